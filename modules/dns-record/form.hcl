@@ -1,0 +1,42 @@
+title       = "DNS record"
+description = "A name for a service, a dashboard or a model endpoint."
+icon        = "network"
+
+platform = ["zone", "nameserver", "nameserver_port"]
+
+# Two states that claim one name both apply, and the server merges their addresses.
+unique "DNS name" {
+  name = local.fqdn
+}
+
+field "name" {
+  placeholder = "api"
+}
+
+field "type" {
+  label = "Type"
+
+  choice "A" { label = "A: IPv4 addresses" }
+  choice "AAAA" { label = "AAAA: IPv6 addresses" }
+  choice "CNAME" { label = "CNAME: another host name" }
+  choice "TXT" { label = "TXT: text" }
+}
+
+field "records" {
+  label       = "Values"
+  help        = "One on each line."
+  placeholder = "192.0.2.10"
+
+  # Addresses and host names may be pasted in any case and with any separator. Text may come in
+  # the quotes of a zone file.
+  tidy = distinct(var.type == "TXT"
+    ? [for text in value : replace(trimspace(text), "/^\"(.*)\"$/", "$1")]
+    : [for word in regexall("[^\\s,;]+", lower(join(" ", value))) : trimsuffix(word, ".")]
+  )
+}
+
+field "ttl" {
+  label = "Time to live"
+  unit  = "seconds"
+  help  = "How long others may cache the answer, and so how long a later change takes to reach them."
+}
