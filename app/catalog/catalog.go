@@ -1,0 +1,70 @@
+// Package catalog reads what a platform repo offers: its teams and environments, and each kind's
+// module as a form with rules. Nothing here knows any particular kind.
+package catalog
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/layout"
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// Catalog is the platform repo at one commit, read. It does not change once loaded.
+type Catalog struct {
+	ReviewerGroups []string
+	AdminGroups    []string
+	Teams          []Team
+	Environments   []Environment
+	Kinds          []*Kind
+	// Notices tell the platform team of settings that are valid but have no effect.
+	Notices []string
+}
+
+// Team is a group of people who own resources together.
+type Team struct {
+	Name   string   `hcl:"name,label"`
+	Groups []string `hcl:"groups,optional"`
+}
+
+// Environment is a place that resources live in, with its own rules for review.
+type Environment struct {
+	Name  string
+	Rules request.Rules
+}
+
+// Load reads the catalog from the root of a platform repo. A fault in sutler.hcl fails it; a fault
+// in a module takes only that kind off offer.
+func Load(repo fs.FS) (*Catalog, error) {
+	src, err := fs.ReadFile(repo, layout.Settings)
+	if err != nil {
+		return nil, fmt.Errorf("the platform repo needs a %s at its root; `sutler init` writes one: %w", layout.Settings, err)
+	}
+	c, err := parseSettings(src)
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range c.Kinds {
+		if kind.Broken == nil {
+			kind.Broken = kind.load(repo)
+		}
+	}
+	return c, nil
+}
+
+// Kind returns the kind of that name, or nil.
+func (c *Catalog) Kind(name string) *Kind {
+	if i := slices.IndexFunc(c.Kinds, func(k *Kind) bool { return k.Name == name }); i >= 0 {
+		return c.Kinds[i]
+	}
+	return nil
+}
+
+// Environment returns the environment of that name, or nil.
+func (c *Catalog) Environment(name string) *Environment {
+	if i := slices.IndexFunc(c.Environments, func(e Environment) bool { return e.Name == name }); i >= 0 {
+		return &c.Environments[i]
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+// Package keys derives Sutler's keys from one master key, and does the little cryptography it needs.
+package keys
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+)
+
+// Size is the length of a master key in bytes.
+const Size = 32
+
+// format is the first byte of everything encrypted: AES-256-GCM with a random nonce in front.
+const format = 1
+
+// Ring holds the derived keys.
+type Ring struct {
+	mac  []byte
+	aead cipher.AEAD
+}
+
+// New derives the keys from a master key.
+func New(master []byte) (*Ring, error) {
+	if len(master) != Size {
+		return nil, fmt.Errorf("the secret key has %d bytes and needs %d", len(master), Size)
+	}
+	derived, err := hkdf.Key(sha256.New, master, nil, "sutler keys", 2*Size)
+	if err != nil {
+		return nil, fmt.Errorf("derive keys: %w", err)
+	}
+	block, err := aes.NewCipher(derived[Size:])
+	if err != nil {
+		return nil, fmt.Errorf("derive keys: %w", err)
+	}
+	aead, err := cipher.NewGCMWithRandomNonce(block)
+	if err != nil {
+		return nil, fmt.Errorf("derive keys: %w", err)
+	}
+	return &Ring{mac: derived[:Size], aead: aead}, nil
+}
+
+// Digest returns 128 bits of an HMAC, in hex. It is keyed so that a digest of a short secret
+// cannot be guessed at, and purpose keeps one use's digests from serving another.
+func (r *Ring) Digest(purpose string, parts ...string) string {
+	h := hmac.New(sha256.New, r.mac)
+	for _, part := range append([]string{purpose}, parts...) {
+		h.Write(binary.BigEndian.AppendUint64(nil, uint64(len(part))))
+		h.Write([]byte(part))
+	}
+	return hex.EncodeToString(h.Sum(nil)[:16])
+}
+
+// Encrypt seals plain so that it opens only for the same owner.
+func (r *Ring) Encrypt(owner string, plain []byte) []byte {
+	return r.aead.Seal([]byte{format}, nil, plain, []byte(owner))
+}
+
+// Decrypt opens what Encrypt sealed.
+func (r *Ring) Decrypt(owner string, sealed []byte) ([]byte, error) {
+	if len(sealed) == 0 || sealed[0] != format {
+		return nil, errors.New("decrypt: unknown format")
+	}
+	plain, err := r.aead.Open(nil, nil, sealed[1:], []byte(owner))
+	if err != nil {
+		return nil, fmt.Errorf("decrypt: %w", err)
+	}
+	return plain, nil
+}

@@ -1,0 +1,66 @@
+package request
+
+import "time"
+
+// Result is how a run ended.
+type Result string
+
+// The results of a run.
+const (
+	Running   Result = "running"
+	Succeeded Result = "succeeded"
+	Errored   Result = "errored"
+	// Unseen is a run whose end nobody saw, so what it did is unknown.
+	Unseen Result = "unseen"
+)
+
+// Apply is the one apply of a revision.
+type Apply struct {
+	Run RunID `json:"run"`
+	// Commit is the commit of main that was applied; Inputs and Backend are as in Resource.
+	Commit  string    `json:"commit"`
+	Inputs  string    `json:"inputs"`
+	Backend string    `json:"backend"`
+	Started time.Time `json:"started"`
+	Result  Result    `json:"result"`
+}
+
+// StartApply records an apply before it is spawned. It is never spawned a second time.
+func (r *Request) StartApply(a Apply) {
+	a.Result = Running
+	r.Current.Apply = &a
+	r.note(Act{At: a.Started}, EventApplying, "started the apply", "")
+}
+
+// ApplyNeverBegan takes back StartApply. It needs proof that the engine did not run and now cannot.
+func (r *Request) ApplyNeverBegan(now time.Time) {
+	r.Current.Apply = nil
+	r.note(Act{At: now}, EventApplying, "was stopped before the engine began, and plans again", "")
+}
+
+// EndApply records how the apply ended. After a bad end the request gives up its lane but still
+// needs repair, which keeps others off the root.
+func (r *Request) EndApply(result Result, detail string, now time.Time) {
+	r.Current.Apply.Result = result
+	switch result {
+	case Succeeded:
+		r.note(Act{At: now}, EventApplied, "applied the plan", detail)
+	case Errored:
+		r.Lane = false
+		r.note(Act{At: now}, EventFailed, "could not finish the apply", detail)
+	default:
+		r.Lane = false
+		r.note(Act{At: now}, EventFailed, "lost sight of the apply", detail)
+	}
+}
+
+// Published closes the request once its outputs are stored.
+func (r *Request) Published(now time.Time) {
+	if r.Current.Reverts {
+		r.close(Act{At: now}, Reverted, "")
+		r.note(Act{At: now}, EventCancelled, "finished the revert", "")
+		return
+	}
+	r.close(Act{At: now}, Completed, "")
+	r.note(Act{At: now}, EventDone, "published the outputs", "")
+}

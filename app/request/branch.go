@@ -1,0 +1,185 @@
+package request
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// MR points to a merge request on the forge.
+type MR struct {
+	Number int    `json:"number"`
+	URL    string `json:"url"`
+}
+
+// Merge records that a branch reached main.
+type Merge struct {
+	Commit string    `json:"commit"`
+	At     time.Time `json:"at"`
+}
+
+// Branch carries revisions to main, through one merge request.
+type Branch struct {
+	Name string `json:"name"`
+	// Commits are those that Sutler may overwrite. Each is recorded before it is pushed.
+	Commits []string `json:"commits,omitempty"`
+	// Head is the commit last seen on the branch, and Revision the one that it carries.
+	Head     string `json:"head,omitempty"`
+	Revision int    `json:"revision,omitempty"`
+	MR       *MR    `json:"mr,omitempty"`
+	Merge    *Merge `json:"merge,omitempty"`
+	// Spoiled is true once a person has pushed to it or closed its merge request. It is not used again.
+	Spoiled bool `json:"spoiled,omitempty"`
+	// Reported is the Standing that the forge was last told.
+	Reported string `json:"reported,omitempty"`
+}
+
+// Branch returns the branch of the current revision, or nil if that has nothing to write.
+func (r *Request) Branch() *Branch {
+	if r.Current.Branch == 0 {
+		return nil
+	}
+	return &r.Branches[r.Current.Branch-1]
+}
+
+// LatestMR returns the newest merge request, or nil.
+func (r *Request) LatestMR() *MR {
+	for _, b := range slices.Backward(r.Branches) {
+		if b.MR != nil {
+			return b.MR
+		}
+	}
+	return nil
+}
+
+// OpenMR returns the merge request that the current revision is waiting to merge, or nil.
+func (r *Request) OpenMR() *MR {
+	if b := r.Branch(); r.Closed == nil && b != nil && b.Merge == nil {
+		return b.MR
+	}
+	return nil
+}
+
+// chooseBranch keeps the previous revision's branch, and with it the merge request, where it can.
+func (r *Request) chooseBranch() {
+	if !r.Current.Edit.Writes() {
+		return
+	}
+	n := len(r.Branches)
+	usable := n > 0 && r.Past[len(r.Past)-1].Branch == n && r.Branches[n-1].Merge == nil && !r.Branches[n-1].Spoiled
+	if !usable {
+		r.addBranch()
+	}
+	r.Current.Branch = len(r.Branches)
+}
+
+func (r *Request) addBranch() {
+	name := fmt.Sprintf("sutler/%s/%d", r.ID, len(r.Branches)+1)
+	r.Branches = append(r.Branches, Branch{Name: name})
+}
+
+func (r *Request) proposed() bool {
+	b := r.Branch()
+	return b == nil || b.Revision == r.Current.Number
+}
+
+// AlreadyWritten drops the revision's branch, because someone has made the same edit on main.
+func (r *Request) AlreadyWritten(now time.Time) {
+	r.Current.Branch = 0
+	r.note(Act{At: now}, EventProposed, "found these values in the platform repo already, so no merge request is needed", "")
+}
+
+// SlotFits reports whether the revision still makes sense on a main whose slot holds now.
+func (r *Request) SlotFits(now Content) bool {
+	b, edit := r.Branch(), r.Current.Edit
+	return now == edit.After || now == edit.Before && b != nil && b.Merge == nil
+}
+
+// WillPush records a commit before it is pushed, so that after a crash it is known as ours.
+func (r *Request) WillPush(commit string) {
+	if b := r.Branch(); !slices.Contains(b.Commits, commit) {
+		b.Commits = append(b.Commits, commit)
+	}
+}
+
+// Proposed records that the merge request carries the current revision.
+func (r *Request) Proposed(mr MR, head string, now time.Time) {
+	b := r.Branch()
+	verb := "updated"
+	if b.MR == nil {
+		verb = "opened"
+	}
+	b.MR, b.Head, b.Revision = &mr, head, r.Current.Number
+	r.note(Act{At: now}, EventProposed, fmt.Sprintf("%s merge request #%d", verb, mr.Number), "")
+}
+
+// HeadMoved accepts a person's commit that leaves the diff as it was, such as an update from main.
+func (r *Request) HeadMoved(head string) {
+	r.WillPush(head)
+	r.Branch().Head = head
+}
+
+// ForeignCommit holds the request because a person changed its branch. Sutler neither runs nor
+// overwrites their commit.
+func (r *Request) ForeignCommit(now time.Time) {
+	r.Branch().Spoiled = true
+	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
+		Message: "Someone pushed a commit to the request's branch, so its approvals are void and Sutler will not run it."})
+}
+
+// Merged records that the branch reached main, whoever merged it. intact says whether what was
+// merged is the current revision's edit and nothing else.
+func (r *Request) Merged(mr MR, commit string, intact bool, now time.Time) {
+	b := r.Branch()
+	b.MR, b.Merge = &mr, &Merge{Commit: commit, At: now}
+	switch {
+	case !intact:
+		r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
+			Message: "The merge request was merged on the forge with other content than this revision. Nothing has been applied."})
+	case r.Current.Cleared:
+		r.note(Act{At: now}, EventMerged, fmt.Sprintf("merged merge request #%d", mr.Number), "")
+	default:
+		b.Revision = r.Current.Number
+		r.note(Act{At: now}, EventMerged, fmt.Sprintf("saw that merge request #%d was merged on the forge", mr.Number),
+			"It is applied only once its plan is approved.")
+	}
+}
+
+// ClosedOnForge records that a person closed the merge request or deleted its branch.
+func (r *Request) ClosedOnForge(now time.Time) {
+	const reason = "The merge request was closed on the forge."
+	r.Branch().Spoiled = true
+	if r.NeedsRepair() {
+		r.HoldFor(Hold{Cause: HoldForeignCommit, Message: reason, At: now})
+		return
+	}
+	r.close(Act{At: now}, Withdrawn, reason)
+	r.note(Act{At: now}, EventCancelled, "cancelled the request", reason)
+}
+
+// Standing sums up what the i-th branch's merge request should say. It changes whenever the forge
+// has to be told again.
+func (r *Request) Standing(i int) string {
+	if i < len(r.Branches)-1 {
+		return "superseded"
+	}
+	standing := fmt.Sprint(r.Current.Number, " ", r.Phase(), " ", r.MissingApprovals())
+	if p := r.Current.Plan; p != nil {
+		standing += " " + p.Seal.Short()
+	}
+	return standing
+}
+
+// Abandoned reports that the i-th branch will never be merged by Sutler.
+func (r *Request) Abandoned(i int) bool {
+	return r.Branches[i].Merge == nil && (r.Closed != nil || r.Current.Branch != i+1)
+}
+
+func (r *Request) reported() bool {
+	for i, b := range r.Branches {
+		if b.Reported != r.Standing(i) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,53 @@
+package request
+
+import "time"
+
+// HoldCause says why a request needs a person.
+type HoldCause string
+
+// The causes of a hold.
+const (
+	HoldPlanFailed    HoldCause = "plan_failed"
+	HoldEmptyPlan     HoldCause = "empty_plan"
+	HoldConflict      HoldCause = "conflict"
+	HoldForeignCommit HoldCause = "foreign_commit"
+	HoldSetup         HoldCause = "setup"
+	HoldRejected      HoldCause = "rejected"
+)
+
+// Hold stops a revision until a person acts.
+type Hold struct {
+	Cause   HoldCause `json:"cause"`
+	Message string    `json:"message"`
+	// Run is the run whose diagnostics explain it, if any.
+	Run RunID     `json:"run,omitempty"`
+	At  time.Time `json:"at"`
+}
+
+// HoldFor stops the request, voids its approvals and frees its lane.
+func (r *Request) HoldFor(h Hold) {
+	r.setHold(h)
+	r.note(Act{At: h.At}, EventFailed, "put the request on hold", h.Message)
+}
+
+func (r *Request) setHold(h Hold) {
+	r.Current.Hold, r.Trouble = &h, nil
+	r.voidApprovals()
+}
+
+// stopped reports that the current revision goes no further without a person.
+func (r *Request) stopped() bool {
+	phase := r.Phase()
+	return phase == Held || phase == Failed || phase == Interrupted
+}
+
+// Troubled records that a step failed for a reason outside the request, and when to try again:
+// after a second at first, and after five minutes at most.
+func (r *Request) Troubled(step Step, now time.Time) {
+	attempts := 1
+	if r.Trouble != nil {
+		attempts += r.Trouble.Attempts
+	}
+	pause := min(time.Second<<min(attempts-1, 9), 5*time.Minute)
+	r.Trouble = &Trouble{Step: step, Attempts: attempts, RetryAt: now.Add(pause)}
+}

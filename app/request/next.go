@@ -1,0 +1,59 @@
+package request
+
+// Step is a piece of the machine's work on a request.
+type Step string
+
+// The steps.
+const (
+	// Wait means that only a person can move the request.
+	Wait Step = "wait"
+	// Propose pushes the revision and opens or updates its merge request.
+	Propose Step = "propose"
+	// MakePlan plans the revision for review.
+	MakePlan Step = "plan"
+	// TakeLane asks for the root's lane.
+	TakeLane Step = "take_lane"
+	// Land makes the final plan, merges, and starts the apply.
+	Land Step = "land"
+	// Follow watches a started apply to its end.
+	Follow Step = "follow"
+	// Publish stores the outputs and closes the request.
+	Publish Step = "publish"
+	// Report tells the forge where the request stands.
+	Report Step = "report"
+)
+
+// Next names the step that moves r forward. It looks only at recorded facts, so the answer after
+// a crash is the same as the answer before it.
+func (r *Request) Next() Step {
+	step := r.nextWork()
+	if step == Wait && !r.reported() {
+		return Report
+	}
+	return step
+}
+
+func (r *Request) nextWork() Step {
+	rev := r.Current
+	switch {
+	case r.Closed != nil || r.stopped():
+		return Wait
+	case rev.Apply != nil && rev.Apply.Result == Running:
+		return Follow
+	case rev.Apply != nil:
+		return Publish
+	case !r.proposed():
+		return Propose
+	case rev.Plan == nil:
+		return MakePlan
+	case !r.mayLand():
+		return Wait
+	case !r.Lane:
+		return TakeLane
+	default:
+		return Land
+	}
+}
+
+// Landing reports whether the step belongs to an approved request's way to done.
+func (s Step) Landing() bool { return s == TakeLane || s == Land || s == Follow || s == Publish }

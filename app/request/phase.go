@@ -1,0 +1,123 @@
+package request
+
+import "fmt"
+
+// Phase is where a request stands. It is derived from the facts and never stored as one.
+type Phase string
+
+// The phases.
+const (
+	Planning    Phase = "planning"
+	InReview    Phase = "in_review"
+	Approved    Phase = "approved"
+	Applying    Phase = "applying"
+	Done        Phase = "done"
+	Held        Phase = "held"
+	Failed      Phase = "failed"
+	Interrupted Phase = "interrupted"
+	Rejected    Phase = "rejected"
+	Cancelled   Phase = "cancelled"
+)
+
+// Phase derives the request's phase.
+func (r *Request) Phase() Phase {
+	rev := r.Current
+	switch {
+	case r.Closed != nil:
+		return map[Outcome]Phase{Completed: Done, Declined: Rejected, Withdrawn: Cancelled, Reverted: Cancelled}[r.Closed.Outcome]
+	case rev.Apply != nil && rev.Apply.Result == Errored:
+		return Failed
+	case rev.Apply != nil && rev.Apply.Result == Unseen:
+		return Interrupted
+	case rev.Hold != nil:
+		return Held
+	case rev.Cleared:
+		return Applying
+	case rev.Plan == nil || !r.proposed():
+		return Planning
+	case r.MissingApprovals() > 0:
+		return InReview
+	default:
+		return Approved
+	}
+}
+
+// WaitingFor says in a sentence or two whose turn it is.
+func (r *Request) WaitingFor() string {
+	if t := r.Trouble; t != nil && t.Step == r.Next() && t.Step != Report && t.Step != Wait {
+		return fmt.Sprintf("Sutler could not %s and will try again by itself (attempt %d). The server's log has the cause.", t.Step.goal(), t.Attempts)
+	}
+	switch r.Phase() {
+	case Planning:
+		return "Sutler is working out what this would change."
+	case InReview:
+		return r.waitingForReview()
+	case Approved:
+		return r.waitingToLand()
+	case Applying:
+		return "Sutler is applying the approved plan."
+	case Held:
+		return r.Current.Hold.Message + " " + r.waysOut()
+	case Failed:
+		return "The apply failed, and part of it may have happened. " + r.waysOut()
+	case Interrupted:
+		return "The apply was interrupted, and what it did is unknown. Have a platform engineer check first. " + r.waysOut()
+	default:
+		return r.Closed.sentence()
+	}
+}
+
+func (r *Request) waitingForReview() string {
+	missing, more := r.MissingApprovals(), ""
+	if len(r.Current.Approvals) > 0 {
+		more = "more "
+	}
+	if missing == 1 {
+		return "Waiting for 1 " + more + "approval from a platform reviewer."
+	}
+	return fmt.Sprintf("Waiting for %d %sapprovals from platform reviewers.", missing, more)
+}
+
+func (r *Request) waitingToLand() string {
+	switch {
+	case !r.mayLand():
+		return "Waiting for a platform reviewer to press Apply."
+	case !r.Lane:
+		return "Waiting for its turn to be applied."
+	default:
+		return "Sutler is checking that the plan is still the approved one."
+	}
+}
+
+func (r *Request) waysOut() string {
+	ways := "amend or cancel"
+	if r.NeedsRepair() {
+		ways = "amend or revert"
+	}
+	if h := r.Current.Hold; h == nil || h.Cause != HoldForeignCommit {
+		ways = "retry, " + ways
+	}
+	return "Team " + r.Resource.Team + " can " + ways + " the request."
+}
+
+func (c *Closure) sentence() string {
+	switch {
+	case c.Outcome == Completed:
+		return "It is applied and ready to use."
+	case c.Outcome == Reverted:
+		return "It was reverted."
+	case c.Outcome == Declined:
+		return c.By.Name + " rejected it."
+	case c.By.ID == "":
+		return c.Reason
+	default:
+		return c.By.Name + " cancelled it."
+	}
+}
+
+func (s Step) goal() string {
+	return map[Step]string{
+		Propose: "open the merge request", MakePlan: "run the plan", TakeLane: "start the landing",
+		Land: "merge and start the apply", Follow: "follow the apply", Publish: "publish the outputs",
+	}[s]
+}

@@ -1,0 +1,71 @@
+package request
+
+import (
+	"fmt"
+	"time"
+)
+
+// RunID identifies one run of the engine.
+type RunID string
+
+// Summary counts a plan's changes as the engine does: a replacement is one add and one destroy.
+type Summary struct {
+	Add     int `json:"add"`
+	Change  int `json:"change"`
+	Destroy int `json:"destroy"`
+}
+
+// LosesData reports whether the plan destroys or replaces anything.
+func (s Summary) LosesData() bool { return s.Destroy > 0 }
+
+func (s Summary) String() string {
+	if s == (Summary{}) {
+		return "no changes"
+	}
+	return fmt.Sprintf("%d to add, %d to change, %d to destroy", s.Add, s.Change, s.Destroy)
+}
+
+// Rules are what an environment demands before an apply.
+type Rules struct {
+	Approvals   int  `json:"approvals"`
+	ManualApply bool `json:"manual_apply,omitempty"`
+}
+
+// Plan is the part of a plan that decisions rest on. Its changes are kept with the run.
+type Plan struct {
+	Run     RunID     `json:"run"`
+	Seal    Seal      `json:"seal"`
+	Summary Summary   `json:"summary"`
+	Rules   Rules     `json:"rules"`
+	At      time.Time `json:"at"`
+}
+
+// Planned records the plan that reviewers will read.
+func (r *Request) Planned(p Plan) {
+	r.Current.Plan = &p
+	r.note(Act{At: p.At}, EventPlanned, "planned: "+p.Summary.String(), "")
+}
+
+// FinalPlanned compares the plan that is about to be applied with the one that was approved.
+// It clears the revision to land, or frees the lane and returns it to review.
+func (r *Request) FinalPlanned(p Plan) {
+	rev := &r.Current
+	if approved := rev.Plan; approved.Seal != p.Seal {
+		rev.Outdated, rev.Plan = approved, &p
+		r.voidApprovals()
+		r.note(Act{At: p.At}, EventOutdated, "found that the final plan is not the approved one, and sent it back to review",
+			"What differs: "+approved.Seal.Differences(p.Seal)+".")
+		return
+	}
+	rev.Plan.Rules = p.Rules
+	rev.Cleared = r.mayLand()
+	if !rev.Cleared {
+		r.Lane = false
+		r.note(Act{At: p.At}, EventOutdated, "found that the environment's rules have become stricter", "")
+	}
+}
+
+func (r *Request) voidApprovals() {
+	rev := &r.Current
+	rev.Approvals, rev.Ordered, rev.Cleared, r.Lane = nil, nil, false, false
+}

@@ -1,0 +1,199 @@
+// Package request is the centre of Sutler: the facts recorded about one change to one resource,
+// the transitions between them, and the step that comes next. It does no I/O and reads no clock.
+//
+// The JSON names in this package are the stored format of a request. Add to them; never rename.
+package request
+
+import (
+	"slices"
+	"time"
+)
+
+// ID identifies a request.
+type ID string
+
+// Action is what a request does to its resource.
+type Action string
+
+// The actions.
+const (
+	Create Action = "create"
+	Update Action = "update"
+	Sync   Action = "sync"
+)
+
+// Person is a user as they were named when they acted. The zero Person is Sutler itself.
+type Person struct {
+	ID    string `json:"id"`
+	Name  string `json:"name"`
+	Email string `json:"email"`
+}
+
+// Act records who did something, and when.
+type Act struct {
+	By Person    `json:"by"`
+	At time.Time `json:"at"`
+}
+
+// Request is one change to one resource, as a series of revisions.
+type Request struct {
+	ID       ID         `json:"id"`
+	Action   Action     `json:"action"`
+	Resource ResourceID `json:"resource"`
+	Slot     Slot       `json:"slot"`
+	Root     RootID     `json:"root"`
+	Reason   string     `json:"reason"`
+	Ticket   string     `json:"ticket,omitempty"`
+	Asked    Act        `json:"asked"`
+
+	// Original is what the slot held before this request changed anything. A revert restores it.
+	Original Content `json:"original"`
+
+	Current  Revision   `json:"current"`
+	Past     []Revision `json:"past,omitempty"`
+	Branches []Branch   `json:"branches,omitempty"`
+
+	// Lane is true while this is the one request landing on its root.
+	Lane    bool     `json:"lane,omitempty"`
+	Trouble *Trouble `json:"trouble,omitempty"`
+	Closed  *Closure `json:"closed,omitempty"`
+
+	// Version counts the saves of this request. The store sets it.
+	Version int64 `json:"-"`
+	// News are the events since it was loaded. The store appends them to the timeline.
+	News []Event `json:"-"`
+}
+
+// Purpose says why a revision exists.
+type Purpose string
+
+// The purposes of a revision.
+const (
+	Original  Purpose = "original"
+	Amendment Purpose = "amendment"
+	Retry     Purpose = "retry"
+	Revert    Purpose = "revert"
+)
+
+// Revision is one attempt at the change. Planned, approved, merged and applied are separate facts,
+// because they do not always come in that order.
+type Revision struct {
+	Number  int          `json:"number"`
+	Purpose Purpose      `json:"purpose"`
+	Made    Act          `json:"made"`
+	Edit    Edit         `json:"edit"`
+	Names   []UniqueName `json:"names,omitempty"`
+	// Branch is a 1-based index into Request.Branches, or 0 when there is nothing to write.
+	Branch int `json:"branch,omitempty"`
+	// Reverts is true for a revert and for its retries.
+	Reverts bool `json:"reverts,omitempty"`
+	// Removed holds the last values of a resource that is to go; a destroy plan needs them.
+	Removed Content `json:"removed,omitzero"`
+
+	Plan *Plan `json:"plan,omitempty"`
+	// Outdated is the approved plan that a later one differed from.
+	Outdated  *Plan      `json:"outdated,omitempty"`
+	Approvals []Approval `json:"approvals,omitempty"`
+	// Ordered is the press on Apply, where the environment asks for one.
+	Ordered *Act `json:"ordered,omitempty"`
+	// Cleared is true once the final plan has matched. From then on nobody can call the revision back.
+	Cleared bool   `json:"cleared,omitempty"`
+	Apply   *Apply `json:"apply,omitempty"`
+	Hold    *Hold  `json:"hold,omitempty"`
+}
+
+// Outcome is how a closed request ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Completed Outcome = "completed"
+	Declined  Outcome = "declined"
+	Withdrawn Outcome = "withdrawn"
+	Reverted  Outcome = "reverted"
+)
+
+// Closure records the end of a request.
+type Closure struct {
+	Act
+	Outcome Outcome `json:"outcome"`
+	Reason  string  `json:"reason,omitempty"`
+}
+
+// Trouble is a fault outside the request, such as a forge that does not answer. Sutler tries again by itself.
+type Trouble struct {
+	Step     Step      `json:"step"`
+	Attempts int       `json:"attempts"`
+	RetryAt  time.Time `json:"retry_at"`
+}
+
+// Draft is a validated wish, ready to become a request.
+type Draft struct {
+	Action   Action
+	Resource ResourceID
+	Slot     Slot
+	Root     RootID
+	Reason   string
+	Ticket   string
+	Edit     Edit
+	Names    []UniqueName
+}
+
+// New starts a request.
+func New(id ID, d Draft, asked Act) Request {
+	r := Request{
+		ID: id, Action: d.Action, Resource: d.Resource, Slot: d.Slot, Root: d.Root,
+		Reason: d.Reason, Ticket: d.Ticket, Asked: asked, Original: d.Edit.Before,
+		Current: Revision{Number: 1, Purpose: Original, Made: asked, Edit: d.Edit, Names: d.Names},
+	}
+	r.chooseBranch()
+	r.note(asked, EventSubmitted, "submitted the request", "")
+	return r
+}
+
+// Title names the request in a line. It holds no free text, so it is safe anywhere.
+func (r *Request) Title() string {
+	verb := map[Action]string{Create: "Create", Update: "Change", Sync: "Sync"}[r.Action]
+	return verb + " " + r.Resource.Kind + " " + r.Resource.Name + " for " + r.Resource.Team + " in " + r.Resource.Environment
+}
+
+// Revisions lists every revision, oldest first.
+func (r *Request) Revisions() []Revision { return append(slices.Clip(r.Past), r.Current) }
+
+// Authors lists the IDs of everyone who chose values for this request. Retrying chooses none.
+func (r *Request) Authors() []string {
+	var ids []string
+	for _, rev := range r.Revisions() {
+		if rev.Purpose != Retry && !slices.Contains(ids, rev.Made.By.ID) {
+			ids = append(ids, rev.Made.By.ID)
+		}
+	}
+	return ids
+}
+
+// NeedsRepair reports that main, or the real thing, is ahead of the last good apply. Such a
+// request cannot simply be dropped, and no other may land on its root.
+func (r *Request) NeedsRepair() bool {
+	merged := slices.ContainsFunc(r.Branches, func(b Branch) bool { return b.Merge != nil })
+	return r.Closed == nil && (merged || r.everApplied())
+}
+
+func (r *Request) everApplied() bool {
+	return slices.ContainsFunc(r.Revisions(), func(rev Revision) bool { return rev.Apply != nil })
+}
+
+// Destroys reports that the revision removes the resource.
+func (rev Revision) Destroys() bool { return !rev.Edit.After.Present }
+
+// Values returns the var file that the revision is planned with.
+func (rev Revision) Values() Content {
+	if rev.Destroys() {
+		return rev.Removed
+	}
+	return rev.Edit.After
+}
+
+func (r *Request) close(act Act, outcome Outcome, reason string) {
+	r.Closed = &Closure{Act: act, Outcome: outcome, Reason: reason}
+	r.Lane, r.Trouble = false, nil
+}

@@ -1,0 +1,99 @@
+package request
+
+import (
+	"fmt"
+
+	"github.com/sutler-portal/sutler/app/fault"
+)
+
+// CanAmend says why the values cannot be changed now, or nil.
+func (r *Request) CanAmend() error { return r.canRecall() }
+
+// Amend starts a revision with other values. edit.Before is what the slot holds on main now.
+func (r *Request) Amend(act Act, edit Edit, names []UniqueName, note string) error {
+	if err := r.CanAmend(); err != nil {
+		return err
+	}
+	if edit == r.Current.Edit && !r.stopped() {
+		return fault.InvalidField("", "These are the values that the request already has. Change one, or go back.")
+	}
+	if !r.NeedsRepair() {
+		if r.Action == Create && edit.Before.Present {
+			return fault.Conflict("%s has been added to the platform repo by hand meanwhile. Cancel this request and choose another name.", r.Slot.File)
+		}
+		r.Original = edit.Before
+	}
+	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: names})
+	r.note(act, EventRevised, fmt.Sprintf("amended the values (revision %d)", r.Current.Number), note)
+	return nil
+}
+
+// CanRetry says why the request cannot be retried now, or nil.
+func (r *Request) CanRetry() error {
+	switch hold := r.Current.Hold; {
+	case r.Closed != nil || !r.stopped():
+		return fault.Conflict("There is nothing to retry. %s", r.WaitingFor())
+	case hold != nil && hold.Cause == HoldForeignCommit:
+		return fault.Conflict("Sutler does not run a commit that it did not write. Amend the request to go on from a new branch.")
+	}
+	return nil
+}
+
+// Retry plans the same values again. After an apply it takes a new revision, with nothing to
+// write, since the world is no longer what was approved.
+func (r *Request) Retry(act Act, note string) error {
+	if err := r.CanRetry(); err != nil {
+		return err
+	}
+	rev := &r.Current
+	if rev.Apply == nil {
+		rev.Hold, rev.Plan, rev.Outdated = nil, nil, nil
+		r.note(act, EventRevised, "asked for a new plan", note)
+		return nil
+	}
+	r.revise(Revision{
+		Purpose: Retry, Made: act, Edit: Edit{Before: rev.Edit.After, After: rev.Edit.After},
+		Names: rev.Names, Reverts: rev.Reverts, Removed: rev.Removed,
+	})
+	r.note(act, EventRevised, fmt.Sprintf("retried (revision %d)", r.Current.Number), note)
+	return nil
+}
+
+// CanRevert says why the request cannot be reverted now, or nil.
+func (r *Request) CanRevert() error {
+	if err := r.canRecall(); err != nil {
+		return err
+	}
+	switch {
+	case !r.NeedsRepair():
+		return fault.Conflict("Nothing has been merged or applied yet. Cancel the request instead.")
+	case r.Current.Reverts && !r.stopped():
+		return fault.Conflict("A revert is already under way.")
+	}
+	return nil
+}
+
+// Revert starts a revision that puts back what the slot held before the request. main is what
+// it holds now.
+func (r *Request) Revert(act Act, main Content, note string) error {
+	if err := r.CanRevert(); err != nil {
+		return err
+	}
+	rev := Revision{Purpose: Revert, Made: act, Reverts: true, Edit: Edit{Before: main, After: r.Original}}
+	if rev.Destroys() {
+		rev.Removed = main
+		if !main.Present {
+			rev.Removed = r.Current.Values()
+		}
+	}
+	r.revise(rev)
+	r.note(act, EventRevised, fmt.Sprintf("asked for a revert (revision %d)", r.Current.Number), note)
+	return nil
+}
+
+func (r *Request) revise(next Revision) {
+	next.Number = r.Current.Number + 1
+	r.Past = append(r.Past, r.Current)
+	r.Current, r.Lane, r.Trouble = next, false, nil
+	r.chooseBranch()
+}

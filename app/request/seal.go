@@ -1,0 +1,59 @@
+package request
+
+import (
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/fault"
+)
+
+// Seal digests everything that an approval is for.
+type Seal struct {
+	// Edit covers the slot and its content before and after.
+	Edit string `json:"edit"`
+	// Code covers the modules, the providers, the platform's values and the engine's version.
+	Code string `json:"code"`
+	// Changes covers the planned changes, sensitive values included.
+	Changes string `json:"changes"`
+}
+
+func (s Seal) String() string { return s.Edit + "." + s.Code + "." + s.Changes }
+
+// Short is enough of a seal for a person to tell two apart.
+func (s Seal) Short() string {
+	head := func(part string) string { return part[:min(len(part), 4)] }
+	return Seal{Edit: head(s.Edit), Code: head(s.Code), Changes: head(s.Changes)}.String()
+}
+
+// Differences names in words the parts in which other differs.
+func (s Seal) Differences(other Seal) string {
+	var parts []string
+	if s.Edit != other.Edit {
+		parts = append(parts, "the requested values")
+	}
+	if s.Code != other.Code {
+		parts = append(parts, "the module, its providers, the platform's settings or the engine")
+	}
+	if s.Changes != other.Changes {
+		parts = append(parts, "the planned changes")
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Consent is what a reviewer sends to approve or apply.
+type Consent struct {
+	// Seal is the one that was on their screen.
+	Seal string
+	// Confirm is the resource's name, typed where the plan loses data.
+	Confirm string
+}
+
+func (r *Request) checkConsent(c Consent) error {
+	plan := r.Current.Plan
+	switch {
+	case strings.TrimSpace(c.Seal) != plan.Seal.String():
+		return fault.Conflict("That is not the current plan: it changed after you read it. Review the new one.")
+	case plan.Summary.LosesData() && CleanName(c.Confirm) != r.Resource.Name:
+		return fault.InvalidField("confirm", "This plan destroys something. Type %s to confirm.", r.Resource.Name)
+	}
+	return nil
+}

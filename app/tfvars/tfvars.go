@@ -1,0 +1,120 @@
+// Package tfvars writes and reads variable files. What it writes holds only literals, so a
+// requester's text can never become an expression.
+package tfvars
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+)
+
+// Values maps variables to their values. A variable that is left out takes its default, which is
+// not the same as null.
+type Values map[string]cty.Value
+
+// Parse reads a variable file as the engine does: constant expressions, without functions.
+func Parse(filename string, src []byte) (Values, error) {
+	attrs, err := attributes(filename, src)
+	if err != nil {
+		return nil, err
+	}
+	values := Values{}
+	for name, attr := range attrs {
+		value, diags := attr.Expr.Value(nil)
+		if diags.HasErrors() {
+			return nil, diags
+		}
+		values[name] = value
+	}
+	return values, nil
+}
+
+func attributes(filename string, src []byte) (hcl.Attributes, error) {
+	file, diags := hclsyntax.ParseConfig(src, filename, hcl.InitialPos)
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	attrs, diags := file.Body.JustAttributes()
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	return attrs, nil
+}
+
+// Write returns src changed so that it holds exactly values. Assignments that keep their value,
+// and comments, stay as they are; new ones are added at the end, in the given order. The result
+// is formatted as the engine's fmt would, and is read back to prove that it says what was meant.
+func Write(src string, values Values, order []string) (string, error) {
+	old, err := Parse("values.tfvars", []byte(src))
+	if err != nil {
+		return "", fmt.Errorf("read the file to change: %w", err)
+	}
+	if Equal(old, values) {
+		return src, nil
+	}
+	if src != "" && !strings.HasSuffix(src, "\n") {
+		src += "\n"
+	}
+	file, diags := hclwrite.ParseConfig([]byte(src), "values.tfvars", hcl.InitialPos)
+	if diags.HasErrors() {
+		return "", fmt.Errorf("read the file to change: %w", diags)
+	}
+	for name := range old {
+		if _, kept := values[name]; !kept {
+			file.Body().RemoveAttribute(name)
+		}
+	}
+	for _, name := range slices.Concat(order, slices.Sorted(maps.Keys(values))) {
+		value, set := values[name]
+		if was, had := old[name]; set && (!had || !Same(was, value)) {
+			file.Body().SetAttributeRaw(name, hclwrite.Tokens{{Type: hclsyntax.TokenIdent, Bytes: []byte(Literal(value))}})
+			old[name] = value
+		}
+	}
+	out := hclwrite.Format(file.Bytes())
+	if back, err := Parse("values.tfvars", out); err != nil || !Equal(back, values) {
+		return "", fmt.Errorf("the rendered values do not read back the same (parse error: %w)", err)
+	}
+	return string(out), nil
+}
+
+// Equal reports whether two files would give the engine the same values.
+func Equal(a, b Values) bool { return maps.EqualFunc(a, b, Same) }
+
+// Same reports whether two values are written alike, whatever their types: a list and a tuple can be.
+func Same(a, b cty.Value) bool { return Literal(a) == Literal(b) }
+
+// JSON gives each value as JSON.
+func (v Values) JSON() (map[string]json.RawMessage, error) {
+	out := map[string]json.RawMessage{}
+	for name, value := range v {
+		src, err := plainJSON(value)
+		if err != nil {
+			return nil, fmt.Errorf("write %s as JSON: %w", name, err)
+		}
+		out[name] = src
+	}
+	return out, nil
+}
+
+// plainJSON gives untyped nulls a type first, or cty would wrap each in an object that names it.
+func plainJSON(v cty.Value) ([]byte, error) {
+	typed, err := cty.Transform(v, func(_ cty.Path, v cty.Value) (cty.Value, error) {
+		if v.IsNull() && v.Type() == cty.DynamicPseudoType {
+			return cty.NullVal(cty.String), nil
+		}
+		return v, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return ctyjson.Marshal(typed, typed.Type())
+}
