@@ -1,0 +1,65 @@
+// Package gitrepo is a bare git repository on this host: trees to read, commits to write, and
+// refs that move by compare-and-set. It is the one home of go-git.
+package gitrepo
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+)
+
+// Main is the protected branch.
+const Main = "main"
+
+// Repo is safe for concurrent use, also beside the git program.
+type Repo struct {
+	dir string
+	// mu guards storage, which go-git does not.
+	mu      sync.Mutex
+	storage *filesystem.Storage
+}
+
+// Open opens the bare repository in dir. The error wraps fs.ErrNotExist if there is none.
+func Open(dir string) (*Repo, error) {
+	if _, err := os.Stat(filepath.Join(dir, "HEAD")); err != nil {
+		return nil, fmt.Errorf("open the repository: %w", err)
+	}
+	return &Repo{dir: dir, storage: newStorage(dir)}, nil
+}
+
+func newStorage(dir string) *filesystem.Storage {
+	return filesystem.NewStorage(osfs.New(dir), cache.NewObjectLRU(16*cache.MiByte))
+}
+
+// Dir is where the repository is, for `git clone`.
+func (r *Repo) Dir() string { return r.dir }
+
+// locked runs read with the storage to itself. go-git remembers which packs there are, and a
+// person's push or gc changes that, so a missing object earns one fresh look.
+func locked[T any](r *Repo, read func() (T, error)) (T, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	result, err := read()
+	if _, gone := errors.AsType[*fs.PathError](err); gone || errors.Is(err, plumbing.ErrObjectNotFound) || errors.Is(err, dotgit.ErrPackfileNotFound) {
+		r.storage = newStorage(r.dir)
+		return read()
+	}
+	return result, err
+}
+
+func syncFile(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}

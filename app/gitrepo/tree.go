@@ -1,0 +1,201 @@
+package gitrepo
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/object"
+)
+
+const maxLinks = 16
+
+// Tree returns a commit's files. Symbolic links read as what they point to, and one that leaves
+// the repository is an error, so nothing read from here can reach the host's files.
+func (r *Repo) Tree(commit string) (fs.FS, error) {
+	c, err := locked(r, func() (*object.Commit, error) { return r.commit(commit) })
+	if err != nil {
+		return nil, fmt.Errorf("read commit %s: %w", commit, err)
+	}
+	return tree{repo: r, root: c.TreeHash}, nil
+}
+
+type tree struct {
+	repo *Repo
+	root plumbing.Hash
+}
+
+func (t tree) Open(name string) (fs.File, error) {
+	if !fs.ValidPath(name) {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
+	}
+	f, err := locked(t.repo, func() (*file, error) { return t.open(name) })
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+	}
+	return f, nil
+}
+
+func (t tree) open(name string) (*file, error) {
+	entry, err := t.resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	f := &file{info: info{name: path.Base(name), mode: 0o644}, Reader: bytes.NewReader(nil)}
+	if entry.Mode == filemode.Dir {
+		f.info.mode = fs.ModeDir | 0o755
+		dir, err := object.GetTree(t.repo.storage, entry.Hash)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range dir.Entries {
+			f.entries = append(f.entries, t.dirEntry(path.Join(name, e.Name), e))
+		}
+		return f, nil
+	}
+	if entry.Mode == filemode.Executable {
+		f.info.mode = 0o755
+	}
+	content, err := t.repo.readBlob(entry.Hash)
+	f.Reader, f.info.size = bytes.NewReader(content), int64(len(content))
+	return f, err
+}
+
+func (t tree) dirEntry(name string, e object.TreeEntry) dirEntry {
+	if e.Mode == filemode.Symlink {
+		// A bad link is listed as a file, and fails when it is opened.
+		e, _ = t.resolve(name)
+	}
+	return dirEntry{tree: t, path: name, dir: e.Mode == filemode.Dir}
+}
+
+func (t tree) resolve(name string) (object.TreeEntry, error) {
+	parts := strings.Split(name, "/")
+	for i, links := 0, 0; parts[0] != "."; i++ {
+		entry, err := t.repo.entry(t.root, parts[:i+1])
+		switch {
+		case err != nil:
+			return entry, err
+		case entry.Hash.IsZero():
+			return entry, fs.ErrNotExist
+		case entry.Mode == filemode.Submodule:
+			return entry, errors.New("submodules are not supported")
+		case entry.Mode != filemode.Symlink && i == len(parts)-1:
+			return entry, nil
+		case entry.Mode != filemode.Symlink:
+			continue
+		}
+		target, err := t.repo.readBlob(entry.Hash)
+		if err != nil {
+			return entry, err
+		}
+		next := path.Join(slices.Concat(parts[:i], []string{string(target)}, parts[i+1:])...)
+		if path.IsAbs(string(target)) || !fs.ValidPath(next) {
+			return entry, errors.New("it is a symbolic link that leaves the repository")
+		}
+		if links++; links > maxLinks {
+			return entry, errors.New("too many symbolic links")
+		}
+		parts, i = strings.Split(next, "/"), -1
+	}
+	return object.TreeEntry{Mode: filemode.Dir, Hash: t.root}, nil
+}
+
+// entry looks a path up without following links. It is zero if the path is not there.
+func (r *Repo) entry(root plumbing.Hash, path []string) (object.TreeEntry, error) {
+	entry := object.TreeEntry{Mode: filemode.Dir, Hash: root}
+	for _, name := range path {
+		if entry.Mode != filemode.Dir {
+			return object.TreeEntry{}, nil
+		}
+		dir, err := object.GetTree(r.storage, entry.Hash)
+		if err != nil {
+			return object.TreeEntry{}, err
+		}
+		i := slices.IndexFunc(dir.Entries, func(e object.TreeEntry) bool { return e.Name == name })
+		if i < 0 {
+			return object.TreeEntry{}, nil
+		}
+		entry = dir.Entries[i]
+	}
+	return entry, nil
+}
+
+func (r *Repo) readBlob(hash plumbing.Hash) ([]byte, error) {
+	b, err := object.GetBlob(r.storage, hash)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := b.Reader()
+	if err != nil {
+		return nil, err
+	}
+	content, err := io.ReadAll(reader)
+	return content, errors.Join(err, reader.Close())
+}
+
+type file struct {
+	*bytes.Reader
+	info    info
+	entries []fs.DirEntry
+}
+
+func (f *file) Stat() (fs.FileInfo, error) { return f.info, nil }
+func (f *file) Close() error               { return nil }
+
+func (f *file) Read(p []byte) (int, error) {
+	if f.info.IsDir() {
+		return 0, fmt.Errorf("%s is a directory", f.info.name)
+	}
+	return f.Reader.Read(p)
+}
+
+func (f *file) ReadDir(n int) ([]fs.DirEntry, error) {
+	if n > 0 && len(f.entries) == 0 {
+		return nil, io.EOF
+	}
+	if n <= 0 || n > len(f.entries) {
+		n = len(f.entries)
+	}
+	batch := f.entries[:n]
+	f.entries = f.entries[n:]
+	return batch, nil
+}
+
+type info struct {
+	name string
+	size int64
+	mode fs.FileMode
+}
+
+func (i info) Name() string       { return i.name }
+func (i info) Size() int64        { return i.size }
+func (i info) Mode() fs.FileMode  { return i.mode }
+func (i info) ModTime() time.Time { return time.Time{} }
+func (i info) IsDir() bool        { return i.mode.IsDir() }
+func (i info) Sys() any           { return nil }
+
+type dirEntry struct {
+	tree tree
+	path string
+	dir  bool
+}
+
+func (e dirEntry) Name() string               { return path.Base(e.path) }
+func (e dirEntry) IsDir() bool                { return e.dir }
+func (e dirEntry) Info() (fs.FileInfo, error) { return fs.Stat(e.tree, e.path) }
+
+func (e dirEntry) Type() fs.FileMode {
+	if e.dir {
+		return fs.ModeDir
+	}
+	return 0
+}

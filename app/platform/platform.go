@@ -1,0 +1,113 @@
+// Package platform reads the protected branch of the platform repo: its catalog, what a slot
+// holds, and the files that drive a root.
+package platform
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/gitrepo"
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// Source hands out snapshots of a repository.
+type Source struct {
+	repo *gitrepo.Repo
+	// builtInState makes every root ignore its environment's backend.hcl.
+	builtInState bool
+
+	mu       sync.Mutex
+	latest   *Snapshot
+	lastGood *catalog.Catalog
+}
+
+// NewSource reads from repo. With builtInState, no backend that the repo configures is ever used,
+// which is what makes it safe to try Sutler on a copy of a live repo.
+func NewSource(repo *gitrepo.Repo, builtInState bool) *Source {
+	return &Source{repo: repo, builtInState: builtInState}
+}
+
+// Snapshot is the repo at one commit.
+type Snapshot struct {
+	Commit string
+	Files  fs.FS
+	// Catalog is the last good one if Broken is set, so that people can still sign in and look.
+	Catalog *catalog.Catalog
+	// Broken says what is wrong with sutler.hcl at this commit. Nothing is planned on such a commit.
+	Broken error
+
+	builtInState bool
+}
+
+// Main returns the protected branch as it is now.
+func (s *Source) Main() (*Snapshot, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	commit, err := s.repo.Head(gitrepo.Main)
+	if err != nil {
+		return nil, err
+	}
+	if s.latest != nil && s.latest.Commit == commit {
+		return s.latest, nil
+	}
+	snap, err := s.At(commit)
+	if err != nil {
+		return nil, err
+	}
+	if snap.Broken != nil && s.lastGood == nil {
+		return nil, snap.Broken
+	}
+	if snap.Broken != nil {
+		snap.Catalog = s.lastGood
+	}
+	s.latest, s.lastGood = snap, snap.Catalog
+	return snap, nil
+}
+
+// At returns the repo at a commit. Its Catalog is nil if it is Broken.
+func (s *Source) At(commit string) (*Snapshot, error) {
+	files, err := s.repo.Tree(commit)
+	if err != nil {
+		return nil, err
+	}
+	snap := &Snapshot{Commit: commit, Files: files, builtInState: s.builtInState}
+	if c, err := catalog.Load(files); err != nil {
+		snap.Broken = err
+	} else {
+		snap.Catalog = c
+	}
+	return snap, nil
+}
+
+// Slot returns what a slot holds.
+func (s *Snapshot) Slot(slot request.Slot) (request.Content, error) { return ReadSlot(s.Files, slot) }
+
+// ReadSlot returns what a slot holds in a tree.
+func ReadSlot(files fs.FS, slot request.Slot) (request.Content, error) {
+	text, err := fs.ReadFile(files, slot.File)
+	if errors.Is(err, fs.ErrNotExist) {
+		return request.Content{}, nil
+	}
+	if err != nil {
+		return request.Content{}, fmt.Errorf("read the slot: %w", err)
+	}
+	return request.Holding(string(text)), nil
+}
+
+// Form returns the form for a resource. Its error is for the platform team to mend.
+func (s *Snapshot) Form(id request.ResourceID) (*catalog.Form, error) {
+	if s.Broken != nil {
+		return nil, s.Broken
+	}
+	kind := s.Catalog.Kind(id.Kind)
+	switch {
+	case kind == nil:
+		return nil, fmt.Errorf("kind %q is not in sutler.hcl", id.Kind)
+	case s.Catalog.Environment(id.Environment) == nil:
+		return nil, fmt.Errorf("environment %q is not in sutler.hcl", id.Environment)
+	}
+	return kind.Form(s.Files, id)
+}

@@ -1,0 +1,80 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/store"
+)
+
+// follow watches a started apply to its end. It never starts one.
+func (j *job) follow(ctx context.Context) error {
+	if err := j.report(ctx); err != nil {
+		j.Log.WarnContext(ctx, "forge not told of the apply yet", "request", j.r.ID, "error", err)
+	}
+	rn, _, err := j.appliedRun(ctx, j.r.Current.Apply.Run, config.ApplyPhase)
+	if err != nil {
+		return err
+	}
+	ending, err := j.workspace().FollowApply(ctx, rn)
+	if err != nil {
+		return err
+	}
+	switch ending {
+	case runner.Applied:
+		return j.endApply(ctx, request.Succeeded, store.Findings{}, "")
+	case runner.NeverBegan:
+		return j.Store.EndRun(ctx, j.claim, rn.id, request.Unseen, store.Findings{},
+			j.ifCurrent(func(r *request.Request) { r.ApplyNeverBegan(j.Now()) }))
+	}
+
+	rescued, err := j.workspace().RescueState()
+	if err != nil {
+		return err
+	}
+	detail := ""
+	if rescued != "" {
+		detail = "The state could not be saved. An admin will find it on the server, at " + rescued + "."
+	}
+	if ending == runner.ApplyFailed && rescued == "" {
+		err = j.endApply(ctx, request.Errored, rn.failure(), detail)
+	} else {
+		err = j.endApply(ctx, request.Unseen, store.Findings{Diagnostics: rn.diagnostics}, detail)
+	}
+	if err == nil {
+		j.discardWorkspace(ctx)
+	}
+	return err
+}
+
+func (j *job) endApply(ctx context.Context, result request.Result, findings store.Findings, detail string) error {
+	return j.Store.EndRun(ctx, j.claim, j.r.Current.Apply.Run, result, findings,
+		j.ifCurrent(func(r *request.Request) { r.EndApply(result, detail, j.Now()) }))
+}
+
+// appliedRun sets up a run on the commit that was applied, knowing the secrets of the applied plan.
+func (j *job) appliedRun(ctx context.Context, id request.RunID, phase config.Phase) (*run, *platform.Root, error) {
+	applied, err := j.Source.At(j.r.Current.Apply.Commit)
+	if err != nil {
+		return nil, nil, err
+	}
+	root, err := applied.Root(j.r.Resource, j.r.Root)
+	if err != nil {
+		return nil, nil, err
+	}
+	rn := j.newRun(ctx, id, root, phase)
+	planJSON, err := j.workspace().SavedPlan()
+	if errors.Is(err, fs.ErrNotExist) {
+		return rn, root, nil
+	}
+	if err == nil {
+		_, err = plan.Parse(planJSON, &rn.secrets)
+	}
+	return rn, root, err
+}

@@ -1,0 +1,162 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/tfvars"
+)
+
+func (j *job) planForReview(ctx context.Context) error {
+	defer j.discardWorkspace(ctx)
+	_, root, err := j.rootOnMain()
+	if err != nil {
+		return err
+	}
+	return j.plan(ctx, root, store.PlanRun, (*request.Request).Planned)
+}
+
+// rootOnMain gathers the request's root from the protected branch, and returns that commit with it.
+// Nothing is ever taken from the request's own branch.
+func (j *job) rootOnMain() (string, *platform.Root, error) {
+	main, err := j.Source.Main()
+	if err != nil {
+		return "", nil, err
+	}
+	root, err := main.Root(j.r.Resource, j.r.Root)
+	if err != nil {
+		return "", nil, &holdError{cause: request.HoldSetup,
+			message: fmt.Sprintf("The platform team has to mend the platform repo first: %s.", strings.TrimSuffix(err.Error(), "."))}
+	}
+	slot, err := main.Slot(j.r.Slot)
+	if err == nil && !j.r.SlotFits(slot) {
+		err = j.conflict()
+	}
+	return main.Commit, root, err
+}
+
+// plan runs the engine and, if the plan is usable, records it through accept. The saved plan stays
+// in the work directory.
+func (j *job) plan(ctx context.Context, root *platform.Root, purpose store.RunPurpose, accept func(*request.Request, request.Plan)) error {
+	names, err := j.names(root)
+	if err != nil {
+		return err
+	}
+	rn := j.newRun(ctx, newRunID(), root, config.PlanPhase)
+	err = j.Store.StartRun(ctx, j.claim, rn.id, purpose, j.ifCurrent(func(r *request.Request) { r.Current.Names = names }))
+	if taken, ok := errors.AsType[*store.NameTakenError](err); ok {
+		return &holdError{cause: request.HoldConflict, message: fmt.Sprintf("The %s %s belongs to another resource.", taken.Scope, taken.Name)}
+	}
+	if err != nil {
+		return err
+	}
+
+	parsed, seal, err := j.runPlan(ctx, rn, root)
+	if err != nil {
+		findings, result := store.Findings{}, request.Unseen
+		if _, held := errors.AsType[*holdError](err); held {
+			findings, result = rn.failure(), request.Errored
+		}
+		return errors.Join(err, j.Store.EndRun(ctx, j.claim, rn.id, result, findings, unchanged))
+	}
+	objection := j.vet(ctx, root, parsed)
+	return errors.Join(objection, j.Store.EndRun(ctx, j.claim, rn.id, request.Succeeded, store.Findings{Changes: parsed.Changes},
+		func(r *request.Request) error {
+			if objection == nil && !j.overtaken(r) {
+				accept(r, request.Plan{Run: rn.id, Seal: seal, Summary: parsed.Summary, Rules: root.Rules, At: j.Now()})
+			}
+			return nil
+		}))
+}
+
+// names works out the real-world names again, since the platform's values that go into them may
+// have changed since the request was submitted.
+func (j *job) names(root *platform.Root) ([]request.UniqueName, error) {
+	values, err := tfvars.Parse(j.r.Slot.File, []byte(j.r.Current.Values().Text))
+	if err != nil {
+		return nil, &holdError{cause: request.HoldConflict, message: "The values cannot be read: " + err.Error()}
+	}
+	if verdict := root.Form.Check(values, catalog.JSON{}); len(verdict.Names) > 0 {
+		return verdict.Names, nil
+	}
+	return j.r.Current.Names, nil
+}
+
+func (j *job) runPlan(ctx context.Context, rn *run, root *platform.Root) (plan.Parsed, request.Seal, error) {
+	ctx, stop := j.untilOvertaken(ctx)
+	defer stop()
+	planJSON, err := j.savePlan(ctx, rn, root)
+	if err != nil {
+		return plan.Parsed{}, request.Seal{}, err
+	}
+	parsed, err := plan.Parse(planJSON, &rn.secrets)
+	if err != nil {
+		return plan.Parsed{}, request.Seal{}, err
+	}
+	resolved, err := j.workspace().Resolved()
+	edit := j.r.Current.Edit
+	return parsed, request.Seal{
+		Edit:    j.Keys.Digest("seal edit", j.r.Slot.File, fmt.Sprint(edit.Before.Present, edit.After.Present), edit.Before.Text, edit.After.Text),
+		Code:    j.Keys.Digest("seal code", append(resolved, root.Inputs(j.Keys), parsed.EngineVersion)...),
+		Changes: j.Keys.Digest("seal changes", parsed.Sealed...),
+	}, err
+}
+
+func (j *job) savePlan(ctx context.Context, rn *run, root *platform.Root) ([]byte, error) {
+	blame := func(err error, message string) error {
+		if errors.Is(err, runner.ErrEngine) {
+			return &holdError{cause: request.HoldPlanFailed, message: strings.TrimSpace(message), run: rn.id}
+		}
+		return err
+	}
+	ws := j.workspace()
+	if err := ws.Prepare(root.Workspace(j.r.Slot, j.r.Current.Values().Text)); err != nil {
+		return nil, err
+	}
+	if err := ws.Init(ctx, rn.env, rn); err != nil {
+		return nil, blame(err, "The engine could not get ready to plan. "+j.InitAdvice)
+	}
+	planJSON, err := ws.Plan(ctx, rn.env, j.r.Current.Destroys(), rn)
+	return planJSON, blame(err, "The plan failed.")
+}
+
+// untilOvertaken returns a context that ends when a person amends or closes the request, so that
+// nobody waits for a plan that nobody wants.
+func (j *job) untilOvertaken(ctx context.Context) (context.Context, func()) {
+	ctx, stop := context.WithCancelCause(ctx)
+	go every(ctx, time.Second, func() {
+		if now, err := j.Store.Request(ctx, j.r.ID); err == nil && j.overtaken(&now) {
+			stop(errOvertaken)
+		}
+	})
+	return ctx, func() { stop(nil) }
+}
+
+// vet objects to a plan that the engine is content with, but that would not do what was asked.
+func (j *job) vet(ctx context.Context, root *platform.Root, parsed plan.Parsed) error {
+	if parsed.Existing > 0 {
+		return nil
+	}
+	if j.r.Action != request.Create {
+		resource, err := j.Store.Resource(ctx, j.r.Resource)
+		if err == nil && resource.Backend != root.BackendDigest(j.Keys) {
+			return &holdError{cause: request.HoldSetup, message: "The environment's state backend has changed, and the new one does not " +
+				"hold this resource. The platform team has to move its state there first."}
+		}
+		return err
+	}
+	if len(parsed.Changes) == 0 && !j.r.Current.Destroys() {
+		return &holdError{cause: request.HoldEmptyPlan, message: "With these values the module would create nothing."}
+	}
+	return nil
+}

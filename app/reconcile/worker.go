@@ -1,0 +1,197 @@
+// Package reconcile is what the machine does: it carries out the step that a request's facts call
+// for, and records the result. Every step may be repeated after a crash, except the apply.
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/forge"
+	"github.com/sutler-portal/sutler/app/gitrepo"
+	"github.com/sutler-portal/sutler/app/keys"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/store"
+)
+
+// Worker moves requests forward.
+type Worker struct {
+	Store       *store.Store
+	Repo        *gitrepo.Repo
+	Source      *platform.Source
+	Forge       forge.Forge
+	Runner      *runner.Runner
+	Keys        *keys.Ring
+	Credentials config.Credentials
+	// StateEnv connects a run to the built-in state backend.
+	StateEnv func(request.RunID) runner.Env
+	// InitAdvice is added to the hold of a request whose providers or modules cannot be installed.
+	InitAdvice string
+	// Node names this host's work directory, and so its claims.
+	Node string
+	Now  func() time.Time
+	Log  *slog.Logger
+}
+
+var (
+	// errOvertaken means that a person changed the request while a step ran, so its result is dropped.
+	errOvertaken = errors.New("the request changed meanwhile")
+	// errBlocked means that the step has to wait for another request, which will wake this one.
+	errBlocked = errors.New("the request has to wait")
+)
+
+// Advance does a request's steps for as long as they belong to queue.
+func (w *Worker) Advance(ctx context.Context, id request.ID, queue store.Queue) error {
+	claim, err := w.Store.Claim(ctx, id, w.Node)
+	if errors.Is(err, store.ErrClaimed) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	working, stop := context.WithCancelCause(ctx)
+	go w.heartbeat(working, claim, stop)
+	settled, err := w.work(working, claim, queue)
+	stop(nil)
+	if ctx.Err() != nil {
+		err = nil // The server is stopping. The next one goes on from the facts.
+	}
+	return errors.Join(err, w.Store.Release(context.WithoutCancel(ctx), claim, settled))
+}
+
+func (w *Worker) heartbeat(ctx context.Context, claim store.Claim, stop context.CancelCauseFunc) {
+	every(ctx, store.ClaimLife/4, func() {
+		if err := w.Store.Heartbeat(ctx, claim); errors.Is(err, store.ErrClaimLost) {
+			stop(err)
+		}
+	})
+}
+
+func every(ctx context.Context, period time.Duration, do func()) {
+	tick := time.NewTicker(period)
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+			do()
+		}
+	}
+}
+
+// work returns the version at which there was nothing more to do, or 0 to be woken again.
+func (w *Worker) work(ctx context.Context, claim store.Claim, queue store.Queue) (int64, error) {
+	for {
+		r, err := w.Store.Request(ctx, claim.Request)
+		if err != nil {
+			return 0, err
+		}
+		step := r.Next()
+		switch {
+		case step == request.Wait, r.Trouble != nil && r.Trouble.Step == step && w.Now().Before(r.Trouble.RetryAt):
+			return r.Version, nil
+		case store.QueueOf(step) != queue:
+			return 0, nil
+		}
+		j := &job{Worker: w, claim: claim, r: r}
+		err = j.do(ctx, step)
+		if errors.Is(err, errBlocked) {
+			return r.Version, nil
+		}
+		if err := j.settle(ctx, step, err); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// job is one step on one request. r is the request as the step found it.
+type job struct {
+	*Worker
+	claim store.Claim
+	r     request.Request
+}
+
+func (j *job) do(ctx context.Context, step request.Step) error {
+	switch step {
+	case request.Propose:
+		return j.proposeAndPlan(ctx)
+	case request.MakePlan:
+		return j.planForReview(ctx)
+	case request.TakeLane:
+		return j.takeLane(ctx)
+	case request.Land:
+		return j.land(ctx)
+	case request.Follow:
+		return j.follow(ctx)
+	case request.Publish:
+		return j.publish(ctx)
+	case request.Report:
+		return j.report(ctx)
+	}
+	return fmt.Errorf("unknown step %q", step)
+}
+
+// settle records what a step's error means: a hold for a person, or trouble to try again after.
+func (j *job) settle(ctx context.Context, step request.Step, outcome error) error {
+	var change func(*request.Request) error
+	switch hold, held := errors.AsType[*holdError](outcome); {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.Is(outcome, store.ErrClaimLost):
+		return outcome
+	case held:
+		change = j.ifCurrent(func(r *request.Request) {
+			r.HoldFor(request.Hold{Cause: hold.cause, Message: hold.message, Run: hold.run, At: j.Now()})
+		})
+	case outcome != nil && !errors.Is(outcome, errOvertaken):
+		j.Log.ErrorContext(ctx, "step failed and will be tried again", "request", j.r.ID, "step", step, "error", outcome)
+		change = func(r *request.Request) error { r.Troubled(r.Next(), j.Now()); return nil }
+	case j.r.Trouble != nil:
+		change = func(r *request.Request) error { r.Trouble = nil; return nil }
+	default:
+		return nil
+	}
+	if _, err := j.Store.Record(ctx, j.claim, change); !errors.Is(err, errOvertaken) {
+		return err
+	}
+	return nil
+}
+
+// ifCurrent makes a change apply only while the step's revision is still the one being worked on.
+func (j *job) ifCurrent(change func(*request.Request)) func(*request.Request) error {
+	return func(r *request.Request) error {
+		if j.overtaken(r) {
+			return errOvertaken
+		}
+		change(r)
+		return nil
+	}
+}
+
+func (j *job) overtaken(now *request.Request) bool {
+	return now.Closed != nil || now.Current.Hold != nil || now.Current.Number != j.r.Current.Number
+}
+
+func (j *job) record(ctx context.Context, change func(*request.Request)) (request.Request, error) {
+	return j.Store.Record(ctx, j.claim, j.ifCurrent(change))
+}
+
+// holdError is a step's way to say that trying again will not help until a person acts.
+type holdError struct {
+	cause   request.HoldCause
+	message string
+	run     request.RunID
+}
+
+func (e *holdError) Error() string { return e.message }
+
+func (j *job) conflict() error {
+	return &holdError{cause: request.HoldConflict,
+		message: j.r.Slot.File + " was changed in the platform repo after this request was written."}
+}

@@ -1,0 +1,154 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// The files through which a supervisor and any server, before or after a restart, understand each other.
+const (
+	// applyLock is held, with flock, for as long as the supervisor or its engine lives.
+	applyLock = "apply.lock"
+	// applyBegan is created by whoever comes first: the supervisor, or a server ruling the apply out.
+	applyBegan = "apply.began"
+	applyLog   = "apply.log"
+	// applyExit holds the engine's exit code.
+	applyExit = "apply.exit"
+)
+
+// Ending is how an apply ended.
+type Ending int
+
+// The endings.
+const (
+	// Vanished means that the engine began, or may have, and was killed or lost.
+	Vanished Ending = iota
+	// NeverBegan means that the engine did not start, and now cannot.
+	NeverBegan
+	Applied
+	ApplyFailed
+)
+
+// StartApply applies the saved plan under a supervisor in a session of its own, so that the apply
+// outlives the server.
+func (w *Workspace) StartApply(env Env) error {
+	lock, err := os.OpenFile(w.path(applyLock), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return fmt.Errorf("start the apply: %w", err)
+	}
+	defer func() { _ = lock.Close() }()
+	// The supervisor inherits the lock already held, so there is no moment at which it looks dead.
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return fmt.Errorf("start the apply: %w", err)
+	}
+	command := w.runner.config.Supervisor
+	args := slices.Concat(command[1:], []string{w.dir, w.runner.engine})
+	cmd := exec.CommandContext(context.Background(), command[0], args...)
+	cmd.Env, cmd.ExtraFiles = w.runner.environ(w.path(homeDir), env), []*os.File{lock}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return fmt.Errorf("start the apply: %w", err)
+	}
+	go func() { _ = cmd.Wait() }() // Only reaps it: the result is in the files.
+	return nil
+}
+
+// FollowApply copies the apply's output to log, from the top, until the apply ends. If ctx ends
+// first, the apply goes on.
+func (w *Workspace) FollowApply(ctx context.Context, log io.Writer) (Ending, error) {
+	if !w.Planned() {
+		return Vanished, nil
+	}
+	output, err := os.OpenFile(w.path(applyLog), os.O_RDONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return Vanished, fmt.Errorf("follow the apply: %w", err)
+	}
+	defer func() { _ = output.Close() }()
+	tick := time.NewTicker(40 * time.Millisecond)
+	defer tick.Stop()
+	for {
+		// Asked before the copy, so that the last copy comes after the last write.
+		alive, err := w.applyAlive()
+		if err == nil {
+			_, err = io.Copy(log, output)
+		}
+		if err != nil {
+			return Vanished, fmt.Errorf("follow the apply: %w", err)
+		}
+		if !alive {
+			return w.ending()
+		}
+		select {
+		case <-ctx.Done():
+			return Vanished, context.Cause(ctx)
+		case <-tick.C:
+		}
+	}
+}
+
+func (w *Workspace) applyAlive() (bool, error) {
+	// A daemon that a provisioner left behind may hold the lock long after the end.
+	if _, err := os.Stat(w.path(applyExit)); err == nil {
+		return false, nil
+	}
+	lock, err := os.Open(w.path(applyLock))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = lock.Close() }()
+	err = syscall.Flock(int(lock.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		return true, nil
+	}
+	return false, err
+}
+
+func (w *Workspace) ending() (Ending, error) {
+	code, err := os.ReadFile(w.path(applyExit))
+	switch {
+	case err == nil && string(code) == "0":
+		return Applied, nil
+	case err == nil && string(code) == "1":
+		return ApplyFailed, nil
+	case err == nil: // A signal or a crash: the state may not have been saved.
+		return Vanished, nil
+	case !errors.Is(err, fs.ErrNotExist):
+		return Vanished, err
+	}
+	first, err := w.begin(byServer)
+	if first == byServer {
+		return NeverBegan, err
+	}
+	return Vanished, err
+}
+
+const (
+	byServer     = "server"
+	bySupervisor = "supervisor"
+)
+
+// begin creates the applyBegan marker for who, durably, and returns who created it first.
+func (w *Workspace) begin(who string) (string, error) {
+	if err := os.Symlink(who, w.path(applyBegan)); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	dir, err := os.Open(w.dir)
+	if err != nil {
+		return "", err
+	}
+	if err := errors.Join(dir.Sync(), dir.Close()); err != nil {
+		return "", err
+	}
+	return os.Readlink(w.path(applyBegan))
+}

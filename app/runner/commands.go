@@ -1,0 +1,144 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+// ErrEngine means that the engine ran and reported a failure, which its output explains.
+var ErrEngine = errors.New("the engine failed")
+
+// PlanLimit is how long each command other than apply may take.
+const PlanLimit = 30 * time.Minute
+
+const lockFile = ".terraform.lock.hcl"
+
+// Init installs providers and modules and connects to the backend. log gets the engine's JSON lines.
+func (w *Workspace) Init(ctx context.Context, env Env, log io.Writer) error {
+	args := []string{"init", "-json"}
+	env = maps.Collect(maps.All(env))
+	if _, err := os.Stat(filepath.Join(w.path(rootLink), lockFile)); err == nil {
+		args = append(args, "-lockfile=readonly")
+	} else {
+		// With no lock file to break, this only stops the engine from downloading a cached provider again.
+		env["TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE"] = "true"
+	}
+	if len(w.runner.config.Mirrors) == 0 {
+		w.runner.installing.Lock()
+		defer w.runner.installing.Unlock()
+	}
+	return w.run(ctx, env, log, log, args...)
+}
+
+// Plan saves a plan without taking the state's lock, and returns it as JSON, secrets in clear.
+func (w *Workspace) Plan(ctx context.Context, env Env, destroy bool, log io.Writer) ([]byte, error) {
+	// The engine writes under a name of its own, so that one orphaned by a crash cannot overwrite a later plan.
+	out := w.path(rand.Text() + ".tfplan")
+	args := []string{"plan", "-json", "-lock=false", "-out=" + out}
+	if destroy {
+		args = append(args, "-destroy")
+	}
+	for _, file := range w.varFiles {
+		args = append(args, "-var-file="+file)
+	}
+	if err := w.run(ctx, env, log, log, args...); err != nil {
+		return nil, err
+	}
+	planJSON, err := w.capture(ctx, env, log, "show", "-json", "-no-color", out)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Rename(out, w.path(planFile)); err != nil {
+		return nil, err
+	}
+	return planJSON, os.WriteFile(w.path(planJSONFile), planJSON, 0o600)
+}
+
+// SavedPlan returns what Plan returned, also after a restart.
+func (w *Workspace) SavedPlan() ([]byte, error) { return os.ReadFile(w.path(planJSONFile)) }
+
+// ShowState returns the state as JSON with its sensitive parts marked, but in clear.
+func (w *Workspace) ShowState(ctx context.Context, env Env, log io.Writer) ([]byte, error) {
+	return w.capture(ctx, env, log, "show", "-json", "-no-color")
+}
+
+// PullState returns the state file itself.
+func (w *Workspace) PullState(ctx context.Context, env Env, log io.Writer) ([]byte, error) {
+	return w.capture(ctx, env, log, "state", "pull")
+}
+
+func (w *Workspace) capture(ctx context.Context, env Env, log io.Writer, args ...string) ([]byte, error) {
+	var out bytes.Buffer
+	err := w.run(ctx, env, &out, log, args...)
+	return out.Bytes(), err
+}
+
+func (w *Workspace) run(ctx context.Context, env Env, stdout, stderr io.Writer, args ...string) error {
+	limited, cancel := context.WithTimeout(ctx, PlanLimit)
+	defer cancel()
+	cmd := interruptible(limited, 15*time.Second, w.runner.engine, args...)
+	cmd.Dir, cmd.Env = w.path(rootLink), w.runner.environ(w.path(homeDir), env)
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	err := cmd.Run()
+	_, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case limited.Err() != nil:
+		return fmt.Errorf("%w: %s took more than %s", ErrEngine, args[0], PlanLimit)
+	case exited:
+		return fmt.Errorf("%w: %s: %w", ErrEngine, args[0], err)
+	case err != nil:
+		return fmt.Errorf("run %s: %w", args[0], err)
+	}
+	return nil
+}
+
+// interruptible stops with SIGINT, on which the engine saves its state and unlocks. SIGKILL loses
+// both, so that comes only after grace. The engine has a process group of its own, or Ctrl-C at the
+// server's terminal would reach it first and look like a failure.
+func interruptible(ctx context.Context, grace time.Duration, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = grace
+	return cmd
+}
+
+// Resolved describes the code that Init brought in from outside the repo: the engine, the
+// providers by their checksums, and each file of a fetched module.
+func (w *Workspace) Resolved() ([]string, error) {
+	root := os.DirFS(w.path(rootLink))
+	parts := []string{w.runner.product}
+	add := func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil:
+			return err
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case !entry.Type().IsRegular() || name == ".terraform/modules/modules.json": // Its order varies.
+			return nil
+		}
+		content, err := fs.ReadFile(root, name)
+		parts = append(parts, fmt.Sprintf("%s %x", name, sha256.Sum256(content)))
+		return err
+	}
+	if err := errors.Join(fs.WalkDir(root, lockFile, add), fs.WalkDir(root, ".terraform/modules", add)); err != nil {
+		return nil, fmt.Errorf("read what init installed: %w", err)
+	}
+	return parts, nil
+}

@@ -1,0 +1,139 @@
+// Package runner runs the engine, OpenTofu or Terraform, in private work directories. It is the one
+// home of os/exec.
+//
+// The engine gets a clean environment, but it runs as the server's user: this is not a sandbox.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Config says how to run the engine.
+type Config struct {
+	// Engine is a path, or a name on PATH. Empty means tofu, else terraform.
+	Engine string
+	// Dir holds the work directories and the provider cache.
+	Dir string
+	// Mirrors are directories to install providers from. With none, they come from their registries.
+	Mirrors []string
+	// Supervisor is the command that calls Supervise: this program, and an argument that selects it.
+	Supervisor []string
+}
+
+// Runner is safe for concurrent use.
+type Runner struct {
+	config Config
+	engine string
+	// product is "OpenTofu" or "Terraform".
+	product string
+	// installing guards the provider cache, which the engine does not.
+	installing sync.Mutex
+}
+
+// FindEngine returns the absolute path of the engine.
+func FindEngine(setting string) (string, error) {
+	names := []string{"tofu", "terraform"}
+	if setting != "" {
+		names = []string{setting}
+	}
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return filepath.Abs(path)
+		}
+	}
+	return "", fmt.Errorf("found no program named %s. Install OpenTofu 1.10 or later (https://opentofu.org/docs/intro/install/) "+
+		"and put it on PATH, or set SUTLER_ENGINE to its path", strings.Join(names, " or "))
+}
+
+// New finds the engine and checks that it runs.
+func New(ctx context.Context, config Config) (*Runner, error) {
+	engine, err := FindEngine(config.Engine)
+	if err != nil {
+		return nil, err
+	}
+	r := &Runner{config: config, engine: engine}
+	if err := r.writeCLIConfig(); err != nil {
+		return nil, fmt.Errorf("configure the engine: %w", err)
+	}
+	version := exec.CommandContext(ctx, engine, "version")
+	version.Dir, version.Env = config.Dir, r.environ(config.Dir, nil)
+	out, err := version.Output()
+	if err != nil {
+		return nil, fmt.Errorf("run %s version: %w", engine, err)
+	}
+	if r.product, _, _ = strings.Cut(string(out), " "); r.product != "OpenTofu" && r.product != "Terraform" {
+		return nil, fmt.Errorf("%s is neither OpenTofu nor Terraform", engine)
+	}
+	return r, nil
+}
+
+// Command is the name by which people call this engine.
+func (r *Runner) Command() string {
+	if r.product == "OpenTofu" {
+		return "tofu"
+	}
+	return "terraform"
+}
+
+func (r *Runner) cliConfig() string     { return filepath.Join(r.config.Dir, "cli.tfrc") }
+func (r *Runner) providerCache() string { return filepath.Join(r.config.Dir, "providers") }
+
+func (r *Runner) writeCLIConfig() error {
+	file := hclwrite.NewEmptyFile()
+	file.Body().SetAttributeValue("disable_checkpoint", cty.True)
+	if len(r.config.Mirrors) == 0 {
+		file.Body().SetAttributeValue("plugin_cache_dir", cty.StringVal(r.providerCache()))
+	} else {
+		methods := file.Body().AppendNewBlock("provider_installation", nil).Body()
+		for _, mirror := range r.config.Mirrors {
+			if _, err := os.ReadDir(mirror); err != nil {
+				return fmt.Errorf("read the provider mirror: %w", err)
+			}
+			methods.AppendNewBlock("filesystem_mirror", nil).Body().SetAttributeValue("path", cty.StringVal(mirror))
+		}
+	}
+	return errors.Join(os.MkdirAll(r.providerCache(), 0o700), os.WriteFile(r.cliConfig(), file.Bytes(), 0o600))
+}
+
+// Env is what a run adds to the engine's environment: credentials, and the way to its state.
+type Env map[string]string
+
+// inherited is all that the engine gets of the server's own environment.
+var inherited = []string{
+	"PATH", "SSL_CERT_FILE", "SSL_CERT_DIR",
+	"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy",
+}
+
+func (r *Runner) environ(home string, extra Env) []string {
+	env := Env{
+		"HOME": home, "TMPDIR": home, "TF_CLI_CONFIG_FILE": r.cliConfig(),
+		"TF_IN_AUTOMATION": "1", "TF_INPUT": "0", "CHECKPOINT_DISABLE": "1",
+		// A provider's socket would go in TMPDIR, whose path may be too long for one.
+		"PLUGIN_UNIX_SOCKET_DIR": "/tmp",
+		// The host's own cloud identity is not a run's, unless the credentials turn this back.
+		"AWS_EC2_METADATA_DISABLED": "true",
+	}
+	for _, name := range inherited {
+		if value, set := os.LookupEnv(name); set {
+			env[name] = value
+		}
+	}
+	maps.Copy(env, extra)
+	var list []string
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		list = append(list, name+"="+env[name])
+	}
+	return list
+}

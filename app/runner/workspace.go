@@ -1,0 +1,146 @@
+package runner
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+)
+
+// BackendFile is laid into the root module. As an override that sorts last, it wins over any backend
+// that the module names.
+const BackendFile = "zz_sutler_override.tf"
+
+// builtInBackend is configured by TF_HTTP_* variables, which are stored in neither plan nor directory.
+const builtInBackend = "terraform {\n  backend \"http\" {}\n}\n"
+
+// The entries of a work directory.
+const (
+	treeDir      = "tree"
+	homeDir      = "home"
+	rootLink     = "root"
+	planFile     = "saved.tfplan"
+	planJSONFile = "plan.json"
+)
+
+// File is one file of a work directory.
+type File struct {
+	Content    []byte
+	Executable bool
+}
+
+// Spec describes a root. Its paths are relative to the top of the platform repo.
+type Spec struct {
+	Files map[string]File
+	// Dir is the root module's directory.
+	Dir string
+	// VarFiles are in order of rising precedence.
+	VarFiles []string
+	// Backend is a terraform block, or "" for the built-in backend.
+	Backend string
+}
+
+// Workspace is one work directory. Plans hold secrets in clear, so only the server's user can enter it.
+type Workspace struct {
+	runner   *Runner
+	dir      string
+	varFiles []string
+}
+
+// Workspace returns the work directory of that name, which need not exist.
+//
+// A request uses one name for all its runs: a module that puts its own absolute path in a value
+// must get the same plan twice, or no approval would ever hold.
+func (r *Runner) Workspace(name string) *Workspace {
+	return &Workspace{runner: r, dir: filepath.Join(r.config.Dir, "work", name)}
+}
+
+func (w *Workspace) path(name string) string { return filepath.Join(w.dir, name) }
+
+// Planned reports whether the directory is whole and holds a saved plan.
+func (w *Workspace) Planned() bool {
+	_, err := os.Stat(w.path(planJSONFile))
+	return err == nil
+}
+
+// Prepare replaces whatever is in the directory with spec.
+func (w *Workspace) Prepare(spec Spec) error {
+	if err := w.prepare(spec); err != nil {
+		return fmt.Errorf("prepare the work directory: %w", err)
+	}
+	return nil
+}
+
+func (w *Workspace) prepare(spec Spec) error {
+	if err := w.Remove(); err != nil {
+		return err
+	}
+	if err := errors.Join(os.MkdirAll(w.path(treeDir), 0o700), os.MkdirAll(w.path(homeDir), 0o700)); err != nil {
+		return err
+	}
+	tree, err := os.OpenRoot(w.path(treeDir))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tree.Close() }()
+
+	files := maps.Clone(spec.Files)
+	files[path.Join(spec.Dir, BackendFile)] = File{Content: []byte(cmp.Or(spec.Backend, builtInBackend))}
+	for name, file := range files {
+		mode := fs.FileMode(0o600)
+		if file.Executable {
+			mode = 0o700
+		}
+		if err := errors.Join(tree.MkdirAll(path.Dir(name), 0o700), tree.WriteFile(name, file.Content, mode)); err != nil {
+			return err
+		}
+	}
+	w.varFiles = nil
+	for _, name := range spec.VarFiles {
+		// Relative, so that diagnostics name the file as the repo does.
+		relative, err := filepath.Rel(spec.Dir, name)
+		if err != nil {
+			return err
+		}
+		w.varFiles = append(w.varFiles, relative)
+	}
+	return os.Symlink(filepath.Join(treeDir, spec.Dir), w.path(rootLink))
+}
+
+// Remove deletes the directory. It refuses while an apply is running there, and first rescues any
+// state that the engine could not save.
+func (w *Workspace) Remove() error {
+	switch alive, err := w.applyAlive(); {
+	case err != nil:
+		return err
+	case alive:
+		return errors.New("an apply is still running in the work directory")
+	}
+	if _, err := w.RescueState(); err != nil {
+		return err
+	}
+	// This goes first, so that a half-removed directory does not count as planned.
+	if err := os.Remove(w.path(planJSONFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.RemoveAll(w.dir)
+}
+
+// RescueState moves errored.tfstate, which the engine leaves when the backend refuses a state, out
+// of the work directory. It returns where the file now is, or "" if there was none.
+func (w *Workspace) RescueState() (string, error) {
+	errored := filepath.Join(w.path(rootLink), "errored.tfstate")
+	if _, err := os.Stat(errored); errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	kept := filepath.Join(w.runner.config.Dir, "rescued", filepath.Base(w.dir)+"-"+rand.Text()[:6]+".tfstate")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(kept), 0o700), os.Rename(errored, kept)); err != nil {
+		return "", fmt.Errorf("keep errored.tfstate: %w", err)
+	}
+	return kept, nil
+}

@@ -1,0 +1,50 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+var errLaneBusy = errors.New("the lane is busy")
+
+// TakeLane makes the request the one that lands on its root. It reports false while another has
+// the lane, was ready earlier, or has left the root in need of repair. A request that itself needs
+// repair waits only for the lane.
+func (s *Store) TakeLane(ctx context.Context, claim Claim) (bool, error) {
+	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
+		if r.Next() != request.TakeLane {
+			return errLaneBusy
+		}
+		ahead, err := scanOne[int](tx.QueryRowContext(ctx, `
+			SELECT COUNT(*) FROM requests
+			WHERE root_id = $1 AND is_open = 1 AND id <> $2 AND (has_lane = 1 OR ($3 = 0 AND
+				(needs_repair = 1 OR (next_step = $4 AND (ready_at < $5 OR (ready_at = $5 AND id < $2))))))`,
+			r.Root, r.ID, flag(r.NeedsRepair()), request.TakeLane, r.ReadySince().UnixMilli()))
+		if err == nil && ahead > 0 {
+			return errLaneBusy
+		}
+		r.Lane = true
+		return err
+	})
+	if errors.Is(err, errLaneBusy) || isDuplicate(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// blocksRoot reports whether others on the root may be waiting for r.
+func blocksRoot(r *request.Request) bool {
+	return r.Lane || r.NeedsRepair() || r.Next() == request.TakeLane
+}
+
+func (s *Store) wakeLane(ctx context.Context, tx *sql.Tx, root request.RootID) error {
+	waiting, err := collect(ctx, tx, scanOne[request.ID],
+		`SELECT id FROM requests WHERE root_id = $1 AND is_open = 1 AND next_step = $2`, root, request.TakeLane)
+	for _, id := range waiting {
+		err = errors.Join(err, s.wake(ctx, tx, id, request.TakeLane))
+	}
+	return err
+}

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+func scanRequest(row scanner) (request.Request, error) {
+	var r request.Request
+	err := row.Scan(document{&r}, &r.Version)
+	return r, err
+}
+
+// Request returns one request.
+func (s *Store) Request(ctx context.Context, id request.ID) (request.Request, error) {
+	r, err := scanRequest(s.read.QueryRowContext(ctx, `SELECT facts, version FROM requests WHERE id = $1`, id))
+	return r, wrap(err, "read request %s", id)
+}
+
+// Submitted returns the request made with an idempotency key, and the digest that came with it.
+func (s *Store) Submitted(ctx context.Context, key string) (r request.Request, digest string, err error) {
+	err = s.read.QueryRowContext(ctx, `SELECT facts, version, idempotency_digest FROM requests WHERE idempotency_key = $1`, key).
+		Scan(document{&r}, &r.Version, &digest)
+	return r, digest, wrap(err, "look up an idempotency key")
+}
+
+// Scope is the teams that a query may return. The zero Scope matches nothing.
+type Scope struct {
+	All   bool
+	Teams []string
+}
+
+func (sc Scope) restrict(c *conditions) {
+	if !sc.All {
+		among(c, "team", sc.Teams)
+	}
+}
+
+// RequestFilter selects requests. Zero fields other than Scope and Limit select everything.
+type RequestFilter struct {
+	Scope    Scope
+	Resource request.ResourceID
+	Phases   []request.Phase
+	OnlyOpen bool
+	// After continues a listing from that request.
+	After       request.ID
+	OldestFirst bool
+	Limit       int
+}
+
+// Requests lists requests, newest first unless the filter says otherwise.
+func (s *Store) Requests(ctx context.Context, f RequestFilter) ([]request.Request, error) {
+	var c conditions
+	f.Scope.restrict(&c)
+	if f.Resource != (request.ResourceID{}) {
+		c.add("resource_id = " + c.bind(f.Resource.String()))
+	}
+	if len(f.Phases) > 0 {
+		among(&c, "phase", f.Phases)
+	}
+	if f.OnlyOpen {
+		c.add("is_open = 1")
+	}
+	beyond, order := "<", " ORDER BY created_at DESC, id DESC"
+	if f.OldestFirst {
+		beyond, order = ">", " ORDER BY created_at, id"
+	}
+	if f.After != "" {
+		c.add("(created_at, id) " + beyond + " (SELECT created_at, id FROM requests WHERE id = " + c.bind(f.After) + ")")
+	}
+	query := "SELECT facts, version FROM requests" + c.where() + order + " LIMIT " + c.bind(f.Limit)
+	list, err := collect(ctx, s.read, scanRequest, query, c.args...)
+	return list, wrap(err, "list requests")
+}
+
+// Watched lists the requests that wait on a person while their merge request is open.
+func (s *Store) Watched(ctx context.Context) ([]request.Request, error) {
+	list, err := collect(ctx, s.read, scanRequest, `SELECT facts, version FROM requests WHERE watched = 1`)
+	return list, wrap(err, "list watched requests")
+}
+
+// Events returns a request's timeline, oldest first.
+func (s *Store) Events(ctx context.Context, id request.ID) ([]request.Event, error) {
+	events, err := collect(ctx, s.read, scanJSON[request.Event], `SELECT event FROM events WHERE request_id = $1 ORDER BY seq`, id)
+	return events, wrap(err, "read the timeline of %s", id)
+}

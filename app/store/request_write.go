@@ -1,0 +1,116 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// ErrDuplicate means that the resource has an open request already, or that the idempotency key is used.
+var ErrDuplicate = errors.New("such a request exists already")
+
+// safetyNet is how long a request with work to do may go unattended before the sweep wakes it.
+const safetyNet = 30 * time.Second
+
+// Idempotency makes a submission safe to repeat. An empty Key turns that off.
+type Idempotency struct {
+	Key string
+	// Digest covers what was submitted, so that a key reused for something else is noticed.
+	Digest string
+}
+
+// Create stores a new request, reserves its names and wakes a worker, all or nothing.
+func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency) error {
+	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `
+			INSERT INTO requests (id, resource_id, root_id, team, idempotency_key, idempotency_digest, created_at)
+			VALUES ($1, $2, $3, $4, NULLIF($5, ''), $6, $7)`,
+			r.ID, r.Resource.String(), r.Root, r.Resource.Team, once.Key, once.Digest, r.Asked.At.UnixMilli())
+		if isDuplicate(err) {
+			return ErrDuplicate
+		}
+		if err == nil && r.Action == request.Create {
+			err = checkAbsent(ctx, tx, r.Resource)
+		}
+		if err != nil {
+			return err
+		}
+		if err := s.save(ctx, tx, &r); err != nil {
+			return err
+		}
+		return s.wake(ctx, tx, r.ID, r.Next())
+	}), "create request %s", r.ID)
+}
+
+// Update applies a person's change, or anyone's who holds no claim, and wakes a worker if there is
+// now work to do. change runs with the row locked, so it must do no I/O. Its error undoes everything.
+func (s *Store) Update(ctx context.Context, id request.ID, change func(*request.Request) error) (request.Request, error) {
+	return s.update(ctx, Claim{Request: id}, func(tx *sql.Tx, r *request.Request) error {
+		if err := change(r); err != nil {
+			return err
+		}
+		return s.wake(ctx, tx, id, r.Next())
+	})
+}
+
+// Record applies a worker's change, provided that its claim still stands.
+func (s *Store) Record(ctx context.Context, claim Claim, change func(*request.Request) error) (request.Request, error) {
+	return s.update(ctx, claim, func(_ *sql.Tx, r *request.Request) error { return change(r) })
+}
+
+func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *request.Request) error) (r request.Request, err error) {
+	err = s.transact(ctx, func(tx *sql.Tx) error {
+		// Writing first locks the row, on both databases.
+		r, err = scanRequest(tx.QueryRowContext(ctx, `
+			UPDATE requests SET version = version + 1
+			WHERE id = $1 AND CAST($2 AS BIGINT) IN (0, claim_epoch) RETURNING facts, version`, claim.Request, claim.Epoch))
+		if errors.Is(err, sql.ErrNoRows) && claim.Epoch != 0 {
+			return ErrClaimLost
+		}
+		if err != nil {
+			return err
+		}
+		blocked := blocksRoot(&r)
+		if err := change(tx, &r); err != nil {
+			return err
+		}
+		if err := s.save(ctx, tx, &r); err != nil {
+			return err
+		}
+		if blocked && !blocksRoot(&r) {
+			return s.wakeLane(ctx, tx, r.Root)
+		}
+		return nil
+	})
+	return r, wrap(err, "update request %s", claim.Request)
+}
+
+// save writes the facts and everything that is derived from them.
+func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error {
+	step := r.Next()
+	due := sql.NullInt64{Int64: s.now().Add(safetyNet).UnixMilli(), Valid: step != request.Wait}
+	if r.Trouble != nil && r.Trouble.Step == step {
+		due.Int64 = r.Trouble.RetryAt.UnixMilli()
+	}
+	_, err := tx.ExecContext(ctx, `
+		UPDATE requests SET facts = $2, phase = $3, next_step = $4, is_open = $5, has_lane = $6,
+			needs_repair = $7, ready_at = $8, due_at = $9, watched = $10
+		WHERE id = $1`,
+		r.ID, document{r}, r.Phase(), step, flag(r.Closed == nil), flag(r.Lane),
+		flag(r.NeedsRepair()), r.ReadySince().UnixMilli(), due, flag(step == request.Wait && r.OpenMR() != nil))
+	if err != nil {
+		return err
+	}
+	for _, event := range r.News {
+		if _, err := tx.ExecContext(ctx, `
+			INSERT INTO events (request_id, seq, event)
+			VALUES ($1, (SELECT COALESCE(MAX(seq), 0) + 1 FROM events WHERE request_id = $1), $2)`, r.ID, document{event}); err != nil {
+			return err
+		}
+	}
+	r.News = nil
+	return saveNames(ctx, tx, r)
+}

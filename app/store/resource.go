@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// Publish closes a request and stores its resource, or forgets the resource if that is nil.
+func (s *Store) Publish(ctx context.Context, claim Claim, resource *request.Resource, closeRequest func(*request.Request) error) error {
+	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
+		if err := closeRequest(r); err != nil {
+			return err
+		}
+		if resource == nil {
+			if _, err := tx.ExecContext(ctx, `DELETE FROM resources WHERE id = $1`, r.Resource.String()); err != nil {
+				return err
+			}
+			return settleNames(ctx, tx, r.Resource, nil)
+		}
+		if _, err := tx.ExecContext(ctx, `
+			INSERT INTO resources (id, team, facts) VALUES ($1, $2, $3)
+			ON CONFLICT (id) DO UPDATE SET facts = excluded.facts`,
+			r.Resource.String(), r.Resource.Team, document{resource}); err != nil {
+			return err
+		}
+		return settleNames(ctx, tx, r.Resource, r.Current.Names)
+	})
+	return err
+}
+
+// Resource returns one resource.
+func (s *Store) Resource(ctx context.Context, id request.ResourceID) (request.Resource, error) {
+	resource, err := scanJSON[request.Resource](s.read.QueryRowContext(ctx, `SELECT facts FROM resources WHERE id = $1`, id.String()))
+	return resource, wrap(err, "read resource %s", id)
+}
+
+// Resources lists a team's resources in the order of their IDs.
+func (s *Store) Resources(ctx context.Context, team string) ([]request.Resource, error) {
+	list, err := collect(ctx, s.read, scanJSON[request.Resource], `SELECT facts FROM resources WHERE team = $1 ORDER BY id`, team)
+	return list, wrap(err, "list the resources of %s", team)
+}
+
+// CountResources counts the resources of each team that has any.
+func (s *Store) CountResources(ctx context.Context) (map[string]int, error) {
+	counts := map[string]int{}
+	_, err := collect(ctx, s.read, func(row scanner) (team string, err error) {
+		var n int
+		err = row.Scan(&team, &n)
+		counts[team] = n
+		return team, err
+	}, `SELECT team, COUNT(*) FROM resources GROUP BY team`)
+	return counts, wrap(err, "count resources")
+}
+
+// checkAbsent closes the gap in which an earlier request finishes creating the same resource.
+func checkAbsent(ctx context.Context, tx *sql.Tx, id request.ResourceID) error {
+	n, err := scanOne[int](tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM resources WHERE id = $1`, id.String()))
+	if err == nil && n > 0 {
+		return ErrDuplicate
+	}
+	return err
+}

@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// RunPurpose says what a run is for.
+type RunPurpose string
+
+// The purposes of a run.
+const (
+	PlanRun      RunPurpose = "plan"
+	FinalPlanRun RunPurpose = "final_plan"
+	ApplyRun     RunPurpose = "apply"
+	OutputsRun   RunPurpose = "outputs"
+)
+
+// Run is one use of the engine.
+type Run struct {
+	ID       request.RunID
+	Request  request.ID
+	Revision int
+	Root     request.RootID
+	Purpose  RunPurpose
+	Result   request.Result
+	Started  time.Time
+	Ended    time.Time
+}
+
+// Findings are what a run found, already redacted. The JSON names are a stored format.
+type Findings struct {
+	Changes     []plan.Change     `json:"changes,omitempty"`
+	Diagnostics []plan.Diagnostic `json:"diagnostics,omitempty"`
+}
+
+// StartRun records a run of the request's current revision, together with change.
+func (s *Store) StartRun(ctx context.Context, claim Claim, id request.RunID, purpose RunPurpose, change func(*request.Request) error) error {
+	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
+		if err := change(r); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `
+			INSERT INTO runs (id, request_id, seq, revision, root_id, purpose, result, started_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+			id, r.ID, r.Version, r.Current.Number, r.Root, purpose, request.Running, s.now().UnixMilli())
+		return err
+	})
+	return err
+}
+
+// EndRun records how a run ended, together with change. The run's access to the state ends with it.
+func (s *Store) EndRun(ctx context.Context, claim Claim, id request.RunID, result request.Result, findings Findings, change func(*request.Request) error) error {
+	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
+		if err := change(r); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `UPDATE runs SET result = $2, ended_at = $3, findings = $4 WHERE id = $1`,
+			id, result, s.now().UnixMilli(), document{findings})
+		return err
+	})
+	return err
+}
+
+const runColumns = `id, request_id, revision, root_id, purpose, result, started_at, ended_at`
+
+func scanRun(row scanner) (Run, error) {
+	var run Run
+	var started, ended int64
+	err := row.Scan(&run.ID, &run.Request, &run.Revision, &run.Root, &run.Purpose, &run.Result, &started, &ended)
+	run.Started, run.Ended = time.UnixMilli(started), time.UnixMilli(ended)
+	return run, err
+}
+
+// Run returns a run.
+func (s *Store) Run(ctx context.Context, id request.RunID) (Run, error) {
+	run, err := scanRun(s.read.QueryRowContext(ctx, `SELECT `+runColumns+` FROM runs WHERE id = $1`, id))
+	return run, wrap(err, "read run %s", id)
+}
+
+// Runs lists a request's runs, oldest first.
+func (s *Store) Runs(ctx context.Context, id request.ID) ([]Run, error) {
+	runs, err := collect(ctx, s.read, scanRun, `SELECT `+runColumns+` FROM runs WHERE request_id = $1 ORDER BY seq`, id)
+	return runs, wrap(err, "list the runs of %s", id)
+}
+
+// Findings returns what a run found.
+func (s *Store) Findings(ctx context.Context, id request.RunID) (Findings, error) {
+	findings, err := scanJSON[Findings](s.read.QueryRowContext(ctx, `SELECT findings FROM runs WHERE id = $1`, id))
+	return findings, wrap(err, "read the findings of run %s", id)
+}
+
+// AppendLog stores lines as numbers first, first+1 and so on of a run's log. Lines that are there
+// already stay, so a restarted worker may replay a log from the top.
+func (s *Store) AppendLog(ctx context.Context, id request.RunID, first int, lines []string) error {
+	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
+		for i, line := range lines {
+			if _, err := tx.ExecContext(ctx,
+				`INSERT INTO run_lines (run_id, seq, line) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, id, first+i, line); err != nil {
+				return err
+			}
+		}
+		return nil
+	}), "append to the log of run %s", id)
+}
+
+// Log returns a run's log from line number first, counting from 0.
+func (s *Store) Log(ctx context.Context, id request.RunID, first int) ([]string, error) {
+	lines, err := collect(ctx, s.read, scanOne[string], `SELECT line FROM run_lines WHERE run_id = $1 AND seq >= CAST($2 AS BIGINT) ORDER BY seq`, id, first)
+	return lines, wrap(err, "read the log of run %s", id)
+}

@@ -1,0 +1,138 @@
+-- +goose Up
+
+-- Times are Unix milliseconds, and flags are 0 or 1.
+
+CREATE TABLE settings (
+    name  TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+);
+
+CREATE TABLE users (
+    id          TEXT PRIMARY KEY,
+    issuer      TEXT NOT NULL,
+    subject     TEXT NOT NULL,
+    name        TEXT NOT NULL,
+    email       TEXT NOT NULL,
+    group_names TEXT NOT NULL,
+    UNIQUE (issuer, subject)
+);
+
+CREATE TABLE tokens (
+    hash       TEXT PRIMARY KEY,
+    kind       TEXT NOT NULL,
+    user_id    TEXT NOT NULL REFERENCES users (id),
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+
+-- facts is the request as JSON. The columns from phase to watched are derived from it on every
+-- save, for queries and for the invariants below.
+CREATE TABLE requests (
+    id                 TEXT PRIMARY KEY,
+    resource_id        TEXT NOT NULL,
+    root_id            TEXT NOT NULL,
+    team               TEXT NOT NULL,
+    idempotency_key    TEXT UNIQUE,
+    idempotency_digest TEXT NOT NULL,
+    created_at         BIGINT NOT NULL,
+    version            BIGINT NOT NULL DEFAULT 1,
+    facts              TEXT NOT NULL DEFAULT '',
+
+    phase              TEXT NOT NULL DEFAULT '',
+    next_step          TEXT NOT NULL DEFAULT '',
+    is_open            INTEGER NOT NULL DEFAULT 1,
+    has_lane           INTEGER NOT NULL DEFAULT 0,
+    needs_repair       INTEGER NOT NULL DEFAULT 0,
+    ready_at           BIGINT NOT NULL DEFAULT 0,
+    due_at             BIGINT,
+    watched            INTEGER NOT NULL DEFAULT 0,
+
+    claim_node         TEXT NOT NULL DEFAULT '',
+    claim_epoch        BIGINT NOT NULL DEFAULT 0,
+    claim_until        BIGINT NOT NULL DEFAULT 0
+);
+CREATE UNIQUE INDEX requests_one_open_per_resource ON requests (resource_id) WHERE is_open = 1;
+CREATE UNIQUE INDEX requests_one_lane_per_root ON requests (root_id) WHERE has_lane = 1;
+CREATE INDEX requests_open_by_root ON requests (root_id) WHERE is_open = 1;
+CREATE INDEX requests_due ON requests (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX requests_watched ON requests (id) WHERE watched = 1;
+CREATE INDEX requests_by_age ON requests (created_at, id);
+CREATE INDEX requests_by_team ON requests (team, created_at, id);
+CREATE INDEX requests_by_phase ON requests (phase, created_at, id);
+CREATE INDEX requests_by_resource ON requests (resource_id, created_at, id);
+
+CREATE TABLE events (
+    request_id TEXT NOT NULL REFERENCES requests (id),
+    seq        BIGINT NOT NULL,
+    event      TEXT NOT NULL,
+    PRIMARY KEY (request_id, seq)
+);
+
+-- A name is held by an open request, or, with request_id NULL, by a resource that exists.
+CREATE TABLE unique_names (
+    scope       TEXT NOT NULL,
+    name        TEXT NOT NULL,
+    resource_id TEXT NOT NULL,
+    request_id  TEXT REFERENCES requests (id),
+    PRIMARY KEY (scope, name)
+);
+CREATE INDEX unique_names_by_resource ON unique_names (resource_id);
+
+CREATE TABLE resources (
+    id    TEXT PRIMARY KEY,
+    team  TEXT NOT NULL,
+    facts TEXT NOT NULL
+);
+CREATE INDEX resources_by_team ON resources (team, id);
+
+CREATE TABLE runs (
+    id          TEXT PRIMARY KEY,
+    request_id  TEXT NOT NULL REFERENCES requests (id),
+    seq         BIGINT NOT NULL,
+    revision    INTEGER NOT NULL,
+    root_id     TEXT NOT NULL,
+    purpose     TEXT NOT NULL,
+    result      TEXT NOT NULL,
+    started_at  BIGINT NOT NULL,
+    ended_at    BIGINT NOT NULL DEFAULT 0,
+    findings    TEXT NOT NULL DEFAULT '{}',
+    UNIQUE (request_id, seq)
+);
+
+CREATE TABLE run_lines (
+    run_id TEXT NOT NULL REFERENCES runs (id),
+    seq    INTEGER NOT NULL,
+    line   TEXT NOT NULL,
+    PRIMARY KEY (run_id, seq)
+);
+
+-- The embedded forge.
+CREATE TABLE merge_requests (
+    number       INTEGER PRIMARY KEY,
+    branch       TEXT NOT NULL UNIQUE,
+    title        TEXT NOT NULL,
+    request_id   TEXT NOT NULL,
+    state        TEXT NOT NULL,
+    base         TEXT NOT NULL,
+    head         TEXT NOT NULL,
+    merge_commit TEXT NOT NULL DEFAULT '',
+    report       TEXT NOT NULL DEFAULT '{}',
+    opened_at    BIGINT NOT NULL
+);
+
+-- The built-in state backend. sealed is encrypted.
+CREATE TABLE state_versions (
+    root_id  TEXT NOT NULL,
+    version  BIGINT NOT NULL,
+    run_id   TEXT NOT NULL,
+    saved_at BIGINT NOT NULL,
+    sealed   BYTEA NOT NULL,
+    PRIMARY KEY (root_id, version)
+);
+
+CREATE TABLE state_locks (
+    root_id   TEXT PRIMARY KEY,
+    lock_id   TEXT NOT NULL,
+    info      TEXT NOT NULL,
+    locked_at BIGINT NOT NULL
+);
