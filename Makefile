@@ -1,0 +1,35 @@
+# `make run` and `make test` need only Go: without an engine on PATH they fetch a pinned OpenTofu.
+WITH_ENGINE = engine=$$(go run ./cmd/find-engine bin) && SUTLER_ENGINE="$$engine"
+LISTEN ?= 127.0.0.1:8080
+
+.PHONY: run build test lab test-lab lint generate check-generated
+
+run: build
+	@$(WITH_ENGINE) exec bin/sutler demo --data .data/demo --listen $(LISTEN)
+
+build:
+	CGO_ENABLED=0 go build -o bin/sutler ./cmd/sutler
+
+test:
+	@$(WITH_ENGINE) go test ./...
+
+lab: build
+	@LAB_DIR=$${LAB_DIR:-$${TMPDIR:-/tmp}/sutler-lab-$$(id -u)} .ci/lab .ci/lab-portal bin/sutler --listen $(LISTEN)
+
+test-lab:
+	.ci/lab .ci/lab-tests
+
+lint:
+	go build ./...
+	go vet -tags lab ./...
+	tools=$$(.ci/install lint) && "$$tools/bin/golangci-lint" run
+
+generate:
+	go tool templ fmt views
+	go tool templ generate
+
+check-generated:
+	@before=$$(cat views/*.templ views/*_templ.go views/*/*.templ views/*/*_templ.go | cksum) && $(MAKE) -s generate && \
+	after=$$(cat views/*.templ views/*_templ.go views/*/*.templ views/*/*_templ.go | cksum) && \
+	{ [ "$$before" = "$$after" ] || { echo "The generated views were out of date. Commit what 'make generate' has just written."; exit 1; }; }
+	go mod tidy -diff

@@ -1,0 +1,75 @@
+// Package api is the JSON API under /api/v1. It translates; package portal decides.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/labstack/echo/v4"
+
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/portal"
+)
+
+type server struct {
+	api     huma.API
+	portal  *portal.Portal
+	baseURL string
+	log     *slog.Logger
+}
+
+// Handler serves everything under /api/.
+func Handler(p *portal.Portal, baseURL string, log *slog.Logger) http.Handler {
+	config := huma.DefaultConfig("Sutler", "1")
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "/api/openapi", "", "", nil
+	config.Transformers = []huma.Transformer{dropEchoedValues}
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"token": {}}}
+
+	e := echo.New()
+	e.HTTPErrorHandler = routingProblem
+	s := &server{api: humaecho.NewV4(e, config), portal: p, baseURL: baseURL, log: log}
+	s.api.UseMiddleware(s.authenticate)
+	s.requestRoutes()
+	s.decisionRoutes()
+	s.resourceRoutes()
+	return e
+}
+
+type actorKey struct{}
+
+func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
+	ctx.SetHeader("Cache-Control", "no-store")
+	scheme, token, _ := strings.Cut(strings.TrimSpace(ctx.Header("Authorization")), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		token = ""
+	}
+	actor, err := s.portal.TokenActor(ctx.Context(), strings.TrimSpace(token))
+	if err != nil {
+		if fault.Is(err, fault.KindUnauthenticated) {
+			ctx.SetHeader("WWW-Authenticate", "Bearer")
+		}
+		problem := s.problem(ctx.Context(), err)
+		_ = huma.WriteErr(s.api, ctx, problem.Status, problem.Detail) // The caller has gone if this fails.
+		return
+	}
+	next(huma.WithValue(ctx, actorKey{}, actor))
+}
+
+// route registers an operation whose handler gets the actor and may return a fault.
+func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, access.Actor, *In) (*Out, error)) {
+	op.Path = "/api/v1" + op.Path
+	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
+		actor, _ := ctx.Value(actorKey{}).(access.Actor) // Without one, the zero Actor may do nothing.
+		out, err := handle(ctx, actor, in)
+		if err != nil {
+			return nil, s.problem(ctx, err)
+		}
+		return out, nil
+	})
+}

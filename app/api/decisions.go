@@ -1,0 +1,69 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// Consent is a reviewer's word on one plan.
+type Consent struct {
+	Seal    string `json:"seal" doc:"The seal of the plan that was read."`
+	Confirm string `json:"confirm,omitempty" doc:"The resource's name, where the plan destroys anything."`
+}
+
+// Explanation gives the reason for a decision.
+type Explanation struct {
+	Reason string `json:"reason,omitempty" doc:"Required to reject."`
+}
+
+// Amendment changes the values of an open request.
+type Amendment struct {
+	Values map[string]json.RawMessage `json:"values" doc:"Only the fields to change."`
+	Reason string                     `json:"reason,omitempty"`
+}
+
+type decisionInput[Body any] struct {
+	ID   string `path:"id"`
+	Body Body
+}
+
+func (s *server) decisionRoutes() {
+	s.withConsent("approve", "Approve a plan", s.portal.Approve)
+	s.withConsent("apply", "Apply an approved plan, where the environment asks for that", s.portal.Apply)
+	s.withReason("reject", "Reject a request", s.portal.Reject)
+	s.withReason("cancel", "Cancel a request", s.portal.Cancel)
+	s.withReason("retry", "Plan a held, failed or interrupted request again", s.portal.Retry)
+	s.withReason("revert", "Ask to undo a request that was merged but not fully applied", s.portal.Revert)
+	route(s, decision("amend", "Change the values of an open request"),
+		func(ctx context.Context, a access.Actor, in *decisionInput[Amendment]) (*requestOutput, error) {
+			return s.answer(s.portal.Submit(ctx, a, portal.Wish{Amends: request.ID(in.ID), Answers: catalog.JSON(in.Body.Values), Reason: in.Body.Reason}))
+		})
+}
+
+func decision(verb, summary string) huma.Operation {
+	return huma.Operation{OperationID: verb, Method: http.MethodPost, Path: "/requests/{id}/" + verb, Summary: summary}
+}
+
+func (s *server) withConsent(verb, summary string, decide func(context.Context, access.Actor, request.ID, request.Consent) (request.Request, error)) {
+	route(s, decision(verb, summary), func(ctx context.Context, a access.Actor, in *decisionInput[Consent]) (*requestOutput, error) {
+		return s.answer(decide(ctx, a, request.ID(in.ID), request.Consent(in.Body)))
+	})
+}
+
+func (s *server) withReason(verb, summary string, decide func(context.Context, access.Actor, request.ID, string) (request.Request, error)) {
+	route(s, decision(verb, summary), func(ctx context.Context, a access.Actor, in *decisionInput[*Explanation]) (*requestOutput, error) {
+		reason := ""
+		if in.Body != nil {
+			reason = in.Body.Reason
+		}
+		return s.answer(decide(ctx, a, request.ID(in.ID), reason))
+	})
+}

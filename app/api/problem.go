@@ -1,0 +1,53 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
+
+	"github.com/sutler-portal/sutler/app/fault"
+)
+
+// bodyFields are the properties of request bodies. Any other field is one of the values.
+var bodyFields = []string{"", "action", "environment", "team", "kind", "name", "reason", "ticket", "expires_at", "confirm"}
+
+func (s *server) problem(ctx context.Context, err error) *huma.ErrorModel {
+	f := fault.From(err)
+	if f.Kind == fault.KindInternal && ctx.Err() == nil {
+		s.log.ErrorContext(ctx, "API call failed", "error", err)
+	}
+	model := &huma.ErrorModel{Status: f.Status(), Title: http.StatusText(f.Status()), Detail: f.Message}
+	for _, p := range f.Problems {
+		location := "body.values." + p.Field
+		if slices.Contains(bodyFields, p.Field) {
+			location = strings.TrimSuffix("body."+p.Field, ".")
+		}
+		model.Errors = append(model.Errors, &huma.ErrorDetail{Location: location, Message: p.Message})
+	}
+	return model
+}
+
+// dropEchoedValues keeps huma from quoting a refused body back, since it may hold a secret that
+// would then land in the caller's CI log.
+func dropEchoedValues(_ huma.Context, _ string, v any) (any, error) {
+	if model, ok := v.(*huma.ErrorModel); ok {
+		for _, detail := range model.Errors {
+			detail.Value = nil
+		}
+	}
+	return v, nil
+}
+
+func routingProblem(err error, c echo.Context) {
+	status := http.StatusInternalServerError
+	if e, ok := errors.AsType[*echo.HTTPError](err); ok {
+		status = e.Code
+	}
+	c.Response().Header().Set(echo.HeaderContentType, "application/problem+json")
+	_ = c.JSON(status, huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: "/api/openapi.json lists the routes."})
+}

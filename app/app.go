@@ -1,0 +1,159 @@
+// Package app wires Sutler together from its settings.
+package app
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/gitrepo"
+	"github.com/sutler-portal/sutler/app/keys"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/store"
+)
+
+// Settings say where an installation is. Each is a flag and an environment variable.
+type Settings struct {
+	Data           string `env:"SUTLER_DATA" default:".data" type:"path" help:"Directory for the database, the embedded repo, the secret key and work in progress."`
+	DatabaseURL    string `env:"SUTLER_DATABASE_URL" placeholder:"URL" help:"A postgres:// URL. The default is SQLite in the data directory."`
+	SecretKeyFile  string `env:"SUTLER_SECRET_KEY_FILE" placeholder:"FILE" type:"path" help:"File with 64 hex digits that encrypt state. The default is made in the data directory."`
+	Config         string `env:"SUTLER_CONFIG" placeholder:"FILE" type:"path" help:"The server's config file, with the credentials that the engine runs with."`
+	Engine         string `env:"SUTLER_ENGINE" placeholder:"PATH" help:"The engine. The default is tofu, else terraform, on PATH."`
+	ProviderMirror string `env:"SUTLER_PROVIDER_MIRROR" placeholder:"DIR" type:"path" help:"Directory to install providers from, instead of the registry."`
+}
+
+// RepoDir is where the embedded forge keeps its bare repository.
+func (s Settings) RepoDir() string { return filepath.Join(s.Data, "repo.git") }
+
+func (s Settings) mirrors() []string {
+	if s.ProviderMirror == "" {
+		return nil
+	}
+	return []string{s.ProviderMirror}
+}
+
+// installation is what both the server and the admin's commands open.
+type installation struct {
+	Settings
+	store *store.Store
+	keys  *keys.Ring
+	repo  *gitrepo.Repo
+	log   *slog.Logger
+}
+
+// open opens an installation that has a repository. The caller closes its store.
+func open(ctx context.Context, s Settings, log *slog.Logger) (*installation, error) {
+	repo, err := gitrepo.Open(s.RepoDir())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s holds no Sutler installation; name the right directory with --data", s.Data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	in := &installation{Settings: s, repo: repo, log: log}
+	if in.store, err = s.openStore(ctx, log); err != nil {
+		return nil, err
+	}
+	if err := in.loadKeys(ctx); err != nil {
+		return nil, errors.Join(err, in.store.Close())
+	}
+	return in, nil
+}
+
+func (s Settings) openStore(ctx context.Context, log *slog.Logger) (*store.Store, error) {
+	if s.DatabaseURL != "" {
+		if !store.IsPostgres(s.DatabaseURL) {
+			return nil, errors.New("the database URL must start with postgres://; leave it out to use SQLite")
+		}
+		return store.Open(ctx, s.DatabaseURL, time.Now, log)
+	}
+	// SQLite would make the file readable by everyone.
+	path := filepath.Join(s.Data, "sutler.db")
+	file, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return store.Open(ctx, path, time.Now, log)
+}
+
+// loadKeys refuses any key but the one that the database was first used with, which would
+// otherwise show up later as unreadable state and void approvals.
+func (in *installation) loadKeys(ctx context.Context) error {
+	path := in.SecretKeyFile
+	if path == "" {
+		path = filepath.Join(in.Data, "secret.key")
+		master := make([]byte, keys.Size)
+		_, _ = rand.Read(master) // It never fails.
+		if err := writeOnce(path, hex.EncodeToString(master)+"\n"); err != nil {
+			return err
+		}
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return fmt.Errorf("read the secret key: %w", err)
+	}
+	master, err := hex.DecodeString(strings.TrimSpace(string(text)))
+	if err == nil {
+		in.keys, err = keys.New(master)
+	}
+	if err != nil {
+		return fmt.Errorf("%s must hold 64 hex digits, as `openssl rand -hex 32` prints them", path)
+	}
+	ours := in.keys.Digest("key check")
+	theirs, err := in.store.Setting(ctx, "key_check", ours)
+	if err == nil && theirs != ours {
+		return fmt.Errorf("%s is not the key that this database was written with; restore that file from your backup", path)
+	}
+	return err
+}
+
+// RandomOnce returns the random text kept in a file, which it makes the first time.
+func RandomOnce(path string) (string, error) {
+	if err := writeOnce(path, rand.Text()); err != nil {
+		return "", err
+	}
+	text, err := os.ReadFile(path)
+	return string(text), err
+}
+
+// writeOnce creates a file whole and durably, unless it is there.
+func writeOnce(path, content string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), "new-")
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// SeedRepo starts the embedded forge from the repository at source, unless it has been started.
+func (s Settings) SeedRepo(source string) error {
+	if _, err := gitrepo.Open(s.RepoDir()); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if source == "" {
+		return errors.New("there is no platform repo yet: write one with `sutler init DIR`, and start once with --repo DIR")
+	}
+	_, err := gitrepo.Import(s.RepoDir(), source, func(repo *gitrepo.Repo) error {
+		_, err := platform.NewSource(repo, true).Main()
+		return err
+	})
+	return err
+}

@@ -1,0 +1,112 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/web"
+	"github.com/sutler-portal/sutler/views"
+	"github.com/sutler-portal/sutler/views/demoviews"
+)
+
+// issuer is no URL, so no real identity provider can have it.
+const issuer = "demo"
+
+type account struct {
+	demoviews.Account
+	groups []string
+}
+
+func (a account) user() access.User {
+	return access.User{Person: request.Person{Name: a.Name, Email: a.Name + "@example.com"}, Issuer: issuer, Subject: a.Name, Groups: a.groups}
+}
+
+// accountsOf gives each team an engineer, and adds two reviewers and an admin. It is empty while the
+// platform repo cannot be read, which every page then reports.
+func accountsOf(p *portal.Portal) []account {
+	main, err := p.Source.Main()
+	if err != nil {
+		return nil
+	}
+	c := main.Catalog
+	var list []account
+	add := func(name, role string, groups ...[]string) {
+		list = append(list, account{demoviews.Account{Name: name, Role: role}, slices.Concat(groups...)})
+	}
+	for _, team := range c.Teams {
+		add(team.Name+"-engineer", "Asks for things for team "+team.Name, team.Groups)
+	}
+	if len(c.Teams) > 0 {
+		add("reviewer-1", "Reviews requests, and is also in team "+c.Teams[0].Name, c.ReviewerGroups, c.Teams[0].Groups)
+	}
+	add("reviewer-2", "Reviews requests", c.ReviewerGroups)
+	add("admin", "Sees every team, and can cancel any request", c.AdminGroups)
+	return list
+}
+
+func (s Settings) pages(p *portal.Portal) web.Extension {
+	shown := func() []demoviews.Account {
+		var list []demoviews.Account
+		for _, a := range accountsOf(p) {
+			list = append(list, a.Account)
+		}
+		return list
+	}
+	lead, text := "Sandbox.", "The engine is real. The servers it manages are stand-ins on this machine."
+	if s.RealProviders {
+		lead, text = "Demo accounts, real servers.", "What you approve here is really applied."
+	}
+	return web.Extension{
+		Strip:      func(f views.Frame) templ.Component { return demoviews.Strip(f, lead, text, shown()) },
+		SignIn:     func(next string) templ.Component { return demoviews.Accounts(next, shown()) },
+		SignInPath: demoviews.SignInPath,
+		// Or a web page could point its own name at 127.0.0.1 and sign in from there.
+		AllowHost: isLoopback,
+		Identify: func(r *http.Request) (access.User, error) {
+			for _, a := range accountsOf(p) {
+				if a.Name == r.PostFormValue("account") { //nolint:gosec // Package web has limited the body.
+					return a.user(), nil
+				}
+			}
+			return access.User{}, fault.NotFound("There is no such demo account.")
+		},
+	}
+}
+
+// Info is the content of demo.json.
+type Info struct {
+	URL    string            `json:"url"`
+	Repo   string            `json:"repo"`
+	Tokens map[string]string `json:"tokens"`
+}
+
+func (s Settings) infoFile() string { return filepath.Join(s.Data, "demo.json") }
+
+// writeInfo renames the file into place, because scripts wait for it to appear and read it at once.
+func (s Settings) writeInfo(ctx context.Context, p *portal.Portal, url string) (err error) {
+	info := Info{URL: url, Repo: s.RepoDir(), Tokens: map[string]string{}}
+	for _, a := range accountsOf(p) {
+		if info.Tokens[a.Name], err = p.IssueAPIToken(ctx, a.user(), 90*24*time.Hour); err != nil {
+			return err
+		}
+	}
+	text, err := json.MarshalIndent(info, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(s.infoFile()+".new", append(text, '\n'), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(s.infoFile()+".new", s.infoFile())
+}

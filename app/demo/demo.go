@@ -1,0 +1,137 @@
+// Package demo is the portal with a sandbox to manage and accounts that need no password. Only
+// `sutler demo` uses it, and only on loopback.
+package demo
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sutler-portal/sutler/app"
+	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/demo/sandbox"
+	"github.com/sutler-portal/sutler/app/demo/sandboxtf"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/scaffold"
+)
+
+//go:embed repo
+var overlay embed.FS
+
+// Settings are those of `serve`, and one more.
+type Settings struct {
+	app.ServerSettings `embed:""`
+	RealProviders      bool `help:"Run the repo's real providers and state backends, with the credentials in --config, instead of the sandbox. Anyone on this host can then approve."`
+}
+
+// Run serves the demo until ctx ends, and tells out where it is.
+func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err error) {
+	if !isLoopback(s.Listen) {
+		return fmt.Errorf("anyone who reaches the demo can sign in, so it listens only on loopback; use --listen 127.0.0.1:8080, not %s", s.Listen)
+	}
+	if !s.RealProviders {
+		s.ProviderMirror = ""
+	}
+	server, err := app.NewServer(s.ServerSettings, log)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, server.Close()) }()
+	if err := os.Remove(s.infoFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := s.seed(); err != nil {
+		return err
+	}
+
+	ext := app.Extension{Issuer: issuer, Web: s.pages, Ready: func(ctx context.Context, p *portal.Portal, url string) error {
+		if err := s.writeInfo(ctx, p, url); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintf(out, "\nSutler demo: %s\nAPI tokens:  %s\nStop it with Ctrl-C. The same --data resumes.\n\n", url, s.infoFile())
+		return err
+	}}
+	if s.RealProviders {
+		return server.Run(ctx, ext)
+	}
+	box, err := s.openSandbox(ctx, &ext, log)
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return box.Run(ctx) })
+	group.Go(func() error { return server.Run(ctx, ext) })
+	return group.Wait()
+}
+
+// isLoopback takes a host with or without a port.
+func isLoopback(address string) bool {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		host = strings.Trim(address, "[]")
+	}
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+}
+
+// seed gives a new demo the built-in repo: what `sutler init` writes, with the sandbox's resources.
+func (s Settings) seed() error {
+	if _, err := os.Stat(s.RepoDir()); err == nil || s.Repo != "" {
+		return nil
+	}
+	if s.RealProviders {
+		return errors.New("--real-providers needs a platform repo to start from; name one with --repo")
+	}
+	files, err := scaffold.Default()
+	if err != nil {
+		return err
+	}
+	dir := filepath.Join(s.Data, "seed")
+	if err := errors.Join(files.Add(overlay, "repo", "."), os.RemoveAll(dir)); err != nil {
+		return err
+	}
+	if _, err := files.Write(dir, time.Now()); err != nil {
+		return err
+	}
+	return errors.Join(s.SeedRepo(dir), os.RemoveAll(dir))
+}
+
+// openSandbox makes the sandbox's provider the only one that the engine can install.
+func (s Settings) openSandbox(ctx context.Context, ext *app.Extension, log *slog.Logger) (*sandbox.Sandbox, error) {
+	dir := filepath.Join(s.Data, "sandbox")
+	mirror := filepath.Join(dir, "mirror")
+	if err := sandboxtf.WriteMirror(mirror); err != nil {
+		return nil, err
+	}
+	token, err := app.RandomOnce(filepath.Join(dir, "token"))
+	if err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	box, err := sandbox.Open(ctx, dir, token, log)
+	if err != nil {
+		return nil, err
+	}
+	ext.Mirrors, ext.BuiltInState = []string{mirror}, true
+	ext.InitAdvice = "The demo installs no real provider, so a module that needs one stops at its form and its diff."
+	ext.Credentials = config.Credentials{{
+		Env:     map[string]string{sandboxtf.ProgramVariable: self, sandboxtf.URLVariable: box.ControlURL()},
+		Secrets: map[string]string{sandboxtf.TokenVariable: token},
+	}}
+	return box, nil
+}

@@ -1,0 +1,1 @@
+zone = "sandbox.test"

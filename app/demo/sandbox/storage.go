@@ -1,0 +1,34 @@
+package sandbox
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/johannesboyne/gofakes3"
+)
+
+// storageAPI is gofakes3, which checks no signature, plus the two settings that the provider keeps.
+func (s *Sandbox) storageAPI() http.Handler {
+	objects := gofakes3.New(s.s3, gofakes3.WithoutVersioning()).Server()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		query := r.URL.Query()
+		bucket, managed := lookup[Bucket](s, BucketType, strings.Trim(r.URL.Path, "/"))
+		reply := func(status int, format string, args ...any) {
+			w.Header().Set("Content-Type", "application/xml")
+			w.WriteHeader(status)
+			_, _ = fmt.Fprintf(w, format, args...)
+		}
+		switch asked := managed && r.Method == http.MethodGet; {
+		case asked && query.Has("lifecycle") && bucket.LifecycleDays == nil:
+			reply(http.StatusNotFound, "<Error><Code>NoSuchLifecycleConfiguration</Code></Error>")
+		case asked && query.Has("lifecycle"):
+			reply(http.StatusOK, "<LifecycleConfiguration><Rule><ID>retention</ID><Status>Enabled</Status>"+
+				"<Expiration><Days>%d</Days></Expiration></Rule></LifecycleConfiguration>", *bucket.LifecycleDays)
+		case asked && query.Has("versioning") && bucket.Versioning:
+			reply(http.StatusOK, "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>")
+		default:
+			objects.ServeHTTP(w, r)
+		}
+	})
+}

@@ -1,0 +1,34 @@
+// Package listen opens and serves the listeners of a process.
+package listen
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"net"
+	"os"
+	"strconv"
+)
+
+// Loopback listens on 127.0.0.1, on the port noted in file if it is free, and otherwise on a new one,
+// which it notes. moved reports that a noted port had to be given up.
+func Loopback(ctx context.Context, file string) (l net.Listener, moved bool, err error) {
+	noted, err := os.ReadFile(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, false, err
+	}
+	port := string(noted)
+	for range 100 {
+		if port != "" {
+			if l, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+port); err == nil {
+				return l, len(noted) > 0 && port != string(noted), os.WriteFile(file, []byte(port), 0o600)
+			}
+		}
+		// Below the range that the kernel gives to outgoing connections, one of which could otherwise
+		// take the port while the server is down.
+		port = strconv.Itoa(22000 + rand.IntN(10000))
+	}
+	return nil, false, fmt.Errorf("listen on loopback: %w", err)
+}

@@ -1,0 +1,57 @@
+// Package portal is what people do. Pages and the API reach requests and resources only through it,
+// and each of its methods checks the actor's rights with package access before anything else.
+package portal
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/forge/embedded"
+	"github.com/sutler-portal/sutler/app/keys"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/store"
+)
+
+// Portal holds what the use cases need.
+type Portal struct {
+	Store  *store.Store
+	Source *platform.Source
+	Forge  *embedded.Forge
+	Keys   *keys.Ring
+	// Issuer is the one identity provider whose users may sign in. Empty means none.
+	Issuer string
+	Now    func() time.Time
+}
+
+func (p *Portal) act(a access.Actor) request.Act { return request.Act{By: a.Person, At: p.Now().UTC()} }
+
+func newID(prefix string) string { return prefix + "-" + strings.ToLower(rand.Text()[:10]) }
+
+func scope(a access.Actor) store.Scope { return store.Scope{All: a.Platform(), Teams: a.Teams} }
+
+// load returns a request over which the actor has that right.
+func (p *Portal) load(ctx context.Context, a access.Actor, right access.Right, id request.ID) (request.Request, error) {
+	if !request.ValidName(string(id)) {
+		return request.Request{}, access.ErrNotFound()
+	}
+	r, err := p.Store.Request(ctx, id)
+	if err == nil {
+		err = a.Check(right, r.Resource.Team)
+	}
+	if err != nil {
+		return request.Request{}, hide(err)
+	}
+	return r, nil
+}
+
+func hide(err error) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return access.ErrNotFound()
+	}
+	return err
+}

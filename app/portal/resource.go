@@ -1,0 +1,159 @@
+package portal
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/tfvars"
+	"github.com/sutler-portal/sutler/app/usage"
+)
+
+// Sync says whether what was last applied is what git holds now.
+type Sync string
+
+// The answers.
+const (
+	Synced      Sync = "synced"
+	OutOfSync   Sync = "out_of_sync"
+	SyncUnknown Sync = "unknown"
+)
+
+// Resource is a resource with what its kind says about it.
+type Resource struct {
+	request.Resource
+	Kind *catalog.Kind
+	// Values are the applied ones, as far as requesters may see them, with defaults filled in.
+	Values map[string]json.RawMessage
+	Rows   []ValueRow
+	// UsageHTML is safe to put in a page.
+	UsageHTML string
+	// UsageProblem says why there is no UsageHTML although the module has a template.
+	UsageProblem string
+}
+
+// ResourceDetail adds what only a resource's own page needs.
+type ResourceDetail struct {
+	Resource
+	Sync    Sync
+	History []request.Request
+	// Open is the request that is changing it, if any.
+	Open      *request.Request
+	CanChange bool
+}
+
+// Resource returns a resource's page.
+func (p *Portal) Resource(ctx context.Context, a access.Actor, id request.ResourceID) (ResourceDetail, error) {
+	resource, err := p.resource(ctx, a, id)
+	if err != nil {
+		return ResourceDetail{}, err
+	}
+	main, err := p.Source.Main()
+	if err != nil {
+		return ResourceDetail{}, err
+	}
+	detail := ResourceDetail{Resource: describe(a, main, resource), Sync: p.sync(main, resource)}
+	detail.History, err = p.Store.Requests(ctx, store.RequestFilter{Scope: scope(a), Resource: resource.ID, Limit: 20})
+	if len(detail.History) > 0 && detail.History[0].Closed == nil {
+		detail.Open = &detail.History[0]
+	}
+	detail.CanChange = detail.Open == nil && a.Can(access.Ask, resource.ID.Team)
+	return detail, err
+}
+
+// Outputs returns a resource's published outputs.
+func (p *Portal) Outputs(ctx context.Context, a access.Actor, id request.ResourceID) ([]request.Output, error) {
+	resource, err := p.resource(ctx, a, id)
+	return resource.Outputs, err
+}
+
+func (p *Portal) resource(ctx context.Context, a access.Actor, id request.ResourceID) (request.Resource, error) {
+	id = clean(id)
+	if err := a.Check(access.See, id.Team); err != nil {
+		return request.Resource{}, err
+	}
+	for _, part := range []string{id.Environment, id.Team, id.Kind, id.Name} {
+		if !request.ValidName(part) {
+			return request.Resource{}, access.ErrNotFound()
+		}
+	}
+	resource, err := p.Store.Resource(ctx, id)
+	return resource, hide(err)
+}
+
+func (p *Portal) sync(main *platform.Snapshot, resource request.Resource) Sync {
+	slot, err := main.Slot(resource.Slot)
+	if err != nil {
+		return SyncUnknown
+	}
+	root, err := main.Root(resource.ID, resource.Root)
+	switch {
+	case slot != request.Holding(resource.Applied):
+		return OutOfSync
+	case err != nil:
+		return SyncUnknown
+	case root.Inputs(p.Keys) != resource.Inputs:
+		return OutOfSync
+	}
+	return Synced
+}
+
+// describe shows what it can: a resource whose kind is broken or gone still has its outputs.
+func describe(a access.Actor, main *platform.Snapshot, stored request.Resource) Resource {
+	resource := Resource{Resource: stored, Kind: kindOf(main, stored.ID), Values: map[string]json.RawMessage{}}
+	form, err := main.Form(stored.ID)
+	if err != nil {
+		return resource
+	}
+	applied := request.Holding(stored.Applied)
+	resource.Rows = valueRows(form, request.Edit{Before: applied, After: applied})
+	values, _ := tfvars.Parse(stored.Slot.File, []byte(stored.Applied)) // It has been applied, so it parses.
+	if resource.Values, err = form.Effective(values).JSON(); err != nil || form.Kind.Usage == nil {
+		return resource
+	}
+	data := usage.Data{
+		Name: stored.ID.Name, Team: stored.ID.Team, Environment: stored.ID.Environment,
+		Values: resource.Values, Outputs: map[string]json.RawMessage{},
+	}
+	for _, output := range stored.Outputs {
+		data.Outputs[output.Name] = output.Value
+	}
+	if resource.UsageHTML, err = form.Kind.Usage.HTML(data); err != nil {
+		resource.UsageProblem = "The usage notes do not fit this resource's outputs. The platform team can see why on this page."
+		if a.Platform() {
+			resource.UsageProblem = "The usage notes cannot be shown: " + err.Error()
+		}
+	}
+	return resource
+}
+
+func kindOf(main *platform.Snapshot, id request.ResourceID) *catalog.Kind {
+	if kind := main.Catalog.Kind(id.Kind); kind != nil {
+		return kind
+	}
+	return &catalog.Kind{Name: id.Kind, Title: id.Kind}
+}
+
+// ValueRow is one field's value in the form's own words. A value that is not set is "".
+type ValueRow struct {
+	Label   string
+	Before  string
+	After   string
+	Changed bool
+}
+
+func valueRows(form *catalog.Form, edit request.Edit) []ValueRow {
+	before, _ := tfvars.Parse("", []byte(edit.Before.Text)) // The diff shows what does not parse.
+	after, _ := tfvars.Parse("", []byte(edit.After.Text))
+	var rows []ValueRow
+	for _, field := range form.Fields {
+		row := ValueRow{Label: field.Label, Before: field.Display(before), After: field.Display(after)}
+		row.Changed = edit.Before.Present && row.Before != row.After
+		rows = append(rows, row)
+	}
+	return rows
+}

@@ -1,0 +1,2 @@
+# Names become <name>.<team>.dev.<zone>. Replace this.
+zone = "ml.example.com"

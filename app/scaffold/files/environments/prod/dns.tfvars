@@ -1,0 +1,2 @@
+# Names become <name>.<team>.prod.<zone>. Replace this.
+zone = "ml.example.com"

@@ -1,0 +1,162 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/layout"
+	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/tfstate"
+	"github.com/sutler-portal/sutler/app/usage"
+)
+
+// ExportState writes a resource's state to a new file, and to script the shell commands that manage
+// the resource without Sutler. It works beside a running server.
+func ExportState(ctx context.Context, s Settings, id request.ResourceID, file string, script io.Writer, log *slog.Logger) (err error) {
+	in, err := open(ctx, s, log)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, in.store.Close()) }()
+
+	// A request whose first apply failed has a state, though no resource yet.
+	resource, err := in.store.Resource(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		resource, err = request.Resource{ID: id, Slot: layout.Slot(id), Root: layout.Root(id)}, nil
+	}
+	if err != nil {
+		return err
+	}
+	root, state, err := in.findState(ctx, resource)
+	if err != nil {
+		return err
+	}
+	out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return fmt.Errorf("%w; choose a new file with --out", err)
+	}
+	_, err = out.Write(state)
+	if err := errors.Join(err, out.Close()); err != nil {
+		return err
+	}
+	_, err = io.WriteString(script, in.plainCommands(resource, root, file))
+	return err
+}
+
+// findState looks where the last apply put the state, which a later backend.hcl does not change.
+func (in *installation) findState(ctx context.Context, resource request.Resource) (*platform.Root, []byte, error) {
+	main, err := platform.NewSource(in.repo, false).Main()
+	if err != nil {
+		return nil, nil, err
+	}
+	root, err := main.Root(resource.ID, resource.Root)
+	if err != nil {
+		return nil, nil, err
+	}
+	var state []byte
+	if resource.Backend == new(platform.Root).BackendDigest(in.keys) || root.Backend == "" {
+		root.Backend = ""
+		state, err = (&tfstate.Backend{Store: in.store, Keys: in.keys}).Read(ctx, resource.Root)
+	} else {
+		state, err = in.pullState(ctx, resource, root)
+	}
+	if errors.Is(err, store.ErrNotFound) || err == nil && len(bytes.TrimSpace(state)) == 0 {
+		err = fmt.Errorf("there is no state for %s; check the name, and that it has been applied", resource.ID)
+	}
+	return root, state, err
+}
+
+func (in *installation) pullState(ctx context.Context, resource request.Resource, root *platform.Root) (state []byte, err error) {
+	credentials, err := config.Load(in.Config)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(in.Data, "export-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	engine, err := in.runner(ctx, dir, nil)
+	if err != nil {
+		return nil, err
+	}
+	env, _ := credentials.For(resource.ID, config.PlanPhase)
+	ws := engine.Workspace("export")
+	var output bytes.Buffer
+	if err = ws.Prepare(root.Workspace(resource.Slot, resource.Applied)); err == nil {
+		err = ws.Init(ctx, env, &output)
+	}
+	if err == nil {
+		state, err = ws.PullState(ctx, env, &output)
+	}
+	if err != nil {
+		for line := range strings.Lines(output.String()) {
+			text, _ := plan.LogLine(strings.TrimSpace(line), &plan.Secrets{})
+			err = fmt.Errorf("%w\n%s", err, text)
+		}
+	}
+	return state, err
+}
+
+func (in *installation) plainCommands(resource request.Resource, root *platform.Root, file string) string {
+	quote, dir, engine := usage.ShellWord, root.Form.Kind.Dir, "tofu"
+	if path, err := runner.FindEngine(in.Engine); err == nil {
+		engine = filepath.Base(path)
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "# The state of %s is in %q. It may hold secrets.\n", resource.ID, file)
+	b.WriteString("# To manage the resource without Sutler, set its provider's credentials and run:\n")
+	fmt.Fprintf(&b, "git clone %s platform\ncd %s\n", quote(in.RepoDir()), quote("platform/"+dir))
+	backend := root.Backend
+	if backend == "" {
+		b.WriteString("# From here on this copy is the state. Sutler's will not follow it.\n")
+		fmt.Fprintf(&b, "cp %s terraform.tfstate\n", quote(file))
+		backend = "terraform {\n  backend \"local\" {}\n}\n"
+	}
+	fmt.Fprintf(&b, "cat > %s <<'END_OF_BACKEND'\n%sEND_OF_BACKEND\n%s init\n%[3]s plan", runner.BackendFile, backend, quote(engine))
+	up := strings.Repeat("../", strings.Count(dir, "/")+1)
+	for _, values := range []string{resource.Slot.File, root.PlatformValues} {
+		if values != "" {
+			b.WriteString(" " + quote("-var-file="+up+values))
+		}
+	}
+	return b.String() + "\n"
+}
+
+// UnlockState releases the built-in backend's lock on a resource's state, which a killed engine leaves behind.
+func UnlockState(ctx context.Context, s Settings, id request.ResourceID, log *slog.Logger) (err error) {
+	in, err := open(ctx, s, log)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, in.store.Close()) }()
+	lock, err := in.store.StateLock(ctx, layout.Root(id))
+	if errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf("the built-in backend holds no lock on %s", id)
+	}
+	if err != nil {
+		return err
+	}
+	applying, err := in.store.Requests(ctx, store.RequestFilter{
+		Scope: store.Scope{All: true}, Resource: id, Phases: []request.Phase{request.Applying}, Limit: 1,
+	})
+	if err != nil {
+		return err
+	}
+	if len(applying) > 0 {
+		return fmt.Errorf("request %s is applying and needs this lock; wait for it to end", applying[0].ID)
+	}
+	return in.store.UnlockState(ctx, layout.Root(id), lock.ID)
+}

@@ -1,0 +1,133 @@
+package web
+
+import (
+	"crypto/rand"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/views"
+)
+
+// formOpener says what a form is about. One form serves new requests, changes and amendments.
+type formOpener func(echo.Context, access.Actor) (views.Form, error)
+
+func (s *server) openNew(c echo.Context, a access.Actor) (views.Form, error) {
+	offer, err := s.portal.Offer(a)
+	if err != nil {
+		return views.Form{}, err
+	}
+	id := request.ResourceID{Environment: c.FormValue("environment"), Team: c.FormValue("team"), Kind: c.Param("kind"), Name: c.FormValue("name")}
+	if !slices.ContainsFunc(offer.Kinds, func(k *catalog.Kind) bool { return k.Name == id.Kind }) {
+		return views.Form{}, fault.NotFound("The catalog has no such kind on offer.")
+	}
+	if id.Team == "" && len(offer.Teams) > 0 {
+		id.Team = offer.Teams[0]
+	}
+	if id.Environment == "" && len(offer.Environments) > 0 {
+		id.Environment = offer.Environments[0].Name
+	}
+	return views.Form{Wish: portal.Wish{Action: request.Create, Resource: id}, Offer: offer}, nil
+}
+
+func (s *server) openChange(c echo.Context, _ access.Actor) (views.Form, error) {
+	return views.Form{Wish: portal.Wish{Action: request.Update, Resource: resourceID(c)}}, nil
+}
+
+func (s *server) openAmendment(c echo.Context, _ access.Actor) (views.Form, error) {
+	return views.Form{Wish: portal.Wish{Amends: requestID(c)}}, nil
+}
+
+// fill opens the form and previews it with what was posted, if anything.
+func (s *server) fill(c echo.Context, a access.Actor, open formOpener) (views.Form, error) {
+	v, err := open(c, a)
+	if err != nil {
+		return v, err
+	}
+	posted := c.Request().PostForm
+	v.URL, v.Nonce, v.Typed = c.Request().URL.EscapedPath(), rand.Text(), typedValues(posted)
+	v.Wish.Answers, v.Wish.Reason, v.Wish.Seen = v.Typed, posted.Get("reason"), posted.Get("seen")
+	// The same form sent twice is one request. Sent again with other values, it is another.
+	v.Wish.Key = posted.Encode()
+	v.Preview, err = s.portal.Preview(c.Request().Context(), a, v.Wish)
+	return v, err
+}
+
+// typedValues takes the last value of each input, since a ticked box follows the hidden one that says "false".
+func typedValues(posted url.Values) catalog.Typed {
+	typed := catalog.Typed{}
+	for key, values := range posted {
+		if name, ok := strings.CutPrefix(key, views.ValuePrefix); ok {
+			typed[name] = values[len(values)-1]
+		}
+	}
+	return typed
+}
+
+func (s *server) showForm(open formOpener) handler {
+	return func(c echo.Context, a access.Actor) error {
+		v, err := s.fill(c, a, open)
+		if err != nil {
+			return err
+		}
+		v.Shown = early(v)
+		return render(c, http.StatusOK, views.FormPage(s.frame(c), v))
+	}
+}
+
+func (s *server) postForm(open formOpener) handler {
+	return func(c echo.Context, a access.Actor) error {
+		v, err := s.fill(c, a, open)
+		if err != nil {
+			return err
+		}
+		switch v.Shown = early(v); c.FormValue("intent") {
+		case "check":
+			return render(c, http.StatusOK, views.FormCheck(v))
+		case "preview":
+			// The inputs of another environment's form are no fault: they are about to go.
+			v.Shown = slices.DeleteFunc(v.Shown, func(p fault.Problem) bool { return v.Form.Refuses(p.Field) })
+			return render(c, http.StatusOK, views.FormPage(s.frame(c), v))
+		}
+		r, err := s.portal.Submit(c.Request().Context(), a, v.Wish)
+		if err == nil {
+			return c.Redirect(http.StatusSeeOther, views.RequestPath(r.ID))
+		}
+		if fault.Is(err, fault.KindInternal) {
+			s.log.ErrorContext(c.Request().Context(), "submission failed", "error", err)
+		}
+		v.Shown = problemsOf(err)
+		return render(c, fault.From(err).Status(), views.FormPage(s.frame(c), v))
+	}
+}
+
+// early leaves out complaints about fields that the person has not reached yet.
+func early(v views.Form) []fault.Problem {
+	problems := slices.DeleteFunc(slices.Clone(v.Problems), func(p fault.Problem) bool {
+		text := v.Typed[p.Field]
+		if p.Field == "name" {
+			text = v.Wish.Resource.Name
+		}
+		return p.Field != "" && strings.TrimSpace(text) == ""
+	})
+	if v.Obstacle != nil {
+		problems = append(problems, problemsOf(v.Obstacle)...)
+	}
+	return problems
+}
+
+func problemsOf(err error) []fault.Problem {
+	f := fault.From(err)
+	if len(f.Problems) == 0 {
+		return []fault.Problem{{Message: f.Message}}
+	}
+	return f.Problems
+}

@@ -1,0 +1,142 @@
+// Package web serves the pages. Handlers translate between HTTP and package portal, which decides.
+package web
+
+import (
+	"bytes"
+	"errors"
+	"log/slog"
+	"net/http"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/static"
+	"github.com/sutler-portal/sutler/views"
+)
+
+// Extension adds a way to sign in. The zero Extension adds none.
+type Extension struct {
+	// Strip goes above every page.
+	Strip func(views.Frame) templ.Component
+	// SignIn is shown on the sign-in page. Its form posts to SignInPath, with next as a field.
+	SignIn     func(next string) templ.Component
+	SignInPath string
+	// Identify returns the user whom that post stands for.
+	Identify func(*http.Request) (access.User, error)
+	// AllowHost, if set, limits the Host headers that are answered.
+	AllowHost func(host string) bool
+}
+
+type server struct {
+	portal  *portal.Portal
+	baseURL string
+	log     *slog.Logger
+	ext     Extension
+}
+
+// Handler serves the pages and their files.
+func Handler(p *portal.Portal, baseURL string, log *slog.Logger, ext Extension) http.Handler {
+	s := &server{portal: p, baseURL: baseURL, log: log, ext: ext}
+	e := echo.New()
+	e.HTTPErrorHandler = s.fail
+	e.Use(middleware.Recover(), middleware.BodyLimit("1M"), s.guard)
+	e.GET("/static/*", echo.StaticDirectoryHandler(static.FS, false), cacheForGood)
+	e.GET("/sign-in", s.signInPage)
+	if ext.Identify != nil {
+		e.POST(ext.SignInPath, s.signIn)
+	}
+
+	get := func(path string, h handler) { e.GET(path, s.signedIn(h)) }
+	post := func(path string, h handler) { e.POST(path, s.signedIn(h)) }
+	form := func(path string, open formOpener) { get(path, s.showForm(open)); post(path, s.postForm(open)) }
+	const resource = "/resources/:env/:team/:kind/:name"
+	post("/sign-out", s.signOut)
+	get("/", s.catalog)
+	form("/new/:kind", s.openNew)
+	get("/inbox", s.inbox)
+	get("/requests", s.requests)
+	get("/requests/:id", s.request)
+	get("/requests/:id/live", s.liveRequest)
+	get("/requests/:id/runs/:run/log", s.liveLog)
+	form("/requests/:id/amend", s.openAmendment)
+	for verb, decide := range s.decisions() {
+		post("/requests/:id/"+verb, s.decide(verb, decide))
+	}
+	get("/merge-requests/:number", s.mergeRequest)
+	get("/teams", s.teams)
+	get("/teams/:team", s.team)
+	get(resource, s.resource)
+	form(resource+"/change", s.openChange)
+	post(resource+"/sync", s.sync)
+	return e
+}
+
+// guard sets the security headers, and refuses posts from other sites, sign-in included.
+func (s *server) guard(next echo.HandlerFunc) echo.HandlerFunc {
+	origins := http.NewCrossOriginProtection()
+	return func(c echo.Context) error {
+		h := c.Response().Header()
+		h.Set("Content-Security-Policy", "default-src 'self'; base-uri 'none'; object-src 'none'; form-action 'self'; frame-ancestors 'none'")
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Referrer-Policy", "same-origin")
+		h.Set("Cache-Control", "no-store")
+		if s.ext.AllowHost != nil && !s.ext.AllowHost(c.Request().Host) {
+			return fault.Forbidden("This server answers only at %s.", s.baseURL)
+		}
+		if origins.Check(c.Request()) != nil {
+			return fault.Forbidden("This form was sent from another site, so it was ignored.")
+		}
+		return next(c)
+	}
+}
+
+func cacheForGood(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		c.Response().Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+		return next(c)
+	}
+}
+
+func (s *server) frame(c echo.Context) views.Frame {
+	f := views.Frame{Now: s.portal.Now(), Path: "/"}
+	if c.Request().Method == http.MethodGet {
+		f.Path = c.Request().URL.RequestURI()
+	}
+	if v, ok := c.Get(visitKey).(visit); ok {
+		f.Actor, f.CSRF = &v.actor, csrfToken(v.session)
+	}
+	if s.ext.Strip != nil {
+		f.Strip = s.ext.Strip(f)
+	}
+	return f
+}
+
+// render finishes the page before sending any of it, so that a failure is an error page and not half a page.
+func render(c echo.Context, status int, page templ.Component) error {
+	var body bytes.Buffer
+	if err := page.Render(c.Request().Context(), &body); err != nil {
+		return err
+	}
+	return c.HTMLBlob(status, body.Bytes())
+}
+
+func (s *server) fail(err error, c echo.Context) {
+	f := fault.From(err)
+	status, message := f.Status(), f.Message
+	if e, ok := errors.AsType[*echo.HTTPError](err); ok && e.Code < http.StatusInternalServerError {
+		status, message = e.Code, "There is no page like that here."
+		if status == http.StatusRequestEntityTooLarge {
+			message = "A form may hold 1 MB at most. Go back and shorten it."
+		}
+	} else if f.Kind == fault.KindInternal && c.Request().Context().Err() == nil {
+		s.log.ErrorContext(c.Request().Context(), "page failed", "route", c.Path(), "error", err)
+	}
+	if !c.Response().Committed {
+		c.Response().Header().Set("Cache-Control", "no-store")
+		_ = render(c, status, views.Error(s.frame(c), status, message)) // There is nobody left to tell.
+	}
+}

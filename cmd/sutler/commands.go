@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app"
+	"github.com/sutler-portal/sutler/app/demo"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/usage"
+)
+
+type demoCommand struct {
+	demo.Settings `embed:""`
+}
+
+func (c demoCommand) Run(ctx context.Context, log *slog.Logger) error {
+	return demo.Run(ctx, c.Settings, os.Stdout, log)
+}
+
+type serveCommand struct {
+	app.ServerSettings `embed:""`
+}
+
+func (c serveCommand) Run(ctx context.Context, log *slog.Logger) error {
+	return app.Serve(ctx, c.ServerSettings, os.Stdout, log)
+}
+
+type initCommand struct {
+	Dir string `arg:"" default:"." help:"Where to write it."`
+}
+
+func (c initCommand) Run() error {
+	files, err := scaffold.Default()
+	if err != nil {
+		return err
+	}
+	committed, err := files.Write(c.Dir, time.Now())
+	if err != nil {
+		return err
+	}
+	what := "Wrote a platform repo into %s, beside the files that were there. Nothing is committed yet.\n"
+	if committed {
+		what = "Started a platform repo in %s.\n"
+	}
+	fmt.Printf(what+"\nNext:\n  1. Name your teams and groups in sutler.hcl.\n  2. Fill in environments/*/*.tfvars, and commit.\n"+
+		"  3. Try its forms: sutler demo --repo %[1]s\n", usage.ShellWord(c.Dir))
+	return nil
+}
+
+type stateArguments struct {
+	Resource     string `arg:"" help:"ENV/TEAM/KIND/NAME"`
+	app.Settings `embed:""`
+}
+
+type exportCommand struct {
+	Arguments stateArguments `embed:""`
+	Out       string         `placeholder:"FILE" help:"A new file to write. The default is ENV-TEAM-KIND-NAME.tfstate."`
+}
+
+func (c exportCommand) Run(ctx context.Context, log *slog.Logger) error {
+	id, err := request.ParseResourceID(c.Arguments.Resource)
+	if err != nil {
+		return err
+	}
+	if c.Out == "" {
+		c.Out = strings.ReplaceAll(id.String(), "/", "-") + ".tfstate"
+	}
+	file, err := filepath.Abs(c.Out)
+	if err != nil {
+		return err
+	}
+	return app.ExportState(ctx, c.Arguments.Settings, id, file, os.Stdout, log)
+}
+
+type unlockCommand struct {
+	Arguments stateArguments `embed:""`
+}
+
+func (c unlockCommand) Run(ctx context.Context, log *slog.Logger) error {
+	id, err := request.ParseResourceID(c.Arguments.Resource)
+	if err != nil {
+		return err
+	}
+	if err := app.UnlockState(ctx, c.Arguments.Settings, id, log); err != nil {
+		return err
+	}
+	fmt.Printf("Unlocked %s. Retry its request to get a new plan.\n", id)
+	return nil
+}
