@@ -11,7 +11,7 @@ build:
 	CGO_ENABLED=0 go build -o bin/sutler ./cmd/sutler
 
 test:
-	@$(WITH_ENGINE) go test ./...
+	@$(WITH_ENGINE) go test -count=1 ./...
 
 lab: build
 	@LAB_DIR=$${LAB_DIR:-$${TMPDIR:-/tmp}/sutler-lab-$$(id -u)} .ci/lab .ci/lab-portal bin/sutler --listen $(LISTEN)

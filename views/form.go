@@ -62,6 +62,10 @@ type input struct {
 
 func (in input) id(part string) string { return part + "-" + strings.ReplaceAll(in.key, ".", "-") }
 
+func (in input) owns(p fault.Problem) bool {
+	return p.Field == in.Name && p.InValues == strings.HasPrefix(in.key, ValuePrefix)
+}
+
 // control is the field's own, unless its text has line breaks, which a one-line box would drop.
 func (in input) control() catalog.Control {
 	if in.Control == catalog.TextControl && strings.Contains(in.text, "\n") {
@@ -82,7 +86,7 @@ func (v Form) inputs() []input {
 	var inputs []input
 	add := func(field catalog.Field, key, text string) {
 		in := input{Field: field, key: key, text: text}
-		if i := slices.IndexFunc(v.Shown, func(p fault.Problem) bool { return p.Field == field.Name }); i >= 0 {
+		if i := slices.IndexFunc(v.Shown, in.owns); i >= 0 {
 			in.problem = v.Shown[i].Message
 		}
 		inputs = append(inputs, in)
@@ -112,7 +116,7 @@ func (v Form) general() []string {
 	var messages []string
 	inputs := v.inputs()
 	for _, p := range v.Shown {
-		if !slices.ContainsFunc(inputs, func(in input) bool { return in.Name == p.Field }) {
+		if !slices.ContainsFunc(inputs, func(in input) bool { return in.owns(p) }) {
 			messages = append(messages, strings.TrimPrefix(p.Field+": "+p.Message, ": "))
 		}
 	}

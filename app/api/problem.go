@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -13,9 +12,6 @@ import (
 	"github.com/sutler-portal/sutler/app/fault"
 )
 
-// bodyFields are the properties of request bodies. Any other field is one of the values.
-var bodyFields = []string{"", "action", "environment", "team", "kind", "name", "reason", "ticket", "expires_at", "confirm"}
-
 func (s *server) problem(ctx context.Context, err error) *huma.ErrorModel {
 	f := fault.From(err)
 	if f.Kind == fault.KindInternal && ctx.Err() == nil {
@@ -23,9 +19,9 @@ func (s *server) problem(ctx context.Context, err error) *huma.ErrorModel {
 	}
 	model := &huma.ErrorModel{Status: f.Status(), Title: http.StatusText(f.Status()), Detail: f.Message}
 	for _, p := range f.Problems {
-		location := "body.values." + p.Field
-		if slices.Contains(bodyFields, p.Field) {
-			location = strings.TrimSuffix("body."+p.Field, ".")
+		location := strings.TrimSuffix("body."+p.Field, ".")
+		if p.InValues {
+			location = "body.values." + p.Field
 		}
 		model.Errors = append(model.Errors, &huma.ErrorDetail{Location: location, Message: p.Message})
 	}

@@ -105,7 +105,7 @@ func (v *Verdict) checkChoice(field Field) {
 
 // complain keeps the first complaint about a field, and every distinct one about the whole.
 func (v *Verdict) complain(field, message string) {
-	problem := fault.Problem{Field: field, Message: message}
+	problem := fault.Problem{Field: field, InValues: field != "" && field != "name", Message: message}
 	if !slices.Contains(v.Problems, problem) && (field == "" || !v.faulty(field)) {
 		v.Problems = append(v.Problems, problem)
 	}

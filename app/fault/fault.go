@@ -23,8 +23,10 @@ const (
 
 // Problem is a complaint about one field. An empty Field means the input as a whole.
 type Problem struct {
-	Field   string
-	Message string
+	Field string
+	// InValues is true where Field is a module's variable, and false where it is part of the request itself.
+	InValues bool
+	Message  string
 }
 
 // Error is a fault with a message for the person who caused it.

@@ -37,6 +37,8 @@ func Supervise(args []string) error {
 	}
 	cmd := interruptible(ctx, 10*time.Minute, engine, "apply", "-json", w.path(planFile))
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.path(rootLink), log, log
+	// Left unset, it would gain a PWD, and the engine would see other absolute paths than it planned with.
+	cmd.Env = os.Environ()
 	// The engine holds the lock too, so that the apply counts as alive if only this process is killed.
 	cmd.ExtraFiles = []*os.File{os.NewFile(3, applyLock)}
 

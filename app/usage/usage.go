@@ -40,6 +40,8 @@ const holdFunc = "_hold"
 
 // Parse reads a template.
 func Parse(name, src string) (*Template, error) {
+	// A carriage return would be pasted into a shell along with a snippet.
+	src = strings.ReplaceAll(strings.TrimPrefix(src, "\ufeff"), "\r\n", "\n")
 	root, err := template.New(name).Funcs(template.FuncMap{"shell": shellWord, "json": jsonText, holdFunc: fmt.Sprint}).Parse(src)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,243 @@
+package catalog_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/tfvars"
+)
+
+// repo is what `sutler init` writes, with files laid over it as name, content, name, content.
+func repo(t *testing.T, overlay ...string) fstest.MapFS {
+	t.Helper()
+	files, err := scaffold.Default()
+	if err != nil {
+		t.Fatal(err)
+	}
+	files["sutler.hcl"] = append(files["sutler.hcl"], `kind "other" { module = "modules/other" }`...)
+	files["modules/other/main.tf"] = []byte(otherModule)
+	for i := 0; i < len(overlay); i += 2 {
+		files[overlay[i]] = []byte(overlay[i+1])
+	}
+	fsys := fstest.MapFS{}
+	for name, content := range files {
+		fsys[name] = &fstest.MapFile{Data: content}
+	}
+	return fsys
+}
+
+const otherModule = `
+variable "big" {
+  type    = number
+  default = null
+}
+variable "label" {
+  type    = string
+  default = "plain"
+}
+variable "flag" {
+  type    = bool
+  default = null
+}
+variable "ports" {
+  type    = list(number)
+  default = [80]
+}
+variable "rule" {
+  type    = map(object({ days = number, tier = optional(string, "cold") }))
+  default = {}
+  validation {
+    condition     = alltrue([for r in values(var.rule) : r.tier != "hot" || r.days <= local.hot_limit])
+    error_message = "Hot rules last ${local.hot_limit} days at most."
+  }
+}
+variable "undecidable" {
+  type    = string
+  default = "x"
+  validation {
+    condition     = can(timeadd(var.undecidable, "1h")) && can(data.thing.this.id)
+    error_message = "Only the plan can tell."
+  }
+}
+variable "password" {
+  type      = string
+  sensitive = true
+}
+locals {
+  hot_limit = local.week * 2
+  week      = 7
+}
+`
+
+func formOf(t *testing.T, fsys fstest.MapFS, resource string) *catalog.Form {
+	t.Helper()
+	c, err := catalog.Load(fsys)
+	if err != nil {
+		t.Fatal(err)
+	}
+	id, _ := request.ParseResourceID(resource)
+	form, err := c.Kind(id.Kind).Form(fsys, id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return form
+}
+
+func TestFormsAskOnlyWhatIsTheRequestersToSay(t *testing.T) {
+	fsys := repo(t, "environments/prod/other.tfvars", `label = "fixed"`)
+	for resource, want := range map[string]string{
+		"dev/alpha/bucket/a": "description:text lifecycle_days:number versioning:switch",
+		"dev/alpha/quota/a":  "cpu:text memory:text gpus:number",
+		"dev/alpha/dns/a":    "type:choice records:lines ttl:number",
+		"dev/alpha/other/a":  "big:number label:text flag:choice ports:lines rule:literal undecidable:text",
+		"prod/alpha/other/a": "big:number flag:choice ports:lines rule:literal undecidable:text",
+	} {
+		var got []string
+		for _, field := range formOf(t, fsys, resource).Fields {
+			got = append(got, field.Name+":"+string(field.Control))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s asks for %v, want %s", resource, got, want)
+		}
+	}
+}
+
+func TestTypedValuesGiveTheCleanResultOrNameTheCause(t *testing.T) {
+	// want is the value as it is written, "" for none, or "!" and part of the complaint.
+	tests := []struct{ kind, field, typed, want string }{
+		{"bucket", "lifecycle_days", " 90 ", "90"},
+		{"bucket", "lifecycle_days", "90 Days", "90"},
+		{"bucket", "lifecycle_days", "1 day", "1"},
+		{"bucket", "lifecycle_days", "\u00a0090.0", "90"},
+		{"bucket", "lifecycle_days", "", ""},
+		{"bucket", "lifecycle_days", "1,000", "!could mark thousands or decimals"},
+		{"bucket", "lifecycle_days", "3 months", "!Give a number"},
+		{"bucket", "lifecycle_days", "1.5", "!whole number of days"},
+		{"bucket", "lifecycle_days", "Inf", "!Give a number"},
+		{"bucket", "lifecycle_days", "1e999", "!too many digits"},
+		{"bucket", "versioning", "TRUE", "true"},
+		{"bucket", "description", strings.Repeat("한", 256), `"` + strings.Repeat("한", 256) + `"`},
+		{"bucket", "description", strings.Repeat("x", 257), "!256 characters"},
+		{"bucket", "description", strings.Repeat("x", 70_000), "!64 KiB"},
+		{"bucket", "description", "\xff", "!UTF-8"},
+		{"bucket", "prefix", "mine-", "!platform team sets this"},
+		{"quota", "memory", "32 gib", `"32Gi"`},
+		{"quota", "memory", "32", "!one of the units"},
+		{"quota", "memory", "32GB", "!one of the units"},
+		{"quota", "cpu", "4 Cores", `"4"`},
+		{"quota", "cpu", "0,5", "!decimals with a point"},
+		{"quota", "cpu", "0", "!above zero"},
+		{"quota", "gpus", "0", "0"},
+		{"quota", "gpus", "65", "!from 0 to 64"},
+		{"dns", "records", "192.0.2.1\r\n\r\n 192.0.2.2, 192.0.2.1;192.0.2.3", `["192.0.2.1", "192.0.2.2", "192.0.2.3"]`},
+		{"dns", "records", "192.0.2.01", "!IPv4"},
+		{"dns", "records", "example.com", "!choose CNAME"},
+		{"dns", "records", " ", "!Fill this in"},
+		{"dns", "type", " txt", `"TXT"`},
+		{"dns", "type", "MX", "!Choose A, AAAA, CNAME or TXT."},
+		{"other", "big", "12345678901234567890.123456789", "12345678901234567890.123456789"},
+		{"other", "label", "", `""`},
+		{"other", "flag", "", ""},
+		{"other", "flag", "false", "false"},
+		{"other", "ports", "443\n8443", "[443, 8443]"},
+		{"other", "ports", "", "[]"},
+		{"other", "rule", `{ a = { days = "30" } }`, "{\n  a = {\n    days = 30\n  }\n}"},
+		{"other", "rule", `{ a = { days = 30, teir = "hot" } }`, `!no attribute "teir"`},
+		{"other", "rule", `{ a = { tier = "hot" } }`, `!"days" is required`},
+		{"other", "rule", `{ a = { days = 15, tier = "hot" } }`, "!Hot rules last 14 days at most."},
+		{"other", "rule", `{ a = { days = 1 + 1 } }`, "!only plain values"},
+		{"other", "rule", `{ a = file("x") }`, "!only plain values"},
+		{"other", "rule", `{ a = { days = 1e999999999 } }`, "!too many digits"},
+		{"other", "rule", `{ a = `, "!Line "},
+		{"other", "undecidable", "anything", `"anything"`},
+		{"other", "password", "hunter2", "!secret"},
+	}
+	fsys := repo(t)
+	for _, tt := range tests {
+		verdict := formOf(t, fsys, "dev/alpha/"+tt.kind+"/a").Check(nil, catalog.Typed{tt.field: tt.typed})
+		got := ""
+		if value, set := verdict.Values[tt.field]; set {
+			got = tfvars.Literal(value)
+		}
+		for _, p := range verdict.Problems {
+			if p.Field == tt.field {
+				got = "!" + p.Message
+			}
+		}
+		if part, refused := strings.CutPrefix(tt.want, "!"); got != tt.want && (!refused || !strings.HasPrefix(got, "!") || !strings.Contains(got, part)) {
+			t.Errorf("%s.%s typed as %.40q gives %s, want %s", tt.kind, tt.field, tt.typed, got, tt.want)
+		}
+	}
+}
+
+func TestJSONKeepsNullZeroAndSpacesAndRefusesWrongShapes(t *testing.T) {
+	form := formOf(t, repo(t), "dev/alpha/other/a")
+	check := func(text string) catalog.Verdict {
+		var answers catalog.JSON
+		if err := json.Unmarshal([]byte(text), &answers); err != nil {
+			t.Fatal(err)
+		}
+		return form.Check(nil, answers)
+	}
+	file, err := form.Render(request.Content{}, check(`{"big": 9007199254740993, "label": " padded ", "flag": null, "ports": [0, null]}`).Values)
+	const want = "big   = 9007199254740993\nlabel = \" padded \"\nflag  = null\nports = [0, null]\n"
+	if err != nil || !strings.HasSuffix(file.Text, want) {
+		t.Errorf("wrote (%v):\n%s", err, file.Text)
+	}
+	for _, text := range []string{`{"label": ["a"]}`, `{"ports": 80}`, `{"ports": {"a": 1}}`, `{"big": true}`, `{"rule": [1]}`, `{"label": 1e99999999}`} {
+		if problems := check(text).Problems; len(problems) != 1 {
+			t.Errorf("%s gives %v, want one problem", text, problems)
+		}
+	}
+}
+
+func TestAnUntouchedFormChangesNothing(t *testing.T) {
+	const file = "# Mine.\nlabel=\" two\\nlines \"\nbig = null\nrule = { a = { days = 1 } }\n"
+	form := formOf(t, repo(t), "dev/alpha/other/a")
+	base, err := tfvars.Parse("", []byte(file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	typed := catalog.Typed{}
+	for _, field := range form.Fields {
+		typed[field.Name] = strings.ReplaceAll(field.Text(base), "\n", "\r\n")
+	}
+	verdict := form.Check(base, typed)
+	if got, err := form.Render(request.Holding(file), verdict.Values); got.Text != file || len(verdict.Problems) > 0 {
+		t.Errorf("saved as (%v, %v):\n%s", err, verdict.Problems, got.Text)
+	}
+}
+
+func TestRealWorldNamesAreScopedByTeamAndEnvironment(t *testing.T) {
+	fsys := repo(t, "environments/prod/dns.tfvars", `zone = "ML.Example.com."`)
+	for resource, want := range map[string]request.UniqueName{
+		"dev/alpha/bucket/data": {Scope: "bucket", Name: "alpha-dev-data"},
+		"prod/beta/quota/train": {Scope: "namespace", Name: "beta-prod-train"},
+		"prod/alpha/dns/api":    {Scope: "DNS name", Name: "api.alpha.prod.ml.example.com"},
+	} {
+		if diff := cmp.Diff([]request.UniqueName{want}, formOf(t, fsys, resource).Check(nil, catalog.Typed{}).Names); diff != "" {
+			t.Errorf("%s: %s", resource, diff)
+		}
+	}
+}
+
+func TestWhatThePlatformTeamLeftUndoneStopsTheForm(t *testing.T) {
+	records := catalog.Typed{"records": "192.0.2.1"}
+	for want, verdict := range map[string]catalog.Verdict{
+		"Your team has no storage identity": formOf(t, repo(t), "dev/gamma/bucket/a").Check(nil, catalog.Typed{}),
+		"cannot work out the DNS name":      formOf(t, repo(t, "environments/dev/dns.tfvars", ""), "dev/alpha/dns/a").Check(nil, records),
+		"would make buckets public": formOf(t, repo(t, "environments/dev/bucket.tfvars", `team_principals = { alpha = ["*"] }`),
+			"dev/alpha/bucket/a").Check(nil, catalog.Typed{}),
+	} {
+		if p := verdict.Problems; len(p) != 1 || p[0].Field != "" || !strings.Contains(p[0].Message, want) {
+			t.Errorf("got %v, want %q", p, want)
+		}
+	}
+}

@@ -1,0 +1,187 @@
+//go:build lab
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+
+	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/scaffold"
+)
+
+func lab(t *testing.T, name string) string {
+	t.Helper()
+	value := os.Getenv("LAB_" + name)
+	if value == "" {
+		t.Fatalf("LAB_%s is not set; run these tests with `make test-lab`", name)
+	}
+	return value
+}
+
+// startLab starts the portal on the production modules. The lab's servers outlive a test, so the
+// names in these tests carry the engine's.
+func startLab(t *testing.T) (s *server, suffix string) {
+	t.Helper()
+	files, err := scaffold.Default()
+	must(t, err)
+	must(t, files.Add(os.DirFS(lab(t, "DIR")), "environments", "environments"))
+	repo := t.TempDir()
+	_, err = files.Write(repo, time.Now())
+	must(t, err)
+	s = newServer(t, "--real-providers", "--repo", repo)
+	s.env = append(s.env, "SUTLER_CONFIG="+filepath.Join(lab(t, "DIR"), "server.hcl"), "SUTLER_PROVIDER_MIRROR="+lab(t, "PROVIDERS"))
+	return s.start(), "-" + filepath.Base(engine)
+}
+
+// as runs a script with a team's own identity.
+func as(t *testing.T, team, script string) (string, error) {
+	t.Helper()
+	return run(t, t.TempDir(), nil, "sh", "-ec", ". "+filepath.Join(lab(t, "DIR"), team+".env")+"\n"+script)
+}
+
+// snippet returns the first shell snippet on a resource's page.
+func (s *server) snippet(resource string) string {
+	s.t.Helper()
+	return s.signIn(alpha).page("/resources/" + resource).find(`<code class="language-sh">(.*?)</code>`)
+}
+
+func (s *server) checkConverged(resource string) {
+	s.t.Helper()
+	equal(s.t, "a second plan", s.await(s.submit(alpha, s.wish("sync", resource, `{}`)), "in_review").Plan, &api.Plan{})
+}
+
+func TestLabBucket(t *testing.T) {
+	t.Parallel()
+	s, suffix := startLab(t)
+	resource, bucket := "dev/alpha/bucket/datasets"+suffix, "alpha-dev-datasets"+suffix
+	s.land(s.inReview(resource, `{"lifecycle_days": 90, "versioning": true, "description": "The \"golden\" copy, 한글"}`), "done")
+
+	root := s3Client(t, s.output(resource, "endpoint"), lab(t, "S3_KEY"), lab(t, "S3_SECRET"))
+	equal(t, "days until expiry", expiryDays(t, root, bucket), 90)
+	versioning, err := root.GetBucketVersioning(t.Context(), bucket)
+	must(t, err)
+	equal(t, "versioning", versioning.Enabled(), true)
+	tags, err := root.GetBucketTagging(t.Context(), bucket)
+	must(t, err)
+	equal(t, "tags", tags.ToMap(), map[string]string{"team": "alpha", "environment": "dev", "managed-by": "sutler", "description": "The golden copy"})
+	policy, err := root.GetBucketPolicy(t.Context(), bucket)
+	must(t, err)
+	contains(t, policy, `"arn:aws:iam:::user/alpha"`, "s3:PutObject")
+
+	out, err := as(t, "alpha", s.snippet(resource))
+	must(t, err)
+	contains(t, out, "hello.txt")
+	_, err = as(t, "beta", s.snippet(resource))
+	contains(t, fmt.Sprint(err), "AccessDenied")
+	send(t, s.signedOut().client, "GET", s.output(resource, "endpoint")+"/"+bucket+"/hello.txt", nil).expect(403)
+
+	s.land(s.await(s.submit(alpha, s.wish("update", resource, `{"lifecycle_days": null}`)), "in_review"), "done")
+	equal(t, "days once the expiry is removed", expiryDays(t, root, bucket), 0)
+}
+
+func pod(name string, gpus int) string {
+	return fmt.Sprintf(`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": %q}, "spec": {"containers": [
+		{"name": "train", "image": "train", "resources": {"limits": {"nvidia.com/gpu": %d}}}]}}`, name, gpus)
+}
+
+func TestLabQuota(t *testing.T) {
+	t.Parallel()
+	s, suffix := startLab(t)
+	resource := "dev/alpha/quota/training" + suffix
+	s.land(s.inReview(resource, `{"cpu": "4", "memory": "16Gi", "gpus": 2}`), "done")
+	kubectl := "kubectl --namespace " + s.output(resource, "namespace")
+	create := func(team, name string, gpus int) error {
+		_, err := as(t, team, "echo '"+pod(name, gpus)+"' | "+kubectl+" create --validate=false -f -")
+		return err
+	}
+
+	contains(t, fmt.Sprint(create("alpha", "three", 3)), "exceeded quota", "requests.nvidia.com/gpu=3")
+	must(t, create("alpha", "two", 2))
+	contains(t, fmt.Sprint(create("alpha", "one-more", 1)), "exceeded quota")
+	contains(t, fmt.Sprint(create("beta", "none", 0)), `User "beta" cannot create`)
+	_, err := as(t, "alpha", kubectl+" delete resourcequota team")
+	contains(t, fmt.Sprint(err), `User "alpha" cannot delete`)
+
+	out, err := as(t, "alpha", s.snippet(resource))
+	must(t, err)
+	contains(t, strings.Join(strings.Fields(out), " "), "requests.nvidia.com/gpu 2 2", "16Gi")
+	s.checkConverged(resource)
+}
+
+func TestLabRecords(t *testing.T) {
+	t.Parallel()
+	s, suffix := startLab(t)
+	checkRecordTypes(t, s, suffix)
+	resource := "dev/alpha/dns/a" + suffix
+	out, err := as(t, "alpha", s.snippet(resource))
+	must(t, err)
+	equal(t, "what dig prints", out, "192.0.2.10\n")
+
+	s.land(s.await(s.submit(alpha, s.wish("update", resource, `{"type": "CNAME", "records": ["a.example.com"]}`)), "in_review"), "done")
+	equal(t, "after a change of type", s.resolve(resource), []string{"a.example.com."})
+	s.land(s.await(s.submit(alpha, s.wish("update", resource, `{"type": "A", "records": ["192.0.2.11"]}`)), "in_review"), "done")
+	equal(t, "after the change back", s.resolve(resource), []string{"192.0.2.11"})
+
+	// With the state left behind in the built-in backend, a plan would make the record a second time.
+	repo := s.clone()
+	repo.Git("mv", "environments/prod/backend.hcl", "environments/dev/backend.hcl")
+	repo.Push()
+	contains(t, s.await(s.submit(alpha, s.wish("sync", resource, `{}`)), "held").WaitingFor, "state backend has changed")
+}
+
+func TestLabStateInTheEnvironmentsBackend(t *testing.T) {
+	t.Parallel()
+	s, suffix := startLab(t)
+	resource := "prod/alpha/dns/api" + suffix
+	root := s3Client(t, lab(t, "S3"), lab(t, "S3_KEY"), lab(t, "S3_SECRET"))
+	key := resource + ".tfstate"
+	r := s.inReview(resource, `{"records": ["192.0.2.20"]}`)
+
+	lock := `{"ID": "held-by-the-test"}`
+	_, err := root.PutObject(t.Context(), "tfstate", key+".tflock", strings.NewReader(lock), int64(len(lock)), minio.PutObjectOptions{})
+	must(t, err)
+	s.landInProd(r, "failed")
+	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "state lock")
+	must(t, root.RemoveObject(t.Context(), "tfstate", key+".tflock", minio.RemoveObjectOptions{}))
+	s.decide(alpha, "retry", r, nil).expect(200)
+	s.landInProd(s.await(r, "in_review"), "done")
+
+	equal(t, "the record", s.resolve(resource), []string{"192.0.2.20"})
+	_, err = root.StatObject(t.Context(), "tfstate", key, minio.StatObjectOptions{})
+	must(t, err)
+	s.checkConverged(resource)
+
+	credentials, err := config.Load(filepath.Join(lab(t, "DIR"), "server.hcl"))
+	must(t, err)
+	variables, _ := credentials.For(request.ResourceID{Kind: "dns"}, config.PlanPhase)
+	s.write("cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", lab(t, "PROVIDERS")))
+	env := []string{"TF_CLI_CONFIG_FILE=" + filepath.Join(s.scratch, "cli.tfrc")}
+	for name, value := range variables {
+		env = append(env, name+"="+value)
+	}
+	contains(t, s.planWithoutSutler(resource, env...), "No changes.")
+}
+
+func TestLabClientsRunTheSandboxsSnippetsUnedited(t *testing.T) {
+	t.Parallel()
+	s := startSandbox(t)
+	for resource, tt := range map[string]struct{ values, prints string }{
+		"dev/alpha/bucket/datasets": {`{}`, "hello.txt"},
+		"dev/alpha/quota/training":  {`{"gpus": 2}`, "requests.nvidia.com/gpu 0 2"},
+		"dev/alpha/dns/api":         {`{"records": ["192.0.2.10"]}`, "192.0.2.10"},
+	} {
+		s.land(s.inReview(resource, tt.values), "done")
+		out, err := run(t, t.TempDir(), nil, "sh", "-ec", s.snippet(resource))
+		must(t, err)
+		contains(t, strings.Join(strings.Fields(out), " "), tt.prints)
+	}
+}

@@ -1,0 +1,240 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sutler-portal/sutler/app/demo"
+	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/store/storetest"
+	"github.com/sutler-portal/sutler/app/testrepo"
+)
+
+// sutler and engine are the programs under test.
+var sutler, engine string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "sutler-e2e-")
+	if err == nil {
+		engine, err = runner.FindEngine(os.Getenv("SUTLER_ENGINE"))
+	}
+	if err == nil {
+		sutler = filepath.Join(dir, "sutler")
+		build := exec.CommandContext(context.Background(), "go", "build", "-o", sutler, "../../cmd/sutler")
+		build.Stderr = os.Stderr
+		err = build.Run()
+	}
+	code := 1
+	if err == nil {
+		code = m.Run()
+	}
+	if err := errors.Join(err, os.RemoveAll(dir)); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	os.Exit(code)
+}
+
+// server is one `sutler demo`, which a test may stop and start again.
+type server struct {
+	demo.Info
+	t *testing.T
+	// data is its data directory, and scratch the one through which a test steers the engine.
+	data, scratch string
+	env, args     []string
+	process       *exec.Cmd
+	exited        chan struct{}
+}
+
+// The secrets that notes are planned and applied with.
+const (
+	secretToken = `s3cr3t "tok<en>" 91c2`
+	cloudKey    = "cloud-key-5d1e"
+	serverOnly  = "server-only-c40b"
+)
+
+func newServer(t *testing.T, args ...string) *server {
+	t.Helper()
+	s := &server{t: t, data: filepath.Join(t.TempDir(), "data dir"), scratch: t.TempDir(), args: args}
+	s.env = []string{"PATH=" + os.Getenv("PATH"), "SUTLER_DATA=" + s.data, "SUTLER_ENGINE=" + engine, "SERVER_ONLY=" + serverOnly}
+	if location := storetest.Location(t); store.IsPostgres(location) {
+		s.env = append(s.env, "SUTLER_DATABASE_URL="+location)
+	}
+	t.Cleanup(func() {
+		s.release("hold-plan")
+		s.release("hold-apply")
+		s.stop(syscall.SIGTERM)
+		if log := s.read("server.log"); t.Failed() {
+			t.Logf("the server's log:\n%s", log)
+		}
+	})
+	return s
+}
+
+// startSandbox starts the demo as a newcomer gets it.
+func startSandbox(t *testing.T) *server {
+	t.Helper()
+	return newServer(t).start()
+}
+
+// startNotes starts the demo on the test repo. Its engine is the real one, behind a script that lets
+// a test hold a plan back and find the process of an apply.
+func startNotes(t *testing.T, extra scaffold.Files) *server {
+	t.Helper()
+	s := newServer(t, "--repo", testrepo.New(t, extra))
+	s.write("engine", fmt.Sprintf(`#!/bin/sh
+[ "$1" != plan ] || while [ -e "$SCRATCH/hold-plan" ]; do sleep 0.05; done
+[ "$1" != apply ] || echo $$ > "$SCRATCH/apply.pid"
+exec %q "$@"
+`, engine))
+	s.write("token", secretToken)
+	s.write("server.hcl", fmt.Sprintf(`
+credentials {
+  env     = { SCRATCH = %q, PHASE = "plan", TF_VAR_token = file("token") }
+  secrets = { CLOUD_KEY = %q }
+}
+credentials {
+  phase = "apply"
+  env   = { PHASE = "apply" }
+}`, s.scratch, cloudKey))
+	s.env = append(s.env, "SUTLER_ENGINE="+filepath.Join(s.scratch, "engine"), "SUTLER_CONFIG="+filepath.Join(s.scratch, "server.hcl"))
+	return s.start()
+}
+
+func (s *server) start() *server {
+	s.t.Helper()
+	info := filepath.Join(s.data, "demo.json")
+	_ = os.Remove(info)
+	log, err := os.OpenFile(filepath.Join(s.scratch, "server.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	must(s.t, err)
+	defer func() { must(s.t, log.Close()) }()
+	cmd := exec.CommandContext(context.Background(), sutler, append([]string{"demo", "--listen", "127.0.0.1:0"}, s.args...)...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = s.env, log, log
+	must(s.t, cmd.Start())
+	exited := make(chan struct{})
+	s.process, s.exited = cmd, exited
+	go func() { _ = cmd.Wait(); close(exited) }()
+
+	eventually(s.t, "the demo answers", func() bool {
+		select {
+		case <-exited:
+			s.t.Fatal("the demo ended")
+		default:
+		}
+		text, err := os.ReadFile(info)
+		return err == nil && json.Unmarshal(text, &s.Info) == nil
+	})
+	return s
+}
+
+func (s *server) stop(signal syscall.Signal) {
+	s.t.Helper()
+	if s.process == nil {
+		return
+	}
+	_ = s.process.Process.Signal(signal) // It may have ended already, which the check below reports.
+	<-s.exited
+	if state := s.process.ProcessState; signal == syscall.SIGTERM && !state.Success() {
+		s.t.Errorf("the server did not stop cleanly: %v", state)
+	}
+	s.process = nil
+}
+
+// command runs another of the program's commands on the same installation.
+func (s *server) command(dir string, args ...string) (string, error) {
+	return run(s.t, dir, s.env, sutler, args...)
+}
+
+// run returns what a program printed. Its error has what it printed as errors.
+func run(t *testing.T, dir string, env []string, program string, args ...string) (string, error) {
+	t.Helper()
+	var complaints bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Dir, cmd.Stderr = dir, &complaints
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "CHECKPOINT_DISABLE=1", "AWS_EC2_METADATA_DISABLED=true"}, env...)
+	out, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("%w: %s%s", err, out, &complaints)
+	}
+	return string(out), err
+}
+
+func (s *server) write(name, content string) {
+	s.t.Helper()
+	// Written by another process, because a script that this one holds open, even in a half-made
+	// child, cannot be run.
+	_, err := run(s.t, s.scratch, nil, "sh", "-c", `printf %s "$2" > "$1" && chmod 700 "$1"`, "sh", name, content)
+	must(s.t, err)
+}
+
+func (s *server) read(name string) string {
+	content, _ := os.ReadFile(filepath.Join(s.scratch, name)) // A missing file reads as empty.
+	return string(content)
+}
+
+func (s *server) hold(name string)    { s.write(name, "") }
+func (s *server) release(name string) { _ = os.Remove(filepath.Join(s.scratch, name)) }
+
+// effects lists the notes whose side effect has run, once for each time.
+func (s *server) effects() []string { return strings.Fields(s.read("effects")) }
+
+func (s *server) clone() testrepo.Checkout { return testrepo.Clone(s.t, s.Repo) }
+
+func (s *server) git(args ...string) string {
+	s.t.Helper()
+	return testrepo.Checkout{T: s.t, Dir: s.Repo}.Git(args...)
+}
+
+func (s *server) onMain(file string) bool { return s.git("ls-tree", "main", file) != "" }
+
+// patience is no measure of speed. It only ends a test that would otherwise hang.
+const patience = 3 * time.Minute
+
+func eventually(t *testing.T, what string, happened func() bool) {
+	t.Helper()
+	tick, deadline := time.NewTicker(40*time.Millisecond), time.After(patience)
+	defer tick.Stop()
+	for !happened() {
+		select {
+		case <-tick.C:
+		case <-deadline:
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package app_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/sutler-portal/sutler/"
+
+// A package imports only from the rows above its own.
+var layers = []string{
+	"app/fault app/keys migrations modules static",
+	"app/request",
+	"app/tffunc app/tfvars app/layout app/plan app/usage app/forge",
+	"app/catalog",
+	"app/access",
+	"app/store app/gitrepo app/runner app/config app/listen app/enginefetch",
+	"app/platform app/forge/embedded app/scaffold app/tfstate",
+	"app/portal app/reconcile",
+	"views/ui",
+	"views",
+	"app/web app/api",
+	"app",
+	"app/demo/sandbox views/demoviews",
+	"app/demo/sandboxtf",
+	"app/demo",
+	"cmd/sutler cmd/find-engine",
+	"app/proptest app/testrepo app/store/storetest app/e2e",
+	"app/forge/forgetest",
+}
+
+// Each of these has one home, besides the packages that only help tests.
+var homes = map[string]string{
+	"github.com/go-git/": "app/gitrepo", "database/sql": "app/store", "github.com/riverqueue/": "app/store", "os/exec": "app/runner",
+}
+
+func row(pkg string) int {
+	return slices.IndexFunc(layers, func(row string) bool { return slices.Contains(strings.Fields(row), pkg) })
+}
+
+func TestPackagesImportOnlyDownwards(t *testing.T) {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(out)) {
+		fields := strings.Fields(line)
+		pkg := strings.TrimPrefix(fields[0], module)
+		if row(pkg) < 0 {
+			t.Errorf("%s is in no layer", pkg)
+		}
+		for _, imported := range fields[1:] {
+			if own, ok := strings.CutPrefix(imported, module); ok && row(own) >= row(pkg) {
+				t.Errorf("%s imports %s", pkg, own)
+			}
+			for library, home := range homes {
+				if strings.HasPrefix(imported, library) && pkg != home && row(pkg) < row("app/testrepo") {
+					t.Errorf("%s imports %s, whose home is %s", pkg, imported, home)
+				}
+			}
+		}
+	}
+}

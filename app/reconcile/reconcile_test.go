@@ -1,0 +1,268 @@
+package reconcile_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/forge"
+	"github.com/sutler-portal/sutler/app/forge/embedded"
+	"github.com/sutler-portal/sutler/app/gitrepo"
+	"github.com/sutler-portal/sutler/app/keys"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/reconcile"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/store/storetest"
+	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/tfstate"
+)
+
+// TestMain lets the test binary be the supervisor. While $SCRATCH/die-early exists, the supervisor
+// removes it and ends before it has begun.
+func TestMain(m *testing.M) {
+	if len(os.Args) < 2 || os.Args[1] != "supervise" {
+		os.Exit(m.Run())
+	}
+	if os.Remove(filepath.Join(os.Getenv("SCRATCH"), "die-early")) == nil || runner.Supervise(os.Args[2:]) != nil {
+		os.Exit(1)
+	}
+}
+
+// unreliable is the real embedded forge behind a line that can drop a reply after the forge has acted.
+type unreliable struct {
+	forge.Forge
+	// lose names the call whose next reply is dropped.
+	lose        string
+	beforeMerge func()
+}
+
+func (u *unreliable) reply(call string, err error) error {
+	if u.lose == call {
+		u.lose = ""
+		return errors.New("the reply was lost")
+	}
+	return err
+}
+
+func (u *unreliable) Push(ctx context.Context, branch, commit string, over []string) error {
+	return u.reply("push", u.Forge.Push(ctx, branch, commit, over))
+}
+
+func (u *unreliable) Open(ctx context.Context, draft forge.Draft) (forge.MR, error) {
+	_, err := u.Forge.Open(ctx, draft)
+	if err := u.reply("open", err); err != nil {
+		return forge.MR{}, err
+	}
+	return u.FindByBranch(ctx, draft.Branch)
+}
+
+func (u *unreliable) Report(ctx context.Context, number int, report forge.Report) error {
+	return u.reply("report", u.Forge.Report(ctx, number, report))
+}
+
+func (u *unreliable) Merge(ctx context.Context, number int, head string) (forge.MR, error) {
+	if u.beforeMerge != nil {
+		u.beforeMerge()
+	}
+	mr, err := u.Forge.Merge(ctx, number, head)
+	return mr, u.reply("merge", err)
+}
+
+// rig is the whole pipeline without the job queue, so that a test decides when work happens.
+type rig struct {
+	t       *testing.T
+	worker  *reconcile.Worker
+	portal  *portal.Portal
+	forge   *unreliable
+	bare    testrepo.Checkout
+	scratch testrepo.Checkout
+	skipped atomic.Int64
+	id      request.ID
+}
+
+var (
+	engineer = access.Actor{Person: request.Person{ID: "engineer"}, Teams: []string{"alpha"}}
+	reviewer = access.Actor{Person: request.Person{ID: "reviewer"}, Reviewer: true}
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newRig(t *testing.T) *rig {
+	t.Helper()
+	t.Parallel()
+	g := &rig{t: t, scratch: testrepo.Checkout{T: t, Dir: t.TempDir()}}
+	now := func() time.Time { return time.Now().Add(time.Duration(g.skipped.Load())) }
+	s, ring, log := storetest.Open(t, now), must(keys.New(make([]byte, keys.Size))), slog.New(slog.DiscardHandler)
+	repo := must(gitrepo.Import(filepath.Join(t.TempDir(), "repo.git"), testrepo.New(t, nil), func(*gitrepo.Repo) error { return nil }))
+	state := &tfstate.Backend{Store: s, Keys: ring, Log: log}
+	server := httptest.NewServer(state)
+	t.Cleanup(server.Close)
+	state.URL = server.URL
+
+	source, real := platform.NewSource(repo, false), embedded.New(repo, s, now)
+	g.forge, g.bare = &unreliable{Forge: real}, testrepo.Checkout{T: t, Dir: repo.Dir()}
+	g.portal = &portal.Portal{Store: s, Source: source, Forge: real, Keys: ring, Now: now}
+	g.worker = &reconcile.Worker{
+		Store: s, Repo: repo, Source: source, Forge: g.forge, Keys: ring, StateEnv: state.Env, Now: now, Log: log,
+		Credentials: config.Credentials{{Env: map[string]string{"SCRATCH": g.scratch.Dir}}},
+		Runner: must(runner.New(t.Context(), runner.Config{
+			Engine: os.Getenv("SUTLER_ENGINE"), Dir: t.TempDir(), Mirrors: []string{t.TempDir()}, Supervisor: []string{must(os.Executable()), "supervise"},
+		})),
+	}
+	g.id = must(g.portal.Submit(t.Context(), engineer, portal.Wish{
+		Action: request.Create, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "note", Name: "one"},
+		Answers: catalog.Typed{}, Reason: "For a test",
+	})).ID
+	return g
+}
+
+func (g *rig) request() *request.Request {
+	return new(must(g.worker.Store.Request(g.t.Context(), g.id)))
+}
+
+// advance does one job's worth of work, after any pause that trouble has asked for.
+func (g *rig) advance() *request.Request {
+	g.t.Helper()
+	g.skipped.Add(int64(time.Hour))
+	if err := g.worker.Advance(g.t.Context(), g.id, store.QueueOf(g.request().Next())); err != nil {
+		g.t.Fatal(err)
+	}
+	return g.request()
+}
+
+func (g *rig) settle(want request.Phase) {
+	g.t.Helper()
+	r := g.request()
+	for i := 0; i < 10 && r.Next() != request.Wait; i++ {
+		r = g.advance()
+	}
+	if r.Phase() != want || r.Next() != request.Wait || r.Trouble != nil {
+		g.t.Fatalf("the request is %s with %s next, want %s: %s", r.Phase(), r.Next(), want, r.WaitingFor())
+	}
+}
+
+func (g *rig) approve() {
+	must(g.portal.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: g.request().Current.Plan.Seal.String()}))
+}
+
+// check counts what has happened outside the database.
+func (g *rig) check(want string) {
+	g.t.Helper()
+	mrs := 0
+	for _, err := g.portal.Forge.Page(g.t.Context(), 1); err == nil; _, err = g.portal.Forge.Page(g.t.Context(), mrs+1) {
+		mrs++
+	}
+	effects, _ := os.ReadFile(filepath.Join(g.scratch.Dir, "effects"))
+	got := fmt.Sprintf("%d MRs, %d branches, %s merges, %d applies", mrs, len(strings.Fields(g.bare.Git("branch", "--list", "sutler/*"))),
+		g.bare.Git("rev-list", "--count", "--merges", "main"), len(strings.Fields(string(effects))))
+	if got != want {
+		g.t.Errorf("%s, want %s", got, want)
+	}
+}
+
+const landedOnce = "1 MRs, 0 branches, 1 merges, 1 applies"
+
+func TestALostReplyDoublesNothing(t *testing.T) {
+	for _, call := range []string{"push", "open", "report", "merge"} {
+		t.Run(call, func(t *testing.T) {
+			g := newRig(t)
+			g.forge.lose = call
+			g.settle(request.InReview)
+			g.check("1 MRs, 1 branches, 0 merges, 0 applies")
+			g.approve()
+			g.settle(request.Done)
+			g.check(landedOnce)
+			if g.forge.lose != "" {
+				t.Error("no reply was lost")
+			}
+		})
+	}
+}
+
+func TestCancellingClosesAMergeRequestThatWasNeverRecorded(t *testing.T) {
+	g := newRig(t)
+	g.forge.lose = "open"
+	if r := g.advance(); r.LatestMR() != nil || !strings.Contains(r.WaitingFor(), "could not open the merge request and will try again") {
+		t.Fatalf("after the lost reply: %s", r.WaitingFor())
+	}
+	must(g.portal.Cancel(t.Context(), engineer, g.id, ""))
+	g.settle(request.Cancelled)
+	g.check("1 MRs, 0 branches, 0 merges, 0 applies")
+	if state := must(g.portal.Forge.Page(t.Context(), 1)).State; state != forge.Closed {
+		t.Errorf("the merge request is %s", state)
+	}
+}
+
+func TestAModuleThatChangesJustBeforeTheMergeIsNotAppliedUnreviewed(t *testing.T) {
+	g := newRig(t)
+	g.settle(request.InReview)
+	g.approve()
+	g.forge.beforeMerge = func() {
+		person := testrepo.Clone(t, g.bare.Dir)
+		person.Replace("environments/dev/note.tfvars", "north", "west")
+		person.Push()
+	}
+	g.settle(request.InReview)
+	g.check("1 MRs, 0 branches, 1 merges, 0 applies")
+	g.approve()
+	g.settle(request.Done)
+	g.check(landedOnce)
+}
+
+func TestAnApplyThatProvablyNeverBeganIsPlannedAgain(t *testing.T) {
+	g := newRig(t)
+	g.settle(request.InReview)
+	g.approve()
+	g.scratch.Write("die-early", "")
+	g.settle(request.Done)
+	g.check(landedOnce)
+	var runs []string
+	for _, run := range must(g.worker.Store.Runs(t.Context(), g.id)) {
+		runs = append(runs, string(run.Purpose)+":"+string(run.Result))
+	}
+	const want = "plan:succeeded final_plan:succeeded apply:unseen final_plan:succeeded apply:succeeded outputs:succeeded"
+	if got := strings.Join(runs, " "); got != want {
+		t.Errorf("runs: %s", got)
+	}
+}
+
+func TestOutputsArePublishedEvenIfTheWorkDirectoryIsGone(t *testing.T) {
+	g := newRig(t)
+	g.settle(request.InReview)
+	g.approve()
+	connect, runs := g.worker.StateEnv, 0
+	g.worker.StateEnv = func(run request.RunID) runner.Env {
+		// The final plan, the apply and its follower come first. This refuses the next, which reads the outputs.
+		if runs++; runs == 4 {
+			run = "unknown"
+		}
+		return connect(run)
+	}
+	if r := g.advance(); r.Next() != request.Publish || r.Phase() != request.Applying || g.worker.Runner.Workspace(string(g.id)).Planned() {
+		t.Fatalf("after outputs could not be read: %s, %s", r.Phase(), r.WaitingFor())
+	}
+	g.settle(request.Done)
+	g.check(landedOnce)
+	if got := fmt.Sprintf("%s", must(g.portal.Outputs(t.Context(), engineer, g.request().Resource))); got != `[{gpus 0} {text "hello"}]` {
+		t.Errorf("outputs: %s", got)
+	}
+}
