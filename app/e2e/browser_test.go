@@ -71,13 +71,16 @@ func (b browser) fill(selector, text string) {
 // sees waits until the element shows the text.
 func (b browser) sees(selector, text string) {
 	b.t.Helper()
-	eventually(b.t, selector+" shows "+text, func() bool {
-		shown, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](fmt.Sprintf(`document.querySelector(%q)?.innerText ?? ""`, selector)))
-		if err != nil {
-			b.t.Fatalf("waiting until %s shows %q: %v", selector, text, err)
-		}
-		return strings.Contains(strings.Join(strings.Fields(shown), " "), text)
-	})
+	eventually(b.t, selector+" shows "+text, func() bool { return strings.Contains(b.text(selector), text) })
+}
+
+func (b browser) text(selector string) string {
+	b.t.Helper()
+	shown, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](fmt.Sprintf(`document.querySelector(%q)?.innerText ?? ""`, selector)))
+	if err != nil {
+		b.t.Fatalf("reading %s: %v", selector, err)
+	}
+	return strings.Join(strings.Fields(shown), " ")
 }
 
 func (b browser) actAs(account string) {
@@ -112,6 +115,7 @@ func TestBrowserFromTheCatalogToAnEndpoint(t *testing.T) {
 	b.follow("#submit")
 	b.sees("#problem-reason", "Say why")
 	b.fill("#input-reason", "We retrain weekly and need the last quarter's snapshots in one place.")
+	eventually(t, "the complaint goes", func() bool { return b.text("#problem-reason") == "" })
 	b.photograph("form")
 	b.follow("#submit")
 	b.sees("#plan", "+1 bucket")

@@ -105,7 +105,10 @@ func TestLabQuota(t *testing.T) {
 	}
 
 	contains(t, fmt.Sprint(create("alpha", "three", 3)), "exceeded quota", "requests.nvidia.com/gpu=3")
+	// A pod that starts during a review changes the quota's resource_version, which must not void the approval.
+	raise := s.await(s.submit(alpha, s.wish("update", resource, `{"cpu": "6"}`)), "in_review")
 	must(t, create("alpha", "two", 2))
+	s.land(raise, "done")
 	contains(t, fmt.Sprint(create("alpha", "one-more", 1)), "exceeded quota")
 	contains(t, fmt.Sprint(create("beta", "none", 0)), `User "beta" cannot create`)
 	_, err := as(t, "alpha", kubectl+" delete resourcequota team")
@@ -113,7 +116,7 @@ func TestLabQuota(t *testing.T) {
 
 	out, err := as(t, "alpha", s.snippet(resource))
 	must(t, err)
-	contains(t, strings.Join(strings.Fields(out), " "), "requests.nvidia.com/gpu 2 2", "16Gi")
+	contains(t, strings.Join(strings.Fields(out), " "), "requests.nvidia.com/gpu 2 2", "requests.cpu 100m 6", "16Gi")
 	s.checkConverged(resource)
 }
 

@@ -35,21 +35,30 @@ type leaf struct{ shown, real string }
 // where it is sensitive or unknown. No struct fits that, so this file walks them untyped.
 type tree struct{ value, sensitive, unknown any }
 
-func attributes(c *tfjson.Change, secrets *Secrets) []Attribute {
-	before, after := map[string]leaf{}, map[string]leaf{}
+// sides are an object's leaves before and after a change, by path.
+type sides struct {
+	before, after map[string]leaf
+	paths         []string
+}
+
+func flattenChange(c *tfjson.Change, secrets *Secrets) sides {
+	s := sides{before: map[string]leaf{}, after: map[string]leaf{}}
 	// What is sensitive on one side is hidden on both, or marking a value would print it.
 	sensitive := eitherMarks(c.BeforeSensitive, c.AfterSensitive)
-	tree{value: c.Before, sensitive: sensitive}.flatten("", secrets, before)
-	tree{value: c.After, sensitive: sensitive, unknown: c.AfterUnknown}.flatten("", secrets, after)
+	tree{value: c.Before, sensitive: sensitive}.flatten("", secrets, s.before)
+	tree{value: c.After, sensitive: sensitive, unknown: c.AfterUnknown}.flatten("", secrets, s.after)
+	s.paths = slices.AppendSeq(slices.Collect(maps.Keys(s.before)), maps.Keys(s.after))
+	slices.Sort(s.paths)
+	s.paths = slices.Compact(s.paths)
+	return s
+}
 
-	paths := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(paths)
+func (s sides) attributes(replacePaths []any, secrets *Secrets) []Attribute {
 	var attrs []Attribute
-	for _, path := range slices.Compact(paths) {
-		if before[path] != after[path] {
+	for _, path := range s.paths {
+		if before, after := s.before[path], s.after[path]; before != after && before.shown+after.shown != "" {
 			attrs = append(attrs, Attribute{
-				Path: secrets.Scrub(path), Before: before[path].shown, After: after[path].shown,
-				ForcesReplacement: forces(c.ReplacePaths, path),
+				Path: secrets.Scrub(path), Before: before.shown, After: after.shown, ForcesReplacement: forces(replacePaths, path),
 			})
 		}
 	}
@@ -59,7 +68,7 @@ func attributes(c *tfjson.Change, secrets *Secrets) []Attribute {
 func (t tree) flatten(path string, secrets *Secrets, into map[string]leaf) {
 	switch steps := append(stepsOf(t.value), stepsOf(t.unknown)...); {
 	case t.unknown == true:
-		into[path] = leaf{shown: Unknown}
+		into[path] = leaf{shown: Unknown, real: Unknown}
 	case t.sensitive == true && t.value != nil:
 		into[path] = leaf{shown: Hidden, real: encode(t.value)}
 	case len(steps) > 0:
@@ -69,8 +78,11 @@ func (t tree) flatten(path string, secrets *Secrets, into map[string]leaf) {
 			next.flatten(extend(path, step), secrets, into)
 		}
 	case t.value != nil:
-		if text := encode(t.value); text != "[]" && text != "{}" {
-			into[path] = leaf{shown: secrets.Scrub(text), real: text}
+		text := encode(t.value)
+		into[path] = leaf{shown: secrets.Scrub(text), real: text}
+		// Providers give every unused block as an empty list. An empty element of a list does mean something.
+		if (text == "[]" || text == "{}") && !strings.HasSuffix(path, "]") {
+			into[path] = leaf{real: text}
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -68,16 +67,12 @@ func Parse(src []byte, secrets *Secrets) (Parsed, error) {
 		if rc.Mode == tfjson.ManagedResourceMode && rc.Change.Before != nil {
 			parsed.Existing++
 		}
-		if err := parsed.add(rc, secrets); err != nil {
-			return Parsed{}, err
-		}
+		parsed.add(rc, secrets)
 	}
 	// A root belongs to one resource, so its outputs are part of what is approved.
-	for _, name := range slices.Sorted(maps.Keys(doc.OutputChanges)) {
-		if change := doc.OutputChanges[name]; !change.Actions.NoOp() {
-			if err := parsed.seal("output."+name, change); err != nil {
-				return Parsed{}, err
-			}
+	for name, change := range doc.OutputChanges {
+		if !change.Actions.NoOp() {
+			parsed.Sealed = append(parsed.Sealed, sealed("output."+name, change, flattenChange(change, secrets)))
 		}
 	}
 	slices.Sort(parsed.Sealed)
@@ -87,10 +82,10 @@ func Parse(src []byte, secrets *Secrets) (Parsed, error) {
 	return parsed, nil
 }
 
-func (p *Parsed) add(rc *tfjson.ResourceChange, secrets *Secrets) error {
+func (p *Parsed) add(rc *tfjson.ResourceChange, secrets *Secrets) {
 	verb := verbOf(rc)
 	if verb == "" && !rc.Change.Actions.Read() {
-		return nil
+		return
 	}
 	if verb == Create || verb == Replace {
 		p.Summary.Add++
@@ -101,26 +96,13 @@ func (p *Parsed) add(rc *tfjson.ResourceChange, secrets *Secrets) error {
 	if verb == Update {
 		p.Summary.Change++
 	}
+	sides := flattenChange(rc.Change, secrets)
 	if verb != "" {
 		p.Changes = append(p.Changes, Change{
-			Address: secrets.Scrub(rc.Address), Type: rc.Type, Verb: verb, Attributes: attributes(rc.Change, secrets),
+			Address: secrets.Scrub(rc.Address), Type: rc.Type, Verb: verb, Attributes: sides.attributes(rc.Change.ReplacePaths, secrets),
 		})
 	}
-	return p.seal(rc.Address+" "+rc.PreviousAddress+" "+rc.DeposedKey, rc.Change)
-}
-
-func (p *Parsed) seal(address string, change *tfjson.Change) error {
-	// The engine lists these in no fixed order.
-	sorted := *change
-	sorted.ReplacePaths = slices.SortedFunc(slices.Values(change.ReplacePaths), func(a, b any) int {
-		return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))
-	})
-	text, err := json.Marshal(sorted)
-	if err != nil {
-		return fmt.Errorf("seal the change of %s: %w", address, err)
-	}
-	p.Sealed = append(p.Sealed, address+" "+string(text))
-	return nil
+	p.Sealed = append(p.Sealed, sealed(rc.Address+" "+rc.PreviousAddress+" "+rc.DeposedKey, rc.Change, sides))
 }
 
 // verbOf is empty for what changes nothing: a no-op, or the reading of a data source.

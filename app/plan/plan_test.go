@@ -74,6 +74,34 @@ func TestTheSealCoversEveryValueAndNoNeighbour(t *testing.T) {
 	}
 }
 
+func TestTheSealCoversAChangesEffectAndNotTheServersNoise(t *testing.T) {
+	const readA, readB, readC = `"{\"Action\":[\"get\",\"put\"]}"`, `"{\"Action\":[\"put\",\"get\"]}"`, `"{\"Action\":[\"*\"]}"`
+	const update, replace, destroy = `"update"`, `"delete", "create"`, `"delete"`
+	// Each side is an object with %s in the place that differs between two plans.
+	for name, tt := range map[string]struct {
+		actions, before, after, first, second string
+		same                                  bool
+	}{
+		"a counter that an update leaves alone":   {update, `{"n": 1, "meta": [{"rev": %s}]}`, `{"n": 2, "meta": [{"rev": %s}]}`, "7", "8", true},
+		"the order of a policy that is read back": {update, `{"policy": %s}`, `{"policy": "new"}`, readA, readB, true},
+		"the same, on what is destroyed":          {destroy, `{"policy": %s}`, `null`, readA, readB, true},
+		"the content of a policy":                 {destroy, `{"policy": %s}`, `null`, readA, readC, false},
+		"the order of what will be written":       {update, `{"policy": "old"}`, `{"policy": %s}`, readA, readB, false},
+		"the value that is overwritten":           {update, `{"n": %s}`, `{"n": 9}`, "1", "2", false},
+		"drift that the apply would undo":         {update, `{"n": 1, "m": %s}`, `{"n": 2, "m": 5}`, "5", "6", false},
+		"which object is updated":                 {update, `{"n": 1, "id": %s}`, `{"n": 2, "id": %s}`, `"a"`, `"b"`, false},
+		"a value that a replacement carries over": {replace, `{"n": 1, "m": %s}`, `{"n": 2, "m": %s}`, "5", "6", false},
+		"an empty list or none":                   {update, `{"l": [1]}`, `{"l": %s}`, "[]", "null", false},
+	} {
+		seal := func(value string) []string {
+			return parse(t, change("a.b", tt.actions, strings.ReplaceAll(`, "before": `+tt.before+`, "after": `+tt.after, "%s", value))).Sealed
+		}
+		if same := slices.Equal(seal(tt.first), seal(tt.second)); same != tt.same {
+			t.Errorf("%s: the same seal is %v, want %v", name, same, tt.same)
+		}
+	}
+}
+
 func TestASecretIsScrubbedHoweverItIsQuoted(t *testing.T) {
 	var secrets plan.Secrets
 	secrets.Add(`pa"ss<w>`, "first-line\nsecond-line", "abcd", "abcdefgh", "no")

@@ -114,7 +114,7 @@ func readNote(field, text string, required bool, problems *[]fault.Problem) stri
 	message := ""
 	switch {
 	case text == "" && required:
-		message = "Say why, in a line or two. The other side sees this first."
+		message = "Say why, in a line or two."
 	case utf8.RuneCountInString(text) > MaxNote:
 		message = fmt.Sprintf("Keep this to %d characters.", MaxNote)
 	case !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }):
