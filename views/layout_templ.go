@@ -441,7 +441,7 @@ func SignIn(f Frame, ways templ.Component) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 32, "Ask for buckets, quotas and DNS names, and get them through review.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 32, "Ask for infrastructure with a short form, and follow it through review.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -188,7 +188,7 @@ func MergeRequest(f Frame, mr portal.MergeRequest) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					for _, change := range mr.Report.Changes {
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<li><div>")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<li><div class=\"row\">")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -67,7 +67,7 @@ func effect(r request.Request) status {
 	case r.Action == request.Create:
 		return status{ui.Good, "+1 " + r.Resource.Kind}
 	}
-	return status{ui.Wait, "~1 " + r.Resource.Kind}
+	return status{ui.Wait, "1 " + r.Resource.Kind + " changes"}
 }
 
 func verbTone(verb plan.Verb) ui.Tone {

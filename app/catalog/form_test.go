@@ -2,6 +2,7 @@ package catalog_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -23,8 +24,8 @@ func repo(t *testing.T, overlay ...string) fstest.MapFS {
 	}
 	files["sutler.hcl"] = append(files["sutler.hcl"], `kind "other" { module = "modules/other" }`...)
 	files["modules/other/main.tf"] = []byte(otherModule)
-	for i := 0; i < len(overlay); i += 2 {
-		files[overlay[i]] = []byte(overlay[i+1])
+	for pair := range slices.Chunk(overlay, 2) {
+		files[pair[0]] = []byte(pair[1])
 	}
 	fsys := fstest.MapFS{}
 	for name, content := range files {

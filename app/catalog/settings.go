@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/gohcl"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/layout"
 	"github.com/sutler-portal/sutler/app/request"
 )
@@ -77,7 +78,7 @@ func parseSettings(src []byte) (*Catalog, error) {
 		label := fmt.Sprintf("%s %q", block, name)
 		switch {
 		case !request.ValidName(name):
-			err = errors.New(request.NameRule)
+			err = fault.InvalidField("", request.NameRule)
 		case seen[label]:
 			err = errors.New("it is declared twice")
 		}

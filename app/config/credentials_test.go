@@ -48,7 +48,7 @@ credentials {
 
 func TestAFaultInTheFileStopsTheStart(t *testing.T) {
 	for src, want := range map[string]string{
-		`credentials { enviroment = "prod" }`:               `Did you mean "environment"`,
+		`credentials { environmnt = "prod" }`:               `Did you mean "environment"`,
 		`credentials { phase = "destroy" }`:                 `"plan" or "apply"`,
 		`credentials { secrets = { A = env("UNSET_X9") } }`: "UNSET_X9 is not set",
 		`credentials { secrets = { A = file("gone") } }`:    "no such file",

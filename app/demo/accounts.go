@@ -75,7 +75,7 @@ func (s Settings) pages(p *portal.Portal) web.Extension {
 		AllowHost: isLoopback,
 		Identify: func(r *http.Request) (access.User, error) {
 			for _, a := range accountsOf(p) {
-				if a.Name == r.PostFormValue("account") { //nolint:gosec // Package web has limited the body.
+				if a.Name == r.PostFormValue("account") {
 					return a.user(), nil
 				}
 			}

@@ -21,6 +21,7 @@ func TestAWrongValueIsNamedAtItsFieldAndTheFormKeepsWhatWasTyped(t *testing.T) {
 	t.Parallel()
 	s := startSandbox(t)
 	browser := s.signIn(alpha)
+	contains(t, browser.text("/new/dns"), `+ type        = "A" + ttl         = 300`)
 	page := browser.post("/new/bucket", bucketForm("My Data", "0")).expect(422, `value="My Data"`, `value="The "golden" copy"`, "For <training></textarea>", "checked")
 	equal(t, "the module's words", page.find(`id="problem-v-lifecycle_days"[^>]*>([^<]*)`),
 		"Use a whole number of days from 1 to 3650, or leave it blank to keep objects for good.")
@@ -28,7 +29,7 @@ func TestAWrongValueIsNamedAtItsFieldAndTheFormKeepsWhatWasTyped(t *testing.T) {
 
 	for resource, tt := range map[string]struct{ values, location string }{
 		"dev/alpha/bucket/a":  {`{"lifecycle_days": -1}`, "body.values.lifecycle_days"},
-		"dev/alpha/bucket/b":  {`{"lifecycle_dyas": 9}`, "body.values.lifecycle_dyas"},
+		"dev/alpha/bucket/b":  {`{"lifecycle_day": 9}`, "body.values.lifecycle_day"},
 		"dev/alpha/bucket/c":  {`{"endpoint": "http://127.0.0.1:1"}`, "body.values.endpoint"},
 		"dev/alpha/bucket/d":  {`{"team": "beta"}`, `body.values.team`},
 		"dev/alpha/bucket/..": {`{}`, "body.name"},

@@ -28,7 +28,7 @@ func Loopback(ctx context.Context, file string) (l net.Listener, moved bool, err
 		}
 		// Below the range that the kernel gives to outgoing connections, one of which could otherwise
 		// take the port while the server is down.
-		port = strconv.Itoa(22000 + rand.IntN(10000))
+		port = strconv.Itoa(22000 + rand.IntN(10000)) //nolint:gosec // A port is no secret.
 	}
 	return nil, false, fmt.Errorf("listen on loopback: %w", err)
 }

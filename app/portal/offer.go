@@ -1,6 +1,8 @@
 package portal
 
 import (
+	"slices"
+
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
 )
@@ -34,7 +36,7 @@ func (p *Portal) Offer(a access.Actor) (Offer, error) {
 		}
 	}
 	if a.Platform() {
-		offer.Notices = append(notices, main.Catalog.Notices...)
+		offer.Notices = slices.Concat(notices, main.Catalog.Notices)
 	}
 	return offer, nil
 }

@@ -66,7 +66,7 @@ func (w *Worker) interpret(r request.Request, mr forge.MR) (func(*request.Reques
 		}
 		intact, err := w.carriesOnlyEdit(r, before, mr.Head)
 		return func(r *request.Request) { r.Merged(pointer(mr), mr.MergeCommit, intact, now) }, err
-	case mr.State == forge.Closed && !(branch.Spoiled && r.NeedsRepair()):
+	case mr.State == forge.Closed && (!branch.Spoiled || !r.NeedsRepair()):
 		return func(r *request.Request) { r.ClosedOnForge(now) }, nil
 	case branch.Spoiled || slices.Contains(branch.Commits, mr.Head) && (mr.Head == branch.Head || branch.Revision != r.Current.Number):
 		return nil, nil

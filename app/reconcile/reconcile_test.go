@@ -118,9 +118,9 @@ func newRig(t *testing.T) *rig {
 	t.Cleanup(server.Close)
 	state.URL = server.URL
 
-	source, real := platform.NewSource(repo, false), embedded.New(repo, s, now)
-	g.forge, g.bare = &unreliable{Forge: real}, testrepo.Checkout{T: t, Dir: repo.Dir()}
-	g.portal = &portal.Portal{Store: s, Source: source, Forge: real, Keys: ring, Now: now}
+	source, direct := platform.NewSource(repo, false), embedded.New(repo, s, now)
+	g.forge, g.bare = &unreliable{Forge: direct}, testrepo.Checkout{T: t, Dir: repo.Dir()}
+	g.portal = &portal.Portal{Store: s, Source: source, Forge: direct, Keys: ring, Now: now}
 	g.worker = &reconcile.Worker{
 		Store: s, Repo: repo, Source: source, Forge: g.forge, Keys: ring, StateEnv: state.Env, Now: now, Log: log,
 		Credentials: config.Credentials{{Env: map[string]string{"SCRATCH": g.scratch.Dir}}},

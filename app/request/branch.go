@@ -137,7 +137,7 @@ func (r *Request) Merged(mr MR, commit string, intact bool, now time.Time) {
 		r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
 			Message: "The merge request was merged on the forge with other content than this revision. Nothing has been applied."})
 	case r.Current.Cleared:
-		r.note(Act{At: now}, EventMerged, fmt.Sprintf("merged merge request #%d", mr.Number), "")
+		r.note(Act{At: now}, EventMerged, fmt.Sprintf("merged #%d into main", mr.Number), "")
 	default:
 		b.Revision = r.Current.Number
 		r.note(Act{At: now}, EventMerged, fmt.Sprintf("saw that merge request #%d was merged on the forge", mr.Number),

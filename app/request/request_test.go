@@ -11,7 +11,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/proptest"
-	. "github.com/sutler-portal/sutler/app/request" //nolint:revive,staticcheck // The tables read as the rules they state.
+	. "github.com/sutler-portal/sutler/app/request" //nolint:revive // The tables read as the rules they state.
 )
 
 var (

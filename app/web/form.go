@@ -78,6 +78,13 @@ func (s *server) showForm(open formOpener) handler {
 		if err != nil {
 			return err
 		}
+		// Preview what the form would send if it were submitted untouched.
+		for _, field := range v.Form.Fields {
+			v.Typed[field.Name] = field.Text(v.Base)
+		}
+		if v.Preview, err = s.portal.Preview(c.Request().Context(), a, v.Wish); err != nil {
+			return err
+		}
 		v.Shown = early(v)
 		return render(c, http.StatusOK, views.FormPage(s.frame(c), v))
 	}

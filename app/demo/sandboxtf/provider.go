@@ -29,7 +29,7 @@ const Command = "sandbox-provider"
 const (
 	ProgramVariable = "SANDBOX_PROGRAM"
 	URLVariable     = "SANDBOX_URL"
-	TokenVariable   = "SANDBOX_TOKEN" //nolint:gosec // A name, not a secret.
+	TokenVariable   = "SANDBOX_TOKEN"
 )
 
 // address is under a host that can never exist, so no registry is ever asked for it.
