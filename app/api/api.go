@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/fault"
@@ -33,6 +34,7 @@ func Handler(p *portal.Portal, baseURL string, log *slog.Logger) http.Handler {
 
 	e := echo.New()
 	e.HTTPErrorHandler = routingProblem
+	e.Use(middleware.Recover())
 	s := &server{api: humaecho.NewV4(e, config), portal: p, baseURL: baseURL, log: log}
 	s.api.UseMiddleware(s.authenticate)
 	s.requestRoutes()

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/sutler-portal/sutler/app/tfvars"
 )
@@ -45,11 +45,15 @@ func (j JSON) read(f Field, _ tfvars.Values) (cty.Value, error) {
 	if len(raw) > MaxAnswer {
 		return cty.NilVal, errTooLong
 	}
-	var value ctyjson.SimpleJSONValue
-	if err := json.Unmarshal(raw, &value); err != nil {
-		return cty.NilVal, fmt.Errorf("this cannot be read as a value: %w", err)
+	expr, diags := hcljson.ParseExpression(raw, "")
+	if diags.HasErrors() {
+		return cty.NilVal, literalError(diags)
 	}
-	return value.Value, nil
+	value, diags := expr.Value(nil) // With no context, strings are not templates.
+	if diags.HasErrors() {
+		return cty.NilVal, literalError(diags)
+	}
+	return value, nil
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
+
+const maxDepth = 32
 
 // conform brings an answer to the field's type, as it will be written to the file.
 func (f Field) conform(v cty.Value) (cty.Value, error) {
@@ -29,7 +29,7 @@ func (f Field) conform(v cty.Value) (cty.Value, error) {
 		typed, unit := strings.ToLower(strings.TrimSpace(v.AsString())), strings.ToLower(f.Unit)
 		v = cty.StringVal(strings.TrimSuffix(strings.TrimSuffix(typed, unit), strings.TrimSuffix(unit, "s")))
 	}
-	v, err := conform(v, f.variable.typ)
+	v, err := conform(v, f.variable.typ, maxDepth)
 	if err != nil {
 		return cty.NilVal, err
 	}
@@ -41,8 +41,10 @@ func (f Field) conform(v cty.Value) (cty.Value, error) {
 
 // conform converts the leaves of v and refuses attributes that ty lacks, which the engine would
 // drop in silence. Unlike a conversion, it fills in no optional attribute.
-func conform(v cty.Value, ty cty.Type) (cty.Value, error) {
+func conform(v cty.Value, ty cty.Type, depth int) (cty.Value, error) {
 	switch {
+	case depth < 0:
+		return cty.NilVal, fmt.Errorf("a value may nest %d levels deep at most", maxDepth)
 	case v.IsNull():
 		return cty.NullVal(cty.DynamicPseudoType), nil
 	case v.Type().IsPrimitiveType():
@@ -65,7 +67,7 @@ func conform(v cty.Value, ty cty.Type) (cty.Value, error) {
 		case ty.IsObjectType() && keyed:
 			elementType = ty.AttributeType(key.AsString())
 		}
-		element, err := conform(element, elementType)
+		element, err := conform(element, elementType, depth-1)
 		if err != nil {
 			return cty.NilVal, err
 		}
@@ -118,45 +120,4 @@ func checkSize(v cty.Value) error {
 		return errors.New("this number has too many digits")
 	}
 	return nil
-}
-
-// parseLiteral reads HCL that only states a value. It computes nothing for a requester.
-func parseLiteral(text string) (cty.Value, error) {
-	expr, diags := hclsyntax.ParseExpression([]byte(text+"\n"), "", hcl.InitialPos)
-	if diags.HasErrors() {
-		return cty.NilVal, literalError(diags)
-	}
-	var refusal error
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
-		if refusal == nil {
-			refusal = checkLiteralNode(node)
-		}
-		return nil
-	})
-	if refusal != nil {
-		return cty.NilVal, refusal
-	}
-	value, diags := expr.Value(nil)
-	if diags.HasErrors() {
-		return cty.NilVal, literalError(diags)
-	}
-	return value, nil
-}
-
-func checkLiteralNode(node hclsyntax.Node) error {
-	switch node := node.(type) {
-	case *hclsyntax.LiteralValueExpr:
-		return checkSize(node.Val)
-	case *hclsyntax.TemplateExpr, *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr, *hclsyntax.ObjectConsKeyExpr:
-		return nil
-	case *hclsyntax.UnaryOpExpr:
-		if _, plain := node.Val.(*hclsyntax.LiteralValueExpr); plain {
-			return nil
-		}
-	}
-	return fmt.Errorf("line %d: write only plain values: text in double quotes, numbers, true, false, null, [lists] and { key = value }", node.Range().Start.Line)
-}
-
-func literalError(diags hcl.Diagnostics) error {
-	return fmt.Errorf("line %d: %s", diags[0].Subject.Start.Line, strings.TrimSuffix(diags[0].Detail, "."))
 }

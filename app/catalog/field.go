@@ -83,11 +83,7 @@ func newField(v *variable, block fieldBlock) Field {
 
 // Text gives the field's value as its control shows it: the default where values leaves it out.
 func (f Field) Text(values tfvars.Values) string {
-	v, set := values[f.Name]
-	if !set {
-		v = f.variable.fallback
-	}
-	switch {
+	switch v := f.variable.orDefault(values[f.Name]); {
 	case v == cty.NilVal || v.IsNull():
 		return ""
 	case f.Control == LiteralControl:
@@ -98,8 +94,9 @@ func (f Field) Text(values tfvars.Values) string {
 			lines = append(lines, plainText(element))
 		}
 		return strings.Join(lines, "\n")
+	default:
+		return plainText(v)
 	}
-	return plainText(v)
 }
 
 // Display gives the field's value for a person to read, or "" where it has none.

@@ -119,23 +119,12 @@ func (f *Form) Render(base request.Content, values tfvars.Values) (request.Conte
 	return request.Holding(text), err
 }
 
-// Shown narrows the values of a var file to what requesters may see and set.
-func (f *Form) Shown(values tfvars.Values) tfvars.Values {
-	shown := tfvars.Values{}
-	for _, field := range f.Fields {
-		if value, set := values[field.Name]; set {
-			shown[field.Name] = value
-		}
-	}
-	return shown
-}
-
-// Effective gives every field's value, with defaults filled in.
+// Effective gives the value of every field, and of nothing else, with defaults filled in.
 func (f *Form) Effective(values tfvars.Values) tfvars.Values {
-	effective := f.Shown(values)
+	effective := tfvars.Values{}
 	for _, field := range f.Fields {
-		if _, set := effective[field.Name]; !set && !field.Required {
-			effective[field.Name] = field.variable.fallback
+		if value := field.variable.orDefault(values[field.Name]); value != cty.NilVal {
+			effective[field.Name] = value
 		}
 	}
 	return effective

@@ -156,6 +156,9 @@ func TestTypedValuesGiveTheCleanResultOrNameTheCause(t *testing.T) {
 		{"other", "rule", `{ a = { days = 1 + 1 } }`, "!only plain values"},
 		{"other", "rule", `{ a = file("x") }`, "!only plain values"},
 		{"other", "rule", `{ a = { days = 1e999999999 } }`, "!too many digits"},
+		{"other", "rule", `{ a = { days = 1 }, "a" = { days = 2 } }`, `!"a" is given twice`},
+		{"other", "rule", `{ [1] = 2, null = 3 }`, "!Line 1"},
+		{"other", "rule", strings.Repeat("[", 9000) + strings.Repeat("]", 9000), "!32 levels"},
 		{"other", "rule", `{ a = `, "!Line "},
 		{"other", "undecidable", "anything", `"anything"`},
 		{"other", "password", "hunter2", "!secret"},
@@ -192,10 +195,20 @@ func TestJSONKeepsNullZeroAndSpacesAndRefusesWrongShapes(t *testing.T) {
 	if err != nil || !strings.HasSuffix(file.Text, want) {
 		t.Errorf("wrote (%v):\n%s", err, file.Text)
 	}
-	for _, text := range []string{`{"label": ["a"]}`, `{"ports": 80}`, `{"ports": {"a": 1}}`, `{"big": true}`, `{"rule": [1]}`, `{"label": 1e99999999}`} {
+	for _, text := range []string{`{"label": ["a"]}`, `{"ports": 80}`, `{"ports": {"a": 1}}`, `{"big": true}`, `{"rule": [1]}`, `{"label": 1e99999999}`,
+		`{"rule": {"\u00e9": {"days": 1}, "e\u0301": {"days": 2}}}`,
+	} {
 		if problems := check(text).Problems; len(problems) != 1 {
 			t.Errorf("%s gives %v, want one problem", text, problems)
 		}
+	}
+}
+
+func TestNullShowsAsTheDefaultWhereTheEngineWouldUseThat(t *testing.T) {
+	form := formOf(t, repo(t), "dev/alpha/quota/a")
+	values := form.Check(nil, catalog.JSON{"cpu": []byte("null")}).Values
+	if text, effective := form.Fields[0].Text(values), tfvars.Literal(form.Effective(values)["cpu"]); text != "8" || effective != `"8"` {
+		t.Errorf("the form shows %q and the API %s", text, effective)
 	}
 }
 

@@ -54,12 +54,17 @@ func (f *Form) scope(v Verdict) *hcl.EvalContext {
 	return ctx
 }
 
+// orDefault gives the default for a value that is left out, and for null where null is not allowed.
+func (v *variable) orDefault(given cty.Value) cty.Value {
+	if given == cty.NilVal || given.IsNull() && !v.nullable {
+		return v.fallback
+	}
+	return given
+}
+
 // resolve applies the variable's default and type to a given value, which may be cty.NilVal.
 func (v *variable) resolve(given cty.Value) cty.Value {
-	if given == cty.NilVal || given.IsNull() && !v.nullable {
-		given = v.fallback
-	}
-	if given == cty.NilVal {
+	if given = v.orDefault(given); given == cty.NilVal {
 		return cty.DynamicVal
 	}
 	if v.defaults != nil && !given.IsNull() {

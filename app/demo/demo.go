@@ -41,7 +41,8 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 	if !isLoopback(s.Listen) {
 		return fmt.Errorf("anyone who reaches the demo can sign in, so it listens only on loopback; use --listen 127.0.0.1:8080, not %s", s.Listen)
 	}
-	if !s.RealProviders {
+	if !s.RealProviders && s.ProviderMirror != "" {
+		log.WarnContext(ctx, "the provider mirror is not used, because the demo runs real providers only with --real-providers")
 		s.ProviderMirror = ""
 	}
 	server, err := app.NewServer(s.ServerSettings, log)

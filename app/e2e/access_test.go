@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/scaffold"
 )
 
 func TestAnotherTeamSeesAndChangesNothing(t *testing.T) {
@@ -111,7 +112,8 @@ func TestSensitiveValuesReachNoPageReplyLogCommitOrRow(t *testing.T) {
 
 	browser := s.signIn(admin)
 	page := browser.text("/requests/" + r.ID)
-	contains(t, page, "input (sensitive) → (sensitive)", "token: (sensitive), key: (sensitive), server: , phase: apply.")
+	contains(t, page, "input (sensitive) → (sensitive)", "token: (sensitive), key: (sensitive), server: , phase: apply.",
+		"Left out for holding the text of a secret: unmarked.")
 	for _, path := range []string{"/requests/" + r.ID, "/merge-requests/1", "/teams/alpha", "/resources/" + note} {
 		seen.WriteString(browser.page(path).body)
 	}
@@ -144,6 +146,32 @@ func TestSensitiveValuesReachNoPageReplyLogCommitOrRow(t *testing.T) {
 	for _, secret := range []string{"s3cr3t", "pasted-91c2", "rotated-token", "default-token", cloudKey, serverOnly} {
 		if i := strings.Index(seen.String(), secret); i >= 0 {
 			t.Errorf("%s got out: %q", secret, seen.String()[max(i-200, 0):i+len(secret)])
+		}
+	}
+}
+
+func TestASecretThatOnlyTheStateKnowsIsKeptOutOfDiagnosticsAndStoredLogs(t *testing.T) {
+	t.Parallel()
+	s := startNotes(t, scaffold.Files{"modules/note/password.tf": []byte(`
+resource "terraform_data" "seed" {}
+resource "terraform_data" "password" { input = sensitive("generated-${terraform_data.seed.id}") }
+locals { unmarked = nonsensitive(sensitive(terraform_data.password.output)) }
+resource "terraform_data" "login" {
+  input = var.text
+  provisioner "local-exec" { command = "echo logging in with ${local.unmarked}; [ ${var.name} != failing ]" }
+  lifecycle {
+    precondition {
+      condition     = var.text != "refuse"
+      error_message = "Cannot log in with ${local.unmarked}."
+    }
+  }
+}`)})
+	done, failed := s.land(s.inReview(note, `{}`), "done"), s.land(s.inReview("dev/alpha/note/failing", `{}`), "failed")
+	held := s.await(s.submit(alpha, s.wish("update", note, `{"text": "refuse"}`)), "held")
+	for _, r := range []api.Request{done, failed, held} {
+		page := s.signIn(alpha).text("/requests/" + r.ID)
+		if contains(t, page, "in with (sensitive)"); strings.Contains(page, "generated-") {
+			t.Errorf("the %s request shows the password:\n%s", r.Phase, page)
 		}
 	}
 }

@@ -212,7 +212,7 @@ func TestWhatPeopleDoOnTheForgeIsFollowed(t *testing.T) {
 	branch.Git("push", "origin", "HEAD")
 
 	s.land(updated, "done")
-	contains(t, s.land(clashing, "held").WaitingFor, "three.tfvars was changed in the platform repo")
+	contains(t, s.awaitNotice(clashing, "held").WaitingFor, "three.tfvars was changed in the platform repo")
 	equal(t, "the person's file", s.git("show", "main:environments/dev/alpha/note/three.tfvars"), "gpus = 7")
 	contains(t, s.awaitNotice(deleted, "cancelled").WaitingFor, "closed on the forge")
 	s.inReview("dev/alpha/note/two", `{}`)

@@ -131,6 +131,20 @@ func TestAResourceCanBeChangedAndSynced(t *testing.T) {
 	equal(t, "sync", state().Sync, "synced")
 }
 
+func TestAmendingAfterAConflictKeepsBothChanges(t *testing.T) {
+	t.Parallel()
+	s := startNotes(t, nil)
+	s.land(s.inReview(note, `{"text": "first", "gpus": 2}`), "done")
+	r := s.await(s.submit(alpha, s.wish("update", note, `{"gpus": 8}`)), "in_review")
+	repo := s.clone()
+	repo.Replace(noteFile, "first", "by hand")
+	repo.Push()
+	s.awaitNotice(r, "held")
+	s.amend(alpha, r, `{}`).expect(200)
+	s.land(s.await(r, "in_review"), "done")
+	equal(t, "outputs", []string{s.output(note, "text"), s.output(note, "gpus")}, []string{"by hand", "8"})
+}
+
 func TestABrokenPlatformRepoStopsWorkAndNotThePortal(t *testing.T) {
 	t.Parallel()
 	s := startNotes(t, scaffold.Files{"environments/prod/note.tfvars": []byte(`regoin = "east"`)})

@@ -104,7 +104,10 @@ func TestAFormThatWentStaleIsRefusedOnce(t *testing.T) {
 	form := url.Values{"seen": {browser.page(path).expect(200).input("seen")}, "v.gpus": {"1"}, "v.text": {"mine"}}
 	s.amend(reviewer1, r, `{"gpus": 8}`).expect(200)
 	form.Set("seen", browser.post(path, form).expect(409, "changed by someone else", `value="mine"`).input("seen"))
-	browser.post(path, form).expect(303)
+	for range 2 { // The second is a double click.
+		browser.post(path, form).expect(303)
+	}
+	equal(t, "revision", s.get(r).Revision, 3)
 }
 
 func TestARequestersTextStaysText(t *testing.T) {

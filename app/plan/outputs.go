@@ -11,28 +11,39 @@ import (
 	"github.com/sutler-portal/sutler/app/request"
 )
 
-// Outputs reads the state as `show -json` prints it, and returns the outputs that may be
-// published: not those marked sensitive, and not those that carry a sensitive value unmarked.
-func Outputs(src []byte, secrets *Secrets) ([]request.Output, error) {
+// State is what may be told of a state.
+type State struct {
+	// Outputs leaves out those marked sensitive, and those named in Withheld.
+	Outputs []request.Output
+	// Withheld names the outputs that carry a sensitive value without being marked.
+	Withheld []string
+}
+
+// ParseState reads a state as `show -json` prints it. It adds the state's sensitive values to secrets.
+func ParseState(src []byte, secrets *Secrets) (State, error) {
 	var state tfjson.State
 	state.UseJSONNumber(true)
 	if err := json.Unmarshal(src, &state); err != nil {
-		return nil, fmt.Errorf("read the state: %w", err)
+		return State{}, fmt.Errorf("read the state: %w", err)
 	}
 	if state.Values == nil {
-		return nil, nil
+		return State{}, nil
 	}
 	if err := secrets.learnModule(state.Values.RootModule); err != nil {
-		return nil, err
+		return State{}, err
 	}
-	var outputs []request.Output
+	var parsed State
 	for _, name := range slices.Sorted(maps.Keys(state.Values.Outputs)) {
 		output := state.Values.Outputs[name]
-		if text := encode(output.Value); !output.Sensitive && secrets.Scrub(text) == text {
-			outputs = append(outputs, request.Output{Name: name, Value: json.RawMessage(text)})
+		switch text := encode(output.Value); {
+		case output.Sensitive:
+		case secrets.Scrub(text) != text:
+			parsed.Withheld = append(parsed.Withheld, name)
+		default:
+			parsed.Outputs = append(parsed.Outputs, request.Output{Name: name, Value: json.RawMessage(text)})
 		}
 	}
-	return outputs, nil
+	return parsed, nil
 }
 
 func (s *Secrets) learnModule(module *tfjson.StateModule) error {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/forge"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -20,12 +21,12 @@ func (p *Portal) Apply(ctx context.Context, a access.Actor, id request.ID, c req
 
 // Reject turns a request down. It needs a reason.
 func (p *Portal) Reject(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
-	return p.decide(ctx, a, access.Review, id, p.because(a, reason, true, (*request.Request).Reject))
+	return p.drop(ctx, a, access.Review, id, p.because(a, reason, true, (*request.Request).Reject))
 }
 
 // Cancel withdraws a request.
 func (p *Portal) Cancel(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
-	return p.decide(ctx, a, access.Withdraw, id, p.because(a, reason, false, (*request.Request).Cancel))
+	return p.drop(ctx, a, access.Withdraw, id, p.because(a, reason, false, (*request.Request).Cancel))
 }
 
 // Retry plans a stopped request again.
@@ -60,6 +61,22 @@ func (p *Portal) Revert(ctx context.Context, a access.Actor, id request.ID, reas
 func (p *Portal) decide(ctx context.Context, a access.Actor, right access.Right, id request.ID, change func(*request.Request) error) (request.Request, error) {
 	if _, err := p.load(ctx, a, right, id); err != nil {
 		return request.Request{}, err
+	}
+	return p.Store.Update(ctx, id, change)
+}
+
+// drop is decide for what closes a request. It asks the forge first, since a merge by hand that the
+// sweep has not seen yet would leave the values on main with no request to answer for them.
+func (p *Portal) drop(ctx context.Context, a access.Actor, right access.Right, id request.ID, change func(*request.Request) error) (request.Request, error) {
+	r, err := p.load(ctx, a, right, id)
+	if err != nil {
+		return r, err
+	}
+	if r.OpenMR() != nil && r.Phase() != request.Applying {
+		// A forge that does not answer must not keep anyone from saying no.
+		if mr, err := p.Forge.FindByBranch(ctx, r.Branch().Name); err == nil && mr.State == forge.Merged {
+			return request.Request{}, fault.Conflict("The merge request has just been merged on the forge. Reload in a moment to see the ways on.")
+		}
 	}
 	return p.Store.Update(ctx, id, change)
 }

@@ -74,13 +74,20 @@ func (p *Portal) create(ctx context.Context, a access.Actor, w Wish, once store.
 }
 
 func (p *Portal) amend(ctx context.Context, a access.Actor, w Wish) (request.Request, error) {
+	var r request.Request
 	draft, err := p.check(ctx, a, w)
-	if err != nil {
-		return request.Request{}, err
+	if err == nil {
+		r, err = p.Store.Update(ctx, w.Amends, func(r *request.Request) error {
+			return r.Amend(p.act(a), draft.Edit, draft.Names, draft.Reason)
+		})
 	}
-	r, err := p.Store.Update(ctx, w.Amends, func(r *request.Request) error {
-		return r.Amend(p.act(a), draft.Edit, draft.Names, draft.Reason)
-	})
+	if err != nil && w.Seen != "" {
+		// A form that is sent twice finds its own amendment in the way.
+		now, loadErr := p.load(ctx, a, access.Ask, w.Amends)
+		if rev := now.Current; loadErr == nil && rev.Made.By.ID == a.ID && rev.Edit == draft.Edit && w.Seen != p.basis(rev.Edit.After) {
+			return now, nil
+		}
+	}
 	return r, explainNames(err)
 }
 
@@ -95,7 +102,7 @@ func (p *Portal) check(ctx context.Context, a access.Actor, w Wish) (request.Dra
 	draft.Ticket = readNote("ticket", w.Ticket, false, &problems)
 	switch {
 	case len(problems) > 0:
-		return draft, fault.Invalid(problems...)
+		return request.Draft{}, fault.Invalid(problems...)
 	case v.Obstacle != nil:
 		return draft, v.Obstacle
 	case w.Amends == "" && draft.Action == request.Update && !draft.Edit.Writes():

@@ -55,7 +55,7 @@ func (p *Portal) Preview(ctx context.Context, a access.Actor, w Wish) (Preview, 
 	if err != nil {
 		return Preview{}, err
 	}
-	v := Preview{Draft: draft, Basis: p.Keys.Digest("basis", base.Text)}
+	v := Preview{Draft: draft, Basis: p.basis(base)}
 	if v.Form, err = main.Form(draft.Resource); err != nil {
 		return Preview{}, fault.Conflict("The platform team has to mend the platform repo before this can be requested: %s", err)
 	}
@@ -80,6 +80,8 @@ func (p *Portal) Preview(ctx context.Context, a access.Actor, w Wish) (Preview, 
 	}
 	return v, nil
 }
+
+func (p *Portal) basis(base request.Content) string { return p.Keys.Digest("basis", base.Text) }
 
 // locate authorises the wish, and finds its slot and the content that its answers are laid over.
 func (p *Portal) locate(ctx context.Context, a access.Actor, main *platform.Snapshot, w Wish) (d request.Draft, base request.Content, err error) {
@@ -119,10 +121,18 @@ func (p *Portal) locateAmendment(ctx context.Context, a access.Actor, main *plat
 	}
 	d = request.Draft{Action: r.Action, Resource: r.Resource, Slot: r.Slot, Root: r.Root}
 	d.Edit.Before, err = main.Slot(r.Slot)
-	if d.Edit.Before.Present && !r.SlotFits(d.Edit.Before) {
-		return d, d.Edit.Before, err // Start from the other person's change, so as not to undo it unseen.
+	if err != nil || !d.Edit.Before.Present || r.SlotFits(d.Edit.Before) {
+		return d, r.Current.Values(), err
 	}
-	return d, r.Current.Values(), err
+	// Someone has changed the file on main. Keep both their change and this request's.
+	if r.Current.Apply != nil {
+		return d, d.Edit.Before, nil // Theirs was made on top of it.
+	}
+	text, err := tfvars.Rebase(r.Current.Edit.Before.Text, r.Current.Values().Text, d.Edit.Before.Text)
+	if err != nil {
+		err = errUnreadable(err)
+	}
+	return d, request.Holding(text), err
 }
 
 func clean(id request.ResourceID) request.ResourceID {
@@ -161,7 +171,7 @@ func baseValues(form *catalog.Form, slot request.Slot, base request.Content) (tf
 	}
 	values, err := tfvars.Parse(slot.File, []byte(base.Text))
 	if err != nil {
-		return nil, fault.Conflict("The platform team has to mend the resource's file first: %s", err)
+		return nil, errUnreadable(err)
 	}
 	for name := range values {
 		if form.IsSecret(name) {
@@ -198,6 +208,10 @@ func errTaken(id request.ResourceID, requested bool) error {
 		has = "has already asked for"
 	}
 	return fault.Taken("Team %s %s a %s named %s in %s. Choose another name.", id.Team, has, id.Kind, id.Name, id.Environment)
+}
+
+func errUnreadable(cause error) error {
+	return fault.Conflict("The platform team has to mend the resource's file first: %s", cause)
 }
 
 func errBusy() error {

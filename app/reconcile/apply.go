@@ -38,19 +38,22 @@ func (j *job) follow(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	detail := ""
-	if rescued != "" {
+	findings, err := j.explain(ctx, rn)
+	if err != nil {
+		return err
+	}
+	result, detail := request.Unseen, ""
+	switch {
+	case rescued != "":
 		detail = "The state could not be saved. An admin will find it on the server, at " + rescued + "."
+	case ending == runner.ApplyFailed:
+		result = request.Errored
 	}
-	if ending == runner.ApplyFailed && rescued == "" {
-		err = j.endApply(ctx, request.Errored, rn.failure(), detail)
-	} else {
-		err = j.endApply(ctx, request.Unseen, store.Findings{Diagnostics: rn.diagnostics}, detail)
+	if err := j.endApply(ctx, result, findings, detail); err != nil {
+		return err
 	}
-	if err == nil {
-		j.discardWorkspace(ctx)
-	}
-	return err
+	j.discardWorkspace(ctx)
+	return nil
 }
 
 func (j *job) endApply(ctx context.Context, result request.Result, findings store.Findings, detail string) error {

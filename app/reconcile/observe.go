@@ -15,7 +15,11 @@ func (w *Worker) Sweep(ctx context.Context) error {
 	errs := []error{w.Store.WakeDue(ctx)}
 	watched, err := w.Store.Watched(ctx)
 	for _, r := range watched {
-		if err := w.observe(ctx, r); !errors.Is(err, errOvertaken) {
+		err := w.observe(ctx, r)
+		if err == nil {
+			err = w.checkSlot(ctx, r)
+		}
+		if !errors.Is(err, errOvertaken) {
 			errs = append(errs, err)
 		}
 	}
@@ -43,6 +47,26 @@ func (w *Worker) observe(ctx context.Context, r request.Request) error {
 	if err != nil || change == nil {
 		return err
 	}
+	return w.overtake(ctx, r, change)
+}
+
+// checkSlot tells of a conflict before reviewers spend their time on the request.
+func (w *Worker) checkSlot(ctx context.Context, r request.Request) error {
+	main, err := w.Source.Main()
+	if err != nil {
+		return err
+	}
+	slot, err := main.Slot(r.Slot)
+	if err != nil || r.Current.Hold != nil || r.SlotFits(slot) {
+		return err
+	}
+	return w.overtake(ctx, r, func(r *request.Request) {
+		r.HoldFor(request.Hold{Cause: request.HoldConflict, Message: conflictMessage(r.Slot), At: w.Now()})
+	})
+}
+
+// overtake applies change unless the request has moved on since r was read. Either way r is then out of date.
+func (w *Worker) overtake(ctx context.Context, r request.Request, change func(*request.Request)) error {
 	if _, err := w.Store.Update(ctx, r.ID, func(now *request.Request) error {
 		if now.Version != r.Version+1 { // The store has counted this save already.
 			return errOvertaken

@@ -1,9 +1,11 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -63,11 +65,10 @@ func (j *job) plan(ctx context.Context, root *platform.Root, purpose store.RunPu
 
 	parsed, seal, err := j.runPlan(ctx, rn, root)
 	if err != nil {
-		findings, result := store.Findings{}, request.Unseen
 		if _, held := errors.AsType[*holdError](err); held {
-			findings, result = rn.failure(), request.Errored
+			return cmp.Or(j.failRun(ctx, rn), err)
 		}
-		return errors.Join(err, j.Store.EndRun(ctx, j.claim, rn.id, result, findings, unchanged))
+		return errors.Join(err, j.Store.EndRun(ctx, j.claim, rn.id, request.Unseen, store.Findings{}, unchanged))
 	}
 	objection := j.vet(ctx, root, parsed)
 	return errors.Join(objection, j.Store.EndRun(ctx, j.claim, rn.id, request.Succeeded, store.Findings{Changes: parsed.Changes},
@@ -147,16 +148,28 @@ func (j *job) vet(ctx context.Context, root *platform.Root, parsed plan.Parsed) 
 	if parsed.Existing > 0 {
 		return nil
 	}
-	if j.r.Action != request.Create {
-		resource, err := j.Store.Resource(ctx, j.r.Resource)
-		if err == nil && resource.Backend != root.BackendDigest(j.Keys) {
-			return &holdError{cause: request.HoldSetup, message: "The environment's state backend has changed, and the new one does not " +
-				"hold this resource. The platform team has to move its state there first."}
-		}
+	switch backend, err := j.lastBackend(ctx); {
+	case err != nil:
 		return err
-	}
-	if len(parsed.Changes) == 0 && !j.r.Current.Destroys() {
+	case backend != "" && backend != root.BackendDigest(j.Keys):
+		return &holdError{cause: request.HoldSetup, message: "The environment's state backend has changed, and the new one does not " +
+			"hold this resource. The platform team has to move its state there first."}
+	case j.r.Action == request.Create && len(parsed.Changes) == 0 && !j.r.Current.Destroys():
 		return &holdError{cause: request.HoldEmptyPlan, message: "With these values the module would create nothing."}
 	}
 	return nil
+}
+
+// lastBackend digests where the resource's last apply, good or not, kept its state. It is "" if there was none.
+func (j *job) lastBackend(ctx context.Context) (string, error) {
+	for _, rev := range slices.Backward(j.r.Past) {
+		if rev.Apply != nil {
+			return rev.Apply.Backend, nil
+		}
+	}
+	if j.r.Action == request.Create {
+		return "", nil
+	}
+	resource, err := j.Store.Resource(ctx, j.r.Resource)
+	return resource.Backend, err
 }

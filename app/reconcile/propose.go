@@ -20,7 +20,7 @@ func (j *job) proposeAndPlan(ctx context.Context) error {
 		return j.propose(ctx)
 	}
 	planned := make(chan error, 1)
-	go func() { planned <- j.planForReview(ctx) }()
+	go func() { planned <- survive(func() error { return j.planForReview(ctx) }) }()
 	proposed := j.propose(ctx)
 	return errors.Join(proposed, <-planned)
 }

@@ -15,48 +15,53 @@ import (
 // apply look failed.
 func (j *job) publish(ctx context.Context) error {
 	defer j.discardWorkspace(ctx)
-	var resource *request.Resource
-	if rev := j.r.Current; !rev.Destroys() {
-		outputs, err := j.outputs(ctx)
-		if err != nil {
-			return err
-		}
-		resource = &request.Resource{
-			ID: j.r.Resource, Slot: j.r.Slot, Root: j.r.Root, Applied: rev.Edit.After.Text,
-			Inputs: rev.Apply.Inputs, Backend: rev.Apply.Backend, Outputs: outputs, LastRequest: j.r.ID, AppliedAt: j.Now(),
-		}
+	rev := j.r.Current
+	if rev.Destroys() {
+		return j.Store.Publish(ctx, j.claim, nil, j.ifCurrent(func(r *request.Request) { r.Published(nil, j.Now()) }))
 	}
-	return j.Store.Publish(ctx, j.claim, resource, j.ifCurrent(func(r *request.Request) { r.Published(j.Now()) }))
+	state, err := j.state(ctx)
+	if err != nil {
+		return err
+	}
+	resource := &request.Resource{
+		ID: j.r.Resource, Slot: j.r.Slot, Root: j.r.Root, Applied: rev.Edit.After.Text,
+		Inputs: rev.Apply.Inputs, Backend: rev.Apply.Backend, Outputs: state.Outputs, LastRequest: j.r.ID, AppliedAt: j.Now(),
+	}
+	return j.Store.Publish(ctx, j.claim, resource, j.ifCurrent(func(r *request.Request) { r.Published(state.Withheld, j.Now()) }))
 }
 
-func (j *job) outputs(ctx context.Context) ([]request.Output, error) {
+// state reads the applied state, and scrubs the apply's log of the secrets that it generated.
+func (j *job) state(ctx context.Context) (plan.State, error) {
 	rn, root, err := j.appliedRun(ctx, newRunID(), config.PlanPhase)
 	if err != nil {
-		return nil, err
+		return plan.State{}, err
 	}
 	if err := j.Store.StartRun(ctx, j.claim, rn.id, store.OutputsRun, unchanged); err != nil {
-		return nil, err
+		return plan.State{}, err
 	}
-	outputs, err := j.readOutputs(ctx, rn, root)
+	state, err := j.readState(ctx, rn, root)
 	if err != nil {
-		return nil, errors.Join(err, j.Store.EndRun(ctx, j.claim, rn.id, request.Errored, rn.failure(), unchanged))
+		return plan.State{}, errors.Join(err, j.failRun(ctx, rn))
 	}
-	return root.Form.Kind.Publishable(outputs), j.Store.EndRun(ctx, j.claim, rn.id, request.Succeeded, store.Findings{}, unchanged)
+	state.Outputs = root.Form.Kind.Publishable(state.Outputs)
+	return state, errors.Join(
+		j.Store.ScrubLog(ctx, j.r.Current.Apply.Run, rn.secrets.Scrub),
+		j.Store.EndRun(ctx, j.claim, rn.id, request.Succeeded, store.Findings{}, unchanged))
 }
 
-func (j *job) readOutputs(ctx context.Context, rn *run, root *platform.Root) ([]request.Output, error) {
+func (j *job) readState(ctx context.Context, rn *run, root *platform.Root) (plan.State, error) {
 	ws := j.workspace()
 	if !ws.Planned() { // The apply's own directory is gone.
 		if err := ws.Prepare(root.Workspace(j.r.Slot, j.r.Current.Values().Text)); err != nil {
-			return nil, err
+			return plan.State{}, err
 		}
 		if err := ws.Init(ctx, rn.env, rn); err != nil {
-			return nil, err
+			return plan.State{}, err
 		}
 	}
 	state, err := ws.ShowState(ctx, rn.env, rn)
 	if err != nil {
-		return nil, err
+		return plan.State{}, err
 	}
-	return plan.Outputs(state, &rn.secrets)
+	return plan.ParseState(state, &rn.secrets)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -242,6 +243,60 @@ func TestAnApplyThatProvablyNeverBeganIsPlannedAgain(t *testing.T) {
 	const want = "plan:succeeded final_plan:succeeded apply:unseen final_plan:succeeded apply:succeeded outputs:succeeded"
 	if got := strings.Join(runs, " "); got != want {
 		t.Errorf("runs: %s", got)
+	}
+}
+
+func TestAServerThatCannotStartAppliesHoldsTheRequest(t *testing.T) {
+	g := newRig(t)
+	g.settle(request.InReview)
+	g.approve()
+	g.worker.Runner = must(runner.New(t.Context(), runner.Config{
+		Engine: os.Getenv("SUTLER_ENGINE"), Dir: t.TempDir(), Mirrors: []string{t.TempDir()}, Supervisor: []string{filepath.Join(t.TempDir(), "gone")},
+	}))
+	g.settle(request.Held)
+	g.check("1 MRs, 0 branches, 1 merges, 0 applies")
+}
+
+func TestAMergeByHandIsNotLostToACancellation(t *testing.T) {
+	mergeByHand := func(g *rig) {
+		person := testrepo.Clone(g.t, g.bare.Dir)
+		person.Git("push", "origin", "origin/"+g.request().Branch().Name+":main")
+	}
+	t.Run("just before it", func(t *testing.T) {
+		g := newRig(t)
+		g.settle(request.InReview)
+		mergeByHand(g)
+		if _, err := g.portal.Cancel(t.Context(), engineer, g.id, ""); !strings.Contains(fmt.Sprint(err), "has just been merged") {
+			t.Errorf("cancelling gives %v", err)
+		}
+	})
+	t.Run("just after it", func(t *testing.T) {
+		g := newRig(t)
+		g.settle(request.InReview)
+		must(g.portal.Cancel(t.Context(), engineer, g.id, ""))
+		mergeByHand(g)
+		g.settle(request.Cancelled)
+		if events := must(g.worker.Store.Events(t.Context(), g.id)); !strings.Contains(events[len(events)-1].Note, "on main and were not applied") {
+			t.Errorf("the timeline ends with %+v", events[len(events)-1])
+		}
+	})
+}
+
+func TestAFailedCreateIsNotRevertedAgainstAnotherBackend(t *testing.T) {
+	g := newRig(t)
+	g.settle(request.InReview)
+	g.approve()
+	g.scratch.Write("fail-apply", "")
+	g.settle(request.Failed)
+
+	empty := httptest.NewServer(http.NotFoundHandler())
+	defer empty.Close()
+	person := testrepo.Clone(t, g.bare.Dir)
+	person.Write("environments/dev/backend.hcl", `backend "http" { address = "`+empty.URL+`/${root}" }`)
+	person.Push()
+	must(g.portal.Revert(t.Context(), engineer, g.id, ""))
+	if g.settle(request.Held); !strings.Contains(g.request().WaitingFor(), "state backend has changed") {
+		t.Error(g.request().WaitingFor())
 	}
 }
 

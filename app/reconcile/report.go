@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,12 @@ func (j *job) reportBranch(ctx context.Context, i int) error {
 	branch := j.r.Branches[i]
 	mr, err := j.Forge.FindByBranch(ctx, branch.Name)
 	switch {
+	case err == nil && mr.State == forge.Merged && j.r.Abandoned(i):
+		_, err = j.Store.Record(ctx, j.claim, func(r *request.Request) error {
+			r.MergedTooLate(i, pointer(mr), mr.MergeCommit, j.Now())
+			return nil
+		})
+		return cmp.Or(err, errOvertaken)
 	case err == nil:
 		err = j.tell(ctx, i, mr.Number)
 	case errors.Is(err, forge.ErrNoMR):

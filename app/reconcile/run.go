@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"strings"
 
@@ -31,9 +33,10 @@ type run struct {
 	secrets plan.Secrets
 	save    func(first int, lines []string) error
 
-	partial     []byte
-	lines       int
-	diagnostics []plan.Diagnostic
+	partial []byte
+	lines   int
+	// errors are the engine's lines that hold an error, not yet scrubbed.
+	errors []string
 	// last is the last line, which explains a failure that came with no diagnostic.
 	last string
 }
@@ -59,39 +62,34 @@ func (j *job) newRun(ctx context.Context, id request.RunID, root *platform.Root,
 	return rn
 }
 
+// Write keeps errors back for explain: they come last anyway, and may quote a secret that only the state knows.
 func (rn *run) Write(p []byte) (int, error) {
 	rn.partial = append(rn.partial, p...)
 	end := bytes.LastIndexByte(rn.partial, '\n') + 1
 	var batch []string
 	for line := range strings.Lines(string(rn.partial[:end])) {
-		text := rn.read(strings.TrimRight(line, "\r\n"))
+		text, diagnostic := plan.LogLine(strings.TrimRight(line, "\r\n"), &rn.secrets)
 		switch n := rn.lines + len(batch); {
-		case text == "" || n > maxLogLines:
+		case diagnostic != nil && len(rn.errors) < maxDiagnostics:
+			rn.errors = append(rn.errors, line)
+		case diagnostic != nil || strings.TrimSpace(text) == "" || n > maxLogLines:
 		case n == maxLogLines:
 			batch = append(batch, fmt.Sprintf("The log stops here, at %d lines. The run goes on.", maxLogLines))
 		default:
-			batch = append(batch, text)
+			rn.last = clip(strings.Trim(text, "\n"))
+			batch = append(batch, rn.last)
 		}
 	}
 	rn.partial = rn.partial[end:]
-	if len(batch) == 0 {
-		return len(p), nil
-	}
-	rn.lines += len(batch)
-	return len(p), rn.save(rn.lines-len(batch), batch)
+	return len(p), rn.log(batch)
 }
 
-func (rn *run) read(line string) string {
-	text, diagnostic := plan.LogLine(line, &rn.secrets)
-	if diagnostic != nil && len(rn.diagnostics) < maxDiagnostics {
-		diagnostic.Detail = clip(diagnostic.Detail)
-		rn.diagnostics = append(rn.diagnostics, *diagnostic)
+func (rn *run) log(lines []string) error {
+	if len(lines) == 0 {
+		return nil
 	}
-	if text = clip(strings.Trim(text, "\n")); strings.TrimSpace(text) == "" {
-		return ""
-	}
-	rn.last = text
-	return text
+	rn.lines += len(lines)
+	return rn.save(rn.lines-len(lines), lines)
 }
 
 func clip(text string) string {
@@ -101,13 +99,34 @@ func clip(text string) string {
 	return strings.ToValidUTF8(text[:maxLineBytes], "") + " […]"
 }
 
-// failure returns the findings of a run that failed.
-func (rn *run) failure() store.Findings {
-	_, _ = rn.Write([]byte("\n")) // A crash may end in mid-line. The findings keep it even if the log cannot.
-	if len(rn.diagnostics) == 0 {
-		return store.Findings{Diagnostics: []plan.Diagnostic{{Summary: "The engine stopped without a diagnostic", Detail: "Its last words: " + rn.last}}}
+// explain finishes the log of a run that did not succeed, and returns its diagnostics.
+func (j *job) explain(ctx context.Context, rn *run) (store.Findings, error) {
+	// A run that failed before it reached the state cannot have quoted from it.
+	if state, err := j.workspace().ShowState(ctx, rn.env, io.Discard); err == nil {
+		if _, err := plan.ParseState(state, &rn.secrets); err != nil {
+			return store.Findings{}, err
+		}
 	}
-	return store.Findings{Diagnostics: rn.diagnostics}
+	if _, err := rn.Write([]byte("\n")); err != nil { // A crash may end in mid-line.
+		return store.Findings{}, err
+	}
+	var findings store.Findings
+	var lines []string
+	for _, line := range rn.errors {
+		text, diagnostic := plan.LogLine(line, &rn.secrets)
+		diagnostic.Detail = clip(diagnostic.Detail)
+		lines, findings.Diagnostics = append(lines, clip(text)), append(findings.Diagnostics, *diagnostic)
+	}
+	if len(lines) == 0 {
+		findings.Diagnostics = []plan.Diagnostic{{Summary: "The engine stopped without a diagnostic", Detail: "Its last line: " + rn.secrets.Scrub(rn.last)}}
+	}
+	return findings, errors.Join(rn.log(lines), j.Store.ScrubLog(ctx, rn.id, rn.secrets.Scrub))
+}
+
+// failRun ends a run, other than an apply, on which the engine reported a failure.
+func (j *job) failRun(ctx context.Context, rn *run) error {
+	findings, err := j.explain(ctx, rn)
+	return errors.Join(err, j.Store.EndRun(ctx, j.claim, rn.id, request.Errored, findings, unchanged))
 }
 
 func (j *job) workspace() *runner.Workspace { return j.Runner.Workspace(string(j.r.ID)) }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/config"
@@ -100,7 +101,7 @@ func (w *Worker) work(ctx context.Context, claim store.Claim, queue store.Queue)
 			return 0, nil
 		}
 		j := &job{Worker: w, claim: claim, r: r}
-		err = j.do(ctx, step)
+		err = survive(func() error { return j.do(ctx, step) })
 		if errors.Is(err, errBlocked) {
 			return r.Version, nil
 		}
@@ -108,6 +109,17 @@ func (w *Worker) work(ctx context.Context, claim store.Claim, queue store.Queue)
 			return 0, err
 		}
 	}
+}
+
+// survive turns a panic into trouble for one request. Otherwise that request would end the server
+// again at every start.
+func survive(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return step()
 }
 
 // job is one step on one request. r is the request as the step found it.
@@ -192,6 +204,9 @@ type holdError struct {
 func (e *holdError) Error() string { return e.message }
 
 func (j *job) conflict() error {
-	return &holdError{cause: request.HoldConflict,
-		message: j.r.Slot.File + " was changed in the platform repo after this request was written."}
+	return &holdError{cause: request.HoldConflict, message: conflictMessage(j.r.Slot)}
+}
+
+func conflictMessage(slot request.Slot) string {
+	return slot.File + " was changed in the platform repo after this request was written."
 }

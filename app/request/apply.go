@@ -1,6 +1,9 @@
 package request
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Result is how a run ended.
 type Result string
@@ -32,9 +35,16 @@ func (r *Request) StartApply(a Apply) {
 	r.note(Act{At: a.Started}, EventApplying, "started the apply", "")
 }
 
+// maxFalseStarts tells a crash at an unlucky moment from a server that cannot start applies at all.
+const maxFalseStarts = 3
+
 // ApplyNeverBegan takes back StartApply. It needs proof that the engine did not run and now cannot.
 func (r *Request) ApplyNeverBegan(now time.Time) {
 	r.Current.Apply = nil
+	if r.Current.FalseStarts++; r.Current.FalseStarts >= maxFalseStarts {
+		r.HoldFor(Hold{Cause: HoldSetup, At: now, Message: "The server could not start the apply, and nothing was applied. An admin will find the cause in its log."})
+		return
+	}
 	r.note(Act{At: now}, EventApplying, "was stopped before the engine began, and plans again", "")
 }
 
@@ -54,13 +64,17 @@ func (r *Request) EndApply(result Result, detail string, now time.Time) {
 	}
 }
 
-// Published closes the request once its outputs are stored.
-func (r *Request) Published(now time.Time) {
+// Published closes the request once its outputs are stored, apart from those named in withheld.
+func (r *Request) Published(withheld []string, now time.Time) {
 	if r.Current.Reverts {
 		r.close(Act{At: now}, Reverted, "")
 		r.note(Act{At: now}, EventCancelled, "finished the revert", "")
 		return
 	}
 	r.close(Act{At: now}, Completed, "")
-	r.note(Act{At: now}, EventDone, "published the outputs", "")
+	detail := ""
+	if len(withheld) > 0 {
+		detail = "Left out for holding the text of a secret: " + strings.Join(withheld, ", ") + "."
+	}
+	r.note(Act{At: now}, EventDone, "published the outputs", detail)
 }

@@ -145,6 +145,13 @@ func (r *Request) Merged(mr MR, commit string, intact bool, now time.Time) {
 	}
 }
 
+// MergedTooLate records that the i-th branch was merged by hand after it had been given up.
+func (r *Request) MergedTooLate(i int, mr MR, commit string, now time.Time) {
+	r.Branches[i].MR, r.Branches[i].Merge = &mr, &Merge{Commit: commit, At: now}
+	r.note(Act{At: now}, EventOutdated, fmt.Sprintf("saw that merge request #%d was merged on the forge after it had been given up", mr.Number),
+		"Its values are on main and were not applied. The platform team should check "+r.Slot.File+".")
+}
+
 // ClosedOnForge records that a person closed the merge request or deleted its branch.
 func (r *Request) ClosedOnForge(now time.Time) {
 	const reason = "The merge request was closed on the forge."

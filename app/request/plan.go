@@ -49,6 +49,9 @@ func (r *Request) Planned(p Plan) {
 // FinalPlanned compares the plan that is about to be applied with the one that was approved.
 // It clears the revision to land, or frees the lane and returns it to review.
 func (r *Request) FinalPlanned(p Plan) {
+	if r.Next() != Land {
+		return // It was rejected and retried while the plan ran.
+	}
 	rev := &r.Current
 	if approved := rev.Plan; approved.Seal != p.Seal {
 		rev.Outdated, rev.Plan = approved, &p

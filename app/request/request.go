@@ -99,7 +99,9 @@ type Revision struct {
 	// Cleared is true once the final plan has matched. From then on nobody can call the revision back.
 	Cleared bool   `json:"cleared,omitempty"`
 	Apply   *Apply `json:"apply,omitempty"`
-	Hold    *Hold  `json:"hold,omitempty"`
+	// FalseStarts counts the applies that were recorded but never began.
+	FalseStarts int   `json:"false_starts,omitempty"`
+	Hold        *Hold `json:"hold,omitempty"`
 }
 
 // Outcome is how a closed request ended.

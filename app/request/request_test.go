@@ -2,6 +2,7 @@ package request_test
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -86,6 +87,24 @@ func TestRetryingMakesNobodyAnAuthorButRevertingDoes(t *testing.T) {
 	}
 }
 
+func TestAFinalPlanThatEndsAfterARetryClearsNothing(t *testing.T) {
+	r := approved(t)
+	r.Merged(*r.OpenMR(), "early", true, noon)
+	if err := errors.Join(r.Reject(by("reviewer"), "no"), r.Retry(by("author"), "")); err != nil {
+		t.Fatal(err)
+	}
+	if r.FinalPlanned(Plan{Seal: seal, Rules: dev}); r.Next() != MakePlan {
+		t.Errorf("next is %s", r.Next())
+	}
+}
+
+func TestAChangeCannotBeAmendedIntoOneWhoseRevertDestroys(t *testing.T) {
+	r := New("req-1", Draft{Action: Update, Edit: Edit{Before: Holding("a = 1"), After: Holding("a = 2")}}, by("author"))
+	if err := r.Amend(by("author"), Edit{After: Holding("a = 3")}, nil, ""); !fault.Is(err, fault.KindConflict) {
+		t.Errorf("amending after the file was removed gives %v", err)
+	}
+}
+
 func TestTroubleBacksOffToFiveMinutes(t *testing.T) {
 	r := submitted()
 	var pauses []time.Duration
@@ -123,7 +142,7 @@ func work(t *rapid.T, r *Request) {
 	case Follow:
 		r.EndApply(rapid.SampledFrom([]Result{Succeeded, Errored, Errored, Unseen}).Draw(t, "result"), "", noon)
 	case Publish:
-		r.Published(noon)
+		r.Published(nil, noon)
 	case Report:
 		report(r)
 	}

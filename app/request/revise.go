@@ -21,6 +21,9 @@ func (r *Request) Amend(act Act, edit Edit, names []UniqueName, note string) err
 		if r.Action == Create && edit.Before.Present {
 			return fault.Conflict("%s has been added to the platform repo by hand meanwhile. Cancel this request and choose another name.", r.Slot.File)
 		}
+		if r.Action != Create && !edit.Before.Present {
+			return fault.Conflict("%s has been removed from the platform repo meanwhile. Ask the platform team to restore it.", r.Slot.File)
+		}
 		r.Original = edit.Before
 	}
 	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: names})
@@ -47,7 +50,7 @@ func (r *Request) Retry(act Act, note string) error {
 	}
 	rev := &r.Current
 	if rev.Apply == nil {
-		rev.Hold, rev.Plan, rev.Outdated = nil, nil, nil
+		rev.Hold, rev.Plan, rev.Outdated, rev.FalseStarts = nil, nil, nil, 0
 		r.note(act, EventRevised, "asked for a new plan", note)
 		return nil
 	}

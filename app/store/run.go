@@ -108,6 +108,17 @@ func (s *Store) AppendLog(ctx context.Context, id request.RunID, first int, line
 	}), "append to the log of run %s", id)
 }
 
+// ScrubLog passes a run's stored lines through scrub, for secrets that were not known when they were written.
+func (s *Store) ScrubLog(ctx context.Context, id request.RunID, scrub func(string) string) error {
+	lines, err := s.Log(ctx, id, 0)
+	for seq, line := range lines {
+		if clean := scrub(line); clean != line && err == nil {
+			_, err = s.write.ExecContext(ctx, `UPDATE run_lines SET line = $3 WHERE run_id = $1 AND seq = $2`, id, seq, clean)
+		}
+	}
+	return wrap(err, "scrub the log of run %s", id)
+}
+
 // Log returns a run's log from line number first, counting from 0.
 func (s *Store) Log(ctx context.Context, id request.RunID, first int) ([]string, error) {
 	lines, err := collect(ctx, s.read, scanOne[string], `SELECT line FROM run_lines WHERE run_id = $1 AND seq >= CAST($2 AS BIGINT) ORDER BY seq`, id, first)

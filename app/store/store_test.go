@@ -143,7 +143,7 @@ func TestANameIsHeldByAnOpenRequestAndThenByItsResource(t *testing.T) {
 	claim := f.claimed(created)
 	f.record(claim, func(r *request.Request) { r.Current.Names[0].Name = "final" })
 	check("first", true)
-	f.want(f.Publish(f.ctx, claim, &request.Resource{}, func(r *request.Request) error { r.Published(f.now()); return nil }), nil)
+	f.want(f.Publish(f.ctx, claim, &request.Resource{}, func(r *request.Request) error { r.Published(nil, f.now()); return nil }), nil)
 	check("first", false)
 	check("final", true)
 	f.want(f.Create(f.ctx, f.draft("again", "a"), store.Idempotency{}), store.ErrDuplicate)
@@ -181,7 +181,7 @@ func TestALaneGoesToOneRequestAtATimeInOrderAndWaitsForARepair(t *testing.T) {
 		f.want(r.Approve(request.Act{At: f.now()}, request.Consent{Seal: request.Seal{}.String()}), nil)
 	})
 	take(first, true)
-	f.record(first, func(r *request.Request) { r.Published(f.now()) })
+	f.record(first, func(r *request.Request) { r.Published(nil, f.now()) })
 	take(third, false)
 	take(second, true)
 }

@@ -4,6 +4,7 @@ package tfvars
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -84,6 +85,27 @@ func Write(src string, values Values, order []string) (string, error) {
 		return "", fmt.Errorf("the rendered values do not read back the same (parse error: %w)", err)
 	}
 	return string(out), nil
+}
+
+// Rebase makes in the file onto the changes that lead from before to after, variable by variable.
+func Rebase(before, after, onto string) (string, error) {
+	was, errBefore := Parse("values.tfvars", []byte(before))
+	is, errAfter := Parse("values.tfvars", []byte(after))
+	values, errOnto := Parse("values.tfvars", []byte(onto))
+	if err := errors.Join(errBefore, errAfter, errOnto); err != nil {
+		return "", err
+	}
+	for name := range was {
+		if _, kept := is[name]; !kept {
+			delete(values, name)
+		}
+	}
+	for name, value := range is {
+		if old, had := was[name]; !had || !Same(old, value) {
+			values[name] = value
+		}
+	}
+	return Write(onto, values, nil)
 }
 
 // Equal reports whether two files would give the engine the same values.

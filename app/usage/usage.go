@@ -82,7 +82,8 @@ func holdPrints(list *parse.ListNode) {
 // HTML renders the template. Raw HTML in the Markdown is left out.
 func (t *Template) HTML(data Data) (string, error) {
 	var plain, escaped []string
-	mark := rand.Text()
+	// Starting with a digit, and this long, it can pass for neither a tag's name nor a link's scheme.
+	mark := "0" + rand.Text() + rand.Text()
 	hold := func(v any) string {
 		placeholder := fmt.Sprintf("%s%dX", mark, len(plain))
 		plain = append(plain, placeholder, valueText(v))

@@ -27,6 +27,7 @@ func TestValuesStayTextWhereverTheyAreUsed(t *testing.T) {
 		{"[open]({{ .Outputs.v }})", "https://example.com/?a=1&b", `<p><a href="https://example.com/?a=1&amp;b">open</a></p>`},
 		{"[open]({{ .Outputs.v }})", "javascript:alert(1)", `<p><a href="">open</a></p>`},
 		{"<{{ .Outputs.v }}:x>", "javascript", "<p>&lt;javascript:x&gt;</p>"},
+		{"<j{{ .Outputs.v }}:x> <{{ .Outputs.v }}>", "avascript", "<p>&lt;javascript:x&gt; &lt;avascript&gt;</p>"},
 		{`{{ define "d" }}{{ .v }}{{ end }}{{ template "d" .Outputs }}`, "# a", "<p># a</p>"},
 		{`{{ if eq .Outputs.v "a" }}{{ range .Outputs.list }}{{ . }} {{ end }}{{ end }}`, "a", "<p>1 10000000000</p>"},
 		{"<script>x</script>", "", "<!-- raw HTML omitted -->"},
