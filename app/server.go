@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"net"
 	"net/url"
@@ -89,8 +90,14 @@ func NewServer(settings ServerSettings, log *slog.Logger) (*Server, error) {
 	if settings.Workers < 1 {
 		return nil, errors.New("there must be at least one worker")
 	}
-	if err := os.MkdirAll(settings.Data, 0o700); err != nil {
-		return nil, err
+	if _, err := os.Stat(settings.Data); errors.Is(err, fs.ErrNotExist) {
+		// It may be inside a checkout of the platform repo, and it will hold the secret key.
+		if err := errors.Join(os.MkdirAll(settings.Data, 0o700), os.WriteFile(filepath.Join(settings.Data, ".gitignore"), []byte("*\n"), 0o600)); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := os.Stat(settings.RepoDir()); err == nil && settings.Repo != "" {
+		log.Warn("resuming with the platform repo that the data directory already has; --repo is read only on the first start", "repo", settings.RepoDir())
 	}
 	lock := flock.New(filepath.Join(settings.Data, "server.lock"))
 	if locked, err := lock.TryLock(); err != nil || !locked {

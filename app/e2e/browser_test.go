@@ -157,3 +157,18 @@ func TestBrowserStreamsTheLogAndNeverSwapsThePlanUnderAReviewer(t *testing.T) {
 	s.release("hold-apply")
 	b.sees("#waiting-for", "ready to use")
 }
+
+func TestBrowserAsksForTheFieldsOfTheChosenEnvironment(t *testing.T) {
+	t.Parallel()
+	s, b := startNotes(t, nil), openBrowser(t)
+	b.do(chromedp.Navigate(s.URL + "/new/note"))
+	b.actAs(alpha)
+	b.fill("#input-name", "one")
+	equal(t, "dev asks for the region that its platform team fixed", strings.Contains(b.text("#fields"), "Region"), false)
+	b.do(chromedp.Click(chromedp.CSS(`input[value="prod"]`)))
+	b.sees("#fields", "Region")
+	b.fill("#input-reason", "For a test")
+	b.follow("#submit")
+	b.sees("h1", "Create note one for alpha in prod")
+	b.sees("#plan", `input.region "south"`)
+}

@@ -100,6 +100,9 @@ func (s *server) postForm(open formOpener) handler {
 		case "check":
 			return render(c, http.StatusOK, views.FormCheck(v))
 		case "preview":
+			if c.Request().Header.Get("HX-Request") != "" && asksForTyped(v) {
+				return c.NoContent(http.StatusNoContent) // Replacing the same fields would only interrupt typing.
+			}
 			// The inputs of another environment's form are no fault: they are about to go.
 			v.Shown = slices.DeleteFunc(v.Shown, func(p fault.Problem) bool { return v.Form.Refuses(p.Field) })
 			return render(c, http.StatusOK, views.FormPage(s.frame(c), v))
@@ -114,6 +117,14 @@ func (s *server) postForm(open formOpener) handler {
 		v.Shown = problemsOf(err)
 		return render(c, fault.From(err).Status(), views.FormPage(s.frame(c), v))
 	}
+}
+
+// asksForTyped reports whether the form has exactly the fields that the browser sent.
+func asksForTyped(v views.Form) bool {
+	return len(v.Typed) == len(v.Form.Fields) && !slices.ContainsFunc(v.Form.Fields, func(f catalog.Field) bool {
+		_, sent := v.Typed[f.Name]
+		return !sent
+	})
 }
 
 // early leaves out complaints about fields that the person has not reached yet.
