@@ -27,19 +27,27 @@ const lockFile = ".terraform.lock.hcl"
 
 // Init installs providers and modules and connects to the backend. log gets the engine's JSON lines.
 func (w *Workspace) Init(ctx context.Context, env Env, log io.Writer) error {
-	args := []string{"init", "-json"}
-	env = maps.Collect(maps.All(env))
-	if _, err := os.Stat(filepath.Join(w.path(rootLink), lockFile)); err == nil {
-		args = append(args, "-lockfile=readonly")
-	} else {
-		// With no lock file to break, this only stops the engine from downloading a cached provider again.
-		env["TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE"] = "true"
-	}
-	if len(w.runner.config.Mirrors) == 0 {
+	cached := len(w.runner.config.Mirrors) == 0
+	if cached {
 		w.runner.installing.Lock()
 		defer w.runner.installing.Unlock()
 	}
-	return w.run(ctx, env, log, log, args...)
+	lock := filepath.Join(w.path(rootLink), lockFile)
+	if _, err := os.Stat(lock); err == nil {
+		return w.run(ctx, env, log, log, "init", "-json", "-lockfile=readonly")
+	}
+	// With no lock file to break, this only stops the engine from downloading a cached provider again.
+	env = maps.Collect(maps.All(env))
+	env["TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE"] = "true"
+	if err := w.run(ctx, env, log, log, "init", "-json"); err != nil {
+		return err
+	}
+	// A download records more checksums than the cache does, which would give the first plan a seal
+	// that no later one has. Installing again, now from the cache, evens that out.
+	if written, _ := os.ReadFile(lock); cached && bytes.Contains(written, []byte(`"zh:`)) {
+		return errors.Join(os.Remove(lock), w.run(ctx, env, log, log, "init", "-json"))
+	}
+	return nil
 }
 
 // Plan saves a plan without taking the state's lock, and returns it as JSON, secrets in clear.
