@@ -20,26 +20,6 @@ import (
 	"github.com/sutler-portal/sutler/app/store"
 )
 
-// Settings say where an installation is. Each is a flag and an environment variable.
-type Settings struct {
-	Data           string `env:"SUTLER_DATA" default:".data" type:"path" help:"Directory for the database, the embedded repo, the secret key and work in progress."`
-	DatabaseURL    string `env:"SUTLER_DATABASE_URL" placeholder:"URL" help:"A postgres:// URL. The default is SQLite in the data directory."`
-	SecretKeyFile  string `env:"SUTLER_SECRET_KEY_FILE" placeholder:"FILE" type:"path" help:"File with 64 hex digits that encrypt state. The default is made in the data directory."`
-	Config         string `env:"SUTLER_CONFIG" placeholder:"FILE" type:"path" help:"The server's config file, with the credentials that the engine runs with."`
-	Engine         string `env:"SUTLER_ENGINE" placeholder:"PATH" help:"The engine. The default is tofu, else terraform, on PATH."`
-	ProviderMirror string `env:"SUTLER_PROVIDER_MIRROR" placeholder:"DIR" type:"path" help:"Directory to install providers from, instead of the registry."`
-}
-
-// RepoDir is where the embedded forge keeps its bare repository.
-func (s Settings) RepoDir() string { return filepath.Join(s.Data, "repo.git") }
-
-func (s Settings) mirrors() []string {
-	if s.ProviderMirror == "" {
-		return nil
-	}
-	return []string{s.ProviderMirror}
-}
-
 // installation is what both the server and the admin's commands open.
 type installation struct {
 	Settings

@@ -2,27 +2,47 @@ package app
 
 import (
 	"errors"
-	"fmt"
+	"log/slog"
 	"net/http"
+	"slices"
+
+	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/gate"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/web"
 )
 
-func (in *installation) routes(p *portal.Portal, baseURL string, ext web.Extension) http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle("/", web.Handler(p, baseURL, in.log, ext))
-	mux.Handle("/api/", api.Handler(p, baseURL, in.log))
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		_, err := p.Source.Main()
-		if err := errors.Join(err, in.store.Ping(r.Context())); err != nil {
-			in.log.ErrorContext(r.Context(), "not ready", "error", err)
-			http.Error(w, "not ready", http.StatusServiceUnavailable)
-			return
+// Routes returns everything that the public listener serves, and each route as "METHOD /path".
+func Routes(p *portal.Portal, g *gate.Gate, ext web.Extension, log *slog.Logger) (http.Handler, []string) {
+	health := probes(p, log)
+	mux, routers := http.NewServeMux(), map[string]*echo.Echo{
+		"/": web.Handler(p, g, log, ext), "/api/": api.Handler(p, g, log), "/healthz": health, "/readyz": health,
+	}
+	var routes []string
+	for pattern, router := range routers {
+		mux.Handle(pattern, router)
+		for _, route := range router.Routes() {
+			routes = append(routes, route.Method+" "+route.Path)
 		}
-		_, _ = fmt.Fprintln(w, "ok")
+	}
+	slices.Sort(routes)
+	return g.Protect(mux), slices.Compact(routes)
+}
+
+func probes(p *portal.Portal, log *slog.Logger) *echo.Echo {
+	e := echo.New()
+	methods := []string{http.MethodGet, http.MethodHead}
+	e.Match(methods, "/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
+	e.Match(methods, "/readyz", func(c echo.Context) error {
+		ctx := c.Request().Context()
+		_, err := p.Source.Main()
+		if err := errors.Join(err, p.Store.Ping(ctx)); err != nil {
+			log.ErrorContext(ctx, "not ready", "error", err)
+			return c.String(http.StatusServiceUnavailable, "not ready\n")
+		}
+		return c.String(http.StatusOK, "ok\n")
 	})
-	return mux
+	return e
 }

@@ -11,12 +11,12 @@ const module = "github.com/sutler-portal/sutler/"
 
 // A package imports only from the rows above its own.
 var layers = []string{
-	"app/fault app/keys migrations modules static",
+	"app/fault app/keys app/listen migrations modules static",
 	"app/request",
 	"app/tffunc app/tfvars app/layout app/plan app/usage app/forge",
-	"app/catalog",
+	"app/catalog app/audit",
 	"app/access",
-	"app/store app/gitrepo app/runner app/config app/listen app/enginefetch",
+	"app/store app/gitrepo app/runner app/config app/oidc app/gate app/enginefetch",
 	"app/platform app/forge/embedded app/scaffold app/tfstate",
 	"app/portal app/reconcile",
 	"views/ui",
@@ -27,13 +27,14 @@ var layers = []string{
 	"app/demo/sandboxtf",
 	"app/demo",
 	"cmd/sutler cmd/find-engine",
-	"app/proptest app/testrepo app/store/storetest app/e2e",
+	"app/proptest app/testrepo app/store/storetest app/oidc/oidctest app/e2e",
 	"app/forge/forgetest",
 }
 
 // Each of these has one home, besides the packages that only help tests.
 var homes = map[string]string{
 	"github.com/go-git/": "app/gitrepo", "database/sql": "app/store", "github.com/riverqueue/": "app/store", "os/exec": "app/runner",
+	"github.com/coreos/go-oidc/": "app/oidc", "golang.org/x/oauth2": "app/oidc",
 }
 
 func row(pkg string) int {

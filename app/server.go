@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"net"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,11 +19,12 @@ import (
 
 	"github.com/sutler-portal/sutler/app/config"
 	"github.com/sutler-portal/sutler/app/forge/embedded"
+	"github.com/sutler-portal/sutler/app/gate"
 	"github.com/sutler-portal/sutler/app/listen"
+	"github.com/sutler-portal/sutler/app/oidc"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/reconcile"
-	"github.com/sutler-portal/sutler/app/runner"
 	"github.com/sutler-portal/sutler/app/store"
 	"github.com/sutler-portal/sutler/app/tfstate"
 	"github.com/sutler-portal/sutler/app/web"
@@ -34,21 +33,10 @@ import (
 // SuperviseCommand is the argument that makes the program call runner.Supervise.
 const SuperviseCommand = "supervise"
 
-// ServerSettings are the settings of a running portal.
-type ServerSettings struct {
-	Settings `embed:""`
-	Listen   string `env:"SUTLER_LISTEN" default:"127.0.0.1:8080" help:"Address to listen on."`
-	BaseURL  string `env:"SUTLER_BASE_URL" placeholder:"URL" help:"The portal's URL as people reach it. The default is the listen address."`
-	Forge    string `env:"SUTLER_FORGE" default:"embedded" enum:"embedded" help:"Where the platform repo lives. This version has only the embedded forge."`
-	Repo     string `env:"SUTLER_REPO" placeholder:"PATH" type:"path" help:"On the first start, fill the embedded forge from a copy of this git repo's HEAD."`
-	Workers  int    `env:"SUTLER_WORKERS" default:"4" help:"How many plans run at once, and likewise applies."`
-}
-
 // Extension is how a command adds to the plain server.
 type Extension struct {
-	// Issuer names the identity provider whose users may sign in.
-	Issuer      string
-	Web         func(*portal.Portal) web.Extension
+	// Accounts, which only the demo sets, adds its accounts to the ways to sign in.
+	Accounts    func(*portal.Portal) web.Extension
 	Credentials config.Credentials
 	Mirrors     []string
 	InitAdvice  string
@@ -60,14 +48,17 @@ type Extension struct {
 
 // Serve runs the plain portal until ctx ends, and tells out where it is.
 func Serve(ctx context.Context, settings ServerSettings, out io.Writer, log *slog.Logger) error {
+	if !settings.OIDC.Given() {
+		return errors.New("nobody could sign in: set SUTLER_OIDC_ISSUER, SUTLER_OIDC_CLIENT_ID and SUTLER_OIDC_CLIENT_SECRET, " +
+			"or try Sutler with `sutler demo`, which has accounts of its own")
+	}
 	server, err := NewServer(settings, log)
 	if err != nil {
 		return err
 	}
 	err = server.Run(ctx, Extension{
-		Web: func(*portal.Portal) web.Extension { return web.Extension{} },
 		Ready: func(_ context.Context, _ *portal.Portal, url string) error {
-			_, err := fmt.Fprintf(out, "Sutler is serving %s\nThis version has no single sign-on, so nobody can sign in; `sutler demo` has accounts.\n", url)
+			_, err := fmt.Fprintf(out, "Sutler is serving %s\nIts redirect URI at the identity provider is %[1]s%s\n", url, web.CallbackPath)
 			return err
 		},
 	})
@@ -83,12 +74,8 @@ type Server struct {
 
 // NewServer takes the data directory. Close gives it up.
 func NewServer(settings ServerSettings, log *slog.Logger) (*Server, error) {
-	if u, err := url.Parse(settings.BaseURL); settings.BaseURL != "" &&
-		(err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.Trim(u.Path, "/") != "") {
-		return nil, errors.New("the base URL must look like https://sutler.example.com, with no path")
-	}
-	if settings.Workers < 1 {
-		return nil, errors.New("there must be at least one worker")
+	if err := settings.check(); err != nil {
+		return nil, err
 	}
 	if _, err := os.Stat(settings.Data); errors.Is(err, fs.ErrNotExist) {
 		// It may be inside a checkout of the platform repo, and it will hold the secret key.
@@ -117,6 +104,10 @@ func (s *Server) Run(ctx context.Context, ext Extension) (err error) {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer func() { _ = public.Close() }()
+	entrance, sso, err := s.entrance(ctx, public.Addr().String())
+	if err != nil {
+		return err
+	}
 	// State has a listener of its own, which no proxy exposes and an apply finds again after a restart.
 	private, _, err := listen.Loopback(ctx, filepath.Join(s.settings.Data, "state.port"))
 	if err != nil {
@@ -137,16 +128,49 @@ func (s *Server) Run(ctx context.Context, ext Extension) (err error) {
 	if err != nil {
 		return err
 	}
-	baseURL := strings.TrimSuffix(cmp.Or(s.settings.BaseURL, "http://"+public.Addr().String()), "/")
+	p.SSO, p.Demo, p.Lifetimes = sso, ext.Accounts != nil, s.settings.Lifetimes
+	var pages web.Extension
+	if p.Demo {
+		pages = ext.Accounts(p)
+	}
+	routes, _ := Routes(p, entrance, pages, s.log)
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return listen.Serve(ctx, private, state) })
-	group.Go(func() error { return listen.Serve(ctx, public, in.routes(p, baseURL, ext.Web(p))) })
+	group.Go(func() error { return listen.Serve(ctx, public, routes) })
 	group.Go(func() error {
 		return in.store.RunJobs(ctx, store.Jobs{Advance: worker.Advance, Sweep: worker.Sweep, Workers: s.settings.Workers})
 	})
-	group.Go(func() error { return ext.Ready(ctx, p, baseURL) })
+	group.Go(func() error { return ext.Ready(ctx, p, entrance.BaseURL) })
 	return group.Wait()
+}
+
+// entrance sets up what stands between the network and the portal. The provider is nil if none is configured.
+func (s *Server) entrance(ctx context.Context, listening string) (*gate.Gate, *oidc.Provider, error) {
+	baseURL, err := s.settings.baseURL(listening)
+	if err != nil {
+		return nil, nil, err
+	}
+	g, err := gate.New(s.settings.Gate, baseURL)
+	if err == nil {
+		err = os.WriteFile(s.settings.baseURLFile(), []byte(baseURL+"\n"), 0o600)
+	}
+	if err != nil || !s.settings.OIDC.Given() {
+		return g, nil, err
+	}
+	if !g.Secure() && !listen.IsLoopback(strings.TrimPrefix(baseURL, "http://")) {
+		s.log.WarnContext(ctx, "the base URL is not https, so sign-ins and tokens cross the network in clear")
+	}
+	sso, err := oidc.New(s.settings.OIDC, baseURL+web.CallbackPath, time.Now)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := sso.Discover(ctx); errors.Is(err, oidc.ErrWrongIssuer) {
+		return nil, nil, err
+	} else if err != nil {
+		s.log.WarnContext(ctx, "nobody can sign in until the identity provider answers; check SUTLER_OIDC_ISSUER", "error", err)
+	}
+	return g, sso, nil
 }
 
 // assemble builds the two use cases, and takes up whatever the last process left unfinished.
@@ -159,7 +183,10 @@ func (in *installation) assemble(ctx context.Context, state *tfstate.Backend, ex
 	if err != nil {
 		return nil, nil, err
 	}
-	engine, err := in.runner(ctx, filepath.Join(in.Data, "engine"), ext.Mirrors)
+	if err := in.makeWorkDir(); err != nil {
+		return nil, nil, err
+	}
+	engine, err := in.runner(ctx, filepath.Join(in.workDir(), "engine"), ext.Mirrors)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -173,16 +200,6 @@ func (in *installation) assemble(ctx context.Context, state *tfstate.Backend, ex
 		Credentials: slices.Concat(ext.Credentials, credentials), StateEnv: state.Env, InitAdvice: ext.InitAdvice,
 		Node: node, Now: time.Now, Log: in.log,
 	}
-	p := &portal.Portal{Store: in.store, Source: source, Forge: forge, Keys: in.keys, Issuer: ext.Issuer, Now: time.Now}
+	p := &portal.Portal{Store: in.store, Source: source, Forge: forge, Keys: in.keys, Now: time.Now, Logger: in.log}
 	return p, worker, errors.Join(in.store.Recover(ctx, node), in.store.WakeDue(ctx))
-}
-
-func (in *installation) runner(ctx context.Context, dir string, mirrors []string) (*runner.Runner, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	return runner.New(ctx, runner.Config{
-		Engine: in.Engine, Dir: dir, Mirrors: slices.Concat(mirrors, in.mirrors()), Supervisor: []string{self, SuperviseCommand},
-	})
 }

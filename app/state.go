@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/sutler-portal/sutler/app/audit"
 	"github.com/sutler-portal/sutler/app/config"
 	"github.com/sutler-portal/sutler/app/layout"
 	"github.com/sutler-portal/sutler/app/plan"
@@ -40,6 +41,9 @@ func ExportState(ctx context.Context, s Settings, id request.ResourceID, file st
 		return err
 	}
 	root, state, err := in.findState(ctx, resource)
+	if err == nil {
+		err = in.store.Audit(ctx, audit.New(hostAct(), audit.ExportState, audit.OK, "").On(id))
+	}
 	if err != nil {
 		return err
 	}
@@ -83,7 +87,11 @@ func (in *installation) pullState(ctx context.Context, resource request.Resource
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp(in.Data, "export-")
+	env, _, _, err := credentials.Fetch(ctx, resource.ID, config.PlanPhase, runner.Helper)
+	if err := errors.Join(err, in.makeWorkDir()); err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(in.workDir(), "export-")
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +100,6 @@ func (in *installation) pullState(ctx context.Context, resource request.Resource
 	if err != nil {
 		return nil, err
 	}
-	env, _ := credentials.For(resource.ID, config.PlanPhase)
 	ws := engine.Workspace("export")
 	var output bytes.Buffer
 	if err = ws.Prepare(root.Workspace(resource.Slot, resource.Applied)); err == nil {
@@ -158,5 +165,8 @@ func UnlockState(ctx context.Context, s Settings, id request.ResourceID, log *sl
 	if len(applying) > 0 {
 		return fmt.Errorf("request %s is applying and needs this lock; wait for it to end", applying[0].ID)
 	}
-	return in.store.UnlockState(ctx, layout.Root(id), lock.ID)
+	if err := in.store.UnlockState(ctx, layout.Root(id), lock.ID); err != nil {
+		return err
+	}
+	return in.store.Audit(ctx, audit.New(hostAct(), audit.UnlockState, audit.OK, "").On(id))
 }

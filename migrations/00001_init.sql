@@ -7,22 +7,47 @@ CREATE TABLE settings (
     value TEXT NOT NULL
 );
 
+-- facts is the user as JSON, as the identity provider described them at vouched_at. refresh is its
+-- refresh token, encrypted.
 CREATE TABLE users (
-    id          TEXT PRIMARY KEY,
-    issuer      TEXT NOT NULL,
-    subject     TEXT NOT NULL,
-    name        TEXT NOT NULL,
-    email       TEXT NOT NULL,
-    group_names TEXT NOT NULL,
+    id           TEXT PRIMARY KEY,
+    issuer       TEXT NOT NULL,
+    subject      TEXT NOT NULL,
+    facts        TEXT NOT NULL,
+    refresh      BYTEA,
+    vouched_at   BIGINT NOT NULL,
+    signed_in_at BIGINT NOT NULL,
     UNIQUE (issuer, subject)
 );
 
-CREATE TABLE tokens (
+-- These three hold only the SHA-256 of their secret.
+CREATE TABLE sessions (
     hash       TEXT PRIMARY KEY,
-    kind       TEXT NOT NULL,
     user_id    TEXT NOT NULL REFERENCES users (id),
-    created_at BIGINT NOT NULL,
+    proof      TEXT NOT NULL,
+    started_at BIGINT NOT NULL,
+    seen_at    BIGINT NOT NULL
+);
+CREATE INDEX sessions_by_user ON sessions (user_id);
+CREATE INDEX sessions_by_age ON sessions (started_at);
+
+CREATE TABLE sign_in_links (
+    hash       TEXT PRIMARY KEY,
+    user_id    TEXT NOT NULL REFERENCES users (id),
     expires_at BIGINT NOT NULL
+);
+
+-- team is '' for a personal token, and used_at 0 until its first use.
+CREATE TABLE api_tokens (
+    id         TEXT PRIMARY KEY,
+    hash       TEXT NOT NULL UNIQUE,
+    user_id    TEXT NOT NULL REFERENCES users (id),
+    team       TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    used_at    BIGINT NOT NULL DEFAULT 0,
+    UNIQUE (user_id, name)
 );
 
 -- facts is the request as JSON. The columns from phase to watched are derived from it on every
@@ -105,6 +130,14 @@ CREATE TABLE run_lines (
     line   TEXT NOT NULL,
     PRIMARY KEY (run_id, seq)
 );
+
+-- What a credentials command printed for an open request, encrypted, so that a restarted server can
+-- still scrub it from a log.
+CREATE TABLE request_secrets (
+    request_id TEXT NOT NULL REFERENCES requests (id),
+    sealed     BYTEA NOT NULL
+);
+CREATE INDEX request_secrets_by_request ON request_secrets (request_id);
 
 -- The embedded forge.
 CREATE TABLE merge_requests (

@@ -21,7 +21,9 @@ type Form struct {
 	// URL is where the form posts.
 	URL   string
 	Nonce string
-	Offer portal.Offer
+	// Places are where a new resource may go. Misplaced says why the one that was chosen is not among them.
+	Places    []portal.Place
+	Misplaced error
 	// Typed is the text of each field that the browser sent.
 	Typed catalog.Typed
 	// Shown are the problems to show now.
@@ -29,6 +31,22 @@ type Form struct {
 }
 
 func (v Form) isNew() bool { return v.Wish.Amends == "" && v.Draft.Action == request.Create }
+
+func (v Form) teams() (teams []string) {
+	for _, place := range v.Places {
+		teams = append(teams, place.Team)
+	}
+	return slices.Compact(teams)
+}
+
+func (v Form) environments() (list []catalog.Environment) {
+	for _, place := range v.Places {
+		if !slices.ContainsFunc(list, func(e catalog.Environment) bool { return e.Name == place.Environment.Name }) {
+			list = append(list, place.Environment)
+		}
+	}
+	return list
+}
 
 func (v Form) title() string {
 	id := v.Draft.Resource

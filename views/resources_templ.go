@@ -87,7 +87,7 @@ func Teams(f Frame, teams []portal.TeamSummary) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "You are in no team. Ask the platform team to add you to one.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "You are in no team. <a href=\"/profile\">Your profile</a> says whom to ask.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -107,19 +107,19 @@ func lineTone(line string) ui.Tone {
 
 func eventLook(kind request.EventKind) (ui.Tone, string) {
 	switch kind {
-	case request.EventApproved, request.EventApplied, request.EventDone:
+	case request.EventApproved, request.EventOrdered, request.EventApplied, request.EventDone:
 		return ui.Good, "check"
-	case request.EventFailed:
+	case request.EventFailed, request.EventHeld, request.EventInterrupted:
 		return ui.Bad, "alert"
 	case request.EventOutdated:
 		return ui.Wait, "alert"
-	case request.EventRejected, request.EventCancelled:
+	case request.EventRejected, request.EventCancelled, request.EventReverted:
 		return ui.Plain, "cross"
 	case request.EventProposed, request.EventMerged:
 		return ui.Plain, "merge"
 	case request.EventPlanned:
 		return ui.Plain, "file"
-	case request.EventApplying:
+	case request.EventApplying, request.EventNeverBegan:
 		return ui.Plain, "play"
 	}
 	return ui.Plain, "pencil"

@@ -14,8 +14,9 @@ import (
 // Frame is what every page knows.
 type Frame struct {
 	// Actor is nil when nobody is signed in.
-	Actor *access.Actor
-	CSRF  string
+	Actor   *access.Actor
+	CSRF    string
+	BaseURL string
 	// Path is the page's own path and query.
 	Path string
 	Now  time.Time
@@ -41,9 +42,15 @@ func count(n int, noun string) string {
 type navItem struct{ label, path string }
 
 func (f Frame) nav() []navItem {
+	if !f.Actor.HasRole() {
+		return nil
+	}
 	items := []navItem{{"Catalog", "/"}, {"Requests", "/requests"}, {"Resources", "/teams"}}
 	if f.Actor.Platform() {
 		items = append(items, navItem{"Inbox", "/inbox"})
+	}
+	if f.Actor.Oversees() {
+		items = append(items, navItem{"People", "/people"}, navItem{"Audit log", "/audit"})
 	}
 	return items
 }

@@ -9,37 +9,24 @@ import (
 	"github.com/sutler-portal/sutler/app/request"
 )
 
-// User is someone who has signed in, as their identity provider described them.
-type User struct {
-	request.Person
-	Issuer  string
-	Subject string
-	Groups  []string
-}
-
-// Actor is a user with the roles that their groups give them at this moment.
+// Actor is a user with the roles that they hold at this moment. The zero Actor may do nothing.
 type Actor struct {
 	request.Person
-	Teams    []string
-	Reviewer bool
-	Admin    bool
+	Origin request.Origin
+	Proof  Proof
+
+	Teams []string
+	// Reviews are the areas that the actor is a reviewer of.
+	Reviews []catalog.Area
+	Admin   bool
+	Auditor bool
+
+	issuer   string
+	readOnly bool
+	catalog  *catalog.Catalog
 }
 
-// Resolve gives a user their roles under the catalog.
-func Resolve(u User, c *catalog.Catalog) Actor {
-	in := func(groups []string) bool {
-		return slices.ContainsFunc(groups, func(g string) bool { return slices.Contains(u.Groups, g) })
-	}
-	a := Actor{Person: u.Person, Reviewer: in(c.ReviewerGroups), Admin: in(c.AdminGroups)}
-	for _, team := range c.Teams {
-		if in(team.Groups) {
-			a.Teams = append(a.Teams, team.Name)
-		}
-	}
-	return a
-}
-
-// Right is something that can be done to a team's requests and resources.
+// Right is something that can be done to a resource and its requests.
 type Right int
 
 // The rights.
@@ -56,37 +43,80 @@ const (
 	Review
 )
 
-// Platform reports whether the actor works for the platform team, and so sees every team.
-func (a Actor) Platform() bool { return a.Reviewer || a.Admin }
+// Oversees reports whether the actor sees everything, the audit log and the list of people included.
+func (a Actor) Oversees() bool { return a.Admin || a.Auditor }
 
-// Can reports whether the actor has that right over the team.
-func (a Actor) Can(right Right, team string) bool {
-	member := slices.Contains(a.Teams, team)
+// Platform reports whether the actor has a role that reaches beyond their own teams.
+func (a Actor) Platform() bool { return a.Oversees() || len(a.Reviews) > 0 }
+
+// HasRole reports whether the actor can see anything at all.
+func (a Actor) HasRole() bool { return a.Platform() || len(a.Teams) > 0 }
+
+// InTeam reports whether the actor is a member of the team.
+func (a Actor) InTeam(team string) bool { return slices.Contains(a.Teams, team) }
+
+// KnowsTeam reports whether the team's page is open to the actor. It shows only what they can See.
+func (a Actor) KnowsTeam(team string) bool { return a.InTeam(team) || a.Platform() }
+
+// SeesWholeRepo reports whether nothing in the platform repo is closed to the actor.
+func (a Actor) SeesWholeRepo() bool {
+	return a.Oversees() || slices.ContainsFunc(a.Reviews, func(area catalog.Area) bool { return area.Environments == nil && area.Kinds == nil })
+}
+
+// Can reports whether the actor has that right over the resource.
+func (a Actor) Can(right Right, id request.ResourceID) bool {
+	member := a.InTeam(id.Team)
+	reviewer := slices.ContainsFunc(a.Reviews, func(area catalog.Area) bool { return area.Holds(id) })
+	if a.readOnly && right != See {
+		return false
+	}
 	switch right {
-	case See, Retry:
-		return member || a.Platform()
+	case See:
+		return member || reviewer || a.Oversees()
 	case Ask:
-		return member
+		return member && !a.catalog.Withholds(id)
 	case Withdraw:
 		return member || a.Admin
+	case Retry:
+		return member || reviewer || a.Admin
 	case Review:
-		return a.Reviewer
+		return reviewer
 	}
 	return false
 }
 
 // Check is Can with a reason. Someone who may not see a thing is not told that it exists.
-func (a Actor) Check(right Right, team string) error {
+func (a Actor) Check(right Right, id request.ResourceID) error {
 	switch {
-	case a.Can(right, team):
+	case a.Can(right, id):
 		return nil
-	case !a.Can(See, team):
+	case !a.Can(See, id):
 		return ErrNotFound()
+	case a.readOnly:
+		return fault.Forbidden("A team's token can only read. Use a personal token.")
 	case right == Review:
-		return fault.Forbidden("Only a platform reviewer can do that.")
+		return fault.Forbidden("Only a platform reviewer for %s in %s can do that.", id.Kind, id.Environment)
+	case right == Ask && a.InTeam(id.Team):
+		return fault.Forbidden("The platform team does not offer %s in %s to team %s.", id.Kind, id.Environment, id.Team)
 	default:
-		return fault.Forbidden("Only a member of team %s can do that.", team)
+		return fault.Forbidden("Only a member of team %s can do that.", id.Team)
 	}
+}
+
+// CheckOversight says why the actor may not read the audit log and the list of people, or nil.
+func (a Actor) CheckOversight() error {
+	if !a.Oversees() {
+		return fault.Forbidden("This is for admins and auditors.")
+	}
+	return nil
+}
+
+// CheckAdmin says why the actor may not take other people's access away, or nil.
+func (a Actor) CheckAdmin() error {
+	if !a.Admin {
+		return fault.Forbidden("Only an admin can do that.")
+	}
+	return nil
 }
 
 // ErrNotFound is the one answer for what does not exist and for what is another team's.

@@ -2,9 +2,9 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
-	"net/http"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -14,18 +14,19 @@ import (
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/gate"
 	"github.com/sutler-portal/sutler/app/portal"
 )
 
 type server struct {
-	api     huma.API
-	portal  *portal.Portal
-	baseURL string
-	log     *slog.Logger
+	api    huma.API
+	portal *portal.Portal
+	gate   *gate.Gate
+	log    *slog.Logger
 }
 
 // Handler serves everything under /api/.
-func Handler(p *portal.Portal, baseURL string, log *slog.Logger) http.Handler {
+func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger) *echo.Echo {
 	config := huma.DefaultConfig("Sutler", "1")
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "/api/openapi", "", "", nil
 	config.Transformers = []huma.Transformer{dropEchoedValues}
@@ -35,23 +36,19 @@ func Handler(p *portal.Portal, baseURL string, log *slog.Logger) http.Handler {
 	e := echo.New()
 	e.HTTPErrorHandler = routingProblem
 	e.Use(middleware.Recover())
-	s := &server{api: humaecho.NewV4(e, config), portal: p, baseURL: baseURL, log: log}
+	s := &server{api: humaecho.NewV4(e, config), portal: p, gate: g, log: log}
 	s.api.UseMiddleware(s.authenticate)
 	s.requestRoutes()
 	s.decisionRoutes()
 	s.resourceRoutes()
+	s.auditRoutes()
 	return e
 }
 
 type actorKey struct{}
 
 func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
-	ctx.SetHeader("Cache-Control", "no-store")
-	scheme, token, _ := strings.Cut(strings.TrimSpace(ctx.Header("Authorization")), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		token = ""
-	}
-	actor, err := s.portal.TokenActor(ctx.Context(), strings.TrimSpace(token))
+	actor, err := s.admit(humaecho.UnwrapV4(ctx))
 	if err != nil {
 		if fault.Is(err, fault.KindUnauthenticated) {
 			ctx.SetHeader("WWW-Authenticate", "Bearer")
@@ -61,6 +58,23 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 		return
 	}
 	next(huma.WithValue(ctx, actorKey{}, actor))
+}
+
+// admit counts only bad tokens against an address, so one broken script does not lock out its neighbours.
+func (s *server) admit(c echo.Context) (access.Actor, error) {
+	r := c.Request()
+	scheme, token, _ := strings.Cut(strings.TrimSpace(r.Header.Get("Authorization")), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		token = ""
+	}
+	actor, err := s.portal.TokenActor(r.Context(), strings.TrimSpace(token), s.gate.Address(r))
+	switch {
+	case err == nil:
+		err = s.gate.Admit(c.Response(), r, actor.ID)
+	case fault.Is(err, fault.KindUnauthenticated):
+		err = cmp.Or(s.gate.AdmitAnonymous(c.Response(), r), err)
+	}
+	return actor, err
 }
 
 // route registers an operation whose handler gets the actor and may return a fault.

@@ -117,7 +117,7 @@ func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*
 	if err != nil {
 		return nil, err
 	}
-	return &submitOutput{Location: s.baseURL + "/api/v1/requests/" + string(r.ID), Body: s.present(r)}, nil
+	return &submitOutput{Location: s.gate.BaseURL + "/api/v1/requests/" + string(r.ID), Body: s.present(r)}, nil
 }
 
 func (s *server) list(ctx context.Context, a access.Actor, in *listInput) (*listOutput, error) {
@@ -137,7 +137,7 @@ func (s *server) list(ctx context.Context, a access.Actor, in *listInput) (*list
 	}
 	if page.Next != "" {
 		next.Set("after", string(page.Next))
-		out.Link = "<" + s.baseURL + "/api/v1/requests?" + next.Encode() + `>; rel="next"`
+		out.Link = "<" + s.gate.BaseURL + "/api/v1/requests?" + next.Encode() + `>; rel="next"`
 	}
 	return out, err
 }
@@ -152,7 +152,7 @@ func (s *server) answer(r request.Request, err error) (*requestOutput, error) {
 func (s *server) present(r request.Request) Request {
 	id := r.Resource
 	out := Request{
-		ID: string(r.ID), URL: s.baseURL + "/requests/" + string(r.ID), Action: string(r.Action),
+		ID: string(r.ID), URL: s.gate.BaseURL + "/requests/" + string(r.ID), Action: string(r.Action),
 		Environment: id.Environment, Team: id.Team, Kind: id.Kind, Name: id.Name,
 		Reason: r.Reason, Ticket: r.Ticket, RequestedBy: r.Asked.By.Name, CreatedAt: r.Asked.At,
 		Revision: r.Current.Number, Phase: string(r.Phase()), WaitingFor: r.WaitingFor(), ApprovedBy: []string{},
@@ -166,7 +166,7 @@ func (s *server) present(r request.Request) Request {
 	if mr := r.LatestMR(); mr != nil {
 		out.MergeRequest = new(MergeRequest(*mr))
 		if strings.HasPrefix(mr.URL, "/") {
-			out.MergeRequest.URL = s.baseURL + mr.URL
+			out.MergeRequest.URL = s.gate.BaseURL + mr.URL
 		}
 	}
 	return out

@@ -13,25 +13,30 @@ import (
 
 // Catalog is the platform repo at one commit, read. It does not change once loaded.
 type Catalog struct {
-	ReviewerGroups []string
-	AdminGroups    []string
-	Teams          []Team
-	Environments   []Environment
-	Kinds          []*Kind
+	Reviewers []Reviewers
+	Admins    Members
+	Auditors  Members
+	// Contact is whom to ask for access, in the platform team's own words. It may be "".
+	Contact      string
+	Teams        []Team
+	Environments []Environment
+	Kinds        []*Kind
 	// Notices tell the platform team of settings that are valid but have no effect.
 	Notices []string
 }
 
 // Team is a group of people who own resources together.
 type Team struct {
-	Name   string   `hcl:"name,label"`
-	Groups []string `hcl:"groups,optional"`
+	Name string
+	Members
 }
 
 // Environment is a place that resources live in, with its own rules for review.
 type Environment struct {
-	Name  string
-	Rules request.Rules
+	Name   string
+	Rules  request.Rules
+	SignIn SignInRule
+	Teams  Only
 }
 
 // Load reads the catalog from the root of a platform repo. A fault in sutler.hcl fails it; a fault
@@ -67,4 +72,11 @@ func (c *Catalog) Environment(name string) *Environment {
 		return &c.Environments[i]
 	}
 	return nil
+}
+
+// Withholds reports whether sutler.hcl keeps that kind, in that environment, from that team.
+func (c *Catalog) Withholds(id request.ResourceID) bool {
+	kind, environment := c.Kind(id.Kind), c.Environment(id.Environment)
+	return kind != nil && (!kind.Teams.Allows(id.Team) || !kind.Environments.Allows(id.Environment)) ||
+		environment != nil && !environment.Teams.Allows(id.Team)
 }

@@ -22,6 +22,17 @@ func TestAFaultInTheSettingsIsNamed(t *testing.T) {
 		`kind "a" {}`:                            "needs a module",
 		`kind "a" { module = "../elsewhere" }`:   "inside the repo",
 		`kind "a" { module = "/etc/terraform" }`: "inside the repo",
+
+		`reviewers { environments = ["prdo"] }`:               `reviewers: there is no environment "prdo"`,
+		`reviewers { kinds = [] }`:                            "leave it out to mean all",
+		`environment "dev" { teams = ["a"] }`:                 `environment "dev": there is no team "a"`,
+		`admins { members = ["kim"] }`:                        "one email address",
+		`admins { members = ["@example.com"] }`:               "one email address",
+		`team "a" { members = ["*@example.com"] }`:            "one email address",
+		`auditors { groups = [" "] }`:                         "is blank",
+		"environment \"a\" {\nsign_in {}\n}":                  "needs max_age or acr",
+		"environment \"a\" {\nsign_in { max_age = 15 }\n}":    "a minute or more",
+		"environment \"a\" {\nsign_in { acr = [\"a b\"] }\n}": "one word",
 	} {
 		if _, err := catalog.Load(repo(t, "sutler.hcl", src)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s gives %v, want %q", src, err, want)

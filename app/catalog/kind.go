@@ -23,6 +23,8 @@ type Kind struct {
 	Title       string
 	Description string
 	Icon        string
+	// Teams and Environments limit who may ask for it, and where.
+	Teams, Environments Only
 	// Dir is the module's directory in the repo.
 	Dir string
 	// Usage is nil when the module has no USAGE.md.tmpl.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
@@ -17,29 +18,49 @@ import (
 )
 
 type settingsFile struct {
-	Reviewers     *groupsBlock       `hcl:"reviewers,block"`
-	Admins        *groupsBlock       `hcl:"admins,block"`
-	Teams         []Team             `hcl:"team,block"`
+	Reviewers     []reviewersBlock   `hcl:"reviewers,block"`
+	Admins        []membersBlock     `hcl:"admins,block"`
+	Auditors      []membersBlock     `hcl:"auditors,block"`
+	Contact       string             `hcl:"contact,optional"`
+	Teams         []teamBlock        `hcl:"team,block"`
 	Environments  []environmentBlock `hcl:"environment,block"`
 	Kinds         []kindBlock        `hcl:"kind,block"`
 	ForgeAccounts map[string]string  `hcl:"forge_accounts,optional"`
 }
 
-type groupsBlock struct {
-	Groups []string `hcl:"groups"`
+type membersBlock struct {
+	Groups  []string `hcl:"groups,optional"`
+	Members []string `hcl:"members,optional"`
+}
+
+type reviewersBlock struct {
+	Groups       []string `hcl:"groups,optional"`
+	Members      []string `hcl:"members,optional"`
+	Environments Only     `hcl:"environments,optional"`
+	Kinds        Only     `hcl:"kinds,optional"`
+}
+
+type teamBlock struct {
+	Name    string   `hcl:"name,label"`
+	Groups  []string `hcl:"groups,optional"`
+	Members []string `hcl:"members,optional"`
 }
 
 type environmentBlock struct {
 	Name       string          `hcl:"name,label"`
 	Approvals  *int            `hcl:"approvals,optional"`
 	Apply      string          `hcl:"apply,optional"`
+	Teams      Only            `hcl:"teams,optional"`
+	SignIn     *signInBlock    `hcl:"sign_in,block"`
 	Capacities []reservedBlock `hcl:"capacity,block"`
 }
 
 type kindBlock struct {
-	Name   string          `hcl:"name,label"`
-	Module string          `hcl:"module,optional"`
-	Shared []reservedBlock `hcl:"shared,block"`
+	Name         string          `hcl:"name,label"`
+	Module       string          `hcl:"module,optional"`
+	Teams        Only            `hcl:"teams,optional"`
+	Environments Only            `hcl:"environments,optional"`
+	Shared       []reservedBlock `hcl:"shared,block"`
 }
 
 // reservedBlock is a part of the file's format that this version reads past.
@@ -64,38 +85,61 @@ func parseSettings(src []byte) (*Catalog, error) {
 	if err := decodeFile(layout.Settings, src, &file); err != nil {
 		return nil, err
 	}
-	c := &Catalog{Teams: file.Teams}
-	if file.Reviewers != nil {
-		c.ReviewerGroups = file.Reviewers.Groups
-	}
-	if file.Admins != nil {
-		c.AdminGroups = file.Admins.Groups
-	}
+	c := &Catalog{Contact: strings.TrimSpace(file.Contact)}
 
 	var errs []error
-	seen := map[string]bool{}
-	declare := func(block, name string, err error) {
-		label := fmt.Sprintf("%s %q", block, name)
+	report := func(where string, faults ...error) {
+		if err := errors.Join(faults...); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %s: %w", layout.Settings, where, err))
+		}
+	}
+	declared := map[string]bool{}
+	declare := func(block, name string, faults ...error) {
 		switch {
 		case !request.ValidName(name):
-			err = fault.InvalidField("", request.NameRule)
-		case seen[label]:
-			err = errors.New("it is declared twice")
+			faults = []error{fault.InvalidField("", request.NameRule)}
+		case declared[label(block, name)]:
+			faults = []error{errors.New("it is declared twice")}
 		}
-		if seen[label] = true; err != nil {
-			errs = append(errs, fmt.Errorf("%s: %s: %w", layout.Settings, label, err))
-		}
+		declared[label(block, name)] = true
+		report(label(block, name), faults...)
 	}
-	for _, team := range file.Teams {
-		declare("team", team.Name, nil)
+	// Each sort of block may name those that come before it here.
+	for _, block := range file.Teams {
+		team := Team{Name: block.Name}
+		declare("team", block.Name, team.add(block.Groups, block.Members))
+		c.Teams = append(c.Teams, team)
 	}
 	for _, block := range file.Environments {
-		declare("environment", block.Name, c.addEnvironment(block))
+		declare("environment", block.Name, block.Teams.clean("team", declared), c.addEnvironment(block))
 	}
 	for _, block := range file.Kinds {
-		declare("kind", block.Name, c.addKind(block))
+		declare("kind", block.Name, block.Teams.clean("team", declared), block.Environments.clean("environment", declared), c.addKind(block))
+	}
+	for _, block := range file.Reviewers {
+		report("reviewers", block.Environments.clean("environment", declared), block.Kinds.clean("kind", declared), c.addReviewers(block))
+	}
+	for _, block := range file.Admins {
+		report("admins", c.Admins.add(block.Groups, block.Members))
+	}
+	for _, block := range file.Auditors {
+		report("auditors", c.Auditors.add(block.Groups, block.Members))
 	}
 	return c, errors.Join(errs...)
+}
+
+func label(block, name string) string { return fmt.Sprintf("%s %q", block, name) }
+
+func (c *Catalog) addReviewers(block reviewersBlock) error {
+	for _, only := range []Only{block.Environments, block.Kinds} {
+		if only != nil && len(only) == 0 {
+			return errors.New("an empty list leaves nothing to review; leave it out to mean all")
+		}
+	}
+	reviewers := Reviewers{Area: Area{Environments: block.Environments, Kinds: block.Kinds}}
+	err := reviewers.add(block.Groups, block.Members)
+	c.Reviewers = append(c.Reviewers, reviewers)
+	return err
 }
 
 func (c *Catalog) addEnvironment(block environmentBlock) error {
@@ -116,12 +160,13 @@ func (c *Catalog) addEnvironment(block environmentBlock) error {
 	for _, capacity := range block.Capacities {
 		c.Notices = append(c.Notices, fmt.Sprintf("Capacity %q in %s is not enforced by this version of Sutler.", capacity.Name, block.Name))
 	}
-	c.Environments = append(c.Environments, Environment{Name: block.Name, Rules: rules})
-	return nil
+	signIn, err := block.SignIn.rule()
+	c.Environments = append(c.Environments, Environment{Name: block.Name, Rules: rules, SignIn: signIn, Teams: block.Teams})
+	return err
 }
 
 func (c *Catalog) addKind(block kindBlock) error {
-	kind := &Kind{Name: block.Name, Title: sentenceCase(block.Name), Dir: path.Clean(block.Module)}
+	kind := &Kind{Name: block.Name, Title: sentenceCase(block.Name), Dir: path.Clean(block.Module), Teams: block.Teams, Environments: block.Environments}
 	switch {
 	case len(block.Shared) > 0:
 		kind.Broken = errors.New("this version of Sutler cannot edit an entry of a shared map")

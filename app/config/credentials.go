@@ -39,6 +39,11 @@ type Credential struct {
 	Env map[string]string `hcl:"env,optional"`
 	// Secrets are like Env, and are also scrubbed from whatever is shown or stored.
 	Secrets map[string]string `hcl:"secrets,optional"`
+	// Command prints more of both for each run, which win over these.
+	Command []string `hcl:"command,optional"`
+
+	// dir is the config file's directory, where Command runs.
+	dir string
 }
 
 // Credentials are in order of rising precedence.
@@ -63,8 +68,12 @@ func Load(path string) (Credentials, error) {
 	if diags.HasErrors() {
 		return nil, diags
 	}
-	for _, c := range file.Credentials {
-		if !slices.Contains([]Phase{"", PlanPhase, ApplyPhase}, c.Phase) {
+	for i, c := range file.Credentials {
+		file.Credentials[i].dir = filepath.Dir(path)
+		if c.Command != nil && len(c.Command) == 0 {
+			return nil, fmt.Errorf("%s: command must name a program", path)
+		}
+		if !slices.Contains([]Phase{"", PlanPhase, ApplyPhase}, Phase(request.CleanName(string(c.Phase)))) {
 			return nil, fmt.Errorf(`%s: phase is %q, and must be "plan" or "apply"`, path, c.Phase)
 		}
 	}
@@ -100,16 +109,20 @@ func functions(dir string) map[string]function.Function {
 	}
 }
 
-// For returns the variables for one run, and those of their values that are secret.
+func (cs Credentials) matching(id request.ResourceID, phase Phase) Credentials {
+	differs := func(selector, value string) bool { return selector != "" && request.CleanName(selector) != value }
+	return slices.DeleteFunc(slices.Clone(cs), func(c Credential) bool {
+		return differs(c.Environment, id.Environment) || differs(c.Team, id.Team) || differs(c.Kind, id.Kind) || differs(string(c.Phase), string(phase))
+	})
+}
+
+// For returns the variables that the file itself holds for one run, and those of their values that are secret.
 func (cs Credentials) For(id request.ResourceID, phase Phase) (env map[string]string, secrets []string) {
 	env = map[string]string{}
-	matches := func(selector, value string) bool { return selector == "" || request.CleanName(selector) == value }
-	for _, c := range cs {
-		if matches(c.Environment, id.Environment) && matches(c.Team, id.Team) && matches(c.Kind, id.Kind) && matches(string(c.Phase), string(phase)) {
-			maps.Copy(env, c.Env)
-			maps.Copy(env, c.Secrets)
-			secrets = slices.AppendSeq(secrets, maps.Values(c.Secrets))
-		}
+	for _, c := range cs.matching(id, phase) {
+		maps.Copy(env, c.Env)
+		maps.Copy(env, c.Secrets)
+		secrets = slices.AppendSeq(secrets, maps.Values(c.Secrets))
 	}
 	return env, secrets
 }

@@ -7,12 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/a-h/templ"
 
 	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/listen"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/web"
@@ -20,19 +21,23 @@ import (
 	"github.com/sutler-portal/sutler/views/demoviews"
 )
 
-// issuer is no URL, so no real identity provider can have it.
-const issuer = "demo"
-
 type account struct {
 	demoviews.Account
-	groups []string
+	members []catalog.Members
 }
 
+// user is in every group that the account's blocks name. Where a block names only addresses, it has the first.
 func (a account) user() access.User {
-	return access.User{Person: request.Person{Name: a.Name, Email: a.Name + "@example.com"}, Issuer: issuer, Subject: a.Name, Groups: a.groups}
+	u := access.User{Person: request.Person{Name: a.Name, Email: a.Name + "@example.com"}, Issuer: access.DemoIssuer, Subject: a.Name, Claim: access.Listed}
+	for _, m := range a.members {
+		if u.Groups = append(u.Groups, m.Groups...); len(m.Groups) == 0 && len(m.Emails) > 0 && !u.EmailVerified {
+			u.Email, u.EmailVerified = m.Emails[0], true
+		}
+	}
+	return u
 }
 
-// accountsOf gives each team an engineer, and adds two reviewers and an admin. It is empty while the
+// accountsOf gives each team an engineer, and adds two reviewers, an admin and an auditor. It is empty while the
 // platform repo cannot be read, which every page then reports.
 func accountsOf(p *portal.Portal) []account {
 	main, err := p.Source.Main()
@@ -41,17 +46,24 @@ func accountsOf(p *portal.Portal) []account {
 	}
 	c := main.Catalog
 	var list []account
-	add := func(name, role string, groups ...[]string) {
-		list = append(list, account{demoviews.Account{Name: name, Role: role}, slices.Concat(groups...)})
+	add := func(name, role string, members ...catalog.Members) {
+		list = append(list, account{demoviews.Account{Name: name, Role: role}, members})
+	}
+	var reviewers []catalog.Members
+	for _, block := range c.Reviewers {
+		reviewers = append(reviewers, block.Members)
 	}
 	for _, team := range c.Teams {
-		add(team.Name+"-engineer", "Asks for things for team "+team.Name, team.Groups)
+		add(team.Name+"-engineer", "Asks for things for team "+team.Name, team.Members)
 	}
 	if len(c.Teams) > 0 {
-		add("reviewer-1", "Reviews requests, and is also in team "+c.Teams[0].Name, c.ReviewerGroups, c.Teams[0].Groups)
+		add("reviewer-1", "Reviews requests, and is also in team "+c.Teams[0].Name, append(slices.Clip(reviewers), c.Teams[0].Members)...)
 	}
-	add("reviewer-2", "Reviews requests", c.ReviewerGroups)
-	add("admin", "Sees every team, and can cancel any request", c.AdminGroups)
+	add("reviewer-2", "Reviews requests", reviewers...)
+	add("admin", "Sees every team, and can cancel any request", c.Admins)
+	if len(c.Auditors.Groups)+len(c.Auditors.Emails) > 0 {
+		add("auditor", "Reads everything, and changes nothing", c.Auditors)
+	}
 	return list
 }
 
@@ -72,7 +84,7 @@ func (s Settings) pages(p *portal.Portal) web.Extension {
 		SignIn:     func(next string) templ.Component { return demoviews.Accounts(next, shown()) },
 		SignInPath: demoviews.SignInPath,
 		// Or a web page could point its own name at 127.0.0.1 and sign in from there.
-		AllowHost: isLoopback,
+		AllowHost: listen.IsLoopback,
 		Identify: func(r *http.Request) (access.User, error) {
 			for _, a := range accountsOf(p) {
 				if a.Name == r.PostFormValue("account") {
@@ -97,7 +109,7 @@ func (s Settings) infoFile() string { return filepath.Join(s.Data, "demo.json") 
 func (s Settings) writeInfo(ctx context.Context, p *portal.Portal, url string) (err error) {
 	info := Info{URL: url, Repo: s.RepoDir(), Tokens: map[string]string{}}
 	for _, a := range accountsOf(p) {
-		if info.Tokens[a.Name], err = p.IssueAPIToken(ctx, a.user(), 90*24*time.Hour); err != nil {
+		if info.Tokens[a.Name], err = p.DemoToken(ctx, a.user()); err != nil {
 			return err
 		}
 	}

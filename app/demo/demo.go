@@ -10,11 +10,8 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
-	"net"
-	"net/netip"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -23,6 +20,7 @@ import (
 	"github.com/sutler-portal/sutler/app/config"
 	"github.com/sutler-portal/sutler/app/demo/sandbox"
 	"github.com/sutler-portal/sutler/app/demo/sandboxtf"
+	"github.com/sutler-portal/sutler/app/listen"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/scaffold"
 )
@@ -38,7 +36,7 @@ type Settings struct {
 
 // Run serves the demo until ctx ends, and tells out where it is.
 func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err error) {
-	if !isLoopback(s.Listen) {
+	if !listen.IsLoopback(s.Listen) {
 		return fmt.Errorf("anyone who reaches the demo can sign in, so it listens only on loopback; use --listen 127.0.0.1:8080, not %s", s.Listen)
 	}
 	if !s.RealProviders && s.ProviderMirror != "" {
@@ -57,7 +55,7 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 		return err
 	}
 
-	ext := app.Extension{Issuer: issuer, Web: s.pages, Ready: func(ctx context.Context, p *portal.Portal, url string) error {
+	ext := app.Extension{Accounts: s.pages, Ready: func(ctx context.Context, p *portal.Portal, url string) error {
 		if err := s.writeInfo(ctx, p, url); err != nil {
 			return err
 		}
@@ -75,16 +73,6 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 	group.Go(func() error { return box.Run(ctx) })
 	group.Go(func() error { return server.Run(ctx, ext) })
 	return group.Wait()
-}
-
-// isLoopback takes a host with or without a port.
-func isLoopback(address string) bool {
-	host, _, err := net.SplitHostPort(address)
-	if err != nil {
-		host = strings.Trim(address, "[]")
-	}
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
 }
 
 // seed gives a new demo the built-in repo: what `sutler init` writes, with the sandbox's resources.

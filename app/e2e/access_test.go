@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -135,19 +133,7 @@ func TestSensitiveValuesReachNoPageReplyLogCommitOrRow(t *testing.T) {
 		return err == nil && len(entries) == 0
 	})
 	s.stop(syscall.SIGTERM)
-	must(t, filepath.WalkDir(s.data, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			var content []byte
-			content, err = os.ReadFile(path)
-			fmt.Fprintf(&seen, "\n%s\n%s", path, content)
-		}
-		return err
-	}))
-	for _, secret := range []string{"s3cr3t", "pasted-91c2", "rotated-token", "default-token", cloudKey, serverOnly} {
-		if i := strings.Index(seen.String(), secret); i >= 0 {
-			t.Errorf("%s got out: %q", secret, seen.String()[max(i-200, 0):i+len(secret)])
-		}
-	}
+	absent(t, seen.String()+s.onDisk(), "s3cr3t", "pasted-91c2", "rotated-token", "default-token", cloudKey, serverOnly)
 }
 
 func TestASecretThatOnlyTheStateKnowsIsKeptOutOfDiagnosticsAndStoredLogs(t *testing.T) {

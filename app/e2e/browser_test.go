@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,7 +22,8 @@ type browser struct {
 	ctx context.Context
 }
 
-func openBrowser(t *testing.T) browser {
+// openBrowser fails the test on any message in the console that holds none of expected.
+func openBrowser(t *testing.T, expected ...string) browser {
 	t.Helper()
 	path, err := exec.LookPath("chromium")
 	must(t, err)
@@ -41,8 +43,8 @@ func openBrowser(t *testing.T) browser {
 	go func() {
 		defer close(watched)
 		for message, err := range messages {
-			// A refused form is an HTTP error, which the browser reports though the page handles it.
-			if text := fmt.Sprintf("%+v", message); err == nil && !strings.Contains(text, "status of 422") {
+			text := fmt.Sprintf("%+v", message)
+			if err == nil && !slices.ContainsFunc(expected, func(part string) bool { return strings.Contains(text, part) }) {
 				t.Errorf("the browser's console: %s", text)
 			}
 		}
@@ -100,7 +102,8 @@ func (b browser) photograph(name string) {
 
 func TestBrowserFromTheCatalogToAnEndpoint(t *testing.T) {
 	t.Parallel()
-	s, b := startSandbox(t), openBrowser(t)
+	// A refused form is an HTTP error, which the browser reports though the page handles it.
+	s, b := startSandbox(t), openBrowser(t, "status of 422")
 	b.do(chromedp.Navigate(s.URL))
 	b.actAs(alpha)
 	b.follow(`a[href="/new/bucket"]`)

@@ -1,11 +1,8 @@
 package e2e
 
 import (
-	"bufio"
 	"fmt"
-	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -66,33 +63,6 @@ func TestTheDemoNeverUsesTheBackendOfACopiedRepo(t *testing.T) {
 	must(t, err)
 }
 
-func TestServeHasNoDemoAccounts(t *testing.T) {
-	t.Parallel()
-	s := startNotes(t, nil)
-	signedIn := s.signIn(admin)
-	s.stop(syscall.SIGTERM)
-
-	serve := exec.CommandContext(t.Context(), sutler, "serve", "--listen", "127.0.0.1:0")
-	serve.Env = s.env
-	out, err := serve.StdoutPipe()
-	must(t, err)
-	must(t, serve.Start())
-	line, err := bufio.NewReader(out).ReadString('\n')
-	must(t, err)
-	s.URL = strings.TrimSpace(strings.TrimPrefix(line, "Sutler is serving "))
-
-	stranger := s.signedOut()
-	for _, path := range []string{"/healthz", "/readyz", "/api/openapi.json"} {
-		stranger.page(path).expect(200)
-	}
-	stranger.page("/sign-in").expect(200, "no way to sign in")
-	stranger.post("/demo/sign-in", url.Values{"account": {admin}}).expect(404)
-	signedIn.page("/inbox").expect(303)
-	s.call(admin, "GET", "/requests", nil).expect(401)
-	must(t, serve.Process.Signal(syscall.SIGTERM))
-	must(t, serve.Wait())
-}
-
 func TestABadStartSaysWhatToDo(t *testing.T) {
 	t.Parallel()
 	s := startNotes(t, nil)
@@ -105,6 +75,12 @@ func TestABadStartSaysWhatToDo(t *testing.T) {
 	s.stop(syscall.SIGTERM)
 	refused("listens only on loopback", "demo", "--listen", ":8080")
 	refused("Install OpenTofu", "demo", "--engine", "no-such-engine")
+	s.behindFake()
+	refused("needs --base-url", "serve", "--listen", "192.0.2.1:8080")
+	refused("with no path", "serve", "--base-url", "https://example.com/sutler")
+	refused("a second or more", "serve", "--groups-recheck", "0s")
+	refused("needs --work-dir", "serve", "--engine-user", "nobody")
+	refused("is not the provider's issuer, which is \""+s.idp.URL, "serve", "--oidc-issuer", strings.Replace(s.idp.URL, "127.0.0.1", "localhost", 1))
 	refused("sutler init", "serve", "--data", t.TempDir())
 	refused("sutler.hcl:1", "serve", "--data", t.TempDir(), "--repo", testrepo.New(t, scaffold.Files{"sutler.hcl": []byte("tema {}")}))
 	s.write("other.key", strings.Repeat("ab", 32))

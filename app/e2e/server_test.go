@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sutler-portal/sutler/app/demo"
+	"github.com/sutler-portal/sutler/app/oidc/oidctest"
 	"github.com/sutler-portal/sutler/app/runner"
 	"github.com/sutler-portal/sutler/app/scaffold"
 	"github.com/sutler-portal/sutler/app/store"
@@ -48,15 +50,18 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-// server is one `sutler demo`, which a test may stop and start again.
+// server is one `sutler demo` or `sutler serve`, which a test may stop and start again.
 type server struct {
 	demo.Info
 	t *testing.T
 	// data is its data directory, and scratch the one through which a test steers the engine.
 	data, scratch string
 	env, args     []string
-	process       *exec.Cmd
-	exited        chan struct{}
+	serve         bool
+	// idp is nil unless people sign in through the fake identity provider.
+	idp     *oidctest.Fake
+	process *exec.Cmd
+	exited  chan struct{}
 }
 
 // The secrets that notes are planned and applied with.
@@ -90,9 +95,15 @@ func startSandbox(t *testing.T) *server {
 	return newServer(t).start()
 }
 
-// startNotes starts the demo on the test repo. Its engine is the real one, behind a script that lets
-// a test hold a plan back and find the process of an apply.
+// startNotes starts the demo on the test repo.
 func startNotes(t *testing.T, extra scaffold.Files) *server {
+	t.Helper()
+	return newNotes(t, extra).start()
+}
+
+// newNotes sets a server up on the test repo. Its engine is the real one, behind a script that lets
+// a test hold a plan back and find the process of an apply.
+func newNotes(t *testing.T, extra scaffold.Files) *server {
 	t.Helper()
 	s := newServer(t, "--repo", testrepo.New(t, extra))
 	s.write("engine", fmt.Sprintf(`#!/bin/sh
@@ -111,7 +122,7 @@ credentials {
   env   = { PHASE = "apply" }
 }`, s.scratch, cloudKey))
 	s.env = append(s.env, "SUTLER_ENGINE="+filepath.Join(s.scratch, "engine"), "SUTLER_CONFIG="+filepath.Join(s.scratch, "server.hcl"))
-	return s.start()
+	return s
 }
 
 func (s *server) start() *server {
@@ -121,18 +132,25 @@ func (s *server) start() *server {
 	log, err := os.OpenFile(filepath.Join(s.scratch, "server.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	must(s.t, err)
 	defer func() { must(s.t, log.Close()) }()
-	cmd := exec.CommandContext(context.Background(), sutler, append([]string{"demo", "--listen", "127.0.0.1:0"}, s.args...)...)
+	command, before := []string{"demo", "--listen", "127.0.0.1:0"}, len(s.read("server.log"))
+	if s.serve {
+		command = []string{"serve", "--listen", strings.TrimPrefix(s.URL, "http://")}
+	}
+	cmd := exec.CommandContext(context.Background(), sutler, append(command, s.args...)...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = s.env, log, log
 	must(s.t, cmd.Start())
 	exited := make(chan struct{})
 	s.process, s.exited = cmd, exited
 	go func() { _ = cmd.Wait(); close(exited) }()
 
-	eventually(s.t, "the demo answers", func() bool {
+	eventually(s.t, "the server answers", func() bool {
 		select {
 		case <-exited:
-			s.t.Fatal("the demo ended")
+			s.t.Fatal("the server ended")
 		default:
+		}
+		if s.serve {
+			return strings.Contains(s.read("server.log")[before:], "Sutler is serving")
 		}
 		text, err := os.ReadFile(info)
 		return err == nil && json.Unmarshal(text, &s.Info) == nil
@@ -188,6 +206,21 @@ func (s *server) read(name string) string {
 func (s *server) hold(name string)    { s.write(name, "") }
 func (s *server) release(name string) { _ = os.Remove(filepath.Join(s.scratch, name)) }
 
+// onDisk returns the name and content of every file in the data directory.
+func (s *server) onDisk() string {
+	s.t.Helper()
+	var all strings.Builder
+	must(s.t, filepath.WalkDir(s.data, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			var content []byte
+			content, err = os.ReadFile(path)
+			fmt.Fprintf(&all, "\n%s\n%s", path, content)
+		}
+		return err
+	}))
+	return all.String()
+}
+
 // effects lists the notes whose side effect has run, once for each time.
 func (s *server) effects() []string { return strings.Fields(s.read("effects")) }
 
@@ -235,6 +268,15 @@ func contains(t *testing.T, text string, parts ...string) {
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
 			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+func absent(t *testing.T, text string, secrets ...string) {
+	t.Helper()
+	for _, secret := range secrets {
+		if i := strings.Index(text, secret); i >= 0 {
+			t.Errorf("%s got out: %q", secret, text[max(i-200, 0):i+len(secret)])
 		}
 	}
 }

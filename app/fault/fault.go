@@ -19,6 +19,8 @@ const (
 	KindForbidden
 	KindNotFound
 	KindConflict
+	KindTooMany
+	KindUnavailable
 )
 
 // Problem is a complaint about one field. An empty Field means the input as a whole.
@@ -42,6 +44,7 @@ func (e *Error) Error() string { return e.Message }
 func (e *Error) Status() int {
 	return map[Kind]int{
 		KindInternal: 500, KindInvalid: 422, KindUnauthenticated: 401, KindForbidden: 403, KindNotFound: 404, KindConflict: 409,
+		KindTooMany: 429, KindUnavailable: 503,
 	}[e.Kind]
 }
 
@@ -62,6 +65,12 @@ func NotFound(format string, args ...any) error { return newError(KindNotFound, 
 
 // Conflict means that the action does not fit the thing's present state.
 func Conflict(format string, args ...any) error { return newError(KindConflict, format, args...) }
+
+// TooMany means that the caller has to slow down.
+func TooMany(format string, args ...any) error { return newError(KindTooMany, format, args...) }
+
+// Unavailable means that something Sutler depends on does not answer just now.
+func Unavailable(format string, args ...any) error { return newError(KindUnavailable, format, args...) }
 
 // Invalid reports bad input. It is nil when there are no problems.
 func Invalid(problems ...Problem) error {

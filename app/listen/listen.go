@@ -8,8 +8,10 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"net"
+	"net/netip"
 	"os"
 	"strconv"
+	"strings"
 )
 
 // Loopback listens on 127.0.0.1, on the port noted in file if it is free, and otherwise on a new one,
@@ -31,4 +33,14 @@ func Loopback(ctx context.Context, file string) (l net.Listener, moved bool, err
 		port = strconv.Itoa(22000 + rand.IntN(10000)) //nolint:gosec // A port is no secret.
 	}
 	return nil, false, fmt.Errorf("listen on loopback: %w", err)
+}
+
+// IsLoopback reports whether a host, with or without a port, can be reached only from this machine.
+func IsLoopback(address string) bool {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		host = strings.Trim(address, "[]")
+	}
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
 }

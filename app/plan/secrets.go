@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"encoding/base64"
 	"encoding/json"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +15,9 @@ import (
 // still hidden wherever the engine marks it.
 const shortestSecret = 4
 
+// shortestEncoded does the same for base64, whose letters turn up in any ID.
+const shortestEncoded = 9
+
 // Secrets is the set of sensitive texts known in one run. The engine's marks are not enough:
 // a provider that copies an argument to a computed attribute, or into an error, drops them.
 // The zero Secrets is empty and ready to use.
@@ -20,11 +25,16 @@ type Secrets struct {
 	texts []string
 }
 
-// Add makes texts secret, as they stand, as the engine and providers quote them, and line by line.
+// Add makes texts secret, as they stand, as the engine and providers quote them, line by line,
+// in a URL and in base64.
 func (s *Secrets) Add(texts ...string) {
 	for _, text := range texts {
 		escaped, _ := json.Marshal(text)
-		spellings := strings.Split(text, "\n")
+		spellings := append(strings.Split(text, "\n"), url.QueryEscape(text))
+		if whole := len(text) / 3 * 3; whole >= shortestEncoded {
+			// The last characters depend on what follows, such as the newline of an echo.
+			spellings = append(spellings, base64.StdEncoding.EncodeToString([]byte(text[:whole])))
+		}
 		for _, quoted := range []string{string(escaped), encode(text), strconv.Quote(text)} {
 			// A JSON document inside a string attribute is quoted once more when it is shown.
 			once := quoted[1 : len(quoted)-1]

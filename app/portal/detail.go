@@ -56,7 +56,7 @@ func (p *Portal) Detail(ctx context.Context, a access.Actor, id request.ID) (Det
 	if err != nil {
 		return Detail{}, err
 	}
-	d := Detail{Request: r, Kind: kindOf(main, r.Resource), Can: abilities(a, &r)}
+	d := Detail{Request: r, Kind: kindOf(main, r.Resource), Can: p.abilities(a, &r)}
 	if form, err := main.Form(r.Resource); err == nil {
 		d.Rows = valueRows(form, request.Edit{Before: r.Current.Edit.Before, After: r.Current.Values()})
 	}
@@ -132,8 +132,8 @@ type MergeRequest struct {
 	Of request.Request
 }
 
-// MergeRequest returns a merge request's page. Someone outside the platform team sees only the
-// request's own file, since a person may have pushed others.
+// MergeRequest returns a merge request's page. A person may have pushed other files than the
+// request's own, and those are only for someone who sees the whole repo.
 func (p *Portal) MergeRequest(ctx context.Context, a access.Actor, number int) (MergeRequest, error) {
 	page, err := p.Forge.Page(ctx, number)
 	if errors.Is(err, forge.ErrNoMR) {
@@ -146,6 +146,6 @@ func (p *Portal) MergeRequest(ctx context.Context, a access.Actor, number int) (
 	if err != nil {
 		return MergeRequest{}, err
 	}
-	page.Files = slices.DeleteFunc(page.Files, func(f embedded.FileChange) bool { return f.Path != r.Slot.File && !a.Platform() })
+	page.Files = slices.DeleteFunc(page.Files, func(f embedded.FileChange) bool { return f.Path != r.Slot.File && !a.SeesWholeRepo() })
 	return MergeRequest{Page: page, Of: r}, nil
 }

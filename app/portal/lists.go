@@ -28,12 +28,11 @@ type Page struct {
 
 // Requests lists requests.
 func (p *Portal) Requests(ctx context.Context, a access.Actor, l Listing) (Page, error) {
-	filter := store.RequestFilter{Scope: scope(a), Phases: l.Phases, OnlyOpen: l.OnlyOpen, After: l.After, Limit: l.Limit + 1}
+	filter := store.RequestFilter{Scope: scope(a), Team: l.Team, Phases: l.Phases, OnlyOpen: l.OnlyOpen, After: l.After, Limit: l.Limit + 1}
 	if l.Team != "" {
 		if err := p.checkTeam(a, l.Team); err != nil {
 			return Page{}, err
 		}
-		filter.Scope = store.Scope{Teams: []string{l.Team}}
 	}
 	if l.After != "" {
 		if _, err := p.load(ctx, a, access.See, l.After); err != nil {
@@ -67,11 +66,11 @@ func (p *Portal) Inbox(ctx context.Context, a access.Actor) (Inbox, error) {
 	}
 	stuck := []request.Phase{request.Held, request.Failed, request.Interrupted}
 	list, err := p.Store.Requests(ctx, store.RequestFilter{
-		Scope: scope(a), Phases: append([]request.Phase{request.InReview, request.Approved}, stuck...), OldestFirst: true, Limit: inboxLimit,
+		Scope: store.Scope{All: a.Oversees(), Areas: a.Reviews}, Phases: append([]request.Phase{request.InReview, request.Approved}, stuck...), OldestFirst: true, Limit: inboxLimit,
 	})
 	var inbox Inbox
 	for _, r := range list {
-		switch can := abilities(a, &r); {
+		switch can := p.abilities(a, &r); {
 		case can.Approve || can.Apply:
 			inbox.Yours = append(inbox.Yours, r)
 		case slices.Contains(stuck, r.Phase()):

@@ -5,38 +5,73 @@ import (
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/request"
 )
 
-// Offer is the catalog as one person sees it.
+// Offer is the catalog as one person sees it: only what they may ask for.
 type Offer struct {
-	Kinds        []*catalog.Kind
-	Environments []catalog.Environment
-	// Teams are those that the person may ask for.
-	Teams []string
+	Kinds []KindOffer
 	// Notices are faults in the platform repo. Only the platform team gets them.
 	Notices []string
+	// Contact is whom to ask for more.
+	Contact string
+}
+
+// KindOffer is a kind, and where a person may ask for it.
+type KindOffer struct {
+	*catalog.Kind
+	// Places is never empty, and is ordered by team.
+	Places []Place
+}
+
+// Place is a team in an environment.
+type Place struct {
+	Team        string
+	Environment catalog.Environment
+}
+
+func (o KindOffer) environmentNames() (names []string) {
+	for _, place := range o.Places {
+		names = append(names, place.Environment.Name)
+	}
+	return names
 }
 
 // Offer lists what can be asked for.
 func (p *Portal) Offer(a access.Actor) (Offer, error) {
 	main, err := p.Source.Main()
-	if err != nil || len(a.Teams) == 0 && !a.Platform() {
+	if err != nil {
 		return Offer{}, err
 	}
-	offer := Offer{Environments: main.Catalog.Environments, Teams: a.Teams}
-	var notices []string
+	offer := Offer{Kinds: offered(a, main.Catalog), Contact: contact(main.Catalog)}
+	if !a.Platform() {
+		return offer, nil
+	}
 	if main.Broken != nil {
-		notices = append(notices, "Nothing can be requested or planned until this is mended: "+main.Broken.Error())
+		offer.Notices = append(offer.Notices, "Nothing can be requested or planned until this is mended: "+main.Broken.Error())
 	}
 	for _, kind := range main.Catalog.Kinds {
-		if kind.Broken == nil {
-			offer.Kinds = append(offer.Kinds, kind)
-		} else {
-			notices = append(notices, "Kind "+kind.Name+" is not on offer: "+kind.Broken.Error())
+		if kind.Broken != nil {
+			offer.Notices = append(offer.Notices, "Kind "+kind.Name+" is not on offer: "+kind.Broken.Error())
 		}
 	}
-	if a.Platform() {
-		offer.Notices = slices.Concat(notices, main.Catalog.Notices)
-	}
+	offer.Notices = slices.Concat(offer.Notices, main.Catalog.Notices)
 	return offer, nil
+}
+
+func offered(a access.Actor, c *catalog.Catalog) (offers []KindOffer) {
+	for _, kind := range c.Kinds {
+		offer := KindOffer{Kind: kind}
+		for _, team := range a.Teams {
+			for _, environment := range c.Environments {
+				if a.Can(access.Ask, request.ResourceID{Environment: environment.Name, Team: team, Kind: kind.Name}) {
+					offer.Places = append(offer.Places, Place{team, environment})
+				}
+			}
+		}
+		if kind.Broken == nil && len(offer.Places) > 0 {
+			offers = append(offers, offer)
+		}
+	}
+	return offers
 }

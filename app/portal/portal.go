@@ -6,12 +6,16 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"log/slog"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/forge/embedded"
 	"github.com/sutler-portal/sutler/app/keys"
+	"github.com/sutler-portal/sutler/app/oidc"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
@@ -23,30 +27,46 @@ type Portal struct {
 	Source *platform.Source
 	Forge  *embedded.Forge
 	Keys   *keys.Ring
-	// Issuer is the one identity provider whose users may sign in. Empty means none.
-	Issuer string
+	// SSO is nil on a demo that has no single sign-on.
+	SSO *oidc.Provider
+	// Demo lets the demo's accounts in.
+	Demo bool
+	Lifetimes
 	Now    func() time.Time
+	Logger *slog.Logger
+
+	rechecks singleflight.Group
 }
 
-func (p *Portal) act(a access.Actor) request.Act { return request.Act{By: a.Person, At: p.Now().UTC()} }
+func (p *Portal) act(a access.Actor) request.Act {
+	return request.Act{By: a.Person, At: p.Now().UTC(), Origin: a.Origin}
+}
 
 func newID(prefix string) string { return prefix + "-" + strings.ToLower(rand.Text()[:10]) }
 
-func scope(a access.Actor) store.Scope { return store.Scope{All: a.Platform(), Teams: a.Teams} }
+func scope(a access.Actor) store.Scope {
+	return store.Scope{All: a.Oversees(), Teams: a.Teams, Areas: a.Reviews}
+}
 
 // load returns a request over which the actor has that right.
 func (p *Portal) load(ctx context.Context, a access.Actor, right access.Right, id request.ID) (request.Request, error) {
+	r, err := p.find(ctx, id)
+	if err == nil {
+		err = a.Check(right, r.Resource)
+	}
+	if err != nil {
+		return request.Request{}, err
+	}
+	return r, nil
+}
+
+// find checks no right.
+func (p *Portal) find(ctx context.Context, id request.ID) (request.Request, error) {
 	if !request.ValidName(string(id)) {
 		return request.Request{}, access.ErrNotFound()
 	}
 	r, err := p.Store.Request(ctx, id)
-	if err == nil {
-		err = a.Check(right, r.Resource.Team)
-	}
-	if err != nil {
-		return request.Request{}, hide(err)
-	}
-	return r, nil
+	return r, hide(err)
 }
 
 func hide(err error) error {

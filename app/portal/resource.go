@@ -61,7 +61,7 @@ func (p *Portal) Resource(ctx context.Context, a access.Actor, id request.Resour
 	if len(detail.History) > 0 && detail.History[0].Closed == nil {
 		detail.Open = &detail.History[0]
 	}
-	detail.CanChange = detail.Open == nil && a.Can(access.Ask, resource.ID.Team)
+	detail.CanChange = detail.Open == nil && a.Can(access.Ask, resource.ID)
 	return detail, err
 }
 
@@ -73,13 +73,11 @@ func (p *Portal) Outputs(ctx context.Context, a access.Actor, id request.Resourc
 
 func (p *Portal) resource(ctx context.Context, a access.Actor, id request.ResourceID) (request.Resource, error) {
 	id = clean(id)
-	if err := a.Check(access.See, id.Team); err != nil {
+	if err := a.Check(access.See, id); err != nil {
 		return request.Resource{}, err
 	}
-	for _, part := range []string{id.Environment, id.Team, id.Kind, id.Name} {
-		if !request.ValidName(part) {
-			return request.Resource{}, access.ErrNotFound()
-		}
+	if !id.Valid() {
+		return request.Resource{}, access.ErrNotFound()
 	}
 	resource, err := p.Store.Resource(ctx, id)
 	return resource, hide(err)

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/audit"
 	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
@@ -21,8 +22,18 @@ const MaxNote = 2000
 // Submit turns a wish into a request, or into a revision of the one that it amends.
 func (p *Portal) Submit(ctx context.Context, a access.Actor, w Wish) (request.Request, error) {
 	if w.Amends != "" {
-		return p.amend(ctx, a, w)
+		return p.decide(ctx, a, access.Ask, audit.Amend, w.Amends, func(request.Request) (request.Request, error) { return p.amend(ctx, a, w) })
 	}
+	r, err := p.submit(ctx, a, w)
+	return r, p.refused(ctx, a, audit.Submit, err, func(e audit.Entry) audit.Entry {
+		if id := clean(w.Resource); id.Valid() {
+			return e.On(id)
+		}
+		return e
+	})
+}
+
+func (p *Portal) submit(ctx context.Context, a access.Actor, w Wish) (request.Request, error) {
 	once, err := p.idempotency(a, w)
 	if err != nil {
 		return request.Request{}, err

@@ -19,10 +19,10 @@ func (p *Portal) Teams(ctx context.Context, a access.Actor) ([]TeamSummary, erro
 	if err != nil {
 		return nil, err
 	}
-	counts, err := p.Store.CountResources(ctx)
+	counts, err := p.Store.CountResources(ctx, scope(a))
 	var teams []TeamSummary
 	for _, team := range main.Catalog.Teams {
-		if a.Can(access.See, team.Name) {
+		if a.KnowsTeam(team.Name) {
 			teams = append(teams, TeamSummary{Name: team.Name, Resources: counts[team.Name]})
 		}
 	}
@@ -47,8 +47,8 @@ func (p *Portal) Team(ctx context.Context, a access.Actor, name string) (Team, e
 	if err != nil {
 		return Team{}, err
 	}
-	team := Team{Name: name, Open: open.Requests, CanAsk: a.Can(access.Ask, name)}
-	list, err := p.Store.Resources(ctx, name)
+	team := Team{Name: name, Open: open.Requests, CanAsk: a.InTeam(name)}
+	list, err := p.Store.Resources(ctx, scope(a), name)
 	for _, resource := range list {
 		team.Resources = append(team.Resources, describe(a, main, resource))
 	}
@@ -61,8 +61,8 @@ func (p *Portal) checkTeam(a access.Actor, name string) error {
 		return err
 	}
 	for _, team := range main.Catalog.Teams {
-		if team.Name == name {
-			return a.Check(access.See, name)
+		if team.Name == name && a.KnowsTeam(name) {
+			return nil
 		}
 	}
 	return access.ErrNotFound()

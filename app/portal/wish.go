@@ -144,24 +144,27 @@ func clean(id request.ResourceID) request.ResourceID {
 
 func checkTarget(a access.Actor, c *catalog.Catalog, d request.Draft) error {
 	switch id := d.Resource; {
-	case !a.Can(access.Ask, id.Team):
+	case !a.InTeam(id.Team):
 		return fault.Forbidden("You can make requests only for a team that you belong to.")
+	case !a.Can(access.Ask, id):
+		return a.Check(access.Ask, id)
 	case !slices.Contains([]request.Action{request.Create, request.Update, request.Sync}, d.Action):
 		return fault.InvalidField("action", "This version of Sutler can create, update and sync.")
 	case c.Environment(id.Environment) == nil:
-		return fault.InvalidField("environment", "Choose one of: %s.", names(c.Environments, func(e catalog.Environment) string { return e.Name }))
+		return fault.InvalidField("environment", "Choose one of: %s.", names(offered(a, c), KindOffer.environmentNames))
 	case c.Kind(id.Kind) == nil:
-		return fault.InvalidField("kind", "Choose one of: %s.", names(c.Kinds, func(k *catalog.Kind) string { return k.Name }))
+		return fault.InvalidField("kind", "Choose one of: %s.", names(offered(a, c), func(o KindOffer) []string { return []string{o.Name} }))
 	}
 	return nil
 }
 
-func names[T any](items []T, name func(T) string) string {
-	list := make([]string, len(items))
-	for i, item := range items {
-		list[i] = name(item)
+func names(offers []KindOffer, of func(KindOffer) []string) string {
+	var list []string
+	for _, offer := range offers {
+		list = append(list, of(offer)...)
 	}
-	return strings.Join(list, ", ")
+	slices.Sort(list)
+	return strings.Join(slices.Compact(list), ", ")
 }
 
 // baseValues is nil for a new resource.

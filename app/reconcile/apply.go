@@ -18,7 +18,7 @@ func (j *job) follow(ctx context.Context) error {
 	if err := j.report(ctx); err != nil {
 		j.Log.WarnContext(ctx, "forge not told of the apply yet", "request", j.r.ID, "error", err)
 	}
-	rn, _, err := j.appliedRun(ctx, j.r.Current.Apply.Run, config.ApplyPhase)
+	rn, _, err := j.appliedRun(ctx, j.r.Current.Apply.Run)
 	if err != nil {
 		return err
 	}
@@ -37,6 +37,10 @@ func (j *job) follow(ctx context.Context) error {
 	rescued, err := j.workspace().RescueState()
 	if err != nil {
 		return err
+	}
+	// The result has to be recorded even if the state, and the secrets in it, cannot be read.
+	if err := j.equip(ctx, rn, config.PlanPhase); err != nil {
+		j.Log.WarnContext(ctx, "no credentials to read the state with", "request", j.r.ID, "error", err)
 	}
 	findings, err := j.explain(ctx, rn)
 	if err != nil {
@@ -62,7 +66,7 @@ func (j *job) endApply(ctx context.Context, result request.Result, findings stor
 }
 
 // appliedRun sets up a run on the commit that was applied, knowing the secrets of the applied plan.
-func (j *job) appliedRun(ctx context.Context, id request.RunID, phase config.Phase) (*run, *platform.Root, error) {
+func (j *job) appliedRun(ctx context.Context, id request.RunID) (*run, *platform.Root, error) {
 	applied, err := j.Source.At(j.r.Current.Apply.Commit)
 	if err != nil {
 		return nil, nil, err
@@ -71,7 +75,10 @@ func (j *job) appliedRun(ctx context.Context, id request.RunID, phase config.Pha
 	if err != nil {
 		return nil, nil, err
 	}
-	rn := j.newRun(ctx, id, root, phase)
+	rn, err := j.newRun(ctx, id, root)
+	if err != nil {
+		return nil, nil, err
+	}
 	planJSON, err := j.workspace().SavedPlan()
 	if errors.Is(err, fs.ErrNotExist) {
 		return rn, root, nil

@@ -22,12 +22,24 @@ func (j *job) takeLane(ctx context.Context) error {
 // land makes the final plan, merges, and starts the apply of that plan. A crash anywhere before
 // the apply is recorded leads back here, and so to a new final plan.
 func (j *job) land(ctx context.Context) error {
-	commit, root, err := j.clearAndMerge(ctx)
+	var rn *run
+	commit, root, err := j.clear(ctx)
+	if err == nil {
+		rn, err = j.newRun(ctx, newRunID(), root)
+	}
+	if err == nil {
+		// Writing credentials are fetched only for a cleared plan, and while a failure still leaves main untouched.
+		err = j.equipOrHold(ctx, rn, config.ApplyPhase)
+	}
+	if err == nil && j.r.OpenMR() != nil {
+		if commit, err = j.merge(ctx); err == nil {
+			err = j.checkMerged(commit, root)
+		}
+	}
 	if err != nil {
 		j.discardWorkspace(ctx)
 		return err
 	}
-	rn := j.newRun(ctx, newRunID(), root, config.ApplyPhase)
 	apply := request.Apply{Run: rn.id, Commit: commit, Inputs: root.Inputs(j.Keys), Backend: root.BackendDigest(j.Keys), Started: j.Now()}
 	if err := j.Store.StartRun(ctx, j.claim, rn.id, store.ApplyRun, j.ifCurrent(func(r *request.Request) { r.StartApply(apply) })); err != nil {
 		return err
@@ -35,9 +47,9 @@ func (j *job) land(ctx context.Context) error {
 	return j.workspace().StartApply(rn.env)
 }
 
-// clearAndMerge returns the commit of main that the saved plan is true to. errOvertaken means that
-// there is none: the facts now say what comes next.
-func (j *job) clearAndMerge(ctx context.Context) (string, *platform.Root, error) {
+// clear makes the final plan, and returns the commit of main that it is true to. errOvertaken
+// means that there is none: the facts now say what comes next.
+func (j *job) clear(ctx context.Context) (string, *platform.Root, error) {
 	if err := j.observe(ctx, j.r); err != nil {
 		return "", nil, err
 	}
@@ -55,13 +67,7 @@ func (j *job) clearAndMerge(ctx context.Context) (string, *platform.Root, error)
 	if !cleared {
 		return "", nil, errOvertaken
 	}
-	if j.r.OpenMR() == nil {
-		return commit, root, nil
-	}
-	if commit, err = j.merge(ctx); err != nil {
-		return "", nil, err
-	}
-	return commit, root, j.checkMerged(commit, root)
+	return commit, root, nil
 }
 
 func (j *job) merge(ctx context.Context) (string, error) {

@@ -54,7 +54,13 @@ func (j *job) plan(ctx context.Context, root *platform.Root, purpose store.RunPu
 	if err != nil {
 		return err
 	}
-	rn := j.newRun(ctx, newRunID(), root, config.PlanPhase)
+	rn, err := j.newRun(ctx, newRunID(), root)
+	if err == nil {
+		err = j.equipOrHold(ctx, rn, config.PlanPhase)
+	}
+	if err != nil {
+		return err
+	}
 	err = j.Store.StartRun(ctx, j.claim, rn.id, purpose, j.ifCurrent(func(r *request.Request) { r.Current.Names = names }))
 	if taken, ok := errors.AsType[*store.NameTakenError](err); ok {
 		return &holdError{cause: request.HoldConflict, message: fmt.Sprintf("The %s %s belongs to another resource.", taken.Scope, taken.Name)}

@@ -32,7 +32,10 @@ func (j *job) publish(ctx context.Context) error {
 
 // state reads the applied state, and scrubs the apply's log of the secrets that it generated.
 func (j *job) state(ctx context.Context) (plan.State, error) {
-	rn, root, err := j.appliedRun(ctx, newRunID(), config.PlanPhase)
+	rn, root, err := j.appliedRun(ctx, newRunID())
+	if err == nil {
+		err = j.equip(ctx, rn, config.PlanPhase)
+	}
 	if err != nil {
 		return plan.State{}, err
 	}

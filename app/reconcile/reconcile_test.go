@@ -96,9 +96,17 @@ type rig struct {
 }
 
 var (
-	engineer = access.Actor{Person: request.Person{ID: "engineer"}, Teams: []string{"alpha"}}
-	reviewer = access.Actor{Person: request.Person{ID: "reviewer"}, Reviewer: true}
+	engineer = actor("engineer", "ml-alpha")
+	reviewer = actor("reviewer", "platform")
 )
+
+func actor(id, group string) access.Actor {
+	a, _ := access.Resolve(access.User{Person: request.Person{ID: id}, Groups: []string{group}}, &catalog.Catalog{
+		Teams:     []catalog.Team{{Name: "alpha", Members: catalog.Members{Groups: []string{"ml-alpha"}}}},
+		Reviewers: []catalog.Reviewers{{Members: catalog.Members{Groups: []string{"platform"}}}},
+	})
+	return a
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -319,5 +327,36 @@ func TestOutputsArePublishedEvenIfTheWorkDirectoryIsGone(t *testing.T) {
 	g.check(landedOnce)
 	if got := fmt.Sprintf("%s", must(g.portal.Outputs(t.Context(), engineer, g.request().Resource))); got != `[{gpus 0} {text "hello"}]` {
 		t.Errorf("outputs: %s", got)
+	}
+}
+
+func TestCredentialsThatCannotBeHadDelayThenHoldAndMergeNothing(t *testing.T) {
+	g := newRig(t)
+	sealed := filepath.Join(g.scratch.Dir, "sealed")
+	g.worker.Credentials = append(g.worker.Credentials, config.Credential{
+		Phase: config.ApplyPhase, Command: []string{"sh", "-c", `[ ! -e "$0" ] && echo '{"secrets": {"CLOUD_KEY": "short-lived"}}'`, sealed},
+	})
+	g.scratch.Write("sealed", "")
+	g.settle(request.InReview)
+	g.approve()
+	if r := g.advance(); r.Trouble == nil || len(r.Current.Approvals) != 1 {
+		t.Fatalf("after one failure the request is %s: %s", r.Phase(), r.WaitingFor())
+	}
+	g.settle(request.Held)
+	if got := g.request().WaitingFor(); !strings.Contains(got, "could not get the credentials to apply with") {
+		t.Errorf("the hold says %q", got)
+	}
+	g.check("1 MRs, 1 branches, 0 merges, 0 applies")
+
+	if err := os.Remove(sealed); err != nil {
+		t.Fatal(err)
+	}
+	must(g.portal.Retry(t.Context(), engineer, g.id, ""))
+	g.settle(request.InReview)
+	g.approve()
+	g.settle(request.Done)
+	g.check(landedOnce)
+	if kept := must(g.worker.Store.KeptSecrets(t.Context(), g.id)); len(kept) > 0 {
+		t.Errorf("a closed request keeps %d secrets", len(kept))
 	}
 }

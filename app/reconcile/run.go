@@ -7,10 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
@@ -29,6 +28,7 @@ const (
 // scrubbed log.
 type run struct {
 	id      request.RunID
+	form    *catalog.Form
 	env     runner.Env
 	secrets plan.Secrets
 	save    func(first int, lines []string) error
@@ -43,23 +43,16 @@ type run struct {
 
 func newRunID() request.RunID { return request.RunID("run-" + strings.ToLower(rand.Text()[:16])) }
 
-func (j *job) newRun(ctx context.Context, id request.RunID, root *platform.Root, phase config.Phase) *run {
-	env, _ := j.Credentials.For(j.r.Resource, phase)
-	rn := &run{id: id, env: env, save: func(first int, lines []string) error {
+// newRun returns a run that can scrub a log. Before it starts the engine, it has to be equipped.
+func (j *job) newRun(ctx context.Context, id request.RunID, root *platform.Root) (*run, error) {
+	rn := &run{id: id, form: root.Form, save: func(first int, lines []string) error {
 		return j.Store.AppendLog(ctx, id, first, lines)
 	}}
-	// What one phase wrote into the state, the other may print.
-	for _, phase := range []config.Phase{config.PlanPhase, config.ApplyPhase} {
-		env, secrets := j.Credentials.For(j.r.Resource, phase)
-		rn.secrets.Add(secrets...)
-		rn.secrets.Add(root.Form.Secrets(env)...)
-	}
 	if root.Backend == "" {
-		state := j.StateEnv(id)
-		maps.Copy(rn.env, state)
-		rn.secrets.Add(state["TF_HTTP_PASSWORD"])
+		rn.env = j.StateEnv(id)
+		rn.secrets.Add(rn.env["TF_HTTP_PASSWORD"])
 	}
-	return rn
+	return rn, j.learnSecrets(ctx, rn)
 }
 
 // Write keeps errors back for explain: they come last anyway, and may quote a secret that only the state knows.

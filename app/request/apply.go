@@ -45,7 +45,7 @@ func (r *Request) ApplyNeverBegan(now time.Time) {
 		r.HoldFor(Hold{Cause: HoldSetup, At: now, Message: "The server could not start the apply, and nothing was applied. An admin will find the cause in its log."})
 		return
 	}
-	r.note(Act{At: now}, EventApplying, "was stopped before the engine began, and plans again", "")
+	r.note(Act{At: now}, EventNeverBegan, "was stopped before the engine began, and plans again", "")
 }
 
 // EndApply records how the apply ended. After a bad end the request gives up its lane but still
@@ -60,7 +60,7 @@ func (r *Request) EndApply(result Result, detail string, now time.Time) {
 		r.note(Act{At: now}, EventFailed, "could not finish the apply", detail)
 	default:
 		r.Lane = false
-		r.note(Act{At: now}, EventFailed, "lost sight of the apply", detail)
+		r.note(Act{At: now}, EventInterrupted, "lost sight of the apply", detail)
 	}
 }
 
@@ -68,7 +68,7 @@ func (r *Request) EndApply(result Result, detail string, now time.Time) {
 func (r *Request) Published(withheld []string, now time.Time) {
 	if r.Current.Reverts {
 		r.close(Act{At: now}, Reverted, "")
-		r.note(Act{At: now}, EventCancelled, "finished the revert", "")
+		r.note(Act{At: now}, EventReverted, "finished the revert", "")
 		return
 	}
 	r.close(Act{At: now}, Completed, "")

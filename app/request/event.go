@@ -1,23 +1,30 @@
 package request
 
-// EventKind groups the events of a timeline.
+// EventKind says what happened. Package audit gives each kind an action and a result.
 type EventKind string
 
 // The kinds of event.
 const (
-	EventSubmitted EventKind = "submitted"
-	EventProposed  EventKind = "proposed"
-	EventPlanned   EventKind = "planned"
-	EventOutdated  EventKind = "outdated"
-	EventApproved  EventKind = "approved"
-	EventRevised   EventKind = "revised"
-	EventMerged    EventKind = "merged"
-	EventApplying  EventKind = "applying"
-	EventApplied   EventKind = "applied"
-	EventDone      EventKind = "done"
-	EventFailed    EventKind = "failed"
-	EventRejected  EventKind = "rejected"
-	EventCancelled EventKind = "cancelled"
+	EventSubmitted   EventKind = "submitted"
+	EventProposed    EventKind = "proposed"
+	EventPlanned     EventKind = "planned"
+	EventOutdated    EventKind = "outdated"
+	EventApproved    EventKind = "approved"
+	EventOrdered     EventKind = "ordered"
+	EventAmended     EventKind = "amended"
+	EventRetried     EventKind = "retried"
+	EventReverting   EventKind = "reverting"
+	EventHeld        EventKind = "held"
+	EventMerged      EventKind = "merged"
+	EventApplying    EventKind = "applying"
+	EventNeverBegan  EventKind = "never_began"
+	EventApplied     EventKind = "applied"
+	EventFailed      EventKind = "failed"
+	EventInterrupted EventKind = "interrupted"
+	EventDone        EventKind = "done"
+	EventReverted    EventKind = "reverted"
+	EventRejected    EventKind = "rejected"
+	EventCancelled   EventKind = "cancelled"
 )
 
 // Event is one line of a request's timeline.

@@ -27,7 +27,7 @@ type Hold struct {
 // HoldFor stops the request, voids its approvals and frees its lane.
 func (r *Request) HoldFor(h Hold) {
 	r.setHold(h)
-	r.note(Act{At: h.At}, EventFailed, "put the request on hold", h.Message)
+	r.note(Act{At: h.At}, EventHeld, "put the request on hold", h.Message)
 }
 
 func (r *Request) setHold(h Hold) {

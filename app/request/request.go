@@ -33,6 +33,15 @@ type Person struct {
 type Act struct {
 	By Person    `json:"by"`
 	At time.Time `json:"at"`
+	// Origin goes only into the audit log, which fewer people read than a request.
+	Origin Origin `json:"-"`
+}
+
+// Origin says how and from where a person reached Sutler.
+type Origin struct {
+	// Via is "browser", "host", or a token's ID and name.
+	Via     string
+	Address string
 }
 
 // Request is one change to one resource, as a series of revisions.

@@ -21,6 +21,11 @@ func (id ResourceID) String() string {
 	return id.Environment + "/" + id.Team + "/" + id.Kind + "/" + id.Name
 }
 
+// Valid reports whether each part is a valid name.
+func (id ResourceID) Valid() bool {
+	return ValidName(id.Environment) && ValidName(id.Team) && ValidName(id.Kind) && ValidName(id.Name)
+}
+
 // ParseResourceID reads ENV/TEAM/KIND/NAME.
 func ParseResourceID(s string) (ResourceID, error) {
 	parts := strings.Split(strings.Trim(CleanName(s), "/"), "/")

@@ -95,7 +95,7 @@ func (r *Request) OrderApply(act Act, c Consent) error {
 		return err
 	}
 	r.Current.Ordered = &act
-	r.note(act, EventApproved, "pressed Apply", "")
+	r.note(act, EventOrdered, "pressed Apply", "")
 	return nil
 }
 

@@ -27,7 +27,7 @@ func (r *Request) Amend(act Act, edit Edit, names []UniqueName, note string) err
 		r.Original = edit.Before
 	}
 	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: names})
-	r.note(act, EventRevised, fmt.Sprintf("amended the values (revision %d)", r.Current.Number), note)
+	r.note(act, EventAmended, fmt.Sprintf("amended the values (revision %d)", r.Current.Number), note)
 	return nil
 }
 
@@ -51,14 +51,14 @@ func (r *Request) Retry(act Act, note string) error {
 	rev := &r.Current
 	if rev.Apply == nil {
 		rev.Hold, rev.Plan, rev.Outdated, rev.FalseStarts = nil, nil, nil, 0
-		r.note(act, EventRevised, "asked for a new plan", note)
+		r.note(act, EventRetried, "asked for a new plan", note)
 		return nil
 	}
 	r.revise(Revision{
 		Purpose: Retry, Made: act, Edit: Edit{Before: rev.Edit.After, After: rev.Edit.After},
 		Names: rev.Names, Reverts: rev.Reverts, Removed: rev.Removed,
 	})
-	r.note(act, EventRevised, fmt.Sprintf("retried (revision %d)", r.Current.Number), note)
+	r.note(act, EventRetried, fmt.Sprintf("retried (revision %d)", r.Current.Number), note)
 	return nil
 }
 
@@ -90,7 +90,7 @@ func (r *Request) Revert(act Act, main Content, note string) error {
 		}
 	}
 	r.revise(rev)
-	r.note(act, EventRevised, fmt.Sprintf("asked for a revert (revision %d)", r.Current.Number), note)
+	r.note(act, EventReverting, fmt.Sprintf("asked for a revert (revision %d)", r.Current.Number), note)
 	return nil
 }
 

@@ -50,7 +50,7 @@ func (w *Workspace) StartApply(env Env) error {
 		return fmt.Errorf("start the apply: %w", err)
 	}
 	command := w.runner.config.Supervisor
-	args := slices.Concat(command[1:], []string{w.dir, w.runner.engine})
+	args := slices.Concat(command[1:], []string{w.dir, w.runner.engine, formatUser(w.runner.user)})
 	cmd := exec.CommandContext(context.Background(), command[0], args...)
 	cmd.Env, cmd.ExtraFiles = w.runner.environ(w.path(homeDir), env), []*os.File{lock}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

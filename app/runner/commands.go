@@ -53,7 +53,7 @@ func (w *Workspace) Init(ctx context.Context, env Env, log io.Writer) error {
 // Plan saves a plan without taking the state's lock, and returns it as JSON, secrets in clear.
 func (w *Workspace) Plan(ctx context.Context, env Env, destroy bool, log io.Writer) ([]byte, error) {
 	// The engine writes under a name of its own, so that one orphaned by a crash cannot overwrite a later plan.
-	out := w.path(rand.Text() + ".tfplan")
+	out := filepath.Join(w.path(homeDir), rand.Text()+".tfplan")
 	args := []string{"plan", "-json", "-lock=false", "-out=" + out}
 	if destroy {
 		args = append(args, "-destroy")
@@ -96,7 +96,7 @@ func (w *Workspace) capture(ctx context.Context, env Env, log io.Writer, args ..
 func (w *Workspace) run(ctx context.Context, env Env, stdout, stderr io.Writer, args ...string) error {
 	limited, cancel := context.WithTimeout(ctx, PlanLimit)
 	defer cancel()
-	cmd := interruptible(limited, 15*time.Second, w.runner.engine, args...)
+	cmd := w.runner.command(limited, w.runner.engine, args...)
 	cmd.Dir, cmd.Env = w.path(rootLink), w.runner.environ(w.path(homeDir), env)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	err := cmd.Run()
@@ -114,12 +114,16 @@ func (w *Workspace) run(ctx context.Context, env Env, stdout, stderr io.Writer, 
 	return nil
 }
 
+func (r *Runner) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	return interruptible(ctx, r.user, 15*time.Second, program, args...)
+}
+
 // interruptible stops with SIGINT, on which the engine saves its state and unlocks. SIGKILL loses
 // both, so that comes only after grace. The engine has a process group of its own, or Ctrl-C at the
 // server's terminal would reach it first and look like a failure.
-func interruptible(ctx context.Context, grace time.Duration, program string, args ...string) *exec.Cmd {
+func interruptible(ctx context.Context, as identity, grace time.Duration, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: as}
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = grace
 	return cmd

@@ -1,14 +1,16 @@
 // Package runner runs the engine, OpenTofu or Terraform, in private work directories. It is the one
 // home of os/exec.
 //
-// The engine gets a clean environment, but it runs as the server's user: this is not a sandbox.
+// The engine gets a clean environment and, where that is asked for, a user of its own. Neither is a sandbox.
 package runner
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,6 +26,8 @@ import (
 type Config struct {
 	// Engine is a path, or a name on PATH. Empty means tofu, else terraform.
 	Engine string
+	// User is who the engine runs as. Empty means the server's own user.
+	User string
 	// Dir holds the work directories and the provider cache.
 	Dir string
 	// Mirrors are directories to install providers from. With none, they come from their registries.
@@ -36,6 +40,7 @@ type Config struct {
 type Runner struct {
 	config Config
 	engine string
+	user   identity
 	// product is "OpenTofu" or "Terraform".
 	product string
 	// installing guards the provider cache, which the engine does not.
@@ -64,12 +69,18 @@ func New(ctx context.Context, config Config) (*Runner, error) {
 		return nil, err
 	}
 	r := &Runner{config: config, engine: engine}
-	if err := r.writeCLIConfig(); err != nil {
+	if r.user, err = parseUser(config.User); err != nil {
+		return nil, err
+	}
+	if err := r.writeCLIConfig(ctx); err != nil {
 		return nil, fmt.Errorf("configure the engine: %w", err)
 	}
-	version := exec.CommandContext(ctx, engine, "version")
+	version := r.command(ctx, engine, "version")
 	version.Dir, version.Env = config.Dir, r.environ(config.Dir, nil)
 	out, err := version.Output()
+	if r.user != nil && errors.Is(err, fs.ErrPermission) {
+		return nil, fmt.Errorf("the engine's user %s has to be able to run %s and to reach %s: %w", config.User, engine, config.Dir, err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("run %s version: %w", engine, err)
 	}
@@ -90,7 +101,7 @@ func (r *Runner) Command() string {
 func (r *Runner) cliConfig() string     { return filepath.Join(r.config.Dir, "cli.tfrc") }
 func (r *Runner) providerCache() string { return filepath.Join(r.config.Dir, "providers") }
 
-func (r *Runner) writeCLIConfig() error {
+func (r *Runner) writeCLIConfig(ctx context.Context) error {
 	file := hclwrite.NewEmptyFile()
 	file.Body().SetAttributeValue("disable_checkpoint", cty.True)
 	if len(r.config.Mirrors) == 0 {
@@ -101,10 +112,17 @@ func (r *Runner) writeCLIConfig() error {
 			if _, err := os.ReadDir(mirror); err != nil {
 				return fmt.Errorf("read the provider mirror: %w", err)
 			}
+			if open, err := r.Exposes(ctx, mirror); r.user != nil && !open {
+				return errors.Join(fmt.Errorf("the engine's user %s cannot read the provider mirror %s", r.config.User, mirror), err)
+			}
 			methods.AppendNewBlock("filesystem_mirror", nil).Body().SetAttributeValue("path", cty.StringVal(mirror))
 		}
 	}
-	return errors.Join(os.MkdirAll(r.providerCache(), 0o700), os.WriteFile(r.cliConfig(), file.Bytes(), 0o600))
+	if err := errors.Join(r.makePassage(r.config.Dir), os.MkdirAll(r.providerCache(), 0o700)); err != nil {
+		return err
+	}
+	// It holds no secret, and the engine's user may read it but not change it.
+	return errors.Join(r.handOver(r.providerCache()), os.WriteFile(r.cliConfig(), file.Bytes(), 0o600), os.Chmod(r.cliConfig(), 0o644)) //nolint:gosec // See above.
 }
 
 // Env is what a run adds to the engine's environment: credentials, and the way to its state.
@@ -114,6 +132,18 @@ type Env map[string]string
 var inherited = []string{
 	"PATH", "SSL_CERT_FILE", "SSL_CERT_DIR",
 	"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy",
+}
+
+// InheritedSecrets returns the passwords in the proxy settings that the engine inherits.
+func InheritedSecrets() (secrets []string) {
+	for _, name := range inherited {
+		if proxy, err := url.Parse(os.Getenv(name)); err == nil && proxy.User != nil {
+			password, _ := proxy.User.Password()
+			_, written, _ := strings.Cut(proxy.User.String(), ":")
+			secrets = append(secrets, password, written)
+		}
+	}
+	return secrets
 }
 
 func (r *Runner) environ(home string, extra Env) []string {

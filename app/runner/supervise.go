@@ -15,13 +15,17 @@ import (
 const ApplyLimit = 2 * time.Hour
 
 // Supervise is the body of the supervisor process. args are those that StartApply passed: the work
-// directory and the engine. It writes the engine's output and exit code to files, and
+// directory, the engine and its user. It writes the engine's output and exit code to files, and
 // turns a request to stop into the gentle signal.
 func Supervise(args []string) error {
-	if len(args) != 2 {
+	if len(args) != 3 {
 		return errors.New("this command is for Sutler's own use")
 	}
 	w, engine := &Workspace{dir: args[0]}, args[1]
+	as, err := parseUser(args[2])
+	if err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, ApplyLimit)
@@ -35,7 +39,7 @@ func Supervise(args []string) error {
 	if first, err := w.begin(bySupervisor); first != bySupervisor {
 		return err
 	}
-	cmd := interruptible(ctx, 10*time.Minute, engine, "apply", "-json", w.path(planFile))
+	cmd := interruptible(ctx, as, 10*time.Minute, engine, "apply", "-json", w.path(planFile))
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.path(rootLink), log, log
 	// Left unset, it would gain a PWD, and the engine would see other absolute paths than it planned with.
 	cmd.Env = os.Environ()

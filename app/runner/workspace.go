@@ -24,7 +24,7 @@ const (
 	treeDir      = "tree"
 	homeDir      = "home"
 	rootLink     = "root"
-	planFile     = "saved.tfplan"
+	planFile     = homeDir + "/saved.tfplan"
 	planJSONFile = "plan.json"
 )
 
@@ -45,7 +45,7 @@ type Spec struct {
 	Backend string
 }
 
-// Workspace is one work directory. Plans hold secrets in clear, so only the server's user can enter it.
+// Workspace is one work directory. Plans hold secrets in clear, so only the server and the engine can enter it.
 type Workspace struct {
 	runner   *Runner
 	dir      string
@@ -80,7 +80,8 @@ func (w *Workspace) prepare(spec Spec) error {
 	if err := w.Remove(); err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(w.path(treeDir), 0o700), os.MkdirAll(w.path(homeDir), 0o700)); err != nil {
+	if err := errors.Join(w.runner.makePassage(filepath.Dir(w.dir)), w.runner.makePassage(w.dir),
+		os.MkdirAll(w.path(treeDir), 0o700), os.MkdirAll(w.path(homeDir), 0o700)); err != nil {
 		return err
 	}
 	tree, err := os.OpenRoot(w.path(treeDir))
@@ -109,7 +110,7 @@ func (w *Workspace) prepare(spec Spec) error {
 		}
 		w.varFiles = append(w.varFiles, relative)
 	}
-	return os.Symlink(filepath.Join(treeDir, spec.Dir), w.path(rootLink))
+	return errors.Join(os.Symlink(filepath.Join(treeDir, spec.Dir), w.path(rootLink)), w.runner.handOver(w.path(treeDir)), w.runner.handOver(w.path(homeDir)))
 }
 
 // Remove deletes the directory. It refuses while an apply is running there, and first rescues any

@@ -25,21 +25,10 @@ func (s *Store) Submitted(ctx context.Context, key string) (r request.Request, d
 	return r, digest, wrap(err, "look up an idempotency key")
 }
 
-// Scope is the teams that a query may return. The zero Scope matches nothing.
-type Scope struct {
-	All   bool
-	Teams []string
-}
-
-func (sc Scope) restrict(c *conditions) {
-	if !sc.All {
-		among(c, "team", sc.Teams)
-	}
-}
-
 // RequestFilter selects requests. Zero fields other than Scope and Limit select everything.
 type RequestFilter struct {
 	Scope    Scope
+	Team     string
 	Resource request.ResourceID
 	Phases   []request.Phase
 	OnlyOpen bool
@@ -52,12 +41,15 @@ type RequestFilter struct {
 // Requests lists requests, newest first unless the filter says otherwise.
 func (s *Store) Requests(ctx context.Context, f RequestFilter) ([]request.Request, error) {
 	var c conditions
-	f.Scope.restrict(&c)
+	f.Scope.restrict(&c, "resource_id")
+	if f.Team != "" {
+		c.add("team = " + c.bind(f.Team))
+	}
 	if f.Resource != (request.ResourceID{}) {
 		c.add("resource_id = " + c.bind(f.Resource.String()))
 	}
 	if len(f.Phases) > 0 {
-		among(&c, "phase", f.Phases)
+		c.add(among(&c, "phase", f.Phases))
 	}
 	if f.OnlyOpen {
 		c.add("is_open = 1")

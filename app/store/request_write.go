@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/audit"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -110,7 +111,15 @@ func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error 
 			VALUES ($1, (SELECT COALESCE(MAX(seq), 0) + 1 FROM events WHERE request_id = $1), $2)`, r.ID, document{event}); err != nil {
 			return err
 		}
+		if err := appendAudit(ctx, tx, audit.OfEvent(r, event)); err != nil {
+			return err
+		}
 	}
 	r.News = nil
+	if r.Closed != nil {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM request_secrets WHERE request_id = $1`, r.ID); err != nil {
+			return err
+		}
+	}
 	return saveNames(ctx, tx, r)
 }

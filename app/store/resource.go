@@ -36,21 +36,26 @@ func (s *Store) Resource(ctx context.Context, id request.ResourceID) (request.Re
 	return resource, wrap(err, "read resource %s", id)
 }
 
-// Resources lists a team's resources in the order of their IDs.
-func (s *Store) Resources(ctx context.Context, team string) ([]request.Resource, error) {
-	list, err := collect(ctx, s.read, scanJSON[request.Resource], `SELECT facts FROM resources WHERE team = $1 ORDER BY id`, team)
+// Resources lists a team's resources within the scope, in the order of their IDs.
+func (s *Store) Resources(ctx context.Context, scope Scope, team string) ([]request.Resource, error) {
+	var c conditions
+	scope.restrict(&c, "id")
+	c.add("team = " + c.bind(team))
+	list, err := collect(ctx, s.read, scanJSON[request.Resource], "SELECT facts FROM resources"+c.where()+" ORDER BY id", c.args...)
 	return list, wrap(err, "list the resources of %s", team)
 }
 
-// CountResources counts the resources of each team that has any.
-func (s *Store) CountResources(ctx context.Context) (map[string]int, error) {
+// CountResources counts each team's resources within the scope.
+func (s *Store) CountResources(ctx context.Context, scope Scope) (map[string]int, error) {
+	var c conditions
+	scope.restrict(&c, "id")
 	counts := map[string]int{}
 	_, err := collect(ctx, s.read, func(row scanner) (team string, err error) {
 		var n int
 		err = row.Scan(&team, &n)
 		counts[team] = n
 		return team, err
-	}, `SELECT team, COUNT(*) FROM resources GROUP BY team`)
+	}, "SELECT team, COUNT(*) FROM resources"+c.where()+" GROUP BY team", c.args...)
 	return counts, wrap(err, "count resources")
 }
 

@@ -124,3 +124,16 @@ func (s *Store) Log(ctx context.Context, id request.RunID, first int) ([]string,
 	lines, err := collect(ctx, s.read, scanOne[string], `SELECT line FROM run_lines WHERE run_id = $1 AND seq >= CAST($2 AS BIGINT) ORDER BY seq`, id, first)
 	return lines, wrap(err, "read the log of run %s", id)
 }
+
+// KeepSecrets stores encrypted secrets of a request's runs until the request closes.
+func (s *Store) KeepSecrets(ctx context.Context, id request.ID, sealed []byte) error {
+	_, err := s.write.ExecContext(ctx, `
+		INSERT INTO request_secrets (request_id, sealed) SELECT id, $2 FROM requests WHERE id = $1 AND is_open = 1`, id, sealed)
+	return wrap(err, "keep the secrets of %s", id)
+}
+
+// KeptSecrets returns what KeepSecrets stored.
+func (s *Store) KeptSecrets(ctx context.Context, id request.ID) ([][]byte, error) {
+	list, err := collect(ctx, s.read, scanOne[[]byte], `SELECT sealed FROM request_secrets WHERE request_id = $1`, id)
+	return list, wrap(err, "read the secrets of %s", id)
+}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"modernc.org/sqlite"
@@ -80,6 +81,20 @@ func (d document) Value() (driver.Value, error) {
 	return string(text), err
 }
 
+// millis reads a time column, in which 0 is the zero time.
+type millis struct{ time *time.Time }
+
+func (m millis) Scan(src any) error {
+	n, ok := src.(int64)
+	if !ok {
+		return fmt.Errorf("a time column holds %T", src)
+	}
+	if *m.time = (time.Time{}); n != 0 {
+		*m.time = time.UnixMilli(n).UTC()
+	}
+	return nil
+}
+
 // wrap names the operation, and turns a missing row into ErrNotFound.
 func wrap(err error, format string, args ...any) error {
 	if err == nil {
@@ -119,12 +134,12 @@ func (c *conditions) bind(value any) string {
 
 func (c *conditions) add(clause string) { c.clauses = append(c.clauses, clause) }
 
-func among[T ~string](c *conditions, column string, values []T) {
+func among[T ~string](c *conditions, column string, values []T) string {
 	marks := []string{"NULL"} // Keeps the list valid, and matching nothing, when there are no values.
 	for _, value := range values {
 		marks = append(marks, c.bind(string(value)))
 	}
-	c.add(column + " IN (" + strings.Join(marks, ", ") + ")")
+	return column + " IN (" + strings.Join(marks, ", ") + ")"
 }
 
 func (c *conditions) where() string {

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net/url"
 	"strings"
@@ -90,7 +91,11 @@ func (s *Store) connectPostgres(dsn string) (err error) {
 }
 
 func (s *Store) migrate(ctx context.Context, dialect goose.Dialect) error {
-	provider, err := goose.NewProvider(dialect, s.write, migrations.FS)
+	foreign, err := fs.Glob(migrations.FS, map[goose.Dialect]string{goose.DialectSQLite3: "*.postgres.sql", goose.DialectPostgres: "*.sqlite.sql"}[dialect])
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(dialect, s.write, migrations.FS, goose.WithExcludeNames(foreign))
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
@@ -247,20 +246,4 @@ func TestALogMayBeReplayedAndAScopeWithoutTeamsSeesNothing(t *testing.T) {
 	if list, err := f.Requests(f.ctx, store.RequestFilter{Limit: 9}); len(list) > 0 || err != nil {
 		t.Errorf("listed %v (%v)", list, err)
 	}
-}
-
-func TestATokenServesOnlyItsKindAndUntilItExpires(t *testing.T) {
-	f := open(t)
-	id, err := f.SaveUser(f.ctx, access.User{Person: request.Person{ID: "u1"}, Issuer: "i", Subject: "s", Groups: []string{"old"}})
-	f.want(errors.Join(err, f.SaveToken(f.ctx, store.SessionToken, "hash", id, time.Hour)), nil)
-	_, err = f.SaveUser(f.ctx, access.User{Person: request.Person{ID: "u2"}, Issuer: "i", Subject: "s", Groups: []string{"new"}})
-	f.want(err, nil)
-	if user, err := f.TokenUser(f.ctx, store.SessionToken, "hash"); user.ID != "u1" || fmt.Sprint(user.Groups) != "[new]" {
-		t.Errorf("the token is %+v's (%v)", user, err)
-	}
-	_, err = f.TokenUser(f.ctx, store.APIToken, "hash")
-	f.want(err, store.ErrNotFound)
-	f.pass(time.Hour)
-	_, err = f.TokenUser(f.ctx, store.SessionToken, "hash")
-	f.want(err, store.ErrNotFound)
 }

@@ -2,54 +2,92 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/audit"
 )
 
-// TokenKind keeps a browser's session from serving as an API token, and the reverse.
-type TokenKind string
+// Account is a user, and how fresh what is known of them is.
+type Account struct {
+	access.User
+	// Refresh is the identity provider's refresh token, encrypted, or nil.
+	Refresh []byte
+	// Vouched is when the provider last described them. It is zero once it has refused to.
+	Vouched  time.Time
+	SignedIn time.Time
+}
 
-// The kinds of token.
-const (
-	SessionToken TokenKind = "session"
-	APIToken     TokenKind = "api"
-)
+// The ID comes after the facts, since a returning user's facts hold one that was not used.
+const accountColumns = `u.facts, u.id, u.refresh, u.vouched_at, u.signed_in_at`
 
-// SaveUser stores a user under their issuer and subject. It returns their ID, which is u.ID only
-// if they are new.
-func (s *Store) SaveUser(ctx context.Context, u access.User) (string, error) {
+func (a *Account) targets() []any {
+	return []any{document{&a.User}, &a.ID, &a.Refresh, millis{&a.Vouched}, millis{&a.SignedIn}}
+}
+
+func scanAccount(row scanner) (a Account, err error) {
+	err = row.Scan(a.targets()...)
+	return a, err
+}
+
+// SaveUser stores a user who has just signed in, under their issuer and subject. It returns their
+// ID, which is u.ID only if they are new. A nil refresh keeps the one that is there, since Google
+// sends one only the first time.
+func (s *Store) SaveUser(ctx context.Context, u access.User, refresh []byte) (string, error) {
 	id, err := scanOne[string](s.write.QueryRowContext(ctx, `
-		INSERT INTO users (id, issuer, subject, name, email, group_names) VALUES ($1, $2, $3, $4, $5, $6)
+		INSERT INTO users (id, issuer, subject, facts, refresh, vouched_at, signed_in_at) VALUES ($1, $2, $3, $4, $5, $6, $6)
 		ON CONFLICT (issuer, subject) DO UPDATE
-		SET name = excluded.name, email = excluded.email, group_names = excluded.group_names RETURNING id`,
-		u.ID, u.Issuer, u.Subject, u.Name, u.Email, document{u.Groups}))
+		SET facts = excluded.facts, refresh = COALESCE(excluded.refresh, users.refresh),
+			vouched_at = excluded.vouched_at, signed_in_at = excluded.signed_in_at
+		RETURNING id`, u.ID, u.Issuer, u.Subject, document{u}, refresh, s.now().UnixMilli()))
 	return id, wrap(err, "save a user")
 }
 
-// SaveToken stores the hash of a user's token, and forgets tokens that have expired.
-func (s *Store) SaveToken(ctx context.Context, kind TokenKind, hash, userID string, life time.Duration) error {
-	now := s.now()
-	if _, err := s.write.ExecContext(ctx, `DELETE FROM tokens WHERE expires_at <= $1`, now.UnixMilli()); err != nil {
-		return wrap(err, "forget expired tokens")
-	}
-	_, err := s.write.ExecContext(ctx, `INSERT INTO tokens (hash, kind, user_id, created_at, expires_at) VALUES ($1, $2, $3, $4, $5)`,
-		hash, kind, userID, now.UnixMilli(), now.Add(life).UnixMilli())
-	return wrap(err, "save a token")
+// Account returns one user's account.
+func (s *Store) Account(ctx context.Context, id string) (Account, error) {
+	a, err := scanAccount(s.read.QueryRowContext(ctx, `SELECT `+accountColumns+` FROM users u WHERE id = $1`, id))
+	return a, wrap(err, "read user %s", id)
 }
 
-// TokenUser returns the owner of a token that has not expired.
-func (s *Store) TokenUser(ctx context.Context, kind TokenKind, hash string) (access.User, error) {
-	var u access.User
-	err := s.read.QueryRowContext(ctx, `
-		SELECT u.id, u.issuer, u.subject, u.name, u.email, u.group_names FROM tokens t JOIN users u ON u.id = t.user_id
-		WHERE t.hash = $1 AND t.kind = $2 AND t.expires_at > $3`, hash, kind, s.now().UnixMilli()).
-		Scan(&u.ID, &u.Issuer, &u.Subject, &u.Name, &u.Email, document{&u.Groups})
-	return u, wrap(err, "look up a token")
+// Accounts lists everyone who has signed in, the latest first.
+func (s *Store) Accounts(ctx context.Context) ([]Account, error) {
+	list, err := collect(ctx, s.read, scanAccount, `SELECT `+accountColumns+` FROM users u ORDER BY signed_in_at DESC, id`)
+	return list, wrap(err, "list users")
 }
 
-// DeleteToken revokes a token.
-func (s *Store) DeleteToken(ctx context.Context, hash string) error {
-	_, err := s.write.ExecContext(ctx, `DELETE FROM tokens WHERE hash = $1`, hash)
-	return wrap(err, "revoke a token")
+// Revise stores what the identity provider said when it was asked about an account as it stood at
+// vouched. A zero next.Vouched also ends the user's sessions. If they have signed in again
+// meanwhile, that is newer, and nothing changes.
+func (s *Store) Revise(ctx context.Context, vouched time.Time, next Account, entries ...audit.Entry) error {
+	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
+		revised, err := collect(ctx, tx, scanOne[string], `UPDATE users SET facts = $3, refresh = $4, vouched_at = $5 WHERE id = $1 AND vouched_at = $2 RETURNING id`,
+			next.ID, vouched.UnixMilli(), document{next.User}, next.Refresh, max(next.Vouched.UnixMilli(), 0))
+		if err != nil || len(revised) == 0 {
+			return err
+		}
+		for _, entry := range entries {
+			if err := appendAudit(ctx, tx, entry); err != nil {
+				return err
+			}
+		}
+		if next.Vouched.IsZero() {
+			_, err = tx.ExecContext(ctx, `DELETE FROM sessions WHERE user_id = $1`, next.ID)
+		}
+		return err
+	}), "revise user %s", next.ID)
+}
+
+// RevokeAccess ends a user's sessions and unused links, and revokes every token that they made.
+func (s *Store) RevokeAccess(ctx context.Context, id string, entry audit.Entry) error {
+	return wrap(s.audited(ctx, entry, func(tx *sql.Tx) error {
+		for _, statement := range []string{
+			`DELETE FROM sessions WHERE user_id = $1`, `DELETE FROM sign_in_links WHERE user_id = $1`, `DELETE FROM api_tokens WHERE user_id = $1`,
+		} {
+			if _, err := tx.ExecContext(ctx, statement, id); err != nil {
+				return err
+			}
+		}
+		return nil
+	}), "revoke the access of user %s", id)
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"crypto/rand"
 	"net/http"
 	"net/url"
@@ -26,16 +27,23 @@ func (s *server) openNew(c echo.Context, a access.Actor) (views.Form, error) {
 		return views.Form{}, err
 	}
 	id := request.ResourceID{Environment: c.FormValue("environment"), Team: c.FormValue("team"), Kind: c.Param("kind"), Name: c.FormValue("name")}
-	if !slices.ContainsFunc(offer.Kinds, func(k *catalog.Kind) bool { return k.Name == id.Kind }) {
-		return views.Form{}, fault.NotFound("The catalog has no such kind on offer.")
+	i := slices.IndexFunc(offer.Kinds, func(k portal.KindOffer) bool { return k.Name == id.Kind })
+	if i < 0 {
+		return views.Form{}, fault.NotFound("The catalog has no such kind on offer to you.")
 	}
-	if id.Team == "" && len(offer.Teams) > 0 {
-		id.Team = offer.Teams[0]
+	v := views.Form{Places: offer.Kinds[i].Places}
+	id.Team = cmp.Or(request.CleanName(id.Team), v.Places[0].Team)
+	if j := slices.IndexFunc(v.Places, func(p portal.Place) bool { return p.Team == id.Team }); j >= 0 {
+		// Another of the person's teams may have an environment that this one lacks. The form goes on
+		// in one that it has, so that nothing typed is lost.
+		open := v.Places[j].Environment.Name
+		id.Environment = cmp.Or(request.CleanName(id.Environment), open)
+		if v.Misplaced = a.Check(access.Ask, id); v.Misplaced != nil {
+			id.Environment = open
+		}
 	}
-	if id.Environment == "" && len(offer.Environments) > 0 {
-		id.Environment = offer.Environments[0].Name
-	}
-	return views.Form{Wish: portal.Wish{Action: request.Create, Resource: id}, Offer: offer}, nil
+	v.Wish = portal.Wish{Action: request.Create, Resource: id}
+	return v, nil
 }
 
 func (s *server) openChange(c echo.Context, _ access.Actor) (views.Form, error) {
@@ -107,7 +115,10 @@ func (s *server) postForm(open formOpener) handler {
 			v.Shown = slices.DeleteFunc(v.Shown, func(p fault.Problem) bool { return v.Form.Refuses(p.Field) })
 			return render(c, http.StatusOK, views.FormPage(s.frame(c), v))
 		}
-		r, err := s.portal.Submit(c.Request().Context(), a, v.Wish)
+		r, err := request.Request{}, v.Misplaced
+		if err == nil {
+			r, err = s.portal.Submit(c.Request().Context(), a, v.Wish)
+		}
 		if err == nil {
 			return c.Redirect(http.StatusSeeOther, views.RequestPath(r.ID))
 		}
@@ -136,8 +147,8 @@ func early(v views.Form) []fault.Problem {
 		}
 		return p.Field != "" && strings.TrimSpace(text) == ""
 	})
-	if v.Obstacle != nil {
-		problems = append(problems, problemsOf(v.Obstacle)...)
+	if obstacle := cmp.Or(v.Misplaced, v.Obstacle); obstacle != nil {
+		problems = append(problems, problemsOf(obstacle)...)
 	}
 	return problems
 }

@@ -12,6 +12,9 @@ import (
 )
 
 func (s *server) catalog(c echo.Context, a access.Actor) error {
+	if !a.HasRole() {
+		return s.profile(c, a) // It says why, and whom to ask.
+	}
 	offer, err := s.portal.Offer(a)
 	if err != nil {
 		return err

@@ -40,7 +40,7 @@ func (s *server) resource(c echo.Context, a access.Actor) error {
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, views.Resource(s.frame(c), detail, s.baseURL+"/api/v1"+views.ResourcePath(detail.ID)+"/outputs"))
+	return render(c, http.StatusOK, views.Resource(s.frame(c), detail, s.gate.BaseURL+"/api/v1"+views.ResourcePath(detail.ID)+"/outputs"))
 }
 
 func (s *server) sync(c echo.Context, a access.Actor) error {

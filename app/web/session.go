@@ -7,55 +7,76 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"strings"
+	"time"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/views"
 )
 
 const (
 	sessionCookie = "sutler_session"
-	visitKey      = "visit"
+	actorKey      = "actor"
 )
-
-type visit struct {
-	actor   access.Actor
-	session string
-}
 
 // handler is a handler for someone who is signed in.
 type handler func(echo.Context, access.Actor) error
 
+func (s *server) browser(c echo.Context) portal.Browser {
+	r := c.Request()
+	return portal.Browser{
+		Session: s.cookie(c, sessionCookie), Address: s.gate.Address(r),
+		Polling: r.Method == http.MethodGet && r.Header.Get("HX-Request") != "",
+	}
+}
+
 // signedIn finds the actor and, for a post, checks that the form came from a page of this session.
 func (s *server) signedIn(next handler) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		r, session := c.Request(), ""
-		if cookie, err := c.Cookie(sessionCookie); err == nil {
-			session = cookie.Value
-		}
-		actor, err := s.portal.SessionActor(r.Context(), session)
-		if fault.Is(err, fault.KindUnauthenticated) && r.Method == http.MethodGet && r.Header.Get("HX-Request") == "" {
+		r, browser := c.Request(), s.browser(c)
+		actor, err := s.portal.SessionActor(r.Context(), browser)
+		switch signedOut := fault.Is(err, fault.KindUnauthenticated); {
+		case signedOut && browser.Polling:
+			c.Response().Header().Set("HX-Refresh", "true") // The page reloads, and so leads to the sign-in.
+			return err
+		case signedOut && r.Method == http.MethodGet:
 			return c.Redirect(http.StatusSeeOther, "/sign-in?next="+url.QueryEscape(r.URL.RequestURI()))
-		}
-		if err != nil {
+		case err != nil:
 			return err
 		}
-		c.Set(visitKey, visit{actor, session})
+		c.Set(actorKey, actor)
+		if err := s.gate.Admit(c.Response(), r, actor.ID); err != nil {
+			return err
+		}
 		if r.Method != http.MethodGet {
-			if _, err := c.FormParams(); err != nil {
-				return errors.Join(err, fault.InvalidField("", "The form could not be read. Go back and send it again."))
-			}
-			if subtle.ConstantTimeCompare([]byte(r.PostForm.Get("csrf")), []byte(csrfToken(session))) != 1 {
-				return fault.Forbidden("This form belongs to an earlier sign-in. Go back, reload the page and try again.")
+			if err := checkForm(c, browser.Session); err != nil {
+				return err
 			}
 		}
 		return next(c, actor)
 	}
+}
+
+// anonymous is for the steps of signing in and out.
+func (s *server) anonymous(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if err := s.gate.AdmitAnonymous(c.Response(), c.Request()); err != nil {
+			return err
+		}
+		return next(c)
+	}
+}
+
+func checkForm(c echo.Context, session string) error {
+	if _, err := c.FormParams(); err != nil {
+		return errors.Join(err, fault.InvalidField("", "The form could not be read. Go back and send it again."))
+	}
+	if subtle.ConstantTimeCompare([]byte(c.Request().PostForm.Get("csrf")), []byte(csrfToken(session))) != 1 {
+		return fault.Forbidden("This form belongs to an earlier sign-in. Go back, reload the page and try again.")
+	}
+	return nil
 }
 
 // csrfToken is known only to pages of the session, and gives the session's own secret away to nobody.
@@ -64,47 +85,27 @@ func csrfToken(session string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-func (s *server) signInPage(c echo.Context) error {
-	var ways templ.Component
-	if s.ext.SignIn != nil {
-		ways = s.ext.SignIn(localPath(c.QueryParam("next")))
+// cookieName keeps a neighbouring host from setting the cookie, where TLS allows that. Sutler
+// itself hands such host names out to teams.
+func (s *server) cookieName(name string) string {
+	if s.gate.Secure() {
+		return "__Host-" + name
 	}
-	return render(c, http.StatusOK, views.SignIn(s.frame(c), ways))
+	return name
 }
 
-func (s *server) signIn(c echo.Context) error {
-	user, err := s.ext.Identify(c.Request())
+func (s *server) cookie(c echo.Context, name string) string {
+	cookie, err := c.Cookie(s.cookieName(name))
 	if err != nil {
-		return err
+		return ""
 	}
-	session, err := s.portal.StartSession(c.Request().Context(), user)
-	if err != nil {
-		return err
-	}
-	s.setSession(c, session, int(portal.SessionLife.Seconds()))
-	return c.Redirect(http.StatusSeeOther, localPath(c.FormValue("next")))
+	return cookie.Value
 }
 
-func (s *server) signOut(c echo.Context, _ access.Actor) error {
-	v, _ := c.Get(visitKey).(visit)
-	if err := s.portal.EndSession(c.Request().Context(), v.session); err != nil {
-		return err
-	}
-	s.setSession(c, "", -1)
-	return c.Redirect(http.StatusSeeOther, "/sign-in")
-}
-
-func (s *server) setSession(c echo.Context, value string, seconds int) {
+// setCookie removes the cookie if life is negative.
+func (s *server) setCookie(c echo.Context, name, value string, life time.Duration) {
 	c.SetCookie(&http.Cookie{ //nolint:gosec // Secure follows the base URL, since the demo is plain HTTP on loopback.
-		Name: sessionCookie, Value: value, Path: "/", MaxAge: seconds,
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(s.baseURL, "https://"),
+		Name: s.cookieName(name), Value: value, Path: "/", MaxAge: int(life.Seconds()),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.gate.Secure(),
 	})
-}
-
-// localPath keeps a redirect on this site. Browsers read a backslash as a slash, and drop tabs.
-func localPath(next string) string {
-	if _, err := url.Parse(next); err != nil || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.Contains(next, `\`) {
-		return "/"
-	}
-	return next
 }

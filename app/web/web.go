@@ -13,12 +13,13 @@ import (
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/gate"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/static"
 	"github.com/sutler-portal/sutler/views"
 )
 
-// Extension adds a way to sign in. The zero Extension adds none.
+// Extension is how the demo adds its accounts. The zero Extension adds nothing.
 type Extension struct {
 	// Strip goes above every page.
 	Strip func(views.Frame) templ.Component
@@ -32,29 +33,25 @@ type Extension struct {
 }
 
 type server struct {
-	portal  *portal.Portal
-	baseURL string
-	log     *slog.Logger
-	ext     Extension
+	portal *portal.Portal
+	gate   *gate.Gate
+	log    *slog.Logger
+	ext    Extension
 }
 
 // Handler serves the pages and their files.
-func Handler(p *portal.Portal, baseURL string, log *slog.Logger, ext Extension) http.Handler {
-	s := &server{portal: p, baseURL: baseURL, log: log, ext: ext}
+func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger, ext Extension) *echo.Echo {
+	s := &server{portal: p, gate: g, log: log, ext: ext}
 	e := echo.New()
 	e.HTTPErrorHandler = s.fail
 	e.Use(middleware.Recover(), middleware.BodyLimit("1M"), s.guard)
 	e.GET("/static/*", echo.StaticDirectoryHandler(static.FS, false), cacheForGood)
-	e.GET("/sign-in", s.signInPage)
-	if ext.Identify != nil {
-		e.POST(ext.SignInPath, s.signIn)
-	}
+	s.signInRoutes(e)
 
 	get := func(path string, h handler) { e.GET(path, s.signedIn(h)) }
 	post := func(path string, h handler) { e.POST(path, s.signedIn(h)) }
 	form := func(path string, open formOpener) { get(path, s.showForm(open)); post(path, s.postForm(open)) }
 	const resource = "/resources/:env/:team/:kind/:name"
-	post("/sign-out", s.signOut)
 	get("/", s.catalog)
 	form("/new/:kind", s.openNew)
 	get("/inbox", s.inbox)
@@ -72,20 +69,23 @@ func Handler(p *portal.Portal, baseURL string, log *slog.Logger, ext Extension) 
 	get(resource, s.resource)
 	form(resource+"/change", s.openChange)
 	post(resource+"/sync", s.sync)
+	get("/profile", s.profile)
+	get("/tokens", s.tokens)
+	post("/tokens", s.makeToken)
+	post("/tokens/:token/revoke", s.revokeToken)
+	get("/people", s.people)
+	post("/people/:user/revoke", s.revokeAccess)
+	get("/audit", s.auditLog)
+	get("/audit/export", s.exportAudit)
 	return e
 }
 
-// guard sets the security headers, and refuses posts from other sites, sign-in included.
+// guard refuses posts from other sites, sign-in included.
 func (s *server) guard(next echo.HandlerFunc) echo.HandlerFunc {
 	origins := http.NewCrossOriginProtection()
 	return func(c echo.Context) error {
-		h := c.Response().Header()
-		h.Set("Content-Security-Policy", "default-src 'self'; base-uri 'none'; object-src 'none'; form-action 'self'; frame-ancestors 'none'")
-		h.Set("X-Content-Type-Options", "nosniff")
-		h.Set("Referrer-Policy", "same-origin")
-		h.Set("Cache-Control", "no-store")
 		if s.ext.AllowHost != nil && !s.ext.AllowHost(c.Request().Host) {
-			return fault.Forbidden("This server answers only at %s.", s.baseURL)
+			return fault.Forbidden("This server answers only at %s.", s.gate.BaseURL)
 		}
 		if origins.Check(c.Request()) != nil {
 			return fault.Forbidden("This form was sent from another site, so it was ignored.")
@@ -102,12 +102,12 @@ func cacheForGood(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 func (s *server) frame(c echo.Context) views.Frame {
-	f := views.Frame{Now: s.portal.Now(), Path: "/"}
+	f := views.Frame{Now: s.portal.Now(), Path: "/", BaseURL: s.gate.BaseURL}
 	if c.Request().Method == http.MethodGet {
 		f.Path = c.Request().URL.RequestURI()
 	}
-	if v, ok := c.Get(visitKey).(visit); ok {
-		f.Actor, f.CSRF = &v.actor, csrfToken(v.session)
+	if actor, ok := c.Get(actorKey).(access.Actor); ok {
+		f.Actor, f.CSRF = &actor, csrfToken(s.cookie(c, sessionCookie))
 	}
 	if s.ext.Strip != nil {
 		f.Strip = s.ext.Strip(f)

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app"
+	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/demo"
+	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/scaffold"
 	"github.com/sutler-portal/sutler/app/usage"
@@ -51,6 +53,20 @@ func (c initCommand) Run() error {
 	}
 	fmt.Printf(what+"\nNext:\n  1. Name your teams and groups in sutler.hcl.\n  2. Fill in environments/*/*.tfvars, and commit.\n"+
 		"  3. Try its forms: sutler demo --repo %[1]s\n", usage.ShellWord(c.Dir))
+	return nil
+}
+
+type linkCommand struct {
+	app.Settings `embed:""`
+}
+
+func (c linkCommand) Run(ctx context.Context, log *slog.Logger) error {
+	link, err := app.SignInLink(ctx, c.Settings, log)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Open this within %s. It signs you in as an admin, once:\n", access.Span(portal.LinkLife))
+	fmt.Println(link)
 	return nil
 }
 

@@ -2,6 +2,10 @@
 
 reviewers { groups = ["platform"] }
 admins { groups = ["platform-admins"] }
+auditors { groups = ["platform-auditors"] }
+
+# Someone with no team is told to ask:
+# contact = "#platform-help in the company chat"
 
 team "alpha" { groups = ["ml-alpha"] }
 team "beta" { groups = ["ml-beta"] }
@@ -14,6 +18,12 @@ environment "dev" {
 environment "prod" {
   approvals = 2
   apply     = "manual" # a reviewer presses Apply after the last approval
+
+  # To approve or apply. The identity provider has to report auth_time; Gitea and Dex do not.
+  sign_in {
+    max_age = "1h"
+    # acr   = ["mfa"] # your provider's name for a sign-in with a second factor
+  }
 }
 
 # A kind is a root module. Its variables become the form.

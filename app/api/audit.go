@@ -1,0 +1,33 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/audit"
+	"github.com/sutler-portal/sutler/app/gate"
+)
+
+type auditInput struct {
+	audit.Query
+	Format string `query:"format" doc:"jsonl, the default, or csv."`
+}
+
+func (s *server) auditRoutes() {
+	text := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
+	route(s, huma.Operation{
+		OperationID: "export-audit", Method: http.MethodGet, Path: "/audit", Summary: "Export the audit log, oldest first",
+		Responses: map[string]*huma.Response{"200": {Description: "An entry on each line.", Content: map[string]*huma.MediaType{
+			audit.JSONLines.ContentType(): text, audit.CSV.ContentType(): text,
+		}}},
+	}, func(ctx context.Context, a access.Actor, in *auditInput) (*huma.StreamResponse, error) {
+		download, err := s.portal.ExportAudit(ctx, a, in.Query, in.Format)
+		return &huma.StreamResponse{Body: func(ctx huma.Context) {
+			gate.Send(humaecho.UnwrapV4(ctx).Response(), download.Name, download.ContentType, download.Write, s.log)
+		}}, err
+	})
+}

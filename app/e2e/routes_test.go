@@ -1,0 +1,185 @@
+package e2e
+
+import (
+	"log/slog"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/sutler-portal/sutler/app"
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/gate"
+	"github.com/sutler-portal/sutler/app/oidc"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/web"
+	"github.com/sutler-portal/sutler/views/demoviews"
+)
+
+// The columns of the table. The last two are teams' tokens, which are worth nothing to a page.
+var visitors = []string{"signed out", newcomer, alpha, beta, reviewer2, prodReviewer, admin, auditor, "alpha's CI", "beta's CI"}
+
+// Every route, aimed at what team alpha has in dev, with the status that each visitor gets. A post
+// that is allowed meets a closed request (409) or bad input (422), so that the walk changes little.
+// It goes from the top, and ends with the routes that take access away.
+const routeTable = `
+                                                             out new alp bet rev prd adm aud aCI bCI
+GET  /healthz                                                200 200 200 200 200 200 200 200 200 200
+HEAD /healthz                                                200 200 200 200 200 200 200 200 200 200
+GET  /readyz                                                 200 200 200 200 200 200 200 200 200 200
+HEAD /readyz                                                 200 200 200 200 200 200 200 200 200 200
+GET  /static/*                                               200 200 200 200 200 200 200 200 200 200
+GET  /api/openapi.json                                       200 200 200 200 200 200 200 200 200 200
+GET  /api/openapi.yaml                                       200 200 200 200 200 200 200 200 200 200
+GET  /api/openapi-3.0.json                                   200 200 200 200 200 200 200 200 200 200
+GET  /api/openapi-3.0.yaml                                   200 200 200 200 200 200 200 200 200 200
+GET  /sign-in                                                200 200 200 200 200 200 200 200 200 200
+GET  /auth/start                                             303 303 303 303 303 303 303 303 303 303
+GET  /auth/callback                                          401 401 401 401 401 401 401 401 401 401
+GET  /auth/link                                              200 200 200 200 200 200 200 200 200 200
+POST /auth/link                                              401 401 401 401 401 401 401 401 401 401
+POST /demo/sign-in                                           404 404 404 404 404 404 404 404 404 404
+GET  /                                                       303 200 200 200 200 200 200 200 303 303
+GET  /profile                                                303 200 200 200 200 200 200 200 303 303
+GET  /new/:kind                                              303 404 200 200 404 404 404 404 303 303
+POST /new/:kind                                              401 404 422 403 404 404 404 404 401 401
+GET  /inbox                                                  303 403 403 403 200 200 200 200 303 303
+GET  /requests                                               303 200 200 200 200 200 200 200 303 303
+GET  /requests/:id                                           303 404 200 404 200 404 200 200 303 303
+GET  /requests/:id/live                                      303 404 200 404 200 404 200 200 303 303
+GET  /requests/:id/runs/:run/log                             303 404 200 404 200 404 200 200 303 303
+GET  /requests/:id/amend                                     303 404 409 404 403 404 403 403 303 303
+POST /requests/:id/amend                                     401 404 409 404 403 404 403 403 401 401
+POST /requests/:id/approve                                   401 404 403 404 409 404 403 403 401 401
+POST /requests/:id/apply                                     401 404 403 404 409 404 403 403 401 401
+POST /requests/:id/reject                                    401 404 403 404 422 404 403 403 401 401
+POST /requests/:id/cancel                                    401 404 409 404 403 404 409 403 401 401
+POST /requests/:id/revert                                    401 404 409 404 403 404 409 403 401 401
+POST /requests/:id/retry                                     401 404 409 404 409 404 409 403 401 401
+GET  /merge-requests/:number                                 303 404 200 404 200 404 200 200 303 303
+GET  /teams                                                  303 200 303 303 200 200 200 200 303 303
+GET  /teams/:team                                            303 404 200 404 200 200 200 200 303 303
+GET  /resources/:env/:team/:kind/:name                       303 404 200 404 200 404 200 200 303 303
+GET  /resources/:env/:team/:kind/:name/change                303 403 200 403 403 403 403 403 303 303
+POST /resources/:env/:team/:kind/:name/change                401 403 422 403 403 403 403 403 401 401
+POST /resources/:env/:team/:kind/:name/sync                  401 403 409 403 403 403 403 403 401 401
+GET  /people                                                 303 403 403 403 403 403 200 200 303 303
+GET  /audit                                                  303 403 403 403 403 403 200 200 303 303
+GET  /audit/export                                           303 403 403 403 403 403 200 200 303 303
+GET  /tokens                                                 303 200 200 200 200 200 200 200 303 303
+POST /tokens                                                 401 403 422 403 403 403 403 403 401 401
+GET  /api/v1/requests                                        401 200 200 200 200 200 200 200 200 200
+POST /api/v1/requests                                        401 403 422 403 403 403 403 403 403 403
+GET  /api/v1/requests/:id                                    401 404 200 404 200 404 200 200 200 404
+POST /api/v1/requests/:id/amend                              401 404 409 404 403 404 403 403 403 404
+POST /api/v1/requests/:id/approve                            401 404 403 404 409 404 403 403 403 404
+POST /api/v1/requests/:id/apply                              401 404 403 404 409 404 403 403 403 404
+POST /api/v1/requests/:id/reject                             401 404 403 404 422 404 403 403 403 404
+POST /api/v1/requests/:id/cancel                             401 404 409 404 403 404 409 403 403 404
+POST /api/v1/requests/:id/revert                             401 404 409 404 403 404 409 403 403 404
+POST /api/v1/requests/:id/retry                              401 404 409 404 409 404 409 403 403 404
+GET  /api/v1/resources/:env/:team/:kind/:name                401 404 200 404 200 404 200 200 200 404
+GET  /api/v1/resources/:env/:team/:kind/:name/outputs        401 404 200 404 200 404 200 200 200 404
+GET  /api/v1/audit                                           401 403 403 403 403 403 200 200 403 403
+POST /tokens/:token/revoke                                   401 404 303 404 404 404 303 403 401 401
+POST /people/:user/revoke                                    401 403 403 403 403 403 303 403 401 401
+POST /sign-out                                               303 303 303 303 303 303 303 303 303 303`
+
+// registered lists the routes of a server that has every way to sign in.
+func registered(t *testing.T) []string {
+	g, err := gate.New(gate.Settings{}, "")
+	must(t, err)
+	demo := web.Extension{SignInPath: demoviews.SignInPath, Identify: func(*http.Request) (access.User, error) { return access.User{}, nil }}
+	_, routes := app.Routes(&portal.Portal{SSO: &oidc.Provider{}}, g, demo, slog.New(slog.DiscardHandler))
+	return routes
+}
+
+// walk holds what the table's routes are aimed at, and who aims them.
+type walk struct {
+	*server
+	browsers map[string]*session
+	names    *strings.Replacer
+}
+
+// private is in the names and values of what only some visitors may see.
+const private = "classified"
+
+func newWalk(t *testing.T) walk {
+	s, resource := startCompany(t), "dev/alpha/note/"+private
+	s.hold("hold-plan")
+	r := s.submit(alpha, s.wish("create", resource, `{"text": "`+private+`"}`))
+	own := s.signIn(alpha)
+	eventually(t, "the plan runs", func() bool { return strings.Contains(own.page("/requests/"+r.ID).body, "/log?") })
+	run := own.page("/requests/" + r.ID).find(`/runs/([^/]*)/log`)
+	s.release("hold-plan")
+	s.land(s.await(r, "in_review"), "done")
+	s.await(s.submit(alpha, s.wish("update", resource, `{"gpus": 1}`)), "in_review")
+
+	s.Tokens["alpha's CI"], s.Tokens["beta's CI"] = s.signIn(reviewer1).makeToken(private, "alpha"), s.signIn(beta).makeToken("CI", "beta")
+	s.idp.Set(newcomer, inGroups("ml-alpha"))
+	s.Tokens[newcomer] = s.signIn(newcomer).makeToken("from before", "")
+	s.idp.Set(newcomer, inGroups())
+
+	w := walk{server: s, browsers: map[string]*session{}}
+	for _, who := range visitors {
+		if w.browsers[who] = s.signedOut(); !strings.Contains(who, " ") {
+			w.browsers[who] = s.signIn(who)
+		}
+	}
+	user := w.browsers[admin].page("/people").find(`id="(user-\w+)"><div><strong>` + reviewer1)
+	w.names = strings.NewReplacer(":env/:team/:kind/:name", resource, ":kind", "note", ":team", "alpha", ":id", r.ID, ":run", run, ":number", "1", ":user", user, "*", "app.js")
+	return w
+}
+
+func (w walk) visit(who, method, route string) reply {
+	w.t.Helper()
+	path, b := w.names.Replace(route), w.browsers[who]
+	if strings.Contains(path, ":token") {
+		w.browsers[alpha].makeToken("for "+who, "alpha")
+		path = w.browsers[alpha].page("/tokens").find(`action="(/tokens/[^"]*)"`)
+	}
+	apiPath, isAPI := strings.CutPrefix(path, "/api/v1")
+	switch verb := path[strings.LastIndex(path, "/")+1:]; {
+	case !isAPI && method == http.MethodPost:
+		return b.post(path, url.Values{"team": {"alpha"}}, "Authorization", "Bearer "+w.Tokens[who])
+	case !isAPI:
+		return send(w.t, b.client, method, w.URL+path, nil, "Authorization", "Bearer "+w.Tokens[who])
+	case method == http.MethodGet:
+		return w.call(who, method, apiPath, nil)
+	case verb == "requests":
+		return w.call(who, method, apiPath, w.wish("create", "dev/alpha/note/bad name", `{}`))
+	case verb == "approve" || verb == "apply":
+		return w.call(who, method, apiPath, api.Consent{Seal: "old"})
+	case verb == "amend":
+		return w.call(who, method, apiPath, api.Amendment{Values: w.values(`{}`)})
+	}
+	return w.call(who, method, apiPath, nil)
+}
+
+func TestEveryRouteAsEveryRole(t *testing.T) {
+	t.Parallel()
+	w, listed := newWalk(t), map[string]bool{}
+	for _, row := range strings.Split(routeTable, "\n")[2:] {
+		cells := strings.Fields(row)
+		method, route := cells[0], cells[1]
+		listed[method+" "+route] = true
+		for i, who := range visitors {
+			got := w.visit(who, method, route)
+			if strconv.Itoa(got.status) != cells[2+i] {
+				t.Errorf("%s %s as %s: status %d, want %s", method, route, who, got.status, cells[2+i])
+			}
+			outsider := slices.Contains([]string{"signed out", newcomer, beta, prodReviewer, "beta's CI"}, who)
+			if outsider && strings.Contains(got.body, private) {
+				t.Errorf("%s %s shows %s what is alpha's:\n%s", method, route, who, got.body)
+			}
+			if policy := got.header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'; script-src 'self';") {
+				t.Errorf("%s %s has the policy %q", method, route, policy)
+			}
+		}
+	}
+	equal(t, "the routes in the table", slices.Sorted(maps.Keys(listed)), registered(t))
+}

@@ -1,0 +1,69 @@
+package reconcile
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+
+	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/runner"
+)
+
+// credentialAttempts take about a minute. A hold voids approvals, which a short outage should not.
+const credentialAttempts = 6
+
+func (j *job) secretsOwner() string { return "secrets of " + string(j.r.ID) }
+
+// learnSecrets tells a run of the secrets of both phases, since what one wrote into the state the
+// other may print. It runs no command.
+func (j *job) learnSecrets(ctx context.Context, rn *run) error {
+	rn.secrets.Add(runner.InheritedSecrets()...)
+	for _, phase := range []config.Phase{config.PlanPhase, config.ApplyPhase} {
+		env, secrets := j.Credentials.For(j.r.Resource, phase)
+		rn.secrets.Add(append(secrets, rn.form.Secrets(env)...)...)
+	}
+	kept, err := j.Store.KeptSecrets(ctx, j.r.ID)
+	for _, sealed := range kept {
+		var secrets []string
+		plain, err := j.Keys.Decrypt(j.secretsOwner(), sealed)
+		if err == nil {
+			err = json.Unmarshal(plain, &secrets)
+		}
+		if err != nil {
+			return err
+		}
+		rn.secrets.Add(secrets...)
+	}
+	return err
+}
+
+// equip gives a run the credentials of its phase. Short-lived ones are stored before the engine
+// sees them, because whoever reads its log may be a later process.
+func (j *job) equip(ctx context.Context, rn *run, phase config.Phase) error {
+	env, secrets, fresh, err := j.Credentials.Fetch(ctx, j.r.Resource, phase, runner.Helper)
+	if err != nil {
+		return err
+	}
+	secrets = append(secrets, rn.form.Secrets(env)...)
+	rn.secrets.Add(secrets...)
+	maps.Copy(env, rn.env)
+	if rn.env = env; !fresh {
+		return nil
+	}
+	plain, err := json.Marshal(secrets)
+	if err != nil {
+		return err
+	}
+	return j.Store.KeepSecrets(ctx, j.r.ID, j.Keys.Encrypt(j.secretsOwner(), plain))
+}
+
+// equipOrHold is equip for a step that a person can start again.
+func (j *job) equipOrHold(ctx context.Context, rn *run, phase config.Phase) error {
+	err := j.equip(ctx, rn, phase)
+	if err == nil || j.r.Trouble == nil || j.r.Trouble.Attempts < credentialAttempts {
+		return err
+	}
+	j.Log.ErrorContext(ctx, "no credentials, so the request is held", "request", j.r.ID, "error", err)
+	return &holdError{cause: request.HoldSetup, message: "The server could not get the credentials to " + string(phase) + " with. An admin will find the cause in its log."}
+}

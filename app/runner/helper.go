@@ -1,0 +1,39 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// HelperLimit is how long a credentials command may take.
+const HelperLimit = time.Minute
+
+// Helper runs a credentials command in dir, with no shell, and returns what it printed. It is the
+// admin's own program and runs as the server does, with the server's environment apart from
+// Sutler's settings, plus extra.
+func Helper(ctx context.Context, dir string, command, extra []string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, HelperLimit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "SUTLER_") }), extra...)
+	var complaints bytes.Buffer
+	cmd.Stderr = &complaints
+	out, err := cmd.Output()
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %.500s", err, bytes.TrimSpace(complaints.Bytes()))
+	}
+	return out, nil
+}

@@ -1,0 +1,77 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/gate"
+	"github.com/sutler-portal/sutler/app/listen"
+	"github.com/sutler-portal/sutler/app/oidc"
+	"github.com/sutler-portal/sutler/app/portal"
+)
+
+// Settings say where an installation is. Each is a flag and an environment variable.
+type Settings struct {
+	Data           string `env:"SUTLER_DATA" default:".data" type:"path" help:"Directory for the database, the embedded repo and the secret key."`
+	WorkDir        string `env:"SUTLER_WORK_DIR" placeholder:"DIR" type:"path" help:"Directory for the engine's work in progress. The default is the data directory."`
+	DatabaseURL    string `env:"SUTLER_DATABASE_URL" placeholder:"URL" help:"A postgres:// URL. The default is SQLite in the data directory."`
+	SecretKeyFile  string `env:"SUTLER_SECRET_KEY_FILE" placeholder:"FILE" type:"path" help:"File with 64 hex digits that encrypt state. The default is made in the data directory."`
+	Config         string `env:"SUTLER_CONFIG" placeholder:"FILE" type:"path" help:"The server's config file, with the credentials that the engine runs with."`
+	Engine         string `env:"SUTLER_ENGINE" placeholder:"PATH" help:"The engine. The default is tofu, else terraform, on PATH."`
+	EngineUser     string `env:"SUTLER_ENGINE_USER" placeholder:"USER" help:"Run the engine as this user, or UID:GID. It needs --work-dir, and a server that runs as root."`
+	ProviderMirror string `env:"SUTLER_PROVIDER_MIRROR" placeholder:"DIR" type:"path" help:"Directory to install providers from, instead of the registry."`
+}
+
+// RepoDir is where the embedded forge keeps its bare repository.
+func (s Settings) RepoDir() string { return filepath.Join(s.Data, "repo.git") }
+
+func (s Settings) workDir() string { return cmp.Or(s.WorkDir, s.Data) }
+
+func (s Settings) mirrors() []string {
+	if s.ProviderMirror == "" {
+		return nil
+	}
+	return []string{s.ProviderMirror}
+}
+
+// ServerSettings are the settings of a running portal.
+type ServerSettings struct {
+	Settings `embed:""`
+	Listen   string `env:"SUTLER_LISTEN" default:"127.0.0.1:8080" help:"Address to listen on."`
+	BaseURL  string `env:"SUTLER_BASE_URL" placeholder:"URL" help:"The portal's URL as people reach it. The default, on loopback only, is the listen address."`
+	Forge    string `env:"SUTLER_FORGE" default:"embedded" enum:"embedded" help:"Where the platform repo lives. This version has only the embedded forge."`
+	Repo     string `env:"SUTLER_REPO" placeholder:"PATH" type:"path" help:"On the first start, fill the embedded forge from a copy of this git repo's HEAD."`
+	Workers  int    `env:"SUTLER_WORKERS" default:"4" help:"How many plans run at once, and likewise applies."`
+
+	OIDC      oidc.Settings    `embed:"" prefix:"oidc-" group:"Signing in"`
+	Lifetimes portal.Lifetimes `embed:"" group:"Signing in"`
+	Gate      gate.Settings    `embed:"" group:"Proxies and rate limits"`
+}
+
+func (s ServerSettings) check() error {
+	_, err := s.baseURL("127.0.0.1")
+	switch {
+	case err != nil:
+		return err
+	case s.BaseURL == "" && !listen.IsLoopback(s.Listen):
+		return errors.New("a server that listens beyond loopback needs --base-url, such as https://sutler.example.com, for the identity provider to send people back to")
+	case s.Workers < 1:
+		return errors.New("there must be at least one worker")
+	case min(s.Lifetimes.SessionIdle, s.Lifetimes.SessionLife, s.Lifetimes.GroupsRecheck) < time.Second:
+		return errors.New("--session-idle, --session-life and --groups-recheck must each be a second or more")
+	}
+	return nil
+}
+
+// baseURL is in lower case and has no trailing slash, since a provider compares redirect URIs exactly.
+func (s ServerSettings) baseURL(listening string) (string, error) {
+	u, err := url.Parse(strings.ToLower(cmp.Or(strings.TrimSpace(s.BaseURL), "http://"+listening)))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.Trim(u.Path, "/") != "" {
+		return "", errors.New("the base URL must look like https://sutler.example.com, with no path")
+	}
+	return u.Scheme + "://" + u.Host, nil
+}

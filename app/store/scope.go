@@ -1,0 +1,37 @@
+package store
+
+import (
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+)
+
+// Scope is the resources, and their requests, that a query may return. The zero Scope matches nothing.
+type Scope struct {
+	All   bool
+	Teams []string
+	Areas []catalog.Area
+}
+
+// restrict takes the column that holds ENV/TEAM/KIND/NAME.
+func (sc Scope) restrict(c *conditions, column string) {
+	if sc.All {
+		return
+	}
+	orAny := func(only catalog.Only) []string {
+		if only == nil {
+			return []string{"%"}
+		}
+		return only
+	}
+	ways := []string{among(c, "team", sc.Teams)}
+	for _, area := range sc.Areas {
+		for _, environment := range orAny(area.Environments) {
+			for _, kind := range orAny(area.Kinds) {
+				// No name holds a wildcard or a slash, so the three slashes pin each part in its place.
+				ways = append(ways, column+" LIKE "+c.bind(environment+"/%/"+kind+"/%"))
+			}
+		}
+	}
+	c.add("(" + strings.Join(ways, " OR ") + ")")
+}

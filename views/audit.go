@@ -1,0 +1,62 @@
+package views
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/audit"
+	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/ui"
+)
+
+// Audit is a page of the audit log.
+type Audit struct {
+	portal.AuditPage
+	Query    audit.Query
+	Problems []fault.Problem
+}
+
+func (v Audit) problem(field string) string {
+	for _, p := range v.Problems {
+		if p.Field == field {
+			return p.Message
+		}
+	}
+	return ""
+}
+
+// with returns the query with one more parameter.
+func (v Audit) with(name, value string) string {
+	values := v.Query.Values()
+	values.Set(name, value)
+	return values.Encode()
+}
+
+func (v Audit) olderPath() string { return "/audit?" + v.with("after", strconv.FormatInt(v.Next, 10)) }
+
+func resultTone(result audit.Result) ui.Tone {
+	switch result {
+	case audit.OK:
+		return ui.Good
+	case audit.Started:
+		return ui.Plain
+	}
+	return ui.Bad
+}
+
+func shortSeal(seal string) string {
+	parts := strings.Split(seal, ".")
+	for i, part := range parts {
+		parts[i] = part[:min(len(part), 4)]
+	}
+	return strings.Join(parts, ".")
+}
+
+func words[T ~string](values []T) []string {
+	list := make([]string, len(values))
+	for i, value := range values {
+		list[i] = string(value)
+	}
+	return list
+}
