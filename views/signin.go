@@ -27,3 +27,11 @@ func (f Frame) ssoURL(next, environment string) string {
 	}
 	return f.BaseURL + SSOPath + "?" + query.Encode()
 }
+
+// refetchURL also tries for a refresh token, where there is none.
+func (f Frame) refetchURL(rechecked bool) string {
+	if rechecked {
+		return f.ssoURL("/profile", "")
+	}
+	return f.ssoURL("/profile", "") + "&consent=yes"
+}

@@ -115,7 +115,7 @@ func eventLook(kind request.EventKind) (ui.Tone, string) {
 		return ui.Wait, "alert"
 	case request.EventRejected, request.EventCancelled, request.EventReverted:
 		return ui.Plain, "cross"
-	case request.EventProposed, request.EventMerged:
+	case request.EventProposed, request.EventMerged, request.EventMergeSeen:
 		return ui.Plain, "merge"
 	case request.EventPlanned:
 		return ui.Plain, "file"

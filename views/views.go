@@ -19,7 +19,9 @@ type Frame struct {
 	BaseURL string
 	// Path is the page's own path and query.
 	Path string
-	Now  time.Time
+	// Unsent is true for a form that was posted after its sign-in had ended.
+	Unsent bool
+	Now    time.Time
 	// Strip, which may be nil, goes above everything else.
 	Strip templ.Component
 }

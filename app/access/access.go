@@ -97,7 +97,7 @@ func (a Actor) Check(right Right, id request.ResourceID) error {
 	case right == Review:
 		return fault.Forbidden("Only a platform reviewer for %s in %s can do that.", id.Kind, id.Environment)
 	case right == Ask && a.InTeam(id.Team):
-		return fault.Forbidden("The platform team does not offer %s in %s to team %s.", id.Kind, id.Environment, id.Team)
+		return fault.Forbidden("The platform team does not offer %.40s in %.40s to team %s.", id.Kind, id.Environment, id.Team)
 	default:
 		return fault.Forbidden("Only a member of team %s can do that.", id.Team)
 	}

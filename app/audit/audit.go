@@ -3,6 +3,7 @@
 package audit
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/request"
@@ -28,8 +29,10 @@ const (
 	// Outdate is Sutler finding that what was approved no longer holds.
 	Outdate Action = "request.outdate"
 	Merge   Action = "request.merge"
-	Apply   Action = "request.apply"
-	Publish Action = "request.publish"
+	// MergeSeen is Sutler finding that someone else has merged.
+	MergeSeen Action = "request.merge_seen"
+	Apply     Action = "request.apply"
+	Publish   Action = "request.publish"
 )
 
 // The other actions.
@@ -48,7 +51,7 @@ const (
 
 // Actions lists every action.
 var Actions = []Action{
-	Submit, Amend, Propose, Plan, Approve, Order, Reject, Cancel, Retry, Revert, Hold, Outdate, Merge, Apply, Publish,
+	Submit, Amend, Propose, Plan, Approve, Order, Reject, Cancel, Retry, Revert, Hold, Outdate, Merge, MergeSeen, Apply, Publish,
 	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, MakeLink, ExportState, UnlockState,
 }
 
@@ -90,11 +93,14 @@ type Entry struct {
 	Detail string `json:"detail"`
 }
 
+// maxDetail, in characters, has room for the longest reason.
+const maxDetail = 4000
+
 // New describes an action that is not about a request.
 func New(act request.Act, action Action, result Result, detail string) Entry {
 	e := Entry{
 		Time: act.At.UTC(), ActorID: act.By.ID, Actor: act.By.Name, ActorEmail: act.By.Email,
-		Via: act.Origin.Via, Address: act.Origin.Address, Action: action, Result: result, Detail: detail,
+		Via: act.Origin.Via, Address: act.Origin.Address, Action: action, Result: result, Detail: fmt.Sprintf("%.*s", maxDetail, detail),
 	}
 	if act.By == (request.Person{}) && act.Origin == (request.Origin{}) {
 		e.Actor = "Sutler"
@@ -129,7 +135,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventReverting: {Revert, Started}, request.EventReverted: {Revert, OK}, request.EventHeld: {Hold, Failed},
 	request.EventOutdated: {Outdate, OK}, request.EventMerged: {Merge, OK}, request.EventDone: {Publish, OK},
 	request.EventApplying: {Apply, Started}, request.EventApplied: {Apply, OK}, request.EventFailed: {Apply, Failed},
-	request.EventNeverBegan: {Apply, Failed}, request.EventInterrupted: {Apply, Unknown},
+	request.EventNeverBegan: {Apply, Failed}, request.EventInterrupted: {Apply, Unknown}, request.EventMergeSeen: {MergeSeen, OK},
 }
 
 // OfEvent describes an event that has just happened to r.

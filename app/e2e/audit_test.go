@@ -51,7 +51,7 @@ func TestTheAuditLogSaysWhoDidWhatOnWhichSealWithWhichResult(t *testing.T) {
 	equal(t, "the log", story, []string{
 		"reviewer-1 request.submit ok", "Sutler request.plan ok first", "reviewer-1 request.approve refused first",
 		"beta-engineer request.cancel refused first", "alpha-engineer request.amend ok", "Sutler request.plan ok second",
-		"reviewer-2 request.approve refused second", "reviewer-2 request.approve ok second", "Sutler request.merge ok second",
+		"reviewer-2 request.approve refused first", "reviewer-2 request.approve ok second", "Sutler request.merge ok second",
 		"Sutler request.apply started second", "Sutler request.apply ok second", "Sutler request.publish ok second", "host host.state_export ok",
 	})
 	approvals := s.audited("actor=REVIEWER-2@&action=request.approve")
@@ -69,6 +69,23 @@ func TestTheAuditLogSaysWhoDidWhatOnWhichSealWithWhichResult(t *testing.T) {
 	equal(t, "the reason in the CSV", rows[1][14], "Create note one for alpha in dev: =1+1\n'@SUM(A1);'-2 <b>")
 	s.call(auditor, "GET", "/audit?format=xlsx", nil).expect(422, "jsonl or csv")
 	contains(t, s.audited("action=audit.export&actor=auditor")[0].Detail, "target=dev")
+}
+
+func TestARefusedFormIsAuditedButNotItsPreviewAndNoEntryIsHuge(t *testing.T) {
+	t.Parallel()
+	s := startCompany(t)
+	r, b := s.inReview(note, `{}`), s.signIn(beta)
+	for _, intent := range []string{"check", ""} {
+		b.post("/requests/"+r.ID+"/amend", url.Values{"intent": {intent}}).expect(404)
+		b.post("/resources/"+note+"/change", url.Values{"intent": {intent}}).expect(403)
+		b.post("/new/note", url.Values{"intent": {intent}, "environment": {"prod"}, "name": {"two"}})
+	}
+	s.call(beta, "POST", "/requests", s.wish("create", "prod/beta/"+strings.Repeat("k", 900_000)+"/a", `{}`)).expect(403)
+	var got []string
+	for _, e := range s.audited("result=refused") {
+		got = append(got, fmt.Sprint(e.Action, " ", e.Resource, " ", len(e.Detail) < 200))
+	}
+	equal(t, "refusals", got, []string{"request.amend " + note + " true", "request.submit " + note + " true", "request.submit prod/beta/note/two true", "request.submit  true"})
 }
 
 func TestALongAuditLogIsPagedAndExportedWhole(t *testing.T) {

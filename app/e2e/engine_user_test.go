@@ -24,7 +24,7 @@ resource "terraform_data" "pry" {
       try "read the key" cat "$DATA/secret.key"
       try "read the config" cat "$SCRATCH/server.hcl"
       try "read its supervisor's environment" cat /proc/$supervisor/environ
-      try "list other runs" ls "$HOME/../.."
+      try "list the work directories" ls "$HOME/../.."
       try "forge the result" touch "$HOME/../apply.exit"
       try "change the engine's settings" touch "$TF_CLI_CONFIG_FILE"
     EOT
@@ -76,7 +76,7 @@ func TestAsRootTheEngineRunsAsAUserWhoCannotReachTheServersSecrets(t *testing.T)
 	s.release("hold-apply")
 	s.start().await(r, "done")
 	contains(t, s.signIn(alpha).text("/requests/"+r.ID), fmt.Sprintf("runs as %d in %[1]d ", uid), "can read its own values",
-		"cannot read the key", "cannot read the config", "cannot read its supervisor's environment", "cannot list other runs",
+		"cannot read the key", "cannot read the config", "cannot read its supervisor's environment", "cannot list the work directories",
 		"cannot forge the result", "cannot change the engine's settings")
 	equal(t, "the output", s.output(note, "text"), "hello")
 }

@@ -35,6 +35,9 @@ func TestBehindTLSCookiesAreLockedToTheHostAndHeadersAreStrict(t *testing.T) {
 	} {
 		contains(t, page.header.Get(name), want)
 	}
+	// The Host header of these is not the base URL's, as behind a proxy that rewrites it.
+	b.post("/sign-out", nil, "Origin", "https://sutler.example.com").expect(303)
+	b.post("/sign-out", nil, "Origin", "https://team.example.com").expect(403)
 	send(t, b.client, "GET", s.URL+"/", nil, "X-Padding", strings.Repeat("x", 80<<10)).expect(431)
 }
 

@@ -125,6 +125,29 @@ func TestSigningInLeadsBackToThePageFirstAskedForAndNowhereElse(t *testing.T) {
 	contains(t, s.read("server.log"), "failed to verify signature")
 }
 
+func TestAFormSurvivesItsSignInButNotAChangeOfPerson(t *testing.T) {
+	t.Parallel()
+	s := startCompany(t)
+	b, form := s.signIn(alpha), url.Values{"name": {"one"}, "reason": {"Typed before lunch"}}
+	s.signIn(alpha).post("/sign-out", url.Values{"everywhere": {"yes"}}).expect(303)
+	b.post("/new/note", form).expect(401, "is not lost")
+	b.page(b.leave("/auth/start", reviewer1)).expect(303)
+	b.post("/new/note", form).expect(403, "an earlier sign-in")
+	b.page(b.leave("/auth/start", alpha)).expect(303)
+	b.post("/new/note", form).expect(303)
+}
+
+func TestSomeoneWithoutARefreshTokenCanAskForOne(t *testing.T) {
+	t.Parallel()
+	s := newNotes(t, company).behindFake().start()
+	s.idp.Set(alpha, oidctest.User{NoRefresh: true})
+	for who, want := range map[string]bool{alpha: true, beta: false} {
+		b := s.signIn(who)
+		link := strings.TrimPrefix(b.page("/profile").find(`id="refetch" href="([^"]*)"`), s.URL)
+		equal(t, who+" is asked for consent", strings.Contains(b.page(link).expect(303).header.Get("Location"), "prompt=consent"), want)
+	}
+}
+
 func TestSomeoneWithNoTeamIsToldWhyAndWhomToAsk(t *testing.T) {
 	t.Parallel()
 	s := newNotes(t, company).behindFake().start()

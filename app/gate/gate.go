@@ -3,7 +3,9 @@
 package gate
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -72,7 +74,11 @@ var headers = map[string]string{
 	"Cache-Control":                "no-store",
 }
 
-// Protect sets the security headers on every answer of next.
+// maxBody is a little over what pages and the API take. They refuse more, each in its own words.
+const maxBody = 1<<20 + 1
+
+// Protect sets the security headers on every answer of next. It waits for the body first, or someone
+// could have their rights checked and then hold the rest back until they have lost them.
 func (g *Gate) Protect(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range headers {
@@ -80,6 +86,14 @@ func (g *Gate) Protect(next http.Handler) http.Handler {
 		}
 		if g.Secure() {
 			w.Header().Set("Strict-Transport-Security", "max-age=31536000")
+		}
+		if r.Body != http.NoBody && r.ContentLength < maxBody {
+			body, err := io.ReadAll(io.LimitReader(r.Body, maxBody))
+			if err != nil {
+				http.Error(w, "The body did not arrive whole.", http.StatusBadRequest)
+				return
+			}
+			r.Body = io.NopCloser(bytes.NewReader(body))
 		}
 		next.ServeHTTP(w, r)
 	})

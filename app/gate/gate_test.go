@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/fault"
@@ -81,4 +82,20 @@ func TestADownloadThatFailsHalfwayDoesNotLookWhole(t *testing.T) {
 	if _, err := io.ReadAll(reply.Body); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("reading it gives %v", err)
 	}
+}
+
+func TestNothingIsDecidedBeforeTheBodyHasArrived(t *testing.T) {
+	body, rest := io.Pipe()
+	var sent atomic.Bool
+	go func() {
+		_, _ = io.WriteString(rest, "first")
+		sent.Store(true)
+		_ = rest.Close()
+	}()
+	open(t, gate.Settings{}).Protect(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		whole := sent.Load()
+		if got, err := io.ReadAll(r.Body); !whole || string(got) != "first" {
+			t.Errorf("whole: %t, with %q, %v", whole, got, err)
+		}
+	})).ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", body))
 }

@@ -30,8 +30,9 @@ type Answer struct {
 	Refresh string
 }
 
-// Begin returns the URL at which a person signs in as the rule demands.
-func (p *Provider) Begin(ctx context.Context, rule catalog.SignInRule) (string, Attempt, error) {
+// Begin returns the URL at which a person signs in as the rule demands. consent has the provider ask
+// them again whether Sutler may act for them, on which some make a refresh token depend.
+func (p *Provider) Begin(ctx context.Context, rule catalog.SignInRule, consent bool) (string, Attempt, error) {
 	_, at, err := p.connect(ctx)
 	if err != nil {
 		return "", Attempt{}, err
@@ -43,8 +44,16 @@ func (p *Provider) Begin(ctx context.Context, rule catalog.SignInRule) (string, 
 		// Half, so that the other half is left to read the plan in.
 		options = append(options, oauth2.SetAuthURLParam("max_age", strconv.Itoa(int(rule.MaxAge.Seconds()/2))))
 	}
+	var prompts []string
 	if len(rule.ACR) > 0 {
-		options = append(options, oauth2.SetAuthURLParam("acr_values", strings.Join(rule.ACR, " ")))
+		// acr_values is only a wish, which a provider may answer from the weaker sign-in that it already has.
+		options, prompts = append(options, oauth2.SetAuthURLParam("acr_values", strings.Join(rule.ACR, " "))), []string{"login"}
+	}
+	if consent || p.settings.AskConsent {
+		prompts = append(prompts, "consent")
+	}
+	if prompts != nil {
+		options = append(options, oauth2.SetAuthURLParam("prompt", strings.Join(prompts, " ")))
 	}
 	return at.oauth.AuthCodeURL(attempt.State, options...), attempt, nil
 }
@@ -112,13 +121,17 @@ func (p *Provider) verify(ctx context.Context, at *endpoints, token *oauth2.Toke
 	return id, nil
 }
 
-// explain tells a no from a provider that is down. It leaves out the body, which may echo a secret.
+// explain tells a no to the user from a provider that is down, or that says no to Sutler itself. It
+// leaves out the body, which may echo a secret.
 func explain(err error) error {
 	reply, ok := errors.AsType[*oauth2.RetrieveError](err)
 	if !ok {
 		return fmt.Errorf("ask the token endpoint: %w", err)
 	}
 	status := reply.Response.StatusCode
+	if reply.ErrorCode == "invalid_client" || status == http.StatusUnauthorized {
+		return errors.New("the token endpoint does not take SUTLER_OIDC_CLIENT_ID with SUTLER_OIDC_CLIENT_SECRET, which may have expired")
+	}
 	if reply.ErrorCode == "" || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError {
 		return fmt.Errorf("the token endpoint answered with status %d", status)
 	}

@@ -44,7 +44,7 @@ func start(t *testing.T, adjust ...func(*oidc.Settings)) rig {
 
 func (r rig) begin(rule catalog.SignInRule) (asked url.Values, attempt oidc.Attempt, code string) {
 	r.t.Helper()
-	at, attempt, err := r.Begin(r.t.Context(), rule)
+	at, attempt, err := r.Begin(r.t.Context(), rule, false)
 	if err != nil {
 		r.t.Fatal(err)
 	}
@@ -178,7 +178,7 @@ func TestADemandIsSentAndOnlyTheProvidersWordCountsAsProof(t *testing.T) {
 		r.fake.Set("pat", user{IDToken: id})
 		asked, attempt, code := r.begin(catalog.SignInRule{MaxAge: 10 * time.Minute, ACR: []string{"mfa", "key"}})
 		answer, err := r.Finish(t.Context(), attempt, code)
-		if err != nil || answer.Proof != want || asked.Get("max_age") != "300" || asked.Get("acr_values") != "mfa key" {
+		if err != nil || answer.Proof != want || asked.Get("max_age") != "300" || asked.Get("acr_values") != "mfa key" || asked.Get("prompt") != "login" {
 			t.Errorf("asked %v and got %+v, %v; want %+v", asked, answer.Proof, err, want)
 		}
 	}
@@ -222,6 +222,11 @@ func TestSettingsAsPeoplePasteThem(t *testing.T) {
 	for scopes, want := range map[string]string{"": "openid profile email offline_access", "email, groups": "openid email groups"} {
 		if asked, _, _ := start(t, func(s *oidc.Settings) { s.Scopes = scopes }).begin(catalog.SignInRule{}); asked.Get("scope") != want {
 			t.Errorf("scopes %q ask for %q, want %q", scopes, asked.Get("scope"), want)
+		}
+	}
+	for consent, want := range map[bool]string{false: "", true: "consent"} {
+		if asked, _, _ := start(t, func(s *oidc.Settings) { s.AskConsent = consent }).begin(catalog.SignInRule{}); asked.Get("prompt") != want {
+			t.Errorf("the prompt is %q, want %q", asked.Get("prompt"), want)
 		}
 	}
 	for want, settings := range map[string]oidc.Settings{

@@ -25,6 +25,7 @@ type Settings struct {
 	ClientID     string `env:"SUTLER_OIDC_CLIENT_ID" placeholder:"ID" help:"Sutler's client ID at the identity provider."`
 	ClientSecret string `env:"SUTLER_OIDC_CLIENT_SECRET" placeholder:"SECRET" help:"Its client secret. Use the variable: other users of the host can read a flag."`
 	Scopes       string `env:"SUTLER_OIDC_SCOPES" placeholder:"LIST" help:"Scopes to ask for. The default is openid, profile and email, with groups and offline_access where the provider lists them."`
+	AskConsent   bool   `env:"SUTLER_OIDC_ASK_CONSENT" help:"Send prompt=consent, for a provider that gives no refresh token without it."`
 	GroupsClaim  string `env:"SUTLER_OIDC_GROUPS_CLAIM" default:"groups" help:"The claim that holds the groups. Dots lead into an object."`
 	GroupsSource Source `env:"SUTLER_OIDC_GROUPS_SOURCE" default:"auto" help:"Where to look for that claim: id_token, userinfo, or auto for both in that order."`
 }

@@ -62,7 +62,7 @@ type Download struct {
 func (p *Portal) ExportAudit(ctx context.Context, a access.Actor, q audit.Query, formatName string) (Download, error) {
 	filter, err := auditFilter(a, q)
 	if err != nil {
-		return Download{}, p.refused(ctx, a, audit.Export, err, nil)
+		return Download{}, err
 	}
 	format, err := audit.ParseFormat(formatName)
 	if err != nil {

@@ -32,14 +32,14 @@ func (p *Portal) Cancel(ctx context.Context, a access.Actor, id request.ID, reas
 
 // Retry plans a stopped request again.
 func (p *Portal) Retry(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
-	return p.decide(ctx, a, access.Retry, audit.Retry, id, func(request.Request) (request.Request, error) {
+	return p.decide(ctx, a, attempt{right: access.Retry, action: audit.Retry}, id, func(request.Request) (request.Request, error) {
 		return p.Store.Update(ctx, id, p.because(a, reason, false, (*request.Request).Retry))
 	})
 }
 
 // Revert asks to undo a request that was merged or applied in part. The revert is reviewed too.
 func (p *Portal) Revert(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
-	return p.decide(ctx, a, access.Withdraw, audit.Revert, id, func(r request.Request) (request.Request, error) {
+	return p.decide(ctx, a, attempt{right: access.Withdraw, action: audit.Revert}, id, func(r request.Request) (request.Request, error) {
 		main, err := p.Source.Main()
 		if err != nil {
 			return r, err
@@ -59,9 +59,16 @@ func (p *Portal) Revert(ctx context.Context, a access.Actor, id request.ID, reas
 	})
 }
 
+// attempt is a decision as the audit log has it if it is refused. seal is the one that was sent, if any.
+type attempt struct {
+	right  access.Right
+	action audit.Action
+	seal   string
+}
+
 // decide checks the right and then does what is asked. What is done reaches the audit log with the
 // request's events, and what is refused reaches it from here.
-func (p *Portal) decide(ctx context.Context, a access.Actor, right access.Right, action audit.Action, id request.ID,
+func (p *Portal) decide(ctx context.Context, a access.Actor, try attempt, id request.ID,
 	do func(request.Request) (request.Request, error),
 ) (request.Request, error) {
 	found, err := p.find(ctx, id)
@@ -69,11 +76,16 @@ func (p *Portal) decide(ctx context.Context, a access.Actor, right access.Right,
 		return request.Request{}, err
 	}
 	var done request.Request
-	if err = a.Check(right, found.Resource); err == nil {
+	if err = a.Check(try.right, found.Resource); err == nil {
 		done, err = do(found)
 	}
 	if err != nil {
-		return request.Request{}, p.refused(ctx, a, action, err, func(e audit.Entry) audit.Entry { return e.About(&found) })
+		return request.Request{}, p.refused(ctx, a, try.action, err, func(e audit.Entry) audit.Entry {
+			if e = e.About(&found); request.LooksLikeSeal(try.seal) {
+				e.Seal = try.seal
+			}
+			return e
+		})
 	}
 	return done, nil
 }
@@ -81,7 +93,7 @@ func (p *Portal) decide(ctx context.Context, a access.Actor, right access.Right,
 func (p *Portal) consent(ctx context.Context, a access.Actor, action audit.Action, id request.ID, c request.Consent,
 	transition func(*request.Request, request.Act, request.Consent) error,
 ) (request.Request, error) {
-	return p.decide(ctx, a, access.Review, action, id, func(r request.Request) (request.Request, error) {
+	return p.decide(ctx, a, attempt{access.Review, action, c.Seal}, id, func(r request.Request) (request.Request, error) {
 		if err := a.CheckSignIn(r.Resource.Environment, p.Now()); err != nil {
 			return r, err
 		}
@@ -94,7 +106,7 @@ func (p *Portal) consent(ctx context.Context, a access.Actor, action audit.Actio
 func (p *Portal) drop(ctx context.Context, a access.Actor, right access.Right, action audit.Action, id request.ID,
 	change func(*request.Request) error,
 ) (request.Request, error) {
-	return p.decide(ctx, a, right, action, id, func(r request.Request) (request.Request, error) {
+	return p.decide(ctx, a, attempt{right: right, action: action}, id, func(r request.Request) (request.Request, error) {
 		if r.OpenMR() != nil && r.Phase() != request.Applying {
 			// A forge that does not answer must not keep anyone from saying no.
 			if mr, err := p.Forge.FindByBranch(ctx, r.Branch().Name); err == nil && mr.State == forge.Merged {

@@ -1,6 +1,7 @@
 package portal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -34,7 +35,9 @@ func (p *Portal) MakeLink(ctx context.Context, host request.Act) (secret string,
 func (p *Portal) UseLink(ctx context.Context, b Browser, secret string) (string, error) {
 	id, err := p.Store.UseLink(ctx, hash(secret))
 	if errors.Is(err, store.ErrNotFound) {
-		return "", fault.Unauthenticated("This link has been used, or is older than %s. Run sutler sign-in-link again.", access.Span(LinkLife))
+		entry := audit.New(request.Act{At: p.Now(), Origin: b.origin()}, audit.SignIn, audit.Refused, "With a link that is used, too old or made up.")
+		return "", cmp.Or(p.Store.Audit(ctx, entry),
+			fault.Unauthenticated("This link has been used, or is older than %s. Run sutler sign-in-link again.", access.Span(LinkLife)))
 	}
 	if err != nil {
 		return "", err

@@ -48,7 +48,7 @@ func (p *Portal) Offer(a access.Actor) (Offer, error) {
 		return offer, nil
 	}
 	if main.Broken != nil {
-		offer.Notices = append(offer.Notices, "Nothing can be requested or planned until this is mended: "+main.Broken.Error())
+		offer.Notices = append(offer.Notices, "Until this is mended, nothing can be requested or planned, and roles are those of the last good sutler.hcl: "+main.Broken.Error())
 	}
 	for _, kind := range main.Catalog.Kinds {
 		if kind.Broken != nil {

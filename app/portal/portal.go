@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -36,6 +37,8 @@ type Portal struct {
 	Logger *slog.Logger
 
 	rechecks singleflight.Group
+	// recheckPauses holds, by user ID, until when a failed recheck is not tried again.
+	recheckPauses sync.Map
 }
 
 func (p *Portal) act(a access.Actor) request.Act {

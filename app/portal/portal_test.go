@@ -73,7 +73,7 @@ func in(groups ...string) oidctest.User {
 
 // visit goes to the provider as someone, for the demands of an environment, and returns what the browser brings back.
 func (g *rig) visit(who, environment string) portal.Return {
-	departure := must(g.BeginSignIn(g.t.Context(), "/", environment))
+	departure := must(g.BeginSignIn(g.t.Context(), "/", environment, false))
 	back := g.fake.Authorize(departure.URL, who).Query()
 	return portal.Return{State: back.Get("state"), Code: back.Get("code"), Ticket: departure.Ticket}
 }

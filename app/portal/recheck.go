@@ -51,9 +51,15 @@ func (p *Portal) resolve(u access.User) (access.Actor, []access.Grant, error) {
 	return a, grants, nil
 }
 
+// recheckPause keeps open pages, which poll, from hammering a provider that is in trouble.
+const recheckPause = 5 * time.Second
+
 // recheckOnce lets one call ask for all that wait, and finish though its caller hangs up: a provider
 // may take a refresh token that is used twice for a stolen one.
 func (p *Portal) recheckOnce(ctx context.Context, stale store.Account) (store.Account, error) {
+	if until, failed := p.recheckPauses.Load(stale.ID); failed && p.Now().UnixNano() < until.(int64) {
+		return stale, errProviderDown()
+	}
 	ctx = context.WithoutCancel(ctx)
 	_, err, _ := p.rechecks.Do(stale.ID, func() (any, error) {
 		now, err := p.Store.Account(ctx, stale.ID)
@@ -82,6 +88,7 @@ func (p *Portal) recheck(ctx context.Context, old store.Account) error {
 		return p.Store.Revise(ctx, old.Vouched, next,
 			audit.New(act, audit.Recheck, audit.Refused, "Signed out, with tokens paused until the next sign-in. Cause: "+cause.Error()+"."))
 	case cause != nil:
+		p.recheckPauses.Store(old.ID, p.Now().Add(recheckPause).UnixNano())
 		return cmp.Or(p.Store.Revise(ctx, old.Vouched, next), p.providerDown(ctx, cause))
 	}
 	next.User, next.Vouched = answer.User, p.Now()

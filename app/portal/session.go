@@ -90,6 +90,12 @@ func (p *Portal) SignOut(ctx context.Context, b Browser, everywhere bool) error 
 	return p.Store.EndSessions(ctx, hash(b.Session), user, audit.New(act, audit.SignOut, audit.OK, detail))
 }
 
+// SessionUserID returns whose session a browser has, without asking what they may do.
+func (p *Portal) SessionUserID(ctx context.Context, b Browser) (string, error) {
+	session, err := p.session(ctx, b)
+	return session.ID, err
+}
+
 // SessionActor returns who is behind a browser.
 func (p *Portal) SessionActor(ctx context.Context, b Browser) (access.Actor, error) {
 	session, err := p.session(ctx, b)
@@ -123,5 +129,5 @@ func (p *Portal) session(ctx context.Context, b Browser) (store.Session, error) 
 }
 
 func errSignedOut() error {
-	return fault.Unauthenticated("You are not signed in any more. Sign in, then go back and try again.")
+	return fault.Unauthenticated("You are not signed in any more.")
 }

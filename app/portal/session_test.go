@@ -114,10 +114,22 @@ func TestSomeoneWhomTheProviderRefusesIsOutAndAnOutageOnlyDelays(t *testing.T) {
 	g.pass(recheck)
 	for _, path := range []string{"/token", "/userinfo"} {
 		g.fake.Fail(path)
+		before := g.fake.Calls(path)
 		g.browserIs(browser, "503")
 		g.tokenIs(token, "503")
+		if n := g.fake.Calls(path) - before; n != 1 {
+			t.Errorf("%d calls to %s while it is down", n, path)
+		}
+		g.pass(time.Minute)
 	}
 	g.fake.Fail("")
+
+	right, expired := g.SSO, g.fake.Settings()
+	expired.ClientSecret = "expired"
+	g.SSO = must(oidc.New(expired, "", g.Now))
+	g.tokenIs(token, "503")
+	g.SSO = right
+	g.pass(time.Minute)
 	g.browserIs(browser, "[alpha]")
 
 	g.fake.Set("pat", oidctest.User{Disabled: true})
@@ -170,6 +182,7 @@ func TestALinkSignsInAnAdminOnceBrieflyAndWithoutTheProvider(t *testing.T) {
 		_, err := use(secret)
 		g.fails(err, "401 This link has been used")
 	}
+	g.logged(audit.SignIn, " refused: With a link")
 	g.pass(time.Hour - portal.LinkLife)
 	g.browserIs(browser, "401")
 }

@@ -1,6 +1,7 @@
 package portal
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -33,8 +34,9 @@ type ticket struct {
 	Expires           time.Time
 }
 
-// BeginSignIn starts single sign-on. The sign-in will meet the demands of the environment, which may be "".
-func (p *Portal) BeginSignIn(ctx context.Context, next, environment string) (Departure, error) {
+// BeginSignIn starts single sign-on. The sign-in will meet the demands of the environment, which may
+// be "". consent is for someone whom the provider has given no refresh token.
+func (p *Portal) BeginSignIn(ctx context.Context, next, environment string, consent bool) (Departure, error) {
 	main, err := p.Source.Main()
 	if err != nil {
 		return Departure{}, err
@@ -44,7 +46,7 @@ func (p *Portal) BeginSignIn(ctx context.Context, next, environment string) (Dep
 		t.Environment, rule = environment, demands.SignIn
 	}
 	var url string
-	if url, t.Attempt, err = p.SSO.Begin(ctx, rule); err != nil {
+	if url, t.Attempt, err = p.SSO.Begin(ctx, rule, consent); err != nil {
 		return Departure{}, p.providerDown(ctx, err)
 	}
 	plain, err := json.Marshal(t)
@@ -74,12 +76,16 @@ func (p *Portal) FinishSignIn(ctx context.Context, b Browser, back Return) (Arri
 	if err != nil || json.Unmarshal(plain, &t) != nil || p.Now().After(t.Expires) {
 		return Arrival{}, fault.Unauthenticated("This sign-in was started in another browser, has been used, or took too long. Sign in again.")
 	}
-	answer, err := oidc.Answer{}, fmt.Errorf("%w: the provider sent no code, but the error %.60q", oidc.ErrRefused, back.Error)
-	if back.Code != "" {
-		answer, err = p.SSO.Finish(ctx, t.Attempt, back.Code)
+	if back.Error == "access_denied" {
+		return Arrival{}, fault.Forbidden("The identity provider did not let you in. Ask its admin to give you access to Sutler.")
 	}
+	if back.Code == "" {
+		p.Logger.WarnContext(ctx, "the identity provider sent no code", "error", fmt.Sprintf("%.200s", back.Error))
+		return Arrival{}, errNotAccepted()
+	}
+	answer, err := p.SSO.Finish(ctx, t.Attempt, back.Code)
 	if err != nil {
-		return Arrival{}, p.signInFailed(ctx, b, back, err)
+		return Arrival{}, p.signInFailed(ctx, b, err)
 	}
 	arrival := Arrival{Next: t.Next}
 	if arrival.Shortfall, err = p.shortfall(answer, t.Environment); err == nil {
@@ -88,21 +94,19 @@ func (p *Portal) FinishSignIn(ctx context.Context, b Browser, back Return) (Arri
 	return arrival, err
 }
 
-func (p *Portal) signInFailed(ctx context.Context, b Browser, back Return, cause error) error {
-	result, shown := audit.Refused, fault.Unauthenticated("Sutler could not accept the identity provider's answer. "+
+func errNotAccepted() error {
+	return fault.Unauthenticated("Sutler could not accept the identity provider's answer. " +
 		"Sign in again; if it goes on, tell an admin, who will find the cause in the server's log.")
-	switch {
-	case back.Error == "access_denied":
-		shown = fault.Forbidden("The identity provider did not let you in. Ask its admin to give you access to Sutler.")
-	case errors.Is(cause, oidc.ErrRefused):
+}
+
+func (p *Portal) signInFailed(ctx context.Context, b Browser, cause error) error {
+	result, shown := audit.Refused, errNotAccepted()
+	if errors.Is(cause, oidc.ErrRefused) {
 		p.Logger.WarnContext(ctx, "sign-in refused", "cause", cause)
-	default:
+	} else {
 		result, shown = audit.Failed, p.providerDown(ctx, cause)
 	}
-	if err := p.Store.Audit(ctx, audit.New(request.Act{At: p.Now(), Origin: b.origin()}, audit.SignIn, result, cause.Error())); err != nil {
-		return err
-	}
-	return shown
+	return cmp.Or(p.Store.Audit(ctx, audit.New(request.Act{At: p.Now(), Origin: b.origin()}, audit.SignIn, result, cause.Error())), shown)
 }
 
 // shortfall keeps a reviewer from going round in circles where the provider cannot do what is demanded.
@@ -125,8 +129,12 @@ func (p *Portal) shortfall(answer oidc.Answer, environment string) (string, erro
 }
 
 func (p *Portal) providerDown(ctx context.Context, cause error) error {
-	p.Logger.ErrorContext(ctx, "the identity provider does not answer", "error", cause)
-	return fault.Unavailable("The identity provider does not answer, so Sutler cannot tell who may do what. Try again in a moment.")
+	p.Logger.ErrorContext(ctx, "no answer from the identity provider", "error", cause)
+	return errProviderDown()
+}
+
+func errProviderDown() error {
+	return fault.Unavailable("The identity provider does not answer, so Sutler cannot tell who may do what. Try again in a moment; if it goes on, tell an admin.")
 }
 
 // sealRefresh is nil for no token.

@@ -21,11 +21,27 @@ const MaxNote = 2000
 
 // Submit turns a wish into a request, or into a revision of the one that it amends.
 func (p *Portal) Submit(ctx context.Context, a access.Actor, w Wish) (request.Request, error) {
+	submit := p.submit
 	if w.Amends != "" {
-		return p.decide(ctx, a, access.Ask, audit.Amend, w.Amends, func(request.Request) (request.Request, error) { return p.amend(ctx, a, w) })
+		submit = p.amend
 	}
-	r, err := p.submit(ctx, a, w)
-	return r, p.refused(ctx, a, audit.Submit, err, func(e audit.Entry) audit.Entry {
+	r, err := submit(ctx, a, w)
+	if err != nil {
+		return request.Request{}, p.Refuse(ctx, a, w, err)
+	}
+	return r, nil
+}
+
+// Refuse returns why a wish that was submitted got nowhere, and records that if a right or a rule stopped it.
+func (p *Portal) Refuse(ctx context.Context, a access.Actor, w Wish, why error) error {
+	if w.Amends != "" {
+		found, err := p.find(ctx, w.Amends)
+		if err != nil {
+			return err
+		}
+		return p.refused(ctx, a, audit.Amend, why, func(e audit.Entry) audit.Entry { return e.About(&found) })
+	}
+	return p.refused(ctx, a, audit.Submit, why, func(e audit.Entry) audit.Entry {
 		if id := clean(w.Resource); id.Valid() {
 			return e.On(id)
 		}

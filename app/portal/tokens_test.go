@@ -65,7 +65,9 @@ func TestATeamRevokesItsTokensAndAnAdminAnyones(t *testing.T) {
 	g.tokenIs(team, "401")
 	g.tokenIs(personal, "[alpha]")
 
-	g.fails(g.RevokeAccess(t.Context(), admin, g.actor(maker).ID), "[]")
+	inFlight := g.actor(maker)
+	g.fails(g.RevokeAccess(t.Context(), admin, inFlight.ID), "[]")
+	g.tokenIs(must(g.MakeToken(t.Context(), inFlight, portal.TokenWish{Name: "just too late", Days: "7"})), "401")
 	g.tokenIs(personal, "401")
 	g.browserIs(maker, "401")
 }

@@ -140,7 +140,7 @@ func (r *Request) Merged(mr MR, commit string, intact bool, now time.Time) {
 		r.note(Act{At: now}, EventMerged, fmt.Sprintf("merged #%d into main", mr.Number), "")
 	default:
 		b.Revision = r.Current.Number
-		r.note(Act{At: now}, EventMerged, fmt.Sprintf("saw that merge request #%d was merged on the forge", mr.Number),
+		r.note(Act{At: now}, EventMergeSeen, fmt.Sprintf("saw that merge request #%d was merged on the forge", mr.Number),
 			"It is applied only once its plan is approved.")
 	}
 }

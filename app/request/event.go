@@ -16,6 +16,7 @@ const (
 	EventReverting   EventKind = "reverting"
 	EventHeld        EventKind = "held"
 	EventMerged      EventKind = "merged"
+	EventMergeSeen   EventKind = "merge_seen"
 	EventApplying    EventKind = "applying"
 	EventNeverBegan  EventKind = "never_began"
 	EventApplied     EventKind = "applied"

@@ -1,6 +1,7 @@
 package request
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/fault"
@@ -17,6 +18,11 @@ type Seal struct {
 }
 
 func (s Seal) String() string { return s.Edit + "." + s.Code + "." + s.Changes }
+
+var sealPattern = regexp.MustCompile(`^[0-9a-f]{32}(\.[0-9a-f]{32}){2}$`)
+
+// LooksLikeSeal reports whether text has the form of a seal.
+func LooksLikeSeal(text string) bool { return sealPattern.MatchString(text) }
 
 // Short is enough of a seal for a person to tell two apart.
 func (s Seal) Short() string {

@@ -78,10 +78,12 @@ func (s *Store) Revise(ctx context.Context, vouched time.Time, next Account, ent
 	}), "revise user %s", next.ID)
 }
 
-// RevokeAccess ends a user's sessions and unused links, and revokes every token that they made.
+// RevokeAccess ends a user's sessions and unused links, and revokes every token that they made. It also
+// forgets that the provider vouched for them, which pauses a token that is being made at this moment.
 func (s *Store) RevokeAccess(ctx context.Context, id string, entry audit.Entry) error {
 	return wrap(s.audited(ctx, entry, func(tx *sql.Tx) error {
 		for _, statement := range []string{
+			`UPDATE users SET refresh = NULL, vouched_at = 0 WHERE id = $1`,
 			`DELETE FROM sessions WHERE user_id = $1`, `DELETE FROM sign_in_links WHERE user_id = $1`, `DELETE FROM api_tokens WHERE user_id = $1`,
 		} {
 			if _, err := tx.ExecContext(ctx, statement, id); err != nil {

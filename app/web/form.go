@@ -29,7 +29,7 @@ func (s *server) openNew(c echo.Context, a access.Actor) (views.Form, error) {
 	id := request.ResourceID{Environment: c.FormValue("environment"), Team: c.FormValue("team"), Kind: c.Param("kind"), Name: c.FormValue("name")}
 	i := slices.IndexFunc(offer.Kinds, func(k portal.KindOffer) bool { return k.Name == id.Kind })
 	if i < 0 {
-		return views.Form{}, fault.NotFound("The catalog has no such kind on offer to you.")
+		return views.Form{Wish: portal.Wish{Resource: id}}, fault.NotFound("The catalog has no such kind on offer to you.")
 	}
 	v := views.Form{Places: offer.Kinds[i].Places}
 	id.Team = cmp.Or(request.CleanName(id.Team), v.Places[0].Team)
@@ -101,6 +101,9 @@ func (s *server) showForm(open formOpener) handler {
 func (s *server) postForm(open formOpener) handler {
 	return func(c echo.Context, a access.Actor) error {
 		v, err := s.fill(c, a, open)
+		if err != nil && c.FormValue("intent") == "" {
+			return s.portal.Refuse(c.Request().Context(), a, v.Wish, err)
+		}
 		if err != nil {
 			return err
 		}
@@ -115,10 +118,11 @@ func (s *server) postForm(open formOpener) handler {
 			v.Shown = slices.DeleteFunc(v.Shown, func(p fault.Problem) bool { return v.Form.Refuses(p.Field) })
 			return render(c, http.StatusOK, views.FormPage(s.frame(c), v))
 		}
-		r, err := request.Request{}, v.Misplaced
-		if err == nil {
-			r, err = s.portal.Submit(c.Request().Context(), a, v.Wish)
+		wish := v.Wish
+		if v.Misplaced != nil {
+			wish.Resource.Environment = c.FormValue("environment") // What was chosen, so that it is refused.
 		}
+		r, err := s.portal.Submit(c.Request().Context(), a, wish)
 		if err == nil {
 			return c.Redirect(http.StatusSeeOther, views.RequestPath(r.ID))
 		}

@@ -1,9 +1,9 @@
 package web
 
 import (
-	"crypto/sha256"
+	"cmp"
+	"crypto/rand"
 	"crypto/subtle"
-	"encoding/hex"
 	"errors"
 	"net/http"
 	"net/url"
@@ -18,7 +18,10 @@ import (
 
 const (
 	sessionCookie = "sutler_session"
-	actorKey      = "actor"
+	// formCookie outlives a session, so that the forms in other tabs survive signing in again.
+	formCookie = "sutler_forms"
+	actorKey   = "actor"
+	unsentKey  = "unsent"
 )
 
 // handler is a handler for someone who is signed in.
@@ -32,7 +35,7 @@ func (s *server) browser(c echo.Context) portal.Browser {
 	}
 }
 
-// signedIn finds the actor and, for a post, checks that the form came from a page of this session.
+// signedIn finds the actor and, for a post, checks that the form came from one of their pages.
 func (s *server) signedIn(next handler) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r, browser := c.Request(), s.browser(c)
@@ -44,6 +47,7 @@ func (s *server) signedIn(next handler) echo.HandlerFunc {
 		case signedOut && r.Method == http.MethodGet:
 			return c.Redirect(http.StatusSeeOther, "/sign-in?next="+url.QueryEscape(r.URL.RequestURI()))
 		case err != nil:
+			c.Set(unsentKey, signedOut)
 			return err
 		}
 		c.Set(actorKey, actor)
@@ -51,7 +55,7 @@ func (s *server) signedIn(next handler) echo.HandlerFunc {
 			return err
 		}
 		if r.Method != http.MethodGet {
-			if err := checkForm(c, browser.Session); err != nil {
+			if err := s.checkForm(c, actor.ID); err != nil {
 				return err
 			}
 		}
@@ -69,20 +73,25 @@ func (s *server) anonymous(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-func checkForm(c echo.Context, session string) error {
+func (s *server) checkForm(c echo.Context, userID string) error {
 	if _, err := c.FormParams(); err != nil {
 		return errors.Join(err, fault.InvalidField("", "The form could not be read. Go back and send it again."))
 	}
-	if subtle.ConstantTimeCompare([]byte(c.Request().PostForm.Get("csrf")), []byte(csrfToken(session))) != 1 {
+	if subtle.ConstantTimeCompare([]byte(c.Request().PostForm.Get("csrf")), []byte(s.csrfToken(c, userID))) != 1 {
 		return fault.Forbidden("This form belongs to an earlier sign-in. Go back, reload the page and try again.")
 	}
 	return nil
 }
 
-// csrfToken is known only to pages of the session, and gives the session's own secret away to nobody.
-func csrfToken(session string) string {
-	sum := sha256.Sum256([]byte("csrf " + session))
-	return hex.EncodeToString(sum[:16])
+// csrfToken is known only to this user's pages in this browser.
+func (s *server) csrfToken(c echo.Context, userID string) string {
+	return s.portal.Keys.Digest("csrf", userID, cmp.Or(s.cookie(c, formCookie), s.cookie(c, sessionCookie)))
+}
+
+// keepSession hands a new session to the browser.
+func (s *server) keepSession(c echo.Context, session string) {
+	s.setCookie(c, formCookie, cmp.Or(s.cookie(c, formCookie), rand.Text()), 2*s.portal.SessionLife)
+	s.setCookie(c, sessionCookie, session, s.portal.SessionLife)
 }
 
 // cookieName keeps a neighbouring host from setting the cookie, where TLS allows that. Sutler

@@ -47,7 +47,7 @@ func (s *server) signInPage(c echo.Context) error {
 }
 
 func (s *server) beginSignIn(c echo.Context) error {
-	departure, err := s.portal.BeginSignIn(c.Request().Context(), localPath(c.QueryParam("next")), c.QueryParam("environment"))
+	departure, err := s.portal.BeginSignIn(c.Request().Context(), localPath(c.QueryParam("next")), c.QueryParam("environment"), c.QueryParam("consent") != "")
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (s *server) finishSignIn(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	s.setCookie(c, sessionCookie, arrival.Session, s.portal.SessionLife)
+	s.keepSession(c, arrival.Session)
 	if arrival.Shortfall != "" {
 		return render(c, http.StatusForbidden, views.Shortfall(s.frame(c), arrival.Shortfall, arrival.Next))
 	}
@@ -81,7 +81,7 @@ func (s *server) useLink(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	s.setCookie(c, sessionCookie, session, s.portal.SessionLife)
+	s.keepSession(c, session)
 	return c.Redirect(http.StatusSeeOther, "/people")
 }
 
@@ -94,20 +94,22 @@ func (s *server) signInToDemo(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	s.setCookie(c, sessionCookie, session, s.portal.SessionLife)
+	s.keepSession(c, session)
 	return c.Redirect(http.StatusSeeOther, localPath(c.FormValue("next")))
 }
 
 func (s *server) signOut(c echo.Context) error {
-	if browser := s.browser(c); browser.Session != "" {
-		err := checkForm(c, browser.Session)
-		if err == nil {
-			err = s.portal.SignOut(c.Request().Context(), browser, c.FormValue("everywhere") != "")
-		}
-		if err != nil && !fault.Is(err, fault.KindUnauthenticated) {
-			return err
-		}
+	user, err := s.portal.SessionUserID(c.Request().Context(), s.browser(c))
+	if err == nil {
+		err = s.checkForm(c, user)
 	}
+	if err == nil {
+		err = s.portal.SignOut(c.Request().Context(), s.browser(c), c.FormValue("everywhere") != "")
+	}
+	if err != nil && !fault.Is(err, fault.KindUnauthenticated) {
+		return err
+	}
+	s.setCookie(c, formCookie, "", -time.Second)
 	s.setCookie(c, sessionCookie, "", -time.Second)
 	return c.Redirect(http.StatusSeeOther, "/sign-in")
 }

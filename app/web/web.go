@@ -83,6 +83,7 @@ func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger, ext Extension) *e
 // guard refuses posts from other sites, sign-in included.
 func (s *server) guard(next echo.HandlerFunc) echo.HandlerFunc {
 	origins := http.NewCrossOriginProtection()
+	_ = origins.AddTrustedOrigin(s.gate.BaseURL) // For a proxy that rewrites Host. The URL was checked at the start.
 	return func(c echo.Context) error {
 		if s.ext.AllowHost != nil && !s.ext.AllowHost(c.Request().Host) {
 			return fault.Forbidden("This server answers only at %s.", s.gate.BaseURL)
@@ -107,8 +108,9 @@ func (s *server) frame(c echo.Context) views.Frame {
 		f.Path = c.Request().URL.RequestURI()
 	}
 	if actor, ok := c.Get(actorKey).(access.Actor); ok {
-		f.Actor, f.CSRF = &actor, csrfToken(s.cookie(c, sessionCookie))
+		f.Actor, f.CSRF = &actor, s.csrfToken(c, actor.ID)
 	}
+	f.Unsent, _ = c.Get(unsentKey).(bool)
 	if s.ext.Strip != nil {
 		f.Strip = s.ext.Strip(f)
 	}
