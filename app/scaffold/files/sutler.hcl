@@ -19,7 +19,7 @@ environment "prod" {
   approvals = 2
   apply     = "manual" # a reviewer presses Apply after the last approval
 
-  # To approve or apply. The identity provider has to honour max_age; Gitea and Google do not.
+  # To approve or apply. The identity provider has to honour max_age; Gitea, Dex and Google do not.
   sign_in {
     max_age = "1h"
     # acr   = ["mfa"] # your provider's name for a sign-in with a second factor
