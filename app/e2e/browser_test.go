@@ -22,7 +22,8 @@ type browser struct {
 	ctx context.Context
 }
 
-// openBrowser fails the test on any message in the console that holds none of expected.
+// openBrowser fails the test on any message in the console that holds none of expected. What
+// Gitea's own pages say there, such as that the machine is slow, is not about Sutler.
 func openBrowser(t *testing.T, expected ...string) browser {
 	t.Helper()
 	path, err := exec.LookPath("chromium")
@@ -39,12 +40,12 @@ func openBrowser(t *testing.T, expected ...string) browser {
 	b := browser{t, ctx}
 	b.do(chromedp.Navigate("about:blank"))
 	watched := make(chan struct{})
-	messages := chromedp.Console(ctx)
+	messages, giteaPages := chromedp.Console(ctx), lab(t, "GITEA")+"/"
 	go func() {
 		defer close(watched)
 		for message, err := range messages {
 			text := fmt.Sprintf("%+v", message)
-			if err == nil && !slices.ContainsFunc(expected, func(part string) bool { return strings.Contains(text, part) }) {
+			if err == nil && !strings.HasPrefix(message.URL, giteaPages) && !slices.ContainsFunc(expected, func(part string) bool { return strings.Contains(text, part) }) {
 				t.Errorf("the browser's console: %s", text)
 			}
 		}

@@ -54,7 +54,7 @@ func (g gitea) membership(method, user, team string) {
 // signIn opens a page of the portal in a new browser, and goes through Gitea's login and consent.
 func (g gitea) signIn(page, user string, expected ...string) browser {
 	g.t.Helper()
-	b := openBrowser(g.t, append(expected, `(suggested: "username")`)...) // A hint about Gitea's login form.
+	b := openBrowser(g.t, expected...)
 	b.do(chromedp.Navigate(page))
 	b.photograph("sign-in")
 	b.follow("#sso")
