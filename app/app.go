@@ -2,6 +2,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
@@ -26,19 +27,36 @@ type installation struct {
 	store *store.Store
 	keys  *keys.Ring
 	repo  *gitrepo.Repo
-	log   *slog.Logger
+	// origin is what to give `git clone`.
+	origin string
+	log    *slog.Logger
 }
 
 // open opens an installation that has a repository. The caller closes its store.
 func open(ctx context.Context, s Settings, log *slog.Logger) (*installation, error) {
-	repo, err := gitrepo.Open(s.RepoDir())
+	url, err := s.lastForge()
+	if err != nil {
+		return nil, err
+	}
+	return openWith(ctx, s, url, log)
+}
+
+var errNoInstallation = errors.New("holds no Sutler installation; name the right directory with --data")
+
+// openWith uses the mirror of the repo at url, or the embedded forge if that is "".
+func openWith(ctx context.Context, s Settings, url string, log *slog.Logger) (*installation, error) {
+	dir := s.RepoDir()
+	if url != "" {
+		dir = s.mirrorDir()
+	}
+	repo, err := gitrepo.Open(dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s holds no Sutler installation; name the right directory with --data", s.Data)
+		return nil, fmt.Errorf("%s %w", s.Data, errNoInstallation)
 	}
 	if err != nil {
 		return nil, err
 	}
-	in := &installation{Settings: s, repo: repo, log: log}
+	in := &installation{Settings: s, repo: repo, origin: cmp.Or(url, dir), log: log}
 	if in.store, err = s.openStore(ctx, log); err != nil {
 		return nil, err
 	}
@@ -132,8 +150,11 @@ func (s Settings) SeedRepo(source string) error {
 		return errors.New("there is no platform repo yet: write one with `sutler init DIR`, and start once with --repo DIR")
 	}
 	_, err := gitrepo.Import(s.RepoDir(), source, func(repo *gitrepo.Repo) error {
-		_, err := platform.NewSource(repo, true).Main()
-		return err
+		main, err := platform.NewSource(repo, true).Main()
+		if err != nil {
+			return err
+		}
+		return main.Broken
 	})
 	return err
 }

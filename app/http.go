@@ -12,13 +12,19 @@ import (
 	"github.com/sutler-portal/sutler/app/gate"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/web"
+	"github.com/sutler-portal/sutler/app/webhook"
 )
 
-// Routes returns everything that the public listener serves, and each route as "METHOD /path".
-func Routes(p *portal.Portal, g *gate.Gate, ext web.Extension, log *slog.Logger) (http.Handler, []string) {
+// Routes returns everything that the public listener serves, and each route as "METHOD /path". hook may be nil.
+func Routes(p *portal.Portal, g *gate.Gate, ext web.Extension, hook *webhook.Receiver, log *slog.Logger) (http.Handler, []string) {
 	health := probes(p, log)
 	mux, routers := http.NewServeMux(), map[string]*echo.Echo{
 		"/": web.Handler(p, g, log, ext), "/api/": api.Handler(p, g, log), "/healthz": health, "/readyz": health,
+	}
+	if hook != nil {
+		routers[webhook.Path] = hook.Handler(g)
+	} else {
+		mux.Handle(webhook.Path, http.NotFoundHandler())
 	}
 	var routes []string
 	for pattern, router := range routers {

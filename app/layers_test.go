@@ -17,8 +17,10 @@ var layers = []string{
 	"app/catalog app/audit",
 	"app/access",
 	"app/store app/gitrepo app/runner app/config app/oidc app/gate app/enginefetch",
-	"app/platform app/forge/embedded app/scaffold app/tfstate",
-	"app/portal app/reconcile",
+	"app/platform app/forge/embedded app/forge/hosted app/scaffold app/tfstate",
+	"app/forge/github app/forge/gitlab app/forge/gitea",
+	"app/portal app/reconcile app/webhook",
+	"app/doctor",
 	"views/ui",
 	"views",
 	"app/web app/api",
@@ -35,6 +37,7 @@ var layers = []string{
 var homes = map[string]string{
 	"github.com/go-git/": "app/gitrepo", "database/sql": "app/store", "github.com/riverqueue/": "app/store", "os/exec": "app/runner",
 	"github.com/coreos/go-oidc/": "app/oidc", "golang.org/x/oauth2": "app/oidc",
+	"github.com/google/go-github/": "app/forge/github", "gitlab.com/": "app/forge/gitlab", "code.gitea.io/": "app/forge/gitea",
 }
 
 func row(pkg string) int {

@@ -18,7 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sutler-portal/sutler/app/config"
-	"github.com/sutler-portal/sutler/app/forge/embedded"
+	"github.com/sutler-portal/sutler/app/forge/hosted"
 	"github.com/sutler-portal/sutler/app/gate"
 	"github.com/sutler-portal/sutler/app/listen"
 	"github.com/sutler-portal/sutler/app/oidc"
@@ -74,7 +74,7 @@ type Server struct {
 
 // NewServer takes the data directory. Close gives it up.
 func NewServer(settings ServerSettings, log *slog.Logger) (*Server, error) {
-	if err := settings.check(); err != nil {
+	if err := settings.Clean(); err != nil {
 		return nil, err
 	}
 	if _, err := os.Stat(settings.Data); errors.Is(err, fs.ErrNotExist) {
@@ -114,33 +114,34 @@ func (s *Server) Run(ctx context.Context, ext Extension) (err error) {
 		return err
 	}
 	defer func() { _ = private.Close() }()
-	if err := s.settings.SeedRepo(s.settings.Repo); err != nil {
-		return err
-	}
-	in, err := open(ctx, s.settings.Settings, s.log)
+	in, remote, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, in.store.Close()) }()
 
 	state := &tfstate.Backend{Store: in.store, Keys: in.keys, Log: s.log, URL: "http://" + private.Addr().String() + "/state"}
-	p, worker, err := in.assemble(ctx, state, ext)
+	p, worker, err := in.assemble(ctx, state, remote, ext)
 	if err != nil {
 		return err
 	}
 	p.SSO, p.Demo, p.Lifetimes = sso, ext.Accounts != nil, s.settings.Lifetimes
+	worker.BaseURL = entrance.BaseURL
+	watcher, hook := s.watch(worker)
+	p.ForgeFailure = watcher.Failure
 	var pages web.Extension
 	if p.Demo {
 		pages = ext.Accounts(p)
 	}
-	routes, _ := Routes(p, entrance, pages, s.log)
+	routes, _ := Routes(p, entrance, pages, hook, s.log)
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return listen.Serve(ctx, private, state) })
 	group.Go(func() error { return listen.Serve(ctx, public, routes) })
 	group.Go(func() error {
-		return in.store.RunJobs(ctx, store.Jobs{Advance: worker.Advance, Sweep: worker.Sweep, Workers: s.settings.Workers})
+		return in.store.RunJobs(ctx, store.Jobs{Advance: worker.Advance, Workers: s.settings.Workers})
 	})
+	group.Go(func() error { watcher.Run(ctx); return nil })
 	group.Go(func() error { return ext.Ready(ctx, p, entrance.BaseURL) })
 	return group.Wait()
 }
@@ -174,10 +175,10 @@ func (s *Server) entrance(ctx context.Context, listening string) (*gate.Gate, *o
 }
 
 // assemble builds the two use cases, and takes up whatever the last process left unfinished.
-func (in *installation) assemble(ctx context.Context, state *tfstate.Backend, ext Extension) (*portal.Portal, *reconcile.Worker, error) {
+func (in *installation) assemble(ctx context.Context, state *tfstate.Backend, remote *hosted.Forge, ext Extension) (*portal.Portal, *reconcile.Worker, error) {
 	source := platform.NewSource(in.repo, ext.BuiltInState)
 	if _, err := source.Main(); err != nil {
-		return nil, nil, fmt.Errorf("read the platform repo at %s: %w", in.RepoDir(), err)
+		return nil, nil, fmt.Errorf("read the platform repo at %s: %w", in.origin, err)
 	}
 	credentials, err := config.Load(in.Config)
 	if err != nil {
@@ -194,12 +195,14 @@ func (in *installation) assemble(ctx context.Context, state *tfstate.Backend, ex
 	if err != nil {
 		return nil, nil, err
 	}
-	forge := embedded.New(in.repo, in.store, time.Now)
+	p := &portal.Portal{Store: in.store, Source: source, Keys: in.keys, Now: time.Now, Logger: in.log}
+	if p.Forge, p.Embedded, err = in.forges(remote); err != nil {
+		return nil, nil, err
+	}
 	worker := &reconcile.Worker{
-		Store: in.store, Repo: in.repo, Source: source, Forge: forge, Runner: engine, Keys: in.keys,
+		Store: in.store, Repo: in.repo, Source: source, Forge: p.Forge, Hosted: remote, Reviewer: p.Reviewer, Runner: engine, Keys: in.keys,
 		Credentials: slices.Concat(ext.Credentials, credentials), StateEnv: state.Env, InitAdvice: ext.InitAdvice,
 		Node: node, Now: time.Now, Log: in.log,
 	}
-	p := &portal.Portal{Store: in.store, Source: source, Forge: forge, Keys: in.keys, Now: time.Now, Logger: in.log}
 	return p, worker, errors.Join(in.store.Recover(ctx, node), in.store.WakeDue(ctx))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/forge/hosted"
 	"github.com/sutler-portal/sutler/app/gate"
 	"github.com/sutler-portal/sutler/app/listen"
 	"github.com/sutler-portal/sutler/app/oidc"
@@ -29,6 +30,8 @@ type Settings struct {
 // RepoDir is where the embedded forge keeps its bare repository.
 func (s Settings) RepoDir() string { return filepath.Join(s.Data, "repo.git") }
 
+func (s Settings) mirrorDir() string { return filepath.Join(s.Data, "mirror.git") }
+
 func (s Settings) workDir() string { return cmp.Or(s.WorkDir, s.Data) }
 
 func (s Settings) mirrors() []string {
@@ -43,20 +46,25 @@ type ServerSettings struct {
 	Settings `embed:""`
 	Listen   string `env:"SUTLER_LISTEN" default:"127.0.0.1:8080" help:"Address to listen on."`
 	BaseURL  string `env:"SUTLER_BASE_URL" placeholder:"URL" help:"The portal's URL as people reach it. The default, on loopback only, is the listen address."`
-	Forge    string `env:"SUTLER_FORGE" default:"embedded" enum:"embedded" help:"Where the platform repo lives. This version has only the embedded forge."`
 	Repo     string `env:"SUTLER_REPO" placeholder:"PATH" type:"path" help:"On the first start, fill the embedded forge from a copy of this git repo's HEAD."`
 	Workers  int    `env:"SUTLER_WORKERS" default:"4" help:"How many plans run at once, and likewise applies."`
 
+	Forge     hosted.Settings  `embed:"" group:"The forge"`
 	OIDC      oidc.Settings    `embed:"" prefix:"oidc-" group:"Signing in"`
 	Lifetimes portal.Lifetimes `embed:"" group:"Signing in"`
 	Gate      gate.Settings    `embed:"" group:"Proxies and rate limits"`
 }
 
-func (s ServerSettings) check() error {
-	_, err := s.baseURL("127.0.0.1")
-	switch {
+// Clean checks the settings, and puts them in their usual form.
+func (s *ServerSettings) Clean() (err error) {
+	if s.Forge, err = s.Forge.Clean(); err != nil {
+		return err
+	}
+	switch _, err := s.baseURL("127.0.0.1"); {
 	case err != nil:
 		return err
+	case s.Forge.Hosted() && s.Repo != "":
+		return errors.New("--repo fills the embedded forge. To use that repo with " + s.Forge.Kind + ", push it there and leave --repo out")
 	case s.BaseURL == "" && !listen.IsLoopback(s.Listen):
 		return errors.New("a server that listens beyond loopback needs --base-url, such as https://sutler.example.com, for the identity provider to send people back to")
 	case s.Workers < 1:

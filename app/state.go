@@ -125,7 +125,7 @@ func (in *installation) plainCommands(resource request.Resource, root *platform.
 	var b strings.Builder
 	fmt.Fprintf(&b, "# The state of %s is in %q. It may hold secrets.\n", resource.ID, file)
 	b.WriteString("# To manage the resource without Sutler, set its provider's credentials and run:\n")
-	fmt.Fprintf(&b, "git clone %s platform\ncd %s\n", quote(in.RepoDir()), quote("platform/"+dir))
+	fmt.Fprintf(&b, "git clone %s platform\ncd %s\n", quote(in.origin), quote("platform/"+dir))
 	backend := root.Backend
 	if backend == "" {
 		b.WriteString("# From here on this copy is the state. Sutler's will not follow it.\n")

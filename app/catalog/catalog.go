@@ -23,6 +23,8 @@ type Catalog struct {
 	Kinds        []*Kind
 	// Notices tell the platform team of settings that are valid but have no effect.
 	Notices []string
+
+	forgeAccounts map[string]string
 }
 
 // Team is a group of people who own resources together.
@@ -37,6 +39,8 @@ type Environment struct {
 	Rules  request.Rules
 	SignIn SignInRule
 	Teams  Only
+	// ForgeReviews lets a reviewer approve on the forge instead of in Sutler.
+	ForgeReviews bool
 }
 
 // Load reads the catalog from the root of a platform repo. A fault in sutler.hcl fails it; a fault

@@ -33,6 +33,10 @@ func TestAFaultInTheSettingsIsNamed(t *testing.T) {
 		"environment \"a\" {\nsign_in {}\n}":                  "needs max_age or acr",
 		"environment \"a\" {\nsign_in { max_age = 15 }\n}":    "a minute or more",
 		"environment \"a\" {\nsign_in { acr = [\"a b\"] }\n}": "one word",
+
+		`forge_accounts = { kim = "kim" }`:                                        "one email address",
+		`forge_accounts = { kim = "a@example.com", "@Kim" = "b@example.com" }`:    "two people",
+		"environment \"a\" {\nforge_reviews = true\nsign_in { acr = [\"a\"] }\n}": "cannot meet sign_in",
 	} {
 		if _, err := catalog.Load(repo(t, "sutler.hcl", src)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s gives %v, want %q", src, err, want)

@@ -3,6 +3,7 @@ package catalog
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,6 +42,31 @@ func (m *Members) add(groups, emails []string) error {
 			return fmt.Errorf("member %q must be one email address, such as \"name@example.com\"", email)
 		}
 		m.Emails = append(m.Emails, email)
+	}
+	return nil
+}
+
+func cleanLogin(login string) string { return strings.TrimPrefix(CleanEmail(login), "@") }
+
+// ForgeAccount returns the email address of the person behind a login on the forge, or "".
+func (c *Catalog) ForgeAccount(login string) string { return c.forgeAccounts[cleanLogin(login)] }
+
+func (c *Catalog) addForgeAccounts(accounts map[string]string) error {
+	c.forgeAccounts = map[string]string{}
+	for _, login := range slices.Sorted(maps.Keys(accounts)) {
+		var person Members
+		if err := person.add(nil, []string{accounts[login]}); err != nil {
+			return err
+		}
+		if known := c.ForgeAccount(login); known != "" && known != person.Emails[0] {
+			return fmt.Errorf("%q stands for two people; capitals make no difference in a login", login)
+		}
+		c.forgeAccounts[cleanLogin(login)] = person.Emails[0]
+	}
+	for _, environment := range c.Environments {
+		if environment.ForgeReviews && len(accounts) == 0 {
+			c.Notices = append(c.Notices, "No review on the forge counts in "+environment.Name+" until forge_accounts names the reviewers.")
+		}
 	}
 	return nil
 }

@@ -47,12 +47,13 @@ type teamBlock struct {
 }
 
 type environmentBlock struct {
-	Name       string          `hcl:"name,label"`
-	Approvals  *int            `hcl:"approvals,optional"`
-	Apply      string          `hcl:"apply,optional"`
-	Teams      Only            `hcl:"teams,optional"`
-	SignIn     *signInBlock    `hcl:"sign_in,block"`
-	Capacities []reservedBlock `hcl:"capacity,block"`
+	Name         string          `hcl:"name,label"`
+	Approvals    *int            `hcl:"approvals,optional"`
+	Apply        string          `hcl:"apply,optional"`
+	Teams        Only            `hcl:"teams,optional"`
+	ForgeReviews bool            `hcl:"forge_reviews,optional"`
+	SignIn       *signInBlock    `hcl:"sign_in,block"`
+	Capacities   []reservedBlock `hcl:"capacity,block"`
 }
 
 type kindBlock struct {
@@ -125,6 +126,7 @@ func parseSettings(src []byte) (*Catalog, error) {
 	for _, block := range file.Auditors {
 		report("auditors", c.Auditors.add(block.Groups, block.Members))
 	}
+	report("forge_accounts", c.addForgeAccounts(file.ForgeAccounts))
 	return c, errors.Join(errs...)
 }
 
@@ -160,8 +162,11 @@ func (c *Catalog) addEnvironment(block environmentBlock) error {
 	for _, capacity := range block.Capacities {
 		c.Notices = append(c.Notices, fmt.Sprintf("Capacity %q in %s is not enforced by this version of Sutler.", capacity.Name, block.Name))
 	}
+	if block.ForgeReviews && block.SignIn != nil {
+		return errors.New("a review on the forge cannot meet sign_in; remove that block or forge_reviews")
+	}
 	signIn, err := block.SignIn.rule()
-	c.Environments = append(c.Environments, Environment{Name: block.Name, Rules: rules, SignIn: signIn, Teams: block.Teams})
+	c.Environments = append(c.Environments, Environment{Name: block.Name, Rules: rules, SignIn: signIn, Teams: block.Teams, ForgeReviews: block.ForgeReviews})
 	return err
 }
 

@@ -108,6 +108,9 @@ func (s Settings) infoFile() string { return filepath.Join(s.Data, "demo.json") 
 // writeInfo renames the file into place, because scripts wait for it to appear and read it at once.
 func (s Settings) writeInfo(ctx context.Context, p *portal.Portal, url string) (err error) {
 	info := Info{URL: url, Repo: s.RepoDir(), Tokens: map[string]string{}}
+	if s.Forge.Hosted() {
+		info.Repo = s.Forge.CloneURL()
+	}
 	for _, a := range accountsOf(p) {
 		if info.Tokens[a.Name], err = p.DemoToken(ctx, a.user()); err != nil {
 			return err

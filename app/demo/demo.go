@@ -43,6 +43,9 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 		log.WarnContext(ctx, "the provider mirror is not used, because the demo runs real providers only with --real-providers")
 		s.ProviderMirror = ""
 	}
+	if err := s.Clean(); err != nil {
+		return err
+	}
 	server, err := app.NewServer(s.ServerSettings, log)
 	if err != nil {
 		return err
@@ -77,7 +80,7 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 
 // seed gives a new demo the built-in repo: what `sutler init` writes, with the sandbox's resources.
 func (s Settings) seed() error {
-	if _, err := os.Stat(s.RepoDir()); err == nil || s.Repo != "" {
+	if _, err := os.Stat(s.RepoDir()); err == nil || s.Repo != "" || s.Forge.Hosted() {
 		return nil
 	}
 	if s.RealProviders {

@@ -13,8 +13,11 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/sutler-portal/sutler/app/forge/forgetest"
 	"github.com/sutler-portal/sutler/app/scaffold"
 )
+
+func init() { forges["RealGitea"] = forgetest.StartGitea }
 
 // gitea administers the lab's Gitea, which outlives a test, so every name ends in a suffix.
 type gitea struct {
@@ -22,8 +25,6 @@ type gitea struct {
 	suffix string
 	teams  map[string]int
 }
-
-const giteaPassword = "lab-only-password"
 
 func (g gitea) call(method, path, body string, args ...any) reply {
 	g.t.Helper()
@@ -40,7 +41,7 @@ func newGitea(t *testing.T, teams ...string) gitea {
 		made := g.call("POST", "/orgs/ml"+g.suffix+"/teams", `{"name": %q, "permission": "read", "units": ["repo.code"]}`, name).expect(201)
 		g.teams[name] = decode[struct{ ID int }](made).ID
 		g.call("POST", "/admin/users", `{"username": "%s", "email": "%[1]s@lab.test", "password": %q, "must_change_password": false}`,
-			name+g.suffix, giteaPassword).expect(201)
+			name+g.suffix, forgetest.GiteaPassword).expect(201)
 		g.membership("PUT", name, name)
 	}
 	return g
@@ -59,7 +60,7 @@ func (g gitea) signIn(page, user string, expected ...string) browser {
 	b.photograph("sign-in")
 	b.follow("#sso")
 	b.fill("#user_name", user+g.suffix)
-	b.fill("#password", giteaPassword)
+	b.fill("#password", forgetest.GiteaPassword)
 	b.follow(`form[action="/user/login"] button`)
 	b.follow("#authorize-app")
 	b.sees("#profile", user+g.suffix)

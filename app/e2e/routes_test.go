@@ -17,6 +17,7 @@ import (
 	"github.com/sutler-portal/sutler/app/oidc"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/web"
+	"github.com/sutler-portal/sutler/app/webhook"
 	"github.com/sutler-portal/sutler/views/demoviews"
 )
 
@@ -42,6 +43,7 @@ GET  /auth/start                                             303 303 303 303 303
 GET  /auth/callback                                          401 401 401 401 401 401 401 401 401 401
 GET  /auth/link                                              200 200 200 200 200 200 200 200 200 200
 POST /auth/link                                              401 401 401 401 401 401 401 401 401 401
+POST /webhook                                                404 404 404 404 404 404 404 404 404 404
 POST /demo/sign-in                                           404 404 404 404 404 404 404 404 404 404
 GET  /                                                       303 200 200 200 200 200 200 200 303 303
 GET  /profile                                                303 200 200 200 200 200 200 200 303 303
@@ -89,12 +91,12 @@ POST /tokens/:token/revoke                                   401 404 303 404 404
 POST /people/:user/revoke                                    401 403 403 403 403 403 303 403 401 401
 POST /sign-out                                               303 303 303 303 303 303 303 303 303 303`
 
-// registered lists the routes of a server that has every way to sign in.
+// registered lists the routes of a server that has every way to sign in, and a webhook.
 func registered(t *testing.T) []string {
 	g, err := gate.New(gate.Settings{}, "")
 	must(t, err)
 	demo := web.Extension{SignInPath: demoviews.SignInPath, Identify: func(*http.Request) (access.User, error) { return access.User{}, nil }}
-	_, routes := app.Routes(&portal.Portal{SSO: &oidc.Provider{}}, g, demo, slog.New(slog.DiscardHandler))
+	_, routes := app.Routes(&portal.Portal{SSO: &oidc.Provider{}}, g, demo, &webhook.Receiver{}, slog.New(slog.DiscardHandler))
 	return routes
 }
 

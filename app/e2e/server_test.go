@@ -101,12 +101,18 @@ func startNotes(t *testing.T, extra scaffold.Files) *server {
 	return newNotes(t, extra).start()
 }
 
-// newNotes sets a server up on the test repo. Its engine is the real one, behind a script that lets
-// a test hold a plan back and find the process of an apply.
+// newNotes sets a server up on the test repo.
 func newNotes(t *testing.T, extra scaffold.Files) *server {
 	t.Helper()
-	s := newServer(t, "--repo", testrepo.New(t, extra))
+	return newServer(t, "--repo", testrepo.New(t, extra)).forNotes()
+}
+
+// forNotes puts the real engine behind a script that lets a test count plans, hold one back, and
+// find the process of an apply.
+func (s *server) forNotes() *server {
+	s.t.Helper()
 	s.write("engine", fmt.Sprintf(`#!/bin/sh
+[ "$1" != plan ] || echo plan >> "$SCRATCH/plans"
 [ "$1" != plan ] || while [ -e "$SCRATCH/hold-plan" ]; do sleep 0.05; done
 [ "$1" != apply ] || echo $$ > "$SCRATCH/apply.pid"
 exec %q "$@"

@@ -4,6 +4,7 @@ package forge
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 // Errors that callers tell apart.
@@ -11,9 +12,21 @@ var (
 	ErrNoMR = errors.New("there is no such merge request")
 	// ErrHeadMoved means that the branch holds a commit that the caller did not expect.
 	ErrHeadMoved = errors.New("the branch holds an unexpected commit")
-	// ErrNotMergeable means that the merge request is closed, or conflicts with main.
+	// ErrNotMergeable means that the merge request is closed, is aimed at another branch, or conflicts with main.
 	ErrNotMergeable = errors.New("the merge request cannot be merged")
+	// ErrBehind means that the forge merges only a branch that starts from the newest main.
+	ErrBehind = errors.New("the branch is behind main")
 )
+
+// Refusal is a forge's no to a merge that is sound in itself.
+type Refusal struct {
+	// Reason ends the sentence "The forge will not merge, because".
+	Reason string
+	// Passing is true where the obstacle should go by itself, as a running check does.
+	Passing bool
+}
+
+func (r *Refusal) Error() string { return "the forge will not merge, because " + r.Reason }
 
 // State is where a merge request stands.
 type State string
@@ -30,8 +43,14 @@ type MR struct {
 	Number int
 	URL    string
 	State  State
+	// Branch is "" for a merge request from a fork, where anyone can choose any name.
+	Branch string
+	// Author is a login, or "" on a forge that has none.
+	Author string
 	Head   string
-	// MergeCommit is the commit of main that took it in.
+	// Retargeted is true if it is aimed at, or was merged into, another branch than main.
+	Retargeted bool
+	// MergeCommit is the commit that took it in.
 	MergeCommit string
 }
 
@@ -39,55 +58,44 @@ type MR struct {
 type Draft struct {
 	Branch string
 	Title  string
-	// Request is the ID of the request that it carries, for a link back.
-	Request string
+	// Request is the ID of the request that it carries, and Link that request's page.
+	Request, Link string
+	// Asker, Reason and Ticket are people's own words.
+	Asker, Reason, Ticket string
 }
 
-// CheckState is the state of one commit status.
-type CheckState string
-
-// The states of a check.
-const (
-	Pending CheckState = "pending"
-	Passed  CheckState = "passed"
-	Failed  CheckState = "failed"
-)
-
-// Check is one commit status. The JSON names are a stored format.
-type Check struct {
-	Name        string     `json:"name"`
-	State       CheckState `json:"state"`
-	Description string     `json:"description"`
-}
-
-// Report is what a merge request says about its request. It holds no attribute values, since
-// more people can read a forge than a team's pages. The JSON names are a stored format.
-type Report struct {
-	Checks []Check `json:"checks"`
-	// Changes are the plan's verbs and addresses, deletions first.
-	Changes []PlannedChange `json:"changes,omitempty"`
-}
-
-// PlannedChange is one line of a plan's summary.
-type PlannedChange struct {
-	Verb    string `json:"verb"`
-	Address string `json:"address"`
+// Merging is the order to merge.
+type Merging struct {
+	Number int
+	Branch string
+	// Head is the commit that the branch has to be at.
+	Head  string
+	Title string
+	// Checks are set on Head first, since branch protection may be waiting for them.
+	Checks []Check
 }
 
 // Forge hosts the platform repo. Every method may be repeated after a lost reply, except Open,
-// before which callers ask FindByBranch.
+// before which callers ask Find.
+//
+// Fetch, List, Find and Merge bring the local repo's main up to date. After the last two it also
+// holds an open merge request's head, and the commit that merged one into main.
 type Forge interface {
+	Fetch(ctx context.Context) error
 	// Push points a branch at commit. It may replace only one of the commits in over.
 	Push(ctx context.Context, branch, commit string, over []string) error
-	// FindByBranch returns the branch's merge request in whatever state, or ErrNoMR.
-	FindByBranch(ctx context.Context, branch string) (MR, error)
-	Open(ctx context.Context, draft Draft) (MR, error)
-	// Report replaces what the merge request says about its request.
-	Report(ctx context.Context, number int, report Report) error
-	// Merge merges if the branch is still at head. Already merged is success.
-	Merge(ctx context.Context, number int, head string) (MR, error)
-	// Close closes the merge request unless it is merged. It leaves the branch.
-	Close(ctx context.Context, number int) error
 	// DeleteBranch deletes a branch if it is at one of the commits in over, and otherwise does nothing.
 	DeleteBranch(ctx context.Context, branch string, over []string) error
+	// List returns the open merge requests, everyone's.
+	List(ctx context.Context) ([]MR, error)
+	// Find returns the branch's merge request in whatever state, or ErrNoMR. number is 0 if it is not known.
+	Find(ctx context.Context, branch string, number int) (MR, error)
+	Open(ctx context.Context, draft Draft) (MR, error)
+	// Report replaces what the merge request says about its request. It returns since when, by the
+	// forge's own clock, it has said that.
+	Report(ctx context.Context, mr MR, report Report) (time.Time, error)
+	// Merge never overrides the forge's rules. Already merged is success.
+	Merge(ctx context.Context, m Merging) (MR, error)
+	// Close closes the merge request unless it is merged. It leaves the branch.
+	Close(ctx context.Context, mr MR) error
 }

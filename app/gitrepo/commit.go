@@ -114,12 +114,16 @@ func (b blob) Encode(o plumbing.EncodedObject) error {
 	return w.Close()
 }
 
-// store writes an object and syncs it, so that no ref can outlast what it points to.
 func (r *Repo) store(e encoder) (plumbing.Hash, error) {
 	o := r.storage.NewEncodedObject()
 	if err := e.Encode(o); err != nil {
 		return plumbing.ZeroHash, err
 	}
+	return r.write(o)
+}
+
+// write syncs the object too, so that no ref can outlast what it points to.
+func (r *Repo) write(o plumbing.EncodedObject) (plumbing.Hash, error) {
 	hash, err := r.storage.SetEncodedObject(o)
 	if err != nil {
 		return plumbing.ZeroHash, err

@@ -102,37 +102,53 @@ func (r *Repo) Merge(main, head string, note Note) (string, error) {
 	return hash.String(), nil
 }
 
+// reach is how far back MergedBy follows a branch to find where it left main.
+const reach = 100
+
 // MergedBy returns the commit on main's own line that brought head into it, or "" if none did.
-// It looks no further back than since, an earlier commit of main.
-func (r *Repo) MergedBy(main, head, since string) (string, error) {
-	return locked(r, func() (string, error) {
-		var line []*object.Commit
-		for hash := main; hash != since; {
-			commit, err := r.commit(hash)
-			if err != nil {
-				return "", fmt.Errorf("look for %s in main: %w", head, err)
-			}
-			if line = append(line, commit); commit.NumParents() == 0 {
-				break
-			}
-			hash = commit.ParentHashes[0].String()
+func (r *Repo) MergedBy(main, head string) (string, error) {
+	merge, err := locked(r, func() (string, error) {
+		// What lies behind head cannot hold it, so the search stops there.
+		behind, err := r.line(head, func(n int, _ plumbing.Hash) bool { return n > reach })
+		if err != nil {
+			return "", err
 		}
+		seen := map[plumbing.Hash]bool{}
+		for _, commit := range behind[1:] {
+			seen[commit.Hash] = true
+		}
+		line, err := r.line(main, func(_ int, hash plumbing.Hash) bool { return seen[hash] })
 		// Oldest first, so that each commit is searched only for what it added.
-		seen := map[plumbing.Hash]bool{plumbing.NewHash(since): true}
-		for i := len(line) - 1; i >= 0; i-- {
-			err := object.NewCommitPreorderIter(line[i], seen, nil).ForEach(func(c *object.Commit) error {
+		for i := len(line) - 1; i >= 0 && err == nil; i-- {
+			err = object.NewCommitPreorderIter(line[i], seen, nil).ForEach(func(c *object.Commit) error {
 				seen[c.Hash] = true
 				return nil
 			})
-			if err != nil {
-				return "", fmt.Errorf("look for %s in main: %w", head, err)
-			}
-			if head != since && seen[plumbing.NewHash(head)] {
-				return line[i].Hash.String(), nil
+			if seen[plumbing.NewHash(head)] {
+				return line[i].Hash.String(), err
 			}
 		}
-		return "", nil
+		return "", err
 	})
+	if err != nil {
+		return "", fmt.Errorf("look for %s in main: %w", head, err)
+	}
+	return merge, nil
+}
+
+// line follows first parents from a commit, up to the one for which stop is true.
+func (r *Repo) line(from string, stop func(n int, hash plumbing.Hash) bool) (line []*object.Commit, err error) {
+	for hash := plumbing.NewHash(from); !stop(len(line), hash); {
+		commit, err := r.commit(hash.String())
+		if err != nil {
+			return nil, err
+		}
+		if line = append(line, commit); commit.NumParents() == 0 {
+			break
+		}
+		hash = commit.ParentHashes[0]
+	}
+	return line, nil
 }
 
 // Parent returns a commit's first parent.

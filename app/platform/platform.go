@@ -19,9 +19,8 @@ type Source struct {
 	// builtInState makes every root ignore its environment's backend.hcl.
 	builtInState bool
 
-	mu       sync.Mutex
-	latest   *Snapshot
-	lastGood *catalog.Catalog
+	mu     sync.Mutex
+	latest *Snapshot
 }
 
 // NewSource reads from repo. With builtInState, no backend that the repo configures is ever used,
@@ -57,14 +56,33 @@ func (s *Source) Main() (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if snap.Broken != nil && s.lastGood == nil {
-		return nil, snap.Broken
-	}
 	if snap.Broken != nil {
-		snap.Catalog = s.lastGood
+		if snap.Catalog = s.lastGood(commit); snap.Catalog == nil {
+			return nil, snap.Broken
+		}
 	}
-	s.latest, s.lastGood = snap, snap.Catalog
+	s.latest = snap
 	return snap, nil
+}
+
+// maxBroken bounds the search for a good catalog, in commits.
+const maxBroken = 500
+
+// lastGood looks back along main, so that it finds the same catalog after a restart. It is nil if there is none.
+func (s *Source) lastGood(commit string) *catalog.Catalog {
+	for range maxBroken {
+		commit, _ = s.repo.Parent(commit) // The first commit has none, which fails At.
+		if s.latest != nil && s.latest.Commit == commit {
+			return s.latest.Catalog
+		}
+		switch snap, err := s.At(commit); {
+		case err != nil:
+			return nil
+		case snap.Broken == nil:
+			return snap.Catalog
+		}
+	}
+	return nil
 }
 
 // At returns the repo at a commit. Its Catalog is nil if it is Broken.
@@ -80,6 +98,13 @@ func (s *Source) At(commit string) (*Snapshot, error) {
 		snap.Catalog = c
 	}
 	return snap, nil
+}
+
+// WithoutBackends returns the snapshot as if no environment had a backend.hcl.
+func (s *Snapshot) WithoutBackends() *Snapshot {
+	plain := *s
+	plain.builtInState = true
+	return &plain
 }
 
 // Slot returns what a slot holds.

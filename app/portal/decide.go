@@ -2,6 +2,7 @@ package portal
 
 import (
 	"context"
+	"time"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/audit"
@@ -109,7 +110,9 @@ func (p *Portal) drop(ctx context.Context, a access.Actor, right access.Right, a
 	return p.decide(ctx, a, attempt{right: right, action: action}, id, func(r request.Request) (request.Request, error) {
 		if r.OpenMR() != nil && r.Phase() != request.Applying {
 			// A forge that does not answer must not keep anyone from saying no.
-			if mr, err := p.Forge.FindByBranch(ctx, r.Branch().Name); err == nil && mr.State == forge.Merged {
+			brief, cancel := context.WithTimeout(ctx, 3*time.Second)
+			defer cancel()
+			if mr, err := p.Forge.Find(brief, r.Branch().Name, r.OpenMR().Number); err == nil && mr.State == forge.Merged && !mr.Retargeted {
 				return r, fault.Conflict("The merge request has just been merged on the forge. Reload in a moment to see the ways on.")
 			}
 		}

@@ -135,7 +135,10 @@ type MergeRequest struct {
 // MergeRequest returns a merge request's page. A person may have pushed other files than the
 // request's own, and those are only for someone who sees the whole repo.
 func (p *Portal) MergeRequest(ctx context.Context, a access.Actor, number int) (MergeRequest, error) {
-	page, err := p.Forge.Page(ctx, number)
+	if p.Embedded == nil {
+		return MergeRequest{}, access.ErrNotFound()
+	}
+	page, err := p.Embedded.Page(ctx, number)
 	if errors.Is(err, forge.ErrNoMR) {
 		err = access.ErrNotFound()
 	}

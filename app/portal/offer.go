@@ -47,6 +47,11 @@ func (p *Portal) Offer(a access.Actor) (Offer, error) {
 	if !a.Platform() {
 		return offer, nil
 	}
+	if p.ForgeFailure != nil {
+		if err := p.ForgeFailure(); err != nil {
+			offer.Notices = append(offer.Notices, "Sutler cannot read the forge, so requests wait. `sutler doctor` helps an admin find out why: "+err.Error())
+		}
+	}
 	if main.Broken != nil {
 		offer.Notices = append(offer.Notices, "Until this is mended, nothing can be requested or planned, and roles are those of the last good sutler.hcl: "+main.Broken.Error())
 	}

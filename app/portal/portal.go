@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/forge"
 	"github.com/sutler-portal/sutler/app/forge/embedded"
 	"github.com/sutler-portal/sutler/app/keys"
 	"github.com/sutler-portal/sutler/app/oidc"
@@ -26,8 +27,12 @@ import (
 type Portal struct {
 	Store  *store.Store
 	Source *platform.Source
-	Forge  *embedded.Forge
-	Keys   *keys.Ring
+	Forge  forge.Forge
+	// Embedded has the pages of the embedded forge. It is nil on an installation that never used that.
+	Embedded *embedded.Forge
+	// ForgeFailure, if set, says why the forge cannot be read just now, or nil.
+	ForgeFailure func() error
+	Keys         *keys.Ring
 	// SSO is nil on a demo that has no single sign-on.
 	SSO *oidc.Provider
 	// Demo lets the demo's accounts in.

@@ -15,9 +15,7 @@ import (
 
 // follow watches a started apply to its end. It never starts one.
 func (j *job) follow(ctx context.Context) error {
-	if err := j.report(ctx); err != nil {
-		j.Log.WarnContext(ctx, "forge not told of the apply yet", "request", j.r.ID, "error", err)
-	}
+	j.reportInPassing(ctx)
 	rn, _, err := j.appliedRun(ctx, j.r.Current.Apply.Run)
 	if err != nil {
 		return err

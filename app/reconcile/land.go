@@ -2,16 +2,17 @@ package reconcile
 
 import (
 	"context"
-	"errors"
 
 	"github.com/sutler-portal/sutler/app/config"
-	"github.com/sutler-portal/sutler/app/forge"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
 )
 
 func (j *job) takeLane(ctx context.Context) error {
+	if j.r.Current.Delay != nil {
+		j.reportInPassing(ctx)
+	}
 	taken, err := j.Store.TakeLane(ctx, j.claim)
 	if err == nil && !taken {
 		return errBlocked
@@ -32,7 +33,7 @@ func (j *job) land(ctx context.Context) error {
 		err = j.equipOrHold(ctx, rn, config.ApplyPhase)
 	}
 	if err == nil && j.r.OpenMR() != nil {
-		if commit, err = j.merge(ctx); err == nil {
+		if commit, err = j.merge(ctx, root); err == nil {
 			err = j.checkMerged(commit, root)
 		}
 	}
@@ -68,49 +69,4 @@ func (j *job) clear(ctx context.Context) (string, *platform.Root, error) {
 		return "", nil, errOvertaken
 	}
 	return commit, root, nil
-}
-
-func (j *job) merge(ctx context.Context) (string, error) {
-	branch := j.r.Branch()
-	mr, err := j.Forge.Merge(ctx, branch.MR.Number, branch.Head)
-	refused := errors.Is(err, forge.ErrHeadMoved) || errors.Is(err, forge.ErrNotMergeable)
-	if refused || err == nil && mr.Head != branch.Head {
-		return "", j.explainMerge(ctx)
-	}
-	if err != nil {
-		return "", err
-	}
-	_, err = j.record(ctx, func(r *request.Request) { r.Merged(pointer(mr), mr.MergeCommit, true, j.Now()) })
-	return mr.MergeCommit, err
-}
-
-// explainMerge finds out what a person did to the merge request at the last moment. If nothing,
-// the forge refused because of a conflict.
-func (j *job) explainMerge(ctx context.Context) error {
-	now, err := j.Store.Request(ctx, j.r.ID)
-	if err == nil {
-		err = j.observe(ctx, now)
-	}
-	if err == nil {
-		err = j.conflict()
-	}
-	return err
-}
-
-// checkMerged compares the merge commit with what was planned. A merge pins only the branch's head,
-// and main may have moved since the final plan.
-func (j *job) checkMerged(commit string, planned *platform.Root) error {
-	merged, err := j.Source.At(commit)
-	if err != nil {
-		return err
-	}
-	slot, err := merged.Slot(j.r.Slot)
-	if err != nil {
-		return err
-	}
-	root, err := merged.Root(j.r.Resource, j.r.Root)
-	if err != nil || slot != j.r.Current.Edit.After || root.Rules != planned.Rules || root.Inputs(j.Keys) != planned.Inputs(j.Keys) {
-		return errOvertaken
-	}
-	return nil
 }

@@ -10,59 +10,30 @@ import (
 	"github.com/sutler-portal/sutler/app/request"
 )
 
-// Sweep wakes the requests that are due, and looks at what people have done to open merge requests.
-func (w *Worker) Sweep(ctx context.Context) error {
-	errs := []error{w.Store.WakeDue(ctx)}
-	watched, err := w.Store.Watched(ctx)
-	for _, r := range watched {
-		err := w.observe(ctx, r)
-		if err == nil {
-			err = w.checkSlot(ctx, r)
-		}
-		if !errors.Is(err, errOvertaken) {
-			errs = append(errs, err)
-		}
-	}
-	if ctx.Err() != nil {
-		return nil //nolint:nilerr // The server is stopping, which is what failed them.
-	}
-	return errors.Join(append(errs, err)...)
-}
-
-// observe reads the request's merge request and records what has happened to it. It returns
-// errOvertaken if anything had, since r is then out of date.
+// observe brings main up to date, reads the request's merge request and records what has happened
+// to it. It returns errOvertaken if anything had, since r is then out of date.
 func (w *Worker) observe(ctx context.Context, r request.Request) error {
 	branch := r.Branch()
 	if branch == nil || branch.Merge != nil {
-		return nil
+		return w.Forge.Fetch(ctx)
 	}
-	mr, err := w.Forge.FindByBranch(ctx, branch.Name)
+	mr, err := w.Forge.Find(ctx, branch.Name, branch.Number())
 	if errors.Is(err, forge.ErrNoMR) {
-		return nil
+		if branch.MR == nil {
+			return nil
+		}
+		mr, err = forge.MR{State: forge.Closed}, nil // Someone deleted it.
 	}
 	if err != nil {
 		return err
 	}
-	change, err := w.interpret(r, mr)
-	if err != nil || change == nil {
+	switch change, err := w.interpret(r, mr); {
+	case err != nil:
 		return err
+	case change != nil:
+		return w.overtake(ctx, r, change)
 	}
-	return w.overtake(ctx, r, change)
-}
-
-// checkSlot tells of a conflict before reviewers spend their time on the request.
-func (w *Worker) checkSlot(ctx context.Context, r request.Request) error {
-	main, err := w.Source.Main()
-	if err != nil {
-		return err
-	}
-	slot, err := main.Slot(r.Slot)
-	if err != nil || r.Current.Hold != nil || r.SlotFits(slot) {
-		return err
-	}
-	return w.overtake(ctx, r, func(r *request.Request) {
-		r.HoldFor(request.Hold{Cause: request.HoldConflict, Message: conflictMessage(r.Slot), At: w.Now()})
-	})
+	return w.countReviews(ctx, r, mr)
 }
 
 // overtake applies change unless the request has moved on since r was read. Either way r is then out of date.
@@ -83,12 +54,13 @@ func (w *Worker) overtake(ctx context.Context, r request.Request, change func(*r
 func (w *Worker) interpret(r request.Request, mr forge.MR) (func(*request.Request), error) {
 	branch, now := r.Branch(), w.Now()
 	switch {
-	case mr.State == forge.Merged:
-		before, err := w.Repo.Parent(mr.MergeCommit)
-		if err != nil {
-			return nil, err
+	case mr.Retargeted && mr.State != forge.Closed:
+		if branch.Spoiled {
+			return nil, nil
 		}
-		intact, err := w.carriesOnlyEdit(r, before, mr.Head)
+		return func(r *request.Request) { r.Retargeted(now) }, nil
+	case mr.State == forge.Merged:
+		intact, err := w.mergedOnlyEdit(r, mr)
 		return func(r *request.Request) { r.Merged(pointer(mr), mr.MergeCommit, intact, now) }, err
 	case mr.State == forge.Closed && (!branch.Spoiled || !r.NeedsRepair()):
 		return func(r *request.Request) { r.ClosedOnForge(now) }, nil
@@ -103,6 +75,15 @@ func (w *Worker) interpret(r request.Request, mr forge.MR) (func(*request.Reques
 		return func(r *request.Request) { r.ForeignCommit(now) }, err
 	}
 	return func(r *request.Request) { r.HeadMoved(mr.Head) }, nil
+}
+
+// mergedOnlyEdit looks at what main gained, since the head may be gone after a squash.
+func (w *Worker) mergedOnlyEdit(r request.Request, mr forge.MR) (bool, error) {
+	before, err := w.Repo.Parent(mr.MergeCommit)
+	if err != nil {
+		return false, err
+	}
+	return w.carriesOnlyEdit(r, before, mr.MergeCommit)
 }
 
 // carriesOnlyEdit reports whether merging head into main would make the revision's edit and no other.

@@ -1,10 +1,12 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
+	"time"
 
 	"github.com/sutler-portal/sutler/app/forge"
 	"github.com/sutler-portal/sutler/app/gitrepo"
@@ -22,41 +24,16 @@ func (j *job) proposeAndPlan(ctx context.Context) error {
 	planned := make(chan error, 1)
 	go func() { planned <- survive(func() error { return j.planForReview(ctx) }) }()
 	proposed := j.propose(ctx)
-	return errors.Join(proposed, <-planned)
+	// Joined with errOvertaken, the other's failure would be taken for harmless.
+	return errors.Join(slices.DeleteFunc([]error{proposed, <-planned}, func(err error) bool { return errors.Is(err, errOvertaken) })...)
 }
 
 func (j *job) propose(ctx context.Context) error {
-	main, err := j.Source.Main()
+	commit, err := j.push(ctx, j.r.Branch())
 	if err != nil {
 		return err
 	}
-	branch, edit := j.r.Branch(), j.r.Current.Edit
-	switch slot, err := main.Slot(j.r.Slot); {
-	case err != nil:
-		return err
-	case !j.r.SlotFits(slot):
-		return j.conflict()
-	case slot == edit.After:
-		_, err := j.record(ctx, func(r *request.Request) { r.AlreadyWritten(j.Now()) })
-		return err
-	}
-
-	commit, err := j.Repo.Commit(main.Commit, j.r.Slot.File, edit.After, j.commitNote())
-	if err != nil {
-		return err
-	}
-	if _, err := j.record(ctx, func(r *request.Request) { r.WillPush(commit) }); err != nil {
-		return err
-	}
-	err = j.Forge.Push(ctx, branch.Name, commit, branch.Commits)
-	if errors.Is(err, forge.ErrHeadMoved) {
-		_, err = j.record(ctx, func(r *request.Request) { r.ForeignCommit(j.Now()) })
-		return err
-	}
-	if err != nil {
-		return err
-	}
-	mr, err := j.ensureMR(ctx, branch.Name)
+	mr, err := j.ensureMR(ctx, j.r.Branch())
 	if err != nil {
 		return err
 	}
@@ -64,23 +41,61 @@ func (j *job) propose(ctx context.Context) error {
 	return err
 }
 
+// push puts main plus the edit on the branch. errOvertaken means that it found a reason not to, and recorded that.
+func (j *job) push(ctx context.Context, branch *request.Branch) (string, error) {
+	instead := func(change func(*request.Request, time.Time)) (string, error) {
+		_, err := j.record(ctx, func(r *request.Request) { change(r, j.Now()) })
+		return "", cmp.Or(err, errOvertaken)
+	}
+	main, err := j.Source.Main()
+	if err != nil {
+		return "", err
+	}
+	edit := j.r.Current.Edit
+	switch slot, err := main.Slot(j.r.Slot); {
+	case err != nil:
+		return "", err
+	case !j.r.SlotFits(slot):
+		return "", j.conflict()
+	case slot == edit.After:
+		return instead((*request.Request).AlreadyWritten)
+	}
+
+	commit, err := j.Repo.Commit(main.Commit, j.r.Slot.File, edit.After, j.commitNote())
+	if err != nil {
+		return "", err
+	}
+	if _, err := j.record(ctx, func(r *request.Request) { r.WillPush(commit) }); err != nil {
+		return "", err
+	}
+	if err = j.Forge.Push(ctx, branch.Name, commit, branch.Commits); errors.Is(err, forge.ErrHeadMoved) {
+		return instead((*request.Request).ForeignCommit)
+	}
+	return commit, err
+}
+
 // ensureMR looks before it creates: an earlier attempt may have opened the merge request and never
 // heard the reply.
-func (j *job) ensureMR(ctx context.Context, branch string) (forge.MR, error) {
-	mr, err := j.Forge.FindByBranch(ctx, branch)
-	if errors.Is(err, forge.ErrNoMR) {
-		mr, err = j.Forge.Open(ctx, forge.Draft{Branch: branch, Title: j.subject(), Request: string(j.r.ID)})
+func (j *job) ensureMR(ctx context.Context, branch *request.Branch) (forge.MR, error) {
+	mr, err := j.Forge.Find(ctx, branch.Name, branch.Number())
+	if errors.Is(err, forge.ErrNoMR) && branch.MR == nil {
+		mr, err = j.Forge.Open(ctx, forge.Draft{
+			Branch: branch.Name, Title: j.subject(), Request: string(j.r.ID), Link: j.link(),
+			Asker: j.r.Asked.By.Name, Reason: j.r.Reason, Ticket: j.r.Ticket,
+		})
 	}
 	return mr, err
 }
 
-// commitNote quotes the reason, so that no line of it can pass for a trailer.
+// commitNote links to the reason and does not quote it. A forge acts on words in a commit message,
+// such as a mention, "[skip ci]" or "closes #1", and offers no way to quote them.
 func (j *job) commitNote() gitrepo.Note {
 	rev := j.r.Current
-	message := fmt.Sprintf("%s\n\n> %s\n\nSutler-Request: %s\nSutler-Revision: %d\n",
-		j.subject(), strings.ReplaceAll(j.r.Reason, "\n", "\n> "), j.r.ID, rev.Number)
+	message := fmt.Sprintf("%s\n\nSee %s\n\nSutler-Request: %s\nSutler-Revision: %d\n", j.subject(), j.link(), j.r.ID, rev.Number)
 	return gitrepo.Note{Message: message, Author: rev.Made.By, At: rev.Made.At}
 }
+
+func (j *job) link() string { return j.BaseURL + "/requests/" + string(j.r.ID) }
 
 func (j *job) subject() string {
 	if j.r.Current.Reverts {

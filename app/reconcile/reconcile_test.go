@@ -64,22 +64,23 @@ func (u *unreliable) Push(ctx context.Context, branch, commit string, over []str
 }
 
 func (u *unreliable) Open(ctx context.Context, draft forge.Draft) (forge.MR, error) {
-	_, err := u.Forge.Open(ctx, draft)
+	mr, err := u.Forge.Open(ctx, draft)
 	if err := u.reply("open", err); err != nil {
 		return forge.MR{}, err
 	}
-	return u.FindByBranch(ctx, draft.Branch)
+	return mr, nil
 }
 
-func (u *unreliable) Report(ctx context.Context, number int, report forge.Report) error {
-	return u.reply("report", u.Forge.Report(ctx, number, report))
+func (u *unreliable) Report(ctx context.Context, mr forge.MR, report forge.Report) (time.Time, error) {
+	posted, err := u.Forge.Report(ctx, mr, report)
+	return posted, u.reply("report", err)
 }
 
-func (u *unreliable) Merge(ctx context.Context, number int, head string) (forge.MR, error) {
+func (u *unreliable) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
 	if u.beforeMerge != nil {
 		u.beforeMerge()
 	}
-	mr, err := u.Forge.Merge(ctx, number, head)
+	mr, err := u.Forge.Merge(ctx, m)
 	return mr, u.reply("merge", err)
 }
 
@@ -129,7 +130,7 @@ func newRig(t *testing.T) *rig {
 
 	source, direct := platform.NewSource(repo, false), embedded.New(repo, s, now)
 	g.forge, g.bare = &unreliable{Forge: direct}, testrepo.Checkout{T: t, Dir: repo.Dir()}
-	g.portal = &portal.Portal{Store: s, Source: source, Forge: direct, Keys: ring, Now: now}
+	g.portal = &portal.Portal{Store: s, Source: source, Forge: direct, Embedded: direct, Keys: ring, Now: now}
 	g.worker = &reconcile.Worker{
 		Store: s, Repo: repo, Source: source, Forge: g.forge, Keys: ring, StateEnv: state.Env, Now: now, Log: log,
 		Credentials: config.Credentials{{Env: map[string]string{"SCRATCH": g.scratch.Dir}}},
@@ -177,7 +178,7 @@ func (g *rig) approve() {
 func (g *rig) check(want string) {
 	g.t.Helper()
 	mrs := 0
-	for _, err := g.portal.Forge.Page(g.t.Context(), 1); err == nil; _, err = g.portal.Forge.Page(g.t.Context(), mrs+1) {
+	for _, err := g.portal.Embedded.Page(g.t.Context(), 1); err == nil; _, err = g.portal.Embedded.Page(g.t.Context(), mrs+1) {
 		mrs++
 	}
 	effects, _ := os.ReadFile(filepath.Join(g.scratch.Dir, "effects"))
@@ -216,7 +217,7 @@ func TestCancellingClosesAMergeRequestThatWasNeverRecorded(t *testing.T) {
 	must(g.portal.Cancel(t.Context(), engineer, g.id, ""))
 	g.settle(request.Cancelled)
 	g.check("1 MRs, 0 branches, 0 merges, 0 applies")
-	if state := must(g.portal.Forge.Page(t.Context(), 1)).State; state != forge.Closed {
+	if state := must(g.portal.Embedded.Page(t.Context(), 1)).State; state != forge.Closed {
 		t.Errorf("the merge request is %s", state)
 	}
 }

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/config"
 	"github.com/sutler-portal/sutler/app/forge"
+	"github.com/sutler-portal/sutler/app/forge/hosted"
 	"github.com/sutler-portal/sutler/app/gitrepo"
 	"github.com/sutler-portal/sutler/app/keys"
 	"github.com/sutler-portal/sutler/app/platform"
@@ -22,10 +24,16 @@ import (
 
 // Worker moves requests forward.
 type Worker struct {
-	Store       *store.Store
-	Repo        *gitrepo.Repo
-	Source      *platform.Source
-	Forge       forge.Forge
+	Store  *store.Store
+	Repo   *gitrepo.Repo
+	Source *platform.Source
+	Forge  forge.Forge
+	// Hosted is Forge if people review there, and nil for the embedded forge.
+	Hosted *hosted.Forge
+	// Reviewer returns the user with that verified address if they may review the resource, else the zero Person.
+	Reviewer func(ctx context.Context, email string, id request.ResourceID) (request.Person, error)
+	// BaseURL is the portal's, for links from the forge.
+	BaseURL     string
 	Runner      *runner.Runner
 	Keys        *keys.Ring
 	Credentials config.Credentials
@@ -37,6 +45,9 @@ type Worker struct {
 	Node string
 	Now  func() time.Time
 	Log  *slog.Logger
+
+	// merging lets one merge go at a time, since each puts the others behind main.
+	merging sync.Mutex
 }
 
 var (
@@ -134,6 +145,9 @@ func (j *job) do(ctx context.Context, step request.Step) error {
 	case request.Propose:
 		return j.proposeAndPlan(ctx)
 	case request.MakePlan:
+		if err := j.Forge.Fetch(ctx); err != nil {
+			return err
+		}
 		return j.planForReview(ctx)
 	case request.TakeLane:
 		return j.takeLane(ctx)
@@ -152,11 +166,14 @@ func (j *job) do(ctx context.Context, step request.Step) error {
 // settle records what a step's error means: a hold for a person, or trouble to try again after.
 func (j *job) settle(ctx context.Context, step request.Step, outcome error) error {
 	var change func(*request.Request) error
+	refusal, refused := errors.AsType[*forge.Refusal](outcome)
 	switch hold, held := errors.AsType[*holdError](outcome); {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.Is(outcome, store.ErrClaimLost):
 		return outcome
+	case refused:
+		change = j.ifCurrent(func(r *request.Request) { r.MergeRefused(refusal.Reason, refusal.Passing, j.Now()) })
 	case held:
 		change = j.ifCurrent(func(r *request.Request) {
 			r.HoldFor(request.Hold{Cause: hold.cause, Message: hold.message, Run: hold.run, At: j.Now()})

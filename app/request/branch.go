@@ -2,6 +2,7 @@ package request
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 )
@@ -78,6 +79,25 @@ func (r *Request) addBranch() {
 	r.Branches = append(r.Branches, Branch{Name: name})
 }
 
+var branchName = regexp.MustCompile(`^sutler/req-[a-z2-7]{10}/\d+$`)
+
+// IsBranch reports whether a branch has the name of a request's.
+func IsBranch(name string) bool { return branchName.MatchString(name) }
+
+// Number is that of the branch's merge request, or 0 if none is recorded.
+func (b Branch) Number() int {
+	if b.MR == nil {
+		return 0
+	}
+	return b.MR.Number
+}
+
+// Watched reports that only a look at the forge would tell Sutler what people do to the merge
+// request. The steps that write to it look for themselves.
+func (r *Request) Watched() bool {
+	return r.OpenMR() != nil && slices.Contains([]Step{Wait, Report, MakePlan, TakeLane}, r.Next())
+}
+
 func (r *Request) proposed() bool {
 	b := r.Branch()
 	return b == nil || b.Revision == r.Current.Number
@@ -117,6 +137,14 @@ func (r *Request) Proposed(mr MR, head string, now time.Time) {
 func (r *Request) HeadMoved(head string) {
 	r.WillPush(head)
 	r.Branch().Head = head
+	r.unreport()
+}
+
+// Retargeted holds the request because a person aimed its merge request at another branch.
+func (r *Request) Retargeted(now time.Time) {
+	r.Branch().Spoiled, r.Current.Plan = true, nil
+	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
+		Message: "Someone aimed the merge request at another branch, so its plan and approvals are void."})
 }
 
 // ForeignCommit holds the request because a person changed its branch. Sutler neither runs nor
@@ -132,6 +160,8 @@ func (r *Request) ForeignCommit(now time.Time) {
 func (r *Request) Merged(mr MR, commit string, intact bool, now time.Time) {
 	b := r.Branch()
 	b.MR, b.Merge = &mr, &Merge{Commit: commit, At: now}
+	r.clearRefusal()
+	r.unreport()
 	switch {
 	case !intact:
 		r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
@@ -164,29 +194,7 @@ func (r *Request) ClosedOnForge(now time.Time) {
 	r.note(Act{At: now}, EventCancelled, "cancelled the request", reason)
 }
 
-// Standing sums up what the i-th branch's merge request should say. It changes whenever the forge
-// has to be told again.
-func (r *Request) Standing(i int) string {
-	if i < len(r.Branches)-1 {
-		return "superseded"
-	}
-	standing := fmt.Sprint(r.Current.Number, " ", r.Phase(), " ", r.MissingApprovals())
-	if p := r.Current.Plan; p != nil {
-		standing += " " + p.Seal.Short()
-	}
-	return standing
-}
-
 // Abandoned reports that the i-th branch will never be merged by Sutler.
 func (r *Request) Abandoned(i int) bool {
 	return r.Branches[i].Merge == nil && (r.Closed != nil || r.Current.Branch != i+1)
-}
-
-func (r *Request) reported() bool {
-	for i, b := range r.Branches {
-		if b.Reported != r.Standing(i) {
-			return false
-		}
-	}
-	return true
 }

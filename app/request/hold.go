@@ -13,6 +13,8 @@ const (
 	HoldForeignCommit HoldCause = "foreign_commit"
 	HoldSetup         HoldCause = "setup"
 	HoldRejected      HoldCause = "rejected"
+	// HoldMergeRefused is the one hold that keeps the approvals: nothing is wrong with the plan.
+	HoldMergeRefused HoldCause = "merge_refused"
 )
 
 // Hold stops a revision until a person acts.

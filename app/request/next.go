@@ -46,7 +46,7 @@ func (r *Request) nextWork() Step {
 		return Propose
 	case rev.Plan == nil:
 		return MakePlan
-	case !r.mayLand():
+	case !r.MayLand():
 		return Wait
 	case !r.Lane:
 		return TakeLane

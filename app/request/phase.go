@@ -44,7 +44,7 @@ func (r *Request) Phase() Phase {
 
 // WaitingFor says in a sentence or two whose turn it is.
 func (r *Request) WaitingFor() string {
-	if t := r.Trouble; t != nil && t.Step == r.Next() && t.Step != Report && t.Step != Wait {
+	if t := r.Trouble; t != nil && t.Attempts > 0 && t.Step == r.Next() && t.Step != Report && t.Step != Wait {
 		return fmt.Sprintf("Sutler could not %s and will try again by itself (attempt %d). The server's log has the cause.", t.Step.goal(), t.Attempts)
 	}
 	switch r.Phase() {
@@ -80,8 +80,10 @@ func (r *Request) waitingForReview() string {
 
 func (r *Request) waitingToLand() string {
 	switch {
-	case !r.mayLand():
+	case !r.MayLand():
 		return "Waiting for a platform reviewer to press Apply."
+	case r.Current.Delay != nil:
+		return "The forge will not merge yet, because " + r.Current.Delay.Reason + ". Sutler will try again by itself."
 	case !r.Lane:
 		return "Waiting for its turn to be applied."
 	default:

@@ -38,11 +38,14 @@ type Plan struct {
 	Summary Summary   `json:"summary"`
 	Rules   Rules     `json:"rules"`
 	At      time.Time `json:"at"`
+	// Posted is when, by the forge's clock, the merge request first showed this plan.
+	Posted time.Time `json:"posted,omitzero"`
 }
 
 // Planned records the plan that reviewers will read.
 func (r *Request) Planned(p Plan) {
 	r.Current.Plan = &p
+	r.unreport()
 	r.note(Act{At: p.At}, EventPlanned, "planned: "+p.Summary.String(), "")
 }
 
@@ -56,12 +59,13 @@ func (r *Request) FinalPlanned(p Plan) {
 	if approved := rev.Plan; approved.Seal != p.Seal {
 		rev.Outdated, rev.Plan = approved, &p
 		r.voidApprovals()
+		r.unreport()
 		r.note(Act{At: p.At}, EventOutdated, "found that the final plan is not the approved one, and sent it back to review",
 			"What differs: "+approved.Seal.Differences(p.Seal)+".")
 		return
 	}
 	rev.Plan.Rules = p.Rules
-	rev.Cleared = r.mayLand()
+	rev.Cleared = r.MayLand()
 	if !rev.Cleared {
 		r.Lane = false
 		r.note(Act{At: p.At}, EventOutdated, "found that the environment's rules have become stricter", "")
@@ -70,5 +74,9 @@ func (r *Request) FinalPlanned(p Plan) {
 
 func (r *Request) voidApprovals() {
 	rev := &r.Current
-	rev.Approvals, rev.Ordered, rev.Cleared, r.Lane = nil, nil, false, false
+	rev.Approvals, rev.Ordered, rev.Delay = nil, nil, nil
+	r.stepBack()
 }
+
+// stepBack frees the lane. The next landing starts with a new final plan.
+func (r *Request) stepBack() { r.Current.Cleared, r.Lane = false, false }

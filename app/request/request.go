@@ -109,8 +109,9 @@ type Revision struct {
 	Cleared bool   `json:"cleared,omitempty"`
 	Apply   *Apply `json:"apply,omitempty"`
 	// FalseStarts counts the applies that were recorded but never began.
-	FalseStarts int   `json:"false_starts,omitempty"`
-	Hold        *Hold `json:"hold,omitempty"`
+	FalseStarts int    `json:"false_starts,omitempty"`
+	Hold        *Hold  `json:"hold,omitempty"`
+	Delay       *Delay `json:"delay,omitempty"`
 }
 
 // Outcome is how a closed request ended.

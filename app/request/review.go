@@ -11,6 +11,8 @@ import (
 type Approval struct {
 	Act
 	Seal Seal `json:"seal"`
+	// Login is the forge account that it was given with, or "" if it was given in Sutler.
+	Login string `json:"login,omitempty"`
 }
 
 // MissingApprovals counts the approvals that the current plan still needs.
@@ -33,14 +35,17 @@ func (r *Request) ApprovedBy(id string) bool {
 	return slices.ContainsFunc(r.Current.Approvals, func(a Approval) bool { return a.By.ID == id })
 }
 
-func (r *Request) mayLand() bool {
+// MayLand reports whether the revision has every consent that it needs.
+func (r *Request) MayLand() bool {
 	return r.MissingApprovals() == 0 && (!r.Current.Plan.Rules.ManualApply || r.Current.Ordered != nil)
 }
 
-// ReadySince is when the last consent came. Lanes are granted in this order.
+// ReadySince is when the last consent came, or a delay ends. Lanes are granted in this order.
 func (r *Request) ReadySince() time.Time {
 	rev := r.Current
 	switch {
+	case rev.Delay != nil:
+		return rev.Delay.RetryAt
 	case rev.Ordered != nil:
 		return rev.Ordered.At
 	case len(rev.Approvals) > 0:
@@ -80,7 +85,7 @@ func (r *Request) Approve(act Act, c Consent) error {
 
 // CanOrderApply says why Apply cannot be pressed now, or nil.
 func (r *Request) CanOrderApply() error {
-	if r.Phase() != Approved || r.mayLand() {
+	if r.Phase() != Approved || r.MayLand() {
 		return fault.Conflict("This request is not waiting for Apply. %s", r.WaitingFor())
 	}
 	return nil

@@ -49,6 +49,10 @@ func (r *Request) Retry(act Act, note string) error {
 		return err
 	}
 	rev := &r.Current
+	if r.clearRefusal() {
+		r.note(act, EventRetried, "asked to try the merge again", note)
+		return nil
+	}
 	if rev.Apply == nil {
 		rev.Hold, rev.Plan, rev.Outdated, rev.FalseStarts = nil, nil, nil, 0
 		r.note(act, EventRetried, "asked for a new plan", note)

@@ -43,6 +43,7 @@ type Runner struct {
 	user   identity
 	// product is "OpenTofu" or "Terraform".
 	product string
+	version string
 	// installing guards the provider cache, which the engine does not.
 	installing sync.Mutex
 }
@@ -84,11 +85,15 @@ func New(ctx context.Context, config Config) (*Runner, error) {
 	if err != nil {
 		return nil, fmt.Errorf("run %s version: %w", engine, err)
 	}
-	if r.product, _, _ = strings.Cut(string(out), " "); r.product != "OpenTofu" && r.product != "Terraform" {
+	_, _ = fmt.Sscan(string(out), &r.product, &r.version) // Anything else fails the next line.
+	if r.product != "OpenTofu" && r.product != "Terraform" {
 		return nil, fmt.Errorf("%s is neither OpenTofu nor Terraform", engine)
 	}
 	return r, nil
 }
+
+// Version returns the engine's name and version, such as "OpenTofu" and "v1.11.5".
+func (r *Runner) Version() (product, version string) { return r.product, r.version }
 
 // Command is the name by which people call this engine.
 func (r *Runner) Command() string {

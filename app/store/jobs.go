@@ -76,8 +76,6 @@ func (s *Store) WakeDue(ctx context.Context) error {
 // Jobs says who does the work.
 type Jobs struct {
 	Advance func(ctx context.Context, id request.ID, queue Queue) error
-	// Sweep runs every few seconds, on one node.
-	Sweep func(ctx context.Context) error
 	// Workers bounds the plans that run at once, and likewise the applies.
 	Workers int
 }
@@ -89,7 +87,10 @@ func (s *Store) RunJobs(ctx context.Context, jobs Jobs) error {
 		return jobs.Advance(ctx, job.Args.Request, Queue(job.Queue))
 	}))
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[sweepJob]) error {
-		return jobs.Sweep(ctx)
+		if err := s.WakeDue(ctx); ctx.Err() == nil {
+			return err
+		}
+		return nil // The server is stopping.
 	}))
 	const sweeps = "sweeps"
 	sweep := river.NewPeriodicJob(river.PeriodicInterval(3*time.Second), func() (river.JobArgs, *river.InsertOpts) {

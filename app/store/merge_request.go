@@ -37,6 +37,12 @@ func (s *Store) MergeRequestOf(ctx context.Context, branch string) (int, error) 
 	return number, wrap(orNoMR(err), "find the merge request of %s", branch)
 }
 
+// OpenMergeRequests returns the numbers of those that were open when they were last saved.
+func (s *Store) OpenMergeRequests(ctx context.Context) ([]int, error) {
+	numbers, err := collect(ctx, s.read, scanOne[int], `SELECT number FROM merge_requests WHERE state = $1 ORDER BY number`, forge.Open)
+	return numbers, wrap(err, "list open merge requests")
+}
+
 // MergeRequest returns a merge request, or forge.ErrNoMR.
 func (s *Store) MergeRequest(ctx context.Context, number int) (MergeRequest, error) {
 	mr := MergeRequest{Number: number}

@@ -66,7 +66,7 @@ func (s *Store) Requests(ctx context.Context, f RequestFilter) ([]request.Reques
 	return list, wrap(err, "list requests")
 }
 
-// Watched lists the requests that wait on a person while their merge request is open.
+// Watched lists the requests whose merge request has to be polled.
 func (s *Store) Watched(ctx context.Context) ([]request.Request, error) {
 	list, err := collect(ctx, s.read, scanRequest, `SELECT facts, version FROM requests WHERE watched = 1`)
 	return list, wrap(err, "list watched requests")

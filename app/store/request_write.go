@@ -101,7 +101,7 @@ func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error 
 			needs_repair = $7, ready_at = $8, due_at = $9, watched = $10
 		WHERE id = $1`,
 		r.ID, document{r}, r.Phase(), step, flag(r.Closed == nil), flag(r.Lane),
-		flag(r.NeedsRepair()), r.ReadySince().UnixMilli(), due, flag(step == request.Wait && r.OpenMR() != nil))
+		flag(r.NeedsRepair()), r.ReadySince().UnixMilli(), due, flag(r.Watched()))
 	if err != nil {
 		return err
 	}

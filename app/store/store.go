@@ -123,6 +123,12 @@ func (s *Store) Close() error { return errors.Join(s.read.Close(), s.write.Close
 // Ping checks that the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.write.PingContext(ctx) }
 
+// SetSetting replaces what is stored under name.
+func (s *Store) SetSetting(ctx context.Context, name, value string) error {
+	_, err := s.write.ExecContext(ctx, `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
+	return wrap(err, "save setting %s", name)
+}
+
 // Setting stores value under name unless one is there, and returns the one that holds.
 func (s *Store) Setting(ctx context.Context, name, value string) (string, error) {
 	err := s.write.QueryRowContext(ctx, `

@@ -215,7 +215,7 @@ func TestWorkIsWokenByAChangeAndAgainIfThatJobIsLost(t *testing.T) {
 	woken, stopped := make(chan string, 16), make(chan error)
 	ctx, stop := context.WithCancel(f.ctx)
 	go func() {
-		stopped <- f.RunJobs(ctx, store.Jobs{Workers: 1, Sweep: f.WakeDue, Advance: func(_ context.Context, id request.ID, queue store.Queue) error {
+		stopped <- f.RunJobs(ctx, store.Jobs{Workers: 1, Advance: func(_ context.Context, id request.ID, queue store.Queue) error {
 			woken <- fmt.Sprint(id, " ", queue)
 			return nil
 		}})

@@ -34,6 +34,14 @@ func (c serveCommand) Run(ctx context.Context, log *slog.Logger) error {
 	return app.Serve(ctx, c.ServerSettings, os.Stdout, log)
 }
 
+type doctorCommand struct {
+	app.ServerSettings `embed:""`
+}
+
+func (c doctorCommand) Run(ctx context.Context, log *slog.Logger) error {
+	return app.Doctor(ctx, c.ServerSettings, os.Stdout, log)
+}
+
 type initCommand struct {
 	Dir string `arg:"" default:"." help:"Where to write it."`
 }

@@ -17,11 +17,12 @@ import (
 )
 
 type commands struct {
-	Demo  demoCommand  `cmd:"" help:"Try the portal, with a sandbox and demo accounts, on loopback."`
-	Serve serveCommand `cmd:"" help:"Run the portal."`
-	Init  initCommand  `cmd:"" help:"Write a new platform repo."`
-	Link  linkCommand  `cmd:"" name:"sign-in-link" help:"Print a one-time link that signs in an admin, on the server's host."`
-	State struct {
+	Demo   demoCommand   `cmd:"" help:"Try the portal, with a sandbox and demo accounts, on loopback."`
+	Serve  serveCommand  `cmd:"" help:"Run the portal."`
+	Init   initCommand   `cmd:"" help:"Write a new platform repo."`
+	Doctor doctorCommand `cmd:"" help:"Check an installation, with the settings of serve, and say how to mend each fault."`
+	Link   linkCommand   `cmd:"" name:"sign-in-link" help:"Print a one-time link that signs in an admin, on the server's host."`
+	State  struct {
 		Export exportCommand `cmd:"" help:"Write out a resource's state, and print the commands that manage it without Sutler."`
 		Unlock unlockCommand `cmd:"" help:"Release the lock that a killed apply left on a resource's state."`
 	} `cmd:"" help:"Work on state, on the server's host."`

@@ -29,6 +29,9 @@ func New(repo *gitrepo.Repo, s *store.Store, now func() time.Time) *Forge {
 	return &Forge{repo: repo, store: s, now: now}
 }
 
+// Fetch implements forge.Forge. The local repo is the forge's own.
+func (f *Forge) Fetch(context.Context) error { return nil }
+
 // Push implements forge.Forge.
 func (f *Forge) Push(_ context.Context, branch, commit string, over []string) error {
 	head, err := f.repo.Head(branch)
@@ -74,8 +77,23 @@ func (f *Forge) Open(ctx context.Context, draft forge.Draft) (forge.MR, error) {
 	return public(mr), err
 }
 
-// FindByBranch implements forge.Forge.
-func (f *Forge) FindByBranch(ctx context.Context, branch string) (forge.MR, error) {
+// List implements forge.Forge.
+func (f *Forge) List(ctx context.Context) (open []forge.MR, err error) {
+	numbers, err := f.store.OpenMergeRequests(ctx)
+	for _, number := range numbers {
+		mr, err := f.change(ctx, number, nil)
+		if err != nil {
+			return nil, err
+		}
+		if mr.State == forge.Open {
+			open = append(open, public(mr))
+		}
+	}
+	return open, err
+}
+
+// Find implements forge.Forge.
+func (f *Forge) Find(ctx context.Context, branch string, _ int) (forge.MR, error) {
 	number, err := f.store.MergeRequestOf(ctx, branch)
 	if err != nil {
 		return forge.MR{}, err
@@ -85,13 +103,13 @@ func (f *Forge) FindByBranch(ctx context.Context, branch string) (forge.MR, erro
 }
 
 // Report implements forge.Forge.
-func (f *Forge) Report(ctx context.Context, number int, report forge.Report) error {
-	return f.store.ReportOnMergeRequest(ctx, number, report)
+func (f *Forge) Report(ctx context.Context, mr forge.MR, report forge.Report) (time.Time, error) {
+	return f.now(), f.store.ReportOnMergeRequest(ctx, mr.Number, report)
 }
 
 // Close implements forge.Forge.
-func (f *Forge) Close(ctx context.Context, number int) error {
-	_, err := f.change(ctx, number, func(mr *store.MergeRequest) error {
+func (f *Forge) Close(ctx context.Context, mr forge.MR) error {
+	_, err := f.change(ctx, mr.Number, func(mr *store.MergeRequest) error {
 		if mr.State == forge.Open {
 			mr.State = forge.Closed
 		}
@@ -102,14 +120,14 @@ func (f *Forge) Close(ctx context.Context, number int) error {
 
 // Merge implements forge.Forge. Moving main is the merge; a crash before the row is saved is
 // mended by refresh, which finds the head in main's history.
-func (f *Forge) Merge(ctx context.Context, number int, head string) (forge.MR, error) {
-	mr, err := f.change(ctx, number, func(mr *store.MergeRequest) error {
+func (f *Forge) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
+	mr, err := f.change(ctx, m.Number, func(mr *store.MergeRequest) error {
 		switch {
 		case mr.State == forge.Merged:
 			return nil
 		case mr.State == forge.Closed:
 			return forge.ErrNotMergeable
-		case mr.Head != head:
+		case mr.Head != m.Head:
 			return forge.ErrHeadMoved
 		}
 		main, err := f.repo.Head(gitrepo.Main)
@@ -117,7 +135,7 @@ func (f *Forge) Merge(ctx context.Context, number int, head string) (forge.MR, e
 			return err
 		}
 		message := fmt.Sprintf("Merge #%d: %s\n", mr.Number, mr.Title)
-		commit, err := f.repo.Merge(main, head, gitrepo.Note{Message: message, At: f.now()})
+		commit, err := f.repo.Merge(main, m.Head, gitrepo.Note{Message: message, At: f.now()})
 		if errors.Is(err, gitrepo.ErrConflict) {
 			return fmt.Errorf("%w: %w", forge.ErrNotMergeable, err)
 		}
@@ -169,8 +187,10 @@ func (f *Forge) refresh(mr *store.MergeRequest) error {
 	if head != "" {
 		mr.Head = head
 	}
-	if mr.MergeCommit, err = f.repo.MergedBy(main, mr.Head, mr.Base); err != nil {
-		return err
+	if mr.Head != mr.Base { // A branch that was reset to where it started is in main, but was never merged.
+		if mr.MergeCommit, err = f.repo.MergedBy(main, mr.Head); err != nil {
+			return err
+		}
 	}
 	switch {
 	case mr.MergeCommit != "":
@@ -184,6 +204,6 @@ func (f *Forge) refresh(mr *store.MergeRequest) error {
 func public(mr store.MergeRequest) forge.MR {
 	return forge.MR{
 		Number: mr.Number, URL: fmt.Sprintf("/merge-requests/%d", mr.Number),
-		State: mr.State, Head: mr.Head, MergeCommit: mr.MergeCommit,
+		State: mr.State, Branch: mr.Branch, Head: mr.Head, MergeCommit: mr.MergeCommit,
 	}
 }

@@ -1,0 +1,148 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/doctor"
+	"github.com/sutler-portal/sutler/app/gitrepo"
+	"github.com/sutler-portal/sutler/app/oidc"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/web"
+	"github.com/sutler-portal/sutler/app/webhook"
+)
+
+// checkup is one run of Doctor.
+type checkup struct {
+	ServerSettings
+	doctor.Report
+	// url is the portal's.
+	url string
+	log *slog.Logger
+}
+
+// Doctor checks what `serve` would run with, before the first start or beside a running server.
+// Its error says how many faults it told out of.
+func Doctor(ctx context.Context, s ServerSettings, out io.Writer, log *slog.Logger) (err error) {
+	if err := s.Clean(); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "sutler-doctor-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	c := &checkup{ServerSettings: s, Report: doctor.Report{Out: out}, log: log}
+	if c.url, err = s.baseURL(s.Listen); err != nil {
+		return err
+	}
+	if last, err := os.ReadFile(s.baseURLFile()); err == nil && s.BaseURL == "" {
+		c.url = strings.TrimSpace(string(last))
+	}
+	main := c.platformRepo(ctx, filepath.Join(scratch, "repo.git"), c.database(ctx))
+	c.signIn(ctx)
+	if err := os.Chmod(scratch, 0o711); err != nil { //nolint:gosec // The engine's user has to pass through it.
+		return err
+	}
+	engine := c.engine(ctx, filepath.Join(scratch, "engine"))
+	credentials, err := config.Load(s.Config)
+	if err != nil {
+		c.Fail("credentials", err.Error(), "Mend the file that SUTLER_CONFIG names.")
+	}
+	if err == nil && engine != nil && main != nil && main.Broken == nil {
+		trial := doctor.Trial{Main: main, Engine: engine, Credentials: credentials}
+		c.Providers(ctx, trial)
+		c.Backends(ctx, trial)
+	} else {
+		c.Warn("kinds and state", "Not checked, because of a fault above.", "")
+	}
+	return cmp.Or(ctx.Err(), c.Verdict())
+}
+
+func (c *checkup) database(ctx context.Context) (seen webhook.History) {
+	in, err := open(ctx, c.Settings, c.log)
+	if errors.Is(err, errNoInstallation) {
+		c.Warn("database", "Not checked, because the server has never started with "+c.Data+".", "Start it once, or name its directory with --data.")
+		return seen
+	}
+	if err == nil {
+		seen, err = webhook.ReadHistory(ctx, in.store)
+		err = errors.Join(err, in.store.Close())
+	}
+	if err != nil {
+		c.Fail("database", err.Error(), "Check SUTLER_DATABASE_URL and SUTLER_SECRET_KEY_FILE, and run this as the server's user.")
+	} else {
+		c.OK("database", "It opens, and the secret key is its own.")
+	}
+	return seen
+}
+
+// platformRepo works on a copy in dir, unless the embedded forge has the repo. It is nil if that cannot be read.
+func (c *checkup) platformRepo(ctx context.Context, dir string, seen webhook.History) *platform.Snapshot {
+	repo, err := gitrepo.Open(c.RepoDir())
+	switch settings := c.ServerSettings.Forge; {
+	case settings.Hosted():
+		remote, mirror, err := Connect(settings, dir, time.Now)
+		if err != nil {
+			c.Fail("forge", err.Error(), "Check SUTLER_FORGE_CA_FILE and SUTLER_FORGE_APP_KEY_FILE.")
+			return nil
+		}
+		setup, fetched := c.Report.Forge(ctx, settings, remote, time.Now())
+		if !fetched {
+			return nil
+		}
+		c.Webhook(settings, setup, c.url, seen)
+		return c.catalog(mirror)
+	case err != nil && c.Repo != "":
+		repo, err = gitrepo.Import(dir, c.Repo, func(*gitrepo.Repo) error { return nil })
+	}
+	if err != nil {
+		c.Fail("forge", "There is no platform repo: "+err.Error(), "Set SUTLER_FORGE, or write one with `sutler init DIR` and name it with --repo.")
+		return nil
+	}
+	c.OK("forge", "Embedded. Whoever can write to %s can change what Sutler runs.", c.RepoDir())
+	return c.catalog(repo)
+}
+
+func (c *checkup) catalog(repo *gitrepo.Repo) *platform.Snapshot {
+	main, err := platform.NewSource(repo, false).Main()
+	if err != nil {
+		c.Fail("platform repo", err.Error(), "Merge a good sutler.hcl. The server cannot start without one.")
+		return nil
+	}
+	c.Catalog(main)
+	return main
+}
+
+func (c *checkup) signIn(ctx context.Context) {
+	sso, err := oidc.New(c.OIDC, c.url+web.CallbackPath, time.Now)
+	if err == nil {
+		err = sso.Discover(ctx)
+	}
+	if err != nil {
+		c.Fail("sign-in", err.Error(), "Register "+c.url+web.CallbackPath+" with your identity provider, and set SUTLER_OIDC_ISSUER, "+
+			"SUTLER_OIDC_CLIENT_ID and SUTLER_OIDC_CLIENT_SECRET. The issuer is the URL before /.well-known/openid-configuration.")
+		return
+	}
+	c.OK("sign-in", "%s answers. It must know the redirect URI %s.", sso.Issuer(), c.url+web.CallbackPath)
+}
+
+// engine is nil if it does not run.
+func (c *checkup) engine(ctx context.Context, dir string) *runner.Runner {
+	engine, err := (&installation{Settings: c.Settings}).runner(ctx, dir, nil)
+	if err != nil {
+		c.Fail("engine", err.Error(), "Check SUTLER_ENGINE, SUTLER_ENGINE_USER and SUTLER_PROVIDER_MIRROR.")
+		return nil
+	}
+	c.EngineVersion(engine)
+	return engine
+}

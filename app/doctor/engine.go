@@ -1,0 +1,144 @@
+package doctor
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/layout"
+	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/runner"
+)
+
+// EngineVersion checks the version of an engine that runs.
+func (r *Report) EngineVersion(engine *runner.Runner) {
+	product, version := engine.Version()
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "v%d.%d", &major, &minor); err != nil || major < 1 || major == 1 && minor < 10 {
+		r.Fail("engine", product+" "+version+" is too old.", "Install version 1.10 or later, and put it on PATH or in SUTLER_ENGINE.")
+		return
+	}
+	r.OK("engine", "%s %s.", product, version)
+}
+
+// Catalog checks sutler.hcl and each kind's form.
+func (r *Report) Catalog(main *platform.Snapshot) {
+	const topic = "platform repo"
+	if main.Broken != nil {
+		r.Fail(topic, main.Broken.Error(), "Merge a fix. Until then the last good sutler.hcl decides roles, and nothing is planned.")
+		return
+	}
+	r.OK(topic, "Read sutler.hcl at commit %.12s.", main.Commit)
+	for _, kind := range main.Catalog.Kinds {
+		if kind.Broken != nil {
+			r.Fail("kind "+kind.Name, kind.Broken.Error(), "Merge a fix. Until then it is not on offer.")
+		}
+	}
+	for _, notice := range main.Catalog.Notices {
+		r.Warn(topic, notice, "")
+	}
+}
+
+// Trial runs the engine on the platform repo without planning anything.
+type Trial struct {
+	Main        *platform.Snapshot
+	Engine      *runner.Runner
+	Credentials config.Credentials
+}
+
+// trialName is the resource that trials are made for.
+const trialName = "sutler-doctor"
+
+// sample returns something that could be asked for and that wanted accepts.
+func (t Trial) sample(wanted func(request.ResourceID) bool) (request.ResourceID, bool) {
+	c := t.Main.Catalog
+	for _, environment := range c.Environments {
+		for _, kind := range c.Kinds {
+			for _, team := range c.Teams {
+				id := request.ResourceID{Environment: environment.Name, Team: team.Name, Kind: kind.Name, Name: trialName}
+				if kind.Broken == nil && !c.Withholds(id) && wanted(id) {
+					return id, true
+				}
+			}
+		}
+	}
+	return request.ResourceID{}, false
+}
+
+// Providers installs what each kind's module needs.
+func (r *Report) Providers(ctx context.Context, t Trial) {
+	for _, kind := range t.Main.Catalog.Kinds {
+		id, offered := t.sample(func(id request.ResourceID) bool { return id.Kind == kind.Name })
+		if !offered {
+			continue
+		}
+		root, err := t.Main.WithoutBackends().Root(id, layout.Root(id))
+		if err == nil {
+			spec := root.Workspace(layout.Slot(id), "")
+			spec.Backend = "terraform {\n  backend \"local\" {}\n}\n"
+			err = t.run(ctx, id, spec)
+		}
+		if err != nil {
+			r.Fail("kind "+kind.Name, err.Error(), "Mend "+kind.Dir+". If a provider is missing, add it to SUTLER_PROVIDER_MIRROR, or let this host reach its registry.")
+			continue
+		}
+		r.OK("kind "+kind.Name, "Its providers and modules install.")
+	}
+}
+
+// Backends reads a state that does not exist from each environment's backend.
+func (r *Report) Backends(ctx context.Context, t Trial) {
+	for _, environment := range t.Main.Catalog.Environments {
+		id, offered := t.sample(func(id request.ResourceID) bool { return id.Environment == environment.Name })
+		if !offered {
+			continue
+		}
+		topic := "state in " + environment.Name
+		backend, err := catalog.Backend(t.Main.Files, environment.Name, layout.Root(id))
+		if backend != "" {
+			err = t.run(ctx, id, runner.Spec{Files: map[string]runner.File{}, Dir: "empty", Backend: backend})
+		}
+		switch {
+		case err != nil:
+			r.Fail(topic, err.Error(), "Check "+layout.Backend(environment.Name)+", and the plan credentials for it in SUTLER_CONFIG.")
+		case backend == "":
+			r.OK(topic, "Kept in the built-in backend.")
+		default:
+			r.OK(topic, "The backend answers to the plan credentials of team %s. Writing was not tried.", id.Team)
+		}
+	}
+}
+
+// run's error has the engine's diagnostics, without the secrets that it was given.
+func (t Trial) run(ctx context.Context, id request.ResourceID, spec runner.Spec) error {
+	env, given, _, err := t.Credentials.Fetch(ctx, id, config.PlanPhase, runner.Helper)
+	if err != nil {
+		return err
+	}
+	var output bytes.Buffer
+	ws := t.Engine.Workspace(trialName)
+	if err = ws.Prepare(spec); err == nil {
+		err = ws.Init(ctx, env, &output)
+	}
+	if err == nil {
+		_, err = ws.ShowState(ctx, env, &output)
+	}
+	if !errors.Is(err, runner.ErrEngine) {
+		return err
+	}
+	var secrets plan.Secrets
+	secrets.Add(append(given, runner.InheritedSecrets()...)...)
+	var said []string
+	for line := range strings.Lines(output.String()) {
+		if text, diagnostic := plan.LogLine(strings.TrimSpace(line), &secrets); diagnostic != nil || !strings.HasPrefix(line, "{") {
+			said = append(said, strings.Fields(text)...)
+		}
+	}
+	return fmt.Errorf("%w: %.800s", err, strings.Join(said, " "))
+}

@@ -1,0 +1,45 @@
+package gitlab_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/sutler-portal/sutler/app/forge"
+	"github.com/sutler-portal/sutler/app/forge/forgetest"
+)
+
+func TestContractOnTheFake(t *testing.T) { forgetest.RunHosted(t, forgetest.StartGitLab) }
+
+func rig(t *testing.T, options forgetest.Options) (forgetest.Rig, *forgetest.FakeGitLab) {
+	g := forgetest.NewRig(t, forgetest.StartGitLab)
+	fake := g.Hand.(*forgetest.FakeGitLab)
+	fake.Set(options)
+	return g, fake
+}
+
+func TestAMergeTrainIsASetupErrorAndIsNotJumped(t *testing.T) {
+	g, _ := rig(t, forgetest.Options{Queue: true})
+	g.MustRefuse(g.Open(), "requires a merge queue", false)
+}
+
+func TestAProjectThatAlwaysSquashesIsSquashed(t *testing.T) {
+	g, _ := rig(t, forgetest.Options{OnlySquash: true})
+	g.MustLand(g.Open())
+}
+
+func TestAForksBranchOfTheSameNameIsNotTheRequests(t *testing.T) {
+	g, fake := rig(t, forgetest.Options{})
+	fake.OpenFromFork("a/topic")
+	if mr, err := g.Hosted.Find(t.Context(), "a/topic", 0); !errors.Is(err, forge.ErrNoMR) {
+		t.Errorf("found %+v (%v)", mr, err)
+	}
+}
+
+func TestAnOlderGitLabDatesAnApprovalByItsTimeline(t *testing.T) {
+	g, _ := rig(t, forgetest.Options{Old: true})
+	mr := g.Open()
+	g.Review(forgetest.Colleague, mr.Number, true)
+	if approvals, err := g.Hosted.Approvals(t.Context(), mr); err != nil || len(approvals) != 1 || approvals[0].At.IsZero() {
+		t.Errorf("got %+v (%v)", approvals, err)
+	}
+}

@@ -1,0 +1,113 @@
+package reconcile
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/forge"
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// standings stand in for the request's own sentences, which may quote a value or a person.
+var standings = map[request.Phase]string{
+	request.Planning:    "**Planning.**",
+	request.InReview:    "**In review.**",
+	request.Approved:    "**Approved.** It has not been applied yet.",
+	request.Applying:    "**Applying.**",
+	request.Done:        "**Done.** It is applied, and its outputs are published.",
+	request.Held:        "**On hold.** The request's page says why.",
+	request.Failed:      "**The apply failed.** Part of it may have happened.",
+	request.Interrupted: "**The apply was interrupted.** What it did is unknown.",
+	request.Rejected:    "**Rejected.**",
+	request.Cancelled:   "**Cancelled.**",
+}
+
+// describe is what the request's newest merge request says.
+func (j *job) describe(ctx context.Context) (forge.Report, error) {
+	rev := j.r.Current
+	report := forge.Report{Standing: standings[j.r.Phase()], Checks: j.checks(&j.r)}
+	if j.r.Closed != nil && j.r.Closed.Outcome == request.Reverted {
+		report.Standing = "**Reverted.**"
+	}
+	if rev.Plan == nil {
+		return report, nil
+	}
+	findings, err := j.Store.Findings(ctx, rev.Plan.Run)
+	for _, change := range findings.Changes {
+		report.Changes = append(report.Changes, forge.PlannedChange{Verb: string(change.Verb), Address: change.Address})
+	}
+	for _, approval := range rev.Approvals {
+		report.Approvers = append(report.Approvers, approval.By.Name)
+	}
+	report.Plan = fmt.Sprintf("%s (`%s`, made %s UTC)", rev.Plan.Summary, rev.Plan.Seal.Short(), rev.Plan.At.UTC().Format(time.DateTime))
+	report.Policy = "none was checked."
+	report.Approvals = fmt.Sprintf("%d of %d.", len(rev.Approvals), rev.Plan.Rules.Approvals)
+	switch {
+	case j.r.TakesForgeReviews() && j.countsReviews(&j.r):
+		report.Approvals += " A reviewer named in `forge_accounts` can approve here, or on the request's page."
+	case j.r.Phase() == request.InReview:
+		report.Approvals += " Approve on the request's page: a review here does not count."
+	}
+	return report, err
+}
+
+func (j *job) superseded(i int) forge.Report {
+	const why = "The request goes on without this merge request"
+	check := forge.Check{Name: forge.ApprovalCheck, State: forge.Failed, Description: why, Link: j.link()}
+	if j.r.Branches[i].Merge != nil {
+		check.Name = forge.ApplyCheck
+	}
+	return forge.Report{Standing: "**Superseded.** " + why + ".", Checks: []forge.Check{check}}
+}
+
+// checks has no apply status until there is an apply: on a forge that wants every status to pass, a
+// pending one would block the merge that it waits for.
+func (j *job) checks(r *request.Request) []forge.Check {
+	checks := []forge.Check{planCheck(r), approvalCheck(r)}
+	if apply := r.Current.Apply; apply != nil {
+		checks = append(checks, applyChecks[apply.Result])
+	}
+	for i := range checks {
+		checks[i].Link = j.link()
+	}
+	return checks
+}
+
+func planCheck(r *request.Request) forge.Check {
+	check := forge.Check{Name: forge.PlanCheck, State: forge.Pending, Description: "Not planned yet"}
+	switch rev := r.Current; {
+	case rev.Hold != nil && rev.Hold.Cause != request.HoldMergeRefused:
+		check.State, check.Description = forge.Failed, "On hold; the request's page says why"
+	case rev.Plan != nil:
+		check.State, check.Description = forge.Passed, rev.Plan.Summary.String()
+	}
+	return check
+}
+
+// approvalCheck lets the forge merge, so it also waits for the press on Apply.
+func approvalCheck(r *request.Request) forge.Check {
+	check := forge.Check{Name: forge.ApprovalCheck, State: forge.Pending, Description: "Waits for a plan"}
+	p := r.Current.Plan
+	if p != nil {
+		check.Description = fmt.Sprintf("%d of %d for plan %s", len(r.Current.Approvals), p.Rules.Approvals, p.Seal.Short())
+	}
+	switch {
+	case r.Phase() == request.Rejected:
+		check.State, check.Description = forge.Failed, "Rejected"
+	case r.Closed != nil && r.Closed.Outcome == request.Withdrawn:
+		check.State, check.Description = forge.Failed, "Cancelled"
+	case r.CanOrderApply() == nil:
+		check.Description += "; waits for a reviewer to press Apply"
+	case r.MayLand():
+		check.State = forge.Passed
+	}
+	return check
+}
+
+var applyChecks = map[request.Result]forge.Check{
+	request.Running:   {Name: forge.ApplyCheck, State: forge.Pending, Description: "Running"},
+	request.Succeeded: {Name: forge.ApplyCheck, State: forge.Passed, Description: "Applied"},
+	request.Errored:   {Name: forge.ApplyCheck, State: forge.Failed, Description: "Failed; the request's page says why"},
+	request.Unseen:    {Name: forge.ApplyCheck, State: forge.Failed, Description: "Interrupted; the outcome is unknown"},
+}

@@ -1,0 +1,86 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/sutler-portal/sutler/app/forge"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// maxRenders bounds how often one landing chases a main that keeps moving.
+const maxRenders = 3
+
+// merge returns the commit of main that holds the edit. It looks at the forge once more first,
+// because the final plan may have taken minutes.
+func (j *job) merge(ctx context.Context, planned *platform.Root) (string, error) {
+	j.merging.Lock()
+	defer j.merging.Unlock()
+	r, err := j.Store.Request(ctx, j.r.ID)
+	if err == nil {
+		err = j.observe(ctx, r)
+	}
+	for renders := 0; err == nil; renders++ {
+		var mr forge.MR
+		if mr, err = j.tryMerge(ctx, &r, planned); !errors.Is(err, forge.ErrBehind) {
+			return mr.MergeCommit, err
+		}
+		if renders == maxRenders {
+			return "", &forge.Refusal{Reason: "the branch has to be up to date, and main keeps moving", Passing: true}
+		}
+		r, err = j.renderAgain(ctx, &r)
+	}
+	return "", err
+}
+
+func (j *job) tryMerge(ctx context.Context, r *request.Request, planned *platform.Root) (forge.MR, error) {
+	main, err := j.Source.Main()
+	if err != nil {
+		return forge.MR{}, err
+	}
+	if r.OpenMR() == nil || !r.Current.Cleared || !j.stillAsPlanned(main, planned) {
+		return forge.MR{}, errOvertaken
+	}
+	branch := r.Branch()
+	mr, err := j.Forge.Merge(ctx, forge.Merging{Number: branch.MR.Number, Branch: branch.Name, Head: branch.Head, Title: j.subject(), Checks: j.checks(r)})
+	refused := errors.Is(err, forge.ErrHeadMoved) || errors.Is(err, forge.ErrNotMergeable) || errors.Is(err, forge.ErrNoMR)
+	if refused || err == nil && mr.Head != branch.Head {
+		// A person did something at the last moment. If not, it is a conflict.
+		return mr, cmp.Or(j.observe(ctx, *r), j.conflict())
+	}
+	if err == nil {
+		_, err = j.record(ctx, func(r *request.Request) { r.Merged(pointer(mr), mr.MergeCommit, true, j.Now()) })
+	}
+	return mr, err
+}
+
+// renderAgain makes the same edit on the newest main, which stands in for a rebase.
+func (j *job) renderAgain(ctx context.Context, r *request.Request) (request.Request, error) {
+	commit, err := j.push(ctx, r.Branch())
+	if err != nil {
+		return *r, err
+	}
+	return j.record(ctx, func(r *request.Request) { r.HeadMoved(commit) })
+}
+
+// checkMerged compares the merge commit with what was planned. A merge pins only the branch's head,
+// and main may have moved since the last look.
+func (j *job) checkMerged(commit string, planned *platform.Root) error {
+	merged, err := j.Source.At(commit)
+	if err != nil {
+		return err
+	}
+	slot, err := merged.Slot(j.r.Slot)
+	if err == nil && (slot != j.r.Current.Edit.After || !j.stillAsPlanned(merged, planned)) {
+		return errOvertaken
+	}
+	return err
+}
+
+func (j *job) stillAsPlanned(now *platform.Snapshot, planned *platform.Root) bool {
+	slot, slotErr := now.Slot(j.r.Slot)
+	root, err := now.Root(j.r.Resource, j.r.Root)
+	return slotErr == nil && err == nil && j.r.SlotFits(slot) && root.Rules == planned.Rules && root.Inputs(j.Keys) == planned.Inputs(j.Keys)
+}

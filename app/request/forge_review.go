@@ -1,0 +1,65 @@
+package request
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// ForgeReview is an approval that stands on the merge request's current head, by a reviewer of the resource.
+type ForgeReview struct {
+	By    Person
+	Login string
+	// At is by the forge's clock.
+	At time.Time
+}
+
+// TakesForgeReviews reports whether a review on the forge could count now. It cannot type the
+// name that a plan which destroys something asks for.
+func (r *Request) TakesForgeReviews() bool {
+	p := r.Current.Plan
+	return r.OpenMR() != nil && r.Phase() == InReview && !p.Summary.LosesData()
+}
+
+// HasForgeApprovals reports whether any of the approvals was given on the forge.
+func (r *Request) HasForgeApprovals() bool {
+	return slices.ContainsFunc(r.Current.Approvals, func(a Approval) bool { return a.Login != "" })
+}
+
+// ReviewedOnForge makes the approvals that came from the forge agree with reviews, and reports whether that changed any.
+func (r *Request) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed bool) {
+	rev := &r.Current
+	var standing []Approval
+	for _, a := range rev.Approvals {
+		if a.Login == "" || slices.ContainsFunc(reviews, func(review ForgeReview) bool { return review.By.ID == a.By.ID }) {
+			standing = append(standing, a)
+			continue
+		}
+		changed = true
+		r.note(Act{At: now}, EventOutdated, "saw that an approval on the forge no longer counts", "It was given by "+a.By.Name+".")
+	}
+	if rev.Approvals = standing; changed && r.MissingApprovals() > 0 {
+		rev.Ordered = nil
+		r.clearRefusal()
+		r.stepBack()
+	}
+	for _, review := range reviews {
+		if !r.TakesForgeReviews() || rev.Plan.Posted.IsZero() || !review.At.After(rev.Plan.Posted) || r.hasHadASay(review.By) {
+			continue
+		}
+		act := Act{By: review.By, At: now, Origin: Origin{Via: "forge, as " + review.Login}}
+		rev.Approvals, changed = append(rev.Approvals, Approval{Act: act, Seal: rev.Plan.Seal, Login: review.Login}), true
+		r.note(act, EventApproved, "approved plan "+rev.Plan.Seal.Short()+" on the forge", "")
+	}
+	if changed {
+		r.unreport()
+	}
+	return changed
+}
+
+// hasHadASay goes by the address too, since that is all that ties a forge account to a user.
+func (r *Request) hasHadASay(who Person) bool {
+	same := func(p Person) bool { return p.ID == who.ID || strings.EqualFold(p.Email, who.Email) }
+	return slices.ContainsFunc(r.Revisions(), func(rev Revision) bool { return rev.Purpose != Retry && same(rev.Made.By) }) ||
+		slices.ContainsFunc(r.Current.Approvals, func(a Approval) bool { return same(a.By) })
+}
