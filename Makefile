@@ -14,7 +14,7 @@ test:
 	@$(WITH_ENGINE) go test -count=1 ./...
 
 lab: build
-	@LAB_DIR=$${LAB_DIR:-$${TMPDIR:-/tmp}/sutler-lab-$$(id -u)} .ci/lab .ci/lab-portal bin/sutler --listen $(LISTEN)
+	@LAB_DIR=$${LAB_DIR:-$${TMPDIR:-/tmp}/sutler-lab-$$(id -u)} .ci/lab .ci/lab-portal bin/sutler $(LISTEN)
 
 test-lab:
 	.ci/lab .ci/lab-tests
