@@ -63,18 +63,19 @@ func (s *Store) Heartbeat(ctx context.Context, claim Claim) error {
 // At any other version the request is woken again: a wake-up that came meanwhile found it claimed.
 func (s *Store) Release(ctx context.Context, claim Claim, settled int64) error {
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
-		var version int64
-		var step request.Step
-		err := tx.QueryRowContext(ctx, `
-			UPDATE requests SET claim_until = 0 WHERE id = $1 AND claim_epoch = $2 RETURNING version, next_step`,
-			claim.Request, claim.Epoch).Scan(&version, &step)
-		if errors.Is(err, sql.ErrNoRows) || err == nil && version == settled {
+		r, err := scanRequest(tx.QueryRowContext(ctx, `
+			UPDATE requests SET claim_until = 0 WHERE id = $1 AND claim_epoch = $2 RETURNING facts, version`, claim.Request, claim.Epoch))
+		switch {
+		case errors.Is(err, sql.ErrNoRows):
 			return nil
-		}
-		if err != nil {
+		case err != nil:
 			return err
+		case r.Version != settled:
+			return s.wake(ctx, tx, claim.Request, r.Next())
 		}
-		return s.wake(ctx, tx, claim.Request, step)
+		// A wake-up that came too early for a retry must not put that retry off.
+		_, err = tx.ExecContext(ctx, `UPDATE requests SET due_at = $2 WHERE id = $1`, r.ID, s.dueAt(&r))
+		return err
 	}), "release request %s", claim.Request)
 }
 

@@ -91,17 +91,12 @@ func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *r
 
 // save writes the facts and everything that is derived from them.
 func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error {
-	step := r.Next()
-	due := sql.NullInt64{Int64: s.now().Add(safetyNet).UnixMilli(), Valid: step != request.Wait}
-	if r.Trouble != nil && r.Trouble.Step == step {
-		due.Int64 = r.Trouble.RetryAt.UnixMilli()
-	}
 	_, err := tx.ExecContext(ctx, `
 		UPDATE requests SET facts = $2, phase = $3, next_step = $4, is_open = $5, has_lane = $6,
 			needs_repair = $7, ready_at = $8, due_at = $9, watched = $10
 		WHERE id = $1`,
-		r.ID, document{r}, r.Phase(), step, flag(r.Closed == nil), flag(r.Lane),
-		flag(r.NeedsRepair()), r.ReadySince().UnixMilli(), due, flag(r.Watched()))
+		r.ID, document{r}, r.Phase(), r.Next(), flag(r.Closed == nil), flag(r.Lane),
+		flag(r.NeedsRepair()), r.ReadySince().UnixMilli(), s.dueAt(r), flag(r.Watched()))
 	if err != nil {
 		return err
 	}
@@ -122,4 +117,13 @@ func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error 
 		}
 	}
 	return saveNames(ctx, tx, r)
+}
+
+// dueAt is when the sweep should wake the request, if it has work to do.
+func (s *Store) dueAt(r *request.Request) sql.NullInt64 {
+	step, due := r.Next(), s.now().Add(safetyNet)
+	if r.Trouble != nil && r.Trouble.Step == step {
+		due = r.Trouble.RetryAt
+	}
+	return sql.NullInt64{Int64: due.UnixMilli(), Valid: step != request.Wait}
 }

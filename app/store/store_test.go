@@ -247,3 +247,24 @@ func TestALogMayBeReplayedAndAScopeWithoutTeamsSeesNothing(t *testing.T) {
 		t.Errorf("listed %v (%v)", list, err)
 	}
 }
+
+func TestARestartDoesNotPutARetryOff(t *testing.T) {
+	f := open(t)
+	claim := f.claimed(f.draft("req-1", "one")) // The first wake-up.
+	r, err := f.Record(f.ctx, claim, func(r *request.Request) error { r.Troubled(r.Next(), f.now()); return nil })
+	f.want(errors.Join(err, f.Recover(f.ctx, "node"), f.WakeDue(f.ctx)), nil) // The second, which is too early.
+	claim, err = f.Claim(f.ctx, r.ID, "node")
+	f.want(errors.Join(err, f.Release(f.ctx, claim, r.Version)), nil)
+	f.pass(r.Trouble.RetryAt.Sub(f.now()))
+
+	ctx, stop := context.WithTimeout(f.ctx, time.Minute) // It only ends a test that would hang.
+	defer stop()
+	var wakes atomic.Int32
+	f.want(f.RunJobs(ctx, store.Jobs{Workers: 1, Advance: func(context.Context, request.ID, store.Queue) error {
+		if wakes.Add(1) == 3 {
+			stop()
+		}
+		return nil
+	}}), nil)
+	f.want(ctx.Err(), context.Canceled)
+}
