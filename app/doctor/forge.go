@@ -19,8 +19,8 @@ import (
 )
 
 var leastRights = map[string]string{
-	hosted.GitHub: "Give the App or token write access to Contents, Pull requests and Commit statuses. A token's account needs the Write role.",
-	hosted.GitLab: "Use a token with the scope api, and the Maintainer role or any other that may merge into the branch.",
+	hosted.GitHub: "Give the App or token write access to Contents, Pull requests and Commit statuses, and read access to Checks. A token's account needs the Write role.",
+	hosted.GitLab: "Use a token with the scope api, and the Developer role, and let developers merge into the branch.",
 	hosted.Gitea:  "Give the account write access to the repo, and its token the scopes write:repository, write:issue and read:user.",
 }
 
@@ -102,6 +102,8 @@ func (r *Report) protection(branch string, setup hosted.Setup) {
 		r.Fail(topic, branch+" is not protected, so anyone who can push can change the modules that Sutler runs, and who approves.", setup.GateAdvice)
 	case !setup.Requires(forge.ApprovalCheck):
 		r.Fail(topic, branch+" does not require "+forge.ApprovalCheck+", so a request can be merged by hand before it is approved.", setup.GateAdvice)
+	case setup.MayPush:
+		r.Fail(topic, "Sutler's account, and anyone with its role, can push straight to "+branch+", which skips the status.", setup.GateAdvice)
 	default:
 		r.OK(topic, "%s requires %s.", branch, forge.ApprovalCheck)
 	}

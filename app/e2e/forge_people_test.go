@@ -95,11 +95,12 @@ func TestForgeMergeByHandIsAppliedOnlyAfterItsApproval(t *testing.T) {
 func TestForgeLetsThePlatformTeamMergeWhatAColleagueHasApproved(t *testing.T) {
 	onEachForge(t, func(t *testing.T, start forgetest.Start) {
 		s := newSited(t, start, nil).open()
+		const branch = "sutler/req-aaaaaaaaaa/1" // The name alone makes it no request's.
 		repo := s.site.Clone(t)
-		repo.Git("checkout", "--quiet", "-b", "docs")
+		repo.Git("checkout", "--quiet", "-b", branch)
 		repo.Write("README.md", "First\n")
 		repo.Push()
-		number := s.site.OpenMR(forgetest.Maintainer, "docs")
+		number := s.site.OpenMR(forgetest.Maintainer, branch)
 		s.site.Review(forgetest.Reader, number, true)
 		s.awaitLooks()
 		s.awaitApprovalCheck(number, forge.Pending)
@@ -142,4 +143,37 @@ func TestForgeKeepsTheLastGoodCatalogThroughABadPushAndALostMirror(t *testing.T)
 		eventually(t, "the notice goes", func() bool { return !strings.Contains(b.text("/"), "last good") })
 		s.land(r, "done")
 	})
+}
+
+func TestABranchWhoseMergeWouldUndoMoreThanItsDiffShowsIsHeld(t *testing.T) {
+	t.Parallel()
+	s := newSited(t, forgetest.StartGitHub, nil).open()
+	repo := s.site.Clone(t)
+	repo.Git("checkout", "--quiet", "-b", "removal")
+	repo.Replace("sutler.hcl", `"sre"`, `"nobody"`)
+	removal := repo.Push()
+	repo.Git("checkout", "--quiet", "main")
+	repo.Write("README.md", "Meanwhile\n")
+	forgetest.NextSecond(t)
+	other := repo.Push()
+	repo.Git("merge", "--no-edit", removal)
+	repo.Git("push", "--quiet")
+	r := s.inReview(note, `{}`)
+
+	branch := s.checkout(r)
+	edit := branch.Git("rev-parse", "HEAD")
+	branch.Git("reset", "--hard", other)
+	branch.Git("merge", "--no-edit", "--strategy=ours", removal)
+	branch.Git("cherry-pick", edit)
+	branch.Git("push", "--force", "origin", "HEAD")
+	s.approve(reviewer2, r) // It may be refused already.
+	contains(t, s.await(r, "held").WaitingFor, "pushed a commit")
+}
+
+func TestANewPipelineOnGitLabDoesNotLeaveARequestFreeToMerge(t *testing.T) {
+	t.Parallel()
+	s := newSited(t, forgetest.StartGitLab, nil).open()
+	head := s.awaitComment(s.inReview(note, `{}`), "In review").Head
+	s.site.Hand.(*forgetest.FakeGitLab).RunPipeline(head)
+	s.awaitApprovalCheck(1, forge.Pending)
 }

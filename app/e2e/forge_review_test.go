@@ -4,18 +4,16 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/forge"
 	"github.com/sutler-portal/sutler/app/forge/forgetest"
 )
 
-// review approves on the forge, in a later second than the plan was posted: forges' clocks count no finer.
+// review approves on the forge, in a later second than the plan was posted.
 func (s sited) review(who string, r api.Request) {
 	s.t.Helper()
-	posted := time.Now().Unix()
-	eventually(s.t, "a second has passed", func() bool { return time.Now().Unix() > posted })
+	forgetest.NextSecond(s.t)
 	s.site.Review(who, r.MergeRequest.Number, true)
 }
 
@@ -90,4 +88,21 @@ func TestForgeThatRefusesAMergeIsQuotedAndKeepsNobodyWaiting(t *testing.T) {
 		equal(t, "approvals", s.await(r, "done").ApprovedBy, []string{reviewer2})
 		equal(t, "effects", s.effects(), []string{"two", "one"})
 	})
+}
+
+func TestARuleAgainstForcePushesHoldsARequestThatIsBehindUntilItIsUpdated(t *testing.T) {
+	t.Parallel()
+	s := newSited(t, forgetest.StartGitHub, nil).open()
+	s.site.Protect(forgetest.Rules{Checks: forgetest.Gated.Checks, UpToDate: true})
+	s.site.Hand.(*forgetest.FakeGitHub).ForbidForcePushes()
+	r, repo := s.inReview(note, `{}`), s.site.Clone(t)
+	repo.Write("README.md", "Meanwhile\n")
+	repo.Push()
+	contains(t, s.land(r, "held").WaitingFor, "may not force-push")
+
+	branch := s.checkout(r)
+	branch.Git("merge", "--no-edit", "main")
+	branch.Git("push", "origin", "HEAD")
+	s.decide(alpha, "retry", r, nil).expect(200)
+	s.await(r, "done")
 }

@@ -14,6 +14,8 @@ var (
 	ErrHeadMoved = errors.New("the branch holds an unexpected commit")
 	// ErrNotMergeable means that the merge request is closed, is aimed at another branch, or conflicts with main.
 	ErrNotMergeable = errors.New("the merge request cannot be merged")
+	// ErrRejected means that one of the forge's rules forbids a push.
+	ErrRejected = errors.New("the forge rejects the push")
 	// ErrBehind means that the forge merges only a branch that starts from the newest main.
 	ErrBehind = errors.New("the branch is behind main")
 )

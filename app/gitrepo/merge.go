@@ -17,49 +17,50 @@ type Fork struct {
 	Base  string
 	Head  string
 	Files []string
+	// Tangled is true unless there is exactly one such point. Git's merge may then change more than Files.
+	Tangled bool
 }
 
 // Fork compares head with the newest commit that it shares with main.
 func (r *Repo) Fork(main, head string) (Fork, error) {
 	return locked(r, func() (Fork, error) {
-		base, changes, err := r.fork(main, head)
+		fork, _, err := r.fork(main, head)
 		if err != nil {
 			return Fork{}, fmt.Errorf("compare %s with main: %w", head, err)
-		}
-		fork := Fork{Base: base.String(), Head: head}
-		for _, change := range changes {
-			fork.Files = append(fork.Files, changedPath(change))
 		}
 		return fork, nil
 	})
 }
 
-func (r *Repo) fork(main, head string) (plumbing.Hash, object.Changes, error) {
+func (r *Repo) fork(main, head string) (Fork, object.Changes, error) {
 	ours, err := r.commit(main)
 	if err != nil {
-		return plumbing.ZeroHash, nil, err
+		return Fork{}, nil, err
 	}
 	theirs, err := r.commit(head)
 	if err != nil {
-		return plumbing.ZeroHash, nil, err
+		return Fork{}, nil, err
 	}
 	bases, err := theirs.MergeBase(ours)
 	if err != nil {
-		return plumbing.ZeroHash, nil, err
+		return Fork{}, nil, err
 	}
-	from, base := &object.Tree{}, plumbing.ZeroHash
+	from, fork := &object.Tree{}, Fork{Base: plumbing.ZeroHash.String(), Head: head, Tangled: len(bases) != 1}
 	if len(bases) > 0 {
-		base = bases[0].Hash
+		fork.Base = bases[0].Hash.String()
 		if from, err = bases[0].Tree(); err != nil {
-			return base, nil, err
+			return fork, nil, err
 		}
 	}
 	to, err := theirs.Tree()
 	if err != nil {
-		return base, nil, err
+		return fork, nil, err
 	}
 	changes, err := object.DiffTree(from, to)
-	return base, changes, err
+	for _, change := range changes {
+		fork.Files = append(fork.Files, changedPath(change))
+	}
+	return fork, changes, err
 }
 
 func changedPath(change *object.Change) string {

@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -13,6 +14,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 )
+
+// ErrRejected means that the remote took the objects and would not move the branch.
+var ErrRejected = errors.New("rejected")
 
 // Push points a branch at commit, whose parent the remote must have. An empty commit deletes the
 // branch. It returns ErrMoved if the branch is at another commit than those in over. The remote
@@ -49,7 +53,10 @@ func (r *Remote) push(ctx context.Context, name plumbing.ReferenceName, commit p
 		}
 		update.Packfile = io.NopCloser(pack)
 	}
-	_, err = session.ReceivePack(ctx, update)
+	report, err := session.ReceivePack(ctx, update)
+	if err != nil && report != nil && report.UnpackStatus == "ok" {
+		return fmt.Errorf("%w: %w", ErrRejected, err)
+	}
 	return err
 }
 

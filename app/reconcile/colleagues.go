@@ -2,10 +2,12 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/forge"
 	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/store"
 )
 
 // gate sets the approval status of a merge request that people wrote themselves, which branch
@@ -15,8 +17,13 @@ import (
 // approved, and a request's own commit is left to the request.
 func (w *Worker) gate(ctx context.Context, mr forge.MR, open []forge.MR) error {
 	twins := slices.DeleteFunc(slices.Clone(open), func(other forge.MR) bool { return other.Head != mr.Head || other.Retargeted })
-	if mr.Retargeted || slices.ContainsFunc(twins, func(twin forge.MR) bool { return request.IsBranch(twin.Branch) }) {
+	if mr.Retargeted {
 		return nil
+	}
+	for _, twin := range twins {
+		if owned, err := w.owns(ctx, twin); owned || err != nil {
+			return err
+		}
 	}
 	check := forge.Check{Name: forge.ApprovalCheck, State: forge.Passed, Description: "Approved here by someone other than the author", Link: mr.URL}
 	for _, twin := range twins {
@@ -29,6 +36,31 @@ func (w *Worker) gate(ctx context.Context, mr forge.MR, open []forge.MR) error {
 		}
 	}
 	return w.Hosted.SetChecks(ctx, mr, check)
+}
+
+// owns reports whether the statuses of mr are a request's to set. Anyone can give a branch such a name.
+func (w *Worker) owns(ctx context.Context, mr forge.MR) (bool, error) {
+	id := request.OfBranch(mr.Branch)
+	if id == "" {
+		return false, nil
+	}
+	r, err := w.Store.Request(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	}
+	return slices.ContainsFunc(r.Branches, func(b request.Branch) bool {
+		return b.Name == mr.Branch && (r.Closed == nil || slices.Contains(b.Commits, mr.Head))
+	}), err
+}
+
+// keepWaiting puts the approval status back if it has gone, as it does from each new pipeline on GitLab.
+func (w *Worker) keepWaiting(ctx context.Context, r *request.Request, mr forge.MR) error {
+	if w.Hosted == nil || r.MayLand() {
+		return nil
+	}
+	check := approvalCheck(r)
+	check.Link = (&job{Worker: w, r: *r}).link()
+	return w.Hosted.KeepCheck(ctx, mr, check)
 }
 
 // bar marks a commit that a person pushed to a request's branch. On GitLab, a commit with no status can be merged.

@@ -59,6 +59,9 @@ func (j *job) tryMerge(ctx context.Context, r *request.Request, planned *platfor
 // renderAgain makes the same edit on the newest main, which stands in for a rebase.
 func (j *job) renderAgain(ctx context.Context, r *request.Request) (request.Request, error) {
 	commit, err := j.push(ctx, r.Branch())
+	if errors.Is(err, forge.ErrRejected) {
+		err = &forge.Refusal{Reason: "the branch has to be up to date, and Sutler may not force-push to it. Update the branch on the forge"}
+	}
 	if err != nil {
 		return *r, err
 	}

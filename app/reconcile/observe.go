@@ -97,6 +97,6 @@ func (w *Worker) carriesOnlyEdit(r request.Request, main, head string) (bool, er
 		return false, err
 	}
 	slot, err := platform.ReadSlot(files, r.Slot)
-	others := slices.ContainsFunc(fork.Files, func(file string) bool { return file != r.Slot.File })
+	others := fork.Tangled || slices.ContainsFunc(fork.Files, func(file string) bool { return file != r.Slot.File })
 	return err == nil && !others && slot == r.Current.Edit.After, nil
 }

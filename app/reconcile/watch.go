@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -142,7 +143,7 @@ func (w *Watcher) follow(ctx context.Context, r request.Request, open []forge.MR
 		err = w.worker.observe(ctx, r)
 	case !due(open[i]):
 	case open[i].Head == branch.Head:
-		err = w.worker.countReviews(ctx, r, open[i])
+		err = cmp.Or(w.worker.keepWaiting(ctx, &r, open[i]), w.worker.countReviews(ctx, r, open[i]))
 	case w.worker.Hosted != nil:
 		err = w.worker.bar(ctx, open[i])
 	}

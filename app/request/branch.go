@@ -79,10 +79,15 @@ func (r *Request) addBranch() {
 	r.Branches = append(r.Branches, Branch{Name: name})
 }
 
-var branchName = regexp.MustCompile(`^sutler/req-[a-z2-7]{10}/\d+$`)
+var branchName = regexp.MustCompile(`^sutler/(req-[a-z2-7]{10})/\d+$`)
 
-// IsBranch reports whether a branch has the name of a request's.
-func IsBranch(name string) bool { return branchName.MatchString(name) }
+// OfBranch returns the request that a branch is named after, or "".
+func OfBranch(name string) ID {
+	if match := branchName.FindStringSubmatch(name); match != nil {
+		return ID(match[1])
+	}
+	return ""
+}
 
 // Number is that of the branch's merge request, or 0 if none is recorded.
 func (b Branch) Number() int {

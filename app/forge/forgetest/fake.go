@@ -72,6 +72,7 @@ type fakePull struct {
 	// computing counts the reads that are left before the merge state is known.
 	computing int
 	versions  []fakeVersion
+	retargets []time.Time
 	comments  []*fakeComment
 	reviews   []*fakeReview
 }

@@ -89,6 +89,7 @@ func (g *FakeGitHub) routes() map[string]http.HandlerFunc {
 		"PATCH" + pull:                                            g.withPull("pull_number", g.editPull),
 		"PUT" + pull + "/merge":                                   g.withPull("pull_number", g.mergePull),
 		"GET" + pull + "/reviews":                                 g.withPull("pull_number", g.listReviews),
+		"GET" + repo + "/issues/{issue_number}/events":            g.withPull("issue_number", g.listEvents),
 		"GET" + comments:                                          g.withPull("issue_number", g.listComments),
 		"POST" + comments:                                         g.withPull("issue_number", g.addComment),
 		"PATCH" + repo + "/issues/comments/{comment_id}":          g.editComment,
@@ -237,6 +238,14 @@ func (g *FakeGitHub) listReviews(w http.ResponseWriter, r *http.Request, p *fake
 		list = append(list, review{hubUser{v.author}, state, v.commit, at}, review{hubUser{v.author}, "COMMENTED", v.commit, at})
 	}
 	show(w, r, page(w, r, list))
+}
+
+func (g *FakeGitHub) listEvents(w http.ResponseWriter, r *http.Request, p *fakePull) {
+	type event struct {
+		Name string    `json:"event"`
+		At   time.Time `json:"created_at"`
+	}
+	show(w, r, page(w, r, hosted.Map(p.retargets, func(at time.Time) event { return event{"base_ref_changed", at.Truncate(time.Second)} })))
 }
 
 func (g *FakeGitHub) showComment(c *fakeComment) hubComment {

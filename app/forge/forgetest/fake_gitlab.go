@@ -42,6 +42,13 @@ func StartGitLab(t *testing.T, dir string) Site {
 	return Site{Hand: g, Settings: settings(hosted.GitLab, line, fakeRepo, fakeToken), Line: line, origin: g.origin()}
 }
 
+// RunPipeline starts a new one on a commit, which has none of the old one's statuses.
+func (g *FakeGitLab) RunPipeline(commit string) {
+	g.do(func() {
+		g.statuses = slices.DeleteFunc(g.statuses, func(s fakeStatus) bool { return s.commit == commit })
+	})
+}
+
 func (g *FakeGitLab) routes() map[string]http.HandlerFunc {
 	const project = " /projects/{id}"
 	const mr = project + "/merge_requests/{iid}"
@@ -52,7 +59,7 @@ func (g *FakeGitLab) routes() map[string]http.HandlerFunc {
 		},
 		"GET" + project: g.project,
 		"GET" + project + "/repository/branches/{branch}": func(w http.ResponseWriter, r *http.Request) {
-			literal(w, r, `{"protected": ?}`, g.rules != nil)
+			literal(w, r, `{"protected": ?, "developers_can_merge": true, "can_push": ?}`, g.rules != nil, g.options.Admin)
 		},
 		"GET" + project + "/hooks":                             g.hooks,
 		"GET" + project + "/merge_requests":                    g.list,
@@ -112,15 +119,18 @@ type (
 func (g *FakeGitLab) project(w http.ResponseWriter, r *http.Request) {
 	literal(w, r, `{"only_allow_merge_if_pipeline_succeeds": ?, "merge_trains_enabled": ?, "merge_pipelines_enabled": ?, "squash_option": ?,
 		"permissions": {"project_access": {"access_level": ?}}}`, g.rules != nil && len(g.rules.Checks) > 0, g.options.Queue, g.options.Queue,
-		map[bool]string{true: "always", false: "default_off"}[g.options.OnlySquash], map[bool]int{true: 50, false: 40}[g.options.Admin])
+		map[bool]string{true: "always", false: "default_off"}[g.options.OnlySquash], map[bool]int{true: 40, false: 30}[g.options.Admin])
 }
 
 func (g *FakeGitLab) hooks(w http.ResponseWriter, r *http.Request) {
-	if g.hookURL == "" {
+	switch {
+	case !g.options.Admin:
+		refuse(w, http.StatusForbidden, "403 Forbidden")
+	case g.hookURL == "":
 		literal(w, r, `[]`)
-		return
+	default:
+		literal(w, r, `[{"url": ?, "push_events": true, "merge_requests_events": true, "alert_status": "executable"}]`, g.hookURL)
 	}
-	literal(w, r, `[{"url": ?, "push_events": true, "merge_requests_events": true, "alert_status": "executable"}]`, g.hookURL)
 }
 
 func (g *FakeGitLab) mr(p *fakePull) labMR {

@@ -46,6 +46,9 @@ func (f *Fake) Login(who string) string { return who }
 // Protect implements Hand.
 func (f *Fake) Protect(rules Rules) { f.do(func() { f.rules = &rules }) }
 
+// ForbidForcePushes is a rule on every branch.
+func (f *Fake) ForbidForcePushes() { f.git("config", "receive.denyNonFastForwards", "true") }
+
 // AddHook implements Hand.
 func (f *Fake) AddHook(url, secret string) { f.do(func() { f.hookURL, f.secret = url, secret }) }
 
@@ -79,7 +82,11 @@ func (f *Fake) MergeMR(number int) (merged bool) {
 }
 
 // Retarget implements Hand.
-func (f *Fake) Retarget(number int, base string) { f.on(number, func(p *fakePull) { p.base = base }) }
+func (f *Fake) Retarget(number int, base string) {
+	f.on(number, func(p *fakePull) {
+		p.base, p.retargets, p.versions = base, append(p.retargets, time.Now()), append(p.versions, fakeVersion{p.pushed, time.Now()})
+	})
+}
 
 // Review implements Hand.
 func (f *Fake) Review(who string, number int, approve bool) {

@@ -158,6 +158,9 @@ func (g Rig) survivesLostReplies() {
 func (g Rig) obeysProtection() {
 	g.Protect(Rules{Checks: []string{forge.ApprovalCheck, "lint"}, Reviews: 1})
 	mr := g.open()
+	g.Line.Answer(`POST .*/statuses/`, 1000, http.StatusForbidden, "Not yours")
+	g.MustRefuse(mr, "may not set commit statuses", false)
+	g.Line.Mend()
 	g.SetCheck(mr.Head, "lint", forge.Pending)
 	g.MustRefuse(mr, "has not finished", true)
 	g.SetCheck(mr.Head, "lint", forge.Failed)
@@ -204,6 +207,7 @@ func (g Rig) waitsForTheForge() {
 	}
 	g.Hosted.Pause = pause
 	g.Line.Answer(Merging, 2, http.StatusMethodNotAllowed, busy[g.Settings.Kind])
+	g.Line.Answer(Merging, 1, http.StatusConflict, "head out of date") // Though it has not moved.
 	if g.MustLand(mr); !g.Line.Mend() {
 		g.t.Error("the forge was never busy")
 	}
@@ -272,6 +276,14 @@ func (g Rig) readsApprovals() {
 	expect("a push")
 	g.Review(Colleague, mr.Number, true)
 	expect("an approval of the new head", Colleague)
+	g.Person.Git("push", "--quiet", "origin", "main:other")
+	Await(g.t, "the branch is there", func() bool { return g.Person.Git("ls-remote", "origin", "other") != "" })
+	g.Retarget(mr.Number, "other")
+	g.Retarget(mr.Number, "main")
+	expect("a change of target")
+	NextSecond(g.t)
+	g.Review(Colleague, mr.Number, true)
+	expect("an approval for the new target", Colleague)
 }
 
 func (g Rig) keepsToLimits() {
@@ -315,6 +327,8 @@ func (g Rig) failsWhileDown() {
 			}
 		}
 	}
+	g.Line.Answer(`GET .*/(pulls|merge_requests)/1$`, 2, http.StatusNotFound, "Not Found")
+	check("a merge request that the forge does not show yet")
 	g.Line.SetDown(true)
 	check("an outage")
 	g.Line.SetDown(false)

@@ -91,3 +91,10 @@ func Await(t *testing.T, what string, happened func() bool) {
 		}
 	}
 }
+
+// NextSecond puts what follows after what came before, for a forge whose clock counts no finer.
+func NextSecond(t *testing.T) {
+	t.Helper()
+	before := time.Now().Unix()
+	Await(t, "the next second", func() bool { return time.Now().Unix() > before })
+}

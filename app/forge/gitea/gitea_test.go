@@ -5,6 +5,7 @@ package gitea_test
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"testing"
 
 	sdk "code.gitea.io/sdk/gitea"
@@ -58,5 +59,19 @@ func TestAMissingScopeIsNamed(t *testing.T) {
 	})
 	if setup, err := g.Hosted.API.Inspect(t.Context(), "main"); err != nil || !slices.Equal(setup.Lacks, []string{"the scope write:issue"}) {
 		t.Errorf("got %+v (%v)", setup, err)
+	}
+}
+
+func TestAChangeOfTargetIsFoundBehindMoreThanAPageOfComments(t *testing.T) {
+	g, _ := rig(t)
+	g.Person.Git("push", "--quiet", "origin", "main:other")
+	mr := g.Open()
+	g.Review(forgetest.Colleague, mr.Number, true)
+	for i := range 51 {
+		g.Comment(forgetest.Colleague, mr.Number, strconv.Itoa(i))
+	}
+	g.Retarget(mr.Number, "other")
+	if approvals, err := g.Hosted.Approvals(t.Context(), mr); err != nil || len(approvals) > 0 {
+		t.Errorf("got %+v (%v)", approvals, err)
 	}
 }

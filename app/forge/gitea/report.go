@@ -3,8 +3,13 @@ package gitea
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"maps"
+	"net/http"
 	"slices"
+	"time"
 
 	sdk "code.gitea.io/sdk/gitea"
 
@@ -74,5 +79,35 @@ func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.App
 			approvals = append(approvals, hosted.Approval{Login: who, Commit: r.CommitID, At: r.Submitted})
 		}
 	}
+	if len(approvals) == 0 {
+		return nil, err
+	}
+	events, err := a.timeline(ctx, number)
+	for _, event := range events {
+		if event.Type == "change_target_branch" {
+			approvals = hosted.GivenAfter(approvals, event.At)
+		}
+	}
 	return approvals, err
+}
+
+type event struct {
+	Type string    `json:"type"`
+	At   time.Time `json:"created_at"`
+}
+
+// timeline does without the library, which cannot read an event with a label. It asks for no page,
+// because Gitea then sends every event, and its pages do not show where they end.
+func (a *API) timeline(ctx context.Context, number int) (events []event, err error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("%s/api/v1/repos/%s/issues/%d/timeline", a.settings.URL, a.settings.Repo, number), nil)
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Authorization", "token "+a.settings.Token)
+	resp, err := a.http.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	err = json.NewDecoder(resp.Body).Decode(&events)
+	return events, errors.Join(err, resp.Body.Close())
 }

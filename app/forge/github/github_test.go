@@ -99,3 +99,12 @@ func TestTheSetupIsReadWithATokenAndAsAnApp(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusalIsExplainedWithoutTheRightToReadChecks(t *testing.T) {
+	g := forgetest.NewRig(t, start)
+	g.Protect(forgetest.Rules{Checks: []string{"lint"}})
+	g.Line.Answer("check-runs", 1000, 403, "Resource not accessible by integration")
+	mr := g.Open()
+	g.SetCheck(mr.Head, "lint", forge.Failed)
+	g.MustRefuse(mr, `"lint" failed`, false)
+}

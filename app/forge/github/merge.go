@@ -82,8 +82,8 @@ func (a *API) explain(ctx context.Context, m forge.Merging, protection hosted.Pr
 		}
 		return list.CheckRuns, resp, nil
 	})
-	if hosted.Denied(runsErr) {
-		return &forge.Refusal{Reason: "branch protection is waiting for a check or a review, which the merge request's page names", Passing: true}
+	if hosted.Denied(runsErr) { // A check run then looks unfinished.
+		runsErr = nil
 	}
 	if err := errors.Join(err, runsErr); err != nil {
 		return err

@@ -79,5 +79,16 @@ func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.App
 			approvals = append(approvals, hosted.Approval{Login: who, Commit: r.GetCommitID(), At: r.GetSubmittedAt().Time})
 		}
 	}
+	if len(approvals) == 0 {
+		return nil, err
+	}
+	events, err := collect(func(page gh.ListOptions) ([]*gh.IssueEvent, *gh.Response, error) {
+		return a.client.Issues.ListIssueEvents(ctx, a.owner, a.name, number, &page)
+	})
+	for _, event := range events {
+		if event.GetEvent() == "base_ref_changed" || event.GetEvent() == "automatic_base_change_succeeded" {
+			approvals = hosted.GivenAfter(approvals, event.GetCreatedAt().Time)
+		}
+	}
 	return approvals, err
 }

@@ -43,3 +43,22 @@ func TestAnOlderGitLabDatesAnApprovalByItsTimeline(t *testing.T) {
 		t.Errorf("got %+v (%v)", approvals, err)
 	}
 }
+
+func TestAForksMergeRequestGetsNoStatusInThePlatformProject(t *testing.T) {
+	g, fake := rig(t, forgetest.Options{})
+	fake.OpenFromFork("main")
+	err := g.Hosted.SetChecks(t.Context(), forge.MR{Number: 1, Head: g.MRs()[0].Head}, forge.Check{Name: forge.ApprovalCheck, State: forge.Pending})
+	if checks := g.MRs()[0].Checks; err != nil || len(checks) > 0 {
+		t.Errorf("got %v (%v)", checks, err)
+	}
+}
+
+func TestAMaintainerIsAnAdminWhoMayPush(t *testing.T) {
+	for _, maintainer := range []bool{true, false} {
+		g, _ := rig(t, forgetest.Options{Admin: maintainer})
+		g.Protect(forgetest.Gated)
+		if setup, err := g.Hosted.API.Inspect(t.Context(), "main"); err != nil || setup.Admin != maintainer || setup.MayPush != maintainer || len(setup.Lacks) > 0 {
+			t.Errorf("got %+v (%v)", setup, err)
+		}
+	}
+}

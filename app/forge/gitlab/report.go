@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,6 +55,9 @@ func (a *API) Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forg
 	if err != nil {
 		return nil, nil, err
 	}
+	if now.SourceProjectID != now.TargetProjectID { // Its pipeline is the fork's, and its branch's name may be main.
+		return nil, func(forge.Check) error { return nil }, nil
+	}
 	commit, ref, pipeline := mr.Head, &now.SourceBranch, (*int64)(nil)
 	if p := now.HeadPipeline; p != nil && (p.SHA == mr.Head || now.SHA == mr.Head && strings.HasSuffix(p.Ref, "/merge") && strings.HasPrefix(p.Ref, "refs/")) {
 		commit, ref, pipeline = p.SHA, &p.Ref, &p.ID
@@ -77,7 +81,7 @@ func (a *API) Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forg
 }
 
 // Approvals implements hosted.API. GitLab names no commit, and on its free tier an approval outlives a
-// push. So an approval is for the version of the diff that was newest when it was given.
+// push. So an approval has to be younger than the newest version of the diff, which another target renews too.
 func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.Approval, err error) {
 	state, _, err := a.client.MergeRequestApprovals.GetConfiguration(a.project, int64(number), gl.WithContext(ctx))
 	if err != nil || len(state.ApprovedBy) == 0 {
@@ -86,27 +90,23 @@ func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.App
 	versions, err := collect(func(page gl.ListOptions) ([]*gl.MergeRequestDiffVersion, *gl.Response, error) {
 		return a.client.MergeRequests.GetMergeRequestDiffVersions(a.project, int64(number), &gl.GetMergeRequestDiffVersionsOptions{ListOptions: page}, gl.WithContext(ctx))
 	})
-	if err != nil {
+	if err != nil || len(versions) == 0 {
 		return nil, err
 	}
+	newest := slices.MaxFunc(versions, func(a, b *gl.MergeRequestDiffVersion) int { return when(a.CreatedAt).Compare(when(b.CreatedAt)) })
 	for _, by := range state.ApprovedBy {
 		if by.User == nil {
 			continue
 		}
-		approval, newest := hosted.Approval{Login: by.User.Username, At: when(by.ApprovedAt)}, time.Time{}
+		approval := hosted.Approval{Login: by.User.Username, Commit: newest.HeadCommitSHA, At: when(by.ApprovedAt)}
 		if approval.At.IsZero() {
 			if approval.At, err = a.approvedAt(ctx, number, approval.Login); err != nil {
 				return nil, err
 			}
 		}
-		for _, version := range versions {
-			if made := when(version.CreatedAt); made.After(newest) && made.Before(approval.At) {
-				approval.Commit, newest = version.HeadCommitSHA, made
-			}
-		}
 		approvals = append(approvals, approval)
 	}
-	return approvals, nil
+	return hosted.GivenAfter(approvals, when(newest.CreatedAt)), nil
 }
 
 // approvedAt reads the timeline, for a GitLab that is too old to send approved_at.

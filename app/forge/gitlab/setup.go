@@ -36,7 +36,7 @@ func (a *API) Inspect(ctx context.Context, base string) (hosted.Setup, error) {
 		Protection: protection(project),
 		GateAdvice: "In the project's Settings > Repository, protect " + base + ` so that no one may push. In Settings > Merge requests, turn on "Pipelines must succeed".`,
 	}
-	setup.Protected = branch.Protected
+	setup.Protected, setup.MayPush = branch.Protected, branch.CanPush || branch.DevelopersCanPush
 	if token.ExpiresAt != nil {
 		setup.Expires = time.Time(*token.ExpiresAt)
 	}
@@ -44,8 +44,8 @@ func (a *API) Inspect(ctx context.Context, base string) (hosted.Setup, error) {
 		setup.Lacks = append(setup.Lacks, "the scope api")
 	}
 	role := roleIn(project)
-	if setup.Admin = role >= gl.OwnerPermissions; role == gl.DeveloperPermissions && branch.Protected && !branch.DevelopersCanMerge {
-		setup.Lacks = append(setup.Lacks, "the Maintainer role, which merging into "+base+" takes")
+	if setup.Admin = role >= gl.MaintainerPermissions; role == gl.DeveloperPermissions && branch.Protected && !branch.DevelopersCanMerge {
+		setup.Lacks = append(setup.Lacks, "the right to merge into "+base)
 	}
 	hooks, err := collect(func(page gl.ListOptions) ([]*gl.ProjectHook, *gl.Response, error) {
 		return a.client.Projects.ListProjectHooks(a.project, &gl.ListProjectHooksOptions{ListOptions: page}, with)

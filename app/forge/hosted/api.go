@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/forge"
@@ -32,7 +33,8 @@ type API interface {
 	SaveComment(ctx context.Context, number int, id int64, body string) (Comment, error)
 	// Checks returns the newest status of each name on mr.Head, and a way to set one.
 	Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forge.Check) error, error)
-	// Approvals returns those that stand: not dismissed or taken back, and by someone who may write to the repo.
+	// Approvals returns those that stand: not dismissed or taken back, by someone who may write to the
+	// repo, and given since the target last changed, which changes the diff and leaves the head as it is.
 	Approvals(ctx context.Context, number int) ([]Approval, error)
 
 	// Webhook reports whether a delivery is authentic, and which merge request it is about, or 0.
@@ -63,6 +65,11 @@ type Approval struct {
 	At time.Time
 }
 
+// GivenAfter drops the other approvals.
+func GivenAfter(approvals []Approval, t time.Time) []Approval {
+	return slices.DeleteFunc(approvals, func(a Approval) bool { return !a.At.After(t) })
+}
+
 // Setup is what `sutler doctor` judges.
 type Setup struct {
 	Protection
@@ -70,6 +77,8 @@ type Setup struct {
 	Lacks []string
 	// Admin is true if Sutler could change the repo's protection.
 	Admin bool
+	// MayPush is true if Sutler, and so whoever has its role, can push straight to the branch.
+	MayPush bool
 	// Expires is when the token does. It is zero if that is never, or unknown.
 	Expires time.Time
 	Hooks   []Hook

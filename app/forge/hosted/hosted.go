@@ -22,12 +22,13 @@ type Forge struct {
 	// Pause is the first wait between two attempts at a merge. Each later one is that much longer.
 	Pause  time.Duration
 	mirror *gitrepo.Repo
+	kind   string
 }
 
 // New calls nobody.
 func New(s Settings, api API, clients Clients, mirror *gitrepo.Repo) (*Forge, error) {
 	remote, err := gitrepo.NewRemote(mirror, gitrepo.RemoteConfig{URL: s.CloneURL(), Branch: s.Branch, Client: clients.Git, Login: api.GitLogin})
-	return &Forge{API: api, Remote: remote, Pause: 250 * time.Millisecond, mirror: mirror}, err
+	return &Forge{API: api, Remote: remote, Pause: 250 * time.Millisecond, mirror: mirror, kind: s.Kind}, err
 }
 
 // Fetch implements forge.Forge.
@@ -39,15 +40,18 @@ func (f *Forge) Fetch(ctx context.Context) error {
 // Push implements forge.Forge.
 func (f *Forge) Push(ctx context.Context, branch, commit string, over []string) error {
 	err := f.Remote.Push(ctx, branch, commit, over)
-	if errors.Is(err, gitrepo.ErrMoved) {
+	switch {
+	case errors.Is(err, gitrepo.ErrMoved):
 		return forge.ErrHeadMoved
+	case errors.Is(err, gitrepo.ErrRejected):
+		return fmt.Errorf("%w: %w", forge.ErrRejected, err)
 	}
 	return err
 }
 
-// DeleteBranch implements forge.Forge.
+// DeleteBranch implements forge.Forge. A branch that a rule protects stays.
 func (f *Forge) DeleteBranch(ctx context.Context, branch string, over []string) error {
-	if err := f.Remote.Push(ctx, branch, "", over); !errors.Is(err, gitrepo.ErrMoved) {
+	if err := f.Remote.Push(ctx, branch, "", over); !errors.Is(err, gitrepo.ErrMoved) && !errors.Is(err, gitrepo.ErrRejected) {
 		return err
 	}
 	return nil
@@ -120,11 +124,8 @@ func (f *Forge) find(ctx context.Context, branch string, number int) (forge.MR, 
 func (f *Forge) pull(ctx context.Context, branch string, number int, base string) (Pull, error) {
 	if number != 0 {
 		pull, err := f.API.Pull(ctx, number)
-		if _, gone := Answered(err, http.StatusNotFound); gone {
-			// Someone deleted it, unless it is the token that can no longer see any.
-			if _, err = f.API.OpenPulls(ctx); err == nil {
-				err = forge.ErrNoMR
-			}
+		if _, gone := Answered(err, http.StatusNotFound); gone && f.deleted(ctx, number) {
+			err = forge.ErrNoMR
 		} else if err == nil && pull.Branch != branch {
 			err = forge.ErrNoMR
 		}
@@ -138,6 +139,16 @@ func (f *Forge) pull(ctx context.Context, branch string, number int, base string
 		return Pull{}, forge.ErrNoMR
 	}
 	return slices.MinFunc(pulls, func(a, b Pull) int { return a.Number - b.Number }), nil
+}
+
+// deleted tells a merge request that is gone from one that the token can no longer see, or that the
+// forge does not show yet. On GitHub nobody can delete one.
+func (f *Forge) deleted(ctx context.Context, number int) bool {
+	if f.kind == GitHub {
+		return false
+	}
+	open, err := f.API.OpenPulls(ctx)
+	return err == nil && !slices.ContainsFunc(open, func(p Pull) bool { return p.Number == number })
 }
 
 // Open implements forge.Forge.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/forge"
@@ -53,7 +54,10 @@ func (f *Forge) attempt(ctx context.Context, m forge.Merging) (forge.MR, error) 
 	case pull.Head != m.Head:
 		return mr, ErrComputing
 	}
-	if err := f.SetChecks(ctx, mr, m.Checks...); err != nil {
+	err = f.SetChecks(ctx, mr, m.Checks...)
+	if message, denied := Answered(err, http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity); denied {
+		return mr, &forge.Refusal{Reason: fmt.Sprintf("Sutler's account may not set commit statuses. The forge says %q", message)}
+	} else if err != nil {
 		return mr, err
 	}
 	answer := f.API.Merge(ctx, m)
@@ -63,7 +67,7 @@ func (f *Forge) attempt(ctx context.Context, m forge.Merging) (forge.MR, error) 
 		return mr, forge.ErrNotMergeable
 	case err == nil && mr.State == forge.Merged:
 		return mr, nil
-	case errors.Is(answer, forge.ErrBehind) && f.upToDate(m.Head):
+	case errors.Is(answer, forge.ErrBehind) && f.upToDate(m.Head), errors.Is(answer, forge.ErrHeadMoved) && err == nil && mr.Head == m.Head:
 		return mr, ErrComputing
 	case answer != nil:
 		return mr, fmt.Errorf("merge %d: %w", m.Number, answer)

@@ -62,6 +62,18 @@ func (f *Forge) SetChecks(ctx context.Context, mr forge.MR, checks ...forge.Chec
 	return nil
 }
 
+// KeepCheck sets a status only if there is none of its name. Only GitLab loses any.
+func (f *Forge) KeepCheck(ctx context.Context, mr forge.MR, check forge.Check) error {
+	if f.kind != GitLab {
+		return nil
+	}
+	there, set, err := f.API.Checks(ctx, mr)
+	if err != nil || slices.ContainsFunc(there, func(c forge.Check) bool { return c.Name == check.Name }) {
+		return err
+	}
+	return set(check)
+}
+
 // Approvals returns the approvals of mr.Head that stand, other than its author's.
 func (f *Forge) Approvals(ctx context.Context, mr forge.MR) ([]Approval, error) {
 	approvals, err := f.API.Approvals(ctx, mr.Number)
