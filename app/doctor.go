@@ -54,12 +54,12 @@ func Doctor(ctx context.Context, s ServerSettings, out io.Writer, log *slog.Logg
 		return err
 	}
 	engine := c.engine(ctx, filepath.Join(scratch, "engine"))
-	credentials, err := config.Load(s.Config)
+	file, err := config.Load(s.Config)
 	if err != nil {
-		c.Fail("credentials", err.Error(), "Mend the file that SUTLER_CONFIG names.")
+		c.Fail("config file", err.Error(), "Mend the file that SUTLER_CONFIG names.")
 	}
 	if err == nil && engine != nil && main != nil && main.Broken == nil {
-		trial := doctor.Trial{Main: main, Engine: engine, Credentials: credentials}
+		trial := doctor.Trial{Main: main, Engine: engine, Credentials: file.Credentials}
 		c.Providers(ctx, trial)
 		c.Backends(ctx, trial)
 	} else {

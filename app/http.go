@@ -13,14 +13,15 @@ import (
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/web"
 	"github.com/sutler-portal/sutler/app/webhook"
+	"github.com/sutler-portal/sutler/views"
 )
 
 // Routes returns everything that the public listener serves, and each route as "METHOD /path". hook may be nil.
 func Routes(p *portal.Portal, g *gate.Gate, ext web.Extension, hook *webhook.Receiver, log *slog.Logger) (http.Handler, []string) {
 	health := probes(p, log)
-	mux, routers := http.NewServeMux(), map[string]*echo.Echo{
-		"/": web.Handler(p, g, log, ext), "/api/": api.Handler(p, g, log), "/healthz": health, "/readyz": health,
-	}
+	calls, reference := api.Handler(p, g, log)
+	pages := web.Handler(p, g, log, ext, reference)
+	mux, routers := http.NewServeMux(), map[string]*echo.Echo{"/": pages, "/api/": calls, views.ReferencePath: pages, "/healthz": health, "/readyz": health}
 	if hook != nil {
 		routers[webhook.Path] = hook.Handler(g)
 	} else {

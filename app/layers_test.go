@@ -13,18 +13,18 @@ const module = "github.com/sutler-portal/sutler/"
 var layers = []string{
 	"app/fault app/keys app/listen migrations modules static",
 	"app/request",
-	"app/tffunc app/tfvars app/layout app/plan app/usage app/forge",
-	"app/catalog app/audit",
+	"app/tffunc app/tfvars app/layout app/plan app/usage app/forge app/notify",
+	"app/catalog app/audit app/endpoints",
 	"app/access",
 	"app/store app/gitrepo app/runner app/config app/oidc app/gate app/enginefetch",
 	"app/platform app/forge/embedded app/forge/hosted app/scaffold app/tfstate",
 	"app/forge/github app/forge/gitlab app/forge/gitea",
-	"app/portal app/reconcile app/webhook",
+	"app/portal app/reconcile app/dispatch app/webhook",
 	"app/doctor",
 	"views/ui",
 	"views",
 	"app/web app/api",
-	"app",
+	"app app/cli",
 	"app/demo/sandbox views/demoviews",
 	"app/demo/sandboxtf",
 	"app/demo",
@@ -36,7 +36,7 @@ var layers = []string{
 // Each of these has one home, besides the packages that only help tests.
 var homes = map[string]string{
 	"github.com/go-git/": "app/gitrepo", "database/sql": "app/store", "github.com/riverqueue/": "app/store", "os/exec": "app/runner",
-	"github.com/coreos/go-oidc/": "app/oidc", "golang.org/x/oauth2": "app/oidc",
+	"github.com/coreos/go-oidc/": "app/oidc", "golang.org/x/oauth2": "app/oidc", "github.com/wneessen/": "app/notify",
 	"github.com/google/go-github/": "app/forge/github", "gitlab.com/": "app/forge/gitlab", "code.gitea.io/": "app/forge/gitea",
 }
 

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/dispatch"
 	"github.com/sutler-portal/sutler/app/forge/hosted"
 	"github.com/sutler-portal/sutler/app/gate"
 	"github.com/sutler-portal/sutler/app/listen"
@@ -134,13 +135,15 @@ func (s *Server) Run(ctx context.Context, ext Extension) (err error) {
 		pages = ext.Accounts(p)
 	}
 	routes, _ := Routes(p, entrance, pages, hook, s.log)
+	dispatcher := &dispatch.Dispatcher{Store: in.store, Targets: p.Targets, Audience: p.Audience, Mailbox: p.Mailbox, BaseURL: entrance.BaseURL, Log: s.log}
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return listen.Serve(ctx, private, state) })
 	group.Go(func() error { return listen.Serve(ctx, public, routes) })
 	group.Go(func() error {
-		return in.store.RunJobs(ctx, store.Jobs{Advance: worker.Advance, Workers: s.settings.Workers})
+		return in.store.RunJobs(ctx, store.Jobs{Advance: worker.Advance, Route: dispatcher.Route, Workers: s.settings.Workers})
 	})
+	group.Go(func() error { dispatcher.Run(ctx); return nil })
 	group.Go(func() error { watcher.Run(ctx); return nil })
 	group.Go(func() error { return ext.Ready(ctx, p, entrance.BaseURL) })
 	return group.Wait()
@@ -180,7 +183,7 @@ func (in *installation) assemble(ctx context.Context, state *tfstate.Backend, re
 	if _, err := source.Main(); err != nil {
 		return nil, nil, fmt.Errorf("read the platform repo at %s: %w", in.origin, err)
 	}
-	credentials, err := config.Load(in.Config)
+	file, err := config.Load(in.Config)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -195,13 +198,13 @@ func (in *installation) assemble(ctx context.Context, state *tfstate.Backend, re
 	if err != nil {
 		return nil, nil, err
 	}
-	p := &portal.Portal{Store: in.store, Source: source, Keys: in.keys, Now: time.Now, Logger: in.log}
+	p := &portal.Portal{Store: in.store, Source: source, Keys: in.keys, Targets: file.Targets, Now: time.Now, Logger: in.log}
 	if p.Forge, p.Embedded, err = in.forges(remote); err != nil {
 		return nil, nil, err
 	}
 	worker := &reconcile.Worker{
 		Store: in.store, Repo: in.repo, Source: source, Forge: p.Forge, Hosted: remote, Reviewer: p.Reviewer, Runner: engine, Keys: in.keys,
-		Credentials: slices.Concat(ext.Credentials, credentials), StateEnv: state.Env, InitAdvice: ext.InitAdvice,
+		Credentials: slices.Concat(ext.Credentials, file.Credentials), StateEnv: state.Env, InitAdvice: ext.InitAdvice,
 		Node: node, Now: time.Now, Log: in.log,
 	}
 	return p, worker, errors.Join(in.store.Recover(ctx, node), in.store.WakeDue(ctx))

@@ -83,11 +83,11 @@ func (in *installation) findState(ctx context.Context, resource request.Resource
 }
 
 func (in *installation) pullState(ctx context.Context, resource request.Resource, root *platform.Root) (state []byte, err error) {
-	credentials, err := config.Load(in.Config)
+	file, err := config.Load(in.Config)
 	if err != nil {
 		return nil, err
 	}
-	env, _, _, err := credentials.Fetch(ctx, resource.ID, config.PlanPhase, runner.Helper)
+	env, _, _, err := file.Fetch(ctx, resource.ID, config.PlanPhase, runner.Helper)
 	if err := errors.Join(err, in.makeWorkDir()); err != nil {
 		return nil, err
 	}

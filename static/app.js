@@ -1,35 +1,84 @@
 // Small conveniences. Every page works without them.
 "use strict";
 
-function addCopyButtons(root) {
-  for (const source of root.querySelectorAll(".usage pre, [data-copy]")) {
-    if (!navigator.clipboard || source.parentElement.classList.contains("copyable")) continue;
+const announce = (text) => (document.getElementById("announcer").textContent = text);
+
+// Where the clipboard is closed to scripts, as over plain HTTP, the button selects the text instead.
+async function copy(source, button) {
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+    button.textContent = "Copied";
+  } catch {
+    getSelection().selectAllChildren(source);
+    button.textContent = "Selected";
+  }
+  announce(button.textContent);
+  setTimeout(() => (button.textContent = "Copy"), 1500);
+}
+
+function addCopyButtons() {
+  for (const source of document.querySelectorAll(":not(.copyable) > [data-copy]")) {
     const wrapper = document.createElement(source.tagName === "PRE" ? "div" : "span");
     const button = Object.assign(document.createElement("button"), { type: "button", className: "copy", textContent: "Copy" });
-    button.addEventListener("click", async () => {
-      await navigator.clipboard.writeText(source.textContent);
-      button.textContent = "Copied";
-      setTimeout(() => (button.textContent = "Copy"), 1500);
-    });
+    if (source.dataset.copy) button.ariaLabel = `Copy ${source.dataset.copy}`;
+    button.addEventListener("click", () => copy(source, button));
     wrapper.className = "copyable";
     source.replaceWith(wrapper);
     wrapper.append(source, button);
   }
 }
 
-// A log follows its newest line until the reader scrolls up.
-const scrolledUp = new WeakSet();
+// Ages go on counting, in the words of views/ui/time.templ.
+const shownAt = new WeakMap();
+function countOn() {
+  for (const time of document.querySelectorAll("time[data-age]")) {
+    if (!shownAt.has(time)) shownAt.set(time, Date.now());
+    const minutes = (Number(time.dataset.age) + (Date.now() - shownAt.get(time)) / 1000) / 60;
+    const [size, unit] = minutes < 60 ? [1, "minute"] : minutes < 2880 ? [60, "hour"] : [1440, "day"];
+    const n = Math.floor(minutes / size);
+    if (n > 0) time.textContent = `${n} ${unit}${n > 1 ? "s" : ""}${time.dataset.suffix}`;
+  }
+}
+setInterval(countOn, 15000);
+
+// When the page updates, what the reader has folded or unfolded stays so, and a log follows its
+// newest line until they scroll up.
+const unfolded = new Map();
+const scrolledTo = new Map();
+const keyOf = (element) => element.closest("[data-keep]").dataset.keep;
+document.addEventListener("click", ({ target }) => {
+  const fold = target.closest("[data-keep] > summary")?.parentElement;
+  if (fold) unfolded.set(keyOf(fold), !fold.open);
+});
 document.addEventListener("scroll", ({ target }) => {
   if (!target.classList?.contains("log")) return;
   const atEnd = target.scrollHeight - target.scrollTop - target.clientHeight < 24;
-  atEnd ? scrolledUp.delete(target) : scrolledUp.add(target);
+  atEnd ? scrolledTo.delete(keyOf(target)) : scrolledTo.set(keyOf(target), target.scrollTop);
 }, true);
 
-htmx.onLoad(() => {
-  addCopyButtons(document);
-  for (const log of document.querySelectorAll(".log")) {
-    if (!scrolledUp.has(log)) log.scrollTop = log.scrollHeight;
+const restored = new WeakSet();
+function restoreView() {
+  for (const fold of document.querySelectorAll("[data-keep]")) {
+    const log = fold.querySelector(".log");
+    if (!restored.has(fold)) fold.open = unfolded.get(keyOf(fold)) ?? fold.open;
+    if (log && !(restored.has(fold) && scrolledTo.has(keyOf(fold)))) log.scrollTop = scrolledTo.get(keyOf(fold)) ?? log.scrollHeight;
+    restored.add(fold);
   }
+}
+
+let waitingFor = document.getElementById("waiting-for")?.textContent;
+htmx.onLoad(() => {
+  addCopyButtons();
+  countOn();
+  restoreView();
+  const now = document.getElementById("waiting-for")?.textContent;
+  if (now !== waitingFor) announce((waitingFor = now));
+});
+
+// A page that polls says when it may be out of date. An aborted call has no status either, but is no fault.
+document.addEventListener("htmx:sendError", () => (document.getElementById("offline").hidden = false));
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.xhr.status) document.getElementById("offline").hidden = detail.xhr.status < 500;
 });
 
 // Checking as one types replaces a field's message, so keep the field's own state in step.
@@ -37,6 +86,11 @@ document.addEventListener("htmx:oobAfterSwap", ({ detail }) => {
   const message = document.getElementById(detail.target.id);
   const control = message?.closest(".field")?.querySelector("[aria-describedby]");
   control?.setAttribute("aria-invalid", String(message.textContent.trim() !== ""));
+});
+
+// Ctrl or Command with Enter sends a form from a box in which Enter starts a new line.
+document.addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
+  if (key === "Enter" && (ctrlKey || metaKey) && target.tagName === "TEXTAREA") target.form.requestSubmit();
 });
 
 document.querySelector('[aria-invalid="true"]')?.focus();

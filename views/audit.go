@@ -33,7 +33,12 @@ func (v Audit) with(name, value string) string {
 	return values.Encode()
 }
 
-func (v Audit) olderPath() string { return "/audit?" + v.with("after", strconv.FormatInt(v.Next, 10)) }
+func (v Audit) next() string {
+	if v.Next == 0 {
+		return ""
+	}
+	return strconv.FormatInt(v.Next, 10)
+}
 
 func resultTone(result audit.Result) ui.Tone {
 	switch result {

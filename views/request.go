@@ -1,20 +1,24 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/store"
 	"github.com/sutler-portal/sutler/views/ui"
 )
 
 // Request is a request's page.
 type Request struct {
-	portal.Detail
+	portal.RequestPage
+	Reading portal.Reading
 	// Refused is the action that was just refused, if any.
 	Refused Refusal
 }
@@ -26,16 +30,89 @@ type Refusal struct {
 	Reason  string
 }
 
+// typed is what was typed for one of those verbs, if that is what was refused.
+func (r Refusal) typed(verbs ...string) string {
+	if slices.Contains(verbs, r.Verb) {
+		return r.Reason
+	}
+	return ""
+}
+
+func (v Request) waitingFor() string {
+	if v.Queued() {
+		return "Waiting for a free worker to work out what this would change."
+	}
+	return v.WaitingFor()
+}
+
+// lastWord is the reason of the person who has stopped or closed the request, or nil.
+func (v Request) lastWord() *request.Event {
+	if v.Closed == nil && !v.HeldFor(request.HoldChangesRequested) && !v.HeldFor(request.HoldRejected) {
+		return nil
+	}
+	for _, event := range slices.Backward(v.Events) {
+		if event.Kind == request.EventCommented {
+			continue
+		}
+		if event.By.ID == "" || event.Note == "" {
+			break
+		}
+		return &event
+	}
+	return nil
+}
+
+func (v Request) reviewers() string {
+	names := slices.Concat(v.Reviewers.Groups, v.Reviewers.Emails)
+	if len(names) == 0 {
+		return "Nobody reviews this kind here yet. Tell an admin."
+	}
+	return "Reviewers: " + strings.Join(names, ", ") + "."
+}
+
+func (v Request) retryLabel() string {
+	switch {
+	case v.HeldFor(request.HoldChangesRequested):
+		return "Send it back as it is"
+	case v.HeldFor(request.HoldMergeRefused):
+		return "Try the merge again"
+	}
+	return "Retry with a new plan"
+}
+
+func (v Request) compared() string {
+	if v.Since.Revision == v.Current.Number {
+		return "Planned again"
+	}
+	return fmt.Sprintf("Revision %d → %d", v.Since.Revision, v.Current.Number)
+}
+
+// planView is the request's URL with what narrows its plan.
+func (v Request) planView() here {
+	return here{path: RequestPath(v.ID), query: url.Values{"verb": {string(v.Reading.Verb)}, "q": {v.Reading.Words}}, fragment: "plan"}
+}
+
+func (v Request) verbTabs() []ui.Tab {
+	tabs := []ui.Tab{v.planView().tab("All", number(len(v.Changes)), "verb", "")}
+	for _, verb := range plan.Verbs {
+		if n := v.Verbs[verb]; n > 0 {
+			tabs = append(tabs, v.planView().tab(string(verb), number(n), "verb", string(verb)))
+		}
+	}
+	return tabs
+}
+
 func (v Request) actionPath(verb string) string { return RequestPath(v.ID) + "/" + verb }
 
 // livePath asks for the page again once it has changed. A page that offers a decision also says
 // which seal it shows, so that a different plan is never swapped in under the reviewer's cursor.
 func (v Request) livePath() string {
-	query := url.Values{"version": {strconv.FormatInt(v.Version, 10)}}
+	seal := ""
 	if v.Can.Approve || v.Can.Apply {
-		query.Set("seal", v.Current.Plan.Seal.String())
+		seal = v.Current.Plan.Seal.String()
 	}
-	return v.actionPath("live") + "?" + query.Encode()
+	live := here{path: v.actionPath("live"), query: v.planView().query}
+	return live.with("version", strconv.FormatInt(v.Version, 10), "seal", seal, "page", strconv.Itoa(v.Shown.Page))
 }
 
 func (v Request) liveTrigger() string {
@@ -45,8 +122,10 @@ func (v Request) liveTrigger() string {
 	return "every 2s"
 }
 
+func runPath(run store.Run) string { return RequestPath(run.Request) + "/runs/" + string(run.ID) }
+
 func logPath(log portal.Log) string {
-	return fmt.Sprintf("%s/runs/%s/log?from=%d", RequestPath(log.Request), log.ID, log.First+len(log.Lines))
+	return fmt.Sprintf("%s/log?from=%d", runPath(log.Run), log.First+len(log.Lines))
 }
 
 // splitUnknown sets apart the attributes that are new and have no value yet, which are many and say little.
@@ -61,21 +140,26 @@ func splitUnknown(attrs []plan.Attribute) (known []plan.Attribute, later []strin
 	return known, later
 }
 
-// changesText writes changes one fact to a line, so that two plans can be compared.
-func changesText(changes []plan.Change) string {
+// difference returns the change to name a difference by, and what kind of difference it is.
+func difference(d plan.Difference) (*plan.Change, string) {
+	switch {
+	case d.Was == nil:
+		return d.Is, "new in this plan"
+	case d.Is == nil:
+		return d.Was, "no longer planned"
+	case d.Was.Verb != d.Is.Verb:
+		return d.Is, "was: " + string(d.Was.Verb)
+	}
+	return d.Is, "with other values"
+}
+
+// changedLines writes the attributes of a change that the other one lacks, one to a line. Either may be nil.
+func changedLines(change, other *plan.Change) string {
 	var b strings.Builder
-	for _, change := range changes {
-		fmt.Fprintf(&b, "%s %s\n", change.Verb, change.Address)
-		for _, attr := range change.Attributes {
-			fmt.Fprintf(&b, "  %s: %s\n", attr.Path, strings.TrimPrefix(attr.Before+" → "+attr.After, " → "))
+	for _, attr := range cmp.Or(change, &plan.Change{}).Attributes {
+		if other == nil || !slices.Contains(other.Attributes, attr) {
+			fmt.Fprintf(&b, "%s: %s\n", attr.Path, strings.TrimPrefix(attr.Before+" → "+cmp.Or(attr.After, "null"), " → "))
 		}
 	}
 	return b.String()
-}
-
-func actorName(p request.Person) string {
-	if p.ID == "" {
-		return "Sutler"
-	}
-	return p.Name
 }

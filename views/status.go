@@ -1,6 +1,8 @@
 package views
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/forge"
@@ -17,44 +19,50 @@ type status struct {
 	label string
 }
 
-func phaseStatus(r request.Request) status {
-	if r.Closed != nil && r.Closed.Outcome == request.Reverted {
-		return status{ui.Plain, "Reverted"}
-	}
-	if r.Phase() == request.Approved && r.CanOrderApply() != nil {
-		return status{ui.Busy, "Approved"}
-	}
-	return map[request.Phase]status{
-		request.Planning: {ui.Busy, "Planning"}, request.InReview: {ui.Wait, "In review"},
-		request.Approved: {ui.Wait, "Ready to apply"}, request.Applying: {ui.Busy, "Applying"}, request.Done: {ui.Good, "Done"},
-		request.Held: {ui.Bad, "On hold"}, request.Failed: {ui.Bad, "Failed"}, request.Interrupted: {ui.Bad, "Interrupted"},
-		request.Rejected: {ui.Plain, "Rejected"}, request.Cancelled: {ui.Plain, "Cancelled"},
-	}[r.Phase()]
+// look is how something that is no state looks.
+type look struct {
+	tone ui.Tone
+	icon string
 }
 
-// progress is the request's way as a line. The first step that is not done takes the request's tone.
-func progress(r request.Request) []status {
-	rev, branch := r.Current, r.Branch()
-	var steps []status
-	reached := false
-	add := func(label string, done bool) {
-		tone := ui.Plain
-		if done {
-			tone = ui.Good
-		} else if !reached {
-			tone, reached = phaseStatus(r).tone, true
+var phaseStatuses = map[request.Phase]status{
+	request.Planning: {ui.Busy, "Planning"}, request.InReview: {ui.Wait, "In review"},
+	request.Approved: {ui.Busy, "Approved"}, request.Applying: {ui.Busy, "Applying"}, request.Done: {ui.Good, "Done"},
+	request.Held: {ui.Bad, "On hold"}, request.Failed: {ui.Bad, "Failed"}, request.Interrupted: {ui.Bad, "Interrupted"},
+	request.Rejected: {ui.Plain, "Rejected"}, request.Cancelled: {ui.Plain, "Cancelled"},
+}
+
+func phaseStatus(r request.Request) status {
+	switch {
+	case r.Closed != nil && r.Closed.Outcome == request.Reverted:
+		return status{ui.Plain, "Reverted"}
+	case r.HeldFor(request.HoldChangesRequested):
+		return status{ui.Wait, "Changes requested"}
+	case r.CanOrderApply() == nil:
+		return status{ui.Wait, "Ready to apply"}
+	}
+	return phaseStatuses[r.Phase()]
+}
+
+func phaseOptions() []ui.Option {
+	list := []ui.Option{{Label: "All phases"}, {Value: portal.Open, Label: "Open"}}
+	for _, phase := range request.Phases {
+		list = append(list, ui.Option{Value: string(phase), Label: phaseStatuses[phase].label})
+	}
+	return list
+}
+
+// progress gives the first milestone that is not reached the request's own tone.
+func progress(r request.Request) (steps []ui.Step) {
+	found := false
+	for _, milestone := range r.Progress() {
+		step := ui.Step{Label: strings.ToUpper(milestone.Name[:1]) + milestone.Name[1:], State: "not yet", Tone: ui.Plain}
+		if milestone.Reached {
+			step.State, step.Tone = "yes", ui.Good
+		} else if !found {
+			step.Tone, step.Current, found = phaseStatus(r).tone, true, true
 		}
-		steps = append(steps, status{tone, label})
-	}
-	add("Submitted", true)
-	add("Planned", rev.Plan != nil)
-	add("Reviewed", r.MissingApprovals() == 0)
-	if branch != nil {
-		add("Merged", branch.Merge != nil)
-	}
-	add("Applied", rev.Apply != nil && rev.Apply.Result == request.Succeeded)
-	if !rev.Reverts {
-		add("Ready", r.Phase() == request.Done)
+		steps = append(steps, step)
 	}
 	return steps
 }
@@ -70,14 +78,18 @@ func effect(r request.Request) status {
 	return status{ui.Wait, "1 " + r.Resource.Kind + " changes"}
 }
 
-func verbTone(verb plan.Verb) ui.Tone {
-	switch verb {
-	case plan.Create:
-		return ui.Good
-	case plan.Destroy, plan.Replace:
-		return ui.Bad
-	}
-	return ui.Wait
+func verbLook(verb plan.Verb) look {
+	return cmp.Or(map[plan.Verb]look{
+		plan.Create: {ui.Good, "plus"}, plan.Update: {ui.Wait, "tilde"}, plan.Replace: {ui.Bad, "swap"}, plan.Destroy: {ui.Bad, "minus"},
+	}[verb], look{ui.Wait, "arrow"})
+}
+
+func topicLook(topic request.Topic) look {
+	return map[request.Topic]look{
+		request.TopicReview: {ui.Wait, "clock"}, request.TopicApply: {ui.Wait, "play"}, request.TopicChanges: {ui.Wait, "pencil"},
+		request.TopicComment: {ui.Plain, "comment"}, request.TopicDone: {ui.Good, "check"}, request.TopicFailed: {ui.Bad, "alert"},
+		request.TopicRejected: {ui.Plain, "cross"},
+	}[topic]
 }
 
 func runStatus(run store.Run) status {
@@ -93,36 +105,46 @@ func runTitle(run store.Run) string {
 	}[run.Purpose]
 }
 
+// lineTones colour the engine's lines as it does on a terminal. The first that matches counts.
+var lineTones = []struct {
+	pattern *regexp.Regexp
+	tone    ui.Tone
+}{
+	{regexp.MustCompile(`^Error|: (Plan to (delete|replace)|Destroying\.\.\.|Destruction complete|\w+ errored)`), ui.Bad},
+	{regexp.MustCompile(`^Warning|: (Plan to update|Modifying\.\.\.|Drift detected)`), ui.Wait},
+	{regexp.MustCompile(`^(Plan:|Apply complete)|: (Plan to create|\w+ complete)`), ui.Good},
+	{regexp.MustCompile(`: (Creating|Provisioning|Still \w+)`), ui.Busy},
+}
+
 func lineTone(line string) ui.Tone {
-	switch {
-	case strings.HasPrefix(line, "Error"):
-		return ui.Bad
-	case strings.HasPrefix(line, "Warning"):
-		return ui.Wait
-	case strings.HasPrefix(line, "Plan:") || strings.Contains(line, " complete"):
-		return ui.Good
+	for _, rule := range lineTones {
+		if rule.pattern.MatchString(line) {
+			return rule.tone
+		}
 	}
 	return ui.Plain
 }
 
-func eventLook(kind request.EventKind) (ui.Tone, string) {
+func eventLook(kind request.EventKind) look {
 	switch kind {
 	case request.EventApproved, request.EventOrdered, request.EventApplied, request.EventDone:
-		return ui.Good, "check"
+		return look{ui.Good, "check"}
 	case request.EventFailed, request.EventHeld, request.EventInterrupted:
-		return ui.Bad, "alert"
-	case request.EventOutdated:
-		return ui.Wait, "alert"
+		return look{ui.Bad, "alert"}
+	case request.EventOutdated, request.EventChangesRequested:
+		return look{ui.Wait, "alert"}
 	case request.EventRejected, request.EventCancelled, request.EventReverted:
-		return ui.Plain, "cross"
+		return look{ui.Plain, "cross"}
 	case request.EventProposed, request.EventMerged, request.EventMergeSeen:
-		return ui.Plain, "merge"
+		return look{ui.Plain, "merge"}
 	case request.EventPlanned:
-		return ui.Plain, "file"
+		return look{ui.Plain, "file"}
 	case request.EventApplying, request.EventNeverBegan:
-		return ui.Plain, "play"
+		return look{ui.Plain, "play"}
+	case request.EventCommented:
+		return look{ui.Plain, "comment"}
 	}
-	return ui.Plain, "pencil"
+	return look{ui.Plain, "pencil"}
 }
 
 func syncStatus(sync portal.Sync) status {

@@ -2,13 +2,15 @@
 package views
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/a-h/templ"
+	"github.com/dustin/go-humanize"
 
 	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/usage"
 )
 
 // Frame is what every page knows.
@@ -21,6 +23,8 @@ type Frame struct {
 	Path string
 	// Unsent is true for a form that was posted after its sign-in had ended.
 	Unsent bool
+	// Unread counts the actor's unread notices.
+	Unread int
 	Now    time.Time
 	// Strip, which may be nil, goes above everything else.
 	Strip templ.Component
@@ -34,11 +38,28 @@ func ResourcePath(id request.ResourceID) string { return "/resources/" + id.Stri
 
 func teamPath(team string) string { return "/teams/" + team }
 
+func number(n int) string { return humanize.Comma(int64(n)) }
+
 func count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return number(n) + " " + noun
+}
+
+func curl(url string) string {
+	return `curl -fsS -H "Authorization: Bearer $SUTLER_TOKEN" \` + "\n  " + usage.ShellWord(url)
+}
+
+// unread is "" for none.
+func (f Frame) unread() string {
+	switch {
+	case f.Unread == 0:
+		return ""
+	case f.Unread >= portal.MaxUnread:
+		return number(portal.MaxUnread-1) + "+"
+	}
+	return number(f.Unread)
 }
 
 type navItem struct{ label, path string }
@@ -47,12 +68,13 @@ func (f Frame) nav() []navItem {
 	if !f.Actor.HasRole() {
 		return nil
 	}
-	items := []navItem{{"Catalog", "/"}, {"Requests", "/requests"}, {"Resources", "/teams"}}
+	items := []navItem{{"Home", "/"}}
 	if f.Actor.Platform() {
 		items = append(items, navItem{"Inbox", "/inbox"})
 	}
+	items = append(items, navItem{"Requests", "/requests"}, navItem{"Resources", "/resources"}, navItem{"Endpoints", "/teams"})
 	if f.Actor.Oversees() {
-		items = append(items, navItem{"People", "/people"}, navItem{"Audit log", "/audit"})
+		items = append(items, navItem{"Overview", "/overview"}, navItem{"People", "/people"}, navItem{"Audit log", "/audit"})
 	}
 	return items
 }

@@ -39,8 +39,10 @@ const (
 	Withdraw
 	// Retry covers asking for a new plan of the same values.
 	Retry
-	// Review covers approving, rejecting and pressing Apply.
+	// Review covers approving, rejecting, asking for changes and pressing Apply.
 	Review
+	// Discuss covers commenting.
+	Discuss
 )
 
 // Oversees reports whether the actor sees everything, the audit log and the list of people included.
@@ -77,7 +79,7 @@ func (a Actor) Can(right Right, id request.ResourceID) bool {
 		return member && !a.catalog.Withholds(id)
 	case Withdraw:
 		return member || a.Admin
-	case Retry:
+	case Retry, Discuss:
 		return member || reviewer || a.Admin
 	case Review:
 		return reviewer
@@ -103,7 +105,7 @@ func (a Actor) Check(right Right, id request.ResourceID) error {
 	}
 }
 
-// CheckOversight says why the actor may not read the audit log and the list of people, or nil.
+// CheckOversight says why the actor may not read the audit log, the overview and the list of people, or nil.
 func (a Actor) CheckOversight() error {
 	if !a.Oversees() {
 		return fault.Forbidden("This is for admins and auditors.")
@@ -111,7 +113,7 @@ func (a Actor) CheckOversight() error {
 	return nil
 }
 
-// CheckAdmin says why the actor may not take other people's access away, or nil.
+// CheckAdmin says why the actor may not take other people's access away or work the notification targets, or nil.
 func (a Actor) CheckAdmin() error {
 	if !a.Admin {
 		return fault.Forbidden("Only an admin can do that.")

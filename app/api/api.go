@@ -16,6 +16,7 @@ import (
 	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/gate"
 	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views"
 )
 
 type server struct {
@@ -25,8 +26,11 @@ type server struct {
 	log    *slog.Logger
 }
 
-// Handler serves everything under /api/.
-func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger) *echo.Echo {
+// Prefix starts the path of every operation.
+const Prefix = "/api/v1"
+
+// Handler serves everything under /api/ but the reference page, whose content it returns.
+func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger) (*echo.Echo, views.Reference) {
 	config := huma.DefaultConfig("Sutler", "1")
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "/api/openapi", "", "", nil
 	config.Transformers = []huma.Transformer{dropEchoedValues}
@@ -42,7 +46,9 @@ func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger) *echo.Echo {
 	s.decisionRoutes()
 	s.resourceRoutes()
 	s.auditRoutes()
-	return e
+	s.detailRoute()
+	s.catalogRoute()
+	return e, reference(s.api.OpenAPI())
 }
 
 type actorKey struct{}
@@ -53,7 +59,7 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 		if fault.Is(err, fault.KindUnauthenticated) {
 			ctx.SetHeader("WWW-Authenticate", "Bearer")
 		}
-		problem := s.problem(ctx.Context(), err)
+		problem := s.problem(ctx.Context(), ctx.Method(), err)
 		_ = huma.WriteErr(s.api, ctx, problem.Status, problem.Detail) // The caller has gone if this fails.
 		return
 	}
@@ -79,12 +85,12 @@ func (s *server) admit(c echo.Context) (access.Actor, error) {
 
 // route registers an operation whose handler gets the actor and may return a fault.
 func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, access.Actor, *In) (*Out, error)) {
-	op.Path = "/api/v1" + op.Path
+	op.Path = Prefix + op.Path
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
 		actor, _ := ctx.Value(actorKey{}).(access.Actor) // Without one, the zero Actor may do nothing.
 		out, err := handle(ctx, actor, in)
 		if err != nil {
-			return nil, s.problem(ctx, err)
+			return nil, s.problem(ctx, op.Method, err)
 		}
 		return out, nil
 	})

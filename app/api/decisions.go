@@ -21,7 +21,12 @@ type Consent struct {
 
 // Explanation gives the reason for a decision.
 type Explanation struct {
-	Reason string `json:"reason,omitempty" doc:"Required to reject."`
+	Reason string `json:"reason,omitempty" doc:"Required to reject, and to ask for changes."`
+}
+
+// Comment is a person's words in a request's thread.
+type Comment struct {
+	Text string `json:"text"`
 }
 
 // Amendment changes the values of an open request.
@@ -39,9 +44,13 @@ func (s *server) decisionRoutes() {
 	s.withConsent("approve", "Approve a plan", s.portal.Approve)
 	s.withConsent("apply", "Apply an approved plan, where the environment asks for that", s.portal.Apply)
 	s.withReason("reject", "Reject a request", s.portal.Reject)
+	s.withReason("request-changes", "Hand a request back to its team, and void its approvals", s.portal.RequestChanges)
 	s.withReason("cancel", "Cancel a request", s.portal.Cancel)
 	s.withReason("retry", "Plan a held, failed or interrupted request again", s.portal.Retry)
 	s.withReason("revert", "Ask to undo a request that was merged but not fully applied", s.portal.Revert)
+	route(s, decision("comment", "Add to a request's thread"), func(ctx context.Context, a access.Actor, in *decisionInput[Comment]) (*requestOutput, error) {
+		return s.answer(s.portal.Comment(ctx, a, request.ID(in.ID), in.Body.Text))
+	})
 	route(s, decision("amend", "Change the values of an open request"),
 		func(ctx context.Context, a access.Actor, in *decisionInput[Amendment]) (*requestOutput, error) {
 			return s.answer(s.portal.Submit(ctx, a, portal.Wish{Amends: request.ID(in.ID), Answers: catalog.JSON(in.Body.Values), Reason: in.Body.Reason}))

@@ -12,14 +12,18 @@ import (
 	"github.com/sutler-portal/sutler/app/fault"
 )
 
-func (s *server) problem(ctx context.Context, err error) *huma.ErrorModel {
+func (s *server) problem(ctx context.Context, method string, err error) *huma.ErrorModel {
 	f := fault.From(err)
 	if f.Kind == fault.KindInternal && ctx.Err() == nil {
 		s.log.ErrorContext(ctx, "API call failed", "error", err)
 	}
 	model := &huma.ErrorModel{Status: f.Status(), Title: http.StatusText(f.Status()), Detail: f.Message}
+	in := "body."
+	if method == http.MethodGet {
+		in = "query."
+	}
 	for _, p := range f.Problems {
-		location := strings.TrimSuffix("body."+p.Field, ".")
+		location := strings.TrimSuffix(in+p.Field, ".")
 		if p.InValues {
 			location = "body.values." + p.Field
 		}
@@ -45,5 +49,5 @@ func routingProblem(err error, c echo.Context) {
 		status = e.Code
 	}
 	c.Response().Header().Set(echo.HeaderContentType, "application/problem+json")
-	_ = c.JSON(status, huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: "/api/openapi.json lists the routes."})
+	_ = c.JSON(status, huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: "/api/docs lists the routes."})
 }

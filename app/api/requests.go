@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +21,7 @@ import (
 type Request struct {
 	ID           string        `json:"id"`
 	URL          string        `json:"url" doc:"The request's page."`
+	Title        string        `json:"title"`
 	Action       string        `json:"action"`
 	Environment  string        `json:"environment"`
 	Team         string        `json:"team"`
@@ -34,10 +34,19 @@ type Request struct {
 	Revision     int           `json:"revision"`
 	Phase        string        `json:"phase" enum:"planning,in_review,approved,applying,done,held,failed,interrupted,rejected,cancelled"`
 	WaitingFor   string        `json:"waiting_for" doc:"Whose turn it is, as a sentence."`
+	Turn         string        `json:"turn,omitempty" enum:"team,reviewers,sutler" doc:"Who has to act. Left out once it is closed."`
+	WaitingSince time.Time     `json:"waiting_since" doc:"When that wait began, or the request closed."`
+	Progress     []Milestone   `json:"progress"`
 	Seal         string        `json:"seal" doc:"Send it back to approve or apply. Empty until there is a plan."`
 	Plan         *Plan         `json:"plan,omitempty"`
 	ApprovedBy   []string      `json:"approved_by" doc:"Who has approved this seal."`
 	MergeRequest *MergeRequest `json:"merge_request,omitempty" doc:"The newest one, if there is any."`
+}
+
+// Milestone is one point on a request's way.
+type Milestone struct {
+	Name    string `json:"name" enum:"submitted,planned,reviewed,merged,applied,ready"`
+	Reached bool   `json:"reached"`
 }
 
 // Plan counts the planned changes. A replacement is one add and one destroy.
@@ -61,6 +70,7 @@ type Submission struct {
 	Kind        string                     `json:"kind"`
 	Name        string                     `json:"name"`
 	Values      map[string]json.RawMessage `json:"values,omitempty" doc:"By field. An update changes only the fields that it sends."`
+	Typed       map[string]string          `json:"typed,omitempty" doc:"Instead of values: each field's text, read as the form reads it."`
 	Reason      string                     `json:"reason"`
 	Ticket      string                     `json:"ticket,omitempty"`
 	ExpiresAt   string                     `json:"expires_at,omitempty" doc:"Refused: this version has no leases."`
@@ -84,8 +94,10 @@ type requestInput struct {
 type requestOutput struct{ Body Request }
 
 type listInput struct {
+	Filter
 	Team  string `query:"team"`
-	Phase string `query:"phase" enum:"planning,in_review,approved,applying,done,held,failed,interrupted,rejected,cancelled"`
+	Phase string `query:"phase" doc:"A request's phase, or open."`
+	Mine  bool   `query:"mine" doc:"Only those that the caller asked for."`
 	After string `query:"after" doc:"Continue after the request with this ID."`
 	Limit int    `query:"limit" minimum:"1" maximum:"500" default:"100"`
 }
@@ -109,35 +121,32 @@ func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*
 	if b.ExpiresAt != "" {
 		return nil, fault.InvalidField("expires_at", "This version of Sutler has no leases, so nothing would expire. Leave it out.")
 	}
+	var answers catalog.Answers = catalog.JSON(b.Values)
+	if len(b.Typed) > 0 {
+		if answers = catalog.Typed(b.Typed); len(b.Values) > 0 {
+			return nil, fault.InvalidField("typed", "Send either values or typed, not both.")
+		}
+	}
 	r, err := s.portal.Submit(ctx, a, portal.Wish{
 		Action:   request.Action(request.CleanName(b.Action)),
 		Resource: request.ResourceID{Environment: b.Environment, Team: b.Team, Kind: b.Kind, Name: b.Name},
-		Answers:  catalog.JSON(b.Values), Reason: b.Reason, Ticket: b.Ticket, Key: in.Key,
+		Answers:  answers, Reason: b.Reason, Ticket: b.Ticket, Key: in.Key,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &submitOutput{Location: s.gate.BaseURL + "/api/v1/requests/" + string(r.ID), Body: s.present(r)}, nil
+	return &submitOutput{Location: s.gate.BaseURL + Prefix + "/requests/" + string(r.ID), Body: s.present(r)}, nil
 }
 
 func (s *server) list(ctx context.Context, a access.Actor, in *listInput) (*listOutput, error) {
-	listing := portal.Listing{Team: request.CleanName(in.Team), After: request.ID(in.After), Limit: in.Limit}
-	next := url.Values{"limit": {strconv.Itoa(in.Limit)}}
-	if listing.Team != "" {
-		next.Set("team", listing.Team)
-	}
-	if in.Phase != "" {
-		listing.Phases = []request.Phase{request.Phase(in.Phase)}
-		next.Set("phase", in.Phase)
-	}
-	page, err := s.portal.Requests(ctx, a, listing)
+	page, err := s.portal.Requests(ctx, a, portal.Listing{Search: in.search(in.Team), Phase: in.Phase, Mine: in.Mine, After: request.ID(in.After), Limit: in.Limit})
 	out := &listOutput{Body: []Request{}}
 	for _, r := range page.Requests {
 		out.Body = append(out.Body, s.present(r))
 	}
 	if page.Next != "" {
-		next.Set("after", string(page.Next))
-		out.Link = "<" + s.gate.BaseURL + "/api/v1/requests?" + next.Encode() + `>; rel="next"`
+		out.Link = s.nextLink("/requests", in.Filter,
+			"team", in.Team, "phase", in.Phase, "mine", strconv.FormatBool(in.Mine), "limit", strconv.Itoa(in.Limit), "after", string(page.Next))
 	}
 	return out, err
 }
@@ -156,6 +165,10 @@ func (s *server) present(r request.Request) Request {
 		Environment: id.Environment, Team: id.Team, Kind: id.Kind, Name: id.Name,
 		Reason: r.Reason, Ticket: r.Ticket, RequestedBy: r.Asked.By.Name, CreatedAt: r.Asked.At,
 		Revision: r.Current.Number, Phase: string(r.Phase()), WaitingFor: r.WaitingFor(), ApprovedBy: []string{},
+		Title: r.Title(), Turn: string(r.Turn()), WaitingSince: r.WaitingSince().UTC(),
+	}
+	for _, milestone := range r.Progress() {
+		out.Progress = append(out.Progress, Milestone(milestone))
 	}
 	if p := r.Current.Plan; p != nil {
 		out.Seal, out.Plan = p.Seal.String(), new(Plan(p.Summary))

@@ -3,17 +3,14 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/http"
-	"regexp"
-	"strings"
+	"strconv"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/usage"
 )
 
 // Resource is an instance that has been applied.
@@ -39,26 +36,80 @@ type ResourcePath struct {
 
 type resourceOutput struct{ Body Resource }
 
-type outputsInput struct {
-	ResourcePath
-	Format string `query:"format" enum:"json,env" default:"json"`
+// Listed is a resource in a list.
+type Listed struct {
+	ID          string    `json:"id" doc:"ENV/TEAM/KIND/NAME"`
+	URL         string    `json:"url" doc:"The resource's page."`
+	LastRequest string    `json:"last_request"`
+	AppliedAt   time.Time `json:"applied_at"`
 }
 
-type outputsOutput struct {
+type resourcesInput struct {
+	Filter
+	Team string `query:"team"`
+	Page int    `query:"page" minimum:"1" default:"1"`
+}
+
+type resourcesOutput struct {
+	Link string `header:"Link" doc:"The next page, as rel=next, if there is one."`
+	Body []Listed
+}
+
+type outputsInput struct {
+	ResourcePath
+	Format string `query:"format" doc:"json, the default; env; or md."`
+}
+
+type endpointsInput struct {
+	Team string `path:"team"`
+	Filter
+	Format string `query:"format" doc:"json, the default; env; or md."`
+}
+
+type fileOutput struct {
 	ContentType string `header:"Content-Type"`
 	Body        []byte
 }
 
+func files(description string) map[string]*huma.Response {
+	text := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
+	return map[string]*huma.Response{"200": {Description: description, Content: map[string]*huma.MediaType{
+		"application/json": {Schema: &huma.Schema{Type: huma.TypeObject}}, "text/plain": text, "text/markdown": text,
+	}}}
+}
+
 func (s *server) resourceRoutes() {
 	const path = "/resources/{env}/{team}/{kind}/{name}"
+	route(s, huma.Operation{OperationID: "list-resources", Method: http.MethodGet, Path: "/resources", Summary: "List resources, in the order of their IDs"}, s.resources)
 	route(s, huma.Operation{OperationID: "get-resource", Method: http.MethodGet, Path: path, Summary: "Read a resource"}, s.resource)
 	route(s, huma.Operation{
-		OperationID: "get-outputs", Method: http.MethodGet, Path: path + "/outputs", Summary: "Read a resource's outputs",
-		Responses: map[string]*huma.Response{"200": {Description: "The outputs by name.", Content: map[string]*huma.MediaType{
-			"application/json": {Schema: &huma.Schema{Type: huma.TypeObject}},
-			"text/plain":       {Schema: &huma.Schema{Type: huma.TypeString}},
-		}}},
-	}, s.outputs)
+		OperationID: "get-outputs", Method: http.MethodGet, Path: path + "/outputs", Summary: "Read a resource's outputs", Responses: files("The outputs by name."),
+	}, func(ctx context.Context, a access.Actor, in *outputsInput) (*fileOutput, error) {
+		file, err := s.portal.Outputs(ctx, a, request.ResourceID(in.ResourcePath), in.Format)
+		return &fileOutput{file.ContentType, file.Content}, err
+	})
+	route(s, huma.Operation{
+		OperationID: "get-endpoints", Method: http.MethodGet, Path: "/teams/{team}/endpoints", Summary: "Read the outputs of everything that a team has",
+		Responses: files("The outputs by resource and name."),
+	}, func(ctx context.Context, a access.Actor, in *endpointsInput) (*fileOutput, error) {
+		file, err := s.portal.Endpoints(ctx, a, in.search(in.Team), in.Format)
+		return &fileOutput{file.ContentType, file.Content}, err
+	})
+}
+
+func (s *server) resources(ctx context.Context, a access.Actor, in *resourcesInput) (*resourcesOutput, error) {
+	list, err := s.portal.Resources(ctx, a, in.search(in.Team), in.Page)
+	out := &resourcesOutput{Body: []Listed{}}
+	if list.Page != in.Page {
+		return out, err // A program that counts past the end must not get the last page again.
+	}
+	for _, r := range list.Items {
+		out.Body = append(out.Body, Listed{ID: r.ID.String(), URL: s.gate.BaseURL + "/resources/" + r.ID.String(), LastRequest: string(r.LastRequest), AppliedAt: r.AppliedAt})
+	}
+	if list.Page < list.Pages() {
+		out.Link = s.nextLink("/resources", in.Filter, "team", in.Team, "page", strconv.Itoa(list.Page+1))
+	}
+	return out, err
 }
 
 func (s *server) resource(ctx context.Context, a access.Actor, in *ResourcePath) (*resourceOutput, error) {
@@ -67,36 +118,4 @@ func (s *server) resource(ctx context.Context, a access.Actor, in *ResourcePath)
 		Environment: r.ID.Environment, Team: r.ID.Team, Kind: r.ID.Kind, Name: r.ID.Name, Values: r.Values,
 		Sync: string(r.Sync), Health: "unknown", LastRequest: string(r.LastRequest), AppliedAt: r.AppliedAt,
 	}}, err
-}
-
-func (s *server) outputs(ctx context.Context, a access.Actor, in *outputsInput) (*outputsOutput, error) {
-	outputs, err := s.portal.Outputs(ctx, a, request.ResourceID(in.ResourcePath))
-	if err != nil {
-		return nil, err
-	}
-	if in.Format == "env" {
-		return &outputsOutput{"text/plain; charset=utf-8", dotenv(outputs)}, nil
-	}
-	flat := map[string]json.RawMessage{}
-	for _, output := range outputs {
-		flat[output.Name] = output.Value
-	}
-	body, err := json.Marshal(flat)
-	return &outputsOutput{"application/json", append(body, '\n')}, err
-}
-
-var notInName = regexp.MustCompile(`[^A-Z0-9_]`)
-
-// dotenv writes lines that a POSIX shell can source: no value is ever expanded or run.
-func dotenv(outputs []request.Output) []byte {
-	var out []byte
-	for _, output := range outputs {
-		value := usage.ShellWord(output.Text())
-		if strings.Contains(output.Text(), "'") {
-			// Dotenv libraries know double quotes, but not the shell's way to put ' inside single ones.
-			value = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(output.Text()) + `"`
-		}
-		out = fmt.Appendf(out, "%s=%s\n", notInName.ReplaceAllString(strings.ToUpper(output.Name), "_"), value)
-	}
-	return out
 }

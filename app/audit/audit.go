@@ -20,12 +20,14 @@ const (
 	Plan    Action = "request.plan"
 	Approve Action = "request.approve"
 	// Order is the press on Apply.
-	Order  Action = "request.order_apply"
-	Reject Action = "request.reject"
-	Cancel Action = "request.cancel"
-	Retry  Action = "request.retry"
-	Revert Action = "request.revert"
-	Hold   Action = "request.hold"
+	Order          Action = "request.order_apply"
+	Reject         Action = "request.reject"
+	Comment        Action = "request.comment"
+	RequestChanges Action = "request.request_changes"
+	Cancel         Action = "request.cancel"
+	Retry          Action = "request.retry"
+	Revert         Action = "request.revert"
+	Hold           Action = "request.hold"
 	// Outdate is Sutler finding that what was approved no longer holds.
 	Outdate Action = "request.outdate"
 	Merge   Action = "request.merge"
@@ -44,6 +46,8 @@ const (
 	MakeToken    Action = "token.create"
 	RevokeToken  Action = "token.revoke"
 	Export       Action = "audit.export"
+	TestTarget   Action = "target.test"
+	Resend       Action = "target.resend"
 	MakeLink     Action = "host.sign_in_link"
 	ExportState  Action = "host.state_export"
 	UnlockState  Action = "host.state_unlock"
@@ -51,8 +55,8 @@ const (
 
 // Actions lists every action.
 var Actions = []Action{
-	Submit, Amend, Propose, Plan, Approve, Order, Reject, Cancel, Retry, Revert, Hold, Outdate, Merge, MergeSeen, Apply, Publish,
-	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, MakeLink, ExportState, UnlockState,
+	Submit, Amend, Propose, Plan, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert, Hold, Outdate, Merge, MergeSeen, Apply, Publish,
+	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, MakeLink, ExportState, UnlockState,
 }
 
 // Result is how an action ended. The values are a stored format.
@@ -136,6 +140,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventOutdated: {Outdate, OK}, request.EventMerged: {Merge, OK}, request.EventDone: {Publish, OK},
 	request.EventApplying: {Apply, Started}, request.EventApplied: {Apply, OK}, request.EventFailed: {Apply, Failed},
 	request.EventNeverBegan: {Apply, Failed}, request.EventInterrupted: {Apply, Unknown}, request.EventMergeSeen: {MergeSeen, OK},
+	request.EventCommented: {Comment, OK}, request.EventChangesRequested: {RequestChanges, OK},
 }
 
 // OfEvent describes an event that has just happened to r.

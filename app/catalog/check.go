@@ -16,9 +16,10 @@ import (
 // Verdict is the result of checking answers.
 type Verdict struct {
 	// Values are base with the readable answers laid over it.
-	Values   tfvars.Values
-	Names    []request.UniqueName
-	Problems []fault.Problem
+	Values       tfvars.Values
+	Names        []request.UniqueName
+	Problems     []fault.Problem
+	Consequences []Consequence
 }
 
 // Check reads the answers over base, which is nil for a new resource, and runs the module's own
@@ -50,6 +51,7 @@ func (f *Form) Check(base tfvars.Values, answers Answers) Verdict {
 		v.checkChoice(*field)
 	}
 	f.nameThings(&v, scope)
+	v.Consequences = f.consequences(f.scope(v))
 	return v
 }
 

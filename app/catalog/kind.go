@@ -25,6 +25,8 @@ type Kind struct {
 	Icon        string
 	// Teams and Environments limit who may ask for it, and where.
 	Teams, Environments Only
+	// CredentialsHint says where a team gets its own credentials for it, in the platform team's words. It may be "".
+	CredentialsHint string
 	// Dir is the module's directory in the repo.
 	Dir string
 	// Usage is nil when the module has no USAGE.md.tmpl.
@@ -42,10 +44,11 @@ type formFile struct {
 	Description string `hcl:"description,optional"`
 	Icon        string `hcl:"icon,optional"`
 	// Platform lists variables that are never asked for, whether or not the platform team sets them.
-	Platform      []string      `hcl:"platform,optional"`
-	HiddenOutputs []string      `hcl:"hidden_outputs,optional"`
-	Unique        []uniqueBlock `hcl:"unique,block"`
-	Fields        []fieldBlock  `hcl:"field,block"`
+	Platform      []string           `hcl:"platform,optional"`
+	HiddenOutputs []string           `hcl:"hidden_outputs,optional"`
+	Unique        []uniqueBlock      `hcl:"unique,block"`
+	Fields        []fieldBlock       `hcl:"field,block"`
+	Consequences  []consequenceBlock `hcl:"consequence,block"`
 }
 
 type uniqueBlock struct {
@@ -106,6 +109,17 @@ func (k *Kind) loadForm(repo fs.FS) error {
 	for _, name := range k.form.HiddenOutputs {
 		if _, ok := k.module.outputs[name]; !ok {
 			return fmt.Errorf("%s: the module has no output %q", file, name)
+		}
+	}
+	for _, block := range k.form.Consequences {
+		if block.Text == nil {
+			return fmt.Errorf("%s: a consequence needs a text", file)
+		}
+		// A warning that can never be shown would be missed by nobody.
+		for _, attr := range []*hcl.Attribute{block.When, block.Text} {
+			if attr != nil && !k.module.computes(attr.Expr) {
+				return fmt.Errorf("%s: this may use only the module's var.* and local.*, and the functions that Sutler has", attr.Range)
+			}
 		}
 	}
 	for _, unique := range k.form.Unique {

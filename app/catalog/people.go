@@ -142,3 +142,13 @@ func (b *signInBlock) rule() (rule SignInRule, err error) {
 	}
 	return rule, nil
 }
+
+// ReviewersOf names the groups and people who review a resource.
+func (c *Catalog) ReviewersOf(id request.ResourceID) (all Members) {
+	for _, reviewers := range c.Reviewers {
+		if reviewers.Holds(id) {
+			all.Groups, all.Emails = append(all.Groups, reviewers.Groups...), append(all.Emails, reviewers.Emails...)
+		}
+	}
+	return Members{Groups: slices.Compact(slices.Sorted(slices.Values(all.Groups))), Emails: slices.Compact(slices.Sorted(slices.Values(all.Emails)))}
+}

@@ -57,11 +57,12 @@ type environmentBlock struct {
 }
 
 type kindBlock struct {
-	Name         string          `hcl:"name,label"`
-	Module       string          `hcl:"module,optional"`
-	Teams        Only            `hcl:"teams,optional"`
-	Environments Only            `hcl:"environments,optional"`
-	Shared       []reservedBlock `hcl:"shared,block"`
+	Name            string          `hcl:"name,label"`
+	Module          string          `hcl:"module,optional"`
+	Teams           Only            `hcl:"teams,optional"`
+	Environments    Only            `hcl:"environments,optional"`
+	CredentialsHint string          `hcl:"credentials_hint,optional"`
+	Shared          []reservedBlock `hcl:"shared,block"`
 }
 
 // reservedBlock is a part of the file's format that this version reads past.
@@ -172,6 +173,7 @@ func (c *Catalog) addEnvironment(block environmentBlock) error {
 
 func (c *Catalog) addKind(block kindBlock) error {
 	kind := &Kind{Name: block.Name, Title: sentenceCase(block.Name), Dir: path.Clean(block.Module), Teams: block.Teams, Environments: block.Environments}
+	kind.CredentialsHint = strings.TrimSpace(block.CredentialsHint)
 	switch {
 	case len(block.Shared) > 0:
 		kind.Broken = errors.New("this version of Sutler cannot edit an entry of a shared map")

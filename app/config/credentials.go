@@ -1,20 +1,10 @@
-// Package config reads the server's own config file, which holds the credentials that the engine
-// runs with. They never live in the platform repo.
 package config
 
 import (
+	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
-
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/gohcl"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/function"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/sutler-portal/sutler/app/request"
 )
@@ -49,64 +39,18 @@ type Credential struct {
 // Credentials are in order of rising precedence.
 type Credentials []Credential
 
-// Load reads a config file. An empty path gives no credentials.
-func Load(path string) (Credentials, error) {
-	if path == "" {
-		return nil, nil
-	}
-	src, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("read the config file: %w", err)
-	}
-	parsed, diags := hclsyntax.ParseConfig(src, path, hcl.InitialPos)
-	var file struct {
-		Credentials Credentials `hcl:"credentials,block"`
-	}
-	if !diags.HasErrors() {
-		diags = gohcl.DecodeBody(parsed.Body, &hcl.EvalContext{Functions: functions(filepath.Dir(path))}, &file)
-	}
-	if diags.HasErrors() {
-		return nil, diags
-	}
-	for i, c := range file.Credentials {
-		file.Credentials[i].dir = filepath.Dir(path)
+// settle checks the blocks of a config file in dir.
+func (cs Credentials) settle(dir string) error {
+	for i, c := range cs {
+		cs[i].dir = dir
 		if c.Command != nil && len(c.Command) == 0 {
-			return nil, fmt.Errorf("%s: command must name a program", path)
+			return errors.New("command must name a program")
 		}
 		if !slices.Contains([]Phase{"", PlanPhase, ApplyPhase}, Phase(request.CleanName(string(c.Phase)))) {
-			return nil, fmt.Errorf(`%s: phase is %q, and must be "plan" or "apply"`, path, c.Phase)
+			return fmt.Errorf(`phase is %q, and must be "plan" or "apply"`, c.Phase)
 		}
 	}
-	return file.Credentials, nil
-}
-
-func functions(dir string) map[string]function.Function {
-	lookup := func(read func(string) (string, error)) function.Function {
-		return function.New(&function.Spec{
-			Params: []function.Parameter{{Name: "name", Type: cty.String}},
-			Type:   function.StaticReturnType(cty.String),
-			Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-				text, err := read(args[0].AsString())
-				return cty.StringVal(text), err
-			},
-		})
-	}
-	return map[string]function.Function{
-		"trimspace": stdlib.TrimSpaceFunc,
-		"env": lookup(func(name string) (string, error) {
-			if value, set := os.LookupEnv(name); set {
-				return value, nil
-			}
-			return "", fmt.Errorf("%s is not set in the server's environment", name)
-		}),
-		"file": lookup(func(name string) (string, error) {
-			if !filepath.IsAbs(name) {
-				name = filepath.Join(dir, name)
-			}
-			content, err := os.ReadFile(name)
-			return string(content), err
-		}),
-	}
+	return nil
 }
 
 func (cs Credentials) matching(id request.ResourceID, phase Phase) Credentials {

@@ -18,7 +18,8 @@ func load(t *testing.T, src string) (config.Credentials, error) {
 	if err := os.WriteFile(path, []byte(src), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return config.Load(path)
+	file, err := config.Load(path)
+	return file.Credentials, err
 }
 
 func TestARunGetsOnlyTheCredentialsThatMatchIt(t *testing.T) {

@@ -161,7 +161,7 @@ func TestAnApprovalSurvivesOnlyWhatLeavesThePlanAsItWas(t *testing.T) {
 			repo.Write("modules/note-part/extra.tf", "# Only a comment.\n")
 			repo.Push()
 		}},
-		"a platform value": {differs: `-   input.region: "north" +   input.region: "west"`, change: func(s *server) {
+		"a platform value": {differs: `- input.region: "north" + input.region: "west"`, change: func(s *server) {
 			repo := s.clone()
 			repo.Replace("environments/dev/note.tfvars", "north", "west")
 			repo.Push()

@@ -99,8 +99,8 @@ func TestALongAuditLogIsPagedAndExportedWhole(t *testing.T) {
 	b, shown := s.signIn(admin), 0
 	for path := "/audit?result=refused"; path != ""; {
 		page := b.page(path).expect(200)
-		if shown, path = shown+strings.Count(page.body, "<time"), ""; strings.Contains(page.body, "Older entries") {
-			path = page.find(`href="([^"]*)">Older entries`)
+		if shown, path = shown+strings.Count(page.body, "<time"), ""; strings.Contains(page.body, `rel="next"`) {
+			path = page.find(`rel="next" href="([^"]*)"`)
 		}
 	}
 	equal(t, "entries on the pages", shown, n)

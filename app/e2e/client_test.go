@@ -181,12 +181,19 @@ func (s *server) signedOut() *session {
 
 func (s *server) signIn(who string) *session {
 	s.t.Helper()
-	b := s.signedOut()
-	if s.idp != nil {
-		b.page(b.leave("/auth/start", who)).expect(303)
-	} else {
-		b.post("/demo/sign-in", url.Values{"account": {who}}).expect(303)
+	if s.idp == nil {
+		return s.demoSignIn(who)
 	}
+	b := s.signedOut()
+	b.page(b.leave("/auth/start", who)).expect(303)
+	b.csrf = b.page("/").expect(200).input("csrf")
+	return b
+}
+
+func (s *server) demoSignIn(who string) *session {
+	s.t.Helper()
+	b := s.signedOut()
+	b.post("/demo/sign-in", url.Values{"account": {who}}).expect(303)
 	b.csrf = b.page("/").expect(200).input("csrf")
 	return b
 }

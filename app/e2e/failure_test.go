@@ -23,7 +23,7 @@ func TestRejectingAndCancellingCloseTheMergeRequestAndFreeTheName(t *testing.T) 
 	s.decide(alpha, "reject", r, api.Explanation{Reason: "Mine"}).expect(403)
 	s.decide(reviewer2, "reject", r, api.Explanation{Reason: "Use the shared one"}).expect(200, `"rejected"`)
 	s.approve(reviewer1, r).expect(409)
-	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "reviewer-2 rejected it. Use the shared one")
+	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "reviewer-2 rejected it. reviewer-2 : Use the shared one")
 
 	s.hold("hold-plan")
 	second := s.submit(alpha, s.wish("create", note, `{}`))

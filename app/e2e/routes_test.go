@@ -38,6 +38,7 @@ GET  /api/openapi.json                                       200 200 200 200 200
 GET  /api/openapi.yaml                                       200 200 200 200 200 200 200 200 200 200
 GET  /api/openapi-3.0.json                                   200 200 200 200 200 200 200 200 200 200
 GET  /api/openapi-3.0.yaml                                   200 200 200 200 200 200 200 200 200 200
+GET  /api/docs                                               200 200 200 200 200 200 200 200 200 200
 GET  /sign-in                                                200 200 200 200 200 200 200 200 200 200
 GET  /auth/start                                             303 303 303 303 303 303 303 303 303 303
 GET  /auth/callback                                          401 401 401 401 401 401 401 401 401 401
@@ -53,22 +54,33 @@ GET  /inbox                                                  303 403 403 403 200
 GET  /requests                                               303 200 200 200 200 200 200 200 303 303
 GET  /requests/:id                                           303 404 200 404 200 404 200 200 303 303
 GET  /requests/:id/live                                      303 404 200 404 200 404 200 200 303 303
+GET  /requests/:id/runs/:run                                 303 404 200 404 200 404 200 200 303 303
 GET  /requests/:id/runs/:run/log                             303 404 200 404 200 404 200 200 303 303
 GET  /requests/:id/amend                                     303 404 409 404 403 404 403 403 303 303
 POST /requests/:id/amend                                     401 404 409 404 403 404 403 403 401 401
 POST /requests/:id/approve                                   401 404 403 404 409 404 403 403 401 401
 POST /requests/:id/apply                                     401 404 403 404 409 404 403 403 401 401
 POST /requests/:id/reject                                    401 404 403 404 422 404 403 403 401 401
+POST /requests/:id/request-changes                           401 404 403 404 422 404 403 403 401 401
+POST /requests/:id/comment                                   401 404 422 404 422 404 422 403 401 401
 POST /requests/:id/cancel                                    401 404 409 404 403 404 409 403 401 401
 POST /requests/:id/revert                                    401 404 409 404 403 404 409 403 401 401
 POST /requests/:id/retry                                     401 404 409 404 409 404 409 403 401 401
 GET  /merge-requests/:number                                 303 404 200 404 200 404 200 200 303 303
 GET  /teams                                                  303 200 303 303 200 200 200 200 303 303
 GET  /teams/:team                                            303 404 200 404 200 200 200 200 303 303
+GET  /teams/:team/endpoints                                  303 404 200 404 200 200 200 200 303 303
+GET  /resources                                              303 200 200 200 200 200 200 200 303 303
 GET  /resources/:env/:team/:kind/:name                       303 404 200 404 200 404 200 200 303 303
 GET  /resources/:env/:team/:kind/:name/change                303 403 200 403 403 403 403 403 303 303
 POST /resources/:env/:team/:kind/:name/change                401 403 422 403 403 403 403 403 401 401
 POST /resources/:env/:team/:kind/:name/sync                  401 403 409 403 403 403 403 403 401 401
+GET  /notifications                                          303 200 200 200 200 200 200 200 303 303
+POST /notifications/read                                     401 303 303 303 303 303 303 303 401 401
+POST /notifications/mail                                     401 303 303 303 303 303 303 303 401 401
+GET  /overview                                               303 403 403 403 403 403 200 200 303 303
+POST /targets/:target/test                                   401 403 403 403 403 403 404 403 401 401
+POST /targets/:target/resend                                 401 403 403 403 403 403 404 403 401 401
 GET  /people                                                 303 403 403 403 403 403 200 200 303 303
 GET  /audit                                                  303 403 403 403 403 403 200 200 303 303
 GET  /audit/export                                           303 403 403 403 403 403 200 200 303 303
@@ -77,6 +89,9 @@ POST /tokens                                                 401 403 422 403 403
 GET  /api/v1/requests                                        401 200 200 200 200 200 200 200 200 200
 POST /api/v1/requests                                        401 403 422 403 403 403 403 403 403 403
 GET  /api/v1/requests/:id                                    401 404 200 404 200 404 200 200 200 404
+GET  /api/v1/requests/:id/detail                             401 404 200 404 200 404 200 200 200 404
+POST /api/v1/requests/:id/comment                            401 404 422 404 422 404 422 403 403 404
+POST /api/v1/requests/:id/request-changes                    401 404 403 404 422 404 403 403 403 404
 POST /api/v1/requests/:id/amend                              401 404 409 404 403 404 403 403 403 404
 POST /api/v1/requests/:id/approve                            401 404 403 404 409 404 403 403 403 404
 POST /api/v1/requests/:id/apply                              401 404 403 404 409 404 403 403 403 404
@@ -86,6 +101,9 @@ POST /api/v1/requests/:id/revert                             401 404 409 404 403
 POST /api/v1/requests/:id/retry                              401 404 409 404 409 404 409 403 403 404
 GET  /api/v1/resources/:env/:team/:kind/:name                401 404 200 404 200 404 200 200 200 404
 GET  /api/v1/resources/:env/:team/:kind/:name/outputs        401 404 200 404 200 404 200 200 200 404
+GET  /api/v1/resources                                       401 200 200 200 200 200 200 200 200 200
+GET  /api/v1/teams/:team/endpoints                           401 404 200 404 200 200 200 200 200 404
+GET  /api/v1/catalog                                         401 200 200 200 200 200 200 200 200 200
 GET  /api/v1/audit                                           401 403 403 403 403 403 200 200 403 403
 POST /tokens/:token/revoke                                   401 404 303 404 404 404 303 403 401 401
 POST /people/:user/revoke                                    401 403 403 403 403 403 303 403 401 401
@@ -156,6 +174,8 @@ func (w walk) visit(who, method, route string) reply {
 		return w.call(who, method, apiPath, w.wish("create", "dev/alpha/note/bad name", `{}`))
 	case verb == "approve" || verb == "apply":
 		return w.call(who, method, apiPath, api.Consent{Seal: "old"})
+	case verb == "comment":
+		return w.call(who, method, apiPath, api.Comment{})
 	case verb == "amend":
 		return w.call(who, method, apiPath, api.Amendment{Values: w.values(`{}`)})
 	}

@@ -57,7 +57,7 @@ func TestABucketGoesFromRequestToAnEndpointThatWorks(t *testing.T) {
 	equal(t, "on main before the review", s.onMain(file), false)
 	s.call(alpha, "GET", "/resources/"+resource, nil).expect(404)
 	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "+1 bucket", "sandbox_bucket.this", "lifecycle_days 90")
-	contains(t, s.signIn(reviewer2).text("/inbox"), "Your turn 1 request Create bucket datasets")
+	contains(t, s.signIn(reviewer2).text("/inbox"), "Your turn 1 With others 0 Stuck 0", "Create bucket datasets")
 
 	s.land(r, "done")
 	equal(t, "the file on main", s.git("show", "main:"+file), `# Values for modules/s3-bucket. Change them through Sutler.

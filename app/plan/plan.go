@@ -29,9 +29,10 @@ const (
 	Move    Verb = "move"
 )
 
-func (v Verb) rank() int {
-	return slices.Index([]Verb{Destroy, Replace, Forget, Update, Create, Import, Move}, v)
-}
+// Verbs lists them in that order.
+var Verbs = []Verb{Destroy, Replace, Forget, Update, Create, Import, Move}
+
+func (v Verb) rank() int { return slices.Index(Verbs, v) }
 
 // Change is what happens to one object. The JSON names are a stored format.
 type Change struct {

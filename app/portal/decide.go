@@ -26,6 +26,27 @@ func (p *Portal) Reject(ctx context.Context, a access.Actor, id request.ID, reas
 	return p.drop(ctx, a, access.Review, audit.Reject, id, p.because(a, reason, true, (*request.Request).Reject))
 }
 
+// RequestChanges hands a request back to its team. It needs a reason.
+func (p *Portal) RequestChanges(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
+	return p.decide(ctx, a, attempt{right: access.Review, action: audit.RequestChanges}, id, func(request.Request) (request.Request, error) {
+		return p.Store.Update(ctx, id, p.because(a, reason, true, (*request.Request).RequestChanges))
+	})
+}
+
+// Comment adds to a request's thread.
+func (p *Portal) Comment(ctx context.Context, a access.Actor, id request.ID, text string) (request.Request, error) {
+	return p.decide(ctx, a, attempt{right: access.Discuss, action: audit.Comment}, id, func(request.Request) (request.Request, error) {
+		var problems []fault.Problem
+		if text = readNote("text", text, false, &problems); text == "" {
+			return request.Request{}, fault.InvalidField("text", "Write the comment first.")
+		}
+		if err := fault.Invalid(problems...); err != nil {
+			return request.Request{}, err
+		}
+		return p.Store.Update(ctx, id, func(r *request.Request) error { return r.Comment(p.act(a), text) })
+	})
+}
+
 // Cancel withdraws a request.
 func (p *Portal) Cancel(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
 	return p.drop(ctx, a, access.Withdraw, audit.Cancel, id, p.because(a, reason, false, (*request.Request).Cancel))
@@ -133,7 +154,7 @@ func (p *Portal) because(a access.Actor, reason string, required bool, transitio
 
 // Abilities are the buttons that a person gets on a request.
 type Abilities struct {
-	Approve, Apply, Reject, Amend, Cancel, Retry, Revert bool
+	Approve, Apply, RequestChanges, Reject, Amend, Cancel, Retry, Revert, Comment bool
 	// Refusal tells a reviewer why a request that is in review is not theirs to approve.
 	Refusal string
 	// StepUp says why a reviewer has to sign in again before they approve or apply.
@@ -143,13 +164,15 @@ type Abilities struct {
 func (p *Portal) abilities(a access.Actor, r *request.Request) Abilities {
 	may := func(right access.Right, obstacle error) bool { return a.Can(right, r.Resource) && obstacle == nil }
 	can := Abilities{
-		Approve: may(access.Review, r.CanApprove(a.Person)),
-		Apply:   may(access.Review, r.CanOrderApply()),
-		Reject:  may(access.Review, r.CanReject()),
-		Amend:   may(access.Ask, r.CanAmend()),
-		Cancel:  may(access.Withdraw, r.CanCancel()),
-		Retry:   may(access.Retry, r.CanRetry()),
-		Revert:  may(access.Withdraw, r.CanRevert()),
+		Approve:        may(access.Review, r.CanApprove(a.Person)),
+		Apply:          may(access.Review, r.CanOrderApply()),
+		RequestChanges: may(access.Review, r.CanRequestChanges(a.Person)),
+		Comment:        may(access.Discuss, nil),
+		Reject:         may(access.Review, r.CanReject()),
+		Amend:          may(access.Ask, r.CanAmend()),
+		Cancel:         may(access.Withdraw, r.CanCancel()),
+		Retry:          may(access.Retry, r.CanRetry()),
+		Revert:         may(access.Withdraw, r.CanRevert()),
 	}
 	if may(access.Review, nil) && !can.Approve && r.Phase() == request.InReview {
 		can.Refusal = r.CanApprove(a.Person).Error()

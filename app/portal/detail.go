@@ -7,46 +7,35 @@ import (
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/forge/embedded"
 	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/tfvars"
 )
-
-// shownRuns bounds the logs on a request's page. It takes the newest.
-const shownRuns = 12
 
 // Request returns a request's facts.
 func (p *Portal) Request(ctx context.Context, a access.Actor, id request.ID) (request.Request, error) {
 	return p.load(ctx, a, access.See, id)
 }
 
-// Detail is everything on a request's page.
+// Detail is all that is known of a request, apart from its logs.
 type Detail struct {
 	request.Request
-	Kind    *catalog.Kind
-	Rows    []ValueRow
-	Changes []plan.Change
-	// Outdated are the changes that had been approved, where the final plan differed.
-	Outdated []plan.Change
+	Kind         *catalog.Kind
+	Rows         []ValueRow
+	Consequences []catalog.Consequence
+	Changes      []plan.Change
 	// Diagnostics explain a failed plan or apply.
 	Diagnostics []plan.Diagnostic
-	// Logs are newest first.
-	Logs   []Log
-	Events []request.Event
-	Can    Abilities
+	Events      []request.Event
+	Reviewers   catalog.Members
+	Can         Abilities
+
+	// form is nil where the kind is broken or gone.
+	form *catalog.Form
 }
 
-// Log is a run with some of its lines.
-type Log struct {
-	store.Run
-	// First is the number of the first of Lines.
-	First int
-	Lines []string
-}
-
-// Detail returns a request's page.
+// Detail returns a request with its values, its plan and its thread.
 func (p *Portal) Detail(ctx context.Context, a access.Actor, id request.ID) (Detail, error) {
 	r, err := p.load(ctx, a, access.See, id)
 	if err != nil {
@@ -56,14 +45,17 @@ func (p *Portal) Detail(ctx context.Context, a access.Actor, id request.ID) (Det
 	if err != nil {
 		return Detail{}, err
 	}
-	d := Detail{Request: r, Kind: kindOf(main, r.Resource), Can: p.abilities(a, &r)}
-	if form, err := main.Form(r.Resource); err == nil {
-		d.Rows = valueRows(form, request.Edit{Before: r.Current.Edit.Before, After: r.Current.Values()})
+	d := Detail{Request: r, Kind: kindOf(main, r.Resource), Reviewers: main.Catalog.ReviewersOf(r.Resource), Can: p.abilities(a, &r)}
+	if d.form, err = main.Form(r.Resource); err == nil {
+		d.Rows = valueRows(d.form, request.Edit{Before: r.Current.Edit.Before, After: r.Current.Values()})
+		if values, err := tfvars.Parse("", []byte(r.Current.Edit.After.Text)); err == nil && !r.Current.Destroys() && r.Closed == nil {
+			d.Consequences = d.form.Consequences(values)
+		}
 	}
 	if d.Events, err = p.Store.Events(ctx, id); err != nil {
 		return Detail{}, err
 	}
-	return d, errors.Join(p.addFindings(ctx, &d), p.addLogs(ctx, &d))
+	return d, p.addFindings(ctx, &d)
 }
 
 func (p *Portal) addFindings(ctx context.Context, d *Detail) (err error) {
@@ -76,9 +68,6 @@ func (p *Portal) addFindings(ctx context.Context, d *Detail) (err error) {
 	if rev.Plan != nil {
 		d.Changes = findings(rev.Plan.Run).Changes
 	}
-	if rev.Outdated != nil {
-		d.Outdated = findings(rev.Outdated.Run).Changes
-	}
 	switch {
 	case rev.Hold != nil && rev.Hold.Run != "":
 		d.Diagnostics = findings(rev.Hold.Run).Diagnostics
@@ -88,67 +77,56 @@ func (p *Portal) addFindings(ctx context.Context, d *Detail) (err error) {
 	return err
 }
 
-func (p *Portal) addLogs(ctx context.Context, d *Detail) error {
-	runs, err := p.Store.Runs(ctx, d.ID)
-	if err != nil {
-		return err
+// Reading says how a request's page is being read.
+type Reading struct {
+	// Verb and Words narrow the plan, and Page is a page of what is left.
+	Verb  plan.Verb
+	Words string
+	Page  int
+	// Unwatched is a page updating itself, which does not count as a look.
+	Unwatched bool
+}
+
+// RequestPage is everything on a request's page.
+type RequestPage struct {
+	Detail
+	// Shown is a page of the plan, and Verbs counts the whole of it.
+	Shown Paged[plan.Change]
+	Verbs map[plan.Verb]int
+	// Since is nil if there is nothing to compare the plan with.
+	Since *Comparison
+	// Logs are newest first.
+	Logs []Log
+}
+
+// Queued reports that the plan has not begun, for want of a free worker.
+func (v RequestPage) Queued() bool {
+	running := len(v.Logs) > 0 && v.Logs[0].Result == request.Running
+	return v.Phase() == request.Planning && v.Current.Plan == nil && v.Trouble == nil && !running
+}
+
+// RequestPage returns a request's page, and notes that the actor has seen it.
+func (p *Portal) RequestPage(ctx context.Context, a access.Actor, id request.ID, how Reading) (v RequestPage, err error) {
+	if v.Detail, err = p.Detail(ctx, a, id); err != nil {
+		return v, err
 	}
-	for _, run := range slices.Backward(runs) {
-		if len(d.Logs) == shownRuns || run.Purpose == store.OutputsRun && run.Result != request.Errored {
-			continue
+	look, err := p.look(ctx, a, &v.Request, !how.Unwatched)
+	if v.Since = baseline(&v.Request, look); err == nil && v.Since != nil {
+		err = p.compare(ctx, v.Since, &v.Request, v.form, v.Changes)
+	}
+	if err != nil {
+		return v, err
+	}
+	v.Verbs = map[plan.Verb]int{}
+	matches := matcher(how.Words)
+	v.Shown = paged(slices.DeleteFunc(slices.Clone(v.Changes), func(change plan.Change) bool {
+		v.Verbs[change.Verb]++
+		texts := []string{change.Address}
+		for _, attr := range change.Attributes {
+			texts = append(texts, attr.Path, attr.Before, attr.After)
 		}
-		lines, err := p.Store.Log(ctx, run.ID, 0)
-		if err != nil {
-			return err
-		}
-		d.Logs = append(d.Logs, Log{Run: run, Lines: lines})
-	}
-	return nil
-}
-
-// Log returns a run's log from line number first.
-func (p *Portal) Log(ctx context.Context, a access.Actor, id request.ID, runID request.RunID, first int) (Log, error) {
-	if _, err := p.load(ctx, a, access.See, id); err != nil {
-		return Log{}, err
-	}
-	if !request.ValidName(string(runID)) {
-		return Log{}, access.ErrNotFound()
-	}
-	// The run is read before its lines, so one that shows as ended has all of them.
-	run, err := p.Store.Run(ctx, runID)
-	if err == nil && run.Request != id {
-		err = access.ErrNotFound()
-	}
-	if err != nil {
-		return Log{}, hide(err)
-	}
-	lines, err := p.Store.Log(ctx, runID, first)
-	return Log{Run: run, First: first, Lines: lines}, err
-}
-
-// MergeRequest is a page of the embedded forge.
-type MergeRequest struct {
-	embedded.Page
-	Of request.Request
-}
-
-// MergeRequest returns a merge request's page. A person may have pushed other files than the
-// request's own, and those are only for someone who sees the whole repo.
-func (p *Portal) MergeRequest(ctx context.Context, a access.Actor, number int) (MergeRequest, error) {
-	if p.Embedded == nil {
-		return MergeRequest{}, access.ErrNotFound()
-	}
-	page, err := p.Embedded.Page(ctx, number)
-	if errors.Is(err, forge.ErrNoMR) {
-		err = access.ErrNotFound()
-	}
-	if err != nil {
-		return MergeRequest{}, err
-	}
-	r, err := p.load(ctx, a, access.See, request.ID(page.Request))
-	if err != nil {
-		return MergeRequest{}, err
-	}
-	page.Files = slices.DeleteFunc(page.Files, func(f embedded.FileChange) bool { return f.Path != r.Slot.File && !a.SeesWholeRepo() })
-	return MergeRequest{Page: page, Of: r}, nil
+		return how.Verb != "" && change.Verb != how.Verb || !matches(texts...)
+	}), how.Page)
+	v.Logs, err = p.logs(ctx, id)
+	return v, err
 }

@@ -3,6 +3,7 @@ package portal
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/fault"
@@ -10,14 +11,19 @@ import (
 	"github.com/sutler-portal/sutler/app/store"
 )
 
-// Listing says which requests to list. Zero fields select everything that the actor may see.
+// Listing says which requests to list. Zero fields other than Limit select everything that the actor may see.
 type Listing struct {
-	Team     string
-	Phases   []request.Phase
-	OnlyOpen bool
-	After    request.ID
-	Limit    int
+	Search
+	// Phase is a phase, or Open.
+	Phase string
+	// Mine keeps those that the actor asked for.
+	Mine  bool
+	After request.ID
+	Limit int
 }
+
+// Open stands for every phase of a request that is not closed.
+const Open = "open"
 
 // Page is a stretch of a listing, newest first.
 type Page struct {
@@ -27,16 +33,25 @@ type Page struct {
 }
 
 // Requests lists requests.
-func (p *Portal) Requests(ctx context.Context, a access.Actor, l Listing) (Page, error) {
-	filter := store.RequestFilter{Scope: scope(a), Team: l.Team, Phases: l.Phases, OnlyOpen: l.OnlyOpen, After: l.After, Limit: l.Limit + 1}
-	if l.Team != "" {
-		if err := p.checkTeam(a, l.Team); err != nil {
-			return Page{}, err
-		}
+func (p *Portal) Requests(ctx context.Context, a access.Actor, l Listing) (page Page, err error) {
+	filter := store.RequestFilter{Scope: scope(a), After: l.After, Limit: l.Limit + 1}
+	if filter.Search, err = p.checkSearch(a, l.Search); err != nil {
+		return page, err
+	}
+	switch phase := request.Phase(strings.NewReplacer(" ", "_", "-", "_").Replace(request.CleanName(l.Phase))); {
+	case phase == Open:
+		filter.OnlyOpen = true
+	case slices.Contains(request.Phases, phase):
+		filter.Phases = []request.Phase{phase}
+	case phase != "":
+		return page, fault.InvalidField("phase", "Choose %s, or one of %v.", Open, request.Phases)
+	}
+	if l.Mine {
+		filter.AskedBy = a.ID
 	}
 	if l.After != "" {
 		if _, err := p.load(ctx, a, access.See, l.After); err != nil {
-			return Page{}, err
+			return page, err
 		}
 	}
 	list, err := p.Store.Requests(ctx, filter)
@@ -46,38 +61,25 @@ func (p *Portal) Requests(ctx context.Context, a access.Actor, l Listing) (Page,
 	return Page{Requests: list}, err
 }
 
-// inboxLimit bounds the open requests that the inbox sorts through. It takes the oldest.
-const inboxLimit = 500
-
-// Inbox is a reviewer's work, oldest first.
-type Inbox struct {
-	// Yours are those that the reviewer can approve or apply now.
-	Yours []request.Request
-	// Stuck are held, failed or interrupted.
-	Stuck []request.Request
-	// Others wait for a different reviewer.
-	Others []request.Request
-}
-
-// Inbox sorts the open requests by whose turn it is.
-func (p *Portal) Inbox(ctx context.Context, a access.Actor) (Inbox, error) {
-	if !a.Platform() {
-		return Inbox{}, fault.Forbidden("The review inbox is for platform reviewers. Your team's requests are under Requests.")
+// Resources lists one page of resources, in the order of their IDs.
+func (p *Portal) Resources(ctx context.Context, a access.Actor, s Search, page int) (Paged[Resource], error) {
+	main, err := p.Source.Main()
+	if err == nil {
+		s, err = p.checkSearch(a, s)
 	}
-	stuck := []request.Phase{request.Held, request.Failed, request.Interrupted}
-	list, err := p.Store.Requests(ctx, store.RequestFilter{
-		Scope: store.Scope{All: a.Oversees(), Areas: a.Reviews}, Phases: append([]request.Phase{request.InReview, request.Approved}, stuck...), OldestFirst: true, Limit: inboxLimit,
-	})
-	var inbox Inbox
-	for _, r := range list {
-		switch can := p.abilities(a, &r); {
-		case can.Approve || can.Apply:
-			inbox.Yours = append(inbox.Yours, r)
-		case slices.Contains(stuck, r.Phase()):
-			inbox.Stuck = append(inbox.Stuck, r)
-		case r.Phase() == request.InReview || r.CanOrderApply() == nil:
-			inbox.Others = append(inbox.Others, r)
-		}
+	if err != nil {
+		return Paged[Resource]{}, err
 	}
-	return inbox, err
+	filter := store.ResourceFilter{Scope: scope(a), Search: s, Limit: PageSize}
+	total, err := p.Store.CountResources(ctx, filter)
+	if err != nil {
+		return Paged[Resource]{}, err
+	}
+	list := Paged[Resource]{Paging: paging(page, total)}
+	filter.Skip = list.Skipped()
+	stored, err := p.Store.Resources(ctx, filter)
+	for _, resource := range stored {
+		list.Items = append(list.Items, Resource{Resource: resource, Kind: kindOf(main, resource.ID)})
+	}
+	return list, err
 }

@@ -64,6 +64,22 @@ func (p *Portal) Offer(a access.Actor) (Offer, error) {
 	return offer, nil
 }
 
+// Forms returns the form of each kind on offer, for each place. One that the platform team has yet to mend is left out.
+func (p *Portal) Forms(a access.Actor) (forms []*catalog.Form, err error) {
+	main, err := p.Source.Main()
+	if err != nil {
+		return nil, err
+	}
+	for _, offer := range offered(a, main.Catalog) {
+		for _, place := range offer.Places {
+			if form, err := main.Form(request.ResourceID{Environment: place.Environment.Name, Team: place.Team, Kind: offer.Name}); err == nil {
+				forms = append(forms, form)
+			}
+		}
+	}
+	return forms, nil
+}
+
 func offered(a access.Actor, c *catalog.Catalog) (offers []KindOffer) {
 	for _, kind := range c.Kinds {
 		offer := KindOffer{Kind: kind}

@@ -60,17 +60,20 @@ func contact(c *catalog.Catalog) string {
 	return "your platform team"
 }
 
-// People lists everyone who has signed in, the latest first.
-func (p *Portal) People(ctx context.Context, a access.Actor) ([]Profile, error) {
+// People lists everyone who has signed in, the latest first. The words may be from a name, an address, a group or a role.
+func (p *Portal) People(ctx context.Context, a access.Actor, words string, page int) (Paged[Profile], error) {
 	if err := a.CheckOversight(); err != nil {
-		return nil, err
+		return Paged[Profile]{}, err
 	}
 	accounts, err := p.Store.Accounts(ctx)
-	people := make([]Profile, len(accounts))
-	for i := 0; i < len(accounts) && err == nil; i++ {
-		people[i], err = p.profile(accounts[i])
+	var people []Profile
+	for i, matches := 0, matcher(words); i < len(accounts) && err == nil; i++ {
+		var person Profile
+		if person, err = p.profile(accounts[i]); matches(person.ID, person.Name, person.Email, strings.Join(person.Groups, " "), describeGrants(person.Grants)) {
+			people = append(people, person)
+		}
 	}
-	return people, err
+	return paged(people, page), err
 }
 
 // RevokeAccess signs a person out everywhere and revokes every token that they made. Whether they

@@ -17,6 +17,7 @@ import (
 	"github.com/sutler-portal/sutler/app/forge"
 	"github.com/sutler-portal/sutler/app/forge/embedded"
 	"github.com/sutler-portal/sutler/app/keys"
+	"github.com/sutler-portal/sutler/app/notify"
 	"github.com/sutler-portal/sutler/app/oidc"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
@@ -33,6 +34,8 @@ type Portal struct {
 	// ForgeFailure, if set, says why the forge cannot be read just now, or nil.
 	ForgeFailure func() error
 	Keys         *keys.Ring
+	// Targets are where notices go besides the portal.
+	Targets []notify.Target
 	// SSO is nil on a demo that has no single sign-on.
 	SSO *oidc.Provider
 	// Demo lets the demo's accounts in.

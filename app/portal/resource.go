@@ -1,11 +1,13 @@
 package portal
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/endpoints"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
@@ -44,6 +46,8 @@ type ResourceDetail struct {
 	// Open is the request that is changing it, if any.
 	Open      *request.Request
 	CanChange bool
+	// RemoteState is Terraform code that reads the outputs from the state, or "" where the backend does not allow that.
+	RemoteState string
 }
 
 // Resource returns a resource's page.
@@ -56,7 +60,7 @@ func (p *Portal) Resource(ctx context.Context, a access.Actor, id request.Resour
 	if err != nil {
 		return ResourceDetail{}, err
 	}
-	detail := ResourceDetail{Resource: describe(a, main, resource), Sync: p.sync(main, resource)}
+	detail := ResourceDetail{Resource: describe(a, main, resource), Sync: p.sync(main, resource), RemoteState: p.remoteState(main, resource)}
 	detail.History, err = p.Store.Requests(ctx, store.RequestFilter{Scope: scope(a), Resource: resource.ID, Limit: 20})
 	if len(detail.History) > 0 && detail.History[0].Closed == nil {
 		detail.Open = &detail.History[0]
@@ -65,10 +69,27 @@ func (p *Portal) Resource(ctx context.Context, a access.Actor, id request.Resour
 	return detail, err
 }
 
-// Outputs returns a resource's published outputs.
-func (p *Portal) Outputs(ctx context.Context, a access.Actor, id request.ResourceID) ([]request.Output, error) {
+// remoteState points only at the backend that the last apply used.
+func (p *Portal) remoteState(main *platform.Snapshot, resource request.Resource) string {
+	root, err := main.Root(resource.ID, resource.Root)
+	if err != nil || root.Backend == "" || root.BackendDigest(p.Keys) != resource.Backend {
+		return ""
+	}
+	backend, config, err := catalog.RemoteState(main.Files, resource.ID.Environment, resource.Root)
+	if err != nil || backend == "" {
+		return ""
+	}
+	return endpoints.RemoteState(resource.ID, backend, config)
+}
+
+// Outputs writes a resource's published outputs.
+func (p *Portal) Outputs(ctx context.Context, a access.Actor, id request.ResourceID, formatName string) (endpoints.File, error) {
 	resource, err := p.resource(ctx, a, id)
-	return resource.Outputs, err
+	format, formatErr := endpoints.ParseFormat(formatName)
+	if err := cmp.Or(err, formatErr); err != nil {
+		return endpoints.File{}, err
+	}
+	return format.One(resource)
 }
 
 func (p *Portal) resource(ctx context.Context, a access.Actor, id request.ResourceID) (request.Resource, error) {
@@ -138,6 +159,7 @@ func kindOf(main *platform.Snapshot, id request.ResourceID) *catalog.Kind {
 
 // ValueRow is one field's value in the form's own words. A value that is not set is "".
 type ValueRow struct {
+	Field   string
 	Label   string
 	Before  string
 	After   string
@@ -149,7 +171,7 @@ func valueRows(form *catalog.Form, edit request.Edit) []ValueRow {
 	after, _ := tfvars.Parse("", []byte(edit.After.Text))
 	var rows []ValueRow
 	for _, field := range form.Fields {
-		row := ValueRow{Label: field.Label, Before: field.Display(before), After: field.Display(after)}
+		row := ValueRow{Field: field.Name, Label: field.Label, Before: field.Display(before), After: field.Display(after)}
 		row.Changed = edit.Before.Present && row.Before != row.After
 		rows = append(rows, row)
 	}

@@ -1,10 +1,14 @@
 package portal
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/endpoints"
+	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/store"
 )
 
 // TeamSummary is one line of the list of teams.
@@ -13,57 +17,80 @@ type TeamSummary struct {
 	Resources int
 }
 
-// Teams lists the teams that the actor may see.
-func (p *Portal) Teams(ctx context.Context, a access.Actor) ([]TeamSummary, error) {
-	main, err := p.Source.Main()
+// Teams lists the teams that the actor may see, and whose names have the words.
+func (p *Portal) Teams(ctx context.Context, a access.Actor, words string, page int) (Paged[TeamSummary], error) {
+	facets, err := p.Facets(a)
 	if err != nil {
-		return nil, err
+		return Paged[TeamSummary]{}, err
 	}
-	counts, err := p.Store.CountResources(ctx, scope(a))
+	counts, err := p.Store.ResourcesByTeam(ctx, scope(a))
 	var teams []TeamSummary
-	for _, team := range main.Catalog.Teams {
-		if a.KnowsTeam(team.Name) {
-			teams = append(teams, TeamSummary{Name: team.Name, Resources: counts[team.Name]})
+	matches := matcher(words)
+	for _, team := range facets.Teams {
+		if matches(team) {
+			teams = append(teams, TeamSummary{Name: team, Resources: counts[team]})
 		}
 	}
-	return teams, err
+	return paged(teams, page), err
 }
 
-// Team is what a team has, and what it is waiting for.
+// Team is a page of what a team has, and what it is waiting for.
 type Team struct {
 	Name      string
-	Resources []Resource
-	Open      []request.Request
+	Resources Paged[Resource]
+	Open      Page
 	CanAsk    bool
 }
 
-// Team returns a team's page.
-func (p *Portal) Team(ctx context.Context, a access.Actor, name string) (Team, error) {
-	open, err := p.Requests(ctx, a, Listing{Team: name, OnlyOpen: true, Limit: 100})
-	if err != nil {
-		return Team{}, err
-	}
+// Team returns the endpoints page of the team that s names.
+func (p *Portal) Team(ctx context.Context, a access.Actor, s Search, page int) (team Team, err error) {
 	main, err := p.Source.Main()
-	if err != nil {
-		return Team{}, err
+	if err == nil {
+		s, err = p.checkTeam(a, s)
 	}
-	team := Team{Name: name, Open: open.Requests, CanAsk: a.InTeam(name)}
-	list, err := p.Store.Resources(ctx, scope(a), name)
-	for _, resource := range list {
-		team.Resources = append(team.Resources, describe(a, main, resource))
+	if err == nil {
+		team.Open, err = p.Requests(ctx, a, Listing{Search: s, Phase: Open, Limit: homeLimit})
+	}
+	if err != nil {
+		return team, err
+	}
+	team.Name, team.CanAsk = s.Team, a.InTeam(s.Team)
+	team.Resources, err = p.Resources(ctx, a, s, page)
+	for i, resource := range team.Resources.Items {
+		team.Resources.Items[i] = describe(a, main, resource.Resource)
 	}
 	return team, err
 }
 
-func (p *Portal) checkTeam(a access.Actor, name string) error {
-	main, err := p.Source.Main()
+// Endpoints writes the outputs of every resource that matches, in the team that s names.
+func (p *Portal) Endpoints(ctx context.Context, a access.Actor, s Search, formatName string) (endpoints.File, error) {
+	s, err := p.checkTeam(a, s)
+	if err == nil {
+		err = p.checkFacets(s)
+	}
+	format, formatErr := endpoints.ParseFormat(formatName)
+	if err := cmp.Or(err, formatErr); err != nil {
+		return endpoints.File{}, err
+	}
+	list, err := p.Store.Resources(ctx, store.ResourceFilter{Scope: scope(a), Search: s})
 	if err != nil {
-		return err
+		return endpoints.File{}, err
 	}
-	for _, team := range main.Catalog.Teams {
-		if team.Name == name && a.KnowsTeam(name) {
-			return nil
-		}
+	return format.Team(s.Team, list)
+}
+
+func (p *Portal) checkTeam(a access.Actor, s Search) (Search, error) {
+	if request.CleanName(s.Team) == "" {
+		return s, access.ErrNotFound()
 	}
-	return access.ErrNotFound()
+	return p.checkSearch(a, s)
+}
+
+// checkFacets keeps a misspelt filter from handing a script an empty file.
+func (p *Portal) checkFacets(s Search) error {
+	main, err := p.Source.Main()
+	if err == nil && (s.Environment != "" && main.Catalog.Environment(s.Environment) == nil || s.Kind != "" && main.Catalog.Kind(s.Kind) == nil) {
+		return fault.InvalidField("", "There is no such environment or kind. Check its spelling.")
+	}
+	return err
 }

@@ -113,6 +113,13 @@ func (p *Portal) Tokens(ctx context.Context, a access.Actor) (list []ListedToken
 	return list, err
 }
 
+// FindTokens returns a page of Tokens. The words may be from a token's name, its team or its maker's name.
+func (p *Portal) FindTokens(ctx context.Context, a access.Actor, words string, page int) (Paged[ListedToken], error) {
+	list, err := p.Tokens(ctx, a)
+	matches := matcher(words)
+	return paged(slices.DeleteFunc(list, func(t ListedToken) bool { return !matches(t.ID, t.Name, t.Team, t.Maker.Name) }), page), err
+}
+
 // RevokeToken makes a token useless at once.
 func (p *Portal) RevokeToken(ctx context.Context, a access.Actor, id string) error {
 	list, err := p.Tokens(ctx, a)

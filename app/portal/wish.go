@@ -33,9 +33,10 @@ type Wish struct {
 
 // Preview is what a wish would do.
 type Preview struct {
-	Draft request.Draft
-	Form  *catalog.Form
-	Rules request.Rules
+	Draft        request.Draft
+	Form         *catalog.Form
+	Rules        request.Rules
+	Consequences []catalog.Consequence
 	// Base holds the values that the form starts from, and Basis digests them.
 	Base  tfvars.Values
 	Basis string
@@ -65,7 +66,7 @@ func (p *Portal) Preview(ctx context.Context, a access.Actor, w Wish) (Preview, 
 	}
 
 	verdict := v.Form.Check(v.Base, w.Answers)
-	v.Problems, v.Draft.Names = verdict.Problems, verdict.Names
+	v.Problems, v.Draft.Names, v.Consequences = verdict.Problems, verdict.Names, verdict.Consequences
 	if v.Draft.Edit.After, err = v.Form.Render(base, verdict.Values); err != nil {
 		return Preview{}, err
 	}

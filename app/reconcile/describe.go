@@ -30,6 +30,9 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 	if j.r.Closed != nil && j.r.Closed.Outcome == request.Reverted {
 		report.Standing = "**Reverted.**"
 	}
+	if j.r.HeldFor(request.HoldChangesRequested) {
+		report.Standing = "**Changes requested.** The request's page says which."
+	}
 	if rev.Plan == nil {
 		return report, nil
 	}
@@ -77,7 +80,7 @@ func (j *job) checks(r *request.Request) []forge.Check {
 func planCheck(r *request.Request) forge.Check {
 	check := forge.Check{Name: forge.PlanCheck, State: forge.Pending, Description: "Not planned yet"}
 	switch rev := r.Current; {
-	case rev.Hold != nil && rev.Hold.Cause != request.HoldMergeRefused:
+	case rev.Hold != nil && rev.Hold.Cause != request.HoldMergeRefused && rev.Hold.Cause != request.HoldChangesRequested:
 		check.State, check.Description = forge.Failed, "On hold; the request's page says why"
 	case rev.Plan != nil:
 		check.State, check.Description = forge.Passed, rev.Plan.Summary.String()
@@ -97,6 +100,8 @@ func approvalCheck(r *request.Request) forge.Check {
 		check.State, check.Description = forge.Failed, "Rejected"
 	case r.Closed != nil && r.Closed.Outcome == request.Withdrawn:
 		check.State, check.Description = forge.Failed, "Cancelled"
+	case r.HeldFor(request.HoldChangesRequested):
+		check.State, check.Description = forge.Failed, "Changes requested"
 	case r.CanOrderApply() == nil:
 		check.Description += "; waits for a reviewer to press Apply"
 	case r.MayLand():

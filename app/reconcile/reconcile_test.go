@@ -326,7 +326,7 @@ func TestOutputsArePublishedEvenIfTheWorkDirectoryIsGone(t *testing.T) {
 	}
 	g.settle(request.Done)
 	g.check(landedOnce)
-	if got := fmt.Sprintf("%s", must(g.portal.Outputs(t.Context(), engineer, g.request().Resource))); got != `[{gpus 0} {text "hello"}]` {
+	if got := string(must(g.portal.Outputs(t.Context(), engineer, g.request().Resource, "env")).Content); got != "GPUS=0\nTEXT=hello\n" {
 		t.Errorf("outputs: %s", got)
 	}
 }

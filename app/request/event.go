@@ -26,6 +26,9 @@ const (
 	EventReverted    EventKind = "reverted"
 	EventRejected    EventKind = "rejected"
 	EventCancelled   EventKind = "cancelled"
+
+	EventCommented        EventKind = "commented"
+	EventChangesRequested EventKind = "changes_requested"
 )
 
 // Event is one line of a request's timeline.
@@ -37,8 +40,23 @@ type Event struct {
 	Text string `json:"text"`
 	// Note is a reason or a detail, and may be a person's own words.
 	Note string `json:"note,omitempty"`
+	// Topic is set if people are told of it.
+	Topic Topic `json:"topic,omitempty"`
 }
 
+// note ends a transition: it reads the phase that the transition has led to.
 func (r *Request) note(act Act, kind EventKind, text, note string) {
-	r.News = append(r.News, Event{Act: act, Kind: kind, Revision: r.Current.Number, Text: text, Note: note})
+	event := Event{Act: act, Kind: kind, Revision: r.Current.Number, Text: text, Note: note}
+	if r.arrive(act.At) {
+		event.Topic = r.topic()
+	}
+	r.News = append(r.News, event)
+}
+
+// Actor names who did it.
+func (e Event) Actor() string {
+	if e.By.ID == "" {
+		return "Sutler"
+	}
+	return e.By.Name
 }

@@ -13,6 +13,8 @@ const (
 	HoldForeignCommit HoldCause = "foreign_commit"
 	HoldSetup         HoldCause = "setup"
 	HoldRejected      HoldCause = "rejected"
+	// HoldChangesRequested is no fault: a reviewer has handed the request back.
+	HoldChangesRequested HoldCause = "changes_requested"
 	// HoldMergeRefused is the one hold that keeps the approvals: nothing is wrong with the plan.
 	HoldMergeRefused HoldCause = "merge_refused"
 )

@@ -19,6 +19,9 @@ const (
 	Cancelled   Phase = "cancelled"
 )
 
+// Phases lists every phase, the open ones first.
+var Phases = []Phase{Planning, InReview, Approved, Applying, Held, Failed, Interrupted, Done, Rejected, Cancelled}
+
 // Phase derives the request's phase.
 func (r *Request) Phase() Phase {
 	rev := r.Current
@@ -96,7 +99,10 @@ func (r *Request) waysOut() string {
 	if r.NeedsRepair() {
 		ways = "amend or revert"
 	}
-	if h := r.Current.Hold; h == nil || h.Cause != HoldForeignCommit {
+	if r.HeldFor(HoldChangesRequested) {
+		return "Team " + r.Resource.Team + " can " + ways + " the request, or send it back to review as it is."
+	}
+	if !r.HeldFor(HoldForeignCommit) {
 		ways = "retry, " + ways
 	}
 	return "Team " + r.Resource.Team + " can " + ways + " the request."

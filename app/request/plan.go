@@ -18,6 +18,27 @@ type Summary struct {
 // LosesData reports whether the plan destroys or replaces anything.
 func (s Summary) LosesData() bool { return s.Destroy > 0 }
 
+// Risk ranks plans by the worst that they do to what exists.
+type Risk int
+
+// The risks, lowest first.
+const (
+	OnlyAdds Risk = iota
+	Modifies
+	Destroys
+)
+
+// Risk ranks the plan.
+func (s Summary) Risk() Risk {
+	switch {
+	case s.LosesData():
+		return Destroys
+	case s.Change > 0:
+		return Modifies
+	}
+	return OnlyAdds
+}
+
 func (s Summary) String() string {
 	if s == (Summary{}) {
 		return "no changes"

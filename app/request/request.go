@@ -66,6 +66,8 @@ type Request struct {
 	Lane    bool     `json:"lane,omitempty"`
 	Trouble *Trouble `json:"trouble,omitempty"`
 	Closed  *Closure `json:"closed,omitempty"`
+	Stay    Stay     `json:"stay,omitzero"`
+	Thread  Thread   `json:"thread,omitzero"`
 
 	// Version counts the saves of this request. The store sets it.
 	Version int64 `json:"-"`

@@ -54,8 +54,12 @@ func (r *Request) Retry(act Act, note string) error {
 		return nil
 	}
 	if rev.Apply == nil {
+		text := "asked for a new plan"
+		if r.HeldFor(HoldChangesRequested) {
+			text = "sent it back to review without the changes"
+		}
 		rev.Hold, rev.Plan, rev.Outdated, rev.FalseStarts = nil, nil, nil, 0
-		r.note(act, EventRetried, "asked for a new plan", note)
+		r.note(act, EventRetried, text, note)
 		return nil
 	}
 	r.revise(Revision{

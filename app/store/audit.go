@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"strings"
 
 	"github.com/sutler-portal/sutler/app/audit"
 )
@@ -40,10 +39,9 @@ type AuditRange struct {
 // AuditLog lists entries.
 func (s *Store) AuditLog(ctx context.Context, f audit.Filter, r AuditRange) ([]audit.Entry, error) {
 	var c conditions
-	literal := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 	for _, part := range [][2]string{{"actor", f.Actor}, {"target", f.Target}} {
 		if part[1] != "" {
-			c.add(part[0] + " LIKE " + c.bind("%"+literal.Replace(part[1])+"%") + " ESCAPE '!'")
+			c.add(like(&c, part[0], "%"+literal(part[1])+"%"))
 		}
 	}
 	for _, whole := range [][2]string{{"team", f.Team}, {"action", string(f.Action)}, {"result", string(f.Result)}} {

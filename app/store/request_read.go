@@ -28,7 +28,8 @@ func (s *Store) Submitted(ctx context.Context, key string) (r request.Request, d
 // RequestFilter selects requests. Zero fields other than Scope and Limit select everything.
 type RequestFilter struct {
 	Scope    Scope
-	Team     string
+	Search   Search
+	AskedBy  string
 	Resource request.ResourceID
 	Phases   []request.Phase
 	OnlyOpen bool
@@ -41,9 +42,10 @@ type RequestFilter struct {
 // Requests lists requests, newest first unless the filter says otherwise.
 func (s *Store) Requests(ctx context.Context, f RequestFilter) ([]request.Request, error) {
 	var c conditions
-	f.Scope.restrict(&c, "resource_id")
-	if f.Team != "" {
-		c.add("team = " + c.bind(f.Team))
+	c.add(f.Scope.holds(&c, "resource_id"))
+	f.Search.narrow(&c, "resource_id")
+	if f.AskedBy != "" {
+		c.add("asked_by = " + c.bind(f.AskedBy))
 	}
 	if f.Resource != (request.ResourceID{}) {
 		c.add("resource_id = " + c.bind(f.Resource.String()))

@@ -27,9 +27,10 @@ type Idempotency struct {
 func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency) error {
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `
-			INSERT INTO requests (id, resource_id, root_id, team, idempotency_key, idempotency_digest, created_at)
-			VALUES ($1, $2, $3, $4, NULLIF($5, ''), $6, $7)`,
-			r.ID, r.Resource.String(), r.Root, r.Resource.Team, once.Key, once.Digest, r.Asked.At.UnixMilli())
+			INSERT INTO requests (id, resource_id, root_id, team, idempotency_key, idempotency_digest, created_at, asked_by, search)
+			VALUES ($1, $2, $3, $4, NULLIF($5, ''), $6, $7, $8, $9)`,
+			r.ID, r.Resource.String(), r.Root, r.Resource.Team, once.Key, once.Digest, r.Asked.At.UnixMilli(),
+			r.Asked.By.ID, Fold(string(r.ID), r.Resource.String(), r.Title(), r.Asked.By.Name, r.Reason, r.Ticket))
 		if isDuplicate(err) {
 			return ErrDuplicate
 		}
@@ -91,22 +92,21 @@ func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *r
 
 // save writes the facts and everything that is derived from them.
 func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error {
+	var closed int64
+	if r.Closed != nil {
+		closed = r.Closed.At.UnixMilli()
+	}
 	_, err := tx.ExecContext(ctx, `
 		UPDATE requests SET facts = $2, phase = $3, next_step = $4, is_open = $5, has_lane = $6,
-			needs_repair = $7, ready_at = $8, due_at = $9, watched = $10
+			needs_repair = $7, ready_at = $8, due_at = $9, watched = $10, closed_at = $11
 		WHERE id = $1`,
 		r.ID, document{r}, r.Phase(), r.Next(), flag(r.Closed == nil), flag(r.Lane),
-		flag(r.NeedsRepair()), r.ReadySince().UnixMilli(), s.dueAt(r), flag(r.Watched()))
+		flag(r.NeedsRepair()), r.ReadySince().UnixMilli(), s.dueAt(r), flag(r.Watched()), closed)
 	if err != nil {
 		return err
 	}
 	for _, event := range r.News {
-		if _, err := tx.ExecContext(ctx, `
-			INSERT INTO events (request_id, seq, event)
-			VALUES ($1, (SELECT COALESCE(MAX(seq), 0) + 1 FROM events WHERE request_id = $1), $2)`, r.ID, document{event}); err != nil {
-			return err
-		}
-		if err := appendAudit(ctx, tx, audit.OfEvent(r, event)); err != nil {
+		if err := s.saveEvent(ctx, tx, r, event); err != nil {
 			return err
 		}
 	}
@@ -117,6 +117,19 @@ func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error 
 		}
 	}
 	return saveNames(ctx, tx, r)
+}
+
+func (s *Store) saveEvent(ctx context.Context, tx *sql.Tx, r *request.Request, event request.Event) error {
+	seq, err := scanOne[int64](tx.QueryRowContext(ctx, `
+		INSERT INTO events (request_id, seq, event)
+		VALUES ($1, (SELECT COALESCE(MAX(seq), 0) + 1 FROM events WHERE request_id = $1), $2) RETURNING seq`, r.ID, document{event}))
+	if err == nil && event.Topic != "" {
+		err = s.saveNotice(ctx, tx, r.Notice(event), seq)
+	}
+	if err != nil {
+		return err
+	}
+	return appendAudit(ctx, tx, audit.OfEvent(r, event))
 }
 
 // dueAt is when the sweep should wake the request, if it has work to do.

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"math"
 
 	"github.com/sutler-portal/sutler/app/request"
 )
@@ -19,10 +21,14 @@ func (s *Store) Publish(ctx context.Context, claim Claim, resource *request.Reso
 			}
 			return settleNames(ctx, tx, r.Resource, nil)
 		}
+		words := []string{r.Resource.String()}
+		for _, output := range resource.Outputs {
+			words = append(words, output.Text())
+		}
 		if _, err := tx.ExecContext(ctx, `
-			INSERT INTO resources (id, team, facts) VALUES ($1, $2, $3)
-			ON CONFLICT (id) DO UPDATE SET facts = excluded.facts`,
-			r.Resource.String(), r.Resource.Team, document{resource}); err != nil {
+			INSERT INTO resources (id, team, facts, search) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (id) DO UPDATE SET facts = excluded.facts, search = excluded.search`,
+			r.Resource.String(), r.Resource.Team, document{resource}, Fold(words...)); err != nil {
 			return err
 		}
 		return settleNames(ctx, tx, r.Resource, r.Current.Names)
@@ -36,19 +42,38 @@ func (s *Store) Resource(ctx context.Context, id request.ResourceID) (request.Re
 	return resource, wrap(err, "read resource %s", id)
 }
 
-// Resources lists a team's resources within the scope, in the order of their IDs.
-func (s *Store) Resources(ctx context.Context, scope Scope, team string) ([]request.Resource, error) {
-	var c conditions
-	scope.restrict(&c, "id")
-	c.add("team = " + c.bind(team))
-	list, err := collect(ctx, s.read, scanJSON[request.Resource], "SELECT facts FROM resources"+c.where()+" ORDER BY id", c.args...)
-	return list, wrap(err, "list the resources of %s", team)
+// ResourceFilter selects resources. Zero fields other than Scope select everything.
+type ResourceFilter struct {
+	Scope       Scope
+	Search      Search
+	Skip, Limit int
 }
 
-// CountResources counts each team's resources within the scope.
-func (s *Store) CountResources(ctx context.Context, scope Scope) (map[string]int, error) {
+func (f ResourceFilter) conditions() (c conditions) {
+	c.add(f.Scope.holds(&c, "id"))
+	f.Search.narrow(&c, "id")
+	return c
+}
+
+// Resources lists resources in the order of their IDs.
+func (s *Store) Resources(ctx context.Context, f ResourceFilter) ([]request.Resource, error) {
+	c := f.conditions()
+	query := "SELECT facts FROM resources" + c.where() + " ORDER BY id LIMIT " + c.bind(cmp.Or(f.Limit, math.MaxInt32)) + " OFFSET " + c.bind(f.Skip)
+	list, err := collect(ctx, s.read, scanJSON[request.Resource], query, c.args...)
+	return list, wrap(err, "list resources")
+}
+
+// CountResources counts all that match, whatever the filter's Skip and Limit.
+func (s *Store) CountResources(ctx context.Context, f ResourceFilter) (int, error) {
+	c := f.conditions()
+	n, err := scanOne[int](s.read.QueryRowContext(ctx, "SELECT COUNT(*) FROM resources"+c.where(), c.args...))
+	return n, wrap(err, "count resources")
+}
+
+// ResourcesByTeam counts each team's resources within the scope.
+func (s *Store) ResourcesByTeam(ctx context.Context, scope Scope) (map[string]int, error) {
 	var c conditions
-	scope.restrict(&c, "id")
+	c.add(scope.holds(&c, "id"))
 	counts := map[string]int{}
 	_, err := collect(ctx, s.read, func(row scanner) (team string, err error) {
 		var n int

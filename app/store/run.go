@@ -125,6 +125,12 @@ func (s *Store) Log(ctx context.Context, id request.RunID, first int) ([]string,
 	return lines, wrap(err, "read the log of run %s", id)
 }
 
+// LogLength counts the lines of a run's log.
+func (s *Store) LogLength(ctx context.Context, id request.RunID) (int, error) {
+	n, err := scanOne[int](s.read.QueryRowContext(ctx, `SELECT COALESCE(MAX(seq) + 1, 0) FROM run_lines WHERE run_id = $1`, id))
+	return n, wrap(err, "measure the log of run %s", id)
+}
+
 // KeepSecrets stores encrypted secrets of a request's runs until the request closes.
 func (s *Store) KeepSecrets(ctx context.Context, id request.ID, sealed []byte) error {
 	_, err := s.write.ExecContext(ctx, `

@@ -13,10 +13,10 @@ type Scope struct {
 	Areas []catalog.Area
 }
 
-// restrict takes the column that holds ENV/TEAM/KIND/NAME.
-func (sc Scope) restrict(c *conditions, column string) {
+// holds returns a condition on the column that holds ENV/TEAM/KIND/NAME.
+func (sc Scope) holds(c *conditions, column string) string {
 	if sc.All {
-		return
+		return "TRUE"
 	}
 	orAny := func(only catalog.Only) []string {
 		if only == nil {
@@ -33,5 +33,5 @@ func (sc Scope) restrict(c *conditions, column string) {
 			}
 		}
 	}
-	c.add("(" + strings.Join(ways, " OR ") + ")")
+	return "(" + strings.Join(ways, " OR ") + ")"
 }

@@ -17,13 +17,15 @@ type Account struct {
 	// Vouched is when the provider last described them. It is zero once it has refused to.
 	Vouched  time.Time
 	SignedIn time.Time
+	// WantsMail is true until they switch mail off.
+	WantsMail bool
 }
 
 // The ID comes after the facts, since a returning user's facts hold one that was not used.
-const accountColumns = `u.facts, u.id, u.refresh, u.vouched_at, u.signed_in_at`
+const accountColumns = `u.facts, u.id, u.refresh, u.vouched_at, u.signed_in_at, u.wants_mail`
 
 func (a *Account) targets() []any {
-	return []any{document{&a.User}, &a.ID, &a.Refresh, millis{&a.Vouched}, millis{&a.SignedIn}}
+	return []any{document{&a.User}, &a.ID, &a.Refresh, millis{&a.Vouched}, millis{&a.SignedIn}, &a.WantsMail}
 }
 
 func scanAccount(row scanner) (a Account, err error) {

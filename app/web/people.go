@@ -22,7 +22,7 @@ func (s *server) profile(c echo.Context, a access.Actor) error {
 }
 
 func (s *server) people(c echo.Context, a access.Actor) error {
-	people, err := s.portal.People(c.Request().Context(), a)
+	people, err := s.portal.People(c.Request().Context(), a, c.QueryParam("q"), numberIn(c, "page"))
 	if err != nil {
 		return err
 	}
@@ -33,5 +33,5 @@ func (s *server) revokeAccess(c echo.Context, a access.Actor) error {
 	if err := s.portal.RevokeAccess(c.Request().Context(), a, c.Param("user")); err != nil {
 		return err
 	}
-	return c.Redirect(http.StatusSeeOther, "/people?revoked="+c.Param("user"))
+	return c.Redirect(http.StatusSeeOther, "/people?q="+c.Param("user")+"&revoked="+c.Param("user"))
 }

@@ -4,11 +4,14 @@ import (
 	"context"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/views"
 )
@@ -22,12 +25,19 @@ func (s *server) request(c echo.Context, a access.Actor) error {
 	return s.showRequest(c, a, http.StatusOK, views.Refusal{})
 }
 
+func (s *server) readRequest(c echo.Context, a access.Actor, unwatched bool) (v views.Request, err error) {
+	v.Reading = portal.Reading{Verb: plan.Verb(choiceIn(c, "verb")), Words: c.QueryParam("q"), Page: numberIn(c, "page"), Unwatched: unwatched}
+	v.RequestPage, err = s.portal.RequestPage(c.Request().Context(), a, requestID(c), v.Reading)
+	return v, err
+}
+
 func (s *server) showRequest(c echo.Context, a access.Actor, status int, refused views.Refusal) error {
-	detail, err := s.portal.Detail(c.Request().Context(), a, requestID(c))
+	v, err := s.readRequest(c, a, false)
 	if err != nil {
 		return err
 	}
-	return render(c, status, views.RequestPage(s.frame(c), views.Request{Detail: detail, Refused: refused}))
+	v.Refused = refused
+	return render(c, status, views.RequestPage(s.frame(c), v))
 }
 
 func (s *server) liveRequest(c echo.Context, a access.Actor) error {
@@ -38,24 +48,31 @@ func (s *server) liveRequest(c echo.Context, a access.Actor) error {
 	if c.QueryParam("version") == strconv.FormatInt(r.Version, 10) {
 		return c.NoContent(http.StatusNoContent)
 	}
-	detail, err := s.portal.Detail(c.Request().Context(), a, r.ID)
+	v, err := s.readRequest(c, a, true)
 	if err != nil {
 		return err
 	}
-	if seen, plan := c.QueryParam("seal"), detail.Current.Plan; seen != "" && (plan == nil || plan.Seal.String() != seen) {
+	if seen, plan := c.QueryParam("seal"), v.Current.Plan; seen != "" && (plan == nil || plan.Seal.String() != seen) {
 		c.Response().Header().Set("HX-Reswap", "none")
 		return render(c, stopPolling, views.PlanReplaced(r.ID))
 	}
-	return render(c, http.StatusOK, views.RequestBody(s.frame(c), views.Request{Detail: detail}))
+	return render(c, http.StatusOK, views.RequestBody(s.frame(c), v))
 }
 
 func (s *server) liveLog(c echo.Context, a access.Actor) error {
-	first, _ := strconv.Atoi(c.QueryParam("from")) // Anything else starts from the top.
-	log, err := s.portal.Log(c.Request().Context(), a, requestID(c), request.RunID(c.Param("run")), max(first, 0))
+	log, err := s.portal.Log(c.Request().Context(), a, requestID(c), request.RunID(c.Param("run")), max(numberIn(c, "from"), 0))
 	if err != nil {
 		return err
 	}
 	return render(c, http.StatusOK, views.LogLines(log))
+}
+
+func (s *server) wholeLog(c echo.Context, a access.Actor) error {
+	log, err := s.portal.Log(c.Request().Context(), a, requestID(c), request.RunID(c.Param("run")), 0)
+	if err != nil {
+		return err
+	}
+	return c.String(http.StatusOK, strings.Join(append(log.Lines, ""), "\n"))
 }
 
 // decision carries out one button of the request's page.
@@ -76,6 +93,7 @@ func (s *server) decisions() map[string]decision {
 		"approve": consent(s.portal.Approve), "apply": consent(s.portal.Apply),
 		"reject": reason(s.portal.Reject), "cancel": reason(s.portal.Cancel),
 		"retry": reason(s.portal.Retry), "revert": reason(s.portal.Revert),
+		"comment": reason(s.portal.Comment), "request-changes": reason(s.portal.RequestChanges),
 	}
 }
 
@@ -84,6 +102,8 @@ func (s *server) decide(verb string, do decision) handler {
 	return func(c echo.Context, a access.Actor) error {
 		_, err := do(c, a)
 		switch {
+		case err == nil && verb == "comment":
+			return c.Redirect(http.StatusSeeOther, views.RequestPath(requestID(c))+"#reply")
 		case err == nil:
 			return c.Redirect(http.StatusSeeOther, views.RequestPath(requestID(c)))
 		case fault.Is(err, fault.KindInternal):

@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/access"
@@ -17,22 +18,33 @@ func resourceID(c echo.Context) request.ResourceID {
 }
 
 func (s *server) teams(c echo.Context, a access.Actor) error {
-	teams, err := s.portal.Teams(c.Request().Context(), a)
+	teams, err := s.portal.Teams(c.Request().Context(), a, c.QueryParam("q"), numberIn(c, "page"))
 	if err != nil {
 		return err
 	}
-	if len(teams) == 1 {
-		return c.Redirect(http.StatusSeeOther, "/teams/"+teams[0].Name)
+	if teams.Total == 1 && c.QueryParam("q") == "" {
+		return c.Redirect(http.StatusSeeOther, "/teams/"+teams.Items[0].Name)
 	}
 	return render(c, http.StatusOK, views.Teams(s.frame(c), teams))
 }
 
+func inTeam(c echo.Context) portal.Search {
+	within := search(c)
+	within.Team = c.Param("team")
+	return within
+}
+
 func (s *server) team(c echo.Context, a access.Actor) error {
-	team, err := s.portal.Team(c.Request().Context(), a, c.Param("team"))
+	team, err := s.portal.Team(c.Request().Context(), a, inTeam(c), numberIn(c, "page"))
+	return s.list(c, a, err, func(f views.Frame, facets portal.Facets) templ.Component { return views.Team(f, facets, team) })
+}
+
+func (s *server) endpoints(c echo.Context, a access.Actor) error {
+	file, err := s.portal.Endpoints(c.Request().Context(), a, inTeam(c), c.QueryParam("format"))
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, views.Team(s.frame(c), team))
+	return c.Blob(http.StatusOK, file.ContentType, file.Content)
 }
 
 func (s *server) resource(c echo.Context, a access.Actor) error {
@@ -40,7 +52,7 @@ func (s *server) resource(c echo.Context, a access.Actor) error {
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, views.Resource(s.frame(c), detail, s.gate.BaseURL+"/api/v1"+views.ResourcePath(detail.ID)+"/outputs"))
+	return render(c, http.StatusOK, views.Resource(s.frame(c), detail))
 }
 
 func (s *server) sync(c echo.Context, a access.Actor) error {

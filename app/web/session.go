@@ -63,6 +63,16 @@ func (s *server) signedIn(next handler) echo.HandlerFunc {
 	}
 }
 
+// open is for a page that anyone may read, and that has the usual frame for someone who is signed in.
+func (s *server) open(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if actor, err := s.portal.SessionActor(c.Request().Context(), s.browser(c)); err == nil {
+			c.Set(actorKey, actor)
+		}
+		return next(c)
+	}
+}
+
 // anonymous is for the steps of signing in and out.
 func (s *server) anonymous(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {

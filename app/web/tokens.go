@@ -16,7 +16,7 @@ func (s *server) tokens(c echo.Context, a access.Actor) error {
 }
 
 func (s *server) showTokens(c echo.Context, a access.Actor, status int, v views.Tokens) (err error) {
-	if v.List, err = s.portal.Tokens(c.Request().Context(), a); err != nil {
+	if v.List, err = s.portal.FindTokens(c.Request().Context(), a, c.QueryParam("q"), numberIn(c, "page")); err != nil {
 		return err
 	}
 	v.Barred = a.CheckNewToken("")

@@ -40,24 +40,28 @@ type server struct {
 }
 
 // Handler serves the pages and their files.
-func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger, ext Extension) *echo.Echo {
+func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger, ext Extension, reference views.Reference) *echo.Echo {
 	s := &server{portal: p, gate: g, log: log, ext: ext}
 	e := echo.New()
 	e.HTTPErrorHandler = s.fail
 	e.Use(middleware.Recover(), middleware.BodyLimit("1M"), s.guard)
 	e.GET("/static/*", echo.StaticDirectoryHandler(static.FS, false), cacheForGood)
 	s.signInRoutes(e)
+	e.GET(views.ReferencePath, s.open(func(c echo.Context) error {
+		return render(c, http.StatusOK, views.ReferencePage(s.frame(c), reference))
+	}))
 
 	get := func(path string, h handler) { e.GET(path, s.signedIn(h)) }
 	post := func(path string, h handler) { e.POST(path, s.signedIn(h)) }
 	form := func(path string, open formOpener) { get(path, s.showForm(open)); post(path, s.postForm(open)) }
 	const resource = "/resources/:env/:team/:kind/:name"
-	get("/", s.catalog)
+	get("/", s.home)
 	form("/new/:kind", s.openNew)
 	get("/inbox", s.inbox)
 	get("/requests", s.requests)
 	get("/requests/:id", s.request)
 	get("/requests/:id/live", s.liveRequest)
+	get("/requests/:id/runs/:run", s.wholeLog)
 	get("/requests/:id/runs/:run/log", s.liveLog)
 	form("/requests/:id/amend", s.openAmendment)
 	for verb, decide := range s.decisions() {
@@ -66,9 +70,17 @@ func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger, ext Extension) *e
 	get("/merge-requests/:number", s.mergeRequest)
 	get("/teams", s.teams)
 	get("/teams/:team", s.team)
+	get("/teams/:team/endpoints", s.endpoints)
+	get("/resources", s.resources)
 	get(resource, s.resource)
 	form(resource+"/change", s.openChange)
 	post(resource+"/sync", s.sync)
+	get("/notifications", s.notifications)
+	post("/notifications/read", s.markRead)
+	post("/notifications/mail", s.switchMail)
+	get("/overview", s.overview)
+	post("/targets/:target/test", s.testTarget)
+	post("/targets/:target/resend", s.resend)
 	get("/profile", s.profile)
 	get("/tokens", s.tokens)
 	post("/tokens", s.makeToken)
@@ -109,6 +121,9 @@ func (s *server) frame(c echo.Context) views.Frame {
 	}
 	if actor, ok := c.Get(actorKey).(access.Actor); ok {
 		f.Actor, f.CSRF = &actor, s.csrfToken(c, actor.ID)
+		if c.Request().Header.Get("HX-Request") == "" {
+			f.Unread, _ = s.portal.Unread(c.Request().Context(), actor) // A page, and above all an error page, does without the count.
+		}
 	}
 	f.Unsent, _ = c.Get(unsentKey).(bool)
 	if s.ext.Strip != nil {

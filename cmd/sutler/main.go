@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -10,28 +11,42 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
+	"golang.org/x/term"
 
 	"github.com/sutler-portal/sutler/app"
+	"github.com/sutler-portal/sutler/app/cli"
 	"github.com/sutler-portal/sutler/app/demo/sandboxtf"
 	"github.com/sutler-portal/sutler/app/runner"
 )
 
 type commands struct {
-	Demo   demoCommand   `cmd:"" help:"Try the portal, with a sandbox and demo accounts, on loopback."`
-	Serve  serveCommand  `cmd:"" help:"Run the portal."`
-	Init   initCommand   `cmd:"" help:"Write a new platform repo."`
-	Doctor doctorCommand `cmd:"" help:"Check an installation, with the settings of serve, and say how to mend each fault."`
-	Link   linkCommand   `cmd:"" name:"sign-in-link" help:"Print a one-time link that signs in an admin, on the server's host."`
+	Request    cli.Request    `cmd:"" group:"Using a portal" help:"Ask for a resource, or for a change to one."`
+	List       cli.List       `cmd:"" group:"Using a portal" help:"List requests, or resources."`
+	Show       cli.Show       `cmd:"" group:"Using a portal" help:"Show a request with its values, plan and timeline."`
+	Approve    cli.Approve    `cmd:"" group:"Using a portal" help:"Approve a request's plan."`
+	Apply      cli.Apply      `cmd:"" group:"Using a portal" help:"Apply an approved plan, where the environment asks for that."`
+	Outputs    cli.Outputs    `cmd:"" group:"Using a portal" help:"Print a resource's outputs, or all of a team's."`
+	Completion cli.Completion `cmd:"" group:"Using a portal" help:"Print the script that completes commands in a shell."`
+
+	Demo   demoCommand   `cmd:"" group:"Running a portal" help:"Try the portal, with a sandbox and demo accounts, on loopback."`
+	Serve  serveCommand  `cmd:"" group:"Running a portal" help:"Run the portal."`
+	Init   initCommand   `cmd:"" group:"Running a portal" help:"Write a new platform repo."`
+	Doctor doctorCommand `cmd:"" group:"Running a portal" help:"Check an installation, with the settings of serve, and say how to mend each fault."`
+	Link   linkCommand   `cmd:"" group:"Running a portal" name:"sign-in-link" help:"Print a one-time link that signs in an admin, on the server's host."`
 	State  struct {
 		Export exportCommand `cmd:"" help:"Write out a resource's state, and print the commands that manage it without Sutler."`
 		Unlock unlockCommand `cmd:"" help:"Release the lock that a killed apply left on a resource's state."`
-	} `cmd:"" help:"Work on state, on the server's host."`
+	} `cmd:"" group:"Running a portal" help:"Work on state, on the server's host."`
 }
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "sutler:", err)
-		os.Exit(1)
+		if failure, ok := errors.AsType[*cli.Failure](err); ok {
+			os.Exit(failure.Code)
+		}
+		os.Exit(cli.ExitError)
 	}
 }
 
@@ -48,9 +63,18 @@ func run(args []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	terminal := cli.Terminal{
+		In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Token: os.Getenv("SUTLER_TOKEN"),
+		Asks: isTerminal(os.Stdin) && isTerminal(os.Stderr), Shows: isTerminal(os.Stdout), Redraws: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb",
+	}
 	parser := kong.Must(&commands{}, kong.Name("sutler"), kong.Description("A self-service infrastructure portal."),
-		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(log))
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(log, terminal), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	kongplete.Complete(parser, kongplete.WithPredictors(cli.Predictors(ctx, cli.Connection{URL: os.Getenv("SUTLER_URL")}, terminal)))
 	command, err := parser.Parse(args)
-	parser.FatalIfErrorf(err)
+	if err != nil {
+		return &cli.Failure{Code: cli.ExitInvalid, Message: err.Error()}
+	}
 	return command.Run()
 }
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

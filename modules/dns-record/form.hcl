@@ -40,3 +40,16 @@ field "ttl" {
   unit  = "seconds"
   help  = "How long others may cache the answer, and so how long a later change takes to reach them."
 }
+
+consequence {
+  when = length(var.records) > 0
+  text = "${local.fqdn} ${var.type == "CNAME" ? "stands for" : "answers with"} ${join(", ", var.records)}."
+}
+
+consequence {
+  text = "A later change takes up to ${var.ttl >= 120 ? "${ceil(var.ttl / 60)} minutes" : "${var.ttl} seconds"} to reach everyone."
+}
+
+consequence {
+  text = "It is only a name. It opens no port, and brings no TLS certificate."
+}

@@ -1,5 +1,5 @@
 title       = "Kubernetes quota"
-description = "A namespace of your own, with CPU, memory and GPUs set aside for it."
+description = "A namespace of your own, with a quota of CPU, memory and GPUs."
 icon        = "compute"
 
 platform = ["team_groups", "cluster_role", "cluster_url", "max_gpus"]
@@ -29,4 +29,16 @@ field "memory" {
 field "gpus" {
   label = "GPUs"
   help  = "How many your pods may hold at once."
+}
+
+consequence {
+  text = "Your pods can request ${var.cpu} CPU and ${var.memory} of memory in all. A pod that would go past that is refused."
+}
+
+consequence {
+  text = var.gpus == 0 ? "No pod here can use a GPU." : "Your pods can hold ${var.gpus} ${var.gpus == 1 ? "GPU" : "GPUs"} at once."
+}
+
+consequence {
+  text = "A quota is a ceiling, not a reservation: a pod still waits while the cluster is full."
 }

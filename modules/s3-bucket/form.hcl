@@ -28,3 +28,22 @@ field "versioning" {
   label = "Keep earlier versions"
   help  = "Overwritten and deleted objects can be restored for a while. This uses more storage."
 }
+
+consequence {
+  text = "The bucket is private. Team ${var.team} can read and write its objects."
+}
+
+consequence {
+  when = var.lifecycle_days == null
+  text = "Objects are kept until you delete them."
+}
+
+consequence {
+  when    = var.lifecycle_days != null
+  text    = "Objects are deleted ${var.lifecycle_days} ${var.lifecycle_days == 1 ? "day" : "days"} after their upload. That includes any that are in the bucket already."
+  warning = true
+}
+
+consequence {
+  text = var.versioning ? "An overwritten or deleted object can be restored for ${var.noncurrent_days} days." : "An overwritten or deleted object cannot be restored."
+}

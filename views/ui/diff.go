@@ -6,18 +6,18 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-type diffLine struct {
+type tonedText struct {
 	tone Tone
 	text string
 }
 
 // diffLines compares two small files and keeps every line of both.
-func diffLines(before, after string) []diffLine {
+func diffLines(before, after string) []tonedText {
 	diff, err := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), len(before)+len(after))
-	var lines []diffLine
+	var lines []tonedText
 	add := func(tone Tone, mark, text string) {
 		for line := range strings.Lines(text) {
-			lines = append(lines, diffLine{tone, mark + strings.TrimRight(line, "\r\n")})
+			lines = append(lines, tonedText{tone, mark + strings.TrimRight(line, "\r\n")})
 		}
 	}
 	switch {

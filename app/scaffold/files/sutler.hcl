@@ -27,6 +27,10 @@ environment "prod" {
 }
 
 # A kind is a root module. Its variables become the form.
-kind "bucket" { module = "modules/s3-bucket" }
+kind "bucket" {
+  module = "modules/s3-bucket"
+  # credentials_hint = "Run: aws sso login --profile ml" # shown above the usage notes
+}
+
 kind "quota" { module = "modules/k8s-quota" }
 kind "dns" { module = "modules/dns-record" }

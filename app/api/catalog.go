@@ -1,0 +1,53 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sutler-portal/sutler/app/access"
+)
+
+// Offering is one kind that the caller may ask for, for one team in one environment.
+type Offering struct {
+	Environment string  `json:"environment"`
+	Team        string  `json:"team"`
+	Kind        string  `json:"kind"`
+	Title       string  `json:"title"`
+	Description string  `json:"description"`
+	Fields      []Field `json:"fields"`
+}
+
+// Field is one question of a form.
+type Field struct {
+	Name     string   `json:"name"`
+	Label    string   `json:"label"`
+	Help     string   `json:"help"`
+	Required bool     `json:"required"`
+	Default  string   `json:"default" doc:"As it would be typed."`
+	Choices  []string `json:"choices,omitempty"`
+}
+
+type catalogOutput struct{ Body []Offering }
+
+func (s *server) catalogRoute() {
+	route(s, huma.Operation{OperationID: "get-catalog", Method: http.MethodGet, Path: "/catalog", Summary: "List what the caller may ask for, with its fields"},
+		func(_ context.Context, a access.Actor, _ *struct{}) (*catalogOutput, error) {
+			forms, err := s.portal.Forms(a)
+			out := &catalogOutput{Body: []Offering{}}
+			for _, form := range forms {
+				id := form.Resource
+				offering := Offering{Environment: id.Environment, Team: id.Team, Kind: id.Kind, Title: form.Kind.Title, Description: form.Kind.Description, Fields: []Field{}}
+				for _, f := range form.Fields {
+					field := Field{Name: f.Name, Label: f.Label, Help: f.Help, Required: f.Required, Default: f.Text(nil)}
+					for _, choice := range f.Choices {
+						field.Choices = append(field.Choices, choice.Value)
+					}
+					offering.Fields = append(offering.Fields, field)
+				}
+				out.Body = append(out.Body, offering)
+			}
+			return out, err
+		})
+}

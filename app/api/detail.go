@@ -1,0 +1,75 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// Detail is a request with what a reviewer reads. Its changes are those of its seal.
+type Detail struct {
+	Request
+	Values       []Value           `json:"values"`
+	Consequences []string          `json:"consequences" doc:"What the values lead to, in the module's words. Empty once the request is closed."`
+	Changes      []plan.Change     `json:"changes" doc:"The plan, the most alarming first. Sensitive values are hidden."`
+	Diagnostics  []plan.Diagnostic `json:"diagnostics" doc:"Why a plan or an apply failed."`
+	Events       []Event           `json:"events" doc:"The timeline and the comments, oldest first."`
+	CanApprove   bool              `json:"can_approve"`
+	CanApply     bool              `json:"can_apply"`
+}
+
+// Value is one field of the form, as a person reads it.
+type Value struct {
+	Field  string  `json:"field"`
+	Label  string  `json:"label"`
+	Value  string  `json:"value" doc:"Empty where it is not set."`
+	Before *string `json:"before,omitempty" doc:"Only where the request changes it."`
+}
+
+// Event is one line of a request's timeline.
+type Event struct {
+	At   time.Time `json:"at"`
+	By   string    `json:"by"`
+	Kind string    `json:"kind"`
+	Text string    `json:"text" doc:"Continues a sentence that starts with by."`
+	Note string    `json:"note,omitempty" doc:"A reason, a comment or a detail."`
+}
+
+type detailOutput struct{ Body Detail }
+
+func (s *server) detailRoute() {
+	route(s, huma.Operation{
+		OperationID: "get-detail", Method: http.MethodGet, Path: "/requests/{id}/detail", Summary: "Read a request with its values, plan and timeline",
+	}, s.detail)
+}
+
+func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (*detailOutput, error) {
+	d, err := s.portal.Detail(ctx, a, request.ID(in.ID))
+	if err != nil {
+		return nil, err
+	}
+	out := Detail{
+		Request: s.present(d.Request), Values: []Value{}, Consequences: []string{}, CanApprove: d.Can.Approve, CanApply: d.Can.Apply,
+		Changes: append([]plan.Change{}, d.Changes...), Diagnostics: append([]plan.Diagnostic{}, d.Diagnostics...),
+	}
+	for _, row := range d.Rows {
+		value := Value{Field: row.Field, Label: row.Label, Value: row.After}
+		if row.Changed {
+			value.Before = &row.Before
+		}
+		out.Values = append(out.Values, value)
+	}
+	for _, consequence := range d.Consequences {
+		out.Consequences = append(out.Consequences, consequence.Text)
+	}
+	for _, e := range d.Events {
+		out.Events = append(out.Events, Event{At: e.At, By: e.Actor(), Kind: string(e.Kind), Text: e.Text, Note: e.Note})
+	}
+	return &detailOutput{out}, nil
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/posener/complete"
+
+	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// Completion is `sutler completion`.
+type Completion struct {
+	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
+}
+
+// Each has the shell ask the program itself, which finds the line in COMP_LINE. None adds a space
+// after a word that ends in / or =, since more has to follow.
+var completionScripts = map[string]string{
+	"bash": `_sutler() {
+  local IFS=$'\n'
+  COMPREPLY=($(COMP_LINE=${COMP_LINE:0:COMP_POINT} COMP_POINT= "$1"))
+  if [[ ${COMPREPLY[0]} == *[/=] ]]; then compopt -o nospace; fi
+}
+complete -F _sutler sutler
+`,
+	"zsh": `_sutler() {
+  local -a found=(${(f)"$(COMP_LINE="${(j: :)words[1,CURRENT]}" ${words[1]})"})
+  compset -P '*='
+  compadd -S '' -- ${(M)found:#*[/=]}
+  compadd -- ${found:#*[/=]}
+}
+compdef _sutler sutler
+`,
+	"fish": `complete -c sutler -f -a '(COMP_LINE=(commandline -cp) sutler)'
+`,
+}
+
+// Run prints what to load into the shell.
+func (cmd Completion) Run(t Terminal) error {
+	_, err := io.WriteString(t.Out, completionScripts[cmd.Shell])
+	return err
+}
+
+// Predictors complete the commands' arguments, by the names in their tags. Those that ask the portal
+// offer nothing if it does not answer at once.
+func Predictors(ctx context.Context, conn Connection, t Terminal) map[string]complete.Predictor {
+	phases := []string{"open"}
+	for _, phase := range request.Phases {
+		phases = append(phases, string(phase))
+	}
+	resources := suggest(ctx, conn, t, "/resources", func(_ complete.Args, r api.Listed) []string { return []string{r.ID} })
+	return map[string]complete.Predictor{
+		"file": complete.PredictFiles("*.json"), "phase": complete.PredictSet(phases...), "format": complete.PredictSet("json", "env", "md"),
+		"action":   complete.PredictSet(string(request.Create), string(request.Update), string(request.Sync)),
+		"request":  suggest(ctx, conn, t, "/requests?phase=open", func(_ complete.Args, r api.Request) []string { return []string{r.ID} }),
+		"resource": resources,
+		"place":    complete.PredictOr(resources, suggest(ctx, conn, t, "/catalog", func(_ complete.Args, o api.Offering) []string { return []string{place(o)} })),
+		"field": suggest(ctx, conn, t, "/catalog", func(args complete.Args, o api.Offering) (words []string) {
+			naming := !slices.ContainsFunc(o.Fields, func(f api.Field) bool { return f.Name == args.LastCompleted })
+			if naming && slices.ContainsFunc(args.Completed, func(word string) bool { return strings.HasPrefix(word, place(o)) }) {
+				for _, field := range o.Fields {
+					words = append(words, field.Name+"=")
+				}
+			}
+			return words
+		}),
+	}
+}
+
+func place(o api.Offering) string { return o.Environment + "/" + o.Team + "/" + o.Kind + "/" }
+
+func suggest[T any](ctx context.Context, conn Connection, t Terminal, path string, words func(complete.Args, T) []string) complete.Predictor {
+	return complete.PredictFunc(func(args complete.Args) (all []string) {
+		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+		defer cancel()
+		if c, err := conn.open(t); err == nil {
+			items, _ := fetchAll[T](ctx, c, path, 500) // A prompt is no place for an error.
+			for _, item := range items {
+				all = append(all, words(args, item)...)
+			}
+		}
+		return all
+	})
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// Request is `sutler request`.
+type Request struct {
+	Resource string   `arg:"" predictor:"place" help:"ENV/TEAM/KIND/NAME"`
+	Fields   []string `arg:"" optional:"" sep:"none" predictor:"field" name:"field=value" help:"As typed in the form. Repeat a field for each line of a list."`
+
+	Reason string `short:"r" required:"" help:"Why you need it. The reviewer reads this first."`
+	Action string `default:"create" predictor:"action" help:"create; update, which changes only the fields given; or sync."`
+	Values []byte `type:"filecontent" predictor:"file" placeholder:"FILE" help:"A JSON object with the values, instead of FIELD=VALUE. - is standard input."`
+	Ticket string `help:"A reference in your tracker."`
+	Key    string `help:"An idempotency key: running the same command with it again finds the same request."`
+
+	Following  `embed:""`
+	Connection `embed:""`
+}
+
+// Run submits the request.
+func (cmd Request) Run(ctx context.Context, t Terminal) error {
+	wish, err := cmd.submission()
+	if err != nil {
+		return err
+	}
+	c, err := cmd.open(t)
+	if err != nil {
+		return err
+	}
+	r, err := persist[api.Request](ctx, c, call{path: "/requests", body: wish, key: cmp.Or(cmd.Key, rand.Text())}, 2)
+	if err != nil {
+		return err
+	}
+	return cmd.report(ctx, c, t, r)
+}
+
+func parseResource(text string) (request.ResourceID, error) {
+	if _, path, isURL := strings.Cut(text, "/resources/"); isURL && strings.Contains(text, "://") {
+		text = path
+	}
+	id, err := request.ParseResourceID(text)
+	if err != nil {
+		return id, fail(ExitInvalid, "name the resource as ENV/TEAM/KIND/NAME, such as dev/alpha/bucket/datasets")
+	}
+	return id, nil
+}
+
+func (cmd Request) submission() (api.Submission, error) {
+	id, err := parseResource(cmd.Resource)
+	wish := api.Submission{
+		Action: cmd.Action, Environment: id.Environment, Team: id.Team, Kind: id.Kind, Name: id.Name, Reason: cmd.Reason, Ticket: cmd.Ticket,
+	}
+	switch {
+	case err != nil:
+	case cmd.Values != nil && len(cmd.Fields) > 0:
+		err = fail(ExitInvalid, "give either --values or FIELD=VALUE, not both")
+	case cmd.Values != nil:
+		wish.Values, err = readValues(cmd.Values)
+	default:
+		wish.Typed, err = readFields(cmd.Fields)
+	}
+	return wish, err
+}
+
+func readFields(pairs []string) (map[string]string, error) {
+	typed := map[string]string{}
+	for _, pair := range pairs {
+		name, text, ok := strings.Cut(pair, "=")
+		if name = strings.TrimSpace(name); !ok || name == "" {
+			return nil, fail(ExitInvalid, "write %q as FIELD=VALUE, with quotes around any spaces", pair)
+		}
+		if earlier, repeated := typed[name]; repeated {
+			text = earlier + "\n" + text
+		}
+		typed[name] = text
+	}
+	return typed, nil
+}
+
+func readValues(content []byte) (values map[string]json.RawMessage, err error) {
+	text, err := io.ReadAll(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(encoding.UTF8Validator)))
+	if err == nil {
+		err = json.Unmarshal(text, &values)
+	}
+	if err != nil || values == nil {
+		return nil, fail(ExitInvalid, `--values must hold one JSON object in UTF-8, such as {"lifecycle_days": 90}: %v`, cmp.Or(err, io.ErrUnexpectedEOF))
+	}
+	return values, nil
+}

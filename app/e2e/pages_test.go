@@ -1,0 +1,170 @@
+//go:build lab
+
+package e2e
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
+
+	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/oidc/oidctest"
+)
+
+// wordy is an account of the identity provider whose name and texts are long, and not in Latin letters.
+const (
+	wordy     = "wordy"
+	longName  = "embeddings-of-the-multilingual-corpus-v2"
+	longWords = "Еженедельные отчёты и контрольные точки модели ранжирования. 다국어 말뭉치의 임베딩과 체크포인트를 한곳에 보관해야 합니다. " +
+		"https://tracker.example.com/projects/ranking/issues/4711?focus=a-very-long-anchor-that-has-no-place-to-break-anywhere-at-all"
+)
+
+// A kind with a large plan, a replacement, and ways to fail.
+const fleetModule = `
+variable "size" {
+  type    = number
+  default = 3
+}
+variable "image" {
+  type    = string
+  default = "v1"
+}
+resource "terraform_data" "worker" {
+  count = var.size
+  input = { label = "일꾼 ${count.index}", image = var.image }
+}
+resource "terraform_data" "disk" {
+  triggers_replace = var.image
+  provisioner "local-exec" { command = "printf '\\033[32mпроверка диска\\033[0m\\n'; [ '${var.image}' != broken ]" }
+}
+output "image" { value = var.image }`
+
+// visit is one page, as one account sees it.
+type visit struct{ name, who, path string }
+
+// furnish gives a demo something in every state, and returns the pages that show it.
+func furnish(t *testing.T) (*server, []visit) {
+	s := newServer(t).behindFake()
+	s.write("server.hcl", fmt.Sprintf(`
+notify "platform-chat" {
+  slack  = %q
+  topics = ["review", "failed"]
+}
+notify "inventory" {
+  webhook = %q
+  secret  = %q
+  teams   = ["alpha", "gamma"]
+}`, newReceiver(t, 404).URL, newReceiver(t, 200).URL, signingSecret))
+	s.serve, s.args = false, []string{"--config", s.scratch + "/server.hcl"}
+	s.start().idp.Set(wordy, oidctest.User{IDToken: oidctest.Claims{
+		"groups": []string{"ml-alpha", "ml-beta", "отдел-машинного-обучения", "데이터-플랫폼"}, "name": "Учётная запись группы ранжирования 순위 모델 그룹 공용 계정",
+	}})
+	s.Tokens[wordy] = s.signIn(wordy).makeToken("ночная выгрузка 야간 내보내기", "")
+	repo := s.clone()
+	repo.Write("modules/fleet/main.tf", fleetModule)
+	repo.Replace("sutler.hcl", `kind "dns"`, "kind \"fleet\" { module = \"modules/fleet\" }\nkind \"dns\"")
+	repo.Replace("sutler.hcl", "# credentials_hint", "credentials_hint")
+	repo.Push()
+
+	ask := func(who, action, resource, values, reason string) api.Request {
+		wish := s.wish(action, resource, values)
+		wish.Reason = reason
+		return s.await(s.submit(who, wish), "in_review")
+	}
+	bucket := "dev/alpha/bucket/" + longName
+	done := s.land(ask(wordy, "create", bucket, `{"lifecycle_days": 90, "description": "Контрольные точки, 체크포인트"}`, longWords), "done")
+	s.land(ask(alpha, "create", "dev/alpha/quota/training", `{"gpus": 2}`, "Fine-tuning the ranker."), "done")
+	s.land(ask(alpha, "create", "dev/alpha/dns/api", `{"records": ["192.0.2.10"]}`, "A stable name for the model server."), "done")
+	s.land(ask(alpha, "create", "dev/alpha/fleet/workers", `{}`, "Batch inference."), "done")
+	failed := s.land(ask(alpha, "create", "dev/alpha/fleet/canary", `{"image": "broken"}`, "Try the new image."), "failed")
+	large := ask(wordy, "update", "dev/alpha/fleet/workers", `{"size": 2000, "image": "v2"}`, longWords)
+	ask(alpha, "create", "prod/alpha/bucket/models", `{"versioning": true}`, "Released models, kept for good.")
+
+	handedBack := ask(wordy, "create", "dev/alpha/quota/"+longName, `{"gpus": 32}`, longWords)
+	s.decide(reviewer2, "request-changes", handedBack, api.Explanation{Reason: "32 — это весь кластер.\n8개면 충분할까요?"}).expect(200)
+	amended := ask(alpha, "update", "dev/alpha/quota/training", `{"gpus": 16, "memory": "256Gi"}`, "The larger ranker needs more GPUs until the launch.")
+	seen := s.demoSignIn(reviewer2)
+	seen.post("/requests/"+amended.ID+"/request-changes", url.Values{"reason": {"Dev has 16 GPUs in all. Would 8 do?"}}).expect(303)
+	seen.page("/requests/" + amended.ID).expect(200)
+	s.decide(alpha, "amend", amended, api.Amendment{Values: s.values(`{"gpus": 8}`), Reason: "8 will do, with a smaller batch."}).expect(200)
+	s.await(amended, "in_review")
+
+	return s, []visit{
+		{"sign-in", "", "/sign-in"}, {"link", "", "/auth/link"}, {"reference", "", "/api/docs"},
+		{"home-empty", beta, "/"}, {"team-empty", beta, "/teams/beta"}, {"not-found", beta, "/requests/" + done.ID}, {"forbidden", beta, "/inbox"},
+		{"home", alpha, "/"}, {"form", alpha, "/new/bucket"}, {"resource-quota", alpha, "/resources/dev/alpha/quota/training"},
+		{"resource-dns", alpha, "/resources/dev/alpha/dns/api"}, {"failed", alpha, "/requests/" + failed.ID}, {"team", alpha, "/teams/alpha"},
+		{"new-dns", wordy, "/new/dns"}, {"change", wordy, "/resources/" + bucket + "/change"}, {"resource", wordy, "/resources/" + bucket},
+		{"done", wordy, "/requests/" + done.ID}, {"handed-back", wordy, "/requests/" + handedBack.ID}, {"amend", wordy, "/requests/" + handedBack.ID + "/amend"},
+		{"requests", wordy, "/requests"}, {"no-match", wordy, "/requests?q=nothing&phase=open"}, {"resources", wordy, "/resources"}, {"teams", wordy, "/teams"},
+		{"profile", wordy, "/profile"}, {"tokens", wordy, "/tokens"},
+		{"home-reviewer", reviewer2, "/"}, {"inbox", reviewer2, "/inbox"}, {"notifications", reviewer2, "/notifications"},
+		{"review", reviewer2, "/requests/" + amended.ID}, {"large-plan", reviewer2, "/requests/" + large.ID}, {"merge-request", reviewer2, "/merge-requests/1"},
+		{"home-admin", admin, "/"}, {"overview", admin, "/overview"}, {"people", admin, "/people"}, {"audit", admin, "/audit?action=request.submit"},
+	}
+}
+
+// become gives the browser an account's cookies.
+func (b browser) become(s *server, who string) {
+	b.t.Helper()
+	session := s.signedOut()
+	if who == wordy {
+		session = s.signIn(who)
+	} else if who != "" {
+		session = s.demoSignIn(who)
+	}
+	site, err := url.Parse(s.URL)
+	must(b.t, err)
+	for _, cookie := range session.client.Jar.Cookies(site) {
+		command(b, network.SetCookie, network.SetCookieParams{Name: cookie.Name, Value: cookie.Value, URL: s.URL})
+	}
+}
+
+const findViolations = `axe.run({resultTypes: ["violations"]}).then(({violations}) => violations
+	.filter(v => v.impact === "serious" || v.impact === "critical").map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`
+
+// notPages answer with a file, a redirect or a part of a page.
+var notPages = regexp.MustCompile(`^/(api/(v1|openapi)|static|healthz|readyz|auth/(start|callback))|/(live|log|:run|export|endpoints)$`)
+
+func TestBrowserFindsEveryPageAccessibleInLightAndDarkAndOnAPhone(t *testing.T) {
+	t.Parallel()
+	s, visits := furnish(t)
+	axe, err := os.ReadFile(lab(t, "AXE"))
+	must(t, err)
+	unseen := map[string]bool{}
+	for _, route := range registered(t) {
+		if path, ok := strings.CutPrefix(route, "GET "); ok && !notPages.MatchString(path) {
+			unseen["^"+regexp.MustCompile(`:\w+`).ReplaceAllString(path, "[^/]+")+`(\?|$)`] = true
+		}
+	}
+	b, who := openBrowser(t, "status of 404", "status of 403"), ""
+	for _, v := range visits {
+		maps.DeleteFunc(unseen, func(route string, _ bool) bool { return regexp.MustCompile(route).MatchString(v.path) })
+		if v.who != who {
+			b.become(s, v.who)
+		}
+		response, err := chromedp.RunResponse(b.ctx, chromedp.Navigate(s.URL+v.path))
+		must(t, err)
+		equal(t, "whether "+v.name+" is an error page", response.Status != 200, v.name == "not-found" || v.name == "forbidden")
+		who = v.who
+		evaluate[bool](b, string(axe)+"; true")
+		for _, display := range []struct {
+			width        int64
+			scheme, name string
+		}{{1280, "light", "light"}, {1280, "dark", "dark"}, {390, "light", "phone"}} {
+			b.display(display.width, display.scheme)
+			b.photograph(v.name + "-" + display.name)
+			equal(t, "violations on "+v.name+", "+display.name, evaluate[[]string](b, findViolations), []string{})
+			equal(t, "width of "+v.name+", "+display.name, evaluate[bool](b, `document.documentElement.scrollWidth <= innerWidth`), true)
+		}
+	}
+	equal(t, "pages that were not visited", slices.Sorted(maps.Keys(unseen)), nil)
+}

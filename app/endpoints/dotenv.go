@@ -1,0 +1,45 @@
+package endpoints
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/usage"
+)
+
+var notInName = regexp.MustCompile(`[^A-Z0-9_]`)
+
+// dotenv writes lines that a POSIX shell can source: no value is ever expanded or run. The parts of
+// a name are joined by two underscores, since one stands for a hyphen.
+func dotenv(list []request.Resource, prefix func(request.ResourceID) []string) (out []byte, err error) {
+	sources := map[string]string{}
+	for _, r := range list {
+		for _, output := range r.Outputs {
+			name := notInName.ReplaceAllString(strings.ToUpper(strings.Join(append(prefix(r.ID), output.Name), "__")), "_")
+			if name[0] <= '9' {
+				name = "_" + name
+			}
+			source := output.Name + " of " + r.ID.String()
+			if other, taken := sources[name]; taken {
+				return nil, fault.Conflict("The outputs %s and %s would both be named %s. Use JSON instead.", other, source, name)
+			}
+			sources[name] = source
+			out = fmt.Appendf(out, "%s=%s\n", name, quote(output.Text()))
+		}
+	}
+	return out, nil
+}
+
+var doubleQuoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`")
+
+// quote is also for dotenv libraries. They do not know the shell's way to put ' inside single quotes, and
+// some read a backslash there as an escape.
+func quote(text string) string {
+	if strings.ContainsAny(text, `'\`) {
+		return `"` + doubleQuoted.Replace(text) + `"`
+	}
+	return usage.ShellWord(text)
+}

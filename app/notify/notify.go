@@ -1,0 +1,65 @@
+// Package notify sends one notice to one place outside the portal: by mail, to a chat, or to a
+// signed webhook. It keeps nothing and repeats nothing; package dispatch does that.
+package notify
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// Timeout bounds one attempt.
+const Timeout = 15 * time.Second
+
+// ErrUnanswered marks an attempt that may have arrived, though it was not acknowledged.
+var ErrUnanswered = errors.New("it was sent, but no answer came")
+
+// Channel is the way that a target is reached.
+type Channel string
+
+// The channels.
+const (
+	Mail    Channel = "mail"
+	Slack   Channel = "slack"
+	Webhook Channel = "webhook"
+)
+
+// CarriesID reports whether a receiver can tell a repeat from a new message.
+func (c Channel) CarriesID() bool { return c != Slack }
+
+// People is the name of the target that mails each person their own notices.
+const People = "people"
+
+// Target is a place that an admin has named in the server's config file.
+type Target struct {
+	Name    string
+	Channel Channel
+	// Recipients are a mail target's addresses. People has none, and any other target the one "".
+	Recipients []string
+	Filter
+
+	send func(ctx context.Context, m Message, recipient string) error
+}
+
+// Filter limits what a target is told. A nil list sets no limit.
+type Filter struct {
+	Topics                     []request.Topic
+	Environments, Teams, Kinds []string
+}
+
+// Takes reports whether the notice passes.
+func (f Filter) Takes(n request.Notice) bool {
+	return allows(f.Topics, n.Topic) && allows(f.Environments, n.Resource.Environment) && allows(f.Teams, n.Resource.Team) && allows(f.Kinds, n.Resource.Kind)
+}
+
+func allows[T comparable](list []T, value T) bool { return list == nil || slices.Contains(list, value) }
+
+// Send makes one attempt, which ends within Timeout. Its error names no secret, and is fit to show to an admin.
+func (t Target) Send(ctx context.Context, m Message, recipient string) error {
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	return t.send(ctx, m, recipient)
+}

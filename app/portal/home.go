@@ -1,0 +1,65 @@
+package portal
+
+import (
+	"context"
+
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/store"
+)
+
+// homeLimit bounds each list of the home page, which links to the whole.
+const homeLimit = 8
+
+// Home is the start page.
+type Home struct {
+	Offer
+	// Waiting holds the open requests of the actor's teams, by whose turn it is, the oldest first.
+	Waiting map[request.Turn][]request.Request
+	// MoreWaiting is true if some of them did not fit.
+	MoreWaiting bool
+	// Owned are the first of the OwnedTotal resources of the actor's teams.
+	Owned      []Resource
+	OwnedTotal int
+	// Reviews are the first of the ReviewsTotal requests that the actor can approve or apply now.
+	Reviews      []request.Request
+	ReviewsTotal int
+}
+
+// Home returns the start page.
+func (p *Portal) Home(ctx context.Context, a access.Actor) (h Home, err error) {
+	main, err := p.Source.Main()
+	if err == nil {
+		h.Offer, err = p.Offer(a)
+	}
+	if err == nil && len(a.Reviews) > 0 {
+		var inbox Inbox
+		inbox, err = p.Inbox(ctx, a, InboxQuery{})
+		h.Reviews, h.ReviewsTotal = inbox.Items[:min(len(inbox.Items), homeLimit)], inbox.Total
+	}
+	if err != nil || len(a.Teams) == 0 {
+		return h, err
+	}
+	own := store.ResourceFilter{Scope: store.Scope{Teams: a.Teams}, Limit: homeLimit}
+	if h.OwnedTotal, err = p.Store.CountResources(ctx, own); err != nil {
+		return h, err
+	}
+	resources, err := p.Store.Resources(ctx, own)
+	if err != nil {
+		return h, err
+	}
+	for _, resource := range resources {
+		h.Owned = append(h.Owned, Resource{Resource: resource, Kind: kindOf(main, resource.ID)})
+	}
+	const sorted = 200
+	open, err := p.Store.Requests(ctx, store.RequestFilter{Scope: own.Scope, OnlyOpen: true, OldestFirst: true, Limit: sorted})
+	h.Waiting = map[request.Turn][]request.Request{}
+	for _, r := range open {
+		if turn := r.Turn(); len(h.Waiting[turn]) < homeLimit {
+			h.Waiting[turn] = append(h.Waiting[turn], r)
+		} else {
+			h.MoreWaiting = true
+		}
+	}
+	return h, err
+}

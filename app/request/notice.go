@@ -1,0 +1,115 @@
+package request
+
+import (
+	"slices"
+	"time"
+)
+
+// Topic is what a notice tells. The values are a stored format, and the names in the server's config file.
+type Topic string
+
+// The topics.
+const (
+	TopicReview   Topic = "review"
+	TopicApply    Topic = "apply"
+	TopicChanges  Topic = "changes_requested"
+	TopicComment  Topic = "comment"
+	TopicDone     Topic = "done"
+	TopicFailed   Topic = "failed"
+	TopicRejected Topic = "rejected"
+)
+
+// Topics lists every topic.
+var Topics = []Topic{TopicReview, TopicApply, TopicChanges, TopicComment, TopicDone, TopicFailed, TopicRejected}
+
+// ForReviewers reports whether the topic calls on whoever reviews the resource.
+func (t Topic) ForReviewers() bool { return t == TopicReview || t == TopicApply }
+
+// topic is what to tell of the stay that has just begun, or "". Going by stays and not by events
+// gives one notice however many events lead there, and in whichever order.
+func (r *Request) topic() Topic {
+	switch phase := r.Phase(); {
+	case phase == InReview:
+		return TopicReview
+	case r.Turn() == ReviewersTurn:
+		return TopicApply
+	case r.HeldFor(HoldChangesRequested):
+		return TopicChanges
+	case phase == Rejected, r.HeldFor(HoldRejected):
+		return TopicRejected
+	case r.stopped():
+		return TopicFailed
+	case phase == Done, r.Closed != nil && r.Closed.Outcome == Reverted:
+		return TopicDone
+	}
+	return ""
+}
+
+// Notice is an event that people are told of, as things stood then. It holds none of the request's values.
+type Notice struct {
+	// ID is set by the store.
+	ID       string     `json:"id"`
+	Topic    Topic      `json:"topic"`
+	At       time.Time  `json:"at"`
+	Request  ID         `json:"request"`
+	Revision int        `json:"revision"`
+	Resource ResourceID `json:"resource"`
+	Title    string     `json:"title"`
+	Phase    Phase      `json:"phase"`
+	Plan     *Summary   `json:"plan,omitempty"`
+	// Words are By's own: a reason or a comment. By is the zero Person where they are Sutler's.
+	By    Person `json:"by"`
+	Words string `json:"words,omitempty"`
+	// Told are the IDs of those whom it is for, besides the reviewers that its topic may call on.
+	// Spared are left out in either case.
+	Told   []string `json:"told,omitempty"`
+	Spared []string `json:"spared,omitempty"`
+}
+
+// Notice describes an event with a topic that has just happened to r.
+func (r *Request) Notice(e Event) Notice {
+	n := Notice{
+		Topic: e.Topic, At: e.At, Request: r.ID, Revision: e.Revision, Resource: r.Resource, Title: r.Title(), Phase: r.Phase(),
+		By: e.By, Words: e.Note, Told: r.Authors(), Spared: []string{e.By.ID},
+	}
+	if plan := r.Current.Plan; plan != nil {
+		n.Plan = new(plan.Summary)
+	}
+	switch e.Topic {
+	case TopicReview:
+		n.By, n.Words, n.Told, n.Spared = r.Asked.By, r.Reason, nil, r.Authors()
+	case TopicApply:
+		n.By, n.Words, n.Told = r.Asked.By, r.Reason, nil
+	case TopicComment:
+		n.Told = append(n.Told, r.Thread.Writers...)
+	case TopicFailed:
+		for _, approval := range r.Current.Approvals {
+			n.Told = append(n.Told, approval.By.ID)
+		}
+	}
+	return n
+}
+
+// Headline says what happened in a few words, none of them a user's.
+func (n Notice) Headline() string {
+	switch {
+	case n.Topic == TopicFailed:
+		return map[Phase]string{Held: "On hold", Failed: "Apply failed", Interrupted: "Apply interrupted"}[n.Phase]
+	case n.Topic == TopicDone && n.Phase != Done:
+		return "Reverted"
+	}
+	return map[Topic]string{
+		TopicReview: "Ready for review", TopicApply: "Ready to apply", TopicChanges: "Changes requested",
+		TopicComment: "New comment", TopicDone: "Ready to use", TopicRejected: "Rejected",
+	}[n.Topic]
+}
+
+// Concerns reports whether the notice is for a user. reviews says whether they review its resource.
+func (n Notice) Concerns(user string, reviews bool) bool {
+	return !slices.Contains(n.Spared, user) && (slices.Contains(n.Told, user) || reviews && n.Topic.ForReviewers())
+}
+
+// Outrun reports that the notice calls on reviewers for what r no longer needs.
+func (n Notice) Outrun(r *Request) bool {
+	return n.Topic.ForReviewers() && (r.Current.Number != n.Revision || r.topic() != n.Topic)
+}

@@ -1,0 +1,70 @@
+package request
+
+import "time"
+
+// Turn says who has to act for a request to go on. It is "" for a closed one.
+type Turn string
+
+// The turns.
+const (
+	TeamsTurn     Turn = "team"
+	ReviewersTurn Turn = "reviewers"
+	SutlersTurn   Turn = "sutler"
+)
+
+// Turn says whom the request waits on.
+func (r *Request) Turn() Turn {
+	switch phase := r.Phase(); {
+	case r.Closed != nil:
+		return ""
+	case r.stopped():
+		return TeamsTurn
+	case phase == InReview, phase == Approved && !r.MayLand():
+		return ReviewersTurn
+	}
+	return SutlersTurn
+}
+
+// Stay is the phase and the turn as the last event left them, and since when they have been so.
+type Stay struct {
+	Phase Phase     `json:"phase"`
+	Turn  Turn      `json:"turn,omitempty"`
+	Since time.Time `json:"since"`
+}
+
+// WaitingSince is when the present wait began, or the request closed.
+func (r *Request) WaitingSince() time.Time {
+	if r.Stay.Since.Before(r.Current.Made.At) {
+		return r.Current.Made.At
+	}
+	return r.Stay.Since
+}
+
+// arrive starts a new stay if the request has moved on, and reports whether it has.
+func (r *Request) arrive(at time.Time) bool {
+	moved := r.Stay.Phase != r.Phase() || r.Stay.Turn != r.Turn()
+	if moved {
+		r.Stay = Stay{Phase: r.Phase(), Turn: r.Turn(), Since: at}
+	}
+	return moved
+}
+
+// Milestone is one point on a request's way.
+type Milestone struct {
+	Name    string
+	Reached bool
+}
+
+// Progress lists the current revision's milestones. They may be reached out of order, as by an early merge.
+func (r *Request) Progress() []Milestone {
+	rev := r.Current
+	way := []Milestone{{"submitted", true}, {"planned", rev.Plan != nil}, {"reviewed", r.MissingApprovals() == 0}}
+	if branch := r.Branch(); branch != nil {
+		way = append(way, Milestone{"merged", branch.Merge != nil})
+	}
+	way = append(way, Milestone{"applied", rev.Apply != nil && rev.Apply.Result == Succeeded})
+	if !rev.Reverts {
+		way = append(way, Milestone{"ready", r.Phase() == Done})
+	}
+	return way
+}
