@@ -25,7 +25,7 @@ CREATE TABLE looks (
 );
 
 -- A notice is written with its event. told and spared hold user IDs, each between spaces. routed is 1
--- once its deliveries exist.
+-- once its deliveries exist. calling is 1 while it calls on reviewers for something that they have yet to do.
 CREATE TABLE notices (
     id          TEXT PRIMARY KEY,
     request_id  TEXT NOT NULL REFERENCES requests (id),
@@ -35,11 +35,13 @@ CREATE TABLE notices (
     at          BIGINT NOT NULL,
     told        TEXT NOT NULL,
     spared      TEXT NOT NULL,
+    calling     INTEGER NOT NULL,
     routed      INTEGER NOT NULL DEFAULT 0,
     facts       TEXT NOT NULL
 );
 CREATE INDEX notices_by_age ON notices (at, id);
 CREATE INDEX notices_by_topic ON notices (topic, at);
+CREATE INDEX notices_calling ON notices (request_id) WHERE calling = 1;
 CREATE INDEX notices_unrouted ON notices (at, id) WHERE routed = 0;
 
 -- One notice on its way to one recipient of a target. due_at is NULL once nothing more will be tried.

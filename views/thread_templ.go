@@ -69,7 +69,7 @@ func thread(f Frame, v Request) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card("Conversation", ui.Aside(count(v.Thread.Comments, "comment"))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card("Conversation", nil).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -52,10 +52,8 @@ func (d *Dispatcher) attempt(ctx context.Context, target notify.Target, delivery
 		return "", errCutOff
 	}
 	// After an outage, people are not called to reviews that are over. A program gets every notice.
-	if delivery.Attempts > 1 && target.Channel != notify.Webhook {
-		if r, err := d.Store.Request(ctx, n.Request); err != nil || n.Outrun(&r) {
-			return store.Dropped, err
-		}
+	if delivery.Outrun && delivery.Late && target.Channel != notify.Webhook {
+		return store.Dropped, nil
 	}
 	message := notify.Compose(n, d.BaseURL)
 	if target.Name == notify.People {

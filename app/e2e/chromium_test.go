@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	chrome "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -105,6 +106,20 @@ func (b browser) press(keys string, options ...chromedp.KeyOption) {
 	b.do(chromedp.KeyEvent(keys, options...))
 }
 
+func (b browser) focusIs(id string) {
+	b.t.Helper()
+	eventually(b.t, id+" has the focus", func() bool { return evaluate[string](b, "document.activeElement.id") == id })
+}
+
+func (b browser) allowClipboard() {
+	b.t.Helper()
+	command(b, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	_, err := chromedp.CallBrowser(b.ctx, chrome.SetPermission, chrome.SetPermissionParams{
+		Permission: &chrome.PermissionDescriptor{Name: "clipboard-read"}, Setting: chrome.PermissionSettingGranted,
+	})
+	must(b.t, err)
+}
+
 func (b browser) display(width int64, scheme string) {
 	b.t.Helper()
 	b.do(chromedp.EmulateViewport(width, 900))
@@ -125,4 +140,3 @@ func (b browser) photograph(name string) {
 		must(b.t, os.WriteFile(filepath.Join(dir, name+".png"), image, 0o600))
 	}
 }
-

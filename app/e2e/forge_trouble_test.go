@@ -36,7 +36,9 @@ func TestForgeThatClosesAMergeRequestDuringItsPlanEndsTheRequest(t *testing.T) {
 
 func TestForgeDeliveriesAreCheckedAndOnlyEverWake(t *testing.T) {
 	onEachForge(t, func(t *testing.T, start forgetest.Start) {
-		s := newSited(t, start, nil).onlyWebhooks().open()
+		s, told := newSited(t, start, nil).onlyWebhooks(), newReceiver(t, 200)
+		s.tellWebhook("told", told)
+		s.open()
 		const lie = `{"action": "closed", "number": 1, "pull_request": {"number": 1, "merged": true}}`
 		flood := func() {
 			var all sync.WaitGroup
@@ -56,6 +58,7 @@ func TestForgeDeliveriesAreCheckedAndOnlyEverWake(t *testing.T) {
 		s.awaitComment(s.await(r, "done"), "Done")
 		equal(t, "plans, with the final one", s.plans(), 2)
 		equal(t, "effects", s.effects(), []string{"one"})
+		equal(t, "notifications", told.types(t, 2), []string{"request.review", "request.done"})
 
 		s.deliver(strings.Repeat(" ", 1<<20+1), hookSecret).expect(413)
 		s.deliver(lie, "").expect(401)

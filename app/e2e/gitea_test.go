@@ -107,7 +107,7 @@ kind "gpu" {
 	dev, prod := s.submit(alpha, s.wish("create", note, `{}`)), s.submit(alpha, s.wish("create", "prod/alpha/note/two", `{}`))
 
 	other := g.signIn(s.URL+"/requests", "beta", "status of 404")
-	other.sees("main", "No requests here")
+	other.sees("main", "No requests yet")
 	other.follow(`nav a[href="/"]`)
 	equal(t, "beta's catalog", other.text(".kinds"), "Note Gpu")
 	other.do(chromedp.Navigate(dev.URL))

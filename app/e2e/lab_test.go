@@ -42,18 +42,6 @@ func startLab(t *testing.T) (s *server, suffix string) {
 	return s.start(), "-" + filepath.Base(engine)
 }
 
-// as runs a script with a team's own identity.
-func as(t *testing.T, team, script string) (string, error) {
-	t.Helper()
-	return run(t, t.TempDir(), nil, "sh", "-ec", ". "+filepath.Join(lab(t, "DIR"), team+".env")+"\n"+script)
-}
-
-// snippet returns the first shell snippet on a resource's page.
-func (s *server) snippet(resource string) string {
-	s.t.Helper()
-	return s.signIn(alpha).page("/resources/" + resource).find(`<code class="language-sh">(.*?)</code>`)
-}
-
 func (s *server) checkConverged(resource string) {
 	s.t.Helper()
 	equal(s.t, "a second plan", s.await(s.submit(alpha, s.wish("sync", resource, `{}`)), "in_review").Plan, &api.Plan{})
@@ -77,10 +65,11 @@ func TestLabBucket(t *testing.T) {
 	must(t, err)
 	contains(t, policy, `"arn:aws:iam:::user/alpha"`, "s3:PutObject")
 
-	out, err := as(t, "alpha", s.snippet(resource))
+	out, err := as(t, "alpha", s.snippets(resource, "sh")[0])
 	must(t, err)
 	contains(t, out, "hello.txt")
-	_, err = as(t, "beta", s.snippet(resource))
+	s.useBucket(resource, "alpha")
+	_, err = as(t, "beta", s.snippets(resource, "sh")[0])
 	contains(t, fmt.Sprint(err), "AccessDenied")
 	send(t, s.signedOut().client, "GET", s.output(resource, "endpoint")+"/"+bucket+"/hello.txt", nil).expect(403)
 
@@ -107,17 +96,26 @@ func TestLabQuota(t *testing.T) {
 	contains(t, fmt.Sprint(create("alpha", "three", 3)), "exceeded quota", "requests.nvidia.com/gpu=3")
 	// A pod that starts during a review changes the quota's resource_version, which must not void the approval.
 	raise := s.await(s.submit(alpha, s.wish("update", resource, `{"cpu": "6"}`)), "in_review")
-	must(t, create("alpha", "two", 2))
+	gpuPod := s.snippets(resource, "sh")[1]
+	_, err := as(t, "beta", gpuPod)
+	contains(t, fmt.Sprint(err), `User "beta" cannot create`)
+	_, err = as(t, "alpha", gpuPod+gpuPod)
+	must(t, err)
 	s.land(raise, "done")
 	contains(t, fmt.Sprint(create("alpha", "one-more", 1)), "exceeded quota")
-	contains(t, fmt.Sprint(create("beta", "none", 0)), `User "beta" cannot create`)
-	_, err := as(t, "alpha", kubectl+" delete resourcequota team")
+	_, err = as(t, "alpha", kubectl+" delete resourcequota team")
 	contains(t, fmt.Sprint(err), `User "alpha" cannot delete`)
 
-	out, err := as(t, "alpha", s.snippet(resource))
+	out, err := as(t, "alpha", s.snippets(resource, "sh")[0])
 	must(t, err)
-	contains(t, strings.Join(strings.Fields(out), " "), "requests.nvidia.com/gpu 2 2", "requests.cpu 100m 6", "16Gi")
+	contains(t, strings.Join(strings.Fields(out), " "), "requests.nvidia.com/gpu 2 2", "requests.cpu 200m 6", "16Gi")
 	s.checkConverged(resource)
+
+	record := "dev/alpha/dns/served" + suffix
+	s.land(s.inReview(record, `{"records": ["192.0.2.10"]}`), "done")
+	host, err := as(t, "alpha", kubectl+" apply -o 'jsonpath={.spec.rules[0].host}' -f - <<'END'\n"+s.snippets(record, "yaml")[0]+"END")
+	must(t, err)
+	equal(t, "the Ingress's host", host, s.output(record, "fqdn"))
 }
 
 func TestLabRecords(t *testing.T) {
@@ -125,7 +123,7 @@ func TestLabRecords(t *testing.T) {
 	s, suffix := startLab(t)
 	checkRecordTypes(t, s, suffix)
 	resource := "dev/alpha/dns/a" + suffix
-	out, err := as(t, "alpha", s.snippet(resource))
+	out, err := as(t, "alpha", s.snippets(resource, "sh")[0])
 	must(t, err)
 	equal(t, "what dig prints", out, "192.0.2.10\n")
 
@@ -172,19 +170,6 @@ func TestLabStateInTheEnvironmentsBackend(t *testing.T) {
 		env = append(env, name+"="+value)
 	}
 	contains(t, s.planWithoutSutler(resource, env...), "No changes.")
-}
-
-func TestLabClientsRunTheSandboxsSnippetsUnedited(t *testing.T) {
-	t.Parallel()
-	s := startSandbox(t)
-	for resource, tt := range map[string]struct{ values, prints string }{
-		"dev/alpha/bucket/datasets": {`{}`, "hello.txt"},
-		"dev/alpha/quota/training":  {`{"gpus": 2}`, "requests.nvidia.com/gpu 0 2"},
-		"dev/alpha/dns/api":         {`{"records": ["192.0.2.10"]}`, "192.0.2.10"},
-	} {
-		s.land(s.inReview(resource, tt.values), "done")
-		out, err := run(t, t.TempDir(), nil, "sh", "-ec", s.snippet(resource))
-		must(t, err)
-		contains(t, strings.Join(strings.Fields(out), " "), tt.prints)
-	}
+	fqdn := s.output(resource, "fqdn")
+	equal(t, "what Terraform reads from the state, and from the URL", s.readInTerraform(resource, "fqdn", env...), []string{fqdn, fqdn})
 }

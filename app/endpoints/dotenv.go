@@ -38,7 +38,12 @@ var doubleQuoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\
 // quote is also for dotenv libraries. They do not know the shell's way to put ' inside single quotes, and
 // some read a backslash there as an escape.
 func quote(text string) string {
-	if strings.ContainsAny(text, `'\`) {
+	switch {
+	case strings.HasSuffix(text, `\`):
+		// Those libraries would take the closing quote for an escaped one, and read on into the next value.
+		// A shell drops this continued line's end, and they at worst keep it.
+		return `"` + doubleQuoted.Replace(text) + "\\\n\""
+	case strings.ContainsAny(text, `'\`):
 		return `"` + doubleQuoted.Replace(text) + `"`
 	}
 	return usage.ShellWord(text)

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -77,11 +78,18 @@ func Parse(src []byte, secrets *Secrets) (Parsed, error) {
 		}
 	}
 	slices.Sort(parsed.Sealed)
+	order := map[string]string{}
+	for _, change := range parsed.Changes {
+		order[change.Address] = digits.ReplaceAllStringFunc(change.Address, func(n string) string { return fmt.Sprintf("%020s", n) })
+	}
 	slices.SortStableFunc(parsed.Changes, func(a, b Change) int {
-		return cmp.Or(cmp.Compare(a.Verb.rank(), b.Verb.rank()), cmp.Compare(a.Address, b.Address))
+		return cmp.Or(cmp.Compare(a.Verb.rank(), b.Verb.rank()), cmp.Compare(order[a.Address], order[b.Address]))
 	})
 	return parsed, nil
 }
+
+// digits are padded for sorting, so that [9] comes before [10].
+var digits = regexp.MustCompile(`[0-9]+`)
 
 func (p *Parsed) add(rc *tfjson.ResourceChange, secrets *Secrets) {
 	verb := verbOf(rc)

@@ -108,8 +108,3 @@ func (n Notice) Headline() string {
 func (n Notice) Concerns(user string, reviews bool) bool {
 	return !slices.Contains(n.Spared, user) && (slices.Contains(n.Told, user) || reviews && n.Topic.ForReviewers())
 }
-
-// Outrun reports that the notice calls on reviewers for what r no longer needs.
-func (n Notice) Outrun(r *Request) bool {
-	return n.Topic.ForReviewers() && (r.Current.Number != n.Revision || r.topic() != n.Topic)
-}

@@ -170,6 +170,10 @@ func interfere(t *rapid.T, r *Request) {
 	before, _ := json.Marshal(r)
 	var err error
 	switch n := rapid.IntRange(0, 99).Draw(t, "move"); {
+	case n < 2:
+		err = r.RequestChanges(act, "less")
+	case n < 4:
+		err = r.Comment(act, "why?")
 	case n < 70:
 		if err = r.Approve(act, consent); err != nil {
 			err = r.OrderApply(act, consent)
@@ -212,6 +216,9 @@ func TestNoOrderOfEventsBreaksTheRules(t *testing.T) {
 			}
 			if r.Lane && (r.Next() == Wait || r.Next() == Report) {
 				t.Fatalf("holds the lane while it waits in %s", r.Phase())
+			}
+			if waits := r.Turn() == TeamsTurn || r.Turn() == ReviewersTurn; waits && (r.Stay.Phase != r.Phase() || r.Stay.Turn != r.Turn()) {
+				t.Fatalf("waits for %s in %s, and nobody was told", r.Turn(), r.Phase())
 			}
 			stuck := r.Closed == nil && r.Next() == Wait && r.CanAmend() != nil
 			if stuck || r.Phase() == "" || r.WaitingFor() == "" {

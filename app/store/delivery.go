@@ -36,6 +36,10 @@ type Delivery struct {
 	Attempts int
 	// CutOff is true if nobody saw the end of the attempt before it.
 	CutOff bool
+	// Late is true if it was tried before, or has waited for over a minute.
+	Late bool
+	// Outrun is true if the notice calls on reviewers for what is no longer needed.
+	Outrun bool
 }
 
 // Unrouted lists the oldest notices that have no deliveries yet.
@@ -61,17 +65,20 @@ func (s *Store) Route(ctx context.Context, notice string, to []Address) error {
 func (s *Store) TakeDelivery(ctx context.Context, target string, lease time.Duration) (Delivery, error) {
 	d, now := Delivery{Address: Address{Target: target}}, s.now()
 	var state DeliveryState
+	var calling bool
+	var tried int64
 	err := s.read.QueryRowContext(ctx, `
-		SELECT n.facts, d.recipient, d.attempts, d.state FROM deliveries d JOIN notices n ON n.id = d.notice_id
+		SELECT n.facts, n.calling, d.recipient, d.attempts, d.state, d.tried_at FROM deliveries d JOIN notices n ON n.id = d.notice_id
 		WHERE d.target = $1 AND d.due_at <= $2 ORDER BY d.due_at, n.at, n.id LIMIT 1`, target, now.UnixMilli()).
-		Scan(document{&d.Notice}, &d.Recipient, &d.Attempts, &state)
+		Scan(document{&d.Notice}, &calling, &d.Recipient, &d.Attempts, &state, &tried)
 	if err == nil {
 		err = s.write.QueryRowContext(ctx, `
 			UPDATE deliveries SET state = $5, attempts = attempts + 1, tried_at = $6, due_at = $7
 			WHERE notice_id = $1 AND target = $2 AND recipient = $3 AND attempts = $4 AND due_at <= $6 RETURNING attempts`,
 			d.Notice.ID, target, d.Recipient, d.Attempts, Sending, now.UnixMilli(), now.Add(lease).UnixMilli()).Scan(&d.Attempts)
 	}
-	d.CutOff = state == Sending
+	d.CutOff, d.Outrun = state == Sending, d.Notice.Topic.ForReviewers() && !calling
+	d.Late = tried > 0 || now.Sub(d.Notice.At) > time.Minute
 	return d, wrap(err, "take a delivery to %s", target)
 }
 

@@ -18,8 +18,8 @@ func (s *Store) saveNotice(ctx context.Context, tx *sql.Tx, n request.Notice, se
 	n.ID = fmt.Sprintf("%s-%04d", n.Request, seq)
 	spaced := func(ids []string) string { return " " + strings.Join(ids, " ") + " " }
 	_, err := tx.ExecContext(ctx, `
-		INSERT INTO notices (id, request_id, resource_id, team, topic, at, told, spared, facts) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		n.ID, n.Request, n.Resource.String(), n.Resource.Team, n.Topic, s.now().UnixMilli(), spaced(n.Told), spaced(n.Spared), document{n})
+		INSERT INTO notices (id, request_id, resource_id, team, topic, at, told, spared, calling, facts) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+		n.ID, n.Request, n.Resource.String(), n.Resource.Team, n.Topic, s.now().UnixMilli(), spaced(n.Told), spaced(n.Spared), flag(n.Topic.ForReviewers()), document{n})
 	if err == nil {
 		_, err = s.inserter.InsertTx(ctx, tx, routeJob{}, &river.InsertOpts{Queue: notices, MaxAttempts: 1})
 	}
@@ -47,12 +47,12 @@ type FeedItem struct {
 // conditions also returns the one for being unread, which it does not add.
 func (f Feed) conditions() (c conditions, unread string) {
 	user, named := c.bind(f.User), "% "+literal(f.User)+" %"
-	calls := slices.DeleteFunc(slices.Clone(request.Topics), func(t request.Topic) bool { return !t.ForReviewers() })
+	calls := among(&c, "topic", slices.DeleteFunc(slices.Clone(request.Topics), func(t request.Topic) bool { return !t.ForReviewers() }))
 	c.add("at >= " + c.bind(f.Since.UnixMilli()))
 	c.add(f.Sees.holds(&c, "resource_id"))
 	c.add("NOT " + like(&c, "spared", named))
-	c.add("(" + like(&c, "told", named) + " OR " + among(&c, "topic", calls) + " AND " + f.Reviews.holds(&c, "resource_id") + ")")
-	return c, `at > (SELECT read_at FROM users WHERE id = ` + user + `) AND NOT EXISTS
+	c.add("(" + like(&c, "told", named) + " OR " + calls + " AND " + f.Reviews.holds(&c, "resource_id") + ")")
+	return c, `(calling = 1 OR NOT ` + calls + `) AND at > (SELECT read_at FROM users WHERE id = ` + user + `) AND NOT EXISTS
 		(SELECT 1 FROM looks l WHERE l.user_id = ` + user + ` AND l.request_id = notices.request_id AND l.at >= notices.at)`
 }
 

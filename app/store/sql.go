@@ -135,7 +135,10 @@ func (c *conditions) bind(value any) string {
 func (c *conditions) add(clause string) { c.clauses = append(c.clauses, clause) }
 
 func among[T ~string](c *conditions, column string, values []T) string {
-	marks := []string{"NULL"} // Keeps the list valid, and matching nothing, when there are no values.
+	if len(values) == 0 {
+		return "FALSE"
+	}
+	var marks []string
 	for _, value := range values {
 		marks = append(marks, c.bind(string(value)))
 	}

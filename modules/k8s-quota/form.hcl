@@ -32,11 +32,11 @@ field "gpus" {
 }
 
 consequence {
-  text = "Your pods can request ${var.cpu} CPU and ${var.memory} of memory in all. A pod that would go past that is refused."
+  text = "Pods here can request ${var.cpu} CPU and ${var.memory} of memory in all. A pod that would go past that is refused."
 }
 
 consequence {
-  text = var.gpus == 0 ? "No pod here can use a GPU." : "Your pods can hold ${var.gpus} ${var.gpus == 1 ? "GPU" : "GPUs"} at once."
+  text = var.gpus == 0 ? "No pod here can use a GPU." : "Pods here can hold ${var.gpus} ${var.gpus == 1 ? "GPU" : "GPUs"} at once."
 }
 
 consequence {

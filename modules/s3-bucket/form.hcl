@@ -35,7 +35,7 @@ consequence {
 
 consequence {
   when = var.lifecycle_days == null
-  text = "Objects are kept until you delete them."
+  text = "Objects are kept until someone deletes them."
 }
 
 consequence {

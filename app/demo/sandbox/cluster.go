@@ -19,14 +19,20 @@ type resourceQuota struct {
 	} `json:"status"`
 }
 
-// clusterAPI is as much of the Kubernetes API as `kubectl describe resourcequota team` needs.
+// clusterAPI is as much of the Kubernetes API as the published snippets need.
 func (s *Sandbox) clusterAPI() http.Handler {
 	mux := http.NewServeMux()
 	for path, document := range map[string]string{
 		"/api":  `{"kind": "APIVersions", "versions": ["v1"]}`,
 		"/apis": `{"kind": "APIGroupList", "apiVersion": "v1", "groups": []}`,
 		"/api/v1": `{"kind": "APIResourceList", "groupVersion": "v1", "resources": [{"name": "resourcequotas",
-			"singularName": "resourcequota", "shortNames": ["quota"], "namespaced": true, "kind": "ResourceQuota", "verbs": ["get"]}]}`,
+			"singularName": "resourcequota", "shortNames": ["quota"], "namespaced": true, "kind": "ResourceQuota", "verbs": ["get"]},
+			{"name": "pods", "singularName": "pod", "namespaced": true, "kind": "Pod", "verbs": ["create"]}]}`,
+		// From these, kubectl learns that it may leave the checking of a pod to the server.
+		"/openapi/v3": `{"paths": {"api/v1": {"serverRelativeURL": "/openapi/v3/api/v1"}}}`,
+		"/openapi/v3/api/v1": `{"openapi": "3.0.0", "paths": {"/api/v1/namespaces/{namespace}/pods/{name}": {"patch": {
+			"x-kubernetes-group-version-kind": {"group": "", "version": "v1", "kind": "Pod"},
+			"parameters": [{"name": "fieldValidation", "in": "query"}]}}}}`,
 	} {
 		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, json.RawMessage(document)) })
 	}
@@ -43,6 +49,14 @@ func (s *Sandbox) clusterAPI() http.Handler {
 			out.Status.Used[name] = "0" // Nothing runs here.
 		}
 		writeJSON(w, http.StatusOK, out)
+	})
+	mux.HandleFunc("POST /api/v1/namespaces/{namespace}/pods", func(w http.ResponseWriter, r *http.Request) {
+		if _, found := lookup[Quota](s, QuotaType, r.PathValue("namespace")); !found {
+			http.NotFound(w, r)
+			return
+		}
+		w.Header().Set("Warning", `299 - "This is the sandbox, which neither keeps nor runs a pod."`)
+		writeJSON(w, http.StatusCreated, json.RawMessage(`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "sandbox"}}`))
 	})
 	return mux
 }
