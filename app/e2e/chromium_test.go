@@ -101,9 +101,9 @@ func command[P, R any](b browser, cmd cdp.Command[P, R], params P) {
 }
 
 // press sends keys to whatever has the focus.
-func (b browser) press(keys string, options ...chromedp.KeyOption) {
+func (b browser) press(keys string) {
 	b.t.Helper()
-	b.do(chromedp.KeyEvent(keys, options...))
+	b.do(chromedp.KeyEvent(keys))
 }
 
 func (b browser) focusIs(id string) {

@@ -6,6 +6,7 @@ import (
 	"html"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,9 +24,9 @@ import (
 // resource takes the outputs as name, value, name, value.
 func resource(name string, outputs ...string) request.Resource {
 	r := request.Resource{ID: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "note", Name: name}}
-	for i := 0; i < len(outputs); i += 2 {
-		value, _ := json.Marshal(outputs[i+1])
-		r.Outputs = append(r.Outputs, request.Output{Name: outputs[i], Value: value})
+	for pair := range slices.Chunk(outputs, 2) {
+		value, _ := json.Marshal(pair[1])
+		r.Outputs = append(r.Outputs, request.Output{Name: pair[0], Value: value})
 	}
 	return r
 }

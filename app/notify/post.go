@@ -65,7 +65,7 @@ func post(ctx context.Context, target string, body []byte, header http.Header) e
 	}
 	answer, _ := io.ReadAll(io.LimitReader(resp.Body, 64))                                                                                                    // The status is enough.
 	seconds, _ := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16)                                                                                   // Anything else leaves the usual pause.
-	return &Refusal{Status: resp.StatusCode, Code: string(errorCode.Find(bytes.TrimSpace(answer))), RetryAfter: time.Duration(uint16(seconds)) * time.Second} //nolint:gosec // It has 16 bits.
+	return &Refusal{Status: resp.StatusCode, Code: string(errorCode.Find(bytes.TrimSpace(answer))), RetryAfter: time.Duration(uint16(seconds)) * time.Second}
 }
 
 func withoutURL(err error) error {
