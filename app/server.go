@@ -141,7 +141,7 @@ func (s *Server) Run(ctx context.Context, ext Extension) (err error) {
 	group.Go(func() error { return listen.Serve(ctx, private, state) })
 	group.Go(func() error { return listen.Serve(ctx, public, routes) })
 	group.Go(func() error {
-		return in.store.RunJobs(ctx, store.Jobs{Advance: worker.Advance, Route: dispatcher.Route, Workers: s.settings.Workers})
+		return in.store.RunJobs(ctx, store.Jobs{Advance: worker.Advance, Workers: s.settings.Workers})
 	})
 	group.Go(func() error { dispatcher.Run(ctx); return nil })
 	group.Go(func() error { watcher.Run(ctx); return nil })

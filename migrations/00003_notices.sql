@@ -25,7 +25,7 @@ CREATE TABLE looks (
 );
 
 -- A notice is written with its event. told and spared hold user IDs, each between spaces. routed is 1
--- once its deliveries exist. calling is 1 while it calls on reviewers for something that they have yet to do.
+-- once its deliveries exist. calling is 1 while it asks people for something that has yet to be done.
 CREATE TABLE notices (
     id          TEXT PRIMARY KEY,
     request_id  TEXT NOT NULL REFERENCES requests (id),

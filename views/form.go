@@ -59,6 +59,16 @@ func (v Form) title() string {
 	return "Change " + id.Kind + " " + id.Name
 }
 
+func (v Form) section() string {
+	switch {
+	case v.Wish.Amends != "":
+		return "Requests"
+	case v.isNew():
+		return "Home"
+	}
+	return "Resources"
+}
+
 func (v Form) backPath() string {
 	switch {
 	case v.Wish.Amends != "":

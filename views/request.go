@@ -80,6 +80,12 @@ func (v Request) retryLabel() string {
 	return "Retry with a new plan"
 }
 
+func (v Request) hidesValues() bool {
+	return slices.ContainsFunc(v.Changes, func(change plan.Change) bool {
+		return slices.ContainsFunc(change.Attributes, func(attr plan.Attribute) bool { return strings.Contains(attr.After, plan.Hidden) })
+	})
+}
+
 func (v Request) compared() string {
 	if v.Since.Revision == v.Current.Number {
 		return "Planned again"

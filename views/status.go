@@ -88,7 +88,7 @@ func topicLook(topic request.Topic) look {
 	return map[request.Topic]look{
 		request.TopicReview: {ui.Wait, "clock"}, request.TopicApply: {ui.Wait, "play"}, request.TopicChanges: {ui.Wait, "pencil"},
 		request.TopicComment: {ui.Plain, "comment"}, request.TopicDone: {ui.Good, "check"}, request.TopicFailed: {ui.Bad, "alert"},
-		request.TopicRejected: {ui.Plain, "cross"},
+		request.TopicRejected: {ui.Plain, "cross"}, request.TopicCancelled: {ui.Plain, "cross"},
 	}[topic]
 }
 

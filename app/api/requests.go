@@ -140,6 +140,9 @@ func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*
 
 func (s *server) list(ctx context.Context, a access.Actor, in *listInput) (*listOutput, error) {
 	page, err := s.portal.Requests(ctx, a, portal.Listing{Search: in.search(in.Team), Phase: in.Phase, Mine: in.Mine, After: request.ID(in.After), Limit: in.Limit})
+	if err == nil && len(page.Requests) == 0 {
+		err = s.portal.Misspelt(in.search(""))
+	}
 	out := &listOutput{Body: []Request{}}
 	for _, r := range page.Requests {
 		out.Body = append(out.Body, s.present(r))

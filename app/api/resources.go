@@ -99,6 +99,9 @@ func (s *server) resourceRoutes() {
 
 func (s *server) resources(ctx context.Context, a access.Actor, in *resourcesInput) (*resourcesOutput, error) {
 	list, err := s.portal.Resources(ctx, a, in.search(in.Team), in.Page)
+	if err == nil && list.Total == 0 {
+		err = s.portal.Misspelt(in.search(""))
+	}
 	out := &resourcesOutput{Body: []Listed{}}
 	if list.Page != in.Page {
 		return out, err // A program that counts past the end must not get the last page again.

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -91,6 +92,9 @@ var (
 func conformPrimitive(v cty.Value, ty cty.Type) (cty.Value, error) {
 	if v.Type() == cty.String && (ty == cty.Number || ty == cty.Bool) {
 		text := strings.ToLower(strings.TrimSpace(v.AsString()))
+		if ty == cty.Bool {
+			text = cmp.Or(map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}[text], text)
+		}
 		switch {
 		case ty == cty.Bool && text != "true" && text != "false":
 			return cty.NilVal, errors.New("give true or false")

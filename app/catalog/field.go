@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -105,6 +106,8 @@ func (f Field) Display(values tfvars.Values) string {
 	switch {
 	case f.variable.typ == cty.Bool:
 		return map[string]string{"true": "Yes", "false": "No"}[text]
+	case text == "1" && slices.Contains([]string{"seconds", "minutes", "hours", "days", "cores"}, f.Unit):
+		return text + " " + strings.TrimSuffix(f.Unit, "s")
 	case text != "" && f.Unit != "":
 		return text + " " + f.Unit
 	}

@@ -42,7 +42,7 @@ func (cmd Request) Run(ctx context.Context, t Terminal) error {
 	if err != nil {
 		return err
 	}
-	r, err := persist[api.Request](ctx, c, call{path: "/requests", body: wish, key: cmp.Or(cmd.Key, rand.Text())}, 2)
+	r, err := persist[api.Request](ctx, c, call{path: "/requests", body: wish, key: cmp.Or(strings.Join(strings.Fields(cmd.Key), " "), rand.Text())}, 2)
 	if err != nil {
 		return err
 	}

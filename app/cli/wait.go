@@ -32,6 +32,14 @@ func (r Ref) path() (string, error) {
 	return "", fail(ExitInvalid, "%q is no request's ID, which looks like req-4kq7xw2mzt; `sutler list` finds them", r.Request)
 }
 
+// Validate is called by the parser.
+func (f Following) Validate() error {
+	if f.Timeout < 0 {
+		return errors.New("--timeout cannot be negative")
+	}
+	return nil
+}
+
 func (f Following) waits() bool { return f.Wait || f.Timeout > 0 }
 
 // report prints the request as it last was, even where the wait did not end well.

@@ -13,7 +13,7 @@ import (
 
 const (
 	// lease outlasts an attempt, with the look-ups before it.
-	lease = 4 * notify.Timeout
+	lease = notify.LongestAttempt + time.Minute
 	// maxAttempts take about a day, with pauses from 2 seconds to an hour.
 	maxAttempts = 35
 	maxPause    = time.Hour
@@ -51,7 +51,7 @@ func (d *Dispatcher) attempt(ctx context.Context, target notify.Target, delivery
 	if delivery.CutOff && !target.Channel.CarriesID() {
 		return "", errCutOff
 	}
-	// After an outage, people are not called to reviews that are over. A program gets every notice.
+	// After an outage, people are not asked to act on what is over. A program gets every notice.
 	if delivery.Outrun && delivery.Late && target.Channel != notify.Webhook {
 		return store.Dropped, nil
 	}

@@ -25,50 +25,41 @@ type Dispatcher struct {
 	Mailbox func(ctx context.Context, user string, n request.Notice) (address string, confirmed bool, err error)
 	BaseURL string
 	Log     *slog.Logger
-
-	// woken holds a chan struct{} for each target that Run serves.
-	woken sync.Map
 }
 
-// Run delivers until ctx ends. It looks every second for a retry that is due, or a wake-up that was lost.
+// Run delivers until ctx ends.
 func (d *Dispatcher) Run(ctx context.Context) {
 	var all sync.WaitGroup
-	all.Go(func() { repeat(ctx, nil, func() { d.Route(ctx) }) })
+	all.Go(func() { d.repeat(ctx, func() error { return d.Route(ctx) }) })
 	for _, target := range d.Targets {
-		woken := make(chan struct{}, 1)
-		d.woken.Store(target.Name, woken)
-		all.Go(func() { repeat(ctx, woken, func() { d.report(ctx, d.Drain(ctx, target)) }) })
+		all.Go(func() { d.repeat(ctx, func() error { return d.Drain(ctx, target) }) })
 	}
 	all.Wait()
 }
 
-func repeat(ctx context.Context, woken <-chan struct{}, do func()) {
-	tick := time.NewTicker(time.Second)
-	defer tick.Stop()
+// repeat works once a second, which costs one indexed read while there is nothing to do.
+func (d *Dispatcher) repeat(ctx context.Context, work func() error) {
 	for ctx.Err() == nil {
-		do()
+		rest := time.Second
+		if err := work(); err != nil && ctx.Err() == nil {
+			d.Log.ErrorContext(ctx, "notifications are held up, and will be tried again", "error", err)
+			rest = 10 * time.Second
+		}
 		select {
 		case <-ctx.Done():
-		case <-tick.C:
-		case <-woken:
+		case <-time.After(rest):
 		}
-	}
-}
-
-func (d *Dispatcher) report(ctx context.Context, err error) {
-	if err != nil && ctx.Err() == nil {
-		d.Log.ErrorContext(ctx, "notifications are held up, and will be tried again", "error", err)
 	}
 }
 
 // Route gives each new notice its deliveries. It does so with no targets too, so that one which is added
 // later gets no backlog.
-func (d *Dispatcher) Route(ctx context.Context) {
+func (d *Dispatcher) Route(ctx context.Context) error {
 	notices, err := d.Store.Unrouted(ctx)
 	for _, n := range notices {
 		err = errors.Join(err, d.route(ctx, n))
 	}
-	d.report(ctx, err)
+	return err
 }
 
 func (d *Dispatcher) route(ctx context.Context, n request.Notice) (err error) {
@@ -86,16 +77,5 @@ func (d *Dispatcher) route(ctx context.Context, n request.Notice) (err error) {
 			}
 		}
 	}
-	if err := d.Store.Route(ctx, n.ID, to); err != nil {
-		return err
-	}
-	for _, address := range to {
-		if woken, served := d.woken.Load(address.Target); served {
-			select {
-			case woken.(chan struct{}) <- struct{}{}:
-			default:
-			}
-		}
-	}
-	return nil
+	return d.Store.Route(ctx, n.ID, to)
 }

@@ -75,7 +75,7 @@ func (g *rig) must(err error) {
 func (g *rig) after(d time.Duration, calls int, want string) {
 	g.t.Helper()
 	g.passed.Add(int64(d))
-	g.Route(g.t.Context())
+	g.must(g.Route(g.t.Context()))
 	g.must(g.Drain(g.t.Context(), g.Targets[0]))
 	traffic, err := g.Store.Traffic(g.t.Context(), "t", time.Unix(0, 0))
 	g.must(err)
@@ -96,7 +96,7 @@ func TestWorkersThatRaceSendOnce(t *testing.T) {
 	var all sync.WaitGroup
 	for range 8 {
 		all.Go(func() {
-			if g.Route(t.Context()); g.Drain(t.Context(), g.Targets[0]) != nil {
+			if g.Route(t.Context()) != nil || g.Drain(t.Context(), g.Targets[0]) != nil {
 				t.Error("a worker failed")
 			}
 		})
@@ -137,7 +137,7 @@ func TestWhatMayHaveArrivedIsRepeatedOnlyWhereItCarriesAnID(t *testing.T) {
 			return 1
 		},
 		"the server is killed while it sends": func(g *rig) int {
-			g.Route(g.t.Context())
+			g.must(g.Route(g.t.Context()))
 			_, err := g.Store.TakeDelivery(g.t.Context(), "t", time.Minute)
 			g.must(err)
 			g.after(59*time.Second, 0, "waiting 1")
@@ -155,14 +155,18 @@ func TestWhatMayHaveArrivedIsRepeatedOnlyWhereItCarriesAnID(t *testing.T) {
 	}
 }
 
-func TestAfterAnOutagePeopleAreNotCalledToAReviewThatIsOver(t *testing.T) {
-	for channel, want := range map[notify.Channel]int{notify.Slack: 0, notify.Webhook: 1} {
+func TestAfterAnOutagePeopleAreNotAskedToActOnWhatIsOver(t *testing.T) {
+	for channel, sent := range map[notify.Channel]int{notify.Slack: 1, notify.Webhook: 3} {
 		g := newRig(t, channel)
+		change := func(do func(*request.Request, request.Act, string) error) {
+			_, err := g.Store.Update(t.Context(), "req-1", func(r *request.Request) error { return do(r, request.Act{At: g.now()}, "why") })
+			g.must(err)
+		}
 		g.status.Store(http.StatusServiceUnavailable)
-		g.after(0, 1, "waiting 1")
-		_, err := g.Store.Update(t.Context(), "req-1", func(r *request.Request) error { return r.Cancel(request.Act{At: g.now()}, "") })
-		g.must(err)
+		change((*request.Request).RequestChanges)
+		g.after(0, 2, "waiting 2")
+		change((*request.Request).Reject)
 		g.status.Store(http.StatusOK)
-		g.after(time.Minute, 1+want, fmt.Sprintf("sent %d, waiting 0, given up 0", want))
+		g.after(time.Minute, 2+sent, fmt.Sprintf("sent %d, waiting 0, given up 0", sent))
 	}
 }

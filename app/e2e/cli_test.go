@@ -58,6 +58,8 @@ func TestTheCommandsCarryARequestToItsOutputsAcrossARestart(t *testing.T) {
 	exits(t, err, 3, "Only a platform reviewer")
 	_, err = s.cli(reviewer2, "approve", id, "--seal", "old")
 	exits(t, err, 5, "not the current plan")
+	_, err = s.cli(reviewer2, "approve", id, "--seal", s.signIn(reviewer2).page("/requests/"+id).find(`<code class="whole">([^<]*)`))
+	exits(t, err, 2, "short form")
 	_, err = run(t, "", s.clientEnv(reviewer2), "sh", "-ec", shown[strings.LastIndex(shown, "sutler approve"):])
 	must(t, err)
 
@@ -95,6 +97,10 @@ func TestTheCommandsExitCodesSayWhatWentWrong(t *testing.T) {
 		{alpha, "request dev/alpha/note/a -r x", 5, "already asked for"},
 		{alpha, "request dev/alpha/note/b -r x --timeout 1s --key k1", 7, "the request goes on"},
 		{alpha, "request dev/alpha/note/b -r x --timeout 1s --key k1", 7, "Create note b"},
+		{alpha, "outputs dev/alpha/note/b", 4, "not been applied yet"},
+		{alpha, "list -e prdo", 2, "environment: There is no such"},
+		{alpha, "list --resources -k notes", 2, "kind: There is no such"},
+		{alpha, "show req-a --timeout=-1s", 2, "negative"},
 		{alpha, "list --url " + s.URL + "/requests", 1, "check that SUTLER_URL"},
 	} {
 		_, err := s.cli(tt.who, strings.Fields(tt.line)...)

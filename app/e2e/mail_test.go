@@ -122,7 +122,7 @@ func TestLabMailReachesEachPersonOnceThoughTheServerWasDown(t *testing.T) {
 		"admin@example.com [Sutler] Test notification",
 		"alpha-engineer@example.com [Sutler] Changes requested" + one, "alpha-engineer@example.com [Sutler] Ready to use" + one,
 		"beta-engineer@example.com [Sutler] On hold" + two, "on-call@example.com [Sutler] On hold" + two,
-		"reviewer-2@example.com [Sutler] Ready for review" + one, "reviewer-2@example.com [Sutler] Ready for review" + one,
+		"reviewer-2@example.com [Sutler] Back in review" + one, "reviewer-2@example.com [Sutler] Ready for review" + one,
 	})
 	contains(t, fmt.Sprint(letters), r.URL, "Plan: 3 to add", "> reviewer-2 wrote:\r\n> Меньше, 더 적게", s.URL+"/resources/"+note)
 	absent(t, s.read("server.log")+overseer.page("/overview").body, "mail-password")

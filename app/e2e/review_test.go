@@ -44,13 +44,40 @@ func TestEachReviewerSeesWhatChangedSinceTheirOwnLastLook(t *testing.T) {
 	s.amend(alpha, r, `{"gpus": 12}`).expect(200)
 	s.await(r, "in_review")
 	early.page(path + "/live").expect(200) // A tab that was left open.
-	contains(t, late.text(path), "Changed by the last revision Revision 1 → 2")
+	contains(t, late.text(path), "Changed since its first plan Revision 1 → 2")
 	s.amend(alpha, r, `{"gpus": 8, "text": "smaller"}`).expect(200)
 	s.await(r, "in_review")
 	for range 2 { // A reload keeps it.
-		contains(t, early.text(path), "Changed since your last look Revision 1 → 3", "Text hello → smaller Gpus 16 → 8", "- input.gpus: 16")
+		contains(t, early.text(path), "Changed since your last look Revision 1 → 3", "Text hello → smaller Gpus 16 → 12 → 8", "- input.gpus: 16", "has sensitive values")
 		contains(t, late.text(path), "Changed since your last look Revision 2 → 3", "Gpus 12 → 8", "+ input.gpus: 8")
 	}
+}
+
+func TestNoChangeIsTakenAsSeenUnlessAPageHasPointedItOut(t *testing.T) {
+	t.Parallel()
+	s := startNotes(t, nil)
+	s.hold("hold-plan")
+	r, b := s.submit(alpha, s.wish("create", note, `{"gpus": 1}`)), s.signIn(reviewer2)
+	path := "/requests/" + r.ID
+	amend := func(values string) { s.amend(alpha, r, values).expect(200); s.await(r, "in_review") }
+	b.page(path).expect(200)
+	s.release("hold-plan")
+	s.await(r, "in_review")
+	b.page(path + "/live").expect(200)
+
+	// The reviewer answers revision 1, which is still on their screen, and is led to a page of revision 2.
+	amend(`{"gpus": 64}`)
+	b.post(path+"/request-changes", url.Values{"reason": {"Add a text."}}).expect(303)
+	b.page(path).expect(200)
+	contains(t, s.signIn(alpha).text(path+"/amend"), "reviewer-2 asked for changes: Add a text.")
+	amend(`{"text": "added"}`)
+	contains(t, b.text(path), "your last look Revision 1 → 3", "Gpus 1 → 64")
+
+	// What they were shown by a live update is taken back.
+	amend(`{"gpus": 2}`)
+	b.page(path + "/live").expect(200)
+	amend(`{"gpus": 64}`)
+	contains(t, b.text(path), "your last look Revision 3 → 5", "Gpus 64 → 2 → 64")
 }
 
 func TestCommentsStayTextAndARefusedOneIsKept(t *testing.T) {

@@ -1,6 +1,7 @@
 package endpoints
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"strings"
@@ -29,6 +30,9 @@ func dotenv(list []request.Resource, prefix func(request.ResourceID) []string) (
 			sources[name] = source
 			out = fmt.Appendf(out, "%s=%s\n", name, quote(output.Text()))
 		}
+	}
+	if bytes.Contains(out, []byte("${")) { // That library expands it whatever the quotes.
+		out = append([]byte("# A value holds a dollar sign and a brace. With python-dotenv, pass interpolate=False.\n"), out...)
 	}
 	return out, nil
 }

@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/url"
 	"strings"
@@ -27,21 +28,14 @@ func (s mailer) send(ctx context.Context, m Message, to string) error {
 	if err != nil {
 		return err
 	}
-	done := make(chan error, 1)
-	go func() {
-		// A server that has taken the letter and then hangs up has still taken it.
-		if err := client.DialAndSendWithContext(ctx, letter); letter.IsDelivered() {
-			done <- nil
-		} else {
-			done <- err
-		}
-	}()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done(): // The library heeds ctx only while it dials. Its own deadlines end the rest.
-		return fmt.Errorf("the mail server did not finish within %s", Timeout)
+	err = client.DialAndSendWithContext(ctx, letter)
+	switch failure, ok := errors.AsType[*mail.SendError](err); {
+	case letter.IsDelivered(): // A server that has taken the letter and then hangs up has still taken it.
+		return nil
+	case ok && failure.Reason == mail.ErrSMTPDataClose && failure.ErrorCode() == 0:
+		return fmt.Errorf("%w: %w", ErrUnanswered, err)
 	}
+	return err
 }
 
 // write puts nothing of a user's in a header but the address, which the library checks.

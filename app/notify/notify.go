@@ -11,8 +11,13 @@ import (
 	"github.com/sutler-portal/sutler/app/request"
 )
 
-// Timeout bounds one attempt.
-const Timeout = 15 * time.Second
+const (
+	postTimeout = 15 * time.Second
+	// mailTimeout is for each of connecting, the greeting, signing in, and sending.
+	mailTimeout = 30 * time.Second
+	// LongestAttempt is more than any attempt can take.
+	LongestAttempt = 6 * mailTimeout
+)
 
 // ErrUnanswered marks an attempt that may have arrived, though it was not acknowledged.
 var ErrUnanswered = errors.New("it was sent, but no answer came")
@@ -27,8 +32,9 @@ const (
 	Webhook Channel = "webhook"
 )
 
-// CarriesID reports whether a receiver can tell a repeat from a new message.
-func (c Channel) CarriesID() bool { return c != Slack }
+// CarriesID reports whether a receiver can be relied on to tell a repeat from a new message. Not every
+// mailbox goes by the Message-ID.
+func (c Channel) CarriesID() bool { return c == Webhook }
 
 // People is the name of the target that mails each person their own notices.
 const People = "people"
@@ -57,9 +63,7 @@ func (f Filter) Takes(n request.Notice) bool {
 
 func allows[T comparable](list []T, value T) bool { return list == nil || slices.Contains(list, value) }
 
-// Send makes one attempt, which ends within Timeout. Its error names no secret, and is fit to show to an admin.
+// Send makes one attempt. Its error names no secret, and is fit to show to an admin.
 func (t Target) Send(ctx context.Context, m Message, recipient string) error {
-	ctx, cancel := context.WithTimeout(ctx, Timeout)
-	defer cancel()
 	return t.send(ctx, m, recipient)
 }

@@ -35,6 +35,7 @@ func (r *Refusal) Error() string {
 // client follows no redirect, which could carry a notice to a host that no admin has named. It reuses no
 // connection, since one that the receiver has closed meanwhile would leave it in doubt whether a message arrived.
 var client = &http.Client{
+	Timeout:       postTimeout,
 	Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
@@ -63,8 +64,8 @@ func post(ctx context.Context, target string, body []byte, header http.Header) e
 	if resp.StatusCode/100 == 2 {
 		return nil
 	}
-	answer, _ := io.ReadAll(io.LimitReader(resp.Body, 64))                                                                                                    // The status is enough.
-	seconds, _ := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16)                                                                                   // Anything else leaves the usual pause.
+	answer, _ := io.ReadAll(io.LimitReader(resp.Body, 64))                  // The status is enough.
+	seconds, _ := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16) // Anything else leaves the usual pause.
 	return &Refusal{Status: resp.StatusCode, Code: string(errorCode.Find(bytes.TrimSpace(answer))), RetryAfter: time.Duration(uint16(seconds)) * time.Second}
 }
 

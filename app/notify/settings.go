@@ -68,7 +68,7 @@ func Targets(smtp *SMTP, blocks []Block, now func() time.Time) (targets []Target
 }
 
 func (s SMTP) mailer() (*mailer, error) {
-	m := &mailer{host: strings.TrimSpace(s.Host), from: strings.TrimSpace(s.From), options: []mail.Option{mail.WithTimeout(Timeout)}}
+	m := &mailer{host: strings.TrimSpace(s.Host), from: strings.TrimSpace(s.From), options: []mail.Option{mail.WithTimeout(mailTimeout)}}
 	if _, err := netmail.ParseAddress(m.from); err != nil {
 		return nil, errors.New(`from must be one address, such as "Sutler <sutler@example.com>"`)
 	}

@@ -20,15 +20,16 @@ const (
 	LastLook Baseline = iota
 	// ApprovedPlan is the approved one that the final plan differed from.
 	ApprovedPlan
-	// FormerRevision is for someone who has seen no other plan.
-	FormerRevision
+	// FirstPlan is for someone who is not known to have seen another.
+	FirstPlan
 )
 
 // Comparison is how the current plan differs from an earlier one.
 type Comparison struct {
 	Baseline
 	store.Sight
-	// Rows are the values that differ.
+	// Rows are the values that differ, or that did in a revision between the two, which may have been on
+	// their screen without counting as a look.
 	Rows []ValueRow
 	// Differences is the first page of the objects that the plans treat differently.
 	Differences Paged[plan.Difference]
@@ -38,17 +39,20 @@ func sight(revision int, p *request.Plan) store.Sight {
 	return store.Sight{Revision: revision, Run: p.Run, Seal: p.Seal}
 }
 
-// look returns what the actor has seen, this look included. Unless it is to be kept, as for a page
-// that updates itself in a tab that nobody watches, it leaves no trace.
-func (p *Portal) look(ctx context.Context, a access.Actor, r *request.Request, keep bool) (store.Look, error) {
+// look returns what the actor has seen, this look included. A later plan becomes the one that they have seen only
+// on a page that shows how it differs, and that they have loaded: one that updates itself may be in a tab that nobody watches.
+func (p *Portal) look(ctx context.Context, a access.Actor, r *request.Request, loaded bool) (store.Look, error) {
 	last, err := p.Store.Look(ctx, a.ID, r.ID)
 	now := last
-	now.Version = r.Version
-	if plan := r.Current.Plan; plan != nil && plan.Seal != last.Last.Seal {
+	if plan := r.Current.Plan; plan != nil && (plan.Seal != last.Last.Seal || r.Current.Number != last.Last.Revision) &&
+		(last.Last.Run == "" || r.Turn() == request.ReviewersTurn) {
 		now.Last, now.Former = sight(r.Current.Number, plan), last.Last
 	}
-	if err == nil && keep && now != last {
-		err = p.Store.SaveLook(ctx, a.ID, r.ID, now)
+	if loaded {
+		now.Version = r.Version
+	}
+	if err == nil && now != last && (loaded || last.Last.Run == "") {
+		err = p.Store.SaveLook(ctx, a.ID, r.ID, now, loaded)
 	}
 	return now, err
 }
@@ -63,9 +67,9 @@ func baseline(r *request.Request, look store.Look) *Comparison {
 	case rev.Outdated != nil:
 		return &Comparison{Baseline: ApprovedPlan, Sight: sight(rev.Number, rev.Outdated)}
 	}
-	for _, rev := range slices.Backward(r.Past) {
-		if rev.Plan != nil && rev.Plan.Seal != r.Current.Plan.Seal {
-			return &Comparison{Baseline: FormerRevision, Sight: sight(rev.Number, rev.Plan)}
+	for _, rev := range r.Past {
+		if rev.Plan != nil {
+			return &Comparison{Baseline: FirstPlan, Sight: sight(rev.Number, rev.Plan)}
 		}
 	}
 	return nil
@@ -74,10 +78,26 @@ func baseline(r *request.Request, look store.Look) *Comparison {
 // compare fills c in. It takes a nil form where the kind is broken or gone.
 func (p *Portal) compare(ctx context.Context, c *Comparison, r *request.Request, form *catalog.Form, changes []plan.Change) error {
 	if form != nil {
-		rows := valueRows(form, request.Edit{Before: r.Revisions()[c.Revision-1].Values(), After: r.Current.Values()})
-		c.Rows = slices.DeleteFunc(rows, func(row ValueRow) bool { return !row.Changed })
+		c.Rows = valueHistory(form, r.Revisions()[c.Revision-1:])
 	}
 	earlier, err := p.Store.Findings(ctx, c.Run)
 	c.Differences = paged(plan.Compare(earlier.Changes, changes), 1)
 	return err
+}
+
+// valueHistory lists the fields that any of the revisions after the first has changed.
+func valueHistory(form *catalog.Form, revisions []request.Revision) (rows []ValueRow) {
+	texts := make([][]string, len(form.Fields))
+	for _, rev := range revisions {
+		rows = valueRows(form, request.Edit{Before: revisions[0].Values(), After: rev.Values()})
+		for i, row := range rows {
+			texts[i] = slices.Compact(append(texts[i], row.After))
+		}
+	}
+	for i, all := range texts {
+		if rows[i].Changed = len(all) > 1; rows[i].Changed {
+			rows[i].Between = all[1 : len(all)-1]
+		}
+	}
+	return slices.DeleteFunc(rows, func(row ValueRow) bool { return !row.Changed })
 }

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/endpoints"
+	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
@@ -101,6 +103,11 @@ func (p *Portal) resource(ctx context.Context, a access.Actor, id request.Resour
 		return request.Resource{}, access.ErrNotFound()
 	}
 	resource, err := p.Store.Resource(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		if open, _ := p.openRequest(ctx, id); open != nil { // Without it, the plain answer is still true.
+			return resource, fault.NotFound("It has not been applied yet. Request %s: %s", open.ID, open.WaitingFor())
+		}
+	}
 	return resource, hide(err)
 }
 
@@ -159,9 +166,11 @@ func kindOf(main *platform.Snapshot, id request.ResourceID) *catalog.Kind {
 
 // ValueRow is one field's value in the form's own words. A value that is not set is "".
 type ValueRow struct {
-	Field   string
-	Label   string
-	Before  string
+	Field  string
+	Label  string
+	Before string
+	// Between are the values that it had on the way, where that is of interest.
+	Between []string
 	After   string
 	Changed bool
 }

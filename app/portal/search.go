@@ -38,6 +38,21 @@ func (p *Portal) checkSearch(a access.Actor, s Search) (Search, error) {
 	return s, access.ErrNotFound()
 }
 
+// Misspelt explains a search that found nothing, if sutler.hcl lacks its environment or kind. A script
+// would otherwise go on with an empty list.
+func (p *Portal) Misspelt(s Search) error {
+	main, err := p.Source.Main()
+	switch environment, kind := request.CleanName(s.Environment), request.CleanName(s.Kind); {
+	case err != nil:
+		return err
+	case environment != "" && main.Catalog.Environment(environment) == nil:
+		return fault.InvalidField("environment", "There is no such environment. Check its spelling.")
+	case kind != "" && main.Catalog.Kind(kind) == nil:
+		return fault.InvalidField("kind", "There is no such kind. Check its spelling.")
+	}
+	return nil
+}
+
 // matcher does for a list in memory what the store does for Search.Text.
 func matcher(text string) func(parts ...string) bool {
 	words := strings.Fields(store.Fold(text))

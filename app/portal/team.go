@@ -6,7 +6,6 @@ import (
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/endpoints"
-	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
 )
@@ -65,14 +64,14 @@ func (p *Portal) Team(ctx context.Context, a access.Actor, s Search, page int) (
 // Endpoints writes the outputs of every resource that matches, in the team that s names.
 func (p *Portal) Endpoints(ctx context.Context, a access.Actor, s Search, formatName string) (endpoints.File, error) {
 	s, err := p.checkTeam(a, s)
-	if err == nil {
-		err = p.checkFacets(s)
-	}
 	format, formatErr := endpoints.ParseFormat(formatName)
 	if err := cmp.Or(err, formatErr); err != nil {
 		return endpoints.File{}, err
 	}
 	list, err := p.Store.Resources(ctx, store.ResourceFilter{Scope: scope(a), Search: s})
+	if err == nil && len(list) == 0 {
+		err = p.Misspelt(s)
+	}
 	if err != nil {
 		return endpoints.File{}, err
 	}
@@ -84,13 +83,4 @@ func (p *Portal) checkTeam(a access.Actor, s Search) (Search, error) {
 		return s, access.ErrNotFound()
 	}
 	return p.checkSearch(a, s)
-}
-
-// checkFacets keeps a misspelt filter from handing a script an empty file.
-func (p *Portal) checkFacets(s Search) error {
-	main, err := p.Source.Main()
-	if err == nil && (s.Environment != "" && main.Catalog.Environment(s.Environment) == nil || s.Kind != "" && main.Catalog.Kind(s.Kind) == nil) {
-		return fault.InvalidField("", "There is no such environment or kind. Check its spelling.")
-	}
-	return err
 }

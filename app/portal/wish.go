@@ -44,6 +44,8 @@ type Preview struct {
 	// right ones, such as a name that is taken.
 	Problems []fault.Problem
 	Obstacle error
+	// Feedback is the request for changes that an amendment answers, or nil.
+	Feedback *request.Saying
 }
 
 // Preview checks a wish and renders its file. It changes nothing.
@@ -59,6 +61,9 @@ func (p *Portal) Preview(ctx context.Context, a access.Actor, w Wish) (Preview, 
 	v := Preview{Draft: draft, Basis: p.basis(base)}
 	if v.Form, err = main.Form(draft.Resource); err != nil {
 		return Preview{}, fault.Conflict("The platform team has to mend the platform repo before this can be requested: %s", err)
+	}
+	if r, err := p.find(ctx, w.Amends); err == nil && r.HeldFor(request.HoldChangesRequested) {
+		v.Feedback = r.Thread.Handover
 	}
 	v.Rules = main.Catalog.Environment(draft.Resource.Environment).Rules
 	if v.Base, err = baseValues(v.Form, draft.Slot, base); err != nil {

@@ -17,9 +17,25 @@ type Thread struct {
 	Comments int `json:"comments"`
 	// Writers are the IDs of those who have commented or asked for changes.
 	Writers []string `json:"writers"`
+	// Retriers are the IDs of those who have pressed Retry.
+	Retriers []string `json:"retriers,omitempty"`
+	// Handover is the latest request for changes, or the amendment, retry or revert that came after.
+	Handover *Saying `json:"handover,omitempty"`
 	// Last digests the latest comment and its writer.
 	Last   string    `json:"last,omitempty"`
 	LastAt time.Time `json:"last_at,omitzero"`
+}
+
+// Saying is a person's own words, which may be none.
+type Saying struct {
+	By    Person `json:"by"`
+	Words string `json:"words,omitempty"`
+}
+
+// handOver is note for a person who passes the request on.
+func (r *Request) handOver(act Act, kind EventKind, text, words string) {
+	r.Thread.Handover = &Saying{act.By, words}
+	r.note(act, kind, text, words)
 }
 
 // Comment adds to the thread. It changes nothing else, so a closed request takes one too. The same
@@ -33,7 +49,7 @@ func (r *Request) Comment(act Act, text string) error {
 		return fault.Conflict("This request has %d comments, which is the limit.", MaxComments)
 	}
 	r.Thread.Comments, r.Thread.Last, r.Thread.LastAt = r.Thread.Comments+1, digest, act.At
-	r.join(act.By)
+	join(&r.Thread.Writers, act.By)
 	r.News = append(r.News, Event{Act: act, Kind: EventCommented, Revision: r.Current.Number, Text: "commented", Note: text, Topic: TopicComment})
 	return nil
 }
@@ -55,8 +71,8 @@ func (r *Request) RequestChanges(act Act, reason string) error {
 		return err
 	}
 	r.setHold(Hold{Cause: HoldChangesRequested, Message: "A reviewer asked for changes.", At: act.At})
-	r.join(act.By)
-	r.note(act, EventChangesRequested, "asked for changes", reason)
+	join(&r.Thread.Writers, act.By)
+	r.handOver(act, EventChangesRequested, "asked for changes", reason)
 	return nil
 }
 
@@ -65,8 +81,8 @@ func (r *Request) HeldFor(cause HoldCause) bool {
 	return r.Closed == nil && r.Current.Hold != nil && r.Current.Hold.Cause == cause
 }
 
-func (r *Request) join(who Person) {
-	if !slices.Contains(r.Thread.Writers, who.ID) {
-		r.Thread.Writers = append(r.Thread.Writers, who.ID)
+func join(ids *[]string, who Person) {
+	if !slices.Contains(*ids, who.ID) {
+		*ids = append(*ids, who.ID)
 	}
 }

@@ -40,6 +40,8 @@ type Event struct {
 	Text string `json:"text"`
 	// Note is a reason or a detail, and may be a person's own words.
 	Note string `json:"note,omitempty"`
+	// Moves is true if it began a new Stay.
+	Moves bool `json:"moves,omitempty"`
 	// Topic is set if people are told of it.
 	Topic Topic `json:"topic,omitempty"`
 }
@@ -47,7 +49,9 @@ type Event struct {
 // note ends a transition: it reads the phase that the transition has led to.
 func (r *Request) note(act Act, kind EventKind, text, note string) {
 	event := Event{Act: act, Kind: kind, Revision: r.Current.Number, Text: text, Note: note}
-	if r.arrive(act.At) {
+	// Each hold is news, also on top of another.
+	if event.Moves = kind == EventHeld || r.Stay.Phase != r.Phase() || r.Stay.Turn != r.Turn(); event.Moves {
+		r.Stay = Stay{Phase: r.Phase(), Turn: r.Turn(), Since: act.At}
 		event.Topic = r.topic()
 	}
 	r.News = append(r.News, event)

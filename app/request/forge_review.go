@@ -29,19 +29,21 @@ func (r *Request) HasForgeApprovals() bool {
 // ReviewedOnForge makes the approvals that came from the forge agree with reviews, and reports whether that changed any.
 func (r *Request) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed bool) {
 	rev := &r.Current
-	var standing []Approval
+	var standing, lapsed []Approval
 	for _, a := range rev.Approvals {
 		if a.Login == "" || slices.ContainsFunc(reviews, func(review ForgeReview) bool { return review.By.ID == a.By.ID }) {
 			standing = append(standing, a)
-			continue
+		} else {
+			lapsed = append(lapsed, a)
 		}
-		changed = true
-		r.note(Act{At: now}, EventOutdated, "saw that an approval on the forge no longer counts", "It was given by "+a.By.Name+".")
 	}
-	if rev.Approvals = standing; changed && r.MissingApprovals() > 0 {
+	if rev.Approvals, changed = standing, len(lapsed) > 0; changed && r.MissingApprovals() > 0 {
 		rev.Ordered = nil
 		r.clearRefusal()
 		r.stepBack()
+	}
+	for _, a := range lapsed {
+		r.note(Act{At: now}, EventOutdated, "saw that an approval on the forge no longer counts", "It was given by "+a.By.Name+".")
 	}
 	for _, review := range reviews {
 		if !r.TakesForgeReviews() || rev.Plan.Posted.IsZero() || !review.At.After(rev.Plan.Posted) || r.hasHadASay(review.By) {

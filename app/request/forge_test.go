@@ -47,8 +47,8 @@ func TestWhichReviewsOnTheForgeCount(t *testing.T) {
 			t.Errorf("%s: %s, want %s", name, r.Phase(), tt.want)
 		}
 		r.Lane = r.Phase() == Approved
-		if r.ReviewedOnForge(nil, noon); r.Phase() != InReview || r.Lane {
-			t.Errorf("%s, once dismissed: %s with lane %t", name, r.Phase(), r.Lane)
+		if r.ReviewedOnForge(nil, noon); r.Phase() != InReview || r.Stay.Phase != InReview || r.Lane {
+			t.Errorf("%s, once dismissed: %s, told as %s, with lane %t", name, r.Phase(), r.Stay.Phase, r.Lane)
 		}
 	}
 }

@@ -10,20 +10,24 @@ type Topic string
 
 // The topics.
 const (
-	TopicReview   Topic = "review"
-	TopicApply    Topic = "apply"
-	TopicChanges  Topic = "changes_requested"
-	TopicComment  Topic = "comment"
-	TopicDone     Topic = "done"
-	TopicFailed   Topic = "failed"
-	TopicRejected Topic = "rejected"
+	TopicReview    Topic = "review"
+	TopicApply     Topic = "apply"
+	TopicChanges   Topic = "changes_requested"
+	TopicComment   Topic = "comment"
+	TopicDone      Topic = "done"
+	TopicFailed    Topic = "failed"
+	TopicRejected  Topic = "rejected"
+	TopicCancelled Topic = "cancelled"
 )
 
 // Topics lists every topic.
-var Topics = []Topic{TopicReview, TopicApply, TopicChanges, TopicComment, TopicDone, TopicFailed, TopicRejected}
+var Topics = []Topic{TopicReview, TopicApply, TopicChanges, TopicComment, TopicDone, TopicFailed, TopicRejected, TopicCancelled}
 
 // ForReviewers reports whether the topic calls on whoever reviews the resource.
 func (t Topic) ForReviewers() bool { return t == TopicReview || t == TopicApply }
+
+// Calls reports whether the topic asks someone to act, and so is out of date once the request has moved on.
+func (t Topic) Calls() bool { return t.ForReviewers() || t == TopicChanges || t == TopicFailed }
 
 // topic is what to tell of the stay that has just begun, or "". Going by stays and not by events
 // gives one notice however many events lead there, and in whichever order.
@@ -41,6 +45,8 @@ func (r *Request) topic() Topic {
 		return TopicFailed
 	case phase == Done, r.Closed != nil && r.Closed.Outcome == Reverted:
 		return TopicDone
+	case phase == Cancelled:
+		return TopicCancelled
 	}
 	return ""
 }
@@ -57,6 +63,8 @@ type Notice struct {
 	Title    string     `json:"title"`
 	Phase    Phase      `json:"phase"`
 	Plan     *Summary   `json:"plan,omitempty"`
+	// Again is true for a request that comes back to review.
+	Again bool `json:"again,omitempty"`
 	// Words are By's own: a reason or a comment. By is the zero Person where they are Sutler's.
 	By    Person `json:"by"`
 	Words string `json:"words,omitempty"`
@@ -70,7 +78,7 @@ type Notice struct {
 func (r *Request) Notice(e Event) Notice {
 	n := Notice{
 		Topic: e.Topic, At: e.At, Request: r.ID, Revision: e.Revision, Resource: r.Resource, Title: r.Title(), Phase: r.Phase(),
-		By: e.By, Words: e.Note, Told: r.Authors(), Spared: []string{e.By.ID},
+		By: e.By, Words: e.Note, Told: append(r.Authors(), r.Thread.Retriers...), Spared: []string{e.By.ID},
 	}
 	if plan := r.Current.Plan; plan != nil {
 		n.Plan = new(plan.Summary)
@@ -78,6 +86,10 @@ func (r *Request) Notice(e Event) Notice {
 	switch e.Topic {
 	case TopicReview:
 		n.By, n.Words, n.Told, n.Spared = r.Asked.By, r.Reason, nil, r.Authors()
+		if said := r.Thread.Handover; said != nil {
+			n.By, n.Words = said.By, said.Words
+		}
+		n.Again = r.Thread.Handover != nil || e.Kind == EventOutdated
 	case TopicApply:
 		n.By, n.Words, n.Told = r.Asked.By, r.Reason, nil
 	case TopicComment:
@@ -85,6 +97,9 @@ func (r *Request) Notice(e Event) Notice {
 	case TopicFailed:
 		for _, approval := range r.Current.Approvals {
 			n.Told = append(n.Told, approval.By.ID)
+		}
+		if pressed := r.Current.Ordered; pressed != nil {
+			n.Told = append(n.Told, pressed.By.ID)
 		}
 	}
 	return n
@@ -95,12 +110,14 @@ func (n Notice) Headline() string {
 	switch {
 	case n.Topic == TopicFailed:
 		return map[Phase]string{Held: "On hold", Failed: "Apply failed", Interrupted: "Apply interrupted"}[n.Phase]
+	case n.Again:
+		return "Back in review"
 	case n.Topic == TopicDone && n.Phase != Done:
 		return "Reverted"
 	}
 	return map[Topic]string{
 		TopicReview: "Ready for review", TopicApply: "Ready to apply", TopicChanges: "Changes requested",
-		TopicComment: "New comment", TopicDone: "Ready to use", TopicRejected: "Rejected",
+		TopicComment: "New comment", TopicDone: "Ready to use", TopicRejected: "Rejected", TopicCancelled: "Cancelled",
 	}[n.Topic]
 }
 

@@ -56,7 +56,7 @@ func TestEachTurnIsToldToThoseWhomItConcernsAndStartsTheWaitAfresh(t *testing.T)
 		{func() error { return r.Approve(at("one"), consent) }, "reviewers for 3m0s:"},
 		{func() error { return r.RequestChanges(at("two"), "Less.") }, "team for 0s: Changes requested [author]"},
 		{func() error { return r.Retry(at("author"), "") }, "sutler for 0s:"},
-		{plan, "reviewers for 0s: Ready for review [one two]"},
+		{plan, "reviewers for 0s: Back in review [one two]"},
 		{func() error { return errors.Join(r.Approve(at("one"), consent), r.Approve(at("two"), consent)) }, "reviewers for 0s: Ready to apply [author one]"},
 		{func() error { return r.OrderApply(at("one"), consent) }, "sutler for 0s:"},
 		{func() error { r.StartApply(Apply{Started: now}); r.EndApply(Unseen, "", now); return nil }, "team for 0s: Apply interrupted [author one two]"},
@@ -75,6 +75,24 @@ func TestEachTurnIsToldToThoseWhomItConcernsAndStartsTheWaitAfresh(t *testing.T)
 		}
 		if err != nil || got != step.want {
 			t.Fatalf("step %d (%v): got %q, want %q", i, err, got, step.want)
+		}
+	}
+}
+
+func TestNoStopGoesUntold(t *testing.T) {
+	for want, stop := range map[string]func(*Request){
+		"Cancelled by admin: Not needed":                            func(r *Request) { _ = r.Cancel(by("admin"), "Not needed") },
+		"Cancelled by : The merge request was closed on the forge.": func(r *Request) { r.ClosedOnForge(noon) },
+		"On hold by : The merge request was merged on the forge with other content than this revision. Nothing has been applied.": func(r *Request) {
+			_ = r.RequestChanges(by("other"), "Less")
+			r.Merged(*r.OpenMR(), "by hand", false, noon)
+		},
+	} {
+		r := approved(t)
+		stop(r)
+		notices := told(r)
+		if n := notices[len(notices)-1]; fmt.Sprintf("%s by %s: %s", n.Headline(), n.By.Name, n.Words) != want || !n.Concerns("author", false) {
+			t.Errorf("got %+v, want %s", n, want)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (r *Request) Amend(act Act, edit Edit, names []UniqueName, note string) err
 		r.Original = edit.Before
 	}
 	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: names})
-	r.note(act, EventAmended, fmt.Sprintf("amended the values (revision %d)", r.Current.Number), note)
+	r.handOver(act, EventAmended, fmt.Sprintf("amended the values (revision %d)", r.Current.Number), note)
 	return nil
 }
 
@@ -49,8 +49,9 @@ func (r *Request) Retry(act Act, note string) error {
 		return err
 	}
 	rev := &r.Current
+	join(&r.Thread.Retriers, act.By)
 	if r.clearRefusal() {
-		r.note(act, EventRetried, "asked to try the merge again", note)
+		r.handOver(act, EventRetried, "asked to try the merge again", note)
 		return nil
 	}
 	if rev.Apply == nil {
@@ -59,14 +60,14 @@ func (r *Request) Retry(act Act, note string) error {
 			text = "sent it back to review without the changes"
 		}
 		rev.Hold, rev.Plan, rev.Outdated, rev.FalseStarts = nil, nil, nil, 0
-		r.note(act, EventRetried, text, note)
+		r.handOver(act, EventRetried, text, note)
 		return nil
 	}
 	r.revise(Revision{
 		Purpose: Retry, Made: act, Edit: Edit{Before: rev.Edit.After, After: rev.Edit.After},
 		Names: rev.Names, Reverts: rev.Reverts, Removed: rev.Removed,
 	})
-	r.note(act, EventRetried, fmt.Sprintf("retried (revision %d)", r.Current.Number), note)
+	r.handOver(act, EventRetried, fmt.Sprintf("retried (revision %d)", r.Current.Number), note)
 	return nil
 }
 
@@ -98,7 +99,7 @@ func (r *Request) Revert(act Act, main Content, note string) error {
 		}
 	}
 	r.revise(rev)
-	r.note(act, EventReverting, fmt.Sprintf("asked for a revert (revision %d)", r.Current.Number), note)
+	r.handOver(act, EventReverting, fmt.Sprintf("asked for a revert (revision %d)", r.Current.Number), note)
 	return nil
 }
 

@@ -56,6 +56,8 @@ type Consent struct {
 func (r *Request) checkConsent(c Consent) error {
 	plan := r.Current.Plan
 	switch {
+	case strings.TrimSpace(c.Seal) == plan.Seal.Short() && plan.Seal.Short() != plan.Seal.String():
+		return fault.InvalidField("seal", "That is only the short form of the seal. Send the whole of it, as `sutler show` prints it.")
 	case strings.TrimSpace(c.Seal) != plan.Seal.String():
 		return fault.Conflict("That is not the current plan: it changed after you read it. Review the new one.")
 	case plan.Summary.LosesData() && CleanName(c.Confirm) != r.Resource.Name:

@@ -40,15 +40,6 @@ func (r *Request) WaitingSince() time.Time {
 	return r.Stay.Since
 }
 
-// arrive starts a new stay if the request has moved on, and reports whether it has.
-func (r *Request) arrive(at time.Time) bool {
-	moved := r.Stay.Phase != r.Phase() || r.Stay.Turn != r.Turn()
-	if moved {
-		r.Stay = Stay{Phase: r.Phase(), Turn: r.Turn(), Since: at}
-	}
-	return moved
-}
-
 // Milestone is one point on a request's way.
 type Milestone struct {
 	Name    string

@@ -38,7 +38,7 @@ type Delivery struct {
 	CutOff bool
 	// Late is true if it was tried before, or has waited for over a minute.
 	Late bool
-	// Outrun is true if the notice calls on reviewers for what is no longer needed.
+	// Outrun is true if the notice asks people for what is no longer needed.
 	Outrun bool
 }
 
@@ -77,7 +77,7 @@ func (s *Store) TakeDelivery(ctx context.Context, target string, lease time.Dura
 			WHERE notice_id = $1 AND target = $2 AND recipient = $3 AND attempts = $4 AND due_at <= $6 RETURNING attempts`,
 			d.Notice.ID, target, d.Recipient, d.Attempts, Sending, now.UnixMilli(), now.Add(lease).UnixMilli()).Scan(&d.Attempts)
 	}
-	d.CutOff, d.Outrun = state == Sending, d.Notice.Topic.ForReviewers() && !calling
+	d.CutOff, d.Outrun = state == Sending, d.Notice.Topic.Calls() && !calling
 	d.Late = tried > 0 || now.Sub(d.Notice.At) > time.Minute
 	return d, wrap(err, "take a delivery to %s", target)
 }

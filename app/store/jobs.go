@@ -41,13 +41,6 @@ type wakeJob struct {
 
 func (wakeJob) Kind() string { return "wake" }
 
-// routeJob has new notices routed, in a queue of its own.
-type routeJob struct{}
-
-func (routeJob) Kind() string { return "route" }
-
-const notices = "notices"
-
 type sweepJob struct{}
 
 func (sweepJob) Kind() string { return "sweep" }
@@ -83,8 +76,6 @@ func (s *Store) WakeDue(ctx context.Context) error {
 // Jobs says who does the work.
 type Jobs struct {
 	Advance func(ctx context.Context, id request.ID, queue Queue) error
-	// Route is called when there is a new notice.
-	Route func(context.Context)
 	// Workers bounds the plans that run at once, and likewise the applies.
 	Workers int
 }
@@ -101,10 +92,6 @@ func (s *Store) RunJobs(ctx context.Context, jobs Jobs) error {
 		}
 		return nil // The server is stopping.
 	}))
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[routeJob]) error {
-		jobs.Route(ctx)
-		return nil
-	}))
 	const sweeps = "sweeps"
 	sweep := river.NewPeriodicJob(river.PeriodicInterval(3*time.Second), func() (river.JobArgs, *river.InsertOpts) {
 		return sweepJob{}, &river.InsertOpts{Queue: sweeps, MaxAttempts: 1}
@@ -114,7 +101,7 @@ func (s *Store) RunJobs(ctx context.Context, jobs Jobs) error {
 		Logger: s.log, Workers: workers, PeriodicJobs: []*river.PeriodicJob{sweep},
 		Queues: map[string]river.QueueConfig{
 			string(Plans): {MaxWorkers: jobs.Workers}, string(Applies): {MaxWorkers: jobs.Workers},
-			string(Reports): {MaxWorkers: 2}, notices: {MaxWorkers: 1}, sweeps: {MaxWorkers: 1},
+			string(Reports): {MaxWorkers: 2}, sweeps: {MaxWorkers: 1},
 		},
 		FetchCooldown: 10 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
 		// Runs have their own limits, well inside this one.

@@ -33,10 +33,14 @@ func (s *Store) Look(ctx context.Context, user string, id request.ID) (Look, err
 	return look, wrap(err, "read the last look at %s", id)
 }
 
-// SaveLook records a look, which also marks the request's notices as read.
-func (s *Store) SaveLook(ctx context.Context, user string, id request.ID, look Look) error {
+// SaveLook records a look. With reads, it also marks the request's notices as read.
+func (s *Store) SaveLook(ctx context.Context, user string, id request.ID, look Look, reads bool) error {
+	var at int64
+	if reads {
+		at = s.now().UnixMilli()
+	}
 	_, err := s.write.ExecContext(ctx, `
 		INSERT INTO looks (user_id, request_id, at, facts) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (user_id, request_id) DO UPDATE SET at = excluded.at, facts = excluded.facts`, user, id, s.now().UnixMilli(), document{look})
+		ON CONFLICT (user_id, request_id) DO UPDATE SET at = COALESCE(NULLIF(excluded.at, 0), looks.at), facts = excluded.facts`, user, id, at, document{look})
 	return wrap(err, "record a look at %s", id)
 }

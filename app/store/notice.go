@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/riverqueue/river"
-
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -19,10 +17,7 @@ func (s *Store) saveNotice(ctx context.Context, tx *sql.Tx, n request.Notice, se
 	spaced := func(ids []string) string { return " " + strings.Join(ids, " ") + " " }
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO notices (id, request_id, resource_id, team, topic, at, told, spared, calling, facts) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
-		n.ID, n.Request, n.Resource.String(), n.Resource.Team, n.Topic, s.now().UnixMilli(), spaced(n.Told), spaced(n.Spared), flag(n.Topic.ForReviewers()), document{n})
-	if err == nil {
-		_, err = s.inserter.InsertTx(ctx, tx, routeJob{}, &river.InsertOpts{Queue: notices, MaxAttempts: 1})
-	}
+		n.ID, n.Request, n.Resource.String(), n.Resource.Team, n.Topic, s.now().UnixMilli(), spaced(n.Told), spaced(n.Spared), flag(n.Topic.Calls()), document{n})
 	return err
 }
 

@@ -123,7 +123,7 @@ func (s *Store) saveEvent(ctx context.Context, tx *sql.Tx, r *request.Request, e
 	seq, err := scanOne[int64](tx.QueryRowContext(ctx, `
 		INSERT INTO events (request_id, seq, event)
 		VALUES ($1, (SELECT COALESCE(MAX(seq), 0) + 1 FROM events WHERE request_id = $1), $2) RETURNING seq`, r.ID, document{event}))
-	if err == nil && (event.Topic.ForReviewers() || r.Turn() != request.ReviewersTurn) {
+	if err == nil && event.Moves {
 		_, err = tx.ExecContext(ctx, `UPDATE notices SET calling = 0 WHERE request_id = $1 AND calling = 1`, r.ID)
 	}
 	if err == nil && event.Topic != "" {
