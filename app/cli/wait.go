@@ -100,16 +100,16 @@ func (l *statusLine) show(r api.Request) {
 	if l.last == "" {
 		_, _ = fmt.Fprintln(l.Err, plain(r.URL))
 	}
-	text := plain(progress(r))
-	if said := strings.Join(strings.Fields(plain(r.WaitingFor)), " "); text+said != l.last {
-		if l.last = text + said; l.Redraws {
-			_, _ = fmt.Fprintf(l.Err, "\r\x1b[K%s\n", said)
-		} else {
-			_, _ = fmt.Fprintf(l.Err, "%s  %s\n", text, said)
-		}
+	text, news, erase := plain(progress(r)), strings.Join(strings.Fields(plain(r.WaitingFor)), " "), "\r\x1b[K"
+	if !l.Redraws {
+		news, erase = text+"  "+news, ""
+	}
+	if news != l.last {
+		l.last = news
+		_, _ = fmt.Fprintln(l.Err, erase+news)
 	}
 	if l.Redraws {
-		_, _ = fmt.Fprintf(l.Err, "\r\x1b[K%s  %s", text, age(r.WaitingSince))
+		_, _ = fmt.Fprintf(l.Err, "%s%s  %s", erase, text, age(r.WaitingSince))
 	}
 }
 
