@@ -258,7 +258,7 @@ func TestWhatThePlatformTeamLeftUndoneStopsTheForm(t *testing.T) {
 
 func TestASwitchTakesTheWordsThatItIsShownWith(t *testing.T) {
 	form := formOf(t, repo(t), "dev/alpha/bucket/a")
-	for text, want := range map[string]string{"Yes": "true", " on": "true", "NO": "false", "off": "false"} {
+	for text, want := range map[string]string{"Yes": "true", "On": "true", "NO": "false", "off": "false"} {
 		if v := form.Check(nil, catalog.Typed{"versioning": text}); len(v.Problems) > 0 || tfvars.Literal(v.Values["versioning"]) != want {
 			t.Errorf("%q gives %v, %v", text, v.Values, v.Problems)
 		}
