@@ -56,6 +56,7 @@ func TestBrowserFromTheHomePageToAnEndpoint(t *testing.T) {
 	b.fill("#input-v-lifecycle_days", kb.End+kb.Backspace+kb.Backspace+"120")
 	b.sees("#consequences", "120 days")
 	b.follow("#submit")
+	b.sees("#waiting-for", "Waiting for 1 approval")
 	b.sees(`[aria-current="step"]`, "Reviewed")
 	b.follow(`nav a[href="/"]`)
 

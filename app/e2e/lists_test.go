@@ -34,7 +34,12 @@ func TestRequestsAreSearchedAsPeopleTypeAndPagedWithTheirFilters(t *testing.T) {
 		equal(t, "found by "+query, b.titles("/requests?"+query), want)
 	}
 	b.page("/requests?phase=finished").expect(422, "Choose open")
-	b.page("/requests?q="+strings.Repeat("a+", 101)).expect(422, "200 characters")
+	overseer := s.signIn(admin)
+	for _, path := range []string{"/requests", "/inbox", "/resources", "/teams", "/teams/alpha", "/people", "/tokens", b.page("/requests").find(`class="title" href="([^"]*)"`)} {
+		overseer.page(path + "?kind=note&q=" + strings.Repeat("a+", 100)).expect(200)
+		overseer.page(path+"?q="+strings.Repeat("a+", 101)).expect(422, "200 characters")
+	}
+	equal(t, "people found by a role", overseer.page("/people?q=REVIEWER+alpha").all(`id="user-\w+"><div><strong>([^<]*)`), []string{reviewer1})
 
 	first := b.page("/requests?mine=true&q=test&environment=dev").expect(200, `value="test"`, `<option value="dev" selected>`, `value="true" checked`)
 	older := first.find(`rel="next" href="([^"]*)"`)

@@ -107,6 +107,9 @@ func (v RequestPage) Queued() bool {
 
 // RequestPage returns a request's page, and notes that the actor has seen it.
 func (p *Portal) RequestPage(ctx context.Context, a access.Actor, id request.ID, how Reading) (v RequestPage, err error) {
+	if err := checkLength(how.Words); err != nil {
+		return v, err
+	}
 	if v.Detail, err = p.Detail(ctx, a, id); err != nil {
 		return v, err
 	}

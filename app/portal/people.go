@@ -1,6 +1,7 @@
 package portal
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -62,7 +63,7 @@ func contact(c *catalog.Catalog) string {
 
 // People lists everyone who has signed in, the latest first. The words may be from a name, an address, a group or a role.
 func (p *Portal) People(ctx context.Context, a access.Actor, words string, page int) (Paged[Profile], error) {
-	if err := a.CheckOversight(); err != nil {
+	if err := cmp.Or(a.CheckOversight(), checkLength(words)); err != nil {
 		return Paged[Profile]{}, err
 	}
 	accounts, err := p.Store.Accounts(ctx)

@@ -1,6 +1,7 @@
 package portal
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,14 +18,18 @@ type Search = store.Search
 // MaxSearch is the most characters that a search may have.
 const MaxSearch = 200
 
+func checkLength(words string) error {
+	if utf8.RuneCountInString(words) > MaxSearch {
+		return fault.InvalidField("", "A search may have %d characters at most.", MaxSearch)
+	}
+	return nil
+}
+
 // checkSearch forgives spaces and capitals. A team that the actor may not know of is not found.
 func (p *Portal) checkSearch(a access.Actor, s Search) (Search, error) {
 	s = Search{Text: s.Text, Environment: request.CleanName(s.Environment), Team: request.CleanName(s.Team), Kind: request.CleanName(s.Kind)}
-	if utf8.RuneCountInString(s.Text+s.Environment+s.Kind) > MaxSearch {
-		return s, fault.InvalidField("", "A search may have %d characters at most.", MaxSearch)
-	}
-	if s.Team == "" {
-		return s, nil
+	if err := cmp.Or(checkLength(s.Text), checkLength(s.Environment+s.Kind)); err != nil || s.Team == "" {
+		return s, err
 	}
 	main, err := p.Source.Main()
 	if err != nil {

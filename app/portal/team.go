@@ -19,7 +19,7 @@ type TeamSummary struct {
 // Teams lists the teams that the actor may see, and whose names have the words.
 func (p *Portal) Teams(ctx context.Context, a access.Actor, words string, page int) (Paged[TeamSummary], error) {
 	facets, err := p.Facets(a)
-	if err != nil {
+	if err := cmp.Or(err, checkLength(words)); err != nil {
 		return Paged[TeamSummary]{}, err
 	}
 	counts, err := p.Store.ResourcesByTeam(ctx, scope(a))

@@ -115,6 +115,9 @@ func (p *Portal) Tokens(ctx context.Context, a access.Actor) (list []ListedToken
 
 // FindTokens returns a page of Tokens. The words may be from a token's name, its team or its maker's name.
 func (p *Portal) FindTokens(ctx context.Context, a access.Actor, words string, page int) (Paged[ListedToken], error) {
+	if err := checkLength(words); err != nil {
+		return Paged[ListedToken]{}, err
+	}
 	list, err := p.Tokens(ctx, a)
 	matches := matcher(words)
 	return paged(slices.DeleteFunc(list, func(t ListedToken) bool { return !matches(t.ID, t.Name, t.Team, t.Maker.Name) }), page), err
