@@ -41,13 +41,16 @@ func object(v cty.Value) string {
 	}
 	var b strings.Builder
 	for k, element := range v.Elements() {
-		key := k.AsString()
-		if key == "for" || !hclsyntax.ValidIdentifier(key) || quote(key) != `"`+key+`"` {
-			key = quote(key)
-		}
-		b.WriteString(key + " = " + literal(element) + "\n")
+		b.WriteString(objectKey(k.AsString()) + " = " + literal(element) + "\n")
 	}
 	return "{\n" + b.String() + "}"
+}
+
+func objectKey(key string) string {
+	if key == "for" || !hclsyntax.ValidIdentifier(key) || quote(key) != `"`+key+`"` {
+		return quote(key)
+	}
+	return key
 }
 
 func list(v cty.Value) string {

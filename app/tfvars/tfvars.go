@@ -1,5 +1,5 @@
-// Package tfvars writes and reads variable files. What it writes holds only literals, so a
-// requester's text can never become an expression.
+// Package tfvars writes and reads variable files, and edits one entry of a map in a hand-kept one. What it
+// writes holds only literals, so a requester's text can never become an expression.
 package tfvars
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
+	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
@@ -21,11 +22,11 @@ import (
 // not the same as null.
 type Values map[string]cty.Value
 
-// Parse reads a variable file as the engine does: constant expressions, without functions.
+// Parse reads HCL assignments as the engine does: constant expressions, without functions.
 func Parse(filename string, src []byte) (Values, error) {
-	attrs, err := attributes(filename, src)
-	if err != nil {
-		return nil, err
+	attrs, diags := attributes(filename, src, false)
+	if diags.HasErrors() {
+		return nil, diags
 	}
 	values := Values{}
 	for name, attr := range attrs {
@@ -38,16 +39,25 @@ func Parse(filename string, src []byte) (Values, error) {
 	return values, nil
 }
 
-func attributes(filename string, src []byte) (hcl.Attributes, error) {
-	file, diags := hclsyntax.ParseConfig(src, filename, hcl.InitialPos)
+func attributes(filename string, src []byte, isJSON bool) (hcl.Attributes, hcl.Diagnostics) {
+	parse := hclsyntax.ParseConfig
+	if isJSON {
+		parse = hcljson.ParseWithStartPos
+	}
+	file, diags := parse(src, filename, hcl.InitialPos)
 	if diags.HasErrors() {
 		return nil, diags
 	}
-	attrs, diags := file.Body.JustAttributes()
-	if diags.HasErrors() {
-		return nil, diags
+	return file.Body.JustAttributes()
+}
+
+// Text writes the values in the order of their names, so that equal values give the same text.
+func (v Values) Text() string {
+	var b strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(v)) {
+		b.WriteString(name + " = " + literal(v[name]) + "\n")
 	}
-	return attrs, nil
+	return formatted(b.String())
 }
 
 // Write returns src changed so that it holds exactly values. Assignments that keep their value,
@@ -112,7 +122,7 @@ func Rebase(before, after, onto string) (string, error) {
 func Equal(a, b Values) bool { return maps.EqualFunc(a, b, Same) }
 
 // Same reports whether two values are written alike, whatever their types: a list and a tuple can be.
-func Same(a, b cty.Value) bool { return Literal(a) == Literal(b) }
+func Same(a, b cty.Value) bool { return literal(a) == literal(b) }
 
 // JSON gives each value as JSON.
 func (v Values) JSON() (map[string]json.RawMessage, error) {
