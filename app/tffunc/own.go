@@ -3,6 +3,7 @@ package tffunc
 import (
 	"errors"
 	"math/big"
+	"net"
 	"net/netip"
 	"regexp"
 	"strings"
@@ -95,4 +96,17 @@ func cidrHost() function.Function {
 		addr, _ := netip.AddrFromSlice(host.Add(host, new(big.Int).SetBytes(network)).FillBytes(network))
 		return cty.StringVal(addr.String()), nil
 	}, cty.String, cty.Number)
+}
+
+func cidrNetmask() function.Function {
+	return define(cty.String, func(args []cty.Value) (cty.Value, error) {
+		prefix, err := netip.ParsePrefix(args[0].AsString())
+		switch {
+		case err != nil && leadingZero.MatchString(args[0].AsString()) || prefix.Addr().Is4In6():
+			return cty.UnknownVal(cty.String), nil
+		case !prefix.Addr().Is4():
+			return cty.NilVal, errors.New("it takes an IPv4 prefix")
+		}
+		return cty.StringVal(net.IP(net.CIDRMask(prefix.Bits(), 32)).String()), nil
+	}, cty.String)
 }

@@ -24,11 +24,12 @@ func Table() map[string]function.Function {
 		"trimspace": stdlib.TrimSpaceFunc, "trimsuffix": stdlib.TrimSuffixFunc,
 		"jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc,
 
-		"compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc,
+		"compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc, "coalescelist": stdlib.CoalesceListFunc,
 		"distinct": stdlib.DistinctFunc, "element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc,
 		"keys": stdlib.KeysFunc, "merge": stdlib.MergeFunc, "sort": stdlib.SortFunc, "values": stdlib.ValuesFunc,
 		"setintersection": stdlib.SetIntersectionFunc, "setsubtract": stdlib.SetSubtractFunc,
-		"setunion": stdlib.SetUnionFunc,
+		"setunion": stdlib.SetUnionFunc, "reverse": stdlib.ReverseListFunc, "slice": stdlib.SliceFunc, "range": stdlib.RangeFunc,
+		"zipmap": stdlib.ZipmapFunc, "formatlist": stdlib.FormatListFunc, "formatdate": stdlib.FormatDateFunc, "timeadd": stdlib.TimeAddFunc,
 
 		"tobool": stdlib.MakeToFunc(cty.Bool), "tonumber": stdlib.MakeToFunc(cty.Number),
 		"tostring": stdlib.MakeToFunc(cty.String),
@@ -39,6 +40,7 @@ func Table() map[string]function.Function {
 		// cty lacks these, or has another function of the same name.
 		"alltrue": fold(false), "anytrue": fold(true), "length": length(), "replace": replace(),
 		"startswith": startsWith(), "endswith": endsWith(), "strcontains": strContains(),
-		"cidrhost": cidrHost(),
+		"cidrhost": cidrHost(), "cidrnetmask": cidrNetmask(),
+		"coalesce": coalesce(), "contains": contains(), "index": index(), "lookup": lookup(), "one": one(), "sum": sum(),
 	}
 }
