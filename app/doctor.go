@@ -62,6 +62,7 @@ func Doctor(ctx context.Context, s ServerSettings, out io.Writer, log *slog.Logg
 		trial := doctor.Trial{Main: main, Engine: engine, Credentials: file.Credentials}
 		c.Providers(ctx, trial)
 		c.Backends(ctx, trial)
+		c.SharedRoots(ctx, trial)
 	} else {
 		c.Warn("kinds and state", "Not checked, because of a fault above.", "")
 	}

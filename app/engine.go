@@ -25,7 +25,7 @@ func (in *installation) runner(ctx context.Context, dir string, mirrors []string
 		return nil, err
 	}
 	engine, err := runner.New(ctx, runner.Config{
-		Engine: in.Engine, User: in.EngineUser, Dir: dir, Mirrors: slices.Concat(mirrors, in.mirrors()), Supervisor: []string{self, SuperviseCommand},
+		Engine: in.Engine, More: in.MoreEngines, User: in.EngineUser, Dir: dir, Mirrors: slices.Concat(mirrors, in.mirrors()), Supervisor: []string{self, SuperviseCommand},
 	})
 	if err != nil {
 		return nil, err

@@ -41,7 +41,7 @@ type Extension struct {
 	Credentials config.Credentials
 	Mirrors     []string
 	InitAdvice  string
-	// BuiltInState ignores the state backends that the repo configures.
+	// BuiltInState ignores the state backends that the repo configures, and plans no code that would reach one.
 	BuiltInState bool
 	// Ready is called once the portal answers.
 	Ready func(ctx context.Context, p *portal.Portal, baseURL string) error
@@ -204,7 +204,7 @@ func (in *installation) assemble(ctx context.Context, state *tfstate.Backend, re
 	}
 	worker := &reconcile.Worker{
 		Store: in.store, Repo: in.repo, Source: source, Forge: p.Forge, Hosted: remote, Reviewer: p.Reviewer, Runner: engine, Keys: in.keys,
-		Credentials: slices.Concat(ext.Credentials, file.Credentials), StateEnv: state.Env, InitAdvice: ext.InitAdvice,
+		Credentials: slices.Concat(ext.Credentials, file.Credentials), StateEnv: state.Env, InitAdvice: ext.InitAdvice, Sandboxed: ext.BuiltInState,
 		Node: node, Now: time.Now, Log: in.log,
 	}
 	return p, worker, errors.Join(in.store.Recover(ctx, node), in.store.WakeDue(ctx))

@@ -17,14 +17,15 @@ import (
 
 // Settings say where an installation is. Each is a flag and an environment variable.
 type Settings struct {
-	Data           string `env:"SUTLER_DATA" default:".data" type:"path" help:"Directory for the database, the embedded repo and the secret key."`
-	WorkDir        string `env:"SUTLER_WORK_DIR" placeholder:"DIR" type:"path" help:"Directory for the engine's work in progress. The default is the data directory."`
-	DatabaseURL    string `env:"SUTLER_DATABASE_URL" placeholder:"URL" help:"A postgres:// URL. The default is SQLite in the data directory."`
-	SecretKeyFile  string `env:"SUTLER_SECRET_KEY_FILE" placeholder:"FILE" type:"path" help:"File with 64 hex digits that encrypt state. The default is made in the data directory."`
-	Config         string `env:"SUTLER_CONFIG" placeholder:"FILE" type:"path" help:"The server's config file, with the credentials that the engine runs with and the targets of notifications."`
-	Engine         string `env:"SUTLER_ENGINE" placeholder:"PATH" help:"The engine. The default is tofu, else terraform, on PATH."`
-	EngineUser     string `env:"SUTLER_ENGINE_USER" placeholder:"USER" help:"Run the engine as this user, or UID:GID. It needs --work-dir, and a server that runs as root."`
-	ProviderMirror string `env:"SUTLER_PROVIDER_MIRROR" placeholder:"DIR" type:"path" help:"Directory to install providers from, instead of the registry."`
+	Data           string   `env:"SUTLER_DATA" default:".data" type:"path" help:"Directory for the database, the embedded repo and the secret key."`
+	WorkDir        string   `env:"SUTLER_WORK_DIR" placeholder:"DIR" type:"path" help:"Directory for the engine's work in progress. The default is the data directory."`
+	DatabaseURL    string   `env:"SUTLER_DATABASE_URL" placeholder:"URL" help:"A postgres:// URL. The default is SQLite in the data directory."`
+	SecretKeyFile  string   `env:"SUTLER_SECRET_KEY_FILE" placeholder:"FILE" type:"path" help:"File with 64 hex digits that encrypt state. The default is made in the data directory."`
+	Config         string   `env:"SUTLER_CONFIG" placeholder:"FILE" type:"path" help:"The server's config file, with the credentials that the engine runs with and the targets of notifications."`
+	Engine         string   `env:"SUTLER_ENGINE" placeholder:"PATH" help:"The engine. The default is tofu, else terraform, on PATH."`
+	MoreEngines    []string `env:"SUTLER_MORE_ENGINES" placeholder:"PATH" help:"Further engines, with commas between them, for shared roots that ask for another version."`
+	EngineUser     string   `env:"SUTLER_ENGINE_USER" placeholder:"USER" help:"Run the engine as this user, or UID:GID. It needs --work-dir, and a server that runs as root."`
+	ProviderMirror string   `env:"SUTLER_PROVIDER_MIRROR" placeholder:"DIR" type:"path" help:"Directory to install providers from, instead of the registry."`
 }
 
 // RepoDir is where the embedded forge keeps its bare repository.

@@ -10,10 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/sutler-portal/sutler/app/audit"
 	"github.com/sutler-portal/sutler/app/config"
-	"github.com/sutler-portal/sutler/app/layout"
 	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
@@ -32,15 +32,11 @@ func ExportState(ctx context.Context, s Settings, id request.ResourceID, file st
 	}
 	defer func() { err = errors.Join(err, in.store.Close()) }()
 
-	// A request whose first apply failed has a state, though no resource yet.
-	resource, err := in.store.Resource(ctx, id)
-	if errors.Is(err, store.ErrNotFound) {
-		resource, err = request.Resource{ID: id, Slot: layout.Slot(id), Root: layout.Root(id)}, nil
-	}
+	main, resource, err := in.findResource(ctx, id)
 	if err != nil {
 		return err
 	}
-	root, state, err := in.findState(ctx, resource)
+	root, state, err := in.findState(ctx, main, resource)
 	if err == nil {
 		err = in.store.Audit(ctx, audit.New(hostAct(), audit.ExportState, audit.OK, "").On(id))
 	}
@@ -59,19 +55,30 @@ func ExportState(ctx context.Context, s Settings, id request.ResourceID, file st
 	return err
 }
 
-// findState looks where the last apply put the state, which a later backend.hcl does not change.
-func (in *installation) findState(ctx context.Context, resource request.Resource) (*platform.Root, []byte, error) {
+// findResource also finds one whose first apply has failed, which has a state though it is not stored yet.
+func (in *installation) findResource(ctx context.Context, id request.ResourceID) (*platform.Snapshot, request.Resource, error) {
 	main, err := platform.NewSource(in.repo, false).Main()
 	if err != nil {
-		return nil, nil, err
+		return nil, request.Resource{}, err
 	}
-	root, err := main.Root(resource.ID, resource.Root)
+	resource, err := in.store.Resource(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return main, main.Unplaced(id), nil
+	}
+	return main, main.Placed(resource), err
+}
+
+// findState looks where the last apply put the state, which a later backend.hcl does not change.
+func (in *installation) findState(ctx context.Context, main *platform.Snapshot, resource request.Resource) (*platform.Root, []byte, error) {
+	root, err := main.WithoutBackends().Root(resource.ID, resource.Slot, resource.Root)
+	if err == nil && resource.Backend != root.BackendDigest(in.keys) {
+		root, err = main.Root(resource.ID, resource.Slot, resource.Root)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
 	var state []byte
-	if resource.Backend == new(platform.Root).BackendDigest(in.keys) || root.Backend == "" {
-		root.Backend = ""
+	if root.BuiltInState() {
 		state, err = (&tfstate.Backend{Store: in.store, Keys: in.keys}).Read(ctx, resource.Root)
 	} else {
 		state, err = in.pullState(ctx, resource, root)
@@ -97,12 +104,15 @@ func (in *installation) pullState(ctx context.Context, resource request.Resource
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	engine, err := in.runner(ctx, dir, nil)
+	if err == nil {
+		engine, err = root.Engine(engine)
+	}
 	if err != nil {
 		return nil, err
 	}
 	ws := engine.Workspace("export")
 	var output bytes.Buffer
-	if err = ws.Prepare(root.Workspace(resource.Slot, resource.Applied)); err == nil {
+	if err = ws.Prepare(root.Spec); err == nil {
 		err = ws.Init(ctx, env, &output)
 	}
 	if err == nil {
@@ -118,7 +128,7 @@ func (in *installation) pullState(ctx context.Context, resource request.Resource
 }
 
 func (in *installation) plainCommands(resource request.Resource, root *platform.Root, file string) string {
-	quote, dir, engine := usage.ShellWord, root.Form.Kind.Dir, "tofu"
+	quote, dir, engine := usage.ShellWord, root.Dir, "tofu"
 	if path, err := runner.FindEngine(in.Engine); err == nil {
 		engine = filepath.Base(path)
 	}
@@ -127,19 +137,27 @@ func (in *installation) plainCommands(resource request.Resource, root *platform.
 	b.WriteString("# To manage the resource without Sutler, set its provider's credentials and run:\n")
 	fmt.Fprintf(&b, "git clone %s platform\ncd %s\n", quote(in.origin), quote("platform/"+dir))
 	backend := root.Backend
-	if backend == "" {
+	if root.BuiltInState() {
 		b.WriteString("# From here on this copy is the state. Sutler's will not follow it.\n")
 		fmt.Fprintf(&b, "cp %s terraform.tfstate\n", quote(file))
 		backend = "terraform {\n  backend \"local\" {}\n}\n"
 	}
-	fmt.Fprintf(&b, "cat > %s <<'END_OF_BACKEND'\n%sEND_OF_BACKEND\n%s init\n%[3]s plan", runner.BackendFile, backend, quote(engine))
-	up := strings.Repeat("../", strings.Count(dir, "/")+1)
-	for _, values := range []string{resource.Slot.File, root.PlatformValues} {
-		if values != "" {
-			b.WriteString(" " + quote("-var-file="+up+values))
-		}
+	if !root.OwnBackend {
+		fmt.Fprintf(&b, "cat > %s <<'END_OF_BACKEND'\n%sEND_OF_BACKEND\n", runner.BackendFile, backend)
 	}
-	return b.String() + "\n"
+	if root.Workspace != "" {
+		fmt.Fprintf(&b, "export TF_WORKSPACE=%s\n", quote(root.Workspace))
+	}
+	for _, command := range [][]string{
+		append([]string{engine, "init"}, root.Flags("-backend-config", root.BackendConfig)...),
+		append([]string{engine, "plan"}, root.Flags("-var-file", root.CommittedVarFiles()...)...),
+	} {
+		for i, word := range command {
+			command[i] = quote(word)
+		}
+		b.WriteString(strings.Join(command, " ") + "\n")
+	}
+	return b.String()
 }
 
 // UnlockState releases the built-in backend's lock on a resource's state, which a killed engine leaves behind.
@@ -149,23 +167,27 @@ func UnlockState(ctx context.Context, s Settings, id request.ResourceID, log *sl
 		return err
 	}
 	defer func() { err = errors.Join(err, in.store.Close()) }()
-	lock, err := in.store.StateLock(ctx, layout.Root(id))
+	_, resource, err := in.findResource(ctx, id)
+	if err != nil {
+		return err
+	}
+	lock, err := in.store.StateLock(ctx, resource.Root)
 	if errors.Is(err, store.ErrNotFound) {
 		return fmt.Errorf("the built-in backend holds no lock on %s", id)
 	}
 	if err != nil {
 		return err
 	}
-	applying, err := in.store.Requests(ctx, store.RequestFilter{
-		Scope: store.Scope{All: true}, Resource: id, Phases: []request.Phase{request.Applying}, Limit: 1,
-	})
+	landing, err := in.store.Landing(ctx, &request.Request{Root: resource.Root}, time.Now())
 	if err != nil {
 		return err
 	}
-	if len(applying) > 0 {
-		return fmt.Errorf("request %s is applying and needs this lock; wait for it to end", applying[0].ID)
+	for _, r := range landing {
+		if r.Phase() == request.Applying {
+			return fmt.Errorf("request %s is applying and needs this lock; wait for it to end", r.ID)
+		}
 	}
-	if err := in.store.UnlockState(ctx, layout.Root(id), lock.ID); err != nil {
+	if err := in.store.UnlockState(ctx, resource.Root, lock.ID); err != nil {
 		return err
 	}
 	return in.store.Audit(ctx, audit.New(hostAct(), audit.UnlockState, audit.OK, "").On(id))

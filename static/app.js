@@ -84,9 +84,19 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
 // Checking as one types replaces a field's message, so keep the field's own state in step.
 document.addEventListener("htmx:oobAfterSwap", ({ detail }) => {
   const message = document.getElementById(detail.target.id);
-  const control = message?.closest(".field")?.querySelector("[aria-describedby]");
+  const control = message?.matches(".problem") ? document.getElementById(message.id.replace(/^problem/, "input")) : null;
   control?.setAttribute("aria-invalid", String(message.textContent.trim() !== ""));
 });
+
+// A long list of settings is narrowed to those that hold every word. Enter in that box must not send the form.
+document.addEventListener("input", ({ target }) => {
+  if (!target.matches("[data-filter]")) return;
+  const words = target.value.toLowerCase().replaceAll("_", " ").split(/\s+/);
+  for (const field of target.parentElement.querySelectorAll(":scope > .field")) {
+    field.hidden = !words.every((word) => field.textContent.toLowerCase().includes(word));
+  }
+});
+document.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("[data-filter]") && event.preventDefault());
 
 // Ctrl or Command with Enter sends a form from a box in which Enter starts a new line.
 document.addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {

@@ -1,8 +1,13 @@
 package views
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/a-h/templ"
 
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/fault"
@@ -28,18 +33,24 @@ type Form struct {
 	Typed catalog.Typed
 	// Shown are the problems to show now.
 	Shown []fault.Problem
+	// Focus is the key of the input that a move has made or changed.
+	Focus string
+
+	// These are worked out once, while the page is rendered.
+	inputs  []catalog.Input
+	focused string
 }
 
-func (v Form) isNew() bool { return v.Wish.Amends == "" && v.Draft.Action == request.Create }
+func (v *Form) isNew() bool { return v.Wish.Amends == "" && v.Draft.Action == request.Create }
 
-func (v Form) teams() (teams []string) {
+func (v *Form) teams() (teams []string) {
 	for _, place := range v.Places {
 		teams = append(teams, place.Team)
 	}
 	return slices.Compact(teams)
 }
 
-func (v Form) environments() (list []catalog.Environment) {
+func (v *Form) environments() (list []catalog.Environment) {
 	for _, place := range v.Places {
 		if !slices.ContainsFunc(list, func(e catalog.Environment) bool { return e.Name == place.Environment.Name }) {
 			list = append(list, place.Environment)
@@ -48,7 +59,7 @@ func (v Form) environments() (list []catalog.Environment) {
 	return list
 }
 
-func (v Form) title() string {
+func (v *Form) title() string {
 	id := v.Draft.Resource
 	switch {
 	case v.Wish.Amends != "":
@@ -59,7 +70,7 @@ func (v Form) title() string {
 	return "Change " + id.Kind + " " + id.Name
 }
 
-func (v Form) section() string {
+func (v *Form) section() string {
 	switch {
 	case v.Wish.Amends != "":
 		return "Requests"
@@ -69,7 +80,7 @@ func (v Form) section() string {
 	return "Resources"
 }
 
-func (v Form) backPath() string {
+func (v *Form) backPath() string {
 	switch {
 	case v.Wish.Amends != "":
 		return RequestPath(v.Wish.Amends)
@@ -79,83 +90,98 @@ func (v Form) backPath() string {
 	return ResourcePath(v.Draft.Resource)
 }
 
-// input is one control with what surrounds it.
-type input struct {
-	catalog.Field
-	// key is the control's name in the posted form.
-	key     string
-	text    string
-	problem string
+// own is one of the form's own inputs.
+func (v *Form) own(field catalog.Field, text string) input {
+	return input{Input: catalog.Input{Field: field, Key: field.Name, Text: text}, form: v}
 }
 
-func (in input) id(part string) string { return part + "-" + strings.ReplaceAll(in.key, ".", "-") }
-
-func (in input) owns(p fault.Problem) bool {
-	return p.Field == in.Name && p.InValues == strings.HasPrefix(in.key, ValuePrefix)
-}
-
-// control is the field's own, unless its text has line breaks, which a one-line box would drop.
-func (in input) control() catalog.Control {
-	if in.Control == catalog.TextControl && strings.Contains(in.text, "\n") {
-		return catalog.ParagraphControl
-	}
-	return in.Control
-}
-
-// choices keeps a value that is no longer on offer, so that saving the form does not change it unseen.
-func (in input) choices() []catalog.Choice {
-	if slices.ContainsFunc(in.Choices, func(c catalog.Choice) bool { return c.Value == in.text }) {
-		return in.Choices
-	}
-	return append([]catalog.Choice{{Value: in.text, Label: in.text}}, in.Choices...)
-}
-
-func (v Form) inputs() []input {
-	var inputs []input
-	add := func(field catalog.Field, key, text string) {
-		in := input{Field: field, key: key, text: text}
-		if i := slices.IndexFunc(v.Shown, in.owns); i >= 0 {
-			in.problem = v.Shown[i].Message
-		}
-		inputs = append(inputs, in)
-	}
-	if v.isNew() {
-		add(v.Form.NameField, "name", v.Wish.Resource.Name)
-	}
-	for _, field := range v.Form.Fields {
-		text, typed := v.Typed[field.Name]
-		if !typed {
-			text = field.Text(v.Base)
-		}
-		add(field, ValuePrefix+field.Name, text)
-	}
+func (v *Form) reason() input {
 	reason := catalog.Field{
 		Name: "reason", Label: "Why do you need it?", Help: "The reviewer reads this first.", Control: catalog.ParagraphControl, Required: true,
 	}
 	if !v.isNew() {
 		reason.Label, reason.Required = "Why this change?", v.Wish.Amends == ""
 	}
-	add(reason, "reason", v.Wish.Reason)
+	return v.own(reason, v.Wish.Reason)
+}
+
+func (v *Form) nameInput() input { return v.own(v.Form.NameField, v.Wish.Resource.Name) }
+
+func (v *Form) values() (inputs []input) {
+	if v.inputs == nil {
+		v.inputs = v.Form.Inputs(v.Base, v.Typed)
+	}
+	for _, in := range v.inputs {
+		inputs = append(inputs, input{in, v, ValuePrefix})
+	}
 	return inputs
 }
 
+// controls lists every input on the page, at any depth.
+func (v *Form) controls() []input {
+	all := []input{v.reason()}
+	if v.isNew() {
+		all = append(all, v.nameInput())
+	}
+	for _, top := range v.values() {
+		top.Walk(func(in catalog.Input) { all = append(all, top.with(in)) })
+	}
+	return all
+}
+
+// focus is the name of the control to start at: after a move, the first one inside what it made.
+func (v *Form) focus() string {
+	if v.Focus == "" && v.isNew() && v.Wish.Resource.Name == "" {
+		return "name"
+	}
+	if v.focused == "" && v.Focus != "" {
+		for _, in := range v.controls() {
+			if in.Key == v.Focus && in.prefix != "" {
+				v.focused = in.start().name()
+			}
+		}
+	}
+	return v.focused
+}
+
+func (v *Form) isIdle(name string) bool { return slices.Contains(v.Idle, name) }
+
+// Layout digests what the fields look like, which may differ between environments and teams.
+func (v *Form) Layout() string {
+	digest := sha256.New()
+	for _, in := range v.controls() {
+		_, _ = fmt.Fprintln(digest, in.Key, in.Control, in.Help, in.Choices) // A hash takes any bytes.
+	}
+	return hex.EncodeToString(digest.Sum(nil)[:8])
+}
+
+// refetch makes a control fetch the fields again. The form's calls go one at a time, so that none answers for fields that are gone.
+func (v *Form) refetch() templ.OrderedAttributes {
+	return templ.OrderedAttributes{
+		{Key: "hx-post", Value: v.URL}, {Key: "hx-select", Value: "#fields"}, {Key: "hx-target", Value: "#fields"}, {Key: "hx-swap", Value: "outerHTML"},
+		{Key: "hx-select-oob", Value: "#preview:innerHTML"}, {Key: "hx-sync", Value: "closest form:queue all"},
+	}
+}
+
 // general lists the problems that belong to no control on the page.
-func (v Form) general() []string {
-	var messages []string
-	inputs := v.inputs()
+func (v *Form) general() (messages []string) {
+	controls := v.controls()
 	for _, p := range v.Shown {
-		if !slices.ContainsFunc(inputs, func(in input) bool { return in.owns(p) }) {
-			messages = append(messages, strings.TrimPrefix(p.Field+": "+p.Message, ": "))
+		if !slices.ContainsFunc(controls, func(in input) bool { return in.owns(p) }) {
+			messages = append(messages, strings.TrimPrefix(p.Field+p.Part+": "+p.Message, ": "))
 		}
 	}
 	return messages
 }
 
-func (v Form) filePath() string {
-	if id := v.Draft.Resource; !request.ValidName(id.Name) {
-		return strings.Join([]string{"environments", id.Environment, id.Team, id.Kind, "….tfvars"}, "/")
+func (v *Form) filePath() string {
+	slot, id := v.Draft.Slot, v.Draft.Resource
+	if !request.ValidName(id.Name) {
+		if slot.Key = "…"; !slot.Shared() {
+			slot.File = strings.Join([]string{"environments", id.Environment, id.Team, id.Kind, "….tfvars"}, "/")
+		}
 	}
-	return v.Draft.Slot.File
+	return slot.String()
 }
 
 func rulesText(rules request.Rules) string {

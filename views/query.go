@@ -68,11 +68,15 @@ func (h here) tab(label, count, name, value string) ui.Tab {
 }
 
 func (h here) pager(label string, p portal.Paging) templ.Component {
+	return h.pagerBy("page", label, p)
+}
+
+func (h here) pagerBy(name, label string, p portal.Paging) templ.Component {
 	link := func(label string, page int) ui.Link {
 		if page < 1 || page > p.Pages() {
 			return ui.Link{}
 		}
-		return ui.Link{Label: label, URL: h.with("page", strconv.Itoa(page))}
+		return ui.Link{Label: label, URL: h.with(name, strconv.Itoa(page))}
 	}
 	position := fmt.Sprintf("%s–%s of %s", number(p.Skipped()+1), number(min(p.Page*portal.PageSize, p.Total)), number(p.Total))
 	return ui.Pager(label, link("Previous", p.Page-1), position, link("Next", p.Page+1))

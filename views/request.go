@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/a-h/templ"
+
 	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
@@ -98,6 +100,32 @@ func (v Request) planView() here {
 	return here{path: RequestPath(v.ID), query: url.Values{"verb": {string(v.Reading.Verb)}, "q": {v.Reading.Words}}, fragment: "plan"}
 }
 
+func (v Request) alsoPager() templ.Component {
+	return here{path: RequestPath(v.ID), fragment: "also"}.pagerBy("also", "Pages of what also happens", v.AlsoShown.Paging)
+}
+
+// blamed is the label of the field that an error is about, or "".
+func (v Request) blamed(d plan.Diagnostic) string {
+	for _, row := range v.Rows {
+		if row.Field == d.Field {
+			return row.Label
+		}
+	}
+	return ""
+}
+
+// defaults parts the rows that say something from those of a long form that were left alone.
+func defaults(rows []portal.ValueRow) (set, unset []portal.ValueRow) {
+	for _, row := range rows {
+		if row.Default && !row.Blamed {
+			unset = append(unset, row)
+		} else {
+			set = append(set, row)
+		}
+	}
+	return set, unset
+}
+
 func (v Request) verbTabs() []ui.Tab {
 	tabs := []ui.Tab{v.planView().tab("All", number(len(v.Changes)), "verb", "")}
 	for _, verb := range plan.Verbs {
@@ -114,11 +142,11 @@ func (v Request) actionPath(verb string) string { return RequestPath(v.ID) + "/"
 // which seal it shows, so that a different plan is never swapped in under the reviewer's cursor.
 func (v Request) livePath() string {
 	seal := ""
-	if v.Can.Approve || v.Can.Apply {
+	if v.Can.Consent() {
 		seal = v.Current.Plan.Seal.String()
 	}
 	live := here{path: v.actionPath("live"), query: v.planView().query}
-	return live.with("version", strconv.FormatInt(v.Version, 10), "seal", seal, "page", strconv.Itoa(v.Shown.Page))
+	return live.with("version", strconv.FormatInt(v.Version, 10), "seal", seal, "page", strconv.Itoa(v.Shown.Page), "also", strconv.Itoa(v.AlsoShown.Page))
 }
 
 func (v Request) liveTrigger() string {
@@ -131,7 +159,7 @@ func (v Request) liveTrigger() string {
 func runPath(run store.Run) string { return RequestPath(run.Request) + "/runs/" + string(run.ID) }
 
 func logPath(log portal.Log) string {
-	return fmt.Sprintf("%s/log?from=%d", runPath(log.Run), log.First+len(log.Lines))
+	return fmt.Sprintf("%s/log?from=%d", runPath(log.Run), log.Next)
 }
 
 // splitUnknown sets apart the attributes that are new and have no value yet, which are many and say little.

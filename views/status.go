@@ -38,6 +38,8 @@ func phaseStatus(r request.Request) status {
 		return status{ui.Plain, "Reverted"}
 	case r.HeldFor(request.HoldChangesRequested):
 		return status{ui.Wait, "Changes requested"}
+	case r.AwaitsAcceptance():
+		return status{ui.Wait, "Held for a reviewer"}
 	case r.CanOrderApply() == nil:
 		return status{ui.Wait, "Ready to apply"}
 	}
@@ -127,7 +129,7 @@ func lineTone(line string) ui.Tone {
 
 func eventLook(kind request.EventKind) look {
 	switch kind {
-	case request.EventApproved, request.EventOrdered, request.EventApplied, request.EventDone:
+	case request.EventAccepted, request.EventApproved, request.EventOrdered, request.EventApplied, request.EventDone:
 		return look{ui.Good, "check"}
 	case request.EventFailed, request.EventHeld, request.EventInterrupted:
 		return look{ui.Bad, "alert"}
@@ -145,6 +147,14 @@ func eventLook(kind request.EventKind) look {
 		return look{ui.Plain, "comment"}
 	}
 	return look{ui.Plain, "pencil"}
+}
+
+// appliedOrGiven says what a resource's time stands for.
+func appliedOrGiven(r request.Resource) string {
+	if r.Inputs == "" {
+		return "given to it"
+	}
+	return "applied"
 }
 
 func syncStatus(sync portal.Sync) status {

@@ -65,6 +65,11 @@ func (a Actor) SeesWholeRepo() bool {
 	return a.Oversees() || slices.ContainsFunc(a.Reviews, func(area catalog.Area) bool { return area.Environments == nil && area.Kinds == nil })
 }
 
+// SeesWholeRoot reports whether the actor may read what a plan for the resource says of other resources.
+func (a Actor) SeesWholeRoot(id request.ResourceID) bool {
+	return a.Oversees() || slices.ContainsFunc(a.Reviews, func(area catalog.Area) bool { return area.Holds(id) })
+}
+
 // Can reports whether the actor has that right over the resource.
 func (a Actor) Can(right Right, id request.ResourceID) bool {
 	member := a.InTeam(id.Team)
@@ -113,7 +118,7 @@ func (a Actor) CheckOversight() error {
 	return nil
 }
 
-// CheckAdmin says why the actor may not take other people's access away or work the notification targets, or nil.
+// CheckAdmin says why the actor may not take other people's access away, give entries to teams or work the notification targets, or nil.
 func (a Actor) CheckAdmin() error {
 	if !a.Admin {
 		return fault.Forbidden("Only an admin can do that.")

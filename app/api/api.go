@@ -48,6 +48,7 @@ func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger) (*echo.Echo, view
 	s.auditRoutes()
 	s.detailRoute()
 	s.catalogRoute()
+	s.unclaimedRoutes()
 	return e, reference(s.api.OpenAPI())
 }
 

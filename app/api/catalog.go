@@ -11,12 +11,13 @@ import (
 
 // Offering is one kind that the caller may ask for, for one team in one environment.
 type Offering struct {
-	Environment string  `json:"environment"`
-	Team        string  `json:"team"`
-	Kind        string  `json:"kind"`
-	Title       string  `json:"title"`
-	Description string  `json:"description"`
-	Fields      []Field `json:"fields"`
+	Environment string   `json:"environment"`
+	Team        string   `json:"team"`
+	Kind        string   `json:"kind"`
+	Title       string   `json:"title"`
+	Description string   `json:"description"`
+	Fields      []Field  `json:"fields"`
+	Presets     []string `json:"presets,omitempty"`
 }
 
 // Field is one question of a form.
@@ -45,6 +46,9 @@ func (s *server) catalogRoute() {
 						field.Choices = append(field.Choices, choice.Value)
 					}
 					offering.Fields = append(offering.Fields, field)
+				}
+				for _, preset := range form.Presets() {
+					offering.Presets = append(offering.Presets, preset.Name)
 				}
 				out.Body = append(out.Body, offering)
 			}

@@ -41,6 +41,7 @@ type decisionInput[Body any] struct {
 }
 
 func (s *server) decisionRoutes() {
+	s.withConsent("accept", "Accept what the plan of a shared root does besides what was asked for", s.portal.Accept)
 	s.withConsent("approve", "Approve a plan", s.portal.Approve)
 	s.withConsent("apply", "Apply an approved plan, where the environment asks for that", s.portal.Apply)
 	s.withReason("reject", "Reject a request", s.portal.Reject)

@@ -18,8 +18,10 @@ type Detail struct {
 	Values       []Value           `json:"values"`
 	Consequences []string          `json:"consequences" doc:"What the values lead to, in the module's words. Empty once the request is closed."`
 	Changes      []plan.Change     `json:"changes" doc:"The plan, the most alarming first. Sensitive values are hidden."`
+	Also         []plan.Change     `json:"also" doc:"What else the plan of a shared root does. Only reviewers, admins and auditors get it."`
 	Diagnostics  []plan.Diagnostic `json:"diagnostics" doc:"Why a plan or an apply failed."`
 	Events       []Event           `json:"events" doc:"The timeline and the comments, oldest first."`
+	CanAccept    bool              `json:"can_accept"`
 	CanApprove   bool              `json:"can_approve"`
 	CanApply     bool              `json:"can_apply"`
 }
@@ -55,8 +57,8 @@ func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (
 		return nil, err
 	}
 	out := Detail{
-		Request: s.present(d.Request), Values: []Value{}, Consequences: []string{}, CanApprove: d.Can.Approve, CanApply: d.Can.Apply,
-		Changes: append([]plan.Change{}, d.Changes...), Diagnostics: append([]plan.Diagnostic{}, d.Diagnostics...),
+		Request: s.present(d.Request), Values: []Value{}, Consequences: []string{}, CanAccept: d.Can.Accept, CanApprove: d.Can.Approve, CanApply: d.Can.Apply,
+		Changes: append([]plan.Change{}, d.Changes...), Also: append([]plan.Change{}, d.Also...), Diagnostics: append([]plan.Diagnostic{}, d.Diagnostics...),
 	}
 	for _, row := range d.Rows {
 		value := Value{Field: row.Field, Label: row.Label, Value: row.After}

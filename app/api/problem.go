@@ -25,7 +25,7 @@ func (s *server) problem(ctx context.Context, method string, err error) *huma.Er
 	for _, p := range f.Problems {
 		location := strings.TrimSuffix(in+p.Field, ".")
 		if p.InValues {
-			location = "body.values." + p.Field
+			location = "body.values." + p.Field + p.Part
 		}
 		model.Errors = append(model.Errors, &huma.ErrorDetail{Location: location, Message: p.Message})
 	}

@@ -38,7 +38,8 @@ type Request struct {
 	WaitingSince time.Time     `json:"waiting_since" doc:"When that wait began, or the request closed."`
 	Progress     []Milestone   `json:"progress"`
 	Seal         string        `json:"seal" doc:"Send it back to approve or apply. Empty until there is a plan."`
-	Plan         *Plan         `json:"plan,omitempty"`
+	Plan         *Plan         `json:"plan,omitempty" doc:"Counts what was asked for."`
+	AlsoHappens  *Also         `json:"also_happens,omitempty" doc:"Only where the plan of a shared root does more than that."`
 	ApprovedBy   []string      `json:"approved_by" doc:"Who has approved this seal."`
 	MergeRequest *MergeRequest `json:"merge_request,omitempty" doc:"The newest one, if there is any."`
 }
@@ -56,6 +57,13 @@ type Plan struct {
 	Destroy int `json:"destroy"`
 }
 
+// Also counts what a plan does besides what was asked for.
+type Also struct {
+	Plan
+	Objects    int    `json:"objects"`
+	AcceptedBy string `json:"accepted_by,omitempty" doc:"The request is held until a reviewer accepts it."`
+}
+
 // MergeRequest points to the forge.
 type MergeRequest struct {
 	Number int    `json:"number"`
@@ -64,17 +72,18 @@ type MergeRequest struct {
 
 // Submission asks for a change.
 type Submission struct {
-	Action      string                     `json:"action" doc:"create, update or sync."`
+	Action      string                     `json:"action" doc:"create, update, sync or delete."`
 	Environment string                     `json:"environment"`
 	Team        string                     `json:"team"`
 	Kind        string                     `json:"kind"`
 	Name        string                     `json:"name"`
 	Values      map[string]json.RawMessage `json:"values,omitempty" doc:"By field. An update changes only the fields that it sends."`
 	Typed       map[string]string          `json:"typed,omitempty" doc:"Instead of values: each field's text, read as the form reads it."`
+	Preset      string                     `json:"preset,omitempty" doc:"One of the kind's presets, which values or typed then go over."`
 	Reason      string                     `json:"reason"`
 	Ticket      string                     `json:"ticket,omitempty"`
 	ExpiresAt   string                     `json:"expires_at,omitempty" doc:"Refused: this version has no leases."`
-	Confirm     string                     `json:"confirm,omitempty" doc:"Needed by no action of this version."`
+	Confirm     string                     `json:"confirm,omitempty" doc:"The resource's name, to delete it."`
 }
 
 type submitInput struct {
@@ -127,10 +136,13 @@ func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*
 			return nil, fault.InvalidField("typed", "Send either values or typed, not both.")
 		}
 	}
+	if b.Preset != "" {
+		answers = catalog.Preset{Name: b.Preset, Answers: answers}
+	}
 	r, err := s.portal.Submit(ctx, a, portal.Wish{
 		Action:   request.Action(request.CleanName(b.Action)),
 		Resource: request.ResourceID{Environment: b.Environment, Team: b.Team, Kind: b.Kind, Name: b.Name},
-		Answers:  answers, Reason: b.Reason, Ticket: b.Ticket, Key: in.Key,
+		Answers:  answers, Reason: b.Reason, Ticket: b.Ticket, Confirm: b.Confirm, Key: in.Key,
 	})
 	if err != nil {
 		return nil, err
@@ -175,6 +187,12 @@ func (s *server) present(r request.Request) Request {
 	}
 	if p := r.Current.Plan; p != nil {
 		out.Seal, out.Plan = p.Seal.String(), new(Plan(p.Summary))
+		if p.Also != nil {
+			out.AlsoHappens = &Also{Plan: Plan(p.Also.Summary), Objects: p.Also.Objects}
+		}
+		if accepted := r.Current.Accepted; p.Also != nil && accepted != nil && accepted.Seal == p.Seal {
+			out.AlsoHappens.AcceptedBy = accepted.By.Name
+		}
 	}
 	for _, approval := range r.Current.Approvals {
 		out.ApprovedBy = append(out.ApprovedBy, approval.By.Name)

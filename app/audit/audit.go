@@ -19,6 +19,8 @@ const (
 	Propose Action = "request.propose"
 	Plan    Action = "request.plan"
 	Approve Action = "request.approve"
+	// Accept is a reviewer's consent to what a plan does besides what was asked for.
+	Accept Action = "request.accept"
 	// Order is the press on Apply.
 	Order          Action = "request.order_apply"
 	Reject         Action = "request.reject"
@@ -48,6 +50,8 @@ const (
 	Export       Action = "audit.export"
 	TestTarget   Action = "target.test"
 	Resend       Action = "target.resend"
+	Claim        Action = "entry.claim"
+	Release      Action = "entry.release"
 	MakeLink     Action = "host.sign_in_link"
 	ExportState  Action = "host.state_export"
 	UnlockState  Action = "host.state_unlock"
@@ -55,8 +59,8 @@ const (
 
 // Actions lists every action.
 var Actions = []Action{
-	Submit, Amend, Propose, Plan, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert, Hold, Outdate, Merge, MergeSeen, Apply, Publish,
-	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, MakeLink, ExportState, UnlockState,
+	Submit, Amend, Propose, Plan, Accept, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert, Hold, Outdate, Merge, MergeSeen, Apply, Publish,
+	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, Claim, Release, MakeLink, ExportState, UnlockState,
 }
 
 // Result is how an action ended. The values are a stored format.
@@ -140,7 +144,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventOutdated: {Outdate, OK}, request.EventMerged: {Merge, OK}, request.EventDone: {Publish, OK},
 	request.EventApplying: {Apply, Started}, request.EventApplied: {Apply, OK}, request.EventFailed: {Apply, Failed},
 	request.EventNeverBegan: {Apply, Failed}, request.EventInterrupted: {Apply, Unknown}, request.EventMergeSeen: {MergeSeen, OK},
-	request.EventCommented: {Comment, OK}, request.EventChangesRequested: {RequestChanges, OK},
+	request.EventAccepted: {Accept, OK}, request.EventCommented: {Comment, OK}, request.EventChangesRequested: {RequestChanges, OK},
 }
 
 // OfEvent describes an event that has just happened to r.

@@ -1,47 +1,80 @@
 package catalog
 
 import (
+	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
 // MaxAnswer is the most bytes that one field's answer may have.
 const MaxAnswer = 64 << 10
 
+var errTooLong = fmt.Errorf("this is too long: a field takes %d KiB at most", MaxAnswer>>10)
+
 // Answers are what a requester gave, by field. Fields that they do not name keep their value.
 type Answers interface {
 	// Names lists the fields that were answered.
 	Names() []string
-	// read returns one answer, or cty.NilVal to leave the variable out.
-	read(f Field, base tfvars.Values) (cty.Value, error)
+	read(form *Form, f Field, base tfvars.Values) answer
 }
 
-// Typed are answers from a browser form.
-type Typed map[string]string
+// answer is one field's new value, or cty.NilVal to leave the variable out. It counts only if there are no problems.
+type answer struct {
+	value    cty.Value
+	problems []fault.Problem
+}
+
+// problemAt is a complaint about the control of that name.
+func problemAt(key string, err error) fault.Problem {
+	message := err.Error()
+	problem := fault.Problem{Field: fieldOf(key), InValues: true, Message: strings.ToUpper(message[:1]) + message[1:] + "."}
+	problem.Part = strings.TrimPrefix(key, problem.Field)
+	return problem
+}
 
 // JSON are answers from the API. Its strings are taken as they are, spaces included.
 type JSON map[string]json.RawMessage
 
-var errTooLong = fmt.Errorf("this is too long: a field takes %d KiB at most", MaxAnswer>>10)
-
-// Names implements Answers.
-func (t Typed) Names() []string { return slices.Sorted(maps.Keys(t)) }
+// UnmarshalJSON refuses a field that is given twice, of which the last would win in silence.
+func (j *JSON) UnmarshalJSON(src []byte) error {
+	if err := json.Unmarshal(src, (*map[string]json.RawMessage)(j)); err != nil || *j == nil {
+		return err
+	}
+	decoder, seen := json.NewDecoder(bytes.NewReader(src)), map[json.Token]bool{}
+	for _, err := decoder.Token(); err == nil && decoder.More(); err = decoder.Decode(new(json.RawMessage)) {
+		name, _ := decoder.Token() // src is valid.
+		if seen[name] {
+			return fmt.Errorf("%.80q is given twice", name)
+		}
+		seen[name] = true
+	}
+	return nil
+}
 
 // Names implements Answers.
 func (j JSON) Names() []string { return slices.Sorted(maps.Keys(j)) }
 
-func (j JSON) read(f Field, _ tfvars.Values) (cty.Value, error) {
-	raw := j[f.Name]
+func (j JSON) read(_ *Form, f Field, _ tfvars.Values) answer {
+	value, err := readJSON(j[f.Name])
+	if err == nil {
+		value, err = f.conform(value)
+	}
+	if err != nil {
+		return answer{problems: []fault.Problem{problemAt(f.Name, err)}}
+	}
+	return answer{value: value}
+}
+
+func readJSON(raw []byte) (cty.Value, error) {
 	if len(raw) > MaxAnswer {
 		return cty.NilVal, errTooLong
 	}
@@ -56,46 +89,15 @@ func (j JSON) read(f Field, _ tfvars.Values) (cty.Value, error) {
 	return value, nil
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-func cleanTyping(text string) string { return strings.TrimSpace(lineEnds.Replace(text)) }
-
-func (t Typed) read(f Field, base tfvars.Values) (cty.Value, error) {
-	text := cleanTyping(t[f.Name])
-	switch {
-	case len(text) > MaxAnswer:
-		return cty.NilVal, errTooLong
-	case !utf8.ValidString(text):
-		return cty.NilVal, errors.New("this is not valid UTF-8 text")
-	case base != nil && text == cleanTyping(f.Text(base)):
-		// An untouched control must not change the file, even where it cannot show the value exactly.
-		return base[f.Name], nil
-	case text == "":
-		return f.blank(), nil
-	case f.Control == LiteralControl:
-		return parseLiteral(text)
-	case f.Control == LinesControl:
-		var lines []cty.Value
-		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); line != "" {
-				lines = append(lines, cty.StringVal(line))
-			}
-		}
-		return cty.TupleVal(lines), nil
-	}
-	return cty.StringVal(text), nil
+// Preset are answers on top of one of form.hcl's presets.
+type Preset struct {
+	Name    string
+	Answers Answers
 }
 
-// blank is what an empty control means. Clearing a text or a list that has a default asks for an
-// empty one; anything else is left out.
-func (f Field) blank() cty.Value {
-	switch {
-	case f.Text(nil) == "":
-		return cty.NilVal
-	case f.Control == TextControl || f.Control == ParagraphControl:
-		return cty.StringVal("")
-	case f.Control == LinesControl:
-		return cty.EmptyTupleVal
-	}
-	return cty.NilVal
+// Names implements Answers. The preset's own fields are not among them.
+func (p Preset) Names() []string { return p.Answers.Names() }
+
+func (p Preset) read(form *Form, f Field, base tfvars.Values) answer {
+	return p.Answers.read(form, f, base)
 }

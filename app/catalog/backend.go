@@ -62,7 +62,7 @@ func isTrue(attr *hcl.Attribute) bool {
 	if attr == nil {
 		return false
 	}
-	value, ok := known(evaluate(attr.Expr, nil), cty.Bool)
+	value, ok := known(new(scope).evaluate(attr.Expr), cty.Bool)
 	return ok && value.True()
 }
 

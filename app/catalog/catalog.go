@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -54,10 +55,9 @@ func Load(repo fs.FS) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.joinRoots()
 	for _, kind := range c.Kinds {
-		if kind.Broken == nil {
-			kind.Broken = kind.load(repo)
-		}
+		kind.Broken = cmp.Or(kind.load(repo), kind.vetLimits(c))
 	}
 	return c, nil
 }
@@ -81,6 +81,33 @@ func (c *Catalog) Environment(name string) *Environment {
 // Withholds reports whether sutler.hcl keeps that kind, in that environment, from that team.
 func (c *Catalog) Withholds(id request.ResourceID) bool {
 	kind, environment := c.Kind(id.Kind), c.Environment(id.Environment)
-	return kind != nil && (!kind.Teams.Allows(id.Team) || !kind.Environments.Allows(id.Environment)) ||
+	return kind != nil && (!kind.Teams.Allows(id.Team) || !kind.Environments.Allows(id.Environment) || kind.Shared != nil && kind.Shared[id.Environment] == nil) ||
 		environment != nil && !environment.Teams.Allows(id.Team)
+}
+
+// SharedMaps lists every kind's shared maps, in the order of sutler.hcl.
+func (c *Catalog) SharedMaps() (list []*Shared) {
+	for _, kind := range c.Kinds {
+		for _, environment := range c.Environments {
+			if shared := kind.Shared[environment.Name]; shared != nil {
+				list = append(list, shared)
+			}
+		}
+	}
+	return list
+}
+
+// Faults tells the platform team what is off offer, and why.
+func (c *Catalog) Faults() (faults []string) {
+	for _, kind := range c.Kinds {
+		if kind.Broken != nil {
+			faults = append(faults, "Kind "+kind.Name+" is not on offer: "+kind.Broken.Error())
+		}
+	}
+	for _, shared := range c.SharedMaps() {
+		if shared.Broken != nil {
+			faults = append(faults, "Kind "+shared.Kind+" is not on offer in "+shared.Environment+": "+shared.Broken.Error())
+		}
+	}
+	return faults
 }

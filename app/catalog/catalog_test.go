@@ -53,12 +53,17 @@ environment "dev" {
 }
 kind "bucket" { module = "./modules/s3-bucket/" }
 kind "legacy" {
-  shared "dev" { root = "environments/dev" }
+  shared "dev" {
+    root     = "environments/dev"
+    file     = "dev.tfvars"
+    variable = "buckets"
+    applier  = "external"
+  }
 }`))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(c.Notices) != 1 || c.Kind("legacy").Broken == nil || c.Kind("bucket").Broken != nil || !c.Environment("dev").Rules.ManualApply {
+	if len(c.Notices) != 1 || !strings.Contains(fmt.Sprint(c.Kind("legacy").Fault("dev")), "external") || c.Kind("bucket").Broken != nil || !c.Environment("dev").Rules.ManualApply {
 		t.Errorf("loaded as %+v", c)
 	}
 }

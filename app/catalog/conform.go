@@ -10,72 +10,59 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
 const maxDepth = 32
 
 // conform brings an answer to the field's type, as it will be written to the file.
 func (f Field) conform(v cty.Value) (cty.Value, error) {
-	if f.Control == ChoiceControl && !v.IsNull() && v.Type().IsPrimitiveType() && checkSize(v) == nil {
-		typed := strings.TrimSpace(plainText(v))
-		i := slices.IndexFunc(f.Choices, func(c Choice) bool { return c.Value == typed })
-		if i < 0 {
-			i = slices.IndexFunc(f.Choices, func(c Choice) bool { return strings.EqualFold(c.Value, typed) })
-		}
-		if i >= 0 {
-			v = cty.StringVal(f.Choices[i].Value)
-		}
-	}
-	if f.Control == NumberControl && f.Unit != "" && !v.IsNull() && v.Type() == cty.String {
-		typed, unit := strings.ToLower(strings.TrimSpace(v.AsString())), strings.ToLower(f.Unit)
-		v = cty.StringVal(strings.TrimSuffix(strings.TrimSuffix(typed, unit), strings.TrimSuffix(unit, "s")))
-	}
-	v, err := conform(v, f.variable.typ, maxDepth)
+	v, err := f.conformAt(v, "", maxDepth)
 	if err != nil {
 		return cty.NilVal, err
 	}
-	if _, err := convert.Convert(v, f.variable.typ); err != nil {
+	if _, err := f.variable.convert(v); err != nil {
 		return cty.NilVal, fmt.Errorf("this does not fit the field: %w", err)
 	}
 	return v, nil
 }
 
-// conform converts the leaves of v and refuses attributes that ty lacks, which the engine would
-// drop in silence. Unlike a conversion, it fills in no optional attribute.
-func conform(v cty.Value, ty cty.Type, depth int) (cty.Value, error) {
-	switch {
+// conformAt converts the leaves of v and refuses attributes that the type lacks, which the engine would
+// drop in silence. Unlike a conversion, it fills in no optional attribute. path leads from the field to v.
+func (f Field) conformAt(v cty.Value, path string, depth int) (cty.Value, error) {
+	fail := func(err error) (cty.Value, error) {
+		if path != "" {
+			err = fmt.Errorf("at %.200s: %w", strings.TrimPrefix(path, "."), err)
+		}
+		return cty.NilVal, err
+	}
+	switch ty := f.variable.typ; {
 	case depth < 0:
 		return cty.NilVal, fmt.Errorf("a value may nest %d levels deep at most", maxDepth)
 	case v.IsNull():
 		return cty.NullVal(cty.DynamicPseudoType), nil
 	case v.Type().IsPrimitiveType():
-		return conformPrimitive(v, ty)
+		v, err := f.conformPrimitive(v)
+		if err != nil {
+			return fail(err)
+		}
+		return v, nil
 	case ty.IsPrimitiveType():
-		return cty.NilVal, fmt.Errorf("give a single %s here", ty.FriendlyName())
+		return fail(fmt.Errorf("give a single %s here", ty.FriendlyName()))
 	}
 	var items []cty.Value
-	attrs := map[string]cty.Value{}
-	keyed := v.Type().IsObjectType() || v.Type().IsMapType()
+	attrs, keyed := map[string]cty.Value{}, isKeyed(v.Type())
 	for key, element := range v.Elements() {
-		elementType := cty.DynamicPseudoType
-		switch {
-		case ty.IsCollectionType():
-			elementType = ty.ElementType()
-		case ty.IsTupleType() && len(items) < ty.Length():
-			elementType = ty.TupleElementType(len(items))
-		case ty.IsObjectType() && keyed && !ty.HasAttribute(key.AsString()):
-			return cty.NilVal, fmt.Errorf("there is no attribute %q; check its spelling", key.AsString())
-		case ty.IsObjectType() && keyed:
-			elementType = ty.AttributeType(key.AsString())
-		}
-		element, err := conform(element, elementType, depth-1)
+		part, step, err := f.part(key, keyed)
 		if err != nil {
+			return fail(err)
+		}
+		if element, err = part.conformAt(element, path+step, depth-1); err != nil {
 			return cty.NilVal, err
 		}
-		if keyed {
+		if items = append(items, element); keyed {
 			attrs[key.AsString()] = element
-		} else {
-			items = append(items, element)
 		}
 	}
 	if keyed {
@@ -84,44 +71,126 @@ func conform(v cty.Value, ty cty.Type, depth int) (cty.Value, error) {
 	return cty.TupleVal(items), nil
 }
 
-var (
-	decimal     = regexp.MustCompile(`^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?$`)
-	commaNumber = regexp.MustCompile(`^[+-]?[0-9.]+(,[0-9.]+)+$`)
-)
-
-func conformPrimitive(v cty.Value, ty cty.Type) (cty.Value, error) {
-	if v.Type() == cty.String && (ty == cty.Number || ty == cty.Bool) {
-		text := strings.ToLower(strings.TrimSpace(v.AsString()))
-		if ty == cty.Bool {
-			text = cmp.Or(map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}[text], text)
+// part returns the field for what stands at key in the field's value, and the step that leads there.
+func (f Field) part(key cty.Value, keyed bool) (Field, string, error) {
+	ty, inner, step := f.variable.typ, cty.DynamicPseudoType, "["+tfvars.Literal(key)+"]"
+	switch {
+	case f.Element != nil:
+		return *f.Element, step, nil
+	case ty.IsCollectionType():
+		inner = ty.ElementType()
+	case ty.IsObjectType() && keyed:
+		name := key.AsString()
+		if !ty.HasAttribute(name) {
+			return f, "", fmt.Errorf("there is no attribute %.80q; check its spelling", name)
 		}
-		switch {
-		case ty == cty.Bool && text != "true" && text != "false":
-			return cty.NilVal, errors.New("give true or false")
-		case ty == cty.Number && commaNumber.MatchString(text):
-			return cty.NilVal, fmt.Errorf("the comma in %q could mark thousands or decimals. Write the number without it, with a point for decimals", text)
-		case ty == cty.Number && !decimal.MatchString(text):
-			return cty.NilVal, errors.New("give a number, in digits")
+		if i := slices.IndexFunc(f.Fields, func(part Field) bool { return part.Name == name }); i >= 0 {
+			return f.Fields[i], "." + name, nil
 		}
-		v = cty.StringVal(text)
+		inner, step = ty.AttributeType(name), "."+name
+	case ty.IsTupleType() && !keyed:
+		if i, _ := key.AsBigFloat().Int64(); int(i) < ty.Length() {
+			inner = ty.TupleElementType(int(i))
+		}
 	}
+	return Field{variable: &variable{typ: inner}}, step, nil
+}
+
+func (f Field) conformPrimitive(v cty.Value) (cty.Value, error) {
+	ty := f.variable.typ
 	if err := checkSize(v); err != nil || ty == cty.DynamicPseudoType {
 		return v, err
 	}
+	v, err := f.choose(v), error(nil)
+	switch {
+	case v.Type() == cty.String && ty == cty.Number:
+		v, err = f.readNumber(v.AsString())
+	case v.Type() == cty.String && ty == cty.Bool:
+		v, err = readBool(v.AsString())
+	}
+	if err != nil {
+		return cty.NilVal, err
+	}
 	converted, err := convert.Convert(v, ty)
 	if err != nil {
-		return cty.NilVal, fmt.Errorf("give a %s here", ty.FriendlyName())
+		return cty.NilVal, fmt.Errorf("give a %s here", ty.FriendlyNameForConstraint())
 	}
 	return converted, checkSize(converted)
 }
 
-// checkSize refuses numbers such as 1e999999999, which take minutes and gigabytes to write out.
+// choose forgives the spaces and capitals of a choice, unless capitals tell two choices apart.
+func (f Field) choose(v cty.Value) cty.Value {
+	typed := strings.TrimSpace(plainText(v))
+	var alike []string
+	for _, choice := range f.Choices {
+		if choice.Value == typed || choice.Value == plainText(v) {
+			return cty.StringVal(choice.Value)
+		}
+		if strings.EqualFold(choice.Value, typed) {
+			alike = append(alike, choice.Value)
+		}
+	}
+	if len(alike) == 1 {
+		return cty.StringVal(alike[0])
+	}
+	return v
+}
+
+func readBool(text string) (cty.Value, error) {
+	text = strings.ToLower(strings.TrimSpace(text))
+	text = cmp.Or(map[string]string{"yes": "true", "on": "true", "1": "true", "no": "false", "off": "false", "0": "false"}[text], text)
+	if text != "true" && text != "false" {
+		return cty.NilVal, errors.New("give true or false")
+	}
+	return cty.StringVal(text), nil
+}
+
+var (
+	decimal       = regexp.MustCompile(`^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?$`)
+	commaNumber   = regexp.MustCompile(`^[+-]?[0-9.]+(,[0-9.]+)+$`)
+	groupedNumber = regexp.MustCompile(`^[+-]?[0-9]{1,3}([\pZ_'][0-9]{3})+(\.[0-9]+)?$`)
+	groupMark     = regexp.MustCompile(`[\pZ_']`)
+	withUnit      = regexp.MustCompile(`^(.*[0-9.])\pZ*([^0-9]+)$`)
+)
+
+func (f Field) readNumber(text string) (cty.Value, error) {
+	text = strings.TrimSpace(text)
+	if match := withUnit.FindStringSubmatch(text); match != nil && f.Unit != "" && match[2] != "." {
+		// A day is days, and GiB is Gi.
+		stem := func(unit string) string {
+			return strings.TrimSuffix(strings.Replace(strings.ToLower(unit), "ib", "i", 1), "s")
+		}
+		if stem(match[2]) != stem(f.Unit) {
+			return cty.NilVal, fmt.Errorf("give a number of %s: this field does not count in %.20s", f.Unit, match[2])
+		}
+		text = match[1]
+	}
+	switch {
+	case groupedNumber.MatchString(text):
+		text = groupMark.ReplaceAllString(text, "")
+	case commaNumber.MatchString(text):
+		return cty.NilVal, fmt.Errorf("the comma in %.40q could mark thousands or decimals. Write the number without it, with a point for decimals", text)
+	case !decimal.MatchString(text):
+		return cty.NilVal, errors.New("give a number, in digits")
+	}
+	if len(text) > maxDigits {
+		return cty.NilVal, errDigits
+	}
+	return cty.StringVal(text), nil
+}
+
+// maxDigits is well within the 154 that the engine keeps.
+const maxDigits = 120
+
+var errDigits = fmt.Errorf("this number has too many digits: %d at most", maxDigits)
+
+// checkSize refuses a number that would be rounded, or that, like 1e999999999, takes minutes and gigabytes to write out.
 func checkSize(v cty.Value) error {
 	if v.IsNull() || v.Type() != cty.Number {
 		return nil
 	}
-	if n := v.AsBigFloat(); n.IsInf() || n.MantExp(nil) > 400 || n.MantExp(nil) < -400 {
-		return errors.New("this number has too many digits")
+	if n := v.AsBigFloat(); n.IsInf() || n.MantExp(nil) > 400 || n.MantExp(nil) < -400 || strings.IndexByte(n.Text('e', -1), 'e') > maxDigits+2 {
+		return errDigits
 	}
 	return nil
 }

@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"strings"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
@@ -27,30 +25,16 @@ func (f *Form) Consequences(values tfvars.Values) []Consequence {
 }
 
 // consequences leaves out what depends on a field that is faulty or secret.
-func (f *Form) consequences(scope *hcl.EvalContext) (list []Consequence) {
+func (f *Form) consequences(s *scope) (list []Consequence) {
 	for _, block := range f.Kind.form.Consequences {
 		if block.When != nil {
-			if holds, ok := known(evaluate(block.When.Expr, scope), cty.Bool); !ok || holds.False() {
+			if holds, ok := known(s.evaluate(block.When.Expr), cty.Bool); !ok || holds.False() {
 				continue
 			}
 		}
-		if text, ok := known(evaluate(block.Text.Expr, scope), cty.String); ok {
-			list = append(list, Consequence{Text: strings.TrimSpace(text.AsString()), Warning: block.Warning})
+		if text := s.says(block.Text.Expr); text != "" {
+			list = append(list, Consequence{Text: text, Warning: block.Warning})
 		}
 	}
 	return list
-}
-
-// computes reports whether everything that expr names exists.
-func (m *module) computes(expr hcl.Expression) bool {
-	for _, traversal := range expr.Variables() {
-		var step hcl.TraverseAttr
-		if len(traversal) > 1 {
-			step, _ = traversal[1].(hcl.TraverseAttr) // Anything else leaves no name.
-		}
-		if root := traversal.RootName(); (root != "var" || m.variable(step.Name) == nil) && (root != "local" || m.locals[step.Name] == nil) {
-			return false
-		}
-	}
-	return evaluable(expr)
 }

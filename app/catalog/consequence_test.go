@@ -40,7 +40,7 @@ consequence { text = "It lasts ${local.hot_limit} days." }`)
 }
 
 func TestAConsequenceThatCouldNeverBeShownBreaksItsKind(t *testing.T) {
-	for _, text := range []string{"var.lable", "local.month", "data.thing.id", `timeadd(var.label, "1h")`, "value"} {
+	for _, text := range []string{"var.lable", "local.month", "data.thing.id", `sha1(var.label)`, "value"} {
 		c, err := catalog.Load(repo(t, "modules/other/form.hcl", "consequence { text = "+text+" }"))
 		if err != nil || !strings.Contains(fmt.Sprint(c.Kind("other").Broken), "modules/other/form.hcl:1") {
 			t.Errorf("%s gives %v, %v", text, err, c.Kind("other").Broken)

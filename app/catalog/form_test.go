@@ -63,7 +63,7 @@ variable "undecidable" {
   type    = string
   default = "x"
   validation {
-    condition     = can(timeadd(var.undecidable, "1h")) && can(data.thing.this.id)
+    condition     = can(sha1(var.undecidable)) && can(data.thing.this.id)
     error_message = "Only the plan can tell."
   }
 }
@@ -84,7 +84,7 @@ func formOf(t *testing.T, fsys fstest.MapFS, resource string) *catalog.Form {
 		t.Fatal(err)
 	}
 	id, _ := request.ParseResourceID(resource)
-	form, err := c.Kind(id.Kind).Form(fsys, id)
+	form, err := c.Kind(id.Kind).Form(fsys, id, id.Name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,8 +97,8 @@ func TestFormsAskOnlyWhatIsTheRequestersToSay(t *testing.T) {
 		"dev/alpha/bucket/a": "description:text lifecycle_days:number versioning:switch",
 		"dev/alpha/quota/a":  "cpu:text memory:text gpus:number",
 		"dev/alpha/dns/a":    "type:choice records:lines ttl:number",
-		"dev/alpha/other/a":  "big:number label:text flag:choice ports:lines rule:literal undecidable:text",
-		"prod/alpha/other/a": "big:number flag:choice ports:lines rule:literal undecidable:text",
+		"dev/alpha/other/a":  "big:number label:text flag:choice ports:lines rule:rows undecidable:text",
+		"prod/alpha/other/a": "big:number flag:choice ports:lines rule:rows undecidable:text",
 	} {
 		var got []string
 		for _, field := range formOf(t, fsys, resource).Fields {

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/sutler-portal/sutler/app/request"
@@ -27,104 +26,86 @@ type Kind struct {
 	Teams, Environments Only
 	// CredentialsHint says where a team gets its own credentials for it, in the platform team's words. It may be "".
 	CredentialsHint string
-	// Dir is the module's directory in the repo.
+	// Dir is the module's directory in the repo. It is "" for a kind whose resources are entries of shared maps.
 	Dir string
-	// Usage is nil when the module has no USAGE.md.tmpl.
+	// Shared holds those maps, by environment.
+	Shared map[string]*Shared
+	// Usage is nil when the kind has no usage notes.
 	Usage *usage.Template
-	// Broken says why the kind cannot be used. It is meant for the platform team.
+	// Broken says why the kind cannot be used anywhere. It is meant for the platform team.
 	Broken error
 
 	module *module
 	form   formFile
+	// formPath and usagePath are where sutler.hcl says that those files are, or "".
+	formPath, usagePath string
 }
 
-// formFile is a module's form.hcl.
-type formFile struct {
-	Title       string `hcl:"title,optional"`
-	Description string `hcl:"description,optional"`
-	Icon        string `hcl:"icon,optional"`
-	// Platform lists variables that are never asked for, whether or not the platform team sets them.
-	Platform      []string           `hcl:"platform,optional"`
-	HiddenOutputs []string           `hcl:"hidden_outputs,optional"`
-	Unique        []uniqueBlock      `hcl:"unique,block"`
-	Fields        []fieldBlock       `hcl:"field,block"`
-	Consequences  []consequenceBlock `hcl:"consequence,block"`
-}
-
-type uniqueBlock struct {
-	Scope string         `hcl:"scope,label"`
-	Name  *hcl.Attribute `hcl:"name"`
-}
-
-type fieldBlock struct {
-	Name        string         `hcl:"name,label"`
-	Label       string         `hcl:"label,optional"`
-	Help        string         `hcl:"help,optional"`
-	Unit        string         `hcl:"unit,optional"`
-	Placeholder string         `hcl:"placeholder,optional"`
-	Multiline   bool           `hcl:"multiline,optional"`
-	Choices     []Choice       `hcl:"choice,block"`
-	Tidy        *hcl.Attribute `hcl:"tidy,optional"`
+// Fault says why the kind cannot be used in an environment, or is nil. It is meant for the platform team.
+func (k *Kind) Fault(environment string) error {
+	switch shared := k.Shared[environment]; {
+	case k.Broken != nil || k.Shared == nil:
+		return k.Broken
+	case shared == nil:
+		return fmt.Errorf("kind %q has no shared block for %q", k.Name, environment)
+	default:
+		return shared.Broken
+	}
 }
 
 func (k *Kind) load(repo fs.FS) (err error) {
-	if k.module, err = loadModule(repo, k.Dir); err != nil {
+	form, src, err := k.read(repo, k.formPath, "form.hcl")
+	if err == nil {
+		err = decodeFile(form, src, &k.form)
+	}
+	if err != nil {
 		return err
 	}
-	if err := k.loadForm(repo); err != nil {
-		return err
+	k.Title, k.Description, k.Icon = cmp.Or(k.form.Title, k.Title), k.form.Description, k.form.Icon
+	for _, shared := range k.Shared {
+		if shared.Broken == nil {
+			shared.Broken = shared.load(repo)
+		}
+		if shared.Broken == nil {
+			shared.Broken = k.form.vet(form, shared.entry)
+		}
 	}
-	file := path.Join(k.Dir, "USAGE.md.tmpl")
-	src, err := readOptional(repo, file)
+	if k.Shared == nil {
+		if k.module, err = loadModule(repo, k.Dir); err != nil {
+			return err
+		}
+		if err := k.form.vet(form, k.module); err != nil {
+			return err
+		}
+	}
+	notes, src, err := k.read(repo, k.usagePath, "USAGE.md.tmpl")
 	if err == nil && src != nil {
-		k.Usage, err = usage.Parse(file, string(src))
+		k.Usage, err = usage.Parse(notes, string(src))
 	}
 	return err
 }
 
-func (k *Kind) loadForm(repo fs.FS) error {
-	file := path.Join(k.Dir, "form.hcl")
-	src, err := readOptional(repo, file)
-	if err != nil {
-		return err
+// read returns the file that sutler.hcl names, or else the one of the usual name beside the module, if there is one.
+func (k *Kind) read(repo fs.FS, named, usual string) (name string, src []byte, err error) {
+	switch {
+	case named != "":
+		src, err = fs.ReadFile(repo, named)
+		return named, src, err
+	case k.Dir == "":
+		return usual, nil, nil
 	}
-	if err := decodeFile(file, src, &k.form); err != nil {
-		return err
-	}
-	k.Title, k.Description, k.Icon = cmp.Or(k.form.Title, k.Title), k.form.Description, k.form.Icon
+	name = path.Join(k.Dir, usual)
+	src, err = readOptional(repo, name)
+	return name, src, err
+}
 
-	// A misspelt name here would put a platform variable on the form, or publish a hidden output.
-	names := slices.Clone(k.form.Platform)
-	for _, field := range k.form.Fields {
-		names = append(names, field.Name)
-		if field.Tidy != nil && !evaluable(field.Tidy.Expr) {
-			return fmt.Errorf("%s: tidy calls a function that Sutler does not have", field.Tidy.Range)
-		}
-	}
-	for _, name := range names {
-		if name != "name" && k.module.variable(name) == nil {
-			return fmt.Errorf("%s: the module has no variable %q", file, name)
-		}
-	}
-	for _, name := range k.form.HiddenOutputs {
-		if _, ok := k.module.outputs[name]; !ok {
-			return fmt.Errorf("%s: the module has no output %q", file, name)
-		}
-	}
-	for _, block := range k.form.Consequences {
-		if block.Text == nil {
-			return fmt.Errorf("%s: a consequence needs a text", file)
-		}
-		// A warning that can never be shown would be missed by nobody.
-		for _, attr := range []*hcl.Attribute{block.When, block.Text} {
-			if attr != nil && !k.module.computes(attr.Expr) {
-				return fmt.Errorf("%s: this may use only the module's var.* and local.*, and the functions that Sutler has", attr.Range)
+// vetLimits refuses a limit for an environment that there is not, which would hold nobody.
+func (k *Kind) vetLimits(c *Catalog) error {
+	for _, block := range k.form.Fields {
+		for _, limit := range block.Limits {
+			if c.Environment(limit.Environment) == nil {
+				return fmt.Errorf("field %q has a limit for %q, and sutler.hcl has no such environment", block.Name, limit.Environment)
 			}
-		}
-	}
-	for _, unique := range k.form.Unique {
-		if unique.Name == nil {
-			return fmt.Errorf("%s: unique %q needs a name", file, unique.Scope)
 		}
 	}
 	return nil
@@ -167,4 +148,11 @@ func identity(id request.ResourceID) map[string]cty.Value {
 	return map[string]cty.Value{
 		"name": cty.StringVal(id.Name), "team": cty.StringVal(id.Team), "environment": cty.StringVal(id.Environment),
 	}
+}
+
+func isIdentity(name string) bool { return name == "name" || name == "team" || name == "environment" }
+
+// within joins a path to the directory that it is relative to, whichever way its slashes lean.
+func within(dir, name string) string {
+	return path.Join(dir, strings.ReplaceAll(strings.TrimSpace(name), `\`, "/"))
 }

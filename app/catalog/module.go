@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/gohcl"
 	"github.com/hashicorp/hcl/v2/hclparse"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
 
-// module is as much of a root module as forms need.
+// module is as much of a root module as Sutler needs.
 type module struct {
 	variables []*variable
 	locals    map[string]hcl.Expression
@@ -22,24 +22,42 @@ type module struct {
 	outputs map[string]string
 	// calls are the directories of the modules that it calls inside the repo.
 	calls []string
+	// feeds maps the address of each resource and module to what decides its instances.
+	feeds map[string][]hcl.Expression
+	// backend is the type of its backend, "cloud", or "".
+	backend  string
+	versions []string
+	// reach names something in it that would call out of the host without any provider, or is "".
+	reach string
 }
 
-type variable struct {
-	name        string
-	description string
-	typ         cty.Type
-	defaults    *typeexpr.Defaults
-	// fallback is the default, or cty.NilVal for a required variable.
-	fallback cty.Value
-	nullable bool
-	// secret variables, sensitive or ephemeral, are never asked for.
-	secret bool
-	rules  []rule
+type objectBlock struct {
+	Type    string         `hcl:"type,label"`
+	Name    string         `hcl:"name,label"`
+	ForEach *hcl.Attribute `hcl:"for_each,optional"`
+	Rest    hcl.Body       `hcl:",remain"`
 }
 
-type rule struct {
-	Condition hcl.Expression `hcl:"condition"`
-	Message   hcl.Expression `hcl:"error_message"`
+type bareBlock struct {
+	Rest hcl.Body `hcl:",remain"`
+}
+
+type terraformBlock struct {
+	RequiredVersion *hcl.Attribute `hcl:"required_version,optional"`
+	Backends        []struct {
+		Type string   `hcl:"type,label"`
+		Rest hcl.Body `hcl:",remain"`
+	} `hcl:"backend,block"`
+	Cloud      []bareBlock `hcl:"cloud,block"`
+	Encryption []bareBlock `hcl:"encryption,block"`
+	Rest       hcl.Body    `hcl:",remain"`
+}
+
+type callBlock struct {
+	Name    string         `hcl:"name,label"`
+	Source  hcl.Expression `hcl:"source,optional"`
+	ForEach *hcl.Attribute `hcl:"for_each,optional"`
+	Rest    hcl.Body       `hcl:",remain"`
 }
 
 type moduleFile struct {
@@ -52,24 +70,16 @@ type moduleFile struct {
 		Description string   `hcl:"description,optional"`
 		Rest        hcl.Body `hcl:",remain"`
 	} `hcl:"output,block"`
-	Calls []struct {
-		Name   string         `hcl:"name,label"`
-		Source hcl.Expression `hcl:"source,optional"`
-		Rest   hcl.Body       `hcl:",remain"`
-	} `hcl:"module,block"`
-	Rest hcl.Body `hcl:",remain"`
-}
-
-type variableBlock struct {
-	Name        string         `hcl:"name,label"`
-	Description *string        `hcl:"description,optional"`
-	Type        *hcl.Attribute `hcl:"type,optional"`
-	Default     *hcl.Attribute `hcl:"default,optional"`
-	Nullable    *bool          `hcl:"nullable,optional"`
-	Sensitive   bool           `hcl:"sensitive,optional"`
-	Ephemeral   bool           `hcl:"ephemeral,optional"`
-	Rules       []rule         `hcl:"validation,block"`
-	Rest        hcl.Body       `hcl:",remain"`
+	Checks []struct {
+		Name string        `hcl:"name,label"`
+		Data []objectBlock `hcl:"data,block"`
+		Rest hcl.Body      `hcl:",remain"`
+	} `hcl:"check,block"`
+	Calls     []callBlock      `hcl:"module,block"`
+	Resources []objectBlock    `hcl:"resource,block"`
+	Data      []objectBlock    `hcl:"data,block"`
+	Terraform []terraformBlock `hcl:"terraform,block"`
+	Rest      hcl.Body         `hcl:",remain"`
 }
 
 func loadModule(repo fs.FS, dir string) (*module, error) {
@@ -77,7 +87,7 @@ func loadModule(repo fs.FS, dir string) (*module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &module{locals: map[string]hcl.Expression{}, outputs: map[string]string{}}
+	m := &module{locals: map[string]hcl.Expression{}, outputs: map[string]string{}, feeds: map[string][]hcl.Expression{}}
 	for _, name := range files {
 		src, err := fs.ReadFile(repo, name)
 		if err != nil {
@@ -90,7 +100,14 @@ func loadModule(repo fs.FS, dir string) (*module, error) {
 	return m, nil
 }
 
-// moduleFiles lists a module's source in the order that the engine reads it: overrides last.
+// IsModule reports whether dir holds Terraform code.
+func IsModule(repo fs.FS, dir string) bool {
+	_, err := moduleFiles(repo, dir)
+	return err == nil
+}
+
+// moduleFiles lists a module's source in the order that the engine reads it: overrides last. As in OpenTofu, a .tofu file
+// takes the place of the .tf file of the same name.
 func moduleFiles(repo fs.FS, dir string) ([]string, error) {
 	entries, err := fs.ReadDir(repo, dir)
 	if err != nil {
@@ -98,9 +115,13 @@ func moduleFiles(repo fs.FS, dir string) ([]string, error) {
 	}
 	var files, overrides []string
 	for _, entry := range entries {
-		stem, ok := strings.CutSuffix(strings.TrimSuffix(entry.Name(), ".json"), ".tf")
+		name := strings.TrimSuffix(entry.Name(), ".json")
+		ext := path.Ext(name)
+		stem := strings.TrimSuffix(name, ext)
+		replaced := func(other fs.DirEntry) bool { return other.Name() == stem+".tofu"+entry.Name()[len(name):] }
 		switch {
-		case !ok || entry.IsDir() || strings.HasPrefix(stem, "."):
+		case ext != ".tf" && ext != ".tofu" || entry.IsDir() || strings.HasPrefix(stem, "."):
+		case ext == ".tf" && slices.ContainsFunc(entries, replaced):
 		case stem == "override" || strings.HasSuffix(stem, "_override"):
 			overrides = append(overrides, path.Join(dir, entry.Name()))
 		default:
@@ -131,70 +152,113 @@ func (m *module) read(name string, src []byte) hcl.Diagnostics {
 	}
 	for _, block := range file.Locals {
 		for local, attr := range block.Values {
-			m.locals[local] = attr.Expr
+			m.locals[local] = native(attr.Expr)
 		}
 	}
 	for _, block := range file.Outputs {
 		m.outputs[block.Name] = block.Description
 	}
 	for _, block := range file.Calls {
-		var source string
-		if !gohcl.DecodeExpression(block.Source, nil, &source).HasErrors() &&
-			(strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")) {
-			m.calls = append(m.calls, path.Join(path.Dir(name), source))
+		m.addCall(path.Dir(name), block)
+	}
+	for _, block := range file.Checks {
+		file.Data = append(file.Data, block.Data...)
+	}
+	m.addObjects("", file.Resources)
+	m.addObjects("data.", file.Data)
+	for _, block := range file.Terraform {
+		m.addSettings(block)
+	}
+	return diags
+}
+
+// native reads a string of a .tf.json file as the template that it is.
+func native(expr hcl.Expression) hcl.Expression {
+	if _, is := expr.(hclsyntax.Expression); is {
+		return expr
+	}
+	if text, diags := expr.Value(nil); !diags.HasErrors() && text.Type() == cty.String {
+		if template, diags := hclsyntax.ParseTemplate([]byte(text.AsString()), expr.Range().Filename, expr.Range().Start); !diags.HasErrors() {
+			return template
 		}
 	}
-	return diags
+	return expr
 }
 
-// declare adds a variable, or lets an override file change one.
-func (m *module) declare(block variableBlock) (diags hcl.Diagnostics) {
-	v := m.variable(block.Name)
-	if v == nil {
-		v = &variable{name: block.Name, typ: cty.DynamicPseudoType, nullable: true, rules: block.Rules}
-		m.variables = append(m.variables, v)
+func (m *module) addCall(dir string, block callBlock) {
+	var source string
+	if !gohcl.DecodeExpression(block.Source, nil, &source).HasErrors() && (strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")) {
+		m.calls = append(m.calls, path.Join(dir, source))
+	} else {
+		m.reach = "fetches the module " + block.Name
 	}
-	v.secret = v.secret || block.Sensitive || block.Ephemeral
-	if block.Description != nil {
-		v.description = strings.TrimSpace(*block.Description)
+	address := "module." + block.Name
+	if block.ForEach != nil {
+		m.feeds[address] = []hcl.Expression{block.ForEach.Expr}
+		return
 	}
-	if block.Nullable != nil {
-		v.nullable = *block.Nullable
+	arguments, _ := block.Rest.JustAttributes() // It gives them all, also beside a block.
+	for name, argument := range arguments {
+		if name != "depends_on" {
+			m.feeds[address] = append(m.feeds[address], argument.Expr)
+		}
 	}
-	if block.Type != nil {
-		v.typ, v.defaults, diags = typeexpr.TypeConstraintWithDefaults(block.Type.Expr)
-	}
-	if block.Default != nil && !diags.HasErrors() {
-		v.fallback, diags = block.Default.Expr.Value(nil)
-	}
-	return diags
 }
 
-func (m *module) variable(name string) *variable {
-	if i := slices.IndexFunc(m.variables, func(v *variable) bool { return v.name == name }); i >= 0 {
-		return m.variables[i]
+func (m *module) addObjects(prefix string, blocks []objectBlock) {
+	for _, block := range blocks {
+		if block.ForEach != nil {
+			m.feeds[prefix+block.Type+"."+block.Name] = []hcl.Expression{block.ForEach.Expr}
+		}
+		if block.Type == "terraform_remote_state" {
+			m.reach = "reads a remote state"
+		}
 	}
-	return nil
 }
 
-func (v *variable) required() bool { return v.fallback == cty.NilVal }
+func (m *module) addSettings(block terraformBlock) {
+	var version string
+	if block.RequiredVersion != nil && !gohcl.DecodeExpression(block.RequiredVersion.Expr, nil, &version).HasErrors() {
+		m.versions = append(m.versions, version)
+	}
+	for _, backend := range block.Backends {
+		m.backend = backend.Type
+	}
+	if len(block.Cloud) > 0 {
+		m.backend = "cloud"
+	}
+	if len(block.Encryption) > 0 {
+		m.reach = "encrypts its state with keys of its own"
+	}
+}
 
-// ModuleDirs lists the kind's directory and those of all the modules that it reaches in the repo.
-func (k *Kind) ModuleDirs(repo fs.FS) ([]string, error) {
-	dirs := []string{k.Dir}
-	for i := 0; i < len(dirs); i++ {
-		m, err := loadModule(repo, dirs[i])
+// Code is where the code of a root lies.
+type Code struct {
+	// Dirs are the root's directory and those of all the modules that it reaches in the repo.
+	Dirs []string
+	// Reach says how the code would call out of the host without any provider, or is "".
+	Reach string
+}
+
+// ReadCode follows the calls of the module in dir.
+func ReadCode(repo fs.FS, dir string) (Code, error) {
+	code := Code{Dirs: []string{dir}}
+	for i := 0; i < len(code.Dirs); i++ {
+		m, err := loadModule(repo, code.Dirs[i])
 		if err != nil {
-			return nil, err
+			return code, err
+		}
+		if m.reach != "" {
+			code.Reach = code.Dirs[i] + " " + m.reach
 		}
 		for _, dir := range m.calls {
 			if !fs.ValidPath(dir) {
-				return nil, fmt.Errorf("module %s calls %s, which is outside the repo", dirs[i], dir)
+				return code, fmt.Errorf("module %s calls %s, which is outside the repo", code.Dirs[i], dir)
 			}
-			if !slices.Contains(dirs, dir) {
-				dirs = append(dirs, dir)
+			if !slices.Contains(code.Dirs, dir) {
+				code.Dirs = append(code.Dirs, dir)
 			}
 		}
 	}
-	return dirs, nil
+	return code, nil
 }

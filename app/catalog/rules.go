@@ -1,147 +1,183 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/tffunc"
-	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
-var functions = tffunc.Table()
+type outcome int
 
-// scope holds var.* and local.* as the engine would see them. Whatever is faulty, secret or not
-// computable here is unknown, and so is everything that depends on it.
-func (f *Form) scope(v Verdict) *hcl.EvalContext {
-	m := f.Kind.module
-	vars := map[string]cty.Value{}
-	for _, variable := range m.variables {
-		given := cty.NilVal
-		for _, source := range []tfvars.Values{v.Values, f.platform, f.Identity} {
-			if value, set := source[variable.name]; set {
-				given = value
-			}
-		}
-		vars[variable.name] = variable.resolve(given)
-		if variable.secret || v.faulty(variable.name) {
-			vars[variable.name] = cty.DynamicVal
+const (
+	passed outcome = iota
+	failed
+	deferred
+)
+
+const notAccepted = "The module does not accept this value."
+
+// judge counts a rule that cannot be evaluated on these values, such as a comparison with null, as failed. So does the engine.
+func (r rule) judge(s *scope) outcome {
+	condition, conditionFails := s.attempt(r.Condition)
+	_, messageFails := s.attempt(r.Message)
+	switch holds, ok := known(condition, cty.Bool); {
+	case conditionFails || messageFails:
+		return failed
+	case !condition.IsKnown():
+		return deferred
+	case !ok || holds.False():
+		return failed
+	}
+	return passed
+}
+
+func (v *Verdict) note(result outcome, field, message string, r rule) {
+	switch {
+	case result == failed:
+		v.complain(field, cmp.Or(message, notAccepted))
+	case result == deferred && !v.faulty(field):
+		v.Deferred = append(v.Deferred, fault.Problem{
+			Field: field, InValues: true, Message: fmt.Sprintf("The plan decides the rule at %s:%d.", r.Place.Filename, r.Place.Start.Line),
+		})
+	}
+}
+
+func (f *Form) runRules(v *Verdict, s *scope) {
+	for _, variable := range f.module.variables {
+		for _, r := range variable.rules {
+			message := f.withoutSecrets(s).says(r.Message)
+			v.note(r.judge(s), f.asked(variable.name), message, r)
 		}
 	}
-	ctx := &hcl.EvalContext{Functions: functions, Variables: map[string]cty.Value{"var": cty.ObjectVal(vars)}}
+}
 
-	locals := map[string]cty.Value{}
-	for name := range m.locals {
-		locals[name] = cty.DynamicVal
+// asked is name if the form asks for that, and otherwise "".
+func (f *Form) asked(name string) string {
+	if name == "name" || f.field(name) != nil {
+		return name
 	}
-	for progress := true; progress; {
-		progress = false
-		ctx.Variables["local"] = cty.ObjectVal(locals)
-		for name, expr := range m.locals {
-			if locals[name].IsKnown() {
+	return ""
+}
+
+// runMapRules judges the whole map with the entry in it. A message is worked out from the entry alone, since it may
+// otherwise name other teams' entries.
+func (f *Form) runMapRules(v *Verdict, changed []*Field) {
+	if len(v.Problems) > 0 {
+		return
+	}
+	root, entry := f.Shared, cty.ObjectVal(f.complete(v.Values))
+	with, alone, without := root.scope(f.key, entry, true), root.scope(f.key, entry, false), root.scope(f.key, cty.NilVal, true)
+	for _, variable := range root.module.variables {
+		for _, r := range variable.rules {
+			if !root.module.dependsOn(r.Condition, root.Variable, map[string]bool{}) {
 				continue
 			}
-			if value := evaluate(expr, ctx); value.IsWhollyKnown() {
-				locals[name], progress = value, true
+			result, field, message := r.judge(with), f.subject(r, changed), ""
+			switch {
+			case result != failed:
+			case r.judge(alone) == failed && r.judge(root.scope(f.key, cty.NilVal, false)) != failed:
+				message = alone.says(r.Message)
+			case r.judge(without) == failed:
+				field, message = "", fmt.Sprintf("The platform team has to mend %s first: the other entries fail the rule at %s:%d.", root.File, r.Place.Filename, r.Place.Start.Line)
+			default:
+				message = cmp.Or(r.constantMessage(), "This does not go together with the other entries of "+root.Variable+". Ask the platform team.")
 			}
+			v.note(result, field, message, r)
 		}
 	}
-	return ctx
 }
 
-// orDefault gives the default for a value that is left out, and for null where null is not allowed.
-func (v *variable) orDefault(given cty.Value) cty.Value {
-	if given == cty.NilVal || given.IsNull() && !v.nullable {
-		return v.fallback
-	}
-	return given
-}
+func (r rule) constantMessage() string { return new(scope).says(r.Message) }
 
-// resolve applies the variable's default and type to a given value, which may be cty.NilVal.
-func (v *variable) resolve(given cty.Value) cty.Value {
-	if given = v.orDefault(given); given == cty.NilVal {
-		return cty.DynamicVal
-	}
-	if v.defaults != nil && !given.IsNull() {
-		given = v.defaults.Apply(given)
-	}
-	converted, err := convert.Convert(given, v.typ)
-	if err != nil {
-		return cty.DynamicVal
-	}
-	return converted
-}
-
-// evaluate returns an unknown value for whatever cannot be computed here.
-func evaluate(expr hcl.Expression, ctx *hcl.EvalContext) cty.Value {
-	if !evaluable(expr) {
-		return cty.DynamicVal
-	}
-	for _, traversal := range expr.Variables() {
-		if root := traversal.RootName(); root != "var" && root != "local" && root != "value" {
-			return cty.DynamicVal
+// subject picks the field that a rule on the whole map is about: one that it names, and a changed one before others.
+func (f *Form) subject(r rule, changed []*Field) string {
+	var named []string
+	visit(r.Condition, func(node hclsyntax.Node) {
+		var steps hcl.Traversal
+		switch node := node.(type) {
+		case *hclsyntax.ScopeTraversalExpr:
+			if root := node.Traversal.RootName(); root != "var" && root != "local" {
+				steps = node.Traversal
+			}
+		case *hclsyntax.RelativeTraversalExpr:
+			steps = node.Traversal
 		}
-	}
-	value, diags := expr.Value(ctx)
-	if diags.HasErrors() {
-		return cty.DynamicVal
-	}
-	return value
-}
-
-// evaluable looks for missing functions beforehand, because can() and try() would take one for
-// a wrong value.
-func evaluable(expr hcl.Expression) bool {
-	node, ok := expr.(hclsyntax.Expression)
-	if !ok {
-		return false
-	}
-	_ = hclsyntax.VisitAll(node, func(node hclsyntax.Node) hcl.Diagnostics {
-		if call, isCall := node.(*hclsyntax.FunctionCallExpr); isCall {
-			_, known := functions[call.Name]
-			ok = ok && known
+		if names := attributeNames(steps); len(names) > 0 && f.field(names[0]) != nil {
+			named = append(named, names[0])
 		}
-		return nil
 	})
-	return ok
+	if i := slices.IndexFunc(changed, func(field *Field) bool { return slices.Contains(named, field.Name) }); i >= 0 {
+		return changed[i].Name
+	}
+	return cmp.Or(named...)
 }
 
-func (f *Form) runRules(v *Verdict, scope *hcl.EvalContext) {
-	for _, variable := range f.Kind.module.variables {
-		field := ""
-		if variable.name == "name" || f.field(variable.name) != nil {
-			field = variable.name
-		}
-		for _, rule := range variable.rules {
-			if passed, ok := known(evaluate(rule.Condition, scope), cty.Bool); !ok || passed.True() {
-				continue
-			}
-			message := "The module does not accept this value."
-			if text, ok := known(evaluate(rule.Message, scope), cty.String); ok {
-				message = strings.TrimSpace(text.AsString())
-			}
-			v.complain(field, message)
+func attributeNames(steps hcl.Traversal) (names []string) {
+	for _, step := range steps {
+		if attr, ok := step.(hcl.TraverseAttr); ok {
+			names = append(names, attr.Name)
 		}
 	}
+	return names
 }
 
-func (f *Form) nameThings(v *Verdict, scope *hcl.EvalContext) {
+var (
+	checkedAt     = regexp.MustCompile(`validation rule at\s+(\S+):(\d+),`)
+	usesVariable  = regexp.MustCompile(`\bvar\.([\w-]+)`)
+	usesAttribute = regexp.MustCompile(`\beach\.value\.([\w-]+)`)
+)
+
+// Blame finds the field that one of the engine's errors is about, from its detail and the code that it quotes, or "". harmless
+// reports that the error is one of the root's own rules, in words that quote no value.
+func (f *Form) Blame(detail, code string) (field string, harmless bool) {
+	variables, uses := f.module.variables, usesVariable
+	if f.Shared != nil {
+		variables, uses = f.Shared.module.variables, usesAttribute
+	}
+	at := checkedAt.FindStringSubmatch(detail)
+	for _, variable := range variables {
+		for _, r := range variable.rules {
+			switch {
+			case at == nil || r.Place.Filename != within(f.dir, at[1]) || strconv.Itoa(r.Place.Start.Line) != at[2]:
+			case f.Shared == nil:
+				return f.asked(variable.name), r.constantMessage() != ""
+			case variable.name == f.Shared.Variable:
+				return f.subject(r, nil), r.constantMessage() != ""
+			}
+		}
+	}
+	for _, use := range uses.FindAllStringSubmatch(code, -1) {
+		if f.field(use[1]) == nil {
+			continue
+		}
+		if field != "" && field != use[1] {
+			return "", false
+		}
+		field = use[1]
+	}
+	return field, false
+}
+
+func (f *Form) nameThings(v *Verdict, s *scope) {
 	for _, unique := range f.Kind.form.Unique {
-		if name, ok := known(evaluate(unique.Name.Expr, scope), cty.String); ok {
-			v.Names = append(v.Names, request.UniqueName{Scope: unique.Scope, Name: strings.ToLower(name.AsString())})
+		if name := s.says(unique.Name.Expr); name != "" {
+			v.Names = append(v.Names, request.UniqueName{Scope: unique.Scope, Name: strings.ToLower(name)})
 		} else if len(v.Problems) == 0 {
 			v.complain("", fmt.Sprintf("Sutler cannot work out the %s. Ask the platform team to finish setting up %s in %s.",
 				unique.Scope, f.Kind.Name, f.Resource.Environment))
 		}
 	}
-}
-
-func known(v cty.Value, ty cty.Type) (cty.Value, bool) {
-	v, err := convert.Convert(v, ty)
-	return v, err == nil && v.IsKnown() && !v.IsNull()
+	if f.Shared != nil && f.key != "" {
+		v.Names = append(v.Names, request.UniqueName{Scope: request.KeyScope(f.Shared.Kind, f.Shared.Environment), Name: f.key})
+	}
 }

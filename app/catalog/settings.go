@@ -57,12 +57,14 @@ type environmentBlock struct {
 }
 
 type kindBlock struct {
-	Name            string          `hcl:"name,label"`
-	Module          string          `hcl:"module,optional"`
-	Teams           Only            `hcl:"teams,optional"`
-	Environments    Only            `hcl:"environments,optional"`
-	CredentialsHint string          `hcl:"credentials_hint,optional"`
-	Shared          []reservedBlock `hcl:"shared,block"`
+	Name            string        `hcl:"name,label"`
+	Module          string        `hcl:"module,optional"`
+	Teams           Only          `hcl:"teams,optional"`
+	Environments    Only          `hcl:"environments,optional"`
+	CredentialsHint string        `hcl:"credentials_hint,optional"`
+	Form            string        `hcl:"form,optional"`
+	Usage           string        `hcl:"usage,optional"`
+	Shared          []sharedBlock `hcl:"shared,block"`
 }
 
 // reservedBlock is a part of the file's format that this version reads past.
@@ -116,7 +118,7 @@ func parseSettings(src []byte) (*Catalog, error) {
 		declare("environment", block.Name, block.Teams.clean("team", declared), c.addEnvironment(block))
 	}
 	for _, block := range file.Kinds {
-		declare("kind", block.Name, block.Teams.clean("team", declared), block.Environments.clean("environment", declared), c.addKind(block))
+		declare("kind", block.Name, block.Teams.clean("team", declared), block.Environments.clean("environment", declared), c.addKind(block, declared))
 	}
 	for _, block := range file.Reviewers {
 		report("reviewers", block.Environments.clean("environment", declared), block.Kinds.clean("kind", declared), c.addReviewers(block))
@@ -171,14 +173,19 @@ func (c *Catalog) addEnvironment(block environmentBlock) error {
 	return err
 }
 
-func (c *Catalog) addKind(block kindBlock) error {
+func (c *Catalog) addKind(block kindBlock, declared map[string]bool) error {
 	kind := &Kind{Name: block.Name, Title: sentenceCase(block.Name), Dir: path.Clean(block.Module), Teams: block.Teams, Environments: block.Environments}
 	kind.CredentialsHint = strings.TrimSpace(block.CredentialsHint)
+	kind.formPath, kind.usagePath = within("", block.Form), within("", block.Usage)
 	switch {
+	case len(block.Shared) > 0 && block.Module != "":
+		return errors.New("it has both a module and shared blocks; make those two kinds")
 	case len(block.Shared) > 0:
-		kind.Broken = errors.New("this version of Sutler cannot edit an entry of a shared map")
+		if err := kind.addShared(block.Shared, declared); err != nil {
+			return err
+		}
 	case block.Module == "":
-		return errors.New(`it needs a module, such as module = "modules/s3-bucket"`)
+		return errors.New(`it needs a module, such as module = "modules/s3-bucket", or a shared block`)
 	case !fs.ValidPath(kind.Dir) || kind.Dir == ".":
 		return fmt.Errorf("module %q must be a directory inside the repo", block.Module)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/sutler-portal/sutler/app/request"
 )
 
-// Consent is what `sutler approve` and `sutler apply` share. Neither ever consents to a plan that nobody has read.
+// Consent is what `sutler accept`, `approve` and `apply` share. None ever consents to a plan that nobody has read.
 type Consent struct {
 	Ref     `embed:""`
 	Seal    string `help:"The seal of the plan that you read with sutler show. Without it, the plan is shown and you are asked."`
@@ -27,6 +27,14 @@ type Approve struct {
 // Run approves a plan.
 func (cmd Approve) Run(ctx context.Context, t Terminal) error { return cmd.give(ctx, t, "approve") }
 
+// Accept is `sutler accept`.
+type Accept struct {
+	Consent `embed:""`
+}
+
+// Run accepts what else a plan does.
+func (cmd Accept) Run(ctx context.Context, t Terminal) error { return cmd.give(ctx, t, "accept") }
+
 // Apply is `sutler apply`.
 type Apply struct {
 	Consent `embed:""`
@@ -42,7 +50,7 @@ func (cmd Consent) give(ctx context.Context, t Terminal, verb string) error {
 	}
 	consent := api.Consent{Seal: cmd.Seal, Confirm: cmd.Confirm}
 	// For someone who cannot consent, the call below gets the server's own reason.
-	if consent.Seal == "" && (verb == "approve" && d.CanApprove || verb == "apply" && d.CanApply) {
+	if consent.Seal == "" && map[string]bool{"accept": d.CanAccept, "approve": d.CanApprove, "apply": d.CanApply}[verb] {
 		if consent, err = ask(ctx, t, verb, d); err != nil {
 			return err
 		}
@@ -61,7 +69,7 @@ func ask(ctx context.Context, t Terminal, verb string, d api.Detail) (api.Consen
 	var s sheet
 	s.detail(d)
 	question, want := "Type yes to "+verb+" this plan:", "yes"
-	if request.Summary(*d.Plan).LosesData() {
+	if d.Plan.Destroy > 0 || d.AlsoHappens != nil && d.AlsoHappens.Destroy > 0 {
 		question, want = "This plan destroys something. Type "+d.Name+" to "+verb+" it:", d.Name
 	}
 	if err := s.print(t.Err); err != nil {

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -107,7 +108,23 @@ func (s *sheet) detail(d api.Detail) {
 	if d.Plan != nil {
 		s.heading("Plan: " + request.Summary(*d.Plan).String())
 	}
-	for _, change := range d.Changes {
+	s.changes(d.Changes)
+	if also := d.AlsoHappens; also != nil {
+		s.heading("Also happens, though nobody asked for it: " + request.Summary(also.Plan).String())
+	}
+	s.changes(d.Also)
+	for _, diagnostic := range d.Diagnostics {
+		s.heading(strings.TrimSuffix("Error in "+diagnostic.Field, " in "))
+		s.line("", strings.TrimSpace(diagnostic.Summary+"\n"+diagnostic.Detail+"\n"+diagnostic.Where))
+	}
+	s.heading("Timeline")
+	for _, e := range d.Events {
+		s.line("  "+age(e.At)+" ago", strings.TrimSpace(e.By+" "+e.Text+"\n"+e.Note))
+	}
+}
+
+func (s *sheet) changes(changes []plan.Change) {
+	for _, change := range changes {
 		s.line(fmt.Sprintf("  %s %s", change.Verb, change.Address))
 		for _, attr := range change.Attributes {
 			text := strings.TrimPrefix(attr.Before+" → "+cmp.Or(attr.After, "null"), " → ")
@@ -116,13 +133,5 @@ func (s *sheet) detail(d api.Detail) {
 			}
 			s.line("      "+attr.Path, text)
 		}
-	}
-	for _, diagnostic := range d.Diagnostics {
-		s.heading("Error")
-		s.line("", strings.TrimSpace(diagnostic.Summary+"\n"+diagnostic.Detail+"\n"+diagnostic.Where))
-	}
-	s.heading("Timeline")
-	for _, e := range d.Events {
-		s.line("  "+age(e.At)+" ago", strings.TrimSpace(e.By+" "+e.Text+"\n"+e.Note))
 	}
 }

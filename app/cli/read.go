@@ -103,7 +103,7 @@ func (cmd Show) Run(ctx context.Context, t Terminal) error {
 	}
 	var s sheet
 	s.detail(d)
-	for verb, can := range map[string]bool{"approve": d.CanApprove, "apply": d.CanApply} {
+	for verb, can := range map[string]bool{"accept": d.CanAccept, "approve": d.CanApprove, "apply": d.CanApply} {
 		if can {
 			s.heading("To " + verb + " this plan")
 			s.line("  sutler " + verb + " " + d.ID + " --seal " + d.Seal)

@@ -1,17 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
-	"io"
 	"strings"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/request"
@@ -22,11 +15,13 @@ type Request struct {
 	Resource string   `arg:"" predictor:"place" help:"ENV/TEAM/KIND/NAME"`
 	Fields   []string `arg:"" optional:"" sep:"none" predictor:"field" name:"field=value" help:"As typed in the form. Repeat a field for each line of a list."`
 
-	Reason string `short:"r" required:"" help:"Why you need it. The reviewer reads this first."`
-	Action string `default:"create" predictor:"action" help:"create; update, which changes only the fields given; or sync."`
-	Values []byte `type:"filecontent" predictor:"file" placeholder:"FILE" help:"A JSON object with the values, instead of FIELD=VALUE. - is standard input."`
-	Ticket string `help:"A reference in your tracker."`
-	Key    string `help:"An idempotency key: running the same command with it again finds the same request."`
+	Reason  string `short:"r" required:"" help:"Why you need it. The reviewer reads this first."`
+	Action  string `default:"create" predictor:"action" help:"create; update, which changes only the fields given; sync; or delete, which needs --confirm."`
+	Confirm string `placeholder:"NAME" help:"The resource's name, to delete it."`
+	Preset  string `help:"One of the kind's presets, which the fields then go over."`
+	Values  []byte `type:"filecontent" predictor:"file" placeholder:"FILE" help:"A JSON object with the values, instead of FIELD=VALUE. - is standard input."`
+	Ticket  string `help:"A reference in your tracker."`
+	Key     string `help:"An idempotency key: running the same command with it again finds the same request."`
 
 	Following  `embed:""`
 	Connection `embed:""`
@@ -64,6 +59,7 @@ func (cmd Request) submission() (api.Submission, error) {
 	id, err := parseResource(cmd.Resource)
 	wish := api.Submission{
 		Action: cmd.Action, Environment: id.Environment, Team: id.Team, Kind: id.Kind, Name: id.Name, Reason: cmd.Reason, Ticket: cmd.Ticket,
+		Confirm: cmd.Confirm, Preset: cmd.Preset,
 	}
 	switch {
 	case err != nil:
@@ -90,15 +86,4 @@ func readFields(pairs []string) (map[string]string, error) {
 		typed[name] = text
 	}
 	return typed, nil
-}
-
-func readValues(content []byte) (values map[string]json.RawMessage, err error) {
-	text, err := io.ReadAll(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(encoding.UTF8Validator)))
-	if err == nil {
-		err = json.Unmarshal(text, &values)
-	}
-	if err != nil || values == nil {
-		return nil, fail(ExitInvalid, `--values must hold one JSON object in UTF-8, such as {"lifecycle_days": 90}: %v`, cmp.Or(err, io.ErrUnexpectedEOF))
-	}
-	return values, nil
 }

@@ -35,13 +35,23 @@ func (r *Report) Catalog(main *platform.Snapshot) {
 		return
 	}
 	r.OK(topic, "Read sutler.hcl at commit %.12s.", main.Commit)
-	for _, kind := range main.Catalog.Kinds {
+	r.kinds(main.Catalog)
+}
+
+func (r *Report) kinds(c *catalog.Catalog) {
+	const mend = "Merge a fix. Until then it is not on offer."
+	for _, kind := range c.Kinds {
 		if kind.Broken != nil {
-			r.Fail("kind "+kind.Name, kind.Broken.Error(), "Merge a fix. Until then it is not on offer.")
+			r.Fail("kind "+kind.Name, kind.Broken.Error(), mend)
 		}
 	}
-	for _, notice := range main.Catalog.Notices {
-		r.Warn(topic, notice, "")
+	for _, shared := range c.SharedMaps() {
+		if shared.Broken != nil {
+			r.Fail("kind "+shared.Kind, "In "+shared.Environment+": "+shared.Broken.Error(), mend)
+		}
+	}
+	for _, notice := range c.Notices {
+		r.Warn("platform repo", notice, "")
 	}
 }
 
@@ -62,7 +72,7 @@ func (t Trial) sample(wanted func(request.ResourceID) bool) (request.ResourceID,
 		for _, kind := range c.Kinds {
 			for _, team := range c.Teams {
 				id := request.ResourceID{Environment: environment.Name, Team: team.Name, Kind: kind.Name, Name: trialName}
-				if kind.Broken == nil && !c.Withholds(id) && wanted(id) {
+				if kind.Fault(id.Environment) == nil && !c.Withholds(id) && wanted(id) {
 					return id, true
 				}
 			}
@@ -74,15 +84,14 @@ func (t Trial) sample(wanted func(request.ResourceID) bool) (request.ResourceID,
 // Providers installs what each kind's module needs.
 func (r *Report) Providers(ctx context.Context, t Trial) {
 	for _, kind := range t.Main.Catalog.Kinds {
-		id, offered := t.sample(func(id request.ResourceID) bool { return id.Kind == kind.Name })
+		id, offered := t.sample(func(id request.ResourceID) bool { return id.Kind == kind.Name && kind.Shared == nil })
 		if !offered {
 			continue
 		}
-		root, err := t.Main.WithoutBackends().Root(id, layout.Root(id))
+		root, err := t.Main.WithoutBackends().Root(id, layout.Slot(id), layout.Root(id))
 		if err == nil {
-			spec := root.Workspace(layout.Slot(id), "")
-			spec.Backend = "terraform {\n  backend \"local\" {}\n}\n"
-			err = t.run(ctx, id, spec)
+			root.Backend = localBackend
+			err = t.run(ctx, t.Engine, id, root.Spec)
 		}
 		if err != nil {
 			r.Fail("kind "+kind.Name, err.Error(), "Mend "+kind.Dir+". If a provider is missing, add it to SUTLER_PROVIDER_MIRROR, or let this host reach its registry.")
@@ -92,17 +101,49 @@ func (r *Report) Providers(ctx context.Context, t Trial) {
 	}
 }
 
+const localBackend = "terraform {\n  backend \"local\" {}\n}\n"
+
+// SharedRoots starts each shared root with its own engine and backend, and reads its state.
+func (r *Report) SharedRoots(ctx context.Context, t Trial) {
+	for _, shared := range t.Main.Catalog.SharedMaps() {
+		id, offered := t.sample(func(id request.ResourceID) bool {
+			return id.Kind == shared.Kind && id.Environment == shared.Environment
+		})
+		if !offered {
+			continue
+		}
+		var engine *runner.Runner
+		root, err := t.Main.Root(id, shared.Slot(id.Name), shared.Root())
+		if err == nil {
+			engine, err = root.Engine(t.Engine)
+		}
+		if err == nil {
+			if !root.OwnBackend {
+				root.Backend = localBackend
+			}
+			err = t.run(ctx, engine, id, root.Spec)
+		}
+		if topic := "kind " + shared.Kind; err != nil {
+			r.Fail(topic, "In "+shared.Environment+": "+err.Error(), "Check "+shared.Dir+", its shared block in sutler.hcl, and the plan credentials for it in SUTLER_CONFIG.")
+		} else {
+			r.OK(topic, "In %s, %s starts with %s.", shared.Environment, shared.Dir, engine.Command())
+		}
+	}
+}
+
 // Backends reads a state that does not exist from each environment's backend.
 func (r *Report) Backends(ctx context.Context, t Trial) {
 	for _, environment := range t.Main.Catalog.Environments {
-		id, offered := t.sample(func(id request.ResourceID) bool { return id.Environment == environment.Name })
+		id, offered := t.sample(func(id request.ResourceID) bool {
+			return id.Environment == environment.Name && t.Main.Catalog.Kind(id.Kind).Shared == nil
+		})
 		if !offered {
 			continue
 		}
 		topic := "state in " + environment.Name
 		backend, err := catalog.Backend(t.Main.Files, environment.Name, layout.Root(id))
 		if backend != "" {
-			err = t.run(ctx, id, runner.Spec{Files: map[string]runner.File{}, Dir: "empty", Backend: backend})
+			err = t.run(ctx, t.Engine, id, runner.Spec{Files: map[string]runner.File{}, Dir: "empty", Backend: backend})
 		}
 		switch {
 		case err != nil:
@@ -116,13 +157,13 @@ func (r *Report) Backends(ctx context.Context, t Trial) {
 }
 
 // run's error has the engine's diagnostics, without the secrets that it was given.
-func (t Trial) run(ctx context.Context, id request.ResourceID, spec runner.Spec) error {
+func (t Trial) run(ctx context.Context, engine *runner.Runner, id request.ResourceID, spec runner.Spec) error {
 	env, given, _, err := t.Credentials.Fetch(ctx, id, config.PlanPhase, runner.Helper)
 	if err != nil {
 		return err
 	}
 	var output bytes.Buffer
-	ws := t.Engine.Workspace(trialName)
+	ws := engine.Workspace(trialName)
 	if err = ws.Prepare(spec); err == nil {
 		err = ws.Init(ctx, env, &output)
 	}

@@ -59,6 +59,7 @@ GET  /requests/:id/runs/:run/log                             303 404 200 404 200
 GET  /requests/:id/amend                                     303 404 409 404 403 404 403 403 303 303
 POST /requests/:id/amend                                     401 404 409 404 403 404 403 403 401 401
 POST /requests/:id/approve                                   401 404 403 404 409 404 403 403 401 401
+POST /requests/:id/accept                                    401 404 403 404 409 404 403 403 401 401
 POST /requests/:id/apply                                     401 404 403 404 409 404 403 403 401 401
 POST /requests/:id/reject                                    401 404 403 404 422 404 403 403 401 401
 POST /requests/:id/request-changes                           401 404 403 404 422 404 403 403 401 401
@@ -75,6 +76,11 @@ GET  /resources/:env/:team/:kind/:name                       303 404 200 404 200
 GET  /resources/:env/:team/:kind/:name/change                303 403 200 403 403 403 403 403 303 303
 POST /resources/:env/:team/:kind/:name/change                401 403 422 403 403 403 403 403 401 401
 POST /resources/:env/:team/:kind/:name/sync                  401 403 409 403 403 403 403 403 401 401
+POST /resources/:env/:team/:kind/:name/delete                401 403 422 403 403 403 403 403 401 401
+POST /resources/:env/:team/:kind/:name/release               401 404 403 404 403 404 409 403 401 401
+GET  /unclaimed                                              303 403 403 403 403 403 200 200 303 303
+POST /unclaimed/claim                                        401 403 403 403 403 403 404 403 401 401
+POST /unclaimed/recover                                      401 403 403 403 403 403 303 403 401 401
 GET  /notifications                                          303 200 200 200 200 200 200 200 303 303
 POST /notifications/read                                     401 303 303 303 303 303 303 303 401 401
 POST /notifications/mail                                     401 303 303 303 303 303 303 303 401 401
@@ -94,6 +100,7 @@ POST /api/v1/requests/:id/comment                            401 404 422 404 422
 POST /api/v1/requests/:id/request-changes                    401 404 403 404 422 404 403 403 403 404
 POST /api/v1/requests/:id/amend                              401 404 409 404 403 404 403 403 403 404
 POST /api/v1/requests/:id/approve                            401 404 403 404 409 404 403 403 403 404
+POST /api/v1/requests/:id/accept                             401 404 403 404 409 404 403 403 403 404
 POST /api/v1/requests/:id/apply                              401 404 403 404 409 404 403 403 403 404
 POST /api/v1/requests/:id/reject                             401 404 403 404 422 404 403 403 403 404
 POST /api/v1/requests/:id/cancel                             401 404 409 404 403 404 409 403 403 404
@@ -103,6 +110,10 @@ GET  /api/v1/resources/:env/:team/:kind/:name                401 404 200 404 200
 GET  /api/v1/resources/:env/:team/:kind/:name/outputs        401 404 200 404 200 404 200 200 200 404
 GET  /api/v1/resources                                       401 200 200 200 200 200 200 200 200 200
 GET  /api/v1/teams/:team/endpoints                           401 404 200 404 200 200 200 200 200 404
+POST /api/v1/resources/:env/:team/:kind/:name/release        401 404 403 404 403 404 409 403 403 404
+GET  /api/v1/unclaimed                                       401 403 403 403 403 403 200 200 403 403
+POST /api/v1/unclaimed/claim                                 401 403 403 403 403 403 404 403 403 403
+POST /api/v1/unclaimed/recover                               401 403 403 403 403 403 200 403 403 403
 GET  /api/v1/catalog                                         401 200 200 200 200 200 200 200 200 200
 GET  /api/v1/audit                                           401 403 403 403 403 403 200 200 403 403
 POST /tokens/:token/revoke                                   401 404 303 404 404 404 303 403 401 401
@@ -172,7 +183,9 @@ func (w walk) visit(who, method, route string) reply {
 		return w.call(who, method, apiPath, nil)
 	case verb == "requests":
 		return w.call(who, method, apiPath, w.wish("create", "dev/alpha/note/bad name", `{}`))
-	case verb == "approve" || verb == "apply":
+	case verb == "claim":
+		return w.call(who, method, apiPath, api.Claim{Team: "alpha"})
+	case verb == "accept" || verb == "approve" || verb == "apply":
 		return w.call(who, method, apiPath, api.Consent{Seal: "old"})
 	case verb == "comment":
 		return w.call(who, method, apiPath, api.Comment{})

@@ -28,7 +28,9 @@ type Problem struct {
 	Field string
 	// InValues is true where Field is a module's variable, and false where it is part of the request itself.
 	InValues bool
-	Message  string
+	// Part leads on from Field to one of its controls, as ".2.days" does. It may be "".
+	Part    string
+	Message string
 }
 
 // Error is a fault with a message for the person who caused it.
@@ -79,7 +81,7 @@ func Invalid(problems ...Problem) error {
 	}
 	lines := make([]string, len(problems))
 	for i, p := range problems {
-		lines[i] = strings.TrimPrefix(p.Field+": "+p.Message, ": ")
+		lines[i] = strings.TrimPrefix(p.Field+p.Part+": "+p.Message, ": ")
 	}
 	return &Error{Kind: KindInvalid, Message: strings.Join(lines, " "), Problems: problems}
 }

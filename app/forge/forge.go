@@ -84,6 +84,8 @@ type Merging struct {
 // holds an open merge request's head, and the commit that merged one into main.
 type Forge interface {
 	Fetch(ctx context.Context) error
+	// Head returns the commit that a branch is at, or "". The local repo then holds it.
+	Head(ctx context.Context, branch string) (string, error)
 	// Push points a branch at commit. It may replace only one of the commits in over.
 	Push(ctx context.Context, branch, commit string, over []string) error
 	// DeleteBranch deletes a branch if it is at one of the commits in over, and otherwise does nothing.

@@ -31,6 +31,9 @@ func (r *Repo) Commit(parent, file string, content request.Content, note Note) (
 			return plumbing.ZeroHash, err
 		}
 		entry := object.TreeEntry{Mode: filemode.Regular}
+		if old, err := r.entry(base.TreeHash, strings.Split(file, "/")); err == nil && old.Mode == filemode.Executable {
+			entry.Mode = old.Mode
+		}
 		if content.Present {
 			if entry.Hash, err = r.store(blob(content.Text)); err != nil {
 				return plumbing.ZeroHash, err

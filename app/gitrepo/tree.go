@@ -2,6 +2,7 @@ package gitrepo
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -42,6 +43,26 @@ func (t tree) Open(name string) (fs.File, error) {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
 	}
 	return f, nil
+}
+
+// ReadLink implements fs.ReadLinkFS.
+func (t tree) ReadLink(name string) (string, error) {
+	return locked(t.repo, func() (string, error) {
+		entry, err := t.repo.entry(t.root, strings.Split(name, "/"))
+		if err != nil || entry.Mode != filemode.Symlink {
+			return "", cmp.Or(err, fs.ErrInvalid)
+		}
+		target, err := t.repo.readBlob(entry.Hash)
+		return string(target), err
+	})
+}
+
+// Lstat implements fs.ReadLinkFS.
+func (t tree) Lstat(name string) (fs.FileInfo, error) {
+	if _, err := t.ReadLink(name); err == nil {
+		return info{name: path.Base(name), mode: fs.ModeSymlink}, nil
+	}
+	return fs.Stat(t, name)
 }
 
 func (t tree) open(name string) (*file, error) {

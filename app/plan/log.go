@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -13,6 +14,38 @@ type Diagnostic struct {
 	Detail  string `json:"detail,omitempty"`
 	// Where names the object, or the file and line.
 	Where string `json:"where,omitempty"`
+	// Field is the field of the form that it is about, if that can be told.
+	Field string `json:"field,omitempty"`
+	// Restricted is true where it may tell of the rest of a shared root.
+	Restricted bool `json:"restricted,omitempty"`
+}
+
+// Words is the error without what only someone who has the code can use.
+func (d Diagnostic) Words() string {
+	detail, _, _ := strings.Cut(d.Detail, "\n\nThis was checked by")
+	return cmp.Or(strings.TrimSpace(detail), d.Summary)
+}
+
+// Subject returns the address of the object that a line of the engine's -json output is about, and the code that
+// it quotes. Either may be "". Neither is scrubbed.
+func Subject(line string) (address, code string) {
+	type about struct {
+		Resource struct {
+			Address string `json:"addr"`
+		} `json:"resource"`
+	}
+	var m struct {
+		Hook       about `json:"hook"`
+		Change     about `json:"change"`
+		Diagnostic struct {
+			Address string `json:"address"`
+			Snippet struct {
+				Code string `json:"code"`
+			} `json:"snippet"`
+		} `json:"diagnostic"`
+	}
+	_ = json.Unmarshal([]byte(line), &m) // Any other line is about nothing.
+	return cmp.Or(m.Hook.Resource.Address, m.Change.Resource.Address, m.Diagnostic.Address), m.Diagnostic.Snippet.Code
 }
 
 type message struct {

@@ -17,6 +17,34 @@ type State struct {
 	Outputs []request.Output
 	// Withheld names the outputs that carry a sensitive value without being marked.
 	Withheld []string
+
+	// values are the outputs that are not marked, in any shape that a module gives them.
+	values  map[string]any
+	secrets *Secrets
+}
+
+func publishable(values map[string]any, secrets *Secrets) State {
+	state := State{values: values, secrets: secrets}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if text := encode(values[name]); secrets.Scrub(text) != text {
+			state.Withheld = append(state.Withheld, name)
+		} else {
+			state.Outputs = append(state.Outputs, request.Output{Name: name, Value: json.RawMessage(text)})
+		}
+	}
+	return state
+}
+
+// Entry is what one output holds under a key. Each attribute of an object is an output of its own.
+func (s State) Entry(output, key string) State {
+	switch value := child(s.values[output], key).(type) {
+	case nil:
+		return State{}
+	case map[string]any:
+		return publishable(value, s.secrets)
+	default:
+		return publishable(map[string]any{output: value}, s.secrets)
+	}
 }
 
 // ParseState reads a state as `show -json` prints it. It adds the state's sensitive values to secrets.
@@ -32,18 +60,13 @@ func ParseState(src []byte, secrets *Secrets) (State, error) {
 	if err := secrets.learnModule(state.Values.RootModule); err != nil {
 		return State{}, err
 	}
-	var parsed State
-	for _, name := range slices.Sorted(maps.Keys(state.Values.Outputs)) {
-		output := state.Values.Outputs[name]
-		switch text := encode(output.Value); {
-		case output.Sensitive:
-		case secrets.Scrub(text) != text:
-			parsed.Withheld = append(parsed.Withheld, name)
-		default:
-			parsed.Outputs = append(parsed.Outputs, request.Output{Name: name, Value: json.RawMessage(text)})
+	values := map[string]any{}
+	for name, output := range state.Values.Outputs {
+		if !output.Sensitive {
+			values[name] = output.Value
 		}
 	}
-	return parsed, nil
+	return publishable(values, secrets), nil
 }
 
 func (s *Secrets) learnModule(module *tfjson.StateModule) error {

@@ -1,6 +1,6 @@
 // Package plan turns the engine's JSON into what may be shown and stored: changes with sensitive
 // values removed, diagnostics, log lines and outputs. Its input holds secrets in clear; nothing
-// that it returns does, except Parsed.Sealed, which is only ever digested.
+// that it returns does, except Effect.Sealed, which is only ever digested.
 package plan
 
 import (
@@ -43,20 +43,43 @@ type Change struct {
 	Attributes []Attribute `json:"attributes,omitempty"`
 }
 
-// Parsed is a plan, read.
-type Parsed struct {
+// Effect is some or all of what a plan does.
+type Effect struct {
 	Changes []Change
 	Summary request.Summary
-	// EngineVersion is the version that made the plan.
-	EngineVersion string
-	// Existing counts the managed objects that the state held before the plan.
-	Existing int
 	// Sealed is the changes before redaction, in a fixed order, for the seal.
 	Sealed []string
 }
 
-// Parse reads the output of `show -json`. It adds every sensitive value that it meets to secrets.
-func Parse(src []byte, secrets *Secrets) (Parsed, error) {
+// Part says what an object of a shared root has to do with the request.
+type Part int
+
+// The parts.
+const (
+	Asked Part = iota
+	Also
+	// Passing is left out of the plan.
+	Passing
+)
+
+// Sorter is given the address of every object, and then says of each what part it is.
+type Sorter func(addresses []string) func(address string, exists bool) Part
+
+// Parsed is a plan, read.
+type Parsed struct {
+	// Effect is what was asked for, and Also the rest.
+	Effect
+	Also      Effect
+	Addresses []string
+	// EngineVersion is the version that made the plan.
+	EngineVersion string
+	// Existing counts the managed objects that the state held before the plan.
+	Existing int
+}
+
+// Parse reads the output of `show -json`. It adds every sensitive value that it meets to secrets. sorter is nil
+// for a root that belongs to one resource.
+func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 	var doc tfjson.Plan
 	doc.UseJSONNumber(true)
 	if err := json.NewDecoder(bytes.NewReader(src)).Decode(&doc); err != nil {
@@ -66,32 +89,49 @@ func Parse(src []byte, secrets *Secrets) (Parsed, error) {
 
 	parsed := Parsed{EngineVersion: doc.TerraformVersion}
 	for _, rc := range doc.ResourceChanges {
-		if rc.Mode == tfjson.ManagedResourceMode && rc.Change.Before != nil {
+		parsed.Addresses = append(parsed.Addresses, rc.Address)
+	}
+	partOf := func(string, bool) Part { return Asked }
+	if sorter != nil {
+		partOf = sorter(parsed.Addresses)
+	}
+	for _, rc := range doc.ResourceChanges {
+		exists := rc.Mode == tfjson.ManagedResourceMode && rc.Change.Before != nil
+		if exists {
 			parsed.Existing++
 		}
-		parsed.add(rc, secrets)
+		if part := partOf(rc.Address, exists); part == Asked {
+			parsed.add(rc, secrets)
+		} else if part == Also && verbOf(rc) != "" {
+			parsed.Also.add(rc, secrets)
+		}
 	}
-	// A root belongs to one resource, so its outputs are part of what is approved.
+	// The outputs of a shared root change with every neighbour, so only one resource's own are part of what is approved.
 	for name, change := range doc.OutputChanges {
-		if !change.Actions.NoOp() {
+		if sorter == nil && !change.Actions.NoOp() {
 			parsed.Sealed = append(parsed.Sealed, sealed("output."+name, change, flattenChange(change, secrets)))
 		}
 	}
-	slices.Sort(parsed.Sealed)
+	parsed.sort()
+	parsed.Also.sort()
+	return parsed, nil
+}
+
+func (p *Effect) sort() {
+	slices.Sort(p.Sealed)
 	order := map[string]string{}
-	for _, change := range parsed.Changes {
+	for _, change := range p.Changes {
 		order[change.Address] = digits.ReplaceAllStringFunc(change.Address, func(n string) string { return fmt.Sprintf("%020s", n) })
 	}
-	slices.SortStableFunc(parsed.Changes, func(a, b Change) int {
+	slices.SortStableFunc(p.Changes, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(a.Verb.rank(), b.Verb.rank()), cmp.Compare(order[a.Address], order[b.Address]))
 	})
-	return parsed, nil
 }
 
 // digits are padded for sorting, so that [9] comes before [10].
 var digits = regexp.MustCompile(`[0-9]+`)
 
-func (p *Parsed) add(rc *tfjson.ResourceChange, secrets *Secrets) {
+func (p *Effect) add(rc *tfjson.ResourceChange, secrets *Secrets) {
 	verb := verbOf(rc)
 	if verb == "" && !rc.Change.Actions.Read() {
 		return

@@ -14,7 +14,7 @@ import (
 
 func parse(t *testing.T, changes ...string) plan.Parsed {
 	t.Helper()
-	parsed, err := plan.Parse([]byte(`{"format_version": "1.2", "resource_changes": [`+strings.Join(changes, ",")+`]}`), &plan.Secrets{})
+	parsed, err := plan.Parse([]byte(`{"format_version": "1.2", "resource_changes": [`+strings.Join(changes, ",")+`]}`), &plan.Secrets{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

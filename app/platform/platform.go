@@ -3,7 +3,6 @@
 package platform
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"sync"
@@ -91,13 +90,20 @@ func (s *Source) At(commit string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	snap := &Snapshot{Commit: commit, Files: files, builtInState: s.builtInState}
+	snap := Read(files)
+	snap.Commit, snap.builtInState = commit, s.builtInState
+	return snap, nil
+}
+
+// Read takes files for a platform repo. The snapshot has no Commit, and no Catalog if it is Broken.
+func Read(files fs.FS) *Snapshot {
+	snap := &Snapshot{Files: files}
 	if c, err := catalog.Load(files); err != nil {
 		snap.Broken = err
 	} else {
 		snap.Catalog = c
 	}
-	return snap, nil
+	return snap
 }
 
 // WithoutBackends returns the snapshot as if no environment had a backend.hcl.
@@ -107,23 +113,8 @@ func (s *Snapshot) WithoutBackends() *Snapshot {
 	return &plain
 }
 
-// Slot returns what a slot holds.
-func (s *Snapshot) Slot(slot request.Slot) (request.Content, error) { return ReadSlot(s.Files, slot) }
-
-// ReadSlot returns what a slot holds in a tree.
-func ReadSlot(files fs.FS, slot request.Slot) (request.Content, error) {
-	text, err := fs.ReadFile(files, slot.File)
-	if errors.Is(err, fs.ErrNotExist) {
-		return request.Content{}, nil
-	}
-	if err != nil {
-		return request.Content{}, fmt.Errorf("read the slot: %w", err)
-	}
-	return request.Holding(string(text)), nil
-}
-
 // Form returns the form for a resource. Its error is for the platform team to mend.
-func (s *Snapshot) Form(id request.ResourceID) (*catalog.Form, error) {
+func (s *Snapshot) Form(id request.ResourceID, slot request.Slot) (*catalog.Form, error) {
 	if s.Broken != nil {
 		return nil, s.Broken
 	}
@@ -133,6 +124,8 @@ func (s *Snapshot) Form(id request.ResourceID) (*catalog.Form, error) {
 		return nil, fmt.Errorf("kind %q is not in sutler.hcl", id.Kind)
 	case s.Catalog.Environment(id.Environment) == nil:
 		return nil, fmt.Errorf("environment %q is not in sutler.hcl", id.Environment)
+	case kind.Fault(id.Environment) == nil && slot.Shared() != (kind.Shared != nil):
+		return nil, fmt.Errorf("the values are in %s, and sutler.hcl no longer keeps kind %q that way", slot, id.Kind)
 	}
-	return kind.Form(s.Files, id)
+	return kind.Form(s.Files, id, slot.Key)
 }

@@ -27,88 +27,130 @@ const maxDepth = 32
 type Root struct {
 	Form  *catalog.Form
 	Rules request.Rules
-	// PlatformValues is the platform team's var file, or "" if there is none.
-	PlatformValues string
-	// Backend is the terraform block for the environment's backend, or "" for the built-in one.
-	Backend string
+	// Spec's Files lack the resource's own values. Its VarFiles are in order of rising precedence.
+	runner.Spec
+	// Reach says how the code would call out of the host without any provider, or is "".
+	Reach string
 
-	files map[string]runner.File
+	repo fs.FS
+	slot request.Slot
 }
 
 // Root gathers a resource's root. Only these files reach the engine, so whatever can affect a plan
 // is covered by Inputs. Its error is for the platform team to mend.
-func (s *Snapshot) Root(id request.ResourceID, rootID request.RootID) (*Root, error) {
-	form, err := s.Form(id)
+func (s *Snapshot) Root(id request.ResourceID, slot request.Slot, rootID request.RootID) (*Root, error) {
+	form, err := s.Form(id, slot)
 	if err != nil {
 		return nil, err
 	}
-	root := &Root{Form: form, Rules: s.Catalog.Environment(id.Environment).Rules, files: map[string]runner.File{}}
+	root := &Root{Form: form, Rules: s.Catalog.Environment(id.Environment).Rules, repo: s.Files, slot: slot}
+	if root.Files, root.Dir = map[string]runner.File{}, form.Kind.Dir; form.Shared != nil {
+		root.Dir = form.Shared.Dir
+	}
+	code, err := catalog.ReadCode(s.Files, root.Dir)
+	if root.Reach = code.Reach; err != nil {
+		return nil, err
+	}
+	if form.Shared != nil {
+		return root, root.gatherShared(code, rootID, s.builtInState)
+	}
 	if !s.builtInState {
 		if root.Backend, err = catalog.Backend(s.Files, id.Environment, rootID); err != nil {
 			return nil, err
 		}
 	}
-	dirs, err := form.Kind.ModuleDirs(s.Files)
-	if err != nil {
-		return nil, err
-	}
-	for _, dir := range dirs {
-		if err := root.addTree(s.Files, dir); err != nil {
-			return nil, err
-		}
-	}
-	values := layout.PlatformValues(id.Environment, id.Kind)
-	if err := root.addTree(s.Files, values); err == nil {
-		root.PlatformValues = values
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	identity, err := tfvars.Write("", form.Identity, nil)
-	root.files[identityFile] = runner.File{Content: []byte(identity)}
-	return root, err
+	return root, root.gatherOwn(code)
 }
 
-func (r *Root) addTree(repo fs.FS, top string) error {
-	return fs.WalkDir(repo, top, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
+// gatherOwn lets later var files win: the platform team's over the resource's, and the server's over both.
+func (r *Root) gatherOwn(code catalog.Code) error {
+	for _, dir := range code.Dirs {
+		if err := r.addTree(dir, nil); err != nil {
 			return err
+		}
+	}
+	r.VarFiles = []string{r.slot.File}
+	values := layout.PlatformValues(r.Form.Resource.Environment, r.Form.Kind.Name)
+	if err := r.addTree(values, nil); err == nil {
+		r.VarFiles = append(r.VarFiles, values)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	identity, err := tfvars.Write("", r.Form.Identity, nil)
+	r.Files[identityFile], r.VarFiles = runner.File{Content: []byte(identity)}, append(r.VarFiles, identityFile)
+	return err
+}
+
+// CommittedVarFiles are those of the var files that are in the repo.
+func (r *Root) CommittedVarFiles() []string {
+	return slices.DeleteFunc(slices.Clone(r.VarFiles), func(name string) bool { return name == identityFile && !r.slot.Shared() })
+}
+
+// addTree adds a file, or a directory less what skip, which may be nil, picks from under it.
+func (r *Root) addTree(top string, skip func(path string, isDir bool) bool) error {
+	return fs.WalkDir(r.repo, top, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		switch skipped := path != top && skip != nil && skip(path, entry.IsDir()); {
 		case strings.Count(path, "/") > maxDepth:
 			return fmt.Errorf("%s nests too deep; look for a symbolic link to a parent directory", top)
-		case entry.IsDir() && entry.Name() == ".terraform":
+		case entry.IsDir() && (skipped || entry.Name() == ".terraform"):
 			return fs.SkipDir
-		case entry.IsDir():
+		case entry.IsDir() || skipped:
 			return nil
 		}
 		info, err := entry.Info()
 		if err != nil {
 			return err
 		}
-		content, err := fs.ReadFile(repo, path)
-		r.files[path] = runner.File{Content: content, Executable: info.Mode()&0o100 != 0}
+		content, err := fs.ReadFile(r.repo, path)
+		r.Files[path] = runner.File{Content: content, Executable: info.Mode()&0o100 != 0}
 		return err
 	})
 }
 
-// Inputs digests the root's files and its backend.
+// Inputs digests the root's files and its backend. It leaves out the entries of shared maps, so that an approval
+// outlasts a neighbour's landing.
 func (r *Root) Inputs(ring *keys.Ring) string {
-	parts := []string{r.Form.Kind.Dir, r.Backend}
-	for _, path := range slices.Sorted(maps.Keys(r.files)) {
-		parts = append(parts, path, strconv.FormatBool(r.files[path].Executable), string(r.files[path].Content))
+	parts := []string{r.Dir, r.state()}
+	contents := r.withoutMaps()
+	for _, path := range slices.Sorted(maps.Keys(r.Files)) {
+		content, replaced := contents[path]
+		if !replaced {
+			content = string(r.Files[path].Content)
+		}
+		parts = append(parts, path, strconv.FormatBool(r.Files[path].Executable), content)
+	}
+	if r.slot.Shared() {
+		parts = append(parts, r.VarFiles...)
 	}
 	return ring.Digest("inputs", parts...)
 }
 
-// BackendDigest digests where the root's state is kept.
-func (r *Root) BackendDigest(ring *keys.Ring) string { return ring.Digest("backend", r.Backend) }
+// BuiltInState reports whether the root's state is in Sutler's own backend.
+func (r *Root) BuiltInState() bool { return r.state() == "" }
 
-// Workspace lays the resource's values into the root. Later var files win: the platform team's
-// over the resource's, and the server's over both.
-func (r *Root) Workspace(slot request.Slot, values string) runner.Spec {
-	files := maps.Clone(r.files)
-	files[slot.File] = runner.File{Content: []byte(values)}
-	return runner.Spec{
-		Files: files, Dir: r.Form.Kind.Dir, Backend: r.Backend,
-		VarFiles: slices.DeleteFunc([]string{slot.File, r.PlatformValues, identityFile}, func(file string) bool { return file == "" }),
+func (r *Root) state() string {
+	if r.OwnBackend {
+		return string(r.Form.Shared.Root()) + "\n" + string(r.Files[r.BackendConfig].Content)
 	}
+	return r.Backend
+}
+
+// BackendDigest digests where the root's state is kept.
+func (r *Root) BackendDigest(ring *keys.Ring) string {
+	if r.slot.Shared() && r.BuiltInState() {
+		return ring.Digest("backend", "", string(r.Form.Shared.Root()))
+	}
+	return ring.Digest("backend", r.state())
+}
+
+// Lay returns the root with the slot holding values.
+func (r *Root) Lay(values request.Content) (runner.Spec, error) {
+	spec := r.Spec
+	file, err := Edited(r.repo, r.slot, values)
+	spec.Files = maps.Clone(r.Files)
+	spec.Files[r.slot.File] = runner.File{Content: []byte(file.Text)}
+	return spec, err
 }

@@ -16,6 +16,11 @@ func (p *Portal) Approve(ctx context.Context, a access.Actor, id request.ID, c r
 	return p.consent(ctx, a, audit.Approve, id, c, (*request.Request).Approve)
 }
 
+// Accept lets the rest of a shared root's plan happen, which nobody asked for.
+func (p *Portal) Accept(ctx context.Context, a access.Actor, id request.ID, c request.Consent) (request.Request, error) {
+	return p.consent(ctx, a, audit.Accept, id, c, (*request.Request).Accept)
+}
+
 // Apply is the press on Apply, in an environment that asks for one.
 func (p *Portal) Apply(ctx context.Context, a access.Actor, id request.ID, c request.Consent) (request.Request, error) {
 	return p.consent(ctx, a, audit.Order, id, c, (*request.Request).OrderApply)
@@ -66,11 +71,11 @@ func (p *Portal) Revert(ctx context.Context, a access.Actor, id request.ID, reas
 		if err != nil {
 			return r, err
 		}
-		slot, err := main.Slot(r.Slot)
+		slot, err := readSlot(main, r.Slot)
 		if err != nil {
 			return r, err
 		}
-		if form, err := main.Form(r.Resource); err == nil {
+		if form, err := main.Form(r.Resource, r.Slot); err == nil {
 			if _, err := baseValues(form, r.Slot, slot); err != nil {
 				return r, err
 			}
@@ -154,16 +159,20 @@ func (p *Portal) because(a access.Actor, reason string, required bool, transitio
 
 // Abilities are the buttons that a person gets on a request.
 type Abilities struct {
-	Approve, Apply, RequestChanges, Reject, Amend, Cancel, Retry, Revert, Comment bool
+	Accept, Approve, Apply, RequestChanges, Reject, Amend, Cancel, Retry, Revert, Comment bool
 	// Refusal tells a reviewer why a request that is in review is not theirs to approve.
 	Refusal string
 	// StepUp says why a reviewer has to sign in again before they approve or apply.
 	StepUp string
 }
 
+// Consent reports whether they can say yes to the plan in any way.
+func (can Abilities) Consent() bool { return can.Accept || can.Approve || can.Apply }
+
 func (p *Portal) abilities(a access.Actor, r *request.Request) Abilities {
 	may := func(right access.Right, obstacle error) bool { return a.Can(right, r.Resource) && obstacle == nil }
 	can := Abilities{
+		Accept:         may(access.Review, r.CanAccept(a.Person)),
 		Approve:        may(access.Review, r.CanApprove(a.Person)),
 		Apply:          may(access.Review, r.CanOrderApply()),
 		RequestChanges: may(access.Review, r.CanRequestChanges(a.Person)),
@@ -177,7 +186,10 @@ func (p *Portal) abilities(a access.Actor, r *request.Request) Abilities {
 	if may(access.Review, nil) && !can.Approve && r.Phase() == request.InReview {
 		can.Refusal = r.CanApprove(a.Person).Error()
 	}
-	if err := a.CheckSignIn(r.Resource.Environment, p.Now()); err != nil && (can.Approve || can.Apply) {
+	if may(access.Review, nil) && !can.Accept && r.AwaitsAcceptance() {
+		can.Refusal = r.CanAccept(a.Person).Error()
+	}
+	if err := a.CheckSignIn(r.Resource.Environment, p.Now()); err != nil && can.Consent() {
 		can.StepUp = err.Error()
 	}
 	return can

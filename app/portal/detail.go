@@ -25,6 +25,8 @@ type Detail struct {
 	Rows         []ValueRow
 	Consequences []catalog.Consequence
 	Changes      []plan.Change
+	// Also is what else the plan of a shared root does. It is empty for someone who sees only their own part.
+	Also []plan.Change
 	// Diagnostics explain a failed plan or apply.
 	Diagnostics []plan.Diagnostic
 	Events      []request.Event
@@ -46,7 +48,7 @@ func (p *Portal) Detail(ctx context.Context, a access.Actor, id request.ID) (Det
 		return Detail{}, err
 	}
 	d := Detail{Request: r, Kind: kindOf(main, r.Resource), Reviewers: main.Catalog.ReviewersOf(r.Resource), Can: p.abilities(a, &r)}
-	if d.form, err = main.Form(r.Resource); err == nil {
+	if d.form, err = main.Form(r.Resource, r.Slot); err == nil {
 		d.Rows = valueRows(d.form, request.Edit{Before: r.Current.Edit.Before, After: r.Current.Values()})
 		if values, err := tfvars.Parse("", []byte(r.Current.Edit.After.Text)); err == nil && !r.Current.Destroys() && r.Closed == nil {
 			d.Consequences = d.form.Consequences(values)
@@ -55,18 +57,19 @@ func (p *Portal) Detail(ctx context.Context, a access.Actor, id request.ID) (Det
 	if d.Events, err = p.Store.Events(ctx, id); err != nil {
 		return Detail{}, err
 	}
-	return d, p.addFindings(ctx, &d)
+	return d, p.addFindings(ctx, a, &d)
 }
 
-func (p *Portal) addFindings(ctx context.Context, d *Detail) (err error) {
+func (p *Portal) addFindings(ctx context.Context, a access.Actor, d *Detail) (err error) {
 	findings := func(run request.RunID) store.Findings {
-		found, readErr := p.Store.Findings(ctx, run)
+		found, readErr := p.findings(ctx, a, &d.Request, run)
 		err = errors.Join(err, readErr)
 		return found
 	}
 	rev := d.Current
 	if rev.Plan != nil {
-		d.Changes = findings(rev.Plan.Run).Changes
+		found := findings(rev.Plan.Run)
+		d.Changes, d.Also = found.Changes, found.Also
 	}
 	switch {
 	case rev.Hold != nil && rev.Hold.Run != "":
@@ -74,7 +77,25 @@ func (p *Portal) addFindings(ctx context.Context, d *Detail) (err error) {
 	case rev.Apply != nil:
 		d.Diagnostics = findings(rev.Apply.Run).Diagnostics
 	}
+	for i, row := range d.Rows {
+		d.Rows[i].Blamed = slices.ContainsFunc(d.Diagnostics, func(found plan.Diagnostic) bool { return found.Field == row.Field })
+	}
 	return err
+}
+
+// findings returns as much of what a run found as the actor may read.
+func (p *Portal) findings(ctx context.Context, a access.Actor, r *request.Request, run request.RunID) (store.Findings, error) {
+	found, err := p.Store.Findings(ctx, run)
+	if a.SeesWholeRoot(r.Resource) {
+		return found, err
+	}
+	own := store.Findings{Changes: found.Changes, Diagnostics: slices.DeleteFunc(slices.Clone(found.Diagnostics), func(d plan.Diagnostic) bool { return d.Restricted })}
+	if len(own.Diagnostics) < len(found.Diagnostics) {
+		own.Diagnostics = append(own.Diagnostics, plan.Diagnostic{
+			Summary: "The engine reported an error that may concern other teams", Detail: "This resource shares its root with theirs, so only the platform reviewers can read it. Ask them in a comment.",
+		})
+	}
+	return own, err
 }
 
 // Reading says how a request's page is being read.
@@ -83,6 +104,8 @@ type Reading struct {
 	Verb  plan.Verb
 	Words string
 	Page  int
+	// AlsoPage is a page of what else the plan does.
+	AlsoPage int
 	// Unwatched is a page updating itself, which does not count as a look.
 	Unwatched bool
 }
@@ -93,6 +116,10 @@ type RequestPage struct {
 	// Shown is a page of the plan, and Verbs counts the whole of it.
 	Shown Paged[plan.Change]
 	Verbs map[plan.Verb]int
+	// AlsoShown is a page of Also.
+	AlsoShown Paged[plan.Change]
+	// OwnPart is true where the plan and the logs are cut down to the resource's own objects.
+	OwnPart bool
 	// Since is nil if there is nothing to compare the plan with.
 	Since *Comparison
 	// Logs are newest first.
@@ -115,7 +142,7 @@ func (p *Portal) RequestPage(ctx context.Context, a access.Actor, id request.ID,
 	}
 	look, err := p.look(ctx, a, &v.Request, !how.Unwatched)
 	if v.Since = baseline(&v.Request, look); err == nil && v.Since != nil {
-		err = p.compare(ctx, v.Since, &v.Request, v.form, v.Changes)
+		err = p.compare(ctx, a, v.Since, v.Detail)
 	}
 	if err != nil {
 		return v, err
@@ -130,6 +157,7 @@ func (p *Portal) RequestPage(ctx context.Context, a access.Actor, id request.ID,
 		}
 		return how.Verb != "" && change.Verb != how.Verb || !matches(texts...)
 	}), how.Page)
-	v.Logs, err = p.logs(ctx, id)
+	v.AlsoShown, v.OwnPart = paged(v.Also, how.AlsoPage), v.Slot.Shared() && !a.SeesWholeRoot(v.Resource)
+	v.Logs, err = p.logs(ctx, id, !v.OwnPart)
 	return v, err
 }

@@ -75,13 +75,13 @@ func baseline(r *request.Request, look store.Look) *Comparison {
 	return nil
 }
 
-// compare fills c in. It takes a nil form where the kind is broken or gone.
-func (p *Portal) compare(ctx context.Context, c *Comparison, r *request.Request, form *catalog.Form, changes []plan.Change) error {
-	if form != nil {
-		c.Rows = valueHistory(form, r.Revisions()[c.Revision-1:])
+// compare fills c in.
+func (p *Portal) compare(ctx context.Context, a access.Actor, c *Comparison, d Detail) error {
+	if d.form != nil {
+		c.Rows = valueHistory(d.form, d.Revisions()[c.Revision-1:])
 	}
-	earlier, err := p.Store.Findings(ctx, c.Run)
-	c.Differences = paged(plan.Compare(earlier.Changes, changes), 1)
+	earlier, err := p.findings(ctx, a, &d.Request, c.Run)
+	c.Differences = paged(plan.Compare(slices.Concat(earlier.Changes, earlier.Also), slices.Concat(d.Changes, d.Also)), 1)
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/sutler-portal/sutler/app/forge"
 	"github.com/sutler-portal/sutler/app/forge/embedded"
 	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
 // MergeRequest is a page of the embedded forge.
@@ -18,7 +19,7 @@ type MergeRequest struct {
 }
 
 // MergeRequest returns a merge request's page. A person may have pushed other files than the
-// request's own, and those are only for someone who sees the whole repo.
+// request's own, and those are only for someone who sees the whole repo. So is the rest of a shared file.
 func (p *Portal) MergeRequest(ctx context.Context, a access.Actor, number int) (MergeRequest, error) {
 	if p.Embedded == nil {
 		return MergeRequest{}, access.ErrNotFound()
@@ -35,5 +36,23 @@ func (p *Portal) MergeRequest(ctx context.Context, a access.Actor, number int) (
 		return MergeRequest{}, err
 	}
 	page.Files = slices.DeleteFunc(page.Files, func(f embedded.FileChange) bool { return f.Path != r.Slot.File && !a.SeesWholeRepo() })
+	if r.Slot.Shared() && !a.SeesWholeRepo() && len(page.Files) > 0 {
+		own := page.Files[0]
+		page.Files = []embedded.FileChange{{Path: r.Slot.String(), Before: entryText(r.Slot, own.Before), After: entryText(r.Slot, own.After)}}
+	}
 	return MergeRequest{Page: page, Of: r}, nil
+}
+
+// entryText is "" for an entry that the file lacks, or that cannot be read from it.
+func entryText(slot request.Slot, text string) string {
+	file, err := tfvars.Read(slot.File, text)
+	if err != nil {
+		return ""
+	}
+	entries, err := file.Map(slot.Variable)
+	if err != nil {
+		return ""
+	}
+	entry, _ := entries.Entry(slot.Key)
+	return entry.Text()
 }

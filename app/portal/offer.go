@@ -55,12 +55,7 @@ func (p *Portal) Offer(a access.Actor) (Offer, error) {
 	if main.Broken != nil {
 		offer.Notices = append(offer.Notices, "Until this is mended, nothing can be requested or planned, and roles are those of the last good sutler.hcl: "+main.Broken.Error())
 	}
-	for _, kind := range main.Catalog.Kinds {
-		if kind.Broken != nil {
-			offer.Notices = append(offer.Notices, "Kind "+kind.Name+" is not on offer: "+kind.Broken.Error())
-		}
-	}
-	offer.Notices = slices.Concat(offer.Notices, main.Catalog.Notices)
+	offer.Notices = slices.Concat(offer.Notices, main.Catalog.Faults(), main.Catalog.Notices)
 	return offer, nil
 }
 
@@ -72,7 +67,8 @@ func (p *Portal) Forms(a access.Actor) (forms []*catalog.Form, err error) {
 	}
 	for _, offer := range offered(a, main.Catalog) {
 		for _, place := range offer.Places {
-			if form, err := main.Form(request.ResourceID{Environment: place.Environment.Name, Team: place.Team, Kind: offer.Name}); err == nil {
+			id := request.ResourceID{Environment: place.Environment.Name, Team: place.Team, Kind: offer.Name}
+			if form, err := main.Form(id, main.Unplaced(id).Slot); err == nil {
 				forms = append(forms, form)
 			}
 		}
@@ -85,12 +81,12 @@ func offered(a access.Actor, c *catalog.Catalog) (offers []KindOffer) {
 		offer := KindOffer{Kind: kind}
 		for _, team := range a.Teams {
 			for _, environment := range c.Environments {
-				if a.Can(access.Ask, request.ResourceID{Environment: environment.Name, Team: team, Kind: kind.Name}) {
+				if kind.Fault(environment.Name) == nil && a.Can(access.Ask, request.ResourceID{Environment: environment.Name, Team: team, Kind: kind.Name}) {
 					offer.Places = append(offer.Places, Place{team, environment})
 				}
 			}
 		}
-		if kind.Broken == nil && len(offer.Places) > 0 {
+		if len(offer.Places) > 0 {
 			offers = append(offers, offer)
 		}
 	}

@@ -44,6 +44,8 @@ type Portal struct {
 	Now    func() time.Time
 	Logger *slog.Logger
 
+	// claiming lets one entry change hands at a time.
+	claiming sync.Mutex
 	rechecks singleflight.Group
 	// recheckPauses holds, by user ID, until when a failed recheck is not tried again.
 	recheckPauses sync.Map

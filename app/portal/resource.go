@@ -48,6 +48,8 @@ type ResourceDetail struct {
 	// Open is the request that is changing it, if any.
 	Open      *request.Request
 	CanChange bool
+	// CanRelease is true for an admin, on an entry that they can take back from its team.
+	CanRelease bool
 	// RemoteState is Terraform code that reads the outputs from the state, or "" where the backend does not allow that.
 	RemoteState string
 }
@@ -62,18 +64,20 @@ func (p *Portal) Resource(ctx context.Context, a access.Actor, id request.Resour
 	if err != nil {
 		return ResourceDetail{}, err
 	}
+	resource = main.Placed(resource)
 	detail := ResourceDetail{Resource: describe(a, main, resource), Sync: p.sync(main, resource), RemoteState: p.remoteState(main, resource)}
 	detail.History, err = p.Store.Requests(ctx, store.RequestFilter{Scope: scope(a), Resource: resource.ID, Limit: 20})
 	if len(detail.History) > 0 && detail.History[0].Closed == nil {
 		detail.Open = &detail.History[0]
 	}
 	detail.CanChange = detail.Open == nil && a.Can(access.Ask, resource.ID)
+	detail.CanRelease = detail.Open == nil && resource.Slot.Shared() && a.CheckAdmin() == nil
 	return detail, err
 }
 
 // remoteState points only at the backend that the last apply used.
 func (p *Portal) remoteState(main *platform.Snapshot, resource request.Resource) string {
-	root, err := main.Root(resource.ID, resource.Root)
+	root, err := main.Root(resource.ID, resource.Slot, resource.Root)
 	if err != nil || root.Backend == "" || root.BackendDigest(p.Keys) != resource.Backend {
 		return ""
 	}
@@ -116,11 +120,11 @@ func (p *Portal) sync(main *platform.Snapshot, resource request.Resource) Sync {
 	if err != nil {
 		return SyncUnknown
 	}
-	root, err := main.Root(resource.ID, resource.Root)
+	root, err := main.Root(resource.ID, resource.Slot, resource.Root)
 	switch {
 	case slot != request.Holding(resource.Applied):
 		return OutOfSync
-	case err != nil:
+	case err != nil || resource.Inputs == "":
 		return SyncUnknown
 	case root.Inputs(p.Keys) != resource.Inputs:
 		return OutOfSync
@@ -131,7 +135,7 @@ func (p *Portal) sync(main *platform.Snapshot, resource request.Resource) Sync {
 // describe shows what it can: a resource whose kind is broken or gone still has its outputs.
 func describe(a access.Actor, main *platform.Snapshot, stored request.Resource) Resource {
 	resource := Resource{Resource: stored, Kind: kindOf(main, stored.ID), Values: map[string]json.RawMessage{}}
-	form, err := main.Form(stored.ID)
+	form, err := main.Form(stored.ID, stored.Slot)
 	if err != nil {
 		return resource
 	}
@@ -173,6 +177,12 @@ type ValueRow struct {
 	Between []string
 	After   string
 	Changed bool
+	// Default is true for a field of a long form that is left at its default.
+	Default bool
+	// Code is true where the texts are HCL.
+	Code bool
+	// Blamed is true where the engine's error is about this field.
+	Blamed bool
 }
 
 func valueRows(form *catalog.Form, edit request.Edit) []ValueRow {
@@ -182,6 +192,8 @@ func valueRows(form *catalog.Form, edit request.Edit) []ValueRow {
 	for _, field := range form.Fields {
 		row := ValueRow{Field: field.Name, Label: field.Label, Before: field.Display(before), After: field.Display(after)}
 		row.Changed = edit.Before.Present && row.Before != row.After
+		_, set := after[field.Name]
+		row.Default, row.Code = field.Folded && !set && !row.Changed, field.IsNested()
 		rows = append(rows, row)
 	}
 	return rows

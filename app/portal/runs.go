@@ -18,12 +18,21 @@ const (
 // Log is a run with some of its lines.
 type Log struct {
 	store.Run
-	// First is the number of the first of Lines.
-	First int
-	Lines []string
+	// Lines are those from number First up to Next that the reader may see.
+	First, Next int
+	Lines       []string
 }
 
-func (p *Portal) logs(ctx context.Context, id request.ID) (logs []Log, err error) {
+func (p *Portal) readLog(ctx context.Context, run store.Run, first int, whole bool) (Log, error) {
+	log := Log{Run: run, First: first, Next: first}
+	lines, err := p.Store.Log(ctx, run.ID, first, whole)
+	for _, line := range lines {
+		log.Lines, log.Next = append(log.Lines, line.Text), line.Number+1
+	}
+	return log, err
+}
+
+func (p *Portal) logs(ctx context.Context, id request.ID, whole bool) (logs []Log, err error) {
 	runs, err := p.Store.Runs(ctx, id)
 	if err != nil {
 		return nil, err
@@ -32,12 +41,12 @@ func (p *Portal) logs(ctx context.Context, id request.ID) (logs []Log, err error
 		if len(logs) == shownRuns || run.Purpose == store.OutputsRun && run.Result != request.Errored {
 			continue
 		}
-		length, err := p.Store.LogLength(ctx, run.ID)
+		first, err := p.Store.LogTail(ctx, run.ID, shownLines, whole)
 		if err != nil {
 			return nil, err
 		}
-		log := Log{Run: run, First: max(length-shownLines, 0)}
-		if log.Lines, err = p.Store.Log(ctx, run.ID, log.First); err != nil {
+		log, err := p.readLog(ctx, run, first, whole)
+		if err != nil {
 			return nil, err
 		}
 		logs = append(logs, log)
@@ -47,7 +56,8 @@ func (p *Portal) logs(ctx context.Context, id request.ID) (logs []Log, err error
 
 // Log returns a run's log from line number first.
 func (p *Portal) Log(ctx context.Context, a access.Actor, id request.ID, runID request.RunID, first int) (Log, error) {
-	if _, err := p.load(ctx, a, access.See, id); err != nil {
+	r, err := p.load(ctx, a, access.See, id)
+	if err != nil {
 		return Log{}, err
 	}
 	if !request.ValidName(string(runID)) {
@@ -61,6 +71,5 @@ func (p *Portal) Log(ctx context.Context, a access.Actor, id request.ID, runID r
 	if err != nil {
 		return Log{}, hide(err)
 	}
-	lines, err := p.Store.Log(ctx, runID, first)
-	return Log{Run: run, First: first, Lines: lines}, err
+	return p.readLog(ctx, run, first, a.SeesWholeRoot(r.Resource))
 }

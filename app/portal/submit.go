@@ -11,6 +11,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/audit"
+	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
@@ -127,14 +128,20 @@ func (p *Portal) check(ctx context.Context, a access.Actor, w Wish) (request.Dra
 	draft, problems := v.Draft, v.Problems
 	draft.Reason = readNote("reason", w.Reason, w.Amends == "", &problems)
 	draft.Ticket = readNote("ticket", w.Ticket, false, &problems)
-	switch {
+	if draft.Action == request.Delete && request.CleanName(w.Confirm) != draft.Resource.Name {
+		problems = append(problems, fault.Problem{Field: "confirm", Message: "Type " + draft.Resource.Name + " to confirm that it is to be deleted, with any data in it."})
+	}
+	_, preset := w.Answers.(catalog.Preset)
+	switch answered := preset || len(w.Answers.Names()) > 0; {
 	case len(problems) > 0:
 		return request.Draft{}, fault.Invalid(problems...)
 	case v.Obstacle != nil:
 		return draft, v.Obstacle
 	case w.Amends == "" && draft.Action == request.Update && !draft.Edit.Writes():
 		return draft, fault.InvalidField("", "These are the values that the resource already has. Change one, or go back.")
-	case w.Amends == "" && draft.Action == request.Sync && len(w.Answers.Names()) > 0:
+	case draft.Action == request.Delete && answered:
+		return draft, fault.InvalidField("", "A request to delete takes no values.")
+	case w.Amends == "" && draft.Action == request.Sync && answered:
 		return draft, fault.InvalidField("", "A sync applies what the platform repo holds, so it takes no values. Use update to change them.")
 	case w.Amends == "" && draft.Action == request.Sync:
 		draft.Edit.After = draft.Edit.Before

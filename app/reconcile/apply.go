@@ -69,7 +69,7 @@ func (j *job) appliedRun(ctx context.Context, id request.RunID) (*run, *platform
 	if err != nil {
 		return nil, nil, err
 	}
-	root, err := applied.Root(j.r.Resource, j.r.Root)
+	root, err := j.root(applied)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -81,8 +81,10 @@ func (j *job) appliedRun(ctx context.Context, id request.RunID) (*run, *platform
 	if errors.Is(err, fs.ErrNotExist) {
 		return rn, root, nil
 	}
-	if err == nil {
-		_, err = plan.Parse(planJSON, &rn.secrets)
+	if err != nil {
+		return nil, nil, err
 	}
+	parsed, err := plan.Parse(planJSON, &rn.secrets, nil)
+	j.watchOver(rn, parsed.Addresses)
 	return rn, root, err
 }

@@ -33,6 +33,12 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 	if j.r.HeldFor(request.HoldChangesRequested) {
 		report.Standing = "**Changes requested.** The request's page says which."
 	}
+	if j.r.AwaitsAcceptance() {
+		report.Standing = "**On hold.** The plan does more than was asked for, which a reviewer has to accept on the request's page."
+	}
+	if j.r.Phase() == request.Done && j.r.Action == request.Delete {
+		report.Standing = "**Done.** It is deleted."
+	}
 	if rev.Plan == nil {
 		return report, nil
 	}
@@ -43,7 +49,7 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 	for _, approval := range rev.Approvals {
 		report.Approvers = append(report.Approvers, approval.By.Name)
 	}
-	report.Plan = fmt.Sprintf("%s (`%s`, made %s UTC)", rev.Plan.Summary, rev.Plan.Seal.Short(), rev.Plan.At.UTC().Format(time.DateTime))
+	report.Plan = fmt.Sprintf("%s (`%s`, made %s UTC)", rev.Plan, rev.Plan.Seal.Short(), rev.Plan.At.UTC().Format(time.DateTime))
 	report.Policy = "none was checked."
 	report.Approvals = fmt.Sprintf("%d of %d.", len(rev.Approvals), rev.Plan.Rules.Approvals)
 	switch {
@@ -83,7 +89,7 @@ func planCheck(r *request.Request) forge.Check {
 	case rev.Hold != nil && rev.Hold.Cause != request.HoldMergeRefused && rev.Hold.Cause != request.HoldChangesRequested:
 		check.State, check.Description = forge.Failed, "On hold; the request's page says why"
 	case rev.Plan != nil:
-		check.State, check.Description = forge.Passed, rev.Plan.Summary.String()
+		check.State, check.Description = forge.Passed, rev.Plan.String()
 	}
 	return check
 }

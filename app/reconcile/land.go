@@ -1,7 +1,9 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/sutler-portal/sutler/app/config"
 	"github.com/sutler-portal/sutler/app/platform"
@@ -14,10 +16,15 @@ func (j *job) takeLane(ctx context.Context) error {
 		j.reportInPassing(ctx)
 	}
 	taken, err := j.Store.TakeLane(ctx, j.claim)
-	if err == nil && !taken {
-		return errBlocked
+	if err != nil || taken {
+		return err
 	}
-	return err
+	others, err := j.Store.Landing(ctx, &j.r, j.Now())
+	stuck := slices.ContainsFunc(others, func(other request.Request) bool { return other.NeedsRepair() && !other.Lane })
+	if err == nil && stuck != j.r.Current.BehindRepair {
+		_, err = j.record(ctx, func(r *request.Request) { r.Current.BehindRepair = stuck })
+	}
+	return cmp.Or(err, errBlocked)
 }
 
 // land makes the final plan, merges, and starts the apply of that plan. A crash anywhere before
@@ -45,7 +52,7 @@ func (j *job) land(ctx context.Context) error {
 	if err := j.Store.StartRun(ctx, j.claim, rn.id, store.ApplyRun, j.ifCurrent(func(r *request.Request) { r.StartApply(apply) })); err != nil {
 		return err
 	}
-	return j.workspace().StartApply(rn.env)
+	return rn.workspace.StartApply(rn.env)
 }
 
 // clear makes the final plan, and returns the commit of main that it is true to. errOvertaken

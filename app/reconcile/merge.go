@@ -44,6 +44,9 @@ func (j *job) tryMerge(ctx context.Context, r *request.Request, planned *platfor
 		return forge.MR{}, errOvertaken
 	}
 	branch := r.Branch()
+	if moved, err := j.fileMoved(main, branch.Head); moved || err != nil {
+		return forge.MR{}, cmp.Or(err, forge.ErrBehind)
+	}
 	mr, err := j.Forge.Merge(ctx, forge.Merging{Number: branch.MR.Number, Branch: branch.Name, Head: branch.Head, Title: j.subject(), Checks: j.checks(r)})
 	refused := errors.Is(err, forge.ErrHeadMoved) || errors.Is(err, forge.ErrNotMergeable) || errors.Is(err, forge.ErrNoMR)
 	if refused || err == nil && mr.Head != branch.Head {
@@ -54,6 +57,24 @@ func (j *job) tryMerge(ctx context.Context, r *request.Request, planned *platfor
 		_, err = j.record(ctx, func(r *request.Request) { r.Merged(pointer(mr), mr.MergeCommit, true, j.Now()) })
 	}
 	return mr, err
+}
+
+// fileMoved reports that a shared file has changed on main since head left it. Git would merge the two line by line, or not at all.
+func (j *job) fileMoved(main *platform.Snapshot, head string) (bool, error) {
+	if !j.r.Slot.Shared() {
+		return false, nil
+	}
+	fork, err := j.Repo.Fork(main.Commit, head)
+	if err != nil {
+		return false, err
+	}
+	base, err := j.Repo.Tree(fork.Base)
+	if err != nil {
+		return false, err
+	}
+	then, thenErr := platform.ReadFile(base, j.r.Slot.File)
+	now, err := platform.ReadFile(main.Files, j.r.Slot.File)
+	return then != now, errors.Join(thenErr, err)
 }
 
 // renderAgain makes the same edit on the newest main, which stands in for a rebase.
@@ -84,6 +105,7 @@ func (j *job) checkMerged(commit string, planned *platform.Root) error {
 
 func (j *job) stillAsPlanned(now *platform.Snapshot, planned *platform.Root) bool {
 	slot, slotErr := now.Slot(j.r.Slot)
-	root, err := now.Root(j.r.Resource, j.r.Root)
-	return slotErr == nil && err == nil && j.r.SlotFits(slot) && root.Rules == planned.Rules && root.Inputs(j.Keys) == planned.Inputs(j.Keys)
+	root, err := j.root(now)
+	return slotErr == nil && err == nil && j.r.SlotFits(slot) && root.Rules == planned.Rules &&
+		root.Inputs(j.Keys) == planned.Inputs(j.Keys) && root.SameNeighbours(planned)
 }

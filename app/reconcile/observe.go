@@ -92,11 +92,15 @@ func (w *Worker) carriesOnlyEdit(r request.Request, main, head string) (bool, er
 	if err != nil {
 		return false, err
 	}
+	if fork.Tangled || slices.ContainsFunc(fork.Files, func(file string) bool { return file != r.Slot.File }) {
+		return false, nil
+	}
+	base, baseErr := w.Repo.Tree(fork.Base)
 	files, err := w.Repo.Tree(head)
-	if err != nil {
+	if err := errors.Join(baseErr, err); err != nil {
 		return false, err
 	}
-	slot, err := platform.ReadSlot(files, r.Slot)
-	others := fork.Tangled || slices.ContainsFunc(fork.Files, func(file string) bool { return file != r.Slot.File })
-	return err == nil && !others && slot == r.Current.Edit.After, nil
+	want, wantErr := platform.Edited(base, r.Slot, r.Current.Edit.After)
+	got, err := platform.ReadFile(files, r.Slot.File)
+	return wantErr == nil && err == nil && got == want, nil
 }

@@ -35,16 +35,26 @@ func (j *job) rootOnMain() (string, *platform.Root, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	root, err := main.Root(j.r.Resource, j.r.Root)
+	root, err := j.root(main)
 	if err != nil {
-		return "", nil, &holdError{cause: request.HoldSetup,
-			message: fmt.Sprintf("The platform team has to mend the platform repo first: %s.", strings.TrimSuffix(err.Error(), "."))}
+		return "", nil, needsMending(err)
+	}
+	if j.Sandboxed && root.Reach != "" {
+		return "", nil, &holdError{cause: request.HoldSetup, message: "The demo reaches nothing outside itself, and " + root.Reach + ". So it stops at its form and its diff."}
 	}
 	slot, err := main.Slot(j.r.Slot)
 	if err == nil && !j.r.SlotFits(slot) {
 		err = j.conflict()
 	}
 	return main.Commit, root, err
+}
+
+func (j *job) root(at *platform.Snapshot) (*platform.Root, error) {
+	root, err := at.Root(j.r.Resource, j.r.Slot, j.r.Root)
+	if err == nil {
+		root.Form.Existing = j.r.Action != request.Create
+	}
+	return root, err
 }
 
 // plan runs the engine and, if the plan is usable, records it through accept. The saved plan stays
@@ -63,24 +73,24 @@ func (j *job) plan(ctx context.Context, root *platform.Root, purpose store.RunPu
 	}
 	err = j.Store.StartRun(ctx, j.claim, rn.id, purpose, j.ifCurrent(func(r *request.Request) { r.Current.Names = names }))
 	if taken, ok := errors.AsType[*store.NameTakenError](err); ok {
-		return &holdError{cause: request.HoldConflict, message: fmt.Sprintf("The %s %s belongs to another resource.", taken.Scope, taken.Name)}
+		return &holdError{cause: request.HoldConflict, message: fmt.Sprintf("The %s belongs to another resource.", taken.UniqueName)}
 	}
 	if err != nil {
 		return err
 	}
 
-	parsed, seal, err := j.runPlan(ctx, rn, root)
+	parsed, made, err := j.runPlan(ctx, rn, root, purpose)
 	if err != nil {
-		if _, held := errors.AsType[*holdError](err); held {
+		if hold, held := errors.AsType[*holdError](err); held && hold.run != "" {
 			return cmp.Or(j.failRun(ctx, rn), err)
 		}
 		return errors.Join(err, j.Store.EndRun(ctx, j.claim, rn.id, request.Unseen, store.Findings{}, unchanged))
 	}
 	objection := j.vet(ctx, root, parsed)
-	return errors.Join(objection, j.Store.EndRun(ctx, j.claim, rn.id, request.Succeeded, store.Findings{Changes: parsed.Changes},
+	return errors.Join(objection, j.Store.EndRun(ctx, j.claim, rn.id, request.Succeeded, store.Findings{Changes: parsed.Changes, Also: parsed.Also.Changes},
 		func(r *request.Request) error {
 			if objection == nil && !j.overtaken(r) {
-				accept(r, request.Plan{Run: rn.id, Seal: seal, Summary: parsed.Summary, Rules: root.Rules, At: j.Now()})
+				accept(r, made)
 			}
 			return nil
 		}))
@@ -99,24 +109,32 @@ func (j *job) names(root *platform.Root) ([]request.UniqueName, error) {
 	return j.r.Current.Names, nil
 }
 
-func (j *job) runPlan(ctx context.Context, rn *run, root *platform.Root) (plan.Parsed, request.Seal, error) {
+func (j *job) runPlan(ctx context.Context, rn *run, root *platform.Root, purpose store.RunPurpose) (parsed plan.Parsed, made request.Plan, err error) {
 	ctx, stop := j.untilOvertaken(ctx)
 	defer stop()
 	planJSON, err := j.savePlan(ctx, rn, root)
-	if err != nil {
-		return plan.Parsed{}, request.Seal{}, err
+	var passing []request.Request
+	if err == nil && purpose == store.PlanRun && j.r.Slot.Shared() {
+		passing, err = j.Store.Landing(ctx, &j.r, j.began)
 	}
-	parsed, err := plan.Parse(planJSON, &rn.secrets)
-	if err != nil {
-		return plan.Parsed{}, request.Seal{}, err
+	if err == nil {
+		parsed, err = plan.Parse(planJSON, &rn.secrets, j.sorter(root, passing))
 	}
-	resolved, err := j.workspace().Resolved()
+	if err != nil {
+		return parsed, made, err
+	}
+	resolved, err := rn.workspace.Resolved()
 	edit := j.r.Current.Edit
-	return parsed, request.Seal{
-		Edit:    j.Keys.Digest("seal edit", j.r.Slot.File, fmt.Sprint(edit.Before.Present, edit.After.Present), edit.Before.Text, edit.After.Text),
+	made = request.Plan{Run: rn.id, Summary: parsed.Summary, Rules: root.Rules, At: j.Now(), Seal: request.Seal{
+		Edit:    j.Keys.Digest("seal edit", j.r.Slot.String(), fmt.Sprint(edit.Before.Present, edit.After.Present), edit.Before.Text, edit.After.Text),
 		Code:    j.Keys.Digest("seal code", append(resolved, root.Inputs(j.Keys), parsed.EngineVersion)...),
 		Changes: j.Keys.Digest("seal changes", parsed.Sealed...),
-	}, err
+	}}
+	if also := parsed.Also; len(also.Changes) > 0 {
+		made.Also = &request.Also{Objects: len(also.Changes), Summary: also.Summary, Without: made.Seal}
+		made.Seal.Changes = j.Keys.Digest("seal also", append(also.Sealed, made.Seal.Changes)...)
+	}
+	return parsed, made, err
 }
 
 func (j *job) savePlan(ctx context.Context, rn *run, root *platform.Root) ([]byte, error) {
@@ -126,14 +144,14 @@ func (j *job) savePlan(ctx context.Context, rn *run, root *platform.Root) ([]byt
 		}
 		return err
 	}
-	ws := j.workspace()
-	if err := ws.Prepare(root.Workspace(j.r.Slot, j.r.Current.Values().Text)); err != nil {
+	ws := rn.workspace
+	if err := j.prepare(rn, root); err != nil {
 		return nil, err
 	}
 	if err := ws.Init(ctx, rn.env, rn); err != nil {
 		return nil, blame(err, "The engine could not get ready to plan. "+j.InitAdvice)
 	}
-	planJSON, err := ws.Plan(ctx, rn.env, j.r.Current.Destroys(), rn)
+	planJSON, err := ws.Plan(ctx, rn.env, j.r.Current.Destroys() && !j.r.Slot.Shared(), rn)
 	return planJSON, blame(err, "The plan failed.")
 }
 
@@ -151,16 +169,15 @@ func (j *job) untilOvertaken(ctx context.Context) (context.Context, func()) {
 
 // vet objects to a plan that the engine is content with, but that would not do what was asked.
 func (j *job) vet(ctx context.Context, root *platform.Root, parsed plan.Parsed) error {
-	if parsed.Existing > 0 {
-		return nil
-	}
+	empty := parsed.Existing == 0
 	switch backend, err := j.lastBackend(ctx); {
 	case err != nil:
 		return err
-	case backend != "" && backend != root.BackendDigest(j.Keys):
+	case empty && backend != "" && backend != root.BackendDigest(j.Keys):
 		return &holdError{cause: request.HoldSetup, message: "The environment's state backend has changed, and the new one does not " +
 			"hold this resource. The platform team has to move its state there first."}
-	case j.r.Action == request.Create && len(parsed.Changes) == 0 && !j.r.Current.Destroys():
+	case j.r.Action == request.Create && len(parsed.Changes)+len(parsed.Also.Changes) == 0 && !j.r.Current.Destroys() &&
+		(empty || j.r.Slot.Shared() && j.r.Unmade() && !j.r.NeedsRepair()):
 		return &holdError{cause: request.HoldEmptyPlan, message: "With these values the module would create nothing."}
 	}
 	return nil
@@ -173,9 +190,9 @@ func (j *job) lastBackend(ctx context.Context) (string, error) {
 			return rev.Apply.Backend, nil
 		}
 	}
-	if j.r.Action == request.Create {
+	resource, err := j.Store.Resource(ctx, j.r.Resource)
+	if errors.Is(err, store.ErrNotFound) {
 		return "", nil
 	}
-	resource, err := j.Store.Resource(ctx, j.r.Resource)
 	return resource.Backend, err
 }

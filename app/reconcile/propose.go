@@ -10,6 +10,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/forge"
 	"github.com/sutler-portal/sutler/app/gitrepo"
+	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -61,7 +62,11 @@ func (j *job) push(ctx context.Context, branch *request.Branch) (string, error) 
 		return instead((*request.Request).AlreadyWritten)
 	}
 
-	commit, err := j.Repo.Commit(main.Commit, j.r.Slot.File, edit.After, j.commitNote())
+	file, err := platform.Edited(main.Files, j.r.Slot, edit.After)
+	if err != nil {
+		return "", err
+	}
+	commit, err := j.Repo.Commit(main.Commit, j.r.Slot.File, file, j.commitNote())
 	if err != nil {
 		return "", err
 	}

@@ -16,46 +16,56 @@ import (
 func (j *job) publish(ctx context.Context) error {
 	defer j.discardWorkspace(ctx)
 	rev := j.r.Current
-	if rev.Destroys() {
-		return j.Store.Publish(ctx, j.claim, nil, j.ifCurrent(func(r *request.Request) { r.Published(nil, j.Now()) }))
+	var state plan.State
+	var resource *request.Resource
+	var neighbours []request.Resource
+	if !rev.Destroys() || j.r.Slot.Shared() {
+		root, whole, err := j.state(ctx)
+		if err == nil {
+			neighbours, err = j.neighbours(ctx, root, whole)
+		}
+		if err != nil {
+			return err
+		}
+		if state = whole; root.Form.Shared != nil {
+			state = whole.Entry(root.Form.Shared.Output, j.r.Slot.Key)
+		}
+		state.Outputs = root.Form.Kind.Publishable(state.Outputs)
 	}
-	state, err := j.state(ctx)
-	if err != nil {
-		return err
+	if !rev.Destroys() {
+		resource = &request.Resource{
+			ID: j.r.Resource, Slot: j.r.Slot, Root: j.r.Root, Applied: rev.Edit.After.Text,
+			Inputs: rev.Apply.Inputs, Backend: rev.Apply.Backend, Outputs: state.Outputs, LastRequest: j.r.ID, AppliedAt: j.Now(),
+		}
 	}
-	resource := &request.Resource{
-		ID: j.r.Resource, Slot: j.r.Slot, Root: j.r.Root, Applied: rev.Edit.After.Text,
-		Inputs: rev.Apply.Inputs, Backend: rev.Apply.Backend, Outputs: state.Outputs, LastRequest: j.r.ID, AppliedAt: j.Now(),
-	}
-	return j.Store.Publish(ctx, j.claim, resource, j.ifCurrent(func(r *request.Request) { r.Published(state.Withheld, j.Now()) }))
+	return j.Store.Publish(ctx, j.claim, resource, neighbours, j.ifCurrent(func(r *request.Request) { r.Published(state.Withheld, j.Now()) }))
 }
 
 // state reads the applied state, and scrubs the apply's log of the secrets that it generated.
-func (j *job) state(ctx context.Context) (plan.State, error) {
+func (j *job) state(ctx context.Context) (*platform.Root, plan.State, error) {
 	rn, root, err := j.appliedRun(ctx, newRunID())
 	if err == nil {
 		err = j.equip(ctx, rn, config.PlanPhase)
 	}
-	if err != nil {
-		return plan.State{}, err
+	if err == nil {
+		err = j.Store.StartRun(ctx, j.claim, rn.id, store.OutputsRun, unchanged)
 	}
-	if err := j.Store.StartRun(ctx, j.claim, rn.id, store.OutputsRun, unchanged); err != nil {
-		return plan.State{}, err
+	if err != nil {
+		return nil, plan.State{}, err
 	}
 	state, err := j.readState(ctx, rn, root)
 	if err != nil {
-		return plan.State{}, errors.Join(err, j.failRun(ctx, rn))
+		return nil, plan.State{}, errors.Join(err, j.failRun(ctx, rn))
 	}
-	state.Outputs = root.Form.Kind.Publishable(state.Outputs)
-	return state, errors.Join(
+	return root, state, errors.Join(
 		j.Store.ScrubLog(ctx, j.r.Current.Apply.Run, rn.secrets.Scrub),
 		j.Store.EndRun(ctx, j.claim, rn.id, request.Succeeded, store.Findings{}, unchanged))
 }
 
 func (j *job) readState(ctx context.Context, rn *run, root *platform.Root) (plan.State, error) {
-	ws := j.workspace()
+	ws := rn.workspace
 	if !ws.Planned() { // The apply's own directory is gone.
-		if err := ws.Prepare(root.Workspace(j.r.Slot, j.r.Current.Values().Text)); err != nil {
+		if err := j.prepare(rn, root); err != nil {
 			return plan.State{}, err
 		}
 		if err := ws.Init(ctx, rn.env, rn); err != nil {

@@ -31,7 +31,11 @@ type run struct {
 	form    *catalog.Form
 	env     runner.Env
 	secrets plan.Secrets
-	save    func(first int, lines []string) error
+	save    func([]store.Line) error
+	// workspace is the request's, with the root's own engine.
+	workspace *runner.Workspace
+	// foreign reports that an object is not the request's own. It is nil for a root of its own.
+	foreign func(address string) bool
 
 	partial []byte
 	lines   int
@@ -45,21 +49,43 @@ func newRunID() request.RunID { return request.RunID("run-" + strings.ToLower(ra
 
 // newRun returns a run that can scrub a log. Before it starts the engine, it has to be equipped.
 func (j *job) newRun(ctx context.Context, id request.RunID, root *platform.Root) (*run, error) {
-	rn := &run{id: id, form: root.Form, save: func(first int, lines []string) error {
-		return j.Store.AppendLog(ctx, id, first, lines)
+	engine, err := root.Engine(j.Runner)
+	if err != nil && j.Sandboxed {
+		engine = j.Runner // The state is a throwaway one, which no other version has to read.
+	} else if err != nil {
+		return nil, &holdError{cause: request.HoldSetup, message: "The root " + err.Error() + "."}
+	}
+	rn := &run{id: id, form: root.Form, workspace: engine.Workspace(string(j.r.ID)), save: func(lines []store.Line) error {
+		return j.Store.AppendLog(ctx, id, lines)
 	}}
-	if root.Backend == "" {
+	if j.watchOver(rn, nil); root.BuiltInState() {
 		rn.env = j.StateEnv(id)
 		rn.secrets.Add(rn.env["TF_HTTP_PASSWORD"])
 	}
 	return rn, j.learnSecrets(ctx, rn)
 }
 
+func (j *job) prepare(rn *run, root *platform.Root) error {
+	spec, err := root.Lay(j.r.Laid())
+	if err != nil {
+		return err
+	}
+	return rn.workspace.Prepare(spec)
+}
+
+func (rn *run) restricted(line string) bool {
+	if rn.foreign == nil {
+		return false
+	}
+	address, _ := plan.Subject(line)
+	return rn.foreign(address)
+}
+
 // Write keeps errors back for explain: they come last anyway, and may quote a secret that only the state knows.
 func (rn *run) Write(p []byte) (int, error) {
 	rn.partial = append(rn.partial, p...)
 	end := bytes.LastIndexByte(rn.partial, '\n') + 1
-	var batch []string
+	var batch []store.Line
 	for line := range strings.Lines(string(rn.partial[:end])) {
 		text, diagnostic := plan.LogLine(strings.TrimRight(line, "\r\n"), &rn.secrets)
 		switch n := rn.lines + len(batch); {
@@ -67,22 +93,25 @@ func (rn *run) Write(p []byte) (int, error) {
 			rn.errors = append(rn.errors, line)
 		case diagnostic != nil || strings.TrimSpace(text) == "" || n > maxLogLines:
 		case n == maxLogLines:
-			batch = append(batch, fmt.Sprintf("The log stops here, at %d lines. The run goes on.", maxLogLines))
+			batch = append(batch, store.Line{Text: fmt.Sprintf("The log stops here, at %d lines. The run goes on.", maxLogLines)})
 		default:
 			rn.last = clip(strings.Trim(text, "\n"))
-			batch = append(batch, rn.last)
+			batch = append(batch, store.Line{Text: rn.last, Restricted: rn.restricted(line)})
 		}
 	}
 	rn.partial = rn.partial[end:]
 	return len(p), rn.log(batch)
 }
 
-func (rn *run) log(lines []string) error {
+func (rn *run) log(lines []store.Line) error {
 	if len(lines) == 0 {
 		return nil
 	}
+	for i := range lines {
+		lines[i].Number = rn.lines + i
+	}
 	rn.lines += len(lines)
-	return rn.save(rn.lines-len(lines), lines)
+	return rn.save(lines)
 }
 
 func clip(text string) string {
@@ -95,7 +124,7 @@ func clip(text string) string {
 // explain finishes the log of a run that did not succeed, and returns its diagnostics.
 func (j *job) explain(ctx context.Context, rn *run) (store.Findings, error) {
 	// A run that failed before it reached the state cannot have quoted from it.
-	if state, err := j.workspace().ShowState(ctx, rn.env, io.Discard); err == nil {
+	if state, err := rn.workspace.ShowState(ctx, rn.env, io.Discard); err == nil {
 		if _, err := plan.ParseState(state, &rn.secrets); err != nil {
 			return store.Findings{}, err
 		}
@@ -104,14 +133,22 @@ func (j *job) explain(ctx context.Context, rn *run) (store.Findings, error) {
 		return store.Findings{}, err
 	}
 	var findings store.Findings
-	var lines []string
+	var lines []store.Line
 	for _, line := range rn.errors {
 		text, diagnostic := plan.LogLine(line, &rn.secrets)
-		diagnostic.Detail = clip(diagnostic.Detail)
-		lines, findings.Diagnostics = append(lines, clip(text)), append(findings.Diagnostics, *diagnostic)
+		address, code := plan.Subject(line)
+		field, harmless := rn.form.Blame(diagnostic.Detail, code)
+		diagnostic.Detail, diagnostic.Restricted = clip(diagnostic.Detail), rn.restricted(line) && (!harmless || address != "")
+		if !diagnostic.Restricted {
+			diagnostic.Field = field
+		}
+		lines = append(lines, store.Line{Text: clip(text), Restricted: diagnostic.Restricted})
+		findings.Diagnostics = append(findings.Diagnostics, *diagnostic)
 	}
 	if len(lines) == 0 {
-		findings.Diagnostics = []plan.Diagnostic{{Summary: "The engine stopped without a diagnostic", Detail: "Its last line: " + rn.secrets.Scrub(rn.last)}}
+		findings.Diagnostics = []plan.Diagnostic{{
+			Summary: "The engine stopped without a diagnostic", Detail: "Its last line: " + rn.secrets.Scrub(rn.last), Restricted: rn.foreign != nil,
+		}}
 	}
 	return findings, errors.Join(rn.log(lines), j.Store.ScrubLog(ctx, rn.id, rn.secrets.Scrub))
 }
@@ -122,6 +159,7 @@ func (j *job) failRun(ctx context.Context, rn *run) error {
 	return errors.Join(err, j.Store.EndRun(ctx, j.claim, rn.id, request.Errored, findings, unchanged))
 }
 
+// workspace is for what runs no engine.
 func (j *job) workspace() *runner.Workspace { return j.Runner.Workspace(string(j.r.ID)) }
 
 // discardWorkspace is not worth failing a step for: the request's next run replaces the directory.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/forge"
 	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
 // Watcher polls the forge for what people do there. A webhook only brings the next look forward, so
@@ -133,6 +134,9 @@ func (w *Watcher) follow(ctx context.Context, r request.Request, open []forge.MR
 		return err
 	}
 	slot, err := main.Slot(r.Slot)
+	if _, unreadable := errors.AsType[*tfvars.Refusal](err); unreadable {
+		slot, err = r.Current.Edit.Before, nil // It may be mended before the request's next step, which would hold it.
+	}
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/runner"
 	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
 // Worker moves requests forward.
@@ -41,6 +43,8 @@ type Worker struct {
 	StateEnv func(request.RunID) runner.Env
 	// InitAdvice is added to the hold of a request whose providers or modules cannot be installed.
 	InitAdvice string
+	// Sandboxed runs have no real provider and no state but the built-in one.
+	Sandboxed bool
 	// Node names this host's work directory, and so its claims.
 	Node string
 	Now  func() time.Time
@@ -111,7 +115,7 @@ func (w *Worker) work(ctx context.Context, claim store.Claim, queue store.Queue)
 		case store.QueueOf(step) != queue:
 			return 0, nil
 		}
-		j := &job{Worker: w, claim: claim, r: r}
+		j := &job{Worker: w, claim: claim, r: r, began: w.Now()}
 		err = survive(func() error { return j.do(ctx, step) })
 		if errors.Is(err, errBlocked) {
 			return r.Version, nil
@@ -138,6 +142,7 @@ type job struct {
 	*Worker
 	claim store.Claim
 	r     request.Request
+	began time.Time
 }
 
 func (j *job) do(ctx context.Context, step request.Step) error {
@@ -166,6 +171,9 @@ func (j *job) do(ctx context.Context, step request.Step) error {
 // settle records what a step's error means: a hold for a person, or trouble to try again after.
 func (j *job) settle(ctx context.Context, step request.Step, outcome error) error {
 	var change func(*request.Request) error
+	if unsafe, ok := errors.AsType[*tfvars.Refusal](outcome); ok {
+		outcome = needsMending(unsafe)
+	}
 	refusal, refused := errors.AsType[*forge.Refusal](outcome)
 	switch hold, held := errors.AsType[*holdError](outcome); {
 	case ctx.Err() != nil:
@@ -220,10 +228,14 @@ type holdError struct {
 
 func (e *holdError) Error() string { return e.message }
 
+func needsMending(cause error) error {
+	return &holdError{cause: request.HoldSetup, message: fmt.Sprintf("The platform team has to mend the platform repo first: %s.", strings.TrimSuffix(cause.Error(), "."))}
+}
+
 func (j *job) conflict() error {
 	return &holdError{cause: request.HoldConflict, message: conflictMessage(j.r.Slot)}
 }
 
 func conflictMessage(slot request.Slot) string {
-	return slot.File + " was changed in the platform repo after this request was written."
+	return slot.String() + " was changed in the platform repo after this request was written."
 }

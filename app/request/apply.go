@@ -72,6 +72,10 @@ func (r *Request) Published(withheld []string, now time.Time) {
 		return
 	}
 	r.close(Act{At: now}, Completed, "")
+	if r.Action == Delete {
+		r.note(Act{At: now}, EventDone, "withdrew the outputs and freed the name", "")
+		return
+	}
 	detail := ""
 	if len(withheld) > 0 {
 		detail = "Left out for holding the text of a secret: " + strings.Join(withheld, ", ") + "."

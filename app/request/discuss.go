@@ -59,7 +59,7 @@ func (r *Request) CanRequestChanges(by Person) error {
 	switch phase := r.Phase(); {
 	case slices.Contains(r.Authors(), by.ID):
 		return fault.Forbidden("You wrote or amended this request, so amend it instead.")
-	case phase != InReview && phase != Approved:
+	case phase != InReview && phase != Approved && !r.AwaitsAcceptance():
 		return fault.Conflict("This request is not in review. %s", r.WaitingFor())
 	}
 	return nil

@@ -10,6 +10,7 @@ const (
 	EventPlanned     EventKind = "planned"
 	EventOutdated    EventKind = "outdated"
 	EventApproved    EventKind = "approved"
+	EventAccepted    EventKind = "accepted"
 	EventOrdered     EventKind = "ordered"
 	EventAmended     EventKind = "amended"
 	EventRetried     EventKind = "retried"

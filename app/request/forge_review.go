@@ -18,7 +18,7 @@ type ForgeReview struct {
 // name that a plan which destroys something asks for.
 func (r *Request) TakesForgeReviews() bool {
 	p := r.Current.Plan
-	return r.OpenMR() != nil && r.Phase() == InReview && !p.Summary.LosesData()
+	return r.OpenMR() != nil && r.Phase() == InReview && !p.Total().LosesData()
 }
 
 // HasForgeApprovals reports whether any of the approvals was given on the forge.

@@ -42,7 +42,7 @@ func (r *Request) setHold(h Hold) {
 // stopped reports that the current revision goes no further without a person.
 func (r *Request) stopped() bool {
 	phase := r.Phase()
-	return phase == Held || phase == Failed || phase == Interrupted
+	return phase == Held && !r.AwaitsAcceptance() || phase == Failed || phase == Interrupted
 }
 
 // Troubled records that a step failed for a reason outside the request, and when to try again:

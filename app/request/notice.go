@@ -33,7 +33,7 @@ func (t Topic) Calls() bool { return t.ForReviewers() || t == TopicChanges || t 
 // gives one notice however many events lead there, and in whichever order.
 func (r *Request) topic() Topic {
 	switch phase := r.Phase(); {
-	case phase == InReview:
+	case phase == InReview, r.AwaitsAcceptance():
 		return TopicReview
 	case r.Turn() == ReviewersTurn:
 		return TopicApply
@@ -63,6 +63,8 @@ type Notice struct {
 	Title    string     `json:"title"`
 	Phase    Phase      `json:"phase"`
 	Plan     *Summary   `json:"plan,omitempty"`
+	// Deletes is true for a request to delete the resource.
+	Deletes bool `json:"deletes,omitempty"`
 	// Again is true for a request that comes back to review.
 	Again bool `json:"again,omitempty"`
 	// Words are By's own: a reason or a comment. By is the zero Person where they are Sutler's.
@@ -78,7 +80,7 @@ type Notice struct {
 func (r *Request) Notice(e Event) Notice {
 	n := Notice{
 		Topic: e.Topic, At: e.At, Request: r.ID, Revision: e.Revision, Resource: r.Resource, Title: r.Title(), Phase: r.Phase(),
-		By: e.By, Words: e.Note, Told: append(r.Authors(), r.Thread.Retriers...), Spared: []string{e.By.ID},
+		By: e.By, Words: e.Note, Told: append(r.Authors(), r.Thread.Retriers...), Spared: []string{e.By.ID}, Deletes: r.Action == Delete,
 	}
 	if plan := r.Current.Plan; plan != nil {
 		n.Plan = new(plan.Summary)
@@ -88,6 +90,9 @@ func (r *Request) Notice(e Event) Notice {
 		n.By, n.Words, n.Told, n.Spared = r.Asked.By, r.Reason, nil, r.Authors()
 		if said := r.Thread.Handover; said != nil {
 			n.By, n.Words = said.By, said.Words
+		}
+		if e.Kind == EventAccepted {
+			n.Spared = append(n.Spared, e.By.ID)
 		}
 		n.Again = r.Thread.Handover != nil || e.Kind == EventOutdated
 	case TopicApply:
@@ -114,6 +119,8 @@ func (n Notice) Headline() string {
 		return "Back in review"
 	case n.Topic == TopicDone && n.Phase != Done:
 		return "Reverted"
+	case n.Topic == TopicDone && n.Deletes:
+		return "Deleted"
 	}
 	return map[Topic]string{
 		TopicReview: "Ready for review", TopicApply: "Ready to apply", TopicChanges: "Changes requested",

@@ -1,6 +1,9 @@
 package request
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Phase is where a request stands. It is derived from the facts and never stored as one.
 type Phase string
@@ -38,6 +41,8 @@ func (r *Request) Phase() Phase {
 		return Applying
 	case rev.Plan == nil || !r.proposed():
 		return Planning
+	case rev.unaccepted():
+		return Held
 	case r.MissingApprovals() > 0:
 		return InReview
 	default:
@@ -60,12 +65,18 @@ func (r *Request) WaitingFor() string {
 	case Applying:
 		return "Sutler is applying the approved plan."
 	case Held:
+		if r.AwaitsAcceptance() {
+			return "The plan also changes what was not asked for, elsewhere in its root. Waiting for a platform reviewer to accept that."
+		}
 		return r.Current.Hold.Message + " " + r.waysOut()
 	case Failed:
 		return "The apply failed, and part of it may have happened. " + r.waysOut()
 	case Interrupted:
 		return "The apply was interrupted, and what it did is unknown. Have a platform engineer check first. " + r.waysOut()
 	default:
+		if r.Action == Delete && r.Closed.Outcome == Completed {
+			return "It is deleted."
+		}
 		return r.Closed.sentence()
 	}
 }
@@ -87,6 +98,8 @@ func (r *Request) waitingToLand() string {
 		return "Waiting for a platform reviewer to press Apply."
 	case r.Current.Delay != nil:
 		return "The forge will not merge yet, because " + r.Current.Delay.Reason + ". Sutler will try again by itself."
+	case !r.Lane && r.Current.BehindRepair:
+		return "Another request on the same root was merged or applied only in part. This one is applied once that is repaired."
 	case !r.Lane:
 		return "Waiting for its turn to be applied."
 	default:
@@ -99,11 +112,14 @@ func (r *Request) waysOut() string {
 	if r.NeedsRepair() {
 		ways = "amend or revert"
 	}
+	if r.Action == Delete {
+		ways = strings.TrimPrefix(ways, "amend or ")
+	}
 	if r.HeldFor(HoldChangesRequested) {
 		return "Team " + r.Resource.Team + " can " + ways + " the request, or send it back to review as it is."
 	}
 	if !r.HeldFor(HoldForeignCommit) {
-		ways = "retry, " + ways
+		ways = map[bool]string{true: "retry or ", false: "retry, "}[r.Action == Delete] + ways
 	}
 	return "Team " + r.Resource.Team + " can " + ways + " the request."
 }

@@ -54,9 +54,11 @@ type Rules struct {
 
 // Plan is the part of a plan that decisions rest on. Its changes are kept with the run.
 type Plan struct {
-	Run     RunID     `json:"run"`
-	Seal    Seal      `json:"seal"`
+	Run  RunID `json:"run"`
+	Seal Seal  `json:"seal"`
+	// Summary counts what was asked for. Also is nil unless the plan does more.
 	Summary Summary   `json:"summary"`
+	Also    *Also     `json:"also,omitempty"`
 	Rules   Rules     `json:"rules"`
 	At      time.Time `json:"at"`
 	// Posted is when, by the forge's clock, the merge request first showed this plan.
@@ -67,7 +69,7 @@ type Plan struct {
 func (r *Request) Planned(p Plan) {
 	r.Current.Plan = &p
 	r.unreport()
-	r.note(Act{At: p.At}, EventPlanned, "planned: "+p.Summary.String(), "")
+	r.note(Act{At: p.At}, EventPlanned, "planned: "+p.String(), "")
 }
 
 // FinalPlanned compares the plan that is about to be applied with the one that was approved.
@@ -77,7 +79,7 @@ func (r *Request) FinalPlanned(p Plan) {
 		return // It was rejected and retried while the plan ran.
 	}
 	rev := &r.Current
-	if approved := rev.Plan; approved.Seal != p.Seal {
+	if approved := rev.Plan; !approved.covers(p) {
 		rev.Outdated, rev.Plan = approved, &p
 		r.voidApprovals()
 		r.unreport()
@@ -95,7 +97,7 @@ func (r *Request) FinalPlanned(p Plan) {
 
 func (r *Request) voidApprovals() {
 	rev := &r.Current
-	rev.Approvals, rev.Ordered, rev.Delay = nil, nil, nil
+	rev.Approvals, rev.Accepted, rev.Ordered, rev.Delay = nil, nil, nil, nil
 	r.stepBack()
 }
 

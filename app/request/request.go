@@ -20,6 +20,7 @@ const (
 	Create Action = "create"
 	Update Action = "update"
 	Sync   Action = "sync"
+	Delete Action = "delete"
 )
 
 // Person is a user as they were named when they acted. The zero Person is Sutler itself.
@@ -105,6 +106,10 @@ type Revision struct {
 	// Outdated is the approved plan that a later one differed from.
 	Outdated  *Plan      `json:"outdated,omitempty"`
 	Approvals []Approval `json:"approvals,omitempty"`
+	// Accepted is a reviewer's consent to what the plan does besides what was asked for.
+	Accepted *Approval `json:"accepted,omitempty"`
+	// BehindRepair is true while its turn waits for another request on the root to be repaired.
+	BehindRepair bool `json:"behind_repair,omitempty"`
 	// Ordered is the press on Apply, where the environment asks for one.
 	Ordered *Act `json:"ordered,omitempty"`
 	// Cleared is true once the final plan has matched. From then on nobody can call the revision back.
@@ -151,6 +156,7 @@ type Draft struct {
 	Ticket   string
 	Edit     Edit
 	Names    []UniqueName
+	Removed  Content
 }
 
 // New starts a request.
@@ -158,17 +164,11 @@ func New(id ID, d Draft, asked Act) Request {
 	r := Request{
 		ID: id, Action: d.Action, Resource: d.Resource, Slot: d.Slot, Root: d.Root,
 		Reason: d.Reason, Ticket: d.Ticket, Asked: asked, Original: d.Edit.Before,
-		Current: Revision{Number: 1, Purpose: Original, Made: asked, Edit: d.Edit, Names: d.Names},
+		Current: Revision{Number: 1, Purpose: Original, Made: asked, Edit: d.Edit, Names: d.Names, Removed: d.Removed},
 	}
 	r.chooseBranch()
 	r.note(asked, EventSubmitted, "submitted the request", "")
 	return r
-}
-
-// Title names the request in a line. It holds no free text, so it is safe anywhere.
-func (r *Request) Title() string {
-	verb := map[Action]string{Create: "Create", Update: "Change", Sync: "Sync"}[r.Action]
-	return verb + " " + r.Resource.Kind + " " + r.Resource.Name + " for " + r.Resource.Team + " in " + r.Resource.Environment
 }
 
 // Revisions lists every revision, oldest first.
@@ -196,10 +196,24 @@ func (r *Request) everApplied() bool {
 	return slices.ContainsFunc(r.Revisions(), func(rev Revision) bool { return rev.Apply != nil })
 }
 
+// Unmade reports that nothing of the resource can exist yet.
+func (r *Request) Unmade() bool {
+	return r.Action == Create && !slices.ContainsFunc(r.Past, func(rev Revision) bool { return rev.Apply != nil })
+}
+
+// Laid is what the slot holds in the work directory. A root of its own is destroyed with its last values, and a shared one is
+// planned without the entry.
+func (r *Request) Laid() Content {
+	if r.Slot.Shared() {
+		return r.Current.Edit.After
+	}
+	return r.Current.Values()
+}
+
 // Destroys reports that the revision removes the resource.
 func (rev Revision) Destroys() bool { return !rev.Edit.After.Present }
 
-// Values returns the var file that the revision is planned with.
+// Values returns the revision's values, or the last ones of a resource that is to go.
 func (rev Revision) Values() Content {
 	if rev.Destroys() {
 		return rev.Removed

@@ -1,7 +1,9 @@
 package request
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"strings"
 	"time"
@@ -53,12 +55,50 @@ type RootID string
 // Slot is where a resource's values live in the platform repo.
 type Slot struct {
 	File string `json:"file"`
+	// Variable and Key name an entry of a map in a file that others share. They are "" for a file of its own.
+	Variable string `json:"variable,omitempty"`
+	Key      string `json:"key,omitempty"`
+	// Vacancy is how the file wrote that map before the entry came, if it had no other.
+	Vacancy string `json:"vacancy,omitempty"`
+}
+
+// Shared reports whether the slot is an entry of a map.
+func (s Slot) Shared() bool { return s.Variable != "" }
+
+func (s Slot) String() string {
+	if s.Shared() {
+		return fmt.Sprintf("%s[%q] in %s", s.Variable, s.Key, s.File)
+	}
+	return s.File
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// NameOfKey gives the resource's name for the key of an entry, which a person may have chosen more freely.
+func NameOfKey(key string) string {
+	if ValidName(key) {
+		return key
+	}
+	// The digest keeps apart the keys that differ only in what a name cannot hold.
+	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(key), "-"), "-")
+	return strings.TrimPrefix(fmt.Sprintf("%s-%.2x", strings.TrimRight(name[:min(len(name), 35)], "-"), sha256.Sum256([]byte(key))), "-")
 }
 
 // UniqueName is a name in the real world that only one resource may hold, such as a bucket's.
 type UniqueName struct {
 	Scope string `json:"scope"`
 	Name  string `json:"name"`
+}
+
+// KeyScope is the scope in which the keys of one shared map are unique.
+func KeyScope(kind, environment string) string { return "name in " + environment + "/" + kind }
+
+// String leaves out where a key is kept, which means nothing to a requester.
+func (n UniqueName) String() string {
+	if strings.HasPrefix(n.Scope, "name in ") {
+		return "name " + n.Name
+	}
+	return n.Scope + " " + n.Name
 }
 
 // Output is one published result of an apply.
@@ -81,9 +121,9 @@ type Resource struct {
 	ID   ResourceID `json:"id"`
 	Slot Slot       `json:"slot"`
 	Root RootID     `json:"root"`
-	// Applied is the slot's content at the last good apply.
+	// Applied is the slot's content at the last good apply, or when an admin gave the entry to the team.
 	Applied string `json:"applied"`
-	// Inputs digests the other files that the root was applied with.
+	// Inputs digests the other files that the root was applied with. It is "" until Sutler has applied it.
 	Inputs string `json:"inputs"`
 	// Backend digests where its state was kept, so that a moved backend is noticed.
 	Backend     string    `json:"backend"`

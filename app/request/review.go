@@ -37,7 +37,7 @@ func (r *Request) ApprovedBy(id string) bool {
 
 // MayLand reports whether the revision has every consent that it needs.
 func (r *Request) MayLand() bool {
-	return r.MissingApprovals() == 0 && (!r.Current.Plan.Rules.ManualApply || r.Current.Ordered != nil)
+	return r.MissingApprovals() == 0 && !r.Current.unaccepted() && (!r.Current.Plan.Rules.ManualApply || r.Current.Ordered != nil)
 }
 
 // ReadySince is when the last consent came, or a delay ends. Lanes are granted in this order.

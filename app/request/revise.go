@@ -7,7 +7,12 @@ import (
 )
 
 // CanAmend says why the values cannot be changed now, or nil.
-func (r *Request) CanAmend() error { return r.canRecall() }
+func (r *Request) CanAmend() error {
+	if r.Action == Delete && r.Closed == nil {
+		return fault.Conflict("A request to delete has no values to amend.")
+	}
+	return r.canRecall()
+}
 
 // Amend starts a revision with other values. edit.Before is what the slot holds on main now.
 func (r *Request) Amend(act Act, edit Edit, names []UniqueName, note string) error {
@@ -19,10 +24,10 @@ func (r *Request) Amend(act Act, edit Edit, names []UniqueName, note string) err
 	}
 	if !r.NeedsRepair() {
 		if r.Action == Create && edit.Before.Present {
-			return fault.Conflict("%s has been added to the platform repo by hand meanwhile. Cancel this request and choose another name.", r.Slot.File)
+			return fault.Conflict("%s has been added to the platform repo by hand meanwhile. Cancel this request and choose another name.", r.Slot)
 		}
 		if r.Action != Create && !edit.Before.Present {
-			return fault.Conflict("%s has been removed from the platform repo meanwhile. Ask the platform team to restore it.", r.Slot.File)
+			return fault.Conflict("%s has been removed from the platform repo meanwhile. Ask the platform team to restore it.", r.Slot)
 		}
 		r.Original = edit.Before
 	}
@@ -34,7 +39,7 @@ func (r *Request) Amend(act Act, edit Edit, names []UniqueName, note string) err
 // CanRetry says why the request cannot be retried now, or nil.
 func (r *Request) CanRetry() error {
 	switch hold := r.Current.Hold; {
-	case r.Closed != nil || !r.stopped():
+	case r.Closed != nil || !r.stopped() && !r.AwaitsAcceptance():
 		return fault.Conflict("There is nothing to retry. %s", r.WaitingFor())
 	case hold != nil && hold.Cause == HoldForeignCommit:
 		return fault.Conflict("Sutler does not run a commit that it did not write. Amend the request to go on from a new branch.")

@@ -60,7 +60,7 @@ func (r *Request) checkConsent(c Consent) error {
 		return fault.InvalidField("seal", "That is only the short form of the seal. Send the whole of it, as `sutler show` prints it.")
 	case strings.TrimSpace(c.Seal) != plan.Seal.String():
 		return fault.Conflict("That is not the current plan: it changed after you read it. Review the new one.")
-	case plan.Summary.LosesData() && CleanName(c.Confirm) != r.Resource.Name:
+	case plan.Total().LosesData() && CleanName(c.Confirm) != r.Resource.Name:
 		return fault.InvalidField("confirm", "This plan destroys something. Type %s to confirm.", r.Resource.Name)
 	}
 	return nil

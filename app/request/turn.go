@@ -19,7 +19,7 @@ func (r *Request) Turn() Turn {
 		return ""
 	case r.stopped():
 		return TeamsTurn
-	case phase == InReview, phase == Approved && !r.MayLand():
+	case phase == InReview, phase == Held, phase == Approved && !r.MayLand():
 		return ReviewersTurn
 	}
 	return SutlersTurn
@@ -54,7 +54,7 @@ func (r *Request) Progress() []Milestone {
 		way = append(way, Milestone{"merged", branch.Merge != nil})
 	}
 	way = append(way, Milestone{"applied", rev.Apply != nil && rev.Apply.Result == Succeeded})
-	if !rev.Reverts {
+	if !rev.Reverts && r.Action != Delete {
 		way = append(way, Milestone{"ready", r.Phase() == Done})
 	}
 	return way

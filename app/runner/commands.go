@@ -33,19 +33,20 @@ func (w *Workspace) Init(ctx context.Context, env Env, log io.Writer) error {
 		defer w.runner.installing.Unlock()
 	}
 	lock := filepath.Join(w.path(rootLink), lockFile)
+	args := append([]string{"init", w.runner.initFormat()}, w.backendFlags...)
 	if _, err := os.Stat(lock); err == nil {
-		return w.run(ctx, env, log, log, "init", "-json", "-lockfile=readonly")
+		return w.run(ctx, env, log, log, append(args, "-lockfile=readonly")...)
 	}
 	// With no lock file to break, this only stops the engine from downloading a cached provider again.
 	env = maps.Collect(maps.All(env))
 	env["TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE"] = "true"
-	if err := w.run(ctx, env, log, log, "init", "-json"); err != nil {
+	if err := w.run(ctx, env, log, log, args...); err != nil {
 		return err
 	}
 	// A download records more checksums than the cache does, which would give the first plan a seal
 	// that no later one has. Installing again, now from the cache, evens that out.
 	if written, _ := os.ReadFile(lock); cached && bytes.Contains(written, []byte(`"zh:`)) {
-		return errors.Join(os.Remove(lock), w.run(ctx, env, log, log, "init", "-json"))
+		return errors.Join(os.Remove(lock), w.run(ctx, env, log, log, args...))
 	}
 	return nil
 }
@@ -58,10 +59,7 @@ func (w *Workspace) Plan(ctx context.Context, env Env, destroy bool, log io.Writ
 	if destroy {
 		args = append(args, "-destroy")
 	}
-	for _, file := range w.varFiles {
-		args = append(args, "-var-file="+file)
-	}
-	if err := w.run(ctx, env, log, log, args...); err != nil {
+	if err := w.run(ctx, env, log, log, append(args, w.varFiles...)...); err != nil {
 		return nil, err
 	}
 	planJSON, err := w.capture(ctx, env, log, "show", "-json", "-no-color", out)

@@ -26,6 +26,8 @@ import (
 type Config struct {
 	// Engine is a path, or a name on PATH. Empty means tofu, else terraform.
 	Engine string
+	// More are further engines, for roots that ask for another version.
+	More []string
 	// User is who the engine runs as. Empty means the server's own user.
 	User string
 	// Dir holds the work directories and the provider cache.
@@ -45,7 +47,8 @@ type Runner struct {
 	product string
 	version string
 	// installing guards the provider cache, which the engine does not.
-	installing sync.Mutex
+	installing *sync.Mutex
+	more       []*Runner
 }
 
 // FindEngine returns the absolute path of the engine.
@@ -63,33 +66,65 @@ func FindEngine(setting string) (string, error) {
 		"and put it on PATH, or set SUTLER_ENGINE to its path", strings.Join(names, " or "))
 }
 
-// New finds the engine and checks that it runs.
-func New(ctx context.Context, config Config) (*Runner, error) {
-	engine, err := FindEngine(config.Engine)
-	if err != nil {
+// New finds the engines and checks that they run.
+func New(ctx context.Context, config Config) (r *Runner, err error) {
+	r = &Runner{config: config, installing: &sync.Mutex{}}
+	if r.engine, err = FindEngine(config.Engine); err != nil {
 		return nil, err
 	}
-	r := &Runner{config: config, engine: engine}
 	if r.user, err = parseUser(config.User); err != nil {
 		return nil, err
 	}
 	if err := r.writeCLIConfig(ctx); err != nil {
 		return nil, fmt.Errorf("configure the engine: %w", err)
 	}
-	version := r.command(ctx, engine, "version")
-	version.Dir, version.Env = config.Dir, r.environ(config.Dir, nil)
+	for _, setting := range config.More {
+		other := &Runner{config: config, user: r.user, installing: r.installing}
+		if other.engine, err = FindEngine(strings.TrimSpace(setting)); err != nil {
+			return nil, fmt.Errorf("SUTLER_MORE_ENGINES names %q, which is no program", setting)
+		}
+		if err := other.identify(ctx); err != nil {
+			return nil, err
+		}
+		r.more = append(r.more, other)
+	}
+	return r, r.identify(ctx)
+}
+
+func (r *Runner) identify(ctx context.Context) error {
+	version := r.command(ctx, r.engine, "version")
+	version.Dir, version.Env = r.config.Dir, r.environ(r.config.Dir, nil)
 	out, err := version.Output()
 	if r.user != nil && errors.Is(err, fs.ErrPermission) {
-		return nil, fmt.Errorf("the engine's user %s has to be able to run %s and to reach %s: %w", config.User, engine, config.Dir, err)
+		return fmt.Errorf("the engine's user %s has to be able to run %s and to reach %s: %w", r.config.User, r.engine, r.config.Dir, err)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("run %s version: %w", engine, err)
+		return fmt.Errorf("run %s version: %w", r.engine, err)
 	}
 	_, _ = fmt.Sscan(string(out), &r.product, &r.version) // Anything else fails the next line.
 	if r.product != "OpenTofu" && r.product != "Terraform" {
-		return nil, fmt.Errorf("%s is neither OpenTofu nor Terraform", engine)
+		return fmt.Errorf("%s is neither OpenTofu nor Terraform", r.engine)
 	}
-	return r, nil
+	return nil
+}
+
+// Find returns the first engine that will do, or nil.
+func (r *Runner) Find(accepts func(command, version string) bool) *Runner {
+	for _, engine := range append([]*Runner{r}, r.more...) {
+		if accepts(engine.Command(), engine.version) {
+			return engine
+		}
+	}
+	return nil
+}
+
+// initFormat is plain text for the engines from before init had -json.
+func (r *Runner) initFormat() string {
+	var major, minor int
+	if _, err := fmt.Sscanf(r.version, "v%d.%d", &major, &minor); err == nil && major == 1 && minor < 9 {
+		return "-no-color"
+	}
+	return "-json"
 }
 
 // Version returns the engine's name and version, such as "OpenTofu" and "v1.11.5".

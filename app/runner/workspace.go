@@ -43,6 +43,20 @@ type Spec struct {
 	VarFiles []string
 	// Backend is a terraform block, or "" for the built-in backend.
 	Backend string
+	// OwnBackend keeps the root's own backend instead. BackendConfig is then a file with more of its settings, and
+	// Workspace one of its workspaces. Either may be "".
+	OwnBackend               bool
+	BackendConfig, Workspace string
+}
+
+// Flags names each file that is not "" from the root's directory, so that diagnostics name it as the repo does.
+func (s Spec) Flags(flag string, files ...string) (flags []string) {
+	for _, name := range files {
+		if relative, err := filepath.Rel(s.Dir, name); name != "" && err == nil { // Both are clean paths in one repo.
+			flags = append(flags, flag+"="+relative)
+		}
+	}
+	return flags
 }
 
 // Workspace is one work directory. Plans hold secrets in clear, so only the server and the engine can enter it.
@@ -50,6 +64,8 @@ type Workspace struct {
 	runner   *Runner
 	dir      string
 	varFiles []string
+	// backendFlags go to init.
+	backendFlags []string
 }
 
 // Workspace returns the work directory of that name, which need not exist.
@@ -91,7 +107,13 @@ func (w *Workspace) prepare(spec Spec) error {
 	defer func() { _ = tree.Close() }()
 
 	files := maps.Clone(spec.Files)
-	files[path.Join(spec.Dir, BackendFile)] = File{Content: []byte(cmp.Or(spec.Backend, builtInBackend))}
+	if !spec.OwnBackend {
+		files[path.Join(spec.Dir, BackendFile)] = File{Content: []byte(cmp.Or(spec.Backend, builtInBackend))}
+	}
+	if spec.Workspace != "" {
+		// The engine's own note of the selected workspace, so that every later command finds it, also after a restart.
+		files[path.Join(spec.Dir, ".terraform", "environment")] = File{Content: []byte(spec.Workspace)}
+	}
 	for name, file := range files {
 		mode := fs.FileMode(0o600)
 		if file.Executable {
@@ -101,15 +123,7 @@ func (w *Workspace) prepare(spec Spec) error {
 			return err
 		}
 	}
-	w.varFiles = nil
-	for _, name := range spec.VarFiles {
-		// Relative, so that diagnostics name the file as the repo does.
-		relative, err := filepath.Rel(spec.Dir, name)
-		if err != nil {
-			return err
-		}
-		w.varFiles = append(w.varFiles, relative)
-	}
+	w.varFiles, w.backendFlags = spec.Flags("-var-file", spec.VarFiles...), spec.Flags("-backend-config", spec.BackendConfig)
 	return errors.Join(os.Symlink(filepath.Join(treeDir, spec.Dir), w.path(rootLink)), w.runner.handOver(w.path(treeDir)), w.runner.handOver(w.path(homeDir)))
 }
 

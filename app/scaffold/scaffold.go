@@ -1,4 +1,4 @@
-// Package scaffold writes a new platform repo: the production modules, and settings to start from.
+// Package scaffold writes a new platform repo, with the production modules, or proposes settings for one that exists.
 package scaffold
 
 import (
@@ -53,7 +53,7 @@ func (f Files) Write(dir string, now time.Time) (committed bool, err error) {
 	names := slices.Sorted(maps.Keys(f))
 	for _, name := range names {
 		if _, err := os.Lstat(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
-			return false, fmt.Errorf("%s is in the way, so nothing was written. Choose an empty directory", filepath.Join(dir, name))
+			return false, fmt.Errorf("%s is in the way, so nothing was written. Move it away, or choose an empty directory", filepath.Join(dir, name))
 		}
 	}
 	for _, name := range names {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
+	"time"
 
 	"github.com/sutler-portal/sutler/app/request"
 )
@@ -33,6 +35,16 @@ func (s *Store) TakeLane(ctx context.Context, claim Claim) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// Landing lists the other requests on r's root that are landing, or have stopped halfway, or were closed after a merge or an
+// apply since that time.
+func (s *Store) Landing(ctx context.Context, r *request.Request, since time.Time) ([]request.Request, error) {
+	list, err := collect(ctx, s.read, scanRequest, `
+		SELECT facts, version FROM requests WHERE root_id = $1 AND id <> $2 AND closed_at = 0 AND (has_lane = 1 OR needs_repair = 1)
+		UNION ALL SELECT facts, version FROM requests WHERE root_id = $1 AND closed_at >= $3`, r.Root, r.ID, since.UnixMilli())
+	list = slices.DeleteFunc(list, func(other request.Request) bool { return other.Closed != nil && other.Current.Apply == nil })
+	return list, wrap(err, "list what is landing on %s", r.Root)
 }
 
 // blocksRoot reports whether others on the root may be waiting for r.

@@ -14,7 +14,7 @@ type NameTakenError struct {
 	request.UniqueName
 }
 
-func (e *NameTakenError) Error() string { return fmt.Sprintf("the %s %s is taken", e.Scope, e.Name) }
+func (e *NameTakenError) Error() string { return fmt.Sprintf("the %s is taken", e.UniqueName) }
 
 // CheckNames returns a *NameTakenError if anything but that resource holds one of the names. It
 // reserves nothing: saving a request does that.

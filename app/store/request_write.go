@@ -75,14 +75,14 @@ func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *r
 		if err != nil {
 			return err
 		}
-		blocked := blocksRoot(&r)
+		blocked, hadLane := blocksRoot(&r), r.Lane
 		if err := change(tx, &r); err != nil {
 			return err
 		}
 		if err := s.save(ctx, tx, &r); err != nil {
 			return err
 		}
-		if blocked && !blocksRoot(&r) {
+		if blocked && !blocksRoot(&r) || hadLane && !r.Lane {
 			return s.wakeLane(ctx, tx, r.Root)
 		}
 		return nil

@@ -9,31 +9,45 @@ import (
 	"github.com/sutler-portal/sutler/app/request"
 )
 
-// Publish closes a request and stores its resource, or forgets the resource if that is nil.
-func (s *Store) Publish(ctx context.Context, claim Claim, resource *request.Resource, closeRequest func(*request.Request) error) error {
+// Publish closes a request and stores its resource, or forgets the resource if that is nil. neighbours are other resources
+// of its root, to be updated.
+func (s *Store) Publish(ctx context.Context, claim Claim, resource *request.Resource, neighbours []request.Resource, closeRequest func(*request.Request) error) error {
 	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
 		if err := closeRequest(r); err != nil {
 			return err
 		}
-		if resource == nil {
-			if _, err := tx.ExecContext(ctx, `DELETE FROM resources WHERE id = $1`, r.Resource.String()); err != nil {
+		for _, other := range neighbours {
+			if _, err := tx.ExecContext(ctx, `UPDATE resources SET facts = $2, search = $3 WHERE id = $1`, other.ID.String(), document{other}, searchText(other)); err != nil {
 				return err
 			}
-			return settleNames(ctx, tx, r.Resource, nil)
 		}
-		words := []string{r.Resource.String()}
-		for _, output := range resource.Outputs {
-			words = append(words, output.Text())
+		if resource == nil {
+			return forget(ctx, tx, r.Resource)
 		}
 		if _, err := tx.ExecContext(ctx, `
 			INSERT INTO resources (id, team, facts, search) VALUES ($1, $2, $3, $4)
 			ON CONFLICT (id) DO UPDATE SET facts = excluded.facts, search = excluded.search`,
-			r.Resource.String(), r.Resource.Team, document{resource}, Fold(words...)); err != nil {
+			r.Resource.String(), r.Resource.Team, document{resource}, searchText(*resource)); err != nil {
 			return err
 		}
 		return settleNames(ctx, tx, r.Resource, r.Current.Names)
 	})
 	return err
+}
+
+func searchText(resource request.Resource) string {
+	words := []string{resource.ID.String(), resource.Slot.Key}
+	for _, output := range resource.Outputs {
+		words = append(words, output.Text())
+	}
+	return Fold(words...)
+}
+
+func forget(ctx context.Context, tx *sql.Tx, id request.ResourceID) error {
+	if _, err := tx.ExecContext(ctx, `DELETE FROM resources WHERE id = $1`, id.String()); err != nil {
+		return err
+	}
+	return settleNames(ctx, tx, id, nil)
 }
 
 // Resource returns one resource.

@@ -34,7 +34,9 @@ type Run struct {
 
 // Findings are what a run found, already redacted. The JSON names are a stored format.
 type Findings struct {
-	Changes     []plan.Change     `json:"changes,omitempty"`
+	Changes []plan.Change `json:"changes,omitempty"`
+	// Also is what the plan of a shared root does besides Changes.
+	Also        []plan.Change     `json:"also,omitempty"`
 	Diagnostics []plan.Diagnostic `json:"diagnostics,omitempty"`
 }
 
@@ -92,43 +94,6 @@ func (s *Store) Runs(ctx context.Context, id request.ID) ([]Run, error) {
 func (s *Store) Findings(ctx context.Context, id request.RunID) (Findings, error) {
 	findings, err := scanJSON[Findings](s.read.QueryRowContext(ctx, `SELECT findings FROM runs WHERE id = $1`, id))
 	return findings, wrap(err, "read the findings of run %s", id)
-}
-
-// AppendLog stores lines as numbers first, first+1 and so on of a run's log. Lines that are there
-// already stay, so a restarted worker may replay a log from the top.
-func (s *Store) AppendLog(ctx context.Context, id request.RunID, first int, lines []string) error {
-	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
-		for i, line := range lines {
-			if _, err := tx.ExecContext(ctx,
-				`INSERT INTO run_lines (run_id, seq, line) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, id, first+i, line); err != nil {
-				return err
-			}
-		}
-		return nil
-	}), "append to the log of run %s", id)
-}
-
-// ScrubLog passes a run's stored lines through scrub, for secrets that were not known when they were written.
-func (s *Store) ScrubLog(ctx context.Context, id request.RunID, scrub func(string) string) error {
-	lines, err := s.Log(ctx, id, 0)
-	for seq, line := range lines {
-		if clean := scrub(line); clean != line && err == nil {
-			_, err = s.write.ExecContext(ctx, `UPDATE run_lines SET line = $3 WHERE run_id = $1 AND seq = $2`, id, seq, clean)
-		}
-	}
-	return wrap(err, "scrub the log of run %s", id)
-}
-
-// Log returns a run's log from line number first, counting from 0.
-func (s *Store) Log(ctx context.Context, id request.RunID, first int) ([]string, error) {
-	lines, err := collect(ctx, s.read, scanOne[string], `SELECT line FROM run_lines WHERE run_id = $1 AND seq >= CAST($2 AS BIGINT) ORDER BY seq`, id, first)
-	return lines, wrap(err, "read the log of run %s", id)
-}
-
-// LogLength counts the lines of a run's log.
-func (s *Store) LogLength(ctx context.Context, id request.RunID) (int, error) {
-	n, err := scanOne[int](s.read.QueryRowContext(ctx, `SELECT COALESCE(MAX(seq) + 1, 0) FROM run_lines WHERE run_id = $1`, id))
-	return n, wrap(err, "measure the log of run %s", id)
 }
 
 // KeepSecrets stores encrypted secrets of a request's runs until the request closes.

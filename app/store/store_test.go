@@ -142,7 +142,7 @@ func TestANameIsHeldByAnOpenRequestAndThenByItsResource(t *testing.T) {
 	claim := f.claimed(created)
 	f.record(claim, func(r *request.Request) { r.Current.Names[0].Name = "final" })
 	check("first", true)
-	f.want(f.Publish(f.ctx, claim, &request.Resource{}, func(r *request.Request) error { r.Published(nil, f.now()); return nil }), nil)
+	f.want(f.Publish(f.ctx, claim, &request.Resource{}, nil, func(r *request.Request) error { r.Published(nil, f.now()); return nil }), nil)
 	check("first", false)
 	check("final", true)
 	f.want(f.Create(f.ctx, f.draft("again", "a"), store.Idempotency{}), store.ErrDuplicate)
@@ -239,8 +239,17 @@ func TestWorkIsWokenByAChangeAndAgainIfThatJobIsLost(t *testing.T) {
 func TestALogMayBeReplayedAndAScopeWithoutTeamsSeesNothing(t *testing.T) {
 	f := open(t)
 	f.want(f.StartRun(f.ctx, f.claimed(f.draft("r", "a")), "run", store.ApplyRun, func(*request.Request) error { return nil }), nil)
-	f.want(errors.Join(f.AppendLog(f.ctx, "run", 0, []string{"a", "b"}), f.AppendLog(f.ctx, "run", 0, []string{"a", "b", "c"})), nil)
-	if lines, err := f.Log(f.ctx, "run", 1); fmt.Sprint(lines) != "[b c]" {
+	log := []store.Line{{Number: 0, Text: "a"}, {Number: 1, Text: "b", Restricted: true}, {Number: 2, Text: "c"}}
+	f.want(errors.Join(f.AppendLog(f.ctx, "run", log[:2]), f.AppendLog(f.ctx, "run", log)), nil)
+	if lines, err := f.Log(f.ctx, "run", 0, false); fmt.Sprint(lines) != "[{0 a false} {2 c false}]" {
+		t.Errorf("without the restricted lines it reads %v, %v", lines, err)
+	}
+	for restricted, want := range map[bool]int{true: 1, false: 0} {
+		if first, err := f.LogTail(f.ctx, "run", 2, restricted); first != want {
+			t.Errorf("the last two lines start at %d (%v), want %d", first, err, want)
+		}
+	}
+	if lines, err := f.Log(f.ctx, "run", 1, true); fmt.Sprint(lines) != "[{1 b true} {2 c false}]" {
 		t.Errorf("the log from line 1 is %v (%v)", lines, err)
 	}
 	if list, err := f.Requests(f.ctx, store.RequestFilter{Limit: 9}); len(list) > 0 || err != nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,7 +15,7 @@ import (
 	"github.com/sutler-portal/sutler/app/scaffold"
 )
 
-//go:embed repo
+//go:embed repo existing
 var repo embed.FS
 
 // New returns the directory of a new git repository that holds the test repo, with extra laid over it.
@@ -31,6 +32,20 @@ func New(t testing.TB, extra scaffold.Files) string {
 		t.Fatal(err)
 	}
 	return dir
+}
+
+// Existing returns files to lay over the test repo: a root with hand-kept maps, as a platform team has before Sutler,
+// and the settings that offer it as the kind "store". more are further names and contents, in pairs.
+func Existing(t testing.TB, more ...string) scaffold.Files {
+	t.Helper()
+	files := scaffold.Files{}
+	if err := files.Add(repo, "existing", "."); err != nil {
+		t.Fatal(err)
+	}
+	for pair := range slices.Chunk(more, 2) {
+		files[pair[0]] = []byte(pair[1])
+	}
+	return files
 }
 
 // Checkout is a directory in which git is run.

@@ -62,6 +62,9 @@ func (s *server) fill(c echo.Context, a access.Actor, open formOpener) (views.Fo
 	}
 	posted := c.Request().PostForm
 	v.URL, v.Nonce, v.Typed = c.Request().URL.EscapedPath(), rand.Text(), typedValues(posted)
+	if err := v.Typed.Check(); err != nil {
+		return v, err
+	}
 	v.Wish.Answers, v.Wish.Reason, v.Wish.Seen = v.Typed, posted.Get("reason"), posted.Get("seen")
 	// The same form sent twice is one request. Sent again with other values, it is another.
 	v.Wish.Key = posted.Encode()
@@ -86,37 +89,46 @@ func (s *server) showForm(open formOpener) handler {
 		if err != nil {
 			return err
 		}
-		// Preview what the form would send if it were submitted untouched.
-		for _, field := range v.Form.Fields {
-			v.Typed[field.Name] = field.Text(v.Base)
-		}
-		if v.Preview, err = s.portal.Preview(c.Request().Context(), a, v.Wish); err != nil {
-			return err
-		}
-		v.Shown = early(v)
-		return render(c, http.StatusOK, views.FormPage(s.frame(c), v))
+		return s.reshape(c, a, v, "")
 	}
+}
+
+// reshape shows the form after a move, and previews what it would then send.
+func (s *server) reshape(c echo.Context, a access.Actor, v views.Form, move catalog.Move) (err error) {
+	typed, focus := v.Form.Reshape(v.Base, v.Typed, move)
+	refusal := typed.Check()
+	if refusal == nil {
+		v.Typed, v.Wish.Answers, v.Focus = typed, typed, focus
+	}
+	if v.Preview, err = s.portal.Preview(c.Request().Context(), a, v.Wish); err != nil {
+		return err
+	}
+	if v.Shown = early(v); refusal != nil {
+		v.Shown = append(v.Shown, problemsOf(refusal)...)
+	}
+	return render(c, http.StatusOK, views.FormPage(s.frame(c), v))
 }
 
 func (s *server) postForm(open formOpener) handler {
 	return func(c echo.Context, a access.Actor) error {
 		v, err := s.fill(c, a, open)
-		if err != nil && c.FormValue("intent") == "" {
+		if err != nil && c.FormValue("intent")+c.FormValue("move") == "" {
 			return s.portal.Refuse(c.Request().Context(), a, v.Wish, err)
 		}
 		if err != nil {
 			return err
 		}
+		if move := c.FormValue("move"); move != "" {
+			return s.reshape(c, a, v, catalog.Move(move))
+		}
 		switch v.Shown = early(v); c.FormValue("intent") {
 		case "check":
 			return render(c, http.StatusOK, views.FormCheck(v))
 		case "preview":
-			if c.Request().Header.Get("HX-Request") != "" && asksForTyped(v) {
+			if c.Request().Header.Get("HX-Request") != "" && c.FormValue("layout") == v.Layout() {
 				return c.NoContent(http.StatusNoContent) // Replacing the same fields would only interrupt typing.
 			}
-			// The inputs of another environment's form are no fault: they are about to go.
-			v.Shown = slices.DeleteFunc(v.Shown, func(p fault.Problem) bool { return v.Form.Refuses(p.Field) })
-			return render(c, http.StatusOK, views.FormPage(s.frame(c), v))
+			return s.reshape(c, a, v, "") // It drops the inputs of another environment's form.
 		}
 		wish := v.Wish
 		if v.Misplaced != nil {
@@ -134,23 +146,23 @@ func (s *server) postForm(open formOpener) handler {
 	}
 }
 
-// asksForTyped reports whether the form has exactly the fields that the browser sent.
-func asksForTyped(v views.Form) bool {
-	return len(v.Typed) == len(v.Form.Fields) && !slices.ContainsFunc(v.Form.Fields, func(f catalog.Field) bool {
-		_, sent := v.Typed[f.Name]
-		return !sent
-	})
-}
-
-// early leaves out complaints about fields that the person has not reached yet.
+// early leaves out complaints about fields that the person has not reached yet. It adds the engine's about those that
+// they have not changed yet.
 func early(v views.Form) []fault.Problem {
 	problems := slices.DeleteFunc(slices.Clone(v.Problems), func(p fault.Problem) bool {
-		text := v.Typed[p.Field]
-		if p.Field == "name" {
-			text = v.Wish.Resource.Name
+		text, isControl := v.Typed[p.Field+p.Part]
+		if p.Field == "name" && !p.InValues {
+			text, isControl = v.Wish.Resource.Name, true
 		}
-		return p.Field != "" && strings.TrimSpace(text) == ""
+		return isControl && strings.TrimSpace(text) == ""
 	})
+	for _, in := range v.Form.Inputs(v.Base, v.Typed) {
+		for _, p := range v.Blamed {
+			if p.Field == in.Name && !in.Touched() {
+				problems = append(problems, p)
+			}
+		}
+	}
 	if obstacle := cmp.Or(v.Misplaced, v.Obstacle); obstacle != nil {
 		problems = append(problems, problemsOf(obstacle)...)
 	}

@@ -26,7 +26,7 @@ func (s *server) request(c echo.Context, a access.Actor) error {
 }
 
 func (s *server) readRequest(c echo.Context, a access.Actor, unwatched bool) (v views.Request, err error) {
-	v.Reading = portal.Reading{Verb: plan.Verb(choiceIn(c, "verb")), Words: c.QueryParam("q"), Page: numberIn(c, "page"), Unwatched: unwatched}
+	v.Reading = portal.Reading{Verb: plan.Verb(choiceIn(c, "verb")), Words: c.QueryParam("q"), Page: numberIn(c, "page"), AlsoPage: numberIn(c, "also"), Unwatched: unwatched}
 	v.RequestPage, err = s.portal.RequestPage(c.Request().Context(), a, requestID(c), v.Reading)
 	return v, err
 }
@@ -90,7 +90,7 @@ func (s *server) decisions() map[string]decision {
 		}
 	}
 	return map[string]decision{
-		"approve": consent(s.portal.Approve), "apply": consent(s.portal.Apply),
+		"accept": consent(s.portal.Accept), "approve": consent(s.portal.Approve), "apply": consent(s.portal.Apply),
 		"reject": reason(s.portal.Reject), "cancel": reason(s.portal.Cancel),
 		"retry": reason(s.portal.Retry), "revert": reason(s.portal.Revert),
 		"comment": reason(s.portal.Comment), "request-changes": reason(s.portal.RequestChanges),

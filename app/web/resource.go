@@ -8,6 +8,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/views"
@@ -48,11 +49,15 @@ func (s *server) endpoints(c echo.Context, a access.Actor) error {
 }
 
 func (s *server) resource(c echo.Context, a access.Actor) error {
+	return s.showResource(c, a, http.StatusOK, views.Refusal{})
+}
+
+func (s *server) showResource(c echo.Context, a access.Actor, status int, refused views.Refusal) error {
 	detail, err := s.portal.Resource(c.Request().Context(), a, resourceID(c))
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, views.Resource(s.frame(c), detail))
+	return render(c, status, views.Resource(s.frame(c), detail, refused))
 }
 
 func (s *server) sync(c echo.Context, a access.Actor) error {
@@ -60,6 +65,19 @@ func (s *server) sync(c echo.Context, a access.Actor) error {
 		Action: request.Sync, Resource: resourceID(c), Answers: catalog.Typed{}, Reason: "Apply what the platform repo holds.",
 	})
 	if err != nil {
+		return err
+	}
+	return c.Redirect(http.StatusSeeOther, views.RequestPath(r.ID))
+}
+
+func (s *server) deleteResource(c echo.Context, a access.Actor) error {
+	r, err := s.portal.Submit(c.Request().Context(), a, portal.Wish{
+		Action: request.Delete, Resource: resourceID(c), Answers: catalog.Typed{}, Reason: c.FormValue("reason"), Confirm: c.FormValue("confirm"),
+	})
+	switch {
+	case fault.Is(err, fault.KindInvalid) || fault.Is(err, fault.KindConflict):
+		return s.showResource(c, a, fault.From(err).Status(), views.Refusal{Verb: "delete", Message: problemsOf(err)[0].Message, Reason: c.FormValue("reason")})
+	case err != nil:
 		return err
 	}
 	return c.Redirect(http.StatusSeeOther, views.RequestPath(r.ID))

@@ -7,15 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/sutler-portal/sutler/app"
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/demo"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/scaffold"
-	"github.com/sutler-portal/sutler/app/usage"
 )
 
 type demoCommand struct {
@@ -40,28 +37,6 @@ type doctorCommand struct {
 
 func (c doctorCommand) Run(ctx context.Context, log *slog.Logger) error {
 	return app.Doctor(ctx, c.ServerSettings, os.Stdout, log)
-}
-
-type initCommand struct {
-	Dir string `arg:"" default:"." help:"Where to write it."`
-}
-
-func (c initCommand) Run() error {
-	files, err := scaffold.Default()
-	if err != nil {
-		return err
-	}
-	committed, err := files.Write(c.Dir, time.Now())
-	if err != nil {
-		return err
-	}
-	what := "Wrote a platform repo into %s, beside the files that were there. Nothing is committed yet.\n"
-	if committed {
-		what = "Started a platform repo in %s.\n"
-	}
-	fmt.Printf(what+"\nNext:\n  1. Name your teams and groups in sutler.hcl.\n  2. Fill in environments/*/*.tfvars, and commit.\n"+
-		"  3. Try its forms: sutler demo --repo %[1]s\n", usage.ShellWord(c.Dir))
-	return nil
 }
 
 type linkCommand struct {

@@ -24,14 +24,18 @@ type commands struct {
 	Request    cli.Request    `cmd:"" group:"Using a portal" help:"Ask for a resource, or for a change to one."`
 	List       cli.List       `cmd:"" group:"Using a portal" help:"List requests, or resources."`
 	Show       cli.Show       `cmd:"" group:"Using a portal" help:"Show a request with its values, plan and timeline."`
+	Accept     cli.Accept     `cmd:"" group:"Using a portal" help:"Accept what a request's plan does besides what was asked for."`
 	Approve    cli.Approve    `cmd:"" group:"Using a portal" help:"Approve a request's plan."`
 	Apply      cli.Apply      `cmd:"" group:"Using a portal" help:"Apply an approved plan, where the environment asks for that."`
 	Outputs    cli.Outputs    `cmd:"" group:"Using a portal" help:"Print a resource's outputs, or all of a team's."`
 	Completion cli.Completion `cmd:"" group:"Using a portal" help:"Print the script that completes commands in a shell."`
 
+	Init     initCommand  `cmd:"" group:"Keeping a platform repo" help:"Write a new platform repo, or propose a sutler.hcl for one that exists."`
+	Check    checkCommand `cmd:"" group:"Keeping a platform repo" help:"Find what in a platform repo would break a form."`
+	Validate cli.Validate `cmd:"" group:"Keeping a platform repo" help:"Check values against a module as its form would, without the engine."`
+
 	Demo   demoCommand   `cmd:"" group:"Running a portal" help:"Try the portal, with a sandbox and demo accounts, on loopback."`
 	Serve  serveCommand  `cmd:"" group:"Running a portal" help:"Run the portal."`
-	Init   initCommand   `cmd:"" group:"Running a portal" help:"Write a new platform repo."`
 	Doctor doctorCommand `cmd:"" group:"Running a portal" help:"Check an installation, with the settings of serve, and say how to mend each fault."`
 	Link   linkCommand   `cmd:"" group:"Running a portal" name:"sign-in-link" help:"Print a one-time link that signs in an admin, on the server's host."`
 	State  struct {

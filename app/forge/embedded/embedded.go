@@ -32,6 +32,9 @@ func New(repo *gitrepo.Repo, s *store.Store, now func() time.Time) *Forge {
 // Fetch implements forge.Forge. The local repo is the forge's own.
 func (f *Forge) Fetch(context.Context) error { return nil }
 
+// Head implements forge.Forge.
+func (f *Forge) Head(_ context.Context, branch string) (string, error) { return f.repo.Head(branch) }
+
 // Push implements forge.Forge.
 func (f *Forge) Push(_ context.Context, branch, commit string, over []string) error {
 	head, err := f.repo.Head(branch)

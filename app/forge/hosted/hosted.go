@@ -37,6 +37,12 @@ func (f *Forge) Fetch(ctx context.Context) error {
 	return err
 }
 
+// Head implements forge.Forge.
+func (f *Forge) Head(ctx context.Context, branch string) (string, error) {
+	branches, err := f.Remote.Fetch(ctx, branch)
+	return branches.Heads[branch], err
+}
+
 // Push implements forge.Forge.
 func (f *Forge) Push(ctx context.Context, branch, commit string, over []string) error {
 	err := f.Remote.Push(ctx, branch, commit, over)

@@ -1,0 +1,125 @@
+package catalog
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/sutler-portal/sutler/app/tffunc"
+)
+
+var functions = tffunc.Table()
+
+// scope holds var.* and local.* as the engine would see them. Whatever is faulty, secret or not
+// computable here is unknown, and so is everything that depends on it.
+type scope struct {
+	vars   map[string]cty.Value
+	locals map[string]hcl.Expression
+	// computed holds the locals that were asked for so far.
+	computed map[string]cty.Value
+	// value is what a tidy rule is given.
+	value cty.Value
+}
+
+func newScope(m *module, vars map[string]cty.Value) *scope {
+	return &scope{vars: vars, locals: m.locals, computed: map[string]cty.Value{}}
+}
+
+// reference splits var.x or local.x. The name is "" for any other shape.
+func reference(traversal hcl.Traversal) (root, name string) {
+	if len(traversal) > 1 {
+		step, _ := traversal[1].(hcl.TraverseAttr)
+		name = step.Name
+	}
+	return traversal.RootName(), name
+}
+
+// evaluate returns an unknown value for whatever cannot be computed here.
+func (s *scope) evaluate(expr hcl.Expression) cty.Value {
+	value, _ := s.attempt(expr)
+	return value
+}
+
+// attempt is evaluate, and also reports whether the engine would fail on the expression too.
+func (s *scope) attempt(expr hcl.Expression) (value cty.Value, fails bool) {
+	if !evaluable(expr) {
+		return cty.DynamicVal, false
+	}
+	used := map[string]map[string]cty.Value{"var": {}, "local": {}}
+	for _, traversal := range expr.Variables() {
+		root, name := reference(traversal)
+		switch given, declared := s.vars[name]; {
+		case root == "var" && declared:
+			used[root][name] = given
+		case root == "local" && s.locals[name] != nil:
+			used[root][name] = s.local(name)
+		case root != "value" || s.value == cty.NilVal:
+			return cty.DynamicVal, false
+		}
+	}
+	vars, locals := cty.ObjectVal(used["var"]), cty.ObjectVal(used["local"])
+	value, diags := expr.Value(&hcl.EvalContext{Functions: functions, Variables: map[string]cty.Value{"var": vars, "local": locals, "value": s.value}})
+	if diags.HasErrors() {
+		return cty.DynamicVal, vars.IsWhollyKnown() && locals.IsWhollyKnown()
+	}
+	return value, false
+}
+
+func (s *scope) local(name string) cty.Value {
+	if _, seen := s.computed[name]; !seen {
+		s.computed[name] = cty.DynamicVal // It stays so for a local that depends on itself.
+		s.computed[name] = s.evaluate(s.locals[name])
+	}
+	return s.computed[name]
+}
+
+// evaluable looks for missing functions beforehand, because can() and try() would take one for
+// a wrong value.
+func evaluable(expr hcl.Expression) bool {
+	_, ok := expr.(hclsyntax.Expression)
+	visit(expr, func(node hclsyntax.Node) {
+		if call, isCall := node.(*hclsyntax.FunctionCallExpr); isCall {
+			_, known := functions[call.Name]
+			ok = ok && known
+		}
+	})
+	return ok
+}
+
+// visit calls see with each node of an expression that is written in HCL's own syntax.
+func visit(expr hcl.Expression, see func(hclsyntax.Node)) {
+	if top, ok := expr.(hclsyntax.Expression); ok {
+		_ = hclsyntax.VisitAll(top, func(node hclsyntax.Node) hcl.Diagnostics { see(node); return nil })
+	}
+}
+
+// computes reports whether everything that expr names exists.
+func (m *module) computes(expr hcl.Expression) bool {
+	for _, traversal := range expr.Variables() {
+		root, name := reference(traversal)
+		if (root != "var" || m.variable(name) == nil && !isIdentity(name)) && (root != "local" || m.locals[name] == nil) {
+			return false
+		}
+	}
+	return evaluable(expr)
+}
+
+func known(v cty.Value, ty cty.Type) (cty.Value, bool) {
+	v, err := convert.Convert(v, ty)
+	return v, err == nil && v.IsKnown() && !v.IsNull()
+}
+
+// says returns the text that expr gives, or "".
+func (s *scope) says(expr hcl.Expression) string {
+	if text, ok := known(s.evaluate(expr), cty.String); ok {
+		return cleanTyping(text.AsString())
+	}
+	return ""
+}
+
+// denies reports whether expr is known to be false.
+func (s *scope) denies(expr hcl.Expression) bool {
+	holds, ok := known(s.evaluate(expr), cty.Bool)
+	return ok && holds.False()
+}

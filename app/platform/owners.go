@@ -1,0 +1,60 @@
+package platform
+
+import (
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/gitrepo"
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// OwnersBranch has a commit, which changes no file, for each entry that an admin has given to a team or taken back.
+// The protected branch would need a review for each.
+const OwnersBranch = "sutler/owners"
+
+// maxHistory bounds the search for owners, in commits.
+const maxHistory = 50_000
+
+// Owners reads from the titles of commits which team has each resource. The keys have no Team. claims is the head of
+// OwnersBranch, or "".
+func (s *Source) Owners(main, claims string) (map[request.ResourceID]string, error) {
+	owners, newest := map[request.ResourceID]string{}, map[request.ResourceID]time.Time{}
+	for _, head := range []string{claims, main} {
+		read := 0
+		for step, err := range s.repo.History(head) {
+			if err != nil {
+				return nil, err
+			}
+			id, owned, found := readStep(step)
+			if read++; read > maxHistory || head == claims && !isMark(step) {
+				break // The branch has joined main's history.
+			}
+			team := id.Team
+			if id.Team = ""; !owned {
+				team = ""
+			}
+			if found && step.At.After(newest[id]) {
+				owners[id], newest[id] = team, step.At
+			}
+		}
+	}
+	return owners, nil
+}
+
+func isMark(step gitrepo.Step) bool {
+	return strings.HasPrefix(step.Subjects[0], request.Claim+" ") || strings.HasPrefix(step.Subjects[0], request.Release+" ")
+}
+
+func readStep(step gitrepo.Step) (id request.ResourceID, owned, found bool) {
+	for _, subject := range step.Subjects {
+		if id, owned, found = request.ReadTitle(subject); found {
+			break
+		}
+	}
+	return id, owned, found
+}
+
+// Mark writes a commit for OwnersBranch on top of parent.
+func (s *Source) Mark(parent, title string, act request.Act) (string, error) {
+	return s.repo.Mark(parent, gitrepo.Note{Message: title + "\n", Author: act.By, At: act.At})
+}

@@ -1,0 +1,33 @@
+package request
+
+import "regexp"
+
+// The verbs that start a title. Commits carry titles, so these are a stored format.
+const (
+	// Claim and Release are an admin's giving an entry to a team, and taking it back.
+	Claim   = "Claim"
+	Release = "Release"
+)
+
+var verbs = map[Action]string{Create: "Create", Update: "Change", Sync: "Sync", Delete: "Delete"}
+
+// Title names the request in a line. It holds no free text, so it is safe anywhere.
+func (r *Request) Title() string { return r.Resource.Title(verbs[r.Action]) }
+
+// Title names in a line something that is done to the resource.
+func (id ResourceID) Title(verb string) string {
+	return verb + " " + id.Kind + " " + id.Name + " for " + id.Team + " in " + id.Environment
+}
+
+var title = regexp.MustCompile(`(Revert: )?(Create|Change|Delete|Claim|Release) ([a-z0-9-]+) ([a-z0-9-]+) for ([a-z0-9-]+) in ([a-z0-9-]+)`)
+
+// ReadTitle finds a title in a commit's first line. owned reports whether the team had the resource afterwards.
+func ReadTitle(line string) (id ResourceID, owned, found bool) {
+	match := title.FindStringSubmatch(line)
+	if match == nil {
+		return id, false, false
+	}
+	verb, reverted := match[2], match[1] != ""
+	gone := verb == Release || verb == verbs[Delete] && !reverted || verb == verbs[Create] && reverted
+	return ResourceID{Environment: match[6], Team: match[5], Kind: match[3], Name: match[4]}, !gone, true
+}

@@ -1,0 +1,5 @@
+variable "text" { type = string }
+
+resource "terraform_data" "label" {
+  input = var.text
+}

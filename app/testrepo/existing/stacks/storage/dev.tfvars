@@ -1,0 +1,2 @@
+# Kept by hand.
+stores = {} # one entry for each store

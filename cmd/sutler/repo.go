@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/cli"
+	"github.com/sutler-portal/sutler/app/doctor"
+	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/usage"
+)
+
+type initCommand struct {
+	Dir string `arg:"" default:"." help:"An empty directory, or a repo that has Terraform code."`
+}
+
+func (c initCommand) Run() error {
+	found, err := scaffold.Adopt(os.DirFS(c.Dir))
+	if found != nil {
+		return c.adopt(found)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	files, err := scaffold.Default()
+	if err != nil {
+		return err
+	}
+	committed, err := files.Write(c.Dir, time.Now())
+	if err != nil {
+		return err
+	}
+	what := "Wrote a platform repo into %s, beside the files that were there. Nothing is committed yet.\n"
+	if committed {
+		what = "Started a platform repo in %s.\n"
+	}
+	fmt.Printf(what+"\nNext:\n  1. Name your teams and groups in sutler.hcl.\n  2. Fill in environments/*/*.tfvars, and commit.\n"+
+		"  3. Try its forms: sutler demo --repo %[1]s\n", usage.ShellWord(c.Dir))
+	return nil
+}
+
+func (c initCommand) adopt(found *scaffold.Adoption) error {
+	if _, err := found.Files().Write(c.Dir, time.Now()); err != nil {
+		return err
+	}
+	fmt.Println("Wrote sutler.hcl, and changed nothing else.")
+	for _, m := range found.Maps {
+		fmt.Printf("  kind %s in %s: %s in %s\n", m.Kind, m.Environment, m.Variable, path.Join(m.Root, m.File))
+	}
+	if len(found.Maps) == 0 {
+		fmt.Println("  No var file sets a map(object) that Sutler can edit, so it has no kind yet.")
+	}
+	for _, reason := range found.Skipped {
+		fmt.Println("  left out:", reason)
+	}
+	fmt.Printf("\nNext:\n  1. Check sutler.hcl, and name your teams and groups in it.\n  2. Run: sutler check %s\n"+
+		"  3. Commit it, and try the forms on a copy: sutler demo --repo %[1]s\n", usage.ShellWord(c.Dir))
+	return nil
+}
+
+type checkCommand struct {
+	Dir string `arg:"" default:"." help:"The top of the platform repo."`
+}
+
+// Run reads through os.Root, so a link that leaves the repo fails here as it does on the server.
+func (c checkCommand) Run() error {
+	root, err := os.OpenRoot(c.Dir)
+	if err != nil {
+		return &cli.Failure{Code: cli.ExitInvalid, Message: err.Error()}
+	}
+	report := doctor.Report{Out: os.Stdout}
+	report.Files(root.FS())
+	return errors.Join(report.Verdict(), root.Close())
+}
