@@ -88,7 +88,7 @@ document.addEventListener("htmx:oobAfterSwap", ({ detail }) => {
   control?.setAttribute("aria-invalid", String(message.textContent.trim() !== ""));
 });
 
-// A long list of settings is narrowed to those that hold every word. Enter in that box must not send the form.
+// A long list of settings is narrowed to those that hold every word.
 document.addEventListener("input", ({ target }) => {
   if (!target.matches("[data-filter]")) return;
   const words = target.value.toLowerCase().replaceAll("_", " ").split(/\s+/);
@@ -96,7 +96,6 @@ document.addEventListener("input", ({ target }) => {
     field.hidden = !words.every((word) => field.textContent.toLowerCase().includes(word));
   }
 });
-document.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("[data-filter]") && event.preventDefault());
 
 // Ctrl or Command with Enter sends a form from a box in which Enter starts a new line.
 document.addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {

@@ -71,10 +71,18 @@ kind "legacy" {
 func TestABrokenModuleTakesOnlyItsKindOffOffer(t *testing.T) {
 	for _, tt := range []struct{ file, content, want string }{
 		{"broken.tf", "variable {", "broken.tf:1"},
+		{"bad.tf", "variable \"x\" {\ntype = number\ndefault = \"a\"\n}", `the default of variable "x"`},
 		{"form.hcl", `platform = ["lable"]`, `no variable "lable"`},
 		{"form.hcl", `hidden_outputs = ["x"]`, `no output "x"`},
 		{"form.hcl", `unique "thing" {}`, "name"},
 		{"form.hcl", `field "label" { tidy = sha1(value) }`, "function that Sutler does not have"},
+		{"form.hcl", `field "rule.teir" {}`, `no variable "rule.teir"`},
+		{"form.hcl", `field "rule.tier" { fixed = true }`, "are for a whole variable"},
+		{"form.hcl", `field "label" { when = var.flagg }`, "may use only the module's var.*"},
+		{"form.hcl", "field \"big\" {\nlimit \"prdo\" { max = 1 }\n}", "no such environment"},
+		{"form.hcl", "field \"label\" {\nlimit \"dev\" { max = 1 }\n}", "min and max are for"},
+		{"form.hcl", `preset "a" { values = { rule = { a = { dais = 1 } } } }`, `no attribute "dais"`},
+		{"form.hcl", `preset "a" { values = { password = "x" } }`, `no field "password"`},
 		{"USAGE.md.tmpl", "{{ .Outputs", "USAGE.md.tmpl:1"},
 	} {
 		c, err := catalog.Load(repo(t, "modules/other/"+tt.file, tt.content))

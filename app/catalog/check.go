@@ -35,14 +35,16 @@ func (f *Form) Check(base tfvars.Values, answers Answers) Verdict {
 	if !f.alone && !request.ValidName(f.Resource.Name) {
 		v.complain("name", request.NameRule)
 	}
+	start := base
 	if preset, chosen := answers.(Preset); chosen {
 		f.takePreset(&v, preset.Name)
+		start = maps.Clone(v.Values)
 	}
 	for _, name := range answers.Names() {
 		if refusal := f.refusal(name); refusal != "" {
 			v.complain(name, refusal)
 		} else {
-			v.take(*f.field(name), answers.read(f, *f.field(name), base))
+			v.take(*f.field(name), answers.read(f, *f.field(name), start))
 		}
 	}
 	f.tidy(&v, f.changed(base, v.Values))

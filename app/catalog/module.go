@@ -97,6 +97,11 @@ func loadModule(repo fs.FS, dir string) (*module, error) {
 			return nil, diags
 		}
 	}
+	for _, v := range m.variables {
+		if err := v.checkDefault(); err != nil {
+			return nil, fmt.Errorf("the default of variable %q in %s does not fit it: %w", v.name, dir, err)
+		}
+	}
 	return m, nil
 }
 

@@ -132,8 +132,9 @@ func (s *Shared) readFiles(repo fs.FS) error {
 		s.Files = append(s.Files, file)
 		maps.Copy(s.values, file.Values)
 	}
-	for name := s.File; name != "."; name = path.Dir(name) {
-		if _, err := fs.ReadLink(repo, name); err == nil {
+	links, hasLinks := repo.(interface{ ReadLink(string) (string, error) })
+	for name := s.File; hasLinks && name != "."; name = path.Dir(name) {
+		if _, err := links.ReadLink(name); err == nil {
 			return fmt.Errorf("%s is a symbolic link; name what it points to", name)
 		}
 	}

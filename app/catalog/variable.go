@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -86,6 +87,18 @@ func (m *module) variable(name string) *variable {
 }
 
 func (v *variable) required() bool { return v.fallback == cty.NilVal }
+
+// checkDefault finds a default for which the engine would refuse the whole module.
+func (v *variable) checkDefault() (err error) {
+	switch {
+	case v.required():
+	case v.fallback.IsNull() && !v.nullable:
+		err = errors.New("it is null, and the variable has nullable = false")
+	default:
+		_, err = v.convert(v.fallback)
+	}
+	return err
+}
 
 // orDefault gives the default for a value that is left out, and for null where null is not allowed.
 func (v *variable) orDefault(given cty.Value) cty.Value {

@@ -161,15 +161,22 @@ func TestLabStateInTheEnvironmentsBackend(t *testing.T) {
 	must(t, err)
 	s.checkConverged(resource)
 
-	credentials, err := config.Load(filepath.Join(lab(t, "DIR"), "server.hcl"))
-	must(t, err)
+	env := s.byHandEnv()
+	contains(t, s.planWithoutSutler(resource, env...), "No changes.")
+	fqdn := s.output(resource, "fqdn")
+	equal(t, "what Terraform reads from the state, and from the URL", s.readInTerraform(resource, "fqdn", env...), []string{fqdn, fqdn})
+}
+
+// byHandEnv is what a platform engineer runs the engine with, for DNS.
+func (s *server) byHandEnv() []string {
+	s.t.Helper()
+	credentials, err := config.Load(filepath.Join(lab(s.t, "DIR"), "server.hcl"))
+	must(s.t, err)
 	variables, _ := credentials.For(request.ResourceID{Kind: "dns"}, config.PlanPhase)
-	s.write("cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", lab(t, "PROVIDERS")))
+	s.write("cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", lab(s.t, "PROVIDERS")))
 	env := []string{"TF_CLI_CONFIG_FILE=" + filepath.Join(s.scratch, "cli.tfrc")}
 	for name, value := range variables {
 		env = append(env, name+"="+value)
 	}
-	contains(t, s.planWithoutSutler(resource, env...), "No changes.")
-	fqdn := s.output(resource, "fqdn")
-	equal(t, "what Terraform reads from the state, and from the URL", s.readInTerraform(resource, "fqdn", env...), []string{fqdn, fqdn})
+	return env
 }

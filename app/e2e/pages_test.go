@@ -72,6 +72,7 @@ notify "inventory" {
 	repo.Write("modules/fleet/main.tf", fleetModule)
 	repo.Replace("sutler.hcl", `kind "dns"`, "kind \"fleet\" { module = \"modules/fleet\" }\nkind \"dns\"")
 	repo.Replace("sutler.hcl", "# credentials_hint", "credentials_hint")
+	addWideAndShared(t, repo)
 	repo.Push()
 
 	ask := func(who, action, resource, values, reason string) api.Request {
@@ -97,9 +98,18 @@ notify "inventory" {
 	s.decide(alpha, "amend", amended, api.Amendment{Values: s.values(`{"gpus": 8}`), Reason: "8 will do, with a smaller batch."}).expect(200)
 	s.await(amended, "in_review")
 
+	s.call(admin, "POST", "/unclaimed/claim", api.Claim{Environment: "dev", Kind: "store", Key: "features", Team: "alpha"}).expect(200)
+	more := s.await(s.submit(alpha, s.wish("create", "dev/alpha/store/runs", `{"size": 20, "rules": [{"prefix": "tmp/", "action": "drop"}]}`)), "held")
+	deep := ask(alpha, "create", "dev/alpha/cluster/training", deepValues, "A cluster for the ranker.")
+	deferred := s.await(s.submit(alpha, s.wish("create", "prod/alpha/store/drafts", `{"note": "forbidden"}`)), "held")
+
 	return s, []visit{
 		{"sign-in", "", "/sign-in"}, {"link", "", "/auth/link"}, {"reference", "", "/api/docs"},
-		{"home-empty", beta, "/"}, {"team-empty", beta, "/teams/beta"}, {"not-found", beta, "/requests/" + done.ID}, {"forbidden", beta, "/inbox"},
+		{"wide", alpha, "/new/cluster"}, {"deep", alpha, "/requests/" + deep.ID + "/amend"}, {"deep-request", alpha, "/requests/" + deep.ID},
+		{"new-entry", alpha, "/new/store"}, {"own-part", alpha, "/requests/" + more.ID}, {"given", alpha, "/resources/dev/alpha/store/features"},
+		{"change-entry", alpha, "/resources/dev/alpha/store/features/change"}, {"blamed", alpha, "/requests/" + deferred.ID},
+		{"also-happens", reviewer2, "/requests/" + more.ID}, {"unclaimed", admin, "/unclaimed"},
+				{"home-empty", beta, "/"}, {"team-empty", beta, "/teams/beta"}, {"not-found", beta, "/requests/" + done.ID}, {"forbidden", beta, "/inbox"},
 		{"home", alpha, "/"}, {"form", alpha, "/new/bucket"}, {"resource-quota", alpha, "/resources/dev/alpha/quota/training"},
 		{"resource-dns", alpha, "/resources/dev/alpha/dns/api"}, {"failed", alpha, "/requests/" + failed.ID}, {"team", alpha, "/teams/alpha"},
 		{"new-dns", wordy, "/new/dns"}, {"change", wordy, "/resources/" + bucket + "/change"}, {"resource", wordy, "/resources/" + bucket},

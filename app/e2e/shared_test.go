@@ -26,6 +26,12 @@ func startStores(t *testing.T, more ...string) *server {
 	return startNotes(t, testrepo.Existing(t, more...))
 }
 
+// storeKind is the block that offers the hand-kept maps.
+func storeKind(t *testing.T) string {
+	settings := string(testrepo.Existing(t)["sutler.hcl"])
+	return settings[strings.Index(settings, `kind "store"`):]
+}
+
 // onMainText returns a file's exact bytes.
 func (s *server) onMainText(file string) string {
 	s.t.Helper()

@@ -45,7 +45,7 @@ func (t tree) Open(name string) (fs.File, error) {
 	return f, nil
 }
 
-// ReadLink implements fs.ReadLinkFS.
+// ReadLink is the one way to tell a link from what it points to.
 func (t tree) ReadLink(name string) (string, error) {
 	return locked(t.repo, func() (string, error) {
 		entry, err := t.repo.entry(t.root, strings.Split(name, "/"))
@@ -55,14 +55,6 @@ func (t tree) ReadLink(name string) (string, error) {
 		target, err := t.repo.readBlob(entry.Hash)
 		return string(target), err
 	})
-}
-
-// Lstat implements fs.ReadLinkFS.
-func (t tree) Lstat(name string) (fs.FileInfo, error) {
-	if _, err := t.ReadLink(name); err == nil {
-		return info{name: path.Base(name), mode: fs.ModeSymlink}, nil
-	}
-	return fs.Stat(t, name)
 }
 
 func (t tree) open(name string) (*file, error) {

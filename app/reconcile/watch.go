@@ -102,7 +102,9 @@ func (w *Watcher) Look(ctx context.Context, all bool) error {
 	before, errs := w.heads, []error{w.checkMain(ctx)}
 	due := func(mr forge.MR) bool { return all || named[mr.Number] || before[mr.Number] != mr.Head }
 	for _, r := range watched {
-		if err := w.follow(ctx, r, open, due); err != nil && !errors.Is(err, errOvertaken) {
+		if err := w.follow(ctx, r, open, due); errors.Is(err, errOvertaken) {
+			w.Wake(r.Branch().Number()) // A worker may have saved the request meanwhile, and then what was seen is not recorded.
+		} else if err != nil {
 			errs = append(errs, fmt.Errorf("request %s: %w", r.ID, err))
 		}
 	}
