@@ -770,7 +770,7 @@ func manage(f Frame, v Request) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				answering := v.HeldFor(request.HoldChangesRequested)
+				answering := v.callsForAmendment()
 				if v.Can.Amend {
 					{
 						templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer

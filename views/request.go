@@ -114,6 +114,26 @@ func (v Request) blamed(d plan.Diagnostic) string {
 	return ""
 }
 
+// slotDiff shows an entry with its key, so that one with no attributes shows too.
+func slotDiff(slot request.Slot, edit request.Edit) templ.Component {
+	text := func(content request.Content) string {
+		if !slot.Shared() || !content.Present {
+			return content.Text
+		}
+		entry := strconv.Quote(slot.Key) + " = {\n"
+		for line := range strings.Lines(content.Text) {
+			entry += "  " + line
+		}
+		return entry + "}\n"
+	}
+	return ui.Diff(text(edit.Before), text(edit.After))
+}
+
+// callsForAmendment reports that other values are the likeliest way on.
+func (v Request) callsForAmendment() bool {
+	return v.HeldFor(request.HoldChangesRequested) || slices.ContainsFunc(v.Rows, func(row portal.ValueRow) bool { return row.Blamed })
+}
+
 // defaults parts the rows that say something from those of a long form that were left alone.
 func defaults(rows []portal.ValueRow) (set, unset []portal.ValueRow) {
 	for _, row := range rows {

@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -133,14 +132,6 @@ func readOptional(repo fs.FS, file string) ([]byte, error) {
 		return nil, nil
 	}
 	return src, err
-}
-
-func sentenceCase(identifier string) string {
-	words := []rune(strings.NewReplacer("_", " ", "-", " ").Replace(identifier))
-	if len(words) > 0 {
-		words[0] = unicode.ToUpper(words[0])
-	}
-	return string(words)
 }
 
 // identity is the values that the server sets wherever a module declares them.

@@ -48,8 +48,8 @@ func TestEachReviewerSeesWhatChangedSinceTheirOwnLastLook(t *testing.T) {
 	s.amend(alpha, r, `{"gpus": 8, "text": "smaller"}`).expect(200)
 	s.await(r, "in_review")
 	for range 2 { // A reload keeps it.
-		contains(t, early.text(path), "Changed since your last look Revision 1 → 3", "Text hello → smaller Gpus 16 → 12 → 8", "- input.gpus: 16", "has sensitive values")
-		contains(t, late.text(path), "Changed since your last look Revision 2 → 3", "Gpus 12 → 8", "+ input.gpus: 8")
+		contains(t, early.text(path), "Changed since your last look Revision 1 → 3", "Text hello → smaller GPUs 16 → 12 → 8", "- input.gpus: 16", "has sensitive values")
+		contains(t, late.text(path), "Changed since your last look Revision 2 → 3", "GPUs 12 → 8", "+ input.gpus: 8")
 	}
 }
 
@@ -71,13 +71,13 @@ func TestNoChangeIsTakenAsSeenUnlessAPageHasPointedItOut(t *testing.T) {
 	b.page(path).expect(200)
 	contains(t, s.signIn(alpha).text(path+"/amend"), "reviewer-2 asked for changes: Add a text.")
 	amend(`{"text": "added"}`)
-	contains(t, b.text(path), "your last look Revision 1 → 3", "Gpus 1 → 64")
+	contains(t, b.text(path), "your last look Revision 1 → 3", "GPUs 1 → 64")
 
 	// What they were shown by a live update is taken back.
 	amend(`{"gpus": 2}`)
 	b.page(path + "/live").expect(200)
 	amend(`{"gpus": 64}`)
-	contains(t, b.text(path), "your last look Revision 3 → 5", "Gpus 64 → 2 → 64")
+	contains(t, b.text(path), "your last look Revision 3 → 5", "GPUs 64 → 2 → 64")
 }
 
 func TestCommentsStayTextAndARefusedOneIsKept(t *testing.T) {

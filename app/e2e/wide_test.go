@@ -140,5 +140,5 @@ func TestBrowserFillsInAFormFiveLevelsDeep(t *testing.T) {
 	b.sees("#tfvars", "days = 7")
 	click("#input-v-expires")
 	days(false)
-	equal(t, "the preview", b.text("#tfvars"), "+ size = 10")
+	equal(t, "the preview", b.text("#tfvars"), `+ "" = { + size = 10 + }`)
 }
