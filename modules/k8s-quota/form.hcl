@@ -9,6 +9,21 @@ unique "namespace" {
   name = local.namespace
 }
 
+preset "Small" {
+  description = "4 cores, 16Gi, no GPU"
+  values      = { cpu = "4", memory = "16Gi", gpus = 0 }
+}
+
+preset "1 GPU" {
+  description = "8 cores, 64Gi"
+  values      = { cpu = "8", memory = "64Gi", gpus = 1 }
+}
+
+preset "8 GPUs" {
+  description = "64 cores, 512Gi"
+  values      = { cpu = "64", memory = "512Gi", gpus = 8 }
+}
+
 field "name" {
   placeholder = "training"
 }
