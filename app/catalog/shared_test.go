@@ -3,6 +3,7 @@ package catalog_test
 import (
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -21,8 +22,8 @@ func existing(t *testing.T, overlay ...string) fstest.MapFS {
 	for name, content := range testrepo.Existing(t) {
 		files[name] = &fstest.MapFile{Data: content}
 	}
-	for i := 0; i < len(overlay); i += 2 {
-		name, content := overlay[i], overlay[i+1]
+	for pair := range slices.Chunk(overlay, 2) {
+		name, content := pair[0], pair[1]
 		if old, replacement, changes := strings.Cut(content, " => "); changes {
 			if content = strings.Replace(string(files[name].Data), old, replacement, 1); content == string(files[name].Data) {
 				t.Fatalf("%s lacks %s", name, old)

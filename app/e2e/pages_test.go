@@ -109,7 +109,7 @@ notify "inventory" {
 		{"new-entry", alpha, "/new/store"}, {"own-part", alpha, "/requests/" + more.ID}, {"given", alpha, "/resources/dev/alpha/store/features"},
 		{"change-entry", alpha, "/resources/dev/alpha/store/features/change"}, {"blamed", alpha, "/requests/" + deferred.ID},
 		{"also-happens", reviewer2, "/requests/" + more.ID}, {"unclaimed", admin, "/unclaimed"},
-				{"home-empty", beta, "/"}, {"team-empty", beta, "/teams/beta"}, {"not-found", beta, "/requests/" + done.ID}, {"forbidden", beta, "/inbox"},
+		{"home-empty", beta, "/"}, {"team-empty", beta, "/teams/beta"}, {"not-found", beta, "/requests/" + done.ID}, {"forbidden", beta, "/inbox"},
 		{"home", alpha, "/"}, {"form", alpha, "/new/bucket"}, {"resource-quota", alpha, "/resources/dev/alpha/quota/training"},
 		{"resource-dns", alpha, "/resources/dev/alpha/dns/api"}, {"failed", alpha, "/requests/" + failed.ID}, {"team", alpha, "/teams/alpha"},
 		{"new-dns", wordy, "/new/dns"}, {"change", wordy, "/resources/" + bucket + "/change"}, {"resource", wordy, "/resources/" + bucket},

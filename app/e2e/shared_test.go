@@ -28,8 +28,8 @@ func startStores(t *testing.T, more ...string) *server {
 
 // storeKind is the block that offers the hand-kept maps.
 func storeKind(t *testing.T) string {
-	settings := string(testrepo.Existing(t)["sutler.hcl"])
-	return settings[strings.Index(settings, `kind "store"`):]
+	_, block, _ := strings.Cut(string(testrepo.Existing(t)["sutler.hcl"]), `kind "store"`)
+	return `kind "store"` + block
 }
 
 // onMainText returns a file's exact bytes.

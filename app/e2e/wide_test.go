@@ -132,7 +132,9 @@ func TestBrowserFillsInAFormFiveLevelsDeep(t *testing.T) {
 
 	b.do(chromedp.Navigate(s.URL + "/new/store"))
 	days := func(shown bool) {
-		eventually(t, "the conditional field follows", func() bool { return evaluate[bool](b, `document.getElementById("input-v-days").checkVisibility()`) == shown })
+		eventually(t, "the conditional field follows", func() bool {
+			return evaluate[bool](b, `document.getElementById("input-v-days").checkVisibility()`) == shown
+		})
 	}
 	days(false)
 	click("#preset-0")

@@ -137,7 +137,7 @@ func guessSettings(maps []Map, names []string, hasBackend bool) {
 				own = append(own, name)
 			}
 		}
-		if all := append(shared, own...); len(all) > 0 && !slices.Equal(all, []string{m.File}) {
+		if all := slices.Concat(shared, own); len(all) > 0 && !slices.Equal(all, []string{m.File}) {
 			m.VarFiles = all
 		}
 		if hasBackend && several && !slices.Contains(words(m.BackendConfig), m.Environment) {
