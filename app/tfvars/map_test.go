@@ -135,11 +135,37 @@ func TestElementsKeepTheirComments(t *testing.T) {
 	const src = "buckets = { a = {\n\tl = [\n\t\t1, # one\n\t\t3, # three\n\t]\n}}"
 	for list, want := range map[string]string{
 		"[1, 2, 3]": "\t\t1, # one\n\t\t2,\n\t\t3, # three\n", "[1, 3, 4]": "\t\t1, # one\n\t\t3, # three\n\t\t4,\n", "[3]": "\t\t# one\n\t\t3, # three\n",
+		"[3, 4]": "\t\t# one\n\t\t3, # three\n\t\t4,\n", "[0, 1]": "\t\t0,\n\t\t1, # one\n\t\t# three\n", "[2, 3]": "\t\t2, # one\n\t\t3, # three\n",
 	} {
 		if got := put(t, "", src, "a", valuesOf(t, "l = "+list)); !strings.Contains(got, "[\n"+want+"\t]") {
 			t.Errorf("%s is written as:\n%s", list, got)
 		}
 	}
+}
+
+func TestAChangedObjectInAListKeepsItsOwnComments(t *testing.T) {
+	const a, b = "\t\t{\n\t\t\tp = 1 # first\n\t\t\tq = 1\n\t\t},\n", "\t\t{\n\t\t\tp = 2 # second\n\t\t\tq = 2\n\t\t},\n"
+	for list, want := range map[string]string{
+		"[{ p = 1, q = 9 }]": strings.Replace(a, "q = 1", "q = 9", 1), "[{ p = 2, q = 9 }]": strings.Replace(b, "q = 2", "q = 9", 1),
+		"[{ p = 2, q = 9 }, { p = 2, q = 2 }]": strings.NewReplacer("p = 1", "p = 2", "q = 1", "q = 9").Replace(a) + b,
+	} {
+		if got := put(t, "", "buckets = { a = {\n\tl = [\n"+a+b+"\t]\n}}", "a", valuesOf(t, "l = "+list)); !strings.Contains(got, "[\n"+want+"\t]") {
+			t.Errorf("%s is written as:\n%s", list, got)
+		}
+	}
+}
+
+func TestAnyListBecomesAnyOther(t *testing.T) {
+	proptest.Check(t, func(t *rapid.T) {
+		list := func() string {
+			items := rapid.SliceOfN(rapid.SampledFrom([]string{"1", "2", "3", "{ p = 1, q = 1 }", "{ p = 1, q = 2 }", "{ p = 2, q = 2, r = 1 }", "{ r = 1 }"}), 0, 6)
+			return "l = [\n" + strings.Join(items.Draw(t, "items"), ",\n") + "\n]"
+		}
+		src, want := "buckets = { a = {\n"+list()+"\n}}", valuesOf(t, list())
+		if got, err := mustRead(t, "", put(t, "", src, "a", want)).Entry("a"); err != nil || !tfvars.Equal(got, want) {
+			t.Fatalf("got %s, %v", got.Text(), err)
+		}
+	})
 }
 
 func TestWhatCannotBeEditedIsRefusedWithFileAndLine(t *testing.T) {

@@ -70,28 +70,32 @@ func (f *File) changeKeyed(n node, items []item, want map[string]cty.Value) (spl
 	return f.remove(n, items, func(_ int, it item) bool { _, kept := want[it.key]; return !kept })
 }
 
-// changeListed keeps the elements at either end that stay the same, so that their comments stay beside them.
+// changeListed keeps each element that stays, or stays much the same, so that its comments stay beside it.
 func (f *File) changeListed(n node, items []item, want []cty.Value) (splices []splice) {
-	same := 0
-	for same < min(len(items), len(want)) && Same(items[same].value.evaluate(), want[same]) {
-		same++
+	var have, wanted []traits
+	for _, it := range items {
+		have = append(have, traitsOf(it.value.evaluate()))
 	}
-	switch grown := len(want) - len(items); {
-	case grown < 0:
-		return f.remove(n, items, func(i int, _ item) bool { return i == same })
-	case grown > 0 && same < len(items) && Same(items[same].value.evaluate(), want[same+grown]):
-		return f.insertBefore(items[same], want[same:same+grown], f.within(n))
-	case grown > 0:
+	for _, value := range want {
+		wanted = append(wanted, traitsOf(value))
+	}
+	at := 0
+	for ; at < min(len(items), len(want)) && ahead(have[at:], wanted[at:]) == 0 && ahead(wanted[at:], have[at:]) == 0; at++ {
+		splices = append(splices, f.change(items[at].value, want[at], f.within(n))...)
+	}
+	switch {
+	case len(splices) > 0:
+		return splices
+	case at == len(items):
 		var additions []addition
-		for _, value := range want[len(items):] {
+		for _, value := range want[at:] {
 			additions = append(additions, addition{value: value})
 		}
 		return f.insert(n, items, additions, f.style(n))
+	case at == len(want) || ahead(have[at:], wanted[at:]) > 0:
+		return f.remove(n, items, func(i int, _ item) bool { return i == at })
 	}
-	for i, it := range items {
-		splices = append(splices, f.change(it.value, want[i], f.within(n))...)
-	}
-	return splices
+	return f.insertBefore(items[at], want[at:at+ahead(wanted[at:], have[at:])], f.within(n))
 }
 
 func (f *File) insertBefore(next item, values []cty.Value, s style) []splice {

@@ -1,0 +1,50 @@
+package tfvars
+
+import (
+	"math"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// traits are what an element of a list is known again by: the whole of it and, for an object, each attribute.
+type traits struct {
+	whole string
+	parts map[string]string
+}
+
+func traitsOf(v cty.Value) traits {
+	t := traits{whole: literal(v), parts: map[string]string{}}
+	if !v.IsNull() && (v.Type().IsObjectType() || v.Type().IsMapType()) {
+		for key, part := range v.Elements() {
+			t.parts[key.AsString()] = literal(part)
+		}
+	}
+	return t
+}
+
+func (t traits) likeness(other traits) (n int) {
+	if t.whole == other.whole {
+		return math.MaxInt
+	}
+	for key, part := range t.parts {
+		if other.parts[key] == part {
+			n++
+		}
+	}
+	return n
+}
+
+// ahead returns the index in list of what is most like the first of other. That is 0 if this has a better match further on.
+func ahead(list, other []traits) (index int) {
+	best := list[0].likeness(other[0])
+	for i := 1; i < len(list) && best < math.MaxInt; i++ {
+		if n := list[i].likeness(other[0]); n > best {
+			index, best = i, n
+		}
+	}
+	if index > 0 && slices.ContainsFunc(other, func(t traits) bool { return list[index].likeness(t) > best }) {
+		return 0
+	}
+	return index
+}
