@@ -156,11 +156,7 @@ var (
 func (f Field) readNumber(text string) (cty.Value, error) {
 	text = strings.TrimSpace(text)
 	if match := withUnit.FindStringSubmatch(text); match != nil && f.Unit != "" && match[2] != "." {
-		// A day is days, and GiB is Gi.
-		stem := func(unit string) string {
-			return strings.TrimSuffix(strings.Replace(strings.ToLower(unit), "ib", "i", 1), "s")
-		}
-		if stem(match[2]) != stem(f.Unit) {
+		if !sameUnit(match[2], f.Unit) {
 			return cty.NilVal, fmt.Errorf("give a number of %s: this field does not count in %.20s", f.Unit, match[2])
 		}
 		text = match[1]
@@ -177,6 +173,18 @@ func (f Field) readNumber(text string) (cty.Value, error) {
 		return cty.NilVal, errDigits
 	}
 	return cty.StringVal(text), nil
+}
+
+// sameUnit takes day for days and GiB for Gi, but not m for ms, nor MBps for Mbps. All in lower case, b may be either.
+func sameUnit(typed, unit string) bool {
+	stem := func(text string) string {
+		if text = strings.Replace(strings.ToLower(text), "ib", "i", 1); len(text) > 3 {
+			return strings.TrimSuffix(text, "s")
+		}
+		return text
+	}
+	bytesForBits := strings.Contains(typed, "B") && strings.Contains(unit, "b") || strings.Contains(typed, "b") && strings.Contains(unit, "B")
+	return stem(typed) == stem(unit) && (!bytesForBits || typed == strings.ToLower(typed) || len(unit) > 4)
 }
 
 // maxDigits is well within the 154 that the engine keeps.

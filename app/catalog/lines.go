@@ -3,6 +3,7 @@ package catalog
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -11,28 +12,41 @@ import (
 )
 
 var (
-	// listItem is a text in quotes, or one with no quotes or braces, up to the next comma.
-	listItem = regexp.MustCompile(`^\s*(?:("(?:[^"\\]|\\.)*")|([^,"{}]*?))\s*(?:,|$)`)
-	// oneNumber could be a number with commas for thousands or for decimals.
-	oneNumber = regexp.MustCompile(`^[+-]?[0-9]{1,3}((,[0-9]{3})+(\.[0-9]+)?|,[0-9]{1,2})$`)
+	// listItem is a text in quotes of any kind, or one with no double quotes or braces, up to the next comma or tab.
+	listItem = regexp.MustCompile(`^\s*(?:("(?:[^"\\]|\\.)*")|'([^'\\]*)'|[“‘]([^“”‘’]*)[”’]|([^,\t"{}]*?))\s*(?:[,\t]|$)`)
+	// bracketed is a list as some other language writes it.
+	bracketed = regexp.MustCompile(`^\[([^\[\]]*)\]$`)
+	// oneNumber has a part that could be one number, with commas for thousands or decimals, or with spaces for thousands.
+	oneNumber = regexp.MustCompile(`(^|\s)[+-]?[0-9]{1,3}((,[0-9]{3})+(\.[0-9]+)?|,[0-9]{1,2}),?(\s|$)|(^|,)\s*[+-]?[0-9]{1,3}(\pZ[0-9]{3})+\b|[0-9][,\pZ]0[0-9]`)
 )
 
-// readLines splits a list by lines and commas. A field that has a tidy rule splits by commas there, if at all.
+// readLines splits a list by lines, commas and tabs. A field that has a tidy rule splits a line there, if at all.
 func (f Field) readLines(text string) (cty.Value, error) {
-	if strings.HasPrefix(text, "[") {
-		if pasted, err := parseLiteral(text); err == nil {
-			return pasted, nil
+	numbers := f.Element.variable.typ == cty.Number
+	if pasted, err := parseLiteral(text); err == nil && strings.HasPrefix(text, "[") && (numbers || !mayBeRespelt(pasted)) {
+		return pasted, nil
+	}
+	if match := bracketed.FindStringSubmatch(text); match != nil {
+		if !numbers && !strings.ContainsAny(match[1], ",\n\"'“‘") {
+			return cty.NilVal, fmt.Errorf("%.40s could be a list of one item, or one item with brackets. Leave the brackets out, or put it all in double quotes", text)
 		}
+		text = match[1]
 	}
 	var items []cty.Value
 	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if f.Element.variable.typ == cty.Number && oneNumber.MatchString(line) {
-			return cty.NilVal, fmt.Errorf("the comma in %q could part two numbers, or mark thousands or decimals. Put each number on a line of its own, without commas", line)
+		if line = strings.TrimSpace(line); numbers && oneNumber.MatchString(line) {
+			return cty.NilVal, fmt.Errorf("a comma or space in %.40q could part two numbers, or mark thousands or decimals. Put each number on a line of its own, in digits only", line)
 		}
 		items = append(items, f.splitLine(line)...)
 	}
 	return cty.TupleVal(items), nil
+}
+
+// mayBeRespelt reports a list of plain values with a number in it. As text, 1.10 has to stay 1.10.
+func mayBeRespelt(list cty.Value) bool {
+	items := list.AsValueSlice()
+	return slices.ContainsFunc(items, func(v cty.Value) bool { return v.Type() == cty.Number }) &&
+		!slices.ContainsFunc(items, func(v cty.Value) bool { return !v.Type().IsPrimitiveType() })
 }
 
 // splitLine keeps a line whole if it has quotes or braces in other places than around its items, as a JSON document has.
@@ -42,8 +56,9 @@ func (f Field) splitLine(line string) (items []cty.Value) {
 		if match == nil || f.block.Tidy != nil {
 			return []cty.Value{cty.StringVal(line)}
 		}
-		if rest = rest[len(match[0]):]; match[1] == "" && strings.TrimSpace(match[2]) != "" {
-			items = append(items, cty.StringVal(strings.TrimSpace(match[2])))
+		rest = rest[len(match[0]):]
+		if plain := match[2] + match[3] + strings.TrimSpace(match[4]); plain != "" {
+			items = append(items, cty.StringVal(plain))
 		} else if match[1] != "" {
 			quoted, err := parseLiteral(match[1])
 			if err != nil {

@@ -2,12 +2,15 @@ package catalog
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
+
+var leadingZero = regexp.MustCompile(`^0[0-9]`)
 
 // parseLiteral reads HCL that only states a value. It computes nothing for a requester.
 func parseLiteral(text string) (cty.Value, error) {
@@ -16,8 +19,15 @@ func parseLiteral(text string) (cty.Value, error) {
 		return cty.NilVal, literalError(diags)
 	}
 	var refusal error
+	checkZeros := func(node hclsyntax.Node) error {
+		literal, is := node.(*hclsyntax.LiteralValueExpr)
+		if !is || literal.Val.Type() != cty.Number || !leadingZero.Match(node.Range().SliceBytes([]byte(text))) {
+			return nil
+		}
+		return fmt.Errorf("line %d: a number cannot start with 0. Put text in double quotes, and write thousands without commas", node.Range().Start.Line)
+	}
 	// In this order, because checking keys evaluates them.
-	for _, check := range []func(hclsyntax.Node) error{checkLiteralNode, checkKeys} {
+	for _, check := range []func(hclsyntax.Node) error{checkLiteralNode, checkZeros, checkKeys} {
 		_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 			if refusal == nil {
 				refusal = check(node)

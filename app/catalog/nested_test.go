@@ -144,13 +144,39 @@ func TestControlsBecomeTheValueThatTheyShow(t *testing.T) {
 	}
 }
 
+func TestAListOrAUnitIsReadAsMeantOrNotAtAll(t *testing.T) {
+	form := nestedForm(t, `
+variable "n" { type = list(number) }
+variable "s" { type = list(string) }
+variable "any" {}
+variable "ms" { type = number }
+variable "mbps" { type = number }
+variable "gb" { type = number }`, "field \"ms\" { unit = \"ms\" }\nfield \"mbps\" { unit = \"Mbps\" }\nfield \"gb\" { unit = \"GB\" }")
+	const twoWays, otherUnit = "could part two numbers", "does not count in"
+	for _, tt := range [][3]string{
+		{"n", "80, 443", "[80, 443]"}, {"n", "22,80,8080", "[22, 80, 8080]"}, {"n", "[80,443]", "[80, 443]"}, {"n", "80\t443", "[80, 443]"},
+		{"n", "80 443", twoWays}, {"n", "22, 80 443", twoWays}, {"n", "1,000, 2,000", twoWays}, {"n", "1,500,", twoWays}, {"n", "[1,000]", twoWays},
+		{"n", "1,000,2,000", twoWays}, {"n", "1,5, 2,5", twoWays},
+		{"s", "['a', 'b, c']", `["a", "b, c"]`}, {"s", "“a”, ‘b’", `["a", "b"]`}, {"s", "it's\tx", `["it's", "x"]`}, {"s", "[\n\"a\"\n\"b\"\n]", `["a", "b"]`},
+		{"s", "[10.0.0.1, 10.0.0.2]", `["10.0.0.1", "10.0.0.2"]`}, {"s", "[007, 1.10]", `["007", "1.10"]`}, {"s", "[1.10, 2]", `["1.10", "2"]`},
+		{"s", "[::1]:80, [::2]:80", `["[::1]:80", "[::2]:80"]`}, {"s", "[a-z]", "a list of one item"}, {"s", `"[a-z]"`, `["[a-z]"]`},
+		{"any", "[1,000]", "cannot start with 0"}, {"any", "{ a = 007 }", "cannot start with 0"}, {"any", `[0, 0.5, "007"]`, `[0, 0.5, "007"]`},
+		{"ms", "5 MS", "5"}, {"ms", "5 m", otherUnit}, {"mbps", "5mbps", "5"}, {"mbps", "5 MBps", otherUnit}, {"gb", "5 gb", "5"}, {"gb", "5 Gb", otherUnit},
+	} {
+		verdict := form.Check(parsed(t, "n = []\ns = []\nany = 1\nms = 1\nmbps = 1\ngb = 1"), catalog.Typed{tt[0]: tt[1]})
+		if got := tfvars.Literal(verdict.Values[tt[0]]); len(verdict.Problems) == 0 && got != tt[2] || len(verdict.Problems) > 0 && !strings.Contains(verdict.Problems[0].Message, tt[2]) {
+			t.Errorf("%q gives %s %v, want %s", tt[1], got, verdict.Problems, tt[2])
+		}
+	}
+}
+
 // valueOf draws a value that a person could have written for a field.
 func valueOf(t *rapid.T, f catalog.Field, mayBeNull bool) cty.Value {
 	if mayBeNull && rapid.IntRange(0, 7).Draw(t, "null") == 7 {
 		return cty.NullVal(cty.DynamicPseudoType)
 	}
 	text := func() string {
-		return rapid.SampledFrom(append(proptest.Awkward, "a, b", "[a]", `"q"`)).Draw(t, "text")
+		return rapid.SampledFrom(append(proptest.Awkward, "a, b", "[a]", `"q"`, "'q'", "“q”", "a\tb")).Draw(t, "text")
 	}
 	attrs, items := map[string]cty.Value{}, []cty.Value{}
 	switch {
