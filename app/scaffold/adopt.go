@@ -1,16 +1,13 @@
 package scaffold
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
@@ -27,7 +24,9 @@ type Adoption struct {
 type Map struct {
 	Kind, Environment, Root, File, Variable, Output string
 	VarFiles                                        []string
-	Workspace, BackendConfig                        string
+	BackendConfig                                   string
+	// NeedsWorkspace is true if nothing else seems to give the environment a state of its own.
+	NeedsWorkspace bool
 }
 
 // Adopt looks through a repo. It is nil if that has no Terraform code.
@@ -67,20 +66,14 @@ func besides(repo fs.FS, dir string) (names []string, err error) {
 	return names, err
 }
 
-var (
-	varFile    = regexp.MustCompile(`(\.auto)?\.tfvars(\.json)?$`)
-	autoLoaded = regexp.MustCompile(`^(terraform|[^/]*\.auto)\.tfvars(\.json)?$`)
-	common     = regexp.MustCompile(`(^|/)(common|globals?|shared|base|defaults?)\.tfvars(\.json)?$`)
-	backend    = regexp.MustCompile(`\.tfbackend$|backend.*\.(hcl|conf|config|tfvars)$`)
-	separators = regexp.MustCompile(`[^a-z0-9]+`)
-	stages     = strings.Fields("dev development test testing qa uat stage staging preprod prod production prd sandbox")
-)
-
 func (a *Adoption) addRoot(repo fs.FS, root catalog.Found) error {
 	names, err := besides(repo, root.Dir)
-	first := len(a.Maps)
+	if err != nil || len(root.Maps) == 0 {
+		return err
+	}
+	var found []Map
 	for _, name := range names {
-		if !varFile.MatchString(name) || len(root.Maps) == 0 {
+		if !varFile.MatchString(name) {
 			continue
 		}
 		src, err := fs.ReadFile(repo, path.Join(root.Dir, name))
@@ -96,12 +89,20 @@ func (a *Adoption) addRoot(repo fs.FS, root catalog.Found) error {
 			if entries, err := file.Map(variable); err != nil {
 				a.Skipped = append(a.Skipped, err.Error())
 			} else if entries.Vacancy != tfvars.Unset {
-				a.add(Map{Environment: environmentOf(root.Dir, name), Root: root.Dir, File: name, Variable: variable}, root)
+				found = append(found, Map{Root: root.Dir, File: name, Variable: variable})
 			}
 		}
 	}
+	first, environments := len(a.Maps), guessEnvironments(found)
+	for _, m := range found {
+		if m.Environment = environments[m.File]; m.Environment == "" {
+			a.Skipped = append(a.Skipped, fmt.Sprintf("%s: it seems to set %s for more than one environment, or to be overridden", path.Join(m.Root, m.File), m.Variable))
+		} else {
+			a.add(m, root)
+		}
+	}
 	guessSettings(a.Maps[first:], names, root.HasBackend)
-	return err
+	return nil
 }
 
 func (a *Adoption) add(m Map, root catalog.Found) {
@@ -115,54 +116,4 @@ func (a *Adoption) add(m Map, root catalog.Found) {
 		}
 	}
 	a.Skipped = append(a.Skipped, fmt.Sprintf("%s: there is a kind for %s in %s already; give this one a kind by hand", path.Join(m.Root, m.File), m.Variable, m.Environment))
-}
-
-// guessSettings works out how the platform team runs one root, from the names of the files beside it.
-func guessSettings(maps []Map, names []string, hasBackend bool) {
-	several := slices.ContainsFunc(maps, func(m Map) bool { return m.Environment != maps[0].Environment })
-	for i := range maps {
-		m := &maps[i]
-		var shared, own []string
-		for _, name := range names {
-			ours := slices.Contains(words(name), m.Environment)
-			switch {
-			case backend.MatchString(name):
-				if hasBackend && (ours || m.BackendConfig == "" && !slices.ContainsFunc(words(name), isStage)) {
-					m.BackendConfig = name
-				}
-			case autoLoaded.MatchString(name):
-			case common.MatchString(name) && (ours || !slices.ContainsFunc(words(name), isStage)):
-				shared = append(shared, name)
-			case varFile.MatchString(name) && (ours || slices.ContainsFunc(maps, func(other Map) bool { return other.File == name && other.Environment == m.Environment })):
-				own = append(own, name)
-			}
-		}
-		if all := slices.Concat(shared, own); len(all) > 0 && !slices.Equal(all, []string{m.File}) {
-			m.VarFiles = all
-		}
-		if hasBackend && several && !slices.Contains(words(m.BackendConfig), m.Environment) {
-			m.Workspace = m.Environment
-		}
-	}
-}
-
-func words(name string) []string { return separators.Split(strings.ToLower(name), -1) }
-
-func isStage(word string) bool { return slices.Contains(stages, word) }
-
-// environmentOf takes the last usual word for one in the file's path, or else the file's own name.
-func environmentOf(root, file string) string {
-	for _, word := range slices.Backward(words(path.Join(root, file))) {
-		if isStage(word) {
-			return word
-		}
-	}
-	if autoLoaded.MatchString(file) {
-		return "main"
-	}
-	return slug(varFile.ReplaceAllString(path.Base(file), ""))
-}
-
-func slug(text string) string {
-	return request.NameOfKey(cmp.Or(strings.Trim(separators.ReplaceAllString(strings.ToLower(text), "-"), "-"), "main"))
 }

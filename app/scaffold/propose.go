@@ -14,7 +14,7 @@ import (
 )
 
 const people = `# Sutler reads this file from the main branch. It was proposed from the names of the repo's files:
-# check each environment, var file, workspace and backend config against how you run the root today.
+# check each environment, var file and backend config against how you run the root today.
 
 # Groups are those of your identity provider.
 reviewers { groups = ["platform"] }
@@ -70,7 +70,7 @@ func (m Map) block() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "shared %q {\n", m.Environment)
 	for _, setting := range [][2]string{
-		{"root", m.Root}, {"file", m.File}, {"variable", m.Variable}, {"output", m.Output}, {"workspace", m.Workspace}, {"backend_config", m.BackendConfig},
+		{"root", m.Root}, {"file", m.File}, {"variable", m.Variable}, {"output", m.Output}, {"backend_config", m.BackendConfig},
 	} {
 		if setting[1] != "" {
 			fmt.Fprintf(&b, "%s = %s\n", setting[0], quote(setting[1]))
@@ -82,6 +82,10 @@ func (m Map) block() string {
 	}
 	if files != nil {
 		fmt.Fprintf(&b, "var_files = [%s]\n", strings.Join(files, ", "))
+	}
+	if m.NeedsWorkspace {
+		// A wrong guess would start an empty state. Left unset, it fails `sutler check` until someone has looked.
+		fmt.Fprintf(&b, "\n# Set the workspace that you select for it, or a backend_config:\n# workspace = %q\n", m.Environment)
 	}
 	return b.String() + "}\n"
 }
