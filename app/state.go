@@ -143,7 +143,7 @@ func (in *installation) plainCommands(resource request.Resource, root *platform.
 		backend = "terraform {\n  backend \"local\" {}\n}\n"
 	}
 	if !root.OwnBackend {
-		fmt.Fprintf(&b, "cat > %s <<'END_OF_BACKEND'\n%sEND_OF_BACKEND\n", runner.BackendFile, backend)
+		fmt.Fprintf(&b, "cat > %s <<'END_OF_BACKEND'\n%sEND_OF_BACKEND\n", quote(root.BackendFile()), backend)
 	}
 	if root.Workspace != "" {
 		fmt.Fprintf(&b, "export TF_WORKSPACE=%s\n", quote(root.Workspace))

@@ -76,6 +76,7 @@ func TestInitProposesSettingsThatTheDemoTriesWithoutTheReposState(t *testing.T) 
 	const queues = "variable \"queues\" { type = map(object({ size = number })) }\n"
 	repo := testrepo.Checkout{T: t, Dir: testrepo.New(t, testrepo.Existing(t,
 		"stacks/storage/backend.tf", "terraform {\n  backend \"http\" {}\n}\n",
+		"stacks/storage/zzz_override.tf", fmt.Sprintf("terraform {\n  backend \"http\" { address = %q }\n}\n", state.URL),
 		"stacks/storage/backend/dev.hcl", fmt.Sprintf("address = %q\n", state.URL+"/dev"), "stacks/storage/prod.tfbackend", fmt.Sprintf("address = %q\n", state.URL+"/prod"),
 		"live/staging/main.tf", queues+fmt.Sprintf("data \"terraform_remote_state\" \"net\" {\n backend = \"http\"\n config = { address = %q }\n}\n", state.URL),
 		"live/staging/terraform.tfvars", "queues = {}\n",
@@ -102,7 +103,7 @@ func TestInitProposesSettingsThatTheDemoTriesWithoutTheReposState(t *testing.T) 
 	head, s := repo.Git("rev-parse", "HEAD"), newServer(t, "--repo", repo.Dir).start()
 	s.land(s.inReview("dev/alpha/stores/tried", `{}`), "done")
 	r := s.await(s.submit(alpha, s.wish("create", "staging/alpha/queues/jobs", `{"size": 3}`)), "held")
-	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "live/staging reads a remote state", "+ size = 3", "Merge request #2")
+	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "live/staging reads a remote state", `+ "jobs" = {`, "size = 3", "Merge request #2")
 	equal(t, "calls to the repo's state", calls.Load(), 0)
 	equal(t, "the repo itself", repo.Git("rev-parse", "HEAD")+repo.Git("status", "--porcelain"), head)
 }

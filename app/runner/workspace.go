@@ -10,11 +10,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 )
-
-// BackendFile is laid into the root module. As an override that sorts last, it wins over any backend
-// that the module names.
-const BackendFile = "zz_sutler_override.tf"
 
 // builtInBackend is configured by TF_HTTP_* variables, which are stored in neither plan nor directory.
 const builtInBackend = "terraform {\n  backend \"http\" {}\n}\n"
@@ -47,6 +45,18 @@ type Spec struct {
 	// Workspace one of its workspaces. Either may be "".
 	OwnBackend               bool
 	BackendConfig, Workspace string
+}
+
+// BackendFile names the file that is laid into the root module. As the override that sorts last, it wins over any backend
+// that the module names.
+func (s Spec) BackendFile() string {
+	last := "zz_sutler_override.tf"
+	for _, name := range slices.Sorted(maps.Keys(s.Files)) {
+		if base := path.Base(name); path.Dir(name) == s.Dir && strings.Contains(base, "override.t") && base >= last {
+			last = base + "_sutler_override.tf"
+		}
+	}
+	return last
 }
 
 // Flags names each file that is not "" from the root's directory, so that diagnostics name it as the repo does.
@@ -108,7 +118,7 @@ func (w *Workspace) prepare(spec Spec) error {
 
 	files := maps.Clone(spec.Files)
 	if !spec.OwnBackend {
-		files[path.Join(spec.Dir, BackendFile)] = File{Content: []byte(cmp.Or(spec.Backend, builtInBackend))}
+		files[path.Join(spec.Dir, spec.BackendFile())] = File{Content: []byte(cmp.Or(spec.Backend, builtInBackend))}
 	}
 	if spec.Workspace != "" {
 		// The engine's own note of the selected workspace, so that every later command finds it, also after a restart.
