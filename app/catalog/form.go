@@ -102,7 +102,7 @@ func (f *Form) menus() map[string][]Choice {
 		return findMenus(f.module, s)
 	}
 	menus := map[string][]Choice{}
-	for path, choices := range findMenus(f.Shared.module, f.Shared.scope("", cty.DynamicVal, false)) {
+	for path, choices := range findMenus(f.Shared.module, f.Shared.discreet("", cty.DynamicVal)) {
 		if attribute, inside := strings.CutPrefix(path, f.Shared.Variable+"."); inside {
 			menus[attribute] = choices
 		}

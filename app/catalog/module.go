@@ -3,6 +3,7 @@ package catalog
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -22,13 +23,28 @@ type module struct {
 	outputs map[string]string
 	// calls are the directories of the modules that it calls inside the repo.
 	calls []string
-	// feeds maps the address of each resource and module to what decides its instances.
-	feeds map[string][]hcl.Expression
+	// blocks are its resources and module calls, by address.
+	blocks map[string]block
 	// backend is the type of its backend, "cloud", or "".
 	backend  string
 	versions []string
 	// reach names something in it that would call out of the host without any provider, or is "".
 	reach string
+}
+
+// block is a resource or a module call. Only a call has arguments, and only one inside the repo has a dir.
+type block struct {
+	forEach   hcl.Expression
+	arguments map[string]hcl.Expression
+	dir       string
+}
+
+// feeds are what decides which instances there are.
+func (b block) feeds() []hcl.Expression {
+	if b.forEach != nil {
+		return []hcl.Expression{b.forEach}
+	}
+	return slices.Collect(maps.Values(b.arguments))
 }
 
 type objectBlock struct {
@@ -55,7 +71,7 @@ type terraformBlock struct {
 
 type callBlock struct {
 	Name    string         `hcl:"name,label"`
-	Source  hcl.Expression `hcl:"source,optional"`
+	Source  *hcl.Attribute `hcl:"source,optional"`
 	ForEach *hcl.Attribute `hcl:"for_each,optional"`
 	Rest    hcl.Body       `hcl:",remain"`
 }
@@ -87,7 +103,7 @@ func loadModule(repo fs.FS, dir string) (*module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &module{locals: map[string]hcl.Expression{}, outputs: map[string]string{}, feeds: map[string][]hcl.Expression{}}
+	m := &module{locals: map[string]hcl.Expression{}, outputs: map[string]string{}, blocks: map[string]block{}}
 	for _, name := range files {
 		src, err := fs.ReadFile(repo, name)
 		if err != nil {
@@ -190,32 +206,43 @@ func native(expr hcl.Expression) hcl.Expression {
 	return expr
 }
 
-func (m *module) addCall(dir string, block callBlock) {
+// addCall adds a call, or lets an override file change one.
+func (m *module) addCall(dir string, call callBlock) {
+	address := "module." + call.Name
+	b, overrides := m.blocks[address]
 	var source string
-	if !gohcl.DecodeExpression(block.Source, nil, &source).HasErrors() && (strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")) {
-		m.calls = append(m.calls, path.Join(dir, source))
-	} else {
-		m.reach = "fetches the module " + block.Name
+	if call.Source != nil {
+		_ = gohcl.DecodeExpression(call.Source.Expr, nil, &source) // One that is computed counts as fetched.
 	}
-	address := "module." + block.Name
-	if block.ForEach != nil {
-		m.feeds[address] = []hcl.Expression{block.ForEach.Expr}
-		return
+	switch {
+	case call.Source == nil:
+	case strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../"):
+		b.dir = path.Join(dir, source)
+		m.calls = append(m.calls, b.dir)
+	default:
+		b.dir, m.reach = "", "fetches the module "+call.Name
 	}
-	arguments, _ := block.Rest.JustAttributes() // It gives them all, also beside a block.
+	if call.ForEach != nil {
+		b.forEach = call.ForEach.Expr
+	}
+	if !overrides {
+		b.arguments = map[string]hcl.Expression{}
+	}
+	arguments, _ := call.Rest.JustAttributes() // It gives them all, also beside a block.
 	for name, argument := range arguments {
 		if name != "depends_on" {
-			m.feeds[address] = append(m.feeds[address], argument.Expr)
+			b.arguments[name] = argument.Expr
 		}
 	}
+	m.blocks[address] = b
 }
 
-func (m *module) addObjects(prefix string, blocks []objectBlock) {
-	for _, block := range blocks {
-		if block.ForEach != nil {
-			m.feeds[prefix+block.Type+"."+block.Name] = []hcl.Expression{block.ForEach.Expr}
+func (m *module) addObjects(prefix string, objects []objectBlock) {
+	for _, object := range objects {
+		if object.ForEach != nil {
+			m.blocks[prefix+object.Type+"."+object.Name] = block{forEach: object.ForEach.Expr}
 		}
-		if block.Type == "terraform_remote_state" {
+		if object.Type == "terraform_remote_state" {
 			m.reach = "reads a remote state"
 		}
 	}

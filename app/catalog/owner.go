@@ -1,103 +1,158 @@
 package catalog
 
 import (
-	"regexp"
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
-// dependsOn reports whether expr reads a variable, also by way of locals and of other resources' instances.
-func (m *module) dependsOn(expr hcl.Expression, variable string, seen map[string]bool) bool {
-	for _, traversal := range expr.Variables() {
-		root, name := reference(traversal)
-		address := root + "." + name
-		if names := attributeNames(traversal); root == "data" && len(names) > 1 {
-			address += "." + names[1]
-		}
-		if address == "var."+variable {
-			return true
-		}
-		if seen[address] {
-			continue
-		}
-		next := m.feeds[address]
-		if seen[address] = true; root == "local" && m.locals[name] != nil {
-			next = []hcl.Expression{m.locals[name]}
-		}
-		if slices.ContainsFunc(next, func(expr hcl.Expression) bool { return m.dependsOn(expr, variable, seen) }) {
-			return true
-		}
-	}
-	return false
-}
-
-// instance splits an address into all before its first key, the top-level block in that, and the key.
-var instance = regexp.MustCompile(`^(((?:data\.)?[^.\[]+\.[^.\[]+)[^"]*?)\[("(?:[^"\\]|\\.)*")\]`)
-
-// Owners returns a function that names the entry which an object belongs to, or "". addresses are all those in the plan, and
-// more are keys that the file lacks.
-//
-// An object belongs to an entry if the map decides its block's instances, and its first key is the entry's. In a block of the
-// plan that has no instance named just like an entry, the key may also hold the entry's as whole words.
-func (s *Shared) Owners(addresses, more []string) func(address string) string {
-	keys, fed, composed := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, key := range slices.Concat(s.Map.Keys, more) {
-		keys[key] = true
-	}
-	for block, exprs := range s.module.feeds {
-		fed[block] = slices.ContainsFunc(exprs, func(expr hcl.Expression) bool { return s.module.dependsOn(expr, s.Variable, map[string]bool{}) })
-	}
-	split := func(address string) (block, key string) {
-		if match := instance.FindStringSubmatch(address); match != nil && fed[match[2]] {
-			if key, err := parseLiteral(match[3]); err == nil && key.Type() == cty.String {
-				return match[1], key.AsString()
+// reads collects the variables that exprs read, also by way of locals and of what decides other blocks' instances.
+func (m *module) reads(exprs ...hcl.Expression) (variables []string) {
+	seen := map[string]bool{}
+	for i := 0; i < len(exprs); i++ {
+		for _, traversal := range exprs[i].Variables() {
+			address := addressOf(traversal)
+			if seen[address] {
+				continue
 			}
-		}
-		return "", ""
-	}
-	for _, address := range addresses {
-		block, key := split(address)
-		was, seen := composed[block]
-		composed[block] = !keys[key] && (was || !seen)
-	}
-	return func(address string) string {
-		switch block, key := split(address); {
-		case keys[key]:
-			return key
-		case composed[block]:
-			return owner(key, keys)
-		}
-		return ""
-	}
-}
-
-// owner finds the longest key in text. It counts unless another stands outside it, as in the pair "a-to-b".
-func owner(text string, keys map[string]bool) string {
-	starts, ends := []int{0}, []int{}
-	for i, r := range text {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			starts, ends = append(starts, i+utf8.RuneLen(r)), append(ends, i)
-		}
-	}
-	var found []string
-	for _, start := range starts {
-		for _, end := range append(ends, len(text)) {
-			if start < end && keys[text[start:end]] {
-				found = append(found, text[start:end])
+			seen[address] = true
+			switch root, name := reference(traversal); {
+			case root == "var":
+				variables = append(variables, name)
+			case root == "local" && m.locals[name] != nil:
+				exprs = append(exprs, m.locals[name])
+			default:
+				exprs = append(exprs, m.blocks[address].feeds()...)
 			}
 		}
 	}
-	if len(found) == 0 {
-		return ""
+	return variables
+}
+
+// step is a module call or a resource in an object's address. Its key is "" unless keyed.
+type step struct {
+	block, key string
+	keyed      bool
+}
+
+// stepsOf is nil for what is no address.
+func stepsOf(address string) (steps []step) {
+	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(address), "", hcl.InitialPos)
+	for len(traversal) > 1 && !diags.HasErrors() {
+		next := step{block: addressOf(traversal)}
+		traversal = traversal[min(strings.Count(next.block, ".")+1, len(traversal)):]
+		if len(traversal) > 0 {
+			if index, has := traversal[0].(hcl.TraverseIndex); has {
+				if traversal, next.keyed = traversal[1:], index.Key.Type() == cty.String; next.keyed {
+					next.key = index.Key.AsString()
+				}
+			}
+		}
+		if steps = append(steps, next); len(traversal) > 0 {
+			attr, _ := traversal[0].(hcl.TraverseAttr)
+			traversal[0] = hcl.TraverseRoot{Name: attr.Name}
+		}
 	}
-	longest := slices.MaxFunc(found, func(a, b string) int { return len(a) - len(b) })
-	if slices.ContainsFunc(found, func(key string) bool { return !strings.Contains(longest, key) }) {
-		return ""
+	return steps
+}
+
+// Holding is an entry with some versions of its values. It is not safe for concurrent use.
+type Holding struct {
+	shared *Shared
+	key    string
+	// alone has the root with nothing in the map but one version of the entry, and without has it with all the other entries.
+	alone   []*frame
+	without *frame
+	modules map[string]*module
+}
+
+// Holding takes the versions that are present and can be read.
+func (s *Shared) Holding(key string, versions ...request.Content) *Holding {
+	root := func(entry cty.Value, others bool) *frame {
+		vars := s.scope(key, entry, others).vars
+		return newFrame(s.module, cty.StringVal(cmp.Or(s.Workspace, "default")), func(v *variable) cty.Value { return vars[v.name] })
 	}
-	return longest
+	h := &Holding{shared: s, key: key, without: root(cty.NilVal, true), modules: map[string]*module{}}
+	for i, version := range versions {
+		if values, err := tfvars.Parse(s.File, []byte(version.Text)); err == nil && version.Present && !slices.Contains(versions[:i], version) {
+			h.alone = append(h.alone, root(cty.ObjectVal(values), false))
+		}
+	}
+	return h
+}
+
+// Owns reports whether the entry makes an object: at some step of its address, the for_each has that key with the entry alone,
+// and lacks it with all the others. Nothing is guessed from how a key is spelt, since other teams choose part of that.
+func (h *Holding) Owns(address string) bool {
+	steps := stepsOf(address)
+	return slices.ContainsFunc(h.alone, func(alone *frame) bool {
+		return h.makes(steps, alone, h.without, func(variables []string) []string { return variables })
+	})
+}
+
+// makes follows steps from one module. origins gives the root's variables that some of this module's come from.
+func (h *Holding) makes(steps []step, alone, without *frame, origins func([]string) []string) bool {
+	if len(steps) == 0 {
+		return false
+	}
+	m, at := alone.module, steps[0]
+	block := m.blocks[at.block]
+	if at.keyed && block.forEach != nil {
+		ours, theirs := alone.instances(at.block), without.instances(at.block)
+		_, inOurs := ours[at.key]
+		_, inTheirs := theirs[at.key]
+		switch {
+		case inTheirs:
+		case ours != nil && theirs != nil:
+			return inOurs
+		case h.namesOnlyEntry(at, origins(m.reads(block.forEach))):
+			return true
+		}
+	}
+	inner := h.module(block.dir)
+	if inner == nil {
+		i := slices.IndexFunc(steps[1:], func(s step) bool { return s.keyed })
+		return i >= 0 && h.namesOnlyEntry(steps[1+i], origins(m.reads(slices.Collect(maps.Values(block.arguments))...)))
+	}
+	return h.makes(steps[1:], alone.enter(at.block, at.key, inner), without.enter(at.block, at.key, inner), func(variables []string) []string {
+		var arguments []hcl.Expression
+		for _, name := range variables {
+			if argument := block.arguments[name]; argument != nil {
+				arguments = append(arguments, argument)
+			}
+		}
+		return origins(m.reads(arguments...))
+	})
+}
+
+// namesOnlyEntry decides where the instances cannot be worked out. variables are those of the root that they depend on.
+func (h *Holding) namesOnlyEntry(at step, variables []string) bool {
+	return at.key == h.key && slices.Contains(variables, h.shared.Variable) && !slices.ContainsFunc(variables, func(name string) bool {
+		value := h.without.lookUp("var." + name)
+		if !value.IsKnown() || value.IsNull() || !value.CanIterateElements() {
+			return false
+		}
+		for key, element := range value.Elements() {
+			if want := cty.StringVal(h.key); key.RawEquals(want) || element.RawEquals(want) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// module is nil for one that is not in the repo.
+func (h *Holding) module(dir string) *module {
+	if _, seen := h.modules[dir]; !seen && dir != "" {
+		h.modules[dir], _ = loadModule(h.shared.repo, dir) // A root that cannot be read is never planned.
+	}
+	return h.modules[dir]
 }

@@ -79,14 +79,14 @@ func (f *Form) runMapRules(v *Verdict, changed []*Field) {
 	with, alone, without := root.scope(f.key, entry, true), root.scope(f.key, entry, false), root.scope(f.key, cty.NilVal, true)
 	for _, variable := range root.module.variables {
 		for _, r := range variable.rules {
-			if !root.module.dependsOn(r.Condition, root.Variable, map[string]bool{}) {
+			if !slices.Contains(root.module.reads(r.Condition), root.Variable) {
 				continue
 			}
 			result, field, message := r.judge(with), f.subject(r, changed), ""
 			switch {
 			case result != failed:
 			case r.judge(alone) == failed && r.judge(root.scope(f.key, cty.NilVal, false)) != failed:
-				message = alone.says(r.Message)
+				message = root.discreet(f.key, entry).says(r.Message)
 			case r.judge(without) == failed:
 				field, message = "", fmt.Sprintf("The platform team has to mend %s first: the other entries fail the rule at %s:%d.", root.File, r.Place.Filename, r.Place.Start.Line)
 			default:

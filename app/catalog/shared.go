@@ -40,6 +40,9 @@ type Shared struct {
 	twin string
 	// module is the root, and entry has a variable for each attribute of an entry.
 	module, entry *module
+	repo          fs.FS
+	// usable is false if the variable is null or has no value.
+	usable bool
 	// values are what Files set together.
 	values tfvars.Values
 }
@@ -51,7 +54,11 @@ func (s *Shared) Root() request.RootID {
 
 // Slot returns the slot of the entry with that key.
 func (s *Shared) Slot(key string) request.Slot {
-	return request.Slot{File: s.File, Variable: s.Variable, Key: key, Vacancy: s.Map.Vacancy}
+	slot := request.Slot{File: s.File, Variable: s.Variable, Key: key, Vacancy: s.Map.Vacancy}
+	if slot.Vacancy != "" && !s.usable {
+		slot.Vacancy = "{}" // The root could not plan the entry's removal otherwise.
+	}
+	return slot
 }
 
 // OwnBackend reports whether the root says itself where its state is. Its error says why that state cannot be used.
@@ -71,6 +78,7 @@ func (s *Shared) load(repo fs.FS) (err error) {
 	if s.module, err = loadModule(repo, s.Dir); err != nil {
 		return err
 	}
+	s.repo = repo
 	s.Engine, s.Preferred = cmp.Or(s.Engine, pinnedEngine(repo, s.Dir)), Engine{Version: strings.Join(s.module.versions, ", ")}
 	v := s.module.variable(s.Variable)
 	switch _, hasOutput := s.module.outputs[s.Output]; {
@@ -166,7 +174,8 @@ func (s *Shared) findMap(v *variable) (err error) {
 	if s.Map, err = own.Map(s.Variable); err != nil {
 		return err
 	}
-	switch inEffect := v.orDefault(s.values[s.Variable]); {
+	inEffect := v.orDefault(s.values[s.Variable])
+	switch s.usable = !inEffect.IsNull(); {
 	case last != nil && slices.Index(s.Files, last) > slices.Index(s.Files, own):
 		return &tfvars.Refusal{File: last.Name, Line: last.Line(s.Variable), Reason: fmt.Sprintf("this sets %s after %s and so overrides it; keep the map in one file", s.Variable, s.File)}
 	case len(s.Map.Keys) > 0 || inEffect.IsNull() || !inEffect.CanIterateElements() || inEffect.LengthInt() == 0:
@@ -197,4 +206,15 @@ func (s *Shared) scope(key string, entry cty.Value, others bool) *scope {
 		}
 	}
 	return newScope(s.module, vars)
+}
+
+// discreet is the root's scope for what a requester will read. It has no entry of any shared map but this one.
+func (s *Shared) discreet(key string, entry cty.Value) *scope {
+	alone := s.scope(key, entry, false)
+	for _, sibling := range s.Siblings {
+		if sibling.Variable != s.Variable {
+			alone.vars[sibling.Variable] = cty.DynamicVal
+		}
+	}
+	return alone
 }

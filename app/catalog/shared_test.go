@@ -24,7 +24,7 @@ func existing(t *testing.T, overlay ...string) fstest.MapFS {
 	}
 	for pair := range slices.Chunk(overlay, 2) {
 		name, content := pair[0], pair[1]
-		if old, replacement, changes := strings.Cut(content, " => "); changes {
+		if old, replacement, changes := strings.Cut(content, " => "); changes && !strings.Contains(old, "{ for ") {
 			if content = strings.Replace(string(files[name].Data), old, replacement, 1); content == string(files[name].Data) {
 				t.Fatalf("%s lacks %s", name, old)
 			}
@@ -119,27 +119,36 @@ func TestAnEntryGetsItsIdentityOnlyWhenItIsMade(t *testing.T) {
 	}
 }
 
-func TestAnObjectBelongsToTheEntryThatItIsKeyedBy(t *testing.T) {
-	files := existing(t, stack+"dev.tfvars", "stores = { a = {}, a-b = {}, c = {} }", stack+"more.tf", `
-resource "terraform_data" "unrelated" { for_each = toset(["a"]) }
-resource "terraform_data" "pair" { for_each = local.grants }
-module "all" {
-  source = "../../modules/label"
-  text   = var.stores
-}`)
-	want := map[string]string{
-		`terraform_data.store["a"]`: "a", `terraform_data.store["a-b"]`: "a-b", `module.label["c"].terraform_data.label[0]`: "c",
-		`terraform_data.grant["a/ci"]`: "a", `terraform_data.grant["a-b/ci"]`: "a-b", `module.all.x.y["c"]`: "c", `module.all.x.z`: "",
-		`terraform_data.store["a-gone"]`: "", `terraform_data.unrelated["a"]`: "", `terraform_data.pair["a-to-c"]`: "", `terraform_data.pair["abc"]`: "",
+func TestAnotherMapsEntriesAreInNoMenuOrMessage(t *testing.T) {
+	files := existing(t, stack+"dev.tfvars", "stores = {}\nvaults = { payroll = {} }", stack+"vaults.tf", `variable "vaults" { type = map(object({ a = optional(string) })) }`,
+		stack+"main.tf", `  default = {} =>   default = {}
+  validation {
+    condition     = alltrue([for s in var.stores : contains(keys(var.vaults), s.note)])
+    error_message = "Not one of ${jsonencode(var.vaults)}."
+  }`, "sutler.hcl", `kind "store" { => kind "vault" {
+  shared "dev" {
+    root      = "stacks/storage"
+    file      = "dev.tfvars"
+    variable  = "vaults"
+    var_files = ["common.tfvars", "dev.tfvars"]
+  }
+}
+kind "store" {`)
+	form := formOf(t, files, "dev/alpha/store/mine")
+	note := form.Fields[slices.IndexFunc(form.Fields, func(f catalog.Field) bool { return f.Name == "note" })]
+	if got := fmt.Sprint(note.Choices, outcome(form.Check(nil, posted("note=x"))), outcome(form.Check(nil, posted("note=payroll")))); got != `[]note: The module does not accept this value.note = "payroll"` {
+		t.Error(got)
 	}
-	var all []string
-	for address := range want {
-		all = append(all, address)
-	}
-	owner := formOf(t, files, "dev/alpha/store/a").Shared.Owners(all, nil)
-	for address, key := range want {
-		if got := owner(address); got != key {
-			t.Errorf("%s belongs to %q, want %q", address, got, key)
+}
+
+func TestTheLastEntryLeavesAMapThatTheRootCanUse(t *testing.T) {
+	for _, tt := range []struct{ file, setting, want string }{
+		{"", "default = {}", "unset"}, {"", "", "{}"}, {"", "default = null", "{}"},
+		{"stores = null", "default = {}", "{}"}, {"stores = null", "default = {}\nnullable = false", "null"},
+	} {
+		form := formOf(t, existing(t, stack+"dev.tfvars", tt.file, stack+"main.tf", "  default = {} => "+tt.setting), "dev/alpha/store/a")
+		if got := form.Shared.Slot("a").Vacancy; got != tt.want {
+			t.Errorf("%q with %q goes back to %s, want %s", tt.file, tt.setting, got, tt.want)
 		}
 	}
 }

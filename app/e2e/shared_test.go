@@ -225,6 +225,25 @@ func TestAPersonsChangeToTheMapIsAConflictOnlyForThatEntry(t *testing.T) {
 	absent(t, s.signIn(alpha).page("/requests/"+other.ID+"/amend").expect(409, "The name two is taken").body, private)
 }
 
+func TestAHandMadeChangeToANeighbourIsNeverTakenForOnesOwn(t *testing.T) {
+	t.Parallel()
+	s := startStores(t)
+	s.land(s.await(s.submit(beta, s.wish("create", "dev/beta/store/ml-payroll", `{"readers": ["ml"]}`)), "in_review"), "done")
+	s.land(s.inReview("dev/alpha/store/ml", `{"readers": ["ml-payroll"]}`), "done")
+	repo := s.clone()
+	repo.Replace(storesFile, `["ml"]`, "[]")
+	repo.Push()
+	r := s.await(s.submit(alpha, s.wish("update", "dev/alpha/store/ml", `{"readers": []}`)), "held")
+	equal(t, "also", addresses(s.detail(reviewer2, r), true), []string{`destroy terraform_data.grant["ml-payroll/ml"]`, `update terraform_data.store["ml-payroll"]`})
+	equal(t, "asked for", addresses(s.detail(alpha, r), false), []string{`destroy terraform_data.grant["ml/ml-payroll"]`, `update terraform_data.store["ml"]`})
+
+	repo.Write(storesFile, "stores = {\n  "+private+" = {}\n  "+private+" = {}\n}\n")
+	repo.Push()
+	refusal := s.call(alpha, "POST", "/requests", s.wish("create", "dev/alpha/store/new", `{}`)).expect(409, storesFile+":3: ")
+	absent(t, refusal.body+s.land(s.accept(r), "held").WaitingFor, private)
+	contains(t, s.signIn(admin).text("/"), private+`" is there twice`)
+}
+
 // samples offers each sample file as a kind, in a root of its own.
 func samples(t *testing.T) (files scaffold.Files, kinds map[string]string) {
 	const dir = "../tfvars/testdata"

@@ -62,15 +62,14 @@ const (
 	Passing
 )
 
-// Sorter is given the address of every object, and then says of each what part it is.
-type Sorter func(addresses []string) func(address string, exists bool) Part
+// Sorter says what part an object is.
+type Sorter func(address string, exists bool) Part
 
 // Parsed is a plan, read.
 type Parsed struct {
 	// Effect is what was asked for, and Also the rest.
 	Effect
-	Also      Effect
-	Addresses []string
+	Also Effect
 	// EngineVersion is the version that made the plan.
 	EngineVersion string
 	// Existing counts the managed objects that the state held before the plan.
@@ -89,18 +88,15 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 
 	parsed := Parsed{EngineVersion: doc.TerraformVersion}
 	for _, rc := range doc.ResourceChanges {
-		parsed.Addresses = append(parsed.Addresses, rc.Address)
-	}
-	partOf := func(string, bool) Part { return Asked }
-	if sorter != nil {
-		partOf = sorter(parsed.Addresses)
-	}
-	for _, rc := range doc.ResourceChanges {
 		exists := rc.Mode == tfjson.ManagedResourceMode && rc.Change.Before != nil
 		if exists {
 			parsed.Existing++
 		}
-		if part := partOf(rc.Address, exists); part == Asked {
+		part := Asked
+		if sorter != nil && (verbOf(rc) != "" || rc.Change.Actions.Read()) {
+			part = sorter(rc.Address, exists)
+		}
+		if part == Asked {
 			parsed.add(rc, secrets)
 		} else if part == Also && verbOf(rc) != "" {
 			parsed.Also.add(rc, secrets)

@@ -54,7 +54,7 @@ func readSlot(main *platform.Snapshot, slot request.Slot) (request.Content, erro
 }
 
 func errUnusable(cause error) error {
-	return fault.Conflict("The platform team has to mend the platform repo before this can be requested: %s", cause)
+	return fault.Conflict("The platform team has to mend the platform repo before this can be requested: %s", tfvars.Discreet(cause))
 }
 
 func (p *Portal) locateAmendment(ctx context.Context, a access.Actor, main *platform.Snapshot, id request.ID) (d request.Draft, base request.Content, err error) {

@@ -84,7 +84,6 @@ func (j *job) appliedRun(ctx context.Context, id request.RunID) (*run, *platform
 	if err != nil {
 		return nil, nil, err
 	}
-	parsed, err := plan.Parse(planJSON, &rn.secrets, nil)
-	j.watchOver(rn, parsed.Addresses)
+	_, err = plan.Parse(planJSON, &rn.secrets, nil)
 	return rn, root, err
 }

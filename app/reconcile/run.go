@@ -58,7 +58,11 @@ func (j *job) newRun(ctx context.Context, id request.RunID, root *platform.Root)
 	rn := &run{id: id, form: root.Form, workspace: engine.Workspace(string(j.r.ID)), save: func(lines []store.Line) error {
 		return j.Store.AppendLog(ctx, id, lines)
 	}}
-	if j.watchOver(rn, nil); root.BuiltInState() {
+	if shared := root.Form.Shared; shared != nil {
+		own := shared.Holding(j.r.Slot.Key, j.r.Versions()...)
+		rn.foreign = func(address string) bool { return !own.Owns(address) }
+	}
+	if root.BuiltInState() {
 		rn.env = j.StateEnv(id)
 		rn.secrets.Add(rn.env["TF_HTTP_PASSWORD"])
 	}

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
@@ -20,41 +21,23 @@ func (j *job) sorter(root *platform.Root, passing []request.Request) plan.Sorter
 	if shared == nil {
 		return nil
 	}
-	return func(addresses []string) func(string, bool) plan.Part {
-		keys, passers := []string{j.r.Slot.Key}, []func(string) bool{}
-		for _, sibling := range shared.Siblings {
-			var theirs []string
-			for _, other := range passing {
-				if other.Resource.Kind == sibling.Kind {
-					theirs = append(theirs, other.Slot.Key)
-				}
+	var passers []*catalog.Holding
+	for _, sibling := range shared.Siblings {
+		for _, other := range passing {
+			if other.Resource.Kind == sibling.Kind && sibling.Broken == nil {
+				passers = append(passers, sibling.Holding(other.Slot.Key, other.Versions()...))
 			}
-			if sibling == shared {
-				keys = append(keys, theirs...)
-			}
-			if len(theirs) > 0 && sibling.Map != nil {
-				owner := sibling.Owners(addresses, append(slices.Clone(theirs), j.r.Slot.Key))
-				passers = append(passers, func(address string) bool { return slices.Contains(theirs, owner(address)) })
-			}
-		}
-		owner, unmade := shared.Owners(addresses, keys), j.r.Unmade()
-		return func(address string, exists bool) plan.Part {
-			switch {
-			case owner(address) == j.r.Slot.Key && (!exists || !unmade): // A new entry owns nothing that is there already.
-				return plan.Asked
-			case slices.ContainsFunc(passers, func(owns func(string) bool) bool { return owns(address) }):
-				return plan.Passing
-			}
-			return plan.Also
 		}
 	}
-}
-
-// watchOver lets a run's log tell which of its lines are the request's own. addresses are those of the plan, where there is one yet.
-func (j *job) watchOver(rn *run, addresses []string) {
-	if shared := rn.form.Shared; shared != nil {
-		owner := shared.Owners(addresses, []string{j.r.Slot.Key})
-		rn.foreign = func(address string) bool { return owner(address) != j.r.Slot.Key }
+	asked, made := shared.Holding(j.r.Slot.Key, j.r.Versions()...), shared.Holding(j.r.Slot.Key, j.r.MadeVersions()...)
+	return func(address string, exists bool) plan.Part {
+		switch {
+		case !exists && asked.Owns(address), exists && made.Owns(address): // New values take over nothing that is there already.
+			return plan.Asked
+		case slices.ContainsFunc(passers, func(other *catalog.Holding) bool { return other.Owns(address) }):
+			return plan.Passing
+		}
+		return plan.Also
 	}
 }
 

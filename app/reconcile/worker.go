@@ -229,7 +229,7 @@ type holdError struct {
 func (e *holdError) Error() string { return e.message }
 
 func needsMending(cause error) error {
-	return &holdError{cause: request.HoldSetup, message: fmt.Sprintf("The platform team has to mend the platform repo first: %s.", strings.TrimSuffix(cause.Error(), "."))}
+	return &holdError{cause: request.HoldSetup, message: fmt.Sprintf("The platform team has to mend the platform repo first: %s.", strings.TrimSuffix(tfvars.Discreet(cause), "."))}
 }
 
 func (j *job) conflict() error {

@@ -201,6 +201,22 @@ func (r *Request) Unmade() bool {
 	return r.Action == Create && !slices.ContainsFunc(r.Past, func(rev Revision) bool { return rev.Apply != nil })
 }
 
+// MadeVersions are the values that real things may have been made from: those before the request, and those that it has tried to apply.
+func (r *Request) MadeVersions() (versions []Content) {
+	for _, rev := range r.Revisions() {
+		if r.Action != Create {
+			versions = append(versions, rev.Edit.Before, rev.Removed)
+		}
+		if rev.Apply != nil {
+			versions = append(versions, rev.Edit.After)
+		}
+	}
+	return versions
+}
+
+// Versions adds the values that are asked for now.
+func (r *Request) Versions() []Content { return append(r.MadeVersions(), r.Current.Edit.After) }
+
 // Laid is what the slot holds in the work directory. A root of its own is destroyed with its last values, and a shared one is
 // planned without the entry.
 func (r *Request) Laid() Content {

@@ -1,6 +1,7 @@
 package tfvars
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -20,6 +21,14 @@ type Refusal struct {
 }
 
 func (r *Refusal) Error() string { return fmt.Sprintf("%s:%d: %s", r.File, r.Line, r.Reason) }
+
+// Discreet words an error for a requester. A refusal keeps only its place, since its reason may quote other teams' entries.
+func Discreet(err error) string {
+	if r, refused := errors.AsType[*Refusal](err); refused {
+		return fmt.Sprintf("%s:%d: Sutler cannot edit the map as it stands, and `sutler check` says why", r.File, r.Line)
+	}
+	return err.Error()
+}
 
 // File is a variable file in either syntax, with the place of everything in it.
 type File struct {
