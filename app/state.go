@@ -2,6 +2,7 @@ package app
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -131,6 +132,9 @@ func (in *installation) plainCommands(resource request.Resource, root *platform.
 	quote, dir, engine := usage.ShellWord, root.Dir, "tofu"
 	if path, err := runner.FindEngine(in.Engine); err == nil {
 		engine = filepath.Base(path)
+	}
+	if shared := root.Form.Shared; shared != nil {
+		engine = cmp.Or(shared.Engine.Command, engine)
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "# The state of %s is in %q. It may hold secrets.\n", resource.ID, file)

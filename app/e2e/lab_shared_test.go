@@ -72,6 +72,7 @@ func TestLabAdoptsARootWithItsStateWorkspaceLockFileAndEngine(t *testing.T) {
 	equal(t, name, answer, "192.0.2.2\n")
 	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), map[string]string{"tofu": "OpenTofu 1.", "terraform": "Terraform 1."}[other])
 	contains(t, byHand(s.clone().Dir, "ENGINE plan -no-color -var-file=envs/dev.tfvars"), "No changes.")
+	contains(t, s.planWithoutSutler("dev/alpha/dns/new", env...), "No changes.", map[string]string{"tofu": "OpenTofu", "terraform": "Terraform"}[other]+" has compared")
 
 	clone := s.clone()
 	clone.Replace("net/.terraform.lock.hcl", `"h1:`, `"h1:AAAA`)
