@@ -15,6 +15,7 @@ import (
 
 const people = `# Sutler reads this file from the main branch. It was proposed from the names of the repo's files:
 # check each environment, var file and backend config against how you run the root today.
+# A kind's name is in the ID of each of its resources, so change it now if at all: "bucket" reads better than "buckets".
 
 # Groups are those of your identity provider.
 reviewers { groups = ["platform"] }
