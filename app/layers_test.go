@@ -15,7 +15,7 @@ var layers = []string{
 	"app/request",
 	"app/tffunc app/tfvars app/layout app/plan app/usage app/forge app/notify",
 	"app/catalog app/audit app/endpoints",
-	"app/access",
+	"app/access app/probe",
 	"app/store app/gitrepo app/runner app/config app/oidc app/gate app/enginefetch",
 	"app/platform app/forge/embedded app/forge/hosted app/scaffold app/tfstate",
 	"app/forge/github app/forge/gitlab app/forge/gitea",

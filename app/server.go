@@ -25,6 +25,7 @@ import (
 	"github.com/sutler-portal/sutler/app/oidc"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/probe"
 	"github.com/sutler-portal/sutler/app/reconcile"
 	"github.com/sutler-portal/sutler/app/store"
 	"github.com/sutler-portal/sutler/app/tfstate"
@@ -41,6 +42,8 @@ type Extension struct {
 	Credentials config.Credentials
 	Mirrors     []string
 	InitAdvice  string
+	// Prober adds to where health checks may go, and may name the one DNS server to ask.
+	Prober probe.Prober
 	// BuiltInState ignores the state backends that the repo configures, and plans no code that would reach one.
 	BuiltInState bool
 	// Ready is called once the portal answers.
@@ -145,6 +148,7 @@ func (s *Server) Run(ctx context.Context, ext Extension) (err error) {
 	})
 	group.Go(func() error { dispatcher.Run(ctx); return nil })
 	group.Go(func() error { watcher.Run(ctx); return nil })
+	group.Go(func() error { reconcile.Inspector{Worker: worker, Schedule: s.settings.Schedule}.Run(ctx); return nil })
 	group.Go(func() error { return ext.Ready(ctx, p, entrance.BaseURL) })
 	return group.Wait()
 }
@@ -198,13 +202,14 @@ func (in *installation) assemble(ctx context.Context, state *tfstate.Backend, re
 	if err != nil {
 		return nil, nil, err
 	}
-	p := &portal.Portal{Store: in.store, Source: source, Keys: in.keys, Targets: file.Targets, Now: time.Now, Logger: in.log}
+	p := &portal.Portal{Store: in.store, Source: source, State: state, Keys: in.keys, Targets: file.Targets, Now: time.Now, Logger: in.log}
 	if p.Forge, p.Embedded, err = in.forges(remote); err != nil {
 		return nil, nil, err
 	}
 	worker := &reconcile.Worker{
 		Store: in.store, Repo: in.repo, Source: source, Forge: p.Forge, Hosted: remote, Reviewer: p.Reviewer, Runner: engine, Keys: in.keys,
 		Credentials: slices.Concat(ext.Credentials, file.Credentials), StateEnv: state.Env, InitAdvice: ext.InitAdvice, Sandboxed: ext.BuiltInState,
+		LendState: state.Lend, Prober: probe.Prober{Allowed: slices.Concat(ext.Prober.Allowed, file.Probed), Resolver: ext.Prober.Resolver},
 		Node: node, Now: time.Now, Log: in.log,
 	}
 	return p, worker, errors.Join(in.store.Recover(ctx, node), in.store.WakeDue(ctx))

@@ -13,6 +13,7 @@ import (
 	"github.com/sutler-portal/sutler/app/listen"
 	"github.com/sutler-portal/sutler/app/oidc"
 	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/reconcile"
 )
 
 // Settings say where an installation is. Each is a flag and an environment variable.
@@ -21,7 +22,7 @@ type Settings struct {
 	WorkDir        string   `env:"SUTLER_WORK_DIR" placeholder:"DIR" type:"path" help:"Directory for the engine's work in progress. The default is the data directory."`
 	DatabaseURL    string   `env:"SUTLER_DATABASE_URL" placeholder:"URL" help:"A postgres:// URL. The default is SQLite in the data directory."`
 	SecretKeyFile  string   `env:"SUTLER_SECRET_KEY_FILE" placeholder:"FILE" type:"path" help:"File with 64 hex digits that encrypt state. The default is made in the data directory."`
-	Config         string   `env:"SUTLER_CONFIG" placeholder:"FILE" type:"path" help:"The server's config file, with the credentials that the engine runs with and the targets of notifications."`
+	Config         string   `env:"SUTLER_CONFIG" placeholder:"FILE" type:"path" help:"The server's config file, with the credentials that the engine runs with, the targets of notifications and where health checks may go."`
 	Engine         string   `env:"SUTLER_ENGINE" placeholder:"PATH" help:"The engine. The default is tofu, else terraform, on PATH."`
 	MoreEngines    []string `env:"SUTLER_MORE_ENGINES" placeholder:"PATH" help:"Further engines, with commas between them, for shared roots that ask for another version."`
 	EngineUser     string   `env:"SUTLER_ENGINE_USER" placeholder:"USER" help:"Run the engine as this user, or UID:GID. It needs --work-dir, and a server that runs as root."`
@@ -50,10 +51,11 @@ type ServerSettings struct {
 	Repo     string `env:"SUTLER_REPO" placeholder:"PATH" type:"path" help:"On the first start, fill the embedded forge from a copy of this git repo's HEAD."`
 	Workers  int    `env:"SUTLER_WORKERS" default:"4" help:"How many plans run at once, and likewise applies."`
 
-	Forge     hosted.Settings  `embed:"" group:"The forge"`
-	OIDC      oidc.Settings    `embed:"" prefix:"oidc-" group:"Signing in"`
-	Lifetimes portal.Lifetimes `embed:"" group:"Signing in"`
-	Gate      gate.Settings    `embed:"" group:"Proxies and rate limits"`
+	Schedule  reconcile.Schedule `embed:"" group:"Checks"`
+	Forge     hosted.Settings    `embed:"" group:"The forge"`
+	OIDC      oidc.Settings      `embed:"" prefix:"oidc-" group:"Signing in"`
+	Lifetimes portal.Lifetimes   `embed:"" group:"Signing in"`
+	Gate      gate.Settings      `embed:"" group:"Proxies and rate limits"`
 }
 
 // Clean checks the settings, and puts them in their usual form.
@@ -73,7 +75,7 @@ func (s *ServerSettings) Clean() (err error) {
 	case min(s.Lifetimes.SessionIdle, s.Lifetimes.SessionLife, s.Lifetimes.GroupsRecheck) < time.Second:
 		return errors.New("--session-idle, --session-life and --groups-recheck must each be a second or more")
 	}
-	return nil
+	return s.Schedule.Check()
 }
 
 // baseURL is in lower case and has no trailing slash, since a provider compares redirect URIs exactly.

@@ -24,11 +24,12 @@ CREATE TABLE looks (
     PRIMARY KEY (user_id, request_id)
 );
 
--- A notice is written with its event. told and spared hold user IDs, each between spaces. routed is 1
+-- A notice is written with its event, or with the result of a check, and then has no request.
+-- told and spared hold user IDs, each between spaces. routed is 1
 -- once its deliveries exist. calling is 1 while it asks people for something that has yet to be done.
 CREATE TABLE notices (
     id          TEXT PRIMARY KEY,
-    request_id  TEXT NOT NULL REFERENCES requests (id),
+    request_id  TEXT REFERENCES requests (id),
     resource_id TEXT NOT NULL,
     team        TEXT NOT NULL,
     topic       TEXT NOT NULL,

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -41,7 +42,10 @@ type Form struct {
 	focused string
 }
 
-func (v *Form) isNew() bool { return v.Wish.Amends == "" && v.Draft.Action == request.Create }
+// isNew reports whether the person chooses the place and the name.
+func (v *Form) isNew() bool {
+	return v.Wish.Amends == "" && v.Draft.Action.Begins() && v.Draft.Source.Environment == ""
+}
 
 func (v *Form) teams() (teams []string) {
 	for _, place := range v.Places {
@@ -64,8 +68,14 @@ func (v *Form) title() string {
 	switch {
 	case v.Wish.Amends != "":
 		return "Amend the request for " + id.Name
+	case v.Draft.Action == request.Import:
+		return "Import: " + v.Form.Kind.Title
 	case v.isNew():
 		return v.Form.Kind.Title
+	case v.Draft.Source.Environment != "":
+		return "Promote " + id.Kind + " " + id.Name + " to " + id.Environment
+	case v.Draft.Source.Request != "":
+		return "Roll back " + id.Kind + " " + id.Name
 	}
 	return "Change " + id.Kind + " " + id.Name
 }
@@ -87,7 +97,9 @@ func (v *Form) backPath() string {
 	case v.isNew():
 		return "/"
 	}
-	return ResourcePath(v.Draft.Resource)
+	from := v.Draft.Resource
+	from.Environment = cmp.Or(v.Draft.Source.Environment, from.Environment)
+	return ResourcePath(from)
 }
 
 // own is one of the form's own inputs.

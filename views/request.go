@@ -30,6 +30,7 @@ type Refusal struct {
 	Verb    string
 	Message string
 	Reason  string
+	Ticket  string
 }
 
 // typed is what was typed for one of those verbs, if that is what was refused.

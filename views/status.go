@@ -40,6 +40,8 @@ func phaseStatus(r request.Request) status {
 		return status{ui.Wait, "Changes requested"}
 	case r.AwaitsAcceptance():
 		return status{ui.Wait, "Held for a reviewer"}
+	case r.Phase() == request.Approved && r.Current.Pause != nil:
+		return status{ui.Wait, map[bool]string{true: "In its grace period", false: "Frozen"}[r.Current.Pause.Freeze == ""]}
 	case r.CanOrderApply() == nil:
 		return status{ui.Wait, "Ready to apply"}
 	}
@@ -72,6 +74,10 @@ func progress(r request.Request) (steps []ui.Step) {
 // effect puts a request in the requester's terms, such as "+1 bucket".
 func effect(r request.Request) status {
 	switch {
+	case r.Forgets():
+		return status{ui.Wait, "1 " + r.Resource.Kind + " is kept, unmanaged"}
+	case r.Imports():
+		return status{ui.Wait, "1 " + r.Resource.Kind + " is taken over"}
 	case r.Current.Destroys():
 		return status{ui.Bad, "−1 " + r.Resource.Kind}
 	case r.Action == request.Create:
@@ -91,6 +97,7 @@ func topicLook(topic request.Topic) look {
 		request.TopicReview: {ui.Wait, "clock"}, request.TopicApply: {ui.Wait, "play"}, request.TopicChanges: {ui.Wait, "pencil"},
 		request.TopicComment: {ui.Plain, "comment"}, request.TopicDone: {ui.Good, "check"}, request.TopicFailed: {ui.Bad, "alert"},
 		request.TopicRejected: {ui.Plain, "cross"}, request.TopicCancelled: {ui.Plain, "cross"},
+		request.TopicDrift: {ui.Wait, "tilde"}, request.TopicUnhealthy: {ui.Bad, "alert"},
 	}[topic]
 }
 
@@ -143,6 +150,8 @@ func eventLook(kind request.EventKind) look {
 		return look{ui.Plain, "file"}
 	case request.EventApplying, request.EventNeverBegan:
 		return look{ui.Plain, "play"}
+	case request.EventPaused:
+		return look{ui.Wait, "clock"}
 	case request.EventCommented:
 		return look{ui.Plain, "comment"}
 	}
@@ -159,8 +168,20 @@ func appliedOrGiven(r request.Resource) string {
 
 func syncStatus(sync portal.Sync) status {
 	return map[portal.Sync]status{
-		portal.Synced: {ui.Good, "Matches git"}, portal.OutOfSync: {ui.Wait, "Behind git"}, portal.SyncUnknown: {ui.Plain, "Unknown"},
+		portal.Synced: {ui.Good, "Matches git"}, portal.OutOfSync: {ui.Wait, "Behind git"}, portal.Drifted: {ui.Bad, "Drifted"}, portal.SyncUnknown: {ui.Plain, "Unknown"},
 	}[sync]
+}
+
+func healthStatus(health portal.Health) status {
+	return map[portal.Health]status{
+		portal.Healthy: {ui.Good, "Working"}, portal.Unhealthy: {ui.Bad, "Not working"}, portal.HealthUnknown: {ui.Plain, "Unknown"},
+	}[health]
+}
+
+func placeStatus(place request.Place) status {
+	return map[request.Place]status{
+		request.HoldsLane: {ui.Busy, "Holds the lane"}, request.BlocksLane: {ui.Bad, "Needs repair"}, request.WaitsForLane: {ui.Wait, "Waits"},
+	}[place]
 }
 
 func mergeStatus(state forge.State) status {

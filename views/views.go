@@ -74,7 +74,7 @@ func (f Frame) nav() []navItem {
 	}
 	items = append(items, navItem{"Requests", "/requests"}, navItem{"Resources", "/resources"}, navItem{"Endpoints", "/teams"})
 	if f.Actor.Oversees() {
-		items = append(items, navItem{"Overview", "/overview"}, navItem{"People", "/people"}, navItem{"Audit log", "/audit"})
+		items = append(items, navItem{"Overview", "/overview"}, navItem{"Operations", "/operations"}, navItem{"People", "/people"}, navItem{"Audit log", "/audit"})
 	}
 	return items
 }

@@ -43,6 +43,8 @@ const (
 	Review
 	// Discuss covers commenting.
 	Discuss
+	// Maintain covers asking for a check, and for what git holds to be applied: it chooses no values.
+	Maintain
 )
 
 // Oversees reports whether the actor sees everything, the audit log and the list of people included.
@@ -84,7 +86,7 @@ func (a Actor) Can(right Right, id request.ResourceID) bool {
 		return member && !a.catalog.Withholds(id)
 	case Withdraw:
 		return member || a.Admin
-	case Retry, Discuss:
+	case Retry, Discuss, Maintain:
 		return member || reviewer || a.Admin
 	case Review:
 		return reviewer
@@ -118,7 +120,7 @@ func (a Actor) CheckOversight() error {
 	return nil
 }
 
-// CheckAdmin says why the actor may not take other people's access away, give entries to teams or work the notification targets, or nil.
+// CheckAdmin says why the actor may not take other people's access away, give entries to teams, freeze applies, handle state or work the notification targets, or nil.
 func (a Actor) CheckAdmin() error {
 	if !a.Admin {
 		return fault.Forbidden("Only an admin can do that.")

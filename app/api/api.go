@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"net/http"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -49,6 +50,8 @@ func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger) (*echo.Echo, view
 	s.detailRoute()
 	s.catalogRoute()
 	s.unclaimedRoutes()
+	s.lifeRoutes()
+	s.operationRoutes()
 	return e, reference(s.api.OpenAPI())
 }
 
@@ -95,4 +98,17 @@ func route[In, Out any](s *server, op huma.Operation, handle func(context.Contex
 		}
 		return out, nil
 	})
+}
+
+func get(id, path, summary string) huma.Operation {
+	return huma.Operation{OperationID: id, Method: http.MethodGet, Path: path, Summary: summary}
+}
+
+func post(id, path, summary string) huma.Operation {
+	return huma.Operation{OperationID: id, Method: http.MethodPost, Path: path, Summary: summary}
+}
+
+func answering(status int, op huma.Operation) huma.Operation {
+	op.DefaultStatus = status
+	return op
 }

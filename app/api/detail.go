@@ -9,6 +9,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -57,15 +58,8 @@ func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (
 		return nil, err
 	}
 	out := Detail{
-		Request: s.present(d.Request), Values: []Value{}, Consequences: []string{}, CanAccept: d.Can.Accept, CanApprove: d.Can.Approve, CanApply: d.Can.Apply,
+		Request: s.present(d.Request), Values: valuesOf(d.Rows), Consequences: []string{}, CanAccept: d.Can.Accept, CanApprove: d.Can.Approve, CanApply: d.Can.Apply,
 		Changes: append([]plan.Change{}, d.Changes...), Also: append([]plan.Change{}, d.Also...), Diagnostics: append([]plan.Diagnostic{}, d.Diagnostics...),
-	}
-	for _, row := range d.Rows {
-		value := Value{Field: row.Field, Label: row.Label, Value: row.After}
-		if row.Changed {
-			value.Before = &row.Before
-		}
-		out.Values = append(out.Values, value)
 	}
 	for _, consequence := range d.Consequences {
 		out.Consequences = append(out.Consequences, consequence.Text)
@@ -74,4 +68,16 @@ func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (
 		out.Events = append(out.Events, Event{At: e.At, By: e.Actor(), Kind: string(e.Kind), Text: e.Text, Note: e.Note})
 	}
 	return &detailOutput{out}, nil
+}
+
+func valuesOf(rows []portal.ValueRow) []Value {
+	values := []Value{}
+	for _, row := range rows {
+		value := Value{Field: row.Field, Label: row.Label, Value: row.After}
+		if row.Changed {
+			value.Before = &row.Before
+		}
+		values = append(values, value)
+	}
+	return values
 }

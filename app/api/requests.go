@@ -29,12 +29,14 @@ type Request struct {
 	Name         string        `json:"name"`
 	Reason       string        `json:"reason"`
 	Ticket       string        `json:"ticket,omitempty"`
+	Caveat       string        `json:"caveat,omitempty" doc:"For a promotion, a roll back, or the keeping of a drift: what it does not do."`
 	RequestedBy  string        `json:"requested_by"`
 	CreatedAt    time.Time     `json:"created_at"`
 	Revision     int           `json:"revision"`
 	Phase        string        `json:"phase" enum:"planning,in_review,approved,applying,done,held,failed,interrupted,rejected,cancelled"`
 	WaitingFor   string        `json:"waiting_for" doc:"Whose turn it is, as a sentence."`
 	Turn         string        `json:"turn,omitempty" enum:"team,reviewers,sutler" doc:"Who has to act. Left out once it is closed."`
+	NotBefore    time.Time     `json:"not_before,omitzero" doc:"When the grace period or the freeze ends that an approved request waits for."`
 	WaitingSince time.Time     `json:"waiting_since" doc:"When that wait began, or the request closed."`
 	Progress     []Milestone   `json:"progress"`
 	Seal         string        `json:"seal" doc:"Send it back to approve or apply. Empty until there is a plan."`
@@ -55,6 +57,8 @@ type Plan struct {
 	Add     int `json:"add"`
 	Change  int `json:"change"`
 	Destroy int `json:"destroy"`
+	Import  int `json:"import,omitempty"`
+	Forget  int `json:"forget,omitempty" doc:"Objects that Sutler stops managing, and keeps."`
 }
 
 // Also counts what a plan does besides what was asked for.
@@ -72,7 +76,7 @@ type MergeRequest struct {
 
 // Submission asks for a change.
 type Submission struct {
-	Action      string                     `json:"action" doc:"create, update, sync or delete."`
+	Action      string                     `json:"action" doc:"create, update, sync, delete, import, or forget, which stops managing it and keeps it."`
 	Environment string                     `json:"environment"`
 	Team        string                     `json:"team"`
 	Kind        string                     `json:"kind"`
@@ -83,7 +87,9 @@ type Submission struct {
 	Reason      string                     `json:"reason"`
 	Ticket      string                     `json:"ticket,omitempty"`
 	ExpiresAt   string                     `json:"expires_at,omitempty" doc:"Refused: this version has no leases."`
-	Confirm     string                     `json:"confirm,omitempty" doc:"The resource's name, to delete it."`
+	Confirm     string                     `json:"confirm,omitempty" doc:"The resource's name, to delete or forget it."`
+	PromoteFrom string                     `json:"promote_from,omitempty" doc:"With create or update: an environment whose applied values to start from. No data is copied."`
+	RollBackTo  string                     `json:"roll_back_to,omitempty" doc:"With update: an earlier request whose values to start from. It restores settings, not data."`
 }
 
 type submitInput struct {
@@ -142,6 +148,7 @@ func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*
 	r, err := s.portal.Submit(ctx, a, portal.Wish{
 		Action:   request.Action(request.CleanName(b.Action)),
 		Resource: request.ResourceID{Environment: b.Environment, Team: b.Team, Kind: b.Kind, Name: b.Name},
+		Source:   request.Source{Environment: b.PromoteFrom, Request: request.ID(request.CleanName(b.RollBackTo))},
 		Answers:  answers, Reason: b.Reason, Ticket: b.Ticket, Confirm: b.Confirm, Key: in.Key,
 	})
 	if err != nil {
@@ -180,7 +187,10 @@ func (s *server) present(r request.Request) Request {
 		Environment: id.Environment, Team: id.Team, Kind: id.Kind, Name: id.Name,
 		Reason: r.Reason, Ticket: r.Ticket, RequestedBy: r.Asked.By.Name, CreatedAt: r.Asked.At,
 		Revision: r.Current.Number, Phase: string(r.Phase()), WaitingFor: r.WaitingFor(), ApprovedBy: []string{},
-		Title: r.Title(), Turn: string(r.Turn()), WaitingSince: r.WaitingSince().UTC(),
+		Caveat: r.Source.Caveat(), Title: r.Title(), Turn: string(r.Turn()), WaitingSince: r.WaitingSince().UTC(),
+	}
+	if pause := r.Current.Pause; pause != nil && r.Closed == nil {
+		out.NotBefore = pause.Until.UTC()
 	}
 	for _, milestone := range r.Progress() {
 		out.Progress = append(out.Progress, Milestone(milestone))

@@ -10,6 +10,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -20,10 +22,26 @@ type Resource struct {
 	Kind        string                     `json:"kind"`
 	Name        string                     `json:"name"`
 	Values      map[string]json.RawMessage `json:"values" doc:"As last applied, with defaults filled in."`
-	Sync        string                     `json:"sync" enum:"synced,out_of_sync,drifted,unknown" doc:"Whether the last apply matches the platform repo."`
-	Health      string                     `json:"health" doc:"This version runs no health checks, so it is always unknown."`
-	LastRequest string                     `json:"last_request"`
-	AppliedAt   time.Time                  `json:"applied_at"`
+	Status
+	Checking      bool             `json:"checking" doc:"True from a refresh until its drift check has ended."`
+	CheckedAt     time.Time        `json:"checked_at,omitzero" doc:"When it was last checked for drift, if it has been since its last apply."`
+	Drift         []plan.Change    `json:"drift" doc:"What it would take to bring it back to git: before is what is there, and after what git says."`
+	CheckFailure  *plan.Diagnostic `json:"check_failure,omitempty"`
+	LastOperation *Request         `json:"last_operation,omitempty" doc:"Its newest request, however that went."`
+	LastRequest   string           `json:"last_request" doc:"The last one that was applied."`
+	AppliedAt     time.Time        `json:"applied_at,omitzero"`
+}
+
+// Status says whether a resource is as git says, and whether it works.
+type Status struct {
+	Sync         string `json:"sync" enum:"synced,out_of_sync,drifted,unknown"`
+	SyncDetail   string `json:"sync_detail"`
+	Health       string `json:"health" enum:"healthy,unhealthy,unknown"`
+	HealthDetail string `json:"health_detail"`
+}
+
+func statusOf(s portal.Status) Status {
+	return Status{Sync: string(s.Sync), SyncDetail: s.SyncWhy, Health: string(s.Health), HealthDetail: s.HealthWhy}
 }
 
 // ResourcePath is exported only so that huma can fill it in where it is embedded.
@@ -41,7 +59,8 @@ type Listed struct {
 	ID          string    `json:"id" doc:"ENV/TEAM/KIND/NAME"`
 	URL         string    `json:"url" doc:"The resource's page."`
 	LastRequest string    `json:"last_request"`
-	AppliedAt   time.Time `json:"applied_at"`
+	AppliedAt   time.Time `json:"applied_at,omitzero"`
+	Status
 }
 
 type resourcesInput struct {
@@ -78,12 +97,13 @@ func files(description string) map[string]*huma.Response {
 	}}}
 }
 
+const resourcePath = "/resources/{env}/{team}/{kind}/{name}"
+
 func (s *server) resourceRoutes() {
-	const path = "/resources/{env}/{team}/{kind}/{name}"
 	route(s, huma.Operation{OperationID: "list-resources", Method: http.MethodGet, Path: "/resources", Summary: "List resources, in the order of their IDs"}, s.resources)
-	route(s, huma.Operation{OperationID: "get-resource", Method: http.MethodGet, Path: path, Summary: "Read a resource"}, s.resource)
+	route(s, huma.Operation{OperationID: "get-resource", Method: http.MethodGet, Path: resourcePath, Summary: "Read a resource"}, s.resource)
 	route(s, huma.Operation{
-		OperationID: "get-outputs", Method: http.MethodGet, Path: path + "/outputs", Summary: "Read a resource's outputs", Responses: files("The outputs by name."),
+		OperationID: "get-outputs", Method: http.MethodGet, Path: resourcePath + "/outputs", Summary: "Read a resource's outputs", Responses: files("The outputs by name."),
 	}, func(ctx context.Context, a access.Actor, in *outputsInput) (*fileOutput, error) {
 		file, err := s.portal.Outputs(ctx, a, request.ResourceID(in.ResourcePath), in.Format)
 		return &fileOutput{file.ContentType, file.Content}, err
@@ -99,6 +119,10 @@ func (s *server) resourceRoutes() {
 
 func (s *server) resources(ctx context.Context, a access.Actor, in *resourcesInput) (*resourcesOutput, error) {
 	list, err := s.portal.Resources(ctx, a, in.search(in.Team), in.Page)
+	return s.listed("/resources", in, list, err)
+}
+
+func (s *server) listed(path string, in *resourcesInput, list portal.Paged[portal.Resource], err error) (*resourcesOutput, error) {
 	if err == nil && list.Total == 0 {
 		err = s.portal.Misspelt(in.search(""))
 	}
@@ -107,18 +131,25 @@ func (s *server) resources(ctx context.Context, a access.Actor, in *resourcesInp
 		return out, err // A program that counts past the end must not get the last page again.
 	}
 	for _, r := range list.Items {
-		out.Body = append(out.Body, Listed{ID: r.ID.String(), URL: s.gate.BaseURL + "/resources/" + r.ID.String(), LastRequest: string(r.LastRequest), AppliedAt: r.AppliedAt})
+		out.Body = append(out.Body, Listed{
+			ID: r.ID.String(), URL: s.gate.BaseURL + "/resources/" + r.ID.String(), LastRequest: string(r.LastRequest), AppliedAt: r.AppliedAt, Status: statusOf(r.Status),
+		})
 	}
 	if list.Page < list.Pages() {
-		out.Link = s.nextLink("/resources", in.Filter, "team", in.Team, "page", strconv.Itoa(list.Page+1))
+		out.Link = s.nextLink(path, in.Filter, "team", in.Team, "page", strconv.Itoa(list.Page+1))
 	}
 	return out, err
 }
 
 func (s *server) resource(ctx context.Context, a access.Actor, in *ResourcePath) (*resourceOutput, error) {
 	r, err := s.portal.Resource(ctx, a, request.ResourceID(*in))
-	return &resourceOutput{Resource{
+	out := Resource{
 		Environment: r.ID.Environment, Team: r.ID.Team, Kind: r.ID.Kind, Name: r.ID.Name, Values: r.Values,
-		Sync: string(r.Sync), Health: "unknown", LastRequest: string(r.LastRequest), AppliedAt: r.AppliedAt,
-	}}, err
+		Status: statusOf(r.Status), Checking: r.Checking, CheckedAt: r.Drift.At, Drift: append([]plan.Change{}, r.Drift.Changes...), CheckFailure: r.Drift.Failure,
+		LastRequest: string(r.LastRequest), AppliedAt: r.AppliedAt,
+	}
+	if len(r.History) > 0 {
+		out.LastOperation = new(s.present(r.History[0]))
+	}
+	return &resourceOutput{out}, err
 }

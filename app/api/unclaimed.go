@@ -54,9 +54,6 @@ type unclaimedOutput struct {
 type withBody[T any] struct{ Body T }
 
 func (s *server) unclaimedRoutes() {
-	post := func(id, path, summary string) huma.Operation {
-		return huma.Operation{OperationID: id, Method: http.MethodPost, Path: path, Summary: summary}
-	}
 	route(s, huma.Operation{OperationID: "list-unclaimed", Method: http.MethodGet, Path: "/unclaimed", Summary: "List the entries of shared maps that no team has"}, s.unclaimed)
 	route(s, post("claim", "/unclaimed/claim", "Give an entry to a team"), func(ctx context.Context, a access.Actor, in *withBody[Claim]) (*withBody[Claimed], error) {
 		id, err := s.portal.Claim(ctx, a, portal.Entry{Environment: in.Body.Environment, Kind: in.Body.Kind, Key: in.Body.Key}, in.Body.Team)
@@ -66,7 +63,7 @@ func (s *server) unclaimedRoutes() {
 		given, err := s.portal.Recover(ctx, a, in.search(""))
 		return &withBody[Recovered]{Recovered{given}}, err
 	})
-	route(s, post("release", "/resources/{env}/{team}/{kind}/{name}/release", "Take an entry back from its team"), func(ctx context.Context, a access.Actor, in *ResourcePath) (*struct{}, error) {
+	route(s, post("release", resourcePath+"/release", "Take an entry back from its team"), func(ctx context.Context, a access.Actor, in *ResourcePath) (*struct{}, error) {
 		return nil, s.portal.Release(ctx, a, request.ResourceID(*in))
 	})
 }

@@ -30,6 +30,7 @@ const (
 	Retry          Action = "request.retry"
 	Revert         Action = "request.revert"
 	Hold           Action = "request.hold"
+	Pause          Action = "request.pause"
 	// Outdate is Sutler finding that what was approved no longer holds.
 	Outdate Action = "request.outdate"
 	Merge   Action = "request.merge"
@@ -41,26 +42,31 @@ const (
 
 // The other actions.
 const (
-	SignIn       Action = "user.sign_in"
-	SignOut      Action = "user.sign_out"
-	Recheck      Action = "user.recheck"
-	RevokeAccess Action = "user.revoke_access"
-	MakeToken    Action = "token.create"
-	RevokeToken  Action = "token.revoke"
-	Export       Action = "audit.export"
-	TestTarget   Action = "target.test"
-	Resend       Action = "target.resend"
-	Claim        Action = "entry.claim"
-	Release      Action = "entry.release"
-	MakeLink     Action = "host.sign_in_link"
-	ExportState  Action = "host.state_export"
-	UnlockState  Action = "host.state_unlock"
+	SignIn        Action = "user.sign_in"
+	SignOut       Action = "user.sign_out"
+	Recheck       Action = "user.recheck"
+	RevokeAccess  Action = "user.revoke_access"
+	MakeToken     Action = "token.create"
+	RevokeToken   Action = "token.revoke"
+	Export        Action = "audit.export"
+	TestTarget    Action = "target.test"
+	Resend        Action = "target.resend"
+	Claim         Action = "entry.claim"
+	Release       Action = "entry.release"
+	Freeze        Action = "freeze.start"
+	Thaw          Action = "freeze.lift"
+	DownloadState Action = "state.download"
+	RestoreState  Action = "state.restore"
+	MakeLink      Action = "host.sign_in_link"
+	ExportState   Action = "host.state_export"
+	UnlockState   Action = "host.state_unlock"
 )
 
 // Actions lists every action.
 var Actions = []Action{
-	Submit, Amend, Propose, Plan, Accept, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert, Hold, Outdate, Merge, MergeSeen, Apply, Publish,
-	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, Claim, Release, MakeLink, ExportState, UnlockState,
+	Submit, Amend, Propose, Plan, Accept, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert, Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish,
+	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, Claim, Release,
+	Freeze, Thaw, DownloadState, RestoreState, MakeLink, ExportState, UnlockState,
 }
 
 // Result is how an action ended. The values are a stored format.
@@ -144,7 +150,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventOutdated: {Outdate, OK}, request.EventMerged: {Merge, OK}, request.EventDone: {Publish, OK},
 	request.EventApplying: {Apply, Started}, request.EventApplied: {Apply, OK}, request.EventFailed: {Apply, Failed},
 	request.EventNeverBegan: {Apply, Failed}, request.EventInterrupted: {Apply, Unknown}, request.EventMergeSeen: {MergeSeen, OK},
-	request.EventAccepted: {Accept, OK}, request.EventCommented: {Comment, OK}, request.EventChangesRequested: {RequestChanges, OK},
+	request.EventPaused: {Pause, OK}, request.EventAccepted: {Accept, OK}, request.EventCommented: {Comment, OK}, request.EventChangesRequested: {RequestChanges, OK},
 }
 
 // OfEvent describes an event that has just happened to r.

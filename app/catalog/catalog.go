@@ -36,10 +36,11 @@ type Team struct {
 
 // Environment is a place that resources live in, with its own rules for review.
 type Environment struct {
-	Name   string
-	Rules  request.Rules
-	SignIn SignInRule
-	Teams  Only
+	Name     string
+	Rules    request.Rules
+	SignIn   SignInRule
+	Deletion Deletion
+	Teams    Only
 	// ForgeReviews lets a reviewer approve on the forge instead of in Sutler.
 	ForgeReviews bool
 }
@@ -76,6 +77,11 @@ func (c *Catalog) Environment(name string) *Environment {
 		return &c.Environments[i]
 	}
 	return nil
+}
+
+// HasTeam reports whether there is a team of that name.
+func (c *Catalog) HasTeam(name string) bool {
+	return slices.ContainsFunc(c.Teams, func(team Team) bool { return team.Name == name })
 }
 
 // Withholds reports whether sutler.hcl keeps that kind, in that environment, from that team.

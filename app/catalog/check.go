@@ -31,11 +31,11 @@ type Verdict struct {
 // rules on the result. A rule that cannot be decided here is left to the plan.
 func (f *Form) Check(base tfvars.Values, answers Answers) Verdict {
 	v := Verdict{Values: tfvars.Values{}}
-	maps.Copy(v.Values, base)
+	start := f.Filled(base)
+	maps.Copy(v.Values, start)
 	if !f.alone && !request.ValidName(f.Resource.Name) {
 		v.complain("name", request.NameRule)
 	}
-	start := base
 	if preset, chosen := answers.(Preset); chosen {
 		f.takePreset(&v, preset.Name)
 		start = maps.Clone(v.Values)
@@ -46,6 +46,9 @@ func (f *Form) Check(base tfvars.Values, answers Answers) Verdict {
 		} else {
 			v.take(*f.field(name), answers.read(f, *f.field(name), start))
 		}
+	}
+	if f.Start != nil {
+		f.checkStart(&v, base, answers.Names())
 	}
 	f.tidy(&v, f.changed(base, v.Values))
 	f.dropIdle(&v, base)

@@ -27,6 +27,8 @@ type Form struct {
 	Identity tfvars.Values
 	// Existing is true once the resource has been created. The caller sets it.
 	Existing bool
+	// Start, which the caller may set, holds values from elsewhere that the form is filled with.
+	Start tfvars.Values
 
 	// module has a variable for each attribute of a shared map's entries.
 	module   *module
@@ -93,13 +95,7 @@ func (f *Form) addFields() {
 // menus are worked out with nothing known of the requester's answers.
 func (f *Form) menus() map[string][]Choice {
 	if f.Shared == nil {
-		s := f.scope(Verdict{})
-		for name := range s.vars {
-			if f.refusal(name) == "" {
-				s.vars[name] = cty.DynamicVal
-			}
-		}
-		return findMenus(f.module, s)
+		return findMenus(f.module, f.platformScope())
 	}
 	menus := map[string][]Choice{}
 	for path, choices := range findMenus(f.Shared.module, f.Shared.discreet("", cty.DynamicVal)) {
@@ -108,6 +104,17 @@ func (f *Form) menus() map[string][]Choice {
 		}
 	}
 	return menus
+}
+
+// platformScope knows nothing that a requester answers.
+func (f *Form) platformScope() *scope {
+	s := f.scope(Verdict{})
+	for name := range s.vars {
+		if f.refusal(name) == "" {
+			s.vars[name] = cty.DynamicVal
+		}
+	}
+	return s
 }
 
 func (f *Form) loadPlatformValues(repo fs.FS) error {

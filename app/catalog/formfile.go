@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,6 +24,9 @@ type formFile struct {
 	Fields        []fieldBlock       `hcl:"field,block"`
 	Presets       []PresetBlock      `hcl:"preset,block"`
 	Consequences  []consequenceBlock `hcl:"consequence,block"`
+	Imports       []importBlock      `hcl:"import,block"`
+	Lookup        *lookupBlock       `hcl:"dns_lookup,block"`
+	Health        []healthBlock      `hcl:"health,block"`
 }
 
 type uniqueBlock struct {
@@ -86,7 +90,11 @@ func (ff formFile) vet(file string, m *module) error {
 		}
 		computed = append(computed, block.When, block.Text)
 	}
-	for _, attr := range computed {
+	more, err := ff.vetTakeover()
+	if err = errors.Join(err, ff.vetHealth(m)); err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	for _, attr := range append(computed, more...) {
 		if attr != nil && !m.computes(attr.Expr) {
 			return fmt.Errorf("%s: this may use only the module's var.* and local.*, and the functions that Sutler has", attr.Range)
 		}

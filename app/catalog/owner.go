@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -70,7 +71,7 @@ type Holding struct {
 	key    string
 	// alone has the root with nothing in the map but one version of the entry, and without has it with all the other entries.
 	alone   []*frame
-	without *frame
+	without func() *frame
 	modules map[string]*module
 }
 
@@ -80,7 +81,7 @@ func (s *Shared) Holding(key string, versions ...request.Content) *Holding {
 		vars := s.scope(key, entry, others).vars
 		return newFrame(s.module, cty.StringVal(cmp.Or(s.Workspace, "default")), func(v *variable) cty.Value { return vars[v.name] })
 	}
-	h := &Holding{shared: s, key: key, without: root(cty.NilVal, true), modules: map[string]*module{}}
+	h := &Holding{shared: s, key: key, without: sync.OnceValue(func() *frame { return root(cty.NilVal, true) }), modules: map[string]*module{}}
 	for i, version := range versions {
 		if values, err := tfvars.Parse(s.File, []byte(version.Text)); err == nil && version.Present && !slices.Contains(versions[:i], version) {
 			h.alone = append(h.alone, root(cty.ObjectVal(values), false))
@@ -99,20 +100,22 @@ func (h *Holding) Owns(address string) bool {
 }
 
 // makes follows steps from one module. origins gives the root's variables that some of this module's come from.
-func (h *Holding) makes(steps []step, alone, without *frame, origins func([]string) []string) bool {
+func (h *Holding) makes(steps []step, alone *frame, without func() *frame, origins func([]string) []string) bool {
 	if len(steps) == 0 {
 		return false
 	}
 	m, at := alone.module, steps[0]
 	block := m.blocks[at.block]
 	if at.keyed && block.forEach != nil {
-		ours, theirs := alone.instances(at.block), without.instances(at.block)
-		_, inOurs := ours[at.key]
-		_, inTheirs := theirs[at.key]
-		switch {
+		ours := alone.instances(at.block)
+		if _, inOurs := ours[at.key]; !inOurs && ours != nil {
+			return false // Most addresses end here, before the cost of all the other entries.
+		}
+		theirs := without().instances(at.block)
+		switch _, inTheirs := theirs[at.key]; {
 		case inTheirs:
 		case ours != nil && theirs != nil:
-			return inOurs
+			return true
 		case h.namesOnlyEntry(at, origins(m.reads(block.forEach))):
 			return true
 		}
@@ -122,7 +125,8 @@ func (h *Holding) makes(steps []step, alone, without *frame, origins func([]stri
 		i := slices.IndexFunc(steps[1:], func(s step) bool { return s.keyed })
 		return i >= 0 && h.namesOnlyEntry(steps[1+i], origins(m.reads(slices.Collect(maps.Values(block.arguments))...)))
 	}
-	return h.makes(steps[1:], alone.enter(at.block, at.key, inner), without.enter(at.block, at.key, inner), func(variables []string) []string {
+	theirs := func() *frame { return without().enter(at.block, at.key, inner) }
+	return h.makes(steps[1:], alone.enter(at.block, at.key, inner), theirs, func(variables []string) []string {
 		var arguments []hcl.Expression
 		for _, name := range variables {
 			if argument := block.arguments[name]; argument != nil {
@@ -136,7 +140,7 @@ func (h *Holding) makes(steps []step, alone, without *frame, origins func([]stri
 // namesOnlyEntry decides where the instances cannot be worked out. variables are those of the root that they depend on.
 func (h *Holding) namesOnlyEntry(at step, variables []string) bool {
 	return at.key == h.key && slices.Contains(variables, h.shared.Variable) && !slices.ContainsFunc(variables, func(name string) bool {
-		value := h.without.lookUp("var." + name)
+		value := h.without().lookUp("var." + name)
 		if !value.IsKnown() || value.IsNull() || !value.CanIterateElements() {
 			return false
 		}

@@ -53,6 +53,7 @@ type environmentBlock struct {
 	Teams        Only            `hcl:"teams,optional"`
 	ForgeReviews bool            `hcl:"forge_reviews,optional"`
 	SignIn       *signInBlock    `hcl:"sign_in,block"`
+	Delete       *deleteBlock    `hcl:"delete,block"`
 	Capacities   []reservedBlock `hcl:"capacity,block"`
 }
 
@@ -168,9 +169,12 @@ func (c *Catalog) addEnvironment(block environmentBlock) error {
 	if block.ForgeReviews && block.SignIn != nil {
 		return errors.New("a review on the forge cannot meet sign_in; remove that block or forge_reviews")
 	}
-	signIn, err := block.SignIn.rule()
-	c.Environments = append(c.Environments, Environment{Name: block.Name, Rules: rules, SignIn: signIn, Teams: block.Teams, ForgeReviews: block.ForgeReviews})
-	return err
+	environment := Environment{Name: block.Name, Rules: rules, Teams: block.Teams, ForgeReviews: block.ForgeReviews}
+	var signInErr, deleteErr error
+	environment.SignIn, signInErr = block.SignIn.rule()
+	environment.Deletion, environment.Rules.Grace, deleteErr = block.Delete.rule()
+	c.Environments = append(c.Environments, environment)
+	return errors.Join(signInErr, deleteErr)
 }
 
 func (c *Catalog) addKind(block kindBlock, declared map[string]bool) error {

@@ -56,7 +56,7 @@ func Predictors(ctx context.Context, conn Connection, t Terminal) map[string]com
 	resources := suggest(ctx, conn, t, "/resources", func(_ complete.Args, r api.Listed) []string { return []string{r.ID} })
 	return map[string]complete.Predictor{
 		"file": complete.PredictFiles("*.json"), "phase": complete.PredictSet(phases...), "format": complete.PredictSet("json", "env", "md"),
-		"action":   complete.PredictSet(string(request.Create), string(request.Update), string(request.Sync), string(request.Delete)),
+		"action":   complete.PredictSet(string(request.Create), string(request.Update), string(request.Sync), string(request.Delete), string(request.Import), string(request.Forget)),
 		"request":  suggest(ctx, conn, t, "/requests?phase=open", func(_ complete.Args, r api.Request) []string { return []string{r.ID} }),
 		"resource": resources,
 		"place":    complete.PredictOr(resources, suggest(ctx, conn, t, "/catalog", func(_ complete.Args, o api.Offering) []string { return []string{place(o)} })),

@@ -93,7 +93,9 @@ func (s *sheet) summary(r api.Request) {
 func (s *sheet) detail(d api.Detail) {
 	s.summary(d.Request)
 	s.line("  Asked by", d.RequestedBy)
-	s.line("  Why", d.Reason)
+	if s.line("  Why", d.Reason); d.Caveat != "" {
+		s.line("  Note", d.Caveat)
+	}
 	s.heading("Values")
 	for _, v := range d.Values {
 		text := cmp.Or(v.Value, "not set")
@@ -126,6 +128,9 @@ func (s *sheet) detail(d api.Detail) {
 func (s *sheet) changes(changes []plan.Change) {
 	for _, change := range changes {
 		s.line(fmt.Sprintf("  %s %s", change.Verb, change.Address))
+		if change.Imported != "" {
+			s.line("      takes over", change.Imported)
+		}
 		for _, attr := range change.Attributes {
 			text := strings.TrimPrefix(attr.Before+" → "+cmp.Or(attr.After, "null"), " → ")
 			if attr.ForcesReplacement {

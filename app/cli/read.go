@@ -49,8 +49,8 @@ func (cmd List) Run(ctx context.Context, t Terminal) error {
 	}
 	pairs := []string{"q", strings.Join(cmd.Words, " "), "team", cmd.Team}
 	if cmd.Resources {
-		return list(ctx, c, t, cmd, "/resources"+cmd.query(pairs...), []string{"RESOURCE", "APPLIED", "LAST REQUEST"}, func(r api.Listed) []string {
-			return []string{r.ID, age(r.AppliedAt) + " ago", r.LastRequest}
+		return list(ctx, c, t, cmd, "/resources"+cmd.query(pairs...), []string{"RESOURCE", "SYNC", "HEALTH", "APPLIED", "LAST REQUEST"}, func(r api.Listed) []string {
+			return []string{r.ID, r.Sync, r.Health, age(r.AppliedAt) + " ago", r.LastRequest}
 		})
 	}
 	pairs = append(pairs, "phase", cmd.Phase, "mine", strconv.FormatBool(cmd.Mine), "limit", strconv.Itoa(min(cmd.Limit, 500)))

@@ -15,13 +15,15 @@ type Request struct {
 	Resource string   `arg:"" predictor:"place" help:"ENV/TEAM/KIND/NAME"`
 	Fields   []string `arg:"" optional:"" sep:"none" predictor:"field" name:"field=value" help:"As typed in the form. Repeat a field for each line of a list."`
 
-	Reason  string `short:"r" required:"" help:"Why you need it. The reviewer reads this first."`
-	Action  string `default:"create" predictor:"action" help:"create; update, which changes only the fields given; sync; or delete, which needs --confirm."`
-	Confirm string `placeholder:"NAME" help:"The resource's name, to delete it."`
-	Preset  string `help:"One of the kind's presets, which the fields then go over."`
-	Values  []byte `type:"filecontent" predictor:"file" placeholder:"FILE" help:"A JSON object with the values, instead of FIELD=VALUE. - is standard input."`
-	Ticket  string `help:"A reference in your tracker."`
-	Key     string `help:"An idempotency key: running the same command with it again finds the same request."`
+	Reason      string `short:"r" required:"" help:"Why you need it. The reviewer reads this first."`
+	Action      string `default:"create" predictor:"action" help:"create; update, which changes only the fields given; sync; import; or delete or forget, which need --confirm."`
+	Confirm     string `placeholder:"NAME" help:"The resource's name, to delete it or to stop managing it."`
+	PromoteFrom string `placeholder:"ENV" help:"Start from the values that it has in that environment. No data is copied."`
+	RollBackTo  string `placeholder:"REQUEST" help:"With update: start from that earlier request's values. It restores settings, not data."`
+	Preset      string `help:"One of the kind's presets, which the fields then go over."`
+	Values      []byte `type:"filecontent" predictor:"file" placeholder:"FILE" help:"A JSON object with the values, instead of FIELD=VALUE. - is standard input."`
+	Ticket      string `help:"A reference in your tracker."`
+	Key         string `help:"An idempotency key: running the same command with it again finds the same request."`
 
 	Following  `embed:""`
 	Connection `embed:""`
@@ -59,7 +61,7 @@ func (cmd Request) submission() (api.Submission, error) {
 	id, err := parseResource(cmd.Resource)
 	wish := api.Submission{
 		Action: cmd.Action, Environment: id.Environment, Team: id.Team, Kind: id.Kind, Name: id.Name, Reason: cmd.Reason, Ticket: cmd.Ticket,
-		Confirm: cmd.Confirm, Preset: cmd.Preset,
+		Confirm: cmd.Confirm, Preset: cmd.Preset, PromoteFrom: cmd.PromoteFrom, RollBackTo: cmd.RollBackTo,
 	}
 	switch {
 	case err != nil:

@@ -51,7 +51,7 @@ func (f Following) report(ctx context.Context, c client, t Terminal, r api.Reque
 		return errors.Join(ending, printJSON(t.Out, r))
 	}
 	var s sheet
-	if s.summary(r); r.Phase == string(request.Done) && r.Action != string(request.Delete) {
+	if s.summary(r); r.Phase == string(request.Done) && !request.Action(r.Action).Ends() {
 		s.line("  Outputs", "sutler outputs "+resourceOf(r))
 	}
 	return errors.Join(ending, s.print(t.Out))

@@ -1,5 +1,5 @@
 // Package config reads the server's own config file, which holds the credentials that the engine
-// runs with and the targets of notifications. Both are secret, so they never live in the platform repo.
+// runs with, the targets of notifications and where health checks may go. None of that is for the platform repo to decide.
 package config
 
 import (
@@ -16,12 +16,15 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/sutler-portal/sutler/app/notify"
+	"github.com/sutler-portal/sutler/app/probe"
 )
 
 // File is a config file, read.
 type File struct {
 	Credentials
 	Targets []notify.Target
+	// Probed is where health checks may go.
+	Probed probe.Allowed
 }
 
 // Load reads a config file. An empty path gives the zero File.
@@ -38,6 +41,9 @@ func Load(path string) (File, error) {
 		Credentials Credentials    `hcl:"credentials,block"`
 		SMTP        *notify.SMTP   `hcl:"smtp,block"`
 		Notify      []notify.Block `hcl:"notify,block"`
+		Health      *struct {
+			Allow []string `hcl:"allow"`
+		} `hcl:"health,block"`
 	}
 	if !diags.HasErrors() {
 		diags = gohcl.DecodeBody(parsed.Body, &hcl.EvalContext{Functions: functions(filepath.Dir(path))}, &blocks)
@@ -48,6 +54,9 @@ func Load(path string) (File, error) {
 	file := File{Credentials: blocks.Credentials}
 	if err = file.settle(filepath.Dir(path)); err == nil {
 		file.Targets, err = notify.Targets(blocks.SMTP, blocks.Notify, time.Now)
+	}
+	if err == nil && blocks.Health != nil {
+		file.Probed, err = probe.Allow(blocks.Health.Allow)
 	}
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", path, err)

@@ -10,8 +10,13 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -22,6 +27,7 @@ import (
 	"github.com/sutler-portal/sutler/app/demo/sandboxtf"
 	"github.com/sutler-portal/sutler/app/listen"
 	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/probe"
 	"github.com/sutler-portal/sutler/app/scaffold"
 )
 
@@ -78,6 +84,8 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 	return group.Wait()
 }
 
+var importBlocks = regexp.MustCompile(`\n(#.*\n)*import \{\n( .*\n)*\}\n`)
+
 // seed gives a new demo the built-in repo: what `sutler init` writes, with the sandbox's resources.
 func (s Settings) seed() error {
 	if _, err := os.Stat(s.RepoDir()); err == nil || s.Repo != "" || s.Forge.Hosted() {
@@ -90,9 +98,14 @@ func (s Settings) seed() error {
 	if err != nil {
 		return err
 	}
-	dir := filepath.Join(s.Data, "seed")
+	dir, production := filepath.Join(s.Data, "seed"), maps.Clone(files)
 	if err := errors.Join(files.Add(overlay, "repo", "."), os.RemoveAll(dir)); err != nil {
 		return err
+	}
+	for name, form := range production {
+		if path.Base(name) == "form.hcl" { // The overlay has only the imports, whose addresses are the sandbox's.
+			files[name] = slices.Concat(importBlocks.ReplaceAll(form, nil), []byte("\n"), files[name])
+		}
 	}
 	if _, err := files.Write(dir, time.Now()); err != nil {
 		return err
@@ -125,5 +138,11 @@ func (s Settings) openSandbox(ctx context.Context, ext *app.Extension, log *slog
 		Env:     map[string]string{sandboxtf.ProgramVariable: self, sandboxtf.URLVariable: box.ControlURL()},
 		Secrets: map[string]string{sandboxtf.TokenVariable: token},
 	}}
-	return box, nil
+	ext.Prober.Resolver = box.Endpoints()[sandbox.RecordType]
+	var addresses []string
+	for _, endpoint := range box.Endpoints() {
+		addresses = append(addresses, strings.TrimPrefix(endpoint, "http://"))
+	}
+	ext.Prober.Allowed, err = probe.Allow(addresses)
+	return box, err
 }

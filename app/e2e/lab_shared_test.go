@@ -77,6 +77,6 @@ func TestLabAdoptsARootWithItsStateWorkspaceLockFileAndEngine(t *testing.T) {
 	clone := s.clone()
 	clone.Replace("net/.terraform.lock.hcl", `"h1:`, `"h1:AAAA`)
 	clone.Push()
-	r = s.await(s.askToDelete("dev/alpha/dns/new"), "held")
+	r = s.await(s.askTo("delete", "dev/alpha/dns/new"), "held")
 	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), "checksums")
 }

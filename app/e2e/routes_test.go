@@ -50,6 +50,8 @@ GET  /                                                       303 200 200 200 200
 GET  /profile                                                303 200 200 200 200 200 200 200 303 303
 GET  /new/:kind                                              303 404 200 200 404 404 404 404 303 303
 POST /new/:kind                                              401 404 422 403 404 404 404 404 401 401
+GET  /import/:kind                                           303 404 422 422 404 404 404 404 303 303
+POST /import/:kind                                           401 404 422 403 404 404 404 404 401 401
 GET  /inbox                                                  303 403 403 403 200 200 200 200 303 303
 GET  /requests                                               303 200 200 200 200 200 200 200 303 303
 GET  /requests/:id                                           303 404 200 404 200 404 200 200 303 303
@@ -66,6 +68,7 @@ POST /requests/:id/request-changes                           401 404 403 404 422
 POST /requests/:id/comment                                   401 404 422 404 422 404 422 403 401 401
 POST /requests/:id/cancel                                    401 404 409 404 403 404 409 403 401 401
 POST /requests/:id/revert                                    401 404 409 404 403 404 409 403 401 401
+POST /requests/:id/import                                    401 404 409 404 403 404 403 403 401 401
 POST /requests/:id/retry                                     401 404 409 404 409 404 409 403 401 401
 GET  /merge-requests/:number                                 303 404 200 404 200 404 200 200 303 303
 GET  /teams                                                  303 200 303 303 200 200 200 200 303 303
@@ -75,9 +78,26 @@ GET  /resources                                              303 200 200 200 200
 GET  /resources/:env/:team/:kind/:name                       303 404 200 404 200 404 200 200 303 303
 GET  /resources/:env/:team/:kind/:name/change                303 403 200 403 403 403 403 403 303 303
 POST /resources/:env/:team/:kind/:name/change                401 403 422 403 403 403 403 403 401 401
-POST /resources/:env/:team/:kind/:name/sync                  401 403 409 403 403 403 403 403 401 401
+POST /resources/:env/:team/:kind/:name/sync                  401 403 409 403 409 403 409 403 401 401
 POST /resources/:env/:team/:kind/:name/delete                401 403 422 403 403 403 403 403 401 401
 POST /resources/:env/:team/:kind/:name/release               401 404 403 404 403 404 409 403 401 401
+POST /resources/:env/:team/:kind/:name/forget                401 403 422 403 403 403 403 403 401 401
+GET  /resources/:env/:team/:kind/:name/promote               303 404 200 404 403 404 403 403 303 303
+POST /resources/:env/:team/:kind/:name/promote               401 404 422 404 403 404 403 403 401 401
+GET  /resources/:env/:team/:kind/:name/roll-back/:id         303 403 200 403 403 403 403 403 303 303
+POST /resources/:env/:team/:kind/:name/roll-back/:id         401 403 422 403 403 403 403 403 401 401
+GET  /resources/:env/:team/:kind/:name/keep                  303 403 409 403 403 403 403 403 303 303
+POST /resources/:env/:team/:kind/:name/keep                  401 403 409 403 403 403 403 403 401 401
+GET  /resources/:env/:team/:kind/:name/history               303 404 200 404 200 404 200 200 303 303
+POST /resources/:env/:team/:kind/:name/refresh               401 404 303 404 303 404 303 403 401 401
+GET  /resources/:env/:team/:kind/:name/state                 303 403 403 403 403 403 200 403 303 303
+GET  /resources/:env/:team/:kind/:name/state/:version        303 403 403 403 403 403 200 403 303 303
+POST /resources/:env/:team/:kind/:name/state/restore         401 403 403 403 403 403 422 403 401 401
+GET  /attention                                              303 200 200 200 200 200 200 200 303 303
+POST /attention/sync                                         401 422 422 422 422 422 422 422 401 401
+GET  /operations                                             303 403 403 403 403 403 200 200 303 303
+POST /freezes                                                401 403 403 403 403 403 422 403 401 401
+POST /freezes/:freeze/lift                                   401 403 403 403 403 403 404 403 401 401
 GET  /unclaimed                                              303 403 403 403 403 403 200 200 303 303
 POST /unclaimed/claim                                        401 403 403 403 403 403 404 403 401 401
 POST /unclaimed/recover                                      401 403 403 403 403 403 303 403 401 401
@@ -105,12 +125,23 @@ POST /api/v1/requests/:id/apply                              401 404 403 404 409
 POST /api/v1/requests/:id/reject                             401 404 403 404 422 404 403 403 403 404
 POST /api/v1/requests/:id/cancel                             401 404 409 404 403 404 409 403 403 404
 POST /api/v1/requests/:id/revert                             401 404 409 404 403 404 409 403 403 404
+POST /api/v1/requests/:id/import                             401 404 409 404 403 404 403 403 403 404
 POST /api/v1/requests/:id/retry                              401 404 409 404 409 404 409 403 403 404
 GET  /api/v1/resources/:env/:team/:kind/:name                401 404 200 404 200 404 200 200 200 404
 GET  /api/v1/resources/:env/:team/:kind/:name/outputs        401 404 200 404 200 404 200 200 200 404
 GET  /api/v1/resources                                       401 200 200 200 200 200 200 200 200 200
 GET  /api/v1/teams/:team/endpoints                           401 404 200 404 200 200 200 200 200 404
 POST /api/v1/resources/:env/:team/:kind/:name/release        401 404 403 404 403 404 409 403 403 404
+POST /api/v1/resources/:env/:team/:kind/:name/refresh        401 404 202 404 202 404 202 403 403 404
+GET  /api/v1/resources/:env/:team/:kind/:name/history        401 404 200 404 200 404 200 200 200 404
+GET  /api/v1/resources/:env/:team/:kind/:name/state          401 403 403 403 403 403 200 403 403 403
+GET  /api/v1/resources/:env/:team/:kind/:name/state/:version 401 403 403 403 403 403 200 403 403 403
+POST /api/v1/resources/:env/:team/:kind/:name/state/restore  401 403 403 403 403 403 422 403 403 403
+GET  /api/v1/attention                                       401 200 200 200 200 200 200 200 200 200
+POST /api/v1/attention/sync                                  401 422 422 422 422 422 422 422 422 422
+GET  /api/v1/operations                                      401 403 403 403 403 403 200 200 403 403
+POST /api/v1/freezes                                         401 403 403 403 403 403 422 403 403 403
+POST /api/v1/freezes/:freeze/lift                            401 403 403 403 403 403 404 403 403 403
 GET  /api/v1/unclaimed                                       401 403 403 403 403 403 200 200 403 403
 POST /api/v1/unclaimed/claim                                 401 403 403 403 403 403 404 403 403 403
 POST /api/v1/unclaimed/recover                               401 403 403 403 403 403 200 403 403 403
@@ -162,7 +193,7 @@ func newWalk(t *testing.T) walk {
 		}
 	}
 	user := w.browsers[admin].page("/people").find(`id="(user-\w+)"><div><strong>` + reviewer1)
-	w.names = strings.NewReplacer(":env/:team/:kind/:name", resource, ":kind", "note", ":team", "alpha", ":id", r.ID, ":run", run, ":number", "1", ":user", user, "*", "app.js")
+	w.names = strings.NewReplacer(":env/:team/:kind/:name", resource, ":kind", "note", ":team", "alpha", ":id", r.ID, ":run", run, ":number", "1", ":version", "1", ":user", user, "*", "app.js")
 	return w
 }
 
@@ -187,6 +218,10 @@ func (w walk) visit(who, method, route string) reply {
 		return w.call(who, method, apiPath, api.Claim{Team: "alpha"})
 	case verb == "accept" || verb == "approve" || verb == "apply":
 		return w.call(who, method, apiPath, api.Consent{Seal: "old"})
+	case verb == "freezes":
+		return w.call(who, method, apiPath, api.FreezeWish{})
+	case verb == "restore":
+		return w.call(who, method, apiPath, api.Restoring{})
 	case verb == "comment":
 		return w.call(who, method, apiPath, api.Comment{})
 	case verb == "amend":

@@ -51,13 +51,6 @@ func (s *server) accept(r api.Request) api.Request {
 	return s.await(r, "in_review")
 }
 
-func (s *server) askToDelete(resource string) api.Request {
-	s.t.Helper()
-	wish := s.wish("delete", resource, `{}`)
-	wish.Confirm = wish.Name
-	return s.submit(alpha, wish)
-}
-
 // everythingAbout is all that someone can read of a request.
 func (s *server) everythingAbout(who string, r api.Request) string {
 	s.t.Helper()
@@ -127,7 +120,7 @@ func TestAnEntryIsAddedChangedAndRemovedAndTheFileIsAsItWas(t *testing.T) {
 		equal(t, "the changed file", s.onMainText(file), strings.Replace(added, "5", "7", 1))
 
 		s.call(alpha, "POST", "/requests", s.wish("delete", resource, `{}`)).expect(422, "body.confirm")
-		r = s.await(s.askToDelete(resource), "in_review")
+		r = s.await(s.askTo("delete", resource), "in_review")
 		s.approve(reviewer2, r).expect(422, "Type logs to confirm")
 		equal(t, "the end", s.land(r, "done").WaitingFor, "It is deleted.")
 		equal(t, "the file", s.onMainText(file), original)
@@ -139,7 +132,7 @@ func TestAResourceWithAFileOfItsOwnIsDeleted(t *testing.T) {
 	t.Parallel()
 	s := startNotes(t, nil)
 	s.land(s.inReview(note, `{}`), "done")
-	r := s.await(s.askToDelete(note), "in_review")
+	r := s.await(s.askTo("delete", note), "in_review")
 	s.amend(alpha, r, `{"gpus": 1}`).expect(409, "no values to amend")
 	equal(t, "the plan", *s.land(r, "done").Plan, api.Plan{Destroy: 3})
 	equal(t, "the file is there", s.onMain("environments/"+note+".tfvars"), false)
@@ -298,7 +291,7 @@ func TestEverySampleFileIsEditedOrRefusedAsTheEngineReadsIt(t *testing.T) {
 		for key := range verdicts[name].Values.Buckets {
 			s.call(admin, "POST", "/unclaimed/claim", api.Claim{Environment: "dev", Kind: kind, Key: key, Team: "alpha"}).expect(200)
 		}
-		s.land(s.await(s.askToDelete(resource), "in_review"), "done")
+		s.land(s.await(s.askTo("delete", resource), "in_review"), "done")
 		equal(t, file, s.onMainText(file), string(files[file]))
 		for key, want := range verdicts[name].Values.Buckets {
 			got := s.call(alpha, "GET", "/resources/dev/alpha/"+kind+"/"+key+"/outputs", nil).expect(200)

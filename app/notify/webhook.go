@@ -14,7 +14,7 @@ import (
 
 // Payload is the body of a webhook. Receivers rely on the JSON names.
 type Payload struct {
-	// Type is "request." and the topic, or "test".
+	// Type is "request." or "resource." and the topic, or "test".
 	Type      string      `json:"type"`
 	Timestamp time.Time   `json:"timestamp"`
 	Data      PayloadData `json:"data"`
@@ -44,8 +44,11 @@ func (h hook) send(ctx context.Context, m Message, _ string) error {
 	payload := Payload{Type: "request." + string(m.Topic), Timestamp: m.At.UTC(), Data: PayloadData{
 		Summary: m.Subject, URL: m.Link, Request: m.Request, Revision: m.Revision, Phase: m.Phase, Resource: m.Resource, Plan: m.Plan, By: m.By.Name, Text: m.Words,
 	}}
-	if m.Topic == TopicTest {
+	switch {
+	case m.Topic == TopicTest:
 		payload.Type = string(TopicTest)
+	case m.Topic.ForOwners():
+		payload.Type = "resource." + string(m.Topic)
 	}
 	body, err := json.Marshal(payload)
 	if err != nil {

@@ -17,6 +17,8 @@ type State struct {
 	Outputs []request.Output
 	// Withheld names the outputs that carry a sensitive value without being marked.
 	Withheld []string
+	// Objects are not scrubbed.
+	Objects []Object
 
 	// values are the outputs that are not marked, in any shape that a module gives them.
 	values  map[string]any
@@ -66,7 +68,9 @@ func ParseState(src []byte, secrets *Secrets) (State, error) {
 			values[name] = output.Value
 		}
 	}
-	return publishable(values, secrets), nil
+	told := publishable(values, secrets)
+	told.Objects = objectsOf(state.Values.RootModule)
+	return told, nil
 }
 
 func (s *Secrets) learnModule(module *tfjson.StateModule) error {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -41,6 +42,8 @@ type Change struct {
 	Type       string      `json:"type"`
 	Verb       Verb        `json:"verb"`
 	Attributes []Attribute `json:"attributes,omitempty"`
+	// Imported is the ID of the real thing that the plan takes over, or "".
+	Imported string `json:"imported,omitempty"`
 }
 
 // Effect is some or all of what a plan does.
@@ -88,7 +91,10 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 
 	parsed := Parsed{EngineVersion: doc.TerraformVersion}
 	for _, rc := range doc.ResourceChanges {
-		exists := rc.Mode == tfjson.ManagedResourceMode && rc.Change.Before != nil
+		if strings.Contains(rc.Address, "."+parkedName) {
+			rc.Address, rc.PreviousAddress = rc.PreviousAddress, ""
+		}
+		exists := rc.Mode == tfjson.ManagedResourceMode && rc.Change.Before != nil && rc.Change.Importing == nil
 		if exists {
 			parsed.Existing++
 		}
@@ -142,10 +148,17 @@ func (p *Effect) add(rc *tfjson.ResourceChange, secrets *Secrets) {
 		p.Summary.Change++
 	}
 	sides := flattenChange(rc.Change, secrets)
+	change := Change{Address: secrets.Scrub(rc.Address), Type: rc.Type, Verb: verb, Attributes: sides.attributes(rc.Change.ReplacePaths, secrets)}
+	if importing := rc.Change.Importing; importing != nil {
+		p.Summary.Import++
+		change.Imported = secrets.Scrub(importing.ID)
+	}
+	if verb == Forget {
+		p.Summary.Forget++
+		change.Attributes = nil // They stay as they are.
+	}
 	if verb != "" {
-		p.Changes = append(p.Changes, Change{
-			Address: secrets.Scrub(rc.Address), Type: rc.Type, Verb: verb, Attributes: sides.attributes(rc.Change.ReplacePaths, secrets),
-		})
+		p.Changes = append(p.Changes, change)
 	}
 	p.Sealed = append(p.Sealed, sealed(rc.Address+" "+rc.PreviousAddress+" "+rc.DeposedKey, rc.Change, sides))
 }

@@ -38,6 +38,8 @@ type Snapshot struct {
 	Broken error
 
 	builtInState bool
+	// inputs remembers what Inputs has worked out.
+	inputs *sync.Map
 }
 
 // Main returns the protected branch as it is now.
@@ -97,7 +99,7 @@ func (s *Source) At(commit string) (*Snapshot, error) {
 
 // Read takes files for a platform repo. The snapshot has no Commit, and no Catalog if it is Broken.
 func Read(files fs.FS) *Snapshot {
-	snap := &Snapshot{Files: files}
+	snap := &Snapshot{Files: files, inputs: new(sync.Map)}
 	if c, err := catalog.Load(files); err != nil {
 		snap.Broken = err
 	} else {
@@ -109,7 +111,7 @@ func Read(files fs.FS) *Snapshot {
 // WithoutBackends returns the snapshot as if no environment had a backend.hcl.
 func (s *Snapshot) WithoutBackends() *Snapshot {
 	plain := *s
-	plain.builtInState = true
+	plain.builtInState, plain.inputs = true, new(sync.Map)
 	return &plain
 }
 

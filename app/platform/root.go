@@ -25,8 +25,9 @@ const maxDepth = 32
 
 // Root is everything that drives one state, apart from the resource's own values.
 type Root struct {
-	Form  *catalog.Form
-	Rules request.Rules
+	Form     *catalog.Form
+	Rules    request.Rules
+	Deletion catalog.Deletion
 	// Spec's Files lack the resource's own values. Its VarFiles are in order of rising precedence.
 	runner.Spec
 	// Reach says how the code would call out of the host without any provider, or is "".
@@ -43,7 +44,8 @@ func (s *Snapshot) Root(id request.ResourceID, slot request.Slot, rootID request
 	if err != nil {
 		return nil, err
 	}
-	root := &Root{Form: form, Rules: s.Catalog.Environment(id.Environment).Rules, repo: s.Files, slot: slot}
+	environment := s.Catalog.Environment(id.Environment)
+	root := &Root{Form: form, Rules: environment.Rules, Deletion: environment.Deletion, repo: s.Files, slot: slot}
 	if root.Files, root.Dir = map[string]runner.File{}, form.Kind.Dir; form.Shared != nil {
 		root.Dir = form.Shared.Dir
 	}
@@ -148,8 +150,14 @@ func (r *Root) BackendDigest(ring *keys.Ring) string {
 
 // Lay returns the root with the slot holding values.
 func (r *Root) Lay(values request.Content) (runner.Spec, error) {
+	return r.with(Edited(r.repo, r.slot, values))
+}
+
+// AsCommitted returns the root with the slot as git has it.
+func (r *Root) AsCommitted() (runner.Spec, error) { return r.with(ReadFile(r.repo, r.slot.File)) }
+
+func (r *Root) with(file request.Content, err error) (runner.Spec, error) {
 	spec := r.Spec
-	file, err := Edited(r.repo, r.slot, values)
 	spec.Files = maps.Clone(r.Files)
 	spec.Files[r.slot.File] = runner.File{Content: []byte(file.Text)}
 	return spec, err

@@ -28,9 +28,18 @@ func (s *Snapshot) Slot(slot request.Slot) (request.Content, error) {
 	return request.Holding(entry.Text()), nil
 }
 
+// SlotAt is Slot at any commit.
+func (s *Source) SlotAt(commit string, slot request.Slot) (request.Content, error) {
+	files, err := s.repo.Tree(commit)
+	if err != nil {
+		return request.Content{}, err
+	}
+	return (&Snapshot{Files: files}).Slot(slot)
+}
+
 // entries takes the map that the catalog has read, if it has.
 func (s *Snapshot) entries(slot request.Slot) (*tfvars.Map, error) {
-	if s.Broken == nil {
+	if s.Broken == nil && s.Catalog != nil {
 		for _, shared := range s.Catalog.SharedMaps() {
 			if shared.Broken == nil && shared.Map != nil && shared.File == slot.File && shared.Variable == slot.Variable {
 				return shared.Map, nil

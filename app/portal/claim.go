@@ -57,7 +57,7 @@ func (p *Portal) claim(ctx context.Context, a access.Actor, id request.ResourceI
 		return err
 	}
 	resource := main.Unplaced(id)
-	if resource.Slot.Key = key; !hasTeam(main.Catalog, id.Team) {
+	if resource.Slot.Key = key; !main.Catalog.HasTeam(id.Team) {
 		return fault.InvalidField("team", "Choose one of the teams in sutler.hcl.")
 	}
 	form, err := main.Form(id, resource.Slot)

@@ -1,6 +1,7 @@
 package portal
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -61,6 +62,20 @@ func (p *Portal) Cancel(ctx context.Context, a access.Actor, id request.ID, reas
 func (p *Portal) Retry(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
 	return p.decide(ctx, a, attempt{right: access.Retry, action: audit.Retry}, id, func(request.Request) (request.Request, error) {
 		return p.Store.Update(ctx, id, p.because(a, reason, false, (*request.Request).Retry))
+	})
+}
+
+// ImportInstead turns a request to create what turns out to exist into one to import it.
+func (p *Portal) ImportInstead(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
+	return p.decide(ctx, a, attempt{right: access.Ask, action: audit.Amend}, id, func(r request.Request) (request.Request, error) {
+		main, err := p.Source.Main()
+		if err = cmp.Or(err, r.CanImportInstead()); err == nil {
+			err = checkTarget(a, main.Catalog, request.Draft{Action: request.Import, Resource: r.Resource})
+		}
+		if err != nil {
+			return r, err
+		}
+		return p.Store.Update(ctx, id, p.because(a, reason, false, (*request.Request).ImportInstead))
 	})
 }
 
@@ -159,7 +174,7 @@ func (p *Portal) because(a access.Actor, reason string, required bool, transitio
 
 // Abilities are the buttons that a person gets on a request.
 type Abilities struct {
-	Accept, Approve, Apply, RequestChanges, Reject, Amend, Cancel, Retry, Revert, Comment bool
+	Accept, Approve, Apply, RequestChanges, Reject, Amend, Cancel, Retry, Revert, Import, Comment bool
 	// Refusal tells a reviewer why a request that is in review is not theirs to approve.
 	Refusal string
 	// StepUp says why a reviewer has to sign in again before they approve or apply.
@@ -179,6 +194,7 @@ func (p *Portal) abilities(a access.Actor, r *request.Request) Abilities {
 		Comment:        may(access.Discuss, nil),
 		Reject:         may(access.Review, r.CanReject()),
 		Amend:          may(access.Ask, r.CanAmend()),
+		Import:         may(access.Ask, r.CanImportInstead()),
 		Cancel:         may(access.Withdraw, r.CanCancel()),
 		Retry:          may(access.Retry, r.CanRetry()),
 		Revert:         may(access.Withdraw, r.CanRevert()),

@@ -48,6 +48,7 @@ func (p *Portal) Detail(ctx context.Context, a access.Actor, id request.ID) (Det
 		return Detail{}, err
 	}
 	d := Detail{Request: r, Kind: kindOf(main, r.Resource), Reviewers: main.Catalog.ReviewersOf(r.Resource), Can: p.abilities(a, &r)}
+	d.Can.Import = d.Can.Import && d.Kind.Importable()
 	if d.form, err = main.Form(r.Resource, r.Slot); err == nil {
 		d.Rows = valueRows(d.form, request.Edit{Before: r.Current.Edit.Before, After: r.Current.Values()})
 		if values, err := tfvars.Parse("", []byte(r.Current.Edit.After.Text)); err == nil && !r.Current.Destroys() && r.Closed == nil {

@@ -77,9 +77,6 @@ func (p *Portal) Resources(ctx context.Context, a access.Actor, s Search, page i
 	}
 	list := Paged[Resource]{Paging: paging(page, total)}
 	filter.Skip = list.Skipped()
-	stored, err := p.Store.Resources(ctx, filter)
-	for _, resource := range stored {
-		list.Items = append(list.Items, Resource{Resource: resource, Kind: kindOf(main, resource.ID)})
-	}
+	list.Items, err = p.withStatus(ctx, a, main, filter)
 	return list, err
 }

@@ -20,29 +20,38 @@ func (p *Portal) locate(ctx context.Context, a access.Actor, main *platform.Snap
 		return p.locateAmendment(ctx, a, main, w.Amends)
 	}
 	id := clean(w.Resource)
-	d = request.Draft{Action: w.Action, Resource: id}
+	d = request.Draft{Action: w.Action, Resource: id, Source: w.Source}
+	d.Source.Environment = request.CleanName(d.Source.Environment)
 	if err := checkTarget(a, main.Catalog, d); err != nil {
 		return d, base, err
 	}
 	resource := main.Unplaced(id)
-	if d.Action != request.Create {
-		if resource, err = p.resource(ctx, a, id); err != nil {
+	if !d.Action.Begins() {
+		checked, err := p.checked(ctx, a, main, id)
+		if resource = checked.Resource; err != nil {
 			return d, base, err
 		}
-		resource = main.Placed(resource)
+		switch added := resource.AppliedAt.IsZero(); {
+		case added && d.Action == request.Sync:
+			d.Action = request.Create
+		case added:
+			return d, base, fault.Conflict("%s was added by hand, and has never been applied. Ask to apply it first, or have the platform team remove it.", resource.Slot)
+		default:
+			d.Applied = request.Holding(resource.Applied)
+		}
 	}
 	if d.Slot, d.Root = resource.Slot, resource.Root; !request.ValidName(id.Name) {
 		return d, base, nil // It is no path to look up. Check complains of it.
 	}
 	switch d.Edit.Before, err = readSlot(main, d.Slot); {
-	case err != nil || d.Action == request.Create:
+	case err != nil || w.Action.Begins():
 		return d, base, err
 	case d.Edit.Before.Present:
 		return d, d.Edit.Before, nil
-	case d.Action == request.Delete:
-		return d, request.Holding(resource.Applied), nil
+	case d.Action == request.Sync:
+		return d, base, fault.Conflict("%s has been removed from the platform repo, so there is nothing to apply. Change the resource to put it back, or delete it.", d.Slot)
 	}
-	return d, base, fault.Conflict("%s has been removed from the platform repo. Ask the platform team to restore it, or delete the resource.", d.Slot)
+	return d, d.Applied, nil
 }
 
 func readSlot(main *platform.Snapshot, slot request.Slot) (request.Content, error) {
@@ -67,7 +76,7 @@ func (p *Portal) locateAmendment(ctx context.Context, a access.Actor, main *plat
 	}
 	d = request.Draft{Action: r.Action, Resource: r.Resource, Slot: r.Slot, Root: r.Root}
 	d.Edit.Before, err = readSlot(main, r.Slot)
-	if err == nil && r.Slot.Shared() && r.Action == request.Create && !r.NeedsRepair() && d.Edit.Before.Present {
+	if err == nil && r.Slot.Shared() && r.Action.Begins() && !r.NeedsRepair() && d.Edit.Before.Present {
 		return d, base, errNameTaken(r.Resource.Name) // Someone else's entry is not to be shown, let alone amended.
 	}
 	if err != nil || !d.Edit.Before.Present || r.SlotFits(d.Edit.Before) {
@@ -93,18 +102,25 @@ func clean(id request.ResourceID) request.ResourceID {
 
 func checkTarget(a access.Actor, c *catalog.Catalog, d request.Draft) error {
 	switch id := d.Resource; {
+	case d.Action == request.Sync && a.Can(access.Maintain, id) && !c.Withholds(id):
 	case !a.InTeam(id.Team):
 		return fault.Forbidden("You can make requests only for a team that you belong to.")
 	case !a.Can(access.Ask, id):
 		return a.Check(access.Ask, id)
-	case !slices.Contains([]request.Action{request.Create, request.Update, request.Sync, request.Delete}, d.Action):
-		return fault.InvalidField("action", "This version of Sutler can create, update, sync and delete.")
+	}
+	switch id := d.Resource; {
+	case !slices.Contains(request.Actions, d.Action):
+		return fault.InvalidField("action", "Choose one of %v.", request.Actions)
 	case c.Environment(id.Environment) == nil:
 		return fault.InvalidField("environment", "Choose one of: %s.", names(offered(a, c), KindOffer.environmentNames))
 	case c.Kind(id.Kind) == nil:
 		return fault.InvalidField("kind", "Choose one of: %s.", names(offered(a, c), func(o KindOffer) []string { return []string{o.Name} }))
 	case c.Kind(id.Kind).Fault(id.Environment) != nil:
 		return errUnusable(c.Kind(id.Kind).Fault(id.Environment))
+	case d.Action == request.Import && !c.Kind(id.Kind).Importable():
+		return fault.InvalidField("action", "The platform team has not said how to import a %s. That takes an import block in its form.hcl.", id.Kind)
+	case d.Action == request.Delete && c.Environment(id.Environment).Deletion.Forbidden:
+		return fault.Forbidden("The platform team allows no deletions in %s. You can ask Sutler to stop managing it, which keeps it.", id.Environment)
 	}
 	return nil
 }

@@ -75,7 +75,7 @@ const mailLife = 30 * 24 * time.Hour
 
 func (p *Portal) mailable(account store.Account, a access.Actor, n request.Notice) bool {
 	return account.WantsMail && account.EmailVerified && (p.fromSSO(account) || !p.lapsed(account)) && p.Now().Sub(account.Vouched) < mailLife &&
-		a.Can(access.See, n.Resource) && n.Concerns(a.ID, a.Can(access.Review, n.Resource))
+		a.Can(access.See, n.Resource) && n.Concerns(a.ID, a.Can(access.Review, n.Resource), a.InTeam(n.Resource.Team))
 }
 
 // Audience lists the IDs of those who, by their last known groups, get a notice by mail. Mailbox has the last word.

@@ -20,10 +20,10 @@ func (p *Portal) findObstacle(ctx context.Context, w Wish, d request.Draft) erro
 		switch {
 		case err != nil && !errors.Is(err, store.ErrNotFound):
 			return err
-		case d.Action == request.Create && open == nil && err != nil && d.Slot.Shared() && d.Edit.Before.Present:
+		case w.Action.Begins() && open == nil && err != nil && d.Slot.Shared() && d.Edit.Before.Present:
 			return errNameTaken(d.Resource.Name)
-		case d.Action == request.Create && (open != nil || err == nil || d.Edit.Before.Present):
-			return errTaken(d.Resource, open != nil && open.Action == request.Create)
+		case w.Action.Begins() && (open != nil || err == nil || d.Edit.Before.Present):
+			return errTaken(d.Resource, open != nil && open.Action.Begins())
 		case open != nil:
 			return errBusy()
 		}

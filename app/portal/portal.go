@@ -22,12 +22,14 @@ import (
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/tfstate"
 )
 
 // Portal holds what the use cases need.
 type Portal struct {
 	Store  *store.Store
 	Source *platform.Source
+	State  *tfstate.Backend
 	Forge  forge.Forge
 	// Embedded has the pages of the embedded forge. It is nil on an installation that never used that.
 	Embedded *embedded.Forge

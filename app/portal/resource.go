@@ -17,19 +17,11 @@ import (
 	"github.com/sutler-portal/sutler/app/usage"
 )
 
-// Sync says whether what was last applied is what git holds now.
-type Sync string
-
-// The answers.
-const (
-	Synced      Sync = "synced"
-	OutOfSync   Sync = "out_of_sync"
-	SyncUnknown Sync = "unknown"
-)
-
 // Resource is a resource with what its kind says about it.
 type Resource struct {
 	request.Resource
+	// Status is filled in on its own page, and in the list of resources.
+	Status
 	Kind *catalog.Kind
 	// Values are the applied ones, as far as requesters may see them, with defaults filled in.
 	Values map[string]json.RawMessage
@@ -43,36 +35,56 @@ type Resource struct {
 // ResourceDetail adds what only a resource's own page needs.
 type ResourceDetail struct {
 	Resource
-	Sync    Sync
+	// History has its latest requests, the newest first. That one is its last operation.
 	History []request.Request
 	// Open is the request that is changing it, if any.
-	Open      *request.Request
-	CanChange bool
+	Open *request.Request
+	// Freeze is nil unless its applies are frozen.
+	Freeze *store.Freeze
+	// Environment holds the rules for deleting it. Next is the one that the actor can promote it to, or "".
+	Environment catalog.Environment
+	Next        string
+	// CanChange covers ending it too. CanSync and CanCheck reach beyond its team.
+	CanChange, CanSync, CanCheck bool
 	// CanRelease is true for an admin, on an entry that they can take back from its team.
 	CanRelease bool
 	// RemoteState is Terraform code that reads the outputs from the state, or "" where the backend does not allow that.
 	RemoteState string
 }
 
+const shownHistory = 5
+
 // Resource returns a resource's page.
-func (p *Portal) Resource(ctx context.Context, a access.Actor, id request.ResourceID) (ResourceDetail, error) {
-	resource, err := p.resource(ctx, a, id)
-	if err != nil {
-		return ResourceDetail{}, err
-	}
+func (p *Portal) Resource(ctx context.Context, a access.Actor, id request.ResourceID) (d ResourceDetail, err error) {
 	main, err := p.Source.Main()
 	if err != nil {
-		return ResourceDetail{}, err
+		return d, err
 	}
-	resource = main.Placed(resource)
-	detail := ResourceDetail{Resource: describe(a, main, resource), Sync: p.sync(main, resource), RemoteState: p.remoteState(main, resource)}
-	detail.History, err = p.Store.Requests(ctx, store.RequestFilter{Scope: scope(a), Resource: resource.ID, Limit: 20})
-	if len(detail.History) > 0 && detail.History[0].Closed == nil {
-		detail.Open = &detail.History[0]
+	c, err := p.checked(ctx, a, main, id)
+	if err != nil {
+		return d, err
 	}
-	detail.CanChange = detail.Open == nil && a.Can(access.Ask, resource.ID)
-	detail.CanRelease = detail.Open == nil && resource.Slot.Shared() && a.CheckAdmin() == nil
-	return detail, err
+	d = ResourceDetail{Resource: describe(a, main, c.Resource), RemoteState: p.remoteState(main, c.Resource)}
+	if d.History, err = p.Store.Requests(ctx, store.RequestFilter{Scope: scope(a), Resource: c.ID, Limit: shownHistory}); err != nil {
+		return d, err
+	}
+	if len(d.History) > 0 && d.History[0].Closed == nil {
+		d.Open = &d.History[0]
+	}
+	if environment := main.Catalog.Environment(c.ID.Environment); environment != nil {
+		d.Environment = *environment
+	}
+	d.Status = p.status(a, main, c, d.Open)
+	d.CanSync = d.Open == nil && a.Can(access.Maintain, c.ID)
+	if d.Lag == platform.Added {
+		d.Rows, d.Values, d.UsageHTML, d.UsageProblem = nil, map[string]json.RawMessage{}, "", ""
+		return d, nil
+	}
+	d.Next, d.CanCheck = nextEnvironment(a, main.Catalog, c.ID), a.Can(access.Maintain, c.ID)
+	d.CanChange = d.Open == nil && a.Can(access.Ask, c.ID)
+	d.CanRelease = d.Open == nil && c.Slot.Shared() && a.CheckAdmin() == nil
+	d.Freeze, err = p.Store.FreezeOn(ctx, c.ID.Environment, c.Root)
+	return d, err
 }
 
 // remoteState points only at the backend that the last apply used.
@@ -115,21 +127,23 @@ func (p *Portal) resource(ctx context.Context, a access.Actor, id request.Resour
 	return resource, hide(err)
 }
 
-func (p *Portal) sync(main *platform.Snapshot, resource request.Resource) Sync {
-	slot, err := main.Slot(resource.Slot)
-	if err != nil {
-		return SyncUnknown
+// checked is resource, Placed and with its checks. It also finds a file that was added by hand, which has no AppliedAt.
+func (p *Portal) checked(ctx context.Context, a access.Actor, main *platform.Snapshot, id request.ResourceID) (store.Checked, error) {
+	id = clean(id)
+	_, missing := p.resource(ctx, a, id)
+	if missing == nil {
+		c, err := p.Store.Checked(ctx, id)
+		c.Resource = main.Placed(c.Resource)
+		return c, hide(err)
 	}
-	root, err := main.Root(resource.ID, resource.Slot, resource.Root)
-	switch {
-	case slot != request.Holding(resource.Applied):
-		return OutOfSync
-	case err != nil || resource.Inputs == "":
-		return SyncUnknown
-	case root.Inputs(p.Keys) != resource.Inputs:
-		return OutOfSync
+	if fault.Is(missing, fault.KindNotFound) && a.Can(access.See, id) && main.CouldFile(id) {
+		added := main.Unplaced(id)
+		open, err := p.openRequest(ctx, id)
+		if slot, _ := main.Slot(added.Slot); slot.Present && open == nil {
+			return store.Checked{Resource: added}, err
+		}
 	}
-	return Synced
+	return store.Checked{}, missing
 }
 
 // describe shows what it can: a resource whose kind is broken or gone still has its outputs.
@@ -142,7 +156,7 @@ func describe(a access.Actor, main *platform.Snapshot, stored request.Resource) 
 	applied := request.Holding(stored.Applied)
 	resource.Rows = valueRows(form, request.Edit{Before: applied, After: applied})
 	values, _ := tfvars.Parse(stored.Slot.File, []byte(stored.Applied)) // It has been applied, so it parses.
-	if resource.Values, err = form.Effective(values).JSON(); err != nil || form.Kind.Usage == nil {
+	if resource.Values, err = form.Effective(values).JSON(); err != nil || form.Kind.Usage == nil || stored.Partial {
 		return resource
 	}
 	data := usage.Data{
@@ -166,35 +180,4 @@ func kindOf(main *platform.Snapshot, id request.ResourceID) *catalog.Kind {
 		return kind
 	}
 	return &catalog.Kind{Name: id.Kind, Title: id.Kind}
-}
-
-// ValueRow is one field's value in the form's own words. A value that is not set is "".
-type ValueRow struct {
-	Field  string
-	Label  string
-	Before string
-	// Between are the values that it had on the way, where that is of interest.
-	Between []string
-	After   string
-	Changed bool
-	// Default is true for a field of a long form that is left at its default.
-	Default bool
-	// Code is true where the texts are HCL.
-	Code bool
-	// Blamed is true where the engine's error is about this field.
-	Blamed bool
-}
-
-func valueRows(form *catalog.Form, edit request.Edit) []ValueRow {
-	before, _ := tfvars.Parse("", []byte(edit.Before.Text)) // The diff shows what does not parse.
-	after, _ := tfvars.Parse("", []byte(edit.After.Text))
-	var rows []ValueRow
-	for _, field := range form.Fields {
-		row := ValueRow{Field: field.Name, Label: field.Label, Before: field.Display(before), After: field.Display(after)}
-		row.Changed = edit.Before.Present && row.Before != row.After
-		_, set := after[field.Name]
-		row.Default, row.Code = field.Folded && !set && !row.Changed, field.IsNested()
-		rows = append(rows, row)
-	}
-	return rows
 }

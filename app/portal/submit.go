@@ -42,12 +42,7 @@ func (p *Portal) Refuse(ctx context.Context, a access.Actor, w Wish, why error) 
 		}
 		return p.refused(ctx, a, audit.Amend, why, func(e audit.Entry) audit.Entry { return e.About(&found) })
 	}
-	return p.refused(ctx, a, audit.Submit, why, func(e audit.Entry) audit.Entry {
-		if id := clean(w.Resource); id.Valid() {
-			return e.On(id)
-		}
-		return e
-	})
+	return p.refused(ctx, a, audit.Submit, why, on(w.Resource))
 }
 
 func (p *Portal) submit(ctx context.Context, a access.Actor, w Wish) (request.Request, error) {
@@ -91,7 +86,7 @@ func (p *Portal) create(ctx context.Context, a access.Actor, w Wish, once store.
 	}
 	r := request.New(request.ID(newID("req")), draft, p.act(a))
 	switch err := p.Store.Create(ctx, r, once); {
-	case errors.Is(err, store.ErrDuplicate) && r.Action == request.Create:
+	case errors.Is(err, store.ErrDuplicate) && r.Action.Begins():
 		return request.Request{}, errTaken(r.Resource, true)
 	case errors.Is(err, store.ErrDuplicate):
 		return request.Request{}, errBusy()
@@ -112,7 +107,7 @@ func (p *Portal) amend(ctx context.Context, a access.Actor, w Wish) (request.Req
 	if err != nil && w.Seen != "" {
 		// A form that is sent twice finds its own amendment in the way.
 		now, loadErr := p.load(ctx, a, access.Ask, w.Amends)
-		if rev := now.Current; loadErr == nil && rev.Made.By.ID == a.ID && rev.Edit == draft.Edit && w.Seen != p.basis(rev.Edit.After) {
+		if rev := now.Current; loadErr == nil && rev.Made.By.ID == a.ID && rev.Edit == draft.Edit && !p.isBasis(w.Seen, rev.Edit.After) {
 			return now, nil
 		}
 	}
@@ -128,8 +123,12 @@ func (p *Portal) check(ctx context.Context, a access.Actor, w Wish) (request.Dra
 	draft, problems := v.Draft, v.Problems
 	draft.Reason = readNote("reason", w.Reason, w.Amends == "", &problems)
 	draft.Ticket = readNote("ticket", w.Ticket, false, &problems)
-	if draft.Action == request.Delete && request.CleanName(w.Confirm) != draft.Resource.Name {
-		problems = append(problems, fault.Problem{Field: "confirm", Message: "Type " + draft.Resource.Name + " to confirm that it is to be deleted, with any data in it."})
+	if draft.Action.Ends() && request.CleanName(w.Confirm) != draft.Resource.Name {
+		what := map[request.Action]string{request.Delete: "it is to be deleted, with any data in it.", request.Forget: "Sutler is to stop managing it."}
+		problems = append(problems, fault.Problem{Field: "confirm", Message: "Type " + draft.Resource.Name + " to confirm that " + what[draft.Action]})
+	}
+	if draft.Action == request.Delete && v.Deletion.NeedsTicket && draft.Ticket == "" {
+		problems = append(problems, fault.Problem{Field: "ticket", Message: "A deletion in " + draft.Resource.Environment + " needs a ticket. Give its reference."})
 	}
 	_, preset := w.Answers.(catalog.Preset)
 	switch answered := preset || len(w.Answers.Names()) > 0; {
@@ -139,11 +138,11 @@ func (p *Portal) check(ctx context.Context, a access.Actor, w Wish) (request.Dra
 		return draft, v.Obstacle
 	case w.Amends == "" && draft.Action == request.Update && !draft.Edit.Writes():
 		return draft, fault.InvalidField("", "These are the values that the resource already has. Change one, or go back.")
-	case draft.Action == request.Delete && answered:
-		return draft, fault.InvalidField("", "A request to delete takes no values.")
-	case w.Amends == "" && draft.Action == request.Sync && answered:
+	case draft.Action.Ends() && answered:
+		return draft, fault.InvalidField("", "A request to %s takes no values.", draft.Action)
+	case w.Action == request.Sync && answered:
 		return draft, fault.InvalidField("", "A sync applies what the platform repo holds, so it takes no values. Use update to change them.")
-	case w.Amends == "" && draft.Action == request.Sync:
+	case w.Action == request.Sync:
 		draft.Edit.After = draft.Edit.Before
 	}
 	return draft, nil

@@ -78,7 +78,7 @@ func (p *Portal) unclaimed(ctx context.Context, a access.Actor, s Search) (main 
 		if team, told := owners[request.ResourceID{Environment: u.Environment, Kind: u.Kind, Name: u.Name}]; told {
 			list[i].Team = team
 		}
-		if !hasTeam(main.Catalog, list[i].Team) {
+		if !main.Catalog.HasTeam(list[i].Team) {
 			list[i].Team = ""
 		}
 	}
@@ -113,10 +113,6 @@ func describeEntry(shared *catalog.Shared, key string) Unclaimed {
 		u.Team = request.CleanName(team.AsString())
 	}
 	return u
-}
-
-func hasTeam(c *catalog.Catalog, name string) bool {
-	return slices.ContainsFunc(c.Teams, func(team catalog.Team) bool { return team.Name == name })
 }
 
 func (p *Portal) claims(ctx context.Context) (string, error) {

@@ -2,11 +2,14 @@ package portal
 
 import (
 	"context"
+	"strings"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/store"
 	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
@@ -16,10 +19,12 @@ type Wish struct {
 	Amends   request.ID
 	Action   request.Action
 	Resource request.ResourceID
-	Answers  catalog.Answers
-	Reason   string
-	Ticket   string
-	// Confirm is the resource's name, typed to delete it.
+	// Source fills the form in, and Answers go over that.
+	Source  request.Source
+	Answers catalog.Answers
+	Reason  string
+	Ticket  string
+	// Confirm is the resource's name, typed to end it.
 	Confirm string
 	// Key makes submitting safe to repeat.
 	Key string
@@ -32,8 +37,17 @@ type Preview struct {
 	Draft        request.Draft
 	Form         *catalog.Form
 	Rules        request.Rules
+	Deletion     catalog.Deletion
 	Consequences []catalog.Consequence
-	// Base holds the values that the form starts from, and Basis digests them.
+	// Changed are the fields that it changes, and Apart those in which it differs from the environment that it is promoted from.
+	Changed, Apart []ValueRow
+	// Meanwhile are the fields that someone else has changed since the form was opened.
+	Meanwhile []ValueRow
+	// Drift would undo the drift that the form is to keep.
+	Drift []plan.Change
+	// Freeze is nil unless applies are frozen there.
+	Freeze *store.Freeze
+	// Base holds the values that the form starts from. Basis digests those in git, and names their commit.
 	Base  tfvars.Values
 	Basis string
 	// Problems are what is wrong with the answers, and Obstacle what stands in the way even of
@@ -58,27 +72,43 @@ func (p *Portal) Preview(ctx context.Context, a access.Actor, w Wish) (Preview, 
 	if err != nil {
 		return Preview{}, err
 	}
-	v := Preview{Draft: draft, Basis: p.basis(base)}
+	v := Preview{Draft: draft, Basis: p.digest(base) + "." + main.Commit}
 	if v.Form, err = main.Form(draft.Resource, draft.Slot); err != nil {
 		return Preview{}, errUnusable(err)
 	}
-	v.Form.Existing = draft.Action != request.Create
+	v.Form.Existing = !draft.Action.Begins()
 	if err := p.addFeedback(ctx, a, w.Amends, &v); err != nil {
 		return Preview{}, err
 	}
-	v.Rules = main.Catalog.Environment(draft.Resource.Environment).Rules
-	if v.Base, err = baseValues(v.Form, draft.Slot, base); err != nil {
+	environment := main.Catalog.Environment(draft.Resource.Environment)
+	v.Rules, v.Deletion = environment.Rules, environment.Deletion
+	values, err := baseValues(v.Form, draft.Slot, base)
+	if err == nil {
+		err = p.fillFromSource(ctx, a, main, &v, values)
+	}
+	if err == nil {
+		v.Freeze, err = p.Store.FreezeOn(ctx, environment.Name, draft.Root)
+	}
+	if err != nil {
 		return Preview{}, err
 	}
 
-	verdict := v.Form.Check(v.Base, w.Answers)
+	verdict := v.Form.Check(values, w.Answers)
+	v.Base = v.Form.Filled(values)
 	v.Problems, v.Draft.Names, v.Consequences, v.Idle = verdict.Problems, verdict.Names, verdict.Consequences, verdict.Idle
-	if draft.Action == request.Delete {
+	if draft.Action.Ends() {
 		v.Problems, v.Draft.Removed = nil, base // Values that the module no longer takes are no reason to keep it.
 	} else if v.Draft.Edit.After, err = v.Form.Render(base, verdict.Values); err != nil {
 		return Preview{}, err
 	}
-	if w.Seen != "" && w.Seen != v.Basis {
+	if !draft.Action.Begins() {
+		v.Changed = changedRows(v.Form, request.Edit{Before: base, After: v.Draft.Edit.After})
+	}
+	if draft.Source.Environment != "" {
+		v.Apart = changedRows(v.Form, request.Edit{Before: request.Holding(v.Form.Start.Text()), After: v.Draft.Edit.After})
+	}
+	if w.Seen != "" && !p.isBasis(w.Seen, base) {
+		v.Meanwhile = changedRows(v.Form, request.Edit{Before: p.seen(ctx, w, draft.Slot), After: base})
 		v.Obstacle = fault.Conflict("The values were changed by someone else while this form was open. Check the change shown here, which may undo theirs, and submit again.")
 		return v, nil
 	}
@@ -106,7 +136,32 @@ func (p *Portal) addFeedback(ctx context.Context, a access.Actor, amends request
 	return err
 }
 
-func (p *Portal) basis(base request.Content) string { return p.Keys.Digest("basis", base.Text) }
+func (p *Portal) digest(base request.Content) string { return p.Keys.Digest("basis", base.Text) }
+
+// isBasis reports whether a Preview.Basis stands for those values.
+func (p *Portal) isBasis(basis string, base request.Content) bool {
+	return strings.HasPrefix(basis, p.digest(base)+".")
+}
+
+// seen finds the values that a stale form was opened with, or is empty. Their digest proves that the person has had them.
+func (p *Portal) seen(ctx context.Context, w Wish, slot request.Slot) request.Content {
+	var candidates []request.Content
+	_, commit, _ := strings.Cut(w.Seen, ".")
+	if then, err := p.Source.SlotAt(commit, slot); err == nil {
+		candidates = append(candidates, then)
+	}
+	if r, err := p.find(ctx, w.Amends); err == nil {
+		for _, rev := range r.Revisions() {
+			candidates = append(candidates, rev.Values())
+		}
+	}
+	for _, content := range candidates {
+		if p.isBasis(w.Seen, content) {
+			return content
+		}
+	}
+	return request.Content{}
+}
 
 // baseValues is nil for a new resource.
 func baseValues(form *catalog.Form, slot request.Slot, base request.Content) (tfvars.Values, error) {

@@ -60,7 +60,10 @@ func (j *job) follow(ctx context.Context) error {
 
 func (j *job) endApply(ctx context.Context, result request.Result, findings store.Findings, detail string) error {
 	return j.Store.EndRun(ctx, j.claim, j.r.Current.Apply.Run, result, findings,
-		j.ifCurrent(func(r *request.Request) { r.EndApply(result, detail, j.Now()) }))
+		j.ifCurrent(func(r *request.Request) {
+			r.Current.Apply.Snag = plan.SnagOf(findings.Diagnostics)
+			r.EndApply(result, detail, j.Now())
+		}))
 }
 
 // appliedRun sets up a run on the commit that was applied, knowing the secrets of the applied plan.

@@ -55,7 +55,7 @@ func (w *Worker) owns(ctx context.Context, mr forge.MR) (bool, error) {
 
 // keepWaiting puts the approval status back if it has gone, as it does from each new pipeline on GitLab.
 func (w *Worker) keepWaiting(ctx context.Context, r *request.Request, mr forge.MR) error {
-	if w.Hosted == nil || r.MayLand() {
+	if w.Hosted == nil || r.MayLand() && r.Current.Pause == nil {
 		return nil
 	}
 	check := approvalCheck(r)

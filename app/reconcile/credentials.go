@@ -15,14 +15,8 @@ const credentialAttempts = 6
 
 func (j *job) secretsOwner() string { return "secrets of " + string(j.r.ID) }
 
-// learnSecrets tells a run of the secrets of both phases, since what one wrote into the state the
-// other may print. It runs no command.
+// learnSecrets tells a run of the short-lived secrets that the request's earlier runs had.
 func (j *job) learnSecrets(ctx context.Context, rn *run) error {
-	rn.secrets.Add(runner.InheritedSecrets()...)
-	for _, phase := range []config.Phase{config.PlanPhase, config.ApplyPhase} {
-		env, secrets := j.Credentials.For(j.r.Resource, phase)
-		rn.secrets.Add(append(secrets, rn.form.Secrets(env)...)...)
-	}
 	kept, err := j.Store.KeptSecrets(ctx, j.r.ID)
 	for _, sealed := range kept {
 		var secrets []string
@@ -41,15 +35,9 @@ func (j *job) learnSecrets(ctx context.Context, rn *run) error {
 // equip gives a run the credentials of its phase. Short-lived ones are stored before the engine
 // sees them, because whoever reads its log may be a later process.
 func (j *job) equip(ctx context.Context, rn *run, phase config.Phase) error {
-	env, secrets, fresh, err := j.Credentials.Fetch(ctx, j.r.Resource, phase, runner.Helper)
-	if err != nil {
+	secrets, fresh, err := j.fetchCredentials(ctx, rn, phase)
+	if err != nil || !fresh {
 		return err
-	}
-	secrets = append(secrets, rn.form.Secrets(env)...)
-	rn.secrets.Add(secrets...)
-	maps.Copy(env, rn.env)
-	if rn.env = env; !fresh {
-		return nil
 	}
 	plain, err := json.Marshal(secrets)
 	if err != nil {
@@ -66,4 +54,17 @@ func (j *job) equipOrHold(ctx context.Context, rn *run, phase config.Phase) erro
 	}
 	j.Log.ErrorContext(ctx, "no credentials, so the request is held", "request", j.r.ID, "error", err)
 	return &holdError{cause: request.HoldSetup, message: "The server could not get the credentials to " + string(phase) + " with. An admin will find the cause in its log."}
+}
+
+// fetchCredentials reports with fresh that a command made some of the secrets.
+func (w *Worker) fetchCredentials(ctx context.Context, rn *run, phase config.Phase) (secrets []string, fresh bool, err error) {
+	env, secrets, fresh, err := w.Credentials.Fetch(ctx, rn.form.Resource, phase, runner.Helper)
+	if err != nil {
+		return nil, false, err
+	}
+	secrets = append(secrets, rn.form.Secrets(env)...)
+	rn.secrets.Add(secrets...)
+	maps.Copy(env, rn.env)
+	rn.env = env
+	return secrets, fresh, nil
 }

@@ -36,8 +36,11 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 	if j.r.AwaitsAcceptance() {
 		report.Standing = "**On hold.** The plan does more than was asked for, which a reviewer has to accept on the request's page."
 	}
-	if j.r.Phase() == request.Done && j.r.Action == request.Delete {
-		report.Standing = "**Done.** It is deleted."
+	if j.r.Phase() == request.Done && (j.r.Action.Ends() || rev.Plan.Partial) {
+		report.Standing = "**Done.** " + j.r.WaitingFor()
+	}
+	if j.r.Phase() == request.Approved && rev.Pause != nil {
+		report.Standing = "**Approved.** It is not applied before " + request.Moment(rev.Pause.Until) + "."
 	}
 	if rev.Plan == nil {
 		return report, nil
@@ -110,6 +113,8 @@ func approvalCheck(r *request.Request) forge.Check {
 		check.State, check.Description = forge.Failed, "Changes requested"
 	case r.CanOrderApply() == nil:
 		check.Description += "; waits for a reviewer to press Apply"
+	case r.MayLand() && r.Closed == nil && r.Current.Pause != nil:
+		check.Description += "; waits until " + request.Moment(r.Current.Pause.Until)
 	case r.MayLand():
 		check.State = forge.Passed
 	}

@@ -12,8 +12,14 @@ import (
 )
 
 func (j *job) takeLane(ctx context.Context) error {
-	if j.r.Current.Delay != nil {
+	if err := j.heedPauses(ctx); err != nil {
+		return err
+	}
+	if j.r.Current.Delay != nil || j.r.Current.Pause != nil {
 		j.reportInPassing(ctx)
+	}
+	if j.r.Current.Pause != nil {
+		return errBlocked
 	}
 	taken, err := j.Store.TakeLane(ctx, j.claim)
 	if err != nil || taken {
@@ -27,6 +33,27 @@ func (j *job) takeLane(ctx context.Context) error {
 	return cmp.Or(err, errBlocked)
 }
 
+// heedPauses records a grace period or a freeze that has begun or ended, and then returns errOvertaken.
+func (j *job) heedPauses(ctx context.Context) error {
+	main, err := j.Source.Main()
+	if err != nil {
+		return err
+	}
+	var pause *request.Pause
+	if environment := main.Catalog.Environment(j.r.Resource.Environment); environment != nil {
+		pause = j.r.Grace(environment.Rules, j.Now())
+	}
+	freeze, err := j.Store.FreezeOn(ctx, j.r.Resource.Environment, j.r.Root)
+	if freeze != nil && (pause == nil || freeze.Until.After(pause.Until)) {
+		pause = &request.Pause{Until: freeze.Until, Freeze: freeze.Reason}
+	}
+	if err != nil || j.r.PausedAs(pause) {
+		return err
+	}
+	_, err = j.record(ctx, func(r *request.Request) { r.PauseFor(pause, j.Now()) })
+	return cmp.Or(err, errOvertaken)
+}
+
 // land makes the final plan, merges, and starts the apply of that plan. A crash anywhere before
 // the apply is recorded leads back here, and so to a new final plan.
 func (j *job) land(ctx context.Context) error {
@@ -38,6 +65,9 @@ func (j *job) land(ctx context.Context) error {
 	if err == nil {
 		// Writing credentials are fetched only for a cleared plan, and while a failure still leaves main untouched.
 		err = j.equipOrHold(ctx, rn, config.ApplyPhase)
+	}
+	if err == nil {
+		err = j.heedPauses(ctx) // The final plan may have taken minutes.
 	}
 	if err == nil && j.r.OpenMR() != nil {
 		if commit, err = j.merge(ctx, root); err == nil {

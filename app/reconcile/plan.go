@@ -39,8 +39,8 @@ func (j *job) rootOnMain() (string, *platform.Root, error) {
 	if err != nil {
 		return "", nil, needsMending(err)
 	}
-	if j.Sandboxed && root.Reach != "" {
-		return "", nil, &holdError{cause: request.HoldSetup, message: "The demo reaches nothing outside itself, and " + root.Reach + ". So it stops at its form and its diff."}
+	if err := j.checkReach(root); err != nil {
+		return "", nil, err
 	}
 	slot, err := main.Slot(j.r.Slot)
 	if err == nil && !j.r.SlotFits(slot) {
@@ -49,10 +49,17 @@ func (j *job) rootOnMain() (string, *platform.Root, error) {
 	return main.Commit, root, err
 }
 
+func (w *Worker) checkReach(root *platform.Root) error {
+	if w.Sandboxed && root.Reach != "" {
+		return &holdError{cause: request.HoldSetup, message: "The demo reaches nothing outside itself, and " + root.Reach + ". So it stops at its form and its diff."}
+	}
+	return nil
+}
+
 func (j *job) root(at *platform.Snapshot) (*platform.Root, error) {
 	root, err := at.Root(j.r.Resource, j.r.Slot, j.r.Root)
 	if err == nil {
-		root.Form.Existing = j.r.Action != request.Create
+		root.Form.Existing = !j.r.Action.Begins()
 	}
 	return root, err
 }
@@ -82,7 +89,11 @@ func (j *job) plan(ctx context.Context, root *platform.Root, purpose store.RunPu
 	parsed, made, err := j.runPlan(ctx, rn, root, purpose)
 	if err != nil {
 		if hold, held := errors.AsType[*holdError](err); held && hold.run != "" {
-			return cmp.Or(j.failRun(ctx, rn), err)
+			findings, failure := j.failRun(ctx, rn)
+			if hold.snag = plan.SnagOf(findings.Diagnostics); hold.snag != "" {
+				hold.message = hold.snag.Explanation()
+			}
+			return cmp.Or(failure, err)
 		}
 		return errors.Join(err, j.Store.EndRun(ctx, j.claim, rn.id, request.Unseen, store.Findings{}, unchanged))
 	}
@@ -99,14 +110,22 @@ func (j *job) plan(ctx context.Context, root *platform.Root, purpose store.RunPu
 // names works out the real-world names again, since the platform's values that go into them may
 // have changed since the request was submitted.
 func (j *job) names(root *platform.Root) ([]request.UniqueName, error) {
-	values, err := tfvars.Parse(j.r.Slot.File, []byte(j.r.Current.Values().Text))
+	values, err := j.values()
 	if err != nil {
-		return nil, &holdError{cause: request.HoldConflict, message: "The values cannot be read: " + err.Error()}
+		return nil, err
 	}
 	if verdict := root.Form.Check(values, catalog.JSON{}); len(verdict.Names) > 0 {
 		return verdict.Names, nil
 	}
 	return j.r.Current.Names, nil
+}
+
+func (j *job) values() (tfvars.Values, error) {
+	values, err := tfvars.Parse(j.r.Slot.File, []byte(j.r.Current.Values().Text))
+	if err != nil {
+		return nil, &holdError{cause: request.HoldConflict, message: "The values cannot be read: " + err.Error()}
+	}
+	return values, nil
 }
 
 func (j *job) runPlan(ctx context.Context, rn *run, root *platform.Root, purpose store.RunPurpose) (parsed plan.Parsed, made request.Plan, err error) {
@@ -125,7 +144,7 @@ func (j *job) runPlan(ctx context.Context, rn *run, root *platform.Root, purpose
 	}
 	resolved, err := rn.workspace.Resolved()
 	edit := j.r.Current.Edit
-	made = request.Plan{Run: rn.id, Summary: parsed.Summary, Rules: root.Rules, At: j.Now(), Seal: request.Seal{
+	made = request.Plan{Run: rn.id, Summary: parsed.Summary, Partial: rn.partialPlan, Rules: root.Rules, At: j.Now(), Seal: request.Seal{
 		Edit:    j.Keys.Digest("seal edit", j.r.Slot.String(), fmt.Sprint(edit.Before.Present, edit.After.Present), edit.Before.Text, edit.After.Text),
 		Code:    j.Keys.Digest("seal code", append(resolved, root.Inputs(j.Keys), parsed.EngineVersion)...),
 		Changes: j.Keys.Digest("seal changes", parsed.Sealed...),
@@ -151,7 +170,16 @@ func (j *job) savePlan(ctx context.Context, rn *run, root *platform.Root) ([]byt
 	if err := ws.Init(ctx, rn.env, rn); err != nil {
 		return nil, blame(err, "The engine could not get ready to plan. "+j.InitAdvice)
 	}
-	planJSON, err := ws.Plan(ctx, rn.env, j.r.Current.Destroys() && !j.r.Slot.Shared(), rn)
+	var planJSON []byte
+	var err error
+	switch {
+	case j.r.Imports():
+		planJSON, err = j.planImport(ctx, rn)
+	case j.r.Forgets():
+		planJSON, err = j.planForgetting(ctx, rn)
+	default:
+		planJSON, err = ws.Plan(ctx, rn.env, runner.Scope{Destroy: j.r.Deletes() && !j.r.Slot.Shared()}, rn)
+	}
 	return planJSON, blame(err, "The plan failed.")
 }
 
@@ -179,8 +207,14 @@ func (j *job) vet(ctx context.Context, root *platform.Root, parsed plan.Parsed) 
 	case j.r.Action == request.Create && len(parsed.Changes)+len(parsed.Also.Changes) == 0 && !j.r.Current.Destroys() &&
 		(empty || j.r.Slot.Shared() && j.r.Unmade() && !j.r.NeedsRepair()):
 		return &holdError{cause: request.HoldEmptyPlan, message: "With these values the module would create nothing."}
+	case j.r.Imports() && parsed.Summary.Add+parsed.Summary.Destroy > 0:
+		return errNoImport(parsed.Changes)
+	case j.r.Forgets() && parsed.Summary.Destroy+parsed.Also.Summary.Destroy > 0:
+		return &holdError{cause: request.HoldSetup, message: "The plan would also destroy objects in the root, which may be this entry's. The platform team has to apply or remove those first."}
+	case j.r.Action == request.Delete && j.r.Deletes() && root.Deletion.Forbidden:
+		return &holdError{cause: request.HoldSetup, message: "The platform team no longer allows deletions in " + j.r.Resource.Environment + "."}
 	}
-	return nil
+	return j.checkVacant(ctx, root.Form, parsed)
 }
 
 // lastBackend digests where the resource's last apply, good or not, kept its state. It is "" if there was none.

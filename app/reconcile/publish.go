@@ -35,7 +35,7 @@ func (j *job) publish(ctx context.Context) error {
 	if !rev.Destroys() {
 		resource = &request.Resource{
 			ID: j.r.Resource, Slot: j.r.Slot, Root: j.r.Root, Applied: rev.Edit.After.Text,
-			Inputs: rev.Apply.Inputs, Backend: rev.Apply.Backend, Outputs: state.Outputs, LastRequest: j.r.ID, AppliedAt: j.Now(),
+			Inputs: rev.Apply.Inputs, Backend: rev.Apply.Backend, Partial: rev.Plan.Partial, Outputs: state.Outputs, LastRequest: j.r.ID, AppliedAt: j.Now(),
 		}
 	}
 	return j.Store.Publish(ctx, j.claim, resource, neighbours, j.ifCurrent(func(r *request.Request) { r.Published(state.Withheld, j.Now()) }))
@@ -55,7 +55,8 @@ func (j *job) state(ctx context.Context) (*platform.Root, plan.State, error) {
 	}
 	state, err := j.readState(ctx, rn, root)
 	if err != nil {
-		return nil, plan.State{}, errors.Join(err, j.failRun(ctx, rn))
+		_, failure := j.failRun(ctx, rn)
+		return nil, plan.State{}, errors.Join(err, failure)
 	}
 	return root, state, errors.Join(
 		j.Store.ScrubLog(ctx, j.r.Current.Apply.Run, rn.secrets.Scrub),

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/config"
 	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
@@ -37,6 +38,10 @@ type run struct {
 	// foreign reports that an object is not the request's own. It is nil for a root of its own.
 	foreign func(address string) bool
 
+	engineVersion string
+	// partialPlan is true once an import has been kept to its own objects.
+	partialPlan bool
+
 	partial []byte
 	lines   int
 	// errors are the engine's lines that hold an error, not yet scrubbed.
@@ -47,17 +52,32 @@ type run struct {
 
 func newRunID() request.RunID { return request.RunID("run-" + strings.ToLower(rand.Text()[:16])) }
 
-// newRun returns a run that can scrub a log. Before it starts the engine, it has to be equipped.
-func (j *job) newRun(ctx context.Context, id request.RunID, root *platform.Root) (*run, error) {
-	engine, err := root.Engine(j.Runner)
-	if err != nil && j.Sandboxed {
-		engine = j.Runner // The state is a throwaway one, which no other version has to read.
+// runOn returns a run in the work directory of that name, which keeps no log and knows the secrets of both phases: what one
+// wrote into the state the other may print. It runs no command.
+func (w *Worker) runOn(root *platform.Root, name string) (*run, error) {
+	engine, err := root.Engine(w.Runner)
+	if err != nil && w.Sandboxed {
+		engine = w.Runner // The state is a throwaway one, which no other version has to read.
 	} else if err != nil {
 		return nil, &holdError{cause: request.HoldSetup, message: "The root " + err.Error() + "."}
 	}
-	rn := &run{id: id, form: root.Form, workspace: engine.Workspace(string(j.r.ID)), save: func(lines []store.Line) error {
-		return j.Store.AppendLog(ctx, id, lines)
-	}}
+	rn := &run{form: root.Form, workspace: engine.Workspace(name), save: func([]store.Line) error { return nil }}
+	_, rn.engineVersion = engine.Version()
+	rn.secrets.Add(runner.InheritedSecrets()...)
+	for _, phase := range []config.Phase{config.PlanPhase, config.ApplyPhase} {
+		env, secrets := w.Credentials.For(root.Form.Resource, phase)
+		rn.secrets.Add(append(secrets, rn.form.Secrets(env)...)...)
+	}
+	return rn, nil
+}
+
+// newRun returns a run that can scrub a log. Before it starts the engine, it has to be equipped.
+func (j *job) newRun(ctx context.Context, id request.RunID, root *platform.Root) (*run, error) {
+	rn, err := j.runOn(root, string(j.r.ID))
+	if err != nil {
+		return nil, err
+	}
+	rn.id, rn.save = id, func(lines []store.Line) error { return j.Store.AppendLog(ctx, id, lines) }
 	if shared := root.Form.Shared; shared != nil {
 		own := shared.Holding(j.r.Slot.Key, j.r.Versions()...)
 		rn.foreign = func(address string) bool { return !own.Owns(address) }
@@ -125,8 +145,14 @@ func clip(text string) string {
 	return strings.ToValidUTF8(text[:maxLineBytes], "") + " […]"
 }
 
-// explain finishes the log of a run that did not succeed, and returns its diagnostics.
+// explain is diagnose for a run whose log is stored.
 func (j *job) explain(ctx context.Context, rn *run) (store.Findings, error) {
+	findings, err := rn.diagnose(ctx)
+	return findings, errors.Join(err, j.Store.ScrubLog(ctx, rn.id, rn.secrets.Scrub))
+}
+
+// diagnose finishes the log of a run that did not succeed, and returns its diagnostics.
+func (rn *run) diagnose(ctx context.Context) (store.Findings, error) {
 	// A run that failed before it reached the state cannot have quoted from it.
 	if state, err := rn.workspace.ShowState(ctx, rn.env, io.Discard); err == nil {
 		if _, err := plan.ParseState(state, &rn.secrets); err != nil {
@@ -154,13 +180,13 @@ func (j *job) explain(ctx context.Context, rn *run) (store.Findings, error) {
 			Summary: "The engine stopped without a diagnostic", Detail: "Its last line: " + rn.secrets.Scrub(rn.last), Restricted: rn.foreign != nil,
 		}}
 	}
-	return findings, errors.Join(rn.log(lines), j.Store.ScrubLog(ctx, rn.id, rn.secrets.Scrub))
+	return findings, rn.log(lines)
 }
 
 // failRun ends a run, other than an apply, on which the engine reported a failure.
-func (j *job) failRun(ctx context.Context, rn *run) error {
+func (j *job) failRun(ctx context.Context, rn *run) (store.Findings, error) {
 	findings, err := j.explain(ctx, rn)
-	return errors.Join(err, j.Store.EndRun(ctx, j.claim, rn.id, request.Errored, findings, unchanged))
+	return findings, errors.Join(err, j.Store.EndRun(ctx, j.claim, rn.id, request.Errored, findings, unchanged))
 }
 
 // workspace is for what runs no engine.

@@ -43,7 +43,7 @@ func (j *job) sorter(root *platform.Root, passing []request.Request) plan.Sorter
 
 // neighbours returns the root's other resources that the apply has brought up to date: it applied all that main holds.
 func (j *job) neighbours(ctx context.Context, root *platform.Root, state plan.State) (changed []request.Resource, err error) {
-	if root.Form.Shared == nil {
+	if root.Form.Shared == nil || j.r.Current.Plan.Partial {
 		return nil, nil
 	}
 	apply := j.r.Current.Apply
@@ -52,21 +52,21 @@ func (j *job) neighbours(ctx context.Context, root *platform.Root, state plan.St
 		return nil, err
 	}
 	for _, sibling := range root.Form.Shared.Siblings {
-		stored, err := j.Store.Resources(ctx, store.ResourceFilter{Scope: store.Scope{All: true}, Search: store.Search{Environment: sibling.Environment, Kind: sibling.Kind}})
+		stored, err := j.Store.AllChecked(ctx, store.ResourceFilter{Scope: store.Scope{All: true}, Search: store.Search{Environment: sibling.Environment, Kind: sibling.Kind}})
 		if err != nil {
 			return nil, err
 		}
 		for _, was := range stored {
-			is := applied.Placed(was)
+			is := applied.Placed(was.Resource)
 			slot, err := applied.Slot(is.Slot)
 			if err != nil || !slot.Present || is.ID == j.r.Resource || is.Root != j.r.Root {
 				continue
 			}
-			if is.Applied != slot.Text || is.Inputs != apply.Inputs {
+			if is.Applied != slot.Text || is.Inputs != apply.Inputs || is.Partial || len(was.Drift.Changes) > 0 {
 				is.AppliedAt = j.Now()
 			}
-			is.Applied, is.Inputs, is.Backend = slot.Text, apply.Inputs, apply.Backend
-			if is.Outputs = applied.Catalog.Kind(sibling.Kind).Publishable(state.Entry(sibling.Output, is.Slot.Key).Outputs); !reflect.DeepEqual(is, was) {
+			is.Applied, is.Inputs, is.Backend, is.Partial = slot.Text, apply.Inputs, apply.Backend, false
+			if is.Outputs = applied.Catalog.Kind(sibling.Kind).Publishable(state.Entry(sibling.Output, is.Slot.Key).Outputs); !reflect.DeepEqual(is, was.Resource) || was.Drift.Failure != nil {
 				changed = append(changed, is)
 			}
 		}

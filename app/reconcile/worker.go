@@ -18,6 +18,7 @@ import (
 	"github.com/sutler-portal/sutler/app/gitrepo"
 	"github.com/sutler-portal/sutler/app/keys"
 	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/probe"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/runner"
 	"github.com/sutler-portal/sutler/app/store"
@@ -41,6 +42,9 @@ type Worker struct {
 	Credentials config.Credentials
 	// StateEnv connects a run to the built-in state backend.
 	StateEnv func(request.RunID) runner.Env
+	// LendState does so for a drift check, until end is called.
+	LendState func(request.RootID) (env runner.Env, end func())
+	Prober    probe.Prober
 	// InitAdvice is added to the hold of a request whose providers or modules cannot be installed.
 	InitAdvice string
 	// Sandboxed runs have no real provider and no state but the built-in one.
@@ -184,7 +188,7 @@ func (j *job) settle(ctx context.Context, step request.Step, outcome error) erro
 		change = j.ifCurrent(func(r *request.Request) { r.MergeRefused(refusal.Reason, refusal.Passing, j.Now()) })
 	case held:
 		change = j.ifCurrent(func(r *request.Request) {
-			r.HoldFor(request.Hold{Cause: hold.cause, Message: hold.message, Run: hold.run, At: j.Now()})
+			r.HoldFor(request.Hold{Cause: hold.cause, Message: hold.message, Snag: hold.snag, Run: hold.run, At: j.Now()})
 		})
 	case outcome != nil && !errors.Is(outcome, errOvertaken):
 		j.Log.ErrorContext(ctx, "step failed and will be tried again", "request", j.r.ID, "step", step, "error", outcome)
@@ -223,6 +227,7 @@ func (j *job) record(ctx context.Context, change func(*request.Request)) (reques
 type holdError struct {
 	cause   request.HoldCause
 	message string
+	snag    request.Snag
 	run     request.RunID
 }
 

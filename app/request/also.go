@@ -20,7 +20,8 @@ func (p *Plan) Total() Summary {
 	if p.Also == nil {
 		return p.Summary
 	}
-	return Summary{Add: p.Summary.Add + p.Also.Summary.Add, Change: p.Summary.Change + p.Also.Summary.Change, Destroy: p.Summary.Destroy + p.Also.Summary.Destroy}
+	a, b := p.Summary, p.Also.Summary
+	return Summary{Add: a.Add + b.Add, Change: a.Change + b.Change, Destroy: a.Destroy + b.Destroy, Import: a.Import + b.Import, Forget: a.Forget + b.Forget}
 }
 
 func (p *Plan) String() string {

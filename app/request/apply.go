@@ -26,6 +26,7 @@ type Apply struct {
 	Backend string    `json:"backend"`
 	Started time.Time `json:"started"`
 	Result  Result    `json:"result"`
+	Snag    Snag      `json:"snag,omitempty"`
 }
 
 // StartApply records an apply before it is spawned. It is never spawned a second time.
@@ -72,7 +73,7 @@ func (r *Request) Published(withheld []string, now time.Time) {
 		return
 	}
 	r.close(Act{At: now}, Completed, "")
-	if r.Action == Delete {
+	if r.Action.Ends() {
 		r.note(Act{At: now}, EventDone, "withdrew the outputs and freed the name", "")
 		return
 	}

@@ -16,6 +16,7 @@ const (
 	EventRetried     EventKind = "retried"
 	EventReverting   EventKind = "reverting"
 	EventHeld        EventKind = "held"
+	EventPaused      EventKind = "paused"
 	EventMerged      EventKind = "merged"
 	EventMergeSeen   EventKind = "merge_seen"
 	EventApplying    EventKind = "applying"

@@ -38,7 +38,7 @@ func (r *Request) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed
 		}
 	}
 	if rev.Approvals, changed = standing, len(lapsed) > 0; changed && r.MissingApprovals() > 0 {
-		rev.Ordered = nil
+		rev.Ordered, rev.Pause = nil, nil
 		r.clearRefusal()
 		r.stepBack()
 	}

@@ -7,8 +7,12 @@ type HoldCause string
 
 // The causes of a hold.
 const (
-	HoldPlanFailed    HoldCause = "plan_failed"
-	HoldEmptyPlan     HoldCause = "empty_plan"
+	HoldPlanFailed HoldCause = "plan_failed"
+	HoldEmptyPlan  HoldCause = "empty_plan"
+	// HoldExists is a new resource whose name is in use outside Sutler.
+	HoldExists HoldCause = "exists"
+	// HoldNoImport is an import that would create or replace something.
+	HoldNoImport      HoldCause = "no_import"
 	HoldConflict      HoldCause = "conflict"
 	HoldForeignCommit HoldCause = "foreign_commit"
 	HoldSetup         HoldCause = "setup"
@@ -23,6 +27,7 @@ const (
 type Hold struct {
 	Cause   HoldCause `json:"cause"`
 	Message string    `json:"message"`
+	Snag    Snag      `json:"snag,omitempty"`
 	// Run is the run whose diagnostics explain it, if any.
 	Run RunID     `json:"run,omitempty"`
 	At  time.Time `json:"at"`

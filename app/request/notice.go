@@ -2,6 +2,7 @@ package request
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -18,10 +19,20 @@ const (
 	TopicFailed    Topic = "failed"
 	TopicRejected  Topic = "rejected"
 	TopicCancelled Topic = "cancelled"
+	TopicDrift     Topic = "drift"
+	TopicUnhealthy Topic = "unhealthy"
 )
 
 // Topics lists every topic.
-var Topics = []Topic{TopicReview, TopicApply, TopicChanges, TopicComment, TopicDone, TopicFailed, TopicRejected, TopicCancelled}
+var Topics = []Topic{TopicReview, TopicApply, TopicChanges, TopicComment, TopicDone, TopicFailed, TopicRejected, TopicCancelled, TopicDrift, TopicUnhealthy}
+
+// ForOwners reports whether the topic is about a resource and no request, and is told to its whole team.
+func (t Topic) ForOwners() bool { return t == TopicDrift || t == TopicUnhealthy }
+
+// Notice describes what a check has found of the resource. words are Sutler's.
+func (id ResourceID) Notice(topic Topic, words string, at time.Time) Notice {
+	return Notice{Topic: topic, At: at, Resource: id, Title: strings.TrimSpace(id.Title("")), Words: words}
+}
 
 // ForReviewers reports whether the topic calls on whoever reviews the resource.
 func (t Topic) ForReviewers() bool { return t == TopicReview || t == TopicApply }
@@ -63,8 +74,9 @@ type Notice struct {
 	Title    string     `json:"title"`
 	Phase    Phase      `json:"phase"`
 	Plan     *Summary   `json:"plan,omitempty"`
-	// Deletes is true for a request to delete the resource.
+	// Deletes is true for a request to delete the resource, and Forgets for one to stop managing it.
 	Deletes bool `json:"deletes,omitempty"`
+	Forgets bool `json:"forgets,omitempty"`
 	// Again is true for a request that comes back to review.
 	Again bool `json:"again,omitempty"`
 	// Words are By's own: a reason or a comment. By is the zero Person where they are Sutler's.
@@ -80,7 +92,7 @@ type Notice struct {
 func (r *Request) Notice(e Event) Notice {
 	n := Notice{
 		Topic: e.Topic, At: e.At, Request: r.ID, Revision: e.Revision, Resource: r.Resource, Title: r.Title(), Phase: r.Phase(),
-		By: e.By, Words: e.Note, Told: append(r.Authors(), r.Thread.Retriers...), Spared: []string{e.By.ID}, Deletes: r.Action == Delete,
+		By: e.By, Words: e.Note, Told: append(r.Authors(), r.Thread.Retriers...), Spared: []string{e.By.ID}, Deletes: r.Action == Delete, Forgets: r.Action == Forget,
 	}
 	if plan := r.Current.Plan; plan != nil {
 		n.Plan = new(plan.Summary)
@@ -121,14 +133,17 @@ func (n Notice) Headline() string {
 		return "Reverted"
 	case n.Topic == TopicDone && n.Deletes:
 		return "Deleted"
+	case n.Topic == TopicDone && n.Forgets:
+		return "No longer managed"
 	}
 	return map[Topic]string{
 		TopicReview: "Ready for review", TopicApply: "Ready to apply", TopicChanges: "Changes requested",
 		TopicComment: "New comment", TopicDone: "Ready to use", TopicRejected: "Rejected", TopicCancelled: "Cancelled",
+		TopicDrift: "Changed outside Sutler", TopicUnhealthy: "Not working",
 	}[n.Topic]
 }
 
-// Concerns reports whether the notice is for a user. reviews says whether they review its resource.
-func (n Notice) Concerns(user string, reviews bool) bool {
-	return !slices.Contains(n.Spared, user) && (slices.Contains(n.Told, user) || reviews && n.Topic.ForReviewers())
+// Concerns reports whether the notice is for a user. reviews and owns say whether they review its resource, and are in its team.
+func (n Notice) Concerns(user string, reviews, owns bool) bool {
+	return !slices.Contains(n.Spared, user) && (slices.Contains(n.Told, user) || reviews && n.Topic.ForReviewers() || owns && n.Topic.ForOwners())
 }

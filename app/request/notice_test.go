@@ -67,7 +67,7 @@ func TestEachTurnIsToldToThoseWhomItConcernsAndStartsTheWaitAfresh(t *testing.T)
 		for _, n := range told(r) {
 			var people []string
 			for _, person := range []string{"author", "one", "two"} {
-				if n.Concerns(person, true) {
+				if n.Concerns(person, true, true) {
 					people = append(people, person)
 				}
 			}
@@ -91,7 +91,7 @@ func TestNoStopGoesUntold(t *testing.T) {
 		r := approved(t)
 		stop(r)
 		notices := told(r)
-		if n := notices[len(notices)-1]; fmt.Sprintf("%s by %s: %s", n.Headline(), n.By.Name, n.Words) != want || !n.Concerns("author", false) {
+		if n := notices[len(notices)-1]; fmt.Sprintf("%s by %s: %s", n.Headline(), n.By.Name, n.Words) != want || !n.Concerns("author", false, true) {
 			t.Errorf("got %+v, want %s", n, want)
 		}
 	}

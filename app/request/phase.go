@@ -70,15 +70,24 @@ func (r *Request) WaitingFor() string {
 		}
 		return r.Current.Hold.Message + " " + r.waysOut()
 	case Failed:
-		return "The apply failed, and part of it may have happened. " + r.waysOut()
+		return strings.TrimSpace("The apply failed, and part of it may have happened. "+r.Snag().Explanation()) + " " + r.waysOut()
 	case Interrupted:
 		return "The apply was interrupted, and what it did is unknown. Have a platform engineer check first. " + r.waysOut()
 	default:
-		if r.Action == Delete && r.Closed.Outcome == Completed {
-			return "It is deleted."
-		}
-		return r.Closed.sentence()
+		return r.ending()
 	}
+}
+
+func (r *Request) ending() string {
+	switch done := r.Closed.Outcome == Completed; {
+	case done && r.Action == Delete:
+		return "It is deleted."
+	case done && r.Action == Forget:
+		return "Sutler no longer manages it. The real thing is as it was."
+	case done && r.Current.Plan.Partial:
+		return "It is imported. The module has more to add to it, which its page offers as a request of its own."
+	}
+	return r.Closed.sentence()
 }
 
 func (r *Request) waitingForReview() string {
@@ -96,6 +105,8 @@ func (r *Request) waitingToLand() string {
 	switch {
 	case !r.MayLand():
 		return "Waiting for a platform reviewer to press Apply."
+	case r.Current.Pause != nil:
+		return r.Current.Pause.sentence()
 	case r.Current.Delay != nil:
 		return "The forge will not merge yet, because " + r.Current.Delay.Reason + ". Sutler will try again by itself."
 	case !r.Lane && r.Current.BehindRepair:
@@ -112,14 +123,14 @@ func (r *Request) waysOut() string {
 	if r.NeedsRepair() {
 		ways = "amend or revert"
 	}
-	if r.Action == Delete {
+	if r.Action.Ends() {
 		ways = strings.TrimPrefix(ways, "amend or ")
 	}
 	if r.HeldFor(HoldChangesRequested) {
 		return "Team " + r.Resource.Team + " can " + ways + " the request, or send it back to review as it is."
 	}
 	if !r.HeldFor(HoldForeignCommit) {
-		ways = map[bool]string{true: "retry or ", false: "retry, "}[r.Action == Delete] + ways
+		ways = map[bool]string{true: "retry or ", false: "retry, "}[r.Action.Ends()] + ways
 	}
 	return "Team " + r.Resource.Team + " can " + ways + " the request."
 }

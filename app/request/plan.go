@@ -13,6 +13,8 @@ type Summary struct {
 	Add     int `json:"add"`
 	Change  int `json:"change"`
 	Destroy int `json:"destroy"`
+	Import  int `json:"import,omitempty"`
+	Forget  int `json:"forget,omitempty"`
 }
 
 // LosesData reports whether the plan destroys or replaces anything.
@@ -33,7 +35,7 @@ func (s Summary) Risk() Risk {
 	switch {
 	case s.LosesData():
 		return Destroys
-	case s.Change > 0:
+	case s.Change+s.Import+s.Forget > 0:
 		return Modifies
 	}
 	return OnlyAdds
@@ -43,13 +45,22 @@ func (s Summary) String() string {
 	if s == (Summary{}) {
 		return "no changes"
 	}
-	return fmt.Sprintf("%d to add, %d to change, %d to destroy", s.Add, s.Change, s.Destroy)
+	text := fmt.Sprintf("%d to add, %d to change, %d to destroy", s.Add, s.Change, s.Destroy)
+	if s.Import > 0 {
+		text = fmt.Sprintf("%d to import, %s", s.Import, text)
+	}
+	if s.Forget > 0 {
+		text = fmt.Sprintf("%d to stop managing, %s", s.Forget, text)
+	}
+	return text
 }
 
 // Rules are what an environment demands before an apply.
 type Rules struct {
 	Approvals   int  `json:"approvals"`
 	ManualApply bool `json:"manual_apply,omitempty"`
+	// Grace is the least time from asking for a deletion to its apply.
+	Grace time.Duration `json:"grace,omitempty"`
 }
 
 // Plan is the part of a plan that decisions rest on. Its changes are kept with the run.
@@ -57,8 +68,10 @@ type Plan struct {
 	Run  RunID `json:"run"`
 	Seal Seal  `json:"seal"`
 	// Summary counts what was asked for. Also is nil unless the plan does more.
-	Summary Summary   `json:"summary"`
-	Also    *Also     `json:"also,omitempty"`
+	Summary Summary `json:"summary"`
+	Also    *Also   `json:"also,omitempty"`
+	// Partial is true for an import that leaves out what the module would add to the thing.
+	Partial bool      `json:"partial,omitempty"`
 	Rules   Rules     `json:"rules"`
 	At      time.Time `json:"at"`
 	// Posted is when, by the forge's clock, the merge request first showed this plan.
@@ -97,7 +110,7 @@ func (r *Request) FinalPlanned(p Plan) {
 
 func (r *Request) voidApprovals() {
 	rev := &r.Current
-	rev.Approvals, rev.Accepted, rev.Ordered, rev.Delay = nil, nil, nil, nil
+	rev.Approvals, rev.Accepted, rev.Ordered, rev.Delay, rev.Pause = nil, nil, nil, nil, nil
 	r.stepBack()
 }
 

@@ -12,17 +12,6 @@ import (
 // ID identifies a request.
 type ID string
 
-// Action is what a request does to its resource.
-type Action string
-
-// The actions.
-const (
-	Create Action = "create"
-	Update Action = "update"
-	Sync   Action = "sync"
-	Delete Action = "delete"
-)
-
 // Person is a user as they were named when they acted. The zero Person is Sutler itself.
 type Person struct {
 	ID    string `json:"id"`
@@ -54,6 +43,7 @@ type Request struct {
 	Root     RootID     `json:"root"`
 	Reason   string     `json:"reason"`
 	Ticket   string     `json:"ticket,omitempty"`
+	Source   Source     `json:"source,omitzero"`
 	Asked    Act        `json:"asked"`
 
 	// Original is what the slot held before this request changed anything. A revert restores it.
@@ -119,6 +109,7 @@ type Revision struct {
 	FalseStarts int    `json:"false_starts,omitempty"`
 	Hold        *Hold  `json:"hold,omitempty"`
 	Delay       *Delay `json:"delay,omitempty"`
+	Pause       *Pause `json:"pause,omitempty"`
 }
 
 // Outcome is how a closed request ended.
@@ -157,18 +148,30 @@ type Draft struct {
 	Edit     Edit
 	Names    []UniqueName
 	Removed  Content
+	Source   Source
+	// Applied is what the resource was last applied with.
+	Applied Content
 }
 
 // New starts a request.
 func New(id ID, d Draft, asked Act) Request {
 	r := Request{
 		ID: id, Action: d.Action, Resource: d.Resource, Slot: d.Slot, Root: d.Root,
-		Reason: d.Reason, Ticket: d.Ticket, Asked: asked, Original: d.Edit.Before,
+		Reason: d.Reason, Ticket: d.Ticket, Source: d.Source, Asked: asked,
 		Current: Revision{Number: 1, Purpose: Original, Made: asked, Edit: d.Edit, Names: d.Names, Removed: d.Removed},
 	}
+	r.Original = d.Applied
+	r.startFrom(d.Edit.Before)
 	r.chooseBranch()
 	r.note(asked, EventSubmitted, "submitted the request", "")
 	return r
+}
+
+// startFrom sets what a revert goes back to. A file that was added by hand had no resource, and one that was removed still has.
+func (r *Request) startFrom(slot Content) {
+	if slot.Present && !r.Action.Begins() {
+		r.Original = slot
+	}
 }
 
 // Revisions lists every revision, oldest first.
@@ -198,13 +201,13 @@ func (r *Request) everApplied() bool {
 
 // Unmade reports that nothing of the resource can exist yet.
 func (r *Request) Unmade() bool {
-	return r.Action == Create && !slices.ContainsFunc(r.Past, func(rev Revision) bool { return rev.Apply != nil })
+	return r.Action.Begins() && !slices.ContainsFunc(r.Past, func(rev Revision) bool { return rev.Apply != nil })
 }
 
 // MadeVersions are the values that real things may have been made from: those before the request, and those that it has tried to apply.
 func (r *Request) MadeVersions() (versions []Content) {
 	for _, rev := range r.Revisions() {
-		if r.Action != Create {
+		if !r.Action.Begins() {
 			versions = append(versions, rev.Edit.Before, rev.Removed)
 		}
 		if rev.Apply != nil {
@@ -224,6 +227,16 @@ func (r *Request) Laid() Content {
 		return r.Current.Edit.After
 	}
 	return r.Current.Values()
+}
+
+// Asking is the last values that were asked for, whatever a revert has put back since.
+func (r *Request) Asking() (values Content) {
+	for _, rev := range r.Revisions() {
+		if !rev.Reverts {
+			values = rev.Edit.After
+		}
+	}
+	return values
 }
 
 // Destroys reports that the revision removes the resource.

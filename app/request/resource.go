@@ -126,7 +126,9 @@ type Resource struct {
 	// Inputs digests the other files that the root was applied with. It is "" until Sutler has applied it.
 	Inputs string `json:"inputs"`
 	// Backend digests where its state was kept, so that a moved backend is noticed.
-	Backend     string    `json:"backend"`
+	Backend string `json:"backend"`
+	// Partial is true from an import that left out some of the module until the next apply.
+	Partial     bool      `json:"partial,omitempty"`
 	Outputs     []Output  `json:"outputs"`
 	LastRequest ID        `json:"last_request"`
 	AppliedAt   time.Time `json:"applied_at"`

@@ -40,10 +40,12 @@ func (r *Request) MayLand() bool {
 	return r.MissingApprovals() == 0 && !r.Current.unaccepted() && (!r.Current.Plan.Rules.ManualApply || r.Current.Ordered != nil)
 }
 
-// ReadySince is when the last consent came, or a delay ends. Lanes are granted in this order.
+// ReadySince is when the last consent came, or a pause or a delay ends. Lanes are granted in this order.
 func (r *Request) ReadySince() time.Time {
 	rev := r.Current
 	switch {
+	case rev.Pause != nil:
+		return rev.Pause.Until
 	case rev.Delay != nil:
 		return rev.Delay.RetryAt
 	case rev.Ordered != nil:

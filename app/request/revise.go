@@ -8,8 +8,8 @@ import (
 
 // CanAmend says why the values cannot be changed now, or nil.
 func (r *Request) CanAmend() error {
-	if r.Action == Delete && r.Closed == nil {
-		return fault.Conflict("A request to delete has no values to amend.")
+	if r.Action.Ends() && r.Closed == nil {
+		return fault.Conflict("A request to end a resource has no values to amend.")
 	}
 	return r.canRecall()
 }
@@ -23,13 +23,13 @@ func (r *Request) Amend(act Act, edit Edit, names []UniqueName, note string) err
 		return fault.InvalidField("", "These are the values that the request already has. Change one, or go back.")
 	}
 	if !r.NeedsRepair() {
-		if r.Action == Create && edit.Before.Present {
+		if r.Action.Begins() && edit.Before.Present && !r.Current.Edit.Before.Present {
 			return fault.Conflict("%s has been added to the platform repo by hand meanwhile. Cancel this request and choose another name.", r.Slot)
 		}
-		if r.Action != Create && !edit.Before.Present {
+		if !r.Action.Begins() && !edit.Before.Present && r.Current.Edit.Before.Present {
 			return fault.Conflict("%s has been removed from the platform repo meanwhile. Ask the platform team to restore it.", r.Slot)
 		}
-		r.Original = edit.Before
+		r.startFrom(edit.Before)
 	}
 	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: names})
 	r.handOver(act, EventAmended, fmt.Sprintf("amended the values (revision %d)", r.Current.Number), note)

@@ -54,8 +54,29 @@ func (r *Request) Progress() []Milestone {
 		way = append(way, Milestone{"merged", branch.Merge != nil})
 	}
 	way = append(way, Milestone{"applied", rev.Apply != nil && rev.Apply.Result == Succeeded})
-	if !rev.Reverts && r.Action != Delete {
+	if !rev.Reverts && !r.Action.Ends() {
 		way = append(way, Milestone{"ready", r.Phase() == Done})
 	}
 	return way
+}
+
+// Place is where a request that is landing, or about to, stands on its root.
+type Place string
+
+// The places.
+const (
+	HoldsLane    Place = "holds"
+	BlocksLane   Place = "needs_repair"
+	WaitsForLane Place = "waits"
+)
+
+// Place says whether others on the root wait for r, and why.
+func (r *Request) Place() Place {
+	switch {
+	case r.Lane:
+		return HoldsLane
+	case r.NeedsRepair():
+		return BlocksLane
+	}
+	return WaitsForLane
 }

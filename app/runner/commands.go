@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -51,13 +52,23 @@ func (w *Workspace) Init(ctx context.Context, env Env, log io.Writer) error {
 	return nil
 }
 
+// Scope narrows a plan. The zero Scope is the whole root.
+type Scope struct {
+	Destroy bool
+	// Targets are addresses, to which the plan keeps with what they depend on.
+	Targets []string
+}
+
 // Plan saves a plan without taking the state's lock, and returns it as JSON, secrets in clear.
-func (w *Workspace) Plan(ctx context.Context, env Env, destroy bool, log io.Writer) ([]byte, error) {
+func (w *Workspace) Plan(ctx context.Context, env Env, scope Scope, log io.Writer) ([]byte, error) {
 	// The engine writes under a name of its own, so that one orphaned by a crash cannot overwrite a later plan.
 	out := filepath.Join(w.path(homeDir), rand.Text()+".tfplan")
 	args := []string{"plan", "-json", "-lock=false", "-out=" + out}
-	if destroy {
+	if scope.Destroy {
 		args = append(args, "-destroy")
+	}
+	for _, address := range scope.Targets {
+		args = append(args, "-target="+address)
 	}
 	if err := w.run(ctx, env, log, log, append(args, w.varFiles...)...); err != nil {
 		return nil, err
@@ -70,6 +81,27 @@ func (w *Workspace) Plan(ctx context.Context, env Env, destroy bool, log io.Writ
 		return nil, err
 	}
 	return planJSON, os.WriteFile(w.path(planJSONFile), planJSON, 0o600)
+}
+
+// PlanRemoval makes the apply take those addresses out of the state, and touch nothing else. planJSON stands for its plan.
+func (w *Workspace) PlanRemoval(addresses []string, planJSON []byte) error {
+	command := append([]string{"state", "rm"}, addresses...)
+	if len(addresses) == 0 {
+		command = []string{"version"}
+	}
+	if err := os.WriteFile(w.path(commandFile), []byte(strings.Join(command, "\x00")), 0o600); err != nil {
+		return err
+	}
+	return os.WriteFile(w.path(planJSONFile), planJSON, 0o600)
+}
+
+// applyCommand is what the engine is to be run with.
+func (w *Workspace) applyCommand() ([]string, error) {
+	command, err := os.ReadFile(w.path(commandFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return []string{"apply", "-json", w.path(planFile)}, nil
+	}
+	return strings.Split(string(command), "\x00"), err
 }
 
 // SavedPlan returns what Plan returned, also after a restart.

@@ -26,6 +26,10 @@ func Supervise(args []string) error {
 	if err != nil {
 		return err
 	}
+	command, err := w.applyCommand()
+	if err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, ApplyLimit)
@@ -39,7 +43,7 @@ func Supervise(args []string) error {
 	if first, err := w.begin(bySupervisor); first != bySupervisor {
 		return err
 	}
-	cmd := interruptible(ctx, as, 10*time.Minute, engine, "apply", "-json", w.path(planFile))
+	cmd := interruptible(ctx, as, 10*time.Minute, engine, command...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.path(rootLink), log, log
 	// Left unset, it would gain a PWD, and the engine would see other absolute paths than it planned with.
 	cmd.Env = os.Environ()

@@ -24,6 +24,7 @@ const (
 	rootLink     = "root"
 	planFile     = homeDir + "/saved.tfplan"
 	planJSONFile = "plan.json"
+	commandFile  = "apply.command"
 )
 
 // File is one file of a work directory.
@@ -73,6 +74,7 @@ func (s Spec) Flags(flag string, files ...string) (flags []string) {
 type Workspace struct {
 	runner   *Runner
 	dir      string
+	rootDir  string
 	varFiles []string
 	// backendFlags go to init.
 	backendFlags []string
@@ -133,8 +135,30 @@ func (w *Workspace) prepare(spec Spec) error {
 			return err
 		}
 	}
+	w.rootDir = spec.Dir
 	w.varFiles, w.backendFlags = spec.Flags("-var-file", spec.VarFiles...), spec.Flags("-backend-config", spec.BackendConfig)
 	return errors.Join(os.Symlink(filepath.Join(treeDir, spec.Dir), w.path(rootLink)), w.runner.handOver(w.path(treeDir)), w.runner.handOver(w.path(homeDir)))
+}
+
+// Lay puts Terraform code for this run alone into the root module, in place of any that it put there before.
+func (w *Workspace) Lay(code string) error {
+	tree, err := os.OpenRoot(w.path(treeDir)) // The engine's user may have made links in it.
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tree.Close() }()
+	name := path.Join(w.rootDir, "zz_sutler_request.tf")
+	if err := tree.RemoveAll(name); err != nil {
+		return err
+	}
+	file, err := tree.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err = file.WriteString(code); err == nil && w.runner.user != nil {
+		err = file.Chown(int(w.runner.user.Uid), int(w.runner.user.Gid))
+	}
+	return errors.Join(err, file.Close())
 }
 
 // Remove deletes the directory. It refuses while an apply is running there, and first rescues any

@@ -38,7 +38,7 @@ func (a *Adoption) Files() Files {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(environments))) {
 		rules := "approvals = 1\n"
 		if strings.HasPrefix(name, "prod") || name == "prd" {
-			rules = "approvals = 2\napply = \"manual\"\n"
+			rules = "approvals = 2\napply = \"manual\"\n\ndelete {\nticket = true\ngrace = \"7 days\"\n}\n"
 		}
 		fmt.Fprintf(&b, "\nenvironment %q {\n%s}\n", name, rules)
 	}

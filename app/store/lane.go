@@ -17,7 +17,7 @@ var errLaneBusy = errors.New("the lane is busy")
 // repair waits only for the lane.
 func (s *Store) TakeLane(ctx context.Context, claim Claim) (bool, error) {
 	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
-		if r.Next() != request.TakeLane {
+		if r.Next() != request.TakeLane || r.Current.Pause != nil {
 			return errLaneBusy
 		}
 		ahead, err := scanOne[int](tx.QueryRowContext(ctx, `
@@ -47,9 +47,17 @@ func (s *Store) Landing(ctx context.Context, r *request.Request, since time.Time
 	return list, wrap(err, "list what is landing on %s", r.Root)
 }
 
+// Queued lists the requests that hold a lane, wait for one, or keep others from it, in the order of their roots and turns.
+func (s *Store) Queued(ctx context.Context, limit int) ([]request.Request, error) {
+	list, err := collect(ctx, s.read, scanRequest, `
+		SELECT facts, version FROM requests WHERE is_open = 1 AND (has_lane = 1 OR needs_repair = 1 OR next_step = $1)
+		ORDER BY root_id, has_lane DESC, needs_repair DESC, ready_at LIMIT $2`, request.TakeLane, limit)
+	return list, wrap(err, "list the lanes")
+}
+
 // blocksRoot reports whether others on the root may be waiting for r.
 func blocksRoot(r *request.Request) bool {
-	return r.Lane || r.NeedsRepair() || r.Next() == request.TakeLane
+	return r.Lane || r.NeedsRepair() || r.Next() == request.TakeLane && r.Current.Pause == nil
 }
 
 func (s *Store) wakeLane(ctx context.Context, tx *sql.Tx, root request.RootID) error {

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -11,12 +10,12 @@ import (
 	"github.com/sutler-portal/sutler/app/request"
 )
 
-// saveNotice is part of the transaction of the seq-th event, so a notice exists once, and only if its event does.
-func (s *Store) saveNotice(ctx context.Context, tx *sql.Tx, n request.Notice, seq int64) error {
-	n.ID = fmt.Sprintf("%s-%04d", n.Request, seq)
+// saveNotice is part of the transaction of what it tells of, so a notice exists once, and only if that does.
+func (s *Store) saveNotice(ctx context.Context, tx *sql.Tx, n request.Notice, id string) error {
+	n.ID = id
 	spaced := func(ids []string) string { return " " + strings.Join(ids, " ") + " " }
 	_, err := tx.ExecContext(ctx, `
-		INSERT INTO notices (id, request_id, resource_id, team, topic, at, told, spared, calling, facts) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+		INSERT INTO notices (id, request_id, resource_id, team, topic, at, told, spared, calling, facts) VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7, $8, $9, $10)`,
 		n.ID, n.Request, n.Resource.String(), n.Resource.Team, n.Topic, s.now().UnixMilli(), spaced(n.Told), spaced(n.Spared), flag(n.Topic.Calls()), document{n})
 	return err
 }
@@ -42,11 +41,14 @@ type FeedItem struct {
 // conditions also returns the one for being unread, which it does not add.
 func (f Feed) conditions() (c conditions, unread string) {
 	user, named := c.bind(f.User), "% "+literal(f.User)+" %"
-	calls := among(&c, "topic", slices.DeleteFunc(slices.Clone(request.Topics), func(t request.Topic) bool { return !t.ForReviewers() }))
+	topics := func(keep func(request.Topic) bool) string {
+		return among(&c, "topic", slices.DeleteFunc(slices.Clone(request.Topics), func(t request.Topic) bool { return !keep(t) }))
+	}
+	calls, owned := topics(request.Topic.ForReviewers), topics(request.Topic.ForOwners)+" AND "+among(&c, "team", f.Sees.Teams)
 	c.add("at >= " + c.bind(f.Since.UnixMilli()))
 	c.add(f.Sees.holds(&c, "resource_id"))
 	c.add("NOT " + like(&c, "spared", named))
-	c.add("(" + like(&c, "told", named) + " OR " + calls + " AND " + f.Reviews.holds(&c, "resource_id") + ")")
+	c.add("(" + like(&c, "told", named) + " OR " + owned + " OR " + calls + " AND " + f.Reviews.holds(&c, "resource_id") + ")")
 	return c, `(calling = 1 OR NOT ` + calls + `) AND at > (SELECT read_at FROM users WHERE id = ` + user + `) AND NOT EXISTS
 		(SELECT 1 FROM looks l WHERE l.user_id = ` + user + ` AND l.request_id = notices.request_id AND l.at >= notices.at)`
 }

@@ -79,3 +79,13 @@ func (s *Store) Events(ctx context.Context, id request.ID) ([]request.Event, err
 	events, err := collect(ctx, s.read, scanJSON[request.Event], `SELECT event FROM events WHERE request_id = $1 ORDER BY seq`, id)
 	return events, wrap(err, "read the timeline of %s", id)
 }
+
+// Busy returns the IDs of the resources that have an open request.
+func (s *Store) Busy(ctx context.Context) (map[string]bool, error) {
+	ids, err := collect(ctx, s.read, scanOne[string], `SELECT resource_id FROM requests WHERE is_open = 1`)
+	busy := map[string]bool{}
+	for _, id := range ids {
+		busy[id] = true
+	}
+	return busy, wrap(err, "list the resources with an open request")
+}

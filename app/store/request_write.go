@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/audit"
@@ -34,7 +35,7 @@ func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency)
 		if isDuplicate(err) {
 			return ErrDuplicate
 		}
-		if err == nil && r.Action == request.Create {
+		if err == nil && r.Action.Begins() {
 			err = checkAbsent(ctx, tx, r.Resource)
 		}
 		if err != nil {
@@ -127,7 +128,7 @@ func (s *Store) saveEvent(ctx context.Context, tx *sql.Tx, r *request.Request, e
 		_, err = tx.ExecContext(ctx, `UPDATE notices SET calling = 0 WHERE request_id = $1 AND calling = 1`, r.ID)
 	}
 	if err == nil && event.Topic != "" {
-		err = s.saveNotice(ctx, tx, r.Notice(event), seq)
+		err = s.saveNotice(ctx, tx, r.Notice(event), fmt.Sprintf("%s-%04d", r.ID, seq))
 	}
 	if err != nil {
 		return err
@@ -138,6 +139,9 @@ func (s *Store) saveEvent(ctx context.Context, tx *sql.Tx, r *request.Request, e
 // dueAt is when the sweep should wake the request, if it has work to do.
 func (s *Store) dueAt(r *request.Request) sql.NullInt64 {
 	step, due := r.Next(), s.now().Add(safetyNet)
+	if pause := r.Current.Pause; pause != nil && pause.Until.Before(due) {
+		due = pause.Until
+	}
 	if r.Trouble != nil && r.Trouble.Step == step {
 		due = r.Trouble.RetryAt
 	}

@@ -17,7 +17,7 @@ func (s *Store) Publish(ctx context.Context, claim Claim, resource *request.Reso
 			return err
 		}
 		for _, other := range neighbours {
-			if _, err := tx.ExecContext(ctx, `UPDATE resources SET facts = $2, search = $3 WHERE id = $1`, other.ID.String(), document{other}, searchText(other)); err != nil {
+			if _, err := tx.ExecContext(ctx, `UPDATE resources SET facts = $2, search = $3, drift = '{}' WHERE id = $1`, other.ID.String(), document{other}, searchText(other)); err != nil {
 				return err
 			}
 		}
@@ -26,7 +26,7 @@ func (s *Store) Publish(ctx context.Context, claim Claim, resource *request.Reso
 		}
 		if _, err := tx.ExecContext(ctx, `
 			INSERT INTO resources (id, team, facts, search) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (id) DO UPDATE SET facts = excluded.facts, search = excluded.search`,
+			ON CONFLICT (id) DO UPDATE SET facts = excluded.facts, search = excluded.search, drift = '{}', health = '{}', health_due = 0`,
 			r.Resource.String(), r.Resource.Team, document{resource}, searchText(*resource)); err != nil {
 			return err
 		}
@@ -71,9 +71,13 @@ func (f ResourceFilter) conditions() (c conditions) {
 
 // Resources lists resources in the order of their IDs.
 func (s *Store) Resources(ctx context.Context, f ResourceFilter) ([]request.Resource, error) {
+	return listResources(ctx, s, f, "facts", scanJSON[request.Resource])
+}
+
+func listResources[T any](ctx context.Context, s *Store, f ResourceFilter, columns string, scan func(scanner) (T, error)) ([]T, error) {
 	c := f.conditions()
-	query := "SELECT facts FROM resources" + c.where() + " ORDER BY id LIMIT " + c.bind(cmp.Or(f.Limit, math.MaxInt32)) + " OFFSET " + c.bind(f.Skip)
-	list, err := collect(ctx, s.read, scanJSON[request.Resource], query, c.args...)
+	query := "SELECT " + columns + " FROM resources" + c.where() + " ORDER BY id LIMIT " + c.bind(cmp.Or(f.Limit, math.MaxInt32)) + " OFFSET " + c.bind(f.Skip)
+	list, err := collect(ctx, s.read, scan, query, c.args...)
 	return list, wrap(err, "list resources")
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"time"
 
 	"github.com/sutler-portal/sutler/app/request"
 )
@@ -16,6 +17,7 @@ type StateLock struct {
 	ID string
 	// Info is the engine's own description of the lock, as JSON.
 	Info string
+	Run  request.RunID
 }
 
 // State returns the newest version of a root's state, still encrypted.
@@ -48,9 +50,9 @@ func (s *Store) SaveState(ctx context.Context, root request.RootID, lockID strin
 // LockState takes the lock if it is free, and returns whichever lock then holds.
 func (s *Store) LockState(ctx context.Context, root request.RootID, lock StateLock) (StateLock, error) {
 	err := s.write.QueryRowContext(ctx, `
-		INSERT INTO state_locks (root_id, lock_id, info, locked_at) VALUES ($1, $2, $3, $4)
+		INSERT INTO state_locks (root_id, lock_id, info, locked_at, run_id) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (root_id) DO UPDATE SET root_id = excluded.root_id RETURNING lock_id, info`,
-		root, lock.ID, lock.Info, s.now().UnixMilli()).Scan(&lock.ID, &lock.Info)
+		root, lock.ID, lock.Info, s.now().UnixMilli(), lock.Run).Scan(&lock.ID, &lock.Info)
 	return lock, wrap(err, "lock the state of %s", root)
 }
 
@@ -59,6 +61,25 @@ func (s *Store) StateLock(ctx context.Context, root request.RootID) (StateLock, 
 	var lock StateLock
 	err := s.read.QueryRowContext(ctx, `SELECT lock_id, info FROM state_locks WHERE root_id = $1`, root).Scan(&lock.ID, &lock.Info)
 	return lock, wrap(err, "read the lock on %s", root)
+}
+
+// HeldLock is a lock as an admin sees it.
+type HeldLock struct {
+	Root    request.RootID
+	Request request.ID
+	Since   time.Time
+	// Live is false once the run that took it has ended, so that nothing will release it.
+	Live bool
+}
+
+// StateLocks lists the built-in backend's locks, the oldest first.
+func (s *Store) StateLocks(ctx context.Context) ([]HeldLock, error) {
+	list, err := collect(ctx, s.read, func(row scanner) (l HeldLock, err error) {
+		err = row.Scan(&l.Root, &l.Request, millis{&l.Since}, &l.Live)
+		return l, err
+	}, `SELECT l.root_id, COALESCE(r.request_id, ''), l.locked_at, COALESCE(r.result, '') = $1
+		FROM state_locks l LEFT JOIN runs r ON r.id = l.run_id ORDER BY l.locked_at`, request.Running)
+	return list, wrap(err, "list state locks")
 }
 
 // UnlockState releases that lock, and leaves any other.

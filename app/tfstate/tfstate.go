@@ -8,11 +8,13 @@ package tfstate
 import (
 	"context"
 	"crypto/hmac"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
 	"net/http"
+	"sync"
 
 	"github.com/sutler-portal/sutler/app/keys"
 	"github.com/sutler-portal/sutler/app/request"
@@ -29,6 +31,24 @@ type Backend struct {
 	Log   *slog.Logger
 	// URL is where the engine reaches this handler.
 	URL string
+
+	// lent holds the root of each run that is no request's.
+	lent sync.Map
+}
+
+// Lend connects a run that is no request's to a root's state, for reading, until end is called.
+func (b *Backend) Lend(root request.RootID) (env runner.Env, end func()) {
+	id := request.RunID("check-" + rand.Text())
+	b.lent.Store(id, root)
+	return b.Env(id), func() { b.lent.Delete(id) }
+}
+
+func (b *Backend) run(ctx context.Context, id request.RunID) (store.Run, error) {
+	lent, _ := b.lent.Load(id)
+	if root, is := lent.(request.RootID); is {
+		return store.Run{Root: root, Result: request.Running}, nil
+	}
+	return b.Store.Run(ctx, id)
 }
 
 // Env returns the variables that connect one run to its state.
@@ -78,7 +98,7 @@ func (b *Backend) answer(r *http.Request) (reply, error) {
 	if !hmac.Equal([]byte(password), []byte(b.password(request.RunID(user)))) {
 		return reply{status: http.StatusUnauthorized}, nil
 	}
-	run, err := b.Store.Run(ctx, request.RunID(user))
+	run, err := b.run(ctx, request.RunID(user))
 	switch {
 	case errors.Is(err, store.ErrNotFound) || err == nil && run.Result != request.Running:
 		return reply{status: http.StatusUnauthorized}, nil
@@ -129,7 +149,7 @@ func (b *Backend) lock(ctx context.Context, run store.Run, take bool, body []byt
 	if !take {
 		return reply{status: http.StatusOK}, b.Store.UnlockState(ctx, run.Root, info.ID)
 	}
-	held, err := b.Store.LockState(ctx, run.Root, store.StateLock{ID: info.ID, Info: string(body)})
+	held, err := b.Store.LockState(ctx, run.Root, store.StateLock{ID: info.ID, Info: string(body), Run: run.ID})
 	if held.ID != info.ID {
 		return reply{http.StatusLocked, []byte(held.Info)}, err
 	}

@@ -50,6 +50,25 @@ func (s *server) openChange(c echo.Context, _ access.Actor) (views.Form, error) 
 	return views.Form{Wish: portal.Wish{Action: request.Update, Resource: resourceID(c)}}, nil
 }
 
+func (s *server) openImport(c echo.Context, a access.Actor) (views.Form, error) {
+	v, err := s.openNew(c, a)
+	v.Wish.Action = request.Import
+	return v, err
+}
+
+func (s *server) openPromotion(c echo.Context, a access.Actor) (views.Form, error) {
+	wish, err := s.portal.Promotion(c.Request().Context(), a, resourceID(c))
+	return views.Form{Wish: wish}, err
+}
+
+func (s *server) openRollBack(c echo.Context, _ access.Actor) (views.Form, error) {
+	return views.Form{Wish: portal.Wish{Action: request.Update, Resource: resourceID(c), Source: request.Source{Request: requestID(c)}}}, nil
+}
+
+func (s *server) openKeeping(c echo.Context, _ access.Actor) (views.Form, error) {
+	return views.Form{Wish: portal.Wish{Action: request.Update, Resource: resourceID(c), Source: request.Source{Drift: true}}}, nil
+}
+
 func (s *server) openAmendment(c echo.Context, _ access.Actor) (views.Form, error) {
 	return views.Form{Wish: portal.Wish{Amends: requestID(c)}}, nil
 }

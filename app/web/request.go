@@ -92,7 +92,7 @@ func (s *server) decisions() map[string]decision {
 	return map[string]decision{
 		"accept": consent(s.portal.Accept), "approve": consent(s.portal.Approve), "apply": consent(s.portal.Apply),
 		"reject": reason(s.portal.Reject), "cancel": reason(s.portal.Cancel),
-		"retry": reason(s.portal.Retry), "revert": reason(s.portal.Revert),
+		"retry": reason(s.portal.Retry), "revert": reason(s.portal.Revert), "import": reason(s.portal.ImportInstead),
 		"comment": reason(s.portal.Comment), "request-changes": reason(s.portal.RequestChanges),
 	}
 }

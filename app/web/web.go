@@ -15,6 +15,7 @@ import (
 	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/gate"
 	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/static"
 	"github.com/sutler-portal/sutler/views"
 )
@@ -57,6 +58,7 @@ func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger, ext Extension, re
 	const resource = "/resources/:env/:team/:kind/:name"
 	get("/", s.home)
 	form("/new/:kind", s.openNew)
+	form("/import/:kind", s.openImport)
 	get("/inbox", s.inbox)
 	get("/requests", s.requests)
 	get("/requests/:id", s.request)
@@ -75,7 +77,21 @@ func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger, ext Extension, re
 	get(resource, s.resource)
 	form(resource+"/change", s.openChange)
 	post(resource+"/sync", s.sync)
-	post(resource+"/delete", s.deleteResource)
+	form(resource+"/promote", s.openPromotion)
+	form(resource+"/roll-back/:id", s.openRollBack)
+	form(resource+"/keep", s.openKeeping)
+	get(resource+"/history", s.history)
+	post(resource+"/refresh", s.refresh)
+	post(resource+"/delete", s.end(request.Delete))
+	post(resource+"/forget", s.end(request.Forget))
+	get(resource+"/state", s.states)
+	get(resource+"/state/:version", s.downloadState)
+	post(resource+"/state/restore", s.restoreState)
+	get("/attention", s.attention)
+	post("/attention/sync", s.syncAll)
+	get("/operations", s.operations)
+	post("/freezes", s.freeze)
+	post("/freezes/:freeze/lift", s.thaw)
 	post(resource+"/release", s.release)
 	get("/unclaimed", s.unclaimed)
 	post("/unclaimed/claim", s.claim)

@@ -27,6 +27,7 @@ type commands struct {
 	Accept     cli.Accept     `cmd:"" group:"Using a portal" help:"Accept what a request's plan does besides what was asked for."`
 	Approve    cli.Approve    `cmd:"" group:"Using a portal" help:"Approve a request's plan."`
 	Apply      cli.Apply      `cmd:"" group:"Using a portal" help:"Apply an approved plan, where the environment asks for that."`
+	Status     cli.Status     `cmd:"" group:"Using a portal" help:"Say whether a resource is as git says, and whether it works."`
 	Outputs    cli.Outputs    `cmd:"" group:"Using a portal" help:"Print a resource's outputs, or all of a team's."`
 	Completion cli.Completion `cmd:"" group:"Using a portal" help:"Print the script that completes commands in a shell."`
 

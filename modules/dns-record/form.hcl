@@ -53,3 +53,22 @@ consequence {
 consequence {
   text = "It is only a name. It opens no port, and brings no TLS certificate."
 }
+
+# The server would merge new records into any that someone has made by hand.
+dns_lookup {
+  name   = local.fqdn
+  type   = var.type
+  server = var.nameserver == "" ? "" : "${length(split(":", var.nameserver)) > 1 ? "[${var.nameserver}]" : var.nameserver}:${var.nameserver_port}"
+}
+
+import {
+  to = var.type == "CNAME" ? "dns_cname_record.this[0]" : "dns_${lower(var.type)}_record_set.this[0]"
+  id = "${local.fqdn}."
+}
+
+health "dns" {
+  name    = output.fqdn
+  type    = output.type
+  records = output.records
+  server  = output.nameserver == "" ? "" : "${length(split(":", output.nameserver)) > 1 ? "[${output.nameserver}]" : output.nameserver}:${output.nameserver_port}"
+}

@@ -57,3 +57,31 @@ consequence {
 consequence {
   text = "A quota is a ceiling, not a reservation: a pod still waits while the cluster is full."
 }
+
+import {
+  to = "kubernetes_namespace_v1.this"
+  id = local.namespace
+}
+
+import {
+  to       = "kubernetes_resource_quota_v1.this"
+  id       = "${local.namespace}/team"
+  optional = true
+}
+
+import {
+  to       = "kubernetes_limit_range_v1.defaults"
+  id       = "${local.namespace}/defaults"
+  optional = true
+}
+
+import {
+  to       = "kubernetes_role_binding_v1.team"
+  id       = "${local.namespace}/team"
+  optional = true
+}
+
+health "tcp" {
+  when    = output.cluster_url != ""
+  address = output.cluster_url
+}

@@ -47,3 +47,42 @@ consequence {
 consequence {
   text = var.versioning ? "An overwritten or deleted object can be restored for ${var.noncurrent_days} days." : "An overwritten or deleted object cannot be restored."
 }
+
+import {
+  to = "aws_s3_bucket.this"
+  id = local.bucket
+}
+
+# A bucket that was made by hand may have these too. The review then shows how they would be changed.
+import {
+  to       = "aws_s3_bucket_policy.team"
+  id       = local.bucket
+  optional = true
+}
+
+import {
+  when     = local.on_aws
+  to       = "aws_s3_bucket_public_access_block.this[0]"
+  id       = local.bucket
+  optional = true
+}
+
+import {
+  when     = local.on_aws
+  to       = "aws_s3_bucket_ownership_controls.this[0]"
+  id       = local.bucket
+  optional = true
+}
+
+import {
+  when     = local.on_aws
+  to       = "aws_s3_bucket_server_side_encryption_configuration.this[0]"
+  id       = local.bucket
+  optional = true
+}
+
+# The check has no credentials, so a private bucket turns it away. MinIO does so for a missing one too.
+health "http" {
+  url    = "${output.endpoint}/${output.bucket}"
+  status = [200, 403]
+}

@@ -19,11 +19,14 @@ type Answer struct {
 
 var errMissing = errors.New("there is no such object")
 
+// Endpoints says where clients reach each type of object.
+func (s *Sandbox) Endpoints() map[string]string {
+	return map[string]string{BucketType: "http://" + s.storage.Addr().String(), QuotaType: "http://" + s.cluster.Addr().String(), RecordType: s.dnsTCP.Addr().String()}
+}
+
 // controlAPI serves GET, POST (create), PUT (update) and DELETE on /{type}/{name}.
 func (s *Sandbox) controlAPI() http.Handler {
-	endpoints := map[string]string{
-		BucketType: "http://" + s.storage.Addr().String(), QuotaType: "http://" + s.cluster.Addr().String(), RecordType: s.dnsTCP.Addr().String(),
-	}
+	endpoints := s.Endpoints()
 	var one sync.Mutex
 	mux := http.NewServeMux()
 	mux.HandleFunc("/{type}/{name}", func(w http.ResponseWriter, r *http.Request) {
@@ -58,11 +61,14 @@ func (s *Sandbox) act(method, kind, name string, attributes []byte) (result []by
 		if exists, err = s.s3.BucketExists(name); err != nil {
 			return nil, err
 		}
+		if stored == nil {
+			stored, _ = json.Marshal(Bucket{Name: name}) // It always encodes.
+		}
 	}
 	switch {
 	case method == http.MethodPost && exists:
 		return nil, fmt.Errorf("the %s %s already exists", kind, name)
-	case method != http.MethodPost && (!exists || stored == nil):
+	case method != http.MethodPost && !exists:
 		return nil, errMissing
 	case method == http.MethodGet:
 		return stored, nil

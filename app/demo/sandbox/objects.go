@@ -15,8 +15,10 @@ const (
 
 // Bucket is a bucket's settings.
 type Bucket struct {
-	LifecycleDays *int `json:"lifecycle_days"`
-	Versioning    bool `json:"versioning"`
+	Name          string  `json:"name"`
+	Description   *string `json:"description"`
+	LifecycleDays *int    `json:"lifecycle_days"`
+	Versioning    bool    `json:"versioning"`
 }
 
 // Quota is a namespace's limits.

@@ -13,13 +13,21 @@ func (s *Sandbox) storageAPI() http.Handler {
 	objects := gofakes3.New(s.s3, gofakes3.WithoutVersioning()).Server()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		query := r.URL.Query()
-		bucket, managed := lookup[Bucket](s, BucketType, strings.Trim(r.URL.Path, "/"))
+		name := strings.Trim(r.URL.Path, "/")
+		bucket, _ := lookup[Bucket](s, BucketType, name)
+		exists, _ := s.s3.BucketExists(name) // gofakes3 answers for one that it cannot find.
 		reply := func(status int, format string, args ...any) {
 			w.Header().Set("Content-Type", "application/xml")
 			w.WriteHeader(status)
 			_, _ = fmt.Fprintf(w, format, args...)
 		}
-		switch asked := managed && r.Method == http.MethodGet; {
+		switch asked := exists && r.Method == http.MethodGet; {
+		case exists && (r.Method == http.MethodPut || r.Method == http.MethodDelete) && (query.Has("lifecycle") || query.Has("versioning")):
+			if err := s.putSetting(name, http.MaxBytesReader(w, r.Body, 1<<20), query.Has("lifecycle")); err != nil {
+				reply(http.StatusBadRequest, "<Error><Code>MalformedXML</Code></Error>")
+			} else if r.Method == http.MethodDelete {
+				w.WriteHeader(http.StatusNoContent)
+			}
 		case asked && query.Has("lifecycle") && bucket.LifecycleDays == nil:
 			reply(http.StatusNotFound, "<Error><Code>NoSuchLifecycleConfiguration</Code></Error>")
 		case asked && query.Has("lifecycle"):

@@ -55,6 +55,11 @@ func (o object) Delete(ctx context.Context, req resource.DeleteRequest, resp *re
 	resp.Diagnostics = o.exchange(ctx, http.MethodDelete, req.State.Raw, &resp.State)
 }
 
+// ImportState takes the object's name for its ID.
+func (o object) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	resource.ImportStatePassthroughID(ctx, path.Root("name"), req, resp)
+}
+
 var errGone = errors.New("it no longer exists")
 
 // exchange sends value to the sandbox and makes its answer the new state.

@@ -19,6 +19,12 @@ environment "prod" {
   approvals = 2
   apply     = "manual" # a reviewer presses Apply after the last approval
 
+  delete {
+    ticket = true     # a request to delete has to name one
+    grace  = "7 days" # from that request to the deletion; its team can cancel meanwhile
+    # allow = false   # no deletions at all
+  }
+
   # To approve or apply. The identity provider has to honour max_age; Gitea, Dex and Google do not.
   sign_in {
     max_age = "1h"

@@ -1,0 +1,4 @@
+import {
+  to = "sandbox_record.this"
+  id = local.fqdn
+}

@@ -1,0 +1,4 @@
+import {
+  to = "sandbox_quota.this"
+  id = local.namespace
+}

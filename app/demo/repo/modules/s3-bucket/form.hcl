@@ -1,0 +1,4 @@
+import {
+  to = "sandbox_bucket.this"
+  id = local.bucket
+}

@@ -1,0 +1,29 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"encoding/xml"
+	"io"
+)
+
+// putSetting changes a bucket's expiry or versioning as an S3 client asks, behind the provider's back.
+func (s *Sandbox) putSetting(name string, body io.Reader, lifecycle bool) error {
+	var given struct {
+		Status string `xml:"Status"`
+		Days   *int   `xml:"Rule>Expiration>Days"`
+	}
+	if err := xml.NewDecoder(body).Decode(&given); err != nil && err != io.EOF {
+		return err
+	}
+	bucket, _ := lookup[Bucket](s, BucketType, name)
+	if bucket.Name = name; lifecycle {
+		bucket.LifecycleDays = given.Days
+	} else {
+		bucket.Versioning = given.Status == "Enabled"
+	}
+	attributes, err := json.Marshal(bucket)
+	if err != nil {
+		return err
+	}
+	return s.save(BucketType, name, attributes)
+}

@@ -1,0 +1,94 @@
+package platform
+
+import (
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/keys"
+	"github.com/sutler-portal/sutler/app/layout"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/tfvars"
+)
+
+// Lag is how git is ahead of a resource's last apply.
+type Lag int
+
+// The lags.
+const (
+	None Lag = iota
+	// Unreadable means that git cannot say just now.
+	Unreadable
+	ValuesChanged
+	Removed
+	// Added is a file of values that no request has made, and that has never been applied.
+	Added
+	CodeChanged
+	// Unfinished is an import that left out some of the module.
+	Unfinished
+)
+
+// Lag compares git with a resource that has been Placed. It also returns the digest of the root's inputs.
+func (s *Snapshot) Lag(ring *keys.Ring, resource request.Resource) (Lag, string) {
+	slot, err := s.Slot(resource.Slot)
+	inputs := s.inputsOf(ring, resource)
+	switch {
+	case err != nil:
+		return Unreadable, inputs
+	case !slot.Present:
+		return Removed, inputs
+	case resource.AppliedAt.IsZero():
+		return Added, inputs
+	case !sameValues(slot.Text, resource.Applied):
+		return ValuesChanged, inputs
+	case inputs == "":
+		return Unreadable, inputs
+	case resource.Partial:
+		return Unfinished, inputs
+	case resource.Inputs != "" && inputs != resource.Inputs:
+		return CodeChanged, inputs
+	}
+	return None, inputs
+}
+
+// sameValues takes no comment for a change.
+func sameValues(a, b string) bool {
+	if a == b {
+		return true
+	}
+	x, errX := tfvars.Parse("", []byte(a))
+	y, errY := tfvars.Parse("", []byte(b))
+	return errX == nil && errY == nil && tfvars.Equal(x, y)
+}
+
+// inputsOf is "" where the root cannot be gathered.
+func (s *Snapshot) inputsOf(ring *keys.Ring, resource request.Resource) (inputs string) {
+	key := [2]string{string(resource.Root), resource.ID.Kind}
+	if seen, found := s.inputs.Load(key); found {
+		inputs, _ = seen.(string)
+		return inputs
+	}
+	if root, err := s.Root(resource.ID, resource.Slot, resource.Root); err == nil {
+		inputs = root.Inputs(ring)
+	}
+	s.inputs.Store(key, inputs)
+	return inputs
+}
+
+// Filed lists the resources that have a file of their own in git, whether or not they were ever applied.
+func (s *Snapshot) Filed() (ids []request.ResourceID, err error) {
+	names, err := fs.Glob(s.Files, layout.Slot(request.ResourceID{Environment: "*", Team: "*", Kind: "*", Name: "*"}).File)
+	for _, name := range names {
+		part := strings.Split(strings.TrimSuffix(name, path.Ext(name)), "/")
+		if id := (request.ResourceID{Environment: part[1], Team: part[2], Kind: part[3], Name: part[4]}); s.CouldFile(id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// CouldFile reports whether sutler.hcl has such a team, environment and kind, with a file for each resource.
+func (s *Snapshot) CouldFile(id request.ResourceID) bool {
+	kind := s.Catalog.Kind(id.Kind)
+	return id.Valid() && kind != nil && kind.Shared == nil && s.Catalog.Environment(id.Environment) != nil && s.Catalog.HasTeam(id.Team) && !s.Catalog.Withholds(id)
+}

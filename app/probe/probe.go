@@ -1,0 +1,117 @@
+// Package probe asks a real thing whether it is there: by HTTP, TCP or DNS. It reads no body, follows no redirect and uses no
+// proxy, and a health check reaches only what the server's config allows.
+package probe
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+)
+
+const timeout = 5 * time.Second
+
+// Prober is set up by its fields.
+type Prober struct {
+	Allowed Allowed
+	// Resolver, if set, is the one DNS server that is ever asked.
+	Resolver string
+}
+
+// Run returns what a working thing answered, or an error that its team may read.
+func (p Prober) Run(ctx context.Context, probe catalog.Probe) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	switch probe.Protocol {
+	case catalog.HTTP:
+		return p.get(ctx, probe)
+	case catalog.TCP:
+		return p.connect(ctx, probe.Target)
+	}
+	return p.resolve(ctx, probe)
+}
+
+// dial checks the address that is really connected to, so a name cannot pass and then point elsewhere.
+func (p Prober) dial(ctx context.Context, network, target string) (net.Conn, error) {
+	host, port, err := net.SplitHostPort(target)
+	if err != nil || !p.Allowed.host(host, port) {
+		return nil, fmt.Errorf("%w %.200s", ErrNotAllowed, target)
+	}
+	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
+		if found, err := netip.ParseAddrPort(address); err != nil || !p.Allowed.resolved(found.Addr(), port) {
+			return fmt.Errorf("%w %s, where %s leads", ErrNotAllowed, address, host)
+		}
+		return nil
+	}}
+	return dialer.DialContext(ctx, network, target)
+}
+
+func (p Prober) get(ctx context.Context, probe catalog.Probe) (string, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodHead, probe.Target, nil)
+	if err != nil {
+		return "", fmt.Errorf("%.200q is no URL", probe.Target)
+	}
+	req.Header.Set("User-Agent", "Sutler health check")
+	transport := &http.Transport{DialContext: p.dial, DisableKeepAlives: true}
+	resp, err := transport.RoundTrip(req)
+	if err == nil && (resp.StatusCode == http.StatusMethodNotAllowed || resp.StatusCode == http.StatusNotImplemented) {
+		_, req.Method = resp.Body.Close(), http.MethodGet
+		resp, err = transport.RoundTrip(req)
+	}
+	if err != nil {
+		return "", unanswered(req.URL.Redacted(), err)
+	}
+	_ = resp.Body.Close() // Only the status counts.
+	said := fmt.Sprintf("%s answers with status %d", req.URL.Redacted(), resp.StatusCode)
+	if slices.Contains(probe.Statuses, resp.StatusCode) || probe.Statuses == nil && resp.StatusCode >= 200 && resp.StatusCode < 400 {
+		return said, nil
+	}
+	return "", errors.New(said)
+}
+
+// connect takes a URL for its host and port.
+func (p Prober) connect(ctx context.Context, target string) (string, error) {
+	if u, err := url.Parse(target); err == nil && strings.Contains(target, "://") {
+		target = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
+	}
+	conn, err := p.dial(ctx, "tcp", target)
+	if err != nil {
+		return "", unanswered(target, err)
+	}
+	_ = conn.Close() // It was reached.
+	return target + " accepts connections", nil
+}
+
+// unanswered quotes nothing that the other side sent, and no address of the server's own.
+func unanswered(target string, err error) error {
+	why := "does not answer as it should"
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	_, noName := errors.AsType[*net.DNSError](err)
+	switch failed, dialling := errors.AsType[*net.OpError](err); {
+	case errors.Is(err, ErrNotAllowed) && dialling:
+		return failed.Err
+	case errors.Is(err, ErrNotAllowed):
+		return err
+	case noName:
+		why = "has a name that does not resolve"
+	case badCertificate:
+		why = "has a certificate that the server does not trust"
+	case errors.Is(err, syscall.ECONNREFUSED):
+		why = "refuses connections"
+	case errors.Is(err, context.DeadlineExceeded) || os.IsTimeout(err):
+		why = "does not answer within " + timeout.String()
+	}
+	return fmt.Errorf("%.200s %s", target, why)
+}

@@ -1,0 +1,191 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/store"
+)
+
+const (
+	// driftLease outlasts a check, so only one whose server has died is taken again.
+	driftLease = 4 * runner.PlanLimit
+	// driftPatience is how long a check is put off while its root is being applied.
+	driftPatience = 2 * time.Second
+)
+
+// CheckDrift checks the root that is due next, and reports whether there was one.
+func (in Inspector) CheckDrift(ctx context.Context) (bool, error) {
+	first, err := in.Store.DriftDue(ctx)
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	began := in.Now()
+	until := began.Add(driftLease)
+	unscheduled := first.DriftDue.IsZero() && first.Wanted.IsZero()
+	if unscheduled {
+		until = in.NextDrift(first.Root, began)
+	}
+	if err = in.Store.PutOffDrift(ctx, first, until); err == nil && !unscheduled {
+		first.DriftDue = until
+		if err = in.checkRoot(ctx, first, began); err != nil && ctx.Err() == nil {
+			pause := time.Minute
+			if errors.Is(err, errBlocked) {
+				pause, err = driftPatience, nil
+			}
+			err = errors.Join(err, in.Store.PutOffDrift(ctx, first, in.Now().Add(pause)))
+		}
+	}
+	if errors.Is(err, store.ErrNotFound) { // It has been taken, asked for again or deleted.
+		err = nil
+	}
+	return true, err
+}
+
+// checkRoot plans main. What that would change of a resource that git has not moved on from has drifted.
+func (in Inspector) checkRoot(ctx context.Context, first store.Checked, began time.Time) error {
+	main, err := in.Source.Main()
+	if err != nil {
+		return err
+	}
+	placed := main.Placed(first.Resource)
+	all, err := in.onRoot(ctx, main, first)
+	if err == nil {
+		err = in.checkQuiet(ctx, placed.Root, began)
+	}
+	if err != nil {
+		return err
+	}
+	var changes []plan.Change
+	var failure *plan.Diagnostic
+	if slices.ContainsFunc(all, func(c store.Checked) bool { lag, _ := main.Lag(in.Keys, c.Resource); return lag == platform.None }) {
+		changes, failure = in.planMain(ctx, main, placed)
+	}
+	if err := cmp.Or(ctx.Err(), in.checkQuiet(ctx, placed.Root, began)); err != nil {
+		return err
+	}
+	for _, c := range all {
+		found, notice := in.verdict(main, c, changes, failure)
+		if err := in.Store.SaveDrift(ctx, c, found, in.NextDrift(first.Root, in.Now()), notice); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// onRoot lists the resources that share first's root, placed.
+func (in Inspector) onRoot(ctx context.Context, main *platform.Snapshot, first store.Checked) ([]store.Checked, error) {
+	if !first.Slot.Shared() {
+		return []store.Checked{first}, nil
+	}
+	root := main.Placed(first.Resource).Root
+	all, err := in.Store.AllChecked(ctx, store.ResourceFilter{Scope: store.Scope{All: true}, Search: store.Search{Environment: first.ID.Environment}})
+	for i := range all {
+		all[i].Resource = main.Placed(all[i].Resource)
+	}
+	return slices.DeleteFunc(all, func(c store.Checked) bool { return c.Root != root }), err
+}
+
+// checkQuiet returns errBlocked if a request is landing on the root, or has since then. A plan would see half of that.
+func (in Inspector) checkQuiet(ctx context.Context, root request.RootID, since time.Time) error {
+	landing, err := in.Store.Landing(ctx, &request.Request{Root: root}, since)
+	if slices.ContainsFunc(landing, func(r request.Request) bool {
+		return r.Lane || r.Closed != nil || r.Current.Apply != nil && r.WaitingSince().After(since)
+	}) {
+		return errBlocked
+	}
+	return err
+}
+
+func (in Inspector) verdict(main *platform.Snapshot, c store.Checked, changes []plan.Change, failure *plan.Diagnostic) (store.Drift, *request.Notice) {
+	lag, inputs := main.Lag(in.Keys, c.Resource)
+	found := store.Drift{At: in.Now(), Inputs: inputs, Failure: failure, Told: c.Drift.Told}
+	if lag != platform.None {
+		return c.Drift, nil // The plan cannot tell drift from what git has changed.
+	}
+	if failure != nil {
+		return found, nil
+	}
+	if found.Changes = changes; c.Slot.Shared() && len(changes) > 0 {
+		own := main.Catalog.Kind(c.ID.Kind).Shared[c.ID.Environment].Holding(c.Slot.Key, request.Holding(c.Applied))
+		found.Changes = slices.DeleteFunc(slices.Clone(changes), func(change plan.Change) bool { return !own.Owns(change.Address) })
+	}
+	if found.Told = len(found.Changes) > 0; !found.Told || c.Drift.Told {
+		return found, nil
+	}
+	words := fmt.Sprintf("%s no longer as git says. Its page shows how, and offers to restore or to keep that.", english.Plural(len(found.Changes), "object is", "objects are"))
+	return found, new(c.ID.Notice(request.TopicDrift, words, found.At))
+}
+
+// planMain returns what applying main would change, or why that cannot be told.
+func (in Inspector) planMain(ctx context.Context, main *platform.Snapshot, resource request.Resource) ([]plan.Change, *plan.Diagnostic) {
+	parsed, findings, err := in.planRoot(ctx, main, resource)
+	hold, explained := errors.AsType[*holdError](err)
+	switch {
+	case err == nil:
+		return parsed.Changes, nil
+	case len(findings.Diagnostics) > 0:
+		findings.Diagnostics[0].Restricted = resource.Slot.Shared()
+		return nil, &findings.Diagnostics[0]
+	case explained:
+		return nil, &plan.Diagnostic{Summary: strings.TrimSuffix(hold.message, ".")}
+	case ctx.Err() == nil:
+		in.Log.ErrorContext(ctx, "a drift check could not be made", "resource", resource.ID, "error", err)
+	}
+	return nil, &plan.Diagnostic{Summary: "The server could not run the plan", Detail: "An admin will find the cause in its log."}
+}
+
+func (in Inspector) planRoot(ctx context.Context, main *platform.Snapshot, resource request.Resource) (parsed plan.Parsed, findings store.Findings, err error) {
+	root, err := main.Root(resource.ID, resource.Slot, resource.Root)
+	if err != nil {
+		return parsed, findings, needsMending(err)
+	}
+	if err := in.checkReach(root); err != nil {
+		return parsed, findings, err
+	}
+	rn, err := in.runOn(root, "drift")
+	if err != nil {
+		return parsed, findings, err
+	}
+	defer func() { err = errors.Join(err, rn.workspace.Remove()) }()
+	if root.BuiltInState() {
+		var end func()
+		rn.env, end = in.LendState(resource.Root)
+		defer end()
+		rn.secrets.Add(rn.env["TF_HTTP_PASSWORD"])
+	}
+	var planJSON []byte
+	spec, err := root.AsCommitted()
+	if err == nil {
+		_, _, err = in.fetchCredentials(ctx, rn, config.PlanPhase)
+	}
+	if err == nil {
+		err = rn.workspace.Prepare(spec)
+	}
+	if err == nil {
+		err = rn.workspace.Init(ctx, rn.env, rn)
+	}
+	if err == nil {
+		planJSON, err = rn.workspace.Plan(ctx, rn.env, runner.Scope{}, rn)
+	}
+	if err == nil {
+		parsed, err = plan.Parse(planJSON, &rn.secrets, nil)
+	} else if errors.Is(err, runner.ErrEngine) {
+		findings, _ = rn.diagnose(ctx) // Without any, the server's log gets the error.
+	}
+	return parsed, findings, err
+}

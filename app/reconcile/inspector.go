@@ -1,0 +1,35 @@
+package reconcile
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// Inspector checks what has been applied: one root at a time for drift, and several resources at a time for health. It changes
+// neither a state nor a real thing.
+type Inspector struct {
+	*Worker
+	Schedule
+}
+
+// Run checks until ctx ends.
+func (in Inspector) Run(ctx context.Context) {
+	if err := in.Store.ForgetSchedule(ctx); err != nil {
+		in.Log.WarnContext(ctx, "drift checks keep their earlier times", "error", err)
+	}
+	var all sync.WaitGroup
+	for _, check := range []func(context.Context) (bool, error){in.CheckDrift, in.CheckHealth} {
+		all.Go(func() {
+			every(ctx, 500*time.Millisecond, func() {
+				for more := true; more && ctx.Err() == nil; {
+					if err := survive(func() (err error) { more, err = check(ctx); return err }); err != nil && ctx.Err() == nil {
+						in.Log.ErrorContext(ctx, "a check failed and will be tried again", "error", err)
+						more = false
+					}
+				}
+			})
+		})
+	}
+	all.Wait()
+}

@@ -1,0 +1,151 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/tfvars"
+)
+
+// planImport drops the optional imports that have nothing to find. If the module would add anything to what is left, it keeps
+// the plan to that, so that an import creates nothing.
+func (j *job) planImport(ctx context.Context, rn *run) ([]byte, error) {
+	values, err := j.values()
+	if err != nil {
+		return nil, err
+	}
+	imports, err := rn.form.Imports(values)
+	if err != nil {
+		return nil, needsMending(err)
+	}
+	for {
+		planJSON, err := rn.planImports(ctx, imports)
+		if errors.Is(err, runner.ErrEngine) {
+			rest := slices.DeleteFunc(slices.Clone(imports), rn.foundNothing)
+			if len(rest) == len(imports) || slices.ContainsFunc(imports, func(i catalog.Import) bool { return !i.Optional && rn.foundNothing(i) }) {
+				return nil, err
+			}
+			imports, rn.errors, rn.partialPlan = rest, nil, true
+			continue
+		}
+		if err != nil || rn.partialPlan {
+			return planJSON, err
+		}
+		parsed, err := plan.Parse(planJSON, &rn.secrets, rn.sortOwn)
+		if rn.partialPlan = parsed.Summary.Add > parsed.Summary.Destroy; err != nil || !rn.partialPlan {
+			return planJSON, err
+		}
+	}
+}
+
+func (rn *run) sortOwn(address string, _ bool) plan.Part {
+	if rn.foreign != nil && rn.foreign(address) {
+		return plan.Also
+	}
+	return plan.Asked
+}
+
+func (rn *run) planImports(ctx context.Context, imports []catalog.Import) ([]byte, error) {
+	var code strings.Builder
+	var scope runner.Scope
+	for _, i := range imports {
+		if code.WriteString(i.Code()); rn.partialPlan {
+			scope.Targets = append(scope.Targets, i.Address)
+		}
+	}
+	if err := rn.workspace.Lay(code.String()); err != nil {
+		return nil, err
+	}
+	return rn.workspace.Plan(ctx, rn.env, scope, rn)
+}
+
+// foundNothing reports that the engine has said that there is no such thing. It names the address with or without escapes.
+func (rn *run) foundNothing(i catalog.Import) bool {
+	return slices.ContainsFunc(rn.errors, func(line string) bool {
+		_, d := plan.LogLine(line, new(plan.Secrets))
+		return d.Snag() == request.Missing && strings.Contains(strings.ReplaceAll(d.Detail, `\"`, `"`), `"`+i.Address+`"`)
+	})
+}
+
+func errNoImport(changes []plan.Change) error {
+	change := changes[slices.IndexFunc(changes, func(c plan.Change) bool {
+		return c.Verb == plan.Create || c.Verb == plan.Replace || c.Verb == plan.Destroy
+	})]
+	var causes []string
+	for _, attr := range change.Attributes {
+		if attr.ForcesReplacement {
+			causes = append(causes, fmt.Sprintf(" Its %s is %.80s, and these values ask for %.80s.", attr.Path, cmp.Or(attr.Before, "not set"), cmp.Or(attr.After, "none")))
+		}
+	}
+	return &holdError{cause: request.HoldNoImport, message: fmt.Sprintf(
+		"An import may neither create nor replace anything, and this one would %s %s.%s", change.Verb, change.Address, strings.Join(causes, ""))}
+}
+
+// planForgetting takes the resource's objects out of the state. In a root of its own that is all of them, and no provider is asked.
+func (j *job) planForgetting(ctx context.Context, rn *run) ([]byte, error) {
+	src, err := rn.workspace.ShowState(ctx, rn.env, rn)
+	if err != nil {
+		return nil, err
+	}
+	state, err := plan.ParseState(src, &rn.secrets)
+	if err != nil {
+		return nil, err
+	}
+	if shared := rn.form.Shared; shared != nil {
+		made := shared.Holding(j.r.Slot.Key, j.r.MadeVersions()...)
+		if err := rn.workspace.Lay(plan.ForgettingCode(slices.DeleteFunc(state.Objects, func(o plan.Object) bool { return !made.Owns(o.Address) }))); err != nil {
+			return nil, err
+		}
+		return rn.workspace.Plan(ctx, rn.env, runner.Scope{}, rn)
+	}
+	var addresses []string
+	for _, object := range state.Objects {
+		addresses = append(addresses, object.Address)
+	}
+	planJSON, err := plan.Forgetting(state.Objects, rn.engineVersion)
+	if err != nil {
+		return nil, err
+	}
+	return planJSON, rn.workspace.PlanRemoval(addresses, planJSON)
+}
+
+// lookupAttempts take some seconds. A hold voids approvals, which one lost packet should not.
+const lookupAttempts = 2
+
+// checkVacant looks a DNS name up before a plan adds records to it, since a DNS server merges them into any that are there.
+func (j *job) checkVacant(ctx context.Context, form *catalog.Form, parsed plan.Parsed) error {
+	values, err := j.values()
+	if err != nil || parsed.Summary.Add == 0 || j.r.Current.Reverts {
+		return err
+	}
+	was, _ := tfvars.Parse("", []byte(j.r.Original.Text)) // It counts as new if it cannot be read.
+	switch {
+	case !j.r.Action.Begins():
+	case j.r.Slot.Shared() && j.r.Unmade(), !j.r.Slot.Shared() && parsed.Existing == 0:
+		was = nil
+	default:
+		return nil // An earlier apply has made part of it.
+	}
+	question, err := form.Vacancy(was, values)
+	if err != nil {
+		return needsMending(err)
+	} else if question == nil {
+		return nil
+	}
+	switch taken, err := j.Prober.Taken(ctx, *question); {
+	case err != nil && j.r.Trouble != nil && j.r.Trouble.Attempts >= lookupAttempts:
+		return &holdError{cause: request.HoldSetup, message: "Sutler cannot tell whether the name is free: " + err.Error() + "."}
+	case taken:
+		return &holdError{cause: request.HoldExists, snag: request.Exists, message: question.Name + " has records already, which Sutler did not make. Adding to them would mix the two."}
+	default:
+		return err
+	}
+}

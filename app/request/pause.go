@@ -1,0 +1,46 @@
+package request
+
+import "time"
+
+// Pause keeps an approved revision from landing, without voiding anything. It ends by itself.
+type Pause struct {
+	Until time.Time `json:"until"`
+	// Freeze is an admin's reason. It is "" for the grace period of a deletion.
+	Freeze string `json:"freeze,omitempty"`
+}
+
+// Moment writes a time for a sentence.
+func Moment(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 MST") }
+
+func (p Pause) sentence() string {
+	if p.Freeze == "" {
+		return "It is deleted once its grace period ends, on " + Moment(p.Until) + ". Until then its team can cancel."
+	}
+	return "Applies are frozen until " + Moment(p.Until) + ". The approvals hold. The reason: " + p.Freeze
+}
+
+// Grace is the wait that an environment's rules put on a deletion, counted from its submission. It is nil if there is none left.
+func (r *Request) Grace(rules Rules, now time.Time) *Pause {
+	if until := r.Asked.At.Add(rules.Grace); r.Action == Delete && r.Deletes() && now.Before(until) {
+		return &Pause{Until: until}
+	}
+	return nil
+}
+
+// PausedAs reports whether p, which may be nil, is what the request waits for.
+func (r *Request) PausedAs(p *Pause) bool {
+	was := r.Current.Pause
+	return was == nil && p == nil || was != nil && p != nil && was.Freeze == p.Freeze && was.Until.Equal(p.Until)
+}
+
+// PauseFor frees the lane until p ends. Nil lets the request go on.
+func (r *Request) PauseFor(p *Pause, now time.Time) {
+	if !r.MayLand() || r.Current.Apply != nil || r.PausedAs(p) {
+		return
+	}
+	r.Current.Pause = p
+	if r.unreport(); p != nil {
+		r.stepBack()
+		r.note(Act{At: now}, EventPaused, "put the apply off", p.sentence())
+	}
+}
