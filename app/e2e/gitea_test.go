@@ -109,7 +109,7 @@ kind "gpu" {
 	other := g.signIn(s.URL+"/requests", "beta", "status of 404")
 	other.sees("main", "No requests yet")
 	other.follow(`nav a[href="/"]`)
-	equal(t, "beta's catalog", other.text(".kinds"), "Note Gpu")
+	equal(t, "beta's catalog", other.text(".kinds"), "Note GPU")
 	other.do(chromedp.Navigate(dev.URL))
 	other.sees("main", "nothing here that you can see")
 

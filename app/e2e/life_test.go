@@ -19,6 +19,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/lifecycle"
 
 	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/request"
 )
 
 // life is a resource with one number in it, and the ways to read and to change that on its real server.
@@ -104,7 +105,7 @@ func (l life) live(n int) {
 	l.landInProd(b.send(page+"/promote"), "done")
 	l.expect("the promotion", n+1, n+1, "synced")
 
-	contains(t, b.text(page+"/history"), fmt.Sprint("Merge request #", changed.MergeRequest.Number), "Approved by reviewer-2", "Plan: 0 to add, 1 to change", "restores settings, not data")
+	contains(t, b.text(page+"/history"), fmt.Sprint("Merge request #", changed.MergeRequest.Number), "Approved by reviewer-2", "Plan: "+request.Summary(*changed.Plan).String(), "restores settings, not data")
 	back := b.page(page + "/history").find(`href="([^"]*/roll-back/[^"]*)"`)
 	equal(t, "what can be rolled back to", back, page+"/roll-back/"+created.ID)
 	contains(t, l.land(b.send(back), "done").Caveat, "settings, not data")

@@ -83,7 +83,7 @@ notify "inventory" {
 	bucket := "dev/alpha/bucket/" + longName
 	done := s.land(ask(wordy, "create", bucket, `{"lifecycle_days": 90, "description": "Контрольные точки, 체크포인트"}`, longWords), "done")
 	s.land(ask(alpha, "create", "dev/alpha/quota/training", `{"gpus": 2}`, "Fine-tuning the ranker."), "done")
-	s.land(ask(alpha, "create", "dev/alpha/dns/api", `{"records": ["192.0.2.10"]}`, "A stable name for the model server."), "done")
+	named := s.land(ask(alpha, "create", "dev/alpha/dns/api", `{"records": ["192.0.2.10"]}`, "A stable name for the model server."), "done")
 	s.land(ask(alpha, "create", "dev/alpha/fleet/workers", `{}`, "Batch inference."), "done")
 	failed := s.land(ask(alpha, "create", "dev/alpha/fleet/canary", `{"image": "broken"}`, "Try the new image."), "failed")
 	large := ask(wordy, "update", "dev/alpha/fleet/workers", `{"size": 2000, "image": "v2"}`, longWords)
@@ -103,7 +103,31 @@ notify "inventory" {
 	deep := ask(alpha, "create", "dev/alpha/cluster/training", deepValues, "A cluster for the ranker.")
 	deferred := s.await(s.submit(alpha, s.wish("create", "prod/alpha/store/drafts", `{"note": "forbidden"}`)), "held")
 
+	changed := s.land(ask(alpha, "update", "dev/alpha/dns/api", `{"ttl": 60}`, "Before the move."), "done")
+	s.behindItsBack("PUT", "record/api.alpha.dev.sandbox.test", `{"name": "api.alpha.dev.sandbox.test", "type": "A", "records": ["192.0.2.99"], "ttl": 5}`)
+	s.checked("dev/alpha/dns/api")
+	s.behindItsBack("POST", "record/old.alpha.dev.sandbox.test", record("old.alpha.dev.sandbox.test", 300))
+	inTheWay := s.await(s.submit(alpha, s.wish("create", "dev/alpha/dns/old", `{"records": ["192.0.2.1"]}`)), "held")
+	s.behindItsBack("POST", "bucket/alpha-dev-archive", `{"name": "alpha-dev-archive", "versioning": false}`)
+	importing := ask(alpha, "import", "dev/alpha/bucket/archive", `{"versioning": true}`, "Made in the console last year.")
+	frozen := ask(alpha, "create", "prod/alpha/dns/status", `{"records": ["192.0.2.3"]}`, "A status page.")
+	s.call(admin, "POST", "/freezes", api.FreezeWish{Covers: "prod", Until: "3d", Reason: longWords}).expect(201)
+	for _, step := range [][2]string{{reviewer1, "approve"}, {reviewer2, "approve"}, {reviewer2, "apply"}} {
+		s.decide(step[0], step[1], frozen, api.Consent{Seal: frozen.Seal}).expect(200)
+	}
+	s.awaitPause(frozen)
+	repo.Git("pull", "--quiet")
+	repo.Write("environments/dev/alpha/bucket/by-hand.tfvars", "versioning = true\n")
+	repo.Write("modules/s3-bucket/README.md", "Changed.\n")
+	repo.Push()
+
+	const dns = "/resources/dev/alpha/dns/api"
 	return s, []visit{
+		{"history", alpha, dns + "/history"}, {"roll-back", alpha, dns + "/roll-back/" + named.ID}, {"keep", alpha, dns + "/keep"},
+		{"promote", alpha, dns + "/promote"}, {"changed", alpha, "/requests/" + changed.ID}, {"import", alpha, "/import/bucket"},
+		{"in-the-way", alpha, "/requests/" + inTheWay.ID}, {"frozen", alpha, "/requests/" + frozen.ID}, {"attention", alpha, "/attention"},
+		{"added", alpha, "/resources/dev/alpha/bucket/by-hand"}, {"import-review", reviewer2, "/requests/" + importing.ID},
+		{"operations", admin, "/operations"}, {"states", admin, dns + "/state"},
 		{"sign-in", "", "/sign-in"}, {"link", "", "/auth/link"}, {"reference", "", "/api/docs"},
 		{"wide", alpha, "/new/cluster"}, {"deep", alpha, "/requests/" + deep.ID + "/amend"}, {"deep-request", alpha, "/requests/" + deep.ID},
 		{"new-entry", alpha, "/new/store"}, {"own-part", alpha, "/requests/" + more.ID}, {"given", alpha, "/resources/dev/alpha/store/features"},
@@ -142,7 +166,7 @@ const findViolations = `axe.run({resultTypes: ["violations"]}).then(({violations
 	.filter(v => v.impact === "serious" || v.impact === "critical").map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`
 
 // notPages answer with a file, a redirect or a part of a page.
-var notPages = regexp.MustCompile(`^/(api/(v1|openapi)|static|healthz|readyz|auth/(start|callback))|/(live|log|:run|export|endpoints)$`)
+var notPages = regexp.MustCompile(`^/(api/(v1|openapi)|static|healthz|readyz|auth/(start|callback))|/(live|log|:run|export|endpoints|:version)$`)
 
 func TestBrowserFindsEveryPageAccessibleInLightAndDarkAndOnAPhone(t *testing.T) {
 	t.Parallel()

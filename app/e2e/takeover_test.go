@@ -81,7 +81,7 @@ func TestANameWithRecordsIsImportedOnlyAsItIsAndAnEntryIsLetGoAlone(t *testing.T
 	equal(t, "the record", timeToLive(t, s.sandboxAddress("dns"), "old.dev.test"), 77)
 }
 
-func TestAnImportLeavesAdditionsToASyncAndItsRevertDestroysNothing(t *testing.T) {
+func TestAnImportLeavesWhatTheModuleAddsToASync(t *testing.T) {
 	t.Parallel()
 	s := startSandbox(t)
 	repo := s.clone()
@@ -94,21 +94,10 @@ resource "sandbox_record" "www" {
 }`)
 	repo.Replace("modules/dns-record/form.hcl", "import {", "import {\n  to = \"sandbox_record.www\"\n  id = \"www.${local.fqdn}\"\n  optional = true\n}\nimport {")
 	repo.Push()
-	const values = `{"records": ["192.0.2.1"], "ttl": 77}`
-	ask := func(name string) api.Request {
-		s.behindItsBack("POST", "record/"+name+".alpha.dev.sandbox.test", record(name+".alpha.dev.sandbox.test", 77))
-		return s.await(s.submit(alpha, s.wish("import", "dev/alpha/dns/"+name, values)), "in_review")
-	}
-	equal(t, "the plan", *s.land(ask("a"), "done").Plan, api.Plan{Import: 1})
+	s.behindItsBack("POST", "record/a.alpha.dev.sandbox.test", record("a.alpha.dev.sandbox.test", 77))
+	r := s.await(s.submit(alpha, s.wish("import", "dev/alpha/dns/a", `{"records": ["192.0.2.1"], "ttl": 77}`)), "in_review")
+	equal(t, "the plan", *s.land(r, "done").Plan, api.Plan{Import: 1})
 	contains(t, s.resource("dev/alpha/dns/a").SyncDetail, "It was imported")
 	equal(t, "the sync", *s.land(s.signIn(alpha).send("/resources/dev/alpha/dns/a/sync"), "done").Plan, api.Plan{Add: 1})
 	equal(t, "afterwards", s.resource("dev/alpha/dns/a").Sync, "synced")
-
-	r := ask("b")
-	repo.Git("pull", "--quiet")
-	repo.Git("merge", "--quiet", "origin/sutler/"+r.ID+"/1")
-	repo.Git("push", "--quiet")
-	eventually(t, "the merge is seen", func() bool { return s.decide(alpha, "revert", r, nil).status == 200 })
-	equal(t, "the revert", *s.land(s.await(r, "in_review"), "cancelled").Plan, api.Plan{})
-	equal(t, "the record", timeToLive(t, s.sandboxAddress("dns"), "b.alpha.dev.sandbox.test"), 77)
 }

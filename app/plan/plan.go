@@ -91,7 +91,7 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 
 	parsed := Parsed{EngineVersion: doc.TerraformVersion}
 	for _, rc := range doc.ResourceChanges {
-		if strings.Contains(rc.Address, "."+parkedName) {
+		if strings.HasPrefix(rc.Name, parkedName) && rc.PreviousAddress != "" {
 			rc.Address, rc.PreviousAddress = rc.PreviousAddress, ""
 		}
 		exists := rc.Mode == tfjson.ManagedResourceMode && rc.Change.Before != nil && rc.Change.Importing == nil

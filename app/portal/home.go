@@ -44,12 +44,8 @@ func (p *Portal) Home(ctx context.Context, a access.Actor) (h Home, err error) {
 	if h.OwnedTotal, err = p.Store.CountResources(ctx, own); err != nil {
 		return h, err
 	}
-	resources, err := p.Store.Resources(ctx, own)
-	if err != nil {
+	if h.Owned, err = p.withStatus(ctx, a, main, own); err != nil {
 		return h, err
-	}
-	for _, resource := range resources {
-		h.Owned = append(h.Owned, Resource{Resource: resource, Kind: kindOf(main, resource.ID)})
 	}
 	const sorted = 200
 	open, err := p.Store.Requests(ctx, store.RequestFilter{Scope: own.Scope, OnlyOpen: true, OldestFirst: true, Limit: sorted})

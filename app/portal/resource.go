@@ -20,7 +20,7 @@ import (
 // Resource is a resource with what its kind says about it.
 type Resource struct {
 	request.Resource
-	// Status is filled in on its own page, and in the list of resources.
+	// Status is filled in on its own page and in lists, but not on a team's.
 	Status
 	Kind *catalog.Kind
 	// Values are the applied ones, as far as requesters may see them, with defaults filled in.

@@ -18,6 +18,7 @@ const (
 	probesAtOnce = 16
 	// The team is told of the second failure in a row, since a new name or server often takes a moment.
 	failuresToTell = 2
+	noCheck        = "Its kind has no check for it."
 	secondOpinion  = 30 * time.Second
 )
 
@@ -46,6 +47,8 @@ func (in Inspector) probeOne(ctx context.Context, kind *catalog.Kind, c store.Ch
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case found.Detail == noCheck:
+		pause = max(pause, time.Hour) // Each look costs a write.
 	case found.Failures == 1:
 		pause = min(pause, secondOpinion)
 	case found.Failures == failuresToTell:
@@ -65,7 +68,7 @@ func (in Inspector) ask(ctx context.Context, kind *catalog.Kind, c store.Checked
 	case !complete:
 		return store.Health{Detail: "It lacks an output that its check needs."}
 	case len(probes) == 0:
-		return store.Health{Detail: "Its kind has no check for it."}
+		return store.Health{Detail: noCheck}
 	}
 	var answers []string
 	var barred error
