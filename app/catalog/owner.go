@@ -99,6 +99,11 @@ func (h *Holding) Owns(address string) bool {
 	})
 }
 
+// OwnsAny tries first the addresses that have the entry's key in them, which spares a large root most of the work.
+func (h *Holding) OwnsAny(addresses []string) bool {
+	return slices.ContainsFunc(addresses, func(a string) bool { return strings.Contains(a, h.key) && h.Owns(a) }) || slices.ContainsFunc(addresses, h.Owns)
+}
+
 // makes follows steps from one module. origins gives the root's variables that some of this module's come from.
 func (h *Holding) makes(steps []step, alone *frame, without func() *frame, origins func([]string) []string) bool {
 	if len(steps) == 0 {

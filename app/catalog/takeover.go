@@ -60,6 +60,11 @@ func (i Import) Code() string {
 	return fmt.Sprintf("import {\n  to = %s\n  id = %s\n}\n", i.Address, tfvars.Literal(cty.StringVal(i.ID)))
 }
 
+// SameThing reports whether two imports have one ID, for objects of one block.
+func (i Import) SameThing(other Import) bool {
+	return strings.EqualFold(i.ID, other.ID) && slices.EqualFunc(stepsOf(i.Address), stepsOf(other.Address), func(a, b step) bool { return a.block == b.block })
+}
+
 // Imports says what a resource with these values would take over. Its error is for the platform team to mend.
 func (f *Form) Imports(values tfvars.Values) (list []Import, err error) {
 	s := f.scope(Verdict{Values: values})

@@ -127,3 +127,21 @@ func TestFieldsOnACommandLineAreReadAsInTheFormAndCompleted(t *testing.T) {
 		equal(t, "the completion of "+line, strings.TrimSpace(got), want)
 	}
 }
+
+func TestTheCommandsPromoteRollBackAndShowDrift(t *testing.T) {
+	t.Parallel()
+	s, resource := startSandbox(t), "dev/alpha/dns/api"
+	ask := func(line string) api.Request {
+		out, err := s.cli(alpha, strings.Fields("request --json -r Test "+line)...)
+		must(t, err)
+		return s.await(decode[api.Request](reply{t: t, body: out}), "in_review")
+	}
+	first := s.land(ask(resource+" records=192.0.2.1 ttl=70"), "done")
+	s.land(ask(resource+" --action update ttl=80"), "done")
+	contains(t, s.signIn(alpha).text("/requests/"+ask("prod/alpha/dns/api --promote-from Dev").ID), "80 seconds", "No data is copied")
+	s.behindItsBack("PUT", "record/api.alpha.dev.sandbox.test", record("api.alpha.dev.sandbox.test", 99))
+	out, err := s.cli(alpha, "status", resource, "--refresh")
+	must(t, err)
+	contains(t, strings.Join(strings.Fields(out), " "), "Sync drifted", "Last operation update", "ttl 99 → 80")
+	contains(t, s.signIn(alpha).text("/requests/"+ask(resource+" --action update --roll-back-to "+first.ID).ID), "80 seconds → 70 seconds")
+}

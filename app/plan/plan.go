@@ -75,8 +75,8 @@ type Parsed struct {
 	Also Effect
 	// EngineVersion is the version that made the plan.
 	EngineVersion string
-	// Existing counts the managed objects that the state held before the plan.
-	Existing int
+	// Existing are the addresses of the managed objects that the state held before the plan.
+	Existing []string
 }
 
 // Parse reads the output of `show -json`. It adds every sensitive value that it meets to secrets. sorter is nil
@@ -96,7 +96,7 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 		}
 		exists := rc.Mode == tfjson.ManagedResourceMode && rc.Change.Before != nil && rc.Change.Importing == nil
 		if exists {
-			parsed.Existing++
+			parsed.Existing = append(parsed.Existing, rc.Address)
 		}
 		part := Asked
 		if sorter != nil && (verbOf(rc) != "" || rc.Change.Actions.Read()) {

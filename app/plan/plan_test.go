@@ -34,8 +34,8 @@ func TestChangesAreCountedAndListedMostAlarmingFirst(t *testing.T) {
 		got = append(got, string(c.Verb)+" "+c.Address)
 	}
 	want := []string{"destroy z.gone", "replace a.swapped", "update a.edited", "create a.new", "import a.adopted"}
-	if !slices.Equal(got, want) || parsed.Summary != (request.Summary{Add: 2, Change: 1, Destroy: 2, Import: 1}) || parsed.Existing != 1 {
-		t.Errorf("got %v, %v, %d existing", got, parsed.Summary, parsed.Existing)
+	if !slices.Equal(got, want) || parsed.Summary != (request.Summary{Add: 2, Change: 1, Destroy: 2, Import: 1}) || len(parsed.Existing) != 1 {
+		t.Errorf("got %v, %v, %d existing", got, parsed.Summary, len(parsed.Existing))
 	}
 }
 

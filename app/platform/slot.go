@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/layout"
@@ -111,6 +113,21 @@ func (s *Snapshot) Placed(resource request.Resource) request.Resource {
 		resource.Slot.File, resource.Slot.Variable, resource.Root = shared.File, shared.Variable, shared.Root()
 	}
 	return resource
+}
+
+// Entries lists what the map of like's kind and environment holds, as if each entry were applied as it stands. They have no Team.
+func (s *Snapshot) Entries(like request.ResourceID) (list []request.Resource) {
+	shared := s.shared(like)
+	if shared == nil {
+		return nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(shared.Map.Without(""))) {
+		id := request.ResourceID{Environment: like.Environment, Kind: like.Kind, Name: request.NameOfKey(key)}
+		if values, err := shared.Map.Entry(key); err == nil {
+			list = append(list, request.Resource{ID: id, Slot: shared.Slot(key), Root: shared.Root(), Applied: values.Text()})
+		}
+	}
+	return list
 }
 
 // shared is nil unless the resource is an entry of a map that can be used.

@@ -98,7 +98,8 @@ func serveZone(t *testing.T, lines ...string) string {
 		if reply.Authoritative = true; !strings.HasSuffix(q.Name, ".test.") {
 			reply.Rcode = dns.RcodeRefused
 		}
-		for _, owner := range []string{q.Name, "*" + q.Name[strings.Index(q.Name, "."):]} {
+		_, parent, _ := strings.Cut(q.Name, ".")
+		for _, owner := range []string{q.Name, "*." + parent} {
 			for _, line := range lines {
 				if rr, _ := dns.NewRR(line); rr.Header().Name == owner && rr.Header().Rrtype == q.Qtype && len(reply.Answer) == 0 {
 					rr.Header().Name, reply.Answer = q.Name, []dns.RR{rr}

@@ -70,16 +70,16 @@ func (in Inspector) checkRoot(ctx context.Context, first store.Checked, began ti
 	if err != nil {
 		return err
 	}
-	var changes []plan.Change
+	var parsed plan.Parsed
 	var failure *plan.Diagnostic
 	if slices.ContainsFunc(all, func(c store.Checked) bool { lag, _ := main.Lag(in.Keys, c.Resource); return lag == platform.None }) {
-		changes, failure = in.planMain(ctx, main, placed)
+		parsed, failure = in.planMain(ctx, main, placed)
 	}
 	if err := cmp.Or(ctx.Err(), in.checkQuiet(ctx, placed.Root, began)); err != nil {
 		return err
 	}
 	for _, c := range all {
-		found, notice := in.verdict(main, c, changes, failure)
+		found, notice := in.verdict(main, c, parsed, failure)
 		if err := in.Store.SaveDrift(ctx, c, found, in.NextDrift(first.Root, in.Now()), notice); err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ func (in Inspector) checkQuiet(ctx context.Context, root request.RootID, since t
 	return err
 }
 
-func (in Inspector) verdict(main *platform.Snapshot, c store.Checked, changes []plan.Change, failure *plan.Diagnostic) (store.Drift, *request.Notice) {
+func (in Inspector) verdict(main *platform.Snapshot, c store.Checked, parsed plan.Parsed, failure *plan.Diagnostic) (store.Drift, *request.Notice) {
 	lag, inputs := main.Lag(in.Keys, c.Resource)
 	found := store.Drift{At: in.Now(), Inputs: inputs, Failure: failure, Told: c.Drift.Told}
 	if lag != platform.None {
@@ -120,9 +120,13 @@ func (in Inspector) verdict(main *platform.Snapshot, c store.Checked, changes []
 	if failure != nil {
 		return found, nil
 	}
-	if found.Changes = changes; c.Slot.Shared() && len(changes) > 0 {
+	if found.Changes = parsed.Changes; c.Slot.Shared() && len(parsed.Changes) > 0 {
 		own := main.Catalog.Kind(c.ID.Kind).Shared[c.ID.Environment].Holding(c.Slot.Key, request.Holding(c.Applied))
-		found.Changes = slices.DeleteFunc(slices.Clone(changes), func(change plan.Change) bool { return !own.Owns(change.Address) })
+		found.Changes = slices.DeleteFunc(slices.Clone(parsed.Changes), func(change plan.Change) bool { return !own.Owns(change.Address) })
+		if len(found.Changes) == 0 && !own.OwnsAny(parsed.Existing) {
+			found.Failure = &plan.Diagnostic{Summary: "Its root is not as git says, and Sutler cannot tell which objects are this entry's"}
+			return found, nil
+		}
 	}
 	if found.Told = len(found.Changes) > 0; !found.Told || c.Drift.Told {
 		return found, nil
@@ -132,21 +136,21 @@ func (in Inspector) verdict(main *platform.Snapshot, c store.Checked, changes []
 }
 
 // planMain returns what applying main would change, or why that cannot be told.
-func (in Inspector) planMain(ctx context.Context, main *platform.Snapshot, resource request.Resource) ([]plan.Change, *plan.Diagnostic) {
+func (in Inspector) planMain(ctx context.Context, main *platform.Snapshot, resource request.Resource) (plan.Parsed, *plan.Diagnostic) {
 	parsed, findings, err := in.planRoot(ctx, main, resource)
 	hold, explained := errors.AsType[*holdError](err)
 	switch {
 	case err == nil:
-		return parsed.Changes, nil
+		return parsed, nil
 	case len(findings.Diagnostics) > 0:
 		findings.Diagnostics[0].Restricted = resource.Slot.Shared()
-		return nil, &findings.Diagnostics[0]
+		return parsed, &findings.Diagnostics[0]
 	case explained:
-		return nil, &plan.Diagnostic{Summary: strings.TrimSuffix(hold.message, ".")}
+		return parsed, &plan.Diagnostic{Summary: strings.TrimSuffix(hold.message, ".")}
 	case ctx.Err() == nil:
 		in.Log.ErrorContext(ctx, "a drift check could not be made", "resource", resource.ID, "error", err)
 	}
-	return nil, &plan.Diagnostic{Summary: "The server could not run the plan", Detail: "An admin will find the cause in its log."}
+	return parsed, &plan.Diagnostic{Summary: "The server could not run the plan", Detail: "An admin will find the cause in its log."}
 }
 
 func (in Inspector) planRoot(ctx context.Context, main *platform.Snapshot, resource request.Resource) (parsed plan.Parsed, findings store.Findings, err error) {

@@ -73,3 +73,31 @@ func (j *job) neighbours(ctx context.Context, root *platform.Root, state plan.St
 	}
 	return changed, nil
 }
+
+// checkSpared holds a plan that would destroy a resource whose entry was removed by hand, and so past the rules for deletions.
+func (j *job) checkSpared(ctx context.Context, root *platform.Root, also []plan.Change) error {
+	also = slices.DeleteFunc(slices.Clone(also), func(c plan.Change) bool { return c.Verb != plan.Destroy })
+	if len(also) == 0 {
+		return nil
+	}
+	for _, sibling := range root.Form.Shared.Siblings {
+		stored, err := j.Store.Resources(ctx, store.ResourceFilter{Scope: store.Scope{All: true}, Search: store.Search{Environment: sibling.Environment, Kind: sibling.Kind}})
+		if err != nil {
+			return err
+		}
+		for _, other := range stored {
+			if sibling.Broken != nil || other.ID == j.r.Resource {
+				continue
+			}
+			if entry, _ := sibling.Map.Entry(other.Slot.Key); entry != nil {
+				continue
+			}
+			own := sibling.Holding(other.Slot.Key, request.Holding(other.Applied))
+			if slices.ContainsFunc(also, func(c plan.Change) bool { return own.Owns(c.Address) }) {
+				return &holdError{cause: request.HoldSetup, message: "The plan would also destroy another resource, whose entry was removed from git by hand. " +
+					"The platform team has to put that entry back, or have its team ask for the deletion."}
+			}
+		}
+	}
+	return nil
+}

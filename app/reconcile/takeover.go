@@ -12,6 +12,7 @@ import (
 	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/store"
 	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
@@ -25,6 +26,9 @@ func (j *job) planImport(ctx context.Context, rn *run) ([]byte, error) {
 	imports, err := rn.form.Imports(values)
 	if err != nil {
 		return nil, needsMending(err)
+	}
+	if err := j.checkUnmanaged(ctx, imports); err != nil {
+		return nil, err
 	}
 	for {
 		planJSON, err := rn.planImports(ctx, imports)
@@ -44,6 +48,33 @@ func (j *job) planImport(ctx context.Context, rn *run) ([]byte, error) {
 			return planJSON, err
 		}
 	}
+}
+
+// checkUnmanaged comes before the engine, whose plan would show the requester what another team has.
+func (j *job) checkUnmanaged(ctx context.Context, imports []catalog.Import) error {
+	main, err := j.Source.Main()
+	if err != nil {
+		return err
+	}
+	others, err := j.Store.Resources(ctx, store.ResourceFilter{Scope: store.Scope{All: true}, Search: store.Search{Environment: j.r.Resource.Environment, Kind: j.r.Resource.Kind}})
+	if err != nil {
+		return err
+	}
+	for _, other := range append(others, main.Entries(j.r.Resource)...) {
+		if other.ID == j.r.Resource || other.Slot == j.r.Slot {
+			continue
+		}
+		form, formErr := main.Form(other.ID, other.Slot)
+		values, err := tfvars.Parse("", []byte(other.Applied))
+		if formErr != nil || err != nil {
+			continue
+		}
+		theirs, _ := form.Imports(values) // It has no ID to be asked for.
+		if slices.ContainsFunc(theirs, func(i catalog.Import) bool { return slices.ContainsFunc(imports, i.SameThing) }) {
+			return &holdError{cause: request.HoldNoImport, message: "These values name something that belongs to another resource, so it cannot be imported."}
+		}
+	}
+	return nil
 }
 
 func (rn *run) sortOwn(address string, _ bool) plan.Part {
@@ -126,10 +157,10 @@ func (j *job) checkVacant(ctx context.Context, form *catalog.Form, parsed plan.P
 	if err != nil || parsed.Summary.Add == 0 || j.r.Current.Reverts {
 		return err
 	}
-	was, _ := tfvars.Parse("", []byte(j.r.Original.Text)) // It counts as new if it cannot be read.
+	was, _ := tfvars.Parse("", []byte(j.r.Applied.Text)) // It counts as new if it cannot be read.
 	switch {
 	case !j.r.Action.Begins():
-	case j.r.Slot.Shared() && j.r.Unmade(), !j.r.Slot.Shared() && parsed.Existing == 0:
+	case j.r.Slot.Shared() && j.r.Unmade(), !j.r.Slot.Shared() && len(parsed.Existing) == 0:
 		was = nil
 	default:
 		return nil // An earlier apply has made part of it.
@@ -144,7 +175,7 @@ func (j *job) checkVacant(ctx context.Context, form *catalog.Form, parsed plan.P
 	case err != nil && j.r.Trouble != nil && j.r.Trouble.Attempts >= lookupAttempts:
 		return &holdError{cause: request.HoldSetup, message: "Sutler cannot tell whether the name is free: " + err.Error() + "."}
 	case taken:
-		return &holdError{cause: request.HoldExists, snag: request.Exists, message: question.Name + " has records already, which Sutler did not make. Adding to them would mix the two."}
+		return &holdError{cause: request.HoldExists, snag: request.Exists, message: question.Name + " has records already. Adding to them would mix the two."}
 	default:
 		return err
 	}

@@ -1,5 +1,7 @@
 package request
 
+import "slices"
+
 // Action is what a request does to its resource.
 type Action string
 
@@ -50,10 +52,11 @@ func (s Source) Caveat() string {
 // Imports reports that the current revision takes over what exists.
 func (r *Request) Imports() bool { return r.Action == Import && !r.Current.Reverts }
 
-// Forgets reports that the current revision lets the real thing go on unmanaged. So does the revert of an import, since
-// Sutler did not make that thing.
+// Forgets reports that the current revision lets the real thing go on unmanaged. So does the revert of a request that
+// did not make that thing.
 func (r *Request) Forgets() bool {
-	return r.Current.Destroys() && (r.Action == Forget || r.Action == Import)
+	found := slices.ContainsFunc(r.Past, func(rev Revision) bool { return rev.Plan != nil && rev.Plan.Found })
+	return r.Current.Destroys() && (r.Action == Forget || r.Action == Import || found)
 }
 
 // Deletes reports that the current revision destroys the resource.

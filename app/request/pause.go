@@ -12,11 +12,15 @@ type Pause struct {
 // Moment writes a time for a sentence.
 func Moment(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 MST") }
 
-func (p Pause) sentence() string {
-	if p.Freeze == "" {
-		return "It is deleted once its grace period ends, on " + Moment(p.Until) + ". Until then its team can cancel."
+func (r *Request) pauseSentence() string {
+	p, way := r.Current.Pause, "Until then its team can cancel."
+	switch {
+	case p.Freeze != "":
+		return "Applies are frozen until " + Moment(p.Until) + ". The approvals hold. The reason: " + p.Freeze
+	case r.NeedsRepair():
+		way = "It was merged early, so nothing else lands on its root until then, unless its team reverts it."
 	}
-	return "Applies are frozen until " + Moment(p.Until) + ". The approvals hold. The reason: " + p.Freeze
+	return "It is deleted once its grace period ends, on " + Moment(p.Until) + ". " + way
 }
 
 // Grace is the wait that an environment's rules put on a deletion, counted from its submission. It is nil if there is none left.
@@ -41,6 +45,6 @@ func (r *Request) PauseFor(p *Pause, now time.Time) {
 	r.Current.Pause = p
 	if r.unreport(); p != nil {
 		r.stepBack()
-		r.note(Act{At: now}, EventPaused, "put the apply off", p.sentence())
+		r.note(Act{At: now}, EventPaused, "put the apply off", r.pauseSentence())
 	}
 }

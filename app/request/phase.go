@@ -82,6 +82,8 @@ func (r *Request) ending() string {
 	switch done := r.Closed.Outcome == Completed; {
 	case done && r.Action == Delete:
 		return "It is deleted."
+	case done && r.Action == Forget && r.Current.Plan.Also != nil:
+		return "Sutler no longer manages it. Its own objects are as they were, and the plan shows what else changed."
 	case done && r.Action == Forget:
 		return "Sutler no longer manages it. The real thing is as it was."
 	case done && r.Current.Plan.Partial:
@@ -106,7 +108,7 @@ func (r *Request) waitingToLand() string {
 	case !r.MayLand():
 		return "Waiting for a platform reviewer to press Apply."
 	case r.Current.Pause != nil:
-		return r.Current.Pause.sentence()
+		return r.pauseSentence()
 	case r.Current.Delay != nil:
 		return "The forge will not merge yet, because " + r.Current.Delay.Reason + ". Sutler will try again by itself."
 	case !r.Lane && r.Current.BehindRepair:

@@ -71,9 +71,11 @@ type Plan struct {
 	Summary Summary `json:"summary"`
 	Also    *Also   `json:"also,omitempty"`
 	// Partial is true for an import that leaves out what the module would add to the thing.
-	Partial bool      `json:"partial,omitempty"`
-	Rules   Rules     `json:"rules"`
-	At      time.Time `json:"at"`
+	Partial bool `json:"partial,omitempty"`
+	// Found is true where a new resource's state held objects before the request had applied anything.
+	Found bool      `json:"found,omitempty"`
+	Rules Rules     `json:"rules"`
+	At    time.Time `json:"at"`
 	// Posted is when, by the forge's clock, the merge request first showed this plan.
 	Posted time.Time `json:"posted,omitzero"`
 }

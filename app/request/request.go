@@ -48,6 +48,8 @@ type Request struct {
 
 	// Original is what the slot held before this request changed anything. A revert restores it.
 	Original Content `json:"original"`
+	// Applied is what the resource had last been applied with. It differs from Original after an edit by hand.
+	Applied Content `json:"applied,omitzero"`
 
 	Current  Revision   `json:"current"`
 	Past     []Revision `json:"past,omitempty"`
@@ -160,7 +162,7 @@ func New(id ID, d Draft, asked Act) Request {
 		Reason: d.Reason, Ticket: d.Ticket, Source: d.Source, Asked: asked,
 		Current: Revision{Number: 1, Purpose: Original, Made: asked, Edit: d.Edit, Names: d.Names, Removed: d.Removed},
 	}
-	r.Original = d.Applied
+	r.Original, r.Applied = d.Applied, d.Applied
 	r.startFrom(d.Edit.Before)
 	r.chooseBranch()
 	r.note(asked, EventSubmitted, "submitted the request", "")
@@ -168,8 +170,9 @@ func New(id ID, d Draft, asked Act) Request {
 }
 
 // startFrom sets what a revert goes back to. A file that was added by hand had no resource, and one that was removed still has.
+// A sync goes back to what was applied, since the slot holds the very values that it tried.
 func (r *Request) startFrom(slot Content) {
-	if slot.Present && !r.Action.Begins() {
+	if slot.Present && !r.Action.Begins() && r.Action != Sync {
 		r.Original = slot
 	}
 }
@@ -208,7 +211,7 @@ func (r *Request) Unmade() bool {
 func (r *Request) MadeVersions() (versions []Content) {
 	for _, rev := range r.Revisions() {
 		if !r.Action.Begins() {
-			versions = append(versions, rev.Edit.Before, rev.Removed)
+			versions = append(versions, r.Applied, rev.Edit.Before, rev.Removed)
 		}
 		if rev.Apply != nil {
 			versions = append(versions, rev.Edit.After)

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"io"
 )
 
@@ -12,7 +13,7 @@ func (s *Sandbox) putSetting(name string, body io.Reader, lifecycle bool) error 
 		Status string `xml:"Status"`
 		Days   *int   `xml:"Rule>Expiration>Days"`
 	}
-	if err := xml.NewDecoder(body).Decode(&given); err != nil && err != io.EOF {
+	if err := xml.NewDecoder(body).Decode(&given); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	bucket, _ := lookup[Bucket](s, BucketType, name)
