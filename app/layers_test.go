@@ -13,7 +13,7 @@ const module = "github.com/sutler-portal/sutler/"
 var layers = []string{
 	"app/fault app/keys app/listen migrations modules static",
 	"app/request",
-	"app/tffunc app/tfvars app/layout app/plan app/usage app/forge app/notify",
+	"app/tffunc app/tfvars app/layout app/plan app/policy app/usage app/forge app/notify",
 	"app/catalog app/audit app/endpoints",
 	"app/access app/probe",
 	"app/store app/gitrepo app/runner app/config app/oidc app/gate app/enginefetch",
@@ -38,6 +38,7 @@ var homes = map[string]string{
 	"github.com/go-git/": "app/gitrepo", "database/sql": "app/store", "github.com/riverqueue/": "app/store", "os/exec": "app/runner",
 	"github.com/coreos/go-oidc/": "app/oidc", "golang.org/x/oauth2": "app/oidc", "github.com/wneessen/": "app/notify",
 	"github.com/google/go-github/": "app/forge/github", "gitlab.com/": "app/forge/gitlab", "code.gitea.io/": "app/forge/gitea",
+	"github.com/open-policy-agent/": "app/policy",
 }
 
 func row(pkg string) int {
