@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -19,7 +21,7 @@ func mergeData(files []file) (document, error) {
 	for _, f := range files {
 		value, err := decode(f)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", f.name, err)
+			return nil, err
 		}
 		for _, dir := range slices.Backward(strings.Split(path.Dir(f.name), "/")[1:]) {
 			value = document{dir: value}
@@ -44,7 +46,14 @@ func decode(f file) (value any, err error) {
 	} else {
 		err = util.Unmarshal([]byte(f.text), &value)
 	}
-	return value, err
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		before := f.text[:min(int(syntax.Offset), len(f.text))]
+		return nil, fmt.Errorf("%s:%d: %w", f.name, 1+strings.Count(before, "\n"), err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.name, err)
+	}
+	return value, nil
 }
 
 func merge(into, from document, at string) error {
