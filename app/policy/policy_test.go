@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -24,8 +25,8 @@ const (
 // repo holds policies/main.rego, whose rules start on line 2, and then pairs of name and text.
 func repo(rules string, more ...string) fstest.MapFS {
 	files := fstest.MapFS{"policies/main.rego": {Data: []byte("package main\n" + rules)}}
-	for i := 0; i < len(more); i += 2 {
-		files["policies/"+more[i]] = &fstest.MapFile{Data: []byte(more[i+1])}
+	for pair := range slices.Chunk(more, 2) {
+		files["policies/"+pair[0]] = &fstest.MapFile{Data: []byte(pair[1])}
 	}
 	return files
 }
