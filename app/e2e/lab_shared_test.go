@@ -17,7 +17,7 @@ import (
 const handRunRoot = `
 terraform {
   required_providers {
-    dns = { source = "hashicorp/dns" }
+    dns = { source = "registry.terraform.io/hashicorp/dns" }
   }
   backend "s3" {}
 }
