@@ -117,6 +117,34 @@ func (v *Form) reason() input {
 	return v.own(reason, v.Wish.Reason)
 }
 
+// terms are the ticket and, where there is something to lease, the end.
+func (v *Form) terms() (inputs []input) {
+	until := catalog.Field{Name: "expires_at", Label: "Needed until", Placeholder: "Friday, 30 days or 2030-01-31", Control: catalog.TextControl}
+	if v.Draft.Action.Begins() && !v.Deletion.Forbidden {
+		until.Help = "Sutler then asks the reviewers to delete it. Dates are in UTC. Leave it blank to keep it."
+	} else if v.Draft.Action == request.Update && v.Form.CanRaise(v.Base) {
+		until.Help = "Sutler then takes back what you add to the amounts here. Dates are in UTC. Leave it blank to keep that."
+	}
+	if until.Help != "" || v.Wish.Until != "" {
+		inputs = append(inputs, v.own(until, v.Wish.Until))
+	}
+	return append(inputs, v.own(catalog.Field{Name: "ticket", Label: "Ticket", Help: "A reference in your tracker. Some policies ask for one.", Control: catalog.TextControl}, v.Wish.Ticket))
+}
+
+// hasTerms opens their fold. So does an amendment, which may be for a ticket.
+func (v *Form) hasTerms() bool { return v.Wish.Until+v.Wish.Ticket != "" || v.Wish.Amends != "" }
+
+func (v *Form) needs() string {
+	if v.Rule == "" {
+		return rulesText(v.Rules)
+	}
+	text := "No review, by the rule " + v.Rule + ", if its plan holds no surprise"
+	if v.Rules.ManualApply {
+		text += "; then Apply"
+	}
+	return text
+}
+
 func (v *Form) nameInput() input { return v.own(v.Form.NameField, v.Wish.Resource.Name) }
 
 func (v *Form) values() (inputs []input) {
@@ -131,7 +159,7 @@ func (v *Form) values() (inputs []input) {
 
 // controls lists every input on the page, at any depth.
 func (v *Form) controls() []input {
-	all := []input{v.reason()}
+	all := append(v.terms(), v.reason())
 	if v.isNew() {
 		all = append(all, v.nameInput())
 	}

@@ -461,7 +461,7 @@ func pastRow(f Frame, past portal.Past) templ.Component {
 func approvers(rev request.Revision) string {
 	var names []string
 	for _, approval := range rev.Approvals {
-		names = append(names, approval.By.Name)
+		names = append(names, approval.Approver())
 	}
 	return strings.Join(names, ", ")
 }

@@ -132,7 +132,7 @@ func slotDiff(slot request.Slot, edit request.Edit) templ.Component {
 
 // callsForAmendment reports that other values are the likeliest way on.
 func (v Request) callsForAmendment() bool {
-	return v.HeldFor(request.HoldChangesRequested) || slices.ContainsFunc(v.Rows, func(row portal.ValueRow) bool { return row.Blamed })
+	return v.HeldFor(request.HoldChangesRequested) || v.HeldFor(request.HoldPolicy) && v.Current.Plan.Policy.Failure == "" || slices.ContainsFunc(v.Rows, func(row portal.ValueRow) bool { return row.Blamed })
 }
 
 // defaults parts the rows that say something from those of a long form that were left alone.

@@ -72,7 +72,7 @@ func (f Frame) nav() []navItem {
 	if f.Actor.Platform() {
 		items = append(items, navItem{"Inbox", "/inbox"})
 	}
-	items = append(items, navItem{"Requests", "/requests"}, navItem{"Resources", "/resources"}, navItem{"Endpoints", "/teams"})
+	items = append(items, navItem{"Requests", "/requests"}, navItem{"Resources", "/resources"}, navItem{"Endpoints", "/teams"}, navItem{"Ledger", "/ledger"})
 	if f.Actor.Oversees() {
 		items = append(items, navItem{"Overview", "/overview"}, navItem{"Operations", "/operations"}, navItem{"People", "/people"}, navItem{"Audit log", "/audit"})
 	}

@@ -20,6 +20,8 @@ type Actor struct {
 	Reviews []catalog.Area
 	Admin   bool
 	Auditor bool
+	// Waiver may set aside a policy's denial of a request that another role lets them see.
+	Waiver bool
 
 	issuer   string
 	readOnly bool
@@ -45,6 +47,8 @@ const (
 	Discuss
 	// Maintain covers asking for a check, and for what git holds to be applied: it chooses no values.
 	Maintain
+	// Waive covers setting a policy's denial aside.
+	Waive
 )
 
 // Oversees reports whether the actor sees everything, the audit log and the list of people included.
@@ -90,6 +94,8 @@ func (a Actor) Can(right Right, id request.ResourceID) bool {
 		return member || reviewer || a.Admin
 	case Review:
 		return reviewer
+	case Waive:
+		return a.Waiver && a.Can(See, id)
 	}
 	return false
 }
@@ -103,6 +109,8 @@ func (a Actor) Check(right Right, id request.ResourceID) error {
 		return ErrNotFound()
 	case a.readOnly:
 		return fault.Forbidden("A team's token can only read. Use a personal token.")
+	case right == Waive:
+		return fault.Forbidden("Only those whom sutler.hcl names as waivers can set a denial aside.")
 	case right == Review:
 		return fault.Forbidden("Only a platform reviewer for %s in %s can do that.", id.Kind, id.Environment)
 	case right == Ask && a.InTeam(id.Team):

@@ -73,6 +73,7 @@ func Resolve(u User, c *catalog.Catalog) (Actor, []Grant) {
 		}
 	}
 	a.Admin, a.Auditor = has("Admin", c.Admins), has("Auditor", c.Auditors)
+	a.Waiver = has("Waiver of policy denials", c.Waivers)
 	return a, grants
 }
 

@@ -51,6 +51,7 @@ func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger) (*echo.Echo, view
 	s.catalogRoute()
 	s.unclaimedRoutes()
 	s.lifeRoutes()
+	s.ledgerRoutes()
 	s.operationRoutes()
 	return e, reference(s.api.OpenAPI())
 }

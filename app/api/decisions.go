@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -9,14 +10,19 @@ import (
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
 // Consent is a reviewer's word on one plan.
 type Consent struct {
 	Seal    string `json:"seal" doc:"The seal of the plan that was read."`
-	Confirm string `json:"confirm,omitempty" doc:"The resource's name, where the plan destroys anything."`
+	Confirm string `json:"confirm,omitempty" doc:"The resource's name, where the plan loses data."`
+}
+
+// Waiver sets a plan's denials aside.
+type Waiver struct {
+	Seal   string `json:"seal" doc:"The seal of the plan that was read."`
+	Reason string `json:"reason"`
 }
 
 // Explanation gives the reason for a decision.
@@ -31,8 +37,10 @@ type Comment struct {
 
 // Amendment changes the values of an open request.
 type Amendment struct {
-	Values map[string]json.RawMessage `json:"values" doc:"Only the fields to change."`
-	Reason string                     `json:"reason,omitempty"`
+	Values    map[string]json.RawMessage `json:"values,omitempty" doc:"Only the fields to change."`
+	Ticket    *string                    `json:"ticket,omitempty" doc:"Only to change it."`
+	ExpiresAt *string                    `json:"expires_at,omitempty" doc:"Only to change it. Empty asks for no end."`
+	Reason    string                     `json:"reason,omitempty"`
 }
 
 type decisionInput[Body any] struct {
@@ -55,8 +63,13 @@ func (s *server) decisionRoutes() {
 	})
 	route(s, decision("amend", "Change the values of an open request"),
 		func(ctx context.Context, a access.Actor, in *decisionInput[Amendment]) (*requestOutput, error) {
-			return s.answer(s.portal.Submit(ctx, a, portal.Wish{Amends: request.ID(in.ID), Answers: catalog.JSON(in.Body.Values), Reason: in.Body.Reason}))
+			w := s.portal.Amendment(ctx, a, request.ID(in.ID))
+			w.Answers, w.Reason, w.Ticket, w.Until = catalog.JSON(in.Body.Values), in.Body.Reason, *cmp.Or(in.Body.Ticket, &w.Ticket), *cmp.Or(in.Body.ExpiresAt, &w.Until)
+			return s.answer(s.portal.Submit(ctx, a, w))
 		})
+	route(s, decision("waive", "Set aside what policy denies of one plan"), func(ctx context.Context, a access.Actor, in *decisionInput[Waiver]) (*requestOutput, error) {
+		return s.answer(s.portal.Waive(ctx, a, request.ID(in.ID), in.Body.Seal, in.Body.Reason))
+	})
 }
 
 func decision(verb, summary string) huma.Operation {

@@ -22,6 +22,7 @@ type Detail struct {
 	Also         []plan.Change     `json:"also" doc:"What else the plan of a shared root does. Only reviewers, admins and auditors get it."`
 	Diagnostics  []plan.Diagnostic `json:"diagnostics" doc:"Why a plan or an apply failed."`
 	Events       []Event           `json:"events" doc:"The timeline and the comments, oldest first."`
+	CanWaive     bool              `json:"can_waive"`
 	CanAccept    bool              `json:"can_accept"`
 	CanApprove   bool              `json:"can_approve"`
 	CanApply     bool              `json:"can_apply"`
@@ -58,7 +59,7 @@ func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (
 		return nil, err
 	}
 	out := Detail{
-		Request: s.present(d.Request), Values: valuesOf(d.Rows), Consequences: []string{}, CanAccept: d.Can.Accept, CanApprove: d.Can.Approve, CanApply: d.Can.Apply,
+		Request: s.present(d.Request), Values: valuesOf(d.Rows), Consequences: []string{}, CanWaive: d.Can.Waive, CanAccept: d.Can.Accept, CanApprove: d.Can.Approve, CanApply: d.Can.Apply,
 		Changes: append([]plan.Change{}, d.Changes...), Also: append([]plan.Change{}, d.Also...), Diagnostics: append([]plan.Diagnostic{}, d.Diagnostics...),
 	}
 	for _, consequence := range d.Consequences {

@@ -19,30 +19,31 @@ import (
 
 // Request is one change to one resource.
 type Request struct {
-	ID           string        `json:"id"`
-	URL          string        `json:"url" doc:"The request's page."`
-	Title        string        `json:"title"`
-	Action       string        `json:"action"`
-	Environment  string        `json:"environment"`
-	Team         string        `json:"team"`
-	Kind         string        `json:"kind"`
-	Name         string        `json:"name"`
-	Reason       string        `json:"reason"`
-	Ticket       string        `json:"ticket,omitempty"`
-	Caveat       string        `json:"caveat,omitempty" doc:"For a promotion, a roll back, or the keeping of a drift: what it does not do."`
-	RequestedBy  string        `json:"requested_by"`
-	CreatedAt    time.Time     `json:"created_at"`
-	Revision     int           `json:"revision"`
-	Phase        string        `json:"phase" enum:"planning,in_review,approved,applying,done,held,failed,interrupted,rejected,cancelled"`
-	WaitingFor   string        `json:"waiting_for" doc:"Whose turn it is, as a sentence."`
-	Turn         string        `json:"turn,omitempty" enum:"team,reviewers,sutler" doc:"Who has to act. Left out once it is closed."`
-	NotBefore    time.Time     `json:"not_before,omitzero" doc:"When the grace period or the freeze ends that an approved request waits for."`
-	WaitingSince time.Time     `json:"waiting_since" doc:"When that wait began, or the request closed."`
-	Progress     []Milestone   `json:"progress"`
-	Seal         string        `json:"seal" doc:"Send it back to approve or apply. Empty until there is a plan."`
-	Plan         *Plan         `json:"plan,omitempty" doc:"Counts what was asked for."`
-	AlsoHappens  *Also         `json:"also_happens,omitempty" doc:"Only where the plan of a shared root does more than that."`
-	ApprovedBy   []string      `json:"approved_by" doc:"Who has approved this seal."`
+	ID           string      `json:"id"`
+	URL          string      `json:"url" doc:"The request's page."`
+	Title        string      `json:"title"`
+	Action       string      `json:"action"`
+	Environment  string      `json:"environment"`
+	Team         string      `json:"team"`
+	Kind         string      `json:"kind"`
+	Name         string      `json:"name"`
+	Reason       string      `json:"reason"`
+	Ticket       string      `json:"ticket,omitempty"`
+	Caveat       string      `json:"caveat,omitempty" doc:"For a promotion, a roll back, or the keeping of a drift: what it does not do."`
+	RequestedBy  string      `json:"requested_by"`
+	CreatedAt    time.Time   `json:"created_at"`
+	Revision     int         `json:"revision"`
+	Phase        string      `json:"phase" enum:"planning,in_review,approved,applying,done,held,failed,interrupted,rejected,cancelled"`
+	WaitingFor   string      `json:"waiting_for" doc:"Whose turn it is, as a sentence."`
+	Turn         string      `json:"turn,omitempty" enum:"team,reviewers,sutler" doc:"Who has to act. Left out once it is closed."`
+	NotBefore    time.Time   `json:"not_before,omitzero" doc:"When the grace period or the freeze ends that an approved request waits for."`
+	WaitingSince time.Time   `json:"waiting_since" doc:"When that wait began, or the request closed."`
+	Progress     []Milestone `json:"progress"`
+	Seal         string      `json:"seal" doc:"Send it back to approve or apply. Empty until there is a plan."`
+	Plan         *Plan       `json:"plan,omitempty" doc:"Counts what was asked for."`
+	AlsoHappens  *Also       `json:"also_happens,omitempty" doc:"Only where the plan of a shared root does more than that."`
+	ApprovedBy   []string    `json:"approved_by" doc:"Who has approved this seal."`
+	Guardrails
 	MergeRequest *MergeRequest `json:"merge_request,omitempty" doc:"The newest one, if there is any."`
 }
 
@@ -86,7 +87,7 @@ type Submission struct {
 	Preset      string                     `json:"preset,omitempty" doc:"One of the kind's presets, which values or typed then go over."`
 	Reason      string                     `json:"reason"`
 	Ticket      string                     `json:"ticket,omitempty"`
-	ExpiresAt   string                     `json:"expires_at,omitempty" doc:"Refused: this version has no leases."`
+	ExpiresAt   string                     `json:"expires_at,omitempty" doc:"Makes a lease of what is created, or of what an update adds to amounts. RFC 3339, or as the form reads it."`
 	Confirm     string                     `json:"confirm,omitempty" doc:"The resource's name, to delete or forget it."`
 	PromoteFrom string                     `json:"promote_from,omitempty" doc:"With create or update: an environment whose applied values to start from. No data is copied."`
 	RollBackTo  string                     `json:"roll_back_to,omitempty" doc:"With update: an earlier request whose values to start from. It restores settings, not data."`
@@ -133,9 +134,6 @@ func (s *server) requestRoutes() {
 
 func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*submitOutput, error) {
 	b := in.Body
-	if b.ExpiresAt != "" {
-		return nil, fault.InvalidField("expires_at", "This version of Sutler has no leases, so nothing would expire. Leave it out.")
-	}
 	var answers catalog.Answers = catalog.JSON(b.Values)
 	if len(b.Typed) > 0 {
 		if answers = catalog.Typed(b.Typed); len(b.Values) > 0 {
@@ -149,7 +147,7 @@ func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*
 		Action:   request.Action(request.CleanName(b.Action)),
 		Resource: request.ResourceID{Environment: b.Environment, Team: b.Team, Kind: b.Kind, Name: b.Name},
 		Source:   request.Source{Environment: b.PromoteFrom, Request: request.ID(request.CleanName(b.RollBackTo))},
-		Answers:  answers, Reason: b.Reason, Ticket: b.Ticket, Confirm: b.Confirm, Key: in.Key,
+		Answers:  answers, Reason: b.Reason, Ticket: b.Ticket, Until: b.ExpiresAt, Confirm: b.Confirm, Key: in.Key,
 	})
 	if err != nil {
 		return nil, err
@@ -187,7 +185,7 @@ func (s *server) present(r request.Request) Request {
 		Environment: id.Environment, Team: id.Team, Kind: id.Kind, Name: id.Name,
 		Reason: r.Reason, Ticket: r.Ticket, RequestedBy: r.Asked.By.Name, CreatedAt: r.Asked.At,
 		Revision: r.Current.Number, Phase: string(r.Phase()), WaitingFor: r.WaitingFor(), ApprovedBy: []string{},
-		Caveat: r.Source.Caveat(), Title: r.Title(), Turn: string(r.Turn()), WaitingSince: r.WaitingSince().UTC(),
+		Guardrails: guardrailsOf(&r), Caveat: r.Source.Caveat(), Title: r.Title(), Turn: string(r.Turn()), WaitingSince: r.WaitingSince().UTC(),
 	}
 	if pause := r.Current.Pause; pause != nil && r.Closed == nil {
 		out.NotBefore = pause.Until.UTC()
@@ -205,7 +203,7 @@ func (s *server) present(r request.Request) Request {
 		}
 	}
 	for _, approval := range r.Current.Approvals {
-		out.ApprovedBy = append(out.ApprovedBy, approval.By.Name)
+		out.ApprovedBy = append(out.ApprovedBy, approval.Approver())
 	}
 	if mr := r.LatestMR(); mr != nil {
 		out.MergeRequest = new(MergeRequest(*mr))

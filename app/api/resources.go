@@ -27,6 +27,7 @@ type Resource struct {
 	CheckedAt     time.Time        `json:"checked_at,omitzero" doc:"When it was last checked for drift, if it has been since its last apply."`
 	Drift         []plan.Change    `json:"drift" doc:"What it would take to bring it back to git: before is what is there, and after what git says."`
 	CheckFailure  *plan.Diagnostic `json:"check_failure,omitempty"`
+	Leases        []Lease          `json:"leases,omitempty"`
 	LastOperation *Request         `json:"last_operation,omitempty" doc:"Its newest request, however that went."`
 	LastRequest   string           `json:"last_request" doc:"The last one that was applied."`
 	AppliedAt     time.Time        `json:"applied_at,omitzero"`
@@ -147,6 +148,9 @@ func (s *server) resource(ctx context.Context, a access.Actor, in *ResourcePath)
 		Environment: r.ID.Environment, Team: r.ID.Team, Kind: r.ID.Kind, Name: r.ID.Name, Values: r.Values,
 		Status: statusOf(r.Status), Checking: r.Checking, CheckedAt: r.Drift.At, Drift: append([]plan.Change{}, r.Drift.Changes...), CheckFailure: r.Drift.Failure,
 		LastRequest: string(r.LastRequest), AppliedAt: r.AppliedAt,
+	}
+	for _, lease := range r.Leases {
+		out.Leases = append(out.Leases, leaseOf(r.ID, lease))
 	}
 	if len(r.History) > 0 {
 		out.LastOperation = new(s.present(r.History[0]))

@@ -22,6 +22,7 @@ const (
 	// Accept is a reviewer's consent to what a plan does besides what was asked for.
 	Accept Action = "request.accept"
 	// Order is the press on Apply.
+	Waive          Action = "request.waive"
 	Order          Action = "request.order_apply"
 	Reject         Action = "request.reject"
 	Comment        Action = "request.comment"
@@ -64,7 +65,7 @@ const (
 
 // Actions lists every action.
 var Actions = []Action{
-	Submit, Amend, Propose, Plan, Accept, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert, Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish,
+	Submit, Amend, Propose, Plan, Waive, Accept, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert, Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish,
 	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, Claim, Release,
 	Freeze, Thaw, DownloadState, RestoreState, MakeLink, ExportState, UnlockState,
 }
@@ -150,7 +151,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventOutdated: {Outdate, OK}, request.EventMerged: {Merge, OK}, request.EventDone: {Publish, OK},
 	request.EventApplying: {Apply, Started}, request.EventApplied: {Apply, OK}, request.EventFailed: {Apply, Failed},
 	request.EventNeverBegan: {Apply, Failed}, request.EventInterrupted: {Apply, Unknown}, request.EventMergeSeen: {MergeSeen, OK},
-	request.EventPaused: {Pause, OK}, request.EventAccepted: {Accept, OK}, request.EventCommented: {Comment, OK}, request.EventChangesRequested: {RequestChanges, OK},
+	request.EventWaived: {Waive, OK}, request.EventPaused: {Pause, OK}, request.EventAccepted: {Accept, OK}, request.EventCommented: {Comment, OK}, request.EventChangesRequested: {RequestChanges, OK},
 }
 
 // OfEvent describes an event that has just happened to r.

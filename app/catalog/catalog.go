@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/layout"
+	"github.com/sutler-portal/sutler/app/policy"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -17,6 +18,9 @@ type Catalog struct {
 	Reviewers []Reviewers
 	Admins    Members
 	Auditors  Members
+	// Waivers may set a policy's denial aside.
+	Waivers Members
+	Policy  policy.Options
 	// Contact is whom to ask for access, in the platform team's own words. It may be "".
 	Contact      string
 	Teams        []Team
@@ -43,6 +47,12 @@ type Environment struct {
 	Teams    Only
 	// ForgeReviews lets a reviewer approve on the forge instead of in Sutler.
 	ForgeReviews bool
+
+	Capacities    []*Capacity
+	AutoApprovals []*AutoApproval
+	Prices        []*Price
+	// Currency is the same in every environment.
+	Currency string
 }
 
 // Load reads the catalog from the root of a platform repo. A fault in sutler.hcl fails it; a fault
@@ -58,7 +68,9 @@ func Load(repo fs.FS) (*Catalog, error) {
 	}
 	c.joinRoots()
 	for _, kind := range c.Kinds {
-		kind.Broken = cmp.Or(kind.load(repo), kind.vetLimits(c))
+		if kind.Broken = cmp.Or(kind.load(repo), kind.vetLimits(c)); kind.Broken == nil {
+			kind.Broken = kind.vetGuardrails(c)
+		}
 	}
 	return c, nil
 }

@@ -49,7 +49,11 @@ func TestSettingsThatHaveNoEffectAreReportedAndDoNotStopTheRest(t *testing.T) {
 forge_accounts = { "forge-login" = "reviewer@example.com" }
 environment "dev" {
   apply = "Manual"
-  capacity "gpus" { total = 16 }
+  capacity "gpus" {
+    kind  = "quota"
+    field = "gpus"
+    total = 16
+  }
 }
 kind "bucket" { module = "./modules/s3-bucket/" }
 kind "legacy" {

@@ -27,6 +27,8 @@ type formFile struct {
 	Imports       []importBlock      `hcl:"import,block"`
 	Lookup        *lookupBlock       `hcl:"dns_lookup,block"`
 	Health        []healthBlock      `hcl:"health,block"`
+	Losses        []lossBlock        `hcl:"data_loss,block"`
+	DestroyAdvice string             `hcl:"destroy_advice,optional"`
 }
 
 type uniqueBlock struct {
@@ -91,7 +93,7 @@ func (ff formFile) vet(file string, m *module) error {
 		computed = append(computed, block.When, block.Text)
 	}
 	more, err := ff.vetTakeover()
-	if err = errors.Join(err, ff.vetHealth(m)); err != nil {
+	if err = errors.Join(err, ff.vetHealth(m), ff.vetLosses(m)); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	for _, attr := range append(computed, more...) {
@@ -128,7 +130,7 @@ func (b fieldBlock) vet(m *module, earlier []fieldBlock) error {
 	}
 	for _, limit := range b.Limits {
 		if err := limit.vet(v.typ); err != nil {
-			return fmt.Errorf("field %q: limit %q: %w", b.Name, limit.Environment, err)
+			return fmt.Errorf("field %q: limit %q: %w", b.Name, limit.Label, err)
 		}
 	}
 	return nil

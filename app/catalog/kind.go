@@ -102,8 +102,8 @@ func (k *Kind) read(repo fs.FS, named, usual string) (name string, src []byte, e
 func (k *Kind) vetLimits(c *Catalog) error {
 	for _, block := range k.form.Fields {
 		for _, limit := range block.Limits {
-			if c.Environment(limit.Environment) == nil {
-				return fmt.Errorf("field %q has a limit for %q, and sutler.hcl has no such environment", block.Name, limit.Environment)
+			if c.Environment(limit.Label) == nil {
+				return fmt.Errorf("field %q has a limit for %q, and sutler.hcl has no such environment", block.Name, limit.Label)
 			}
 		}
 	}

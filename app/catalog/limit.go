@@ -13,12 +13,13 @@ import (
 
 // limitBlock narrows a field in one environment. Min and Max bound a number, or how many elements a collection has.
 type limitBlock struct {
-	Environment string         `hcl:"environment,label"`
-	Min         *float64       `hcl:"min,optional"`
-	Max         *float64       `hcl:"max,optional"`
-	Allowed     []string       `hcl:"allowed,optional"`
-	Condition   *hcl.Attribute `hcl:"condition,optional"`
-	Message     *hcl.Attribute `hcl:"error_message,optional"`
+	// Label is the environment in a form, and the field in a rule that approves.
+	Label     string         `hcl:"name,label"`
+	Min       *float64       `hcl:"min,optional"`
+	Max       *float64       `hcl:"max,optional"`
+	Allowed   []string       `hcl:"allowed,optional"`
+	Condition *hcl.Attribute `hcl:"condition,optional"`
+	Message   *hcl.Attribute `hcl:"error_message,optional"`
 }
 
 func (l limitBlock) vet(ty cty.Type) error {
@@ -35,7 +36,7 @@ func (l limitBlock) vet(ty cty.Type) error {
 
 // narrow gives the field its limit for an environment, and says so in its help.
 func (f *Field) narrow(environment string) {
-	i := slices.IndexFunc(f.block.Limits, func(l limitBlock) bool { return l.Environment == environment })
+	i := slices.IndexFunc(f.block.Limits, func(l limitBlock) bool { return l.Label == environment })
 	if i < 0 {
 		return
 	}
@@ -89,11 +90,11 @@ func (f Field) exceeds(s *scope) string {
 	}
 	switch {
 	case past(l.Min, cty.Value.LessThan) || past(l.Max, cty.Value.GreaterThan):
-		return fmt.Sprintf("In %s this has to be %s.", l.Environment, f.bounds())
+		return fmt.Sprintf("In %s this has to be %s.", l.Label, f.bounds())
 	case l.Allowed != nil && (v.IsNull() || !slices.Contains(l.Allowed, plainText(v))):
-		return fmt.Sprintf("In %s, choose one of: %s.", l.Environment, strings.Join(l.Allowed, ", "))
+		return fmt.Sprintf("In %s, choose one of: %s.", l.Label, strings.Join(l.Allowed, ", "))
 	case l.Condition != nil && (rule{Condition: l.Condition.Expr, Message: l.Message.Expr}).judge(s) != passed:
-		return cmp.Or(s.says(l.Message.Expr), "This is past the limit for "+l.Environment+".")
+		return cmp.Or(s.says(l.Message.Expr), "This is past the limit for "+l.Label+".")
 	}
 	return ""
 }

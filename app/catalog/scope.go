@@ -1,6 +1,9 @@
 package catalog
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -20,6 +23,8 @@ type scope struct {
 	computed map[string]cty.Value
 	// value is what a tidy rule is given.
 	value cty.Value
+	// more holds whatever else an expression may name, such as old.
+	more map[string]cty.Value
 }
 
 func newScope(m *module, vars map[string]cty.Value) *scope {
@@ -54,12 +59,15 @@ func (s *scope) attempt(expr hcl.Expression) (value cty.Value, fails bool) {
 			used[root][name] = given
 		case root == "local" && s.locals[name] != nil:
 			used[root][name] = s.local(name)
+		case s.more[root] != cty.NilVal:
 		case root != "value" || s.value == cty.NilVal:
 			return cty.DynamicVal, false
 		}
 	}
 	vars, locals := cty.ObjectVal(used["var"]), cty.ObjectVal(used["local"])
-	value, diags := expr.Value(&hcl.EvalContext{Functions: functions, Variables: map[string]cty.Value{"var": vars, "local": locals, "value": s.value}})
+	named := map[string]cty.Value{"var": vars, "local": locals, "value": s.value}
+	maps.Copy(named, s.more)
+	value, diags := expr.Value(&hcl.EvalContext{Functions: functions, Variables: named})
 	if diags.HasErrors() {
 		return cty.DynamicVal, vars.IsWhollyKnown() && locals.IsWhollyKnown()
 	}
@@ -94,11 +102,11 @@ func visit(expr hcl.Expression, see func(hclsyntax.Node)) {
 	}
 }
 
-// computes reports whether everything that expr names exists.
-func (m *module) computes(expr hcl.Expression) bool {
+// computes reports whether everything that expr names exists. Each of more has the module's variables, as var has.
+func (m *module) computes(expr hcl.Expression, more ...string) bool {
 	for _, traversal := range expr.Variables() {
 		root, name := reference(traversal)
-		if (root != "var" || m.variable(name) == nil && !isIdentity(name)) && (root != "local" || m.locals[name] == nil) {
+		if (root != "var" && !slices.Contains(more, root) || m.variable(name) == nil && !isIdentity(name)) && (root != "local" || m.locals[name] == nil) {
 			return false
 		}
 	}

@@ -26,6 +26,8 @@ type settingsFile struct {
 	Environments  []environmentBlock `hcl:"environment,block"`
 	Kinds         []kindBlock        `hcl:"kind,block"`
 	ForgeAccounts map[string]string  `hcl:"forge_accounts,optional"`
+	Policy        *policyBlock       `hcl:"policy,block"`
+	Currency      string             `hcl:"currency,optional"`
 }
 
 type membersBlock struct {
@@ -47,14 +49,16 @@ type teamBlock struct {
 }
 
 type environmentBlock struct {
-	Name         string          `hcl:"name,label"`
-	Approvals    *int            `hcl:"approvals,optional"`
-	Apply        string          `hcl:"apply,optional"`
-	Teams        Only            `hcl:"teams,optional"`
-	ForgeReviews bool            `hcl:"forge_reviews,optional"`
-	SignIn       *signInBlock    `hcl:"sign_in,block"`
-	Delete       *deleteBlock    `hcl:"delete,block"`
-	Capacities   []reservedBlock `hcl:"capacity,block"`
+	Name          string          `hcl:"name,label"`
+	Approvals     *int            `hcl:"approvals,optional"`
+	Apply         string          `hcl:"apply,optional"`
+	Teams         Only            `hcl:"teams,optional"`
+	ForgeReviews  bool            `hcl:"forge_reviews,optional"`
+	SignIn        *signInBlock    `hcl:"sign_in,block"`
+	Delete        *deleteBlock    `hcl:"delete,block"`
+	Capacities    []*Capacity     `hcl:"capacity,block"`
+	AutoApprovals []*AutoApproval `hcl:"auto_approve,block"`
+	Prices        []*Price        `hcl:"price,block"`
 }
 
 type kindBlock struct {
@@ -66,12 +70,6 @@ type kindBlock struct {
 	Form            string        `hcl:"form,optional"`
 	Usage           string        `hcl:"usage,optional"`
 	Shared          []sharedBlock `hcl:"shared,block"`
-}
-
-// reservedBlock is a part of the file's format that this version reads past.
-type reservedBlock struct {
-	Name string   `hcl:"name,label"`
-	Body hcl.Body `hcl:",remain"`
 }
 
 func decodeFile(filename string, src []byte, into any) error {
@@ -121,6 +119,14 @@ func parseSettings(src []byte) (*Catalog, error) {
 	for _, block := range file.Kinds {
 		declare("kind", block.Name, block.Teams.clean("team", declared), block.Environments.clean("environment", declared), c.addKind(block, declared))
 	}
+	currency, err := readCurrency(file.Currency)
+	report("currency", err)
+	for i := range c.Environments {
+		e := &c.Environments[i]
+		e.Currency = currency
+		report(label("environment", e.Name), c.cleanGuardrails(e, declared))
+	}
+	report("policy", c.addPolicy(file.Policy))
 	for _, block := range file.Reviewers {
 		report("reviewers", block.Environments.clean("environment", declared), block.Kinds.clean("kind", declared), c.addReviewers(block))
 	}
@@ -163,13 +169,11 @@ func (c *Catalog) addEnvironment(block environmentBlock) error {
 	default:
 		return fmt.Errorf(`apply is %q, and must be "auto" or "manual"`, block.Apply)
 	}
-	for _, capacity := range block.Capacities {
-		c.Notices = append(c.Notices, fmt.Sprintf("Capacity %q in %s is not enforced by this version of Sutler.", capacity.Name, block.Name))
-	}
 	if block.ForgeReviews && block.SignIn != nil {
 		return errors.New("a review on the forge cannot meet sign_in; remove that block or forge_reviews")
 	}
 	environment := Environment{Name: block.Name, Rules: rules, Teams: block.Teams, ForgeReviews: block.ForgeReviews}
+	environment.Capacities, environment.AutoApprovals, environment.Prices = block.Capacities, block.AutoApprovals, block.Prices
 	var signInErr, deleteErr error
 	environment.SignIn, signInErr = block.SignIn.rule()
 	environment.Deletion, environment.Rules.Grace, deleteErr = block.Delete.rule()

@@ -13,7 +13,7 @@ import (
 type Consent struct {
 	Ref     `embed:""`
 	Seal    string `help:"The seal of the plan that you read with sutler show. Without it, the plan is shown and you are asked."`
-	Confirm string `placeholder:"NAME" help:"The resource's name, where the plan destroys anything."`
+	Confirm string `placeholder:"NAME" help:"The resource's name, where the plan loses data."`
 
 	Following  `embed:""`
 	Connection `embed:""`
@@ -69,8 +69,8 @@ func ask(ctx context.Context, t Terminal, verb string, d api.Detail) (api.Consen
 	var s sheet
 	s.detail(d)
 	question, want := "Type yes to "+verb+" this plan:", "yes"
-	if d.Plan.Destroy > 0 || d.AlsoHappens != nil && d.AlsoHappens.Destroy > 0 {
-		question, want = "This plan destroys something. Type "+d.Name+" to "+verb+" it:", d.Name
+	if d.LosesData {
+		question, want = "This plan loses data. Type "+d.Name+" to "+verb+" it:", d.Name
 	}
 	if err := s.print(t.Err); err != nil {
 		return api.Consent{}, err

@@ -96,6 +96,7 @@ func (s *sheet) detail(d api.Detail) {
 	if s.line("  Why", d.Reason); d.Caveat != "" {
 		s.line("  Note", d.Caveat)
 	}
+	s.guardrails(d.Guardrails)
 	s.heading("Values")
 	for _, v := range d.Values {
 		text := cmp.Or(v.Value, "not set")

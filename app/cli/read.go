@@ -109,6 +109,10 @@ func (cmd Show) Run(ctx context.Context, t Terminal) error {
 			s.line("  sutler " + verb + " " + d.ID + " --seal " + d.Seal)
 		}
 	}
+	if d.CanWaive {
+		s.heading("To waive its denials")
+		s.line("  sutler waive " + d.ID + " --seal " + d.Seal + " --reason REASON")
+	}
 	return errors.Join(ending, s.print(t.Out))
 }
 

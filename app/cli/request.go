@@ -23,6 +23,7 @@ type Request struct {
 	Preset      string `help:"One of the kind's presets, which the fields then go over."`
 	Values      []byte `type:"filecontent" predictor:"file" placeholder:"FILE" help:"A JSON object with the values, instead of FIELD=VALUE. - is standard input."`
 	Ticket      string `help:"A reference in your tracker."`
+	Until       string `placeholder:"END" help:"Lease what is new or added, until a date such as Friday or 2030-01-31, or for a time such as 30d."`
 	Key         string `help:"An idempotency key: running the same command with it again finds the same request."`
 
 	Following  `embed:""`
@@ -61,7 +62,7 @@ func (cmd Request) submission() (api.Submission, error) {
 	id, err := parseResource(cmd.Resource)
 	wish := api.Submission{
 		Action: cmd.Action, Environment: id.Environment, Team: id.Team, Kind: id.Kind, Name: id.Name, Reason: cmd.Reason, Ticket: cmd.Ticket,
-		Confirm: cmd.Confirm, Preset: cmd.Preset, PromoteFrom: cmd.PromoteFrom, RollBackTo: cmd.RollBackTo,
+		ExpiresAt: cmd.Until, Confirm: cmd.Confirm, Preset: cmd.Preset, PromoteFrom: cmd.PromoteFrom, RollBackTo: cmd.RollBackTo,
 	}
 	switch {
 	case err != nil:

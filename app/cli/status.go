@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/request"
 )
 
 // Status is `sutler status`.
@@ -53,6 +54,9 @@ func (cmd Status) Run(ctx context.Context, t Terminal) error {
 	}
 	if last := r.LastOperation; last != nil {
 		s.line("  Last operation", last.Action+" "+last.ID+": "+last.Phase)
+	}
+	for _, lease := range r.Leases {
+		s.line("  Lease", lease.ID+" until "+request.Moment(lease.ExpiresAt))
 	}
 	if s.line("  Health", r.Health+". "+r.HealthDetail); len(r.Drift) > 0 {
 		s.heading("To bring it back to git")

@@ -103,7 +103,7 @@ func (s Settings) seed() error {
 		return err
 	}
 	for name, form := range production {
-		if path.Base(name) == "form.hcl" { // The overlay has only the imports, whose addresses are the sandbox's.
+		if path.Base(name) == "form.hcl" { // The overlay has only what names the sandbox's objects.
 			files[name] = slices.Concat(importBlocks.ReplaceAll(form, nil), []byte("\n"), files[name])
 		}
 	}

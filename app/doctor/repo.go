@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"path"
@@ -18,7 +19,7 @@ import (
 )
 
 // Files finds what in a platform repo would break a form. It runs no engine.
-func (r *Report) Files(files fs.FS) {
+func (r *Report) Files(ctx context.Context, files fs.FS) {
 	repo := platform.Read(files)
 	if repo.Broken != nil {
 		r.Fail("platform repo", repo.Broken.Error(), "")
@@ -27,6 +28,7 @@ func (r *Report) Files(files fs.FS) {
 	c := repo.Catalog
 	r.OK("platform repo", "Read sutler.hcl, with %s.", english.Plural(len(c.Kinds), "kind", ""))
 	r.kinds(c)
+	r.policies(ctx, repo)
 	for _, kind := range c.Kinds {
 		for _, environment := range c.Environments {
 			i := slices.IndexFunc(c.Teams, func(team catalog.Team) bool {

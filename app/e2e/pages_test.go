@@ -103,6 +103,18 @@ notify "inventory" {
 	deep := ask(alpha, "create", "dev/alpha/cluster/training", deepValues, "A cluster for the ranker.")
 	deferred := s.await(s.submit(alpha, s.wish("create", "prod/alpha/store/drafts", `{"note": "forbidden"}`)), "held")
 
+	s.configure("price \"quota\" {\nfield = \"gpus\"\nmonthly = 1500\n}\nprice \"bucket\" { monthly = 12 }")
+	scratch := s.wish("create", "dev/alpha/bucket/scratch", `{"lifecycle_days": 365, "versioning": true}`)
+	scratch.ExpiresAt = "30 days"
+	s.land(s.await(s.submit(alpha, scratch), "in_review"), "done")
+	losing := ask(alpha, "update", "dev/alpha/bucket/scratch", `{"lifecycle_days": 30, "versioning": false}`, "It has grown too big.")
+	repo.Git("pull", "--quiet")
+	repo.Write("policies/gpus.rego", `package main
+deny contains "A new namespace may have 8 GPUs. Ask for more once it is in use." if data.sutler.request.name == "greedy"
+warn contains "The reason names no project." if data.sutler.request.name == "greedy"`)
+	repo.Push()
+	denied := s.await(s.submit(alpha, s.wish("create", "dev/alpha/quota/greedy", `{"gpus": 12}`)), "held")
+
 	changed := s.land(ask(alpha, "update", "dev/alpha/dns/api", `{"ttl": 60}`, "Before the move."), "done")
 	s.behindItsBack("PUT", "record/api.alpha.dev.sandbox.test", `{"name": "api.alpha.dev.sandbox.test", "type": "A", "records": ["192.0.2.99"], "ttl": 5}`)
 	s.checked("dev/alpha/dns/api")
@@ -123,6 +135,8 @@ notify "inventory" {
 
 	const dns = "/resources/dev/alpha/dns/api"
 	return s, []visit{
+		{"loses-data", reviewer2, "/requests/" + losing.ID}, {"denied", admin, "/requests/" + denied.ID}, {"ledger", admin, "/ledger"},
+		{"leased", alpha, "/resources/dev/alpha/bucket/scratch"}, {"new-quota", alpha, "/new/quota"},
 		{"history", alpha, dns + "/history"}, {"roll-back", alpha, dns + "/roll-back/" + named.ID}, {"keep", alpha, dns + "/keep"},
 		{"promote", alpha, dns + "/promote"}, {"changed", alpha, "/requests/" + changed.ID}, {"import", alpha, "/import/bucket"},
 		{"in-the-way", alpha, "/requests/" + inTheWay.ID}, {"frozen", alpha, "/requests/" + frozen.ID}, {"attention", alpha, "/attention"},

@@ -61,6 +61,9 @@ GET  /requests/:id/runs/:run/log                             303 404 200 404 200
 GET  /requests/:id/amend                                     303 404 409 404 403 404 403 403 303 303
 POST /requests/:id/amend                                     401 404 409 404 403 404 403 403 401 401
 POST /requests/:id/approve                                   401 404 403 404 409 404 403 403 401 401
+POST /requests/:id/waive                                     401 404 403 404 403 404 403 403 401 401
+GET  /ledger                                                 303 200 200 200 200 200 200 200 303 303
+POST /resources/:env/:team/:kind/:name/leases/:lease/extend  401 404 404 404 403 404 403 403 401 401
 POST /requests/:id/accept                                    401 404 403 404 409 404 403 403 401 401
 POST /requests/:id/apply                                     401 404 403 404 409 404 403 403 401 401
 POST /requests/:id/reject                                    401 404 403 404 422 404 403 403 401 401
@@ -120,6 +123,9 @@ POST /api/v1/requests/:id/comment                            401 404 422 404 422
 POST /api/v1/requests/:id/request-changes                    401 404 403 404 422 404 403 403 403 404
 POST /api/v1/requests/:id/amend                              401 404 409 404 403 404 403 403 403 404
 POST /api/v1/requests/:id/approve                            401 404 403 404 409 404 403 403 403 404
+POST /api/v1/requests/:id/waive                              401 404 403 404 403 404 403 403 403 404
+GET  /api/v1/ledger                                          401 200 200 200 200 200 200 200 200 200
+POST /api/v1/resources/:env/:team/:kind/:name/leases/:lease/extend 401 404 404 404 403 404 403 403 403 404
 POST /api/v1/requests/:id/accept                             401 404 403 404 409 404 403 403 403 404
 POST /api/v1/requests/:id/apply                              401 404 403 404 409 404 403 403 403 404
 POST /api/v1/requests/:id/reject                             401 404 403 404 422 404 403 403 403 404

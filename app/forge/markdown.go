@@ -53,6 +53,9 @@ func (r Report) Comment() string {
 		b.WriteString(line)
 		shown++
 	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(&b, "\n%s\n", note)
+	}
 	fmt.Fprintf(&b, "\n**Policy:** %s\n\n**Approvals:** %s\n\n", r.Policy, r.Approvals)
 	for _, name := range r.Approvers[:min(len(r.Approvers), maxApprovers)] {
 		fmt.Fprintf(&b, "- %s\n", inert(clip(name, maxName)))

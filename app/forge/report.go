@@ -38,6 +38,8 @@ type Report struct {
 	Link string `json:"-"`
 	// Standing, Plan, Policy and Approvals are Sutler's own sentences. The last three are "" without a plan.
 	Standing, Plan, Policy, Approvals string `json:"-"`
+	// Notes are more of Sutler's sentences, in Markdown.
+	Notes []string `json:"-"`
 	// Approvers are people's names.
 	Approvers []string `json:"-"`
 }

@@ -53,10 +53,15 @@ func flattenChange(c *tfjson.Change, secrets *Secrets) sides {
 	return s
 }
 
+func (s sides) differ(path string) bool {
+	before, after := s.before[path], s.after[path]
+	return before != after && before.shown+after.shown != ""
+}
+
 func (s sides) attributes(replacePaths []any, secrets *Secrets) []Attribute {
 	var attrs []Attribute
 	for _, path := range s.paths {
-		if before, after := s.before[path], s.after[path]; before != after && before.shown+after.shown != "" {
+		if before, after := s.before[path], s.after[path]; s.differ(path) {
 			attrs = append(attrs, Attribute{
 				Path: secrets.Scrub(path), Before: before.shown, After: after.shown, ForcesReplacement: forces(replacePaths, path),
 			})

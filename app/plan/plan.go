@@ -1,6 +1,6 @@
 // Package plan turns the engine's JSON into what may be shown and stored: changes with sensitive
 // values removed, diagnostics, log lines and outputs. Its input holds secrets in clear; nothing
-// that it returns does, except Effect.Sealed, which is only ever digested.
+// that it returns does, except Effect.Sealed, which is only ever digested, and Parsed.Edits, which are only ever tested.
 package plan
 
 import (
@@ -77,6 +77,16 @@ type Parsed struct {
 	EngineVersion string
 	// Existing are the addresses of the managed objects that the state held before the plan.
 	Existing []string
+	// Edits are the updates in place, asked for or not.
+	Edits []Edit
+	// UndoesDrift reports that some of what was asked for undoes a change that was made outside the engine.
+	UndoesDrift bool
+}
+
+// Edit is an update in place, with the object's attributes as JSON. After lacks those that are not known yet.
+type Edit struct {
+	Type          string
+	Before, After json.RawMessage
 }
 
 // Parse reads the output of `show -json`. It adds every sensitive value that it meets to secrets. sorter is nil
@@ -90,6 +100,10 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 	secrets.learnPlan(&doc)
 
 	parsed := Parsed{EngineVersion: doc.TerraformVersion}
+	drift := map[string]*tfjson.Change{}
+	for _, rc := range doc.ResourceDrift {
+		drift[rc.Address] = rc.Change
+	}
 	for _, rc := range doc.ResourceChanges {
 		if strings.HasPrefix(rc.Name, parkedName) && rc.PreviousAddress != "" {
 			rc.Address, rc.PreviousAddress = rc.PreviousAddress, ""
@@ -102,8 +116,12 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 		if sorter != nil && (verbOf(rc) != "" || rc.Change.Actions.Read()) {
 			part = sorter(rc.Address, exists)
 		}
+		if part != Passing && verbOf(rc) == Update {
+			parsed.Edits = append(parsed.Edits, Edit{rc.Type, json.RawMessage(encode(rc.Change.Before)), json.RawMessage(encode(rc.Change.After))})
+		}
 		if part == Asked {
 			parsed.add(rc, secrets)
+			parsed.UndoesDrift = parsed.UndoesDrift || verbOf(rc) != "" && undoes(rc, drift[rc.Address], secrets)
 		} else if part == Also && verbOf(rc) != "" {
 			parsed.Also.add(rc, secrets)
 		}
@@ -117,6 +135,17 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 	parsed.sort()
 	parsed.Also.sort()
 	return parsed, nil
+}
+
+// undoes compares attribute by attribute, since providers report much drift in ones that no plan touches. drift may be nil.
+func undoes(rc *tfjson.ResourceChange, drift *tfjson.Change, secrets *Secrets) bool {
+	if drift == nil || drift.After == nil {
+		return drift != nil
+	}
+	outside, planned := flattenChange(drift, secrets), flattenChange(rc.Change, secrets)
+	return slices.ContainsFunc(planned.paths, func(path string) bool {
+		return planned.differ(path) && planned.after[path].real != Unknown && outside.differ(path)
+	})
 }
 
 func (p *Effect) sort() {

@@ -5,10 +5,13 @@ package platform
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"sync"
 
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/gitrepo"
+	"github.com/sutler-portal/sutler/app/layout"
+	"github.com/sutler-portal/sutler/app/policy"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -36,6 +39,8 @@ type Snapshot struct {
 	Catalog *catalog.Catalog
 	// Broken says what is wrong with sutler.hcl at this commit. Nothing is planned on such a commit.
 	Broken error
+	// Policies compiles them the first time. It gives nil where there are none, and is nil if Broken is set.
+	Policies func() (*policy.Set, error)
 
 	builtInState bool
 	// inputs remembers what Inputs has worked out.
@@ -104,6 +109,7 @@ func Read(files fs.FS) *Snapshot {
 		snap.Broken = err
 	} else {
 		snap.Catalog = c
+		snap.Policies = sync.OnceValues(func() (*policy.Set, error) { return policy.Load(files, c.Policy) })
 	}
 	return snap
 }
@@ -130,4 +136,21 @@ func (s *Snapshot) Form(id request.ResourceID, slot request.Slot) (*catalog.Form
 		return nil, fmt.Errorf("the values are in %s, and sutler.hcl no longer keeps kind %q that way", slot, id.Kind)
 	}
 	return kind.Form(s.Files, id, slot.Key)
+}
+
+// SameGuardrails reports whether two commits judge a plan alike, as far as its root's own files do not decide that.
+func (s *Snapshot) SameGuardrails(other *Snapshot) bool {
+	return s.Commit == other.Commit || maps.Equal(s.guardrails(), other.guardrails())
+}
+
+func (s *Snapshot) guardrails() map[string]string {
+	texts := map[string]string{}
+	for _, top := range []string{layout.Settings, policy.Dir} {
+		_ = fs.WalkDir(s.Files, top, func(name string, _ fs.DirEntry, _ error) error { // What cannot be read counts as empty.
+			text, _ := fs.ReadFile(s.Files, name)
+			texts[name] = string(text)
+			return nil
+		})
+	}
+	return texts
 }

@@ -25,9 +25,10 @@ const maxDepth = 32
 
 // Root is everything that drives one state, apart from the resource's own values.
 type Root struct {
-	Form     *catalog.Form
-	Rules    request.Rules
-	Deletion catalog.Deletion
+	Form        *catalog.Form
+	Environment *catalog.Environment
+	// From is the commit that it was gathered from.
+	From *Snapshot
 	// Spec's Files lack the resource's own values. Its VarFiles are in order of rising precedence.
 	runner.Spec
 	// Reach says how the code would call out of the host without any provider, or is "".
@@ -44,8 +45,7 @@ func (s *Snapshot) Root(id request.ResourceID, slot request.Slot, rootID request
 	if err != nil {
 		return nil, err
 	}
-	environment := s.Catalog.Environment(id.Environment)
-	root := &Root{Form: form, Rules: environment.Rules, Deletion: environment.Deletion, repo: s.Files, slot: slot}
+	root := &Root{Form: form, Environment: s.Catalog.Environment(id.Environment), From: s, repo: s.Files, slot: slot}
 	if root.Files, root.Dir = map[string]runner.File{}, form.Kind.Dir; form.Shared != nil {
 		root.Dir = form.Shared.Dir
 	}

@@ -30,6 +30,15 @@ func (s *Snapshot) Slot(slot request.Slot) (request.Content, error) {
 	return request.Holding(entry.Text()), nil
 }
 
+// Values is nil for a slot that holds nothing that can be read.
+func Values(slot request.Content) tfvars.Values {
+	values, err := tfvars.Parse("", []byte(slot.Text))
+	if err != nil || !slot.Present {
+		return nil
+	}
+	return values
+}
+
 // SlotAt is Slot at any commit.
 func (s *Source) SlotAt(commit string, slot request.Slot) (request.Content, error) {
 	files, err := s.repo.Tree(commit)

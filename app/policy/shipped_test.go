@@ -26,7 +26,7 @@ func shipped(t *testing.T) *policy.Set {
 
 func bucketRequest(environment, ticket, values string) policy.Facts {
 	return policy.Facts{
-		Request:     policy.RequestFacts{Action: "create", Kind: "s3-bucket", Ticket: ticket, Values: json.RawMessage(values)},
+		Request:     policy.RequestFacts{Action: "create", Kind: "bucket", Ticket: ticket, Values: json.RawMessage(values)},
 		Team:        policy.TeamFacts{Name: "vision"},
 		Environment: policy.EnvironmentFacts{Name: environment},
 	}

@@ -27,6 +27,16 @@ func (p *Portal) Apply(ctx context.Context, a access.Actor, id request.ID, c req
 	return p.consent(ctx, a, audit.Order, id, c, (*request.Request).OrderApply)
 }
 
+// Waive sets aside what policy denies of the plan whose seal the actor saw. It needs a reason.
+func (p *Portal) Waive(ctx context.Context, a access.Actor, id request.ID, seal, reason string) (request.Request, error) {
+	return p.decide(ctx, a, attempt{access.Waive, audit.Waive, seal}, id, func(r request.Request) (request.Request, error) {
+		if err := a.CheckSignIn(r.Resource.Environment, p.Now()); err != nil {
+			return r, err
+		}
+		return p.Store.Update(ctx, id, p.because(a, reason, true, func(r *request.Request, act request.Act, reason string) error { return r.Waive(act, seal, reason) }))
+	})
+}
+
 // Reject turns a request down. It needs a reason.
 func (p *Portal) Reject(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
 	return p.drop(ctx, a, access.Review, audit.Reject, id, p.because(a, reason, true, (*request.Request).Reject))
@@ -170,43 +180,4 @@ func (p *Portal) because(a access.Actor, reason string, required bool, transitio
 		}
 		return transition(r, p.act(a), note)
 	}
-}
-
-// Abilities are the buttons that a person gets on a request.
-type Abilities struct {
-	Accept, Approve, Apply, RequestChanges, Reject, Amend, Cancel, Retry, Revert, Import, Comment bool
-	// Refusal tells a reviewer why a request that is in review is not theirs to approve.
-	Refusal string
-	// StepUp says why a reviewer has to sign in again before they approve or apply.
-	StepUp string
-}
-
-// Consent reports whether they can say yes to the plan in any way.
-func (can Abilities) Consent() bool { return can.Accept || can.Approve || can.Apply }
-
-func (p *Portal) abilities(a access.Actor, r *request.Request) Abilities {
-	may := func(right access.Right, obstacle error) bool { return a.Can(right, r.Resource) && obstacle == nil }
-	can := Abilities{
-		Accept:         may(access.Review, r.CanAccept(a.Person)),
-		Approve:        may(access.Review, r.CanApprove(a.Person)),
-		Apply:          may(access.Review, r.CanOrderApply()),
-		RequestChanges: may(access.Review, r.CanRequestChanges(a.Person)),
-		Comment:        may(access.Discuss, nil),
-		Reject:         may(access.Review, r.CanReject()),
-		Amend:          may(access.Ask, r.CanAmend()),
-		Import:         may(access.Ask, r.CanImportInstead()),
-		Cancel:         may(access.Withdraw, r.CanCancel()),
-		Retry:          may(access.Retry, r.CanRetry()),
-		Revert:         may(access.Withdraw, r.CanRevert()),
-	}
-	if may(access.Review, nil) && !can.Approve && r.Phase() == request.InReview {
-		can.Refusal = r.CanApprove(a.Person).Error()
-	}
-	if may(access.Review, nil) && !can.Accept && r.AwaitsAcceptance() {
-		can.Refusal = r.CanAccept(a.Person).Error()
-	}
-	if err := a.CheckSignIn(r.Resource.Environment, p.Now()); err != nil && can.Consent() {
-		can.StepUp = err.Error()
-	}
-	return can
 }

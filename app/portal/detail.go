@@ -8,6 +8,7 @@ import (
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
 	"github.com/sutler-portal/sutler/app/tfvars"
@@ -125,6 +126,9 @@ type RequestPage struct {
 	Since *Comparison
 	// Logs are newest first.
 	Logs []Log
+	// Pools are what an open request draws on, and Leases those that its resource has already.
+	Pools  []platform.Pool
+	Leases []request.Lease
 }
 
 // Queued reports that the plan has not begun, for want of a free worker.
@@ -159,6 +163,15 @@ func (p *Portal) RequestPage(ctx context.Context, a access.Actor, id request.ID,
 		return how.Verb != "" && change.Verb != how.Verb || !matches(texts...)
 	}), how.Page)
 	v.AlsoShown, v.OwnPart = paged(v.Also, how.AlsoPage), v.Slot.Shared() && !a.SeesWholeRoot(v.Resource)
-	v.Logs, err = p.logs(ctx, id, !v.OwnPart)
+	if v.Logs, err = p.logs(ctx, id, !v.OwnPart); err != nil || v.Closed != nil {
+		return v, err
+	}
+	main, err := p.Source.Main()
+	if err == nil && !v.Current.Destroys() {
+		v.Pools, _, err = p.pools(ctx, main, v.Resource, v.Current.Edit.After)
+	}
+	if err == nil {
+		v.Leases, err = p.Store.Leases(ctx, v.Resource)
+	}
 	return v, err
 }

@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/audit"
-	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
@@ -37,7 +34,7 @@ func (p *Portal) Freeze(ctx context.Context, a access.Actor, w FreezeWish) (f st
 		return f, err
 	}
 	var problems []fault.Problem
-	f = store.Freeze{ID: newID("freeze"), Made: p.act(a), Reason: readNote("reason", w.Reason, true, &problems), Until: readEnd(w.Until, p.Now(), &problems)}
+	f = store.Freeze{ID: newID("freeze"), Made: p.act(a), Reason: readNote("reason", w.Reason, true, &problems), Until: freezeEnd.read(w.Until, p.Now(), &problems)}
 	if f.Environment, f.Root = p.covered(ctx, main, w.Covers); f.Environment == "" {
 		problems = append(problems, fault.Problem{Field: "covers", Message: "Name an environment, or a resource that exists as ENV/TEAM/KIND/NAME to freeze its root."})
 	}
@@ -77,29 +74,6 @@ func (p *Portal) known(ctx context.Context, main *platform.Snapshot, id request.
 		return request.Resource{}, cmp.Or(err, access.ErrNotFound())
 	}
 	return request.Resource{ID: id, Slot: last[0].Slot, Root: last[0].Root}, nil
-}
-
-// readEnd takes a length of time from now, or a moment, which is in UTC unless it says otherwise. A day counts to its end.
-func readEnd(text string, now time.Time, problems *[]fault.Problem) time.Time {
-	var end time.Time
-	if span, err := catalog.ParseSpan(text); err == nil {
-		end = now.Add(span)
-	}
-	plain := strings.TrimSuffix(strings.NewReplacer("/", "-", "T", " ", ",", "").Replace(strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(text)), "UTC")), " ")
-	for _, layout := range []string{"2006-1-2", "2006.1.2", "2006-1-2 15:04", "2006-1-2 15:04:05", "2006-1-2 15:04Z07:00", "2006-1-2 15:04:05Z07:00"} {
-		if moment, err := time.Parse(layout, strings.Join(strings.Fields(plain), " ")); err == nil {
-			end = moment.Add(map[bool]time.Duration{false: day}[strings.Contains(layout, ":")])
-		}
-	}
-	switch complain := func(message string) { *problems = append(*problems, fault.Problem{Field: "until", Message: message}) }; {
-	case end.IsZero():
-		complain(`Say how long, as in "4 hours" or "3d", or until when, with the year first, as in "` + now.UTC().Add(day).Format("2006-01-02 15:04") + `" in UTC.`)
-	case !end.After(now):
-		complain("That is " + request.Moment(end) + ", which has passed.")
-	case end.Sub(now) > MaxFreezeDays*day:
-		complain(fmt.Sprintf("A freeze lasts %d days at most.", MaxFreezeDays))
-	}
-	return end.UTC()
 }
 
 // Thaw lifts a freeze before its end.

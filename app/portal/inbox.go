@@ -75,7 +75,7 @@ func (p *Portal) Inbox(ctx context.Context, a access.Actor, q InboxQuery) (Inbox
 		}
 		// Among plans of one risk, an environment that demands more approvals has more to lose.
 		xp, yp := x.Current.Plan, y.Current.Plan
-		return cmp.Or(cmp.Compare(yp.Total().Risk(), xp.Total().Risk()), cmp.Compare(yp.Rules.Approvals, xp.Rules.Approvals), age)
+		return cmp.Or(cmp.Compare(yp.Risk(), xp.Risk()), cmp.Compare(yp.Rules.Approvals, xp.Rules.Approvals), age)
 	})
 	inbox.Paged = paged(list, q.Page)
 	return inbox, err

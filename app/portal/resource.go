@@ -38,7 +38,12 @@ type ResourceDetail struct {
 	// History has its latest requests, the newest first. That one is its last operation.
 	History []request.Request
 	// Open is the request that is changing it, if any.
-	Open *request.Request
+	Open   *request.Request
+	Leases []request.Lease
+	// CanExtend is true for its team.
+	CanExtend bool
+	// Cost is nil without prices.
+	Cost *request.Cost
 	// Freeze is nil unless its applies are frozen.
 	Freeze *store.Freeze
 	// Environment holds the rules for deleting it. Next is the one that the actor can promote it to, or "".
@@ -83,6 +88,13 @@ func (p *Portal) Resource(ctx context.Context, a access.Actor, id request.Resour
 	d.Next, d.CanCheck = nextEnvironment(a, main.Catalog, c.ID), a.Can(access.Maintain, c.ID)
 	d.CanChange = d.Open == nil && a.Can(access.Ask, c.ID)
 	d.CanRelease = d.Open == nil && c.Slot.Shared() && a.CheckAdmin() == nil
+	if form, err := main.LastForm(c.ID); err == nil {
+		d.Cost = form.Cost(&d.Environment, request.Content{}, request.Holding(c.Applied))
+	}
+	if d.Leases, err = p.Store.Leases(ctx, c.ID); err != nil {
+		return d, err
+	}
+	d.CanExtend = a.Can(access.Ask, c.ID)
 	d.Freeze, err = p.Store.FreezeOn(ctx, c.ID.Environment, c.Root)
 	return d, err
 }

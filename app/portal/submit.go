@@ -84,8 +84,16 @@ func (p *Portal) create(ctx context.Context, a access.Actor, w Wish, once store.
 	if err != nil {
 		return request.Request{}, err
 	}
+	return p.open(ctx, a, draft, once)
+}
+
+func (p *Portal) open(ctx context.Context, a access.Actor, draft request.Draft, once store.Idempotency) (request.Request, error) {
+	admissions, err := p.admissions(draft)
+	if err != nil {
+		return request.Request{}, err
+	}
 	r := request.New(request.ID(newID("req")), draft, p.act(a))
-	switch err := p.Store.Create(ctx, r, once); {
+	switch err := p.Store.Create(ctx, r, once, admissions...); {
 	case errors.Is(err, store.ErrDuplicate) && r.Action.Begins():
 		return request.Request{}, errTaken(r.Resource, true)
 	case errors.Is(err, store.ErrDuplicate):
@@ -98,11 +106,13 @@ func (p *Portal) create(ctx context.Context, a access.Actor, w Wish, once store.
 
 func (p *Portal) amend(ctx context.Context, a access.Actor, w Wish) (request.Request, error) {
 	var r request.Request
+	var admissions []store.Admission
 	draft, err := p.check(ctx, a, w)
 	if err == nil {
-		r, err = p.Store.Update(ctx, w.Amends, func(r *request.Request) error {
-			return r.Amend(p.act(a), draft.Edit, draft.Names, draft.Reason)
-		})
+		admissions, err = p.admissions(draft)
+	}
+	if err == nil {
+		r, err = p.Store.Update(ctx, w.Amends, func(r *request.Request) error { return r.Amend(p.act(a), draft) }, admissions...)
 	}
 	if err != nil && w.Seen != "" {
 		// A form that is sent twice finds its own amendment in the way.

@@ -39,6 +39,8 @@ type Team struct {
 	Resources Paged[Resource]
 	Open      Page
 	CanAsk    bool
+	// Spending has one element, or none without prices or resources.
+	Spending []Spending
 }
 
 // Team returns the endpoints page of the team that s names.
@@ -49,6 +51,9 @@ func (p *Portal) Team(ctx context.Context, a access.Actor, s Search, page int) (
 	}
 	if err == nil {
 		team.Open, err = p.Requests(ctx, a, Listing{Search: s, Phase: Open, Limit: homeLimit})
+	}
+	if err == nil {
+		team.Spending, err = p.spending(ctx, a, main, s.Team)
 	}
 	if err != nil {
 		return team, err

@@ -3,11 +3,13 @@ package portal
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
 	"github.com/sutler-portal/sutler/app/tfvars"
@@ -24,6 +26,8 @@ type Wish struct {
 	Answers catalog.Answers
 	Reason  string
 	Ticket  string
+	// Until is when what is asked for is to end, as typed, or "".
+	Until string
 	// Confirm is the resource's name, typed to end it.
 	Confirm string
 	// Key makes submitting safe to repeat.
@@ -45,6 +49,15 @@ type Preview struct {
 	Meanwhile []ValueRow
 	// Drift would undo the drift that the form is to keep.
 	Drift []plan.Change
+	// Losses are those that the values alone show.
+	Losses []request.Loss
+	Pools  []platform.Pool
+	// Cost is nil without prices.
+	Cost *request.Cost
+	// Leases are those that the resource has already.
+	Leases []request.Lease
+	// Rule names the one that would approve the values, if the plan gives no cause for a review.
+	Rule string
 	// Freeze is nil unless applies are frozen there.
 	Freeze *store.Freeze
 	// Base holds the values that the form starts from. Basis digests those in git, and names their commit.
@@ -107,6 +120,9 @@ func (p *Portal) Preview(ctx context.Context, a access.Actor, w Wish) (Preview, 
 	if draft.Source.Environment != "" {
 		v.Apart = changedRows(v.Form, request.Edit{Before: request.Holding(v.Form.Start.Text()), After: v.Draft.Edit.After})
 	}
+	if err := p.addGuardrails(ctx, main, w, &v, verdict.Values); err != nil {
+		return Preview{}, err
+	}
 	if w.Seen != "" && !p.isBasis(w.Seen, base) {
 		v.Meanwhile = changedRows(v.Form, request.Edit{Before: p.seen(ctx, w, draft.Slot), After: base})
 		v.Obstacle = fault.Conflict("The values were changed by someone else while this form was open. Check the change shown here, which may undo theirs, and submit again.")
@@ -118,6 +134,16 @@ func (p *Portal) Preview(ctx context.Context, a access.Actor, w Wish) (Preview, 
 		return Preview{}, err
 	}
 	return v, nil
+}
+
+// Amendment is the wish to amend a request, with its ticket and its end as they are.
+func (p *Portal) Amendment(ctx context.Context, a access.Actor, id request.ID) Wish {
+	r, _ := p.load(ctx, a, access.See, id) // Preview and Submit say what is wrong.
+	w := Wish{Amends: id, Ticket: r.Ticket}
+	if lease := r.Current.Lease; lease != nil {
+		w.Until = strings.Replace(lease.Until.UTC().Format(time.DateTime+" MST"), ":00 ", " ", 1)
+	}
+	return w
 }
 
 func (p *Portal) addFeedback(ctx context.Context, a access.Actor, amends request.ID, v *Preview) error {

@@ -50,12 +50,25 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 		report.Changes = append(report.Changes, forge.PlannedChange{Verb: string(change.Verb), Address: change.Address})
 	}
 	for _, approval := range rev.Approvals {
-		report.Approvers = append(report.Approvers, approval.By.Name)
+		report.Approvers = append(report.Approvers, approval.Approver())
 	}
 	report.Plan = fmt.Sprintf("%s (`%s`, made %s UTC)", rev.Plan, rev.Plan.Seal.Short(), rev.Plan.At.UTC().Format(time.DateTime))
-	report.Policy = "none was checked."
+	if report.Policy = rev.Plan.Policy.String() + "."; rev.Waived() {
+		report.Policy += " The denials are waived for this plan."
+	}
+	if rev.Plan.LosesData() {
+		report.Notes = append(report.Notes, "**Risk:** this plan loses data.")
+	}
+	if rev.Lease != nil {
+		report.Notes = append(report.Notes, "**Lease:** it ends on "+request.Moment(rev.Lease.Until)+".")
+	}
+	if cost := rev.Plan.Cost; cost != nil {
+		report.Notes = append(report.Notes, "**Cost, estimated:** "+cost.String()+".")
+	}
 	report.Approvals = fmt.Sprintf("%d of %d.", len(rev.Approvals), rev.Plan.Rules.Approvals)
 	switch {
+	case rev.ApprovedByRule():
+		report.Approvals, report.Approvers = "by the rule `"+rev.Approvals[0].Rule+"`.", nil
 	case j.r.TakesForgeReviews() && j.countsReviews(&j.r):
 		report.Approvals += " A reviewer named in `forge_accounts` can approve here, or on the request's page."
 	case j.r.Phase() == request.InReview:
@@ -103,6 +116,9 @@ func approvalCheck(r *request.Request) forge.Check {
 	p := r.Current.Plan
 	if p != nil {
 		check.Description = fmt.Sprintf("%d of %d for plan %s", len(r.Current.Approvals), p.Rules.Approvals, p.Seal.Short())
+	}
+	if r.Current.ApprovedByRule() {
+		check.Description = r.Current.Approvals[0].Approver() + " for plan " + p.Seal.Short()
 	}
 	switch {
 	case r.Phase() == request.Rejected:

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// Inspector checks what has been applied: one root at a time for drift, and several resources at a time for health. It changes
-// neither a state nor a real thing.
+// Inspector checks what has been applied: one root at a time for drift, and several resources at a time for health. It also
+// watches leases. It changes neither a state nor a real thing.
 type Inspector struct {
 	*Worker
 	Schedule
@@ -19,7 +19,7 @@ func (in Inspector) Run(ctx context.Context) {
 		in.Log.WarnContext(ctx, "drift checks keep their earlier times", "error", err)
 	}
 	var all sync.WaitGroup
-	for _, check := range []func(context.Context) (bool, error){in.CheckDrift, in.CheckHealth} {
+	for _, check := range []func(context.Context) (bool, error){in.CheckDrift, in.CheckHealth, in.CheckLeases} {
 		all.Go(func() {
 			every(ctx, 500*time.Millisecond, func() {
 				for more := true; more && ctx.Err() == nil; {

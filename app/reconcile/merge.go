@@ -106,6 +106,6 @@ func (j *job) checkMerged(commit string, planned *platform.Root) error {
 func (j *job) stillAsPlanned(now *platform.Snapshot, planned *platform.Root) bool {
 	slot, slotErr := now.Slot(j.r.Slot)
 	root, err := j.root(now)
-	return slotErr == nil && err == nil && j.r.SlotFits(slot) && root.Rules == planned.Rules &&
+	return slotErr == nil && err == nil && j.r.SlotFits(slot) && now.SameGuardrails(planned.From) &&
 		root.Inputs(j.Keys) == planned.Inputs(j.Keys) && root.SameNeighbours(planned)
 }

@@ -142,8 +142,11 @@ func (j *job) runPlan(ctx context.Context, rn *run, root *platform.Root, purpose
 		return parsed, made, err
 	}
 	resolved, err := rn.workspace.Resolved()
+	if err != nil {
+		return parsed, made, err
+	}
 	edit := j.r.Current.Edit
-	made = request.Plan{Run: rn.id, Summary: parsed.Summary, Partial: rn.partialPlan, Rules: root.Rules, At: j.Now(), Seal: request.Seal{
+	made = request.Plan{Run: rn.id, Summary: parsed.Summary, Partial: rn.partialPlan, Rules: root.Environment.Rules, At: j.Now(), Seal: request.Seal{
 		Edit:    j.Keys.Digest("seal edit", j.r.Slot.String(), fmt.Sprint(edit.Before.Present, edit.After.Present), edit.Before.Text, edit.After.Text),
 		Code:    j.Keys.Digest("seal code", append(resolved, root.Inputs(j.Keys), parsed.EngineVersion)...),
 		Changes: j.Keys.Digest("seal changes", parsed.Sealed...),
@@ -152,6 +155,9 @@ func (j *job) runPlan(ctx context.Context, rn *run, root *platform.Root, purpose
 	if also := parsed.Also; len(also.Changes) > 0 {
 		made.Also = &request.Also{Objects: len(also.Changes), Summary: also.Summary, Without: made.Seal}
 		made.Seal.Changes = j.Keys.Digest("seal also", append(also.Sealed, made.Seal.Changes)...)
+	}
+	if made.Policy, err = j.checkPolicy(ctx, root, planJSON, &rn.secrets); err == nil {
+		err = j.judge(ctx, root, parsed, &made)
 	}
 	return parsed, made, err
 }

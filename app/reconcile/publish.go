@@ -19,10 +19,14 @@ func (j *job) publish(ctx context.Context) error {
 	var state plan.State
 	var resource *request.Resource
 	var neighbours []request.Resource
+	var leases []request.Lease
 	if !rev.Destroys() || j.r.Slot.Shared() {
 		root, whole, err := j.state(ctx)
 		if err == nil {
 			neighbours, err = j.neighbours(ctx, root, whole)
+		}
+		if err == nil {
+			leases, err = j.leases(ctx, root.Form)
 		}
 		if err != nil {
 			return err
@@ -38,7 +42,7 @@ func (j *job) publish(ctx context.Context) error {
 			Inputs: rev.Apply.Inputs, Backend: rev.Apply.Backend, Partial: rev.Plan.Partial, Outputs: state.Outputs, LastRequest: j.r.ID, AppliedAt: j.Now(),
 		}
 	}
-	return j.Store.Publish(ctx, j.claim, resource, neighbours, j.ifCurrent(func(r *request.Request) { r.Published(state.Withheld, j.Now()) }))
+	return j.Store.Publish(ctx, j.claim, store.Publication{Resource: resource, Leases: leases, Neighbours: neighbours}, j.ifCurrent(func(r *request.Request) { r.Published(state.Withheld, j.Now()) }))
 }
 
 // state reads the applied state, and scrubs the apply's log of the secrets that it generated.

@@ -29,7 +29,7 @@ func (j *job) vet(ctx context.Context, root *platform.Root, parsed plan.Parsed) 
 		return &holdError{cause: request.HoldSetup, message: "The plan would also destroy objects in the root, which may be this entry's. The platform team has to apply or remove those first."}
 	case j.r.Forgets() && parsed.Summary.Forget == 0 && len(parsed.Also.Changes) > 0:
 		return &holdError{cause: request.HoldSetup, message: "This entry has no object of its own to keep, and taking it out of the map would change others."}
-	case j.r.Action == request.Delete && j.r.Deletes() && root.Deletion.Forbidden:
+	case j.r.Action == request.Delete && j.r.Deletes() && root.Environment.Deletion.Forbidden:
 		return &holdError{cause: request.HoldSetup, message: "The platform team no longer allows deletions in " + j.r.Resource.Environment + "."}
 	}
 	if err := j.checkSpared(ctx, root, parsed.Also.Changes); err != nil {

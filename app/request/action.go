@@ -34,6 +34,10 @@ type Source struct {
 	Request ID `json:"request,omitempty"`
 	// Drift is true where they keep what was changed outside Sutler.
 	Drift bool `json:"drift,omitempty"`
+	// Expiry is the lease that Sutler takes back with them.
+	Expiry ID `json:"expiry,omitempty"`
+	// Extension is true where they stay as they are, and a lease gets a later end.
+	Extension bool `json:"extension,omitempty"`
 }
 
 // Caveat says what such a request does not do, or is "".
@@ -43,6 +47,10 @@ func (s Source) Caveat() string {
 		return "The settings come from " + s.Environment + ". No data is copied."
 	case s.Request != "":
 		return "This rolls back to earlier settings. It restores settings, not data."
+	case s.Expiry != "":
+		return "This ends a lease. If a reviewer rejects it, the team keeps what was leased for good."
+	case s.Extension:
+		return "This only moves the end of a lease."
 	case s.Drift:
 		return "This writes into git what was changed outside Sutler. If the values are right, the plan changes nothing."
 	}

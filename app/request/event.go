@@ -11,6 +11,7 @@ const (
 	EventOutdated    EventKind = "outdated"
 	EventApproved    EventKind = "approved"
 	EventAccepted    EventKind = "accepted"
+	EventWaived      EventKind = "waived"
 	EventOrdered     EventKind = "ordered"
 	EventAmended     EventKind = "amended"
 	EventRetried     EventKind = "retried"
@@ -51,12 +52,16 @@ type Event struct {
 // note ends a transition: it reads the phase that the transition has led to.
 func (r *Request) note(act Act, kind EventKind, text, note string) {
 	event := Event{Act: act, Kind: kind, Revision: r.Current.Number, Text: text, Note: note}
-	// Each hold is news, also on top of another.
-	if event.Moves = kind == EventHeld || r.Stay.Phase != r.Phase() || r.Stay.Turn != r.Turn(); event.Moves {
-		r.Stay = Stay{Phase: r.Phase(), Turn: r.Turn(), Since: act.At}
+	r.mark(&event)
+	r.News = append(r.News, event)
+}
+
+// mark begins a new Stay with the event, if the request has moved. Each hold is news, also on top of another.
+func (r *Request) mark(event *Event) {
+	if event.Moves = event.Kind == EventHeld || r.Stay.Phase != r.Phase() || r.Stay.Turn != r.Turn(); event.Moves {
+		r.Stay = Stay{Phase: r.Phase(), Turn: r.Turn(), Since: event.At}
 		event.Topic = r.topic()
 	}
-	r.News = append(r.News, event)
 }
 
 // Actor names who did it.

@@ -15,10 +15,10 @@ type ForgeReview struct {
 }
 
 // TakesForgeReviews reports whether a review on the forge could count now. It cannot type the
-// name that a plan which destroys something asks for.
+// name that a plan which loses data asks for.
 func (r *Request) TakesForgeReviews() bool {
 	p := r.Current.Plan
-	return r.OpenMR() != nil && r.Phase() == InReview && !p.Total().LosesData()
+	return r.OpenMR() != nil && r.Phase() == InReview && !p.LosesData()
 }
 
 // HasForgeApprovals reports whether any of the approvals was given on the forge.

@@ -12,7 +12,9 @@ const (
 	// HoldExists is a new resource whose name is in use outside Sutler.
 	HoldExists HoldCause = "exists"
 	// HoldNoImport is an import that would create or replace something.
-	HoldNoImport      HoldCause = "no_import"
+	HoldNoImport HoldCause = "no_import"
+	// HoldPolicy is a denial, or policies that gave no verdict. The revision has its plan.
+	HoldPolicy        HoldCause = "policy"
 	HoldConflict      HoldCause = "conflict"
 	HoldForeignCommit HoldCause = "foreign_commit"
 	HoldSetup         HoldCause = "setup"

@@ -21,13 +21,14 @@ const (
 	TopicCancelled Topic = "cancelled"
 	TopicDrift     Topic = "drift"
 	TopicUnhealthy Topic = "unhealthy"
+	TopicLease     Topic = "lease"
 )
 
 // Topics lists every topic.
-var Topics = []Topic{TopicReview, TopicApply, TopicChanges, TopicComment, TopicDone, TopicFailed, TopicRejected, TopicCancelled, TopicDrift, TopicUnhealthy}
+var Topics = []Topic{TopicReview, TopicApply, TopicChanges, TopicComment, TopicDone, TopicFailed, TopicRejected, TopicCancelled, TopicDrift, TopicUnhealthy, TopicLease}
 
 // ForOwners reports whether the topic is about a resource and no request, and is told to its whole team.
-func (t Topic) ForOwners() bool { return t == TopicDrift || t == TopicUnhealthy }
+func (t Topic) ForOwners() bool { return t == TopicDrift || t == TopicUnhealthy || t == TopicLease }
 
 // Notice describes what a check has found of the resource. words are Sutler's.
 func (id ResourceID) Notice(topic Topic, words string, at time.Time) Notice {
@@ -139,7 +140,7 @@ func (n Notice) Headline() string {
 	return map[Topic]string{
 		TopicReview: "Ready for review", TopicApply: "Ready to apply", TopicChanges: "Changes requested",
 		TopicComment: "New comment", TopicDone: "Ready to use", TopicRejected: "Rejected", TopicCancelled: "Cancelled",
-		TopicDrift: "Changed outside Sutler", TopicUnhealthy: "Not working",
+		TopicDrift: "Changed outside Sutler", TopicUnhealthy: "Not working", TopicLease: "Lease ending",
 	}[n.Topic]
 }
 

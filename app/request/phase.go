@@ -125,14 +125,15 @@ func (r *Request) waysOut() string {
 	if r.NeedsRepair() {
 		ways = "amend or revert"
 	}
-	if r.Action.Ends() {
+	fixed := r.Action.Ends() || r.aboutLease()
+	if fixed {
 		ways = strings.TrimPrefix(ways, "amend or ")
 	}
 	if r.HeldFor(HoldChangesRequested) {
 		return "Team " + r.Resource.Team + " can " + ways + " the request, or send it back to review as it is."
 	}
 	if !r.HeldFor(HoldForeignCommit) {
-		ways = map[bool]string{true: "retry or ", false: "retry, "}[r.Action.Ends()] + ways
+		ways = map[bool]string{true: "retry or ", false: "retry, "}[fixed] + ways
 	}
 	return "Team " + r.Resource.Team + " can " + ways + " the request."
 }

@@ -17,30 +17,6 @@ type Summary struct {
 	Forget  int `json:"forget,omitempty"`
 }
 
-// LosesData reports whether the plan destroys or replaces anything.
-func (s Summary) LosesData() bool { return s.Destroy > 0 }
-
-// Risk ranks plans by the worst that they do to what exists.
-type Risk int
-
-// The risks, lowest first.
-const (
-	OnlyAdds Risk = iota
-	Modifies
-	Destroys
-)
-
-// Risk ranks the plan.
-func (s Summary) Risk() Risk {
-	switch {
-	case s.LosesData():
-		return Destroys
-	case s.Change+s.Import+s.Forget > 0:
-		return Modifies
-	}
-	return OnlyAdds
-}
-
 func (s Summary) String() string {
 	if s == (Summary{}) {
 		return "no changes"
@@ -73,18 +49,38 @@ type Plan struct {
 	// Partial is true for an import that leaves out what the module would add to the thing.
 	Partial bool `json:"partial,omitempty"`
 	// Found is true where a new resource's state held objects before the request had applied anything.
-	Found bool      `json:"found,omitempty"`
+	Found bool `json:"found,omitempty"`
+	// Policy is nil where the platform repo has none.
+	Policy *Policy `json:"policy,omitempty"`
+	Losses []Loss  `json:"losses,omitempty"`
+	// Advice is the kind's, for a plan that destroys something.
+	Advice string `json:"advice,omitempty"`
+	// Rule names the rule that approves it. Unruled says why one that is meant for such requests does not.
+	Rule    string `json:"rule,omitempty"`
+	Unruled string `json:"unruled,omitempty"`
+	// Cost is nil without prices.
+	Cost  *Cost     `json:"cost,omitempty"`
 	Rules Rules     `json:"rules"`
 	At    time.Time `json:"at"`
 	// Posted is when, by the forge's clock, the merge request first showed this plan.
 	Posted time.Time `json:"posted,omitzero"`
 }
 
-// Planned records the plan that reviewers will read.
+// Planned records the plan that reviewers will read, unless policy holds it or a rule approves it.
 func (r *Request) Planned(p Plan) {
-	r.Current.Plan = &p
+	rev, act := &r.Current, Act{At: p.At}
+	rev.Plan = &p
 	r.unreport()
-	r.note(Act{At: p.At}, EventPlanned, "planned: "+p.String(), "")
+	// Only the last of these events moves the request, so that no reviewer is called in vain.
+	r.News = append(r.News, Event{Act: act, Kind: EventPlanned, Revision: rev.Number, Text: "planned: " + p.String()})
+	switch {
+	case r.heedPolicy(p.At):
+	case p.Rule != "" && r.NeedsPerson(&p) == "":
+		rev.Approvals = []Approval{{Act: act, Seal: p.Seal, Rule: p.Rule}}
+		r.note(act, EventApproved, "approved plan "+p.Seal.Short()+" by the rule "+p.Rule, "")
+	default:
+		r.mark(&r.News[len(r.News)-1])
+	}
 }
 
 // FinalPlanned compares the plan that is about to be applied with the one that was approved.
@@ -97,17 +93,42 @@ func (r *Request) FinalPlanned(p Plan) {
 	if approved := rev.Plan; !approved.covers(p) {
 		rev.Outdated, rev.Plan = approved, &p
 		r.voidApprovals()
-		r.unreport()
-		r.note(Act{At: p.At}, EventOutdated, "found that the final plan is not the approved one, and sent it back to review",
-			"What differs: "+approved.Seal.Differences(p.Seal)+".")
+		if r.unreport(); !r.heedPolicy(p.At) {
+			r.note(Act{At: p.At}, EventOutdated, "found that the final plan is not the approved one, and sent it back to review",
+				"What differs: "+approved.Seal.Differences(p.Seal)+".")
+		}
 		return
 	}
-	rev.Plan.Rules = p.Rules
+	doubt := rev.doubt(p)
+	rev.Plan.Rules, rev.Plan.Policy, rev.Plan.Unruled = p.Rules, p.Policy, p.Unruled
+	if r.heedPolicy(p.At) {
+		return
+	}
+	if doubt != "" {
+		rev.Plan.Losses = p.Losses
+		r.voidApprovals()
+		r.unreport()
+		r.note(Act{At: p.At}, EventOutdated, "sent it back to review", doubt)
+		return
+	}
 	rev.Cleared = r.MayLand()
 	if !rev.Cleared {
 		r.Lane = false
 		r.note(Act{At: p.At}, EventOutdated, "found that the environment's rules have become stricter", "")
 	}
+}
+
+// doubt says why the approvals do not hold for a final plan with the same seal, or is "".
+func (rev Revision) doubt(final Plan) string {
+	switch {
+	case final.Policy.warnsOfMore(rev.Plan.Policy):
+		return "Policy has a warning that no reviewer has seen."
+	case final.LosesData() && !rev.Plan.LosesData():
+		return "Its kind now declares that this change loses data."
+	case rev.ApprovedByRule() && final.Rule != rev.Approvals[0].Rule:
+		return "The rule that approved it no longer does."
+	}
+	return ""
 }
 
 func (r *Request) voidApprovals() {

@@ -93,8 +93,11 @@ type Revision struct {
 	Reverts bool `json:"reverts,omitempty"`
 	// Removed holds the last values of a resource that is to go; a destroy plan needs them.
 	Removed Content `json:"removed,omitzero"`
+	// Lease is nil unless what is asked for has an end, or the request moves the end of an earlier lease.
+	Lease *Lease `json:"lease,omitempty"`
 
-	Plan *Plan `json:"plan,omitempty"`
+	Plan   *Plan   `json:"plan,omitempty"`
+	Waiver *Waiver `json:"waiver,omitempty"`
 	// Outdated is the approved plan that a later one differed from.
 	Outdated  *Plan      `json:"outdated,omitempty"`
 	Approvals []Approval `json:"approvals,omitempty"`
@@ -151,6 +154,8 @@ type Draft struct {
 	Names    []UniqueName
 	Removed  Content
 	Source   Source
+	// Lease has no ID where it is new.
+	Lease *Lease
 	// Applied is what the resource was last applied with.
 	Applied Content
 }
@@ -162,11 +167,22 @@ func New(id ID, d Draft, asked Act) Request {
 		Reason: d.Reason, Ticket: d.Ticket, Source: d.Source, Asked: asked,
 		Current: Revision{Number: 1, Purpose: Original, Made: asked, Edit: d.Edit, Names: d.Names, Removed: d.Removed},
 	}
+	r.Current.Lease = r.own(d.Lease)
 	r.Original, r.Applied = d.Applied, d.Applied
 	r.startFrom(d.Edit.Before)
 	r.chooseBranch()
 	r.note(asked, EventSubmitted, "submitted the request", "")
 	return r
+}
+
+// own gives a new lease the request's ID, and its ticket.
+func (r *Request) own(lease *Lease) *Lease {
+	if lease == nil || lease.ID != "" {
+		return lease
+	}
+	named := *lease
+	named.ID, named.Ticket = r.ID, r.Ticket
+	return &named
 }
 
 // startFrom sets what a revert goes back to. A file that was added by hand had no resource, and one that was removed still has.

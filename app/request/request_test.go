@@ -100,7 +100,7 @@ func TestAFinalPlanThatEndsAfterARetryClearsNothing(t *testing.T) {
 
 func TestAChangeCannotBeAmendedIntoOneWhoseRevertDestroys(t *testing.T) {
 	r := New("req-1", Draft{Action: Update, Edit: Edit{Before: Holding("a = 1"), After: Holding("a = 2")}}, by("author"))
-	if err := r.Amend(by("author"), Edit{After: Holding("a = 3")}, nil, ""); !fault.Is(err, fault.KindConflict) {
+	if err := r.Amend(by("author"), Draft{Edit: Edit{After: Holding("a = 3")}}); !fault.Is(err, fault.KindConflict) {
 		t.Errorf("amending after the file was removed gives %v", err)
 	}
 }
@@ -181,7 +181,7 @@ func interfere(t *rapid.T, r *Request) {
 	case n < 85:
 		err = r.Retry(act, "")
 	case n < 88:
-		err = r.Amend(by("cy"), Edit{After: Holding(rapid.StringMatching("[a-c]").Draw(t, "text"))}, nil, "")
+		err = r.Amend(by("cy"), Draft{Edit: Edit{After: Holding(rapid.StringMatching("[a-c]").Draw(t, "text"))}})
 	case n < 91:
 		err = r.Revert(by("cy"), r.Current.Edit.After, "")
 	case n < 92:

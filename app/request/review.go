@@ -13,6 +13,16 @@ type Approval struct {
 	Seal Seal `json:"seal"`
 	// Login is the forge account that it was given with, or "" if it was given in Sutler.
 	Login string `json:"login,omitempty"`
+	// Rule names the rule that gave it, for all the reviewers. It is "" for a person's.
+	Rule string `json:"rule,omitempty"`
+}
+
+// Approver names who gave it.
+func (a Approval) Approver() string {
+	if a.Rule != "" {
+		return "Rule " + a.Rule
+	}
+	return a.By.Name
 }
 
 // MissingApprovals counts the approvals that the current plan still needs.
@@ -23,7 +33,9 @@ func (r *Request) MissingApprovals() int {
 	}
 	missing := max(rev.Plan.Rules.Approvals, 1)
 	for _, a := range rev.Approvals {
-		if a.Seal == rev.Plan.Seal {
+		if a.Seal == rev.Plan.Seal && a.Rule != "" {
+			return 0
+		} else if a.Seal == rev.Plan.Seal {
 			missing--
 		}
 	}

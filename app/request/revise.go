@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/sutler-portal/sutler/app/fault"
@@ -11,15 +12,19 @@ func (r *Request) CanAmend() error {
 	if r.Action.Ends() && r.Closed == nil {
 		return fault.Conflict("A request to end a resource has no values to amend.")
 	}
+	if r.aboutLease() && r.Closed == nil {
+		return fault.Conflict("This request is about a lease, and has no values to amend.")
+	}
 	return r.canRecall()
 }
 
-// Amend starts a revision with other values. edit.Before is what the slot holds on main now.
-func (r *Request) Amend(act Act, edit Edit, names []UniqueName, note string) error {
+// Amend starts a revision with the draft's edit, names, ticket and lease. Its Edit.Before is what the slot holds on main now.
+func (r *Request) Amend(act Act, d Draft) error {
 	if err := r.CanAmend(); err != nil {
 		return err
 	}
-	if edit == r.Current.Edit && !r.stopped() {
+	edit, until := d.Edit, func(l *Lease) int64 { return cmp.Or(l, &Lease{}).Until.Unix() }
+	if edit == r.Current.Edit && d.Ticket == r.Ticket && until(d.Lease) == until(r.Current.Lease) && !r.stopped() {
 		return fault.InvalidField("", "These are the values that the request already has. Change one, or go back.")
 	}
 	if !r.NeedsRepair() {
@@ -31,8 +36,9 @@ func (r *Request) Amend(act Act, edit Edit, names []UniqueName, note string) err
 		}
 		r.startFrom(edit.Before)
 	}
-	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: names})
-	r.handOver(act, EventAmended, fmt.Sprintf("amended the values (revision %d)", r.Current.Number), note)
+	r.Ticket = d.Ticket
+	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: d.Names, Lease: r.own(d.Lease)})
+	r.handOver(act, EventAmended, fmt.Sprintf("amended the values (revision %d)", r.Current.Number), d.Reason)
 	return nil
 }
 
@@ -70,7 +76,7 @@ func (r *Request) Retry(act Act, note string) error {
 	}
 	r.revise(Revision{
 		Purpose: Retry, Made: act, Edit: Edit{Before: rev.Edit.After, After: rev.Edit.After},
-		Names: rev.Names, Reverts: rev.Reverts, Removed: rev.Removed,
+		Names: rev.Names, Reverts: rev.Reverts, Removed: rev.Removed, Lease: rev.Lease,
 	})
 	r.handOver(act, EventRetried, fmt.Sprintf("retried (revision %d)", r.Current.Number), note)
 	return nil

@@ -53,15 +53,22 @@ type Consent struct {
 	Confirm string
 }
 
-func (r *Request) checkConsent(c Consent) error {
-	plan := r.Current.Plan
-	switch {
-	case strings.TrimSpace(c.Seal) == plan.Seal.Short() && plan.Seal.Short() != plan.Seal.String():
+func (r *Request) checkSeal(seen string) error {
+	switch seen, seal := strings.TrimSpace(seen), r.Current.Plan.Seal; {
+	case seen == seal.Short() && seal.Short() != seal.String():
 		return fault.InvalidField("seal", "That is only the short form of the seal. Send the whole of it, as `sutler show` prints it.")
-	case strings.TrimSpace(c.Seal) != plan.Seal.String():
+	case seen != seal.String():
 		return fault.Conflict("That is not the current plan: it changed after you read it. Review the new one.")
-	case plan.Total().LosesData() && CleanName(c.Confirm) != r.Resource.Name:
-		return fault.InvalidField("confirm", "This plan destroys something. Type %s to confirm.", r.Resource.Name)
+	}
+	return nil
+}
+
+func (r *Request) checkConsent(c Consent) error {
+	if err := r.checkSeal(c.Seal); err != nil {
+		return err
+	}
+	if p := r.Current.Plan; p.LosesData() && CleanName(c.Confirm) != r.Resource.Name {
+		return fault.InvalidField("confirm", "%s Type %s to confirm.", p.Warning(), r.Resource.Name)
 	}
 	return nil
 }

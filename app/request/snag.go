@@ -58,7 +58,7 @@ func (r *Request) ImportInstead(act Act, note string) error {
 		edit.Before = edit.After
 	}
 	r.Action = Import
-	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: r.Current.Names})
+	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: r.Current.Names, Lease: r.Current.Lease})
 	r.handOver(act, EventAmended, fmt.Sprintf("asked to import what exists instead (revision %d)", r.Current.Number), note)
 	return nil
 }

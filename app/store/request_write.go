@@ -25,7 +25,7 @@ type Idempotency struct {
 }
 
 // Create stores a new request, reserves its names and wakes a worker, all or nothing.
-func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency) error {
+func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency, admissions ...Admission) error {
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `
 			INSERT INTO requests (id, resource_id, root_id, team, idempotency_key, idempotency_digest, created_at, asked_by, search)
@@ -37,6 +37,12 @@ func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency)
 		}
 		if err == nil && r.Action.Begins() {
 			err = checkAbsent(ctx, tx, r.Resource)
+		}
+		if err == nil && r.Source.Expiry != "" {
+			err = checkExpired(ctx, tx, &r)
+		}
+		if err == nil {
+			err = admit(ctx, tx, r.Resource, admissions)
 		}
 		if err != nil {
 			return err
@@ -50,9 +56,12 @@ func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency)
 
 // Update applies a person's change, or anyone's who holds no claim, and wakes a worker if there is
 // now work to do. change runs with the row locked, so it must do no I/O. Its error undoes everything.
-func (s *Store) Update(ctx context.Context, id request.ID, change func(*request.Request) error) (request.Request, error) {
+func (s *Store) Update(ctx context.Context, id request.ID, change func(*request.Request) error, admissions ...Admission) (request.Request, error) {
 	return s.update(ctx, Claim{Request: id}, func(tx *sql.Tx, r *request.Request) error {
 		if err := change(r); err != nil {
+			return err
+		}
+		if err := admit(ctx, tx, r.Resource, admissions); err != nil {
 			return err
 		}
 		return s.wake(ctx, tx, id, r.Next())
@@ -129,6 +138,9 @@ func (s *Store) saveEvent(ctx context.Context, tx *sql.Tx, r *request.Request, e
 	}
 	if err == nil && event.Topic != "" {
 		err = s.saveNotice(ctx, tx, r.Notice(event), fmt.Sprintf("%s-%04d", r.ID, seq))
+	}
+	if err == nil && r.Source.Expiry != "" {
+		err = s.followExpiry(ctx, tx, r, event)
 	}
 	if err != nil {
 		return err

@@ -9,14 +9,23 @@ import (
 	"github.com/sutler-portal/sutler/app/request"
 )
 
-// Publish closes a request and stores its resource, or forgets the resource if that is nil. neighbours are other resources
-// of its root, to be updated.
-func (s *Store) Publish(ctx context.Context, claim Claim, resource *request.Resource, neighbours []request.Resource, closeRequest func(*request.Request) error) error {
+// Publication is what an apply has left.
+type Publication struct {
+	// Resource is nil if it has gone.
+	Resource *request.Resource
+	Leases   []request.Lease
+	// Neighbours are other resources of its root, to be updated.
+	Neighbours []request.Resource
+}
+
+// Publish closes a request and stores what it has left.
+func (s *Store) Publish(ctx context.Context, claim Claim, p Publication, closeRequest func(*request.Request) error) error {
+	resource := p.Resource
 	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
 		if err := closeRequest(r); err != nil {
 			return err
 		}
-		for _, other := range neighbours {
+		for _, other := range p.Neighbours {
 			if _, err := tx.ExecContext(ctx, `UPDATE resources SET facts = $2, search = $3, drift = '{}' WHERE id = $1`, other.ID.String(), document{other}, searchText(other)); err != nil {
 				return err
 			}
@@ -28,6 +37,9 @@ func (s *Store) Publish(ctx context.Context, claim Claim, resource *request.Reso
 			INSERT INTO resources (id, team, facts, search) VALUES ($1, $2, $3, $4)
 			ON CONFLICT (id) DO UPDATE SET facts = excluded.facts, search = excluded.search, drift = '{}', health = '{}', health_due = 0`,
 			r.Resource.String(), r.Resource.Team, document{resource}, searchText(*resource)); err != nil {
+			return err
+		}
+		if err := saveLeases(ctx, tx, r.Resource, p.Leases); err != nil {
 			return err
 		}
 		return settleNames(ctx, tx, r.Resource, r.Current.Names)

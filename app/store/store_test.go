@@ -142,7 +142,7 @@ func TestANameIsHeldByAnOpenRequestAndThenByItsResource(t *testing.T) {
 	claim := f.claimed(created)
 	f.record(claim, func(r *request.Request) { r.Current.Names[0].Name = "final" })
 	check("first", true)
-	f.want(f.Publish(f.ctx, claim, &request.Resource{}, nil, func(r *request.Request) error { r.Published(nil, f.now()); return nil }), nil)
+	f.want(f.Publish(f.ctx, claim, store.Publication{Resource: &request.Resource{}}, func(r *request.Request) error { r.Published(nil, f.now()); return nil }), nil)
 	check("first", false)
 	check("final", true)
 	f.want(f.Create(f.ctx, f.draft("again", "a"), store.Idempotency{}), store.ErrDuplicate)

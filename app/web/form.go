@@ -69,8 +69,8 @@ func (s *server) openKeeping(c echo.Context, _ access.Actor) (views.Form, error)
 	return views.Form{Wish: portal.Wish{Action: request.Update, Resource: resourceID(c), Source: request.Source{Drift: true}}}, nil
 }
 
-func (s *server) openAmendment(c echo.Context, _ access.Actor) (views.Form, error) {
-	return views.Form{Wish: portal.Wish{Amends: requestID(c)}}, nil
+func (s *server) openAmendment(c echo.Context, a access.Actor) (views.Form, error) {
+	return views.Form{Wish: s.portal.Amendment(c.Request().Context(), a, requestID(c))}, nil
 }
 
 // fill opens the form and previews it with what was posted, if anything.
@@ -85,6 +85,11 @@ func (s *server) fill(c echo.Context, a access.Actor, open formOpener) (views.Fo
 		return v, err
 	}
 	v.Wish.Answers, v.Wish.Reason, v.Wish.Seen = v.Typed, posted.Get("reason"), posted.Get("seen")
+	for name, text := range map[string]*string{"ticket": &v.Wish.Ticket, "expires_at": &v.Wish.Until} {
+		if posted.Has(name) {
+			*text = posted.Get(name)
+		}
+	}
 	// The same form sent twice is one request. Sent again with other values, it is another.
 	v.Wish.Key = posted.Encode()
 	v.Preview, err = s.portal.Preview(c.Request().Context(), a, v.Wish)

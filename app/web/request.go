@@ -91,6 +91,9 @@ func (s *server) decisions() map[string]decision {
 	}
 	return map[string]decision{
 		"accept": consent(s.portal.Accept), "approve": consent(s.portal.Approve), "apply": consent(s.portal.Apply),
+		"waive": func(c echo.Context, a access.Actor) (request.Request, error) {
+			return s.portal.Waive(c.Request().Context(), a, requestID(c), c.FormValue("seal"), c.FormValue("reason"))
+		},
 		"reject": reason(s.portal.Reject), "cancel": reason(s.portal.Cancel),
 		"retry": reason(s.portal.Retry), "revert": reason(s.portal.Revert), "import": reason(s.portal.ImportInstead),
 		"comment": reason(s.portal.Comment), "request-changes": reason(s.portal.RequestChanges),

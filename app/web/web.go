@@ -87,6 +87,8 @@ func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger, ext Extension, re
 	get(resource+"/state", s.states)
 	get(resource+"/state/:version", s.downloadState)
 	post(resource+"/state/restore", s.restoreState)
+	post(resource+"/leases/:lease/extend", s.extend)
+	get("/ledger", s.ledger)
 	get("/attention", s.attention)
 	post("/attention/sync", s.syncAll)
 	get("/operations", s.operations)

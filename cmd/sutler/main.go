@@ -24,6 +24,7 @@ type commands struct {
 	Request    cli.Request    `cmd:"" group:"Using a portal" help:"Ask for a resource, or for a change to one."`
 	List       cli.List       `cmd:"" group:"Using a portal" help:"List requests, or resources."`
 	Show       cli.Show       `cmd:"" group:"Using a portal" help:"Show a request with its values, plan and timeline."`
+	Waive      cli.Waive      `cmd:"" group:"Using a portal" help:"Set aside what policy denies of a request's plan."`
 	Accept     cli.Accept     `cmd:"" group:"Using a portal" help:"Accept what a request's plan does besides what was asked for."`
 	Approve    cli.Approve    `cmd:"" group:"Using a portal" help:"Approve a request's plan."`
 	Apply      cli.Apply      `cmd:"" group:"Using a portal" help:"Apply an approved plan, where the environment asks for that."`

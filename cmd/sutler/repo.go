@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -67,12 +68,12 @@ type checkCommand struct {
 }
 
 // Run reads through os.Root, so a link that leaves the repo fails here as it does on the server.
-func (c checkCommand) Run() error {
+func (c checkCommand) Run(ctx context.Context) error {
 	root, err := os.OpenRoot(c.Dir)
 	if err != nil {
 		return &cli.Failure{Code: cli.ExitInvalid, Message: err.Error()}
 	}
 	report := doctor.Report{Out: os.Stdout}
-	report.Files(root.FS())
+	report.Files(ctx, root.FS())
 	return errors.Join(report.Verdict(), root.Close())
 }

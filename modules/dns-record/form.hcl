@@ -4,6 +4,8 @@ icon        = "network"
 
 platform = ["zone", "nameserver", "nameserver_port"]
 
+destroy_advice = "The name stops answering, if only for a moment where the record is replaced. Check what depends on it first."
+
 # Two states that claim one name both apply, and the server merges their addresses.
 unique "DNS name" {
   name = local.fqdn

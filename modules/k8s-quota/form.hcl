@@ -4,6 +4,8 @@ icon        = "compute"
 
 platform = ["team_groups", "cluster_role", "cluster_url", "max_gpus"]
 
+destroy_advice = "Deleting a namespace deletes its pods and volumes. Take a snapshot of the volumes first."
+
 # Environments may sit on different clusters, but the name holds the environment anyway.
 unique "namespace" {
   name = local.namespace

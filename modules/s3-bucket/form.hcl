@@ -4,6 +4,8 @@ icon        = "storage"
 
 platform = ["endpoint", "region", "prefix", "team_principals", "noncurrent_days", "tags"]
 
+destroy_advice = "Copy out whatever is still needed first. Nothing brings a bucket's objects back."
+
 unique "bucket" {
   name = local.bucket
 }
@@ -46,6 +48,29 @@ consequence {
 
 consequence {
   text = var.versioning ? "An overwritten or deleted object can be restored for ${var.noncurrent_days} days." : "An overwritten or deleted object cannot be restored."
+}
+
+data_loss {
+  text   = "Objects that are older than the new limit are deleted, within about a day."
+  advice = "Copy the ones that are still needed to another bucket first."
+  when   = coalesce(var.lifecycle_days, 1e9) < coalesce(old.lifecycle_days, 1e9)
+
+  update "aws_s3_bucket" {
+    when = (
+      min(1e9, flatten([for rule in after.lifecycle_rule : [for e in rule.expiration : e.days if coalesce(e.days, 0) > 0] if rule.enabled])...) <
+      min(1e9, flatten([for rule in before.lifecycle_rule : [for e in rule.expiration : e.days if coalesce(e.days, 0) > 0] if rule.enabled])...)
+    )
+  }
+}
+
+data_loss {
+  text   = "An object that is overwritten or deleted can no longer be restored."
+  advice = "Take a snapshot first, by copying the bucket to another."
+  when   = old.versioning && !var.versioning
+
+  update "aws_s3_bucket" {
+    when = anytrue(before.versioning[*].enabled) && !anytrue(after.versioning[*].enabled)
+  }
 }
 
 import {

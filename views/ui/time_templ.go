@@ -188,6 +188,16 @@ func span(d time.Duration) string {
 	return english.Plural(int(d/day), "day", "")
 }
 
+// Length writes a length of time to the nearest of its largest unit.
+func Length(d time.Duration) string {
+	for _, unit := range []time.Duration{day, time.Hour} {
+		if d >= 2*unit {
+			return span(d.Round(unit))
+		}
+	}
+	return span(d.Round(time.Minute))
+}
+
 // Duration writes a measured time briefly.
 func Duration(d time.Duration) string {
 	switch {

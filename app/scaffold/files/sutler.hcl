@@ -7,12 +7,38 @@ auditors { groups = ["platform-auditors"] }
 # Someone with no team is told to ask:
 # contact = "#platform-help in the company chat"
 
+# The policies in policies/ judge every plan. These people may set a denial aside, for one plan and with a reason.
+policy {
+  waivers { groups = ["platform-admins"] }
+}
+
 team "alpha" { groups = ["ml-alpha"] }
 team "beta" { groups = ["ml-beta"] }
 
 environment "dev" {
   approvals = 1
   apply     = "auto"
+
+  capacity "gpus" {
+    kind  = "quota"
+    field = "gpus"
+    total = 64 # what your cluster has
+    # per_team = 32
+  }
+
+  # New DNS records need no review, if policy is clean and the plan does nothing else:
+  # auto_approve "new-dns" {
+  #   kind    = "dns"
+  #   actions = ["create"]
+  #   bound "type" { allowed = ["A", "AAAA"] }
+  #   bound "ttl" { max = 3600 }
+  # }
+
+  # With prices, forms and reviews show an estimate for a month:
+  # price "quota" {
+  #   field   = "gpus"
+  #   monthly = 1500
+  # }
 }
 
 environment "prod" {

@@ -5,7 +5,7 @@ import data.lib.plan
 
 warn_unversioned_bucket contains msg if {
 	data.sutler.environment.name == "prod"
-	data.sutler.request.kind == "s3-bucket"
+	data.sutler.request.kind == "bucket"
 	not data.sutler.request.values.versioning == true
 	some r in plan.created
 	endswith(r.type, "_bucket")

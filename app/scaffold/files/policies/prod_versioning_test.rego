@@ -4,7 +4,7 @@ import data.main
 
 warnings(environment, action, values) := n if {
 	n := count(main.warn_unversioned_bucket) with input.resource_changes as [{"type": "aws_s3_bucket", "change": {"actions": [action]}}]
-		with data.sutler as {"environment": {"name": environment}, "request": {"kind": "s3-bucket", "values": values}}
+		with data.sutler as {"environment": {"name": environment}, "request": {"kind": "bucket", "values": values}}
 }
 
 test_versioning_off_is_a_warning if warnings("prod", "create", {"versioning": false}) == 1

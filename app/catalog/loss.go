@@ -1,0 +1,81 @@
+package catalog
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/tfvars"
+)
+
+// lossBlock declares a change that loses data. When goes by the values, so the form can warn. Updates go by the plan, so they
+// also see an import, a changed module or the undoing of a drift.
+type lossBlock struct {
+	Text    string         `hcl:"text"`
+	Advice  string         `hcl:"advice,optional"`
+	When    *hcl.Attribute `hcl:"when,optional"`
+	Updates []updateBlock  `hcl:"update,block"`
+}
+
+type updateBlock struct {
+	Type string         `hcl:"type,label"`
+	When *hcl.Attribute `hcl:"when"`
+}
+
+func (ff formFile) vetLosses(m *module) error {
+	for _, block := range ff.Losses {
+		if block.When == nil && len(block.Updates) == 0 {
+			return errors.New("data_loss needs a when or an update block")
+		}
+		if block.When != nil && !m.computes(block.When.Expr, "old") {
+			return fmt.Errorf("%s: this may use only the module's var.* and local.*, old.* for the applied values, and the functions that Sutler has", block.When.Range)
+		}
+		for _, update := range block.Updates {
+			if update.When == nil || !evaluable(update.When.Expr) || slices.ContainsFunc(update.When.Expr.Variables(), func(t hcl.Traversal) bool {
+				return t.RootName() != "before" && t.RootName() != "after"
+			}) {
+				return fmt.Errorf("update %q needs a when that uses only before, after and the functions that Sutler has", update.Type)
+			}
+		}
+	}
+	return nil
+}
+
+// DestroyAdvice is what the kind tells whoever is about to destroy or replace something, or "".
+func (k *Kind) DestroyAdvice() string { return strings.TrimSpace(k.form.DestroyAdvice) }
+
+// Losses says what is lost by going from the applied values to these, and by a plan's edits. Either values may be nil, where
+// there is no resource. A condition that cannot be decided counts as met.
+func (f *Form) Losses(applied, values tfvars.Values, edits []plan.Edit) (list []request.Loss) {
+	now := f.scope(Verdict{Values: values})
+	now.more = map[string]cty.Value{"old": cty.ObjectVal(f.scope(Verdict{Values: applied}).vars)}
+	for _, block := range f.Kind.form.Losses {
+		lost := block.When != nil && applied != nil && values != nil && !now.denies(block.When.Expr)
+		for _, update := range block.Updates {
+			lost = lost || slices.ContainsFunc(edits, update.matches)
+		}
+		if loss := (request.Loss{Text: strings.TrimSpace(block.Text), Advice: strings.TrimSpace(block.Advice)}); lost && !slices.Contains(list, loss) {
+			list = append(list, loss)
+		}
+	}
+	return list
+}
+
+func (b updateBlock) matches(edit plan.Edit) bool {
+	if edit.Type != b.Type {
+		return false
+	}
+	var before, after ctyjson.SimpleJSONValue
+	if json.Unmarshal(edit.Before, &before) != nil || json.Unmarshal(edit.After, &after) != nil {
+		return true
+	}
+	return !(&scope{more: map[string]cty.Value{"before": before.Value, "after": after.Value}}).denies(b.When.Expr)
+}

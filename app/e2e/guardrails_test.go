@@ -1,0 +1,133 @@
+package e2e
+
+import (
+	"bytes"
+	"net/url"
+	"regexp"
+	"strconv"
+	"testing"
+
+	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/scaffold"
+)
+
+// configure adds blocks to dev.
+func (s *server) configure(blocks string) {
+	repo := s.clone()
+	repo.Replace("sutler.hcl", `apply     = "auto"`, `apply     = "auto"`+"\n"+blocks)
+	repo.Push()
+}
+
+func (s *server) mergeRequestText(r api.Request) string {
+	return s.signIn(alpha).text("/merge-requests/" + strconv.Itoa(s.get(r).MergeRequest.Number))
+}
+
+func TestTheBuiltInExampleApprovesNewRecordsInDevOnceItIsUncommented(t *testing.T) {
+	t.Parallel()
+	s := startSandbox(t)
+	ask := func(resource, values, phase string) api.Request {
+		return s.await(s.submit(alpha, s.wish("create", resource, values)), phase)
+	}
+	ask("dev/alpha/dns/off", `{"records": ["192.0.2.1"]}`, "in_review")
+	s.configure(regexp.MustCompile(`(?m)^\s*#`).ReplaceAllString(regexp.MustCompile(`(?s)  # auto_approve.*?# }\n`).FindString(s.onMainText("sutler.hcl")), ""))
+
+	r := ask("dev/alpha/dns/api", `{"records": ["192.0.2.1"]}`, "done")
+	equal(t, "the rule", r.Rule, "new-dns")
+	contains(t, s.mergeRequestText(r), "Rule new-dns for plan")
+	contains(t, s.call(admin, "GET", "/audit?action=request.approve", nil).body, "by the rule new-dns")
+	absent(t, s.signIn(reviewer2).text("/notifications"), "dns api")
+
+	contains(t, ask("dev/alpha/dns/slow", `{"records": ["192.0.2.1"], "ttl": 3601}`, "in_review").Unruled, "ttl is outside its bounds")
+	ask("prod/alpha/dns/api", `{"records": ["192.0.2.1"]}`, "in_review")
+	repo := s.clone()
+	repo.Write("policies/more.rego", "package main\nwarn contains \"Look.\" if true")
+	repo.Push()
+	contains(t, ask("dev/alpha/dns/warned", `{"records": ["192.0.2.1"]}`, "in_review").Unruled, "policy has something to say")
+}
+
+func TestARetentionCutOrADriftStopsARule(t *testing.T) {
+	t.Parallel()
+	s, resource := startSandbox(t), "dev/alpha/bucket/logs"
+	s.configure("auto_approve \"buckets\" {\nkind = \"bucket\"\nactions = [\"create\", \"update\"]\n}")
+	ask := func(action, values, phase string) api.Request {
+		return s.await(s.submit(alpha, s.wish(action, resource, values)), phase)
+	}
+	ask("create", `{"lifecycle_days": 90}`, "done")
+	ask("update", `{"lifecycle_days": 365}`, "done")
+	contains(t, s.signIn(alpha).post("/resources/"+resource+"/change", url.Values{"v.lifecycle_days": {"30"}, "intent": {"check"}}).body, "This change loses data")
+
+	r := ask("update", `{"lifecycle_days": 30}`, "in_review")
+	contains(t, r.Unruled, "loses data")
+	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), "This plan loses data Objects that are older", "to another bucket first")
+	s.approve(reviewer2, r).expect(422, "Type logs")
+	s.land(r, "done")
+
+	client := s3Client(t, s.sandboxAddress("s3"), "any", "any")
+	setExpiry(t, client, "alpha-dev-logs", 5)
+	r = ask("update", `{"description": "Logs"}`, "in_review")
+	contains(t, r.Unruled, "undoes a change that was made outside")
+	s.decide(alpha, "cancel", r, nil).expect(200)
+	setExpiry(t, client, "alpha-dev-logs", 365)
+	equal(t, "whether restoring what git says loses data", ask("sync", `{}`, "in_review").LosesData, true)
+}
+
+func TestDriftElsewhereInASharedRootStopsARuleAlsoAtTheFinalPlan(t *testing.T) {
+	t.Parallel()
+	s := startHosts(t)
+	s.configure(`auto_approve "hosts" { kind = "host" }`)
+	s.await(s.submit(beta, s.wish("create", "dev/beta/host/b", `{}`)), "done")
+	freeze := s.freeze("dev", "1h")
+	early := s.askTo("create", "dev/alpha/host/early")
+	eventually(t, "it is planned", func() bool { return s.get(early).Phase != "planning" })
+	equal(t, "the rule", s.awaitPause(early).Rule, "hosts")
+	s.behindItsBack("PUT", "record/b.dev.test", record("b.dev.test", 5))
+	s.call(admin, "POST", "/freezes/"+freeze.ID+"/lift", nil).expect(204)
+	for _, r := range []api.Request{s.await(early, "held"), s.await(s.askTo("create", "dev/alpha/host/late"), "held")} {
+		contains(t, r.Unruled, "more than was asked for")
+		s.decide(reviewer2, "accept", r, api.Consent{Seal: r.Seal}).expect(200)
+		equal(t, "the approvals of "+r.Name, s.await(r, "in_review").ApprovedBy, []string{})
+	}
+}
+
+func TestCapacityCostAndALeaseShowFromTheFormToTheLedger(t *testing.T) {
+	t.Parallel()
+	s, resource := startSandbox(t), "dev/alpha/quota/training"
+	b := s.signIn(alpha)
+	s.land(s.inReview(resource, `{"gpus": 4}`), "done")
+	absent(t, b.text("/new/quota")+b.text("/resources/"+resource)+b.text("/ledger")+b.text("/teams/alpha"), "stimate")
+	s.configure("price \"quota\" {\nfield = \"gpus\"\nmonthly = 1500\n}")
+	s.submit(beta, s.wish("create", "dev/beta/quota/big", `{"gpus": 50}`))
+	s.call(alpha, "POST", "/requests", s.wish("update", resource, `{"gpus": 15}`)).expect(409, "11 more, and there are only 10 free of the 64 gpus in dev: 4 are held and 50 pending")
+	wish := s.wish("update", resource, `{"gpus": 12, "cpu": "4"}`)
+	wish.ExpiresAt = "Friday"
+	s.call(alpha, "POST", "/requests", wish).expect(422, "Only a higher amount can be leased")
+
+	r := b.send("/resources/"+resource+"/change", "v.gpus", "12", "v.memory", "1 Ti", "expires_at", "for 5 seconds")
+	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), "4 held 50 pending 8 asked for here 2 free",
+		"Estimate 18,000.00 USD a month, which is 12,000.00 USD more", "UTC, Sutler takes back 992Gi more memory and 8 more gpus")
+	s.land(r, "done")
+	eventually(t, "the lease is taken back", func() bool { return string(s.resource(resource).Values["gpus"]) == "4" })
+	last := s.resource(resource)
+	equal(t, "what is left", []string{string(last.Values["memory"]), last.LastOperation.Rule}, []string{`"32Gi"`, "lease-expiry"})
+	ledger := decode[api.Ledger](s.call(alpha, "GET", "/ledger", nil).expect(200))
+	equal(t, "the ledger", ledger, api.Ledger{
+		Capacity: []api.Pool{{Name: "gpus", Environment: "dev", Total: 64, Held: 4, Pending: 50, Free: 10}}, Leases: []api.Lease{},
+		Costs: []api.TeamCost{{Team: "alpha", Monthly: 6000, Currency: "USD", ByEnvironment: map[string]float64{"dev": 6000}}},
+	})
+	absent(t, s.signIn(beta).text("/ledger"), "Team alpha", "6,000")
+}
+
+func TestForgeShowsTheRuleAndTheEstimate(t *testing.T) {
+	onEachForge(t, func(t *testing.T, start forgetest.Start) {
+		s := newSited(t, start, scaffold.Files{"sutler.hcl": bytes.Replace(company["sutler.hcl"], []byte(`environment "dev" {`), []byte(`
+currency = "eur"
+environment "dev" {
+  auto_approve "notes" { kind = "note" }
+  price "note" { monthly = 2.5 }
+`), 1)}).open()
+		r := s.await(s.askTo("create", note), "done")
+		s.awaitComment(r, "**Approvals:** by the rule `notes`.")
+		s.awaitComment(r, "**Cost, estimated:** 2.50 EUR a month.")
+	})
+}

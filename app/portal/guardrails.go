@@ -1,0 +1,44 @@
+package portal
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/tfvars"
+)
+
+// addGuardrails adds the lease, the losses, the capacity, the cost and the rule that the values meet.
+func (p *Portal) addGuardrails(ctx context.Context, main *platform.Snapshot, w Wish, v *Preview, values tfvars.Values) (err error) {
+	d, environment := &v.Draft, main.Catalog.Environment(v.Draft.Resource.Environment)
+	from := cmp.Or(d.Edit.Before, d.Applied)
+	if w.Amends != "" {
+		r, err := p.find(ctx, w.Amends)
+		if err != nil {
+			return err
+		}
+		if d.Applied = r.Applied; r.NeedsRepair() {
+			from = r.Original
+		}
+	}
+	sound := !slices.ContainsFunc(v.Problems, func(p fault.Problem) bool { return p.InValues })
+	if p.addLease(w, v, platform.Values(from), values); d.Action.Ends() {
+		return nil
+	}
+	asked := d.Applied
+	if sound {
+		asked, v.Losses, v.Cost = d.Edit.After, v.Form.Losses(platform.Values(d.Applied), values, nil), v.Form.Cost(environment, d.Applied, d.Edit.After)
+	}
+	if rule, outside := v.Form.RuleFor(environment, d.Action, values); sound && outside == "" && len(v.Losses) == 0 {
+		v.Rule = rule
+	}
+	if v.Pools, v.Obstacle, err = p.pools(ctx, main, d.Resource, asked); !sound {
+		v.Obstacle = nil
+	}
+	if err == nil && !d.Action.Begins() {
+		v.Leases, err = p.Store.Leases(ctx, d.Resource)
+	}
+	return err
+}

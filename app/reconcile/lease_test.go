@@ -1,0 +1,136 @@
+package reconcile_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/store"
+)
+
+const day = 24 * time.Hour
+
+// land takes the rig's request through a review.
+func (g *rig) land() {
+	g.t.Helper()
+	g.settle(request.InReview)
+	r := g.request()
+	must(g.portal.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Current.Plan.Seal.String(), Confirm: r.Resource.Name}))
+	g.settle(request.Done)
+}
+
+// change makes a request for the same resource the rig's.
+func (g *rig) change(values catalog.Typed, until string) {
+	g.id = must(g.portal.Submit(g.t.Context(), engineer, portal.Wish{Action: request.Update, Resource: g.request().Resource, Answers: values, Until: until, Reason: "For a test"})).ID
+}
+
+// pass moves the clock, and reports whether Sutler then asks for a lease's end. That request becomes the rig's.
+func (g *rig) pass(d time.Duration) bool {
+	g.skipped.Add(int64(d))
+	for must(g.worker.CheckLeases(g.t.Context())) {
+	}
+	last := must(g.worker.Store.Requests(g.t.Context(), store.RequestFilter{Scope: store.Scope{All: true}, Resource: g.request().Resource, Limit: 1}))[0]
+	asked := last.ID != g.id
+	g.id = last.ID
+	return asked
+}
+
+func (g *rig) leases() []request.Lease {
+	return must(g.worker.Store.Leases(g.t.Context(), g.request().Resource))
+}
+
+func (g *rig) wantGPUs(n string, leases int) {
+	g.t.Helper()
+	r := must(g.portal.Resource(g.t.Context(), engineer, g.request().Resource))
+	if got := string(r.Values["gpus"]); got != n || len(r.Leases) != leases || r.Sync != portal.Synced {
+		g.t.Fatalf("it has %s GPUs and %d leases, and is %s; want %s and %d", got, len(r.Leases), r.Sync, n, leases)
+	}
+}
+
+func (g *rig) told(words string) (n int) {
+	user := must(g.worker.Store.SaveUser(g.t.Context(), access.User{Person: request.Person{ID: "colleague"}}, nil))
+	for _, notice := range must(g.worker.Store.Feed(g.t.Context(), store.Feed{User: user, Sees: store.Scope{Teams: []string{"alpha"}}, Limit: 100})) {
+		n += strings.Count(notice.Words, words)
+	}
+	return n
+}
+
+func TestAnExpiryTakesBackOnlyTheIncrementAfterOneWarningForEachEnd(t *testing.T) {
+	g := newRig(t)
+	g.land()
+	g.change(catalog.Typed{"gpus": "8"}, "30 days")
+	g.land()
+	g.change(catalog.Typed{"gpus": "11", "text": "for good"}, "")
+	g.land()
+	if g.pass(20*day) || g.told("lease ends") != 0 || g.pass(8*day) || g.pass(time.Hour) || g.told("lease ends") != 1 {
+		t.Fatalf("before its end it was asked back, or the team was warned %d times", g.told("lease ends"))
+	}
+
+	lease := g.leases()[0]
+	g.id = must(g.portal.Extend(t.Context(), engineer, g.request().Resource, lease.ID, "")).ID
+	g.land()
+	if got := g.leases()[0].Until.Sub(lease.Until); got != 30*day || g.pass(29*day) || g.told("lease ends") != 2 {
+		t.Fatalf("it was extended by %s, with %d warnings", got, g.told("lease ends"))
+	}
+	g.wantGPUs("11", 1)
+
+	if !g.pass(3 * day) {
+		t.Fatal("nothing was asked back")
+	}
+	g.settle(request.Done)
+	if r := g.request(); r.Current.Approvals[0].Rule != catalog.ExpiryRule || r.LatestMR() == nil || !strings.Contains(r.Current.Edit.After.Text, "for good") || g.told("lease has ended") != 1 {
+		t.Errorf("it ended as %+v", r.Current)
+	}
+	if g.wantGPUs("3", 0); g.pass(day) {
+		t.Error("it was asked back twice")
+	}
+}
+
+func TestAnExpiryThatDestroysIsReviewedAndComesBackUnlessRejected(t *testing.T) {
+	g := newRig(t)
+	must(g.portal.Submit(t.Context(), engineer, portal.Wish{Amends: g.id, Answers: catalog.Typed{}, Until: "a month"}))
+	g.land()
+	if g.pass(27*day) || !g.pass(5*day) {
+		t.Fatal("its deletion was not asked for after a month")
+	}
+	if g.settle(request.InReview); g.request().Action != request.Delete || !strings.Contains(g.request().Current.Plan.Unruled, "loses data") {
+		t.Fatalf("it is asked back as %+v", g.request())
+	}
+	must(g.portal.Cancel(t.Context(), engineer, g.id, ""))
+	if g.pass(30*time.Minute) || !g.pass(time.Hour) {
+		t.Fatal("a cancelled end was not asked for again after an hour")
+	}
+
+	expiry := g.id
+	g.skipped.Add(int64(time.Second))
+	g.id = must(g.portal.Extend(t.Context(), engineer, g.request().Resource, g.leases()[0].ID, "")).ID
+	if phase := new(must(g.worker.Store.Request(t.Context(), expiry))).Phase(); phase != request.Cancelled || g.pass(5*day) {
+		t.Fatalf("while an extension is open the end is %s, or is asked for again", phase)
+	}
+	must(g.portal.Reject(t.Context(), reviewer, g.id, "No."))
+	if !g.pass(time.Minute) {
+		t.Fatal("a rejected extension keeps the lease")
+	}
+	must(g.portal.Reject(t.Context(), reviewer, g.id, "Keep it."))
+	if g.wantGPUs("0", 0); g.pass(day) {
+		t.Error("a rejected end was asked for again")
+	}
+}
+
+func TestARequestLeftOnHoldDoesNotKeepALease(t *testing.T) {
+	g := newRig(t)
+	g.land()
+	g.change(catalog.Typed{"gpus": "8"}, "5d")
+	g.land()
+	g.change(catalog.Typed{"fault": "plan"}, "")
+	g.settle(request.Held)
+	if g.pass(5*day) || !g.pass(day) {
+		t.Fatal("the end was not asked for a day late")
+	}
+	g.settle(request.Done)
+	g.wantGPUs("0", 0)
+}

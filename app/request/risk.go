@@ -1,0 +1,61 @@
+package request
+
+// Loss is a change that a kind declares to lose data, though the engine calls it an update. The words are its form.hcl's.
+type Loss struct {
+	Text   string `json:"text"`
+	Advice string `json:"advice,omitempty"`
+}
+
+// LosesData reports whether the plan destroys or replaces anything, or makes such a change.
+func (p *Plan) LosesData() bool { return p.Total().Destroy > 0 || len(p.Losses) > 0 }
+
+// Warning says in a sentence why a plan that loses data has to be confirmed.
+func (p *Plan) Warning() string {
+	if p.Total().Destroy > 0 {
+		return "This plan destroys something."
+	}
+	return "This plan loses data."
+}
+
+// Risk ranks plans by the worst that they do to what exists.
+type Risk int
+
+// The risks, lowest first.
+const (
+	OnlyAdds Risk = iota
+	Modifies
+	DataLoss
+)
+
+// Risk ranks the plan.
+func (p *Plan) Risk() Risk {
+	switch s := p.Total(); {
+	case p.LosesData():
+		return DataLoss
+	case s.Change+s.Import+s.Forget > 0:
+		return Modifies
+	}
+	return OnlyAdds
+}
+
+// NeedsPerson says why no rule may approve p, whatever it is for, or "". It follows "because".
+func (r *Request) NeedsPerson(p *Plan) string {
+	switch {
+	case p.LosesData():
+		return "the plan loses data"
+	case !p.Policy.Clean():
+		return "policy has something to say"
+	case p.Also != nil:
+		return "the plan changes more than was asked for"
+	case p.Found || p.Summary.Import+p.Summary.Forget > 0:
+		return "the plan takes over or lets go of something that exists"
+	case r.everApplied() || r.Current.Reverts:
+		return "an earlier revision got part of the way"
+	}
+	return ""
+}
+
+// ApprovedByRule reports whether a rule stands in for the reviewers.
+func (rev Revision) ApprovedByRule() bool {
+	return len(rev.Approvals) > 0 && rev.Approvals[0].Rule != ""
+}
