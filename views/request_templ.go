@@ -285,7 +285,7 @@ func RequestBody(f Frame, v Request) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if v.Current.Plan != nil {
-			templ_7745c5c3_Err = verdict(v.Current).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = verdict(v).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -20,6 +20,7 @@ type Detail struct {
 	Consequences []string          `json:"consequences" doc:"What the values lead to, in the module's words. Empty once the request is closed."`
 	Changes      []plan.Change     `json:"changes" doc:"The plan, the most alarming first. Sensitive values are hidden."`
 	Also         []plan.Change     `json:"also" doc:"What else the plan of a shared root does. Only reviewers, admins and auditors get it."`
+	Withheld     []string          `json:"withheld,omitempty" doc:"The policy messages that may concern other teams. Likewise."`
 	Diagnostics  []plan.Diagnostic `json:"diagnostics" doc:"Why a plan or an apply failed."`
 	Events       []Event           `json:"events" doc:"The timeline and the comments, oldest first."`
 	CanWaive     bool              `json:"can_waive"`
@@ -59,7 +60,7 @@ func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (
 		return nil, err
 	}
 	out := Detail{
-		Request: s.present(d.Request), Values: valuesOf(d.Rows), Consequences: []string{}, CanWaive: d.Can.Waive, CanAccept: d.Can.Accept, CanApprove: d.Can.Approve, CanApply: d.Can.Apply,
+		Request: s.present(d.Request), Values: valuesOf(d.Rows), Consequences: []string{}, Withheld: d.Withheld, CanWaive: d.Can.Waive, CanAccept: d.Can.Accept, CanApprove: d.Can.Approve, CanApply: d.Can.Apply,
 		Changes: append([]plan.Change{}, d.Changes...), Also: append([]plan.Change{}, d.Also...), Diagnostics: append([]plan.Diagnostic{}, d.Diagnostics...),
 	}
 	for _, consequence := range d.Consequences {

@@ -21,6 +21,8 @@ type Catalog struct {
 	// Waivers may set a policy's denial aside.
 	Waivers Members
 	Policy  policy.Options
+	// NoPolicies is true where the directory of policies is for something else.
+	NoPolicies bool
 	// Contact is whom to ask for access, in the platform team's own words. It may be "".
 	Contact      string
 	Teams        []Team

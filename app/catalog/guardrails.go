@@ -13,6 +13,7 @@ import (
 )
 
 type policyBlock struct {
+	Enabled    *bool          `hcl:"enabled,optional"`
 	Rego       string         `hcl:"rego,optional"`
 	Namespaces []string       `hcl:"namespaces,optional"`
 	Timeout    string         `hcl:"timeout,optional"`
@@ -23,6 +24,7 @@ func (c *Catalog) addPolicy(block *policyBlock) (err error) {
 	if block == nil {
 		return nil
 	}
+	c.NoPolicies = block.Enabled != nil && !*block.Enabled
 	rego := cmp.Or(request.CleanName(block.Rego), "v1")
 	if c.Policy = (policy.Options{OldSyntax: rego == "v0", Namespaces: block.Namespaces}); rego != "v0" && rego != "v1" {
 		return fmt.Errorf(`rego is %q, and must be "v1" or "v0"`, block.Rego)

@@ -97,6 +97,9 @@ func (s *sheet) detail(d api.Detail) {
 		s.line("  Note", d.Caveat)
 	}
 	s.guardrails(d.Guardrails)
+	for _, message := range d.Withheld {
+		s.line("  Message", message)
+	}
 	s.heading("Values")
 	for _, v := range d.Values {
 		text := cmp.Or(v.Value, "not set")

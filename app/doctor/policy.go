@@ -27,6 +27,8 @@ func (r *Report) policies(ctx context.Context, repo *platform.Snapshot) {
 	}
 	switch {
 	case r.faults > faults:
+	case repo.Catalog.NoPolicies:
+		r.OK("policies", "They are switched off in sutler.hcl.")
 	case set == nil:
 		r.OK("policies", "There are none in %s/.", policy.Dir)
 	case len(results) == 0:

@@ -38,7 +38,11 @@ func TestTheBuiltInExampleApprovesNewRecordsInDevOnceItIsUncommented(t *testing.
 	contains(t, s.call(admin, "GET", "/audit?action=request.approve", nil).body, "by the rule new-dns")
 	absent(t, s.signIn(reviewer2).text("/notifications"), "dns api")
 
-	contains(t, ask("dev/alpha/dns/slow", `{"records": ["192.0.2.1"], "ttl": 3601}`, "in_review").Unruled, "ttl is outside its bounds")
+	r = ask("dev/alpha/dns/slow", `{"records": ["192.0.2.1"], "ttl": 3601}`, "in_review")
+	contains(t, r.Unruled, "ttl is outside its bounds")
+	s.decide(reviewer2, "request-changes", r, api.Explanation{Reason: "Not this name."}).expect(200)
+	s.amend(alpha, r, `{"ttl": 60}`).expect(200)
+	contains(t, s.await(r, "in_review").Unruled, "handed the request back")
 	ask("prod/alpha/dns/api", `{"records": ["192.0.2.1"]}`, "in_review")
 	repo := s.clone()
 	repo.Write("policies/more.rego", "package main\nwarn contains \"Look.\" if true")
@@ -88,6 +92,16 @@ func TestDriftElsewhereInASharedRootStopsARuleAlsoAtTheFinalPlan(t *testing.T) {
 		s.decide(reviewer2, "accept", r, api.Consent{Seal: r.Seal}).expect(200)
 		equal(t, "the approvals of "+r.Name, s.await(r, "in_review").ApprovedBy, []string{})
 	}
+
+	repo := s.clone()
+	repo.Write("policies/more.rego", `package main
+deny contains sprintf("No %s.", [r.change.after.name]) if { some r in input.resource_changes; r.change.actions != ["no-op"] }`)
+	repo.Push()
+	r := s.await(s.askTo("create", "dev/alpha/host/mine"), "held")
+	own := s.signIn(alpha).text("/requests/"+r.ID) + s.call(alpha, "GET", "/requests/"+r.ID+"/detail", nil).body + s.signIn(alpha).text("/notifications")
+	contains(t, own, "No mine.dev.test.", "may concern other teams")
+	absent(t, own, "b.dev.test")
+	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), "No b.dev.test.")
 }
 
 func TestCapacityCostAndALeaseShowFromTheFormToTheLedger(t *testing.T) {
@@ -105,7 +119,7 @@ func TestCapacityCostAndALeaseShowFromTheFormToTheLedger(t *testing.T) {
 
 	r := b.send("/resources/"+resource+"/change", "v.gpus", "12", "v.memory", "1 Ti", "expires_at", "for 5 seconds")
 	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), "4 held 50 pending 8 asked for here 2 free",
-		"Estimate 18,000.00 USD a month, which is 12,000.00 USD more", "UTC, Sutler takes back 992Gi more memory and 8 more gpus")
+		"Estimate 18,000.00 USD a month, which is 12,000.00 USD more", "A lease of 992Gi more memory and 8 more gpus runs until", "UTC. Sutler then takes")
 	s.land(r, "done")
 	eventually(t, "the lease is taken back", func() bool { return string(s.resource(resource).Values["gpus"]) == "4" })
 	last := s.resource(resource)
@@ -130,4 +144,17 @@ environment "dev" {
 		s.awaitComment(r, "**Approvals:** by the rule `notes`.")
 		s.awaitComment(r, "**Cost, estimated:** 2.50 EUR a month.")
 	})
+}
+
+func TestWhatWasAskedForAndNeverMergedHoldsNoCapacity(t *testing.T) {
+	t.Parallel()
+	s := startNotes(t, nil)
+	s.configure("capacity \"gpus\" {\nkind = \"note\"\nfield = \"gpus\"\ntotal = 16\n}")
+	r := s.inReview(note, `{"gpus": 16}`)
+	s.amend(alpha, r, `{"gpus": 2, "fault": "apply"}`).expect(200)
+	s.submit(beta, s.wish("create", "dev/beta/note/b", `{"gpus": 14}`))
+	s.land(s.await(r, "in_review"), "failed")
+	s.amend(alpha, r, `{"gpus": 16}`).expect(409, "16 more, and there are only 2 free")
+	s.amend(alpha, r, `{"gpus": 0}`).expect(200)
+	s.call(beta, "POST", "/requests", s.wish("create", "dev/beta/note/c", `{"gpus": 1}`)).expect(409, "only 0 free")
 }

@@ -97,7 +97,9 @@ func TestLabLifeOfABucketThatWasMadeByHand(t *testing.T) {
 
 	r := s.land(s.inReview(resource, `{"lifecycle_days": 90}`), "failed")
 	s.decide(alpha, "import", r, nil).expect(200)
-	equal(t, "the import", *s.land(s.await(r, "in_review"), "done").Plan, api.Plan{Import: 1, Change: 1})
+	r = s.land(s.await(r, "in_review"), "done")
+	equal(t, "the import", *r.Plan, api.Plan{Import: 1, Change: 1})
+	equal(t, "the losses of a first retention, seen in the plan", len(r.Losses), 1)
 	equal(t, "days after the import", expiryDays(t, root, bucket), 90)
 	equal(t, "the rest of the module", *s.land(s.await(s.askTo("sync", resource), "in_review"), "done").Plan, api.Plan{Add: 1})
 	s.probed(resource, "healthy")
@@ -107,7 +109,7 @@ func TestLabLifeOfABucketThatWasMadeByHand(t *testing.T) {
 		Address: "aws_s3_bucket.this", Type: "aws_s3_bucket", Verb: plan.Update,
 		Attributes: []plan.Attribute{{Path: "lifecycle_rule[0].expiration[0].days", Before: "7", After: "90"}},
 	}})
-	s.land(s.await(s.askTo("sync", resource), "in_review"), "done")
+	equal(t, "whether a longer retention loses data", s.land(s.await(s.askTo("sync", resource), "in_review"), "done").LosesData, false)
 	equal(t, "days after the restore", expiryDays(t, root, bucket), 90)
 
 	contains(t, s.land(s.await(s.askTo("delete", resource), "in_review"), "failed").WaitingFor, "still holds objects")

@@ -82,8 +82,7 @@ func TestTheFinalPlanMeetsThePoliciesOfThatMomentAndABrokenOneHolds(t *testing.T
 		s.decide(reviewer2, "waive", r, api.Waiver{Seal: r.Seal, Reason: "x"}).expect(409, "no verdict")
 	}
 	equal(t, "what was applied", s.effects(), []string{})
-	push("")
-	repo.Git("rm", "--quiet", "policies/more.rego")
+	repo.Replace("sutler.hcl", "policy {", "policy {\nenabled = false")
 	repo.Push()
 	s.decide(alpha, "retry", r, nil).expect(200)
 	s.land(s.await(r, "in_review"), "done")

@@ -226,6 +226,8 @@ func (w walk) visit(who, method, route string) reply {
 		return w.call(who, method, apiPath, api.Consent{Seal: "old"})
 	case verb == "freezes":
 		return w.call(who, method, apiPath, api.FreezeWish{})
+	case verb == "waive":
+		return w.call(who, method, apiPath, api.Waiver{})
 	case verb == "restore":
 		return w.call(who, method, apiPath, api.Restoring{})
 	case verb == "comment":

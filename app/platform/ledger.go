@@ -59,6 +59,8 @@ func groupOf(use catalog.Use) string { return cmp.Or(use.Group, "unspecified") }
 // holder is one resource's part of a capacity.
 type holder struct {
 	held catalog.Use
+	// uncounted is true where the applied field holds no amount.
+	uncounted bool
 	// pending are the uses that its open request may leave it with, the newest first.
 	pending []catalog.Use
 }
@@ -88,8 +90,8 @@ func (s *Snapshot) Ledgers(id request.ResourceID, books request.Books) (ledgers 
 	for _, c := range s.Capacities(id) {
 		l := Ledger{capacity: c, environment: id.Environment, form: form, holders: map[request.ResourceID]holder{}}
 		for _, r := range resources {
-			held, _ := l.use(request.Holding(r.Applied))
-			l.holders[r.ID] = holder{held: held}
+			held, counted := l.use(request.Holding(r.Applied))
+			l.holders[r.ID] = holder{held: held, uncounted: !counted}
 		}
 		for _, r := range books.Open {
 			h := l.holders[r.Resource]
@@ -170,14 +172,14 @@ func (l Ledger) Ask(id request.ResourceID, values request.Content) (pools []Pool
 		refusal = cmp.Or(refusal, error(&fault.Error{Kind: fault.KindConflict, Message: message, Problems: []fault.Problem{{Field: l.capacity.Field, InValues: true, Message: message}}}))
 	}
 	want, counted := l.use(values)
-	if !counted {
+	own := l.holders[id]
+	if !counted && !own.uncounted {
 		refuse("This counts against the %s in %s, so it needs an amount of 0 or more.", l.capacity.Name, l.environment)
 	}
 	var groups []string
 	if l.capacity.By != "" && want.Amount > 0 {
 		groups = []string{groupOf(want)}
 	}
-	own := l.holders[id]
 	pools = l.pools(id, groups, []string{id.Team})
 	for i := range pools {
 		p := &pools[i]

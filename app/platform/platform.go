@@ -109,7 +109,12 @@ func Read(files fs.FS) *Snapshot {
 		snap.Broken = err
 	} else {
 		snap.Catalog = c
-		snap.Policies = sync.OnceValues(func() (*policy.Set, error) { return policy.Load(files, c.Policy) })
+		snap.Policies = sync.OnceValues(func() (*policy.Set, error) {
+			if c.NoPolicies {
+				return nil, nil //nolint:nilnil // As for a repo that has none.
+			}
+			return policy.Load(files, c.Policy)
+		})
 	}
 	return snap
 }

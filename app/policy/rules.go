@@ -47,7 +47,7 @@ func findRules(modules map[string]*ast.Module, namespaces []string) ([]rule, err
 		}
 	}
 	if len(rules) == 0 {
-		return nil, fmt.Errorf("no file in %s/ has a deny, violation or warn rule in a namespace that is checked (%s), so every plan would pass. Check the `package` lines", Dir, strings.Join(namespaces, ", "))
+		return nil, fmt.Errorf("no file in %s/ has a deny, violation or warn rule in a namespace that is checked (%s), so every plan would pass. Check the `package` lines. If these files are for another tool, set `enabled = false` in the `policy` block of sutler.hcl", Dir, strings.Join(namespaces, ", "))
 	}
 	return rules, nil
 }

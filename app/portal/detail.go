@@ -28,10 +28,13 @@ type Detail struct {
 	Changes      []plan.Change
 	// Also is what else the plan of a shared root does. It is empty for someone who sees only their own part.
 	Also []plan.Change
+	// Withheld are the policy messages that only someone who sees the whole root gets.
+	Withheld []string
 	// Diagnostics explain a failed plan or apply.
 	Diagnostics []plan.Diagnostic
 	Events      []request.Event
 	Reviewers   catalog.Members
+	Waivers     catalog.Members
 	Can         Abilities
 
 	// form is nil where the kind is broken or gone.
@@ -48,7 +51,7 @@ func (p *Portal) Detail(ctx context.Context, a access.Actor, id request.ID) (Det
 	if err != nil {
 		return Detail{}, err
 	}
-	d := Detail{Request: r, Kind: kindOf(main, r.Resource), Reviewers: main.Catalog.ReviewersOf(r.Resource), Can: p.abilities(a, &r)}
+	d := Detail{Request: r, Kind: kindOf(main, r.Resource), Reviewers: main.Catalog.ReviewersOf(r.Resource), Waivers: main.Catalog.Waivers, Can: p.abilities(a, &r)}
 	d.Can.Import = d.Can.Import && d.Kind.Importable()
 	if d.form, err = main.Form(r.Resource, r.Slot); err == nil {
 		d.Rows = valueRows(d.form, request.Edit{Before: r.Current.Edit.Before, After: r.Current.Values()})
@@ -72,6 +75,9 @@ func (p *Portal) addFindings(ctx context.Context, a access.Actor, d *Detail) (er
 	if rev.Plan != nil {
 		found := findings(rev.Plan.Run)
 		d.Changes, d.Also = found.Changes, found.Also
+		if rev.Plan.Policy != nil && a.SeesWholeRoot(d.Resource) {
+			d.Withheld = rev.Plan.Policy.Withheld
+		}
 	}
 	switch {
 	case rev.Hold != nil && rev.Hold.Run != "":

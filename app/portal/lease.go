@@ -11,6 +11,7 @@ import (
 	"github.com/sutler-portal/sutler/app/audit"
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
 	"github.com/sutler-portal/sutler/app/tfvars"
@@ -83,9 +84,12 @@ func (p *Portal) extend(ctx context.Context, a access.Actor, id request.Resource
 	}
 	v, err := p.Preview(ctx, a, Wish{Action: request.Sync, Resource: id, Answers: catalog.Typed{}})
 	open, openErr := p.openRequest(ctx, id)
+	if err == nil && !tfvars.Equal(platform.Values(v.Draft.Edit.Before), platform.Values(v.Draft.Applied)) {
+		err = fault.Conflict("Its values in git are not the applied ones, and an extension changes no value. Have those applied or put back first.")
+	}
 	switch err = cmp.Or(fault.Invalid(problems...), err, openErr); {
 	case err != nil || open == nil:
-	case open.Source.Extension && open.Current.Lease.ID == lease && until == "":
+	case open.Source.Extension && !open.Current.Reverts && open.Current.Lease.ID == lease && until == "":
 		return *open, nil // A double click.
 	case open.Source.Expiry == lease:
 		_, err = p.Cancel(ctx, a, open.ID, "The team has asked for an extension.")

@@ -32,7 +32,7 @@ func (j *job) leases(ctx context.Context, form *catalog.Form) ([]request.Lease, 
 	if rev.Reverts {
 		ended = ""
 	}
-	leases = form.Settle(leases, platform.Values(rev.Edit.After), ended)
+	leases = form.Settle(settled(form, leases, j.r.Applied, j.r.Original), platform.Values(rev.Edit.After), ended)
 	if rev.Lease == nil {
 		return leases, err
 	}
@@ -42,6 +42,17 @@ func (j *job) leases(ctx context.Context, form *catalog.Form) ([]request.Lease, 
 		leases = append(leases, *rev.Lease)
 	}
 	return leases, err
+}
+
+// settled takes leases through each of the values in turn. An edit by hand, which a neighbour's request may have applied since,
+// can have given something back that a later value hides.
+func settled(form *catalog.Form, leases []request.Lease, versions ...request.Content) []request.Lease {
+	for _, version := range versions {
+		if values := platform.Values(version); values != nil {
+			leases = form.Settle(leases, values, "")
+		}
+	}
+	return leases
 }
 
 // CheckLeases warns of the lease that is due next, or asks for its end. It reports whether there was one.
@@ -95,7 +106,11 @@ func (w *Worker) makeWay(ctx context.Context, l store.Leased, now time.Time) (bo
 		return last.Source.Expiry != l.ID || now.Sub(last.Closed.At) >= expiryPause, nil
 	}
 	idle := func(r *request.Request) bool {
-		return r.Source.Expiry == "" && r.Turn() == request.TeamsTurn && r.CanCancel() == nil && now.Sub(l.Until) >= expiryPatience
+		due := l.Until.Add(expiryPatience)
+		if r.Source.Expiry != "" { // It cannot be amended, so only a new one gets past a conflict.
+			due = r.WaitingSince().Add(map[bool]time.Duration{true: expiryPause, false: expiryPatience}[r.HeldFor(request.HoldConflict)])
+		}
+		return r.Turn() == request.TeamsTurn && r.CanCancel() == nil && !now.Before(due)
 	}
 	if !idle(&last) {
 		return false, nil
@@ -104,7 +119,7 @@ func (w *Worker) makeWay(ctx context.Context, l store.Leased, now time.Time) (bo
 		if !idle(r) {
 			return nil
 		}
-		return r.Cancel(request.Act{At: now}, "It was cancelled to make way for the end of a lease, which is over a day late.")
+		return r.Cancel(request.Act{At: now}, "It was cancelled to make way for the end of a lease, which is overdue.")
 	})
 	return last.Closed != nil, err
 }
@@ -134,16 +149,23 @@ func (w *Worker) draftExpiry(ctx context.Context, l store.Leased) (*request.Draf
 	if slices.ContainsFunc(slices.Collect(maps.Keys(values)), form.IsSecret) {
 		return nil, fmt.Errorf("%s holds a secret, which a request would show", resource.Slot.File)
 	}
-	form.Existing, leases = true, form.Settle(leases, values, "")
-	i := slices.IndexFunc(leases, func(other request.Lease) bool { return other.ID == l.ID })
-	if i < 0 {
+	left := func(versions ...request.Content) (lease request.Lease) {
+		for _, other := range settled(form, leases, versions...) {
+			if other.ID == l.ID {
+				lease = other
+			}
+		}
+		return lease
+	}
+	applied := left(d.Applied)
+	if applied.ID == "" {
 		return nil, nil //nolint:nilnil // There is nothing to ask for.
 	}
-	d.Reason = "The lease of " + leases[i].What() + " ended on " + request.Moment(l.Until) + "."
+	form.Existing, d.Reason = true, "The lease of "+applied.What()+" ended on "+request.Moment(l.Until)+"."
 	if l.Whole() {
 		d.Action, d.Removed = request.Delete, base
 	} else {
-		values = form.TakeBack(leases[i], values)
+		values = form.TakeBack(left(d.Applied, base), values) // If git has given it all back already, that only has to be applied.
 		d.Edit.After, err = form.Render(base, values)
 	}
 	d.Names = form.Check(values, catalog.JSON{}).Names

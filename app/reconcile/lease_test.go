@@ -7,9 +7,11 @@ import (
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/testrepo"
 )
 
 const day = 24 * time.Hour
@@ -133,4 +135,37 @@ func TestARequestLeftOnHoldDoesNotKeepALease(t *testing.T) {
 	}
 	g.settle(request.Done)
 	g.wantGPUs("0", 0)
+}
+
+// byHand edits the resource's file on main.
+func (g *rig) byHand(old, replacement string) {
+	repo := testrepo.Clone(g.t, g.bare.Dir)
+	repo.Replace(g.request().Slot.File, old, replacement)
+	repo.Push()
+}
+
+func TestALeaseFollowsEditsByHand(t *testing.T) {
+	g := newRig(t)
+	g.land()
+	g.change(catalog.Typed{"gpus": "4"}, "")
+	g.land()
+	g.change(catalog.Typed{"gpus": "12"}, "5d")
+	g.land()
+	g.byHand("= 12", "= 4")
+	g.change(catalog.Typed{"gpus": "14"}, "9d")
+	g.land()
+	g.wantGPUs("14", 1)
+
+	if !g.pass(9 * day) {
+		t.Fatal("nothing was asked back")
+	}
+	g.byHand("= 14", "= 3")
+	if _, err := g.portal.Extend(t.Context(), engineer, g.request().Resource, g.leases()[0].ID, ""); !fault.Is(err, fault.KindConflict) {
+		t.Errorf("extending what git has changed gives %v", err)
+	}
+	if g.settle(request.Held); !g.pass(2 * time.Hour) {
+		t.Fatal("an end that is in conflict was not asked for again")
+	}
+	g.land()
+	g.wantGPUs("3", 0)
 }

@@ -156,7 +156,7 @@ func (j *job) runPlan(ctx context.Context, rn *run, root *platform.Root, purpose
 		made.Also = &request.Also{Objects: len(also.Changes), Summary: also.Summary, Without: made.Seal}
 		made.Seal.Changes = j.Keys.Digest("seal also", append(also.Sealed, made.Seal.Changes)...)
 	}
-	if made.Policy, err = j.checkPolicy(ctx, root, planJSON, &rn.secrets); err == nil {
+	if made.Policy, err = j.checkPolicy(ctx, root, planJSON, parsed.Changes, &rn.secrets); err == nil {
 		err = j.judge(ctx, root, parsed, &made)
 	}
 	return parsed, made, err

@@ -22,8 +22,9 @@ const (
 	maxMessage  = 500
 )
 
-// checkPolicy returns nil where there are no policies. Their own faults are part of the verdict, and no error.
-func (j *job) checkPolicy(ctx context.Context, root *platform.Root, planJSON []byte, secrets *plan.Secrets) (*request.Policy, error) {
+// checkPolicy returns nil where there are no policies. Their own faults are part of the verdict, and no error. In a shared
+// root the requester reads only the messages that their own changes give by themselves.
+func (j *job) checkPolicy(ctx context.Context, root *platform.Root, planJSON []byte, asked []plan.Change, secrets *plan.Secrets) (*request.Policy, error) {
 	set, failure := root.From.Policies()
 	if set == nil && failure == nil {
 		return nil, nil //nolint:nilnil // Nothing was checked.
@@ -32,14 +33,34 @@ func (j *job) checkPolicy(ctx context.Context, root *platform.Root, planJSON []b
 	if err != nil {
 		return nil, err
 	}
-	var verdict policy.Verdict
+	var verdict, own policy.Verdict
 	if failure == nil {
 		verdict, failure = set.Check(ctx, planJSON, facts)
+	}
+	if own = verdict; j.r.Slot.Shared() && len(verdict.Denials)+len(verdict.Warnings) > 0 {
+		narrow, err := plan.Narrow(planJSON, asked)
+		if err != nil {
+			return nil, err
+		}
+		own, _ = set.Check(ctx, narrow, facts) // With no verdict, every message is withheld.
 	}
 	if failure != nil {
 		return &request.Policy{Failure: j.presentable([]string{failure.Error()}, secrets)[0]}, context.Cause(ctx)
 	}
-	return &request.Policy{Denials: j.presentable(verdict.Denials, secrets), Warnings: j.presentable(verdict.Warnings, secrets)}, nil
+	var withheld []string
+	discreet := func(messages, own []string) []string {
+		messages = slices.Clone(messages)
+		for i, message := range messages {
+			if !slices.Contains(own, message) {
+				mark := fmt.Sprintf("%.8s", j.Keys.Digest("policy messages", message))
+				messages[i], withheld = "Message "+mark+" may concern other teams, so only the platform team can read it.", append(withheld, mark+": "+message)
+			}
+		}
+		return j.presentable(messages, secrets)
+	}
+	found := &request.Policy{Denials: discreet(verdict.Denials, own.Denials), Warnings: discreet(verdict.Warnings, own.Warnings)}
+	found.Withheld = j.presentable(withheld, secrets)
+	return found, context.Cause(ctx)
 }
 
 func (j *job) facts(root *platform.Root) (policy.Facts, error) {

@@ -70,6 +70,7 @@ func (r *Request) RequestChanges(act Act, reason string) error {
 	if err := r.CanRequestChanges(act.By); err != nil {
 		return err
 	}
+	r.HandedBack = true
 	r.setHold(Hold{Cause: HoldChangesRequested, Message: "A reviewer asked for changes.", At: act.At})
 	join(&r.Thread.Writers, act.By)
 	r.handOver(act, EventChangesRequested, "asked for changes", reason)

@@ -43,9 +43,9 @@ func (l Lease) What() string {
 // Ending says what happens at the end.
 func (l Lease) Ending() string {
 	if l.Whole() {
-		return "On " + Moment(l.Until) + ", Sutler asks the reviewers to delete it, with any data in it."
+		return "It is leased until " + Moment(l.Until) + ". Sutler then asks the reviewers to delete it, with any data in it."
 	}
-	return "On " + Moment(l.Until) + ", Sutler takes back " + l.What() + ", and nothing else."
+	return "A lease of " + l.What() + " runs until " + Moment(l.Until) + ". Sutler then takes that much back."
 }
 
 // WarnAt leaves the team a third of the term to ask for an extension, and three days at most.
@@ -86,11 +86,12 @@ type Books struct {
 	Open      []Request
 }
 
-// Granting lists the values that an open request may yet leave the resource with.
+// Granting lists the values that an open request may yet leave the resource with: those asked for now, and then the earlier
+// ones that were merged or applied.
 func (r *Request) Granting() []Content {
-	list := []Content{r.Current.Edit.After}
-	for _, rev := range r.Past {
-		if r.NeedsRepair() {
+	list, all := []Content{r.Current.Edit.After}, r.Revisions()
+	for i, rev := range r.Past {
+		if rev.Apply != nil || rev.Branch > 0 && rev.Branch != all[i+1].Branch && r.Branches[rev.Branch-1].Merge != nil {
 			list = append(list, rev.Edit.After)
 		}
 	}

@@ -16,6 +16,8 @@ import (
 type Policy struct {
 	Denials  []string `json:"denials,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Withheld are the words of those that may name another team's objects, for which the two lists have a stand-in.
+	Withheld []string `json:"withheld,omitempty"`
 	// Failure says why they gave no verdict, or is "".
 	Failure string `json:"failure,omitempty"`
 }

@@ -56,11 +56,13 @@ type Request struct {
 	Branches []Branch   `json:"branches,omitempty"`
 
 	// Lane is true while this is the one request landing on its root.
-	Lane    bool     `json:"lane,omitempty"`
-	Trouble *Trouble `json:"trouble,omitempty"`
-	Closed  *Closure `json:"closed,omitempty"`
-	Stay    Stay     `json:"stay,omitzero"`
-	Thread  Thread   `json:"thread,omitzero"`
+	Lane bool `json:"lane,omitempty"`
+	// HandedBack is true once a reviewer has asked for changes, or rejected a revision.
+	HandedBack bool     `json:"handed_back,omitempty"`
+	Trouble    *Trouble `json:"trouble,omitempty"`
+	Closed     *Closure `json:"closed,omitempty"`
+	Stay       Stay     `json:"stay,omitzero"`
+	Thread     Thread   `json:"thread,omitzero"`
 
 	// Version counts the saves of this request. The store sets it.
 	Version int64 `json:"-"`

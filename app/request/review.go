@@ -136,6 +136,7 @@ func (r *Request) Reject(act Act, reason string) error {
 		return err
 	}
 	if r.NeedsRepair() {
+		r.HandedBack = true
 		r.setHold(Hold{Cause: HoldRejected, Message: "A reviewer rejected this revision.", At: act.At})
 		r.note(act, EventRejected, "rejected the revision", reason)
 		return nil

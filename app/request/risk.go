@@ -49,6 +49,8 @@ func (r *Request) NeedsPerson(p *Plan) string {
 		return "the plan changes more than was asked for"
 	case p.Found || p.Summary.Import+p.Summary.Forget > 0:
 		return "the plan takes over or lets go of something that exists"
+	case r.HandedBack:
+		return "a reviewer has handed the request back before"
 	case r.everApplied() || r.Current.Reverts:
 		return "an earlier revision got part of the way"
 	}
