@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/sutler-portal/sutler/app"
@@ -13,6 +14,7 @@ import (
 	"github.com/sutler-portal/sutler/app/demo"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/version"
 )
 
 type demoCommand struct {
@@ -92,4 +94,11 @@ func (c unlockCommand) Run(ctx context.Context, log *slog.Logger) error {
 	}
 	fmt.Printf("Unlocked %s. Retry its request to get a new plan.\n", id)
 	return nil
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	_, err := fmt.Printf("sutler %s %s/%s\n", version.String(), runtime.GOOS, runtime.GOARCH)
+	return err
 }

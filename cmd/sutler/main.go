@@ -44,6 +44,8 @@ type commands struct {
 		Export exportCommand `cmd:"" help:"Write out a resource's state, and print the commands that manage it without Sutler."`
 		Unlock unlockCommand `cmd:"" help:"Release the lock that a killed apply left on a resource's state."`
 	} `cmd:"" group:"Running a portal" help:"Work on state, on the server's host."`
+
+	Version versionCommand `cmd:"" help:"Print the version of this program."`
 }
 
 func main() {
