@@ -26,6 +26,7 @@ func (in *installation) runner(ctx context.Context, dir string, mirrors []string
 	}
 	engine, err := runner.New(ctx, runner.Config{
 		Engine: in.Engine, More: in.MoreEngines, User: in.EngineUser, Dir: dir, Mirrors: slices.Concat(mirrors, in.mirrors()), Supervisor: []string{self, SuperviseCommand},
+		Limits: in.Limits,
 	})
 	if err != nil {
 		return nil, err

@@ -208,9 +208,9 @@ func (in *installation) assemble(ctx context.Context, state *tfstate.Backend, re
 	}
 	worker := &reconcile.Worker{
 		Store: in.store, Repo: in.repo, Source: source, Forge: p.Forge, Hosted: remote, Reviewer: p.Reviewer, Runner: engine, Keys: in.keys,
-		Credentials: slices.Concat(ext.Credentials, file.Credentials), StateEnv: state.Env, InitAdvice: ext.InitAdvice, Sandboxed: ext.BuiltInState,
-		LendState: state.Lend, Prober: probe.Prober{Allowed: slices.Concat(ext.Prober.Allowed, file.Probed), Resolver: ext.Prober.Resolver},
-		Node: node, Now: time.Now, Log: in.log,
+		Credentials: slices.Concat(ext.Credentials, file.Credentials), State: state, InitAdvice: ext.InitAdvice, Sandboxed: ext.BuiltInState,
+		Prober: probe.Prober{Allowed: slices.Concat(ext.Prober.Allowed, file.Probed), Resolver: ext.Prober.Resolver},
+		Node:   node, Now: time.Now, Log: in.log,
 	}
 	return p, worker, errors.Join(in.store.Recover(ctx, node), in.store.WakeDue(ctx))
 }

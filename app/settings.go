@@ -14,6 +14,7 @@ import (
 	"github.com/sutler-portal/sutler/app/oidc"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/reconcile"
+	"github.com/sutler-portal/sutler/app/runner"
 )
 
 // Settings say where an installation is. Each is a flag and an environment variable.
@@ -27,6 +28,8 @@ type Settings struct {
 	MoreEngines    []string `env:"SUTLER_MORE_ENGINES" placeholder:"PATH" help:"Further engines, with commas between them, for shared roots that ask for another version."`
 	EngineUser     string   `env:"SUTLER_ENGINE_USER" placeholder:"USER" help:"Run the engine as this user, or UID:GID. It needs --work-dir, and a server that runs as root."`
 	ProviderMirror string   `env:"SUTLER_PROVIDER_MIRROR" placeholder:"DIR" type:"path" help:"Directory to install providers from, instead of the registry."`
+
+	Limits runner.Limits `embed:""`
 }
 
 // RepoDir is where the embedded forge keeps its bare repository.
@@ -75,7 +78,7 @@ func (s *ServerSettings) Clean() (err error) {
 	case min(s.Lifetimes.SessionIdle, s.Lifetimes.SessionLife, s.Lifetimes.GroupsRecheck) < time.Second:
 		return errors.New("--session-idle, --session-life and --groups-recheck must each be a second or more")
 	}
-	return s.Schedule.Check()
+	return cmp.Or(s.Limits.Check(), s.Schedule.Check())
 }
 
 // baseURL is in lower case and has no trailing slash, since a provider compares redirect URIs exactly.

@@ -459,7 +459,7 @@ func manage(f Frame, v Request) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if v.Can.Amend || v.Can.Retry || v.Can.Revert || v.Can.Cancel {
+		if v.Can.Amend || v.Can.Retry && !v.Recovering() || v.Can.Revert || v.Can.Cancel {
 			templ_7745c5c3_Var21 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -477,7 +477,7 @@ func manage(f Frame, v Request) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				answering := v.callsForAmendment()
-				if v.Can.Import {
+				if v.Can.Import && !v.Recovering() {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<form method=\"post\" action=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -559,7 +559,7 @@ func manage(f Frame, v Request) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-				if v.Can.Retry {
+				if v.Can.Retry && !v.Recovering() {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 41, "<form method=\"post\" action=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

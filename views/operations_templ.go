@@ -504,7 +504,7 @@ func locks(f Frame, v Operations) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if !lock.Live {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 36, "<p class=\"muted small\">Check what that apply did, and then run <code>sutler state unlock</code> on the server's host.</p>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 36, "<p class=\"muted small\">An admin releases it on that request's page.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -138,7 +138,7 @@ func eventLook(kind request.EventKind) look {
 	switch kind {
 	case request.EventAccepted, request.EventApproved, request.EventOrdered, request.EventApplied, request.EventDone:
 		return look{ui.Good, "check"}
-	case request.EventFailed, request.EventHeld, request.EventInterrupted:
+	case request.EventFailed, request.EventHeld, request.EventInterrupted, request.EventNotUnlocked:
 		return look{ui.Bad, "alert"}
 	case request.EventOutdated, request.EventChangesRequested:
 		return look{ui.Wait, "alert"}

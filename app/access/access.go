@@ -49,6 +49,8 @@ const (
 	Maintain
 	// Waive covers setting a policy's denial aside.
 	Waive
+	// Unlock covers releasing the lock that an interrupted apply has left.
+	Unlock
 )
 
 // Oversees reports whether the actor sees everything, the audit log and the list of people included.
@@ -96,6 +98,8 @@ func (a Actor) Can(right Right, id request.ResourceID) bool {
 		return reviewer
 	case Waive:
 		return a.Waiver && a.Can(See, id)
+	case Unlock:
+		return a.Admin
 	}
 	return false
 }
@@ -111,6 +115,8 @@ func (a Actor) Check(right Right, id request.ResourceID) error {
 		return fault.Forbidden("A team's token can only read. Use a personal token.")
 	case right == Waive:
 		return fault.Forbidden("Only those whom sutler.hcl names as waivers can set a denial aside.")
+	case right == Unlock:
+		return fault.Forbidden("Only an admin can unlock a state.")
 	case right == Review:
 		return fault.Forbidden("Only a platform reviewer for %s in %s can do that.", id.Kind, id.Environment)
 	case right == Ask && a.InTeam(id.Team):

@@ -37,6 +37,7 @@ type Request struct {
 	WaitingFor   string      `json:"waiting_for" doc:"Whose turn it is, as a sentence."`
 	Turn         string      `json:"turn,omitempty" enum:"team,reviewers,sutler" doc:"Who has to act. Left out once it is closed."`
 	NotBefore    time.Time   `json:"not_before,omitzero" doc:"When the grace period or the freeze ends that an approved request waits for."`
+	NeedsUnlock  bool        `json:"needs_unlock,omitempty" doc:"An interrupted apply may have left the state locked, which an admin can release."`
 	WaitingSince time.Time   `json:"waiting_since" doc:"When that wait began, or the request closed."`
 	Progress     []Milestone `json:"progress"`
 	Seal         string      `json:"seal" doc:"Send it back to approve or apply. Empty until there is a plan."`
@@ -185,7 +186,7 @@ func (s *server) present(r request.Request) Request {
 		Environment: id.Environment, Team: id.Team, Kind: id.Kind, Name: id.Name,
 		Reason: r.Reason, Ticket: r.Ticket, RequestedBy: r.Asked.By.Name, CreatedAt: r.Asked.At,
 		Revision: r.Current.Number, Phase: string(r.Phase()), WaitingFor: r.WaitingFor(), ApprovedBy: []string{},
-		Guardrails: guardrailsOf(&r), Caveat: r.Source.Caveat(), Title: r.Title(), Turn: string(r.Turn()), WaitingSince: r.WaitingSince().UTC(),
+		Guardrails: guardrailsOf(&r), NeedsUnlock: r.Stranded != nil, Caveat: r.Source.Caveat(), Title: r.Title(), Turn: string(r.Turn()), WaitingSince: r.WaitingSince().UTC(),
 	}
 	if pause := r.Current.Pause; pause != nil && r.Closed == nil {
 		out.NotBefore = pause.Until.UTC()

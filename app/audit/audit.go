@@ -39,6 +39,7 @@ const (
 	MergeSeen Action = "request.merge_seen"
 	Apply     Action = "request.apply"
 	Publish   Action = "request.publish"
+	Unlock    Action = "request.unlock"
 )
 
 // The other actions.
@@ -65,7 +66,7 @@ const (
 
 // Actions lists every action.
 var Actions = []Action{
-	Submit, Amend, Propose, Plan, Waive, Accept, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert, Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish,
+	Submit, Amend, Propose, Plan, Waive, Accept, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert, Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish, Unlock,
 	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, Claim, Release,
 	Freeze, Thaw, DownloadState, RestoreState, MakeLink, ExportState, UnlockState,
 }
@@ -151,6 +152,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventOutdated: {Outdate, OK}, request.EventMerged: {Merge, OK}, request.EventDone: {Publish, OK},
 	request.EventApplying: {Apply, Started}, request.EventApplied: {Apply, OK}, request.EventFailed: {Apply, Failed},
 	request.EventNeverBegan: {Apply, Failed}, request.EventInterrupted: {Apply, Unknown}, request.EventMergeSeen: {MergeSeen, OK},
+	request.EventUnlocking: {Unlock, Started}, request.EventUnlocked: {Unlock, OK}, request.EventNotUnlocked: {Unlock, Failed},
 	request.EventWaived: {Waive, OK}, request.EventPaused: {Pause, OK}, request.EventAccepted: {Accept, OK}, request.EventCommented: {Comment, OK}, request.EventChangesRequested: {RequestChanges, OK},
 }
 

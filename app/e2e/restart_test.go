@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -46,28 +45,6 @@ func TestAnApplyOutlivesTheServer(t *testing.T) {
 			equal(t, "a plan afterwards", s.await(s.submit(alpha, s.wish("sync", note, `{}`)), "in_review").Plan, &api.Plan{})
 		})
 	}
-}
-
-func TestAKilledEngineInterruptsTheRequestUntilAPersonActs(t *testing.T) {
-	t.Parallel()
-	s := startNotes(t, nil)
-	r := s.startHeldApply()
-	pid, err := strconv.Atoi(strings.TrimSpace(s.read("apply.pid")))
-	must(t, err)
-	must(t, syscall.Kill(pid, syscall.SIGKILL))
-	s.release("hold-apply")
-	contains(t, s.await(r, "interrupted").WaitingFor, "unknown")
-
-	// Nothing is run again, and nothing unlocked, unasked.
-	s.decide(alpha, "retry", r, nil).expect(200)
-	s.land(s.await(r, "in_review"), "failed")
-	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "state lock")
-	equal(t, "effects", s.effects(), []string{"one"})
-
-	_, err = s.command(s.scratch, "state", "unlock", note)
-	must(t, err)
-	s.decide(alpha, "retry", r, nil).expect(200)
-	s.land(s.await(r, "in_review"), "done")
 }
 
 // The moments of the kills differ from run to run even with one seed. What must hold does not.

@@ -72,6 +72,7 @@ POST /requests/:id/comment                                   401 404 422 404 422
 POST /requests/:id/cancel                                    401 404 409 404 403 404 409 403 401 401
 POST /requests/:id/revert                                    401 404 409 404 403 404 409 403 401 401
 POST /requests/:id/import                                    401 404 409 404 403 404 403 403 401 401
+POST /requests/:id/unlock                                    401 404 403 404 403 404 409 403 401 401
 POST /requests/:id/retry                                     401 404 409 404 409 404 409 403 401 401
 GET  /merge-requests/:number                                 303 404 200 404 200 404 200 200 303 303
 GET  /teams                                                  303 200 303 303 200 200 200 200 303 303
@@ -132,6 +133,7 @@ POST /api/v1/requests/:id/reject                             401 404 403 404 422
 POST /api/v1/requests/:id/cancel                             401 404 409 404 403 404 409 403 403 404
 POST /api/v1/requests/:id/revert                             401 404 409 404 403 404 409 403 403 404
 POST /api/v1/requests/:id/import                             401 404 409 404 403 404 403 403 403 404
+POST /api/v1/requests/:id/unlock                             401 404 403 404 403 404 409 403 403 404
 POST /api/v1/requests/:id/retry                              401 404 409 404 409 404 409 403 403 404
 GET  /api/v1/resources/:env/:team/:kind/:name                401 404 200 404 200 404 200 200 200 404
 GET  /api/v1/resources/:env/:team/:kind/:name/outputs        401 404 200 404 200 404 200 200 200 404

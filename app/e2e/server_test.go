@@ -107,14 +107,15 @@ func newNotes(t *testing.T, extra scaffold.Files) *server {
 	return newServer(t, "--repo", testrepo.New(t, extra)).forNotes()
 }
 
-// forNotes puts the real engine behind a script that lets a test count plans, hold one back, and
-// find the process of an apply.
+// forNotes puts the real engine behind a script that lets a test count plans, hold one back,
+// find the process of an apply, and have it give up on its state at the first refusal.
 func (s *server) forNotes() *server {
 	s.t.Helper()
 	s.write("engine", fmt.Sprintf(`#!/bin/sh
 [ "$1" != plan ] || echo plan >> "$SCRATCH/plans"
 [ "$1" != plan ] || while [ -e "$SCRATCH/hold-plan" ]; do sleep 0.05; done
 [ "$1" != apply ] || echo $$ > "$SCRATCH/apply.pid"
+[ ! -e "$SCRATCH/impatient" ] || export TF_HTTP_RETRY_MAX=0
 exec %q "$@"
 `, engine))
 	s.write("token", secretToken)

@@ -13,6 +13,7 @@ var snags = []struct {
 }{
 	{regexp.MustCompile(`(?i)^[\w ]*instance cannot be destroyed`), request.Protected},
 	{regexp.MustCompile(`^Cannot import non-existent remote object`), request.Missing},
+	{regexp.MustCompile(`^Error acquiring the state lock`), request.Locked},
 	{regexp.MustCompile(`BucketNotEmpty`), request.NotEmpty},
 	{regexp.MustCompile(`(?i)already ?(exists|owned)`), request.Exists},
 }
@@ -27,10 +28,10 @@ func (d Diagnostic) Snag() request.Snag {
 	return ""
 }
 
-// SnagOf is the first among errors that is the request's own. The engine does not say whose a protected object is.
+// SnagOf is the first among errors that is the request's own. The engine does not say whose a protected object is, and a lock is the whole root's.
 func SnagOf(errors []Diagnostic) request.Snag {
 	for _, d := range errors {
-		if snag := d.Snag(); snag == request.Protected || snag != "" && !d.Restricted {
+		if snag := d.Snag(); snag == request.Protected || snag == request.Locked || snag != "" && !d.Restricted {
 			return snag
 		}
 	}

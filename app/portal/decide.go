@@ -75,6 +75,13 @@ func (p *Portal) Retry(ctx context.Context, a access.Actor, id request.ID, reaso
 	})
 }
 
+// Unlock has the lock released that the request's interrupted apply has left.
+func (p *Portal) Unlock(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
+	return p.decide(ctx, a, attempt{right: access.Unlock, action: audit.Unlock}, id, func(request.Request) (request.Request, error) {
+		return p.Store.Update(ctx, id, p.because(a, reason, false, (*request.Request).AskUnlock))
+	})
+}
+
 // ImportInstead turns a request to create what turns out to exist into one to import it.
 func (p *Portal) ImportInstead(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
 	return p.decide(ctx, a, attempt{right: access.Ask, action: audit.Amend}, id, func(r request.Request) (request.Request, error) {

@@ -16,7 +16,7 @@ import (
 // follow watches a started apply to its end. It never starts one.
 func (j *job) follow(ctx context.Context) error {
 	j.reportInPassing(ctx)
-	rn, _, err := j.appliedRun(ctx, j.r.Current.Apply.Run)
+	rn, root, err := j.appliedRun(ctx, j.r.Current.Apply.Run)
 	if err != nil {
 		return err
 	}
@@ -26,13 +26,13 @@ func (j *job) follow(ctx context.Context) error {
 	}
 	switch ending {
 	case runner.Applied:
-		return j.endApply(ctx, request.Succeeded, store.Findings{}, "")
+		return j.endApply(ctx, aftermath{result: request.Succeeded}, store.Findings{})
 	case runner.NeverBegan:
 		return j.Store.EndRun(ctx, j.claim, rn.id, request.Unseen, store.Findings{},
 			j.ifCurrent(func(r *request.Request) { r.ApplyNeverBegan(j.Now()) }))
 	}
 
-	rescued, err := j.workspace().RescueState()
+	after, err := j.tidyState(ctx, root, ending)
 	if err != nil {
 		return err
 	}
@@ -44,31 +44,36 @@ func (j *job) follow(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	result, detail := request.Unseen, ""
-	switch {
-	case rescued != "":
-		detail = "The state could not be saved. An admin will find it on the server, at " + rescued + "."
-	case ending == runner.ApplyFailed:
-		result = request.Errored
-	}
-	if err := j.endApply(ctx, result, findings, detail); err != nil {
+	if err := j.endApply(ctx, after, findings); err != nil {
 		return err
 	}
 	j.discardWorkspace(ctx)
 	return nil
 }
 
-func (j *job) endApply(ctx context.Context, result request.Result, findings store.Findings, detail string) error {
-	return j.Store.EndRun(ctx, j.claim, j.r.Current.Apply.Run, result, findings,
+func (j *job) endApply(ctx context.Context, after aftermath, findings store.Findings) error {
+	return j.Store.EndRun(ctx, j.claim, j.r.Current.Apply.Run, after.result, findings,
 		j.ifCurrent(func(r *request.Request) {
 			r.Current.Apply.Snag = plan.SnagOf(findings.Diagnostics)
-			r.EndApply(result, detail, j.Now())
+			if after.locked {
+				r.Strand(j.Now())
+			}
+			r.EndApply(after.result, after.detail, j.Now())
 		}))
+}
+
+// snapshot fetches a commit that another node has merged.
+func (j *job) snapshot(ctx context.Context, commit string) (*platform.Snapshot, error) {
+	at, err := j.Source.At(commit)
+	if err != nil && j.Forge.Fetch(ctx) == nil {
+		return j.Source.At(commit)
+	}
+	return at, err
 }
 
 // appliedRun sets up a run on the commit that was applied, knowing the secrets of the applied plan.
 func (j *job) appliedRun(ctx context.Context, id request.RunID) (*run, *platform.Root, error) {
-	applied, err := j.Source.At(j.r.Current.Apply.Commit)
+	applied, err := j.snapshot(ctx, j.r.Current.Apply.Commit)
 	if err != nil {
 		return nil, nil, err
 	}

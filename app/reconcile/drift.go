@@ -19,12 +19,8 @@ import (
 	"github.com/sutler-portal/sutler/app/store"
 )
 
-const (
-	// driftLease outlasts a check, so only one whose server has died is taken again.
-	driftLease = 4 * runner.PlanLimit
-	// driftPatience is how long a check is put off while its root is being applied.
-	driftPatience = 2 * time.Second
-)
+// driftPatience is how long a check is put off while its root is being applied.
+const driftPatience = 2 * time.Second
 
 // CheckDrift checks the root that is due next, and reports whether there was one.
 func (in Inspector) CheckDrift(ctx context.Context) (bool, error) {
@@ -35,7 +31,8 @@ func (in Inspector) CheckDrift(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	began := in.Now()
-	until := began.Add(driftLease)
+	// This outlasts a check, so only one whose server has died is taken again.
+	until := began.Add(4 * in.Runner.Limits().PlanLimit)
 	unscheduled := first.DriftDue.IsZero() && first.Wanted.IsZero()
 	if unscheduled {
 		until = in.NextDrift(first.Root, began)
@@ -168,7 +165,7 @@ func (in Inspector) planRoot(ctx context.Context, main *platform.Snapshot, resou
 	defer func() { err = errors.Join(err, rn.workspace.Remove()) }()
 	if root.BuiltInState() {
 		var end func()
-		rn.env, end = in.LendState(resource.Root)
+		rn.env, end = in.State.Lend(resource.Root)
 		defer end()
 		rn.secrets.Add(rn.env["TF_HTTP_PASSWORD"])
 	}

@@ -69,6 +69,9 @@ func (j *job) land(ctx context.Context) error {
 	if err == nil {
 		err = j.heedPauses(ctx) // The final plan may have taken minutes.
 	}
+	if err == nil {
+		err = j.Runner.CheckRoom()
+	}
 	if err == nil && j.r.OpenMR() != nil {
 		if commit, err = j.merge(ctx, root); err == nil {
 			err = j.checkMerged(commit, root)
@@ -78,7 +81,7 @@ func (j *job) land(ctx context.Context) error {
 		j.discardWorkspace(ctx)
 		return err
 	}
-	apply := request.Apply{Run: rn.id, Commit: commit, Inputs: root.Inputs(j.Keys), Backend: root.BackendDigest(j.Keys), Started: j.Now()}
+	apply := request.Apply{Run: rn.id, Commit: commit, Inputs: root.Inputs(j.Keys), Backend: root.BackendDigest(j.Keys), Started: j.Now(), Node: j.Node}
 	if err := j.Store.StartRun(ctx, j.claim, rn.id, store.ApplyRun, j.ifCurrent(func(r *request.Request) { r.StartApply(apply) })); err != nil {
 		return err
 	}

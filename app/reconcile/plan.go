@@ -164,6 +164,9 @@ func (j *job) runPlan(ctx context.Context, rn *run, root *platform.Root, purpose
 
 func (j *job) savePlan(ctx context.Context, rn *run, root *platform.Root) ([]byte, error) {
 	blame := func(err error, message string) error {
+		if errors.Is(err, runner.ErrTooLong) {
+			message = fmt.Sprintf("The engine was stopped after %s, which is this server's limit.", j.Runner.Limits().PlanLimit)
+		}
 		if errors.Is(err, runner.ErrEngine) {
 			return &holdError{cause: request.HoldPlanFailed, message: strings.TrimSpace(message), run: rn.id}
 		}

@@ -94,6 +94,8 @@ type rig struct {
 	scratch testrepo.Checkout
 	skipped atomic.Int64
 	id      request.ID
+	// hideOutputs has the state backend refuse whoever comes to publish.
+	hideOutputs atomic.Bool
 }
 
 var (
@@ -124,7 +126,12 @@ func newRig(t *testing.T) *rig {
 	s, ring, log := storetest.Open(t, now), must(keys.New(make([]byte, keys.Size))), slog.New(slog.DiscardHandler)
 	repo := must(gitrepo.Import(filepath.Join(t.TempDir(), "repo.git"), testrepo.New(t, nil), func(*gitrepo.Repo) error { return nil }))
 	state := &tfstate.Backend{Store: s, Keys: ring, Log: log}
-	server := httptest.NewServer(state)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if g.hideOutputs.Load() && new(must(s.Request(r.Context(), g.id))).Next() == request.Publish {
+			r.Header.Del("Authorization")
+		}
+		state.ServeHTTP(w, r)
+	}))
 	t.Cleanup(server.Close)
 	state.URL = server.URL
 
@@ -132,7 +139,7 @@ func newRig(t *testing.T) *rig {
 	g.forge, g.bare = &unreliable{Forge: direct}, testrepo.Checkout{T: t, Dir: repo.Dir()}
 	g.portal = &portal.Portal{Store: s, Source: source, Forge: direct, Embedded: direct, Keys: ring, Now: now}
 	g.worker = &reconcile.Worker{
-		Store: s, Repo: repo, Source: source, Forge: g.forge, Keys: ring, StateEnv: state.Env, Now: now, Log: log,
+		Store: s, Repo: repo, Source: source, Forge: g.forge, Keys: ring, State: state, Now: now, Log: log,
 		Credentials: config.Credentials{{Env: map[string]string{"SCRATCH": g.scratch.Dir}}},
 		Runner: must(runner.New(t.Context(), runner.Config{
 			Engine: os.Getenv("SUTLER_ENGINE"), Dir: t.TempDir(), Mirrors: []string{t.TempDir()}, Supervisor: []string{must(os.Executable()), "supervise"},
@@ -313,17 +320,11 @@ func TestOutputsArePublishedEvenIfTheWorkDirectoryIsGone(t *testing.T) {
 	g := newRig(t)
 	g.settle(request.InReview)
 	g.approve()
-	connect, runs := g.worker.StateEnv, 0
-	g.worker.StateEnv = func(run request.RunID) runner.Env {
-		// The final plan, the apply and its follower come first. This refuses the next, which reads the outputs.
-		if runs++; runs == 4 {
-			run = "unknown"
-		}
-		return connect(run)
-	}
+	g.hideOutputs.Store(true)
 	if r := g.advance(); r.Next() != request.Publish || r.Phase() != request.Applying || g.worker.Runner.Workspace(string(g.id)).Planned() {
 		t.Fatalf("after outputs could not be read: %s, %s", r.Phase(), r.WaitingFor())
 	}
+	g.hideOutputs.Store(false)
 	g.settle(request.Done)
 	g.check(landedOnce)
 	if got := string(must(g.portal.Outputs(t.Context(), engineer, g.request().Resource, "env")).Content); got != "GPUS=0\nTEXT=hello\n" {

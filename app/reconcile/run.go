@@ -83,7 +83,7 @@ func (j *job) newRun(ctx context.Context, id request.RunID, root *platform.Root)
 		rn.foreign = func(address string) bool { return !own.Owns(address) }
 	}
 	if root.BuiltInState() {
-		rn.env = j.StateEnv(id)
+		rn.env = j.State.Env(id)
 		rn.secrets.Add(rn.env["TF_HTTP_PASSWORD"])
 	}
 	return rn, j.learnSecrets(ctx, rn)

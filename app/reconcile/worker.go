@@ -22,6 +22,7 @@ import (
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/runner"
 	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/tfstate"
 	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
@@ -40,11 +41,8 @@ type Worker struct {
 	Runner      *runner.Runner
 	Keys        *keys.Ring
 	Credentials config.Credentials
-	// StateEnv connects a run to the built-in state backend.
-	StateEnv func(request.RunID) runner.Env
-	// LendState does so for a drift check, until end is called.
-	LendState func(request.RootID) (env runner.Env, end func())
-	Prober    probe.Prober
+	State       *tfstate.Backend
+	Prober      probe.Prober
 	// InitAdvice is added to the hold of a request whose providers or modules cannot be installed.
 	InitAdvice string
 	// Sandboxed runs have no real provider and no state but the built-in one.
@@ -166,6 +164,8 @@ func (j *job) do(ctx context.Context, step request.Step) error {
 		return j.follow(ctx)
 	case request.Publish:
 		return j.publish(ctx)
+	case request.Unlock:
+		return j.unlock(ctx)
 	case request.Report:
 		return j.report(ctx)
 	}

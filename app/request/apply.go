@@ -27,6 +27,8 @@ type Apply struct {
 	Started time.Time `json:"started"`
 	Result  Result    `json:"result"`
 	Snag    Snag      `json:"snag,omitempty"`
+	// Node is the one whose work directory it runs in.
+	Node string `json:"node,omitempty"`
 }
 
 // StartApply records an apply before it is spawned. It is never spawned a second time.
@@ -53,6 +55,9 @@ func (r *Request) ApplyNeverBegan(now time.Time) {
 // needs repair, which keeps others off the root.
 func (r *Request) EndApply(result Result, detail string, now time.Time) {
 	r.Current.Apply.Result = result
+	if result != Unseen && r.Current.Apply.Snag != Locked {
+		r.Stranded = nil // It got the lock.
+	}
 	switch result {
 	case Succeeded:
 		r.note(Act{At: now}, EventApplied, "applied the plan", detail)

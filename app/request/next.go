@@ -19,6 +19,8 @@ const (
 	Follow Step = "follow"
 	// Publish stores the outputs and closes the request.
 	Publish Step = "publish"
+	// Unlock releases the lock that an interrupted apply left.
+	Unlock Step = "unlock"
 	// Report tells the forge where the request stands.
 	Report Step = "report"
 )
@@ -36,6 +38,8 @@ func (r *Request) Next() Step {
 func (r *Request) nextWork() Step {
 	rev := r.Current
 	switch {
+	case r.Closed == nil && r.Unlocking():
+		return Unlock
 	case r.Closed != nil || r.stopped():
 		return Wait
 	case rev.Apply != nil && rev.Apply.Result == Running:

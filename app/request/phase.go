@@ -70,6 +70,9 @@ func (r *Request) WaitingFor() string {
 		}
 		return r.Current.Hold.Message + " " + r.waysOut()
 	case Failed:
+		if r.Snag() == Locked {
+			return Locked.Explanation() + " " + r.waysOut()
+		}
 		return strings.TrimSpace("The apply failed, and part of it may have happened. "+r.Snag().Explanation()) + " " + r.waysOut()
 	case Interrupted:
 		return "The apply was interrupted, and what it did is unknown. Have a platform engineer check first. " + r.waysOut()
@@ -156,6 +159,6 @@ func (c *Closure) sentence() string {
 func (s Step) goal() string {
 	return map[Step]string{
 		Propose: "open the merge request", MakePlan: "run the plan", TakeLane: "start the landing",
-		Land: "merge and start the apply", Follow: "follow the apply", Publish: "publish the outputs",
+		Land: "merge and start the apply", Follow: "follow the apply", Publish: "publish the outputs", Unlock: "unlock the state",
 	}[s]
 }

@@ -58,11 +58,12 @@ type Request struct {
 	// Lane is true while this is the one request landing on its root.
 	Lane bool `json:"lane,omitempty"`
 	// HandedBack is true once a reviewer has asked for changes, or rejected a revision.
-	HandedBack bool     `json:"handed_back,omitempty"`
-	Trouble    *Trouble `json:"trouble,omitempty"`
-	Closed     *Closure `json:"closed,omitempty"`
-	Stay       Stay     `json:"stay,omitzero"`
-	Thread     Thread   `json:"thread,omitzero"`
+	HandedBack bool      `json:"handed_back,omitempty"`
+	Trouble    *Trouble  `json:"trouble,omitempty"`
+	Stranded   *Stranded `json:"stranded,omitempty"`
+	Closed     *Closure  `json:"closed,omitempty"`
+	Stay       Stay      `json:"stay,omitzero"`
+	Thread     Thread    `json:"thread,omitzero"`
 
 	// Version counts the saves of this request. The store sets it.
 	Version int64 `json:"-"`

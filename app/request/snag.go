@@ -15,6 +15,7 @@ const (
 	NotEmpty  Snag = "not_empty"
 	Exists    Snag = "exists"
 	Missing   Snag = "missing"
+	Locked    Snag = "locked"
 )
 
 // Explanation is "" for no snag.
@@ -24,6 +25,7 @@ func (s Snag) Explanation() string {
 		NotEmpty: "The bucket still holds objects, or earlier versions of them, and Sutler never empties one. " +
 			"Empty it and retry. If your access has gone already, a revert brings it back.",
 		Exists:  "Something of this name exists already, and Sutler does not take it over unasked.",
+		Locked:  "The state is locked, so nothing was changed. Someone else is applying this root, or an interrupted apply has left its lock, which an admin can release.",
 		Missing: "There is nothing of this name to import. Check the name and the values, or ask for a new one instead.",
 	}[s]
 }
@@ -42,8 +44,8 @@ func (r *Request) Snag() Snag {
 
 // CanImportInstead says why the request cannot be turned into an import, or nil.
 func (r *Request) CanImportInstead() error {
-	if r.Action != Create || r.Snag() != Exists || r.Current.Reverts {
-		return fault.Conflict("Only a request that has found its name in use can be turned into an import.")
+	if r.Action != Create || r.Snag() != Exists && r.Phase() != Interrupted || r.Current.Reverts {
+		return fault.Conflict("Only a request that has found its name in use, or was interrupted while creating it, can be turned into an import.")
 	}
 	return nil
 }

@@ -22,6 +22,8 @@ const (
 	applyLog   = "apply.log"
 	// applyExit holds the engine's exit code.
 	applyExit = "apply.exit"
+	// applyStop asks the supervisor to stop the engine gently. It is a link whose target is the reason.
+	applyStop = "apply.stop"
 )
 
 // Ending is how an apply ended.
@@ -50,7 +52,7 @@ func (w *Workspace) StartApply(env Env) error {
 		return fmt.Errorf("start the apply: %w", err)
 	}
 	command := w.runner.config.Supervisor
-	args := slices.Concat(command[1:], []string{w.dir, w.runner.engine, formatUser(w.runner.user)})
+	args := slices.Concat(command[1:], []string{w.dir, w.runner.engine, formatUser(w.runner.user), w.runner.Limits().ApplyLimit.String()})
 	cmd := exec.CommandContext(context.Background(), command[0], args...)
 	cmd.Env, cmd.ExtraFiles = w.runner.environ(w.path(homeDir), env), []*os.File{lock}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -59,6 +61,20 @@ func (w *Workspace) StartApply(env Env) error {
 	}
 	go func() { _ = cmd.Wait() }() // Only reaps it: the result is in the files.
 	return nil
+}
+
+// StopApply asks the engine to finish what it is at, save its state and end. The first reason stands.
+func (w *Workspace) StopApply(reason string) error {
+	if err := os.Symlink(reason, w.path(applyStop)); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// StopReason is "" unless the apply was asked to stop.
+func (w *Workspace) StopReason() string {
+	reason, _ := os.Readlink(w.path(applyStop))
+	return reason
 }
 
 // FollowApply copies the apply's output to log, from the top, until the apply ends. If ctx ends

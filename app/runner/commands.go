@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -21,8 +22,8 @@ import (
 // ErrEngine means that the engine ran and reported a failure, which its output explains.
 var ErrEngine = errors.New("the engine failed")
 
-// PlanLimit is how long each command other than apply may take.
-const PlanLimit = 30 * time.Minute
+// ErrTooLong is an ErrEngine for a command that was stopped at its limit.
+var ErrTooLong = fmt.Errorf("%w to end in time", ErrEngine)
 
 const lockFile = ".terraform.lock.hcl"
 
@@ -123,25 +124,47 @@ func (w *Workspace) capture(ctx context.Context, env Env, log io.Writer, args ..
 	return out.Bytes(), err
 }
 
+// run blames the engine only for its own failures, and not for a full disk or a log that could not be stored.
 func (w *Workspace) run(ctx context.Context, env Env, stdout, stderr io.Writer, args ...string) error {
-	limited, cancel := context.WithTimeout(ctx, PlanLimit)
+	limit := w.runner.Limits().PlanLimit
+	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	cmd := w.runner.command(limited, w.runner.engine, args...)
 	cmd.Dir, cmd.Env = w.path(rootLink), w.runner.environ(w.path(homeDir), env)
-	cmd.Stdout, cmd.Stderr = stdout, stderr
+	log := &watched{to: stderr}
+	if cmd.Stdout, cmd.Stderr = stdout, log; stdout == stderr {
+		cmd.Stdout = log
+	}
 	err := cmd.Run()
 	_, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
+	case log.failure != nil:
+		return log.failure
 	case limited.Err() != nil:
-		return fmt.Errorf("%w: %s took more than %s", ErrEngine, args[0], PlanLimit)
+		return fmt.Errorf("%w: %s took more than %s", ErrTooLong, args[0], limit)
+	case exited && log.diskFull:
+		return fmt.Errorf("run %s: %w", args[0], syscall.ENOSPC)
 	case exited:
-		return fmt.Errorf("%w: %s: %w", ErrEngine, args[0], err)
+		return cmp.Or(w.runner.CheckRoom(), fmt.Errorf("%w: %s: %w", ErrEngine, args[0], err))
 	case err != nil:
 		return fmt.Errorf("run %s: %w", args[0], err)
 	}
 	return nil
+}
+
+// watched notes what an exit code hides. The engine removes a download that did not fit, so the disk has room again by its end.
+type watched struct {
+	to       io.Writer
+	failure  error
+	diskFull bool
+}
+
+func (w *watched) Write(p []byte) (n int, err error) {
+	w.diskFull = w.diskFull || bytes.Contains(p, []byte(syscall.ENOSPC.Error()))
+	n, w.failure = w.to.Write(p)
+	return n, w.failure
 }
 
 func (r *Runner) command(ctx context.Context, program string, args ...string) *exec.Cmd {

@@ -36,6 +36,7 @@ type Config struct {
 	Mirrors []string
 	// Supervisor is the command that calls Supervise: this program, and an argument that selects it.
 	Supervisor []string
+	Limits
 }
 
 // Runner is safe for concurrent use.

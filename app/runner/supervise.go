@@ -9,20 +9,23 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
-// ApplyLimit is how long an apply may take before it is asked to stop.
-const ApplyLimit = 2 * time.Hour
-
 // Supervise is the body of the supervisor process. args are those that StartApply passed: the work
-// directory, the engine and its user. It writes the engine's output and exit code to files, and
+// directory, the engine, its user and its time limit. It writes the engine's output and exit code to files, and
 // turns a request to stop into the gentle signal.
 func Supervise(args []string) error {
-	if len(args) != 3 {
+	if len(args) != 4 {
 		return errors.New("this command is for Sutler's own use")
 	}
 	w, engine := &Workspace{dir: args[0]}, args[1]
 	as, err := parseUser(args[2])
+	if err != nil {
+		return err
+	}
+	limit, err := time.ParseDuration(args[3])
 	if err != nil {
 		return err
 	}
@@ -32,8 +35,6 @@ func Supervise(args []string) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	ctx, cancel := context.WithTimeout(ctx, ApplyLimit)
-	defer cancel()
 
 	log, err := os.OpenFile(w.path(applyLog), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
@@ -43,7 +44,13 @@ func Supervise(args []string) error {
 	if first, err := w.begin(bySupervisor); first != bySupervisor {
 		return err
 	}
-	cmd := interruptible(ctx, as, 10*time.Minute, engine, command...)
+	stopping, interrupt := context.WithCancel(context.Background())
+	defer interrupt()
+	go func() {
+		_ = w.StopApply(w.awaitStop(ctx, log, limit)) // Only the reason would be lost.
+		interrupt()
+	}()
+	cmd := interruptible(stopping, as, 10*time.Minute, engine, command...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.path(rootLink), log, log
 	// Left unset, it would gain a PWD, and the engine would see other absolute paths than it planned with.
 	cmd.Env = os.Environ()
@@ -56,9 +63,42 @@ func Supervise(args []string) error {
 	} else {
 		_, _ = fmt.Fprintln(log, "Error: the engine did not start:", err)
 	}
-	staged := w.path(applyExit + ".new")
-	if err := os.WriteFile(staged, []byte(strconv.Itoa(code)), 0o600); err != nil {
-		return err
+	if code < 0 {
+		// Its providers and provisioners would go on changing things, with nobody to record them.
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 	}
-	return os.Rename(staged, w.path(applyExit))
+	return w.recordExit(code)
+}
+
+// awaitStop returns once there is a reason to stop the engine.
+func (w *Workspace) awaitStop(signalled context.Context, log *os.File, limit time.Duration) string {
+	late := time.After(limit)
+	for tick := time.Tick(200 * time.Millisecond); ; {
+		select {
+		case <-signalled.Done():
+			return "its host told it to"
+		case <-late:
+			return "it took more than " + limit.String()
+		case <-tick:
+		}
+		if info, err := log.Stat(); err == nil && info.Size() > maxOutput {
+			return "it printed more than " + humanize.IBytes(maxOutput)
+		}
+		if reason := w.StopReason(); reason != "" {
+			return reason
+		}
+	}
+}
+
+// recordExit waits for room on a full disk. Until then the apply counts as alive.
+func (w *Workspace) recordExit(code int) error {
+	for staged := w.path(applyExit + ".new"); ; time.Sleep(time.Second) {
+		err := os.WriteFile(staged, []byte(strconv.Itoa(code)), 0o600)
+		if err == nil {
+			err = os.Rename(staged, w.path(applyExit))
+		}
+		if !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EDQUOT) {
+			return err
+		}
+	}
 }

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -88,6 +87,11 @@ func (r *Runner) Workspace(name string) *Workspace {
 	return &Workspace{runner: r, dir: filepath.Join(r.config.Dir, "work", name)}
 }
 
+// Workspaces names the work directories that exist.
+func (r *Runner) Workspaces() ([]string, error) {
+	return fs.Glob(os.DirFS(filepath.Join(r.config.Dir, "work")), "*")
+}
+
 func (w *Workspace) path(name string) string { return filepath.Join(w.dir, name) }
 
 // Planned reports whether the directory is whole and holds a saved plan.
@@ -105,7 +109,7 @@ func (w *Workspace) Prepare(spec Spec) error {
 }
 
 func (w *Workspace) prepare(spec Spec) error {
-	if err := w.Remove(); err != nil {
+	if err := cmp.Or(w.Remove(), w.runner.CheckRoom()); err != nil {
 		return err
 	}
 	if err := errors.Join(w.runner.makePassage(filepath.Dir(w.dir)), w.runner.makePassage(w.dir),
@@ -178,18 +182,4 @@ func (w *Workspace) Remove() error {
 		return err
 	}
 	return os.RemoveAll(w.dir)
-}
-
-// RescueState moves errored.tfstate, which the engine leaves when the backend refuses a state, out
-// of the work directory. It returns where the file now is, or "" if there was none.
-func (w *Workspace) RescueState() (string, error) {
-	errored := filepath.Join(w.path(rootLink), "errored.tfstate")
-	if _, err := os.Stat(errored); errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	kept := filepath.Join(w.runner.config.Dir, "rescued", filepath.Base(w.dir)+"-"+rand.Text()[:6]+".tfstate")
-	if err := errors.Join(os.MkdirAll(filepath.Dir(kept), 0o700), os.Rename(errored, kept)); err != nil {
-		return "", fmt.Errorf("keep errored.tfstate: %w", err)
-	}
-	return kept, nil
 }

@@ -51,15 +51,15 @@ func (s *Store) SaveState(ctx context.Context, root request.RootID, lockID strin
 func (s *Store) LockState(ctx context.Context, root request.RootID, lock StateLock) (StateLock, error) {
 	err := s.write.QueryRowContext(ctx, `
 		INSERT INTO state_locks (root_id, lock_id, info, locked_at, run_id) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (root_id) DO UPDATE SET root_id = excluded.root_id RETURNING lock_id, info`,
-		root, lock.ID, lock.Info, s.now().UnixMilli(), lock.Run).Scan(&lock.ID, &lock.Info)
+		ON CONFLICT (root_id) DO UPDATE SET root_id = excluded.root_id RETURNING lock_id, info, run_id`,
+		root, lock.ID, lock.Info, s.now().UnixMilli(), lock.Run).Scan(&lock.ID, &lock.Info, &lock.Run)
 	return lock, wrap(err, "lock the state of %s", root)
 }
 
 // StateLock returns the lock on a root's state, or ErrNotFound.
 func (s *Store) StateLock(ctx context.Context, root request.RootID) (StateLock, error) {
 	var lock StateLock
-	err := s.read.QueryRowContext(ctx, `SELECT lock_id, info FROM state_locks WHERE root_id = $1`, root).Scan(&lock.ID, &lock.Info)
+	err := s.read.QueryRowContext(ctx, `SELECT lock_id, info, run_id FROM state_locks WHERE root_id = $1`, root).Scan(&lock.ID, &lock.Info, &lock.Run)
 	return lock, wrap(err, "read the lock on %s", root)
 }
 

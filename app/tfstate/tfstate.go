@@ -75,6 +75,18 @@ func (b *Backend) Read(ctx context.Context, root request.RootID) ([]byte, error)
 	return b.Keys.Decrypt(string(root), sealed)
 }
 
+// SaveFor stores the state that an apply could not, under that apply's own lock. It returns store.ErrNotLocked if the lock is another's.
+func (b *Backend) SaveFor(ctx context.Context, root request.RootID, run request.RunID, state []byte) error {
+	held, err := b.Store.LockState(ctx, root, store.StateLock{ID: string(run), Info: "{}", Run: run})
+	if err != nil {
+		return err
+	}
+	if held.Run != run {
+		return store.ErrNotLocked
+	}
+	return b.Store.SaveState(ctx, root, held.ID, run, b.Keys.Encrypt(string(root), state))
+}
+
 type reply struct {
 	status int
 	body   []byte

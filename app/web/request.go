@@ -96,7 +96,7 @@ func (s *server) decisions() map[string]decision {
 		},
 		"reject": reason(s.portal.Reject), "cancel": reason(s.portal.Cancel),
 		"retry": reason(s.portal.Retry), "revert": reason(s.portal.Revert), "import": reason(s.portal.ImportInstead),
-		"comment": reason(s.portal.Comment), "request-changes": reason(s.portal.RequestChanges),
+		"unlock": reason(s.portal.Unlock), "comment": reason(s.portal.Comment), "request-changes": reason(s.portal.RequestChanges),
 	}
 }
 

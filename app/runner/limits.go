@@ -1,0 +1,56 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"syscall"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Limits bound the engine's time. Each is a flag and an environment variable.
+type Limits struct {
+	PlanLimit  time.Duration `env:"SUTLER_PLAN_LIMIT" default:"30m" help:"How long each command of the engine other than apply may take."`
+	ApplyLimit time.Duration `env:"SUTLER_APPLY_LIMIT" default:"2h" help:"How long an apply may take before it is asked to stop."`
+}
+
+// Check refuses a limit that would stop every run.
+func (l Limits) Check() error {
+	if min(l.PlanLimit, l.ApplyLimit) < time.Second {
+		return errors.New("--plan-limit and --apply-limit must each be a second or more")
+	}
+	return nil
+}
+
+// Limits returns those in force.
+func (r *Runner) Limits() Limits {
+	return Limits{cmp.Or(r.config.PlanLimit, 30*time.Minute), cmp.Or(r.config.ApplyLimit, 2*time.Hour)}
+}
+
+const (
+	// maxOutput is how much an apply may print before it is asked to stop.
+	maxOutput = 256 << 20
+	// minRoom is kept free, so that an apply which has begun can still save its state and its result.
+	minRoom = 64 << 20
+)
+
+// Room returns the bytes that can still be written on dir's file system.
+func Room(dir string) (uint64, error) {
+	var fs syscall.Statfs_t
+	err := syscall.Statfs(dir, &fs)
+	return fs.Bavail * uint64(fs.Bsize), err //nolint:gosec // A block's size is positive.
+}
+
+// CheckRoom says why no run should begin on dir's file system, or nil.
+func CheckRoom(dir string) error {
+	free, err := Room(dir)
+	if err == nil && free < minRoom {
+		return fmt.Errorf("the disk under %s is nearly full: %s are free, and Sutler keeps %s", dir, humanize.IBytes(free), humanize.IBytes(minRoom))
+	}
+	return err
+}
+
+// CheckRoom is CheckRoom for the work directories.
+func (r *Runner) CheckRoom() error { return CheckRoom(r.config.Dir) }

@@ -1,0 +1,80 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+)
+
+// erroredFile is what the engine leaves in the root module when the backend refuses a state.
+const erroredFile = "errored.tfstate"
+
+// UnsavedState returns that file, or nil.
+func (w *Workspace) UnsavedState() ([]byte, error) {
+	dir, err := os.OpenRoot(w.dir) // The engine's user may have made links in it.
+	var state []byte
+	if err == nil {
+		state, err = dir.ReadFile(filepath.Join(rootLink, erroredFile))
+		err = errors.Join(err, dir.Close())
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return state, err
+}
+
+// DropUnsavedState removes it, once the backend has it after all.
+func (w *Workspace) DropUnsavedState() error {
+	return os.RemoveAll(filepath.Join(w.path(rootLink), erroredFile))
+}
+
+// RescueState moves it out of the work directory, and returns where it now is, or "" if there was none.
+func (w *Workspace) RescueState() (string, error) {
+	errored := filepath.Join(w.path(rootLink), erroredFile)
+	if _, err := os.Stat(errored); errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	kept := filepath.Join(w.runner.config.Dir, "rescued", filepath.Base(w.dir)+"-"+rand.Text()[:6]+".tfstate")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(kept), 0o700), os.Rename(errored, kept)); err != nil {
+		return "", fmt.Errorf("keep errored.tfstate: %w", err)
+	}
+	return kept, nil
+}
+
+// Lock is a lock on a state, in the engine's words.
+type Lock struct {
+	ID, Who string
+	Taken   time.Time
+}
+
+var lockInfo = regexp.MustCompile(`(?s)Lock Info:\s+ID: +(\S+).*?Who: +([^\n]*).*?Created: +(\S+ \S+ \S+ \S+)`)
+
+// FindLock returns the lock on the state, or nil. The engine has no command for that, so this one asks for the lock, to do nothing with it.
+func (w *Workspace) FindLock(ctx context.Context, env Env) (*Lock, error) {
+	var said bytes.Buffer
+	err := w.run(ctx, env, &said, &said, "state", "rm", "-dry-run", "-no-color", "sutler_nothing.here")
+	if info := lockInfo.FindStringSubmatch(said.String()); info != nil {
+		taken, err := time.Parse("2006-01-02 15:04:05 -0700 MST", info[3])
+		return &Lock{ID: info[1], Who: info[2], Taken: taken}, err
+	}
+	if err == nil || bytes.Contains(said.Bytes(), []byte("No state file was found")) {
+		return nil, nil
+	}
+	return nil, fmt.Errorf("%w: %s", err, &said)
+}
+
+// ForceUnlock releases that lock, and no later one.
+func (w *Workspace) ForceUnlock(ctx context.Context, env Env, lock Lock) error {
+	var said bytes.Buffer
+	if err := w.run(ctx, env, &said, &said, "force-unlock", "-force", "-no-color", "--", lock.ID); err != nil {
+		return fmt.Errorf("%w: %s", err, &said)
+	}
+	return nil
+}
