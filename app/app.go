@@ -34,17 +34,20 @@ type installation struct {
 
 // open opens an installation that has a repository. The caller closes its store.
 func open(ctx context.Context, s Settings, log *slog.Logger) (*installation, error) {
-	url, err := s.lastForge()
+	url, _, err := s.lastForge()
 	if err != nil {
 		return nil, err
 	}
-	return openWith(ctx, s, url, log)
+	return openWith(ctx, s, url, store.Attach, log)
 }
+
+// opener is store.Open or store.Attach.
+type opener func(context.Context, string, func() time.Time, *slog.Logger) (*store.Store, error)
 
 var errNoInstallation = errors.New("holds no Sutler installation; name the right directory with --data")
 
 // openWith uses the mirror of the repo at url, or the embedded forge if that is "".
-func openWith(ctx context.Context, s Settings, url string, log *slog.Logger) (*installation, error) {
+func openWith(ctx context.Context, s Settings, url string, how opener, log *slog.Logger) (*installation, error) {
 	dir := s.RepoDir()
 	if url != "" {
 		dir = s.mirrorDir()
@@ -57,7 +60,7 @@ func openWith(ctx context.Context, s Settings, url string, log *slog.Logger) (*i
 		return nil, err
 	}
 	in := &installation{Settings: s, repo: repo, origin: cmp.Or(url, dir), log: log}
-	if in.store, err = s.openStore(ctx, log); err != nil {
+	if in.store, err = s.openStore(ctx, how, log); err != nil {
 		return nil, err
 	}
 	if err := in.loadKeys(ctx); err != nil {
@@ -66,15 +69,15 @@ func openWith(ctx context.Context, s Settings, url string, log *slog.Logger) (*i
 	return in, nil
 }
 
-func (s Settings) openStore(ctx context.Context, log *slog.Logger) (*store.Store, error) {
+func (s Settings) openStore(ctx context.Context, how opener, log *slog.Logger) (*store.Store, error) {
 	if s.DatabaseURL != "" {
 		if !store.IsPostgres(s.DatabaseURL) {
 			return nil, errors.New("the database URL must start with postgres://; leave it out to use SQLite")
 		}
-		return store.Open(ctx, s.DatabaseURL, time.Now, log)
+		return how(ctx, s.DatabaseURL, time.Now, log)
 	}
 	// SQLite would make the file readable by everyone.
-	path := filepath.Join(s.Data, "sutler.db")
+	path := s.sqliteFile()
 	file, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE, 0o600)
 	if err == nil {
 		err = file.Close()
@@ -82,7 +85,7 @@ func (s Settings) openStore(ctx context.Context, log *slog.Logger) (*store.Store
 	if err != nil {
 		return nil, err
 	}
-	return store.Open(ctx, path, time.Now, log)
+	return how(ctx, path, time.Now, log)
 }
 
 // loadKeys refuses any key but the one that the database was first used with, which would

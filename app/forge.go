@@ -49,23 +49,22 @@ func Connect(s hosted.Settings, dir string, now func() time.Time) (*hosted.Forge
 	return remote, mirror, err
 }
 
-// forgeFile holds the URL of the repo that the server last ran with. It is empty or missing for the embedded forge.
+// forgeFile holds the URL of the repo that the server last ran with. It is empty for the embedded forge.
 func (s Settings) forgeFile() string { return filepath.Join(s.Data, "forge.url") }
 
-func (s Settings) lastForge() (string, error) {
-	url, err := os.ReadFile(s.forgeFile())
+func (s Settings) lastForge() (url string, noted bool, err error) {
+	text, err := os.ReadFile(s.forgeFile())
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
+		return "", false, nil
 	}
-	return strings.TrimSpace(string(url)), err
+	return strings.TrimSpace(string(text)), true, err
 }
 
-// open opens the installation on the forge that the settings name, which is nil if that is the embedded one.
-func (s *Server) open(ctx context.Context) (in *installation, remote *hosted.Forge, err error) {
-	last, err := s.settings.lastForge()
-	if err != nil {
-		return nil, nil, err
-	}
+// forgeSetting is what the database was last used with, as in a store.Node.
+const forgeSetting = "forge"
+
+// open opens the installation on the forge that the settings name, which is nil if that is the embedded one, and joins its nodes.
+func (s *Server) open(ctx context.Context) (in *installation, remote *hosted.Forge, n *node, err error) {
 	url, mirror := "", (*gitrepo.Repo)(nil)
 	if s.settings.Forge.Hosted() {
 		url = s.settings.Forge.CloneURL()
@@ -74,36 +73,48 @@ func (s *Server) open(ctx context.Context) (in *installation, remote *hosted.For
 		err = s.settings.SeedRepo(s.settings.Repo)
 	}
 	if err == nil {
-		in, err = openWith(ctx, s.settings.Settings, url, s.log)
+		in, err = openWith(ctx, s.settings.Settings, url, store.Open, s.log)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
-	moved := !strings.EqualFold(url, last)
-	if moved {
-		err = in.checkMove(ctx, last)
-	}
-	if err == nil && remote != nil {
+	if remote != nil {
 		in.repo = mirror // One lock has to cover what the forge writes and what is read.
-		err = s.firstFetch(ctx, remote, mirror, moved)
 	}
-	if err == nil && moved {
+	self, err := s.settings.describeNode(url)
+	if err == nil {
+		n, err = in.join(ctx, self, func() error { return s.settleOnForge(ctx, in, remote, url, self) })
+	}
+	if err != nil {
+		return nil, nil, nil, errors.Join(err, in.store.Close())
+	}
+	return in, remote, n, nil
+}
+
+// settleOnForge refuses another repo while requests are open, since it would cancel them for having no merge request.
+// A data directory that has served before is trusted on which repo is the same.
+func (s *Server) settleOnForge(ctx context.Context, in *installation, remote *hosted.Forge, url string, self store.Node) error {
+	last, noted, err := s.settings.lastForge()
+	former, formerErr := in.store.ReadSetting(ctx, forgeSetting)
+	open, openErr := in.store.Requests(ctx, store.RequestFilter{Scope: store.Scope{All: true}, OnlyOpen: true, Limit: 1})
+	if err := errors.Join(err, formerErr, openErr); err != nil {
+		return err
+	}
+	known := noted && strings.EqualFold(url, last)
+	if !known && !strings.EqualFold(former, self.Forge) && len(open) > 0 {
+		return fmt.Errorf("the settings name %s, but requests such as %s are open on %s. Finish or cancel them with the former settings first. "+
+			"If only the repo's address has changed, write the new one into %s", in.origin, open[0].ID, cmp.Or(former, "another repo"), in.forgeFile())
+	}
+	if remote != nil {
+		err = s.firstFetch(ctx, remote, in.repo, !known)
+	}
+	if err == nil && !known {
 		err = os.WriteFile(s.settings.forgeFile(), []byte(url+"\n"), 0o600)
 	}
 	if err != nil {
-		return nil, nil, errors.Join(err, in.store.Close())
-	}
-	return in, remote, nil
-}
-
-// checkMove refuses another repo while requests are open, since it would cancel them for having no merge request.
-func (in *installation) checkMove(ctx context.Context, last string) error {
-	open, err := in.store.Requests(ctx, store.RequestFilter{Scope: store.Scope{All: true}, OnlyOpen: true, Limit: 1})
-	if err != nil || len(open) == 0 {
 		return err
 	}
-	return fmt.Errorf("the settings name %s, but requests such as %s are open on %s. Finish or cancel them with the former settings first. "+
-		"If only the repo's address has changed, write the new one into %s", in.origin, open[0].ID, cmp.Or(last, "the embedded forge"), in.forgeFile())
+	return in.store.SetSetting(ctx, forgeSetting, self.Forge)
 }
 
 // firstFetch lets the server start on its mirror while the forge is down, to finish applies and serve outputs.

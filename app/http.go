@@ -1,10 +1,10 @@
 package app
 
 import (
-	"errors"
 	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -17,11 +17,16 @@ import (
 )
 
 // Routes returns everything that the public listener serves, and each route as "METHOD /path". hook may be nil.
-func Routes(p *portal.Portal, g *gate.Gate, ext web.Extension, hook *webhook.Receiver, log *slog.Logger) (http.Handler, []string) {
-	health := probes(p, log)
+func Routes(p *portal.Portal, g *gate.Gate, ext web.Extension, hook *webhook.Receiver, probes *Probes, log *slog.Logger) (http.Handler, []string) {
 	calls, reference := api.Handler(p, g, log)
 	pages := web.Handler(p, g, log, ext, reference)
-	mux, routers := http.NewServeMux(), map[string]*echo.Echo{"/": pages, "/api/": calls, views.ReferencePath: pages, "/healthz": health, "/readyz": health}
+	mux, routers := http.NewServeMux(), map[string]*echo.Echo{"/": pages, "/api/": calls, views.ReferencePath: pages}
+	for _, router := range []*echo.Echo{pages, calls} {
+		router.Pre(caughtUp(p))
+	}
+	for _, path := range probePaths {
+		routers[path] = probes.router()
+	}
 	if hook != nil {
 		routers[webhook.Path] = hook.Handler(g)
 	} else {
@@ -38,18 +43,14 @@ func Routes(p *portal.Portal, g *gate.Gate, ext web.Extension, hook *webhook.Rec
 	return g.Protect(mux), slices.Compact(routes)
 }
 
-func probes(p *portal.Portal, log *slog.Logger) *echo.Echo {
-	e := echo.New()
-	methods := []string{http.MethodGet, http.MethodHead}
-	e.Match(methods, "/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
-	e.Match(methods, "/readyz", func(c echo.Context) error {
-		ctx := c.Request().Context()
-		_, err := p.Source.Main()
-		if err := errors.Join(err, p.Store.Ping(ctx)); err != nil {
-			log.ErrorContext(ctx, "not ready", "error", err)
-			return c.String(http.StatusServiceUnavailable, "not ready\n")
+// caughtUp has every replica answer from a main that is no older than what another has shown.
+func caughtUp(p *portal.Portal) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			if r := c.Request(); p.CatchUp != nil && !strings.HasPrefix(r.URL.Path, "/static/") {
+				p.CatchUp(r.Context())
+			}
+			return next(c)
 		}
-		return c.String(http.StatusOK, "ok\n")
-	})
-	return e
+	}
 }

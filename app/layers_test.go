@@ -17,7 +17,7 @@ var layers = []string{
 	"app/catalog app/audit app/endpoints",
 	"app/access app/probe",
 	"app/store app/gitrepo app/runner app/config app/oidc app/gate app/enginefetch",
-	"app/platform app/forge/embedded app/forge/hosted app/scaffold app/tfstate",
+	"app/platform app/forge/embedded app/forge/hosted app/scaffold app/tfstate app/metrics",
 	"app/forge/github app/forge/gitlab app/forge/gitea",
 	"app/portal app/reconcile app/dispatch app/webhook",
 	"app/doctor",
@@ -38,7 +38,7 @@ var homes = map[string]string{
 	"github.com/go-git/": "app/gitrepo", "database/sql": "app/store", "github.com/riverqueue/": "app/store", "os/exec": "app/runner",
 	"github.com/coreos/go-oidc/": "app/oidc", "golang.org/x/oauth2": "app/oidc", "github.com/wneessen/": "app/notify",
 	"github.com/google/go-github/": "app/forge/github", "gitlab.com/": "app/forge/gitlab", "code.gitea.io/": "app/forge/gitea",
-	"github.com/open-policy-agent/": "app/policy",
+	"github.com/open-policy-agent/": "app/policy", "github.com/prometheus/": "app/metrics",
 }
 
 func row(pkg string) int {

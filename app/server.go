@@ -10,7 +10,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,11 +18,9 @@ import (
 
 	"github.com/sutler-portal/sutler/app/config"
 	"github.com/sutler-portal/sutler/app/dispatch"
-	"github.com/sutler-portal/sutler/app/forge/hosted"
 	"github.com/sutler-portal/sutler/app/gate"
 	"github.com/sutler-portal/sutler/app/listen"
 	"github.com/sutler-portal/sutler/app/oidc"
-	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/probe"
 	"github.com/sutler-portal/sutler/app/reconcile"
@@ -62,6 +59,10 @@ func Serve(ctx context.Context, settings ServerSettings, out io.Writer, log *slo
 	}
 	err = server.Run(ctx, Extension{
 		Ready: func(_ context.Context, _ *portal.Portal, url string) error {
+			if server.settings.Node.Role == workerRole {
+				_, err := fmt.Fprintln(out, "Sutler is serving as a worker for", url)
+				return err
+			}
 			_, err := fmt.Fprintf(out, "Sutler is serving %s\nIts redirect URI at the identity provider is %[1]s%s\n", url, web.CallbackPath)
 			return err
 		},
@@ -90,17 +91,25 @@ func NewServer(settings ServerSettings, log *slog.Logger) (*Server, error) {
 	if _, err := os.Stat(settings.RepoDir()); err == nil && settings.Repo != "" {
 		log.Warn("resuming with the platform repo that the data directory already has; --repo is read only on the first start", "repo", settings.RepoDir())
 	}
-	lock := flock.New(filepath.Join(settings.Data, "server.lock"))
-	if locked, err := lock.TryLock(); err != nil || !locked {
-		return nil, errors.Join(fmt.Errorf("another Sutler is using %s; stop it, or choose another --data", settings.Data), err)
+	lock, err := settings.lock()
+	if err != nil {
+		return nil, err
 	}
 	return &Server{settings: settings, lock: lock, log: log}, nil
+}
+
+func (s Settings) lock() (*flock.Flock, error) {
+	lock := flock.New(filepath.Join(s.Data, "server.lock"))
+	if locked, err := lock.TryLock(); err != nil || !locked {
+		return nil, errors.Join(fmt.Errorf("another Sutler is using %s; stop it, or choose another --data", s.Data), err)
+	}
+	return lock, nil
 }
 
 // Close gives up the data directory.
 func (s *Server) Close() error { return s.lock.Close() }
 
-// Run serves until ctx ends. Applies that are running then go on by themselves, and the next Run
+// Run serves until ctx ends, and then drains. Applies that are still running go on by themselves, and the next Run
 // records their result.
 func (s *Server) Run(ctx context.Context, ext Extension) (err error) {
 	public, err := new(net.ListenConfig).Listen(ctx, "tcp", s.settings.Listen)
@@ -118,38 +127,68 @@ func (s *Server) Run(ctx context.Context, ext Extension) (err error) {
 		return err
 	}
 	defer func() { _ = private.Close() }()
-	in, remote, err := s.open(ctx)
+	in, remote, n, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, in.store.Close()) }()
 
 	state := &tfstate.Backend{Store: in.store, Keys: in.keys, Log: s.log, URL: "http://" + private.Addr().String() + "/state"}
-	p, worker, err := in.assemble(ctx, state, remote, ext)
+	self := n.self()
+	p, worker, err := in.assemble(ctx, self, state, remote, ext)
 	if err != nil {
-		return err
+		self.Leaving = true
+		return errors.Join(err, in.store.Beat(ctx, self))
 	}
 	p.SSO, p.Demo, p.Lifetimes = sso, ext.Accounts != nil, s.settings.Lifetimes
-	worker.BaseURL = entrance.BaseURL
-	watcher, hook := s.watch(worker)
-	p.ForgeFailure = watcher.Failure
-	var pages web.Extension
-	if p.Demo {
-		pages = ext.Accounts(p)
-	}
-	routes, _ := Routes(p, entrance, pages, hook, s.log)
-	dispatcher := &dispatch.Dispatcher{Store: in.store, Targets: p.Targets, Audience: p.Audience, Mailbox: p.Mailbox, BaseURL: entrance.BaseURL, Log: s.log}
-
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return listen.Serve(ctx, private, state) })
-	group.Go(func() error { return listen.Serve(ctx, public, routes) })
+	worker.BaseURL, worker.LostAfter, worker.Stopping = entrance.BaseURL, s.settings.Node.LostAfter, ctx.Done()
+	probes := s.probes(ctx, n, worker)
+
+	routes := probes.only(entrance)
+	if self.Web {
+		watcher, hook := s.watch(worker)
+		p.ForgeFailure, p.CatchUp = watcher.Failure, worker.CatchUp
+		var pages web.Extension
+		if p.Demo {
+			pages = ext.Accounts(p)
+		}
+		routes, _ = Routes(p, entrance, pages, hook, probes, s.log)
+		dispatcher := &dispatch.Dispatcher{Store: in.store, Targets: p.Targets, Audience: p.Audience, Mailbox: p.Mailbox, BaseURL: entrance.BaseURL, Log: s.log}
+		group.Go(func() error { dispatcher.Run(ctx); return nil })
+		group.Go(func() error { watcher.Run(ctx); return nil })
+	}
+	// These last through the drain: an apply needs its state, and people its page.
+	lasting, drained := context.WithCancel(context.WithoutCancel(ctx))
+	group.Go(func() error { return listen.Serve(lasting, private, state) })
+	group.Go(func() error { return listen.Serve(lasting, public, routes) })
+	group.Go(func() error { return n.beat(lasting, ctx.Done()) })
+	group.Go(func() error { defer drained(); return s.work(ctx, self, worker) })
 	group.Go(func() error {
-		return in.store.RunJobs(ctx, store.Jobs{Advance: worker.Advance, Workers: s.settings.Workers})
+		s.log.InfoContext(ctx, "started", "version", self.Version, "node", self.ID, "role", s.settings.Node.Role, "environments", self.Environments)
+		return ext.Ready(ctx, p, entrance.BaseURL)
 	})
-	group.Go(func() error { dispatcher.Run(ctx); return nil })
-	group.Go(func() error { watcher.Run(ctx); return nil })
+	return group.Wait()
+}
+
+// work does what a worker does, if this is one, and returns once ctx has ended and that is drained.
+func (s *Server) work(ctx context.Context, self store.Node, worker *reconcile.Worker) error {
+	if !self.Works {
+		<-ctx.Done()
+		return nil
+	}
+	drain := s.settings.Node.Drain
+	jobs := store.Jobs{Advance: worker.Advance, Workers: s.settings.Workers, Node: self, Drain: drain}
+	if s.settings.Node.StopApplies {
+		overdue := make(chan struct{})
+		worker.Overdue, jobs.Drain = overdue, drain+stopPatience
+		context.AfterFunc(ctx, func() { time.AfterFunc(drain, func() { close(overdue) }) })
+	}
+	context.AfterFunc(ctx, func() { s.log.InfoContext(ctx, "stopping, once running applies have ended", "drain", drain.String()) })
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return worker.Store.RunJobs(ctx, jobs) })
 	group.Go(func() error { reconcile.Inspector{Worker: worker, Schedule: s.settings.Schedule}.Run(ctx); return nil })
-	group.Go(func() error { return ext.Ready(ctx, p, entrance.BaseURL) })
+	group.Go(func() error { reconcile.Janitor{Worker: worker, LogDays: s.settings.LogDays}.Run(ctx); return nil })
 	return group.Wait()
 }
 
@@ -160,7 +199,7 @@ func (s *Server) entrance(ctx context.Context, listening string) (*gate.Gate, *o
 		return nil, nil, err
 	}
 	g, err := gate.New(s.settings.Gate, baseURL)
-	if err == nil {
+	if noted, _ := os.ReadFile(s.settings.baseURLFile()); err == nil && string(noted) != baseURL+"\n" {
 		err = os.WriteFile(s.settings.baseURLFile(), []byte(baseURL+"\n"), 0o600)
 	}
 	if err != nil || !s.settings.OIDC.Given() {
@@ -179,38 +218,4 @@ func (s *Server) entrance(ctx context.Context, listening string) (*gate.Gate, *o
 		s.log.WarnContext(ctx, "nobody can sign in until the identity provider answers; check SUTLER_OIDC_ISSUER", "error", err)
 	}
 	return g, sso, nil
-}
-
-// assemble builds the two use cases, and takes up whatever the last process left unfinished.
-func (in *installation) assemble(ctx context.Context, state *tfstate.Backend, remote *hosted.Forge, ext Extension) (*portal.Portal, *reconcile.Worker, error) {
-	source := platform.NewSource(in.repo, ext.BuiltInState)
-	if _, err := source.Main(); err != nil {
-		return nil, nil, fmt.Errorf("read the platform repo at %s: %w", in.origin, err)
-	}
-	file, err := config.Load(in.Config)
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := in.makeWorkDir(); err != nil {
-		return nil, nil, err
-	}
-	engine, err := in.runner(ctx, filepath.Join(in.workDir(), "engine"), ext.Mirrors)
-	if err != nil {
-		return nil, nil, err
-	}
-	node, err := RandomOnce(filepath.Join(in.Data, "node.id"))
-	if err != nil {
-		return nil, nil, err
-	}
-	p := &portal.Portal{Store: in.store, Source: source, State: state, Keys: in.keys, Targets: file.Targets, Now: time.Now, Logger: in.log}
-	if p.Forge, p.Embedded, err = in.forges(remote); err != nil {
-		return nil, nil, err
-	}
-	worker := &reconcile.Worker{
-		Store: in.store, Repo: in.repo, Source: source, Forge: p.Forge, Hosted: remote, Reviewer: p.Reviewer, Runner: engine, Keys: in.keys,
-		Credentials: slices.Concat(ext.Credentials, file.Credentials), State: state, InitAdvice: ext.InitAdvice, Sandboxed: ext.BuiltInState,
-		Prober: probe.Prober{Allowed: slices.Concat(ext.Prober.Allowed, file.Probed), Resolver: ext.Prober.Resolver},
-		Node:   node, Now: time.Now, Log: in.log,
-	}
-	return p, worker, errors.Join(in.store.Recover(ctx, node), in.store.WakeDue(ctx))
 }

@@ -35,6 +35,8 @@ type Settings struct {
 // RepoDir is where the embedded forge keeps its bare repository.
 func (s Settings) RepoDir() string { return filepath.Join(s.Data, "repo.git") }
 
+func (s Settings) sqliteFile() string { return filepath.Join(s.Data, "sutler.db") }
+
 func (s Settings) mirrorDir() string { return filepath.Join(s.Data, "mirror.git") }
 
 func (s Settings) workDir() string { return cmp.Or(s.WorkDir, s.Data) }
@@ -54,6 +56,11 @@ type ServerSettings struct {
 	Repo     string `env:"SUTLER_REPO" placeholder:"PATH" type:"path" help:"On the first start, fill the embedded forge from a copy of this git repo's HEAD."`
 	Workers  int    `env:"SUTLER_WORKERS" default:"4" help:"How many plans run at once, and likewise applies."`
 
+	MetricsToken string `env:"SUTLER_METRICS_TOKEN" placeholder:"TOKEN" help:"Have /metrics ask for this bearer token."`
+	LogDays      int    `env:"SUTLER_LOG_DAYS" default:"90" help:"How many days the engine's logs are kept after a request closes. 0 keeps them for good."`
+
+	Logs      LogSettings        `embed:""`
+	Node      NodeSettings       `embed:"" group:"Replicas and stopping"`
 	Schedule  reconcile.Schedule `embed:"" group:"Checks"`
 	Forge     hosted.Settings    `embed:"" group:"The forge"`
 	OIDC      oidc.Settings      `embed:"" prefix:"oidc-" group:"Signing in"`
@@ -75,10 +82,12 @@ func (s *ServerSettings) Clean() (err error) {
 		return errors.New("a server that listens beyond loopback needs --base-url, such as https://sutler.example.com, for the identity provider to send people back to")
 	case s.Workers < 1:
 		return errors.New("there must be at least one worker")
+	case s.LogDays < 0:
+		return errors.New("--log-days cannot be negative; 0 keeps logs for good")
 	case min(s.Lifetimes.SessionIdle, s.Lifetimes.SessionLife, s.Lifetimes.GroupsRecheck) < time.Second:
 		return errors.New("--session-idle, --session-life and --groups-recheck must each be a second or more")
 	}
-	return cmp.Or(s.Limits.Check(), s.Schedule.Check())
+	return cmp.Or(s.cleanNode(), s.Limits.Check(), s.Schedule.Check())
 }
 
 // baseURL is in lower case and has no trailing slash, since a provider compares redirect URIs exactly.

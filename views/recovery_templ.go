@@ -108,7 +108,7 @@ func recovery(f Frame, v Request) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if v.Action.Begins() && !v.Current.Reverts {
+				if v.Action.Begins() && !v.Current.Reverts && v.Kind.Importable() {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<li><div><strong>3. Import what the state does not know</strong><p class=\"muted small\">A killed engine may have made things that it never recorded. If the resource exists, the team imports it instead. That is offered again if the next apply finds the name in use.</p></div>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

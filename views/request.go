@@ -42,6 +42,12 @@ func (r Refusal) typed(verbs ...string) string {
 }
 
 func (v Request) waitingFor() string {
+	if v.Unserved && v.Next() == request.Follow {
+		return "The worker that runs this apply has gone silent. The apply may well be going on, so Sutler waits for that worker to come back."
+	}
+	if v.Unserved {
+		return "No worker for " + v.Resource.Environment + " is running. This goes on by itself once an admin starts one."
+	}
 	if v.Queued() {
 		return "Waiting for a free worker to work out what this would change."
 	}

@@ -79,8 +79,9 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return box.Run(ctx) })
-	group.Go(func() error { return server.Run(ctx, ext) })
+	lasting, drained := context.WithCancel(context.WithoutCancel(ctx))
+	group.Go(func() error { return box.Run(lasting) })
+	group.Go(func() error { defer drained(); return server.Run(ctx, ext) })
 	return group.Wait()
 }
 

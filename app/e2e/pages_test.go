@@ -180,7 +180,7 @@ const findViolations = `axe.run({resultTypes: ["violations"]}).then(({violations
 	.filter(v => v.impact === "serious" || v.impact === "critical").map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`
 
 // notPages answer with a file, a redirect or a part of a page.
-var notPages = regexp.MustCompile(`^/(api/(v1|openapi)|static|healthz|readyz|auth/(start|callback))|/(live|log|:run|export|endpoints|:version)$`)
+var notPages = regexp.MustCompile(`^/(api/(v1|openapi)|static|healthz|readyz|metrics|auth/(start|callback))|/(live|log|:run|export|endpoints|:version)$`)
 
 func TestBrowserFindsEveryPageAccessibleInLightAndDarkAndOnAPhone(t *testing.T) {
 	t.Parallel()

@@ -44,7 +44,7 @@ func TestAKilledEngineInterruptsTheRequestUntilAPersonActs(t *testing.T) {
 	contains(t, s.await(r, "interrupted").WaitingFor, "unknown")
 	eventually(t, "the provisioner has gone with its engine", func() bool { return syscall.Kill(-s.enginePID(), 0) != nil })
 	s.release("hold-apply")
-	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "Unlock the state", "Needs an admin", "Plan again", "Import it")
+	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "Unlock the state", "Needs an admin", "Plan again")
 
 	// Nothing is run again, and nothing unlocked, unasked.
 	s.decide(alpha, "retry", r, nil).expect(200)
@@ -117,6 +117,7 @@ func TestRunsAreStoppedAtTheirLimits(t *testing.T) {
 func TestAnApplyThatFloodsItsLogIsStopped(t *testing.T) {
 	t.Parallel()
 	s := startNotes(t, nil)
+	s.hold("impatient")
 	r := s.startHeldApply()
 	s.stop(syscall.SIGKILL)
 	log := filepath.Join(s.data, "engine", "work", r.ID, "apply.log")

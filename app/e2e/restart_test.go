@@ -29,8 +29,9 @@ func TestAnApplyOutlivesTheServer(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
-			s := startNotes(t, nil)
-			r := s.startHeldApply()
+			s := newNotes(t, nil)
+			s.args = append(s.args, "--drain=0s")
+			r := s.start().startHeldApply()
 			s.decide(alpha, "cancel", r, nil).expect(409, "being applied")
 			_, err := s.command(s.scratch, "state", "unlock", note)
 			contains(t, fmt.Sprint(err), "is applying")

@@ -30,6 +30,7 @@ var visitors = []string{"signed out", newcomer, alpha, beta, reviewer2, prodRevi
 const routeTable = `
                                                              out new alp bet rev prd adm aud aCI bCI
 GET  /healthz                                                200 200 200 200 200 200 200 200 200 200
+GET  /metrics                                                200 200 200 200 200 200 200 200 200 200
 HEAD /healthz                                                200 200 200 200 200 200 200 200 200 200
 GET  /readyz                                                 200 200 200 200 200 200 200 200 200 200
 HEAD /readyz                                                 200 200 200 200 200 200 200 200 200 200
@@ -164,7 +165,7 @@ func registered(t *testing.T) []string {
 	g, err := gate.New(gate.Settings{}, "")
 	must(t, err)
 	demo := web.Extension{SignInPath: demoviews.SignInPath, Identify: func(*http.Request) (access.User, error) { return access.User{}, nil }}
-	_, routes := app.Routes(&portal.Portal{SSO: &oidc.Provider{}}, g, demo, &webhook.Receiver{}, slog.New(slog.DiscardHandler))
+	_, routes := app.Routes(&portal.Portal{SSO: &oidc.Provider{}}, g, demo, &webhook.Receiver{}, &app.Probes{}, slog.New(slog.DiscardHandler))
 	return routes
 }
 

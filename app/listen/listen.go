@@ -25,7 +25,10 @@ func Loopback(ctx context.Context, file string) (l net.Listener, moved bool, err
 	for range 100 {
 		if port != "" {
 			if l, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+port); err == nil {
-				return l, len(noted) > 0 && port != string(noted), os.WriteFile(file, []byte(port), 0o600)
+				if port != string(noted) { // On a full disk, writing it again would lose it.
+					err = os.WriteFile(file, []byte(port), 0o600)
+				}
+				return l, len(noted) > 0 && port != string(noted), err
 			}
 		}
 		// Below the range that the kernel gives to outgoing connections, one of which could otherwise

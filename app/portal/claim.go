@@ -14,15 +14,16 @@ import (
 	"github.com/sutler-portal/sutler/app/store"
 )
 
+// claiming keeps the branch of claims and the database in the same order.
+const claiming = "claim"
+
 // Claim gives an entry to a team.
 func (p *Portal) Claim(ctx context.Context, a access.Actor, e Entry, team string) (request.ResourceID, error) {
 	id := clean(request.ResourceID{Environment: e.Environment, Team: team, Kind: e.Kind})
 	id.Name = request.NameOfKey(e.Key)
 	err := a.CheckAdmin()
 	if err == nil {
-		p.claiming.Lock()
-		defer p.claiming.Unlock()
-		err = p.claim(ctx, a, id, e.Key, true)
+		err = p.Store.Exclusively(ctx, claiming, func() error { return p.claim(ctx, a, id, e.Key, true) })
 	}
 	return id, p.refused(ctx, a, audit.Claim, err, nil)
 }
@@ -32,8 +33,14 @@ func (p *Portal) Recover(ctx context.Context, a access.Actor, s Search) (given i
 	if err := a.CheckAdmin(); err != nil {
 		return 0, p.refused(ctx, a, audit.Claim, err, nil)
 	}
-	p.claiming.Lock()
-	defer p.claiming.Unlock()
+	err = p.Store.Exclusively(ctx, claiming, func() (err error) {
+		given, err = p.recover(ctx, a, s)
+		return err
+	})
+	return given, err
+}
+
+func (p *Portal) recover(ctx context.Context, a access.Actor, s Search) (given int, err error) {
 	_, list, err := p.unclaimed(ctx, a, s)
 	for _, u := range list {
 		if u.Team == "" || u.Problem != "" {
@@ -91,9 +98,7 @@ func (p *Portal) claim(ctx context.Context, a access.Actor, id request.ResourceI
 func (p *Portal) Release(ctx context.Context, a access.Actor, id request.ResourceID) error {
 	resource, err := p.resource(ctx, a, id)
 	if err = cmp.Or(err, a.CheckAdmin()); err == nil {
-		p.claiming.Lock()
-		defer p.claiming.Unlock()
-		err = p.release(ctx, a, resource)
+		err = p.Store.Exclusively(ctx, claiming, func() error { return p.release(ctx, a, resource) })
 	}
 	return p.refused(ctx, a, audit.Release, err, nil)
 }

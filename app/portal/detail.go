@@ -36,6 +36,8 @@ type Detail struct {
 	Reviewers   catalog.Members
 	Waivers     catalog.Members
 	Can         Abilities
+	// Unserved is true while it has a step to do, and no worker is up for its environment.
+	Unserved bool
 
 	// form is nil where the kind is broken or gone.
 	form *catalog.Form
@@ -61,6 +63,15 @@ func (p *Portal) Detail(ctx context.Context, a access.Actor, id request.ID) (Det
 	}
 	if d.Events, err = p.Store.Events(ctx, id); err != nil {
 		return Detail{}, err
+	}
+	if step := r.Next(); step != request.Wait && step != request.Report {
+		nodes, err := p.Store.Nodes(ctx)
+		if err != nil {
+			return Detail{}, err
+		}
+		d.Unserved = !slices.ContainsFunc(nodes, func(n store.Node) bool {
+			return n.Serves(r.Resource.Environment) && n.Heard(p.Now()) && (step != request.Follow || n.ID == r.Current.Apply.Node)
+		})
 	}
 	return d, p.addFindings(ctx, a, &d)
 }

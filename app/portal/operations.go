@@ -18,6 +18,7 @@ type Operations struct {
 	Lanes []request.Request
 	// Locks are the built-in backend's.
 	Locks []store.HeldLock
+	Nodes []store.Node
 	// Freezable are the environments and the shared roots.
 	Freezable []string
 }
@@ -36,9 +37,12 @@ func (p *Portal) Operations(ctx context.Context, a access.Actor) (o Operations, 
 			o.Freezable = append(o.Freezable, root)
 		}
 	}
-	var errs [3]error
+	var errs [4]error
 	o.Freezes, errs[0] = p.Store.Freezes(ctx)
 	o.Lanes, errs[1] = p.Store.Queued(ctx, InboxLimit)
 	o.Locks, errs[2] = p.Store.StateLocks(ctx)
+	o.Nodes, errs[3] = p.Store.Nodes(ctx)
+	// A web node leaves nothing behind.
+	o.Nodes = slices.DeleteFunc(o.Nodes, func(n store.Node) bool { return !n.Works && !n.Heard(p.Now()) })
 	return o, errors.Join(errs[:]...)
 }

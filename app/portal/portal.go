@@ -35,7 +35,9 @@ type Portal struct {
 	Embedded *embedded.Forge
 	// ForgeFailure, if set, says why the forge cannot be read just now, or nil.
 	ForgeFailure func() error
-	Keys         *keys.Ring
+	// CatchUp, if set, fetches what other nodes have seen of main.
+	CatchUp func(context.Context)
+	Keys    *keys.Ring
 	// Targets are where notices go besides the portal.
 	Targets []notify.Target
 	// SSO is nil on a demo that has no single sign-on.
@@ -46,8 +48,6 @@ type Portal struct {
 	Now    func() time.Time
 	Logger *slog.Logger
 
-	// claiming lets one entry change hands at a time.
-	claiming sync.Mutex
 	rechecks singleflight.Group
 	// recheckPauses holds, by user ID, until when a failed recheck is not tried again.
 	recheckPauses sync.Map

@@ -62,11 +62,13 @@ func (p *Portal) recheckOnce(ctx context.Context, stale store.Account) (store.Ac
 	}
 	ctx = context.WithoutCancel(ctx)
 	_, err, _ := p.rechecks.Do(stale.ID, func() (any, error) {
-		now, err := p.Store.Account(ctx, stale.ID)
-		if err == nil && now.Vouched.Equal(stale.Vouched) {
-			err = p.recheck(ctx, now)
-		}
-		return nil, err
+		return nil, p.Store.Exclusively(ctx, "recheck "+stale.ID, func() error {
+			now, err := p.Store.Account(ctx, stale.ID)
+			if err == nil && now.Vouched.Equal(stale.Vouched) {
+				err = p.recheck(ctx, now)
+			}
+			return err
+		})
 	})
 	if err != nil {
 		return stale, err

@@ -15,6 +15,10 @@ import (
 
 // follow watches a started apply to its end. It never starts one.
 func (j *job) follow(ctx context.Context) error {
+	if node := j.r.Current.Apply.Node; node != "" && node != j.Node {
+		return j.followElsewhere(ctx)
+	}
+	go when(ctx, j.Overdue, func() { _ = j.workspace().StopApply("its server had to shut down") }) // Without a directory there is no apply.
 	j.reportInPassing(ctx)
 	rn, root, err := j.appliedRun(ctx, j.r.Current.Apply.Run)
 	if err != nil {
@@ -48,7 +52,21 @@ func (j *job) follow(ctx context.Context) error {
 		return err
 	}
 	j.discardWorkspace(ctx)
+	j.logOutput(ctx)
 	return nil
+}
+
+// logOutput copies the apply's log to the server's. That has to wait until it is scrubbed of the secrets that the apply itself made.
+func (j *job) logOutput(ctx context.Context) {
+	run := j.r.Current.Apply.Run
+	log := j.Log.With("request", j.r.ID, "run", run, "environment", j.r.Resource.Environment)
+	lines, err := j.Store.Log(ctx, run, 0, true)
+	if err != nil {
+		log.WarnContext(ctx, "the apply's output is only on the request's page", "error", err)
+	}
+	for _, line := range lines {
+		log.InfoContext(ctx, "apply output", "n", line.Number, "line", line.Text)
+	}
 }
 
 func (j *job) endApply(ctx context.Context, after aftermath, findings store.Findings) error {

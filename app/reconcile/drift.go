@@ -22,9 +22,11 @@ import (
 // driftPatience is how long a check is put off while its root is being applied.
 const driftPatience = 2 * time.Second
 
+const driftWorkspace = "drift"
+
 // CheckDrift checks the root that is due next, and reports whether there was one.
 func (in Inspector) CheckDrift(ctx context.Context) (bool, error) {
-	first, err := in.Store.DriftDue(ctx)
+	first, err := in.Store.DriftDue(ctx, in.Environments)
 	if errors.Is(err, store.ErrNotFound) {
 		return false, nil
 	} else if err != nil {
@@ -55,6 +57,7 @@ func (in Inspector) CheckDrift(ctx context.Context) (bool, error) {
 
 // checkRoot plans main. What that would change of a resource that git has not moved on from has drifted.
 func (in Inspector) checkRoot(ctx context.Context, first store.Checked, began time.Time) error {
+	in.CatchUp(ctx)
 	main, err := in.Source.Main()
 	if err != nil {
 		return err
@@ -158,7 +161,7 @@ func (in Inspector) planRoot(ctx context.Context, main *platform.Snapshot, resou
 	if err := in.checkReach(root); err != nil {
 		return parsed, findings, err
 	}
-	rn, err := in.runOn(root, "drift")
+	rn, err := in.runOn(root, driftWorkspace)
 	if err != nil {
 		return parsed, findings, err
 	}

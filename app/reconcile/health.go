@@ -24,7 +24,7 @@ const (
 
 // CheckHealth probes some of the resources that are due, and reports whether there were any.
 func (in Inspector) CheckHealth(ctx context.Context) (bool, error) {
-	due, err := in.Store.TakeHealth(ctx, probesAtOnce, in.Now().Add(time.Minute))
+	due, err := in.Store.TakeHealth(ctx, in.Environments, probesAtOnce, in.Now().Add(time.Minute))
 	if err != nil || len(due) == 0 {
 		return false, err
 	}

@@ -31,5 +31,6 @@ func (in Inspector) Run(ctx context.Context) {
 			})
 		})
 	}
+	all.Go(func() { every(ctx, time.Second, func() { in.CatchUp(ctx) }) })
 	all.Wait()
 }

@@ -13,11 +13,19 @@ import (
 // maxRenders bounds how often one landing chases a main that keeps moving.
 const maxRenders = 3
 
-// merge returns the commit of main that holds the edit. It looks at the forge once more first,
-// because the final plan may have taken minutes.
-func (j *job) merge(ctx context.Context, planned *platform.Root) (string, error) {
-	j.merging.Lock()
-	defer j.merging.Unlock()
+// merge returns the commit of main that holds the edit. Merges go one at a time, since each puts the others behind main.
+func (j *job) merge(ctx context.Context, planned *platform.Root) (commit string, err error) {
+	err = j.Store.Exclusively(ctx, "merge", func() (err error) {
+		if commit, err = j.mergeInTurn(ctx, planned); err == nil {
+			err = j.announce(ctx, commit)
+		}
+		return err
+	})
+	return commit, err
+}
+
+// mergeInTurn looks at the forge once more first, because the final plan may have taken minutes.
+func (j *job) mergeInTurn(ctx context.Context, planned *platform.Root) (string, error) {
 	r, err := j.Store.Request(ctx, j.r.ID)
 	if err == nil {
 		err = j.observe(ctx, r)

@@ -42,7 +42,11 @@ func (j *job) publish(ctx context.Context) error {
 			Inputs: rev.Apply.Inputs, Backend: rev.Apply.Backend, Partial: rev.Plan.Partial, Outputs: state.Outputs, LastRequest: j.r.ID, AppliedAt: j.Now(),
 		}
 	}
-	return j.Store.Publish(ctx, j.claim, store.Publication{Resource: resource, Leases: leases, Neighbours: neighbours}, j.ifCurrent(func(r *request.Request) { r.Published(state.Withheld, j.Now()) }))
+	err := j.Store.Publish(ctx, j.claim, store.Publication{Resource: resource, Leases: leases, Neighbours: neighbours}, j.ifCurrent(func(r *request.Request) { r.Published(state.Withheld, j.Now()) }))
+	if err == nil {
+		j.logOutput(ctx)
+	}
+	return err
 }
 
 // state reads the applied state, and scrubs the apply's log of the secrets that it generated.

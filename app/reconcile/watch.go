@@ -59,7 +59,8 @@ func (w *Watcher) Run(ctx context.Context) {
 	poll, shortest := time.NewTicker(w.every), min(time.Second, w.every)
 	defer poll.Stop()
 	for rest, all := shortest, true; ctx.Err() == nil; {
-		if err := survive(func() error { return w.Look(ctx, all) }); err != nil && ctx.Err() == nil {
+		look := func() error { return w.Look(ctx, all) }
+		if err := survive(func() error { return w.worker.Store.Exclusively(ctx, "watch", look) }); err != nil && ctx.Err() == nil {
 			w.worker.Log.WarnContext(ctx, "the forge could not be read, and will be asked again", "error", err)
 		}
 		if rest = min(2*rest, time.Minute); w.Failure() == nil {
@@ -126,8 +127,11 @@ func (w *Watcher) checkMain(ctx context.Context) error {
 	if main.Broken != nil && main.Commit != w.main {
 		w.worker.Log.ErrorContext(ctx, "sutler.hcl is broken, so the last good one stays in use", "commit", main.Commit, "error", main.Broken)
 	}
+	if main.Commit != w.main {
+		err = w.worker.announce(ctx, main.Commit)
+	}
 	w.main = main.Commit
-	return nil
+	return err
 }
 
 func (w *Watcher) follow(ctx context.Context, r request.Request, open []forge.MR, due func(forge.MR) bool) error {

@@ -49,11 +49,21 @@ type Worker struct {
 	Sandboxed bool
 	// Node names this host's work directory, and so its claims.
 	Node string
-	Now  func() time.Time
-	Log  *slog.Logger
+	// Environments are the only ones that it works on. None means all.
+	Environments []string
+	// LostAfter is how long another node may be silent before its applies count as interrupted.
+	LostAfter time.Duration
+	// Stopping is closed when the server is. From then on only applies are seen to their end, and those that are still running
+	// when Overdue is closed are asked to stop. Either may be nil.
+	Stopping, Overdue <-chan struct{}
+	// StepFailed, which may be nil, hears of each step that will be tried again.
+	StepFailed func(request.Step)
+	Now        func() time.Time
+	Log        *slog.Logger
 
-	// merging lets one merge go at a time, since each puts the others behind main.
-	merging sync.Mutex
+	// busy holds the requests whose work directory is in use. A claim that has lapsed in an outage does not show that.
+	busy   sync.Map
+	mirror mirror
 }
 
 var (
@@ -65,6 +75,11 @@ var (
 
 // Advance does a request's steps for as long as they belong to queue.
 func (w *Worker) Advance(ctx context.Context, id request.ID, queue store.Queue) error {
+	if _, taken := w.busy.LoadOrStore(id, true); taken {
+		return nil
+	}
+	free := sync.OnceFunc(func() { w.busy.Delete(id) })
+	defer free()
 	claim, err := w.Store.Claim(ctx, id, w.Node)
 	if errors.Is(err, store.ErrClaimed) {
 		return nil
@@ -76,18 +91,36 @@ func (w *Worker) Advance(ctx context.Context, id request.ID, queue store.Queue) 
 	go w.heartbeat(working, claim, stop)
 	settled, err := w.work(working, claim, queue)
 	stop(nil)
+	free() // Before the release, which may wake the request at once.
 	if ctx.Err() != nil {
 		err = nil // The server is stopping. The next one goes on from the facts.
 	}
-	return errors.Join(err, w.Store.Release(context.WithoutCancel(ctx), claim, settled))
+	brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.ClaimLife/2)
+	defer cancel()
+	return errors.Join(err, w.Store.Release(brief, claim, settled))
 }
 
+// heartbeat also stops the work when it cannot get through, since another node may then be given the request.
 func (w *Worker) heartbeat(ctx context.Context, claim store.Claim, stop context.CancelCauseFunc) {
+	lapse := time.AfterFunc(store.ClaimLife, func() { stop(store.ErrClaimLost) })
+	defer lapse.Stop()
 	every(ctx, store.ClaimLife/4, func() {
-		if err := w.Store.Heartbeat(ctx, claim); errors.Is(err, store.ErrClaimLost) {
+		asked := time.Now()
+		if err := w.Store.Heartbeat(ctx, claim); err == nil {
+			lapse.Reset(store.ClaimLife - time.Since(asked))
+		} else if errors.Is(err, store.ErrClaimLost) {
 			stop(err)
 		}
 	})
+}
+
+// when calls do if signal is closed before ctx ends.
+func when(ctx context.Context, signal <-chan struct{}, do func()) {
+	select {
+	case <-ctx.Done():
+	case <-signal:
+		do()
+	}
 }
 
 func every(ctx context.Context, period time.Duration, do func()) {
@@ -114,17 +147,37 @@ func (w *Worker) work(ctx context.Context, claim store.Claim, queue store.Queue)
 		switch {
 		case step == request.Wait, r.Trouble != nil && r.Trouble.Step == step && w.Now().Before(r.Trouble.RetryAt):
 			return r.Version, nil
-		case store.QueueOf(step) != queue:
+		case store.QueueOf(step) != queue, !(store.Node{Works: true, Environments: w.Environments}).Serves(r.Resource.Environment), w.leaves(step):
 			return 0, nil
 		}
 		j := &job{Worker: w, claim: claim, r: r, began: w.Now()}
-		err = survive(func() error { return j.do(ctx, step) })
+		stepping, stop := context.WithCancel(ctx)
+		if !seesApplyOut(step) {
+			go when(stepping, w.Stopping, stop)
+		}
+		err = survive(func() error { return j.do(stepping, step) })
+		stop()
 		if errors.Is(err, errBlocked) {
 			return r.Version, nil
+		}
+		if err != nil && w.leaves(step) {
+			return 0, nil
 		}
 		if err := j.settle(ctx, step, err); err != nil {
 			return 0, err
 		}
+	}
+}
+
+func seesApplyOut(step request.Step) bool { return step == request.Follow || step == request.Publish }
+
+// leaves reports that the step is for another node, or for the next start.
+func (w *Worker) leaves(step request.Step) bool {
+	select {
+	case <-w.Stopping:
+		return !seesApplyOut(step)
+	default:
+		return false
 	}
 }
 
@@ -191,7 +244,10 @@ func (j *job) settle(ctx context.Context, step request.Step, outcome error) erro
 			r.HoldFor(request.Hold{Cause: hold.cause, Message: hold.message, Snag: hold.snag, Run: hold.run, At: j.Now()})
 		})
 	case outcome != nil && !errors.Is(outcome, errOvertaken):
-		j.Log.ErrorContext(ctx, "step failed and will be tried again", "request", j.r.ID, "step", step, "error", outcome)
+		j.Log.ErrorContext(ctx, "step failed and will be tried again", "request", j.r.ID, "environment", j.r.Resource.Environment, "step", step, "error", outcome)
+		if j.StepFailed != nil {
+			j.StepFailed(step)
+		}
 		change = func(r *request.Request) error { r.Troubled(r.Next(), j.Now()); return nil }
 	case j.r.Trouble != nil:
 		change = func(r *request.Request) error { r.Trouble = nil; return nil }

@@ -2,6 +2,7 @@ package request
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +25,9 @@ const (
 
 // Phases lists every phase, the open ones first.
 var Phases = []Phase{Planning, InReview, Approved, Applying, Held, Failed, Interrupted, Done, Rejected, Cancelled}
+
+// OpenPhases lists those of an open request.
+func OpenPhases() []Phase { return Phases[:slices.Index(Phases, Done)] }
 
 // Phase derives the request's phase.
 func (r *Request) Phase() Phase {

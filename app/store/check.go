@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"fmt"
 	"strings"
 	"time"
 
@@ -76,12 +77,26 @@ func (s *Store) ForgetSchedule(ctx context.Context) error {
 }
 
 // DriftDue returns the resource whose check comes next, or ErrNotFound. One that nobody has asked for waits while any request is being worked on.
-func (s *Store) DriftDue(ctx context.Context) (Checked, error) {
+// Naming no environment means all.
+func (s *Store) DriftDue(ctx context.Context, environments []string) (Checked, error) {
+	where := conditions{args: []any{s.now().UnixMilli(), request.Propose, request.MakePlan, request.Land}}
+	served := inEnvironments(&where, environments)
 	c, err := scanChecked(s.read.QueryRowContext(ctx, `
-		SELECT `+checkedColumns+` FROM resources WHERE drift_due <= $1 AND (drift_wanted > 0 OR drift_due = 0 OR NOT EXISTS
+		SELECT `+checkedColumns+` FROM resources WHERE drift_due <= $1 AND `+served+` AND (drift_wanted > 0 OR drift_due = 0 OR NOT EXISTS
 			(SELECT 1 FROM requests WHERE due_at IS NOT NULL AND claim_until > $1 AND next_step IN ($2, $3, $4)))
-		ORDER BY drift_wanted = 0, drift_due, id LIMIT 1`, s.now().UnixMilli(), request.Propose, request.MakePlan, request.Land))
+		ORDER BY drift_wanted = 0, drift_due, id LIMIT 1`, where.args...))
 	return c, wrap(err, "find the next drift check")
+}
+
+func inEnvironments(c *conditions, environments []string) string {
+	if len(environments) == 0 {
+		return "TRUE"
+	}
+	var either []string
+	for _, name := range environments {
+		either = append(either, fmt.Sprintf("substr(id, 1, %d) = %s", len(name)+1, c.bind(name+"/")))
+	}
+	return "(" + strings.Join(either, " OR ") + ")"
 }
 
 // PutOffDrift moves a check that is still due as c has it, and otherwise returns ErrNotFound. So only one server takes it.
@@ -106,14 +121,14 @@ func (s *Store) SaveDrift(ctx context.Context, c Checked, found Drift, next time
 }
 
 // TakeHealth returns resources whose probe is due, and puts that off until then.
-func (s *Store) TakeHealth(ctx context.Context, limit int, until time.Time) ([]Checked, error) {
-	const due = `SELECT id FROM resources WHERE health_due <= $1 ORDER BY health_due LIMIT $2`
-	now := s.now().UnixMilli()
-	if ids, err := collect(ctx, s.read, scanOne[string], due, now, 1); err != nil || len(ids) == 0 {
+func (s *Store) TakeHealth(ctx context.Context, environments []string, limit int, until time.Time) ([]Checked, error) {
+	c := conditions{args: []any{s.now().UnixMilli(), limit}}
+	due := `SELECT id FROM resources WHERE health_due <= $1 AND ` + inEnvironments(&c, environments) + ` ORDER BY health_due LIMIT $2`
+	if ids, err := collect(ctx, s.read, scanOne[string], due, c.args...); err != nil || len(ids) == 0 {
 		return nil, wrap(err, "find probes that are due")
 	}
-	list, err := collect(ctx, s.write, scanChecked,
-		`UPDATE resources SET health_due = $3 WHERE health_due <= $1 AND id IN (`+due+`) RETURNING `+checkedColumns, now, limit, until.UnixMilli())
+	take := `UPDATE resources SET health_due = ` + c.bind(until.UnixMilli()) + ` WHERE health_due <= $1 AND id IN (` + due + `) RETURNING ` + checkedColumns
+	list, err := collect(ctx, s.write, scanChecked, take, c.args...)
 	return list, wrap(err, "take probes that are due")
 }
 

@@ -71,7 +71,7 @@ func (s *Store) Release(ctx context.Context, claim Claim, settled int64) error {
 		case err != nil:
 			return err
 		case r.Version != settled:
-			return s.wake(ctx, tx, claim.Request, r.Next())
+			return s.wake(ctx, tx, &r)
 		}
 		// A wake-up that came too early for a retry must not put that retry off.
 		_, err = tx.ExecContext(ctx, `UPDATE requests SET due_at = $2 WHERE id = $1`, r.ID, s.dueAt(&r))
@@ -84,5 +84,8 @@ func (s *Store) Release(ctx context.Context, claim Claim, settled int64) error {
 func (s *Store) Recover(ctx context.Context, node string) error {
 	_, err := s.write.ExecContext(ctx, `
 		UPDATE requests SET due_at = 0, claim_until = 0 WHERE due_at IS NOT NULL AND (claim_node = $1 OR claim_until = 0)`, node)
+	if err == nil {
+		_, err = s.write.ExecContext(ctx, `DELETE FROM mutexes WHERE node = $1`, node)
+	}
 	return wrap(err, "recover the work of node %s", node)
 }

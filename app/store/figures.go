@@ -44,3 +44,26 @@ func (s *Store) Failures(ctx context.Context, since time.Time) ([]time.Time, err
 	}, `SELECT at FROM notices WHERE topic = $1 AND at >= $2`, request.TopicFailed, since.UnixMilli())
 	return list, wrap(err, "list failures")
 }
+
+// Unfinished is a request that is open, or has yet to be reported on.
+type Unfinished struct {
+	request.Request
+	// Claimed is true while a worker has it.
+	Claimed bool
+}
+
+// Unfinished lists them all.
+func (s *Store) Unfinished(ctx context.Context) ([]Unfinished, error) {
+	list, err := collect(ctx, s.read, func(row scanner) (u Unfinished, err error) {
+		err = row.Scan(document{&u.Request}, &u.Claimed)
+		return u, err
+	}, `SELECT facts, claim_until > $1 FROM requests WHERE is_open = 1
+		UNION ALL SELECT facts, claim_until > $1 FROM requests WHERE due_at IS NOT NULL AND is_open = 0`, s.now().UnixMilli())
+	return list, wrap(err, "list unfinished requests")
+}
+
+// Ailing lists the resources whose last checks found drift, or a fault.
+func (s *Store) Ailing(ctx context.Context) ([]Checked, error) {
+	list, err := collect(ctx, s.read, scanChecked, `SELECT `+checkedColumns+` FROM resources WHERE drift LIKE '%"changes":%' OR health LIKE '%"failures":%'`)
+	return list, wrap(err, "list ailing resources")
+}

@@ -2,9 +2,12 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
-	"errors"
 	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -41,35 +44,64 @@ type wakeJob struct {
 
 func (wakeJob) Kind() string { return "wake" }
 
-type sweepJob struct{}
+// pool names one of the node's queues, which it shares with the nodes that serve the same environments.
+func (n Node) pool(queue Queue) string {
+	if len(n.Environments) == 0 {
+		return string(queue)
+	}
+	return fmt.Sprintf("%s-%.6x", queue, sha256.Sum256([]byte(strings.Join(n.Environments, " "))))
+}
 
-func (sweepJob) Kind() string { return "sweep" }
+// own names the queue for applies that only this node can follow.
+func (n Node) own() string { return fmt.Sprintf("%s-on-%.6x", Applies, sha256.Sum256([]byte(n.ID))) }
 
-func (s *Store) wake(ctx context.Context, tx *sql.Tx, id request.ID, step request.Step) error {
-	if step == request.Wait {
+// route returns "" while no node could do r's next step. The sweep tries again.
+func route(r *request.Request, nodes []Node, now time.Time) string {
+	step := r.Next()
+	if len(nodes) == 0 {
+		return string(QueueOf(step))
+	}
+	var pools []string
+	for _, n := range nodes {
+		switch {
+		case !n.Serves(r.Resource.Environment):
+		case step == request.Follow && n.ID == r.Current.Apply.Node && n.Heard(now):
+			return n.own()
+		case n.Up(now):
+			pools = append(pools, n.pool(QueueOf(step)))
+		}
+	}
+	if len(pools) == 0 {
+		return ""
+	}
+	return pools[rand.IntN(len(pools))] //nolint:gosec // It only spreads the load.
+}
+
+func (s *Store) wake(ctx context.Context, tx *sql.Tx, r *request.Request) error {
+	if r.Next() == request.Wait {
 		return nil
 	}
-	_, err := s.inserter.InsertTx(ctx, tx, wakeJob{id}, &river.InsertOpts{Queue: string(QueueOf(step)), MaxAttempts: 1})
+	all, err := nodes(ctx, tx)
+	if queue := route(r, all, s.now()); err == nil && queue != "" {
+		_, err = s.inserter.InsertTx(ctx, tx, wakeJob{r.ID}, &river.InsertOpts{Queue: queue, MaxAttempts: 1})
+	}
+	return err
+}
+
+func (s *Store) wakeAll(ctx context.Context, tx *sql.Tx, query string, args ...any) error {
+	list, err := collect(ctx, tx, scanRequest, query, args...)
+	for i := 0; i < len(list) && err == nil; i++ {
+		err = s.wake(ctx, tx, &list[i])
+	}
 	return err
 }
 
 // WakeDue wakes every request whose time has come and that no worker has.
 func (s *Store) WakeDue(ctx context.Context) error {
-	type due struct {
-		id   request.ID
-		step request.Step
-	}
 	now := s.now()
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
-		list, err := collect(ctx, tx, func(row scanner) (d due, err error) {
-			err = row.Scan(&d.id, &d.step)
-			return d, err
-		}, `UPDATE requests SET due_at = $2 WHERE due_at <= $1 AND claim_until < $1 RETURNING id, next_step`,
+		return s.wakeAll(ctx, tx, `UPDATE requests SET due_at = $2 WHERE due_at <= $1 AND claim_until < $1 RETURNING facts, version`,
 			now.UnixMilli(), now.Add(safetyNet).UnixMilli())
-		for _, d := range list {
-			err = errors.Join(err, s.wake(ctx, tx, d.id, d.step))
-		}
-		return err
 	}), "wake due requests")
 }
 
@@ -78,44 +110,59 @@ type Jobs struct {
 	Advance func(ctx context.Context, id request.ID, queue Queue) error
 	// Workers bounds the plans that run at once, and likewise the applies.
 	Workers int
+	Node    Node
+	// Drain is how long running jobs may go on after the end.
+	Drain time.Duration
 }
 
-// RunJobs works until ctx ends, then cancels the running jobs and waits for them.
+// RunJobs works until ctx ends. It then takes no more jobs, and cancels those that outlast the drain.
 func (s *Store) RunJobs(ctx context.Context, jobs Jobs) error {
-	workers := river.NewWorkers()
+	workers, node := river.NewWorkers(), jobs.Node
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[wakeJob]) error {
-		return jobs.Advance(ctx, job.Args.Request, Queue(job.Queue))
+		queue, _, _ := strings.Cut(job.Queue, "-")
+		return jobs.Advance(ctx, job.Args.Request, Queue(queue))
 	}))
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[sweepJob]) error {
-		if err := s.WakeDue(ctx); ctx.Err() == nil {
-			return err
-		}
-		return nil // The server is stopping.
-	}))
-	const sweeps = "sweeps"
-	sweep := river.NewPeriodicJob(river.PeriodicInterval(3*time.Second), func() (river.JobArgs, *river.InsertOpts) {
-		return sweepJob{}, &river.InsertOpts{Queue: sweeps, MaxAttempts: 1}
-	}, &river.PeriodicJobOpts{RunOnStart: true})
-
 	client, err := river.NewClient(s.driver, &river.Config{
-		Logger: s.log, Workers: workers, PeriodicJobs: []*river.PeriodicJob{sweep},
+		Logger: slog.New(troubleOnly{s.log.Handler()}), Workers: workers,
 		Queues: map[string]river.QueueConfig{
-			string(Plans): {MaxWorkers: jobs.Workers}, string(Applies): {MaxWorkers: jobs.Workers},
-			string(Reports): {MaxWorkers: 2}, sweeps: {MaxWorkers: 1},
+			node.pool(Plans): {MaxWorkers: jobs.Workers}, node.pool(Applies): {MaxWorkers: jobs.Workers},
+			node.pool(Reports): {MaxWorkers: 2}, node.own(): {MaxWorkers: jobs.Workers},
 		},
 		FetchCooldown: 10 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
-		// Runs have their own limits, well inside this one.
-		JobTimeout: 6 * time.Hour, RescueStuckJobsAfter: 7 * time.Hour,
+		// Runs have their own limits. Rescuing only clears away the jobs of a server that was killed.
+		JobTimeout: -1, RescueStuckJobsAfter: 24 * time.Hour,
 		CompletedJobRetentionPeriod: time.Minute, DiscardedJobRetentionPeriod: time.Hour,
 	})
+	lasting := context.WithoutCancel(ctx)
 	if err == nil {
-		err = client.Start(context.WithoutCancel(ctx))
+		err = client.Start(lasting)
 	}
 	if err != nil {
 		return fmt.Errorf("start the job queue: %w", err)
 	}
-	<-ctx.Done()
-	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+	// Every worker sweeps, so that no work waits for River to elect another leader.
+	for ctx.Err() == nil {
+		if err := s.WakeDue(ctx); err != nil && ctx.Err() == nil {
+			s.log.WarnContext(ctx, "due work will be looked for again", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(3 * time.Second):
+		}
+	}
+	draining, cancel := context.WithTimeout(lasting, jobs.Drain)
+	defer cancel()
+	if client.Stop(draining) == nil {
+		return nil
+	}
+	stopping, cancel := context.WithTimeout(lasting, 30*time.Second)
 	defer cancel()
 	return wrap(client.StopAndCancel(stopping), "stop the job queue")
+}
+
+// troubleOnly keeps River's routine out of the log.
+type troubleOnly struct{ slog.Handler }
+
+func (h troubleOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
 }

@@ -61,10 +61,5 @@ func blocksRoot(r *request.Request) bool {
 }
 
 func (s *Store) wakeLane(ctx context.Context, tx *sql.Tx, root request.RootID) error {
-	waiting, err := collect(ctx, tx, scanOne[request.ID],
-		`SELECT id FROM requests WHERE root_id = $1 AND is_open = 1 AND next_step = $2`, root, request.TakeLane)
-	for _, id := range waiting {
-		err = errors.Join(err, s.wake(ctx, tx, id, request.TakeLane))
-	}
-	return err
+	return s.wakeAll(ctx, tx, `SELECT facts, version FROM requests WHERE root_id = $1 AND is_open = 1 AND next_step = $2`, root, request.TakeLane)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"time"
 
 	"github.com/sutler-portal/sutler/app/request"
 )
@@ -55,4 +56,22 @@ func (s *Store) LogTail(ctx context.Context, id request.RunID, n int, restricted
 	first, err := scanOne[int](s.read.QueryRowContext(ctx, `
 		SELECT COALESCE((SELECT seq + 1 FROM run_lines WHERE run_id = $1 AND restricted <= $2 ORDER BY seq DESC LIMIT 1 OFFSET $3), 0)`, id, flag(restricted), n))
 	return first, wrap(err, "measure the log of run %s", id)
+}
+
+// RemoveLogs replaces the logs of some runs with one line, where their request closed before then. It reports whether it found any.
+func (s *Store) RemoveLogs(ctx context.Context, before time.Time, line string) (found bool, err error) {
+	err = s.transact(ctx, func(tx *sql.Tx) error {
+		runs, err := collect(ctx, tx, scanOne[request.RunID], `
+			UPDATE runs SET log_removed = 1 WHERE log_removed = 0 AND id IN (
+				SELECT runs.id FROM runs JOIN requests ON requests.id = runs.request_id
+				WHERE log_removed = 0 AND started_at < $1 AND is_open = 0 AND closed_at < $1 LIMIT 20) RETURNING id`, before.UnixMilli())
+		for i := 0; i < len(runs) && err == nil; i++ {
+			if _, err = tx.ExecContext(ctx, `DELETE FROM run_lines WHERE run_id = $1`, runs[i]); err == nil {
+				_, err = tx.ExecContext(ctx, `INSERT INTO run_lines (run_id, seq, line) VALUES ($1, 0, $2)`, runs[i], line)
+			}
+		}
+		found = len(runs) > 0
+		return err
+	})
+	return found, wrap(err, "remove old logs")
 }

@@ -17,6 +17,13 @@ var ErrDuplicate = errors.New("such a request exists already")
 // safetyNet is how long a request with work to do may go unattended before the sweep wakes it.
 const safetyNet = 30 * time.Second
 
+// Observer hears of what this process has committed.
+type Observer interface {
+	// Saved gets the request as it now is, where it stood before, and what has happened since.
+	Saved(ctx context.Context, r *request.Request, before request.Stay, news []request.Event)
+	RunEnded(ctx context.Context, r *request.Request, run Run)
+}
+
 // Idempotency makes a submission safe to repeat. An empty Key turns that off.
 type Idempotency struct {
 	Key string
@@ -26,7 +33,8 @@ type Idempotency struct {
 
 // Create stores a new request, reserves its names and wakes a worker, all or nothing.
 func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency, admissions ...Admission) error {
-	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
+	news := r.News
+	err := s.transact(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `
 			INSERT INTO requests (id, resource_id, root_id, team, idempotency_key, idempotency_digest, created_at, asked_by, search)
 			VALUES ($1, $2, $3, $4, NULLIF($5, ''), $6, $7, $8, $9)`,
@@ -50,8 +58,12 @@ func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency,
 		if err := s.save(ctx, tx, &r); err != nil {
 			return err
 		}
-		return s.wake(ctx, tx, r.ID, r.Next())
-	}), "create request %s", r.ID)
+		return s.wake(ctx, tx, &r)
+	})
+	if err == nil && s.Observer != nil {
+		s.Observer.Saved(ctx, &r, request.Stay{}, news)
+	}
+	return wrap(err, "create request %s", r.ID)
 }
 
 // Update applies a person's change, or anyone's who holds no claim, and wakes a worker if there is
@@ -64,7 +76,7 @@ func (s *Store) Update(ctx context.Context, id request.ID, change func(*request.
 		if err := admit(ctx, tx, r.Resource, admissions); err != nil {
 			return err
 		}
-		return s.wake(ctx, tx, id, r.Next())
+		return s.wake(ctx, tx, r)
 	})
 }
 
@@ -74,6 +86,8 @@ func (s *Store) Record(ctx context.Context, claim Claim, change func(*request.Re
 }
 
 func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *request.Request) error) (r request.Request, err error) {
+	var before request.Stay
+	var news []request.Event
 	err = s.transact(ctx, func(tx *sql.Tx) error {
 		// Writing first locks the row, on both databases.
 		r, err = scanRequest(tx.QueryRowContext(ctx, `
@@ -86,9 +100,11 @@ func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *r
 			return err
 		}
 		blocked, hadLane := blocksRoot(&r), r.Lane
+		before = r.Stay
 		if err := change(tx, &r); err != nil {
 			return err
 		}
+		news = r.News
 		if err := s.save(ctx, tx, &r); err != nil {
 			return err
 		}
@@ -97,6 +113,9 @@ func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *r
 		}
 		return nil
 	})
+	if err == nil && s.Observer != nil {
+		s.Observer.Saved(ctx, &r, before, news)
+	}
 	return r, wrap(err, "update request %s", claim.Request)
 }
 

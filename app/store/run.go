@@ -57,14 +57,18 @@ func (s *Store) StartRun(ctx context.Context, claim Claim, id request.RunID, pur
 
 // EndRun records how a run ended, together with change. The run's access to the state ends with it.
 func (s *Store) EndRun(ctx context.Context, claim Claim, id request.RunID, result request.Result, findings Findings, change func(*request.Request) error) error {
-	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
+	var run Run
+	r, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) (err error) {
 		if err := change(r); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `UPDATE runs SET result = $2, ended_at = $3, findings = $4 WHERE id = $1`,
-			id, result, s.now().UnixMilli(), document{findings})
+		run, err = scanRun(tx.QueryRowContext(ctx, `UPDATE runs SET result = $2, ended_at = $3, findings = $4 WHERE id = $1 RETURNING `+runColumns,
+			id, result, s.now().UnixMilli(), document{findings}))
 		return err
 	})
+	if err == nil && s.Observer != nil {
+		s.Observer.RunEnded(ctx, &r, run)
+	}
 	return err
 }
 

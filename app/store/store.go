@@ -7,22 +7,18 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	_ "github.com/jackc/pgx/v5/stdlib" // The "pgx" driver.
-	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	"github.com/riverqueue/river/rivermigrate"
 	_ "modernc.org/sqlite" // The "sqlite" driver.
-
-	"github.com/sutler-portal/sutler/migrations"
 )
 
 // ErrNotFound means that no row matched.
@@ -30,12 +26,20 @@ var ErrNotFound = errors.New("not found")
 
 // Store is safe for concurrent use.
 type Store struct {
+	// Observer may be set before the store is used.
+	Observer Observer
+
 	// On SQLite, write is a single connection, so a transaction must not call back into the Store.
 	write, read *sql.DB
 	driver      riverdriver.Driver[*sql.Tx]
 	inserter    *river.Client[*sql.Tx]
 	now         func() time.Time
 	log         *slog.Logger
+	postgres    bool
+	schema      int64
+	// node is "" until Join.
+	node    string
+	mutexes sync.Map
 }
 
 // IsPostgres reports whether location is a PostgreSQL URL.
@@ -46,15 +50,24 @@ func IsPostgres(location string) bool {
 // Open connects to location, a PostgreSQL URL or the absolute path of a SQLite file, and brings the
 // schema up to date.
 func Open(ctx context.Context, location string, now func() time.Time, log *slog.Logger) (*Store, error) {
-	s := &Store{now: now, log: log}
-	dialect, connect := goose.DialectSQLite3, s.connectSQLite
-	if IsPostgres(location) {
-		dialect, connect = goose.DialectPostgres, s.connectPostgres
+	return open(ctx, location, now, log, true)
+}
+
+// Attach is Open for a command that works beside a server, whose schema it must not change.
+func Attach(ctx context.Context, location string, now func() time.Time, log *slog.Logger) (*Store, error) {
+	return open(ctx, location, now, log, false)
+}
+
+func open(ctx context.Context, location string, now func() time.Time, log *slog.Logger, migrate bool) (*Store, error) {
+	s := &Store{now: now, log: log, postgres: IsPostgres(location)}
+	connect := s.connectSQLite
+	if s.postgres {
+		connect = s.connectPostgres
 	}
 	if err := connect(location); err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
-	err := s.migrate(ctx, dialect)
+	err := s.migrate(ctx, migrate)
 	if err == nil {
 		s.inserter, err = river.NewClient(s.driver, &river.Config{Logger: log})
 	}
@@ -90,35 +103,11 @@ func (s *Store) connectPostgres(dsn string) (err error) {
 	return nil
 }
 
-func (s *Store) migrate(ctx context.Context, dialect goose.Dialect) error {
-	foreign, err := fs.Glob(migrations.FS, map[goose.Dialect]string{goose.DialectSQLite3: "*.postgres.sql", goose.DialectPostgres: "*.sqlite.sql"}[dialect])
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(dialect, s.write, migrations.FS, goose.WithExcludeNames(foreign))
-	if err != nil {
-		return err
-	}
-	current, known, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if current > known {
-		return fmt.Errorf("its schema is version %d, and this Sutler knows only %d; run a newer Sutler", current, known)
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return err
-	}
-	migrator, err := rivermigrate.New(s.driver, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-	if err != nil {
-		return err
-	}
-	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	return err
-}
-
 // Close closes the connections.
 func (s *Store) Close() error { return errors.Join(s.read.Close(), s.write.Close()) }
+
+// Shared reports whether other nodes may be using the database.
+func (s *Store) Shared() bool { return s.postgres }
 
 // Ping checks that the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.write.PingContext(ctx) }
@@ -127,6 +116,12 @@ func (s *Store) Ping(ctx context.Context) error { return s.write.PingContext(ctx
 func (s *Store) SetSetting(ctx context.Context, name, value string) error {
 	_, err := s.write.ExecContext(ctx, `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
 	return wrap(err, "save setting %s", name)
+}
+
+// ReadSetting returns what is stored under name, or "".
+func (s *Store) ReadSetting(ctx context.Context, name string) (string, error) {
+	value, err := scanOne[string](s.read.QueryRowContext(ctx, `SELECT COALESCE(MAX(value), '') FROM settings WHERE name = $1`, name))
+	return value, wrap(err, "read setting %s", name)
 }
 
 // Setting stores value under name unless one is there, and returns the one that holds.

@@ -21,7 +21,11 @@ type demoCommand struct {
 	demo.Settings `embed:""`
 }
 
-func (c demoCommand) Run(ctx context.Context, log *slog.Logger) error {
+func (c demoCommand) Run(ctx context.Context) error {
+	log, err := c.Logs.Logger(slog.LevelWarn)
+	if err != nil {
+		return err
+	}
 	return demo.Run(ctx, c.Settings, os.Stdout, log)
 }
 
@@ -29,7 +33,11 @@ type serveCommand struct {
 	app.ServerSettings `embed:""`
 }
 
-func (c serveCommand) Run(ctx context.Context, log *slog.Logger) error {
+func (c serveCommand) Run(ctx context.Context) error {
+	log, err := c.Logs.Logger(slog.LevelInfo)
+	if err != nil {
+		return err
+	}
 	return app.Serve(ctx, c.ServerSettings, os.Stdout, log)
 }
 

@@ -70,6 +70,7 @@ func run(args []string) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal cuts a drain short.
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	terminal := cli.Terminal{
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Token: os.Getenv("SUTLER_TOKEN"),

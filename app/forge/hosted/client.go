@@ -1,6 +1,7 @@
 package hosted
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -20,6 +22,8 @@ type Clients struct {
 	// API makes conditional requests, keeps to rate limits, and returns a *StatusError for any answer but a success.
 	API *http.Client
 	Git *http.Client
+	// Failures counts the calls through either that got no answer, or one that says the forge or the token is in trouble.
+	Failures *atomic.Uint64
 }
 
 // NewClients calls nobody.
@@ -39,10 +43,26 @@ func NewClients(s Settings, now func() time.Time) (Clients, error) {
 		}
 		network.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}
+	wire := counted{network, new(atomic.Uint64)}
 	return Clients{
-		API: &http.Client{Transport: newLimits(strict{newConditional(network)}, s.Kind == GitHub, now), Timeout: 2 * time.Minute},
-		Git: &http.Client{Transport: network, Timeout: 10 * time.Minute},
+		Failures: wire.failures,
+		API:      &http.Client{Transport: newLimits(strict{newConditional(wire)}, s.Kind == GitHub, now), Timeout: 2 * time.Minute},
+		Git:      &http.Client{Transport: wire, Timeout: 10 * time.Minute},
 	}, nil
+}
+
+type counted struct {
+	next     http.RoundTripper
+	failures *atomic.Uint64
+}
+
+func (c counted) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := c.next.RoundTrip(req)
+	if err != nil && !errors.Is(err, context.Canceled) ||
+		err == nil && (resp.StatusCode >= http.StatusInternalServerError || resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusTooManyRequests) {
+		c.failures.Add(1)
+	}
+	return resp, err
 }
 
 // StatusError is an answer other than a success.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/forge"
@@ -20,15 +21,17 @@ type Forge struct {
 	API    API
 	Remote *gitrepo.Remote
 	// Pause is the first wait between two attempts at a merge. Each later one is that much longer.
-	Pause  time.Duration
-	mirror *gitrepo.Repo
-	kind   string
+	Pause time.Duration
+	// Failures is that of its Clients.
+	Failures *atomic.Uint64
+	mirror   *gitrepo.Repo
+	kind     string
 }
 
 // New calls nobody.
 func New(s Settings, api API, clients Clients, mirror *gitrepo.Repo) (*Forge, error) {
 	remote, err := gitrepo.NewRemote(mirror, gitrepo.RemoteConfig{URL: s.CloneURL(), Branch: s.Branch, Client: clients.Git, Login: api.GitLogin})
-	return &Forge{API: api, Remote: remote, Pause: 250 * time.Millisecond, mirror: mirror, kind: s.Kind}, err
+	return &Forge{API: api, Remote: remote, Pause: 250 * time.Millisecond, Failures: clients.Failures, mirror: mirror, kind: s.Kind}, err
 }
 
 // Fetch implements forge.Forge.

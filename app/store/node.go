@@ -1,0 +1,84 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"time"
+)
+
+// Node is a server with a data directory of its own. The JSON names are a stored format.
+type Node struct {
+	ID   string `json:"id"`
+	Host string `json:"host"`
+	// Boot is new for each process.
+	Boot    string `json:"boot"`
+	Version string `json:"version"`
+	Web     bool   `json:"web,omitempty"`
+	Works   bool   `json:"works,omitempty"`
+	// Environments are the only ones that it works on, sorted. None means all.
+	Environments []string `json:"environments,omitempty"`
+	// Forge is the repo's URL, or names the node that has the embedded forge.
+	Forge string `json:"forge"`
+	// Steady is since when it has reached the database without a break.
+	Steady time.Time `json:"steady"`
+	Seen   time.Time `json:"seen"`
+	// Leaving is true once it has been told to stop.
+	Leaving bool `json:"leaving,omitempty"`
+}
+
+// Serves reports whether the node works on that environment.
+func (n Node) Serves(environment string) bool {
+	return n.Works && (len(n.Environments) == 0 || slices.Contains(n.Environments, environment))
+}
+
+// Heard reports whether the node's heartbeat is recent.
+func (n Node) Heard(now time.Time) bool { return now.Sub(n.Seen) < ClaimLife }
+
+// Up reports whether the node takes new work.
+func (n Node) Up(now time.Time) bool { return n.Heard(now) && !n.Leaving }
+
+// ErrReplaced means that a later process has joined as the same node.
+var ErrReplaced = errors.New("another server has started with the same node.id; a data directory must not be copied or shared")
+
+// Join records that this process is now that node.
+func (s *Store) Join(ctx context.Context, n Node) error {
+	s.node = n.ID
+	_, err := s.write.ExecContext(ctx, `
+		INSERT INTO nodes (id, boot, seen_at, facts) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (id) DO UPDATE SET boot = excluded.boot, seen_at = excluded.seen_at, facts = excluded.facts`, n.ID, n.Boot, n.Seen.UnixMilli(), document{n})
+	return wrap(err, "join as node %s", n.ID)
+}
+
+// Beat says that the node is still there. After ErrReplaced or ErrNewer, its process has to stop.
+func (s *Store) Beat(ctx context.Context, n Node) error {
+	var schema int64
+	err := s.write.QueryRowContext(ctx, `
+		INSERT INTO nodes (id, boot, seen_at, facts) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, facts = excluded.facts WHERE nodes.boot = excluded.boot
+		RETURNING (SELECT MAX(version_id) FROM goose_db_version)`, n.ID, n.Boot, n.Seen.UnixMilli(), document{n}).Scan(&schema)
+	if errors.Is(err, sql.ErrNoRows) {
+		return ErrReplaced
+	}
+	if err == nil && schema > s.schema {
+		return errNewer(schema, s.schema)
+	}
+	return wrap(err, "record the heartbeat")
+}
+
+// Nodes lists every node that has not been forgotten.
+func (s *Store) Nodes(ctx context.Context) ([]Node, error) {
+	list, err := nodes(ctx, s.read)
+	return list, wrap(err, "list the nodes")
+}
+
+func nodes(ctx context.Context, q querier) ([]Node, error) {
+	return collect(ctx, q, scanJSON[Node], `SELECT facts FROM nodes ORDER BY id`)
+}
+
+// ForgetNodes drops those that have been silent since then.
+func (s *Store) ForgetNodes(ctx context.Context, since time.Time) error {
+	_, err := s.write.ExecContext(ctx, `DELETE FROM nodes WHERE seen_at < $1`, since.UnixMilli())
+	return wrap(err, "forget silent nodes")
+}
