@@ -5,14 +5,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/gitrepo"
@@ -88,37 +86,6 @@ func (s Settings) openStore(ctx context.Context, how opener, log *slog.Logger) (
 	return how(ctx, path, time.Now, log)
 }
 
-// loadKeys refuses any key but the one that the database was first used with, which would
-// otherwise show up later as unreadable state and void approvals.
-func (in *installation) loadKeys(ctx context.Context) error {
-	path := in.SecretKeyFile
-	if path == "" {
-		path = filepath.Join(in.Data, "secret.key")
-		master := make([]byte, keys.Size)
-		_, _ = rand.Read(master) // It never fails.
-		if err := writeOnce(path, hex.EncodeToString(master)+"\n"); err != nil {
-			return err
-		}
-	}
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return fmt.Errorf("read the secret key: %w", err)
-	}
-	master, err := hex.DecodeString(strings.TrimSpace(string(text)))
-	if err == nil {
-		in.keys, err = keys.New(master)
-	}
-	if err != nil {
-		return fmt.Errorf("%s must hold 64 hex digits, as `openssl rand -hex 32` prints them", path)
-	}
-	ours := in.keys.Digest("key check")
-	theirs, err := in.store.Setting(ctx, "key_check", ours)
-	if err == nil && theirs != ours {
-		return fmt.Errorf("%s is not the key that this database was written with; restore that file from your backup", path)
-	}
-	return err
-}
-
 // RandomOnce returns the random text kept in a file, which it makes the first time.
 func RandomOnce(path string) (string, error) {
 	if err := writeOnce(path, rand.Text()); err != nil {
@@ -141,7 +108,15 @@ func writeOnce(path, content string) error {
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	return errors.Join(os.Rename(file.Name(), path), syncPath(filepath.Dir(path)))
+}
+
+func syncPath(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
 }
 
 // SeedRepo starts the embedded forge from the repository at source, unless it has been started.

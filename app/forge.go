@@ -94,6 +94,9 @@ func (s *Server) open(ctx context.Context) (in *installation, remote *hosted.For
 // settleOnForge refuses another repo while requests are open, since it would cancel them for having no merge request.
 // A data directory that has served before is trusted on which repo is the same.
 func (s *Server) settleOnForge(ctx context.Context, in *installation, remote *hosted.Forge, url string, self store.Node) error {
+	if err := in.useKey(ctx, in.keys, in.keyFile()); err != nil { // A rotation may have had the turn first.
+		return err
+	}
 	last, noted, err := s.settings.lastForge()
 	former, formerErr := in.store.ReadSetting(ctx, forgeSetting)
 	open, openErr := in.store.Requests(ctx, store.RequestFilter{Scope: store.Scope{All: true}, OnlyOpen: true, Limit: 1})

@@ -82,23 +82,24 @@ func NewServer(settings ServerSettings, log *slog.Logger) (*Server, error) {
 	if err := settings.Clean(); err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(settings.Data); errors.Is(err, fs.ErrNotExist) {
-		// It may be inside a checkout of the platform repo, and it will hold the secret key.
-		if err := errors.Join(os.MkdirAll(settings.Data, 0o700), os.WriteFile(filepath.Join(settings.Data, ".gitignore"), []byte("*\n"), 0o600)); err != nil {
-			return nil, err
-		}
-	}
 	if _, err := os.Stat(settings.RepoDir()); err == nil && settings.Repo != "" {
 		log.Warn("resuming with the platform repo that the data directory already has; --repo is read only on the first start", "repo", settings.RepoDir())
 	}
-	lock, err := settings.lock()
+	lock, err := settings.takeDataDir()
 	if err != nil {
 		return nil, err
 	}
 	return &Server{settings: settings, lock: lock, log: log}, nil
 }
 
-func (s Settings) lock() (*flock.Flock, error) {
+// takeDataDir makes the data directory if need be, and keeps every other Sutler out of it.
+func (s Settings) takeDataDir() (*flock.Flock, error) {
+	if _, err := os.Stat(s.Data); errors.Is(err, fs.ErrNotExist) {
+		// It may be inside a checkout of the platform repo, and it will hold the secret key.
+		if err := errors.Join(os.MkdirAll(s.Data, 0o700), os.WriteFile(filepath.Join(s.Data, ".gitignore"), []byte("*\n"), 0o600)); err != nil {
+			return nil, err
+		}
+	}
 	lock := flock.New(filepath.Join(s.Data, "server.lock"))
 	if locked, err := lock.TryLock(); err != nil || !locked {
 		return nil, errors.Join(fmt.Errorf("another Sutler is using %s; stop it, or choose another --data", s.Data), err)

@@ -16,5 +16,8 @@ CREATE TABLE mutexes (
     held_until BIGINT NOT NULL
 );
 
+-- node made the last attempt.
+ALTER TABLE deliveries ADD COLUMN node TEXT NOT NULL DEFAULT '';
+
 ALTER TABLE runs ADD COLUMN log_removed INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX runs_with_logs ON runs (started_at) WHERE log_removed = 0;

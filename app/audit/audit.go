@@ -61,6 +61,9 @@ const (
 	RestoreState  Action = "state.restore"
 	MakeLink      Action = "host.sign_in_link"
 	ExportState   Action = "host.state_export"
+	Backup        Action = "host.backup"
+	Restore       Action = "host.restore"
+	RotateKey     Action = "host.rotate_key"
 	UnlockState   Action = "host.state_unlock"
 )
 
@@ -68,7 +71,7 @@ const (
 var Actions = []Action{
 	Submit, Amend, Propose, Plan, Waive, Accept, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert, Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish, Unlock,
 	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, Claim, Release,
-	Freeze, Thaw, DownloadState, RestoreState, MakeLink, ExportState, UnlockState,
+	Freeze, Thaw, DownloadState, RestoreState, MakeLink, ExportState, UnlockState, Backup, Restore, RotateKey,
 }
 
 // Result is how an action ended. The values are a stored format.

@@ -107,7 +107,7 @@ func newNotes(t *testing.T, extra scaffold.Files) *server {
 	return newServer(t, "--repo", testrepo.New(t, extra)).forNotes()
 }
 
-// forNotes puts the real engine behind a script that lets a test count plans, hold one back,
+// forNotes puts the real engine behind a script that lets a test count runs, hold a plan back,
 // find the process of an apply, and have it give up on its state at the first refusal.
 func (s *server) forNotes() *server {
 	s.t.Helper()
@@ -115,6 +115,7 @@ func (s *server) forNotes() *server {
 [ "$1" != plan ] || echo plan >> "$SCRATCH/plans"
 [ "$1" != plan ] || while [ -e "$SCRATCH/hold-plan" ]; do sleep 0.05; done
 [ "$1" != apply ] || echo $$ > "$SCRATCH/apply.pid"
+[ "$1" != apply ] || echo apply >> "$SCRATCH/applies"
 [ ! -e "$SCRATCH/impatient" ] || export TF_HTTP_RETRY_MAX=0
 exec %q "$@"
 `, engine))
@@ -165,6 +166,7 @@ func (s *server) start() *server {
 	return s
 }
 
+// stop only waits if signal is 0.
 func (s *server) stop(signal syscall.Signal) {
 	s.t.Helper()
 	if s.process == nil {
@@ -172,7 +174,7 @@ func (s *server) stop(signal syscall.Signal) {
 	}
 	_ = s.process.Process.Signal(signal) // It may have ended already, which the check below reports.
 	<-s.exited
-	if state := s.process.ProcessState; signal == syscall.SIGTERM && !state.Success() {
+	if state := s.process.ProcessState; signal != syscall.SIGKILL && !state.Success() {
 		s.t.Errorf("the server did not stop cleanly: %v", state)
 	}
 	s.process = nil

@@ -21,8 +21,9 @@ const format = 1
 
 // Ring holds the derived keys.
 type Ring struct {
-	mac  []byte
-	aead cipher.AEAD
+	// digests is mac, until a rotation. Then it stays the first key's, since seals and the digests of what was applied have to hold.
+	mac, digests []byte
+	aead         cipher.AEAD
 }
 
 // New derives the keys from a master key.
@@ -42,19 +43,46 @@ func New(master []byte) (*Ring, error) {
 	if err != nil {
 		return nil, fmt.Errorf("derive keys: %w", err)
 	}
-	return &Ring{mac: derived[:Size], aead: aead}, nil
+	return &Ring{mac: derived[:Size], digests: derived[:Size], aead: aead}, nil
 }
 
 // Digest returns 128 bits of an HMAC, in hex. It is keyed so that a digest of a short secret
 // cannot be guessed at, and purpose keeps one use's digests from serving another.
-func (r *Ring) Digest(purpose string, parts ...string) string {
-	h := hmac.New(sha256.New, r.mac)
+func (r *Ring) Digest(purpose string, parts ...string) string { return sum(r.digests, purpose, parts) }
+
+// Token is a Digest that proves something, and that a former key therefore cannot make.
+func (r *Ring) Token(purpose string, parts ...string) string { return sum(r.mac, purpose, parts) }
+
+func sum(key []byte, purpose string, parts []string) string {
+	h := hmac.New(sha256.New, key)
 	for _, part := range append([]string{purpose}, parts...) {
 		h.Write(binary.BigEndian.AppendUint64(nil, uint64(len(part))))
 		h.Write([]byte(part))
 	}
 	return hex.EncodeToString(h.Sum(nil)[:16])
 }
+
+const digestsOwner = "digest key"
+
+// Bequeath returns what next needs to Inherit this ring's digests. Only next can read it.
+func (r *Ring) Bequeath(next *Ring) string {
+	return hex.EncodeToString(next.Encrypt(digestsOwner, r.digests))
+}
+
+// Inherit takes over a former ring's digests.
+func (r *Ring) Inherit(bequest string) error {
+	sealed, err := hex.DecodeString(bequest)
+	if err == nil {
+		r.digests, err = r.Decrypt(digestsOwner, sealed)
+	}
+	return err
+}
+
+// SecretsOf names the owner of a request's short-lived credentials.
+func SecretsOf(request string) string { return "secrets of " + request }
+
+// RefreshTokenOf names the owner of a user's refresh token.
+func RefreshTokenOf(issuer, subject string) string { return "refresh " + issuer + " " + subject }
 
 // Encrypt seals plain so that it opens only for the same owner.
 func (r *Ring) Encrypt(owner string, plain []byte) []byte {

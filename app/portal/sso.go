@@ -13,6 +13,7 @@ import (
 	"github.com/sutler-portal/sutler/app/audit"
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/keys"
 	"github.com/sutler-portal/sutler/app/oidc"
 	"github.com/sutler-portal/sutler/app/request"
 )
@@ -145,4 +146,4 @@ func (p *Portal) sealRefresh(u access.User, token string) []byte {
 	return p.Keys.Encrypt(refreshOwner(u), []byte(token))
 }
 
-func refreshOwner(u access.User) string { return "refresh " + u.Issuer + " " + u.Subject }
+func refreshOwner(u access.User) string { return keys.RefreshTokenOf(u.Issuer, u.Subject) }

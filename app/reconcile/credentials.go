@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/keys"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/runner"
 )
@@ -13,7 +14,7 @@ import (
 // credentialAttempts take about a minute. A hold voids approvals, which a short outage should not.
 const credentialAttempts = 6
 
-func (j *job) secretsOwner() string { return "secrets of " + string(j.r.ID) }
+func (j *job) secretsOwner() string { return keys.SecretsOf(string(j.r.ID)) }
 
 // learnSecrets tells a run of the short-lived secrets that the request's earlier runs had.
 func (j *job) learnSecrets(ctx context.Context, rn *run) error {

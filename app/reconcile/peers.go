@@ -1,8 +1,8 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -60,7 +60,7 @@ func (j *job) followElsewhere(ctx context.Context) error {
 	find := func(id string) store.Node {
 		i := slices.IndexFunc(nodes, func(n store.Node) bool { return n.ID == id })
 		if i < 0 {
-			return store.Node{Host: "unknown"}
+			return store.Node{}
 		}
 		return nodes[i]
 	}
@@ -69,6 +69,6 @@ func (j *job) followElsewhere(ctx context.Context) error {
 	if !gone || !self.Heard(j.Now()) {
 		return errBlocked
 	}
-	detail := fmt.Sprintf("Its worker (%s) is gone. If that host is still up, its engine may be too.", owner.Host)
+	detail := "Its worker is gone. If " + cmp.Or(owner.Host, "its host") + " is still up, its engine may be too."
 	return j.endApply(ctx, aftermath{result: request.Unseen, detail: detail, locked: true}, store.Findings{})
 }

@@ -1,6 +1,9 @@
 package request
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // HoldCause says why a request needs a person.
 type HoldCause string
@@ -19,6 +22,8 @@ const (
 	HoldForeignCommit HoldCause = "foreign_commit"
 	HoldSetup         HoldCause = "setup"
 	HoldRejected      HoldCause = "rejected"
+	// HoldRestored is a request that was under way when a backup was made, which has been restored.
+	HoldRestored HoldCause = "restored"
 	// HoldChangesRequested is no fault: a reviewer has handed the request back.
 	HoldChangesRequested HoldCause = "changes_requested"
 	// HoldMergeRefused is the one hold that keeps the approvals: nothing is wrong with the plan.
@@ -39,6 +44,16 @@ type Hold struct {
 func (r *Request) HoldFor(h Hold) {
 	r.setHold(h)
 	r.note(Act{At: h.At}, EventHeld, "put the request on hold", h.Message)
+}
+
+// Restored holds a request that could reach an apply with nobody looking, since that apply may have happened after the backup.
+// It reports whether it did.
+func (r *Request) Restored(backedUp, now time.Time) bool {
+	if !slices.Contains([]Step{Propose, MakePlan, TakeLane, Land}, r.Next()) {
+		return false
+	}
+	r.HoldFor(Hold{Cause: HoldRestored, At: now, Message: "Sutler was restored from a backup of " + Moment(backedUp) + ". Check first that this was not applied after that."})
+	return true
 }
 
 func (r *Request) setHold(h Hold) {

@@ -87,5 +87,8 @@ func (s *Store) Recover(ctx context.Context, node string) error {
 	if err == nil {
 		_, err = s.write.ExecContext(ctx, `DELETE FROM mutexes WHERE node = $1`, node)
 	}
+	if err == nil {
+		_, err = s.write.ExecContext(ctx, `UPDATE deliveries SET due_at = 0 WHERE due_at IS NOT NULL AND state = $2 AND node = $1`, node, Sending)
+	}
 	return wrap(err, "recover the work of node %s", node)
 }

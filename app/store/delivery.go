@@ -73,9 +73,9 @@ func (s *Store) TakeDelivery(ctx context.Context, target string, lease time.Dura
 		Scan(document{&d.Notice}, &calling, &d.Recipient, &d.Attempts, &state, &tried)
 	if err == nil {
 		err = s.write.QueryRowContext(ctx, `
-			UPDATE deliveries SET state = $5, attempts = attempts + 1, tried_at = $6, due_at = $7
+			UPDATE deliveries SET state = $5, attempts = attempts + 1, tried_at = $6, due_at = $7, node = $8
 			WHERE notice_id = $1 AND target = $2 AND recipient = $3 AND attempts = $4 AND due_at <= $6 RETURNING attempts`,
-			d.Notice.ID, target, d.Recipient, d.Attempts, Sending, now.UnixMilli(), now.Add(lease).UnixMilli()).Scan(&d.Attempts)
+			d.Notice.ID, target, d.Recipient, d.Attempts, Sending, now.UnixMilli(), now.Add(lease).UnixMilli(), s.node).Scan(&d.Attempts)
 	}
 	d.CutOff, d.Outrun = state == Sending, d.Notice.Topic.Calls() && !calling
 	d.Late = tried > 0 || now.Sub(d.Notice.At) > time.Minute

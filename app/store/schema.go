@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +24,16 @@ func errNewer(current, known int64) error {
 // migrationLock is "sutler" in ASCII, as a PostgreSQL advisory lock.
 const migrationLock = 0x7375746c6572
 
-// migrate brings the schema up to date or, if it may not, checks that it is.
-func (s *Store) migrate(ctx context.Context, may bool) (err error) {
+// migrating says when the schema may be brought up to date.
+type migrating int
+
+const (
+	always migrating = iota
+	never
+	onlyEmpty
+)
+
+func (s *Store) migrate(ctx context.Context, when migrating) (err error) {
 	dialect, foreign := goose.DialectSQLite3, "*.postgres.sql"
 	if s.postgres {
 		dialect, foreign = goose.DialectPostgres, "*.sqlite.sql"
@@ -52,10 +61,14 @@ func (s *Store) migrate(ctx context.Context, may bool) (err error) {
 		return err
 	case current > s.schema:
 		return errNewer(current, s.schema)
-	case !may && current < s.schema:
+	case when == never && current < s.schema:
 		return fmt.Errorf("its schema is version %d, and this Sutler needs %d. Only the server upgrades it; until then, use the Sutler that the server runs", current, s.schema)
-	case !may:
+	case when == never:
 		return nil
+	case when == onlyEmpty && current > 0:
+		if used, err := collect(ctx, s.read, scanOne[int], `SELECT 1 FROM settings LIMIT 1`); err != nil || len(used) > 0 {
+			return cmp.Or(err, ErrNotEmpty)
+		}
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return err

@@ -50,15 +50,20 @@ func IsPostgres(location string) bool {
 // Open connects to location, a PostgreSQL URL or the absolute path of a SQLite file, and brings the
 // schema up to date.
 func Open(ctx context.Context, location string, now func() time.Time, log *slog.Logger) (*Store, error) {
-	return open(ctx, location, now, log, true)
+	return open(ctx, location, now, log, always)
 }
 
 // Attach is Open for a command that works beside a server, whose schema it must not change.
 func Attach(ctx context.Context, location string, now func() time.Time, log *slog.Logger) (*Store, error) {
-	return open(ctx, location, now, log, false)
+	return open(ctx, location, now, log, never)
 }
 
-func open(ctx context.Context, location string, now func() time.Time, log *slog.Logger, migrate bool) (*Store, error) {
+// OpenEmpty is Open for a database that is about to be filled. It leaves one that has been used as it is.
+func OpenEmpty(ctx context.Context, location string, now func() time.Time, log *slog.Logger) (*Store, error) {
+	return open(ctx, location, now, log, onlyEmpty)
+}
+
+func open(ctx context.Context, location string, now func() time.Time, log *slog.Logger, migrate migrating) (*Store, error) {
 	s := &Store{now: now, log: log, postgres: IsPostgres(location)}
 	connect := s.connectSQLite
 	if s.postgres {
@@ -112,9 +117,11 @@ func (s *Store) Shared() bool { return s.postgres }
 // Ping checks that the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.write.PingContext(ctx) }
 
+const setSetting = `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`
+
 // SetSetting replaces what is stored under name.
 func (s *Store) SetSetting(ctx context.Context, name, value string) error {
-	_, err := s.write.ExecContext(ctx, `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
+	_, err := s.write.ExecContext(ctx, setSetting, name, value)
 	return wrap(err, "save setting %s", name)
 }
 

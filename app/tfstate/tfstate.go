@@ -63,7 +63,7 @@ func (b *Backend) Env(run request.RunID) runner.Env {
 }
 
 func (b *Backend) password(run request.RunID) string {
-	return b.Keys.Digest("state access", string(run))
+	return b.Keys.Token("state access", string(run))
 }
 
 // Read returns a root's state in clear, or store.ErrNotFound.

@@ -95,7 +95,7 @@ func (s *server) checkForm(c echo.Context, userID string) error {
 
 // csrfToken is known only to this user's pages in this browser.
 func (s *server) csrfToken(c echo.Context, userID string) string {
-	return s.portal.Keys.Digest("csrf", userID, cmp.Or(s.cookie(c, formCookie), s.cookie(c, sessionCookie)))
+	return s.portal.Keys.Token("csrf", userID, cmp.Or(s.cookie(c, formCookie), s.cookie(c, sessionCookie)))
 }
 
 // keepSession hands a new session to the browser.

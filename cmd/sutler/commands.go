@@ -63,6 +63,33 @@ func (c linkCommand) Run(ctx context.Context, log *slog.Logger) error {
 	return nil
 }
 
+type backupCommand struct {
+	File         string `arg:"" type:"path" help:"A new zip file to write."`
+	app.Settings `embed:""`
+}
+
+func (c backupCommand) Run(ctx context.Context, log *slog.Logger) error {
+	return app.Backup(ctx, c.Settings, c.File, os.Stdout, log)
+}
+
+type restoreCommand struct {
+	File         string `arg:"" type:"path" help:"What sutler backup wrote."`
+	app.Settings `embed:""`
+}
+
+func (c restoreCommand) Run(ctx context.Context, log *slog.Logger) error {
+	return app.Restore(ctx, c.Settings, c.File, os.Stdout, log)
+}
+
+type rotateKeyCommand struct {
+	NewKeyFile   string `placeholder:"FILE" type:"path" help:"The next key, which is made if the file is missing. The default replaces the key in the data directory."`
+	app.Settings `embed:""`
+}
+
+func (c rotateKeyCommand) Run(ctx context.Context, log *slog.Logger) error {
+	return app.RotateKey(ctx, c.Settings, c.NewKeyFile, os.Stdout, log)
+}
+
 type stateArguments struct {
 	Resource     string `arg:"" help:"ENV/TEAM/KIND/NAME"`
 	app.Settings `embed:""`

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -36,11 +37,14 @@ type commands struct {
 	Check    checkCommand `cmd:"" group:"Keeping a platform repo" help:"Find what in a platform repo would break a form."`
 	Validate cli.Validate `cmd:"" group:"Keeping a platform repo" help:"Check values against a module as its form would, without the engine."`
 
-	Demo   demoCommand   `cmd:"" group:"Running a portal" help:"Try the portal, with a sandbox and demo accounts, on loopback."`
-	Serve  serveCommand  `cmd:"" group:"Running a portal" help:"Run the portal."`
-	Doctor doctorCommand `cmd:"" group:"Running a portal" help:"Check an installation, with the settings of serve, and say how to mend each fault."`
-	Link   linkCommand   `cmd:"" group:"Running a portal" name:"sign-in-link" help:"Print a one-time link that signs in an admin, on the server's host."`
-	State  struct {
+	Demo      demoCommand      `cmd:"" group:"Running a portal" help:"Try the portal, with a sandbox and demo accounts, on loopback."`
+	Serve     serveCommand     `cmd:"" group:"Running a portal" help:"Run the portal."`
+	Doctor    doctorCommand    `cmd:"" group:"Running a portal" help:"Check an installation, with the settings of serve, and say how to mend each fault."`
+	Link      linkCommand      `cmd:"" group:"Running a portal" name:"sign-in-link" help:"Print a one-time link that signs in an admin, on the server's host."`
+	Backup    backupCommand    `cmd:"" group:"Running a portal" help:"Write the database, the embedded repo and all state to one file, while the server runs."`
+	Restore   restoreCommand   `cmd:"" group:"Running a portal" help:"Make a new installation from a backup, on SQLite or PostgreSQL."`
+	RotateKey rotateKeyCommand `cmd:"" group:"Running a portal" help:"Encrypt everything with a new secret key, while no server runs."`
+	State     struct {
 		Export exportCommand `cmd:"" help:"Write out a resource's state, and print the commands that manage it without Sutler."`
 		Unlock unlockCommand `cmd:"" help:"Release the lock that a killed apply left on a resource's state."`
 	} `cmd:"" group:"Running a portal" help:"Work on state, on the server's host."`
@@ -67,6 +71,12 @@ func run(args []string) error {
 		return runner.Supervise(args[1:])
 	case args[0] == sandboxtf.Command:
 		return sandboxtf.Serve(context.Background())
+	}
+	for _, setting := range os.Environ() {
+		// Templates leave unused settings empty, and the parser would take an empty path for the working directory.
+		if name, value, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "SUTLER_") && strings.TrimSpace(value) == "" {
+			_ = os.Unsetenv(name) // It fails only on Windows.
+		}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -124,6 +124,17 @@ func (l *Line) Before(call string, do func()) {
 	l.add(call, 1, func(w http.ResponseWriter, r *http.Request) { do(); l.proxy.ServeHTTP(w, r) })
 }
 
+// Cut runs do in place of an answer to the next such call, which the forge has then acted on or not.
+func (l *Line) Cut(call string, acted bool, do func()) {
+	l.add(call, 1, func(_ http.ResponseWriter, r *http.Request) {
+		if acted {
+			l.proxy.ServeHTTP(httptest.NewRecorder(), r)
+		}
+		do()
+		panic(http.ErrAbortHandler)
+	})
+}
+
 // Mend ends all meddling, and reports whether every planned fault had happened.
 func (l *Line) Mend() (spent bool) {
 	l.mu.Lock()

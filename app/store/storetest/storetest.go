@@ -25,6 +25,12 @@ func Location(t testing.TB) string {
 	if server == "" {
 		return filepath.Join(t.TempDir(), "sutler.db")
 	}
+	return On(t, server)
+}
+
+// On returns a new database on that PostgreSQL server.
+func On(t testing.TB, server string) string {
+	t.Helper()
 	name := "test_" + strings.ToLower(rand.Text())
 	administer(t, server, "CREATE DATABASE "+name)
 	t.Cleanup(func() { administer(t, server, "DROP DATABASE "+name+" WITH (FORCE)") })

@@ -1,0 +1,134 @@
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/sutler-portal/sutler/app/forge"
+	"github.com/sutler-portal/sutler/app/forge/forgetest"
+)
+
+// crashes lets whatever the server is talking to have it killed at that very moment.
+type crashes struct {
+	sited
+	asked chan chan struct{}
+	count int
+}
+
+// now is for other goroutines, and returns once the server is dead.
+func (c *crashes) now() {
+	done := make(chan struct{})
+	select {
+	case c.asked <- done:
+		<-done
+	case <-c.t.Context().Done():
+	}
+}
+
+// until kills and restarts the server as often as that is asked for. The engine asks with a file.
+func (c *crashes) until(what string, happened func() bool) {
+	c.t.Helper()
+	eventually(c.t, what, func() bool {
+		done, byEngine := make(chan struct{}), c.read("crash") != ""
+		select {
+		case done = <-c.asked:
+		default:
+			if !byEngine {
+				return happened()
+			}
+		}
+		c.stop(syscall.SIGKILL)
+		close(done)
+		c.release("crash")
+		c.count++
+		c.start()
+		return false
+	})
+}
+
+// aroundTheEngine has the server killed once before, and once after, the apply and the reading of outputs.
+func (c *crashes) aroundTheEngine() {
+	c.write("crashing-engine", `#!/bin/sh
+crash() {
+  mkdir "$SCRATCH/crashed-$1" 2>/dev/null || return 1
+  echo "$1" > "$SCRATCH/crash"
+  while [ -e "$SCRATCH/crash" ]; do sleep 0.05; done
+}
+case "$*" in
+  apply*) crash before-apply; "$SCRATCH/engine" "$@"; code=$?; crash after-apply; exit $code ;;
+  "show -json -no-color") crash before-outputs && exit 1; "$SCRATCH/engine" "$@"; code=$?; crash after-outputs; exit $code ;;
+esac
+exec `+fmt.Sprintf("%q", filepath.Join(c.scratch, "engine"))+` "$@"
+`)
+	c.env = append(c.env, "SUTLER_ENGINE="+filepath.Join(c.scratch, "crashing-engine"))
+}
+
+func TestForgeSeesEachEffectOnceThoughTheServerIsKilledBeforeAndAfterEach(t *testing.T) {
+	onEachForge(t, func(t *testing.T, start forgetest.Start) {
+		c := &crashes{sited: newSited(t, start, nil), asked: make(chan chan struct{})}
+		c.aroundTheEngine()
+		// The first message dies on its way. The second arrives, and its answer does not.
+		var mu sync.Mutex
+		calls, told := 0, map[string]string{}
+		hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			mu.Lock()
+			calls++
+			call := calls
+			if call > 1 {
+				told[r.Header.Get("Webhook-Id")] = string(body)
+			}
+			if mu.Unlock(); call <= 2 {
+				c.now()
+			}
+		}))
+		t.Cleanup(hook.Close)
+		c.tellWebhook("program", &receiver{Server: hook})
+		c.open()
+		for _, call := range []string{forgetest.Pushing, forgetest.Opening, forgetest.Commenting, forgetest.Merging} {
+			c.site.Line.Cut(call, false, c.now)
+			c.site.Line.Cut(call, true, c.now)
+		}
+
+		r := c.submit(alpha, c.wish("create", note, `{}`))
+		c.until("it is in review, commented on and told of", func() bool { r = c.get(r); return r.Phase == "in_review" && c.count == 8 })
+		c.approve(reviewer2, r).expect(200)
+		c.until("it is done and told of", func() bool {
+			mu.Lock()
+			heard := len(told)
+			mu.Unlock()
+			r = c.get(r)
+			return r.Phase == "done" && heard == 2 || r.Turn == "team"
+		})
+
+		equal(t, "the end", r.WaitingFor, "It is applied and ready to use.")
+		equal(t, "crashes", c.count, 14)
+		equal(t, "effects", c.effects(), []string{"one"})
+		equal(t, "the output", c.output(note, "text"), "hello")
+		equal(t, "the merge request", c.awaitComment(r, "Done").State, forge.Merged)
+		equal(t, "merge requests", len(c.site.MRs()), 1)
+		equal(t, "commits that wrote the values", c.site.Clone(t).Git("rev-list", "--count", "HEAD", "--", "environments/dev/alpha"), "1")
+		mu.Lock()
+		defer mu.Unlock()
+		contains(t, strings.Join(slices.Collect(maps.Values(told)), " "), `"request.review"`, `"request.done"`)
+		c.checkNoWorkDirectories()
+	})
+}
+
+func (s *server) checkNoWorkDirectories() {
+	s.t.Helper()
+	eventually(s.t, "no work directory is left", func() bool {
+		left, err := os.ReadDir(filepath.Join(s.data, "engine", "work"))
+		return err == nil && len(left) == 0
+	})
+}

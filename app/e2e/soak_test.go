@@ -1,0 +1,158 @@
+package e2e
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/forge"
+	"github.com/sutler-portal/sutler/app/forge/forgetest"
+)
+
+// soaked is one resource of a soak.
+type soaked struct {
+	name string
+	// text is what its last request asked for, and "" if that was its deletion.
+	text string
+	open *api.Request
+}
+
+func (l *soaked) id() string { return "dev/alpha/note/" + l.name }
+
+type soak struct {
+	sited
+	random               *rand.Rand
+	lives                []*soaked
+	asked, kills, faults int
+}
+
+// The seed fixes each draw, though not the moment that it meets. SUTLER_SOAK sets the number of requests, and SUTLER_SOAK_SEED the seed.
+func TestSoakEndsWithGitStateAndDatabaseAgreeing(t *testing.T) {
+	t.Parallel()
+	total, err := strconv.Atoi(cmp.Or(os.Getenv("SUTLER_SOAK"), "8"))
+	must(t, err)
+	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("SUTLER_SOAK_SEED"), "9"), 10, 64)
+	must(t, err)
+	s := &soak{sited: newSited(t, forgetest.StartGitHub, nil).open(), random: rand.New(rand.NewPCG(seed, 0))}
+	for s.asked < total {
+		for s.advance() < 4 && s.asked < total {
+			s.ask()
+		}
+		s.disturb(total > 50)
+	}
+	for range 3 {
+		s.advance()
+		s.disturb(false)
+	}
+	s.site.Line.Mend()
+	eventually(t, "every request is done", func() bool { return s.advance() == 0 })
+	t.Logf("%d requests on %d resources, %d kills, %d faults of the forge", s.asked, len(s.lives), s.kills, s.faults)
+	s.checkAgreement()
+}
+
+// advance approves what can be, and counts the requests that are open. None may ever need a person for anything else.
+func (s *soak) advance() (open int) {
+	for _, l := range s.lives {
+		if l.open == nil {
+			continue
+		}
+		switch r := s.get(*l.open); {
+		case r.Phase == "done":
+			l.open = nil
+			continue
+		case r.Phase == "in_review":
+			s.decide(reviewer2, "approve", r, api.Consent{Seal: r.Seal, Confirm: r.Name}).expect(200)
+		case r.Turn != "sutler":
+			s.t.Fatalf("%s is %s: %s", r.ID, r.Phase, r.WaitingFor)
+		}
+		open++
+	}
+	return open
+}
+
+func (s *soak) ask() {
+	s.asked++
+	idle := slices.DeleteFunc(slices.Clone(s.lives), func(l *soaked) bool { return l.open != nil || l.text == "" })
+	l, action, text := &soaked{name: fmt.Sprint("note-", s.asked)}, "create", fmt.Sprint("text-", s.asked, "-end")
+	values := fmt.Sprintf(`{"text": %q}`, text)
+	if draw := s.random.IntN(6); len(idle) == 0 || draw < 2 {
+		s.lives = append(s.lives, l)
+	} else if l, action = idle[s.random.IntN(len(idle))], "update"; draw == 5 {
+		action, text, values = "delete", "", `{}`
+	}
+	l.text, l.open = text, new(s.submit(alpha, s.wish(action, l.id(), values)))
+}
+
+// disturb lets a call hang, if it may, for as long as Sutler waits for one.
+func (s *soak) disturb(mayHang bool) {
+	line := s.site.Line
+	call := []string{forgetest.Pushing, forgetest.Opening, forgetest.Commenting, forgetest.Merging, forgetest.AnyAPI}[s.random.IntN(5)]
+	switch draw := s.random.IntN(60); {
+	case draw < 10:
+		line.Lose(call)
+	case draw < 20:
+		line.Answer(call, 1, []int{http.StatusInternalServerError, http.StatusBadGateway, http.StatusGatewayTimeout}[draw%3], "trouble")
+	case draw < 25:
+		line.Cut(call, draw%2 == 0, func() { time.Sleep(2 * time.Second) })
+	case draw == 25 && mayHang:
+		hung := make(chan struct{})
+		line.Cut(forgetest.Listing, true, func() { time.Sleep(65 * time.Second); close(hung) })
+		<-hung
+	default:
+		s.faults--
+	}
+	s.faults++
+	time.Sleep(time.Duration(s.random.IntN(2000)) * time.Millisecond)
+	if s.random.IntN(2) == 0 {
+		s.kills++
+		s.stop(syscall.SIGKILL)
+		s.start()
+	}
+}
+
+func (s *soak) checkAgreement() {
+	t, repo := s.t, s.site.Clone(s.t)
+	var names, living []string
+	for _, l := range s.lives {
+		names = append(names, l.name)
+		values, missing := os.ReadFile(filepath.Join(repo.Dir, "environments/dev/alpha/note", l.name+".tfvars"))
+		_, err := s.command(s.scratch, "state", "export", l.id(), "--out", l.name)
+		must(t, err)
+		var state struct {
+			Outputs   struct{ Text struct{ Value string } }
+			Resources []json.RawMessage
+		}
+		must(t, json.Unmarshal([]byte(s.read(l.name)), &state))
+		equal(t, l.name+" in its state", state.Outputs.Text.Value, l.text)
+		equal(t, l.name+" is in git, and has objects", []bool{missing == nil, len(state.Resources) > 0}, []bool{l.text != "", l.text != ""})
+		if l.text == "" {
+			s.call(admin, "GET", "/resources/"+l.id()+"/outputs", nil).expect(404)
+			continue
+		}
+		living = append(living, l.name)
+		contains(t, string(values), l.text)
+		equal(t, l.name+" in the database", s.output(l.id(), "text"), l.text)
+	}
+	equal(t, "effects", slices.Sorted(slices.Values(s.effects())), slices.Sorted(slices.Values(names)))
+	equal(t, "files in git", len(strings.Fields(repo.Git("ls-files", "environments/dev/alpha"))), len(living))
+	equal(t, "commits that wrote values", repo.Git("rev-list", "--count", "--no-merges", "--full-history", "HEAD", "--", "environments/dev/alpha"), strconv.Itoa(s.asked))
+	equal(t, "applies", len(strings.Fields(s.read("applies"))), s.asked)
+	equal(t, "merge requests", len(s.site.MRs()), s.asked)
+	for _, mr := range s.site.MRs() {
+		equal(t, mr.Title, []any{mr.State, len(mr.Comments)}, []any{forge.Merged, 1})
+	}
+	contains(t, s.signIn(admin).text("/operations"), "No request holds a lane", "No state is locked")
+	s.checkNoWorkDirectories()
+	repo.Git("fsck", "--strict")
+}
