@@ -75,8 +75,15 @@ func TestLabAdoptsARootWithItsStateWorkspaceLockFileAndEngine(t *testing.T) {
 	contains(t, s.planWithoutSutler("dev/alpha/dns/new", env...), "No changes.", map[string]string{"tofu": "OpenTofu", "terraform": "Terraform"}[other]+" has compared")
 
 	clone := s.clone()
-	clone.Replace("net/.terraform.lock.hcl", `"h1:`, `"h1:AAAA`)
+	clone.Write("net/more.tf", "module \"more\" { source = \"./more\" }")
+	clone.Write("net/more/main.tf", "terraform {\nrequired_providers {\nhttp = { source = \"registry.terraform.io/hashicorp/http\" }\n}\n}")
 	clone.Push()
 	r = s.await(s.askTo("delete", "dev/alpha/dns/new"), "held")
+	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), "Provider dependency changes detected")
+	clone.Write("net/more.tf", "")
+	clone.Replace("net/.terraform.lock.hcl", `"h1:`, `"h1:AAAA`)
+	clone.Push()
+	s.decide(alpha, "retry", r, nil).expect(200)
+	s.await(r, "held")
 	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), "checksums")
 }

@@ -14,6 +14,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -36,8 +38,8 @@ func (w *Workspace) Init(ctx context.Context, env Env, log io.Writer) error {
 	}
 	lock := filepath.Join(w.path(rootLink), lockFile)
 	args := append([]string{"init", w.runner.initFormat()}, w.backendFlags...)
-	if _, err := os.Stat(lock); err == nil {
-		return w.run(ctx, env, log, log, append(args, "-lockfile=readonly")...)
+	if pinned, err := os.ReadFile(lock); err == nil {
+		return w.initPinned(ctx, env, log, args, pinned)
 	}
 	// With no lock file to break, this only stops the engine from downloading a cached provider again.
 	env = maps.Collect(maps.All(env))
@@ -51,6 +53,32 @@ func (w *Workspace) Init(ctx context.Context, env Env, log io.Writer) error {
 		return errors.Join(os.Remove(lock), w.run(ctx, env, log, log, args...))
 	}
 	return nil
+}
+
+var lockedProvider = regexp.MustCompile(`(?m)^provider "[^"]+"`)
+
+// initPinned installs what the lock file says, and nothing else. OpenTofu refuses every read-only lock file that names HashiCorp's
+// providers at Terraform's registry, even one that it wrote. It checks versions and checksums anyway, so Sutler checks the list.
+func (w *Workspace) initPinned(ctx context.Context, env Env, log io.Writer, args []string, pinned []byte) error {
+	if w.runner.product == "OpenTofu" && bytes.Contains(pinned, []byte(`provider "registry.terraform.io/hashicorp/`)) {
+		dir, err := os.OpenRoot(w.dir) // The engine's user may have made links in it.
+		if err != nil {
+			return err
+		}
+		defer func() { _ = dir.Close() }()
+		if err := w.run(ctx, env, log, log, args...); err != nil {
+			return err
+		}
+		lock := filepath.Join(rootLink, lockFile)
+		written, err := dir.ReadFile(lock)
+		providers := func(text []byte) []string {
+			return slices.Sorted(slices.Values(lockedProvider.FindAllString(string(text), -1)))
+		}
+		if err := errors.Join(err, dir.WriteFile(lock, pinned, 0o600)); err != nil || slices.Equal(providers(written), providers(pinned)) {
+			return err
+		}
+	}
+	return w.run(ctx, env, log, log, append(args, "-lockfile=readonly")...)
 }
 
 // Scope narrows a plan. The zero Scope is the whole root.
