@@ -1,14 +1,19 @@
 # `make run` and `make test` need only Go: without an engine on PATH they fetch a pinned OpenTofu.
 WITH_ENGINE = engine=$$(go run ./cmd/find-engine bin) && SUTLER_ENGINE="$$engine"
 LISTEN ?= 127.0.0.1:8080
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run build test lab test-lab lint generate check-generated
+.PHONY: run build dist test lab test-lab lint generate check-generated
 
 run: build
 	@$(WITH_ENGINE) exec bin/sutler demo --data .data/demo --listen $(LISTEN)
 
 build:
 	CGO_ENABLED=0 go build -o bin/sutler ./cmd/sutler
+
+dist:
+	.ci/dist "$(VERSION)" $(PLATFORMS)
 
 test:
 	@$(WITH_ENGINE) go test -count=1 ./...
