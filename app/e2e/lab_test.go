@@ -3,10 +3,13 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -179,4 +182,36 @@ func (s *server) byHandEnv() []string {
 		env = append(env, name+"="+value)
 	}
 	return env
+}
+
+func TestLabAnAdminUnlocksOnlyTheInterruptedApplysOwnLockInS3(t *testing.T) {
+	t.Parallel()
+	suffix := strings.ToLower(rand.Text()[:6])
+	backend := fmt.Sprintf("backend \"s3\" {\nbucket = \"tfstate\"\nkey = \"%s/${root}.tfstate\"\nregion = \"us-east-1\"\nuse_lockfile = true\nuse_path_style = true\n"+
+		"endpoints = { s3 = \"http://%s\" }\nskip_credentials_validation = true\nskip_metadata_api_check = true\nskip_requesting_account_id = true\n}\n", suffix, lab(t, "S3"))
+	s := newNotes(t, scaffold.Files{"environments/dev/backend.hcl": []byte(backend)})
+	s.args = append(s.args, "--real-providers")
+	s.tell(`credentials { secrets = { AWS_ACCESS_KEY_ID = %q, AWS_SECRET_ACCESS_KEY = %q } }`, lab(t, "S3_KEY"), lab(t, "S3_SECRET"))
+	r := s.start().startHeldApply()
+	must(t, syscall.Kill(s.enginePID(), syscall.SIGKILL))
+	equal(t, "a lock is feared", s.await(r, "interrupted").NeedsUnlock, true)
+	s.release("hold-apply")
+
+	root, key := s3Client(t, lab(t, "S3"), lab(t, "S3_KEY"), lab(t, "S3_SECRET")), suffix+"/"+note+".tfstate.tflock"
+	object, err := root.GetObject(t.Context(), "tfstate", key, minio.GetObjectOptions{})
+	must(t, err)
+	own, err := io.ReadAll(object)
+	must(t, err)
+	put := func(lock string) {
+		_, err := root.PutObject(t.Context(), "tfstate", key, strings.NewReader(lock), int64(len(lock)), minio.PutObjectOptions{})
+		must(t, err)
+	}
+	put(fmt.Sprintf(`{"ID": "by-hand", "Who": "someone@laptop", "Created": %q}`, time.Now().UTC().Format(time.RFC3339Nano)))
+	s.decide(admin, "unlock", r, nil).expect(200)
+	browser := s.signIn(admin)
+	eventually(t, "it leaves another's lock", func() bool { return strings.Contains(browser.text("/requests/"+r.ID), "someone@laptop took it") })
+	put(string(own))
+	s.unlock(r)
+	s.decide(alpha, "retry", r, nil).expect(200)
+	s.land(s.await(r, "in_review"), "done")
 }

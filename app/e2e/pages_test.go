@@ -43,7 +43,7 @@ resource "terraform_data" "worker" {
 }
 resource "terraform_data" "disk" {
   triggers_replace = var.image
-  provisioner "local-exec" { command = "printf '\\033[32mпроверка диска\\033[0m\\n'; [ '${var.image}' != broken ]" }
+  provisioner "local-exec" { command = "printf '\\033[32mпроверка диска\\033[0m\\n'; [ '${var.image}' != fatal ] || kill -9 $PPID; [ '${var.image}' != broken ]" }
 }
 output "image" { value = var.image }`
 
@@ -103,6 +103,9 @@ notify "inventory" {
 	deep := ask(alpha, "create", "dev/alpha/cluster/training", deepValues, "A cluster for the ranker.")
 	deferred := s.await(s.submit(alpha, s.wish("create", "prod/alpha/store/drafts", `{"note": "forbidden"}`)), "held")
 
+	cut := ask(alpha, "create", "dev/alpha/fleet/cut-off", `{"image": "fatal"}`, "One more image.")
+	s.land(cut, "interrupted")
+
 	s.configure("price \"quota\" {\nfield = \"gpus\"\nmonthly = 1500\n}\nprice \"bucket\" { monthly = 12 }")
 	scratch := s.wish("create", "dev/alpha/bucket/scratch", `{"lifecycle_days": 365, "versioning": true}`)
 	scratch.ExpiresAt = "30 days"
@@ -141,7 +144,7 @@ warn contains "The reason names no project." if data.sutler.request.name == "gre
 		{"promote", alpha, dns + "/promote"}, {"changed", alpha, "/requests/" + changed.ID}, {"import", alpha, "/import/bucket"},
 		{"in-the-way", alpha, "/requests/" + inTheWay.ID}, {"frozen", alpha, "/requests/" + frozen.ID}, {"attention", alpha, "/attention"},
 		{"added", alpha, "/resources/dev/alpha/bucket/by-hand"}, {"import-review", reviewer2, "/requests/" + importing.ID},
-		{"operations", admin, "/operations"}, {"states", admin, dns + "/state"},
+		{"interrupted", admin, "/requests/" + cut.ID}, {"operations", admin, "/operations"}, {"states", admin, dns + "/state"},
 		{"sign-in", "", "/sign-in"}, {"link", "", "/auth/link"}, {"reference", "", "/api/docs"},
 		{"wide", alpha, "/new/cluster"}, {"deep", alpha, "/requests/" + deep.ID + "/amend"}, {"deep-request", alpha, "/requests/" + deep.ID},
 		{"new-entry", alpha, "/new/store"}, {"own-part", alpha, "/requests/" + more.ID}, {"given", alpha, "/resources/dev/alpha/store/features"},

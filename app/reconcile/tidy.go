@@ -19,7 +19,7 @@ type Janitor struct {
 	LogDays int
 }
 
-// Run tidies at once, and then hourly until ctx ends.
+// Run tidies at once, and then every ten minutes until ctx ends.
 func (t Janitor) Run(ctx context.Context) {
 	tidy := func() {
 		if err := t.Tidy(ctx); err != nil && ctx.Err() == nil {
@@ -27,7 +27,7 @@ func (t Janitor) Run(ctx context.Context) {
 		}
 	}
 	tidy()
-	every(ctx, time.Hour, tidy)
+	every(ctx, 10*time.Minute, tidy)
 }
 
 // Tidy removes old logs, nodes that are long gone, and the work directories that a crash has left, whose plans hold secrets.
@@ -45,13 +45,13 @@ func (t Janitor) Tidy(ctx context.Context) error {
 	return errors.Join(err, t.Store.ForgetNodes(ctx, t.Now().Add(-24*time.Hour-t.LostAfter)))
 }
 
-// tidyWorkspace leaves a request with work to do, which replaces or needs its directory.
+// tidyWorkspace leaves a request with a run to come, which replaces or needs its directory.
 func (t Janitor) tidyWorkspace(ctx context.Context, id request.ID) error {
 	if id == driftWorkspace {
 		return nil
 	}
 	r, err := t.Store.Request(ctx, id)
-	if !errors.Is(err, store.ErrNotFound) && (err != nil || r.Next() != request.Wait) {
+	if !errors.Is(err, store.ErrNotFound) && (err != nil || r.Next() != request.Wait && r.Next() != request.Report) {
 		return err
 	}
 	if _, taken := t.busy.LoadOrStore(id, true); taken {
