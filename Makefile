@@ -3,6 +3,8 @@ WITH_ENGINE = engine=$$(go run ./cmd/find-engine bin) && SUTLER_ENGINE="$$engine
 LISTEN ?= 127.0.0.1:8080
 VERSION ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# Tests build the program as it is shipped, and share its build cache.
+export CGO_ENABLED = 0
 
 .PHONY: run build dist test lab test-lab lint generate check-generated
 
@@ -10,7 +12,7 @@ run: build
 	@$(WITH_ENGINE) exec bin/sutler demo --data .data/demo --listen $(LISTEN)
 
 build:
-	CGO_ENABLED=0 go build -o bin/sutler ./cmd/sutler
+	go build -o bin/sutler ./cmd/sutler
 
 dist:
 	.ci/dist "$(VERSION)" $(PLATFORMS)
