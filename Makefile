@@ -1,12 +1,13 @@
 # `make run` and `make test` need only Go: without an engine on PATH they fetch a pinned OpenTofu.
 WITH_ENGINE = engine=$$(go run ./cmd/find-engine bin) && SUTLER_ENGINE="$$engine"
+BENCH ?= .
 LISTEN ?= 127.0.0.1:8080
 VERSION ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # Tests build the program as it is shipped, and share its build cache.
 export CGO_ENABLED = 0
 
-.PHONY: run build dist test lab test-lab lint generate check-generated
+.PHONY: run build dist test lab test-lab bench lint generate check-generated
 
 run: build
 	@$(WITH_ENGINE) exec bin/sutler demo --data .data/demo --listen $(LISTEN)
@@ -25,6 +26,9 @@ lab: build
 
 test-lab:
 	.ci/lab .ci/lab-tests
+
+bench:
+	.ci/lab$(if $(ATLANTIS_BIN),-offline) env SUTLER_ENGINE=tofu go test -tags lab -timeout 1h -run '^$$' -bench '$(BENCH)' -benchtime 1x ./app/e2e
 
 lint:
 	go build ./...

@@ -178,7 +178,7 @@ func (v Request) livePath() string {
 
 func (v Request) liveTrigger() string {
 	if phaseStatus(v.Request).tone == ui.Busy {
-		return "every 700ms"
+		return "load, every 700ms"
 	}
 	return "every 2s"
 }

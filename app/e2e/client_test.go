@@ -26,13 +26,13 @@ const (
 )
 
 type reply struct {
-	t      *testing.T
+	t      testing.TB
 	status int
 	header http.Header
 	body   string
 }
 
-func send(t *testing.T, client *http.Client, method, target string, body io.Reader, headers ...string) reply {
+func send(t testing.TB, client *http.Client, method, target string, body io.Reader, headers ...string) reply {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), method, target, body)
 	must(t, err)

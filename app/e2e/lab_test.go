@@ -21,7 +21,7 @@ import (
 	"github.com/sutler-portal/sutler/app/scaffold"
 )
 
-func lab(t *testing.T, name string) string {
+func lab(t testing.TB, name string) string {
 	t.Helper()
 	value := os.Getenv("LAB_" + name)
 	if value == "" {

@@ -53,7 +53,7 @@ func TestMain(m *testing.M) {
 // server is one `sutler demo` or `sutler serve`, which a test may stop and start again.
 type server struct {
 	demo.Info
-	t *testing.T
+	t testing.TB
 	// data is its data directory, and scratch the one through which a test steers the engine.
 	data, scratch string
 	env, args     []string
@@ -71,7 +71,7 @@ const (
 	serverOnly  = "server-only-c40b"
 )
 
-func newServer(t *testing.T, args ...string) *server {
+func newServer(t testing.TB, args ...string) *server {
 	t.Helper()
 	s := &server{t: t, data: filepath.Join(t.TempDir(), "data dir"), scratch: t.TempDir(), args: args}
 	s.env = []string{"PATH=" + os.Getenv("PATH"), "SUTLER_DATA=" + s.data, "SUTLER_ENGINE=" + engine, "SERVER_ONLY=" + serverOnly}
@@ -96,13 +96,13 @@ func startSandbox(t *testing.T) *server {
 }
 
 // startNotes starts the demo on the test repo.
-func startNotes(t *testing.T, extra scaffold.Files) *server {
+func startNotes(t testing.TB, extra scaffold.Files) *server {
 	t.Helper()
 	return newNotes(t, extra).start()
 }
 
 // newNotes sets a server up on the test repo.
-func newNotes(t *testing.T, extra scaffold.Files) *server {
+func newNotes(t testing.TB, extra scaffold.Files) *server {
 	t.Helper()
 	return newServer(t, "--repo", testrepo.New(t, extra)).forNotes()
 }
@@ -186,7 +186,7 @@ func (s *server) command(dir string, args ...string) (string, error) {
 }
 
 // run returns what a program printed. Its error has what it printed as errors.
-func run(t *testing.T, dir string, env []string, program string, args ...string) (string, error) {
+func run(t testing.TB, dir string, env []string, program string, args ...string) (string, error) {
 	t.Helper()
 	var complaints bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), program, args...)
@@ -245,7 +245,7 @@ func (s *server) onMain(file string) bool { return s.git("ls-tree", "main", file
 // patience is no measure of speed. It only ends a test that would otherwise hang.
 const patience = 3 * time.Minute
 
-func eventually(t *testing.T, what string, happened func() bool) {
+func eventually(t testing.TB, what string, happened func() bool) {
 	t.Helper()
 	tick, deadline := time.NewTicker(40*time.Millisecond), time.After(patience)
 	defer tick.Stop()
@@ -258,21 +258,21 @@ func eventually(t *testing.T, what string, happened func() bool) {
 	}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func equal[T any](t *testing.T, what string, got, want T) {
+func equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
 
-func contains(t *testing.T, text string, parts ...string) {
+func contains(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
@@ -281,7 +281,7 @@ func contains(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func absent(t *testing.T, text string, secrets ...string) {
+func absent(t testing.TB, text string, secrets ...string) {
 	t.Helper()
 	for _, secret := range secrets {
 		if i := strings.Index(text, secret); i >= 0 {

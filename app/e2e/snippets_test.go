@@ -22,7 +22,7 @@ func (s *server) snippets(resource, language string) []string {
 const quiet = "export DVC_NO_ANALYTICS=1 MLFLOW_DISABLE_TELEMETRY=true DO_NOT_TRACK=true\n"
 
 // as runs a script with a team's own identity, or with none if team is "".
-func as(t *testing.T, team, script string) (string, error) {
+func as(t testing.TB, team, script string) (string, error) {
 	t.Helper()
 	if team != "" {
 		script = ". " + filepath.Join(lab(t, "DIR"), team+".env") + "\n" + script

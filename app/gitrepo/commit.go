@@ -59,11 +59,11 @@ func (r *Repo) commit(hash string) (*object.Commit, error) {
 func (r *Repo) put(tree plumbing.Hash, path []string, entry object.TreeEntry) (plumbing.Hash, error) {
 	var entries []object.TreeEntry
 	if !tree.IsZero() {
-		t, err := object.GetTree(r.storage, tree)
+		t, err := r.directory(tree)
 		if err != nil {
 			return tree, err
 		}
-		entries = slices.Clone(t.Entries)
+		entries = slices.Clone(t)
 	}
 	var old object.TreeEntry
 	if i := slices.IndexFunc(entries, func(e object.TreeEntry) bool { return e.Name == path[0] }); i >= 0 {

@@ -41,7 +41,7 @@ func (r *Repo) fork(main, head string) (Fork, object.Changes, error) {
 	if err != nil {
 		return Fork{}, nil, err
 	}
-	bases, err := theirs.MergeBase(ours)
+	bases, err := r.bases(ours, theirs)
 	if err != nil {
 		return Fork{}, nil, err
 	}
@@ -61,6 +61,29 @@ func (r *Repo) fork(main, head string) (Fork, object.Changes, error) {
 		fork.Files = append(fork.Files, changedPath(change))
 	}
 	return fork, changes, err
+}
+
+// bases returns the newest commits that both have. go-git reads one side's whole history for that, so the usual case goes first:
+// one commit on top of one that is on main's own line.
+func (r *Repo) bases(main, head *object.Commit) ([]*object.Commit, error) {
+	if head.NumParents() != 1 {
+		return head.MergeBase(main)
+	}
+	since, err := r.line(main.Hash.String(), func(_ int, hash plumbing.Hash) bool { return hash == head.ParentHashes[0] })
+	if err != nil {
+		return nil, err
+	}
+	merge, err := r.mergedBy(main.Hash.String(), head.Hash.String())
+	switch {
+	case err != nil:
+		return nil, err
+	case merge != "":
+		return []*object.Commit{head}, nil
+	case len(since) > 0 && since[len(since)-1].NumParents() == 0:
+		return head.MergeBase(main)
+	}
+	parent, err := head.Parent(0)
+	return []*object.Commit{parent}, err
 }
 
 func changedPath(change *object.Change) string {
@@ -108,33 +131,42 @@ const reach = 100
 
 // MergedBy returns the commit on main's own line that brought head into it, or "" if none did.
 func (r *Repo) MergedBy(main, head string) (string, error) {
-	merge, err := locked(r, func() (string, error) {
-		// What lies behind head cannot hold it, so the search stops there.
-		behind, err := r.line(head, func(n int, _ plumbing.Hash) bool { return n > reach })
-		if err != nil {
-			return "", err
-		}
-		seen := map[plumbing.Hash]bool{}
-		for _, commit := range behind[1:] {
-			seen[commit.Hash] = true
-		}
-		line, err := r.line(main, func(_ int, hash plumbing.Hash) bool { return seen[hash] })
-		// Oldest first, so that each commit is searched only for what it added.
-		for i := len(line) - 1; i >= 0 && err == nil; i-- {
-			err = object.NewCommitPreorderIter(line[i], seen, nil).ForEach(func(c *object.Commit) error {
-				seen[c.Hash] = true
-				return nil
-			})
-			if seen[plumbing.NewHash(head)] {
-				return line[i].Hash.String(), err
-			}
-		}
-		return "", err
-	})
+	merge, err := locked(r, func() (string, error) { return r.mergedBy(main, head) })
 	if err != nil {
 		return "", fmt.Errorf("look for %s in main: %w", head, err)
 	}
 	return merge, nil
+}
+
+func (r *Repo) mergedBy(main, head string) (string, error) {
+	without, known := r.unmerged.Get(head)
+	if known && without.String() == main {
+		return "", nil
+	}
+	// What lies behind head, or behind a main without it, cannot hold it, so the search stops there.
+	behind, err := r.line(head, func(n int, _ plumbing.Hash) bool { return n > reach })
+	if err != nil {
+		return "", err
+	}
+	seen := map[plumbing.Hash]bool{without: true}
+	for _, commit := range behind[1:] {
+		seen[commit.Hash] = true
+	}
+	line, err := r.line(main, func(_ int, hash plumbing.Hash) bool { return seen[hash] })
+	// Oldest first, so that each commit is searched only for what it added.
+	for i := len(line) - 1; i >= 0 && err == nil; i-- {
+		err = object.NewCommitPreorderIter(line[i], seen, nil).ForEach(func(c *object.Commit) error {
+			seen[c.Hash] = true
+			return nil
+		})
+		if seen[plumbing.NewHash(head)] {
+			return line[i].Hash.String(), err
+		}
+	}
+	if err == nil {
+		r.unmerged.Add(head, plumbing.NewHash(main))
+	}
+	return "", err
 }
 
 // line follows first parents from a commit, up to the one for which stop is true.

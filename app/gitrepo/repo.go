@@ -13,8 +13,10 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // Main is the protected branch.
@@ -26,6 +28,23 @@ type Repo struct {
 	// mu guards storage, which go-git does not.
 	mu      sync.Mutex
 	storage *filesystem.Storage
+	// go-git opens an object's file, and decodes it, at every read.
+	directories *lru.Cache[plumbing.Hash, []object.TreeEntry]
+	smallFiles  *lru.Cache[plumbing.Hash, []byte]
+	// unmerged holds, by a branch's head, a commit of main that is known not to have it.
+	unmerged *lru.Cache[string, plumbing.Hash]
+}
+
+// smallFile is the size, in bytes, up to which files are kept in memory.
+const smallFile = 16 << 10
+
+func newRepo(dir string) *Repo {
+	r := &Repo{dir: dir, storage: newStorage(dir)}
+	// Each fails only for a size below 1.
+	r.directories, _ = lru.New[plumbing.Hash, []object.TreeEntry](256)
+	r.smallFiles, _ = lru.New[plumbing.Hash, []byte](512)
+	r.unmerged, _ = lru.New[string, plumbing.Hash](4096)
+	return r
 }
 
 // Open opens the bare repository in dir. The error wraps fs.ErrNotExist if there is none.
@@ -33,11 +52,11 @@ func Open(dir string) (*Repo, error) {
 	if _, err := os.Stat(filepath.Join(dir, "HEAD")); err != nil {
 		return nil, fmt.Errorf("open the repository: %w", err)
 	}
-	return &Repo{dir: dir, storage: newStorage(dir)}, nil
+	return newRepo(dir), nil
 }
 
 func newStorage(dir string) *filesystem.Storage {
-	return filesystem.NewStorage(osfs.New(dir), cache.NewObjectLRU(16*cache.MiByte))
+	return filesystem.NewStorage(osfs.New(dir), cache.NewObjectLRU(4*cache.MiByte))
 }
 
 // Dir is where the repository is, for `git clone`.

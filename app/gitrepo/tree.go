@@ -57,6 +57,19 @@ func (t tree) ReadLink(name string) (string, error) {
 	})
 }
 
+// Version names what is at a path, links followed. Two commits give the same name where it is the same file, or a directory with the same
+// entries. It is "" where nothing can be read.
+func (t tree) Version(name string) string {
+	version, _ := locked(t.repo, func() (string, error) {
+		entry, err := t.resolve(name)
+		if err != nil {
+			return "", err
+		}
+		return entry.Mode.String() + entry.Hash.String(), nil
+	})
+	return version
+}
+
 func (t tree) open(name string) (*file, error) {
 	entry, err := t.resolve(name)
 	if err != nil {
@@ -65,11 +78,11 @@ func (t tree) open(name string) (*file, error) {
 	f := &file{info: info{name: path.Base(name), mode: 0o644}, Reader: bytes.NewReader(nil)}
 	if entry.Mode == filemode.Dir {
 		f.info.mode = fs.ModeDir | 0o755
-		dir, err := object.GetTree(t.repo.storage, entry.Hash)
+		dir, err := t.repo.directory(entry.Hash)
 		if err != nil {
 			return nil, err
 		}
-		for _, e := range dir.Entries {
+		for _, e := range dir {
 			f.entries = append(f.entries, t.dirEntry(path.Join(name, e.Name), e))
 		}
 		return f, nil
@@ -129,20 +142,37 @@ func (r *Repo) entry(root plumbing.Hash, path []string) (object.TreeEntry, error
 		if entry.Mode != filemode.Dir {
 			return object.TreeEntry{}, nil
 		}
-		dir, err := object.GetTree(r.storage, entry.Hash)
+		dir, err := r.directory(entry.Hash)
 		if err != nil {
 			return object.TreeEntry{}, err
 		}
-		i := slices.IndexFunc(dir.Entries, func(e object.TreeEntry) bool { return e.Name == name })
+		i := slices.IndexFunc(dir, func(e object.TreeEntry) bool { return e.Name == name })
 		if i < 0 {
 			return object.TreeEntry{}, nil
 		}
-		entry = dir.Entries[i]
+		entry = dir[i]
 	}
 	return entry, nil
 }
 
+// directory returns a tree's entries, which the caller must not change.
+func (r *Repo) directory(hash plumbing.Hash) ([]object.TreeEntry, error) {
+	if entries, found := r.directories.Get(hash); found {
+		return entries, nil
+	}
+	dir, err := object.GetTree(r.storage, hash)
+	if err != nil {
+		return nil, err
+	}
+	r.directories.Add(hash, dir.Entries)
+	return dir.Entries, nil
+}
+
+// readBlob returns bytes that the caller must not change.
 func (r *Repo) readBlob(hash plumbing.Hash) ([]byte, error) {
+	if content, found := r.smallFiles.Get(hash); found {
+		return content, nil
+	}
 	b, err := object.GetBlob(r.storage, hash)
 	if err != nil {
 		return nil, err
@@ -152,7 +182,10 @@ func (r *Repo) readBlob(hash plumbing.Hash) ([]byte, error) {
 		return nil, err
 	}
 	content, err := io.ReadAll(reader)
-	return content, errors.Join(err, reader.Close())
+	if err = errors.Join(err, reader.Close()); err == nil && len(content) <= smallFile {
+		r.smallFiles.Add(hash, slices.Clip(content))
+	}
+	return content, err
 }
 
 type file struct {

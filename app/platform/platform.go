@@ -23,6 +23,9 @@ type Source struct {
 
 	mu     sync.Mutex
 	latest *Snapshot
+
+	catalog  memo[*catalog.Catalog]
+	policies memo[*policy.Set]
 }
 
 // NewSource reads from repo. With builtInState, no backend that the repo configures is ever used,
@@ -97,15 +100,17 @@ func (s *Source) At(commit string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	snap := Read(files)
+	snap := read(files, &s.catalog, &s.policies)
 	snap.Commit, snap.builtInState = commit, s.builtInState
 	return snap, nil
 }
 
 // Read takes files for a platform repo. The snapshot has no Commit, and no Catalog if it is Broken.
-func Read(files fs.FS) *Snapshot {
+func Read(files fs.FS) *Snapshot { return read(files, nil, nil) }
+
+func read(files fs.FS, catalogs *memo[*catalog.Catalog], policies *memo[*policy.Set]) *Snapshot {
 	snap := &Snapshot{Files: files, inputs: new(sync.Map)}
-	if c, err := catalog.Load(files); err != nil {
+	if c, err := catalogs.get(files, "", catalog.Load, whole); err != nil {
 		snap.Broken = err
 	} else {
 		snap.Catalog = c
@@ -113,11 +118,15 @@ func Read(files fs.FS) *Snapshot {
 			if c.NoPolicies {
 				return nil, nil //nolint:nilnil // As for a repo that has none.
 			}
-			return policy.Load(files, c.Policy)
+			return policies.get(files, fmt.Sprintf("%#v", c.Policy), func(files fs.FS) (*policy.Set, error) { return policy.Load(files, c.Policy) },
+				func(*policy.Set) bool { return true })
 		})
 	}
 	return snap
 }
+
+// whole is false for a shared map, which reads its root as it is used, and for a fault, which may be a passing one.
+func whole(c *catalog.Catalog) bool { return len(c.SharedMaps()) == 0 && len(c.Faults()) == 0 }
 
 // WithoutBackends returns the snapshot as if no environment had a backend.hcl.
 func (s *Snapshot) WithoutBackends() *Snapshot {

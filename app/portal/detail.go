@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
@@ -17,6 +18,26 @@ import (
 // Request returns a request's facts.
 func (p *Portal) Request(ctx context.Context, a access.Actor, id request.ID) (request.Request, error) {
 	return p.load(ctx, a, access.See, id)
+}
+
+// newsWait is short, because what other nodes save is seen only at its end, and a browser has few connections.
+const newsWait = time.Second
+
+// News is Request for a page that shows that version. While Sutler is at work on the request, it waits a moment for the next one.
+func (p *Portal) News(ctx context.Context, a access.Actor, id request.ID, shown int64) (request.Request, error) {
+	saved, stop := p.Store.Watch(id)
+	defer stop()
+	r, err := p.Request(ctx, a, id)
+	if err != nil || r.Version != shown || r.Next() == request.Wait {
+		return r, err
+	}
+	select {
+	case <-saved:
+		return p.Request(ctx, a, id)
+	case <-ctx.Done():
+	case <-time.After(newsWait):
+	}
+	return r, nil
 }
 
 // Detail is all that is known of a request, apart from its logs.

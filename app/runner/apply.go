@@ -42,6 +42,9 @@ const (
 // StartApply applies the saved plan under a supervisor in a session of its own, so that the apply
 // outlives the server.
 func (w *Workspace) StartApply(env Env) error {
+	if _, err := w.checkProviders(); err != nil {
+		return err
+	}
 	lock, err := os.OpenFile(w.path(applyLock), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return fmt.Errorf("start the apply: %w", err)
@@ -59,7 +62,13 @@ func (w *Workspace) StartApply(env Env) error {
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("start the apply: %w", err)
 	}
-	go func() { _ = cmd.Wait() }() // Only reaps it: the result is in the files.
+	ended := make(chan struct{})
+	w.runner.supervisors.Store(w.dir, ended)
+	go func() {
+		_ = cmd.Wait() // The result is in the files.
+		w.runner.supervisors.CompareAndDelete(w.dir, ended)
+		close(ended)
+	}()
 	return nil
 }
 
@@ -88,9 +97,11 @@ func (w *Workspace) FollowApply(ctx context.Context, log io.Writer) (Ending, err
 		return Vanished, fmt.Errorf("follow the apply: %w", err)
 	}
 	defer func() { _ = output.Close() }()
-	tick := time.NewTicker(40 * time.Millisecond)
+	tick := time.NewTicker(100 * time.Millisecond) // For the log, and for an apply that an earlier process started.
 	defer tick.Stop()
 	for {
+		child, _ := w.runner.supervisors.Load(w.dir)
+		ended, _ := child.(chan struct{})
 		// Asked before the copy, so that the last copy comes after the last write.
 		alive, err := w.applyAlive()
 		if err == nil {
@@ -105,6 +116,7 @@ func (w *Workspace) FollowApply(ctx context.Context, log io.Writer) (Ending, err
 		select {
 		case <-ctx.Done():
 			return Vanished, context.Cause(ctx)
+		case <-ended:
 		case <-tick.C:
 		}
 	}

@@ -31,6 +31,14 @@ const lockFile = ".terraform.lock.hcl"
 
 // Init installs providers and modules and connects to the backend. log gets the engine's JSON lines.
 func (w *Workspace) Init(ctx context.Context, env Env, log io.Writer) error {
+	began := time.Now()
+	if err := w.install(ctx, env, log); err != nil {
+		return err
+	}
+	return w.useLaunchers(began)
+}
+
+func (w *Workspace) install(ctx context.Context, env Env, log io.Writer) error {
 	cached := len(w.runner.config.Mirrors) == 0
 	if cached {
 		w.runner.installing.Lock()
@@ -154,6 +162,9 @@ func (w *Workspace) capture(ctx context.Context, env Env, log io.Writer, args ..
 
 // run blames the engine only for its own failures, and not for a full disk or a log that could not be stored.
 func (w *Workspace) run(ctx context.Context, env Env, stdout, stderr io.Writer, args ...string) error {
+	if _, err := w.checkProviders(); err != nil {
+		return err
+	}
 	limit := w.runner.Limits().PlanLimit
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -215,6 +226,10 @@ func interruptible(ctx context.Context, as identity, grace time.Duration, progra
 func (w *Workspace) Resolved() ([]string, error) {
 	root := os.DirFS(w.path(rootLink))
 	parts := []string{w.runner.product}
+	proof, err := w.checkProviders()
+	if err != nil {
+		return nil, err
+	}
 	add := func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -227,6 +242,9 @@ func (w *Workspace) Resolved() ([]string, error) {
 			return nil
 		}
 		content, err := fs.ReadFile(root, name)
+		if name == lockFile && proof.Lock != nil {
+			content = proof.Lock
+		}
 		parts = append(parts, fmt.Sprintf("%s %x", name, sha256.Sum256(content)))
 		return err
 	}

@@ -49,7 +49,9 @@ type Runner struct {
 	version string
 	// installing guards the provider cache, which the engine does not.
 	installing *sync.Mutex
-	more       []*Runner
+	// supervisors holds, by work directory, a channel that is closed when this process's child there has ended.
+	supervisors *sync.Map
+	more        []*Runner
 }
 
 // FindEngine returns the absolute path of the engine.
@@ -69,7 +71,7 @@ func FindEngine(setting string) (string, error) {
 
 // New finds the engines and checks that they run.
 func New(ctx context.Context, config Config) (r *Runner, err error) {
-	r = &Runner{config: config, installing: &sync.Mutex{}}
+	r = &Runner{config: config, installing: &sync.Mutex{}, supervisors: &sync.Map{}}
 	if r.engine, err = FindEngine(config.Engine); err != nil {
 		return nil, err
 	}
@@ -80,7 +82,7 @@ func New(ctx context.Context, config Config) (r *Runner, err error) {
 		return nil, fmt.Errorf("configure the engine: %w", err)
 	}
 	for _, setting := range config.More {
-		other := &Runner{config: config, user: r.user, installing: r.installing}
+		other := &Runner{config: config, user: r.user, installing: r.installing, supervisors: r.supervisors}
 		if other.engine, err = FindEngine(strings.TrimSpace(setting)); err != nil {
 			return nil, fmt.Errorf("SUTLER_MORE_ENGINES names %q, which is no program", setting)
 		}
@@ -191,6 +193,9 @@ func (r *Runner) environ(home string, extra Env) []string {
 	env := Env{
 		"HOME": home, "TMPDIR": home, "TF_CLI_CONFIG_FILE": r.cliConfig(),
 		"TF_IN_AUTOMATION": "1", "TF_INPUT": "0", "CHECKPOINT_DISABLE": "1",
+		// The engine and its providers are Go programs that live for seconds. Collecting their garbage, and writing a trace that
+		// nobody reads, would take a fifth of that.
+		"GOGC": "300", "TF_LOG_SDK": "off",
 		// A provider's socket would go in TMPDIR, whose path may be too long for one.
 		"PLUGIN_UNIX_SOCKET_DIR": "/tmp",
 		// The host's own cloud identity is not a run's, unless the credentials turn this back.

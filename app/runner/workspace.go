@@ -23,6 +23,7 @@ const (
 	rootLink     = "root"
 	planFile     = homeDir + "/saved.tfplan"
 	planJSONFile = "plan.json"
+	verifiedFile = "verified.json"
 	commandFile  = "apply.command"
 )
 

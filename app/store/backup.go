@@ -15,7 +15,7 @@ import (
 // Kept lists the tables that a backup holds, each after those that it refers to. The rest are about one moment's processes and sign-ins.
 var Kept = []string{
 	"settings", "users", "api_tokens", "requests", "events", "unique_names", "resources", "runs", "run_lines", "request_secrets",
-	"merge_requests", "state_versions", "state_locks", "audit_log", "looks", "notices", "deliveries", "freezes", "ledgers", "leases",
+	"merge_requests", "state_versions", "state_locks", "audit_log", "looks", "notices", "notice_readers", "deliveries", "freezes", "ledgers", "leases",
 }
 
 // Snapshot is the database at one moment. It holds nobody up.

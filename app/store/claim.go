@@ -29,12 +29,18 @@ type Claim struct {
 func (s *Store) Claim(ctx context.Context, id request.ID, node string) (Claim, error) {
 	claim, now := Claim{Request: id}, s.now()
 	err := s.transact(ctx, func(tx *sql.Tx) error {
+		var team string
+		var created int64
+		var step request.Step
 		err := tx.QueryRowContext(ctx, `
 			UPDATE requests SET claim_node = $2, claim_epoch = claim_epoch + 1, claim_until = $3
-			WHERE id = $1 AND claim_until < $4 RETURNING claim_epoch`,
-			id, node, now.Add(ClaimLife).UnixMilli(), now.UnixMilli()).Scan(&claim.Epoch)
+			WHERE id = $1 AND claim_until < $4 RETURNING claim_epoch, team, created_at, next_step`,
+			id, node, now.Add(ClaimLife).UnixMilli(), now.UnixMilli()).Scan(&claim.Epoch, &team, &created, &step)
 		if errors.Is(err, sql.ErrNoRows) {
 			return ErrClaimed
+		}
+		if err == nil && (step == request.Propose || step == request.MakePlan) {
+			err = s.passTurn(ctx, tx, team, created, id)
 		}
 		if err != nil {
 			return err

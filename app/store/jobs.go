@@ -82,9 +82,15 @@ func (s *Store) wake(ctx context.Context, tx *sql.Tx, r *request.Request) error 
 		return nil
 	}
 	all, err := nodes(ctx, tx)
-	if queue := route(r, all, s.now()); err == nil && queue != "" {
-		_, err = s.inserter.InsertTx(ctx, tx, wakeJob{r.ID}, &river.InsertOpts{Queue: queue, MaxAttempts: 1})
+	queue := route(r, all, s.now())
+	if err != nil || queue == "" {
+		return err
 	}
+	line, err := s.lineOf(ctx, tx, r)
+	if err == nil {
+		_, err = s.inserter.InsertTx(ctx, tx, wakeJob{r.ID}, &river.InsertOpts{Queue: queue, Priority: line, MaxAttempts: 1})
+	}
+	s.bell.ring(queue)
 	return err
 }
 
@@ -128,7 +134,8 @@ func (s *Store) RunJobs(ctx context.Context, jobs Jobs) error {
 			node.pool(Plans): {MaxWorkers: jobs.Workers}, node.pool(Applies): {MaxWorkers: jobs.Workers},
 			node.pool(Reports): {MaxWorkers: 2}, node.own(): {MaxWorkers: jobs.Workers},
 		},
-		FetchCooldown: 10 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
+		// A job announces itself. The poll is for an announcement that was lost, as it is behind a connection pooler.
+		FetchCooldown: time.Millisecond, FetchPollInterval: time.Second,
 		// Runs have their own limits. Rescuing only clears away the jobs of a server that was killed.
 		JobTimeout: -1, RescueStuckJobsAfter: 24 * time.Hour,
 		CompletedJobRetentionPeriod: time.Minute, DiscardedJobRetentionPeriod: time.Hour,

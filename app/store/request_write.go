@@ -113,6 +113,9 @@ func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *r
 		}
 		return nil
 	})
+	if err == nil {
+		s.watchers.tell(r.ID)
+	}
 	if err == nil && s.Observer != nil {
 		s.Observer.Saved(ctx, &r, before, news)
 	}

@@ -13,12 +13,16 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/jackc/pgx/v5/pgxpool"
 	_ "github.com/jackc/pgx/v5/stdlib" // The "pgx" driver.
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	_ "modernc.org/sqlite" // The "sqlite" driver.
+
+	"github.com/sutler-portal/sutler/app/request"
 )
 
 // ErrNotFound means that no row matched.
@@ -30,13 +34,18 @@ type Store struct {
 	Observer Observer
 
 	// On SQLite, write is a single connection, so a transaction must not call back into the Store.
-	write, read *sql.DB
-	driver      riverdriver.Driver[*sql.Tx]
-	inserter    *river.Client[*sql.Tx]
-	now         func() time.Time
-	log         *slog.Logger
-	postgres    bool
-	schema      int64
+	write *sql.DB
+	read  pool
+	// listeners is nil on SQLite, and bell on PostgreSQL.
+	listeners *pgxpool.Pool
+	bell      bell
+	watchers  watchers
+	driver    riverdriver.Driver[*sql.Tx]
+	inserter  *river.Client[*sql.Tx]
+	now       func() time.Time
+	log       *slog.Logger
+	postgres  bool
+	schema    int64
 	// node is "" until Join.
 	node    string
 	mutexes sync.Map
@@ -65,16 +74,17 @@ func OpenEmpty(ctx context.Context, location string, now func() time.Time, log *
 
 func open(ctx context.Context, location string, now func() time.Time, log *slog.Logger, migrate migrating) (*Store, error) {
 	s := &Store{now: now, log: log, postgres: IsPostgres(location)}
+	s.watchers.of = map[request.ID]map[chan struct{}]bool{}
 	connect := s.connectSQLite
 	if s.postgres {
 		connect = s.connectPostgres
 	}
-	if err := connect(location); err != nil {
+	if err := connect(ctx, location); err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
 	err := s.migrate(ctx, migrate)
 	if err == nil {
-		s.inserter, err = river.NewClient(s.driver, &river.Config{Logger: log})
+		s.inserter, err = river.NewClient(s.driver, &river.Config{Logger: log, FetchCooldown: time.Millisecond})
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("prepare the database: %w", err), s.Close())
@@ -82,34 +92,44 @@ func open(ctx context.Context, location string, now func() time.Time, log *slog.
 	return s, nil
 }
 
-func (s *Store) connectSQLite(path string) (err error) {
+func (s *Store) connectSQLite(_ context.Context, path string) (err error) {
 	dsn := (&url.URL{Scheme: "file", Path: path}).String() +
 		"?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"
 	if s.write, err = sql.Open("sqlite", dsn+"&_txlock=immediate"); err != nil {
 		return err
 	}
 	s.write.SetMaxOpenConns(1)
-	s.driver = riversqlite.New(s.write)
-	if s.read, err = sql.Open("sqlite", dsn+"&_pragma=query_only(1)"); err != nil {
+	s.bell = make(bell, 64)
+	s.driver = withBell{riversqlite.New(s.write), s.bell}
+	if s.read.DB, err = sql.Open("sqlite", dsn+"&_pragma=query_only(1)"); err != nil {
 		return err
 	}
 	s.read.SetMaxOpenConns(4)
 	s.read.SetMaxIdleConns(4)
-	return nil
+	s.read.statements, err = lru.New[string, *sql.Stmt](2 * maxStatements)
+	return err
 }
 
-func (s *Store) connectPostgres(dsn string) (err error) {
+func (s *Store) connectPostgres(ctx context.Context, dsn string) (err error) {
 	if s.write, err = sql.Open("pgx", dsn); err != nil {
 		return err
 	}
 	s.write.SetMaxOpenConns(16)
 	s.write.SetMaxIdleConns(8)
-	s.read, s.driver = s.write, riverdatabasesql.New(s.write)
+	if s.listeners, err = pgxpool.New(context.WithoutCancel(ctx), dsn); err != nil { // It connects only once jobs are run.
+		return err
+	}
+	s.read.DB, s.driver = s.write, riverdatabasesql.NewWithPgxListener(s.write, s.listeners)
 	return nil
 }
 
 // Close closes the connections.
-func (s *Store) Close() error { return errors.Join(s.read.Close(), s.write.Close()) }
+func (s *Store) Close() error {
+	if s.listeners != nil {
+		s.listeners.Close()
+	}
+	return errors.Join(s.read.Close(), s.write.Close())
+}
 
 // Shared reports whether other nodes may be using the database.
 func (s *Store) Shared() bool { return s.postgres }

@@ -41,11 +41,12 @@ func (s *server) showRequest(c echo.Context, a access.Actor, status int, refused
 }
 
 func (s *server) liveRequest(c echo.Context, a access.Actor) error {
-	r, err := s.portal.Request(c.Request().Context(), a, requestID(c))
+	shown := int64(numberIn(c, "version"))
+	r, err := s.portal.News(c.Request().Context(), a, requestID(c), shown)
 	if err != nil {
 		return err
 	}
-	if c.QueryParam("version") == strconv.FormatInt(r.Version, 10) {
+	if r.Version == shown {
 		return c.NoContent(http.StatusNoContent)
 	}
 	v, err := s.readRequest(c, a, true)

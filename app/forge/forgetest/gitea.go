@@ -22,7 +22,7 @@ const GiteaPassword = "lab-only-password"
 
 // Gitea is a new private repo on the lab's real server, which outlives a test.
 type Gitea struct {
-	t      *testing.T
+	t      testing.TB
 	url    string
 	suffix string
 	// as holds each account's client.
@@ -32,7 +32,10 @@ type Gitea struct {
 const giteaRepo = "platform"
 
 // StartGitea is a Start. It needs the lab. The site's Hand is a *Gitea, and Bot has the rights that the docs name.
-func StartGitea(t *testing.T, dir string) Site {
+func StartGitea(t *testing.T, dir string) Site { return NewGitea(t, dir) }
+
+// NewGitea is StartGitea for a benchmark too.
+func NewGitea(t testing.TB, dir string) Site {
 	t.Helper()
 	g := &Gitea{t: t, url: os.Getenv("LAB_GITEA"), suffix: "-" + strings.ToLower(rand.Text()[:6]), as: map[string]*sdk.Client{}}
 	if g.url == "" {
@@ -76,8 +79,11 @@ func (g *Gitea) did(_ *sdk.Response, err error) {
 func (g *Gitea) made(_ any, resp *sdk.Response, err error) { g.t.Helper(); g.did(resp, err) }
 
 // Token makes one of Bot's.
-func (g *Gitea) Token(scopes ...sdk.AccessTokenScope) string {
-	token, resp, err := g.as[Bot].CreateAccessToken(sdk.CreateAccessTokenOption{Name: rand.Text(), Scopes: scopes})
+func (g *Gitea) Token(scopes ...sdk.AccessTokenScope) string { return g.TokenOf(Bot, scopes...) }
+
+// TokenOf makes one of any account's.
+func (g *Gitea) TokenOf(who string, scopes ...sdk.AccessTokenScope) string {
+	token, resp, err := g.as[who].CreateAccessToken(sdk.CreateAccessTokenOption{Name: rand.Text(), Scopes: scopes})
 	g.did(resp, err)
 	return token.Token
 }

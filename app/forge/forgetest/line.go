@@ -33,7 +33,7 @@ type fault struct {
 	serve http.HandlerFunc
 }
 
-func newLine(t *testing.T, to string) *Line {
+func newLine(t testing.TB, to string) *Line {
 	t.Helper()
 	target, err := url.Parse(to)
 	if err != nil {

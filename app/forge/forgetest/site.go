@@ -31,7 +31,7 @@ type Site struct {
 type Start func(t *testing.T, dir string) Site
 
 // Clone returns a new clone of Maintainer's.
-func (s Site) Clone(t *testing.T) testrepo.Checkout { return testrepo.Clone(t, s.origin) }
+func (s Site) Clone(t testing.TB) testrepo.Checkout { return testrepo.Clone(t, s.origin) }
 
 func settings(kind string, line *Line, repo, token string) hosted.Settings {
 	return hosted.Settings{Kind: kind, URL: line.URL, Repo: repo, Token: token, Poll: 300 * time.Millisecond}
@@ -79,7 +79,7 @@ type View struct {
 }
 
 // Await waits for a forge to catch up. Its limit is no measure of speed: it only ends a test that would hang.
-func Await(t *testing.T, what string, happened func() bool) {
+func Await(t testing.TB, what string, happened func() bool) {
 	t.Helper()
 	tick, deadline := time.NewTicker(100*time.Millisecond), time.After(3*time.Minute)
 	defer tick.Stop()
@@ -93,7 +93,7 @@ func Await(t *testing.T, what string, happened func() bool) {
 }
 
 // NextSecond puts what follows after what came before, for a forge whose clock counts no finer.
-func NextSecond(t *testing.T) {
+func NextSecond(t testing.TB) {
 	t.Helper()
 	before := time.Now().Unix()
 	Await(t, "the next second", func() bool { return time.Now().Unix() > before })
