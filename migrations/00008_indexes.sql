@@ -14,3 +14,11 @@ INSERT INTO notice_readers (user_id, at, notice_id)
 SELECT users.id, notices.at, notices.id FROM notices JOIN users ON notices.told LIKE '% ' || users.id || ' %';
 
 CREATE INDEX notices_calling_by_topic ON notices (calling, topic) WHERE calling = 1;
+
+-- A list reads only versions, and an inbox only these.
+CREATE INDEX requests_open_by_phase ON requests (is_open, created_at, id, phase, version) WHERE is_open = 1;
+CREATE INDEX requests_queued ON requests (root_id) WHERE is_open = 1 AND (has_lane = 1 OR needs_repair = 1 OR next_step = 'take_lane');
+
+DROP INDEX resources_by_drift_due;
+CREATE INDEX resources_by_drift_due ON resources (drift_due, id);
+CREATE INDEX resources_wanted ON resources (drift_due, id) WHERE drift_wanted > 0;

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/layout"
+	"github.com/sutler-portal/sutler/app/request"
 )
 
 // startGrown starts a portal with that many teams. Each has 100 resources, with a file and a commit, 1,000 closed requests from the
@@ -39,7 +41,7 @@ func startGrown(t testing.TB, teams int) *server {
 	tx, err := db.BeginTx(t.Context(), nil)
 	must(t, err)
 	var history, branches strings.Builder
-	file := "resources/dev/alpha/plain/" + done.Name + ".tfvars"
+	file := layout.Slot(request.ResourceID{Environment: "dev", Team: "alpha", Kind: "plain", Name: done.Name}).File
 	values, head := s.git("show", "main:"+file)+"\n", s.git("rev-parse", "sutler/"+open.ID+"/1")
 	resource, closed, waiting := copier(t, tx, "resources", "id", "dev/alpha/plain/"+done.Name), copiers(t, tx, done), copiers(t, tx, open)
 	for n := range 1005 * teams {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -19,6 +20,13 @@ const staleLock = 30 * time.Second
 
 // Head returns the commit that a branch points to, or "" if there is no such branch.
 func (r *Repo) Head(branch string) (string, error) {
+	// Every page asks for main, so a ref that has a file of its own is read without the lock.
+	if fs.ValidPath(branch) {
+		text, _ := os.ReadFile(filepath.Join(r.dir, "refs", "heads", branch))
+		if commit := strings.TrimSpace(string(text)); plumbing.IsHash(commit) {
+			return commit, nil
+		}
+	}
 	return locked(r, func() (string, error) { return r.head(branch) })
 }
 

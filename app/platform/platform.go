@@ -52,12 +52,12 @@ type Snapshot struct {
 
 // Main returns the protected branch as it is now.
 func (s *Source) Main() (*Snapshot, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	commit, err := s.repo.Head(gitrepo.Main)
 	if err != nil {
 		return nil, err
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.latest != nil && s.latest.Commit == commit {
 		return s.latest, nil
 	}

@@ -17,13 +17,25 @@ type Abilities struct {
 // Consent reports whether they can say yes to the plan in any way.
 func (can Abilities) Consent() bool { return can.Waive || can.Accept || can.Approve || can.Apply }
 
+// consents fills in only the ways to say yes.
+func consents(a access.Actor, r *request.Request) Abilities {
+	reviews := a.Can(access.Review, r.Resource)
+	return Abilities{
+		Waive:   a.Can(access.Waive, r.Resource) && r.CanWaive(a.Person) == nil,
+		Accept:  reviews && r.AwaitsAcceptance() && r.CanAccept(a.Person) == nil,
+		Approve: reviews && r.CanApprove(a.Person) == nil,
+		Apply:   reviews && r.Phase() == request.Approved && r.CanOrderApply() == nil,
+	}
+}
+
 func (p *Portal) abilities(a access.Actor, r *request.Request) Abilities {
+	yes := consents(a, r)
 	may := func(right access.Right, obstacle error) bool { return a.Can(right, r.Resource) && obstacle == nil }
 	can := Abilities{
-		Waive:          may(access.Waive, r.CanWaive(a.Person)),
-		Accept:         may(access.Review, r.CanAccept(a.Person)),
-		Approve:        may(access.Review, r.CanApprove(a.Person)),
-		Apply:          may(access.Review, r.CanOrderApply()),
+		Waive:          yes.Waive,
+		Accept:         yes.Accept,
+		Approve:        yes.Approve,
+		Apply:          yes.Apply,
 		RequestChanges: may(access.Review, r.CanRequestChanges(a.Person)),
 		Comment:        may(access.Discuss, nil),
 		Reject:         may(access.Review, r.CanReject()),

@@ -55,20 +55,20 @@ func (p *Portal) Inbox(ctx context.Context, a access.Actor, q InboxQuery) (Inbox
 	if err != nil {
 		return Inbox{}, err
 	}
-	list, err := p.Store.Requests(ctx, store.RequestFilter{
+	list, err := p.Store.SharedRequests(ctx, store.RequestFilter{
 		Scope: store.Scope{All: a.Oversees(), Areas: a.Reviews}, Search: search,
-		Phases: append([]request.Phase{request.InReview, request.Approved}, stopped...), OldestFirst: true, Limit: InboxLimit + 1,
+		Phases: append([]request.Phase{request.InReview, request.Approved}, stopped...), OnlyOpen: true, OldestFirst: true, Limit: InboxLimit + 1,
 	})
 	inbox := Inbox{Counts: map[Tray]int{}, Overflows: len(list) > InboxLimit}
-	list = slices.DeleteFunc(list[:min(len(list), InboxLimit)], func(r request.Request) bool {
+	list = slices.DeleteFunc(list[:min(len(list), InboxLimit)], func(r *request.Request) bool {
 		if r.Turn() == request.SutlersTurn {
 			return true
 		}
-		tray := p.tray(a, &r)
+		tray := trayOf(a, r)
 		inbox.Counts[tray]++
 		return tray != q.Tray
 	})
-	slices.SortStableFunc(list, func(x, y request.Request) int {
+	slices.SortStableFunc(list, func(x, y *request.Request) int {
 		age := x.WaitingSince().Compare(y.WaitingSince())
 		if q.ByAge || x.Current.Plan == nil || y.Current.Plan == nil || q.Tray == Stuck {
 			return age
@@ -77,13 +77,14 @@ func (p *Portal) Inbox(ctx context.Context, a access.Actor, q InboxQuery) (Inbox
 		xp, yp := x.Current.Plan, y.Current.Plan
 		return cmp.Or(cmp.Compare(yp.Risk(), xp.Risk()), cmp.Compare(yp.Rules.Approvals, xp.Rules.Approvals), age)
 	})
-	inbox.Paged = paged(list, q.Page)
+	shown := paged(list, q.Page)
+	inbox.Paging, inbox.Items = shown.Paging, store.Copies(shown.Items)
 	return inbox, err
 }
 
-func (p *Portal) tray(a access.Actor, r *request.Request) Tray {
-	switch can := p.abilities(a, r); {
-	case can.Consent():
+func trayOf(a access.Actor, r *request.Request) Tray {
+	switch {
+	case consents(a, r).Consent():
 		return Yours
 	case r.Turn() == request.ReviewersTurn || r.HeldFor(request.HoldChangesRequested):
 		return Others

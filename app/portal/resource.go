@@ -142,11 +142,15 @@ func (p *Portal) resource(ctx context.Context, a access.Actor, id request.Resour
 // checked is resource, Placed and with its checks. It also finds a file that was added by hand, which has no AppliedAt.
 func (p *Portal) checked(ctx context.Context, a access.Actor, main *platform.Snapshot, id request.ResourceID) (store.Checked, error) {
 	id = clean(id)
+	if a.Can(access.See, id) && id.Valid() {
+		if c, err := p.Store.Checked(ctx, id); !errors.Is(err, store.ErrNotFound) {
+			c.Resource = main.Placed(c.Resource)
+			return c, err
+		}
+	}
 	_, missing := p.resource(ctx, a, id)
-	if missing == nil {
-		c, err := p.Store.Checked(ctx, id)
-		c.Resource = main.Placed(c.Resource)
-		return c, hide(err)
+	if missing == nil { // It has been applied this moment.
+		missing = access.ErrNotFound()
 	}
 	if fault.Is(missing, fault.KindNotFound) && a.Can(access.See, id) && main.CouldFile(id) {
 		added := main.Unplaced(id)

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 )
@@ -15,7 +16,7 @@ type Inspector struct {
 
 // Run checks until ctx ends.
 func (in Inspector) Run(ctx context.Context) {
-	if err := in.Store.ForgetSchedule(ctx); err != nil {
+	if err := in.Store.ForgetSchedule(ctx, fmt.Sprint(in.DriftEvery, in.DriftWindow, time.Now().Format(" -0700"))); err != nil {
 		in.Log.WarnContext(ctx, "drift checks keep their earlier times", "error", err)
 	}
 	var all sync.WaitGroup

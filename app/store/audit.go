@@ -62,7 +62,7 @@ func (s *Store) AuditLog(ctx context.Context, f audit.Filter, r AuditRange) ([]a
 	if r.After != 0 {
 		c.add(beyond + c.bind(r.After))
 	}
-	query := "SELECT entry, id FROM audit_log" + c.where() + order + " LIMIT " + c.bind(r.Limit)
+	query := "SELECT entry, id FROM audit_log" + c.where() + order + c.limit(r.Limit)
 	list, err := collect(ctx, s.read, func(row scanner) (e audit.Entry, err error) {
 		err = row.Scan(document{&e}, &e.ID)
 		return e, err

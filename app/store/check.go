@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -70,21 +71,31 @@ func (s *Store) WantChecks(ctx context.Context, id request.ResourceID) error {
 	return wrap(err, "ask for a check of %s", id)
 }
 
-// ForgetSchedule has the checks that are yet to come worked out afresh, since the settings may have changed.
-func (s *Store) ForgetSchedule(ctx context.Context) error {
-	_, err := s.write.ExecContext(ctx, `UPDATE resources SET drift_due = 0 WHERE drift_due > $1`, s.now().UnixMilli())
-	return wrap(err, "forget the schedule of checks")
+// ForgetSchedule has the checks that are yet to come worked out afresh, unless they were worked out from those settings.
+func (s *Store) ForgetSchedule(ctx context.Context, settings string) error {
+	const name = "drift_schedule"
+	if last, err := s.ReadSetting(ctx, name); err != nil || last == settings {
+		return err
+	}
+	if _, err := s.write.ExecContext(ctx, `UPDATE resources SET drift_due = 0 WHERE drift_due > $1`, s.now().UnixMilli()); err != nil {
+		return wrap(err, "forget the schedule of checks")
+	}
+	return s.SetSetting(ctx, name, settings)
 }
 
 // DriftDue returns the resource whose check comes next, or ErrNotFound. One that nobody has asked for waits while any request is being worked on.
 // Naming no environment means all.
 func (s *Store) DriftDue(ctx context.Context, environments []string) (Checked, error) {
-	where := conditions{args: []any{s.now().UnixMilli(), request.Propose, request.MakePlan, request.Land}}
-	served := inEnvironments(&where, environments)
-	c, err := scanChecked(s.read.QueryRowContext(ctx, `
-		SELECT `+checkedColumns+` FROM resources WHERE drift_due <= $1 AND `+served+` AND (drift_wanted > 0 OR drift_due = 0 OR NOT EXISTS
-			(SELECT 1 FROM requests WHERE due_at IS NOT NULL AND claim_until > $1 AND next_step IN ($2, $3, $4)))
-		ORDER BY drift_wanted = 0, drift_due, id LIMIT 1`, where.args...))
+	first := func(among string) (Checked, error) {
+		where := conditions{args: []any{s.now().UnixMilli()}}
+		served := inEnvironments(&where, environments)
+		return scanChecked(s.read.QueryRowContext(ctx, `SELECT `+checkedColumns+` FROM resources WHERE `+among+` AND `+served+` ORDER BY drift_due, id LIMIT 1`, where.args...))
+	}
+	c, err := first(`drift_wanted > 0 AND drift_due <= $1`)
+	if errors.Is(err, sql.ErrNoRows) {
+		c, err = first(`drift_due <= CASE WHEN EXISTS (SELECT 1 FROM requests WHERE due_at IS NOT NULL AND claim_until > $1
+			AND next_step IN ('` + string(request.Propose) + `', '` + string(request.MakePlan) + `', '` + string(request.Land) + `')) THEN 0 ELSE $1 END`)
+	}
 	return c, wrap(err, "find the next drift check")
 }
 

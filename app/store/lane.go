@@ -50,8 +50,8 @@ func (s *Store) Landing(ctx context.Context, r *request.Request, since time.Time
 // Queued lists the requests that hold a lane, wait for one, or keep others from it, in the order of their roots and turns.
 func (s *Store) Queued(ctx context.Context, limit int) ([]request.Request, error) {
 	list, err := collect(ctx, s.read, scanRequest, `
-		SELECT facts, version FROM requests WHERE is_open = 1 AND (has_lane = 1 OR needs_repair = 1 OR next_step = $1)
-		ORDER BY root_id, has_lane DESC, needs_repair DESC, ready_at LIMIT $2`, request.TakeLane, limit)
+		SELECT facts, version FROM requests WHERE is_open = 1 AND (has_lane = 1 OR needs_repair = 1 OR next_step = 'take_lane')
+		ORDER BY root_id, has_lane DESC, needs_repair DESC, ready_at LIMIT CAST($1 AS BIGINT)`, limit) // The condition is word for word that of an index.
 	return list, wrap(err, "list the lanes")
 }
 

@@ -77,7 +77,7 @@ func (s *Store) CountUnread(ctx context.Context, f Feed) (int, error) {
 	q.add(q.unread)
 	// The sum keeps the planner from the index by age, which would have it read everyone's notices.
 	rest := strings.NewReplacer("notices.at >= ", "notices.at + 0 >= ", "notices.at > ", "notices.at + 0 > ").Replace(q.where())
-	limit := " LIMIT " + q.bind(f.Limit)
+	limit := q.limit(f.Limit)
 	n, err := scanOne[int](s.read.QueryRowContext(ctx, `SELECT COUNT(*) FROM (
 		SELECT id FROM (SELECT id FROM notice_readers r JOIN notices ON id = notice_id`+rest+` AND r.user_id = `+q.user+` AND r.at >= `+q.since+`
 			AND r.at > (SELECT read_at FROM users WHERE id = `+q.user+`)`+limit+`) AS told
@@ -96,7 +96,7 @@ func (s *Store) Feed(ctx context.Context, f Feed) ([]FeedItem, error) {
 	if f.After != "" {
 		q.add("(at, id) < (SELECT at, id FROM notices WHERE id = " + q.bind(Fold(f.After)) + ")")
 	}
-	query := "SELECT facts, " + q.unread + " FROM notices" + q.where() + " ORDER BY at DESC, id DESC LIMIT " + q.bind(f.Limit)
+	query := "SELECT facts, " + q.unread + " FROM notices" + q.where() + " ORDER BY at DESC, id DESC" + q.limit(f.Limit)
 	list, err := collect(ctx, s.read, func(row scanner) (item FeedItem, err error) {
 		err = row.Scan(document{&item.Notice}, &item.Unread)
 		return item, err

@@ -39,8 +39,23 @@ type RequestFilter struct {
 	Limit       int
 }
 
-// Requests lists requests, newest first unless the filter says otherwise.
+// Requests lists requests, newest first unless the filter says otherwise. What they refer to is shared, and must not be changed.
 func (s *Store) Requests(ctx context.Context, f RequestFilter) ([]request.Request, error) {
+	list, err := s.SharedRequests(ctx, f)
+	return Copies(list), err
+}
+
+// Copies is for the part of SharedRequests that is handed on.
+func Copies(shared []*request.Request) []request.Request {
+	list := make([]request.Request, len(shared))
+	for i, r := range shared {
+		list[i] = *r
+	}
+	return list
+}
+
+// SharedRequests is Requests for a long list, of which the caller changes nothing.
+func (s *Store) SharedRequests(ctx context.Context, f RequestFilter) ([]*request.Request, error) {
 	var c conditions
 	c.add(f.Scope.holds(&c, "resource_id"))
 	f.Search.narrow(&c, "resource_id")
@@ -50,11 +65,13 @@ func (s *Store) Requests(ctx context.Context, f RequestFilter) ([]request.Reques
 	if f.Resource != (request.ResourceID{}) {
 		c.add("resource_id = " + c.bind(f.Resource.String()))
 	}
-	if len(f.Phases) > 0 {
-		c.add(among(&c, "phase", f.Phases))
-	}
+	phase := "phase"
 	if f.OnlyOpen {
 		c.add("is_open = 1")
+		phase = "phase || ''" // The index of open requests has them in order already. That of phases must not be chosen.
+	}
+	if len(f.Phases) > 0 {
+		c.add(among(&c, phase, f.Phases))
 	}
 	beyond, order := "<", " ORDER BY created_at DESC, id DESC"
 	if f.OldestFirst {
@@ -63,9 +80,38 @@ func (s *Store) Requests(ctx context.Context, f RequestFilter) ([]request.Reques
 	if f.After != "" {
 		c.add("(created_at, id) " + beyond + " (SELECT created_at, id FROM requests WHERE id = " + c.bind(f.After) + ")")
 	}
-	query := "SELECT facts, version FROM requests" + c.where() + order + " LIMIT " + c.bind(f.Limit)
-	list, err := collect(ctx, s.read, scanRequest, query, c.args...)
+	rest := c.where() + order + c.limit(f.Limit)
+	list, err := s.listed(ctx, rest, c.args...)
 	return list, wrap(err, "list requests")
+}
+
+// decodedRequests is a little over the most that an inbox sorts through.
+const decodedRequests = 1500
+
+// listed runs the rest of a query on requests. Decoding takes most of a list's time, so it is done once for each version.
+func (s *Store) listed(ctx context.Context, rest string, args ...any) ([]*request.Request, error) {
+	type row struct {
+		id      string
+		version int64
+	}
+	rows, err := collect(ctx, s.read, func(from scanner) (r row, err error) {
+		err = from.Scan(&r.id, &r.version)
+		return r, err
+	}, "SELECT id, version FROM requests"+rest, args...)
+	list := make([]*request.Request, len(rows))
+	for i, row := range rows {
+		known, found := s.decoded.Get(row.id)
+		if !found || known.Version < row.version {
+			r, err := s.Request(ctx, request.ID(row.id))
+			if err != nil {
+				return nil, err
+			}
+			known = &r
+			s.decoded.Add(row.id, known)
+		}
+		list[i] = known
+	}
+	return list, err
 }
 
 // Watched lists the requests whose merge request has to be polled.

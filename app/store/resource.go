@@ -88,7 +88,7 @@ func (s *Store) Resources(ctx context.Context, f ResourceFilter) ([]request.Reso
 
 func listResources[T any](ctx context.Context, s *Store, f ResourceFilter, columns string, scan func(scanner) (T, error)) ([]T, error) {
 	c := f.conditions()
-	query := "SELECT " + columns + " FROM resources" + c.where() + " ORDER BY id LIMIT " + c.bind(cmp.Or(f.Limit, math.MaxInt32)) + " OFFSET " + c.bind(f.Skip)
+	query := "SELECT " + columns + " FROM resources" + c.where() + " ORDER BY id" + c.limit(cmp.Or(f.Limit, math.MaxInt32)) + " OFFSET " + c.bind(f.Skip)
 	list, err := collect(ctx, s.read, scan, query, c.args...)
 	return list, wrap(err, "list resources")
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
@@ -15,7 +16,7 @@ type Scope struct {
 
 // holds returns a condition on the column that holds ENV/TEAM/KIND/NAME.
 func (sc Scope) holds(c *conditions, column string) string {
-	if sc.All {
+	if sc.All || slices.ContainsFunc(sc.Areas, func(a catalog.Area) bool { return a.Environments == nil && a.Kinds == nil }) {
 		return "TRUE"
 	}
 	orAny := func(only catalog.Only) []string {
@@ -29,7 +30,7 @@ func (sc Scope) holds(c *conditions, column string) string {
 		for _, environment := range orAny(area.Environments) {
 			for _, kind := range orAny(area.Kinds) {
 				// No name holds a wildcard or a slash, so the three slashes pin each part in its place.
-				ways = append(ways, column+" LIKE "+c.bind(environment+"/%/"+kind+"/%"))
+				ways = append(ways, column+" LIKE "+c.opaque(environment+"/%/"+kind+"/%", "TEXT"))
 			}
 		}
 	}

@@ -23,7 +23,7 @@ func Fold(parts ...string) string {
 var literal = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace
 
 func like(c *conditions, column, pattern string) string {
-	return column + " LIKE " + c.bind(pattern) + " ESCAPE '!'"
+	return column + " LIKE " + c.opaque(pattern, "TEXT") + " ESCAPE '!'"
 }
 
 // narrow takes the column that holds ENV/TEAM/KIND/NAME.

@@ -132,7 +132,19 @@ func (c *conditions) bind(value any) string {
 	return fmt.Sprintf("$%d", len(c.args))
 }
 
-func (c *conditions) add(clause string) { c.clauses = append(c.clauses, clause) }
+// opaque binds a value so that SQLite does not look at it, and plan the query again at every call.
+func (c *conditions) opaque(value any, as string) string {
+	return "CAST(" + c.bind(value) + " AS " + as + ")"
+}
+
+func (c *conditions) limit(rows int) string { return " LIMIT " + c.opaque(rows, "BIGINT") }
+
+// add leaves out what is always true. SQLite counts a whole table faster than any selection from it.
+func (c *conditions) add(clause string) {
+	if clause != "TRUE" {
+		c.clauses = append(c.clauses, clause)
+	}
+}
 
 func among[T ~string](c *conditions, column string, values []T) string {
 	if len(values) == 0 {

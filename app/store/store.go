@@ -40,6 +40,7 @@ type Store struct {
 	listeners *pgxpool.Pool
 	bell      bell
 	watchers  watchers
+	decoded   *lru.Cache[string, *request.Request]
 	driver    riverdriver.Driver[*sql.Tx]
 	inserter  *river.Client[*sql.Tx]
 	now       func() time.Time
@@ -75,6 +76,7 @@ func OpenEmpty(ctx context.Context, location string, now func() time.Time, log *
 func open(ctx context.Context, location string, now func() time.Time, log *slog.Logger, migrate migrating) (*Store, error) {
 	s := &Store{now: now, log: log, postgres: IsPostgres(location)}
 	s.watchers.of = map[request.ID]map[chan struct{}]bool{}
+	s.decoded, _ = lru.New[string, *request.Request](decodedRequests) // It fails only for a size below 1.
 	connect := s.connectSQLite
 	if s.postgres {
 		connect = s.connectPostgres

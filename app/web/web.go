@@ -2,7 +2,6 @@
 package web
 
 import (
-	"bytes"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -157,8 +156,9 @@ func (s *server) frame(c echo.Context) views.Frame {
 
 // render finishes the page before sending any of it, so that a failure is an error page and not half a page.
 func render(c echo.Context, status int, page templ.Component) error {
-	var body bytes.Buffer
-	if err := page.Render(c.Request().Context(), &body); err != nil {
+	body := templ.GetBuffer()
+	defer templ.ReleaseBuffer(body)
+	if err := page.Render(c.Request().Context(), body); err != nil {
 		return err
 	}
 	return c.HTMLBlob(status, body.Bytes())
