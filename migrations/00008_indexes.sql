@@ -17,7 +17,8 @@ CREATE INDEX notices_calling_by_topic ON notices (calling, topic) WHERE calling 
 
 -- A list reads only versions, and an inbox only these.
 CREATE INDEX requests_open_by_phase ON requests (is_open, created_at, id, phase, version) WHERE is_open = 1;
-CREATE INDEX requests_queued ON requests (root_id) WHERE is_open = 1 AND (has_lane = 1 OR needs_repair = 1 OR next_step = 'take_lane');
+CREATE INDEX requests_queued ON requests (is_open, root_id, has_lane DESC, needs_repair DESC, ready_at)
+WHERE is_open = 1 AND (has_lane = 1 OR needs_repair = 1 OR next_step = 'take_lane');
 
 DROP INDEX resources_by_drift_due;
 CREATE INDEX resources_by_drift_due ON resources (drift_due, id);

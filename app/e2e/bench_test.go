@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -115,8 +114,6 @@ func (s *server) ask(w load) api.Request {
 	s.t.Helper()
 	return s.submit(alpha, s.wish("create", "dev/alpha/"+w.kind+"/"+freshName(), w.values))
 }
-
-var livePath = regexp.MustCompile(`hx-get="([^"]*/live\?[^"]*)"`)
 
 // watch follows a request as its page does, until the page is at that phase.
 func (b *session) watch(r api.Request, phase string) api.Request {

@@ -3,8 +3,12 @@ package gitrepo_test
 import (
 	"errors"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -88,5 +92,36 @@ func TestARefThatGitHasLockedIsLeftAloneUntilTheLockIsStale(t *testing.T) {
 	}
 	if err := errors.Join(os.Chtimes(lock, time.Time{}, time.Now().Add(-time.Hour)), repo.Move("topic", "", main)); err != nil {
 		t.Errorf("under a stale lock: %v", err)
+	}
+}
+
+// Fork and MergedBy take short cuts, and remember what they have seen.
+func TestForkAndMergedByAgreeWithGitAsAHistoryGrows(t *testing.T) {
+	clone := testrepo.Checkout{T: t, Dir: testrepo.New(t, nil)}
+	repo, err := gitrepo.Open(filepath.Join(clone.Dir, ".git"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	random, commits := rand.New(rand.NewPCG(1, 2)), []string{clone.Git("rev-parse", "HEAD")}
+	pick := func() string { return commits[random.IntN(len(commits))] }
+	for n, main := 0, commits[0]; n < 40; n++ {
+		parents := []string{"-p", main}
+		if other := pick(); n%3 == 0 {
+			parents[1] = other
+		} else if other != main {
+			parents = append(parents, "-p", other)
+		}
+		commits = append(commits, clone.Git(append([]string{"commit-tree", "HEAD^{tree}", "-m", strconv.Itoa(n)}, parents...)...))
+		if n%3 > 0 || n == 30 { // Once, main is forced elsewhere.
+			main = commits[len(commits)-1]
+		}
+		for _, head := range []string{pick(), commits[1], commits[len(commits)/2]} {
+			bases := strings.Fields(clone.Git("merge-base", "--all", main, head))
+			fork, forkErr := repo.Fork(main, head)
+			merge, err := repo.MergedBy(main, head)
+			if forkErr != nil || err != nil || !slices.Contains(bases, fork.Base) || fork.Tangled != (len(bases) > 1) || (merge != "") != (bases[0] == head) {
+				t.Fatalf("step %d: %+v (%v), merged by %q (%v); git finds %v", n, fork, forkErr, merge, err, bases)
+			}
+		}
 	}
 }

@@ -19,12 +19,13 @@ func (j *job) follow(ctx context.Context) error {
 		return j.followElsewhere(ctx)
 	}
 	go when(ctx, j.Overdue, func() { _ = j.workspace().StopApply("its server had to shut down") }) // Without a directory there is no apply.
-	j.reportInPassing(ctx)
 	rn, root, err := j.appliedRun(ctx, j.r.Current.Apply.Run)
 	if err != nil {
 		return err
 	}
+	reported := j.reportIfSlow(ctx)
 	ending, err := j.workspace().FollowApply(ctx, rn)
+	reported()
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 // to it. It returns errOvertaken if anything had, since r is then out of date.
 func (w *Worker) observe(ctx context.Context, r request.Request) error {
 	branch := r.Branch()
-	if branch == nil || branch.Merge != nil {
+	if branch == nil || branch.Merge != nil || len(branch.Commits) == 0 && branch.MR == nil {
 		return w.Forge.Fetch(ctx)
 	}
 	mr, err := w.Forge.Find(ctx, branch.Name, branch.Number())

@@ -40,6 +40,20 @@ func (j *job) reportInPassing(ctx context.Context) {
 	}
 }
 
+// reportIfSlow reports beside what the caller does next, unless that is over within a second. The caller then calls end.
+func (j *job) reportIfSlow(ctx context.Context) (end func()) {
+	reported := make(chan struct{})
+	timer := time.AfterFunc(time.Second, func() {
+		defer close(reported)
+		_ = survive(func() error { j.reportInPassing(ctx); return nil }) // The report of its own meets the same panic.
+	})
+	return func() {
+		if !timer.Stop() {
+			<-reported
+		}
+	}
+}
+
 // reportBranch asks the forge for the merge request, because a crash may have kept one from being
 // recorded. A comment that fails keeps nothing open.
 func (j *job) reportBranch(ctx context.Context, i int) (posted time.Time, err error) {

@@ -46,7 +46,7 @@ func (s *server) liveRequest(c echo.Context, a access.Actor) error {
 	if err != nil {
 		return err
 	}
-	if r.Version == shown {
+	if c.QueryParam("version") == strconv.FormatInt(r.Version, 10) {
 		return c.NoContent(http.StatusNoContent)
 	}
 	v, err := s.readRequest(c, a, true)
