@@ -53,6 +53,7 @@ func (in *installation) assemble(ctx context.Context, self store.Node, state *tf
 		Prober: probe.Prober{Allowed: slices.Concat(ext.Prober.Allowed, file.Probed), Resolver: ext.Prober.Resolver},
 		Node:   self.ID, Environments: self.Environments, Now: time.Now, Log: in.log,
 	}
+	p.Desk, worker.Buttons = reconcile.Desk{Worker: worker}, p
 	return p, worker, errors.Join(in.store.Recover(ctx, self.ID), in.store.WakeDue(ctx))
 }
 

@@ -343,7 +343,7 @@ func consent(f Frame, v Request, verb, label string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if verb == "approve" && v.MissingApprovals() == 1 && !v.Current.Plan.Rules.ManualApply && v.Grace(v.Current.Plan.Rules, f.Now) == nil {
+		if verb == "approve" && v.Current.External == nil && v.MissingApprovals() == 1 && !v.Current.Plan.Rules.ManualApply && v.Grace(v.Current.Plan.Rules, f.Now) == nil {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "It is merged and applied as soon as you approve.")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

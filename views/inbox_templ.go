@@ -66,7 +66,7 @@ func Inbox(f Frame, facets portal.Facets, tray portal.Tray, inbox portal.Inbox) 
 				ctx = templ.InitializeContext(ctx)
 				switch tray {
 				case portal.Yours:
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "What you can approve or apply now.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "What you can approve or apply now. Merge requests <a href=\"/hand-written\">written by hand</a> have a list of their own.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

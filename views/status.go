@@ -38,6 +38,10 @@ func phaseStatus(r request.Request) status {
 		return status{ui.Plain, "Reverted"}
 	case r.HeldFor(request.HoldChangesRequested):
 		return status{ui.Wait, "Changes requested"}
+	case r.Unmerged():
+		return status{map[bool]ui.Tone{true: ui.Busy, false: ui.Wait}[r.Current.Delay == nil], "Applied, not merged"}
+	case r.AwaitsApplier() && r.Phase() != request.Applying:
+		return status{ui.Wait, "With the applier"}
 	case r.AwaitsAcceptance():
 		return status{ui.Wait, "Held for a reviewer"}
 	case r.Phase() == request.Approved && r.Current.Pause != nil:

@@ -22,6 +22,8 @@ type Actor struct {
 	Auditor bool
 	// Waiver may set aside a policy's denial of a request that another role lets them see.
 	Waiver bool
+	// Applies is the root of an external applier's token, which has no role.
+	Applies request.RootID
 
 	issuer   string
 	readOnly bool

@@ -53,6 +53,7 @@ func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger) (*echo.Echo, view
 	s.lifeRoutes()
 	s.ledgerRoutes()
 	s.operationRoutes()
+	s.applierRoutes()
 	return e, reference(s.api.OpenAPI())
 }
 

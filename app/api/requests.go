@@ -44,6 +44,8 @@ type Request struct {
 	Plan         *Plan       `json:"plan,omitempty" doc:"Counts what was asked for."`
 	AlsoHappens  *Also       `json:"also_happens,omitempty" doc:"Only where the plan of a shared root does more than that."`
 	ApprovedBy   []string    `json:"approved_by" doc:"Who has approved this seal."`
+	PlanUnread   bool        `json:"plan_unread,omitempty" doc:"An external applier has made the plan and not reported it, so its counts say nothing."`
+	Applier      string      `json:"applier,omitempty" enum:"enforced,observed" doc:"Only where the root has an external applier: whether the gate holds it to the approved plan."`
 	Guardrails
 	MergeRequest *MergeRequest `json:"merge_request,omitempty" doc:"The newest one, if there is any."`
 }
@@ -188,6 +190,9 @@ func (s *server) present(r request.Request) Request {
 		Revision: r.Current.Number, Phase: string(r.Phase()), WaitingFor: r.WaitingFor(), ApprovedBy: []string{},
 		Guardrails: guardrailsOf(&r), NeedsUnlock: r.Stranded != nil, Caveat: r.Source.Caveat(), Title: r.Title(), Turn: string(r.Turn()), WaitingSince: r.WaitingSince().UTC(),
 	}
+	if r.Current.External != nil {
+		out.Applier = map[bool]string{true: "enforced", false: "observed"}[r.Current.Enforced()]
+	}
 	if pause := r.Current.Pause; pause != nil && r.Closed == nil {
 		out.NotBefore = pause.Until.UTC()
 	}
@@ -195,7 +200,7 @@ func (s *server) present(r request.Request) Request {
 		out.Progress = append(out.Progress, Milestone(milestone))
 	}
 	if p := r.Current.Plan; p != nil {
-		out.Seal, out.Plan = p.Seal.String(), new(Plan(p.Summary))
+		out.Seal, out.Plan, out.PlanUnread = p.Seal.String(), new(Plan(p.Summary)), p.Unread
 		if p.Also != nil {
 			out.AlsoHappens = &Also{Plan: Plan(p.Also.Summary), Objects: p.Also.Objects}
 		}

@@ -40,6 +40,11 @@ const (
 	Apply     Action = "request.apply"
 	Publish   Action = "request.publish"
 	Unlock    Action = "request.unlock"
+	// Invite is Sutler leaving an approved plan to an external applier, and Overdue its alert of a wait on one.
+	Invite  Action = "request.invite"
+	Overdue Action = "request.overdue"
+	// Gate is logged where the gate refuses. A pass is the start of an Apply.
+	Gate Action = "request.gate"
 )
 
 // The other actions.
@@ -55,6 +60,7 @@ const (
 	Resend        Action = "target.resend"
 	Claim         Action = "entry.claim"
 	Release       Action = "entry.release"
+	PlanByHand    Action = "merge_request.release"
 	Freeze        Action = "freeze.start"
 	Thaw          Action = "freeze.lift"
 	DownloadState Action = "state.download"
@@ -70,6 +76,7 @@ const (
 // Actions lists every action.
 var Actions = []Action{
 	Submit, Amend, Propose, Plan, Waive, Accept, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert, Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish, Unlock,
+	Invite, Overdue, Gate, PlanByHand,
 	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, Claim, Release,
 	Freeze, Thaw, DownloadState, RestoreState, MakeLink, ExportState, UnlockState, Backup, Restore, RotateKey,
 }
@@ -156,6 +163,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventApplying: {Apply, Started}, request.EventApplied: {Apply, OK}, request.EventFailed: {Apply, Failed},
 	request.EventNeverBegan: {Apply, Failed}, request.EventInterrupted: {Apply, Unknown}, request.EventMergeSeen: {MergeSeen, OK},
 	request.EventUnlocking: {Unlock, Started}, request.EventUnlocked: {Unlock, OK}, request.EventNotUnlocked: {Unlock, Failed},
+	request.EventInvited: {Invite, OK}, request.EventOverdue: {Overdue, Unknown},
 	request.EventWaived: {Waive, OK}, request.EventPaused: {Pause, OK}, request.EventAccepted: {Accept, OK}, request.EventCommented: {Comment, OK}, request.EventChangesRequested: {RequestChanges, OK},
 }
 

@@ -26,6 +26,8 @@ type Shared struct {
 	VarFiles, Include   []string
 	// Engine is the one that the root is pinned to. Preferred stands for its required_version.
 	Engine, Preferred Engine
+	// Applier is nil where Sutler applies the root.
+	Applier *request.Applier
 	// Siblings are the maps that have the same root, this one too.
 	Siblings []*Shared
 	// Files are all the var files that the engine reads for the root, in order of rising precedence.

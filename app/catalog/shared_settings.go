@@ -26,6 +26,8 @@ type sharedBlock struct {
 	BackendConfig string   `hcl:"backend_config,optional"`
 	Engine        string   `hcl:"engine,optional"`
 	Include       []string `hcl:"include,optional"`
+
+	External *externalBlock `hcl:"external,block"`
 }
 
 func (k *Kind) addShared(blocks []sharedBlock, declared map[string]bool) error {
@@ -72,18 +74,15 @@ func (b sharedBlock) shared(kind string) (s *Shared, err error) {
 	}
 	var engineErr error
 	s.Engine, engineErr = ParseEngine(b.Engine)
-	switch applier := cmp.Or(request.CleanName(b.Applier), "sutler"); {
-	case !workspaceName.MatchString(s.Workspace):
+	if !workspaceName.MatchString(s.Workspace) {
 		err = fmt.Errorf("workspace %q may have only letters, digits, points, hyphens and underscores", s.Workspace)
-	case applier == "external":
-		s.Broken = errors.New(`this version of Sutler applies every root itself, so it leaves one with applier = "external" alone`)
-	case applier != "sutler":
-		err = fmt.Errorf(`applier is %q, and must be "sutler" or "external"`, b.Applier)
 	}
+	var applierErr error
+	s.Applier, applierErr = b.applier()
 	if s.Workspace == "default" {
 		s.Workspace = ""
 	}
-	return s, cmp.Or(err, engineErr)
+	return s, cmp.Or(err, engineErr, applierErr)
 }
 
 // joinRoots lets the maps of one root know of each other. They are planned together, so they need the same settings.
@@ -98,8 +97,8 @@ func (c *Catalog) joinRoots() {
 			case !sameState:
 			case other.Environment != s.Environment:
 				s.twin = other.Environment
-			case !slices.Equal(other.VarFiles, s.VarFiles) || !slices.Equal(other.Include, s.Include) || other.Engine != s.Engine:
-				s.Broken = fmt.Errorf("kind %q has the same root, so var_files, include and engine have to be the same for both", other.Kind)
+			case !slices.Equal(other.VarFiles, s.VarFiles) || !slices.Equal(other.Include, s.Include) || other.Engine != s.Engine || !sameApplier(other.Applier, s.Applier):
+				s.Broken = fmt.Errorf("kind %q has the same root, so var_files, include, engine and applier have to be the same for both", other.Kind)
 			default:
 				s.Broken, s.Siblings = cmp.Or(s.Broken, other.Broken), append(s.Siblings, other)
 			}

@@ -111,7 +111,12 @@ func (s *sheet) detail(d api.Detail) {
 	for _, consequence := range d.Consequences {
 		s.line("  * " + consequence)
 	}
-	if d.Plan != nil {
+	if d.Applier == "observed" {
+		s.line("Observed, not enforced: nothing checks that the applier runs the approved plan.")
+	}
+	if d.PlanUnread {
+		s.heading("Plan: the applier has not reported it, so read it on the merge request")
+	} else if d.Plan != nil {
 		s.heading("Plan: " + request.Summary(*d.Plan).String())
 	}
 	s.changes(d.Changes)

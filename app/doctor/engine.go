@@ -112,6 +112,10 @@ func (r *Report) SharedRoots(ctx context.Context, t Trial) {
 		if !offered {
 			continue
 		}
+		if shared.Applier != nil {
+			r.OK("kind "+shared.Kind, "In %s it has an external applier, so no engine was run on it.", shared.Environment)
+			continue
+		}
 		var engine *runner.Runner
 		root, err := t.Main.Root(id, shared.Slot(id.Name), shared.Root())
 		if err == nil {

@@ -76,6 +76,13 @@ POST /requests/:id/import                                    401 404 409 404 403
 POST /requests/:id/unlock                                    401 404 403 404 403 404 409 403 401 401
 POST /requests/:id/retry                                     401 404 409 404 409 404 409 403 401 401
 GET  /merge-requests/:number                                 303 404 200 404 200 404 200 200 303 303
+GET  /hand-written                                           303 403 403 403 200 200 200 200 303 303
+GET  /hand-written/:number                                   303 403 403 403 404 404 404 404 303 303
+POST /hand-written/:number/release                           401 403 403 403 404 404 404 404 401 401
+POST /api/v1/applier/commits/:commit/plan                    401 403 403 403 403 403 403 403 403 403
+POST /api/v1/applier/commits/:commit/gate                    401 403 403 403 403 403 403 403 403 403
+POST /api/v1/applier/commits/:commit/outputs                 401 403 403 403 403 403 403 403 403 403
+POST /api/v1/applier/commits/:commit/result                  401 403 403 403 403 403 403 403 403 403
 GET  /teams                                                  303 200 303 303 200 200 200 200 303 303
 GET  /teams/:team                                            303 404 200 404 200 200 200 200 303 303
 GET  /teams/:team/endpoints                                  303 404 200 404 200 200 200 200 303 303

@@ -138,6 +138,12 @@ func (r *Repo) MergedBy(main, head string) (string, error) {
 	return merge, nil
 }
 
+// Holds reports whether the commit is known to be tip, or to lie behind it.
+func (r *Repo) Holds(tip, commit string) bool {
+	merge, _ := r.MergedBy(tip, commit) // A commit that is not here is not behind any that is.
+	return merge != ""
+}
+
 func (r *Repo) mergedBy(main, head string) (string, error) {
 	without, known := r.unmerged.Get(head)
 	if known && without.String() == main {

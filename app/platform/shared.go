@@ -37,7 +37,7 @@ func (r *Root) gatherShared(code catalog.Code, id request.RootID, builtInState b
 	for _, file := range shared.Files {
 		named = append(named, file.Name)
 	}
-	if r.VarFiles = shared.Passed; !builtInState {
+	if r.VarFiles = shared.Passed; !builtInState && shared.Applier == nil {
 		if r.OwnBackend, err = shared.OwnBackend(); err != nil {
 			return err
 		}
@@ -87,6 +87,9 @@ func (r *Root) Engine(installed *runner.Runner) (*runner.Runner, error) {
 	shared := r.Form.Shared
 	if shared == nil {
 		return installed, nil
+	}
+	if shared.Applier != nil {
+		return nil, fmt.Errorf("%s has an external applier, so Sutler runs no engine on it", shared.Dir)
 	}
 	if both := installed.Find(func(command, version string) bool {
 		return shared.Engine.Accepts(command, version) && shared.Preferred.Accepts(command, version)

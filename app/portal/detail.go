@@ -75,7 +75,7 @@ func (p *Portal) Detail(ctx context.Context, a access.Actor, id request.ID) (Det
 		return Detail{}, err
 	}
 	d := Detail{Request: r, Kind: kindOf(main, r.Resource), Reviewers: main.Catalog.ReviewersOf(r.Resource), Waivers: main.Catalog.Waivers, Can: p.abilities(a, &r)}
-	d.Can.Import = d.Can.Import && d.Kind.Importable()
+	d.Can.Import = d.Can.Import && d.Kind.Importable() && r.Current.External == nil
 	if d.form, err = main.Form(r.Resource, r.Slot); err == nil {
 		d.Rows = valueRows(d.form, request.Edit{Before: r.Current.Edit.Before, After: r.Current.Values()})
 		if values, err := tfvars.Parse("", []byte(r.Current.Edit.After.Text)); err == nil && !r.Current.Destroys() && r.Closed == nil {
@@ -172,7 +172,7 @@ type RequestPage struct {
 // Queued reports that the plan has not begun, for want of a free worker.
 func (v RequestPage) Queued() bool {
 	running := len(v.Logs) > 0 && v.Logs[0].Result == request.Running
-	return v.Phase() == request.Planning && v.Current.Plan == nil && v.Trouble == nil && !running
+	return v.Phase() == request.Planning && v.Current.Plan == nil && v.Trouble == nil && !running && v.Current.External == nil
 }
 
 // RequestPage returns a request's page, and notes that the actor has seen it.

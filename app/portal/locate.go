@@ -117,6 +117,8 @@ func checkTarget(a access.Actor, c *catalog.Catalog, d request.Draft) error {
 		return fault.InvalidField("kind", "Choose one of: %s.", names(offered(a, c), func(o KindOffer) []string { return []string{o.Name} }))
 	case c.Kind(id.Kind).Fault(id.Environment) != nil:
 		return errUnusable(c.Kind(id.Kind).Fault(id.Environment))
+	case (d.Action == request.Import || d.Action == request.Forget) && c.Applier(id) != nil:
+		return fault.InvalidField("action", "This root is applied outside Sutler, which cannot change its state. Ask the platform team to do that.")
 	case d.Action == request.Import && !c.Kind(id.Kind).Importable():
 		return fault.InvalidField("action", "The platform team has not said how to import a %s. That takes an import block in its form.hcl.", id.Kind)
 	case d.Action == request.Delete && c.Environment(id.Environment).Deletion.Forbidden:

@@ -31,6 +31,7 @@ type Portal struct {
 	Source *platform.Source
 	State  *tfstate.Backend
 	Forge  forge.Forge
+	Desk   Desk
 	// Embedded has the pages of the embedded forge. It is nil on an installation that never used that.
 	Embedded *embedded.Forge
 	// ForgeFailure, if set, says why the forge cannot be read just now, or nil.

@@ -76,6 +76,8 @@ func (p *Portal) status(a access.Actor, main *platform.Snapshot, c store.Checked
 		s.Sync, s.SyncWhy = OutOfSync, lagReasons[s.Lag]
 	case open != nil && open.NeedsRepair():
 		s.SyncWhy, s.Drift = "Its open request has not been applied in full.", store.Drift{}
+	case main.Catalog.Applier(c.ID) != nil:
+		s.SyncWhy, s.Drift = "Its root is applied outside Sutler, which does not check it for drift.", store.Drift{}
 	case s.Drift.Failure != nil:
 		s.SyncWhy = "The last check did not get through."
 	case len(s.Drift.Changes) > 0:

@@ -26,14 +26,24 @@ const (
 	day          = 24 * time.Hour
 )
 
-// TokenWish is the form for a new token, as typed. Team is "" for a personal one.
+// TokenWish is the form for a new token, as typed. Team is "" for a personal one, and RootPrefix and a root for an applier's.
 type TokenWish struct {
 	Name, Team, Days string
 }
 
+// RootPrefix cannot start a team's name.
+const RootPrefix = "root:"
+
 // MakeToken returns a new token's secret. Only its hash is kept.
 func (p *Portal) MakeToken(ctx context.Context, a access.Actor, w TokenWish) (string, error) {
 	name, team := strings.Join(strings.Fields(w.Name), " "), request.CleanName(w.Team)
+	var root request.RootID
+	if named, forRoot := strings.CutPrefix(w.Team, RootPrefix); forRoot {
+		root, team = request.RootID(named), ""
+		if !slices.Contains(a.ApplierRoots(), root) {
+			return "", p.refused(ctx, a, audit.MakeToken, fault.Forbidden("Only an admin can make an applier's token, and only for a root with an external applier."), nil)
+		}
+	}
 	if err := a.CheckNewToken(team); err != nil {
 		return "", p.refused(ctx, a, audit.MakeToken, err, nil)
 	}
@@ -50,7 +60,7 @@ func (p *Portal) MakeToken(ctx context.Context, a access.Actor, w TokenWish) (st
 		return "", fault.Conflict("You have made %d tokens, which is the limit. Revoke one first.", maxTokens)
 	}
 	secret := newSecret()
-	return secret, p.saveToken(ctx, p.act(a), secret, access.Token{Name: name, Team: team}, days)
+	return secret, p.saveToken(ctx, p.act(a), secret, access.Token{Name: name, Team: team, Root: root}, days)
 }
 
 // DemoToken returns a demo account's token. It is the same after a restart, and good for 90 days from now.
@@ -74,7 +84,9 @@ func (p *Portal) saveToken(ctx context.Context, act request.Act, secret string, 
 
 func tokenEntry(act request.Act, action audit.Action, t access.Token) audit.Entry {
 	entry := audit.New(act, action, audit.OK, fmt.Sprintf("%s, made by %s, good until %s.", tokenLabel(t), t.Maker.Name, t.Expires.UTC().Format(time.DateOnly)))
-	entry.Team = t.Team
+	if entry.Team = t.Team; t.Root != "" {
+		entry.Detail += " For the applier of " + string(t.Root) + "."
+	}
 	return entry
 }
 
@@ -105,6 +117,8 @@ func (p *Portal) Tokens(ctx context.Context, a access.Actor) (list []ListedToken
 			line.Trouble = "Expired"
 		case p.lapsed(t.Account):
 			line.Trouble = "Paused until its maker signs in"
+		case left != nil && t.Root != "":
+			line.Trouble = "Its maker is no longer an admin"
 		case left != nil:
 			line.Trouble = "Its maker has left the team"
 		}

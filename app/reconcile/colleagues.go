@@ -35,7 +35,7 @@ func (w *Worker) gate(ctx context.Context, mr forge.MR, open []forge.MR) error {
 			check.State, check.Description = forge.Pending, "Needs an approval of the newest commit, here, by someone other than the author"
 		}
 	}
-	return w.Hosted.SetChecks(ctx, mr, check)
+	return errors.Join(w.Hosted.SetChecks(ctx, mr, check), w.attend(ctx, mr))
 }
 
 // owns reports whether the statuses of mr are a request's to set. Anyone can give a branch such a name.

@@ -42,6 +42,18 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 	if j.r.Phase() == request.Approved && rev.Pause != nil {
 		report.Standing = "**Approved.** It is not applied before " + request.Moment(rev.Pause.Until) + "."
 	}
+	switch {
+	case j.r.Unmerged():
+		report.Standing = "**Applied, and not merged yet.** Only the merge is tried again."
+	case j.r.Invited():
+		report.Standing = "**Approved.** The applier may apply it now."
+	}
+	if !rev.Enforced() {
+		report.Notes = append(report.Notes, "**Observed, not enforced:** nothing checks that the applier runs the approved plan.")
+	}
+	if rev.Answer != nil && j.r.CanOrderApply() == nil {
+		report.Notes = append(report.Notes, "**Not applied:** "+rev.Answer.Text)
+	}
 	if rev.Plan == nil {
 		return report, nil
 	}
@@ -71,6 +83,8 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 		report.Approvals, report.Approvers = "by the rule `"+rev.Approvals[0].Rule+"`.", nil
 	case j.r.TakesForgeReviews() && j.countsReviews(&j.r):
 		report.Approvals += " A reviewer named in `forge_accounts` can approve here, or on the request's page."
+	case j.r.CanOrderApply() == nil && j.Hosted != nil:
+		report.Approvals += " A reviewer has to press Apply. One who is named in `forge_accounts` can comment `sutler apply` instead."
 	case j.r.Phase() == request.InReview:
 		report.Approvals += " Approve on the request's page: a review here does not count."
 	}
@@ -131,6 +145,8 @@ func approvalCheck(r *request.Request) forge.Check {
 		check.Description += "; waits for a reviewer to press Apply"
 	case r.MayLand() && r.Closed == nil && r.Current.Pause != nil:
 		check.Description += "; waits until " + request.Moment(r.Current.Pause.Until)
+	case r.MayLand() && r.Current.External != nil && !r.Invited() && !r.Current.Cleared:
+		check.Description += "; waits for its turn on the root"
 	case r.MayLand():
 		check.State = forge.Passed
 	}

@@ -72,8 +72,8 @@ func (in Inspector) checkRoot(ctx context.Context, first store.Checked, began ti
 	}
 	var parsed plan.Parsed
 	var failure *plan.Diagnostic
-	if slices.ContainsFunc(all, func(c store.Checked) bool { lag, _ := main.Lag(in.Keys, c.Resource); return lag == platform.None }) {
-		parsed, failure = in.planMain(ctx, main, placed)
+	if main.Catalog.Applier(first.ID) == nil && slices.ContainsFunc(all, func(c store.Checked) bool { lag, _ := main.Lag(in.Keys, c.Resource); return lag == platform.None }) {
+		parsed, failure = in.planAt(ctx, main, placed, driftWorkspace)
 	}
 	if err := cmp.Or(ctx.Err(), in.checkQuiet(ctx, placed.Root, began)); err != nil {
 		return err
@@ -135,33 +135,38 @@ func (in Inspector) verdict(main *platform.Snapshot, c store.Checked, parsed pla
 	return found, new(c.ID.Notice(request.TopicDrift, words, found.At))
 }
 
-// planMain returns what applying main would change, or why that cannot be told.
-func (in Inspector) planMain(ctx context.Context, main *platform.Snapshot, resource request.Resource) (plan.Parsed, *plan.Diagnostic) {
-	parsed, findings, err := in.planRoot(ctx, main, resource)
-	hold, explained := errors.AsType[*holdError](err)
+// planAt returns what applying a commit would change, or why that cannot be told.
+func (in Inspector) planAt(ctx context.Context, at *platform.Snapshot, resource request.Resource, workspace string) (plan.Parsed, *plan.Diagnostic) {
+	parsed, findings, err := in.planRoot(ctx, at, resource, workspace)
 	switch {
 	case err == nil:
 		return parsed, nil
 	case len(findings.Diagnostics) > 0:
 		findings.Diagnostics[0].Restricted = resource.Slot.Shared()
 		return parsed, &findings.Diagnostics[0]
-	case explained:
-		return parsed, &plan.Diagnostic{Summary: strings.TrimSuffix(hold.message, ".")}
-	case ctx.Err() == nil:
-		in.Log.ErrorContext(ctx, "a drift check could not be made", "resource", resource.ID, "error", err)
 	}
-	return parsed, &plan.Diagnostic{Summary: "The server could not run the plan", Detail: "An admin will find the cause in its log."}
+	return parsed, in.diagnostic(ctx, err, resource.ID)
 }
 
-func (in Inspector) planRoot(ctx context.Context, main *platform.Snapshot, resource request.Resource) (parsed plan.Parsed, findings store.Findings, err error) {
-	root, err := main.Root(resource.ID, resource.Slot, resource.Root)
+func (in Inspector) diagnostic(ctx context.Context, err error, id request.ResourceID) *plan.Diagnostic {
+	if hold, explained := errors.AsType[*holdError](err); explained {
+		return &plan.Diagnostic{Summary: strings.TrimSuffix(hold.message, ".")}
+	}
+	if ctx.Err() == nil {
+		in.Log.ErrorContext(ctx, "a plan outside any request could not be made", "resource", id, "error", err)
+	}
+	return &plan.Diagnostic{Summary: "The server could not run the plan", Detail: "An admin will find the cause in its log."}
+}
+
+func (in Inspector) planRoot(ctx context.Context, at *platform.Snapshot, resource request.Resource, workspace string) (parsed plan.Parsed, findings store.Findings, err error) {
+	root, err := at.Root(resource.ID, resource.Slot, resource.Root)
 	if err != nil {
 		return parsed, findings, needsMending(err)
 	}
 	if err := in.checkReach(root); err != nil {
 		return parsed, findings, err
 	}
-	rn, err := in.runOn(root, driftWorkspace)
+	rn, err := in.runOn(root, workspace)
 	if err != nil {
 		return parsed, findings, err
 	}

@@ -20,7 +20,7 @@ func (in Inspector) Run(ctx context.Context) {
 		in.Log.WarnContext(ctx, "drift checks keep their earlier times", "error", err)
 	}
 	var all sync.WaitGroup
-	for _, check := range []func(context.Context) (bool, error){in.CheckDrift, in.CheckHealth, in.CheckLeases} {
+	for _, check := range []func(context.Context) (bool, error){in.CheckDrift, in.CheckHealth, in.CheckLeases, in.PlanReleased} {
 		all.Go(func() {
 			every(ctx, 500*time.Millisecond, func() {
 				for more := true; more && ctx.Err() == nil; {

@@ -35,18 +35,7 @@ func (j *job) takeLane(ctx context.Context) error {
 
 // heedPauses records a grace period or a freeze that has begun or ended, and then returns errOvertaken.
 func (j *job) heedPauses(ctx context.Context) error {
-	main, err := j.Source.Main()
-	if err != nil {
-		return err
-	}
-	var pause *request.Pause
-	if environment := main.Catalog.Environment(j.r.Resource.Environment); environment != nil {
-		pause = j.r.Grace(environment.Rules, j.Now())
-	}
-	freeze, err := j.Store.FreezeOn(ctx, j.r.Resource.Environment, j.r.Root)
-	if freeze != nil && (pause == nil || freeze.Until.After(pause.Until)) {
-		pause = &request.Pause{Until: freeze.Until, Freeze: freeze.Reason}
-	}
+	pause, err := j.pause(ctx)
 	if err != nil || j.r.PausedAs(pause) {
 		return err
 	}
@@ -54,9 +43,34 @@ func (j *job) heedPauses(ctx context.Context) error {
 	return cmp.Or(err, errOvertaken)
 }
 
+// pause is nil unless a grace period or a freeze is running.
+func (j *job) pause(ctx context.Context) (pause *request.Pause, err error) {
+	main, err := j.Source.Main()
+	if err != nil {
+		return nil, err
+	}
+	if environment := main.Catalog.Environment(j.r.Resource.Environment); environment != nil {
+		pause = j.r.Grace(environment.Rules, j.Now())
+	}
+	freeze, err := j.Store.FreezeOn(ctx, j.r.Resource.Environment, j.r.Root)
+	if freeze != nil && (pause == nil || freeze.Until.After(pause.Until)) {
+		pause = &request.Pause{Until: freeze.Until, Freeze: freeze.Reason}
+	}
+	return pause, err
+}
+
 // land makes the final plan, merges, and starts the apply of that plan. A crash anywhere before
 // the apply is recorded leads back here, and so to a new final plan.
 func (j *job) land(ctx context.Context) error {
+	if err := j.observe(ctx, j.r); err != nil {
+		return err
+	}
+	if err := j.entrust(ctx); err != nil {
+		return err
+	}
+	if j.r.Current.External != nil {
+		return j.invite(ctx)
+	}
 	var rn *run
 	commit, root, err := j.clear(ctx)
 	if err == nil {
@@ -91,9 +105,6 @@ func (j *job) land(ctx context.Context) error {
 // clear makes the final plan, and returns the commit of main that it is true to. errOvertaken
 // means that there is none: the facts now say what comes next.
 func (j *job) clear(ctx context.Context) (string, *platform.Root, error) {
-	if err := j.observe(ctx, j.r); err != nil {
-		return "", nil, err
-	}
 	commit, root, err := j.rootOnMain()
 	if err != nil {
 		return "", nil, err

@@ -19,6 +19,9 @@ import (
 )
 
 func (j *job) planForReview(ctx context.Context) error {
+	if err := j.entrust(ctx); err != nil {
+		return err
+	}
 	defer j.discardWorkspace(ctx)
 	_, root, err := j.rootOnMain()
 	if err != nil {
@@ -38,7 +41,7 @@ func (j *job) rootOnMain() (string, *platform.Root, error) {
 	if err != nil {
 		return "", nil, needsMending(err)
 	}
-	if err := j.checkReach(root); err != nil {
+	if err := j.checkReach(root); err != nil && j.r.Current.External == nil {
 		return "", nil, err
 	}
 	slot, err := main.Slot(j.r.Slot)
@@ -135,20 +138,29 @@ func (j *job) runPlan(ctx context.Context, rn *run, root *platform.Root, purpose
 	if err == nil && purpose == store.PlanRun && j.r.Slot.Shared() {
 		passing, err = j.Store.Landing(ctx, &j.r, j.began)
 	}
+	var resolved []string
 	if err == nil {
-		parsed, err = plan.Parse(planJSON, &rn.secrets, j.sorter(root, passing))
+		resolved, err = rn.workspace.Resolved()
 	}
 	if err != nil {
 		return parsed, made, err
 	}
-	resolved, err := rn.workspace.Resolved()
-	if err != nil {
-		return parsed, made, err
-	}
+	return j.readPlan(ctx, rn, root, planJSON, passing, append(resolved, root.Inputs(j.Keys)))
+}
+
+func (j *job) sealOfEdit() string {
 	edit := j.r.Current.Edit
+	return j.Keys.Digest("seal edit", j.r.Slot.String(), fmt.Sprint(edit.Before.Present, edit.After.Present), edit.Before.Text, edit.After.Text)
+}
+
+// readPlan seals and judges a plan, whoever made it. code describes what it was made with.
+func (j *job) readPlan(ctx context.Context, rn *run, root *platform.Root, planJSON []byte, passing []request.Request, code []string) (parsed plan.Parsed, made request.Plan, err error) {
+	if parsed, err = plan.Parse(planJSON, &rn.secrets, j.sorter(root, passing)); err != nil {
+		return parsed, made, err
+	}
 	made = request.Plan{Run: rn.id, Summary: parsed.Summary, Partial: rn.partialPlan, Rules: root.Environment.Rules, At: j.Now(), Seal: request.Seal{
-		Edit:    j.Keys.Digest("seal edit", j.r.Slot.String(), fmt.Sprint(edit.Before.Present, edit.After.Present), edit.Before.Text, edit.After.Text),
-		Code:    j.Keys.Digest("seal code", append(resolved, root.Inputs(j.Keys), parsed.EngineVersion)...),
+		Edit:    j.sealOfEdit(),
+		Code:    j.Keys.Digest("seal code", append(code, parsed.EngineVersion)...),
 		Changes: j.Keys.Digest("seal changes", parsed.Sealed...),
 	}}
 	made.Found = j.r.Unmade() && !j.r.Slot.Shared() && len(parsed.Existing) > 0

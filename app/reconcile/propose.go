@@ -19,7 +19,10 @@ func (j *job) proposeAndPlan(ctx context.Context) error {
 	if err := j.observe(ctx, j.r); err != nil {
 		return err
 	}
-	if j.r.Current.Plan != nil {
+	if err := j.entrust(ctx); err != nil {
+		return err
+	}
+	if j.r.Current.Plan != nil || j.r.Current.External != nil {
 		return j.propose(ctx)
 	}
 	planned := make(chan error, 1)
@@ -60,6 +63,15 @@ func (j *job) push(ctx context.Context, branch *request.Branch) (string, error) 
 		return "", j.conflict()
 	case slot == edit.After:
 		return instead((*request.Request).AlreadyWritten)
+	}
+
+	switch begun, err := j.applyBegun(ctx, branch); {
+	case err != nil:
+		return "", err
+	case begun && branch.Revision < j.r.Current.Number:
+		return instead((*request.Request).AppliedMeanwhile)
+	case begun:
+		return "", errApplyBegun
 	}
 
 	file, err := platform.Edited(main.Files, j.r.Slot, edit.After)

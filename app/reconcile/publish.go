@@ -14,6 +14,9 @@ import (
 // publish is a step of its own, so that outputs which cannot be read just now never make a good
 // apply look failed.
 func (j *job) publish(ctx context.Context) error {
+	if j.r.Current.External != nil {
+		return j.publishReported(ctx)
+	}
 	defer j.discardWorkspace(ctx)
 	rev := j.r.Current
 	var state plan.State

@@ -56,7 +56,7 @@ func newRunID() request.RunID { return request.RunID("run-" + strings.ToLower(ra
 // wrote into the state the other may print. It runs no command.
 func (w *Worker) runOn(root *platform.Root, name string) (*run, error) {
 	engine, err := root.Engine(w.Runner)
-	if err != nil && w.Sandboxed {
+	if err != nil && w.Sandboxed && root.Form.Shared.Applier == nil {
 		engine = w.Runner // The state is a throwaway one, which no other version has to read.
 	} else if err != nil {
 		return nil, &holdError{cause: request.HoldSetup, message: "The root " + err.Error() + "."}

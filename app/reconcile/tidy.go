@@ -47,7 +47,7 @@ func (t Janitor) Tidy(ctx context.Context) error {
 
 // tidyWorkspace leaves a request with a run to come, which replaces or needs its directory.
 func (t Janitor) tidyWorkspace(ctx context.Context, id request.ID) error {
-	if id == driftWorkspace {
+	if id == driftWorkspace || id == trialWorkspace {
 		return nil
 	}
 	r, err := t.Store.Request(ctx, id)

@@ -104,7 +104,7 @@ func (w *Watcher) Look(ctx context.Context, all bool) error {
 	due := func(mr forge.MR) bool { return all || named[mr.Number] || before[mr.Number] != mr.Head }
 	for _, r := range watched {
 		if err := w.follow(ctx, r, open, due); errors.Is(err, errOvertaken) {
-			w.Wake(r.Branch().Number()) // A worker may have saved the request meanwhile, and then what was seen is not recorded.
+			w.Wake(cmp.Or(r.Branch(), &request.Branch{}).Number()) // A worker may have saved the request meanwhile, and then what was seen is not recorded.
 		} else if err != nil {
 			errs = append(errs, fmt.Errorf("request %s: %w", r.ID, err))
 		}
@@ -115,7 +115,7 @@ func (w *Watcher) Look(ctx context.Context, all bool) error {
 			errs = append(errs, w.worker.gate(ctx, mr, open))
 		}
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, w.worker.endTrials(ctx, open))...)
 }
 
 // checkMain loads the catalog of a new main, and logs a broken one once.
@@ -135,6 +135,11 @@ func (w *Watcher) checkMain(ctx context.Context) error {
 }
 
 func (w *Watcher) follow(ctx context.Context, r request.Request, open []forge.MR, due func(forge.MR) bool) error {
+	if r.Current.External != nil { // A status moves no head, and its webhook names no merge request.
+		if err := w.worker.followApplier(ctx, r); err != nil || r.OpenMR() == nil {
+			return err
+		}
+	}
 	main, err := w.worker.Source.Main()
 	if err != nil {
 		return err
@@ -153,11 +158,13 @@ func (w *Watcher) follow(ctx context.Context, r request.Request, open []forge.MR
 		err = w.worker.observe(ctx, r)
 	case !due(open[i]):
 	case open[i].Head == branch.Head:
-		err = cmp.Or(w.worker.keepWaiting(ctx, &r, open[i]), w.worker.countReviews(ctx, r, open[i]))
+		if err = cmp.Or(w.worker.keepWaiting(ctx, &r, open[i]), w.worker.countReviews(ctx, r, open[i])); err == nil {
+			err = w.worker.heedApplyComments(ctx, r)
+		}
 	case w.worker.Hosted != nil:
 		err = w.worker.bar(ctx, open[i])
 	}
-	if err != nil || r.Current.Hold != nil || r.SlotFits(slot) {
+	if err != nil || r.Current.Hold != nil || r.Current.Apply != nil || r.SlotFits(slot) {
 		return err
 	}
 	// It tells of a conflict before reviewers spend their time on the request.

@@ -36,6 +36,8 @@ type Worker struct {
 	Hosted *hosted.Forge
 	// Reviewer returns the user with that verified address if they may review the resource, else the zero Person.
 	Reviewer func(ctx context.Context, email string, id request.ResourceID) (request.Person, error)
+	// Buttons are the portal's, which a comment on the forge can press.
+	Buttons Buttons
 	// BaseURL is the portal's, for links from the forge.
 	BaseURL     string
 	Runner      *runner.Runner
@@ -215,6 +217,8 @@ func (j *job) do(ctx context.Context, step request.Step) error {
 		return j.land(ctx)
 	case request.Follow:
 		return j.follow(ctx)
+	case request.MergeApplied:
+		return j.mergeApplied(ctx)
 	case request.Publish:
 		return j.publish(ctx)
 	case request.Unlock:

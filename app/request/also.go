@@ -25,6 +25,9 @@ func (p *Plan) Total() Summary {
 }
 
 func (p *Plan) String() string {
+	if p.Unread {
+		return "made by the applier, which has not reported what it does"
+	}
 	if p.Also == nil {
 		return p.Summary.String()
 	}

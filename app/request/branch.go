@@ -67,7 +67,7 @@ func (r *Request) chooseBranch() {
 		return
 	}
 	n := len(r.Branches)
-	usable := n > 0 && r.Past[len(r.Past)-1].Branch == n && r.Branches[n-1].Merge == nil && !r.Branches[n-1].Spoiled
+	usable := n > 0 && r.Past[len(r.Past)-1].Branch == n && r.Past[len(r.Past)-1].Apply == nil && r.Branches[n-1].Merge == nil && !r.Branches[n-1].Spoiled
 	if !usable {
 		r.addBranch()
 	}
@@ -100,7 +100,8 @@ func (b Branch) Number() int {
 // Watched reports that only a look at the forge would tell Sutler what people do to the merge
 // request. The steps that write to it look for themselves.
 func (r *Request) Watched() bool {
-	return r.OpenMR() != nil && slices.Contains([]Step{Wait, Report, MakePlan, TakeLane}, r.Next())
+	// An external applier's statuses also come after the merge.
+	return (r.OpenMR() != nil || r.Closed == nil && r.Current.External != nil) && slices.Contains([]Step{Wait, Report, MakePlan, TakeLane, MergeApplied}, r.Next())
 }
 
 func (r *Request) proposed() bool {
@@ -176,7 +177,7 @@ func (r *Request) Merged(mr MR, commit string, intact bool, now time.Time) {
 	default:
 		b.Revision = r.Current.Number
 		r.note(Act{At: now}, EventMergeSeen, fmt.Sprintf("saw that merge request #%d was merged on the forge", mr.Number),
-			"It is applied only once its plan is approved.")
+			map[bool]string{true: "It is applied only once its plan is approved.", false: "It is done only once there is proof of an approved apply."}[r.Current.External == nil])
 	}
 }
 

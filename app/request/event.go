@@ -21,6 +21,8 @@ const (
 	EventMerged      EventKind = "merged"
 	EventMergeSeen   EventKind = "merge_seen"
 	EventApplying    EventKind = "applying"
+	EventInvited     EventKind = "invited"
+	EventOverdue     EventKind = "overdue"
 	EventNeverBegan  EventKind = "never_began"
 	EventApplied     EventKind = "applied"
 	EventFailed      EventKind = "failed"

@@ -24,6 +24,10 @@ const (
 	HoldRejected      HoldCause = "rejected"
 	// HoldRestored is a request that was under way when a backup was made, which has been restored.
 	HoldRestored HoldCause = "restored"
+	// HoldApplier is a plan that an external applier has failed to make. Its next one ends the hold.
+	HoldApplier HoldCause = "applier"
+	// HoldUninvited is an apply that an external applier has made without leave.
+	HoldUninvited HoldCause = "uninvited"
 	// HoldChangesRequested is no fault: a reviewer has handed the request back.
 	HoldChangesRequested HoldCause = "changes_requested"
 	// HoldMergeRefused is the one hold that keeps the approvals: nothing is wrong with the plan.
@@ -49,7 +53,7 @@ func (r *Request) HoldFor(h Hold) {
 // Restored holds a request that could reach an apply with nobody looking, since that apply may have happened after the backup.
 // It reports whether it did.
 func (r *Request) Restored(backedUp, now time.Time) bool {
-	if !slices.Contains([]Step{Propose, MakePlan, TakeLane, Land}, r.Next()) {
+	if !slices.Contains([]Step{Propose, MakePlan, TakeLane, Land}, r.Next()) && !r.Invited() {
 		return false
 	}
 	r.HoldFor(Hold{Cause: HoldRestored, At: now, Message: "Sutler was restored from a backup of " + Moment(backedUp) + ". Check first that this was not applied after that."})

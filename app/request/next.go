@@ -17,6 +17,8 @@ const (
 	Land Step = "land"
 	// Follow watches a started apply to its end.
 	Follow Step = "follow"
+	// MergeApplied merges what an external applier has applied.
+	MergeApplied Step = "merge"
 	// Publish stores the outputs and closes the request.
 	Publish Step = "publish"
 	// Unlock releases the lock that an interrupted apply left.
@@ -42,6 +44,8 @@ func (r *Request) nextWork() Step {
 		return Unlock
 	case r.Closed != nil || r.stopped():
 		return Wait
+	case rev.External != nil:
+		return r.nextExternal()
 	case rev.Apply != nil && rev.Apply.Result == Running:
 		return Follow
 	case rev.Apply != nil:
@@ -60,4 +64,6 @@ func (r *Request) nextWork() Step {
 }
 
 // Landing reports whether the step belongs to an approved request's way to done.
-func (s Step) Landing() bool { return s == TakeLane || s == Land || s == Follow || s == Publish }
+func (s Step) Landing() bool {
+	return s == TakeLane || s == Land || s == Follow || s == MergeApplied || s == Publish
+}

@@ -95,7 +95,7 @@ func (r *Request) Notice(e Event) Notice {
 		Topic: e.Topic, At: e.At, Request: r.ID, Revision: e.Revision, Resource: r.Resource, Title: r.Title(), Phase: r.Phase(),
 		By: e.By, Words: e.Note, Told: append(r.Authors(), r.Thread.Retriers...), Spared: []string{e.By.ID}, Deletes: r.Action == Delete, Forgets: r.Action == Forget,
 	}
-	if plan := r.Current.Plan; plan != nil {
+	if plan := r.Current.Plan; plan != nil && !plan.Unread {
 		n.Plan = new(plan.Summary)
 	}
 	switch e.Topic {
@@ -127,7 +127,9 @@ func (r *Request) Notice(e Event) Notice {
 func (n Notice) Headline() string {
 	switch {
 	case n.Topic == TopicFailed:
-		return map[Phase]string{Held: "On hold", Failed: "Apply failed", Interrupted: "Apply interrupted"}[n.Phase]
+		return map[Phase]string{
+			Held: "On hold", Failed: "Apply failed", Interrupted: "Apply interrupted", Planning: "Plan overdue", Approved: "Apply overdue", Applying: "Applied, not merged",
+		}[n.Phase]
 	case n.Again:
 		return "Back in review"
 	case n.Topic == TopicDone && n.Phase != Done:

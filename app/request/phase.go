@@ -59,6 +59,9 @@ func (r *Request) WaitingFor() string {
 	if t := r.Trouble; t != nil && t.Attempts > 0 && t.Step == r.Next() && t.Step != Report && t.Step != Wait {
 		return fmt.Sprintf("Sutler could not %s and will try again by itself (attempt %d). The server's log has the cause.", t.Step.goal(), t.Attempts)
 	}
+	if text := r.waitingOutside(); text != "" {
+		return text
+	}
 	switch r.Phase() {
 	case Planning:
 		return "Sutler is working out what this would change."
@@ -163,6 +166,6 @@ func (c *Closure) sentence() string {
 func (s Step) goal() string {
 	return map[Step]string{
 		Propose: "open the merge request", MakePlan: "run the plan", TakeLane: "start the landing",
-		Land: "merge and start the apply", Follow: "follow the apply", Publish: "publish the outputs", Unlock: "unlock the state",
+		Land: "merge and start the apply", Follow: "follow the apply", MergeApplied: "merge what has been applied", Publish: "publish the outputs", Unlock: "unlock the state",
 	}[s]
 }

@@ -46,6 +46,8 @@ type Plan struct {
 	// Summary counts what was asked for. Also is nil unless the plan does more.
 	Summary Summary `json:"summary"`
 	Also    *Also   `json:"also,omitempty"`
+	// Unread is true for a plan that an external applier has made and not reported, so that nothing is known of what it does.
+	Unread bool `json:"unread,omitempty"`
 	// Partial is true for an import that leaves out what the module would add to the thing.
 	Partial bool `json:"partial,omitempty"`
 	// Found is true where a new resource's state held objects before the request had applied anything.
@@ -86,7 +88,7 @@ func (r *Request) Planned(p Plan) {
 // FinalPlanned compares the plan that is about to be applied with the one that was approved.
 // It clears the revision to land, or frees the lane and returns it to review.
 func (r *Request) FinalPlanned(p Plan) {
-	if r.Next() != Land {
+	if r.Next() != Land && !r.Invited() {
 		return // It was rejected and retried while the plan ran.
 	}
 	rev := &r.Current
@@ -113,7 +115,7 @@ func (r *Request) FinalPlanned(p Plan) {
 	}
 	rev.Cleared = r.MayLand()
 	if !rev.Cleared {
-		r.Lane = false
+		r.stepBack()
 		r.note(Act{At: p.At}, EventOutdated, "found that the environment's rules have become stricter", "")
 	}
 }
@@ -138,4 +140,9 @@ func (r *Request) voidApprovals() {
 }
 
 // stepBack frees the lane. The next landing starts with a new final plan.
-func (r *Request) stepBack() { r.Current.Cleared, r.Lane = false, false }
+func (r *Request) stepBack() {
+	r.Current.Cleared, r.Lane = false, false
+	if x := r.Current.External; x != nil {
+		x.Invited = time.Time{}
+	}
+}

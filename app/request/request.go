@@ -99,6 +99,11 @@ type Revision struct {
 	// Lease is nil unless what is asked for has an end, or the request moves the end of an earlier lease.
 	Lease *Lease `json:"lease,omitempty"`
 
+	// External is nil where Sutler applies the root.
+	External *External `json:"external,omitempty"`
+	// Answer is to the last `sutler apply` comment that was refused.
+	Answer *Answer `json:"answer,omitempty"`
+
 	Plan   *Plan   `json:"plan,omitempty"`
 	Waiver *Waiver `json:"waiver,omitempty"`
 	// Outdated is the approved plan that a later one differed from.

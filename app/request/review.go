@@ -118,6 +118,18 @@ func (r *Request) OrderApply(act Act, c Consent) error {
 	return nil
 }
 
+// Answer says why a comment on the merge request did not press Apply.
+type Answer struct {
+	Comment int64  `json:"comment"`
+	Text    string `json:"text"`
+}
+
+// Answered has the merge request show the answer.
+func (r *Request) Answered(a Answer) {
+	r.Current.Answer = &a
+	r.unreport()
+}
+
 // CanReject says why the request cannot be rejected now, or nil.
 func (r *Request) CanReject() error {
 	if err := r.canRecall(); err != nil {

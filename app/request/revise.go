@@ -74,8 +74,12 @@ func (r *Request) Retry(act Act, note string) error {
 		r.handOver(act, EventRetried, text, note)
 		return nil
 	}
+	edit := Edit{Before: rev.Edit.After, After: rev.Edit.After}
+	if r.OpenMR() != nil { // An external applier has applied it before the merge. A new merge request takes the edit to main.
+		edit = rev.Edit
+	}
 	r.revise(Revision{
-		Purpose: Retry, Made: act, Edit: Edit{Before: rev.Edit.After, After: rev.Edit.After},
+		Purpose: Retry, Made: act, Edit: edit,
 		Names: rev.Names, Reverts: rev.Reverts, Removed: rev.Removed, Lease: rev.Lease,
 	})
 	r.handOver(act, EventRetried, fmt.Sprintf("retried (revision %d)", r.Current.Number), note)

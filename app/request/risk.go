@@ -32,7 +32,7 @@ func (p *Plan) Risk() Risk {
 	switch s := p.Total(); {
 	case p.LosesData():
 		return DataLoss
-	case s.Change+s.Import+s.Forget > 0:
+	case p.Unread || s.Change+s.Import+s.Forget > 0:
 		return Modifies
 	}
 	return OnlyAdds

@@ -69,7 +69,7 @@ func (r *Request) Recovering() bool {
 	interrupted := false
 	for _, rev := range r.Revisions() {
 		if a := rev.Apply; a != nil && a.Snag != Locked {
-			interrupted = a.Result == Unseen
+			interrupted = a.Result == Unseen && rev.External == nil
 		}
 	}
 	return r.Closed == nil && interrupted

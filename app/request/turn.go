@@ -1,6 +1,9 @@
 package request
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Turn says who has to act for a request to go on. It is "" for a closed one.
 type Turn string
@@ -54,6 +57,9 @@ func (r *Request) Progress() []Milestone {
 		way = append(way, Milestone{"merged", branch.Merge != nil})
 	}
 	way = append(way, Milestone{"applied", rev.Apply != nil && rev.Apply.Result == Succeeded})
+	if rev.External != nil && !rev.External.MergeFirst {
+		slices.Reverse(way[3:])
+	}
 	if !rev.Reverts && !r.Action.Ends() {
 		way = append(way, Milestone{"ready", r.Phase() == Done})
 	}

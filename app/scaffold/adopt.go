@@ -27,6 +27,9 @@ type Map struct {
 	BackendConfig                                   string
 	// NeedsWorkspace is true if nothing else seems to give the environment a state of its own.
 	NeedsWorkspace bool
+	// External is true where Atlantis applies the root. Project is nil unless it is clear as which.
+	External bool
+	Project  *Project
 }
 
 // Adopt looks through a repo. It is nil if that has no Terraform code.
@@ -46,6 +49,9 @@ func Adopt(repo fs.FS) (*Adoption, error) {
 		if len(a.Maps)+len(a.Skipped) == before && root.Dir != "." {
 			a.Modules = append(a.Modules, root.Dir)
 		}
+	}
+	if err := a.readAtlantis(repo); err != nil {
+		return nil, err
 	}
 	return a, nil
 }

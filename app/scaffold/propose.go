@@ -88,5 +88,5 @@ func (m Map) block() string {
 		// A wrong guess would start an empty state. Left unset, it fails `sutler check` until someone has looked.
 		fmt.Fprintf(&b, "\n# Set the workspace that you select for it, or a backend_config:\n# workspace = %q\n", m.Environment)
 	}
-	return b.String() + "}\n"
+	return b.String() + m.applier() + "}\n"
 }

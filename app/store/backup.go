@@ -16,6 +16,7 @@ import (
 var Kept = []string{
 	"settings", "users", "api_tokens", "requests", "events", "unique_names", "resources", "runs", "run_lines", "request_secrets",
 	"merge_requests", "state_versions", "state_locks", "audit_log", "looks", "notices", "notice_readers", "deliveries", "freezes", "ledgers", "leases",
+	"trials", "trial_roots",
 }
 
 // Snapshot is the database at one moment. It holds nobody up.

@@ -47,6 +47,14 @@ func (s *Store) Landing(ctx context.Context, r *request.Request, since time.Time
 	return list, wrap(err, "list what is landing on %s", r.Root)
 }
 
+// OnRoot lists the open requests of a root, the one with its lane first, and then those that were closed since that time.
+func (s *Store) OnRoot(ctx context.Context, root request.RootID, since time.Time) ([]request.Request, error) {
+	list, err := collect(ctx, s.read, scanRequest, `
+		SELECT facts, version FROM requests WHERE root_id = $1 AND (closed_at = 0 OR closed_at >= $2)
+		ORDER BY has_lane DESC, needs_repair DESC, is_open DESC, created_at`, root, since.UnixMilli())
+	return list, wrap(err, "list the requests on %s", root)
+}
+
 // Queued lists the requests that hold a lane, wait for one, or keep others from it, in the order of their roots and turns.
 func (s *Store) Queued(ctx context.Context, limit int) ([]request.Request, error) {
 	list, err := collect(ctx, s.read, scanRequest, `

@@ -47,6 +47,19 @@ func (s *Store) Publish(ctx context.Context, claim Claim, p Publication, closeRe
 	return err
 }
 
+// SetOutputs replaces a resource's outputs, unless a later request than that one has been applied to it.
+func (s *Store) SetOutputs(ctx context.Context, r *request.Request, outputs []request.Output) error {
+	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
+		found, err := collect(ctx, tx, scanJSON[request.Resource], `UPDATE resources SET id = id WHERE id = $1 RETURNING facts`, r.Resource.String())
+		if err != nil || len(found) == 0 || found[0].LastRequest != r.ID {
+			return err
+		}
+		found[0].Outputs = outputs
+		_, err = tx.ExecContext(ctx, `UPDATE resources SET facts = $2, search = $3 WHERE id = $1`, r.Resource.String(), document{found[0]}, searchText(found[0]))
+		return err
+	}), "save the outputs of %s", r.Resource)
+}
+
 func searchText(resource request.Resource) string {
 	words := []string{resource.ID.String(), resource.Slot.Key}
 	for _, output := range resource.Outputs {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/plan"
@@ -70,6 +71,41 @@ func (s *Store) EndRun(ctx context.Context, claim Claim, id request.RunID, resul
 		s.Observer.RunEnded(ctx, &r, run)
 	}
 	return err
+}
+
+// Reported is a run that an external applier has made.
+type Reported struct {
+	ID       request.RunID
+	Purpose  RunPurpose
+	Findings Findings
+	// Line is its whole log.
+	Line string
+}
+
+// UpdateReported is Update, and stores the one of the runs that the request then refers to. The run of an apply follows that apply's result.
+func (s *Store) UpdateReported(ctx context.Context, id request.ID, change func(*request.Request) error, runs ...Reported) (request.Request, error) {
+	return s.update(ctx, Claim{Request: id}, func(tx *sql.Tx, r *request.Request) error {
+		err := change(r)
+		rev, now := r.Current, s.now().UnixMilli()
+		used := func(run Reported) bool {
+			return rev.Plan != nil && rev.Plan.Run == run.ID || rev.Apply != nil && rev.Apply.Run == run.ID
+		}
+		if i := slices.IndexFunc(runs, used); err == nil && i >= 0 {
+			_, err = tx.ExecContext(ctx, `
+				INSERT INTO runs (id, request_id, seq, revision, root_id, purpose, result, started_at, ended_at, findings) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $9)`,
+				runs[i].ID, r.ID, r.Version, rev.Number, r.Root, runs[i].Purpose, request.Succeeded, now, document{runs[i].Findings})
+			if err == nil {
+				_, err = tx.ExecContext(ctx, `INSERT INTO run_lines (run_id, seq, line) VALUES ($1, 0, $2)`, runs[i].ID, runs[i].Line)
+			}
+		}
+		if err == nil && rev.Apply != nil {
+			_, err = tx.ExecContext(ctx, `UPDATE runs SET result = $2, ended_at = $3 WHERE id = $1 AND result <> $2`, rev.Apply.Run, rev.Apply.Result, now)
+		}
+		if err != nil {
+			return err
+		}
+		return s.wake(ctx, tx, r)
+	})
 }
 
 const runColumns = `id, request_id, revision, root_id, purpose, result, started_at, ended_at`

@@ -18,11 +18,11 @@ type Token struct {
 	Account Account
 }
 
-const selectTokens = `SELECT ` + accountColumns + `, t.id, t.name, t.team, t.created_at, t.expires_at, t.used_at
+const selectTokens = `SELECT ` + accountColumns + `, t.id, t.name, t.team, t.root, t.created_at, t.expires_at, t.used_at
 	FROM api_tokens t JOIN users u ON u.id = t.user_id`
 
 func scanToken(row scanner) (t Token, err error) {
-	err = row.Scan(append(t.Account.targets(), &t.ID, &t.Name, &t.Team, millis{&t.Created}, millis{&t.Expires}, millis{&t.Used})...)
+	err = row.Scan(append(t.Account.targets(), &t.ID, &t.Name, &t.Team, &t.Root, millis{&t.Created}, millis{&t.Expires}, millis{&t.Used})...)
 	t.Maker = t.Account.Person
 	return t, err
 }
@@ -36,8 +36,8 @@ func (s *Store) SaveToken(ctx context.Context, hash string, t access.Token, entr
 		if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO api_tokens (id, hash, user_id, team, name, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-			t.ID, hash, t.Maker.ID, t.Team, t.Name, t.Created.UnixMilli(), t.Expires.UnixMilli())
+		_, err = tx.ExecContext(ctx, `INSERT INTO api_tokens (id, hash, user_id, team, name, created_at, expires_at, root) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+			t.ID, hash, t.Maker.ID, t.Team, t.Name, t.Created.UnixMilli(), t.Expires.UnixMilli(), t.Root)
 		if isDuplicate(err) {
 			return ErrTokenName
 		}

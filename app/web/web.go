@@ -69,6 +69,9 @@ func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger, ext Extension, re
 		post("/requests/:id/"+verb, s.decide(verb, decide))
 	}
 	get("/merge-requests/:number", s.mergeRequest)
+	get("/hand-written", s.trials)
+	get("/hand-written/:number", s.trial)
+	post("/hand-written/:number/release", s.releaseTrial)
 	get("/teams", s.teams)
 	get("/teams/:team", s.team)
 	get("/teams/:team/endpoints", s.endpoints)

@@ -33,6 +33,9 @@ type commands struct {
 	Outputs    cli.Outputs    `cmd:"" group:"Using a portal" help:"Print a resource's outputs, or all of a team's."`
 	Completion cli.Completion `cmd:"" group:"Using a portal" help:"Print the script that completes commands in a shell."`
 
+	Report cli.Report `cmd:"" group:"In an external applier's pipeline" help:"Send a plan, its result or its outputs."`
+	Gate   cli.Gate   `cmd:"" group:"In an external applier's pipeline" help:"Succeed only if a plan is the approved one, and may be applied now."`
+
 	Init     initCommand  `cmd:"" group:"Keeping a platform repo" help:"Write a new platform repo, or propose a sutler.hcl for one that exists."`
 	Check    checkCommand `cmd:"" group:"Keeping a platform repo" help:"Find what in a platform repo would break a form."`
 	Validate cli.Validate `cmd:"" group:"Keeping a platform repo" help:"Check values against a module as its form would, without the engine."`

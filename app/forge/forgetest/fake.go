@@ -85,7 +85,7 @@ type (
 	fakeComment struct {
 		id           int64
 		author, body string
-		at           time.Time
+		made, at     time.Time
 		system       bool
 	}
 	fakeReview struct {
@@ -94,7 +94,7 @@ type (
 		at                 time.Time
 	}
 	fakeStatus struct {
-		commit string
+		commit, author string
 		forge.Check
 	}
 )
@@ -191,8 +191,15 @@ func (f *Fake) open(author, branch, base, title, body string) *fakePull {
 
 func (f *Fake) comment(p *fakePull, author, body string) *fakeComment {
 	f.lastID++
-	p.comments = append(p.comments, &fakeComment{id: f.lastID, author: author, body: body, at: time.Now()})
+	p.comments = append(p.comments, &fakeComment{id: f.lastID, author: author, body: body, made: time.Now(), at: time.Now()})
 	return p.comments[len(p.comments)-1]
+}
+
+// history is newest first.
+func (f *Fake) history(commit string) []fakeStatus {
+	list := slices.DeleteFunc(slices.Clone(f.statuses), func(s fakeStatus) bool { return s.commit != commit })
+	slices.Reverse(list)
+	return list
 }
 
 // checks returns the newest status of each name.

@@ -95,6 +95,7 @@ func (g *FakeGitHub) routes() map[string]http.HandlerFunc {
 		"PATCH" + repo + "/issues/comments/{comment_id}":          g.editComment,
 		"GET" + repo + "/commits/{ref}/status":                    g.combinedStatus,
 		"GET" + repo + "/commits/{ref}/check-runs":                g.checkRuns,
+		"GET" + repo + "/commits/{ref}/statuses":                  g.listStatuses,
 		"POST" + repo + "/statuses/{sha}":                         g.addStatus,
 	}
 }
@@ -124,6 +125,7 @@ type (
 		ID      int64     `json:"id"`
 		User    hubUser   `json:"user"`
 		Body    string    `json:"body"`
+		Created time.Time `json:"created_at"`
 		Updated time.Time `json:"updated_at"`
 	}
 	hubStatus struct {
@@ -249,7 +251,7 @@ func (g *FakeGitHub) listEvents(w http.ResponseWriter, r *http.Request, p *fakeP
 }
 
 func (g *FakeGitHub) showComment(c *fakeComment) hubComment {
-	return hubComment{c.id, g.account(c.author), c.body, c.at.Truncate(time.Second)}
+	return hubComment{c.id, g.account(c.author), c.body, c.made.Truncate(time.Second), c.at.Truncate(time.Second)}
 }
 
 func (g *FakeGitHub) listComments(w http.ResponseWriter, r *http.Request, p *fakePull) {
@@ -282,15 +284,25 @@ func commentBody(w http.ResponseWriter, r *http.Request) (string, bool) {
 func (g *FakeGitHub) combinedStatus(w http.ResponseWriter, r *http.Request) {
 	show(w, r, struct {
 		Statuses []hubStatus `json:"statuses"`
-	}{page(w, r, hosted.Map(g.checks(r.PathValue("ref")), func(c forge.Check) hubStatus {
-		return hubStatus{c.Name, map[forge.CheckState]string{forge.Pending: "pending", forge.Passed: "success", forge.Failed: "failure"}[c.State], c.Description}
-	}))})
+	}{page(w, r, hosted.Map(g.checks(r.PathValue("ref")), showStatus))})
 }
 
 func (g *FakeGitHub) checkRuns(w http.ResponseWriter, r *http.Request) {
 	show(w, r, struct {
 		Runs []struct{} `json:"check_runs"`
 	}{[]struct{}{}})
+}
+
+func (g *FakeGitHub) listStatuses(w http.ResponseWriter, r *http.Request) {
+	type status struct {
+		hubStatus
+		Creator hubUser `json:"creator"`
+	}
+	show(w, r, page(w, r, hosted.Map(g.history(r.PathValue("ref")), func(s fakeStatus) status { return status{showStatus(s.Check), g.account(s.author)} })))
+}
+
+func showStatus(c forge.Check) hubStatus {
+	return hubStatus{c.Name, map[forge.CheckState]string{forge.Pending: "pending", forge.Passed: "success", forge.Failed: "failure"}[c.State], c.Description}
 }
 
 func (g *FakeGitHub) addStatus(w http.ResponseWriter, r *http.Request) {
@@ -300,6 +312,6 @@ func (g *FakeGitHub) addStatus(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	state := map[string]forge.CheckState{"pending": forge.Pending, "success": forge.Passed}[in.State]
-	g.statuses = append(g.statuses, fakeStatus{r.PathValue("sha"), forge.Check{Name: in.Context, State: cmp.Or(state, forge.Failed), Description: in.Description}})
+	g.statuses = append(g.statuses, fakeStatus{r.PathValue("sha"), Bot, forge.Check{Name: in.Context, State: cmp.Or(state, forge.Failed), Description: in.Description}})
 	answer(w, http.StatusCreated, in)
 }

@@ -110,9 +110,11 @@ type (
 		Updated time.Time `json:"updated_at"`
 	}
 	labStatus struct {
-		Name        string `json:"name"`
-		Status      string `json:"status"`
-		Description string `json:"description"`
+		ID          int     `json:"id"`
+		Author      labUser `json:"author"`
+		Name        string  `json:"name"`
+		Status      string  `json:"status"`
+		Description string  `json:"description"`
 	}
 )
 
@@ -249,7 +251,7 @@ func (g *FakeGitLab) listVersions(w http.ResponseWriter, r *http.Request, p *fak
 }
 
 func note(c *fakeComment) labNote {
-	return labNote{c.id, labUser{c.author}, c.body, c.system, c.at, c.at}
+	return labNote{c.id, labUser{c.author}, c.body, c.system, c.made, c.at}
 }
 
 func (g *FakeGitLab) listNotes(w http.ResponseWriter, r *http.Request, p *fakePull) {
@@ -271,9 +273,14 @@ func (g *FakeGitLab) editNote(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *FakeGitLab) listStatuses(w http.ResponseWriter, r *http.Request) {
-	show(w, r, page(w, r, hosted.Map(g.checks(r.PathValue("sha")), func(c forge.Check) labStatus {
-		return labStatus{c.Name, strings.Replace(string(c.State), "passed", "success", 1), c.Description}
-	})))
+	var list []labStatus
+	history := g.history(r.PathValue("sha"))
+	for i, s := range history {
+		if r.FormValue("all") == "true" || !slices.ContainsFunc(list, func(newer labStatus) bool { return newer.Name == s.Name }) {
+			list = append(list, labStatus{len(history) - i, labUser{s.author}, s.Name, strings.Replace(string(s.State), "passed", "success", 1), s.Description})
+		}
+	}
+	show(w, r, page(w, r, list))
 }
 
 func (g *FakeGitLab) addStatus(w http.ResponseWriter, r *http.Request) {
@@ -284,6 +291,6 @@ func (g *FakeGitLab) addStatus(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusBadRequest, "Cannot transition status via :enqueue from :pending")
 		return
 	}
-	g.statuses = append(g.statuses, fakeStatus{r.PathValue("sha"), check})
-	answer(w, http.StatusCreated, labStatus{in.Name, in.State, in.Description})
+	g.statuses = append(g.statuses, fakeStatus{r.PathValue("sha"), Bot, check})
+	answer(w, http.StatusCreated, labStatus{len(g.statuses), labUser{Bot}, in.Name, in.State, in.Description})
 }

@@ -114,7 +114,14 @@ func (f *Fake) Comment(who string, number int, body string) {
 
 // SetCheck implements Hand.
 func (f *Fake) SetCheck(commit, name string, state forge.CheckState) {
-	f.do(func() { f.statuses = append(f.statuses, fakeStatus{commit, forge.Check{Name: name, State: state}}) })
+	f.SetCheckAs(Maintainer, commit, name, state)
+}
+
+// SetCheckAs implements Hand.
+func (f *Fake) SetCheckAs(who, commit, name string, state forge.CheckState) {
+	f.do(func() {
+		f.statuses = append(f.statuses, fakeStatus{commit, who, forge.Check{Name: name, State: state}})
+	})
 }
 
 // MRs implements Hand.

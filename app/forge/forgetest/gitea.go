@@ -182,9 +182,14 @@ var giteaStates = map[sdk.StatusState]forge.CheckState{sdk.StatusPending: forge.
 
 // SetCheck implements Hand.
 func (g *Gitea) SetCheck(commit, name string, state forge.CheckState) {
+	g.SetCheckAs(Maintainer, commit, name, state)
+}
+
+// SetCheckAs implements Hand.
+func (g *Gitea) SetCheckAs(who, commit, name string, state forge.CheckState) {
 	for theirs, ours := range giteaStates {
 		if ours == state {
-			g.made(g.owner().CreateStatus(g.Login(Maintainer), giteaRepo, commit, sdk.CreateStatusOption{Context: name, State: theirs}))
+			g.made(g.as[who].CreateStatus(g.Login(Maintainer), giteaRepo, commit, sdk.CreateStatusOption{Context: name, State: theirs}))
 		}
 	}
 }

@@ -53,6 +53,7 @@ type Hand interface {
 	Dismiss(who string, number int)
 	Comment(who string, number int, body string)
 	SetCheck(commit, name string, state forge.CheckState)
+	SetCheckAs(who, commit, name string, state forge.CheckState)
 	// MRs returns every merge request, in order of number from 1.
 	MRs() []View
 }

@@ -38,17 +38,33 @@ func (a *API) SaveComment(ctx context.Context, number int, id int64, body string
 }
 
 func comment(c *sdk.Comment) hosted.Comment {
-	return hosted.Comment{ID: c.ID, Author: login(c.Poster), Body: c.Body, Updated: c.Updated}
+	return hosted.Comment{ID: c.ID, Author: login(c.Poster), Body: c.Body, Created: c.Created, Updated: c.Updated}
 }
 
 var states = map[forge.CheckState]sdk.StatusState{forge.Pending: sdk.StatusPending, forge.Passed: sdk.StatusSuccess, forge.Failed: sdk.StatusFailure}
 
-// Checks implements hosted.API.
-func (a *API) Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forge.Check) error, error) {
+// history is oldest first.
+func (a *API) history(ctx context.Context, commit string) ([]*sdk.Status, error) {
 	history, err := collect(func(page sdk.ListOptions) ([]*sdk.Status, *sdk.Response, error) {
-		return a.client(ctx).ListStatuses(a.owner, a.name, mr.Head, sdk.ListStatusesOption{ListOptions: page})
+		return a.client(ctx).ListStatuses(a.owner, a.name, commit, sdk.ListStatusesOption{ListOptions: page})
 	})
 	slices.SortFunc(history, func(a, b *sdk.Status) int { return cmp.Compare(a.ID, b.ID) })
+	return history, err
+}
+
+// Statuses implements hosted.API.
+func (a *API) Statuses(ctx context.Context, commit string) ([]hosted.Status, error) {
+	history, err := a.history(ctx, commit)
+	slices.Reverse(history)
+	return hosted.Map(history, func(s *sdk.Status) hosted.Status {
+		state := map[sdk.StatusState]forge.CheckState{sdk.StatusPending: forge.Pending, sdk.StatusSuccess: forge.Passed}[s.State]
+		return hosted.Status{Name: s.Context, Author: login(s.Creator), State: cmp.Or(state, forge.Failed)}
+	}), err
+}
+
+// Checks implements hosted.API.
+func (a *API) Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forge.Check) error, error) {
+	history, err := a.history(ctx, mr.Head)
 	newest := map[string]forge.Check{}
 	for _, status := range history {
 		state := map[sdk.StatusState]forge.CheckState{sdk.StatusPending: forge.Pending, sdk.StatusSuccess: forge.Passed, "skipped": forge.Passed}[status.State]

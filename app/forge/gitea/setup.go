@@ -1,6 +1,7 @@
 package gitea
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -13,10 +14,13 @@ import (
 
 // Webhook implements hosted.API. Forgejo sends Gitea's header too.
 func (a *API) Webhook(header http.Header, body []byte, secret string) (int, bool) {
-	var event struct{ Number int }
+	var event struct {
+		Number int
+		Issue  struct{ Number int }
+	}
 	_ = json.Unmarshal(body, &event) // A push has no number.
 	authentic, _ := sdk.VerifyWebhookSignature(secret, header.Get("X-Gitea-Signature"), body)
-	return event.Number, authentic
+	return cmp.Or(event.Number, event.Issue.Number), authentic
 }
 
 // Inspect implements hosted.API.

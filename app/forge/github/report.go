@@ -32,7 +32,7 @@ func (a *API) SaveComment(ctx context.Context, number int, id int64, body string
 }
 
 func comment(c *gh.IssueComment) hosted.Comment {
-	return hosted.Comment{ID: c.GetID(), Author: c.GetUser().GetLogin(), Body: c.GetBody(), Updated: c.GetUpdatedAt().Time}
+	return hosted.Comment{ID: c.GetID(), Author: c.GetUser().GetLogin(), Body: c.GetBody(), Created: c.GetCreatedAt().Time, Updated: c.GetUpdatedAt().Time}
 }
 
 var states = map[forge.CheckState]string{forge.Pending: "pending", forge.Passed: "success", forge.Failed: "failure"}
@@ -55,6 +55,17 @@ func (a *API) Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forg
 			&gh.RepoStatus{Context: &c.Name, State: new(states[c.State]), Description: &c.Description, TargetURL: &c.Link})
 		return err
 	}, err
+}
+
+// Statuses implements hosted.API. The combined status names no creator.
+func (a *API) Statuses(ctx context.Context, commit string) ([]hosted.Status, error) {
+	list, err := collect(func(page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {
+		return a.client.Repositories.ListStatuses(ctx, a.owner, a.name, commit, &page)
+	})
+	return hosted.Map(list, func(s *gh.RepoStatus) hosted.Status {
+		state := map[string]forge.CheckState{"pending": forge.Pending, "success": forge.Passed}[s.GetState()]
+		return hosted.Status{Name: s.GetContext(), Author: s.GetCreator().GetLogin(), State: cmp.Or(state, forge.Failed)}
+	}), err
 }
 
 // Approvals implements hosted.API. Anyone who can read a repo can approve, so each one's access is looked up.

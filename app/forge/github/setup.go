@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -15,11 +16,12 @@ import (
 // Webhook implements hosted.API. It takes only SHA-256, though the library would go by the signature's own prefix.
 func (a *API) Webhook(header http.Header, body []byte, secret string) (int, bool) {
 	var event struct {
-		Pull struct{ Number int } `json:"pull_request"`
+		Pull  struct{ Number int } `json:"pull_request"`
+		Issue struct{ Number int }
 	}
 	_ = json.Unmarshal(body, &event) // A push has no number.
 	signature := header.Get(gh.SHA256SignatureHeader)
-	return event.Pull.Number, strings.HasPrefix(signature, "sha256=") && gh.ValidateSignature(signature, body, []byte(secret)) == nil
+	return cmp.Or(event.Pull.Number, event.Issue.Number), strings.HasPrefix(signature, "sha256=") && gh.ValidateSignature(signature, body, []byte(secret)) == nil
 }
 
 // Inspect implements hosted.API.

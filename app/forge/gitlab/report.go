@@ -41,7 +41,7 @@ func (a *API) SaveComment(ctx context.Context, number int, id int64, body string
 }
 
 func comment(n *gl.Note) hosted.Comment {
-	return hosted.Comment{ID: n.ID, Author: n.Author.Username, Body: n.Body, Updated: when(n.UpdatedAt)}
+	return hosted.Comment{ID: n.ID, Author: n.Author.Username, Body: n.Body, Created: when(n.CreatedAt), Updated: when(n.UpdatedAt)}
 }
 
 func when(t *time.Time) time.Time { return *cmp.Or(t, &time.Time{}) }
@@ -78,6 +78,20 @@ func (a *API) Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forg
 		}
 		return err
 	}, err
+}
+
+// Statuses implements hosted.API.
+func (a *API) Statuses(ctx context.Context, commit string) ([]hosted.Status, error) {
+	list, err := collect(func(page gl.ListOptions) ([]*gl.CommitStatus, *gl.Response, error) {
+		return a.client.Commits.GetCommitStatuses(a.project, commit, &gl.GetCommitStatusesOptions{ListOptions: page, All: new(true)}, gl.WithContext(ctx))
+	})
+	// A job that is skipped, or has yet to be started, says nothing.
+	states := map[string]forge.CheckState{"success": forge.Passed, "failed": forge.Failed, "canceled": forge.Failed, "running": forge.Pending, "pending": forge.Pending}
+	list = slices.DeleteFunc(list, func(s *gl.CommitStatus) bool { return states[s.Status] == "" })
+	slices.SortFunc(list, func(a, b *gl.CommitStatus) int { return cmp.Compare(b.ID, a.ID) })
+	return hosted.Map(list, func(s *gl.CommitStatus) hosted.Status {
+		return hosted.Status{Name: s.Name, Author: s.Author.Username, State: states[s.Status]}
+	}), err
 }
 
 // Approvals implements hosted.API. GitLab names no commit, and on its free tier an approval outlives a

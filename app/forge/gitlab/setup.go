@@ -1,6 +1,7 @@
 package gitlab
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"encoding/json"
@@ -18,9 +19,10 @@ import (
 func (a *API) Webhook(header http.Header, body []byte, secret string) (int, bool) {
 	var event struct {
 		About struct{ IID int } `json:"object_attributes"`
+		On    struct{ IID int } `json:"merge_request"`
 	}
 	_ = json.Unmarshal(body, &event) // A push has no number.
-	return event.About.IID, subtle.ConstantTimeCompare([]byte(header.Get("X-Gitlab-Token")), []byte(secret)) == 1
+	return cmp.Or(event.On.IID, event.About.IID), subtle.ConstantTimeCompare([]byte(header.Get("X-Gitlab-Token")), []byte(secret)) == 1
 }
 
 // Inspect implements hosted.API.

@@ -33,6 +33,8 @@ type API interface {
 	SaveComment(ctx context.Context, number int, id int64, body string) (Comment, error)
 	// Checks returns the newest status of each name on mr.Head, and a way to set one.
 	Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forge.Check) error, error)
+	// Statuses returns every status that was ever set on a commit, newest first. Only a plain success is Passed.
+	Statuses(ctx context.Context, commit string) ([]Status, error)
 	// Approvals returns those that stand: not dismissed or taken back, by someone who may write to the
 	// repo, and given since the target last changed, which changes the diff and leaves the head as it is.
 	Approvals(ctx context.Context, number int) ([]Approval, error)
@@ -51,10 +53,17 @@ type Pull struct {
 
 // Comment is a comment on a merge request.
 type Comment struct {
-	ID      int64
-	Author  string
-	Body    string
-	Updated time.Time
+	ID     int64
+	Author string
+	Body   string
+	// These are by the forge's clock.
+	Created, Updated time.Time
+}
+
+// Status is a commit status with the login that set it.
+type Status struct {
+	Name, Author string
+	State        forge.CheckState
 }
 
 // Approval is an approving review.

@@ -15,15 +15,15 @@ import (
 func (f *Forge) Report(ctx context.Context, mr forge.MR, report forge.Report) (time.Time, error) {
 	mr.Head = report.Commit
 	checked := f.SetChecks(ctx, mr, report.Checks...)
-	comment, err := f.comment(ctx, mr.Number, report.Comment())
+	comment, err := f.Comment(ctx, mr.Number, report.Comment())
 	if err != nil {
 		err = fmt.Errorf("comment on merge request %d: %w", mr.Number, err)
 	}
 	return comment.Updated, errors.Join(checked, err)
 }
 
-// comment looks at the author too: anyone can type the marker.
-func (f *Forge) comment(ctx context.Context, number int, body string) (Comment, error) {
+// Comment makes body the text of Sutler's one comment. It looks at the author too: anyone can type the marker.
+func (f *Forge) Comment(ctx context.Context, number int, body string) (Comment, error) {
 	self, err := f.API.Self(ctx)
 	if err != nil {
 		return Comment{}, err
@@ -72,6 +72,35 @@ func (f *Forge) KeepCheck(ctx context.Context, mr forge.MR, check forge.Check) e
 		return err
 	}
 	return set(check)
+}
+
+// Status returns the state of the newest status of that name that the account has set on the commit, or "".
+func (f *Forge) Status(ctx context.Context, commit, name, account string) (forge.CheckState, error) {
+	statuses, err := f.API.Statuses(ctx, commit)
+	if i := slices.IndexFunc(statuses, func(s Status) bool { return s.Name == name && strings.EqualFold(s.Author, account) }); i >= 0 {
+		return statuses[i].State, err
+	}
+	return "", err
+}
+
+// Command is a comment that tells Sutler to do something.
+type Command struct {
+	Comment
+	// Argument is the word after the verb, in lower case, or "".
+	Argument string
+}
+
+// Commands returns the comments after the one with that ID whose whole text is `sutler VERB`, with one more word at most. One that has
+// been edited is left out, since others than its author may have done that.
+func (f *Forge) Commands(ctx context.Context, number int, verb string, after int64) (commands []Command, err error) {
+	comments, err := f.API.Comments(ctx, number)
+	for _, c := range comments {
+		words := append(strings.Fields(strings.ToLower(strings.Trim(c.Body, "`./ \t\r\n"))), "")
+		if len(words) >= 3 && len(words) <= 4 && words[0] == "sutler" && words[1] == verb && c.ID > after && !c.Updated.After(c.Created.Add(time.Second)) {
+			commands = append(commands, Command{c, words[2]})
+		}
+	}
+	return commands, err
 }
 
 // Approvals returns the approvals of mr.Head that stand, other than its author's.

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+// Pipeline is what the commands of an external applier share. The token says which root they are about.
+type Pipeline struct {
+	Commit     string `env:"SUTLER_COMMIT" required:"" placeholder:"ID" help:"The commit that the pipeline has checked out."`
+	Connection `embed:""`
+}
+
+// Report is `sutler report`.
+type Report struct {
+	Plan    ReportPlan    `cmd:"" help:"Send a plan for review."`
+	Outputs ReportOutputs `cmd:"" help:"Send the state after an apply, for its outputs."`
+	Result  ReportResult  `cmd:"" help:"Say how an apply ended."`
+}
+
+// Shown is a pipeline with a file from the engine.
+type Shown struct {
+	File     string `arg:"" help:"A file that the engine's show -json has written, or - to read it from a pipe."`
+	Pipeline `embed:""`
+}
+
+// ReportPlan is `sutler report plan`.
+type ReportPlan struct {
+	Shown `embed:""`
+}
+
+// Run sends the plan.
+func (cmd ReportPlan) Run(ctx context.Context, t Terminal) error {
+	return noneOfOurs(t, cmd.send(ctx, t, "plan"))
+}
+
+// ReportOutputs is `sutler report outputs`.
+type ReportOutputs struct {
+	Shown `embed:""`
+}
+
+// Run sends the state.
+func (cmd ReportOutputs) Run(ctx context.Context, t Terminal) error {
+	return noneOfOurs(t, cmd.send(ctx, t, "outputs"))
+}
+
+// ReportResult is `sutler report result`.
+type ReportResult struct {
+	Result   string `arg:"" help:"applied or failed. A CI system's success, failure and canceled will do."`
+	Pipeline `embed:""`
+}
+
+// Run sends the result.
+func (cmd ReportResult) Run(ctx context.Context, t Terminal) error {
+	result := map[string]string{
+		"applied": "applied", "success": "applied", "failed": "failed", "failure": "failed", "canceled": "failed", "cancelled": "failed",
+	}[request.CleanName(cmd.Result)]
+	if result == "" {
+		return fail(ExitInvalid, "the result is %q, and must be applied or failed", cmd.Result)
+	}
+	return noneOfOurs(t, cmd.post(ctx, t, "result", api.Result{Result: result}))
+}
+
+// Gate is `sutler gate`.
+type Gate struct {
+	Shown `embed:""`
+}
+
+// Run succeeds only for the approved plan.
+func (cmd Gate) Run(ctx context.Context, t Terminal) error { return cmd.send(ctx, t, "gate") }
+
+// noneOfOurs lets a pipeline go on with a change that was written by hand.
+func noneOfOurs(t Terminal, err error) error {
+	if failure, ok := errors.AsType[*Failure](err); ok && failure.Code == ExitNotFound {
+		_, err = fmt.Fprintln(t.Err, failure.Message, "Nothing was recorded.")
+	}
+	return err
+}
+
+func (cmd Shown) send(ctx context.Context, t Terminal, what string) error {
+	source := t.In
+	if cmd.File != "-" {
+		file, err := os.Open(cmd.File)
+		if err != nil {
+			return fail(ExitInvalid, "%v", err)
+		}
+		defer func() { _ = file.Close() }()
+		source = file
+	}
+	shown, err := io.ReadAll(io.LimitReader(source, api.MaxReport))
+	switch {
+	case err != nil:
+		return err
+	case len(shown) == api.MaxReport:
+		return fail(ExitInvalid, "%s has %d MiB or more, which is over the limit", cmd.File, api.MaxReport>>20)
+	case !json.Valid(shown):
+		return fail(ExitInvalid, "%s is not JSON; send what `show -json` prints, and not the plan file itself", cmd.File)
+	}
+	return cmd.post(ctx, t, what, json.RawMessage(shown))
+}
+
+// post outlasts a restart of the portal. Each of these calls is safe to repeat.
+func (cmd Pipeline) post(ctx context.Context, t Terminal, what string, body any) error {
+	c, err := cmd.open(t)
+	commit := request.CleanName(cmd.Commit)
+	if err != nil || !request.WholeCommit(commit) {
+		return cmp.Or(err, fail(ExitInvalid, "--commit needs the commit's whole ID, of 40 characters"))
+	}
+	receipt, err := persist[api.Receipt](ctx, c, call{path: "/applier/commits/" + commit + "/" + what, body: body}, 120)
+	if failure, ok := errors.AsType[*Failure](err); ok && failure.Code == ExitNotFound && !strings.HasPrefix(failure.Message, request.NoneOfOurs) {
+		failure.Code = ExitError // A wrong address must not pass for a change that was written by hand.
+	}
+	if err == nil && receipt.Request == "" {
+		err = fail(ExitError, "%s did not answer as the portal does; check SUTLER_URL", c.base)
+	}
+	if err == nil {
+		_, err = fmt.Fprintln(t.Out, plain(receipt.WaitingFor), plain(receipt.URL))
+	}
+	return err
+}
