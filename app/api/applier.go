@@ -22,9 +22,9 @@ type Result struct {
 
 // Receipt names the request that a commit is about.
 type Receipt struct {
-	Request    string `json:"request"`
-	URL        string `json:"url"`
-	WaitingFor string `json:"waiting_for"`
+	Request  string `json:"request"`
+	URL      string `json:"url"`
+	Standing string `json:"standing" doc:"Where it stands, in words that quote no value and no person."`
 }
 
 type shownInput struct {
@@ -44,7 +44,7 @@ func (s *server) applierRoutes() {
 		if err != nil {
 			return nil, err
 		}
-		return &receiptOutput{Receipt{string(r.ID), s.gate.BaseURL + views.RequestPath(r.ID), r.WaitingFor()}}, nil
+		return &receiptOutput{Receipt{string(r.ID), s.gate.BaseURL + views.RequestPath(r.ID), r.Brief()}}, nil
 	}
 	shown := func(op huma.Operation, take func(context.Context, access.Actor, string, []byte) (request.Request, error)) {
 		op.MaxBodyBytes, op.BodyReadTimeout, op.SkipValidateBody = MaxReport, time.Minute, true

@@ -163,7 +163,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventApplying: {Apply, Started}, request.EventApplied: {Apply, OK}, request.EventFailed: {Apply, Failed},
 	request.EventNeverBegan: {Apply, Failed}, request.EventInterrupted: {Apply, Unknown}, request.EventMergeSeen: {MergeSeen, OK},
 	request.EventUnlocking: {Unlock, Started}, request.EventUnlocked: {Unlock, OK}, request.EventNotUnlocked: {Unlock, Failed},
-	request.EventInvited: {Invite, OK}, request.EventOverdue: {Overdue, Unknown},
+	request.EventAstray: {Apply, Unknown}, request.EventInvited: {Invite, OK}, request.EventOverdue: {Overdue, Unknown},
 	request.EventWaived: {Waive, OK}, request.EventPaused: {Pause, OK}, request.EventAccepted: {Accept, OK}, request.EventCommented: {Comment, OK}, request.EventChangesRequested: {RequestChanges, OK},
 }
 

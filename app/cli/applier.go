@@ -123,7 +123,7 @@ func (cmd Pipeline) post(ctx context.Context, t Terminal, what string, body any)
 		err = fail(ExitError, "%s did not answer as the portal does; check SUTLER_URL", c.base)
 	}
 	if err == nil {
-		_, err = fmt.Fprintln(t.Out, plain(receipt.WaitingFor), plain(receipt.URL))
+		_, err = fmt.Fprintln(t.Out, plain(receipt.Standing), plain(receipt.URL))
 	}
 	return err
 }

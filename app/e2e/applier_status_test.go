@@ -41,6 +41,7 @@ func TestForgeGreenWithoutAnApplyIsNeverDone(t *testing.T) {
 		s.site.Comment(forgetest.Colleague, 1, "Apply complete! Resources: 1 added")
 		code, out := s.pipeline(branchOf(r), "sutler report result applied --commit "+older)
 		equal(t, "a report on the older commit: "+out, code, 5)
+		contains(t, s.signIn(alpha).text("/notifications"), "Applied out of turn")
 		code, out = s.pipeline(branchOf(r), `echo '{"planned_values": {}, "variables": {"other": {"value": {}}}}' | sutler gate -`)
 		equal(t, "the gate on another root's plan: "+out, code, 2)
 		equal(t, "merged by hand", s.site.MergeMR(1), true)
@@ -89,6 +90,42 @@ func TestForgeFollowsAnApplierByItsStatusesAlone(t *testing.T) {
 		equal(t, "the phase", s.until(two, "without every approval").Phase, "held")
 		s.decide(alpha, "retry", two, nil).expect(200)
 		s.until(two, "merge request #4")
+		s.set(s.get(two), applyStatus, forge.Passed)
+		s.until(two, "without every approval")
+
+		// Its revert has nothing to write, so any merge request that leaves the root alone carries it.
+		s.decide(alpha, "revert", two, nil).expect(200)
+		s.until(two, "Any merge request that leaves this root")
+		clone := s.site.Clone(t)
+		clone.Git("checkout", "--quiet", "-b", "carrier")
+		clone.Write("README.md", "Nothing\n")
+		clone.Push()
+		s.site.OpenMR(forgetest.Maintainer, "carrier")
+		scripted{outside: s}.planAt("carrier")
+		two = s.until(two, "to accept that") // Statuses have made nothing, so the plan makes the first disk.
+		s.decide(reviewer2, "accept", two, api.Consent{Seal: two.Seal}).expect(200)
+		s.decide(reviewer2, "approve", two, api.Consent{Seal: two.Seal}).expect(200)
+		_, out := s.pipeline("carrier", applying)
+		contains(t, out, "Apply complete")
+		s.until(two, "reverted")
 		equal(t, "whether main has it", strings.Contains(s.site.Clone(t).Git("show", "main:disks/terraform.tfvars"), "two"), false)
 	})
+}
+
+func TestARequestThatWasAppliedWhileItWaitedIsNotPushedToAndGivesUpItsLane(t *testing.T) {
+	t.Parallel()
+	s := newOutside(t, forgetest.StartGitHub, byStatuses)
+	one, two := s.ask("one"), s.ask("two")
+	for _, r := range []api.Request{one, two} {
+		s.set(r, planStatus, forge.Passed)
+		s.approve(reviewer2, s.until(r, "1 approval")).expect(200)
+	}
+	s.until(one, "Waiting for the applier to apply")
+	head := s.mr(two).Head
+	s.set(two, applyStatus, forge.Pending)
+	s.set(one, applyStatus, forge.Passed)
+	s.until(two, "will try again")
+	s.set(two, applyStatus, forge.Passed)
+	s.until(two, "out of its turn")
+	equal(t, "the head", s.mr(two).Head, head)
 }

@@ -118,9 +118,11 @@ type scripted struct {
 	mergeFirst bool
 }
 
-func (s scripted) plan(r api.Request) {
+func (s scripted) plan(r api.Request) { s.planAt(branchOf(r)) }
+
+func (s scripted) planAt(ref string) {
 	s.t.Helper()
-	if code, out := s.pipeline(branchOf(r), planning+"sutler report plan plan.json"); code != 0 {
+	if code, out := s.pipeline(ref, planning+"sutler report plan plan.json"); code != 0 {
 		s.t.Fatal(out)
 	}
 }
@@ -204,6 +206,7 @@ func TestForgeWithAnApplierThatMergesAndThenApplies(t *testing.T) {
 		eventually(t, "the amendment is pushed", func() bool { return s.get(r).Revision == 2 && strings.Contains(s.get(r).WaitingFor, "merge request #") })
 		by.plan(r)
 		s.until(r, "Too large")
+		absent(t, by.apply(r), "Too large", "Apply complete")
 		s.amend(alpha, r, `{"size": 5}`).expect(200)
 		s.until(r, "merge request #")
 		by.plan(r)
@@ -230,6 +233,12 @@ func TestForgeWithAnApplierThatMergesAndThenApplies(t *testing.T) {
 		code, out = s.pipeline("main", planning+"sutler report plan plan.json; sutler report result failure; sutler gate plan.json")
 		equal(t, "the gate on a commit by hand: "+out, code, 4)
 		equal(t, "reports that recorded nothing", strings.Count(out, "Nothing was recorded"), 2)
+		pushedTo := s.ask("two")
+		clone = s.checkout(pushedTo)
+		clone.Write("README.md", "And this.\n")
+		clone.Push()
+		code, out = s.pipeline(branchOf(pushedTo), planning+"sutler gate plan.json")
+		equal(t, "the gate on a person's commit on a request's branch: "+out, code, 5)
 		s.Tokens["applier"] = s.token
 		equal(t, "requests that its token sees", s.call("applier", "GET", "/requests", nil).body, "[]\n")
 	})

@@ -34,6 +34,11 @@ func TestForgePlansAHandWrittenChangeOnlyOnceAReviewerReleasesItsCommit(t *testi
 		page := fmt.Sprint("/hand-written/", mr.MergeRequest.Number)
 		comment := s.awaitComment(mr, "affects **1 resource**").Comments[0]
 		contains(t, comment, "dev/alpha/note/two", "Not planned", s.URL+page)
+		equal(t, "plans before the first release", s.read("plans"), plans)
+		forgetest.NextSecond(t)
+		s.site.Comment(forgetest.Maintainer, mr.MergeRequest.Number, "sutler plan")
+		s.awaitComment(mr, "**Plans:** 1 to update.")
+		plans = s.read("plans")
 
 		clone.Write("modules/note/more.tf", `resource "terraform_data" "more" { count = var.name == "one" ? 1 : 0 }`)
 		second := clone.Push()
@@ -47,8 +52,7 @@ func TestForgePlansAHandWrittenChangeOnlyOnceAReviewerReleasesItsCommit(t *testi
 		absent(t, s.signIn(prodReviewer).text(page), "alpha")
 		equal(t, "plans before the release", s.read("plans"), plans)
 
-		forgetest.NextSecond(t)
-		s.site.Comment(forgetest.Maintainer, mr.MergeRequest.Number, " Sutler  PLAN\r\n")
+		s.site.Comment(forgetest.Maintainer, mr.MergeRequest.Number, " Sutler  PLAN "+second[:12]+"\r\n")
 		contains(t, s.awaitComment(mr, "**Plans:** 1 unchanged, 2 to update.").Comments[0], "` dev/alpha/note/one ` to update")
 		contains(t, s.signIn(reviewer2).text(page), "terraform_data.more[0]", reviewer2+" released it")
 		contains(t, s.signIn(admin).text("/audit?action=merge_request.release"), second, "a comment by")
@@ -58,7 +62,9 @@ func TestForgePlansAHandWrittenChangeOnlyOnceAReviewerReleasesItsCommit(t *testi
 		clone.Write("modules/note/more.tf", `resource "terraform_data" "more" { count = var.name == "one" ? 1 : -1 }`)
 		third := clone.Push()
 		contains(t, s.awaitComment(mr, third[:8]).Comments[0], "Not planned")
-		s.awaitLooks()
+		forgetest.NextSecond(t)
+		s.site.Comment(forgetest.Maintainer, mr.MergeRequest.Number, "sutler plan")
+		s.awaitComment(mr, "another commit than the newest")
 		equal(t, "plans after a push", s.read("plans"), plans)
 		b := s.signIn(reviewer2)
 		contains(t, b.text("/hand-written"), "by-hand", "Not released")

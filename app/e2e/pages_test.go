@@ -16,7 +16,10 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/forge"
+	"github.com/sutler-portal/sutler/app/forge/forgetest"
 	"github.com/sutler-portal/sutler/app/oidc/oidctest"
+	"github.com/sutler-portal/sutler/views"
 )
 
 // wordy is an account of the identity provider whose name and texts are long, and not in Latin letters.
@@ -167,7 +170,7 @@ warn contains "The reason names no project." if data.sutler.request.name == "gre
 func (b browser) become(s *server, who string) {
 	b.t.Helper()
 	session := s.signedOut()
-	if who == wordy {
+	if who == wordy || s.serve {
 		session = s.signIn(who)
 	} else if who != "" {
 		session = s.demoSignIn(who)
@@ -187,15 +190,53 @@ var notPages = regexp.MustCompile(`^/(api/(v1|openapi)|static|healthz|readyz|met
 
 func TestBrowserFindsEveryPageAccessibleInLightAndDarkAndOnAPhone(t *testing.T) {
 	t.Parallel()
-	s, visits := furnish(t)
-	axe, err := os.ReadFile(lab(t, "AXE"))
-	must(t, err)
 	unseen := map[string]bool{}
 	for _, route := range registered(t) {
 		if path, ok := strings.CutPrefix(route, "GET "); ok && !notPages.MatchString(path) {
 			unseen["^"+regexp.MustCompile(`:\w+`).ReplaceAllString(path, "[^/]+")+`(\?|$)`] = true
 		}
 	}
+	for _, furnished := range []func(*testing.T) (*server, []visit){furnish, furnishOnAForge} {
+		s, visits := furnished(t)
+		s.look(t, visits, unseen)
+	}
+	equal(t, "pages that were not visited", slices.Sorted(maps.Keys(unseen)), nil)
+}
+
+// furnishOnAForge has what takes a hosted forge: an external applier, and a change written by hand.
+func furnishOnAForge(t *testing.T) (*server, []visit) {
+	s := newOutside(t, forgetest.StartGitHub, byStatuses)
+	unread, reported := s.ask("unread"), s.ask("reported")
+	s.set(unread, planStatus, forge.Passed)
+	scripted{outside: s}.plan(reported)
+	s.approve(reviewer2, s.until(reported, "1 approval")).expect(200)
+	s.until(reported, "Waiting for the applier to apply")
+	for _, name := range []string{"one", "two", "three"} {
+		s.land(s.inReview("dev/alpha/note/"+name, `{}`), "done")
+	}
+	clone, mrs := s.site.Clone(t), []api.Request{}
+	for _, branch := range []string{longName, "larger-notes"} {
+		clone.Git("checkout", "--quiet", "-b", branch, "origin/main")
+		clone.Write("modules/note/more.tf", `resource "terraform_data" "more" { count = {one = 1, two = 0, three = -1}[var.name] }`+"\n# "+branch)
+		clone.Push()
+		mrs = append(mrs, api.Request{MergeRequest: &api.MergeRequest{Number: s.site.OpenMR(forgetest.Colleague, branch)}})
+		s.awaitComment(mrs[len(mrs)-1], "3 resources")
+	}
+	waiting, planned, b := views.TrialPath(mrs[0].MergeRequest.Number), views.TrialPath(mrs[1].MergeRequest.Number), s.signIn(reviewer2)
+	b.post(planned+"/release", url.Values{"commit": {b.page(planned).input("commit")}}).expect(303)
+	s.awaitComment(mrs[1], "**Plans:**")
+	s.release("plans") // These were of other roots than the applier's.
+	s.release("applies")
+	return s.server, []visit{
+		{"applier-unread", reviewer2, "/requests/" + unread.ID}, {"applier-awaited", reviewer2, "/requests/" + reported.ID},
+		{"hand-written", reviewer2, "/hand-written"}, {"hand-written-waiting", reviewer2, waiting}, {"hand-written-planned", reviewer2, planned},
+	}
+}
+
+// look takes from unseen the routes that it visits.
+func (s *server) look(t *testing.T, visits []visit, unseen map[string]bool) {
+	axe, err := os.ReadFile(lab(t, "AXE"))
+	must(t, err)
 	b, who := openBrowser(t, "status of 404", "status of 403"), ""
 	for _, v := range visits {
 		maps.DeleteFunc(unseen, func(route string, _ bool) bool { return regexp.MustCompile(route).MatchString(v.path) })
@@ -217,5 +258,4 @@ func TestBrowserFindsEveryPageAccessibleInLightAndDarkAndOnAPhone(t *testing.T) 
 			equal(t, "width of "+v.name+", "+display.name, evaluate[bool](b, `document.documentElement.scrollWidth <= innerWidth`), true)
 		}
 	}
-	equal(t, "pages that were not visited", slices.Sorted(maps.Keys(unseen)), nil)
 }

@@ -56,7 +56,7 @@ func Open(dir string) (*Repo, error) {
 }
 
 func newStorage(dir string) *filesystem.Storage {
-	return filesystem.NewStorage(osfs.New(dir), cache.NewObjectLRU(4*cache.MiByte))
+	return filesystem.NewStorage(osfs.New(dir), cache.NewObjectLRU(2*cache.MiByte))
 }
 
 // Dir is where the repository is, for `git clone`.

@@ -72,8 +72,8 @@ func (w *Worker) heedApplyComments(ctx context.Context, r request.Request) error
 	return w.overtake(ctx, r, func(r *request.Request) { r.Answered(last) })
 }
 
-// heedPlanComments takes `sutler plan` for a release. It is for the commit that it names, or else for the one that Sutler's comment named
-// before it was written. So a push that comes after it is not released.
+// heedPlanComments takes `sutler plan` for a release. It has to name the commit, unless the merge request has had only one head, which
+// Sutler's comment named before it was written. So a push that the reviewer has missed is not released.
 func (w *Worker) heedPlanComments(ctx context.Context, t store.Trial) error {
 	if w.Buttons == nil {
 		return nil
@@ -81,7 +81,7 @@ func (w *Worker) heedPlanComments(ctx context.Context, t store.Trial) error {
 	commands, err := w.Hosted.Commands(ctx, t.Number, "plan", t.Heeded)
 	for _, c := range commands {
 		answer, err := w.obey(ctx, c, func(a access.Actor) error {
-			if len(c.Argument) >= shortestCommit && strings.HasPrefix(t.Head, c.Argument) || c.Argument == "" && !t.Posted.IsZero() && c.Created.After(t.Posted) {
+			if len(c.Argument) >= shortestCommit && strings.HasPrefix(t.Head, c.Argument) || c.Argument == "" && !t.Pushed && !t.Posted.IsZero() && c.Created.After(t.Posted) {
 				return w.Buttons.ReleaseTrial(ctx, a, t.Number, t.Head)
 			}
 			return fault.Conflict("That comment may be about another commit than the newest. Read this one, then comment `sutler plan %.12s`.", t.Head)

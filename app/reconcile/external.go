@@ -34,6 +34,9 @@ func (j *job) invite(ctx context.Context) error {
 	}
 	x, open := j.r.Current.External, j.r.OpenMR() != nil
 	if open && !j.upToDate(root, j.r.Branch().Head) {
+		if err := j.followApplyStatus(ctx); err != nil { // It may have been applied while it waited.
+			return err
+		}
 		now, err := j.renderAgain(ctx, &j.r)
 		if err == nil && now.Branch().Head == j.r.Branch().Head {
 			err = errors.New("the branch is written on the newest main, and its root still differs")
@@ -100,7 +103,7 @@ func (j *job) mergeApplied(ctx context.Context) error {
 		}
 	})
 	j.reportInPassing(ctx)
-	return cmp.Or(err, errOvertaken)
+	return cmp.Or(err, errBlocked)
 }
 
 // publishReported keeps the last outputs where the applier has sent none. The resource gets no Inputs: the applier applies changes to the

@@ -52,6 +52,8 @@ func (j *job) doesMore(ctx context.Context, root *platform.Root, parsed plan.Par
 		return "the plan also applies what was written into git by hand", nil
 	case j.r.Action.Begins():
 		return "", nil
+	case j.r.Current.External != nil:
+		return "Sutler cannot tell whether the root's code has changed since its last apply", nil
 	}
 	resource, err := j.Store.Resource(ctx, j.r.Resource)
 	if err == nil && (resource.Partial || resource.Inputs != root.Inputs(j.Keys)) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/forge"
 	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
@@ -24,7 +25,11 @@ const remembered = 30 * 24 * time.Hour
 // find returns the request that a commit is about, which need not be one that can use a report on it. For the gate, that includes one that an
 // apply of the commit would undo, or apply unseen.
 func (d Desk) find(ctx context.Context, root request.RootID, commit string, gate bool) (request.Request, error) {
-	fetched := d.Forge.Fetch(ctx) // A result is taken even while the forge is down.
+	open, fetched := d.Forge.List(ctx) // A result is taken even while the forge is down.
+	open = slices.DeleteFunc(open, func(mr forge.MR) bool { return mr.Head != commit || mr.Branch == "" })
+	if len(open) > 0 && !d.Repo.Has(commit) {
+		_, fetched = d.Forge.Head(ctx, open[0].Branch)
+	}
 	all, err := d.Store.OnRoot(ctx, root, d.Now().Add(-remembered))
 	if err != nil {
 		return request.Request{}, err
@@ -39,6 +44,10 @@ func (d Desk) find(ctx context.Context, root request.RootID, commit string, gate
 			return r.Closed == nil && (&job{Worker: d.Worker, r: *r}).carries(commit)
 		},
 		func(r *request.Request) bool { return r.Knows(commit) },
+		// What a person pushes to a request's branch is no change written by hand: it has the request's values.
+		func(r *request.Request) bool {
+			return slices.ContainsFunc(open, func(mr forge.MR) bool { return request.OfBranch(mr.Branch) == r.ID })
+		},
 	} {
 		if i := slices.IndexFunc(all, func(r request.Request) bool { return about(&r) }); i >= 0 {
 			return all[i], nil
@@ -48,12 +57,13 @@ func (d Desk) find(ctx context.Context, root request.RootID, commit string, gate
 		return request.Request{}, fault.Unavailable("Sutler cannot read the forge just now, and so cannot tell whose commit this is.")
 	}
 	if i := slices.IndexFunc(all, func(r request.Request) bool { return r.NeedsRepair() || r.Closed == nil && r.Current.Cleared }); gate && i >= 0 {
-		return all[i], fault.Conflict("Request %s is landing on this root, so nothing else may be applied. %s", all[i].ID, all[i].WaitingFor())
+		return all[i], fault.Conflict("Request %s is landing on this root, so nothing else may be applied.", all[i].ID)
 	}
 	return request.Request{}, fault.NotFound("%s %.8s on root %s.", request.NoneOfOurs, commit, root)
 }
 
-// carries reports whether the commit is the current revision's own: its branch's head, or a commit of main that has its values.
+// carries reports whether the commit is the current revision's own: its branch's head, a commit of main that has its values or, with no
+// merge request open, any commit that has the root as main does.
 func (j *job) carries(commit string) bool {
 	branch := j.r.Branch()
 	if j.r.Current.External == nil {
@@ -69,14 +79,15 @@ func (j *job) carries(commit string) bool {
 		return true // It has been pushed, and that is not recorded yet.
 	}
 	main, err := j.Source.Main()
-	if err != nil || !j.Repo.Holds(main.Commit, commit) {
+	if err != nil {
 		return false
 	}
-	if branch != nil {
-		return j.Repo.Holds(commit, branch.Head) || branch.Merge != nil && j.Repo.Holds(commit, branch.Merge.Commit) || branch.Merge == nil && commit == main.Commit
+	if branch != nil && j.Repo.Holds(main.Commit, commit) &&
+		(j.Repo.Holds(commit, branch.Head) || branch.Merge != nil && j.Repo.Holds(commit, branch.Merge.Commit) || branch.Merge == nil && commit == main.Commit) {
+		return true
 	}
 	root, err := j.root(main)
-	return err == nil && j.upToDate(root, commit)
+	return err == nil && (branch == nil || branch.Merge != nil) && j.upToDate(root, commit)
 }
 
 // take returns the job for a report on the commit, once Sutler has done its own part: a pipeline may start the moment that Sutler pushes or merges.
@@ -106,7 +117,7 @@ func (d Desk) take(ctx context.Context, root request.RootID, commit string, gate
 	case j.r.Current.External == nil:
 		return j, fault.Conflict("Sutler applies request %s itself.", r.ID)
 	case !applied && (j.r.Closed != nil || j.r.Current.Apply != nil || !j.carries(commit)):
-		return j, fault.Conflict("Commit %.8s is not the one that request %s waits for. %s", commit, r.ID, j.r.WaitingFor())
+		return j, fault.Conflict("Commit %.8s is not the one that request %s waits for. %s", commit, r.ID, j.r.Brief())
 	}
 	return j, nil
 }
@@ -115,7 +126,7 @@ func (d Desk) take(ctx context.Context, root request.RootID, commit string, gate
 func (j *job) save(ctx context.Context, change func(*request.Request) error, runs ...store.Reported) (request.Request, error) {
 	r, err := j.Store.UpdateReported(ctx, j.r.ID, func(r *request.Request) error {
 		if r.Closed != nil || r.Current.Number != j.r.Current.Number || r.Current.External == nil {
-			return fault.Conflict("Request %s has changed this moment. %s", r.ID, r.WaitingFor())
+			return fault.Conflict("Request %s has changed this moment. %s", r.ID, r.Brief())
 		}
 		return change(r)
 	}, runs...)
@@ -203,7 +214,7 @@ func (d Desk) Plan(ctx context.Context, root request.RootID, commit string, plan
 }
 
 func errApplied(r *request.Request) error {
-	return fault.Conflict("The apply of request %s has begun already. %s", r.ID, r.WaitingFor())
+	return fault.Conflict("The apply of request %s has begun already. %s", r.ID, r.Brief())
 }
 
 // Gate returns nil only for the approved plan, in its turn, and then records that its apply has begun. Another plan goes to review in its place.
@@ -228,7 +239,7 @@ func (d Desk) Gate(ctx context.Context, root request.RootID, commit string, plan
 	r, err := j.save(ctx, func(r *request.Request) error {
 		switch {
 		case !r.Invited():
-			return fault.Conflict("Request %s may not be applied now. %s", r.ID, r.WaitingFor())
+			return fault.Conflict("Request %s may not be applied now. %s", r.ID, r.Brief())
 		case pause != nil:
 			r.PauseFor(pause, d.Now())
 		case !p.upToDate:
@@ -249,12 +260,16 @@ func (d Desk) Gate(ctx context.Context, root request.RootID, commit string, plan
 	if err == nil && r.Current.Apply != nil {
 		return r, nil
 	}
-	return r, cmp.Or(err, fault.Conflict("Request %s may not be applied. %s%s", r.ID, refusal, r.WaitingFor()))
+	return r, cmp.Or(err, fault.Conflict("Request %s may not be applied. %s%s", r.ID, refusal, r.Brief()))
 }
 
 // Result takes the end of an apply.
 func (d Desk) Result(ctx context.Context, root request.RootID, commit string, succeeded bool, by request.Act) (request.Request, error) {
 	j, err := d.take(ctx, root, commit, false)
+	if succeeded && fault.Is(err, fault.KindConflict) && j.r.Current.External != nil {
+		_, failure := d.Store.Update(ctx, j.r.ID, func(r *request.Request) error { r.AppliedAstray(commit, by); return nil })
+		err = cmp.Or(failure, err)
+	}
 	if err != nil || j.r.Closed != nil {
 		return j.r, err
 	}

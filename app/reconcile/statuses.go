@@ -114,6 +114,9 @@ func (j *job) followPlanStatus(ctx context.Context) error {
 		return err
 	}
 	at, err := j.snapshot(ctx, branch.Head)
+	if branch.Merge != nil { // What is left to apply is main.
+		at, err = j.Source.Main()
+	}
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func (w *Worker) attend(ctx context.Context, mr forge.MR) error {
 
 // survey starts a trial of the merge request's newest commit, after the last one, which may be zero.
 func (w *Worker) survey(ctx context.Context, mr forge.MR, last store.Trial) (t store.Trial, err error) {
-	t = store.Trial{Number: mr.Number, URL: mr.URL, Author: mr.Author, Branch: mr.Branch, State: forge.Open, Heeded: last.Heeded, Told: last.Told}
+	t = store.Trial{Number: mr.Number, URL: mr.URL, Author: mr.Author, Branch: mr.Branch, State: forge.Open, Heeded: last.Heeded, Told: last.Told, Pushed: last.Head != ""}
 	if t.Head, err = w.Forge.Head(ctx, mr.Branch); err != nil || t.Head == "" {
 		return t, cmp.Or(err, forge.ErrNoMR)
 	}
@@ -148,7 +148,7 @@ func (w *Worker) describeTrial(t store.Trial) forge.HandReport {
 	case t.Summary() != "":
 		say("**Plans:** %s.", t.Summary())
 	case t.State == forge.Open:
-		say("**Not planned.** A plan runs this code, so a reviewer has to release the commit first: on [its page](%s), or with the comment `sutler plan`.", report.Link)
+		say("**Not planned.** A plan runs this code, so a reviewer has to release the commit first: on [its page](%s), or with the comment `sutler plan %.12s`.", report.Link, t.Head)
 	}
 	if t.State == forge.Merged && len(t.Roots) > 0 {
 		say("**Merged, and not applied.** What has changed is out of sync until someone [asks to sync it](%s/attention).", w.BaseURL)

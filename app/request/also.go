@@ -26,7 +26,7 @@ func (p *Plan) Total() Summary {
 
 func (p *Plan) String() string {
 	if p.Unread {
-		return "made by the applier, which has not reported what it does"
+		return "its changes were not reported"
 	}
 	if p.Also == nil {
 		return p.Summary.String()

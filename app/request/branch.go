@@ -67,11 +67,16 @@ func (r *Request) chooseBranch() {
 		return
 	}
 	n := len(r.Branches)
-	usable := n > 0 && r.Past[len(r.Past)-1].Branch == n && r.Past[len(r.Past)-1].Apply == nil && r.Branches[n-1].Merge == nil && !r.Branches[n-1].Spoiled
+	usable := n > 0 && r.Past[len(r.Past)-1].Branch == n && !r.Past[len(r.Past)-1].mayHaveBegun() && r.Branches[n-1].Merge == nil && !r.Branches[n-1].Spoiled
 	if !usable {
 		r.addBranch()
 	}
 	r.Current.Branch = len(r.Branches)
+}
+
+// mayHaveBegun counts an invitation too, where no gate would tell of the apply.
+func (rev Revision) mayHaveBegun() bool {
+	return rev.Apply != nil || rev.External != nil && !rev.External.Gate && !rev.External.Invited.IsZero()
 }
 
 func (r *Request) addBranch() {

@@ -22,6 +22,7 @@ const (
 	EventMergeSeen   EventKind = "merge_seen"
 	EventApplying    EventKind = "applying"
 	EventInvited     EventKind = "invited"
+	EventAstray      EventKind = "astray"
 	EventOverdue     EventKind = "overdue"
 	EventNeverBegan  EventKind = "never_began"
 	EventApplied     EventKind = "applied"

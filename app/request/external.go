@@ -45,6 +45,8 @@ type External struct {
 	Gated bool `json:"gated,omitempty"`
 	// Refused is true once its apply status has failed before the invitation. That status stays, and says nothing of what comes after.
 	Refused bool `json:"refused,omitempty"`
+	// Stray is the last commit that it has applied and should not have.
+	Stray string `json:"stray,omitempty"`
 	// Obstacle is a sentence on why the applier may be getting nowhere.
 	Obstacle string `json:"obstacle,omitempty"`
 	// Alerted is the start of the wait that people were last told of.
@@ -75,6 +77,9 @@ func (r *Request) Entrust(a *Applier) {
 		rev.External = &External{Applier: *a}
 	default:
 		rev.External = nil
+	}
+	if r.HeldFor(HoldPolicy) || r.HeldFor(HoldApplier) {
+		r.Current.Hold = nil
 	}
 	r.Current.Plan = nil
 	r.voidApprovals()
@@ -218,6 +223,24 @@ func (r *Request) AppliedMeanwhile(now time.Time) {
 	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now, Message: "The applier had begun to apply the earlier values, so Sutler does not push to that merge request."})
 }
 
+// AppliedAstray tells people of a success on a commit that the request no longer waits for.
+func (r *Request) AppliedAstray(commit string, by Act) {
+	if x := r.Current.External; x != nil && x.Stray != commit {
+		x.Stray = commit
+		r.News = append(r.News, Event{Act: by, Kind: EventAstray, Revision: r.Current.Number, Topic: TopicFailed,
+			Text: fmt.Sprintf("reported an apply of commit %.8s, which this request does not wait for", commit),
+			Note: "The real thing may have values that main does not. The platform team should plan the root."})
+	}
+}
+
+// Brief is WaitingFor for a pipeline's log, which more people read than the request. It quotes no value and no person.
+func (r *Request) Brief() string {
+	if phase := r.Phase(); r.Closed != nil || phase == Held || phase == Failed || r.Current.Pause != nil {
+		return "It is " + map[bool]string{true: "put off", false: strings.Replace(string(phase), "held", "on hold", 1)}[phase == Approved] + ", and its page says more."
+	}
+	return r.WaitingFor()
+}
+
 // NotMerged has the merge of an applied revision tried again, for as long as it takes. reason follows "because".
 func (r *Request) NotMerged(reason string, now time.Time) {
 	delay := Delay{Reason: reason, Attempts: 1}
@@ -278,6 +301,9 @@ func (r *Request) waitingOutside() string {
 		text = "The applier is applying it. Waiting for its result."
 	default:
 		text = "Waiting for the applier to apply " + where + ". If it does not start by itself, a platform engineer has to start it."
+	}
+	if r.OpenMR() == nil && !rev.External.MergeFirst && rev.Apply == nil {
+		text += " Any merge request that leaves this root as main has it will do."
 	}
 	if rev.External.Alerted.Equal(r.awaitedSince()) {
 		text += " That is overdue."

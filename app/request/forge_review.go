@@ -28,6 +28,9 @@ func (r *Request) HasForgeApprovals() bool {
 
 // ReviewedOnForge makes the approvals that came from the forge agree with reviews, and reports whether that changed any.
 func (r *Request) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed bool) {
+	if r.Current.Apply != nil { // An external applier applies before the merge, and then there is no way back.
+		return false
+	}
 	rev := &r.Current
 	var standing, lapsed []Approval
 	for _, a := range rev.Approvals {

@@ -78,6 +78,8 @@ type Notice struct {
 	// Deletes is true for a request to delete the resource, and Forgets for one to stop managing it.
 	Deletes bool `json:"deletes,omitempty"`
 	Forgets bool `json:"forgets,omitempty"`
+	// Astray is true for an external apply of a commit that the request does not wait for.
+	Astray bool `json:"astray,omitempty"`
 	// Again is true for a request that comes back to review.
 	Again bool `json:"again,omitempty"`
 	// Words are By's own: a reason or a comment. By is the zero Person where they are Sutler's.
@@ -113,6 +115,7 @@ func (r *Request) Notice(e Event) Notice {
 	case TopicComment:
 		n.Told = append(n.Told, r.Thread.Writers...)
 	case TopicFailed:
+		n.Astray = e.Kind == EventAstray
 		for _, approval := range r.Current.Approvals {
 			n.Told = append(n.Told, approval.By.ID)
 		}
@@ -126,6 +129,8 @@ func (r *Request) Notice(e Event) Notice {
 // Headline says what happened in a few words, none of them a user's.
 func (n Notice) Headline() string {
 	switch {
+	case n.Astray:
+		return "Applied out of turn"
 	case n.Topic == TopicFailed:
 		return map[Phase]string{
 			Held: "On hold", Failed: "Apply failed", Interrupted: "Apply interrupted", Planning: "Plan overdue", Approved: "Apply overdue", Applying: "Applied, not merged",

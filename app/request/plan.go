@@ -75,6 +75,9 @@ func (r *Request) Planned(p Plan) {
 	r.unreport()
 	// Only the last of these events moves the request, so that no reviewer is called in vain.
 	r.News = append(r.News, Event{Act: act, Kind: EventPlanned, Revision: rev.Number, Text: "planned: " + p.String()})
+	if rev.External != nil {
+		r.News[len(r.News)-1].By = TheApplier
+	}
 	switch {
 	case r.heedPolicy(p.At):
 	case p.Rule != "" && r.NeedsPerson(&p) == "":

@@ -33,8 +33,8 @@ func Supervise(args []string) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
+	signalled := make(chan os.Signal, 1)
+	signal.Notify(signalled, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 
 	log, err := os.OpenFile(w.path(applyLog), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
@@ -47,7 +47,7 @@ func Supervise(args []string) error {
 	stopping, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
 	go func() {
-		_ = w.StopApply(w.awaitStop(ctx, log, limit)) // Only the reason would be lost.
+		_ = w.StopApply(w.awaitStop(signalled, log, limit)) // Only the reason would be lost.
 		interrupt()
 	}()
 	cmd := interruptible(stopping, as, 10*time.Minute, engine, command...)
@@ -71,11 +71,11 @@ func Supervise(args []string) error {
 }
 
 // awaitStop returns once there is a reason to stop the engine.
-func (w *Workspace) awaitStop(signalled context.Context, log *os.File, limit time.Duration) string {
+func (w *Workspace) awaitStop(signalled <-chan os.Signal, log *os.File, limit time.Duration) string {
 	late := time.After(limit)
 	for tick := time.Tick(200 * time.Millisecond); ; {
 		select {
-		case <-signalled.Done():
+		case <-signalled:
 			return "its host told it to"
 		case <-late:
 			return "it took more than " + limit.String()

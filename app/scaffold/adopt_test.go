@@ -1,11 +1,16 @@
 package scaffold_test
 
 import (
+	"cmp"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/scaffold"
 )
 
@@ -48,5 +53,37 @@ variable "users" { type = map(object({ a = string })) }`
 		if got := strings.Join(got, "; "); got != want {
 			t.Errorf("%s gives\n%s, want\n%s", files, got, want)
 		}
+	}
+}
+
+func TestRootsInAtlantisProjectsAreLeftToIt(t *testing.T) {
+	const root = "terraform {\n backend \"s3\" {}\n}\nvariable \"buckets\" { type = map(object({ a = string })) }"
+	repo := fstest.MapFS{"atlantis.yaml": {Data: []byte("\ufeffversion: 3\r\nprojects:\r\n- {dir: ./store/, workspace: dev}\r\n" +
+		"- {name: store-prod, dir: store, workspace: live, autoplan: {enabled: true}}\r\n- dir: net\r\n")}}
+	for _, name := range []string{"store/dev.tfvars", "store/prod.tfvars", "own/dev.tfvars"} {
+		repo[name], repo[path.Dir(name)+"/main.tf"] = &fstest.MapFile{Data: []byte("buckets = {}")}, &fstest.MapFile{Data: []byte(root)}
+	}
+	adoption, err := scaffold.Adopt(repo)
+	if err != nil {
+		t.Fatal(err)
+	}
+	repo["sutler.hcl"] = &fstest.MapFile{Data: adoption.Files()["sutler.hcl"]}
+	c, err := catalog.Load(repo)
+	if err != nil || len(c.Faults()) > 0 {
+		t.Fatal(err, c.Faults())
+	}
+	got := adoption.Skipped
+	for _, shared := range c.SharedMaps() {
+		got = append(got, fmt.Sprint(shared.Root(), " ", cmp.Or(shared.Applier, &request.Applier{ApplyStatus: "Sutler"}).ApplyStatus))
+	}
+	slices.Sort(got)
+	if want := []string{
+		"atlantis.yaml: found no map that is project net/default's", "dev:own Sutler", "dev:store:dev atlantis/apply: store/dev", "prod:store:live atlantis/apply: store-prod",
+	}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	repo["atlantis.yaml"].Data = []byte("projects: [")
+	if _, err := scaffold.Adopt(repo); err == nil || !strings.Contains(err.Error(), "atlantis.yaml") {
+		t.Errorf("with a broken atlantis.yaml: %v", err)
 	}
 }

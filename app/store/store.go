@@ -96,7 +96,8 @@ func open(ctx context.Context, location string, now func() time.Time, log *slog.
 
 func (s *Store) connectSQLite(_ context.Context, path string) (err error) {
 	dsn := (&url.URL{Scheme: "file", Path: path}).String() +
-		"?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"
+		"?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)" +
+		"&_pragma=cache_size(-1000)" // In KiB. The driver takes twice that for each connection, and keeps it.
 	if s.write, err = sql.Open("sqlite", dsn+"&_txlock=immediate"); err != nil {
 		return err
 	}

@@ -27,6 +27,8 @@ type Trial struct {
 	Problem string `json:"problem,omitempty"`
 	// Posted is when, by the forge's clock, Sutler's comment first named Head.
 	Posted time.Time `json:"posted,omitzero"`
+	// Pushed is true once it has had another head than Head.
+	Pushed bool `json:"pushed,omitempty"`
 	// Told digests Sutler's comment. It is "" while there is none.
 	Told string `json:"told,omitempty"`
 	// Released is a reviewer's leave to run Head.

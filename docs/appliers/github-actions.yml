@@ -14,7 +14,6 @@ permissions:
 
 env:
   SUTLER_URL: https://sutler.example.com
-  SUTLER_TOKEN: ${{ secrets.SUTLER_STORAGE_TOKEN }}
   SUTLER_COMMIT: ${{ github.event.pull_request.head.sha || github.sha }}
 
 jobs:
@@ -33,12 +32,18 @@ jobs:
         run: |
           tofu init -input=false
           tofu plan -input=false -out=plan
-          tofu show -json plan | sutler report plan -
+          tofu show -json plan > plan.json
+      - name: Report the plan
+        env:
+          SUTLER_TOKEN: ${{ secrets.SUTLER_STORAGE_TOKEN }}
+        run: sutler report plan plan.json
       - name: Gate
         id: gate
         if: github.ref == 'refs/heads/main'
+        env:
+          SUTLER_TOKEN: ${{ secrets.SUTLER_STORAGE_TOKEN }}
         # 4 means that the commit is no request's. Leave out the test to apply only what Sutler has approved.
-        run: tofu show -json plan | sutler gate - || test $? -eq 4
+        run: sutler gate plan.json || test $? -eq 4
       - name: Apply
         id: apply
         if: steps.gate.outcome == 'success'
@@ -46,6 +51,7 @@ jobs:
       - name: Report
         if: always() && steps.gate.outcome == 'success'
         env:
+          SUTLER_TOKEN: ${{ secrets.SUTLER_STORAGE_TOKEN }}
           RESULT: ${{ steps.apply.outcome }}
         run: |
           tofu show -json | sutler report outputs - || echo "The outputs were not sent."
