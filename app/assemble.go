@@ -61,7 +61,7 @@ func (in *installation) assemble(ctx context.Context, self store.Node, state *tf
 func (in *installation) checkEnvironments(ctx context.Context, self store.Node, main *platform.Snapshot) error {
 	known := environmentsOf(main)
 	unknown := slices.DeleteFunc(slices.Clone(self.Environments), func(name string) bool { return slices.Contains(known, name) })
-	if len(unknown) == 0 || main.Broken != nil {
+	if readable := main.Broken == nil; len(unknown) == 0 || !readable {
 		return nil
 	}
 	problem := fmt.Errorf("--environments names %s, and sutler.hcl has only %s", strings.Join(unknown, ", "), strings.Join(known, ", "))

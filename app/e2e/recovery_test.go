@@ -60,6 +60,31 @@ func TestAKilledEngineInterruptsTheRequestUntilAPersonActs(t *testing.T) {
 	contains(t, s.signIn(admin).text("/audit?action=request.unlock"), "asked to unlock the state", "unlocked the state", "Only an admin")
 }
 
+// S6
+func TestWhatAKilledEngineMadeAndNeverRecordedIsImported(t *testing.T) {
+	t.Parallel()
+	s := newServer(t)
+	s.write("engine", fmt.Sprintf(`#!/bin/sh
+[ "$1" = apply ] && rm %q 2>/dev/null || exec %q "$@"
+TF_HTTP_UPDATE_METHOD=PUT %[2]q "$@"
+rm errored.tfstate
+kill -9 $$
+`, filepath.Join(s.scratch, "die"), engine))
+	s.hold("die")
+	s.env = append(s.env, "SUTLER_ENGINE="+filepath.Join(s.scratch, "engine"))
+	const bucket = "dev/alpha/bucket/datasets"
+	r := s.start().land(s.inReview(bucket, `{}`), "interrupted")
+	page := s.signIn(alpha).text("/requests/" + r.ID)
+	contains(t, page, "Unlock the state", "Make a new plan", "Import it")
+	absent(t, page, "It was stopped because")
+	s.unlock(r)
+	s.decide(alpha, "import", r, nil).expect(200)
+	r = s.await(r, "in_review")
+	equal(t, "what is imported, and what is added", []int{r.Plan.Import, r.Plan.Add}, []int{1, 0})
+	s.land(r, "done")
+	contains(t, s.output(bucket, "bucket"), "datasets")
+}
+
 func TestTheHostCanUnlockToo(t *testing.T) {
 	t.Parallel()
 	s := startNotes(t, nil)

@@ -39,7 +39,8 @@ func (s *survey) Collect(out chan<- prometheus.Metric) {
 			up.WithLabelValues().Set(0)
 			s.log.WarnContext(ctx, "metrics could not be read from the database", "error", err)
 		}
-		s.last, s.at = append(gauges, up), time.Now()
+		gauges = append(gauges, up)
+		s.last, s.at = gauges, time.Now()
 	}
 	for _, g := range s.last {
 		g.Collect(out)

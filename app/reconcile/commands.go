@@ -39,7 +39,7 @@ func (w *Worker) obey(ctx context.Context, c hosted.Command, do func(access.Acto
 // heedApplyComments takes `sutler apply` for a press on Apply. A comment from before the plan was shown, or before its last approval, is not
 // about this plan. The next word confirms the name, where the plan loses data.
 func (w *Worker) heedApplyComments(ctx context.Context, r request.Request) error {
-	if w.Hosted == nil || w.Buttons == nil || r.CanOrderApply() != nil || r.Current.Plan.Posted.IsZero() {
+	if w.Hosted == nil || w.Buttons == nil || r.Phase() != request.Approved || r.MayLand() || r.Current.Plan.Posted.IsZero() {
 		return nil
 	}
 	plan, answered := r.Current.Plan, request.Answer{}

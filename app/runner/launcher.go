@@ -88,7 +88,7 @@ func (w *Workspace) useLaunchers(began time.Time) error {
 	proof.Lock, err = dir.ReadFile(path.Join(rootLink, lockFile))
 	lock, diagnostics := hclwrite.ParseConfig(proof.Lock, lockFile, hcl.InitialPos)
 	if err != nil || diagnostics.HasErrors() {
-		return nil //nolint:nilerr // The engine will say what is wrong.
+		return nil // The engine will say what is wrong.
 	}
 	for _, link := range links {
 		target, err := dir.Readlink(link)
