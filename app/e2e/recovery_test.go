@@ -66,7 +66,7 @@ func TestWhatAKilledEngineMadeAndNeverRecordedIsImported(t *testing.T) {
 	s := newServer(t)
 	s.write("engine", fmt.Sprintf(`#!/bin/sh
 [ "$1" = apply ] && rm %q 2>/dev/null || exec %q "$@"
-TF_HTTP_UPDATE_METHOD=PUT %[2]q "$@"
+TF_HTTP_UPDATE_METHOD=PUT TF_HTTP_UNLOCK_METHOD=PUT %[2]q "$@"
 rm errored.tfstate
 kill -9 $$
 `, filepath.Join(s.scratch, "die"), engine))
