@@ -19,7 +19,7 @@ dist:
 	.ci/dist "$(VERSION)" $(PLATFORMS)
 
 test:
-	@$(WITH_ENGINE) go test -count=1 ./...
+	@$(WITH_ENGINE) go test -count=1 -parallel 4 -timeout 30m ./...
 
 lab: build
 	@LAB_DIR=$${LAB_DIR:-$${TMPDIR:-/tmp}/sutler-lab-$$(id -u)} .ci/lab .ci/lab-portal bin/sutler $(LISTEN)

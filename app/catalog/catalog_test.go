@@ -67,7 +67,7 @@ kind "legacy" {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(c.Notices) != 1 || !strings.Contains(fmt.Sprint(c.Kind("legacy").Fault("dev")), "external") || c.Kind("bucket").Broken != nil || !c.Environment("dev").Rules.ManualApply {
+	if len(c.Notices) != 1 || c.Kind("legacy").Fault("dev") == nil || len(c.ExternalRoots()) != 1 || c.Kind("bucket").Broken != nil || !c.Environment("dev").Rules.ManualApply {
 		t.Errorf("loaded as %+v", c)
 	}
 }

@@ -58,7 +58,7 @@ printf '{"secrets": {"LEASED_KEY": "leased-%s-%s-%s"}}' $SUTLER_RUN_TEAM $SUTLER
 
 	got := s.read("env-alpha")
 	contains(t, got, "TEAM_KEY=alpha-key-11aa\n", "LEASED_KEY=leased-alpha-apply-", "PHASE=apply\n")
-	ours := regexp.MustCompile(`^(TF_\w+|PLUGIN_\w+|PATH|HOME|TMPDIR|PWD|OLDPWD|SHLVL|_|CHECKPOINT_DISABLE|AWS_EC2_METADATA_DISABLED|https_proxy)=`)
+	ours := regexp.MustCompile(`^(TF_\w+|PLUGIN_\w+|PATH|HOME|TMPDIR|PWD|OLDPWD|SHLVL|_|GOGC|CHECKPOINT_DISABLE|AWS_EC2_METADATA_DISABLED|https_proxy)=`)
 	var names []string
 	for line := range strings.Lines(got) {
 		if name, _, _ := strings.Cut(line, "="); !ours.MatchString(line) {

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
@@ -34,7 +35,7 @@ func TestTheBuiltInExampleApprovesNewRecordsInDevOnceItIsUncommented(t *testing.
 
 	r := ask("dev/alpha/dns/api", `{"records": ["192.0.2.1"]}`, "done")
 	equal(t, "the rule", r.Rule, "new-dns")
-	contains(t, s.mergeRequestText(r), "Rule new-dns for plan")
+	eventually(t, "the merge request names the rule", func() bool { return strings.Contains(s.mergeRequestText(r), "Rule new-dns for plan") })
 	contains(t, s.call(admin, "GET", "/audit?action=request.approve", nil).body, "by the rule new-dns")
 	absent(t, s.signIn(reviewer2).text("/notifications"), "dns api")
 

@@ -91,7 +91,9 @@ func (s *soak) ask() {
 	} else if l, action = idle[s.random.IntN(len(idle))], "update"; draw == 5 {
 		action, text, values = "delete", "", `{}`
 	}
-	l.text, l.open = text, new(s.submit(alpha, s.wish(action, l.id(), values)))
+	wish := s.wish(action, l.id(), values)
+	wish.Confirm = l.name
+	l.text, l.open = text, new(s.submit(alpha, wish))
 }
 
 // disturb lets a call hang, if it may, for as long as Sutler waits for one.
