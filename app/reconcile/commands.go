@@ -33,7 +33,7 @@ func (w *Worker) obey(ctx context.Context, c hosted.Command, do func(access.Acto
 	case fault.Is(err, fault.KindNotFound):
 		return "Only a platform reviewer can do that.", nil
 	}
-	return fault.From(err).Message, nil
+	return strings.Replace(fault.From(err).Message, "An API token", "A comment", 1), nil // Neither can show a sign-in.
 }
 
 // heedApplyComments takes `sutler apply` for a press on Apply. A comment from before the plan was shown, or before its last approval, is not
