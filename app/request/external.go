@@ -123,15 +123,11 @@ func (r *Request) Invite(now time.Time) {
 	}
 	r.Current.External.Invited, r.Current.Cleared = now, false
 	r.clearRefusal()
-	r.unreport()
 	r.note(Act{At: now}, EventInvited, "left the approved plan to the applier", "")
 }
 
 // Uninvite has Sutler look at the root again before the applier may. The revision keeps its lane.
-func (r *Request) Uninvite() {
-	r.Current.External.Invited = time.Time{}
-	r.unreport()
-}
+func (r *Request) Uninvite() { r.Current.External.Invited = time.Time{} }
 
 // Knows reports whether the commit has ever been one of the request's.
 func (r *Request) Knows(commit string) bool {
@@ -250,7 +246,6 @@ func (r *Request) NotMerged(reason string, now time.Time) {
 	delay.RetryAt = now.Add(min(2*time.Second<<min(delay.Attempts-1, 8), 5*time.Minute))
 	r.Current.Delay, r.Trouble = &delay, &Trouble{Step: MergeApplied, RetryAt: delay.RetryAt}
 	if delay.Attempts == 1 {
-		r.unreport()
 		r.alert(now, "could not merge what has been applied")
 	}
 }

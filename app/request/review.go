@@ -125,10 +125,7 @@ type Answer struct {
 }
 
 // Answered has the merge request show the answer.
-func (r *Request) Answered(a Answer) {
-	r.Current.Answer = &a
-	r.unreport()
-}
+func (r *Request) Answered(a Answer) { r.Current.Answer = &a }
 
 // CanReject says why the request cannot be rejected now, or nil.
 func (r *Request) CanReject() error {

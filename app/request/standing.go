@@ -15,6 +15,12 @@ func (r *Request) Standing(i int) string {
 	if p := r.Current.Plan; p != nil {
 		standing += " " + p.Seal.Short()
 	}
+	if a := r.Current.Answer; a != nil {
+		standing += fmt.Sprint(" answer ", a.Comment)
+	}
+	if r.Current.External != nil { // The approval status passes only with the invitation.
+		standing += fmt.Sprint(" ", r.Invited(), r.Unmerged(), r.Current.Enforced())
+	}
 	return standing
 }
 
