@@ -123,6 +123,7 @@ func TestInAContainerAStoppingServerStopsItsApplyGently(t *testing.T) {
 func TestUnsafeOrMisspeltSettingsAreRefusedAtStart(t *testing.T) {
 	t.Parallel()
 	s := newNotes(t, nil).behindFake()
+	s.env = append(s.env, "SUTLER_DATABASE_URL=") // Each case says which database it has.
 	const postgres, gitea = "--database-url=postgres://127.0.0.1:1/none", "--forge=gitea --forge-url=http://127.0.0.1:1 --forge-repo=a/b --forge-token=t"
 	for args, want := range map[string]string{
 		"--role=Web":                                                  "cannot share SQLite",
