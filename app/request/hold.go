@@ -70,14 +70,3 @@ func (r *Request) stopped() bool {
 	phase := r.Phase()
 	return phase == Held && !r.AwaitsAcceptance() || phase == Failed || phase == Interrupted
 }
-
-// Troubled records that a step failed for a reason outside the request, and when to try again:
-// after a second at first, and after five minutes at most.
-func (r *Request) Troubled(step Step, now time.Time) {
-	attempts := 1
-	if r.Trouble != nil {
-		attempts += r.Trouble.Attempts
-	}
-	pause := min(time.Second<<min(attempts-1, 9), 5*time.Minute)
-	r.Trouble = &Trouble{Step: step, Attempts: attempts, RetryAt: now.Add(pause)}
-}

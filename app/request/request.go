@@ -143,13 +143,6 @@ type Closure struct {
 	Reason  string  `json:"reason,omitempty"`
 }
 
-// Trouble is a fault outside the request, such as a forge that does not answer. Sutler tries again by itself.
-type Trouble struct {
-	Step     Step      `json:"step"`
-	Attempts int       `json:"attempts"`
-	RetryAt  time.Time `json:"retry_at"`
-}
-
 // Draft is a validated wish, ready to become a request.
 type Draft struct {
 	Action   Action
