@@ -65,6 +65,15 @@ type message struct {
 	} `json:"diagnostic"`
 }
 
+// where names the object that the message's diagnostic is about, and its place in the code.
+func (m message) where() string {
+	d := m.Diagnostic
+	if d.Range == nil {
+		return d.Address
+	}
+	return strings.TrimPrefix(fmt.Sprintf("%s, %s line %d", d.Address, d.Range.Filename, d.Range.Start.Line), ", ")
+}
+
 // An object's ID may be a secret that nobody knew before the apply.
 var objectID = regexp.MustCompile(`(?s) \[(id|name)=.*\]`)
 
@@ -75,9 +84,7 @@ var lockAdvice = regexp.MustCompile(`has created a lock file|Incomplete lock fil
 // if it is an error. That output carries no attribute values, which is why Sutler logs it and not
 // the engine's own rendering of a plan. A line that is not JSON, such as a crash's, stays as it is.
 func LogLine(line string, secrets *Secrets) (string, *Diagnostic) {
-	clean := func(text string) string {
-		return secrets.Scrub(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD"))
-	}
+	clean := secrets.clean
 	var m message
 	if json.Unmarshal([]byte(line), &m) != nil || m.Level == "" {
 		return clean(line), nil
@@ -89,13 +96,9 @@ func LogLine(line string, secrets *Secrets) (string, *Diagnostic) {
 	if d == nil {
 		return clean(objectID.ReplaceAllString(m.Text, "")), nil
 	}
-	where := d.Address
-	if d.Range != nil {
-		where = strings.TrimPrefix(fmt.Sprintf("%s, %s line %d", where, d.Range.Filename, d.Range.Start.Line), ", ")
-	}
 	if d.Severity != "error" {
 		return clean(m.Text), nil
 	}
 	text := strings.TrimSpace(m.Text + "\n" + d.Detail)
-	return clean(text), &Diagnostic{Summary: clean(d.Summary), Detail: clean(d.Detail), Where: clean(where)}
+	return clean(text), &Diagnostic{Summary: clean(d.Summary), Detail: clean(d.Detail), Where: clean(m.where())}
 }

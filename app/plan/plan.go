@@ -81,6 +81,8 @@ type Parsed struct {
 	Edits []Edit
 	// UndoesDrift reports that some of what was asked for undoes a change that was made outside the engine.
 	UndoesDrift bool
+	// FailedChecks are the messages of the check blocks that do not pass.
+	FailedChecks []request.EngineWarning
 }
 
 // Edit is an update in place, with the object's attributes as JSON. After lacks those that are not known yet.
@@ -99,7 +101,7 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 	}
 	secrets.learnPlan(&doc)
 
-	parsed := Parsed{EngineVersion: doc.TerraformVersion}
+	parsed := Parsed{EngineVersion: doc.TerraformVersion, FailedChecks: failedChecks(doc.Checks, secrets)}
 	drift := map[string]*tfjson.Change{}
 	for _, rc := range doc.ResourceDrift {
 		drift[rc.Address] = rc.Change

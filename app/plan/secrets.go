@@ -59,6 +59,11 @@ func (s *Secrets) Scrub(text string) string {
 	return text
 }
 
+// clean is Scrub for the engine's own words, which may hold bytes that no database takes.
+func (s *Secrets) clean(text string) string {
+	return s.Scrub(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD"))
+}
+
 func (s *Secrets) learnPlan(doc *tfjson.Plan) {
 	if doc.Config != nil && doc.Config.RootModule != nil {
 		for name, variable := range doc.Config.RootModule.Variables {

@@ -39,6 +39,10 @@ type Findings struct {
 	// Also is what the plan of a shared root does besides Changes.
 	Also        []plan.Change     `json:"also,omitempty"`
 	Diagnostics []plan.Diagnostic `json:"diagnostics,omitempty"`
+	// Warnings are those of an apply that has succeeded. A plan's are in its request.
+	Warnings request.EngineWarnings `json:"warnings,omitempty"`
+	// Unshown digests, by name, what a plan's seal covers and its changes do not show.
+	Unshown map[string]string `json:"unshown,omitempty"`
 }
 
 // StartRun records a run of the request's current revision, together with change.
