@@ -28,3 +28,28 @@ func Compare(was, is []Change) (differences []Difference) {
 	}
 	return differences
 }
+
+// Names lists the attributes that the two plans treat differently. It is the object's address alone where they do not do the same to it.
+func (d Difference) Names() []string {
+	switch {
+	case d.Is == nil:
+		return []string{d.Was.Address}
+	case d.Was == nil || d.Was.Verb != d.Is.Verb:
+		return []string{d.Is.Address}
+	}
+	both := slices.Concat(d.Was.Attributes, d.Is.Attributes)
+	times := map[Attribute]int{}
+	for _, attr := range both {
+		times[attr]++
+	}
+	var names []string
+	for _, attr := range both {
+		if times[attr] == 1 {
+			names = append(names, attributeName(d.Is.Address, attr.Path))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func attributeName(address, path string) string { return path + " of " + address }

@@ -41,7 +41,7 @@ func objectsOf(module *tfjson.StateModule) (objects []Object) {
 		return nil
 	}
 	for _, resource := range module.Resources {
-		if resource.Mode == tfjson.ManagedResourceMode && resource.DeposedKey == "" {
+		if resource != nil && resource.Mode == tfjson.ManagedResourceMode && resource.DeposedKey == "" {
 			objects = append(objects, Object{resource.Address, resource.Type})
 		}
 	}

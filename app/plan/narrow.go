@@ -11,9 +11,8 @@ import (
 
 // Narrow returns a plan that has nothing in it but these changes. Like src, it holds secrets in clear.
 func Narrow(src []byte, changes []Change) ([]byte, error) {
-	var doc tfjson.Plan
-	doc.UseJSONNumber(true)
-	if err := json.Unmarshal(src, &doc); err != nil {
+	doc, err := readDocument(src)
+	if err != nil {
 		return nil, fmt.Errorf("read the plan: %w", err)
 	}
 	kept := map[string]bool{}

@@ -51,6 +51,9 @@ func (s State) Entry(output, key string) State {
 
 // ParseState reads a state as `show -json` prints it. It adds the state's sensitive values to secrets.
 func ParseState(src []byte, secrets *Secrets) (State, error) {
+	if tooDeep(src) {
+		return State{}, fmt.Errorf("read the state: %w", errTooDeep)
+	}
 	var state tfjson.State
 	state.UseJSONNumber(true)
 	if err := json.Unmarshal(src, &state); err != nil {
@@ -64,7 +67,7 @@ func ParseState(src []byte, secrets *Secrets) (State, error) {
 	}
 	values := map[string]any{}
 	for name, output := range state.Values.Outputs {
-		if !output.Sensitive {
+		if output != nil && !output.Sensitive {
 			values[name] = output.Value
 		}
 	}
@@ -78,7 +81,7 @@ func (s *Secrets) learnModule(module *tfjson.StateModule) error {
 		return nil
 	}
 	for _, resource := range module.Resources {
-		if resource.SensitiveValues == nil {
+		if resource == nil || resource.SensitiveValues == nil {
 			continue
 		}
 		var marks any

@@ -1,10 +1,10 @@
 // Package plan turns the engine's JSON into what may be shown and stored: changes with sensitive
 // values removed, diagnostics, log lines and outputs. Its input holds secrets in clear; nothing
-// that it returns does, except Effect.Sealed, which is only ever digested, and Parsed.Edits, which are only ever tested.
+// that it returns does, except Effect.Sealed and Effect.Unshown, which are only ever digested,
+// and Parsed.Edits, which are only ever tested.
 package plan
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -52,6 +52,8 @@ type Effect struct {
 	Summary request.Summary
 	// Sealed is the changes before redaction, in a fixed order, for the seal.
 	Sealed []string
+	// Unshown has, by name, what Sealed covers and Changes does not show: sensitive values, outputs and the reads of data sources.
+	Unshown map[string]string
 }
 
 // Part says what an object of a shared root has to do with the request.
@@ -81,6 +83,9 @@ type Parsed struct {
 	Edits []Edit
 	// UndoesDrift reports that some of what was asked for undoes a change that was made outside the engine.
 	UndoesDrift bool
+	// Outside is what the plan's refresh found changed outside the engine, in the whole root. Before is what the state has, and After
+	// what is there. An object that is gone has the verb Destroy, and no attributes.
+	Outside []Change
 	// FailedChecks are the messages of the check blocks that do not pass.
 	FailedChecks []request.EngineWarning
 }
@@ -94,17 +99,17 @@ type Edit struct {
 // Parse reads the output of `show -json`. It adds every sensitive value that it meets to secrets. sorter is nil
 // for a root that belongs to one resource.
 func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
-	var doc tfjson.Plan
-	doc.UseJSONNumber(true)
-	if err := json.NewDecoder(bytes.NewReader(src)).Decode(&doc); err != nil {
+	doc, err := readDocument(src)
+	if err != nil {
 		return Parsed{}, fmt.Errorf("read the plan: %w", err)
 	}
-	secrets.learnPlan(&doc)
+	secrets.learnPlan(doc)
 
 	parsed := Parsed{EngineVersion: doc.TerraformVersion, FailedChecks: failedChecks(doc.Checks, secrets)}
 	drift := map[string]*tfjson.Change{}
 	for _, rc := range doc.ResourceDrift {
 		drift[rc.Address] = rc.Change
+		parsed.addOutside(rc, secrets)
 	}
 	for _, rc := range doc.ResourceChanges {
 		if strings.HasPrefix(rc.Name, parkedName) && rc.PreviousAddress != "" {
@@ -121,6 +126,7 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 		if part != Passing && verbOf(rc) == Update {
 			parsed.Edits = append(parsed.Edits, Edit{rc.Type, json.RawMessage(encode(rc.Change.Before)), json.RawMessage(encode(rc.Change.After))})
 		}
+		maskPlanTime(rc.Change, doc.Timestamp)
 		if part == Asked {
 			parsed.add(rc, secrets)
 			parsed.UndoesDrift = parsed.UndoesDrift || verbOf(rc) != "" && undoes(rc, drift[rc.Address], secrets)
@@ -131,12 +137,27 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 	// The outputs of a shared root change with every neighbour, so only one resource's own are part of what is approved.
 	for name, change := range doc.OutputChanges {
 		if sorter == nil && !change.Actions.NoOp() {
-			parsed.Sealed = append(parsed.Sealed, sealed("output."+name, change, flattenChange(change, secrets)))
+			maskPlanTime(change, doc.Timestamp)
+			text := sealed("output."+name, change, flattenChange(change, secrets))
+			parsed.Sealed = append(parsed.Sealed, text)
+			parsed.addUnshown("output."+name, text)
 		}
 	}
 	parsed.sort()
 	parsed.Also.sort()
 	return parsed, nil
+}
+
+func (p *Parsed) addOutside(rc *tfjson.ResourceChange, secrets *Secrets) {
+	if rc.Mode != tfjson.ManagedResourceMode || rc.Change == nil {
+		return
+	}
+	change := Change{Address: secrets.Scrub(rc.Address), Type: rc.Type, Verb: Destroy}
+	if rc.Change.After != nil {
+		change.Verb = Update
+		change.Attributes = flattenChange(rc.Change, secrets).attributes(nil, secrets)
+	}
+	p.Outside = append(p.Outside, change)
 }
 
 // undoes compares attribute by attribute, since providers report much drift in ones that no plan touches. drift may be nil.
@@ -191,7 +212,25 @@ func (p *Effect) add(rc *tfjson.ResourceChange, secrets *Secrets) {
 	if verb != "" {
 		p.Changes = append(p.Changes, change)
 	}
-	p.Sealed = append(p.Sealed, sealed(rc.Address+" "+rc.PreviousAddress+" "+rc.DeposedKey, rc.Change, sides))
+	text := sealed(rc.Address+" "+rc.PreviousAddress+" "+rc.DeposedKey, rc.Change, sides)
+	p.Sealed = append(p.Sealed, text)
+	if verb == "" {
+		p.addUnshown(change.Address, text)
+		return
+	}
+	for _, path := range sides.paths {
+		before, after := sides.before[path], sides.after[path]
+		if sides.differ(path) && strings.Contains(before.shown+after.shown, Hidden) {
+			p.addUnshown(attributeName(change.Address, secrets.Scrub(path)), before.real+"\n"+after.real)
+		}
+	}
+}
+
+func (p *Effect) addUnshown(name, text string) {
+	if p.Unshown == nil {
+		p.Unshown = map[string]string{}
+	}
+	p.Unshown[name] = text
 }
 
 // verbOf is empty for what changes nothing: a no-op, or the reading of a data source.

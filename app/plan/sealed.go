@@ -36,7 +36,7 @@ func sealed(address string, c *tfjson.Change, s sides) string {
 // read; what will be written is sealed as it stands.
 func unordered(leaf string) string {
 	var text string
-	if json.Unmarshal([]byte(leaf), &text) != nil || !json.Valid([]byte(text)) {
+	if json.Unmarshal([]byte(leaf), &text) != nil || !json.Valid([]byte(text)) || tooDeep([]byte(text)) {
 		return leaf
 	}
 	var document any

@@ -1,14 +1,14 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
-
-	tfjson "github.com/hashicorp/terraform-json"
 )
 
 // shortestSecret keeps a sensitive "1" or "yes" from blotting out unrelated text. Such a value is
@@ -22,7 +22,10 @@ const shortestEncoded = 9
 // a provider that copies an argument to a computed attribute, or into an error, drops them.
 // The zero Secrets is empty and ready to use.
 type Secrets struct {
-	texts []string
+	// order numbers the texts as they were added.
+	order map[string]int
+	// lengths has, by how texts start, how long those texts are. So the cost of Scrub does not grow with their number.
+	lengths map[string][]int
 }
 
 // Add makes texts secret, as they stand, as the engine and providers quote them, line by line,
@@ -42,18 +45,42 @@ func (s *Secrets) Add(texts ...string) {
 			spellings = append(spellings, once, twice[1:len(twice)-1])
 		}
 		for _, spelling := range spellings {
-			if spelling = strings.TrimSpace(spelling); len(spelling) >= shortestSecret && !slices.Contains(s.texts, spelling) {
-				s.texts = append(s.texts, spelling)
+			s.addSpelling(strings.TrimSpace(spelling))
+		}
+	}
+}
+
+func (s *Secrets) addSpelling(text string) {
+	if _, known := s.order[text]; known || len(text) < shortestSecret {
+		return
+	}
+	if s.order == nil {
+		s.order, s.lengths = map[string]int{}, map[string][]int{}
+	}
+	s.order[text] = len(s.order)
+	start := text[:shortestSecret]
+	if !slices.Contains(s.lengths[start], len(text)) {
+		s.lengths[start] = append(s.lengths[start], len(text))
+	}
+}
+
+// foundIn lists the secrets that text holds. The longest is first, or a secret that holds another would be left half readable.
+func (s *Secrets) foundIn(text string) []string {
+	found := map[string]bool{}
+	for ; len(s.order) > 0 && len(text) >= shortestSecret; text = text[1:] {
+		for _, length := range s.lengths[text[:shortestSecret]] {
+			candidate := text[:min(length, len(text))]
+			if _, secret := s.order[candidate]; secret {
+				found[candidate] = true
 			}
 		}
 	}
-	// Longest first, or a secret that holds another would be left half readable.
-	slices.SortStableFunc(s.texts, func(a, b string) int { return len(b) - len(a) })
+	return slices.SortedFunc(maps.Keys(found), func(a, b string) int { return cmp.Or(len(b)-len(a), s.order[a]-s.order[b]) })
 }
 
 // Scrub replaces every known secret in text.
 func (s *Secrets) Scrub(text string) string {
-	for _, secret := range s.texts {
+	for _, secret := range s.foundIn(text) {
 		text = strings.ReplaceAll(text, secret, Hidden)
 	}
 	return text
@@ -64,12 +91,10 @@ func (s *Secrets) clean(text string) string {
 	return s.Scrub(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD"))
 }
 
-func (s *Secrets) learnPlan(doc *tfjson.Plan) {
-	if doc.Config != nil && doc.Config.RootModule != nil {
-		for name, variable := range doc.Config.RootModule.Variables {
-			if given := doc.Variables[name]; variable.Sensitive && given != nil {
-				s.learn(given.Value, true)
-			}
+func (s *Secrets) learnPlan(doc *document) {
+	for name, variable := range doc.Config.RootModule.Variables {
+		if given := doc.Variables[name]; variable.Sensitive && given != nil {
+			s.learn(given.Value, true)
 		}
 	}
 	for _, rc := range doc.ResourceChanges {

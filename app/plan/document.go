@@ -1,0 +1,80 @@
+package plan
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// maxDepth bounds the nesting of the engine's JSON. The cost of a value grows with the length of its path.
+const maxDepth = 256
+
+var errTooDeep = fmt.Errorf("it is nested more than %d levels deep", maxDepth)
+
+// document is what Sutler reads of a plan. The engine's JSON repeats every object twice more, which would triple the memory.
+type document struct {
+	FormatVersion    string                          `json:"format_version"`
+	TerraformVersion string                          `json:"terraform_version"`
+	Timestamp        string                          `json:"timestamp"`
+	Variables        map[string]*tfjson.PlanVariable `json:"variables"`
+	ResourceDrift    []*tfjson.ResourceChange        `json:"resource_drift"`
+	ResourceChanges  []*tfjson.ResourceChange        `json:"resource_changes"`
+	OutputChanges    map[string]*tfjson.Change       `json:"output_changes"`
+	Checks           []tfjson.CheckResultStatic      `json:"checks"`
+	Config           struct {
+		RootModule struct {
+			Variables map[string]struct {
+				Sensitive bool `json:"sensitive"`
+			} `json:"variables"`
+		} `json:"root_module"`
+	} `json:"configuration"`
+}
+
+func readDocument(src []byte) (*document, error) {
+	if tooDeep(src) {
+		return nil, errTooDeep
+	}
+	var doc document
+	decoder := json.NewDecoder(bytes.NewReader(src))
+	decoder.UseNumber()
+	if err := decoder.Decode(&doc); err != nil {
+		return nil, err
+	}
+	versioned := tfjson.Plan{FormatVersion: doc.FormatVersion}
+	if err := versioned.Validate(); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(doc.ResourceChanges, func(rc *tfjson.ResourceChange) bool { return rc == nil || rc.Change == nil }) {
+		return nil, errors.New("one of its resource_changes has no change")
+	}
+	doc.ResourceDrift = slices.DeleteFunc(doc.ResourceDrift, func(rc *tfjson.ResourceChange) bool { return rc == nil })
+	for name, change := range doc.OutputChanges {
+		if change == nil {
+			return nil, fmt.Errorf("its output %.100q has no change", name)
+		}
+	}
+	return &doc, nil
+}
+
+// tooDeep reports whether JSON is nested beyond maxDepth.
+func tooDeep(src []byte) bool {
+	depth, quoted := 0, false
+	for i := 0; i < len(src) && depth <= maxDepth; i++ {
+		switch c := src[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return depth > maxDepth
+}
