@@ -11,7 +11,7 @@ const module = "github.com/sutler-portal/sutler/"
 
 // A package imports only from the rows above its own.
 var layers = []string{
-	"app/fault app/quantity app/keys app/listen app/version migrations modules static",
+	"app/bounded app/printable app/fault app/quantity app/keys app/listen app/version migrations modules static",
 	"app/request",
 	"app/tffunc app/tfvars app/layout app/plan app/policy app/usage app/forge app/notify",
 	"app/catalog app/audit app/endpoints",

@@ -1,0 +1,123 @@
+package bounded
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/apparentlymart/go-textseg/v15/textseg"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// checkJSON refuses what would be too much for HCL's JSON parser. In code, each string is a template as well.
+func checkJSON(name string, src []byte, isCode bool) hcl.Diagnostics {
+	found := scanJSON(src, func(src []byte) (int, error) {
+		n := hclStringLength(src)
+		if isCode {
+			return n, checkTemplate(src[:n])
+		}
+		return n, nil
+	})
+	if found.err == nil {
+		return nil
+	}
+	before := src[:found.offset]
+	at := hcl.Pos{Byte: found.offset, Line: 1 + bytes.Count(before, []byte("\n")), Column: len(before) - bytes.LastIndexByte(before, '\n')}
+	return refusal(found.err, hcl.Range{Filename: name, Start: at, End: at})
+}
+
+// CheckJSON refuses a document that is too large or too deep, or has a number out of range. It does not say that the rest is valid.
+func CheckJSON(src []byte) error { return scanPlainJSON(src).err }
+
+func scanPlainJSON(src []byte) jsonScan {
+	return scanJSON(src, func(src []byte) (int, error) { return stringLength(src, func([]byte) int { return 1 }), nil })
+}
+
+// jsonScan is how deep a document goes, or the limit that it is past at an offset.
+type jsonScan struct {
+	depth, offset int
+	err           error
+}
+
+// scanJSON takes a function that gives the length of the string at the start of its argument.
+func scanJSON(src []byte, readString func([]byte) (int, error)) (found jsonScan) {
+	if tooLarge(src) {
+		return jsonScan{err: errSource}
+	}
+	var open []byte
+	for found.offset < len(src) {
+		rest, n := src[found.offset:], 1
+		switch c := rest[0]; {
+		case c == '"':
+			n, found.err = readString(rest)
+		case c == '[':
+			open = append(open, ']')
+		case c == '{':
+			open = append(open, '}')
+		case len(open) > 0 && c == open[len(open)-1]:
+			open = open[:len(open)-1]
+		case '0' <= c && c <= '9':
+			n = len(rest) - len(bytes.TrimLeft(rest, "0123456789+-.eE"))
+			if !numberFits(string(rest[:n])) {
+				found.err = errNumber
+			}
+		}
+		found.depth = max(found.depth, len(open))
+		if found.depth > MaxDepth {
+			found.err = errDepth
+		}
+		if found.err != nil {
+			return found
+		}
+		found.offset += n
+	}
+	return found
+}
+
+// hclStringLength goes by grapheme clusters as HCL's scanner does, in which some letters swallow the quote that follows them.
+func hclStringLength(src []byte) int {
+	return stringLength(src, func(rest []byte) int {
+		n, _, _ := textseg.ScanGraphemeClusters(rest, true) // It has no error to give.
+		return max(n, 1)
+	})
+}
+
+func stringLength(src []byte, characterLength func([]byte) int) int {
+	at, escaped := 1, false
+	for at < len(src) && src[at] >= ' ' {
+		c := src[at]
+		if c == '"' && !escaped {
+			return at + 1
+		}
+		escaped = c == '\\' && !escaped
+		if c == '"' || c == '\\' {
+			at++
+		} else {
+			at += characterLength(src[at:])
+		}
+	}
+	return at
+}
+
+// checkTemplate also tries the string as an expression, which is how a variable's type is written.
+func checkTemplate(quoted []byte) error {
+	var text string
+	_ = json.Unmarshal(quoted, &text) // The parser reports a bad string.
+	src := []byte(text)
+	if err := Exceeded(checkSyntax(hclsyntax.LexTemplate, src, "", hcl.InitialPos)); err != nil {
+		return err
+	}
+	if !looksLikeType(src) {
+		return nil
+	}
+	expr, diags := ParseExpression(src, "")
+	if !diags.HasErrors() {
+		_, diags = NewBudget(nil).Evaluate(expr, nil)
+	}
+	return Exceeded(diags)
+}
+
+func looksLikeType(src []byte) bool {
+	name, _, isCall := bytes.Cut(src, []byte("("))
+	return isCall && hclsyntax.ValidIdentifier(string(bytes.TrimSpace(name)))
+}

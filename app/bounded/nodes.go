@@ -1,0 +1,148 @@
+package bounded
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// evaluator copies a node with its children metered. The original is shared between requests, and stays as it is.
+func (b *Budget) evaluator(expr hclsyntax.Expression) evaluator {
+	switch e := expr.(type) {
+	case *hclsyntax.LiteralValueExpr, *hclsyntax.AnonSymbolExpr:
+		return e.Value
+	case *hclsyntax.ParenthesesExpr:
+		return b.evaluator(e.Expression)
+	case *hclsyntax.TemplateWrapExpr:
+		return b.evaluator(e.Wrapped)
+	case *hclsyntax.ScopeTraversalExpr:
+		root := &hclsyntax.ScopeTraversalExpr{Traversal: e.Traversal[:1], SrcRange: e.SrcRange}
+		return b.traversal(root, e.Traversal[1:])
+	case *hclsyntax.RelativeTraversalExpr:
+		return b.traversal(b.passed(e.Source), e.Traversal)
+	case *hclsyntax.IndexExpr:
+		return b.index(e)
+	case *hclsyntax.ConditionalExpr:
+		return b.conditional(e)
+	case *hclsyntax.FunctionCallExpr:
+		return b.call(e)
+	case *hclsyntax.ObjectConsKeyExpr:
+		if _, isName := e.Wrapped.(*hclsyntax.ScopeTraversalExpr); isName || hcl.ExprAsKeyword(e.Wrapped) != "" {
+			return e.Value
+		}
+		return b.evaluator(e.Wrapped)
+	case *hclsyntax.ObjectConsExpr:
+		c := *e
+		c.Items = make([]hclsyntax.ObjectConsItem, len(e.Items))
+		for i, item := range e.Items {
+			c.Items[i] = hclsyntax.ObjectConsItem{KeyExpr: b.used(item.KeyExpr), ValueExpr: b.passed(item.ValueExpr)}
+		}
+		return b.costing(callSteps+len(e.Items), c.Value)
+	case *hclsyntax.TupleConsExpr:
+		c := *e
+		c.Exprs = meterAll(e.Exprs, b.passed)
+		return b.costing(nodeSteps+len(e.Exprs), c.Value)
+	case *hclsyntax.TemplateExpr:
+		c := *e
+		c.Parts = meterAll(e.Parts, b.used)
+		return b.costing(len(e.Parts), c.Value)
+	case *hclsyntax.TemplateJoinExpr:
+		return (&hclsyntax.TemplateJoinExpr{Tuple: b.used(e.Tuple)}).Value
+	case *hclsyntax.UnaryOpExpr:
+		c := *e
+		c.Val = b.operand(e.Op, e.Val)
+		return c.Value
+	case *hclsyntax.BinaryOpExpr:
+		c := *e
+		c.LHS, c.RHS = b.operand(e.Op, e.LHS), b.operand(e.Op, e.RHS)
+		return c.Value
+	case *hclsyntax.ForExpr:
+		c := *e
+		c.CollExpr, c.CondExpr = b.looped(e.CollExpr), b.used(e.CondExpr)
+		c.KeyExpr, c.ValExpr = b.used(e.KeyExpr), b.passed(e.ValExpr)
+		return c.Value
+	case *hclsyntax.SplatExpr:
+		c := *e
+		c.Source, c.Each = b.used(e.Source), b.used(e.Each)
+		return c.Value
+	}
+	return func(*hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+		return cty.DynamicVal, failure(expr.Range(), "Sutler cannot evaluate this kind of expression")
+	}
+}
+
+func (b *Budget) costing(steps int, evaluate evaluator) evaluator {
+	return func(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+		b.spend(int64(steps))
+		return evaluate(ctx)
+	}
+}
+
+func (b *Budget) traversal(source hclsyntax.Expression, steps hcl.Traversal) evaluator {
+	return func(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+		value, diags := source.Value(ctx)
+		for _, step := range steps {
+			if index, is := step.(hcl.TraverseIndex); is {
+				b.weigh(index.Key)
+				b.checkIndex(value, index.Key)
+			}
+			if !b.spend(1) {
+				return cty.DynamicVal, nil
+			}
+			next, more := step.TraversalStep(value)
+			if more.HasErrors() {
+				return cty.DynamicVal, diags.Extend(more)
+			}
+			value = next
+		}
+		return value, diags
+	}
+}
+
+func (b *Budget) index(e *hclsyntax.IndexExpr) evaluator {
+	collectionExpr, keyExpr := b.passed(e.Collection), b.used(e.Key)
+	return func(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+		collection, diags := collectionExpr.Value(ctx)
+		key, keyDiags := keyExpr.Value(ctx)
+		b.checkIndex(collection, key)
+		if b.err != nil {
+			return cty.DynamicVal, nil
+		}
+		value, more := hcl.Index(collection, key, &e.BracketRange)
+		return value, diags.Extend(keyDiags).Extend(more)
+	}
+}
+
+func (b *Budget) checkIndex(collection, key cty.Value) {
+	if ty := collection.Type(); ty.IsListType() || ty.IsTupleType() {
+		b.checkNumeral(key)
+	}
+}
+
+// conditional evaluates both results, as HCL does, and pays for the search for their common type.
+func (b *Budget) conditional(e *hclsyntax.ConditionalExpr) evaluator {
+	condition, whenTrue, whenFalse := b.used(e.Condition), b.used(e.TrueResult), b.used(e.FalseResult)
+	return func(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+		yes, no := settle(whenTrue, ctx), settle(whenFalse, ctx)
+		yesType, noType := yes.value.Type(), no.value.Type()
+		differ := yesType != cty.DynamicPseudoType && noType != cty.DynamicPseudoType && !yesType.Equals(noType)
+		if differ && !b.spendUnifying([]cty.Type{yesType, noType}) {
+			return cty.DynamicVal, nil
+		}
+		return (&hclsyntax.ConditionalExpr{Condition: condition, TrueResult: yes, FalseResult: no, SrcRange: e.SrcRange}).Value(ctx)
+	}
+}
+
+// settled is an expression that has been evaluated.
+type settled struct {
+	hclsyntax.Expression
+	value cty.Value
+	diags hcl.Diagnostics
+}
+
+func settle(expr hclsyntax.Expression, ctx *hcl.EvalContext) *settled {
+	value, diags := expr.Value(ctx)
+	return &settled{expr, value, diags}
+}
+
+func (s *settled) Value(*hcl.EvalContext) (cty.Value, hcl.Diagnostics) { return s.value, s.diags }
