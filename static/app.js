@@ -97,6 +97,41 @@ document.addEventListener("input", ({ target }) => {
   }
 });
 
+// Opening a fold that asks for a reason moves into its box, so that what is typed next goes there.
+document.addEventListener("click", ({ target }) => {
+  const fold = target.closest("#options .fold > summary")?.parentElement;
+  if (fold && !fold.open) setTimeout(() => fold.querySelector("textarea")?.focus());
+});
+
+// An update may put a button where the pointer rests, just as its owner clicks for what was there before.
+// That click is dropped, and the page says so. Moving off the button, or pressing it again, works as usual.
+let pointer = null;
+let intruder = null;
+let pointedAt = null;
+const buttonAtPointer = () => (pointer && document.elementFromPoint(pointer.x, pointer.y)?.closest("#request form[method=post] button")) ?? null;
+document.addEventListener("pointermove", ({ clientX, clientY, pointerType }) => {
+  pointer = pointerType === "touch" ? null : { x: clientX, y: clientY };
+  if (intruder && buttonAtPointer()?.id !== intruder.id) intruder = null;
+});
+document.addEventListener("htmx:beforeSwap", () => (pointedAt = buttonAtPointer()?.id));
+document.addEventListener("htmx:afterSwap", () => {
+  const id = buttonAtPointer()?.id;
+  if (id && id !== pointedAt) intruder = { id, warnedAt: null };
+});
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  const byPointer = event.detail > 0;
+  if (!intruder || !byPointer || button?.id !== intruder.id) return;
+  const isSecondPress = intruder.warnedAt !== null && event.timeStamp - intruder.warnedAt > 600;
+  if (isSecondPress) return;
+  event.preventDefault();
+  if (intruder.warnedAt !== null) return;
+  intruder.warnedAt = event.timeStamp;
+  const warning = "The page changed under your pointer, so that click did nothing. Press the button again if you mean it.";
+  button.after(Object.assign(document.createElement("p"), { id: "moved", className: "small", textContent: warning }));
+  announce(warning);
+}, true);
+
 // Ctrl or Command with Enter sends a form from a box in which Enter starts a new line.
 document.addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey) && target.tagName === "TEXTAREA") target.form.requestSubmit();

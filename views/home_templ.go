@@ -172,7 +172,7 @@ func Home(f Frame, h portal.Home) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = reviewList(f, h.Reviews).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = reviewList(f, h.Reviews, h.Freezes).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -224,7 +224,7 @@ func Inbox(f Frame, facets portal.Facets, tray portal.Tray, inbox portal.Inbox) 
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = reviewList(f, inbox.Items).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = reviewList(f, inbox.Items, inbox.Freezes).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

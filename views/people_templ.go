@@ -704,8 +704,8 @@ func identity(p portal.Profile) templ.Component {
 	})
 }
 
-// People lists everyone who has signed in. revoked is the ID of one whose access has just been revoked.
-func People(f Frame, people portal.Paged[portal.Profile], revoked string) templ.Component {
+// People lists everyone who has signed in.
+func People(f Frame, people portal.Paged[portal.Profile]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -840,7 +840,7 @@ func People(f Frame, people portal.Paged[portal.Profile], revoked string) templ.
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if p.ID == revoked {
+				if p.Revoked && people.Total == 1 {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 60, " open")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -850,7 +850,7 @@ func People(f Frame, people portal.Paged[portal.Profile], revoked string) templ.
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = personDetails(f, p, p.ID == revoked).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = personDetails(f, p).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -905,7 +905,7 @@ func People(f Frame, people portal.Paged[portal.Profile], revoked string) templ.
 	})
 }
 
-func personDetails(f Frame, p portal.Profile, revoked bool) templ.Component {
+func personDetails(f Frame, p portal.Profile) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -942,7 +942,7 @@ func personDetails(f Frame, p portal.Profile, revoked bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if revoked {
+		if p.Revoked {
 			templ_7745c5c3_Var39 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -165,15 +165,19 @@ func (v Request) verbTabs() []ui.Tab {
 
 func (v Request) actionPath(verb string) string { return RequestPath(v.ID) + "/" + verb }
 
-// livePath asks for the page again once it has changed. A page that offers a decision also says
-// which seal it shows, so that a different plan is never swapped in under the reviewer's cursor.
+// livePath asks for the page again once it has changed. A page that offers a reviewer a decision also says what it shows,
+// so that another plan or revision is never swapped in while they decide.
 func (v Request) livePath() string {
-	seal := ""
+	var seal, revision string
 	if v.Can.Consent() {
-		seal = v.Current.Plan.Seal.String()
+		seal = v.seal()
+	}
+	if v.Can.Reject && !v.Can.Amend {
+		revision = strconv.Itoa(v.Current.Number)
 	}
 	live := here{path: v.actionPath("live"), query: v.planView().query}
-	return live.with("version", strconv.FormatInt(v.Version, 10), "seal", seal, "page", strconv.Itoa(v.Shown.Page), "also", strconv.Itoa(v.AlsoShown.Page))
+	return live.with("version", strconv.FormatInt(v.Version, 10), "seal", seal, "revision", revision,
+		"page", strconv.Itoa(v.Shown.Page), "also", strconv.Itoa(v.AlsoShown.Page))
 }
 
 func (v Request) liveTrigger() string {

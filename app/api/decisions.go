@@ -10,6 +10,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -28,6 +29,9 @@ type Waiver struct {
 // Explanation gives the reason for a decision.
 type Explanation struct {
 	Reason string `json:"reason,omitempty" doc:"Required to reject, and to ask for changes."`
+	Seal   string `json:"seal,omitempty" doc:"The seal that was read. If the request has another by now, the answer is 409."`
+	// Revision is for a request that has no plan yet.
+	Revision int `json:"revision,omitempty" minimum:"1" doc:"The revision that was read. If the request has another by now, the answer is 409."`
 }
 
 // Comment is a person's words in a request's thread.
@@ -41,6 +45,8 @@ type Amendment struct {
 	Ticket    *string                    `json:"ticket,omitempty" doc:"Only to change it."`
 	ExpiresAt *string                    `json:"expires_at,omitempty" doc:"Only to change it. Empty asks for no end."`
 	Reason    string                     `json:"reason,omitempty"`
+	Seal      string                     `json:"seal,omitempty" doc:"The seal that was read. If the request has another by now, the answer is 409."`
+	Revision  int                        `json:"revision,omitempty" minimum:"1" doc:"The revision that was read. Likewise."`
 }
 
 type decisionInput[Body any] struct {
@@ -62,15 +68,25 @@ func (s *server) decisionRoutes() {
 	route(s, decision("comment", "Add to a request's thread"), func(ctx context.Context, a access.Actor, in *decisionInput[Comment]) (*requestOutput, error) {
 		return s.answer(s.portal.Comment(ctx, a, request.ID(in.ID), in.Body.Text))
 	})
-	route(s, decision("amend", "Change the values of an open request"),
-		func(ctx context.Context, a access.Actor, in *decisionInput[Amendment]) (*requestOutput, error) {
-			w := s.portal.Amendment(ctx, a, request.ID(in.ID))
-			w.Answers, w.Reason, w.Ticket, w.Until = catalog.JSON(in.Body.Values), in.Body.Reason, *cmp.Or(in.Body.Ticket, &w.Ticket), *cmp.Or(in.Body.ExpiresAt, &w.Until)
-			return s.answer(s.portal.Submit(ctx, a, w))
-		})
+	route(s, decision("amend", "Change the values of an open request"), s.amend)
 	route(s, decision("waive", "Set aside what policy denies of one plan"), func(ctx context.Context, a access.Actor, in *decisionInput[Waiver]) (*requestOutput, error) {
 		return s.answer(s.portal.Waive(ctx, a, request.ID(in.ID), in.Body.Seal, in.Body.Reason))
 	})
+}
+
+func (s *server) amend(ctx context.Context, a access.Actor, in *decisionInput[Amendment]) (*requestOutput, error) {
+	body := in.Body
+	w := s.portal.Amendment(ctx, a, request.ID(in.ID))
+	w.Answers = catalog.JSON(body.Values)
+	w.Reason = body.Reason
+	w.Amended = request.Seen{Seal: body.Seal, Revision: cmp.Or(body.Revision, w.Amended.Revision)}
+	if body.Ticket != nil {
+		w.Ticket = *body.Ticket
+	}
+	if body.ExpiresAt != nil {
+		w.Until = *body.ExpiresAt
+	}
+	return s.answer(s.portal.Submit(ctx, a, w))
 }
 
 func decision(verb, summary string) huma.Operation {
@@ -83,12 +99,9 @@ func (s *server) withConsent(verb, summary string, decide func(context.Context, 
 	})
 }
 
-func (s *server) withReason(verb, summary string, decide func(context.Context, access.Actor, request.ID, string) (request.Request, error)) {
+func (s *server) withReason(verb, summary string, decide portal.Decision) {
 	route(s, decision(verb, summary), func(ctx context.Context, a access.Actor, in *decisionInput[*Explanation]) (*requestOutput, error) {
-		reason := ""
-		if in.Body != nil {
-			reason = in.Body.Reason
-		}
-		return s.answer(decide(ctx, a, request.ID(in.ID), reason))
+		body := cmp.Or(in.Body, &Explanation{})
+		return s.answer(decide(ctx, a, request.ID(in.ID), body.Reason, request.Seen{Seal: body.Seal, Revision: body.Revision}))
 	})
 }

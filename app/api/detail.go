@@ -23,10 +23,17 @@ type Detail struct {
 	Withheld     []string          `json:"withheld,omitempty" doc:"The policy messages that may concern other teams. Likewise."`
 	Diagnostics  []plan.Diagnostic `json:"diagnostics" doc:"Why a plan or an apply failed."`
 	Events       []Event           `json:"events" doc:"The timeline and the comments, oldest first."`
-	CanWaive     bool              `json:"can_waive"`
-	CanAccept    bool              `json:"can_accept"`
-	CanApprove   bool              `json:"can_approve"`
-	CanApply     bool              `json:"can_apply"`
+	Objections   []Event           `json:"objections,omitempty" doc:"Requests for changes that the team has not answered with an amendment."`
+	NotAskedFor  []string          `json:"not_asked_for,omitempty" doc:"What the plan applies to the resource besides its values, as sentences."`
+	ChangedFiles []string          `json:"changed_files,omitempty" doc:"The first of the module's files that have changed since the last apply."`
+	FrozenUntil  time.Time         `json:"frozen_until,omitzero" doc:"The end of a freeze that would hold its apply up."`
+
+	Warnings request.EngineWarnings `json:"warnings,omitempty" doc:"The module's failed check blocks, and the engine's other warnings."`
+
+	CanWaive   bool `json:"can_waive"`
+	CanAccept  bool `json:"can_accept"`
+	CanApprove bool `json:"can_approve"`
+	CanApply   bool `json:"can_apply"`
 }
 
 // Value is one field of the form, as a person reads it.
@@ -63,13 +70,29 @@ func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (
 		Request: s.present(d.Request), Values: valuesOf(d.Rows), Consequences: []string{}, Withheld: d.Withheld, CanWaive: d.Can.Waive, CanAccept: d.Can.Accept, CanApprove: d.Can.Approve, CanApply: d.Can.Apply,
 		Changes: append([]plan.Change{}, d.Changes...), Also: append([]plan.Change{}, d.Also...), Diagnostics: append([]plan.Diagnostic{}, d.Diagnostics...),
 	}
+	out.Warnings = d.Warnings
 	for _, consequence := range d.Consequences {
 		out.Consequences = append(out.Consequences, consequence.Text)
 	}
-	for _, e := range d.Events {
-		out.Events = append(out.Events, Event{At: e.At, By: e.Actor(), Kind: string(e.Kind), Text: e.Text, Note: e.Note})
+	out.Events, out.Objections = eventsOf(d.Events), eventsOf(d.Objections)
+	if p := d.Current.Plan; p != nil {
+		out.ChangedFiles = p.ChangedFiles
+		for _, extra := range p.Extras {
+			out.NotAskedFor = append(out.NotAskedFor, extra.Sentence())
+		}
+	}
+	if d.Freeze != nil {
+		out.FrozenUntil = d.Freeze.Until.UTC()
 	}
 	return &detailOutput{out}, nil
+}
+
+func eventsOf(timeline []request.Event) []Event {
+	var events []Event
+	for _, e := range timeline {
+		events = append(events, Event{At: e.At, By: e.Actor(), Kind: string(e.Kind), Text: e.Text, Note: e.Note})
+	}
+	return events
 }
 
 func valuesOf(rows []portal.ValueRow) []Value {

@@ -40,7 +40,7 @@ type Request struct {
 	NeedsUnlock  bool        `json:"needs_unlock,omitempty" doc:"An interrupted apply may have left the state locked, which an admin can release."`
 	WaitingSince time.Time   `json:"waiting_since" doc:"When that wait began, or the request closed."`
 	Progress     []Milestone `json:"progress"`
-	Seal         string      `json:"seal" doc:"Send it back to approve or apply. Empty until there is a plan."`
+	Seal         string      `json:"seal" doc:"Send it back with a decision. It covers the plan, the lease, the ticket and what policy says. Empty until there is a plan."`
 	Plan         *Plan       `json:"plan,omitempty" doc:"Counts what was asked for."`
 	AlsoHappens  *Also       `json:"also_happens,omitempty" doc:"Only where the plan of a shared root does more than that."`
 	ApprovedBy   []string    `json:"approved_by" doc:"Who has approved this seal."`
@@ -200,7 +200,7 @@ func (s *server) present(r request.Request) Request {
 		out.Progress = append(out.Progress, Milestone(milestone))
 	}
 	if p := r.Current.Plan; p != nil {
-		out.Seal, out.Plan, out.PlanUnread = p.Seal.String(), new(Plan(p.Summary)), p.Unread
+		out.Seal, out.Plan, out.PlanUnread = r.Seal().String(), new(Plan(p.Summary)), p.Unread
 		if p.Also != nil {
 			out.AlsoHappens = &Also{Plan: Plan(p.Also.Summary), Objects: p.Also.Objects}
 		}

@@ -143,8 +143,8 @@ func (e Entry) On(id request.ResourceID) Entry {
 // About names the request that the entry is about, and the seal that it has now.
 func (e Entry) About(r *request.Request) Entry {
 	e.Request, e.Revision = string(r.ID), r.Current.Number
-	if plan := r.Current.Plan; plan != nil {
-		e.Seal = plan.Seal.String()
+	if r.Current.Plan != nil {
+		e.Seal = r.Seal().String()
 	}
 	return e.On(r.Resource)
 }

@@ -96,9 +96,31 @@ func (s *sheet) detail(d api.Detail) {
 	if s.line("  Why", d.Reason); d.Caveat != "" {
 		s.line("  Note", d.Caveat)
 	}
+	if d.Ticket != "" {
+		s.line("  Ticket", d.Ticket)
+	}
 	s.guardrails(d.Guardrails)
+	if !d.FrozenUntil.IsZero() {
+		s.line("  Frozen", "Nothing is applied here before "+request.Moment(d.FrozenUntil)+".")
+	}
+	for _, objection := range d.Objections {
+		s.line("  Objection", objection.By+": "+objection.Note)
+	}
+	for _, sentence := range d.NotAskedFor {
+		s.line("  Not asked for", sentence)
+	}
+	for _, name := range d.ChangedFiles {
+		s.line("  Changed file", name)
+	}
 	for _, message := range d.Withheld {
 		s.line("  Message", message)
+	}
+	for _, warning := range d.Warnings {
+		label := "  Engine warns"
+		if warning.FailedCheck {
+			label = "  Failed check"
+		}
+		s.line(label, warning.Words())
 	}
 	s.heading("Values")
 	for _, v := range d.Values {

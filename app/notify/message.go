@@ -24,7 +24,7 @@ const TopicTest request.Topic = "test"
 // Compose words a notice.
 func Compose(n request.Notice, portal string) Message {
 	m := Message{Notice: n, Subject: n.Headline() + ": " + n.Title, Link: portal + "/requests/" + string(n.Request), Portal: portal}
-	if n.Phase == request.Done && n.Topic == request.TopicDone && !n.Deletes && !n.Forgets || n.Topic.ForOwners() {
+	if n.Phase == request.Done && n.Topic == request.TopicDone && !n.Deletes && !n.Forgets || !n.AboutRequest() {
 		m.Link = portal + "/resources/" + n.Resource.String()
 	}
 	return m

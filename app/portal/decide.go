@@ -37,15 +37,20 @@ func (p *Portal) Waive(ctx context.Context, a access.Actor, id request.ID, seal,
 	})
 }
 
+// Decision is what Reject, Cancel and the like have in common. Each is refused if the request is no longer as it was seen.
+type Decision func(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error)
+
 // Reject turns a request down. It needs a reason.
-func (p *Portal) Reject(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
-	return p.drop(ctx, a, access.Review, audit.Reject, id, p.because(a, reason, true, (*request.Request).Reject))
+func (p *Portal) Reject(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
+	return p.drop(ctx, a, access.Review, audit.Reject, id, p.because(a, reason, true, (*request.Request).Reject, seen...))
 }
 
 // RequestChanges hands a request back to its team. It needs a reason.
-func (p *Portal) RequestChanges(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
+func (p *Portal) RequestChanges(
+	ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen,
+) (request.Request, error) {
 	return p.decide(ctx, a, attempt{right: access.Review, action: audit.RequestChanges}, id, func(request.Request) (request.Request, error) {
-		return p.Store.Update(ctx, id, p.because(a, reason, true, (*request.Request).RequestChanges))
+		return p.Store.Update(ctx, id, p.because(a, reason, true, (*request.Request).RequestChanges, seen...))
 	})
 }
 
@@ -64,26 +69,28 @@ func (p *Portal) Comment(ctx context.Context, a access.Actor, id request.ID, tex
 }
 
 // Cancel withdraws a request.
-func (p *Portal) Cancel(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
-	return p.drop(ctx, a, access.Withdraw, audit.Cancel, id, p.because(a, reason, false, (*request.Request).Cancel))
+func (p *Portal) Cancel(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
+	return p.drop(ctx, a, access.Withdraw, audit.Cancel, id, p.because(a, reason, false, (*request.Request).Cancel, seen...))
 }
 
 // Retry plans a stopped request again.
-func (p *Portal) Retry(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
+func (p *Portal) Retry(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
 	return p.decide(ctx, a, attempt{right: access.Retry, action: audit.Retry}, id, func(request.Request) (request.Request, error) {
-		return p.Store.Update(ctx, id, p.because(a, reason, false, (*request.Request).Retry))
+		return p.Store.Update(ctx, id, p.because(a, reason, false, (*request.Request).Retry, seen...))
 	})
 }
 
 // Unlock has the lock released that the request's interrupted apply has left.
-func (p *Portal) Unlock(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
+func (p *Portal) Unlock(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
 	return p.decide(ctx, a, attempt{right: access.Unlock, action: audit.Unlock}, id, func(request.Request) (request.Request, error) {
-		return p.Store.Update(ctx, id, p.because(a, reason, false, (*request.Request).AskUnlock))
+		return p.Store.Update(ctx, id, p.because(a, reason, false, (*request.Request).AskUnlock, seen...))
 	})
 }
 
 // ImportInstead turns a request to create what turns out to exist into one to import it.
-func (p *Portal) ImportInstead(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
+func (p *Portal) ImportInstead(
+	ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen,
+) (request.Request, error) {
 	return p.decide(ctx, a, attempt{right: access.Ask, action: audit.Amend}, id, func(r request.Request) (request.Request, error) {
 		main, err := p.Source.Main()
 		if err = cmp.Or(err, r.CanImportInstead()); err == nil {
@@ -92,12 +99,12 @@ func (p *Portal) ImportInstead(ctx context.Context, a access.Actor, id request.I
 		if err != nil {
 			return r, err
 		}
-		return p.Store.Update(ctx, id, p.because(a, reason, false, (*request.Request).ImportInstead))
+		return p.Store.Update(ctx, id, p.because(a, reason, false, (*request.Request).ImportInstead, seen...))
 	})
 }
 
 // Revert asks to undo a request that was merged or applied in part. The revert is reviewed too.
-func (p *Portal) Revert(ctx context.Context, a access.Actor, id request.ID, reason string) (request.Request, error) {
+func (p *Portal) Revert(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
 	return p.decide(ctx, a, attempt{right: access.Withdraw, action: audit.Revert}, id, func(r request.Request) (request.Request, error) {
 		main, err := p.Source.Main()
 		if err != nil {
@@ -114,7 +121,7 @@ func (p *Portal) Revert(ctx context.Context, a access.Actor, id request.ID, reas
 		}
 		return p.Store.Update(ctx, id, p.because(a, reason, false, func(r *request.Request, act request.Act, reason string) error {
 			return r.Revert(act, slot, reason)
-		}))
+		}, seen...))
 	})
 }
 
@@ -178,8 +185,17 @@ func (p *Portal) drop(ctx context.Context, a access.Actor, right access.Right, a
 	})
 }
 
-func (p *Portal) because(a access.Actor, reason string, required bool, transition func(*request.Request, request.Act, string) error) func(*request.Request) error {
+// because makes a change of a transition that takes a reason. It runs with the request's row locked, so what was seen is
+// compared with the very state that is changed.
+func (p *Portal) because(
+	a access.Actor, reason string, required bool, transition func(*request.Request, request.Act, string) error, seen ...request.Seen,
+) func(*request.Request) error {
 	return func(r *request.Request) error {
+		for _, state := range seen {
+			if err := r.CheckSeen(state); err != nil {
+				return err
+			}
+		}
 		var problems []fault.Problem
 		note := readNote("reason", reason, required, &problems)
 		if err := fault.Invalid(problems...); err != nil {

@@ -51,12 +51,22 @@ type Detail struct {
 	Also []plan.Change
 	// Withheld are the policy messages that only someone who sees the whole root gets.
 	Withheld []string
+	// Warnings are the engine's, of the plan and the apply.
+	Warnings request.EngineWarnings
 	// Diagnostics explain a failed plan or apply.
 	Diagnostics []plan.Diagnostic
 	Events      []request.Event
-	Reviewers   catalog.Members
-	Waivers     catalog.Members
-	Can         Abilities
+	// Objections are the reviewers' requests for changes that nothing has answered.
+	Objections []request.Event
+	// HandEdits are the values that were edited in git after the last apply, which the request applies too.
+	HandEdits []ValueRow
+	// Freeze is nil unless one holds for the request's root, and its apply has not begun.
+	Freeze *store.Freeze
+	// Blocked is true while another request on the root has to be repaired before this one can be applied.
+	Blocked   bool
+	Reviewers catalog.Members
+	Waivers   catalog.Members
+	Can       Abilities
 	// Unserved is true while it has a step to do, and no worker is up for its environment.
 	Unserved bool
 
@@ -85,6 +95,15 @@ func (p *Portal) Detail(ctx context.Context, a access.Actor, id request.ID) (Det
 	if d.Events, err = p.Store.Events(ctx, id); err != nil {
 		return Detail{}, err
 	}
+	if err := p.addOutlook(ctx, &d); err != nil {
+		return Detail{}, err
+	}
+	if r.Current.Plan != nil {
+		d.Warnings, err = p.warnings(ctx, a, &r, r.Current.Plan.Warnings)
+		if err != nil {
+			return Detail{}, err
+		}
+	}
 	if step := r.Next(); step != request.Wait && step != request.Report {
 		nodes, err := p.Store.Nodes(ctx)
 		if err != nil {
@@ -95,6 +114,24 @@ func (p *Portal) Detail(ctx context.Context, a access.Actor, id request.ID) (Det
 		})
 	}
 	return d, p.addFindings(ctx, a, &d)
+}
+
+// addOutlook adds what a reviewer has to know beside the plan: who objects, what else it applies, and what holds its apply up.
+func (p *Portal) addOutlook(ctx context.Context, d *Detail) (err error) {
+	if plan := d.Current.Plan; plan != nil && d.form != nil && slices.Contains(plan.Extras, request.ExtraHandEdit) {
+		d.HandEdits = changedRows(d.form, request.Edit{Before: d.Applied, After: d.Original})
+	}
+	if !d.AwaitsApply() {
+		return nil
+	}
+	d.Objections = d.OpenObjections(d.Events)
+	d.Freeze, err = p.Store.FreezeOn(ctx, d.Resource.Environment, d.Root)
+	if err != nil || !d.Slot.Shared() || d.NeedsRepair() {
+		return err
+	}
+	others, err := p.Store.Landing(ctx, &d.Request, p.Now())
+	d.Blocked = slices.ContainsFunc(others, func(other request.Request) bool { return other.Place() == request.BlocksLane })
+	return err
 }
 
 func (p *Portal) addFindings(ctx context.Context, a access.Actor, d *Detail) (err error) {

@@ -29,7 +29,13 @@ func (p *Portal) addGuardrails(ctx context.Context, main *platform.Snapshot, w W
 	}
 	asked := d.Applied
 	if sound {
-		asked, v.Losses, v.Cost = d.Edit.After, v.Form.Losses(platform.Values(d.Applied), values, nil), v.Form.Cost(environment, d.Applied, d.Edit.After)
+		existing := platform.Values(d.Applied)
+		if d.Source.Drift { // The real thing has the values that the form starts from already.
+			existing = v.Form.Start
+		}
+		asked = d.Edit.After
+		v.Losses = v.Form.Losses(existing, values, nil)
+		v.Cost = v.Form.Cost(environment, d.Applied, asked)
 	}
 	if rule, outside := v.Form.RuleFor(environment, d.Action, values); sound && outside == "" && len(v.Losses) == 0 {
 		v.Rule = rule

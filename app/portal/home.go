@@ -24,6 +24,8 @@ type Home struct {
 	// Reviews are the first of the ReviewsTotal requests that the actor can approve or apply now.
 	Reviews      []request.Request
 	ReviewsTotal int
+	// Freezes are those that hold now, if the actor reviews.
+	Freezes []store.Freeze
 }
 
 // Home returns the start page.
@@ -36,6 +38,7 @@ func (p *Portal) Home(ctx context.Context, a access.Actor) (h Home, err error) {
 		var inbox Inbox
 		inbox, err = p.Inbox(ctx, a, InboxQuery{})
 		h.Reviews, h.ReviewsTotal = inbox.Items[:min(len(inbox.Items), homeLimit)], inbox.Total
+		h.Freezes = inbox.Freezes
 	}
 	if err != nil || len(a.Teams) == 0 {
 		return h, err

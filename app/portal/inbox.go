@@ -39,6 +39,8 @@ type Inbox struct {
 	Counts map[Tray]int
 	// Overflows is true if more requests match than InboxLimit, of which the oldest were sorted.
 	Overflows bool
+	// Freezes are those that hold now.
+	Freezes []store.Freeze
 }
 
 // InboxLimit bounds the open requests that the inbox sorts through.
@@ -59,7 +61,14 @@ func (p *Portal) Inbox(ctx context.Context, a access.Actor, q InboxQuery) (Inbox
 		Scope: store.Scope{All: a.Oversees(), Areas: a.Reviews}, Search: search,
 		Phases: append([]request.Phase{request.InReview, request.Approved}, stopped...), OnlyOpen: true, OldestFirst: true, Limit: InboxLimit + 1,
 	})
-	inbox := Inbox{Counts: map[Tray]int{}, Overflows: len(list) > InboxLimit}
+	if err != nil {
+		return Inbox{}, err
+	}
+	freezes, err := p.Store.Freezes(ctx)
+	if err != nil {
+		return Inbox{}, err
+	}
+	inbox := Inbox{Counts: map[Tray]int{}, Overflows: len(list) > InboxLimit, Freezes: freezes}
 	list = slices.DeleteFunc(list[:min(len(list), InboxLimit)], func(r *request.Request) bool {
 		if r.Turn() == request.SutlersTurn {
 			return true
@@ -79,7 +88,7 @@ func (p *Portal) Inbox(ctx context.Context, a access.Actor, q InboxQuery) (Inbox
 	})
 	shown := paged(list, q.Page)
 	inbox.Paging, inbox.Items = shown.Paging, store.Copies(shown.Items)
-	return inbox, err
+	return inbox, nil
 }
 
 func trayOf(a access.Actor, r *request.Request) Tray {

@@ -3,6 +3,7 @@ package portal
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
@@ -28,7 +29,9 @@ const (
 type Comparison struct {
 	Baseline
 	store.Sight
-	// Rows are the values that differ, or that did in a revision between the two, which may have been on
+	// Differs names in words all that differs, or is "".
+	Differs string
+	// Rows are the values and terms that differ, or that did in a revision between the two, which may have been on
 	// their screen without counting as a look.
 	Rows []ValueRow
 	// Differences is the first page of the objects that the plans treat differently.
@@ -80,6 +83,13 @@ func (p *Portal) compare(ctx context.Context, a access.Actor, c *Comparison, d D
 	if d.form != nil {
 		c.Rows = valueHistory(d.form, d.Revisions()[c.Revision-1:])
 	}
+	then := d.TermsOf(c.Revision)
+	c.Rows = append(c.Rows, termRows(then, d.Terms())...)
+	parts := then.Differences(d.Terms())
+	if inPlan := c.Seal.Differences(d.Current.Plan.Seal); inPlan != "" {
+		parts = append([]string{inPlan}, parts...)
+	}
+	c.Differs = strings.Join(parts, "; ")
 	earlier, err := p.findings(ctx, a, &d.Request, c.Run)
 	c.Differences = paged(plan.Compare(slices.Concat(earlier.Changes, earlier.Also), slices.Concat(d.Changes, d.Also)), 1)
 	return err

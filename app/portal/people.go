@@ -3,6 +3,7 @@ package portal
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +21,8 @@ type Profile struct {
 	Vouched, SignedIn time.Time
 	// Lapsed is true while only a new sign-in can make their roles count again.
 	Lapsed bool
+	// Revoked is true from when an admin ends their sign-ins and tokens until they sign in again. Only People sets it.
+	Revoked bool
 	// GroupsClaim and GroupsLife say where the groups come from and how long they are trusted. They
 	// are zero for a user who is not the identity provider's.
 	GroupsClaim string
@@ -67,14 +70,26 @@ func (p *Portal) People(ctx context.Context, a access.Actor, words string, page 
 		return Paged[Profile]{}, err
 	}
 	accounts, err := p.Store.Accounts(ctx)
+	if err != nil {
+		return Paged[Profile]{}, err
+	}
+	revoked, err := p.Store.RevokedUsers(ctx)
+	if err != nil {
+		return Paged[Profile]{}, err
+	}
+	matches := matcher(words)
 	var people []Profile
-	for i, matches := 0, matcher(words); i < len(accounts) && err == nil; i++ {
-		var person Profile
-		if person, err = p.profile(accounts[i]); matches(person.ID, person.Name, person.Email, strings.Join(person.Groups, " "), describeGrants(person.Grants)) {
+	for _, account := range accounts {
+		person, err := p.profile(account)
+		if err != nil {
+			return Paged[Profile]{}, err
+		}
+		person.Revoked = slices.Contains(revoked, person.ID)
+		if matches(person.ID, person.Name, person.Email, strings.Join(person.Groups, " "), describeGrants(person.Grants)) {
 			people = append(people, person)
 		}
 	}
-	return paged(people, page), err
+	return paged(people, page), nil
 }
 
 // RevokeAccess signs a person out everywhere and revokes every token that they made. Whether they

@@ -14,7 +14,6 @@ import (
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/store"
 	"github.com/sutler-portal/sutler/app/tfvars"
-	"github.com/sutler-portal/sutler/app/usage"
 )
 
 // Resource is a resource with what its kind says about it.
@@ -69,7 +68,7 @@ func (p *Portal) Resource(ctx context.Context, a access.Actor, id request.Resour
 	if err != nil {
 		return d, err
 	}
-	d = ResourceDetail{Resource: describe(a, main, c.Resource), RemoteState: p.remoteState(main, c.Resource)}
+	d = ResourceDetail{Resource: describe(ctx, a, main, c.Resource), RemoteState: p.remoteState(main, c.Resource)}
 	if d.History, err = p.Store.Requests(ctx, store.RequestFilter{Scope: scope(a), Resource: c.ID, Limit: shownHistory}); err != nil {
 		return d, err
 	}
@@ -163,7 +162,7 @@ func (p *Portal) checked(ctx context.Context, a access.Actor, main *platform.Sna
 }
 
 // describe shows what it can: a resource whose kind is broken or gone still has its outputs.
-func describe(a access.Actor, main *platform.Snapshot, stored request.Resource) Resource {
+func describe(ctx context.Context, a access.Actor, main *platform.Snapshot, stored request.Resource) Resource {
 	resource := Resource{Resource: stored, Kind: kindOf(main, stored.ID), Values: map[string]json.RawMessage{}}
 	form, err := main.Form(stored.ID, stored.Slot)
 	if err != nil {
@@ -172,21 +171,9 @@ func describe(a access.Actor, main *platform.Snapshot, stored request.Resource) 
 	applied := request.Holding(stored.Applied)
 	resource.Rows = valueRows(form, request.Edit{Before: applied, After: applied})
 	values, _ := tfvars.Parse(stored.Slot.File, []byte(stored.Applied)) // It has been applied, so it parses.
-	if resource.Values, err = form.Effective(values).JSON(); err != nil || form.Kind.Usage == nil || stored.Partial {
-		return resource
-	}
-	data := usage.Data{
-		Name: stored.ID.Name, Team: stored.ID.Team, Environment: stored.ID.Environment,
-		Values: resource.Values, Outputs: map[string]json.RawMessage{},
-	}
-	for _, output := range stored.Outputs {
-		data.Outputs[output.Name] = output.Value
-	}
-	if resource.UsageHTML, err = form.Kind.Usage.HTML(data); err != nil {
-		resource.UsageProblem = "The usage notes do not fit this resource's outputs. The platform team can see why on this page."
-		if a.Platform() {
-			resource.UsageProblem = "The usage notes cannot be shown: " + err.Error()
-		}
+	resource.Values, err = form.Effective(values).JSON()
+	if err == nil {
+		addUsage(ctx, a, &resource, form.Kind.Usage)
 	}
 	return resource
 }

@@ -3,6 +3,7 @@ package portal
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/access"
@@ -15,49 +16,86 @@ import (
 )
 
 // fillFromSource gives the form the values that a promotion, a roll back or a drift starts from. base is what git holds.
-func (p *Portal) fillFromSource(ctx context.Context, a access.Actor, main *platform.Snapshot, v *Preview, base tfvars.Values) (err error) {
-	var text string
-	id, action := v.Draft.Resource, v.Draft.Action
+func (p *Portal) fillFromSource(ctx context.Context, a access.Actor, main *platform.Snapshot, v *Preview, base tfvars.Values) error {
 	switch source := v.Draft.Source; source {
 	case request.Source{}:
 		return nil
 	case request.Source{Environment: source.Environment}:
-		text, err = p.promoted(ctx, a, v.Draft)
+		return p.fillFromEnvironment(ctx, a, main, v)
 	case request.Source{Request: source.Request}:
-		r, loadErr := p.load(ctx, a, access.See, source.Request)
-		if text, err = r.Current.Edit.After.Text, loadErr; err == nil && (r.Resource != id || !leftValues(&r) || action != request.Update) {
-			err = fault.InvalidField("roll_back_to", "A roll back is an update, to a request for the same resource that is done.")
-		}
+		return p.fillFromRequest(ctx, a, v)
 	case request.Source{Drift: true}:
-		c, err := p.checked(ctx, a, main, id)
+		c, err := p.checked(ctx, a, main, v.Draft.Resource)
 		if v.Drift = p.status(a, main, c, nil).Drift.Changes; err == nil && len(v.Drift) == 0 {
 			return fault.Conflict("The last check found no drift to keep.")
 		}
 		v.Form.Start = v.Form.Drifted(base, v.Drift)
 		return err
-	default:
-		return fault.InvalidField("", "Either promote or roll back, not both.")
 	}
-	if err == nil {
-		v.Form.Start, err = tfvars.Parse("", []byte(text))
+	return fault.InvalidField("", "Either promote or roll back, not both.")
+}
+
+// fillFromRequest starts from the values that an earlier request left, less what was leased at that time.
+func (p *Portal) fillFromRequest(ctx context.Context, a access.Actor, v *Preview) error {
+	target, err := p.load(ctx, a, access.See, v.Draft.Source.Request)
+	if err != nil {
+		return err
 	}
-	return err
+	if target.Resource != v.Draft.Resource || !leftValues(&target) || v.Draft.Action != request.Update {
+		return fault.InvalidField("roll_back_to", "A roll back is an update, to a request for the same resource that is done.")
+	}
+	history, err := p.Store.Requests(ctx, store.RequestFilter{
+		Scope: store.Scope{All: true}, Resource: target.Resource, After: target.ID, Limit: math.MaxInt32,
+	})
+	if err != nil {
+		return err
+	}
+	slices.Reverse(history)
+	leases := platform.ReplayLeases(v.Form, append(history, target))
+	// A lease of the whole resource goes on, whatever its values are.
+	return v.startFrom(v.Form, target.Current.Edit.After.Text, slices.DeleteFunc(leases, request.Lease.Whole))
+}
+
+// startFrom fills the form with values that were written for origin, less what the leases had added to them.
+func (v *Preview) startFrom(origin *catalog.Form, text string, leases []request.Lease) error {
+	values, err := tfvars.Parse("", []byte(text))
+	if err != nil {
+		return err
+	}
+	v.Form.Start, v.LeftOut = platform.WithoutLeases(origin, values, leases)
+	return nil
 }
 
 // leftValues reports whether the resource was applied with the request's values.
 func leftValues(r *request.Request) bool { return r.Phase() == request.Done && !r.Current.Destroys() }
 
-// promoted is what was applied in the other environment, and so what was tried there.
-func (p *Portal) promoted(ctx context.Context, a access.Actor, d request.Draft) (string, error) {
+// fillFromEnvironment starts from what was applied in the other environment, and so was tried there, less what is leased.
+func (p *Portal) fillFromEnvironment(ctx context.Context, a access.Actor, main *platform.Snapshot, v *Preview) error {
+	d := v.Draft
 	from := d.Resource
-	if from.Environment = d.Source.Environment; from == d.Resource || d.Action != request.Create && d.Action != request.Update {
-		return "", fault.InvalidField("promote_from", "A promotion is a create or an update, with the values of another environment.")
+	from.Environment = d.Source.Environment
+	if from == d.Resource || d.Action != request.Create && d.Action != request.Update {
+		return fault.InvalidField("promote_from", "A promotion is a create or an update, with the values of another environment.")
 	}
 	resource, err := p.resource(ctx, a, from)
 	if fault.Is(err, fault.KindNotFound) {
-		err = fault.InvalidField("promote_from", "Team %s has no %s of that name in %.40s.", from.Team, from.Kind, from.Environment)
+		return fault.InvalidField("promote_from", "Team %s has no %s of that name in %.40s.", from.Team, from.Kind, from.Environment)
 	}
-	return resource.Applied, err
+	if err != nil {
+		return err
+	}
+	leases, err := p.Store.Leases(ctx, from)
+	if err != nil {
+		return err
+	}
+	origin := v.Form
+	if len(leases) > 0 { // Only the other environment's own form can tell its amounts.
+		origin, err = main.Form(from, resource.Slot)
+		if err != nil {
+			return errUnusable(err)
+		}
+	}
+	return v.startFrom(origin, resource.Applied, leases)
 }
 
 // nextEnvironment is the first after the resource's own, in the order of sutler.hcl, in which the actor may ask for it, or "".

@@ -104,26 +104,6 @@ func (p *Portal) open(ctx context.Context, a access.Actor, draft request.Draft, 
 	return r, nil
 }
 
-func (p *Portal) amend(ctx context.Context, a access.Actor, w Wish) (request.Request, error) {
-	var r request.Request
-	var admissions []store.Admission
-	draft, err := p.check(ctx, a, w)
-	if err == nil {
-		admissions, err = p.admissions(draft)
-	}
-	if err == nil {
-		r, err = p.Store.Update(ctx, w.Amends, func(r *request.Request) error { return r.Amend(p.act(a), draft) }, admissions...)
-	}
-	if err != nil && w.Seen != "" {
-		// A form that is sent twice finds its own amendment in the way.
-		now, loadErr := p.load(ctx, a, access.Ask, w.Amends)
-		if rev := now.Current; loadErr == nil && rev.Made.By.ID == a.ID && rev.Edit == draft.Edit && !p.isBasis(w.Seen, rev.Edit.After) {
-			return now, nil
-		}
-	}
-	return r, explainNames(err)
-}
-
 // check returns the draft of a wish that nothing is wrong with.
 func (p *Portal) check(ctx context.Context, a access.Actor, w Wish) (request.Draft, error) {
 	v, err := p.Preview(ctx, a, w)

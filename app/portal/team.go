@@ -61,7 +61,7 @@ func (p *Portal) Team(ctx context.Context, a access.Actor, s Search, page int) (
 	team.Name, team.CanAsk = s.Team, a.InTeam(s.Team)
 	team.Resources, err = p.Resources(ctx, a, s, page)
 	for i, resource := range team.Resources.Items {
-		team.Resources.Items[i] = describe(a, main, resource.Resource)
+		team.Resources.Items[i] = describe(ctx, a, main, resource.Resource)
 	}
 	return team, err
 }

@@ -2,8 +2,6 @@ package portal
 
 import (
 	"context"
-	"strings"
-	"time"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
@@ -34,6 +32,8 @@ type Wish struct {
 	Key string
 	// Seen is the Preview.Basis that the answers were based on, if any.
 	Seen string
+	// Amended is the state of the request that an amendment was written for.
+	Amended request.Seen
 }
 
 // Preview is what a wish would do.
@@ -60,7 +60,11 @@ type Preview struct {
 	Rule string
 	// Freeze is nil unless applies are frozen there.
 	Freeze *store.Freeze
-	// Base holds the values that the form starts from. Basis digests those in git, and names their commit.
+	// Extras are what the request would apply besides these values.
+	Extras []request.Extra
+	// LeftOut are the leases of the values that a promotion or a roll back starts from. What they added is not filled in.
+	LeftOut []request.Lease
+	// Base holds the values that the form starts from. Basis names what it was opened on, so that a later change is noticed.
 	Base  tfvars.Values
 	Basis string
 	// Problems are what is wrong with the answers, and Obstacle what stands in the way even of
@@ -85,7 +89,7 @@ func (p *Portal) Preview(ctx context.Context, a access.Actor, w Wish) (Preview, 
 	if err != nil {
 		return Preview{}, err
 	}
-	v := Preview{Draft: draft, Basis: p.digest(base) + "." + main.Commit}
+	v := Preview{Draft: draft}
 	if v.Form, err = main.Form(draft.Resource, draft.Slot); err != nil {
 		return Preview{}, errUnusable(err)
 	}
@@ -123,9 +127,15 @@ func (p *Portal) Preview(ctx context.Context, a access.Actor, w Wish) (Preview, 
 	if err := p.addGuardrails(ctx, main, w, &v, verdict.Values); err != nil {
 		return Preview{}, err
 	}
-	if w.Seen != "" && !p.isBasis(w.Seen, base) {
-		v.Meanwhile = changedRows(v.Form, request.Edit{Before: p.seen(ctx, w, draft.Slot), After: base})
-		v.Obstacle = fault.Conflict("The values were changed by someone else while this form was open. Check the change shown here, which may undo theirs, and submit again.")
+	if err := p.addExtras(ctx, a, main, w, &v); err != nil {
+		return Preview{}, err
+	}
+	stale, err := p.addBasis(ctx, main, w, base, &v)
+	if err != nil {
+		return Preview{}, err
+	}
+	if stale {
+		v.Obstacle = errStaleForm()
 		return v, nil
 	}
 	if err := p.findObstacle(ctx, w, v.Draft); fault.Is(err, fault.KindConflict) {
@@ -134,59 +144,6 @@ func (p *Portal) Preview(ctx context.Context, a access.Actor, w Wish) (Preview, 
 		return Preview{}, err
 	}
 	return v, nil
-}
-
-// Amendment is the wish to amend a request, with its ticket and its end as they are.
-func (p *Portal) Amendment(ctx context.Context, a access.Actor, id request.ID) Wish {
-	r, _ := p.load(ctx, a, access.See, id) // Preview and Submit say what is wrong.
-	w := Wish{Amends: id, Ticket: r.Ticket}
-	if lease := r.Current.Lease; lease != nil {
-		w.Until = strings.Replace(lease.Until.UTC().Format(time.DateTime+" MST"), ":00 ", " ", 1)
-	}
-	return w
-}
-
-func (p *Portal) addFeedback(ctx context.Context, a access.Actor, amends request.ID, v *Preview) error {
-	if amends == "" {
-		return nil
-	}
-	d, err := p.Detail(ctx, a, amends)
-	if d.HeldFor(request.HoldChangesRequested) {
-		v.Feedback = d.Thread.Handover
-	}
-	for _, found := range d.Diagnostics {
-		if found.Field != "" {
-			v.Blamed = append(v.Blamed, fault.Problem{Field: found.Field, InValues: true, Message: found.Words()})
-		}
-	}
-	return err
-}
-
-func (p *Portal) digest(base request.Content) string { return p.Keys.Digest("basis", base.Text) }
-
-// isBasis reports whether a Preview.Basis stands for those values.
-func (p *Portal) isBasis(basis string, base request.Content) bool {
-	return strings.HasPrefix(basis, p.digest(base)+".")
-}
-
-// seen finds the values that a stale form was opened with, or is empty. Their digest proves that the person has had them.
-func (p *Portal) seen(ctx context.Context, w Wish, slot request.Slot) request.Content {
-	var candidates []request.Content
-	_, commit, _ := strings.Cut(w.Seen, ".")
-	if then, err := p.Source.SlotAt(commit, slot); err == nil {
-		candidates = append(candidates, then)
-	}
-	if r, err := p.find(ctx, w.Amends); err == nil {
-		for _, rev := range r.Revisions() {
-			candidates = append(candidates, rev.Values())
-		}
-	}
-	for _, content := range candidates {
-		if p.isBasis(w.Seen, content) {
-			return content
-		}
-	}
-	return request.Content{}
 }
 
 // baseValues is nil for a new resource.

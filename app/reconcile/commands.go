@@ -53,7 +53,7 @@ func (w *Worker) heedApplyComments(ctx context.Context, r request.Request) error
 			continue
 		}
 		answer, err := w.obey(ctx, c, func(a access.Actor) error {
-			_, err := w.Buttons.Apply(ctx, a, r.ID, request.Consent{Seal: plan.Seal.String(), Confirm: c.Argument})
+			_, err := w.Buttons.Apply(ctx, a, r.ID, request.Consent{Seal: r.Seal().String(), Confirm: c.Argument})
 			if fault.Is(err, fault.KindConflict) { // Its words may be a person's.
 				return fault.Conflict("The request has changed. Its page says how.")
 			} else if fault.Is(err, fault.KindInvalid) {

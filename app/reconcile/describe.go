@@ -64,15 +64,21 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 	for _, approval := range rev.Approvals {
 		report.Approvers = append(report.Approvers, approval.Approver())
 	}
-	report.Plan = fmt.Sprintf("%s (`%s`, made %s UTC)", rev.Plan, rev.Plan.Seal.Short(), rev.Plan.At.UTC().Format(time.DateTime))
+	report.Plan = fmt.Sprintf("%s (`%s`, made %s UTC)", rev.Plan, j.r.Seal().Short(), rev.Plan.At.UTC().Format(time.DateTime))
 	if report.Policy = rev.Plan.Policy.String() + "."; rev.Waived() {
 		report.Policy += " The denials are waived for this plan."
 	}
 	if rev.Plan.LosesData() {
 		report.Notes = append(report.Notes, "**Risk:** this plan loses data.")
 	}
-	if rev.Lease != nil {
-		report.Notes = append(report.Notes, "**Lease:** it ends on "+request.Moment(rev.Lease.Until)+".")
+	if warnings := rev.Plan.Warnings; len(warnings) > 0 {
+		report.Notes = append(report.Notes, "**The engine reports "+warnings.String()+".** The request's page has the messages.")
+	}
+	for _, extra := range rev.Plan.Extras {
+		report.Notes = append(report.Notes, "**Not asked for:** "+extra.Sentence())
+	}
+	if note := leaseNote(&j.r); note != "" {
+		report.Notes = append(report.Notes, note)
 	}
 	if cost := rev.Plan.Cost; cost != nil {
 		report.Notes = append(report.Notes, "**Cost, estimated:** "+cost.String()+".")
@@ -89,6 +95,17 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 		report.Approvals += " Approve on the request's page: a review here does not count."
 	}
 	return report, err
+}
+
+// leaseNote also says that a lease has gone, for a reviewer who reads only the merge request and remembers one.
+func leaseNote(r *request.Request) string {
+	if lease := r.Current.Lease; lease != nil {
+		return "**Lease:** it ends on " + request.Moment(lease.Until) + "."
+	}
+	if r.DroppedLease() {
+		return "**No lease:** an earlier revision had an end. This one is for good."
+	}
+	return ""
 }
 
 func (j *job) superseded(i int) forge.Report {
@@ -129,10 +146,10 @@ func approvalCheck(r *request.Request) forge.Check {
 	check := forge.Check{Name: forge.ApprovalCheck, State: forge.Pending, Description: "Waits for a plan"}
 	p := r.Current.Plan
 	if p != nil {
-		check.Description = fmt.Sprintf("%d of %d for plan %s", len(r.Current.Approvals), p.Rules.Approvals, p.Seal.Short())
+		check.Description = fmt.Sprintf("%d of %d for plan %s", len(r.Current.Approvals), p.Rules.Approvals, r.Seal().Short())
 	}
 	if r.Current.ApprovedByRule() {
-		check.Description = r.Current.Approvals[0].Approver() + " for plan " + p.Seal.Short()
+		check.Description = r.Current.Approvals[0].Approver() + " for plan " + r.Seal().Short()
 	}
 	switch {
 	case r.Phase() == request.Rejected:

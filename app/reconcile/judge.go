@@ -13,6 +13,9 @@ import (
 
 // judge adds to a plan what it loses, what it costs, and the rule that approves it, if any.
 func (j *job) judge(ctx context.Context, root *platform.Root, parsed plan.Parsed, p *request.Plan) error {
+	if err := j.addExtras(ctx, root, parsed, p); err != nil {
+		return err
+	}
 	asked := j.r.Current.Edit.After
 	values := platform.Values(asked)
 	if p.Losses = root.Form.Losses(platform.Values(j.r.Applied), values, parsed.Edits); p.Total().Destroy > 0 {

@@ -28,31 +28,10 @@ const (
 // leases are the resource's once the revision is applied.
 func (j *job) leases(ctx context.Context, form *catalog.Form) ([]request.Lease, error) {
 	leases, err := j.Store.Leases(ctx, j.r.Resource)
-	rev, ended := j.r.Current, j.r.Source.Expiry
-	if rev.Reverts {
-		ended = ""
+	if err != nil {
+		return nil, err
 	}
-	leases = form.Settle(settled(form, leases, j.r.Applied, j.r.Original), platform.Values(rev.Edit.After), ended)
-	if rev.Lease == nil {
-		return leases, err
-	}
-	if i := slices.IndexFunc(leases, func(l request.Lease) bool { return l.ID == rev.Lease.ID }); i >= 0 {
-		leases[i].Until = rev.Lease.Until
-	} else if !j.r.Source.Extension {
-		leases = append(leases, *rev.Lease)
-	}
-	return leases, err
-}
-
-// settled takes leases through each of the values in turn. An edit by hand, which a neighbour's request may have applied since,
-// can have given something back that a later value hides.
-func settled(form *catalog.Form, leases []request.Lease, versions ...request.Content) []request.Lease {
-	for _, version := range versions {
-		if values := platform.Values(version); values != nil {
-			leases = form.Settle(leases, values, "")
-		}
-	}
-	return leases
+	return platform.LeasesAfter(form, leases, &j.r), nil
 }
 
 // CheckLeases warns of the lease that is due next, or asks for its end. It reports whether there was one.
@@ -62,8 +41,7 @@ func (w *Worker) CheckLeases(ctx context.Context) (bool, error) {
 	switch {
 	case err != nil:
 	case now.Before(l.Until):
-		words := "Its lease ends on " + request.Moment(l.Until) + ". Its page says what goes then, and asks for an extension in one click."
-		return true, w.Store.WarnOfLease(ctx, l.Lease, l.Resource.Notice(request.TopicLease, words, now))
+		return true, w.Store.WarnOfLease(ctx, l.Lease, l.Warning(l.Resource, now))
 	default:
 		if err = w.expire(ctx, l, now); errors.Is(err, store.ErrDuplicate) || errors.Is(err, store.ErrNotFound) {
 			err = nil // A request has got in first.
@@ -150,7 +128,7 @@ func (w *Worker) draftExpiry(ctx context.Context, l store.Leased) (*request.Draf
 		return nil, fmt.Errorf("%s holds a secret, which a request would show", resource.Slot.File)
 	}
 	left := func(versions ...request.Content) (lease request.Lease) {
-		for _, other := range settled(form, leases, versions...) {
+		for _, other := range platform.SettleLeases(form, leases, versions...) {
 			if other.ID == l.ID {
 				lease = other
 			}

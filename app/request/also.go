@@ -66,6 +66,6 @@ func (r *Request) Accept(act Act, c Consent) error {
 		return err
 	}
 	r.Current.Accepted = &Approval{Act: act, Seal: r.Current.Plan.Seal}
-	r.note(act, EventAccepted, "accepted what else plan "+r.Current.Plan.Seal.Short()+" does", "")
+	r.note(act, EventAccepted, "accepted what else plan "+r.Seal().Short()+" does", "")
 	return nil
 }

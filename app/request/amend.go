@@ -1,8 +1,9 @@
 package request
 
 import (
-	"cmp"
 	"fmt"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/sutler-portal/sutler/app/fault"
 )
@@ -23,8 +24,8 @@ func (r *Request) Amend(act Act, d Draft) error {
 	if err := r.CanAmend(); err != nil {
 		return err
 	}
-	edit, until := d.Edit, func(l *Lease) int64 { return cmp.Or(l, &Lease{}).Until.Unix() }
-	if edit == r.Current.Edit && d.Ticket == r.Ticket && until(d.Lease) == until(r.Current.Lease) && !r.stopped() {
+	edit := d.Edit
+	if edit == r.Current.Edit && r.Terms().Equal(Terms{Lease: d.Lease, Ticket: d.Ticket}) && !r.stopped() {
 		return fault.InvalidField("", "These are the values that the request already has. Change one, or go back.")
 	}
 	if !r.NeedsRepair() {
@@ -36,8 +37,27 @@ func (r *Request) Amend(act Act, d Draft) error {
 		}
 		r.startFrom(edit.Before)
 	}
-	r.Ticket = d.Ticket
-	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: d.Names, Lease: r.own(d.Lease)})
-	r.handOver(act, EventAmended, fmt.Sprintf("amended the values (revision %d)", r.Current.Number), d.Reason)
+	what := r.amended(d)
+	next := Revision{Purpose: Amendment, Made: act, Edit: edit, Names: d.Names, Submission: d.Submission}
+	if d.Ticket != r.Ticket {
+		next.FormerTicket = new(r.Ticket)
+		r.Ticket = d.Ticket
+	}
+	next.Lease = r.own(d.Lease)
+	r.revise(next)
+	r.handOver(act, EventAmended, fmt.Sprintf("amended %s (revision %d)", what, r.Current.Number), d.Reason)
 	return nil
+}
+
+// amended names what the draft changes of the current revision.
+func (r *Request) amended(d Draft) string {
+	var parts []string
+	if d.Edit != r.Current.Edit {
+		parts = append(parts, "the values")
+	}
+	parts = append(parts, r.Terms().Differences(Terms{Lease: d.Lease, Ticket: d.Ticket})...)
+	if len(parts) == 0 {
+		return "the request"
+	}
+	return english.WordSeries(parts, "and")
 }

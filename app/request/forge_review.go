@@ -54,7 +54,7 @@ func (r *Request) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed
 		}
 		act := Act{By: review.By, At: now, Origin: Origin{Via: "forge, as " + review.Login}}
 		rev.Approvals, changed = append(rev.Approvals, Approval{Act: act, Seal: rev.Plan.Seal, Login: review.Login}), true
-		r.note(act, EventApproved, "approved plan "+rev.Plan.Seal.Short()+" on the forge", "")
+		r.note(act, EventApproved, "approved plan "+r.Seal().Short()+" on the forge", "")
 	}
 	if changed {
 		r.unreport()

@@ -28,6 +28,8 @@ const (
 	HoldApplier HoldCause = "applier"
 	// HoldUninvited is an apply that an external applier has made without leave.
 	HoldUninvited HoldCause = "uninvited"
+	// HoldLeaseEnded is a lease whose end came before its apply. Only an amendment gives it a new one.
+	HoldLeaseEnded HoldCause = "lease_ended"
 	// HoldChangesRequested is no fault: a reviewer has handed the request back.
 	HoldChangesRequested HoldCause = "changes_requested"
 	// HoldMergeRefused is the one hold that keeps the approvals: nothing is wrong with the plan.
@@ -56,6 +58,7 @@ func (r *Request) Restored(backedUp, now time.Time) bool {
 	if !slices.Contains([]Step{Propose, MakePlan, TakeLane, Land}, r.Next()) && !r.Invited() {
 		return false
 	}
+	r.Current.MayHaveRun = true
 	r.HoldFor(Hold{Cause: HoldRestored, At: now, Message: "Sutler was restored from a backup of " + Moment(backedUp) + ". Check first that this was not applied after that."})
 	return true
 }

@@ -2,6 +2,7 @@ package request
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -59,25 +60,86 @@ func (l Lease) Extended(now time.Time) time.Time {
 	return now.Add(l.Term).Truncate(time.Second)
 }
 
+// LeaseEnded reports that the revision asks for a lease whose end has come, so that what it grants would be taken back at once.
+// A request that has been applied in part goes on all the same: that end is then what cleans up after it.
+func (r *Request) LeaseEnded(now time.Time) bool {
+	lease := r.Current.Lease
+	return r.Closed == nil && lease != nil && !r.Source.Extension && !r.everApplied() && !now.Before(lease.Until)
+}
+
+// DroppedLease reports that the request asks for good for what an earlier revision asked for with an end.
+func (r *Request) DroppedLease() bool {
+	leased := func(rev Revision) bool { return rev.Lease != nil }
+	return !leased(r.Current) && !r.Current.Reverts && !r.Current.Destroys() && slices.ContainsFunc(r.Past, leased)
+}
+
+// heedLeaseEnd reports whether it has put the request on hold.
+func (r *Request) heedLeaseEnd(now time.Time) bool {
+	if !r.LeaseEnded(now) {
+		return false
+	}
+	message := "It was needed until " + Moment(r.Current.Lease.Until) + ", which has passed. Nothing was applied, and it needs a new end."
+	r.HoldFor(Hold{Cause: HoldLeaseEnded, Message: message, At: now})
+	return true
+}
+
 // Sutler asks for the end of a lease. It has no ID, so it is nobody's account.
 var Sutler = Person{Name: "Sutler", Email: "sutler@sutler.invalid"}
 
 func (r *Request) aboutLease() bool { return r.Source.Expiry != "" || r.Source.Extension }
 
+// Warning tells the team, some time before the end, what happens then.
+func (l Lease) Warning(id ResourceID, now time.Time) Notice {
+	heading, then := "Lease ending", "Sutler then takes back what was leased."
+	if l.Whole() {
+		heading, then = "Lease ending, deletion follows", "Sutler then asks the reviewers to delete it, with any data in it."
+	}
+	words := "Its lease ends on " + Moment(l.Until) + ". " + then + " To keep it for longer, ask for an extension on its page."
+	notice := id.Notice(TopicLease, words, now)
+	notice.Heading = heading
+	return notice
+}
+
 // LeaseNotice tells the team what has become of a request to end a lease, since none of them made it. It is nil for most events.
 func (r *Request) LeaseNotice(e Event) *Notice {
-	words := map[Topic]string{
-		TopicDone:     "The request to end its lease is finished.",
-		TopicFailed:   "The request to end its lease is stuck. Its page leads to that request.",
-		TopicRejected: "A reviewer has rejected the end of its lease.",
-	}[e.Topic]
-	if e.Kind == EventSubmitted {
-		words = "Its lease has ended, and Sutler has asked to take back what was leased."
-	}
-	if r.Source.Expiry == "" || words == "" {
+	if r.Source.Expiry == "" {
 		return nil
 	}
-	return new(r.Resource.Notice(TopicLease, words, e.At))
+	heading, words := r.leaseNews(e)
+	if heading == "" {
+		return nil
+	}
+	notice := r.Resource.Notice(TopicLease, words, e.At)
+	notice.Heading = heading
+	if r.Phase() == Done && r.Action.Ends() {
+		notice.Request = r.ID // The resource's page has gone.
+	}
+	return &notice
+}
+
+func (r *Request) leaseNews(e Event) (heading, words string) {
+	whole := r.Action == Delete
+	switch {
+	case e.Kind == EventSubmitted && whole:
+		return "Lease ended, deletion asked for",
+			"Its lease has ended, and Sutler has asked the reviewers to delete it, with any data in it. To keep it, ask for an extension now."
+	case e.Kind == EventSubmitted:
+		return "Lease ended", "Its lease has ended, and Sutler has asked to take back what was leased."
+	case e.Topic == TopicFailed:
+		return "Lease's end is stuck", "The request to end its lease is stuck. Its page leads to that request."
+	case e.Topic == TopicRejected && r.Closed != nil:
+		return "Lease's end rejected", "A reviewer has rejected the end of its lease, so what was leased stays for good."
+	case e.Topic == TopicRejected:
+		return "Lease's end rejected", "A reviewer has rejected a revision of the request to end its lease. Its page leads to that request."
+	case e.Topic != TopicDone:
+		return "", ""
+	case r.Phase() != Done:
+		return "Lease's end reverted", "The request to end its lease was reverted. Sutler will ask for that end again."
+	case whole:
+		// The request's own notice knows whether there is proof of the deletion.
+		return r.Notice(e).Headline(), "Its lease has ended, and the request to delete it, with any data in it, is finished. " + r.WaitingFor()
+	}
+	return "Lease taken back", "Its lease has ended, and Sutler has taken back what was leased."
 }
 
 // Books are the resources of one kind in one environment, and the open requests for that kind there.

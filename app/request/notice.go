@@ -80,6 +80,8 @@ type Notice struct {
 	Forgets bool `json:"forgets,omitempty"`
 	// Astray is true for an external apply of a commit that the request does not wait for.
 	Astray bool `json:"astray,omitempty"`
+	// Heading is the headline of a notice about a lease, where the topic alone does not say what has happened.
+	Heading string `json:"heading,omitempty"`
 	// Again is true for a request that comes back to review.
 	Again bool `json:"again,omitempty"`
 	// Words are By's own: a reason or a comment. By is the zero Person where they are Sutler's.
@@ -126,9 +128,14 @@ func (r *Request) Notice(e Event) Notice {
 	return n
 }
 
+// AboutRequest reports whether the notice leads to a request's page, and not to a resource's.
+func (n Notice) AboutRequest() bool { return n.Request != "" }
+
 // Headline says what happened in a few words, none of them a user's.
 func (n Notice) Headline() string {
 	switch {
+	case n.Heading != "":
+		return n.Heading
 	case n.Astray:
 		return "Applied out of turn"
 	case n.Topic == TopicFailed:

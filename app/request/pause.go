@@ -31,6 +31,9 @@ func (r *Request) Grace(rules Rules, now time.Time) *Pause {
 	return nil
 }
 
+// AwaitsApply reports that the request is open and its current revision has not begun to be applied, so that a freeze holds it up.
+func (r *Request) AwaitsApply() bool { return r.Closed == nil && r.Current.Apply == nil }
+
 // PausedAs reports whether p, which may be nil, is what the request waits for.
 func (r *Request) PausedAs(p *Pause) bool {
 	was := r.Current.Pause

@@ -52,9 +52,21 @@ type Plan struct {
 	Partial bool `json:"partial,omitempty"`
 	// Found is true where a new resource's state held objects before the request had applied anything.
 	Found bool `json:"found,omitempty"`
+	// NotKept names what the plan changes, of a request that is to keep a drift.
+	NotKept []string `json:"not_kept,omitempty"`
+	// MayRemain is true where something of the resource may exist that the state lacks, and so the plan leaves behind.
+	MayRemain bool `json:"may_remain,omitempty"`
 	// Policy is nil where the platform repo has none.
 	Policy *Policy `json:"policy,omitempty"`
 	Losses []Loss  `json:"losses,omitempty"`
+	// Extras are what it applies to the resource besides the values that were asked for.
+	Extras []Extra `json:"extras,omitempty"`
+	// ChangedFiles are the first of those behind ExtraCode, where they are known.
+	ChangedFiles []string `json:"changed_files,omitempty"`
+	// Warnings are the engine's, failed check blocks among them.
+	Warnings EngineWarnings `json:"warnings,omitzero"`
+	// Divergence is nil except on a final plan whose changes are not the approved ones.
+	Divergence *Divergence `json:"divergence,omitempty"`
 	// Advice is the kind's, for a plan that destroys something.
 	Advice string `json:"advice,omitempty"`
 	// Rule names the rule that approves it. Unruled says why one that is meant for such requests does not.
@@ -79,10 +91,10 @@ func (r *Request) Planned(p Plan) {
 		r.News[len(r.News)-1].By = TheApplier
 	}
 	switch {
-	case r.heedPolicy(p.At):
+	case r.heedLeaseEnd(p.At), r.heedPolicy(p.At):
 	case p.Rule != "" && r.NeedsPerson(&p) == "":
 		rev.Approvals = []Approval{{Act: act, Seal: p.Seal, Rule: p.Rule}}
-		r.note(act, EventApproved, "approved plan "+p.Seal.Short()+" by the rule "+p.Rule, "")
+		r.note(act, EventApproved, "approved plan "+r.Seal().Short()+" by the rule "+p.Rule, "")
 	default:
 		r.mark(&r.News[len(r.News)-1])
 	}
@@ -94,23 +106,26 @@ func (r *Request) FinalPlanned(p Plan) {
 	if r.Next() != Land && !r.Invited() {
 		return // It was rejected and retried while the plan ran.
 	}
+	if r.heedLeaseEnd(p.At) {
+		return
+	}
 	rev := &r.Current
 	if approved := rev.Plan; !approved.covers(p) {
 		rev.Outdated, rev.Plan = approved, &p
 		r.voidApprovals()
 		if r.unreport(); !r.heedPolicy(p.At) {
-			r.note(Act{At: p.At}, EventOutdated, "found that the final plan is not the approved one, and sent it back to review",
-				"What differs: "+approved.Seal.Differences(p.Seal)+".")
+			r.returnPlan(approved.Seal, p.Seal, p.Divergence, p.At)
 		}
 		return
 	}
 	doubt := rev.doubt(p)
 	rev.Plan.Rules, rev.Plan.Policy, rev.Plan.Unruled = p.Rules, p.Policy, p.Unruled
+	rev.Plan.Warnings = p.Warnings
 	if r.heedPolicy(p.At) {
 		return
 	}
 	if doubt != "" {
-		rev.Plan.Losses = p.Losses
+		rev.Plan.Losses, rev.Plan.MayRemain = p.Losses, p.MayRemain
 		r.voidApprovals()
 		r.unreport()
 		r.note(Act{At: p.At}, EventOutdated, "sent it back to review", doubt)
@@ -128,8 +143,12 @@ func (rev Revision) doubt(final Plan) string {
 	switch {
 	case final.Policy.warnsOfMore(rev.Plan.Policy):
 		return "Policy has a warning that no reviewer has seen."
+	case final.Warnings.FailMoreThan(rev.Plan.Warnings):
+		return "One of the module's checks fails now, which no reviewer has seen."
 	case final.LosesData() && !rev.Plan.LosesData():
 		return "Its kind now declares that this change loses data."
+	case final.MayRemain && !rev.Plan.MayRemain:
+		return "The state may lack part of the resource, which no reviewer has been told."
 	case rev.ApprovedByRule() && final.Rule != rev.Approvals[0].Rule:
 		return "The rule that approved it no longer does."
 	}

@@ -113,7 +113,7 @@ func (r *Request) Waive(act Act, seal, reason string) error {
 	denials := rev.Plan.Policy.Denials
 	rev.Hold, rev.Waiver = nil, &Waiver{Act: act, Seal: rev.Plan.Seal, Denials: denials, Reason: reason}
 	r.unreport()
-	r.note(act, EventWaived, fmt.Sprintf("waived %s for plan %s", english.Plural(len(denials), "denial", ""), rev.Plan.Seal.Short()),
+	r.note(act, EventWaived, fmt.Sprintf("waived %s for plan %s", english.Plural(len(denials), "denial", ""), r.Seal().Short()),
 		reason+"\nWaived: "+strings.Join(denials, "\nWaived: "))
 	return nil
 }

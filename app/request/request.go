@@ -55,6 +55,8 @@ type Request struct {
 	Past     []Revision `json:"past,omitempty"`
 	Branches []Branch   `json:"branches,omitempty"`
 
+	// Reimports is true while a request for a resource that exists imports what its state lacks.
+	Reimports bool `json:"reimports,omitempty"`
 	// Lane is true while this is the one request landing on its root.
 	Lane bool `json:"lane,omitempty"`
 	// HandedBack is true once a reviewer has asked for changes, or rejected a revision.
@@ -94,10 +96,18 @@ type Revision struct {
 	Branch int `json:"branch,omitempty"`
 	// Reverts is true for a revert and for its retries.
 	Reverts bool `json:"reverts,omitempty"`
+	// LetsGo is true where the team has given up on a repair, and the real thing is left as it is, unmanaged.
+	LetsGo bool `json:"lets_go,omitempty"`
+	// MayHaveRun is true where a backup was restored, after which the revision may have been applied.
+	MayHaveRun bool `json:"may_have_run,omitempty"`
 	// Removed holds the last values of a resource that is to go; a destroy plan needs them.
 	Removed Content `json:"removed,omitzero"`
 	// Lease is nil unless what is asked for has an end, or the request moves the end of an earlier lease.
 	Lease *Lease `json:"lease,omitempty"`
+	// FormerTicket is the ticket that an amendment replaced. It is nil if the ticket stayed as it was.
+	FormerTicket *string `json:"former_ticket,omitempty"`
+	// Submission digests the form that an amendment was sent with, so that a second sending of it is recognised.
+	Submission string `json:"submission,omitempty"`
 
 	// External is nil where Sutler applies the root.
 	External *External `json:"external,omitempty"`
@@ -159,6 +169,8 @@ type Draft struct {
 	Lease *Lease
 	// Applied is what the resource was last applied with.
 	Applied Content
+	// Submission is as in a Revision.
+	Submission string
 }
 
 // New starts a request.

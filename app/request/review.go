@@ -7,7 +7,7 @@ import (
 	"github.com/sutler-portal/sutler/app/fault"
 )
 
-// Approval is one reviewer's consent to one seal.
+// Approval is one reviewer's consent to one plan of one revision. Its Seal is the plan's.
 type Approval struct {
 	Act
 	Seal Seal `json:"seal"`
@@ -91,9 +91,11 @@ func (r *Request) Approve(act Act, c Consent) error {
 	if err := r.checkConsent(c); err != nil {
 		return err
 	}
-	seal := r.Current.Plan.Seal
-	r.Current.Approvals = append(r.Current.Approvals, Approval{Act: act, Seal: seal})
-	r.note(act, EventApproved, "approved plan "+seal.Short(), "")
+	if r.heedLeaseEnd(act.At) {
+		return nil
+	}
+	r.Current.Approvals = append(r.Current.Approvals, Approval{Act: act, Seal: r.Current.Plan.Seal})
+	r.note(act, EventApproved, "approved plan "+r.Seal().Short(), "")
 	return nil
 }
 
@@ -112,6 +114,9 @@ func (r *Request) OrderApply(act Act, c Consent) error {
 	}
 	if err := r.checkConsent(c); err != nil {
 		return err
+	}
+	if r.heedLeaseEnd(act.At) {
+		return nil
 	}
 	r.Current.Ordered = &act
 	r.note(act, EventOrdered, "pressed Apply", "")

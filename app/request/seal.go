@@ -3,11 +3,9 @@ package request
 import (
 	"regexp"
 	"strings"
-
-	"github.com/sutler-portal/sutler/app/fault"
 )
 
-// Seal digests everything that an approval is for.
+// Seal digests a plan and all that it was made from. Request.Seal extends it to all that a decision is for.
 type Seal struct {
 	// Edit covers the slot and its content before and after.
 	Edit string `json:"edit"`
@@ -43,32 +41,4 @@ func (s Seal) Differences(other Seal) string {
 		parts = append(parts, "the planned changes")
 	}
 	return strings.Join(parts, "; ")
-}
-
-// Consent is what a reviewer sends to approve or apply.
-type Consent struct {
-	// Seal is the one that was on their screen.
-	Seal string
-	// Confirm is the resource's name, typed where the plan loses data.
-	Confirm string
-}
-
-func (r *Request) checkSeal(seen string) error {
-	switch seen, seal := strings.TrimSpace(seen), r.Current.Plan.Seal; {
-	case seen == seal.Short() && seal.Short() != seal.String():
-		return fault.InvalidField("seal", "That is only the short form of the seal. Send the whole of it, as `sutler show` prints it.")
-	case seen != seal.String():
-		return fault.Conflict("That is not the current plan: it changed after you read it. Review the new one.")
-	}
-	return nil
-}
-
-func (r *Request) checkConsent(c Consent) error {
-	if err := r.checkSeal(c.Seal); err != nil {
-		return err
-	}
-	if p := r.Current.Plan; p.LosesData() && CleanName(c.Confirm) != r.Resource.Name {
-		return fault.InvalidField("confirm", "%s Type %s to confirm.", p.Warning(), r.Resource.Name)
-	}
-	return nil
 }

@@ -64,10 +64,15 @@ func (s *Store) Freezes(ctx context.Context) ([]Freeze, error) {
 // FreezeOn returns the longest freeze that holds for a root now, or nil.
 func (s *Store) FreezeOn(ctx context.Context, environment string, root request.RootID) (*Freeze, error) {
 	list, err := s.Freezes(ctx)
+	return LongestFreeze(list, environment, root), err
+}
+
+// LongestFreeze picks from what Freezes has listed the one that holds longest for a root, or nil.
+func LongestFreeze(list []Freeze, environment string, root request.RootID) *Freeze {
 	for _, f := range list {
 		if f.Environment == environment && (f.Root == "" || f.Root == root) {
-			return &f, nil
+			return &f
 		}
 	}
-	return nil, err
+	return nil
 }

@@ -95,3 +95,12 @@ func (s *Store) RevokeAccess(ctx context.Context, id string, entry audit.Entry) 
 		return nil
 	}), "revoke the access of user %s", id)
 }
+
+// RevokedUsers lists the IDs of those whose access was revoked, and who have had no sign-in and no token since.
+func (s *Store) RevokedUsers(ctx context.Context) ([]string, error) {
+	ids, err := collect(ctx, s.read, scanOne[string], `
+		SELECT id FROM users u WHERE vouched_at = 0
+			AND NOT EXISTS (SELECT 1 FROM sessions WHERE user_id = u.id)
+			AND NOT EXISTS (SELECT 1 FROM api_tokens WHERE user_id = u.id)`)
+	return ids, wrap(err, "list the users whose access was revoked")
+}

@@ -26,12 +26,12 @@ func (s *server) people(c echo.Context, a access.Actor) error {
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, views.People(s.frame(c), people, c.QueryParam("revoked")))
+	return render(c, http.StatusOK, views.People(s.frame(c), people))
 }
 
 func (s *server) revokeAccess(c echo.Context, a access.Actor) error {
 	if err := s.portal.RevokeAccess(c.Request().Context(), a, c.Param("user")); err != nil {
 		return err
 	}
-	return c.Redirect(http.StatusSeeOther, "/people?q="+c.Param("user")+"&revoked="+c.Param("user"))
+	return c.Redirect(http.StatusSeeOther, "/people?q="+c.Param("user"))
 }

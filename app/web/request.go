@@ -53,7 +53,7 @@ func (s *server) liveRequest(c echo.Context, a access.Actor) error {
 	if err != nil {
 		return err
 	}
-	if seen, plan := c.QueryParam("seal"), v.Current.Plan; seen != "" && (plan == nil || plan.Seal.String() != seen) {
+	if v.Replaces(request.Seen{Seal: c.QueryParam("seal"), Revision: numberIn(c, "revision")}) {
 		c.Response().Header().Set("HX-Reswap", "none")
 		return render(c, stopPolling, views.PlanReplaced(r.ID))
 	}
@@ -85,9 +85,10 @@ func (s *server) decisions() map[string]decision {
 			return do(c.Request().Context(), a, requestID(c), request.Consent{Seal: c.FormValue("seal"), Confirm: c.FormValue("confirm")})
 		}
 	}
-	reason := func(do func(context.Context, access.Actor, request.ID, string) (request.Request, error)) decision {
+	reason := func(do portal.Decision) decision {
 		return func(c echo.Context, a access.Actor) (request.Request, error) {
-			return do(c.Request().Context(), a, requestID(c), c.FormValue("reason"))
+			revision, _ := strconv.Atoi(c.FormValue("revision")) // Anything else names no revision.
+			return do(c.Request().Context(), a, requestID(c), c.FormValue("reason"), request.Seen{Seal: c.FormValue("seal"), Revision: revision})
 		}
 	}
 	return map[string]decision{
@@ -95,9 +96,12 @@ func (s *server) decisions() map[string]decision {
 		"waive": func(c echo.Context, a access.Actor) (request.Request, error) {
 			return s.portal.Waive(c.Request().Context(), a, requestID(c), c.FormValue("seal"), c.FormValue("reason"))
 		},
+		"comment": func(c echo.Context, a access.Actor) (request.Request, error) {
+			return s.portal.Comment(c.Request().Context(), a, requestID(c), c.FormValue("reason"))
+		},
 		"reject": reason(s.portal.Reject), "cancel": reason(s.portal.Cancel),
 		"retry": reason(s.portal.Retry), "revert": reason(s.portal.Revert), "import": reason(s.portal.ImportInstead),
-		"unlock": reason(s.portal.Unlock), "comment": reason(s.portal.Comment), "request-changes": reason(s.portal.RequestChanges),
+		"unlock": reason(s.portal.Unlock), "request-changes": reason(s.portal.RequestChanges),
 	}
 }
 

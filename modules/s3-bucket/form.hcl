@@ -4,7 +4,7 @@ icon        = "storage"
 
 platform = ["endpoint", "region", "prefix", "team_principals", "noncurrent_days", "tags"]
 
-destroy_advice = "Copy out whatever is still needed first. Nothing brings a bucket's objects back."
+destroy_advice = "Copy out whatever is still needed first. Then empty the bucket, earlier versions too: Sutler never empties one, so deleting it fails until you have."
 
 unique "bucket" {
   name = local.bucket
