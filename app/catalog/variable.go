@@ -8,7 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/sutler-portal/sutler/app/bounded"
 )
 
 // variable is a module's variable, or a part of one: an attribute, or the element of a collection.
@@ -21,6 +22,10 @@ type variable struct {
 	written hcl.Expression
 	// fallback is the default, or cty.NilVal for a required variable.
 	fallback cty.Value
+	// declared is the default that the module declares, where one of its own var files has taken the place of that as fallback.
+	declared *cty.Value
+	// ephemeral variables are not kept in a saved plan, so the apply has to get them again.
+	ephemeral bool
 	// nullable is false where null stands for the default.
 	nullable bool
 	// secret variables, sensitive or ephemeral, are never asked for.
@@ -60,6 +65,7 @@ func (m *module) declare(block variableBlock) (diags hcl.Diagnostics) {
 		m.variables = append(m.variables, v)
 	}
 	v.secret = v.secret || block.Sensitive || block.Ephemeral
+	v.ephemeral = v.ephemeral || block.Ephemeral
 	if block.Description != nil {
 		v.description = cleanTyping(*block.Description)
 	}
@@ -102,6 +108,9 @@ func (v *variable) checkDefault() (err error) {
 
 // orDefault gives the default for a value that is left out, and for null where null is not allowed.
 func (v *variable) orDefault(given cty.Value) cty.Value {
+	if given != cty.NilVal && given.IsNull() && !v.nullable && v.declared != nil {
+		return *v.declared
+	}
 	if given == cty.NilVal || given.IsNull() && !v.nullable {
 		return v.fallback
 	}
@@ -113,7 +122,7 @@ func (v *variable) convert(given cty.Value) (cty.Value, error) {
 	if v.defaults != nil && !given.IsNull() {
 		given = v.defaults.Apply(given)
 	}
-	return convert.Convert(given, v.typ)
+	return bounded.Convert(given, v.typ)
 }
 
 // resolve gives what the engine makes of a given value, which may be cty.NilVal. It is unknown if that does not fit.
