@@ -12,14 +12,21 @@ import (
 // ErrConflict means that both sides changed one file.
 var ErrConflict = errors.New("both sides changed the same file")
 
+// Pruned reports that err is about an object that the repository does not have, such as one that git gc has dropped.
+func Pruned(err error) bool { return errors.Is(err, plumbing.ErrObjectNotFound) }
+
 // Fork is a branch's work: the files that differ between Head and the point where it left main.
 type Fork struct {
+	// Base is all zeros where the two have no commit in common.
 	Base  string
 	Head  string
 	Files []string
 	// Tangled is true unless there is exactly one such point. Git's merge may then change more than Files.
 	Tangled bool
 }
+
+// Unrelated reports that the branch and main have no commit in common, as when main's history has been started anew.
+func (f Fork) Unrelated() bool { return f.Base == plumbing.ZeroHash.String() }
 
 // Fork compares head with the newest commit that it shares with main.
 func (r *Repo) Fork(main, head string) (Fork, error) {

@@ -64,8 +64,12 @@ func (w *Worker) interpret(r request.Request, mr forge.MR) (func(*request.Reques
 		return func(r *request.Request) { r.Merged(pointer(mr), mr.MergeCommit, intact, now) }, err
 	case mr.State == forge.Closed && (!branch.Spoiled || !r.NeedsRepair()):
 		return func(r *request.Request) { r.ClosedOnForge(now) }, nil
-	case branch.Spoiled || slices.Contains(branch.Commits, mr.Head) && (mr.Head == branch.Head || branch.Revision != r.Current.Number):
+	case branch.Spoiled:
 		return nil, nil
+	case slices.Contains(branch.Commits, mr.Head) && (branch.Stale || branch.Revision != r.Current.Number):
+		return nil, nil // It is about to be written again.
+	case slices.Contains(branch.Commits, mr.Head) && mr.Head == branch.Head:
+		return w.followRewrite(r)
 	}
 	main, err := w.Source.Main()
 	if err != nil {

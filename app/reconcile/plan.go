@@ -100,7 +100,7 @@ func (j *job) plan(ctx context.Context, root *platform.Root, purpose store.RunPu
 		return errors.Join(err, j.Store.EndRun(ctx, j.claim, rn.id, request.Unseen, store.Findings{}, unchanged))
 	}
 	objection := j.vet(ctx, root, parsed)
-	return errors.Join(objection, j.Store.EndRun(ctx, j.claim, rn.id, request.Succeeded, store.Findings{Changes: parsed.Changes, Also: parsed.Also.Changes},
+	return errors.Join(objection, j.Store.EndRun(ctx, j.claim, rn.id, request.Succeeded, j.findings(parsed),
 		func(r *request.Request) error {
 			if objection == nil && !j.overtaken(r) {
 				accept(r, made)
@@ -168,9 +168,16 @@ func (j *job) readPlan(ctx context.Context, rn *run, root *platform.Root, planJS
 		made.Also = &request.Also{Objects: len(also.Changes), Summary: also.Summary, Without: made.Seal}
 		made.Seal.Changes = j.Keys.Digest("seal also", append(also.Sealed, made.Seal.Changes)...)
 	}
-	if made.Policy, err = j.checkPolicy(ctx, root, planJSON, parsed.Changes, &rn.secrets); err == nil {
-		err = j.judge(ctx, root, parsed, &made)
+	made.Warnings = new(warningLines).ofPlan(rn, parsed.FailedChecks, j.r.Slot.Shared())
+	made.Divergence, err = j.divergence(ctx, parsed, made.Seal)
+	if err != nil {
+		return parsed, made, err
 	}
+	made.Policy, err = j.checkPolicy(ctx, root, planJSON, parsed.Changes, &rn.secrets)
+	if err != nil {
+		return parsed, made, err
+	}
+	err = j.judge(ctx, root, parsed, &made)
 	return parsed, made, err
 }
 

@@ -31,6 +31,8 @@ type Branch struct {
 	Merge    *Merge `json:"merge,omitempty"`
 	// Spoiled is true once a person has pushed to it or closed its merge request. It is not used again.
 	Spoiled bool `json:"spoiled,omitempty"`
+	// Stale is true while it has to be written again on main, because it carries commits that main has dropped.
+	Stale bool `json:"stale,omitempty"`
 	// Reported is the Standing that the forge was last told.
 	Reported string `json:"reported,omitempty"`
 }
@@ -111,7 +113,23 @@ func (r *Request) Watched() bool {
 
 func (r *Request) proposed() bool {
 	b := r.Branch()
-	return b == nil || b.Revision == r.Current.Number
+	return b == nil || b.Revision == r.Current.Number && !b.Stale
+}
+
+// MayRewriteBranch reports whether the branch can be written again at no loss. That would void an approval on the forge, which is
+// for one commit, so such a branch waits for the moment of the merge. An external applier needs the branch before that.
+func (r *Request) MayRewriteBranch() bool {
+	rev := r.Current
+	if r.OpenMR() == nil || !r.proposed() || rev.Cleared || rev.mayHaveBegun() || r.Invited() {
+		return false
+	}
+	return rev.External != nil || !r.HasForgeApprovals()
+}
+
+// LeftBehind has the branch written again on main. The plan and the approvals stay, since neither rests on the branch.
+func (r *Request) LeftBehind(now time.Time) {
+	r.Branch().Stale = true
+	r.note(Act{At: now}, EventProposed, "found commits on the request's branch that are not on main, and writes the branch again", "")
 }
 
 // AlreadyWritten drops the revision's branch, because someone has made the same edit on main.
@@ -141,6 +159,10 @@ func (r *Request) Proposed(mr MR, head string, now time.Time) {
 		verb = "opened"
 	}
 	b.MR, b.Head, b.Revision = &mr, head, r.Current.Number
+	if b.Stale {
+		b.Stale = false
+		r.unreport()
+	}
 	r.note(Act{At: now}, EventProposed, fmt.Sprintf("%s merge request #%d", verb, mr.Number), "")
 }
 
@@ -171,6 +193,7 @@ func (r *Request) ForeignCommit(now time.Time) {
 func (r *Request) Merged(mr MR, commit string, intact bool, now time.Time) {
 	b := r.Branch()
 	b.MR, b.Merge = &mr, &Merge{Commit: commit, At: now}
+	b.Stale = false
 	r.clearRefusal()
 	r.unreport()
 	switch {

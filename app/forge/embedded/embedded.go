@@ -191,7 +191,10 @@ func (f *Forge) refresh(mr *store.MergeRequest) error {
 		mr.Head = head
 	}
 	if mr.Head != mr.Base { // A branch that was reset to where it started is in main, but was never merged.
-		if mr.MergeCommit, err = f.repo.MergedBy(main, mr.Head); err != nil {
+		mr.MergeCommit, err = f.repo.MergedBy(main, mr.Head)
+		// Git prunes the commits of a deleted branch only if main does not have them.
+		pruned := head == "" && gitrepo.Pruned(err)
+		if err != nil && !pruned {
 			return err
 		}
 	}
