@@ -113,7 +113,11 @@ func (in *installation) pullState(ctx context.Context, resource request.Resource
 	}
 	ws := engine.Workspace("export")
 	var output bytes.Buffer
-	if err = ws.Prepare(root.Spec); err == nil {
+	spec, err := root.AsCommitted()
+	if err != nil {
+		return nil, err
+	}
+	if err = ws.Prepare(spec); err == nil {
 		err = ws.Init(ctx, env, &output)
 	}
 	if err == nil {

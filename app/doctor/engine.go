@@ -91,7 +91,7 @@ func (r *Report) Providers(ctx context.Context, t Trial) {
 		root, err := t.Main.WithoutBackends().Root(id, layout.Slot(id), layout.Root(id))
 		if err == nil {
 			root.Backend = localBackend
-			err = t.run(ctx, t.Engine, id, root.Spec)
+			err = t.start(ctx, t.Engine, root)
 		}
 		if err != nil {
 			r.Fail("kind "+kind.Name, err.Error(), "Mend "+kind.Dir+". If a provider is missing, add it to SUTLER_PROVIDER_MIRROR, or let this host reach its registry.")
@@ -125,7 +125,7 @@ func (r *Report) SharedRoots(ctx context.Context, t Trial) {
 			if !root.OwnBackend {
 				root.Backend = localBackend
 			}
-			err = t.run(ctx, engine, id, root.Spec)
+			err = t.start(ctx, engine, root)
 		}
 		if topic := "kind " + shared.Kind; err != nil {
 			r.Fail(topic, "In "+shared.Environment+": "+err.Error(), "Check "+shared.Dir+", its shared block in sutler.hcl, and the plan credentials for it in SUTLER_CONFIG.")
@@ -158,6 +158,15 @@ func (r *Report) Backends(ctx context.Context, t Trial) {
 			r.OK(topic, "The backend answers to the plan credentials of team %s. Writing was not tried.", id.Team)
 		}
 	}
+}
+
+// start runs the root with its var files as git has them.
+func (t Trial) start(ctx context.Context, engine *runner.Runner, root *platform.Root) error {
+	spec, err := root.AsCommitted()
+	if err != nil {
+		return err
+	}
+	return t.run(ctx, engine, root.Form.Resource, spec)
 }
 
 // run's error has the engine's diagnostics, without the secrets that it was given.

@@ -36,7 +36,11 @@ func (w *Workspace) install(ctx context.Context, env Env, log io.Writer) error {
 		defer w.runner.installing.Unlock()
 	}
 	lock := filepath.Join(w.path(rootLink), lockFile)
-	args := append([]string{"init", w.runner.initFormat()}, w.backendFlags...)
+	varFlags, err := w.varFlags("init")
+	if err != nil {
+		return err
+	}
+	args := slices.Concat([]string{"init", w.runner.initFormat()}, w.backendFlags, varFlags)
 	if pinned, err := os.ReadFile(lock); err == nil {
 		return w.initPinned(ctx, env, log, args, pinned)
 	}
@@ -98,32 +102,56 @@ func (w *Workspace) Plan(ctx context.Context, env Env, scope Scope, log io.Write
 	for _, address := range scope.Targets {
 		args = append(args, "-target="+address)
 	}
-	if err := w.run(ctx, env, log, log, append(args, w.varFiles...)...); err != nil {
+	varFlags, err := w.varFlags("plan")
+	if err != nil {
 		return nil, err
 	}
-	planJSON, err := w.capture(ctx, env, log, "show", "-json", "-no-color", out)
+	if err := w.run(ctx, env, log, log, append(args, varFlags...)...); err != nil {
+		return nil, err
+	}
+	applyFlags, err := w.varFlags("apply")
+	if err != nil {
+		return nil, err
+	}
+	// The plan is opened with no more than the apply will have, so that a key which the apply would lack is missed before the merge.
+	show := []string{"show", "-json", "-no-color"}
+	if w.runner.takesVarFiles("show") {
+		show = append(show, applyFlags...)
+	}
+	planJSON, err := w.capture(ctx, env, log, append(show, out)...)
 	if err != nil {
 		return nil, err
 	}
 	if err := os.Rename(out, w.path(planFile)); err != nil {
 		return nil, err
 	}
-	return planJSON, os.WriteFile(w.path(planJSONFile), planJSON, 0o600)
+	if err := w.notePlanned(env); err != nil {
+		return nil, err
+	}
+	return planJSON, w.saveApply(slices.Concat([]string{"apply", "-json"}, applyFlags, []string{w.path(planFile)}), planJSON)
 }
 
 // PlanRemoval makes the apply take those addresses out of the state, and touch nothing else. planJSON stands for its plan.
 func (w *Workspace) PlanRemoval(addresses []string, planJSON []byte) error {
-	command := append([]string{"state", "rm"}, addresses...)
 	if len(addresses) == 0 {
-		command = []string{"version"}
+		return w.saveApply([]string{"version"}, planJSON)
 	}
+	varFlags, err := w.varFlags("state")
+	if err != nil {
+		return err
+	}
+	return w.saveApply(slices.Concat([]string{"state", "rm"}, varFlags, addresses), planJSON)
+}
+
+// saveApply leaves the supervisor its command. The plan goes last, because it marks the directory as planned.
+func (w *Workspace) saveApply(command []string, planJSON []byte) error {
 	if err := os.WriteFile(w.path(commandFile), []byte(strings.Join(command, "\x00")), 0o600); err != nil {
 		return err
 	}
 	return os.WriteFile(w.path(planJSONFile), planJSON, 0o600)
 }
 
-// applyCommand is what the engine is to be run with.
+// applyCommand is what the engine is to be run with. A server of an earlier version records none for a saved plan.
 func (w *Workspace) applyCommand() ([]string, error) {
 	command, err := os.ReadFile(w.path(commandFile))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -137,12 +165,20 @@ func (w *Workspace) SavedPlan() ([]byte, error) { return os.ReadFile(w.path(plan
 
 // ShowState returns the state as JSON with its sensitive parts marked, but in clear.
 func (w *Workspace) ShowState(ctx context.Context, env Env, log io.Writer) ([]byte, error) {
-	return w.capture(ctx, env, log, "show", "-json", "-no-color")
+	varFlags, err := w.varFlags("show")
+	if err != nil {
+		return nil, err
+	}
+	return w.capture(ctx, env, log, append([]string{"show", "-json", "-no-color"}, varFlags...)...)
 }
 
 // PullState returns the state file itself.
 func (w *Workspace) PullState(ctx context.Context, env Env, log io.Writer) ([]byte, error) {
-	return w.capture(ctx, env, log, "state", "pull")
+	varFlags, err := w.varFlags("state")
+	if err != nil {
+		return nil, err
+	}
+	return w.capture(ctx, env, log, append([]string{"state", "pull"}, varFlags...)...)
 }
 
 // Resolved describes the code that Init brought in from outside the repo: the engine, the

@@ -123,8 +123,7 @@ func (r *Runner) Find(accepts func(command, version string) bool) *Runner {
 
 // initFormat is plain text for the engines from before init had -json.
 func (r *Runner) initFormat() string {
-	var major, minor int
-	if _, err := fmt.Sscanf(r.version, "v%d.%d", &major, &minor); err == nil && major == 1 && minor < 9 {
+	if r.olderThan(9) {
 		return "-no-color"
 	}
 	return "-json"

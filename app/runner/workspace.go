@@ -18,13 +18,14 @@ const builtInBackend = "terraform {\n  backend \"http\" {}\n}\n"
 
 // The entries of a work directory.
 const (
-	treeDir      = "tree"
-	homeDir      = "home"
-	rootLink     = "root"
-	planFile     = homeDir + "/saved.tfplan"
-	planJSONFile = "plan.json"
-	verifiedFile = "verified.json"
-	commandFile  = "apply.command"
+	treeDir       = "tree"
+	homeDir       = "home"
+	rootLink      = "root"
+	planFile      = homeDir + "/saved.tfplan"
+	planJSONFile  = "plan.json"
+	verifiedFile  = "verified.json"
+	commandFile   = "apply.command"
+	variablesFile = "variables.json"
 )
 
 // File is one file of a work directory.
@@ -40,6 +41,8 @@ type Spec struct {
 	Dir string
 	// VarFiles are in order of rising precedence.
 	VarFiles []string
+	// Variables are the root module's.
+	Variables []Variable
 	// Backend is a terraform block, or "" for the built-in backend.
 	Backend string
 	// OwnBackend keeps the root's own backend instead. BackendConfig is then a file with more of its settings, and
@@ -72,10 +75,9 @@ func (s Spec) Flags(flag string, files ...string) (flags []string) {
 
 // Workspace is one work directory. Plans hold secrets in clear, so only the server and the engine can enter it.
 type Workspace struct {
-	runner   *Runner
-	dir      string
-	rootDir  string
-	varFiles []string
+	runner  *Runner
+	dir     string
+	rootDir string
 	// backendFlags go to init.
 	backendFlags []string
 }
@@ -141,7 +143,10 @@ func (w *Workspace) prepare(spec Spec) error {
 		}
 	}
 	w.rootDir = spec.Dir
-	w.varFiles, w.backendFlags = spec.Flags("-var-file", spec.VarFiles...), spec.Flags("-backend-config", spec.BackendConfig)
+	w.backendFlags = spec.Flags("-backend-config", spec.BackendConfig)
+	if err := w.writeVariables(variables{Flags: spec.Flags("-var-file", spec.VarFiles...), Declared: spec.Variables}); err != nil {
+		return err
+	}
 	return errors.Join(os.Symlink(filepath.Join(treeDir, spec.Dir), w.path(rootLink)), w.runner.handOver(w.path(treeDir)), w.runner.handOver(w.path(homeDir)))
 }
 
