@@ -11,6 +11,8 @@ type Guardrails struct {
 	Policy    *Policy        `json:"policy,omitempty" doc:"Left out until there is a plan, and where the platform repo has no policies."`
 	LosesData bool           `json:"loses_data" doc:"If true, a consent needs confirm."`
 	Losses    []request.Loss `json:"losses,omitempty" doc:"The changes that the kind declares to lose data, besides what is destroyed."`
+	Caution   string         `json:"caution,omitempty" doc:"Where the plan falls short of the title, such as a drift that is not all kept."`
+	MayRemain bool           `json:"may_remain,omitempty" doc:"If true, something may exist that the state lacks, and so is not destroyed."`
 	Advice    string         `json:"advice,omitempty" doc:"The kind's, for a plan that destroys something."`
 	Rule      string         `json:"approved_by_rule,omitempty"`
 	Unruled   string         `json:"not_by_rule,omitempty" doc:"Why a rule that is meant for such requests does not approve this one."`
@@ -53,6 +55,7 @@ func guardrailsOf(r *request.Request) (g Guardrails) {
 		return g
 	}
 	g.LosesData, g.Losses, g.Advice, g.Unruled, g.Cost = p.LosesData(), p.Losses, p.Advice, p.Unruled, p.Cost
+	g.Caution, g.MayRemain = r.Caution().String(), r.MayRemain()
 	if rev.ApprovedByRule() {
 		g.Rule = rev.Approvals[0].Rule
 	}

@@ -25,7 +25,7 @@ type Resource struct {
 	Status
 	Checking      bool             `json:"checking" doc:"True from a refresh until its drift check has ended."`
 	CheckedAt     time.Time        `json:"checked_at,omitzero" doc:"When it was last checked for drift, if it has been since its last apply."`
-	Drift         []plan.Change    `json:"drift" doc:"What it would take to bring it back to git: before is what is there, and after what git says."`
+	Drift         []plan.Change    `json:"drift" doc:"What it would take to undo what was changed outside Sutler: before is what is there, and after what git says."`
 	CheckFailure  *plan.Diagnostic `json:"check_failure,omitempty"`
 	Leases        []Lease          `json:"leases,omitempty"`
 	LastOperation *Request         `json:"last_operation,omitempty" doc:"Its newest request, however that went."`
@@ -37,12 +37,13 @@ type Resource struct {
 type Status struct {
 	Sync         string `json:"sync" enum:"synced,out_of_sync,drifted,unknown"`
 	SyncDetail   string `json:"sync_detail"`
+	BehindGit    bool   `json:"behind_git,omitempty" doc:"True where git is ahead of its last apply. If it has drifted too, sync is drifted."`
 	Health       string `json:"health" enum:"healthy,unhealthy,unknown"`
 	HealthDetail string `json:"health_detail"`
 }
 
 func statusOf(s portal.Status) Status {
-	return Status{Sync: string(s.Sync), SyncDetail: s.SyncWhy, Health: string(s.Health), HealthDetail: s.HealthWhy}
+	return Status{Sync: string(s.Sync), SyncDetail: s.SyncWhy, BehindGit: s.Behind(), Health: string(s.Health), HealthDetail: s.HealthWhy}
 }
 
 // ResourcePath is exported only so that huma can fill it in where it is embedded.

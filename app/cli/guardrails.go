@@ -39,6 +39,7 @@ func (s *sheet) guardrails(g api.Guardrails) {
 			}
 		}
 	}
+	say("Caution", g.Caution)
 	if g.LosesData {
 		say("Risk", strings.TrimSpace("This plan loses data. "+g.Advice))
 	}

@@ -28,6 +28,11 @@ const (
 	Unfinished
 )
 
+// Comparable reports that git says what an applied resource should be, so that it can be checked for drift.
+func (l Lag) Comparable() bool {
+	return l == None || l == ValuesChanged || l == CodeChanged || l == Unfinished
+}
+
 // Lag compares git with a resource that has been Placed. It also returns the digest of the root's inputs.
 func (s *Snapshot) Lag(ring *keys.Ring, resource request.Resource) (Lag, string) {
 	slot, err := s.Slot(resource.Slot)

@@ -7,7 +7,7 @@ import (
 
 // Abilities are the buttons that a person gets on a request.
 type Abilities struct {
-	Waive, Accept, Approve, Apply, RequestChanges, Reject, Amend, Cancel, Retry, Revert, Import, Unlock, Comment bool
+	Waive, Accept, Approve, Apply, RequestChanges, Reject, Amend, Cancel, Retry, Revert, Import, LetGo, Unlock, Comment bool
 	// Refusal tells a reviewer why a request that is in review is not theirs to approve.
 	Refusal string
 	// StepUp says why a reviewer has to sign in again before they approve or apply.
@@ -41,6 +41,7 @@ func (p *Portal) abilities(a access.Actor, r *request.Request) Abilities {
 		Reject:         may(access.Review, r.CanReject()),
 		Amend:          may(access.Ask, r.CanAmend()),
 		Import:         may(access.Ask, r.CanImportInstead()),
+		LetGo:          may(access.Withdraw, r.CanLetGo()),
 		Unlock:         may(access.Unlock, r.CanUnlock()),
 		Cancel:         may(access.Withdraw, r.CanCancel()),
 		Retry:          may(access.Retry, r.CanRetry()),

@@ -48,12 +48,15 @@ type Status struct {
 	ProbedAt  time.Time
 }
 
+// Behind reports that git is ahead of the last apply. The resource may have drifted as well.
+func (s Status) Behind() bool { return s.Lag != platform.None && s.Lag != platform.Unreadable }
+
 var lagReasons = map[platform.Lag]string{
 	platform.ValuesChanged: "Its values in git are not the ones that were last applied.",
 	platform.Removed:       "Its values were removed from git, and it has not been destroyed.",
 	platform.Added:         "Its file was added to git by hand, and has never been applied.",
 	platform.CodeChanged:   "Its module, or the platform team's values for it, changed in git after its last apply.",
-	platform.Unfinished:    "It was imported. What the module adds to it, and some of its outputs, have yet to be applied.",
+	platform.Unfinished:    "It was imported. The rest of its module, and some of its outputs, have yet to be applied.",
 }
 
 // status takes a resource that has been Placed, and its open request if it has one.
@@ -63,8 +66,10 @@ func (p *Portal) status(a access.Actor, main *platform.Snapshot, c store.Checked
 		s.Health = map[bool]Health{true: Healthy, false: Unhealthy}[c.Health.Failures == 0]
 	}
 	var inputs string
-	if s.Lag, inputs = main.Lag(p.Keys, c.Resource); s.Lag == platform.None && (c.Drift.Inputs == inputs || c.Drift.Inputs == "") {
-		s.Drift = c.Drift
+	s.Lag, inputs = main.Lag(p.Keys, c.Resource)
+	s.Drift = stillHolds(c.Drift, s.Lag, inputs)
+	if open != nil && open.NeedsRepair() || main.Catalog.Applier(c.ID) != nil {
+		s.Drift = store.Drift{}
 	}
 	if failure := s.Drift.Failure; failure != nil && failure.Restricted && !a.SeesWholeRoot(c.ID) {
 		s.Drift.Failure = &plan.Diagnostic{Summary: "The engine reported an error that may concern other teams", Detail: "The platform reviewers can read it on this page."}
@@ -72,12 +77,16 @@ func (p *Portal) status(a access.Actor, main *platform.Snapshot, c store.Checked
 	switch {
 	case s.Lag == platform.Unreadable:
 		s.SyncWhy = "Its file or its module cannot be read just now."
-	case s.Lag != platform.None:
+	case s.Behind() && len(s.Drift.Changes) > 0:
+		s.Sync, s.SyncWhy = Drifted, "It was changed outside Sutler, and it is behind git too. "+lagReasons[s.Lag]
+	case s.Behind() && !s.Drift.At.IsZero() && s.Drift.Failure == nil:
+		s.Sync, s.SyncWhy = OutOfSync, lagReasons[s.Lag]+" The last check found no change made outside Sutler."
+	case s.Behind():
 		s.Sync, s.SyncWhy = OutOfSync, lagReasons[s.Lag]
 	case open != nil && open.NeedsRepair():
-		s.SyncWhy, s.Drift = "Its open request has not been applied in full.", store.Drift{}
+		s.SyncWhy = "Its open request has not been applied in full."
 	case main.Catalog.Applier(c.ID) != nil:
-		s.SyncWhy, s.Drift = "Its root is applied outside Sutler, which does not check it for drift.", store.Drift{}
+		s.SyncWhy = "Its root is applied outside Sutler, which does not check it for drift."
 	case s.Drift.Failure != nil:
 		s.SyncWhy = "The last check did not get through."
 	case len(s.Drift.Changes) > 0:
@@ -90,6 +99,20 @@ func (p *Portal) status(a access.Actor, main *platform.Snapshot, c store.Checked
 		s.Sync, s.SyncWhy = Synced, "What git holds has been applied."
 	}
 	return s
+}
+
+// stillHolds is as much of a check as git has not made out of date. inputs are those of the resource's root now.
+func stillHolds(check store.Drift, lag platform.Lag, inputs string) store.Drift {
+	sameRoot := check.Inputs == inputs || check.Inputs == ""
+	switch {
+	case !lag.Comparable():
+		return store.Drift{}
+	case len(check.Changes) > 0 && (check.Behind || lag != platform.None):
+		return check // No commit undoes a change to the real thing.
+	case sameRoot && (lag != platform.None || !check.Behind):
+		return check
+	}
+	return store.Drift{}
 }
 
 func (p *Portal) withStatus(ctx context.Context, a access.Actor, main *platform.Snapshot, filter store.ResourceFilter) (list []Resource, err error) {

@@ -55,7 +55,7 @@ func (in Inspector) CheckDrift(ctx context.Context) (bool, error) {
 	return true, err
 }
 
-// checkRoot plans main. What that would change of a resource that git has not moved on from has drifted.
+// checkRoot plans main, and records for each resource of the root what has drifted.
 func (in Inspector) checkRoot(ctx context.Context, first store.Checked, began time.Time) error {
 	in.CatchUp(ctx)
 	main, err := in.Source.Main()
@@ -72,7 +72,11 @@ func (in Inspector) checkRoot(ctx context.Context, first store.Checked, began ti
 	}
 	var parsed plan.Parsed
 	var failure *plan.Diagnostic
-	if main.Catalog.Applier(first.ID) == nil && slices.ContainsFunc(all, func(c store.Checked) bool { lag, _ := main.Lag(in.Keys, c.Resource); return lag == platform.None }) {
+	worthPlanning := slices.ContainsFunc(all, func(c store.Checked) bool {
+		lag, _ := main.Lag(in.Keys, c.Resource)
+		return lag.Comparable()
+	})
+	if worthPlanning && main.Catalog.Applier(first.ID) == nil {
 		parsed, failure = in.planAt(ctx, main, placed, driftWorkspace)
 	}
 	if err := cmp.Or(ctx.Err(), in.checkQuiet(ctx, placed.Root, began)); err != nil {
@@ -113,26 +117,59 @@ func (in Inspector) checkQuiet(ctx context.Context, root request.RootID, since t
 
 func (in Inspector) verdict(main *platform.Snapshot, c store.Checked, parsed plan.Parsed, failure *plan.Diagnostic) (store.Drift, *request.Notice) {
 	lag, inputs := main.Lag(in.Keys, c.Resource)
-	found := store.Drift{At: in.Now(), Inputs: inputs, Failure: failure, Told: c.Drift.Told}
-	if lag != platform.None {
-		return c.Drift, nil // The plan cannot tell drift from what git has changed.
+	if !lag.Comparable() {
+		return c.Drift, nil
 	}
+	found := store.Drift{At: in.Now(), Inputs: inputs, Behind: lag != platform.None, Failure: failure, Told: c.Drift.Told}
 	if failure != nil {
 		return found, nil
 	}
-	if found.Changes = parsed.Changes; c.Slot.Shared() && len(parsed.Changes) > 0 {
-		own := main.Catalog.Kind(c.ID.Kind).Shared[c.ID.Environment].Holding(c.Slot.Key, request.Holding(c.Applied))
-		found.Changes = slices.DeleteFunc(slices.Clone(parsed.Changes), func(change plan.Change) bool { return !own.Owns(change.Address) })
-		if len(found.Changes) == 0 && !own.OwnsAny(parsed.Existing) {
-			found.Failure = &plan.Diagnostic{Summary: "Its root is not as git says, and Sutler cannot tell which objects are this entry's"}
-			return found, nil
-		}
+	found.Changes, found.Failure = driftOf(main, c.Resource, parsed, found.Behind)
+	if found.Failure != nil {
+		return found, nil
 	}
-	if found.Told = len(found.Changes) > 0; !found.Told || c.Drift.Told {
+	found.Told = len(found.Changes) > 0
+	if !found.Told || c.Drift.Told {
 		return found, nil
 	}
 	words := fmt.Sprintf("%s no longer as git says. Its page shows how, and offers to restore or to keep that.", english.Plural(len(found.Changes), "object is", "objects are"))
 	return found, new(c.ID.Notice(request.TopicDrift, words, found.At))
+}
+
+// driftOf picks from a plan of main the changes that would undo the resource's drift, or says why it cannot.
+// Unless the resource is behind git, those are all the changes to its objects.
+func driftOf(main *platform.Snapshot, resource request.Resource, parsed plan.Parsed, behind bool) ([]plan.Change, *plan.Diagnostic) {
+	changes, owns := parsed.Changes, func(string) bool { return true }
+	if resource.Slot.Shared() && len(changes) > 0 {
+		shared := main.Catalog.Kind(resource.ID.Kind).Shared[resource.ID.Environment]
+		entry := shared.Holding(resource.Slot.Key, request.Holding(resource.Applied))
+		owns = entry.Owns
+		changes = slices.DeleteFunc(slices.Clone(changes), func(change plan.Change) bool { return !owns(change.Address) })
+		if len(changes) == 0 && !entry.OwnsAny(parsed.Existing) {
+			return nil, &plan.Diagnostic{Summary: "Its root is not as git says, and Sutler cannot tell which objects are this entry's"}
+		}
+	}
+	if !behind {
+		return changes, nil
+	}
+	drift := undoingOutside(changes, parsed.Outside)
+	creations := slices.DeleteFunc(slices.Clone(changes), func(change plan.Change) bool { return change.Verb != plan.Create })
+	if len(creations) > 0 && stateLacksSome(resource, parsed, owns) {
+		// No refresh finds an object that is missing from the state itself.
+		drift = slices.DeleteFunc(drift, func(change plan.Change) bool { return change.Verb == plan.Create })
+		drift = append(drift, creations...)
+	}
+	return drift, nil
+}
+
+// stateLacksSome reports that the state has fewer of the resource's objects than its last apply left.
+func stateLacksSome(resource request.Resource, parsed plan.Parsed, owns func(address string) bool) bool {
+	recorded := slices.Concat(parsed.Existing, goneAddresses(parsed))
+	recorded = slices.DeleteFunc(recorded, func(address string) bool { return !owns(address) })
+	if resource.Objects == nil {
+		return len(recorded) == 0
+	}
+	return len(recorded) < *resource.Objects
 }
 
 // planAt returns what applying a commit would change, or why that cannot be told.

@@ -23,6 +23,7 @@ func (j *job) publish(ctx context.Context) error {
 	var resource *request.Resource
 	var neighbours []request.Resource
 	var leases []request.Lease
+	var objects int
 	if !rev.Destroys() || j.r.Slot.Shared() {
 		root, whole, err := j.state(ctx)
 		if err == nil {
@@ -34,7 +35,8 @@ func (j *job) publish(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if state = whole; root.Form.Shared != nil {
+		state, objects = whole, j.countOwn(root, whole)
+		if root.Form.Shared != nil {
 			state = whole.Entry(root.Form.Shared.Output, j.r.Slot.Key)
 		}
 		state.Outputs = root.Form.Kind.Publishable(state.Outputs)
@@ -42,7 +44,8 @@ func (j *job) publish(ctx context.Context) error {
 	if !rev.Destroys() {
 		resource = &request.Resource{
 			ID: j.r.Resource, Slot: j.r.Slot, Root: j.r.Root, Applied: rev.Edit.After.Text,
-			Inputs: rev.Apply.Inputs, Backend: rev.Apply.Backend, Partial: rev.Plan.Partial, Outputs: state.Outputs, LastRequest: j.r.ID, AppliedAt: j.Now(),
+			Inputs: rev.Apply.Inputs, Backend: rev.Apply.Backend, Partial: rev.Plan.Partial, Objects: &objects,
+			Outputs: state.Outputs, LastRequest: j.r.ID, AppliedAt: j.Now(),
 		}
 	}
 	err := j.Store.Publish(ctx, j.claim, store.Publication{Resource: resource, Leases: leases, Neighbours: neighbours}, j.ifCurrent(func(r *request.Request) { r.Published(state.Withheld, j.Now()) }))

@@ -46,11 +46,7 @@ func (j *job) neighbours(ctx context.Context, root *platform.Root, state plan.St
 	if root.Form.Shared == nil || j.r.Current.Plan.Partial {
 		return nil, nil
 	}
-	apply := j.r.Current.Apply
-	applied, err := j.Source.At(apply.Commit)
-	if err != nil {
-		return nil, err
-	}
+	apply, applied := j.r.Current.Apply, root.From
 	for _, sibling := range root.Form.Shared.Siblings {
 		stored, err := j.Store.AllChecked(ctx, store.ResourceFilter{Scope: store.Scope{All: true}, Search: store.Search{Environment: sibling.Environment, Kind: sibling.Kind}})
 		if err != nil {
@@ -64,6 +60,9 @@ func (j *job) neighbours(ctx context.Context, root *platform.Root, state plan.St
 			}
 			if is.Applied != slot.Text || is.Inputs != apply.Inputs || is.Partial || len(was.Drift.Changes) > 0 {
 				is.AppliedAt = j.Now()
+			}
+			if is.Applied != slot.Text || is.Inputs != apply.Inputs || is.Partial {
+				is.Objects = nil // It may have more or fewer now.
 			}
 			is.Applied, is.Inputs, is.Backend, is.Partial = slot.Text, apply.Inputs, apply.Backend, false
 			if is.Outputs = applied.Catalog.Kind(sibling.Kind).Publishable(state.Entry(sibling.Output, is.Slot.Key).Outputs); !reflect.DeepEqual(is, was.Resource) || was.Drift.Failure != nil {

@@ -44,8 +44,14 @@ func (j *job) planImport(ctx context.Context, rn *run) ([]byte, error) {
 			return planJSON, err
 		}
 		parsed, err := plan.Parse(planJSON, &rn.secrets, rn.sortOwn)
-		if rn.partialPlan = parsed.Summary.Add > parsed.Summary.Destroy; err != nil || !rn.partialPlan {
-			return planJSON, err
+		if err != nil {
+			return nil, err
+		}
+		// A state that lacks this entry may lack its neighbours too. Creating those would fail, and they cannot land before a repair.
+		makesNeighbours := j.r.NeedsRepair() && parsed.Also.Summary.Add > parsed.Also.Summary.Destroy
+		rn.partialPlan = parsed.Summary.Add > parsed.Summary.Destroy || makesNeighbours
+		if !rn.partialPlan {
+			return planJSON, nil
 		}
 	}
 }
@@ -106,10 +112,13 @@ func (rn *run) foundNothing(i catalog.Import) bool {
 	})
 }
 
-func errNoImport(changes []plan.Change) error {
-	change := changes[slices.IndexFunc(changes, func(c plan.Change) bool {
+func errNoImport(parsed plan.Parsed) error {
+	change := parsed.Changes[slices.IndexFunc(parsed.Changes, func(c plan.Change) bool {
 		return c.Verb == plan.Create || c.Verb == plan.Replace || c.Verb == plan.Destroy
 	})]
+	if slices.Contains(goneAddresses(parsed), change.Address) { // The engine ignores an import of what the state has.
+		return &holdError{cause: request.HoldNoImport, snag: request.Missing, message: request.Missing.Explanation()}
+	}
 	var causes []string
 	for _, attr := range change.Attributes {
 		if attr.ForcesReplacement {
@@ -132,10 +141,14 @@ func (j *job) planForgetting(ctx context.Context, rn *run) ([]byte, error) {
 	}
 	if shared := rn.form.Shared; shared != nil {
 		made := shared.Holding(j.r.Slot.Key, j.r.MadeVersions()...)
-		if err := rn.workspace.Lay(plan.ForgettingCode(slices.DeleteFunc(state.Objects, func(o plan.Object) bool { return !made.Owns(o.Address) }))); err != nil {
-			return nil, err
+		state.Objects = slices.DeleteFunc(state.Objects, func(o plan.Object) bool { return !made.Owns(o.Address) })
+		if !j.r.Current.LetsGo {
+			if err := rn.workspace.Lay(plan.ForgettingCode(state.Objects)); err != nil {
+				return nil, err
+			}
+			return rn.workspace.Plan(ctx, rn.env, runner.Scope{}, rn)
 		}
-		return rn.workspace.Plan(ctx, rn.env, runner.Scope{}, rn)
+		rn.partialPlan = true // The last way out must not depend on the rest of the root, which is left as it is.
 	}
 	var addresses []string
 	for _, object := range state.Objects {

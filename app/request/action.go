@@ -52,19 +52,29 @@ func (s Source) Caveat() string {
 	case s.Extension:
 		return "This only moves the end of a lease."
 	case s.Drift:
-		return "This writes into git what was changed outside Sutler. If the values are right, the plan changes nothing."
+		return "This writes into git what was changed outside Sutler. If the values are right, the plan changes nothing. Otherwise the request names what is not kept."
 	}
 	return ""
 }
 
 // Imports reports that the current revision takes over what exists.
-func (r *Request) Imports() bool { return r.Action == Import && !r.Current.Reverts }
+func (r *Request) Imports() bool { return r.Reimports || r.Action == Import && !r.Current.Reverts }
 
 // Forgets reports that the current revision lets the real thing go on unmanaged. So does the revert of a request that
 // did not make that thing.
 func (r *Request) Forgets() bool {
-	found := slices.ContainsFunc(r.Past, func(rev Revision) bool { return rev.Plan != nil && rev.Plan.Found })
-	return r.Current.Destroys() && (r.Action == Forget || r.Action == Import || found)
+	spares := r.Action == Forget || r.Action == Import || r.Current.LetsGo ||
+		r.Action == Create && slices.ContainsFunc(r.Past, Revision.sparesTheThing)
+	return r.Current.Destroys() && spares
+}
+
+// sparesTheThing reports that the revision has found the real thing in the state, or may have imported it or let it go.
+func (rev Revision) sparesTheThing() bool {
+	if rev.Plan == nil {
+		return false
+	}
+	onlyImports := rev.Plan.Summary.Import > 0 && rev.Plan.Summary.Add == 0
+	return rev.Plan.Found || rev.Apply != nil && (rev.LetsGo || onlyImports)
 }
 
 // Deletes reports that the current revision destroys the resource.

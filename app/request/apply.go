@@ -72,19 +72,19 @@ func (r *Request) EndApply(result Result, detail string, now time.Time) {
 
 // Published closes the request once its outputs are stored, apart from those named in withheld.
 func (r *Request) Published(withheld []string, now time.Time) {
+	act, detail := Act{At: now}, r.Caution().String()
 	if r.Current.Reverts {
-		r.close(Act{At: now}, Reverted, "")
-		r.note(Act{At: now}, EventReverted, "finished the revert", "")
+		r.close(act, Reverted, "")
+		r.note(act, EventReverted, "finished the revert", detail)
 		return
 	}
-	r.close(Act{At: now}, Completed, "")
+	r.close(act, Completed, "")
 	if r.Action.Ends() {
-		r.note(Act{At: now}, EventDone, "withdrew the outputs and freed the name", "")
+		r.note(act, EventDone, "withdrew the outputs and freed the name", detail)
 		return
 	}
-	detail := ""
 	if len(withheld) > 0 {
-		detail = "Left out for holding the text of a secret: " + strings.Join(withheld, ", ") + "."
+		detail += " Left out for holding the text of a secret: " + strings.Join(withheld, ", ") + "."
 	}
-	r.note(Act{At: now}, EventDone, "published the outputs", detail)
+	r.note(act, EventDone, "published the outputs", strings.TrimSpace(detail))
 }

@@ -75,6 +75,9 @@ func (r *Request) WaitingFor() string {
 		if r.AwaitsAcceptance() {
 			return "The plan also changes what was not asked for, elsewhere in its root. Waiting for a platform reviewer to accept that."
 		}
+		if r.RetryCreates() {
+			return "There is nothing of this name to import, so a retry goes back to creating it. " + r.waysOut()
+		}
 		return r.Current.Hold.Message + " " + r.waysOut()
 	case Failed:
 		if r.Snag() == Locked {
@@ -86,20 +89,6 @@ func (r *Request) WaitingFor() string {
 	default:
 		return r.ending()
 	}
-}
-
-func (r *Request) ending() string {
-	switch done := r.Closed.Outcome == Completed; {
-	case done && r.Action == Delete:
-		return "It is deleted."
-	case done && r.Action == Forget && r.Current.Plan.Also != nil:
-		return "Sutler no longer manages it. Its own objects are as they were, and the plan shows what else changed."
-	case done && r.Action == Forget:
-		return "Sutler no longer manages it. The real thing is as it was."
-	case done && r.Current.Plan.Partial:
-		return "It is imported. The module has more to add to it, which its page offers as a request of its own."
-	}
-	return r.Closed.sentence()
 }
 
 func (r *Request) waitingForReview() string {
@@ -142,25 +131,13 @@ func (r *Request) waysOut() string {
 	if r.HeldFor(HoldChangesRequested) {
 		return "Team " + r.Resource.Team + " can " + ways + " the request, or send it back to review as it is."
 	}
-	if !r.HeldFor(HoldForeignCommit) {
+	if r.CanRetry() == nil {
 		ways = map[bool]string{true: "retry or ", false: "retry, "}[fixed] + ways
 	}
-	return "Team " + r.Resource.Team + " can " + ways + " the request."
-}
-
-func (c *Closure) sentence() string {
-	switch {
-	case c.Outcome == Completed:
-		return "It is applied and ready to use."
-	case c.Outcome == Reverted:
-		return "It was reverted."
-	case c.Outcome == Declined:
-		return c.By.Name + " rejected it."
-	case c.By.ID == "":
-		return c.Reason
-	default:
-		return c.By.Name + " cancelled it."
+	if r.CanLetGo() == nil {
+		return "Team " + r.Resource.Team + " can " + ways + " the request, or ask to stop managing the resource."
 	}
+	return "Team " + r.Resource.Team + " can " + ways + " the request."
 }
 
 func (s Step) goal() string {

@@ -127,6 +127,8 @@ type Resource struct {
 	Inputs string `json:"inputs"`
 	// Backend digests where its state was kept, so that a moved backend is noticed.
 	Backend string `json:"backend"`
+	// Objects counts its own objects in the state after that apply. It is nil where that is not known.
+	Objects *int `json:"objects,omitempty"`
 	// Partial is true from an import that left out some of the module until the next apply.
 	Partial     bool      `json:"partial,omitempty"`
 	Outputs     []Output  `json:"outputs"`

@@ -13,6 +13,8 @@ func (r *Request) CanRetry() error {
 		return fault.Conflict("There is nothing to retry. %s", r.WaitingFor())
 	case hold != nil && hold.Cause == HoldForeignCommit:
 		return fault.Conflict("Sutler does not run a commit that it did not write. Amend the request to go on from a new branch.")
+	case hold != nil && hold.Cause == HoldLeaseEnded:
+		return fault.Conflict("Its lease has ended. Amend the request with a new end, or with none.")
 	}
 	return nil
 }
@@ -29,6 +31,10 @@ func (r *Request) Retry(act Act, note string) error {
 		r.handOver(act, EventRetried, "asked to try the merge again", note)
 		return nil
 	}
+	if r.RetryCreates() {
+		r.createInstead(act, note)
+		return nil
+	}
 	if rev.Apply == nil {
 		text := "asked for a new plan"
 		if r.HeldFor(HoldChangesRequested) {
@@ -38,16 +44,22 @@ func (r *Request) Retry(act Act, note string) error {
 		r.handOver(act, EventRetried, text, note)
 		return nil
 	}
-	edit := Edit{Before: rev.Edit.After, After: rev.Edit.After}
-	if r.OpenMR() != nil { // An external applier has applied it before the merge. A new merge request takes the edit to main.
-		edit = rev.Edit
-	}
-	r.revise(Revision{
-		Purpose: Retry, Made: act, Edit: edit,
-		Names: rev.Names, Reverts: rev.Reverts, Removed: rev.Removed, Lease: rev.Lease,
-	})
+	r.revise(r.again(act))
 	r.handOver(act, EventRetried, fmt.Sprintf("retried (revision %d)", r.Current.Number), note)
 	return nil
+}
+
+// again is a revision that asks for what the current one does.
+func (r *Request) again(act Act) Revision {
+	rev := r.Current
+	edit := Edit{Before: rev.Edit.After, After: rev.Edit.After}
+	if b := r.Branch(); b != nil && b.Merge == nil { // An external applier may have applied it. The edit has yet to reach main.
+		edit = rev.Edit
+	}
+	return Revision{
+		Purpose: Retry, Made: act, Edit: edit,
+		Names: rev.Names, Reverts: rev.Reverts, LetsGo: rev.LetsGo, Removed: rev.Removed, Lease: rev.Lease,
+	}
 }
 
 // CanRevert says why the request cannot be reverted now, or nil.
@@ -72,14 +84,20 @@ func (r *Request) Revert(act Act, main Content, note string) error {
 	}
 	rev := Revision{Purpose: Revert, Made: act, Reverts: true, Edit: Edit{Before: main, After: r.Original}}
 	if rev.Destroys() {
-		rev.Removed = main
-		if !main.Present {
-			rev.Removed = r.Current.Values()
-		}
+		rev.Removed = r.lastValues(main)
 	}
+	r.Reimports = false
 	r.revise(rev)
 	r.handOver(act, EventReverting, fmt.Sprintf("asked for a revert (revision %d)", r.Current.Number), note)
 	return nil
+}
+
+// lastValues are those to plan the end of the resource with. main is what its slot holds now.
+func (r *Request) lastValues(main Content) Content {
+	if main.Present {
+		return main
+	}
+	return r.Current.Values()
 }
 
 func (r *Request) revise(next Revision) {

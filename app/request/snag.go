@@ -1,11 +1,5 @@
 package request
 
-import (
-	"fmt"
-
-	"github.com/sutler-portal/sutler/app/fault"
-)
-
 // Snag is a common cause of a failed plan or apply, which Sutler explains in its own words. The values are a stored format.
 type Snag string
 
@@ -40,27 +34,4 @@ func (r *Request) Snag() Snag {
 		return rev.Apply.Snag
 	}
 	return ""
-}
-
-// CanImportInstead says why the request cannot be turned into an import, or nil.
-func (r *Request) CanImportInstead() error {
-	if r.Action != Create || r.Snag() != Exists && r.Phase() != Interrupted || r.Current.Reverts {
-		return fault.Conflict("Only a request that has found its name in use, or was interrupted while creating it, can be turned into an import.")
-	}
-	return nil
-}
-
-// ImportInstead starts a revision that takes over what is in the way, with the same values.
-func (r *Request) ImportInstead(act Act, note string) error {
-	if err := r.CanImportInstead(); err != nil {
-		return err
-	}
-	edit := r.Current.Edit
-	if b := r.Branch(); b != nil && b.Merge != nil {
-		edit.Before = edit.After
-	}
-	r.Action = Import
-	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: r.Current.Names, Lease: r.Current.Lease})
-	r.handOver(act, EventAmended, fmt.Sprintf("asked to import what exists instead (revision %d)", r.Current.Number), note)
-	return nil
 }

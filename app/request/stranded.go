@@ -74,3 +74,7 @@ func (r *Request) Recovering() bool {
 	}
 	return r.Closed == nil && interrupted
 }
+
+// NeedsUnlockFirst reports that the revision only takes objects out of the state, and that may still be locked. Such an apply does
+// not show whether it got the lock, so the request could close with the lock left behind.
+func (r *Request) NeedsUnlockFirst() bool { return r.Stranded != nil && r.Forgets() }

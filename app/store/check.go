@@ -18,7 +18,9 @@ type Drift struct {
 	At time.Time `json:"at,omitzero"`
 	// Inputs is as in a Resource, for the root that was planned.
 	Inputs string `json:"inputs,omitempty"`
-	// Changes are what it would take to bring the real thing back to git.
+	// Behind is true where git was ahead of the last apply, so that the check could not show that the two agree.
+	Behind bool `json:"behind,omitempty"`
+	// Changes are what it would take to undo what was changed outside Sutler.
 	Changes []plan.Change `json:"changes,omitempty"`
 	// Failure is nil unless the check could not be made.
 	Failure *plan.Diagnostic `json:"failure,omitempty"`

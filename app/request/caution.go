@@ -1,0 +1,137 @@
+package request
+
+import (
+	"slices"
+	"strings"
+)
+
+// Caution says where a plan falls short of what its request's title promises. The zero Caution is none.
+type Caution struct {
+	Title string
+	Text  string
+}
+
+func (c Caution) String() string {
+	if c.Title == "" {
+		return ""
+	}
+	return c.Title + ". " + c.Text
+}
+
+// Caution is for reviewers before they approve, and stays once the plan has been applied. It quotes no value and no person.
+func (r *Request) Caution() Caution {
+	p := r.Current.Plan
+	if p == nil || r.Closed != nil && r.Current.Apply == nil {
+		return Caution{}
+	}
+	switch {
+	case r.MayRemain():
+		return Caution{
+			Title: "All or part of it may remain",
+			Text: r.whyUnrecorded() + " The engine destroys only what is in the state, and nothing manages the rest. " +
+				"Have a platform engineer look for it, and remove or import what they find.",
+		}
+	case r.Current.Reverts && r.Forgets():
+		return Caution{
+			Title: "The real thing is left as it is",
+			Text:  "This revert only takes it out of git and of the state. Whatever exists stays, and nothing manages it.",
+		}
+	case r.Current.Reverts && p.Summary.Add > 0:
+		return Caution{
+			Title: "A revert brings back no data",
+			Text:  "It makes anew what is missing from the state, without any data that this had.",
+		}
+	case r.Keeps() && p.Summary != Summary{}:
+		text := "The plan changes the real thing."
+		if len(p.NotKept) > 0 {
+			text = "The plan changes " + strings.Join(p.NotKept, "; ") + "."
+		}
+		return Caution{Title: "Not everything is kept", Text: text}
+	}
+	return Caution{}
+}
+
+// Keeps reports that the current revision is meant to write a drift into git, and to change nothing real.
+func (r *Request) Keeps() bool { return r.Source.Drift && !r.Current.Reverts }
+
+// MayRemain reports that the current plan is no proof that the resource, or all that the request has made, is gone.
+func (r *Request) MayRemain() bool {
+	p := r.Current.Plan
+	if p == nil || r.Closed != nil && r.Current.Apply == nil {
+		return false
+	}
+	if p.Unread {
+		return r.Deletes() && slices.ContainsFunc(r.Past, Revision.endUnseen)
+	}
+	return p.MayRemain
+}
+
+// Unproven stands in for the headline "Deleted", "Reverted" or "Done" where that would claim too much. Otherwise it is "".
+func (r *Request) Unproven() string {
+	switch {
+	case r.Closed == nil || r.Current.Apply == nil:
+		return ""
+	case r.Forgets() && r.Current.Reverts:
+		return "Reverted in git only"
+	case r.MayRemain():
+		return "Closed, something may remain"
+	case r.Keeps() && r.Current.Plan.Summary != Summary{}:
+		return "Done, not all kept"
+	}
+	return ""
+}
+
+// ChangesNoObject reports that the current plan is known to touch nothing real.
+func (r *Request) ChangesNoObject() bool {
+	p := r.Current.Plan
+	return p != nil && !p.Unread && p.Total() == Summary{}
+}
+
+func (r *Request) whyUnrecorded() string {
+	if slices.ContainsFunc(r.Past, Revision.endUnseen) {
+		return "The end of an earlier apply was not seen, so it may have made objects that the state lacks."
+	}
+	return "The state lacks objects that it should have, as happens when an earlier version is restored."
+}
+
+// ending says how a closed request ended.
+func (r *Request) ending() string {
+	switch c := r.Closed; {
+	case c.Outcome == Completed || c.Outcome == Reverted:
+		return strings.TrimSpace(r.result() + " " + r.Caution().String())
+	case c.Outcome == Declined:
+		return c.By.Name + " rejected it."
+	case c.By.ID == "":
+		return c.Reason
+	default:
+		return c.By.Name + " cancelled it."
+	}
+}
+
+// result says what the last apply has proved.
+func (r *Request) result() string {
+	p, reverts := r.Current.Plan, r.Current.Reverts
+	switch {
+	case reverts && (r.MayRemain() || r.Forgets()):
+		return "The platform repo is back as it was."
+	case reverts && p.Unread:
+		return "The applier has applied the revert. Sutler has not seen what that changed."
+	case reverts:
+		return "It was reverted."
+	case r.Action == Delete && r.MayRemain():
+		return "Sutler no longer manages it, and has no proof that it is gone."
+	case r.Action == Delete && p.Unread:
+		return "The applier has applied its removal. Sutler has not seen what that destroyed."
+	case r.Action == Delete:
+		return "It is deleted."
+	case r.Action == Forget && p.Also != nil:
+		return "Sutler no longer manages it. Its own objects are as they were, and the plan shows what else changed."
+	case r.Current.LetsGo:
+		return "Sutler no longer manages it. The real thing is as the last apply left it."
+	case r.Action == Forget:
+		return "Sutler no longer manages it. The real thing is as it was."
+	case p.Partial:
+		return "It is imported. Its page offers to apply the rest, as a request of its own."
+	}
+	return "It is applied and ready to use."
+}
