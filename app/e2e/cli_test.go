@@ -68,7 +68,8 @@ func TestTheCommandsCarryARequestToItsOutputsAcrossARestart(t *testing.T) {
 	contains(t, s.read("progress"), "✓ submitted  ✓ planned  … reviewed  · merged  · applied  · ready  Waiting for 1 approval", "✓ applied  ✓ ready")
 	outputs, err := s.cli(alpha, "outputs", note, "--format", "env")
 	must(t, err)
-	equal(t, "the outputs", outputs, "GPUS=2\nTEXT=\"it's \x1b[2Jhere\"\n")
+	equal(t, "the outputs", outputs, "# A value holds a control character, which is spelt out here. The JSON format has the exact value.\n"+
+		"GPUS=2\n"+`TEXT="it's \\u001b[2Jhere"`+"\n")
 	outputs, err = s.cli(alpha, "outputs", "alpha", "--json")
 	must(t, err)
 	contains(t, outputs, `{"dev/alpha/note/one":{"gpus":2,`)

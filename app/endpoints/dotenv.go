@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/printable"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/usage"
 )
@@ -16,7 +17,7 @@ var notInName = regexp.MustCompile(`[^A-Z0-9_]`)
 // dotenv writes lines that a POSIX shell can source: no value is ever expanded or run. The parts of
 // a name are joined by two underscores, since one stands for a hyphen.
 func dotenv(list []request.Resource, prefix func(request.ResourceID) []string) (out []byte, err error) {
-	sources := map[string]string{}
+	sources, spelt := map[string]string{}, false
 	for _, r := range list {
 		for _, output := range r.Outputs {
 			name := notInName.ReplaceAllString(strings.ToUpper(strings.Join(append(prefix(r.ID), output.Name), "__")), "_")
@@ -28,8 +29,13 @@ func dotenv(list []request.Resource, prefix func(request.ResourceID) []string) (
 				return nil, fault.Conflict("The outputs %s and %s would both be named %s. Use JSON instead.", other, source, name)
 			}
 			sources[name] = source
-			out = fmt.Appendf(out, "%s=%s\n", name, quote(output.Text()))
+			text := printable.Text(output.Text())
+			spelt = spelt || text != output.Text()
+			out = fmt.Appendf(out, "%s=%s\n", name, quote(text))
 		}
+	}
+	if spelt {
+		out = append([]byte("# A value holds a control character, which is spelt out here. The JSON format has the exact value.\n"), out...)
 	}
 	if bytes.Contains(out, []byte("${")) { // That library expands it whatever the quotes.
 		out = append([]byte("# A value holds a dollar sign and a brace. With python-dotenv, pass interpolate=False.\n"), out...)

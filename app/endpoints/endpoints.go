@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/printable"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -60,11 +61,11 @@ func (f Format) Team(team string, list []request.Resource) (File, error) {
 	case Dotenv:
 		return f.file(dotenv(list, func(id request.ResourceID) []string { return []string{id.Environment, id.Kind, id.Name} }))
 	case Markdown:
-		text := "# Endpoints of team " + team + "\n"
+		text := []byte("# Endpoints of team " + team + "\n")
 		for _, r := range list {
-			text += "\n" + section("##", r)
+			text = append(text, "\n"+section("##", r)...)
 		}
-		return f.file([]byte(text), nil)
+		return f.file(text, nil)
 	}
 	byID := map[string]map[string]json.RawMessage{}
 	for _, r := range list {
@@ -83,7 +84,7 @@ func flat(r request.Resource) map[string]json.RawMessage {
 
 func encode(v any) ([]byte, error) {
 	text, err := json.Marshal(v)
-	return append(text, '\n'), err
+	return []byte(printable.Text(string(text)) + "\n"), err
 }
 
 var backticks = regexp.MustCompile("`+")
@@ -93,7 +94,7 @@ func section(level string, r request.Resource) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s %s\n\n", level, r.ID)
 	for _, output := range r.Outputs {
-		text, fence := output.Text(), "`"
+		text, fence := printable.Text(output.Text()), "`"
 		for _, run := range backticks.FindAllString(text, -1) {
 			fence = max(fence, run+"`")
 		}

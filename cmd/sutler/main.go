@@ -18,6 +18,7 @@ import (
 	"github.com/sutler-portal/sutler/app"
 	"github.com/sutler-portal/sutler/app/cli"
 	"github.com/sutler-portal/sutler/app/demo/sandboxtf"
+	"github.com/sutler-portal/sutler/app/printable"
 	"github.com/sutler-portal/sutler/app/runner"
 )
 
@@ -57,7 +58,7 @@ type commands struct {
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, "sutler:", err)
+		fmt.Fprintln(os.Stderr, "sutler:", printable.Text(err.Error()))
 		if failure, ok := errors.AsType[*cli.Failure](err); ok {
 			os.Exit(failure.Code)
 		}
