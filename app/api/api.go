@@ -34,6 +34,7 @@ const Prefix = "/api/v1"
 func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger) (*echo.Echo, views.Reference) {
 	config := huma.DefaultConfig("Sutler", "1")
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "/api/openapi", "", "", nil
+	config.Formats = formats()
 	config.Transformers = []huma.Transformer{dropEchoedValues}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}

@@ -86,7 +86,7 @@ func (b *Budget) weigh(v cty.Value) int64 {
 
 func (b *Budget) walk(v cty.Value, depth int) {
 	if depth > MaxDepth {
-		b.end(errDepth)
+		b.end(ErrDepth)
 	}
 	if !b.spend(2) {
 		return
@@ -99,7 +99,7 @@ func (b *Budget) walk(v cty.Value, depth int) {
 	case ty == cty.Number:
 		n := v.AsBigFloat()
 		if !inRange(n) {
-			b.end(errNumber)
+			b.end(ErrNumber)
 			return
 		}
 		b.spend(numberSteps(n))
@@ -131,7 +131,7 @@ func sortFactor(n int) int64 { return int64(bits.Len(uint(max(n, 0)))) }
 
 func (b *Budget) walkType(ty cty.Type, depth int) {
 	if depth > MaxDepth {
-		b.end(errDepth)
+		b.end(ErrDepth)
 	}
 	for _, part := range typeParts(ty) {
 		if !b.spend(1) {

@@ -31,7 +31,7 @@ func (b *Budget) spendOnFunction(name string, args []cty.Value) {
 		b.spend(lengthOf(args[0]) * lengthOf(args[1]) / 256)
 	case "parseint":
 		if lengthOf(args[0]) > maxDigits {
-			b.end(errNumber)
+			b.end(ErrNumber)
 		}
 	case "jsondecode":
 		found := scanPlainJSON([]byte(textOf(args[0])))

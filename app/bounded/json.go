@@ -26,11 +26,34 @@ func checkJSON(name string, src []byte, isCode bool) hcl.Diagnostics {
 	return refusal(found.err, hcl.Range{Filename: name, Start: at, End: at})
 }
 
-// CheckJSON refuses a document that is too large or too deep, or has a number out of range. It does not say that the rest is valid.
-func CheckJSON(src []byte) error { return scanPlainJSON(src).err }
+// CutJSON empties what lies more than twice MaxDepth deep in a document. Go's decoder, which gives up on a very deep one as a
+// whole, can then split it into values. The one that was cut is still too deep for ParseJSONExpression.
+func CutJSON(src []byte) []byte {
+	const kept = 2 * MaxDepth
+	cut, depth := make([]byte, 0, len(src)), 0
+	for len(src) > 0 {
+		n := 1
+		switch src[0] {
+		case '"':
+			n = plainStringLength(src)
+		case ']', '}':
+			depth--
+		}
+		if depth <= kept {
+			cut = append(cut, src[:n]...)
+		}
+		if src[0] == '[' || src[0] == '{' {
+			depth++
+		}
+		src = src[n:]
+	}
+	return cut
+}
+
+func plainStringLength(src []byte) int { return stringLength(src, func([]byte) int { return 1 }) }
 
 func scanPlainJSON(src []byte) jsonScan {
-	return scanJSON(src, func(src []byte) (int, error) { return stringLength(src, func([]byte) int { return 1 }), nil })
+	return scanJSON(src, func(src []byte) (int, error) { return plainStringLength(src), nil })
 }
 
 // jsonScan is how deep a document goes, or the limit that it is past at an offset.
@@ -59,12 +82,12 @@ func scanJSON(src []byte, readString func([]byte) (int, error)) (found jsonScan)
 		case '0' <= c && c <= '9':
 			n = len(rest) - len(bytes.TrimLeft(rest, "0123456789+-.eE"))
 			if !numberFits(string(rest[:n])) {
-				found.err = errNumber
+				found.err = ErrNumber
 			}
 		}
 		found.depth = max(found.depth, len(open))
 		if found.depth > MaxDepth {
-			found.err = errDepth
+			found.err = ErrDepth
 		}
 		if found.err != nil {
 			return found

@@ -43,13 +43,17 @@ func (e *LimitError) Error() string { return e.reason }
 
 func limitf(format string, args ...any) *LimitError { return &LimitError{fmt.Sprintf(format, args...)} }
 
+// The limits that a caller may have narrower ones for, and so other words.
+var (
+	ErrDepth  = limitf("this nests too deep: %d levels at most", MaxDepth)
+	ErrNumber = limitf("a number is too long, too large or too close to zero")
+)
+
 var (
 	errSource   = limitf("this is too large: %d MiB and %d words and signs at most", MaxSource>>20, maxTokens)
 	errBlocks   = limitf("this has too many blocks: %d at most", maxBlocks)
-	errDepth    = limitf("this nests too deep: %d levels at most", MaxDepth)
 	errChain    = limitf("this expression has too many operators: %d at most", maxChain)
 	errPieces   = limitf("this text has too many lines, $ and %% signs")
-	errNumber   = limitf("a number is too long, too large or too close to zero")
 	errText     = limitf("a text grows too long: %d MiB at most", maxText>>20)
 	errPattern  = limitf("a regular expression is too long: %d KiB at most", maxPattern>>10)
 	errWork     = limitf("this takes too much work")

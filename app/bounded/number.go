@@ -48,7 +48,7 @@ func numberSteps(n *big.Float) int64 {
 // checkNumeral ends the budget at a text that must not be converted to a number.
 func (b *Budget) checkNumeral(v cty.Value) {
 	if isText(v) && !numberFits(v.AsString()) {
-		b.end(errNumber)
+		b.end(ErrNumber)
 	}
 }
 

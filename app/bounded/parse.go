@@ -82,12 +82,11 @@ func ParseJSONExpression(src []byte, name string) (hcl.Expression, hcl.Diagnosti
 func tryConstants(budget *Budget, body *hclsyntax.Body) hcl.Diagnostics {
 	inOrder := func(a, b *hclsyntax.Attribute) int { return cmp.Compare(a.SrcRange.Start.Byte, b.SrcRange.Start.Byte) }
 	for _, attr := range slices.SortedFunc(maps.Values(body.Attributes), inOrder) {
-		if isPlain(attr.Expr) {
-			continue
-		}
-		_, diags := budget.Evaluate(attr.Expr, nil)
-		if budget.Err() != nil {
-			return diags
+		for _, expr := range computedParts(nil, attr.Expr) {
+			_, diags := budget.Evaluate(expr, nil)
+			if budget.Err() != nil {
+				return diags
+			}
 		}
 	}
 	for _, block := range body.Blocks {
@@ -98,24 +97,30 @@ func tryConstants(budget *Budget, body *hclsyntax.Body) hcl.Diagnostics {
 	return nil
 }
 
-// isPlain reports whether expr only states a value, so that its cost is that of its text.
-func isPlain(expr hclsyntax.Expression) bool {
+// computedParts appends the parts of expr that do more than state a value. The others cost no more than their text.
+func computedParts(parts []hclsyntax.Expression, expr hclsyntax.Expression) []hclsyntax.Expression {
 	switch e := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
-		return true
+		return parts
 	case *hclsyntax.TemplateExpr:
-		return e.IsStringLiteral()
-	case *hclsyntax.UnaryOpExpr:
-		_, isLiteral := e.Val.(*hclsyntax.LiteralValueExpr)
-		return isLiteral
+		if e.IsStringLiteral() {
+			return parts
+		}
 	case *hclsyntax.ObjectConsKeyExpr:
-		return hcl.ExprAsKeyword(e.Wrapped) != "" || isPlain(e.Wrapped)
+		if hcl.ExprAsKeyword(e.Wrapped) != "" {
+			return parts
+		}
+		return computedParts(parts, e.Wrapped)
 	case *hclsyntax.TupleConsExpr:
-		return !slices.ContainsFunc(e.Exprs, func(item hclsyntax.Expression) bool { return !isPlain(item) })
+		for _, item := range e.Exprs {
+			parts = computedParts(parts, item)
+		}
+		return parts
 	case *hclsyntax.ObjectConsExpr:
-		return !slices.ContainsFunc(e.Items, func(item hclsyntax.ObjectConsItem) bool {
-			return !isPlain(item.KeyExpr) || !isPlain(item.ValueExpr)
-		})
+		for _, item := range e.Items {
+			parts = computedParts(computedParts(parts, item.KeyExpr), item.ValueExpr)
+		}
+		return parts
 	}
-	return false
+	return append(parts, expr)
 }

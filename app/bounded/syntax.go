@@ -74,7 +74,7 @@ func (n *nesting) add(token hclsyntax.Token) error {
 		return nil
 	}
 	if token.Type == hclsyntax.TokenNumberLit && !numberFits(string(token.Bytes)) {
-		return errNumber
+		return ErrNumber
 	}
 	n.count(token)
 	if closer, opens := closers[token.Type]; opens {
@@ -88,7 +88,7 @@ func (n *nesting) add(token hclsyntax.Token) error {
 
 	switch {
 	case len(n.levels)-1+n.directives > MaxDepth:
-		return errDepth
+		return ErrDepth
 	case n.operators > maxChain:
 		return errChain
 	case n.blocks > maxBlocks:

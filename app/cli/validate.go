@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/sutler-portal/sutler/app/bounded"
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/fault"
 )
@@ -67,7 +68,7 @@ func readValues(content []byte) (map[string]json.RawMessage, error) {
 	text, err := io.ReadAll(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(encoding.UTF8Validator)))
 	var values catalog.JSON
 	if err == nil {
-		err = json.Unmarshal(text, &values)
+		err = json.Unmarshal(bounded.CutJSON(text), &values)
 	}
 	if err == nil && values == nil {
 		err = errors.New("it is null")
