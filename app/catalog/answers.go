@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/sutler-portal/sutler/app/bounded"
 	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/tfvars"
 )
@@ -18,7 +18,13 @@ import (
 // MaxAnswer is the most bytes that one field's answer may have.
 const MaxAnswer = 64 << 10
 
-var errTooLong = fmt.Errorf("this is too long: a field takes %d KiB at most", MaxAnswer>>10)
+// maxSigns is the most $ and % signs in one answer. HCL's parser takes quadratic time over them, each time that the file is read.
+const maxSigns = 5000
+
+var (
+	errTooLong = fmt.Errorf("this is too long: a field takes %d KiB at most", MaxAnswer>>10)
+	errSigns   = fmt.Errorf("this has too many $ and %% signs: a field takes %d at most", maxSigns)
+)
 
 // Answers are what a requester gave, by field. Fields that they do not name keep their value.
 type Answers interface {
@@ -78,7 +84,7 @@ func readJSON(raw []byte) (cty.Value, error) {
 	if len(raw) > MaxAnswer {
 		return cty.NilVal, errTooLong
 	}
-	expr, diags := hcljson.ParseExpression(raw, "")
+	expr, diags := bounded.ParseJSONExpression(raw, "")
 	if diags.HasErrors() {
 		return cty.NilVal, literalError(diags)
 	}

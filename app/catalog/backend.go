@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/sutler-portal/sutler/app/bounded"
 	"github.com/sutler-portal/sutler/app/layout"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/tfvars"
@@ -68,9 +69,9 @@ func isTrue(attr *hcl.Attribute) bool {
 
 func (f backendFile) values(root request.RootID) (map[string]cty.Value, error) {
 	ctx := &hcl.EvalContext{Functions: functions, Variables: map[string]cty.Value{"root": cty.StringVal(string(root))}}
-	values := map[string]cty.Value{}
+	values, budget := map[string]cty.Value{}, bounded.NewBudget(nil)
 	for _, name := range slices.Sorted(maps.Keys(f.Backend.Settings)) {
-		value, diags := f.Backend.Settings[name].Expr.Value(ctx)
+		value, diags := budget.Evaluate(f.Backend.Settings[name].Expr, ctx)
 		if diags.HasErrors() {
 			return nil, diags
 		}

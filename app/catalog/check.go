@@ -25,12 +25,16 @@ type Verdict struct {
 	// Idle names the fields whose condition does not hold. Answers to them were not taken.
 	Idle         []string
 	Consequences []Consequence
+
+	// budget is for all that is evaluated on the values.
+	budget *budget
 }
 
 // Check reads the answers over base, which is nil for a new resource, and runs the module's own
-// rules on the result. A rule that cannot be decided here is left to the plan.
+// rules on the result. A rule that cannot be decided here is left to the plan. Values that take too much
+// work to check are refused.
 func (f *Form) Check(base tfvars.Values, answers Answers) Verdict {
-	v := Verdict{Values: tfvars.Values{}}
+	v := Verdict{Values: tfvars.Values{}, budget: newBudget(nil /*cancel*/)}
 	start := f.Filled(base)
 	maps.Copy(v.Values, start)
 	if !f.alone && !request.ValidName(f.Resource.Name) {
@@ -40,19 +44,15 @@ func (f *Form) Check(base tfvars.Values, answers Answers) Verdict {
 		f.takePreset(&v, preset.Name)
 		start = maps.Clone(v.Values)
 	}
-	for _, name := range answers.Names() {
-		if refusal := f.refusal(name); refusal != "" {
-			v.complain(name, refusal)
-		} else {
-			v.take(*f.field(name), answers.read(f, *f.field(name), start))
-		}
-	}
+	f.takeAnswers(&v, start, answers)
 	if f.Start != nil {
 		f.checkStart(&v, base, answers.Names())
 	}
+	unreadable := slices.Clone(v.Problems)
 	f.tidy(&v, f.changed(base, v.Values))
 	f.dropIdle(&v, base)
 	changed := f.changed(base, v.Values)
+	checkTotalSize(&v, base, changed)
 	f.checkFields(&v, base, changed)
 	f.runRules(&v, f.scope(v))
 	if f.Shared != nil {
@@ -64,10 +64,29 @@ func (f *Form) Check(base tfvars.Values, answers Answers) Verdict {
 		}
 	}
 	if !f.alone {
-		f.nameThings(&v, f.scope(v))
+		// Names have a budget of their own: a resource that exists keeps them, whatever its rules cost.
+		f.nameThings(&v, f.scope(Verdict{Values: v.Values, Problems: v.Problems}))
 		v.Consequences = f.consequences(f.scope(v))
 	}
+	if v.budget.Err() != nil {
+		v.Problems, v.Deferred = unreadable, nil // What was found since may only follow from the budget's end.
+		f.refuseCostly(&v, v.budget, changed)
+	}
+	v.budget = nil
 	return v
+}
+
+func (f *Form) takeAnswers(v *Verdict, start tfvars.Values, answers Answers) {
+	strangers := 0
+	for _, name := range answers.Names() {
+		switch refusal := f.refusal(name); {
+		case refusal == "":
+			v.take(*f.field(name), answers.read(f, *f.field(name), start))
+		case strangers < maxStrangers:
+			strangers++
+			v.complain(name, refusal)
+		}
+	}
 }
 
 func (f *Form) takePreset(v *Verdict, name string) {
@@ -90,6 +109,8 @@ func (v *Verdict) take(field Field, a answer) {
 	if old, had := v.Values[field.Name]; len(a.problems) == 0 && a.value != cty.NilVal && (!had || !tfvars.Same(old, a.value)) {
 		if _, err := field.variable.convert(a.value); err != nil {
 			a.problems = append(a.problems, problemAt(field.Name, fmt.Errorf("this does not fit the field: %w", err)))
+		} else if tfvars.CountSigns(a.value) > maxSigns {
+			a.problems = append(a.problems, problemAt(field.Name, errSigns))
 		}
 	}
 	switch v.Problems = append(v.Problems, a.problems...); {
@@ -157,6 +178,7 @@ func (f *Form) checkFields(v *Verdict, base tfvars.Values, changed []*Field) {
 		value, set := v.Values[field.Name]
 		idle, differs := slices.Contains(v.Idle, field.Name), slices.Contains(changed, &f.Fields[i])
 		wasPast := f.Existing && !differs && field.exceeds(before) != "" && (field.block.When == nil || !before.denies(field.block.When.Expr))
+		wasPast = wasPast && !before.exhausted()
 		switch past := field.exceeds(now); {
 		case field.Required && (!set || value.IsNull() && !field.variable.nullable):
 			v.complain(field.Name, "Fill this in.")

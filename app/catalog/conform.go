@@ -9,12 +9,14 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/sutler-portal/sutler/app/bounded"
 	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
 const maxDepth = 32
+
+var errTooDeep = fmt.Errorf("a value may nest %d levels deep at most", maxDepth)
 
 // conform brings an answer to the field's type, as it will be written to the file.
 func (f Field) conform(v cty.Value) (cty.Value, error) {
@@ -39,7 +41,7 @@ func (f Field) conformAt(v cty.Value, path string, depth int) (cty.Value, error)
 	}
 	switch ty := f.variable.typ; {
 	case depth < 0:
-		return cty.NilVal, fmt.Errorf("a value may nest %d levels deep at most", maxDepth)
+		return cty.NilVal, errTooDeep
 	case v.IsNull():
 		return cty.NullVal(cty.DynamicPseudoType), nil
 	case v.Type().IsPrimitiveType():
@@ -111,7 +113,7 @@ func (f Field) conformPrimitive(v cty.Value) (cty.Value, error) {
 	if err != nil {
 		return cty.NilVal, err
 	}
-	converted, err := convert.Convert(v, ty)
+	converted, err := bounded.Convert(v, ty)
 	if err != nil {
 		return cty.NilVal, fmt.Errorf("give a %s here", ty.FriendlyNameForConstraint())
 	}
@@ -120,6 +122,9 @@ func (f Field) conformPrimitive(v cty.Value) (cty.Value, error) {
 
 // choose forgives the spaces and capitals of a choice, unless capitals tell two choices apart.
 func (f Field) choose(v cty.Value) cty.Value {
+	if len(f.Choices) == 0 {
+		return v
+	}
 	typed := strings.TrimSpace(plainText(v))
 	var alike []string
 	for _, choice := range f.Choices {
@@ -197,7 +202,11 @@ func checkSize(v cty.Value) error {
 	if v.IsNull() || v.Type() != cty.Number {
 		return nil
 	}
-	if n := v.AsBigFloat(); n.IsInf() || n.MantExp(nil) > 400 || n.MantExp(nil) < -400 || strings.IndexByte(n.Text('e', -1), 'e') > maxDigits+2 {
+	n := v.AsBigFloat()
+	if n.IsInf() || n.MantExp(nil) > 400 || n.MantExp(nil) < -400 {
+		return errDigits
+	}
+	if len(tfvars.NumberText(n)) > maxDigits && strings.IndexByte(n.Text('e', -1), 'e') > maxDigits+2 {
 		return errDigits
 	}
 	return nil

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"fmt"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
@@ -21,7 +23,13 @@ type Consequence struct {
 
 // Consequences says what a resource with these values will be like.
 func (f *Form) Consequences(values tfvars.Values) []Consequence {
-	return f.consequences(f.scope(Verdict{Values: values}))
+	s := f.scope(Verdict{Values: values})
+	list := f.consequences(s)
+	if s.exhausted() {
+		text := fmt.Sprintf("Sutler cannot work out all that these values lead to: %v.", s.budget.Err())
+		list = append(list, Consequence{Text: text, Warning: true})
+	}
+	return list
 }
 
 // consequences leaves out what depends on a field that is faulty or secret.

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/sutler-portal/sutler/app/tfvars"
 )
@@ -190,8 +189,8 @@ func (f Field) Display(values tfvars.Values) string {
 func (f Field) isDefault(v cty.Value) bool { return !f.Required && tfvars.Same(v, f.variable.fallback) }
 
 func plainText(v cty.Value) string {
-	if s, err := convert.Convert(v, cty.String); err == nil && !s.IsNull() {
-		return s.AsString()
+	if v.Type() == cty.String && !v.IsNull() {
+		return v.AsString()
 	}
 	return tfvars.Literal(v)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/sutler-portal/sutler/app/bounded"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -85,12 +86,13 @@ func (k *Kind) Probes(outputs []request.Output) (probes []Probe, complete bool) 
 		}
 	}
 	ctx := &hcl.EvalContext{Functions: functions, Variables: map[string]cty.Value{"output": cty.ObjectVal(values)}}
+	budget := bounded.NewBudget(nil)
 	complete = true
 	get := func(attr *hcl.Attribute, absent cty.Value) cty.Value {
 		if attr == nil {
 			return absent
 		}
-		value, diags := attr.Expr.Value(ctx)
+		value, diags := budget.Evaluate(attr.Expr, ctx)
 		if value, ok := known(value, absent.Type()); ok && !diags.HasErrors() {
 			return value
 		}

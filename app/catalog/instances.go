@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/sutler-portal/sutler/app/bounded"
 )
 
 // frame is one instance of a module, as far as it can be worked out without the engine. Unlike a scope, it computes around
@@ -18,10 +20,13 @@ type frame struct {
 	known    map[string]cty.Value
 	forEach  map[string]map[string]cty.Value
 	children map[[2]string]*frame
+	// budget is for this instance alone. Past it, everything is unknown.
+	budget *bounded.Budget
 }
 
 func newFrame(m *module, workspace cty.Value, variable func(*variable) cty.Value) *frame {
 	f := &frame{module: m, known: map[string]cty.Value{"terraform.workspace": workspace}, forEach: map[string]map[string]cty.Value{}, children: map[[2]string]*frame{}}
+	f.budget = bounded.NewBudget(nil)
 	for _, v := range m.variables {
 		f.known["var."+v.name] = variable(v)
 	}
@@ -57,7 +62,7 @@ func (f *frame) evaluate(expr hcl.Expression, given map[string]cty.Value) cty.Va
 			table[call.Name] = unknownFunction
 		}
 	})
-	value, _ := expr.Value(&hcl.EvalContext{Functions: table, Variables: nest(used)}) // A part that fails is unknown.
+	value, _ := f.budget.Evaluate(expr, &hcl.EvalContext{Functions: table, Variables: nest(used)}) // A part that fails is unknown.
 	return value
 }
 

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -23,8 +24,14 @@ var (
 // readLines splits a list by lines, commas and tabs. A field that has a tidy rule splits a line there, if at all.
 func (f Field) readLines(text string) (cty.Value, error) {
 	numbers := f.Element.variable.typ == cty.Number
-	if pasted, err := parseLiteral(text); err == nil && strings.HasPrefix(text, "[") && (numbers || !mayBeRespelt(pasted)) {
-		return pasted, nil
+	if strings.HasPrefix(text, "[") {
+		pasted, err := parseLiteral(text)
+		if err == nil && (numbers || !mayBeRespelt(pasted)) {
+			return pasted, nil
+		}
+		if errors.Is(err, errTooDeep) {
+			return cty.NilVal, err
+		}
 	}
 	if match := bracketed.FindStringSubmatch(text); match != nil {
 		if !numbers && !strings.ContainsAny(match[1], ",\n\"'“‘") {

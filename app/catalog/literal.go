@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -8,20 +9,26 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/sutler-portal/sutler/app/bounded"
 )
 
 var leadingZero = regexp.MustCompile(`^0[0-9]`)
 
 // parseLiteral reads HCL that only states a value. It computes nothing for a requester.
 func parseLiteral(text string) (cty.Value, error) {
-	expr, diags := hclsyntax.ParseExpression([]byte(text+"\n"), "", hcl.InitialPos)
+	if strings.Count(text, "$")+strings.Count(text, "%") > 2*maxSigns { // A literal doubles some of them.
+		return cty.NilVal, errSigns
+	}
+	src := []byte(text + "\n")
+	expr, diags := bounded.ParseExpression(src, "")
 	if diags.HasErrors() {
 		return cty.NilVal, literalError(diags)
 	}
 	var refusal error
 	checkZeros := func(node hclsyntax.Node) error {
 		literal, is := node.(*hclsyntax.LiteralValueExpr)
-		if !is || literal.Val.Type() != cty.Number || !leadingZero.Match(node.Range().SliceBytes([]byte(text))) {
+		if !is || literal.Val.Type() != cty.Number || !leadingZero.Match(node.Range().SliceBytes(src)) {
 			return nil
 		}
 		return fmt.Errorf("line %d: a number cannot start with 0. Put text in double quotes, and write thousands without commas", node.Range().Start.Line)
@@ -78,5 +85,11 @@ func checkKeys(node hclsyntax.Node) error {
 }
 
 func literalError(diags hcl.Diagnostics) error {
+	switch limit := bounded.Exceeded(diags); {
+	case errors.Is(limit, bounded.ErrDepth):
+		return errTooDeep
+	case errors.Is(limit, bounded.ErrNumber):
+		return errDigits
+	}
 	return fmt.Errorf("line %d: %s", diags[0].Subject.Start.Line, strings.TrimSuffix(diags[0].Detail, "."))
 }

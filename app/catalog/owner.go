@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/sutler-portal/sutler/app/bounded"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/tfvars"
 )
@@ -46,7 +46,7 @@ type step struct {
 
 // stepsOf is nil for what is no address.
 func stepsOf(address string) (steps []step) {
-	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(address), "", hcl.InitialPos)
+	traversal, diags := bounded.ParseTraversal(address)
 	for len(traversal) > 1 && !diags.HasErrors() {
 		next := step{block: addressOf(traversal)}
 		traversal = traversal[min(strings.Count(next.block, ".")+1, len(traversal)):]

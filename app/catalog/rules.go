@@ -22,6 +22,8 @@ const (
 	passed outcome = iota
 	failed
 	deferred
+	// undecided is a rule on which the scope's budget has ended. Whoever has the budget says so.
+	undecided
 )
 
 const notAccepted = "The module does not accept this value."
@@ -31,6 +33,8 @@ func (r rule) judge(s *scope) outcome {
 	condition, conditionFails := s.attempt(r.Condition)
 	_, messageFails := s.attempt(r.Message)
 	switch holds, ok := known(condition, cty.Bool); {
+	case s.exhausted():
+		return undecided
 	case conditionFails || messageFails:
 		return failed
 	case !condition.IsKnown():
@@ -55,7 +59,7 @@ func (v *Verdict) note(result outcome, field, message string, r rule) {
 func (f *Form) runRules(v *Verdict, s *scope) {
 	for _, variable := range f.module.variables {
 		for _, r := range variable.rules {
-			message := f.withoutSecrets(s).says(r.Message)
+			message := f.withoutSecrets(s).within(s.budget, nil).says(r.Message)
 			v.note(r.judge(s), f.asked(variable.name), message, r)
 		}
 	}
@@ -76,7 +80,10 @@ func (f *Form) runMapRules(v *Verdict, changed []*Field) {
 		return
 	}
 	root, entry := f.Shared, cty.ObjectVal(f.complete(v.Values))
-	with, alone, without := root.scope(f.key, entry, true), root.scope(f.key, entry, false), root.scope(f.key, cty.NilVal, true)
+	// The other entries are not the requester's doing. So a rule that is too much work with them is left to the plan, and
+	// only one that is too much with the entry alone refuses it.
+	with, without := root.scope(f.key, entry, true).within(nil, nil /*cancel*/), root.scope(f.key, cty.NilVal, true).within(nil, nil /*cancel*/)
+	alone, empty := root.scope(f.key, entry, false).within(nil, nil /*cancel*/), root.scope(f.key, cty.NilVal, false).within(nil, nil /*cancel*/)
 	for _, variable := range root.module.variables {
 		for _, r := range variable.rules {
 			if !slices.Contains(root.module.reads(r.Condition), root.Variable) {
@@ -84,9 +91,14 @@ func (f *Form) runMapRules(v *Verdict, changed []*Field) {
 			}
 			result, field, message := r.judge(with), f.subject(r, changed), ""
 			switch {
-			case result != failed:
-			case r.judge(alone) == failed && r.judge(root.scope(f.key, cty.NilVal, false)) != failed:
-				message = root.discreet(f.key, entry).says(r.Message)
+			case result != failed && result != undecided:
+			case r.judge(alone) == undecided:
+				v.complain(field, alone.budget.refusal())
+				return
+			case r.judge(alone) == failed && r.judge(empty) != failed:
+				result, message = failed, root.discreet(f.key, entry).within(nil, nil /*cancel*/).says(r.Message)
+			case result == undecided:
+				result = deferred
 			case r.judge(without) == failed:
 				field, message = "", fmt.Sprintf("The platform team has to mend %s first: the other entries fail the rule at %s:%d.", root.File, r.Place.Filename, r.Place.Start.Line)
 			default:

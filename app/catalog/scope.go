@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/sutler-portal/sutler/app/bounded"
 	"github.com/sutler-portal/sutler/app/tffunc"
 )
 
@@ -25,6 +25,10 @@ type scope struct {
 	value cty.Value
 	// more holds whatever else an expression may name, such as old.
 	more map[string]cty.Value
+	// budget is made at first use, unless within has set it.
+	budget *budget
+	// waiting counts the locals that wait for another to be computed.
+	waiting int
 }
 
 func newScope(m *module, vars map[string]cty.Value) *scope {
@@ -46,11 +50,21 @@ func (s *scope) evaluate(expr hcl.Expression) cty.Value {
 	return value
 }
 
-// attempt is evaluate, and also reports whether the engine would fail on the expression too.
+// attempt is evaluate, and also reports whether the engine would fail on the expression too. Past the budget, the
+// value is unknown and the scope is exhausted.
 func (s *scope) attempt(expr hcl.Expression) (value cty.Value, fails bool) {
-	if !evaluable(expr) {
+	if s.budget == nil {
+		s.budget = newBudget(nil)
+	}
+	if s.exhausted() || !evaluable(expr) {
 		return cty.DynamicVal, false
 	}
+	defer func() {
+		if s.exhausted() {
+			s.budget.endedAt = expr // In place of any local that it asked for.
+			value, fails = cty.DynamicVal, false
+		}
+	}()
 	used := map[string]map[string]cty.Value{"var": {}, "local": {}}
 	for _, traversal := range expr.Variables() {
 		root, name := reference(traversal)
@@ -67,7 +81,7 @@ func (s *scope) attempt(expr hcl.Expression) (value cty.Value, fails bool) {
 	vars, locals := cty.ObjectVal(used["var"]), cty.ObjectVal(used["local"])
 	named := map[string]cty.Value{"var": vars, "local": locals, "value": s.value}
 	maps.Copy(named, s.more)
-	value, diags := expr.Value(&hcl.EvalContext{Functions: functions, Variables: named})
+	value, diags := s.budget.Evaluate(expr, &hcl.EvalContext{Functions: functions, Variables: named})
 	if diags.HasErrors() {
 		return cty.DynamicVal, vars.IsWhollyKnown() && locals.IsWhollyKnown()
 	}
@@ -75,9 +89,14 @@ func (s *scope) attempt(expr hcl.Expression) (value cty.Value, fails bool) {
 }
 
 func (s *scope) local(name string) cty.Value {
-	if _, seen := s.computed[name]; !seen {
-		s.computed[name] = cty.DynamicVal // It stays so for a local that depends on itself.
+	if value, seen := s.computed[name]; seen {
+		return value
+	}
+	s.computed[name] = cty.DynamicVal // It stays so for a local that depends on itself.
+	if s.waiting < maxLocalChain {
+		s.waiting++
 		s.computed[name] = s.evaluate(s.locals[name])
+		s.waiting--
 	}
 	return s.computed[name]
 }
@@ -114,7 +133,7 @@ func (m *module) computes(expr hcl.Expression, more ...string) bool {
 }
 
 func known(v cty.Value, ty cty.Type) (cty.Value, bool) {
-	v, err := convert.Convert(v, ty)
+	v, err := bounded.Convert(v, ty)
 	return v, err == nil && v.IsKnown() && !v.IsNull()
 }
 

@@ -45,14 +45,24 @@ func (t Typed) reaches(key string) bool {
 
 var rowID = regexp.MustCompile(`^[a-z]*[0-9]{1,6}$`)
 
-// Check refuses a form with more rows than MaxRows, or with row IDs that no form has. Inputs needs one that has passed.
+// The most controls and rows that a form may send, with those that its values have already.
+const (
+	maxControls = 10_000
+	maxAllRows  = 3_000
+)
+
+// Check refuses a form with too many controls or rows, or with row IDs that no form has. Inputs needs one that has passed.
 func (t Typed) Check() error {
-	added := 0
+	if len(t) > maxControls {
+		return fault.InvalidField("", "A form takes %d answers at most. Send a longer value through the API, as JSON.", maxControls)
+	}
+	added, all := 0, 0
 	for key, shape := range t {
 		if !strings.HasSuffix(key, ShapeSuffix) || shape == "set" {
 			continue
 		}
 		ids := slices.Sorted(strings.FieldsSeq(shape))
+		all += len(ids)
 		for i, id := range ids {
 			if !rowID.MatchString(id) || i > 0 && id == ids[i-1] {
 				return fault.InvalidField("", "The rows of %.80s are not those of any form. Load the page again.", key)
@@ -61,6 +71,9 @@ func (t Typed) Check() error {
 				added++
 			}
 		}
+	}
+	if all > maxAllRows {
+		return fault.InvalidField("", "A form takes %d rows at most. Send a longer value through the API.", maxAllRows)
 	}
 	if added > MaxRows {
 		return fault.InvalidField("", "A form takes %d new rows at most. Send a longer value through the API.", MaxRows)
@@ -92,6 +105,9 @@ func (t Typed) strangers(top Input) (problems []fault.Problem) {
 		_, known := asked[strings.TrimSuffix(key, BlankSuffix)]
 		if _, shaped := asked[strings.TrimSuffix(key, BlankSuffix)+ShapeSuffix]; fieldOf(key) == top.Key && !known && !shaped {
 			problems = append(problems, problemAt(key, errors.New("there is no such field. Check its spelling")))
+		}
+		if len(problems) == maxStrangers {
+			break
 		}
 	}
 	return problems

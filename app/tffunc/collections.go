@@ -82,6 +82,31 @@ func index() function.Function {
 	}, cty.DynamicPseudoType, cty.DynamicPseudoType)
 }
 
+// distinct looks elements up by their hash. cty's compares each with all before it.
+func distinct() function.Function {
+	return function.New(&function.Spec{
+		Params: stdlib.DistinctFunc.Params(),
+		Type:   func(args []cty.Value) (cty.Type, error) { return args[0].Type(), nil },
+		Impl: func(args []cty.Value, ty cty.Type) (cty.Value, error) {
+			if !args[0].IsWhollyKnown() {
+				return cty.UnknownVal(ty), nil
+			}
+			if args[0].LengthInt() == 0 {
+				return args[0], nil
+			}
+			var kept []cty.Value
+			seen := cty.NewValueSet(ty.ElementType())
+			for _, v := range args[0].Elements() {
+				if !seen.Has(v) {
+					seen.Add(v)
+					kept = append(kept, v)
+				}
+			}
+			return cty.ListVal(kept), nil
+		},
+	})
+}
+
 func sum() function.Function {
 	return define(cty.Number, func(args []cty.Value) (cty.Value, error) {
 		if !isSequence(args[0].Type()) || args[0].LengthInt() == 0 {

@@ -1,5 +1,6 @@
 // Package tffunc provides the engine's functions that validation rules commonly call. A function
-// belongs here only if it answers as the engine does; a rule that needs another is left to the plan.
+// belongs here only if it answers as the engine does; a rule that needs another is left to the plan. One whose work
+// or result can be far larger than its arguments also needs a price in package bounded.
 package tffunc
 
 import (
@@ -25,7 +26,7 @@ func Table() map[string]function.Function {
 		"jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc,
 
 		"compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc, "coalescelist": stdlib.CoalesceListFunc,
-		"distinct": stdlib.DistinctFunc, "element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc,
+		"distinct": distinct(), "element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc,
 		"keys": stdlib.KeysFunc, "merge": stdlib.MergeFunc, "sort": stdlib.SortFunc, "values": stdlib.ValuesFunc,
 		"setintersection": stdlib.SetIntersectionFunc, "setsubtract": stdlib.SetSubtractFunc,
 		"setunion": stdlib.SetUnionFunc, "reverse": stdlib.ReverseListFunc, "slice": stdlib.SliceFunc, "range": stdlib.RangeFunc,

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/sutler-portal/sutler/app/bounded"
 	"github.com/sutler-portal/sutler/app/runner"
 	"github.com/sutler-portal/sutler/app/tffunc"
 )
@@ -96,7 +97,7 @@ func answer(t *testing.T, expr string) string {
 	if diags.HasErrors() {
 		t.Fatal(diags)
 	}
-	value, diags := parsed.Value(&hcl.EvalContext{Functions: tffunc.Table()})
+	value, diags := bounded.NewBudget(nil).Evaluate(parsed, &hcl.EvalContext{Functions: tffunc.Table()})
 	if diags.HasErrors() {
 		t.Fatal(diags)
 	}

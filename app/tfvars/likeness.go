@@ -35,8 +35,12 @@ func (t traits) likeness(other traits) (n int) {
 	return n
 }
 
+// lookAhead is how far an element is looked for. One that has moved further counts as changed in place.
+const lookAhead = 100
+
 // ahead returns the index in list of what is most like the first of other. That is 0 if this has a better match further on.
 func ahead(list, other []traits) (index int) {
+	list, other = list[:min(len(list), lookAhead)], other[:min(len(other), lookAhead)]
 	best := list[0].likeness(other[0])
 	for i := 1; i < len(list) && best < math.MaxInt; i++ {
 		if n := list[i].likeness(other[0]); n > best {

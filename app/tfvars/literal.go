@@ -6,7 +6,6 @@ import (
 	"unicode"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -15,7 +14,10 @@ import (
 // hclwrite.TokensForValue is not used, because it leaves a first key named "for" unquoted, and
 // its escape of "${" does not read back when another "$" comes before it.
 func Literal(v cty.Value) string {
-	return string(hclwrite.Format([]byte(literal(v))))
+	if v.Type().IsPrimitiveType() {
+		return literal(v)
+	}
+	return formatted(literal(v))
 }
 
 func literal(v cty.Value) string {
@@ -25,7 +27,7 @@ func literal(v cty.Value) string {
 	case ty == cty.String:
 		return quote(v.AsString())
 	case ty == cty.Number:
-		return v.AsBigFloat().Text('f', -1)
+		return NumberText(v.AsBigFloat())
 	case ty == cty.Bool:
 		return fmt.Sprint(v.True())
 	case ty.IsMapType() || ty.IsObjectType():
@@ -64,17 +66,28 @@ func list(v cty.Value) string {
 	return "[\n" + strings.Join(items, ",\n") + ",\n]"
 }
 
+// CountSigns counts the $ and % signs in a known value's texts and keys.
+func CountSigns(v cty.Value) int {
+	text := literal(v)
+	escaped := strings.Count(text, `\u0024`) + strings.Count(text, `\u0025`)
+	return strings.Count(text, "$") + strings.Count(text, "%") + escaped
+}
+
 // quote also spells out invisible characters, so that a reviewer sees them in the diff.
 func quote(s string) string {
 	var b strings.Builder
+	signsEnd := 0 // Where the current run of $ and % ends.
 	for i, r := range s {
 		rest := s[i:]
+		if i >= signsEnd && (r == '$' || r == '%') {
+			signsEnd = len(s) - len(strings.TrimLeft(rest, "$%"))
+		}
 		switch short := strings.IndexRune("\"\\\n\r\t", r); {
 		case short >= 0:
 			b.WriteString(`\` + `"\nrt`[short:short+1])
 		case strings.HasPrefix(rest, "${") || strings.HasPrefix(rest, "%{"):
 			b.WriteString(rest[:1] + rest[:1])
-		case (r == '$' || r == '%') && strings.HasPrefix(strings.TrimLeft(rest, "$%"), "{"):
+		case i < signsEnd && strings.HasPrefix(s[signsEnd:], "{"):
 			fmt.Fprintf(&b, `\u%04x`, r)
 		case unicode.IsPrint(r):
 			b.WriteRune(r)

@@ -79,15 +79,24 @@ func (m *Map) Entry(key string) (Values, error) {
 	return values, m.file.checkKeys(it.value, true)
 }
 
-// Put returns the file with the entry holding exactly values. Only what differs is written.
+// Put returns the file with the entry holding exactly values. Only what differs is written. Where that takes too many
+// passes over the file, each attribute that still differs is written afresh, without the comments inside it.
 func (m *Map) Put(key string, values Values) (string, error) {
 	if _, err := m.Entry(key); err != nil {
 		return "", err
 	}
 	entry := cty.ObjectVal(values)
+	passes, parsed := 0, 0
 	return m.edit(key, entry, func(m *Map) []splice {
 		f := m.file
-		switch it, found := m.entries[key]; {
+		it, found := m.entries[key]
+		passes, parsed = passes+1, parsed+len(f.text)
+		if found && passes > minFinePasses && parsed > fineBytes {
+			if splices := f.rewrite(it.value, values); len(splices) > 0 {
+				return splices
+			}
+		}
+		switch {
 		case found:
 			return f.change(it.value, entry, f.within(m.node()))
 		case m.Vacancy == Unset:
@@ -122,8 +131,14 @@ func (m *Map) Remove(key, vacancy string) (string, error) {
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
 
-// maxPasses is far more than the attributes that one entry can lose.
-const maxPasses = 10_000
+const (
+	// maxPasses is far more than the attributes that one entry can lose.
+	maxPasses = 10_000
+	// Each pass parses the file again, and takes out one element of a list. So that goes on only until fineBytes have been
+	// parsed, but for minFinePasses at least.
+	fineBytes     = 512 << 10
+	minFinePasses = 8
+)
 
 // edit applies the splices of next until it has no more, and proves that nothing but the entry has changed.
 func (m *Map) edit(key string, entry cty.Value, next func(*Map) []splice) (string, error) {

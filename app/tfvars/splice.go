@@ -49,11 +49,22 @@ func (f *File) change(n node, want cty.Value, s style) []splice {
 	return []splice{{n.span, s.write(want, f.indent(n.start))}}
 }
 
+// rewrite returns splices that replace, each as a whole, the values in n that want has otherwise.
+func (f *File) rewrite(n node, want map[string]cty.Value) (splices []splice) {
+	inner := f.within(n)
+	for _, it := range f.items(n) {
+		if value, kept := want[it.key]; kept && !Same(it.value.evaluate(), value) {
+			splices = append(splices, splice{it.value.span, inner.write(value, f.indent(it.value.start))})
+		}
+	}
+	return splices
+}
+
 func (f *File) changeKeyed(n node, items []item, want map[string]cty.Value) (splices []splice) {
-	missing := maps.Clone(want)
+	missing, inner := maps.Clone(want), f.within(n)
 	for _, it := range items {
 		if value, kept := want[it.key]; kept {
-			splices = append(splices, f.change(it.value, value, f.within(n))...)
+			splices = append(splices, f.change(it.value, value, inner)...)
 		}
 		delete(missing, it.key)
 	}
@@ -79,9 +90,9 @@ func (f *File) changeListed(n node, items []item, want []cty.Value) (splices []s
 	for _, value := range want {
 		wanted = append(wanted, traitsOf(value))
 	}
-	at := 0
+	at, inner := 0, f.within(n)
 	for ; at < min(len(items), len(want)) && ahead(have[at:], wanted[at:]) == 0 && ahead(wanted[at:], have[at:]) == 0; at++ {
-		splices = append(splices, f.change(items[at].value, want[at], f.within(n))...)
+		splices = append(splices, f.change(items[at].value, want[at], inner)...)
 	}
 	switch {
 	case len(splices) > 0:
@@ -95,7 +106,7 @@ func (f *File) changeListed(n node, items []item, want []cty.Value) (splices []s
 	case at == len(want) || ahead(have[at:], wanted[at:]) > 0:
 		return f.remove(n, items, func(i int, _ item) bool { return i == at })
 	}
-	return f.insertBefore(items[at], want[at:at+ahead(wanted[at:], have[at:])], f.within(n))
+	return f.insertBefore(items[at], want[at:at+ahead(wanted[at:], have[at:])], inner)
 }
 
 func (f *File) insertBefore(next item, values []cty.Value, s style) []splice {

@@ -13,9 +13,10 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/sutler-portal/sutler/app/bounded"
 )
 
 // Values maps variables to their values. A variable that is left out takes its default, which is
@@ -40,11 +41,11 @@ func Parse(filename string, src []byte) (Values, error) {
 }
 
 func attributes(filename string, src []byte, isJSON bool) (hcl.Attributes, hcl.Diagnostics) {
-	parse := hclsyntax.ParseConfig
+	parse := bounded.ParseConfig
 	if isJSON {
-		parse = hcljson.ParseWithStartPos
+		parse = bounded.ParseFile
 	}
-	file, diags := parse(src, filename, hcl.InitialPos)
+	file, diags := parse(filename, src)
 	if diags.HasErrors() {
 		return nil, diags
 	}
@@ -58,6 +59,14 @@ func (v Values) Text() string {
 		b.WriteString(name + " = " + literal(v[name]) + "\n")
 	}
 	return formatted(b.String())
+}
+
+// Size is about the number of bytes that the values take in a file.
+func (v Values) Size() (size int) {
+	for name, value := range v {
+		size += len(name) + len(" = \n") + len(Literal(value))
+	}
+	return size
 }
 
 // Write returns src changed so that it holds exactly values. Assignments that keep their value,
