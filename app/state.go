@@ -144,28 +144,11 @@ func (in *installation) plainCommands(resource request.Resource, root *platform.
 	fmt.Fprintf(&b, "# The state of %s is in %q. It may hold secrets.\n", resource.ID, file)
 	b.WriteString("# To manage the resource without Sutler, set its provider's credentials and run:\n")
 	fmt.Fprintf(&b, "git clone %s platform\ncd %s\n", quote(in.origin), quote("platform/"+dir))
-	backend := root.Backend
 	if root.BuiltInState() {
 		b.WriteString("# From here on this copy is the state. Sutler's will not follow it.\n")
 		fmt.Fprintf(&b, "cp %s terraform.tfstate\n", quote(file))
-		backend = "terraform {\n  backend \"local\" {}\n}\n"
 	}
-	if !root.OwnBackend {
-		fmt.Fprintf(&b, "cat > %s <<'END_OF_BACKEND'\n%sEND_OF_BACKEND\n", quote(root.BackendFile()), backend)
-	}
-	if root.Workspace != "" {
-		fmt.Fprintf(&b, "export TF_WORKSPACE=%s\n", quote(root.Workspace))
-	}
-	for _, command := range [][]string{
-		append([]string{engine, "init"}, root.Flags("-backend-config", root.BackendConfig)...),
-		append([]string{engine, "plan"}, root.Flags("-var-file", root.CommittedVarFiles()...)...),
-	} {
-		for i, word := range command {
-			command[i] = quote(word)
-		}
-		b.WriteString(strings.Join(command, " ") + "\n")
-	}
-	return b.String()
+	return b.String() + root.PlainCommands(engine)
 }
 
 // UnlockState releases the built-in backend's lock on a resource's state, which a killed engine leaves behind.

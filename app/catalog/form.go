@@ -29,6 +29,8 @@ type Form struct {
 	Existing bool
 	// Start, which the caller may set, holds values from elsewhere that the form is filled with.
 	Start tfvars.Values
+	// Cancel, which the caller may set to its context's Done, ends all evaluation. What was cut short counts as past its limit.
+	Cancel <-chan struct{}
 
 	// module has a variable for each attribute of a shared map's entries.
 	module   *module

@@ -13,10 +13,7 @@ import (
 // Unsupplied lists the variables that have no default, and that neither the form nor the repo gives a value. Only the
 // server's credentials can then, as TF_VAR_*.
 func (f *Form) Unsupplied() (names []string) {
-	m, committed := f.module, f.platform
-	if f.Shared != nil {
-		m, committed = f.Shared.module, f.Shared.values
-	}
+	m, committed := f.root()
 	for _, v := range m.variables {
 		_, set := committed[v.name]
 		asked := f.Shared == nil && (f.field(v.name) != nil || isIdentity(v.name)) || f.Shared != nil && v.name == f.Shared.Variable

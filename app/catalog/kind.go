@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/tfvars"
 	"github.com/sutler-portal/sutler/app/usage"
 )
 
@@ -27,6 +28,8 @@ type Kind struct {
 	CredentialsHint string
 	// Dir is the module's directory in the repo. It is "" for a kind whose resources are entries of shared maps.
 	Dir string
+	// Include names the files and folders that the module reads from elsewhere in the repo.
+	Include []string
 	// Shared holds those maps, by environment.
 	Shared map[string]*Shared
 	// Usage is nil when the kind has no usage notes.
@@ -36,6 +39,8 @@ type Kind struct {
 
 	module *module
 	form   formFile
+	// autoValues are what the var files in the module's own folder set.
+	autoValues tfvars.Values
 	// formPath and usagePath are where sutler.hcl says that those files are, or "".
 	formPath, usagePath string
 }
@@ -71,6 +76,9 @@ func (k *Kind) load(repo fs.FS) (err error) {
 	}
 	if k.Shared == nil {
 		if k.module, err = loadModule(repo, k.Dir); err != nil {
+			return err
+		}
+		if err := k.loadAutoValues(repo); err != nil {
 			return err
 		}
 		if err := k.form.vet(form, k.module); err != nil {

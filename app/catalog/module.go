@@ -10,9 +10,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
-	"github.com/hashicorp/hcl/v2/hclparse"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/sutler-portal/sutler/app/bounded"
 )
 
 // module is as much of a root module as Sutler needs.
@@ -21,15 +22,24 @@ type module struct {
 	locals    map[string]hcl.Expression
 	// outputs maps each output to its description.
 	outputs map[string]string
-	// calls are the directories of the modules that it calls inside the repo.
-	calls []string
+	// files are its source files.
+	files []string
+	// calls include those that an override file replaces.
+	calls []call
 	// blocks are its resources and module calls, by address.
 	blocks map[string]block
 	// backend is the type of its backend, "cloud", or "".
 	backend  string
 	versions []string
-	// reach names something in it that would call out of the host without any provider, or is "".
+	// reach names something in it, other than a call, that would call out of the host without any provider, or is "".
 	reach string
+}
+
+// call is a module block with a source. Its dir is "" unless that source is a plain path in the repo.
+type call struct {
+	name, dir string
+	source    hcl.Expression
+	arguments map[string]hcl.Expression
 }
 
 // block is a resource or a module call. Only a call has arguments, and only one inside the repo has a dir.
@@ -103,7 +113,7 @@ func loadModule(repo fs.FS, dir string) (*module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &module{locals: map[string]hcl.Expression{}, outputs: map[string]string{}, blocks: map[string]block{}}
+	m := &module{files: files, locals: map[string]hcl.Expression{}, outputs: map[string]string{}, blocks: map[string]block{}}
 	for _, name := range files {
 		src, err := fs.ReadFile(repo, name)
 		if err != nil {
@@ -156,11 +166,7 @@ func moduleFiles(repo fs.FS, dir string) ([]string, error) {
 }
 
 func (m *module) read(name string, src []byte) hcl.Diagnostics {
-	parse := hclparse.NewParser().ParseHCL
-	if strings.HasSuffix(name, ".json") {
-		parse = hclparse.NewParser().ParseJSON
-	}
-	parsed, diags := parse(src, name)
+	parsed, diags := bounded.ParseFile(name, src)
 	if diags.HasErrors() {
 		return diags
 	}
@@ -199,7 +205,7 @@ func native(expr hcl.Expression) hcl.Expression {
 		return expr
 	}
 	if text, diags := expr.Value(nil); !diags.HasErrors() && text.Type() == cty.String {
-		if template, diags := hclsyntax.ParseTemplate([]byte(text.AsString()), expr.Range().Filename, expr.Range().Start); !diags.HasErrors() {
+		if template, diags := bounded.ParseTemplate([]byte(text.AsString()), expr.Range().Filename, expr.Range().Start); !diags.HasErrors() {
 			return template
 		}
 	}
@@ -207,32 +213,28 @@ func native(expr hcl.Expression) hcl.Expression {
 }
 
 // addCall adds a call, or lets an override file change one.
-func (m *module) addCall(dir string, call callBlock) {
-	address := "module." + call.Name
+func (m *module) addCall(dir string, written callBlock) {
+	address := "module." + written.Name
 	b, overrides := m.blocks[address]
-	var source string
-	if call.Source != nil {
-		_ = gohcl.DecodeExpression(call.Source.Expr, nil, &source) // One that is computed counts as fetched.
-	}
-	switch {
-	case call.Source == nil:
-	case strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../"):
-		b.dir = path.Join(dir, source)
-		m.calls = append(m.calls, b.dir)
-	default:
-		b.dir, m.reach = "", "fetches the module "+call.Name
-	}
-	if call.ForEach != nil {
-		b.forEach = call.ForEach.Expr
+	if written.ForEach != nil {
+		b.forEach = written.ForEach.Expr
 	}
 	if !overrides {
 		b.arguments = map[string]hcl.Expression{}
 	}
-	arguments, _ := call.Rest.JustAttributes() // It gives them all, also beside a block.
+	arguments, _ := written.Rest.JustAttributes() // It gives them all, also beside a block.
 	for name, argument := range arguments {
 		if name != "depends_on" {
 			b.arguments[name] = argument.Expr
 		}
+	}
+	if written.Source != nil {
+		source := native(written.Source.Expr)
+		b.dir = ""
+		if text, _ := literalText(source); isLocalSource(text) {
+			b.dir = path.Join(dir, text)
+		}
+		m.calls = append(m.calls, call{name: written.Name, dir: b.dir, source: source, arguments: b.arguments})
 	}
 	m.blocks[address] = b
 }
@@ -262,35 +264,4 @@ func (m *module) addSettings(block terraformBlock) {
 	if len(block.Encryption) > 0 {
 		m.reach = "encrypts its state with keys of its own"
 	}
-}
-
-// Code is where the code of a root lies.
-type Code struct {
-	// Dirs are the root's directory and those of all the modules that it reaches in the repo.
-	Dirs []string
-	// Reach says how the code would call out of the host without any provider, or is "".
-	Reach string
-}
-
-// ReadCode follows the calls of the module in dir.
-func ReadCode(repo fs.FS, dir string) (Code, error) {
-	code := Code{Dirs: []string{dir}}
-	for i := 0; i < len(code.Dirs); i++ {
-		m, err := loadModule(repo, code.Dirs[i])
-		if err != nil {
-			return code, err
-		}
-		if m.reach != "" {
-			code.Reach = code.Dirs[i] + " " + m.reach
-		}
-		for _, dir := range m.calls {
-			if !fs.ValidPath(dir) {
-				return code, fmt.Errorf("module %s calls %s, which is outside the repo", code.Dirs[i], dir)
-			}
-			if !slices.Contains(code.Dirs, dir) {
-				code.Dirs = append(code.Dirs, dir)
-			}
-		}
-	}
-	return code, nil
 }

@@ -10,10 +10,7 @@ func (f *Form) IsSecret(name string) bool {
 
 // Secrets lists the texts that the root's secret variables get from the repo, or from env as TF_VAR_*.
 func (f *Form) Secrets(env map[string]string) []string {
-	m, committed := f.module, f.platform
-	if f.Shared != nil {
-		m, committed = f.Shared.module, f.Shared.values
-	}
+	m, committed := f.root()
 	var texts []string
 	for _, v := range m.variables {
 		given := env["TF_VAR_"+v.name]

@@ -8,10 +8,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/sutler-portal/sutler/app/bounded"
 	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/layout"
 	"github.com/sutler-portal/sutler/app/request"
@@ -64,6 +63,7 @@ type environmentBlock struct {
 type kindBlock struct {
 	Name            string        `hcl:"name,label"`
 	Module          string        `hcl:"module,optional"`
+	Include         []string      `hcl:"include,optional"`
 	Teams           Only          `hcl:"teams,optional"`
 	Environments    Only          `hcl:"environments,optional"`
 	CredentialsHint string        `hcl:"credentials_hint,optional"`
@@ -73,7 +73,7 @@ type kindBlock struct {
 }
 
 func decodeFile(filename string, src []byte, into any) error {
-	file, diags := hclsyntax.ParseConfig(src, filename, hcl.InitialPos)
+	file, diags := bounded.ParseConfig(filename, src)
 	if !diags.HasErrors() {
 		diags = gohcl.DecodeBody(file.Body, nil, into)
 	}
@@ -188,6 +188,8 @@ func (c *Catalog) addKind(block kindBlock, declared map[string]bool) error {
 	switch {
 	case len(block.Shared) > 0 && block.Module != "":
 		return errors.New("it has both a module and shared blocks; make those two kinds")
+	case len(block.Shared) > 0 && len(block.Include) > 0:
+		return errors.New("include belongs in each of its shared blocks")
 	case len(block.Shared) > 0:
 		if err := kind.addShared(block.Shared, declared); err != nil {
 			return err
@@ -196,6 +198,13 @@ func (c *Catalog) addKind(block kindBlock, declared map[string]bool) error {
 		return errors.New(`it needs a module, such as module = "modules/s3-bucket", or a shared block`)
 	case !fs.ValidPath(kind.Dir) || kind.Dir == ".":
 		return fmt.Errorf("module %q must be a directory inside the repo", block.Module)
+	}
+	for _, name := range block.Include {
+		included := within(".", name)
+		if !fs.ValidPath(included) || path.IsAbs(name) {
+			return fmt.Errorf("include: %q must be a path inside the repo", name)
+		}
+		kind.Include = append(kind.Include, included)
 	}
 	c.Kinds = append(c.Kinds, kind)
 	return nil

@@ -102,23 +102,6 @@ func holdsEntries(v *variable) bool {
 	return v.typ.IsMapType() && v.typ.ElementType().IsObjectType() && !v.secret
 }
 
-// autoLoaded lists the var files that the engine reads unasked, in its order.
-func autoLoaded(repo fs.FS, dir string) ([]string, error) {
-	entries, err := fs.ReadDir(repo, dir)
-	var first, then []string
-	for _, entry := range entries {
-		switch name := strings.TrimSuffix(entry.Name(), ".json"); {
-		case name == "terraform.tfvars":
-			first = append(first, path.Join(dir, entry.Name()))
-		case strings.HasSuffix(name, ".auto.tfvars"):
-			then = append(then, path.Join(dir, entry.Name()))
-		}
-	}
-	slices.Sort(first)
-	slices.Sort(then)
-	return append(first, then...), err
-}
-
 func (s *Shared) readFiles(repo fs.FS) error {
 	names, err := autoLoaded(repo, s.Dir)
 	if err != nil {

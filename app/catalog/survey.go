@@ -31,7 +31,10 @@ func Survey(repo fs.FS) (roots []Found, err error) {
 		found := Found{Dir: dir}
 		m, unreadable := loadModule(repo, dir)
 		if found.Unreadable = unreadable; m != nil {
-			called, found.HasBackend = append(called, m.calls...), m.backend != ""
+			found.HasBackend = m.backend != ""
+			for _, c := range m.calls {
+				called = append(called, c.dir)
+			}
 			for _, v := range m.variables {
 				if holdsEntries(v) {
 					found.Maps = append(found.Maps, v.name)

@@ -90,7 +90,7 @@ func (r *Report) Providers(ctx context.Context, t Trial) {
 		}
 		root, err := t.Main.WithoutBackends().Root(id, layout.Slot(id), layout.Root(id))
 		if err == nil {
-			root.Backend = localBackend
+			root.Backend = runner.LocalBackend
 			err = t.start(ctx, t.Engine, root)
 		}
 		if err != nil {
@@ -100,8 +100,6 @@ func (r *Report) Providers(ctx context.Context, t Trial) {
 		r.OK("kind "+kind.Name, "Its providers and modules install.")
 	}
 }
-
-const localBackend = "terraform {\n  backend \"local\" {}\n}\n"
 
 // SharedRoots starts each shared root with its own engine and backend, and reads its state.
 func (r *Report) SharedRoots(ctx context.Context, t Trial) {
@@ -123,7 +121,7 @@ func (r *Report) SharedRoots(ctx context.Context, t Trial) {
 		}
 		if err == nil {
 			if !root.OwnBackend {
-				root.Backend = localBackend
+				root.Backend = runner.LocalBackend
 			}
 			err = t.start(ctx, engine, root)
 		}

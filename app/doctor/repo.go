@@ -63,6 +63,7 @@ func (o offering) check() {
 		o.fail(err.Error(), "")
 		return
 	}
+	o.differences(root)
 	form := root.Form
 	for _, name := range form.Unsupplied() {
 		o.warn("Nothing in the repo sets the variable "+name+".", "Set it in a var file, or as TF_VAR_"+name+" in the server's credentials.")
@@ -77,6 +78,20 @@ func (o offering) check() {
 	}
 	if n := existing(root); o.faults == faults {
 		o.OK("kind "+o.id.Kind, "In %s: a form with %s, and %s.", o.id.Environment, english.Plural(len(form.Fields), "field", ""), english.Plural(n, "resource", ""))
+	}
+}
+
+// differences reports what would make a run by Sutler differ from one in a checkout.
+func (o offering) differences(root *platform.Root) {
+	differences, err := root.Differences()
+	if err != nil {
+		o.fail(err.Error(), "")
+	}
+	for _, finding := range differences.Certain {
+		o.fail(finding, "")
+	}
+	for _, finding := range differences.Possible {
+		o.warn(finding, "")
 	}
 }
 

@@ -19,6 +19,10 @@ import (
 
 const maxLinks = 16
 
+// ErrSubmodule is for a path that is a submodule, or lies in one.
+var ErrSubmodule = errors.New("it is in a git submodule, which Sutler does not fetch; " +
+	"commit its files to this repo, or give the module a git:: source")
+
 // Tree returns a commit's files. Symbolic links read as what they point to, and one that leaves
 // the repository is an error, so nothing read from here can reach the host's files.
 func (r *Repo) Tree(commit string) (fs.FS, error) {
@@ -113,7 +117,7 @@ func (t tree) resolve(name string) (object.TreeEntry, error) {
 		case entry.Hash.IsZero():
 			return entry, fs.ErrNotExist
 		case entry.Mode == filemode.Submodule:
-			return entry, errors.New("submodules are not supported")
+			return entry, ErrSubmodule
 		case entry.Mode != filemode.Symlink && i == len(parts)-1:
 			return entry, nil
 		case entry.Mode != filemode.Symlink:
@@ -230,7 +234,7 @@ func (i info) IsDir() bool        { return i.mode.IsDir() }
 func (i info) Sys() any           { return nil }
 
 type dirEntry struct {
-	tree tree
+	tree fs.FS
 	path string
 	dir  bool
 }

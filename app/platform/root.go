@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/gitrepo"
 	"github.com/sutler-portal/sutler/app/keys"
 	"github.com/sutler-portal/sutler/app/layout"
 	"github.com/sutler-portal/sutler/app/request"
@@ -31,6 +32,8 @@ type Root struct {
 	From *Snapshot
 	// Spec's Files lack the resource's own values. Its VarFiles are in order of rising precedence.
 	runner.Spec
+	// Code is where its modules lie.
+	Code *catalog.Code
 	// Reach says how the code would call out of the host without any provider, or is "".
 	Reach string
 
@@ -49,28 +52,36 @@ func (s *Snapshot) Root(id request.ResourceID, slot request.Slot, rootID request
 	if root.Files, root.Dir = map[string]runner.File{}, form.Kind.Dir; form.Shared != nil {
 		root.Dir = form.Shared.Dir
 	}
-	code, err := catalog.ReadCode(s.Files, root.Dir)
-	if root.Reach = code.Reach; err != nil {
+	root.Code, err = form.ReadCode(s.Files)
+	if err != nil {
 		return nil, err
 	}
+	root.Reach = root.Code.Reach
+	for _, v := range form.RootVariables() {
+		root.Variables = append(root.Variables, runner.Variable(v))
+	}
 	if form.Shared != nil {
-		return root, root.gatherShared(code, rootID, s.builtInState)
+		return root, root.gatherShared(rootID, s.builtInState)
 	}
 	if !s.builtInState {
 		if root.Backend, err = catalog.Backend(s.Files, id.Environment, rootID); err != nil {
 			return nil, err
 		}
 	}
-	return root, root.gatherOwn(code)
+	return root, root.gatherOwn()
 }
 
 // gatherOwn lets later var files win: the platform team's over the resource's, and the server's over both.
-func (r *Root) gatherOwn(code catalog.Code) error {
-	for _, dir := range code.Dirs {
+func (r *Root) gatherOwn() error {
+	for _, dir := range r.Code.Dirs {
 		if err := r.addTree(dir, nil); err != nil {
 			return err
 		}
 	}
+	if err := r.include(r.Form.Kind.Include); err != nil {
+		return err
+	}
+	delete(r.Files, r.slot.File) // An included folder may hold it, and the resource's values are no part of its code.
 	r.VarFiles = []string{r.slot.File}
 	values := layout.PlatformValues(r.Form.Resource.Environment, r.Form.Kind.Name)
 	if err := r.addTree(values, nil); err == nil {
@@ -83,9 +94,13 @@ func (r *Root) gatherOwn(code catalog.Code) error {
 	return err
 }
 
-// CommittedVarFiles are those of the var files that are in the repo.
-func (r *Root) CommittedVarFiles() []string {
-	return slices.DeleteFunc(slices.Clone(r.VarFiles), func(name string) bool { return name == identityFile && !r.slot.Shared() })
+func (r *Root) include(names []string) error {
+	for _, name := range names {
+		if err := r.addTree(name, nil); err != nil {
+			return fmt.Errorf("include %q of kind %q in sutler.hcl: %w", name, r.Form.Kind.Name, err)
+		}
+	}
+	return nil
 }
 
 // addTree adds a file, or a directory less what skip, which may be nil, picks from under it.
@@ -160,5 +175,10 @@ func (r *Root) with(file request.Content, err error) (runner.Spec, error) {
 	spec := r.Spec
 	spec.Files = maps.Clone(r.Files)
 	spec.Files[r.slot.File] = runner.File{Content: []byte(file.Text)}
+	attributes := gitrepo.ReadAttributes(r.repo)
+	for name, laid := range spec.Files {
+		laid.Content = attributes.CheckedOut(name, laid.Content)
+		spec.Files[name] = laid
+	}
 	return spec, err
 }

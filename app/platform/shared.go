@@ -16,7 +16,7 @@ import (
 
 // gatherShared takes the root as the platform team runs it by hand. Other roots and their var files often lie in its
 // directory. They stay out, or a change to any of them would void this root's approvals.
-func (r *Root) gatherShared(code catalog.Code, id request.RootID, builtInState bool) (err error) {
+func (r *Root) gatherShared(id request.RootID, builtInState bool) (err error) {
 	shared := r.Form.Shared
 	if shared.Root() != id || shared.File != r.slot.File || shared.Variable != r.slot.Variable {
 		return fmt.Errorf("sutler.hcl has moved the map of kind %q since this request was made; move it back, or have the team ask again", shared.Kind)
@@ -28,12 +28,15 @@ func (r *Root) gatherShared(code catalog.Code, id request.RootID, builtInState b
 		}
 		return name == layout.Settings || strings.HasSuffix(strings.TrimSuffix(base, ".json"), ".tfvars") || strings.Contains(base, ".tfstate")
 	}
-	for _, dir := range code.Dirs {
+	for _, dir := range r.Code.Dirs {
 		if err := r.addTree(dir, foreign); err != nil {
 			return err
 		}
 	}
-	named := slices.Clone(shared.Include)
+	if err := r.include(shared.Include); err != nil {
+		return err
+	}
+	var named []string
 	for _, file := range shared.Files {
 		named = append(named, file.Name)
 	}

@@ -16,6 +16,9 @@ import (
 // builtInBackend is configured by TF_HTTP_* variables, which are stored in neither plan nor directory.
 const builtInBackend = "terraform {\n  backend \"http\" {}\n}\n"
 
+// LocalBackend keeps the state in a file in the root's directory.
+const LocalBackend = "terraform {\n  backend \"local\" {}\n}\n"
+
 // The entries of a work directory.
 const (
 	treeDir       = "tree"

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/cli"
 	"github.com/sutler-portal/sutler/app/doctor"
+	"github.com/sutler-portal/sutler/app/gitrepo"
 	"github.com/sutler-portal/sutler/app/scaffold"
 	"github.com/sutler-portal/sutler/app/usage"
 )
@@ -73,7 +74,12 @@ func (c checkCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return &cli.Failure{Code: cli.ExitInvalid, Message: err.Error()}
 	}
+	defer func() { _ = root.Close() }()
+	files, err := gitrepo.WorkTree(root)
+	if err != nil {
+		return &cli.Failure{Code: cli.ExitInvalid, Message: err.Error()}
+	}
 	report := doctor.Report{Out: os.Stdout}
-	report.Files(ctx, root.FS())
-	return errors.Join(report.Verdict(), root.Close())
+	report.Files(ctx, files)
+	return report.Verdict()
 }

@@ -1,0 +1,72 @@
+package reconcile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/runner"
+)
+
+// The checks in this file stop a request, before its merge, whose run would differ from what its page says or from a run in a checkout.
+
+// checkFiles refuses a root that reaches for files which the work directory lacks, or has otherwise.
+func checkFiles(root *platform.Root) error {
+	differences, err := root.Differences()
+	if err != nil {
+		return needsMending(err)
+	}
+	if len(differences.Certain) == 0 {
+		return nil
+	}
+	return &holdError{
+		cause:   request.HoldSetup,
+		message: "The platform team has to change the repo first, or the result would differ from a run in a checkout. " + differences.Certain[0],
+	}
+}
+
+// checkValuesRead refuses a plan in which a field that was left blank has another value than the default on the form.
+func (j *job) checkValuesRead(root *platform.Root, planJSON []byte) error {
+	if j.r.Slot.Shared() || j.r.Deletes() || j.r.Forgets() {
+		return nil
+	}
+	values, err := j.values()
+	if err != nil {
+		return err
+	}
+	var planned struct {
+		Variables map[string]struct {
+			Value json.RawMessage `json:"value"`
+		} `json:"variables"`
+	}
+	if err := json.Unmarshal(planJSON, &planned); err != nil {
+		return fmt.Errorf("read the plan's variables: %w", err)
+	}
+	read := map[string]json.RawMessage{}
+	for name, variable := range planned.Variables {
+		read[name] = variable.Value
+	}
+	misread := root.Form.Misread(values, read)
+	if len(misread) == 0 {
+		return nil
+	}
+	return &holdError{cause: request.HoldSetup, message: fmt.Sprintf("The engine did not use the default that the form shows for %s. "+
+		"The usual cause is TF_VAR_%s in the server's credentials. An admin can remove it there, or list the variable under platform in form.hcl.",
+		strings.Join(misread, ", "), misread[0])}
+}
+
+// fitToPlan gives a run that has its apply credentials the variables that its saved plan needs.
+func (rn *run) fitToPlan() error {
+	env, err := rn.workspace.ApplyEnv(rn.env)
+	if errors.Is(err, runner.ErrVariable) {
+		return &holdError{cause: request.HoldSetup, message: "Sutler stopped, because " + err.Error() + "."}
+	}
+	if err != nil {
+		return err
+	}
+	rn.env = env
+	return nil
+}
