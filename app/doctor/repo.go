@@ -13,6 +13,7 @@ import (
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/fault"
 	"github.com/sutler-portal/sutler/app/layout"
+	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/tfvars"
@@ -64,6 +65,7 @@ func (o offering) check() {
 		return
 	}
 	o.differences(root)
+	o.unstableValues(root)
 	form := root.Form
 	for _, name := range form.Unsupplied() {
 		o.warn("Nothing in the repo sets the variable "+name+".", "Set it in a var file, or as TF_VAR_"+name+" in the server's credentials.")
@@ -92,6 +94,15 @@ func (o offering) differences(root *platform.Root) {
 	}
 	for _, finding := range differences.Possible {
 		o.warn(finding, "")
+	}
+}
+
+// unstableValues warns of what may differ between two plans, and so void an approval.
+func (o offering) unstableValues(root *platform.Root) {
+	for _, name := range root.Code.Files() {
+		for _, finding := range plan.Unstable(name, root.Files[name].Content) {
+			o.warn(finding, plan.UnstableAdvice)
+		}
 	}
 }
 
