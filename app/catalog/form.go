@@ -198,7 +198,7 @@ func (f *Form) scope(v Verdict) *scope {
 			vars[variable.name] = variable.resolve(given[variable.name])
 		}
 	}
-	return newScope(f.module, vars)
+	return newScope(f.module, vars).within(v.budget, f.Cancel)
 }
 
 // withoutSecrets is the scope for a message.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/sutler-portal/sutler/app/printable"
 )
 
 // Report prints each finding as it is made, since some checks take a while.
@@ -36,7 +38,7 @@ func (r *Report) print(level, topic, finding, mend string) {
 	if mend != "" {
 		finding += "\nTo mend: " + mend
 	}
-	_, _ = fmt.Fprintf(r.Out, "%-5s %-18s %s\n", level, topic, strings.ReplaceAll(strings.TrimSpace(finding), "\n", "\n"+strings.Repeat(" ", 25)))
+	_, _ = fmt.Fprintf(r.Out, "%-5s %-18s %s\n", level, topic, strings.ReplaceAll(printable.Text(strings.TrimSpace(finding)), "\n", "\n"+strings.Repeat(" ", 25)))
 }
 
 // Verdict is an error if there was a fault.
