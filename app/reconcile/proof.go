@@ -39,8 +39,8 @@ func (j *job) losses(root *platform.Root, parsed plan.Parsed) []request.Loss {
 	return root.Form.Losses(old, platform.Values(j.r.Current.Edit.After), parsed.Edits)
 }
 
-// maxNamed keeps a caution to a few lines. The plan has the rest.
-const maxNamed = 8
+// maxNotKept keeps a caution to a few lines. The plan has the rest.
+const maxNotKept = 8
 
 // nameChanges names the attributes that a plan changes, or the whole object where it does more than update it.
 func nameChanges(changes []plan.Change) []string {
@@ -62,8 +62,8 @@ func nameChanges(changes []plan.Change) []string {
 }
 
 func shortened(names []string) []string {
-	if len(names) <= maxNamed {
+	if len(names) <= maxNotKept {
 		return names
 	}
-	return append(names[:maxNamed:maxNamed], fmt.Sprintf("and %d more", len(names)-maxNamed))
+	return append(names[:maxNotKept:maxNotKept], fmt.Sprintf("and %d more", len(names)-maxNotKept))
 }
