@@ -61,9 +61,13 @@ func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	must(b.t, chromedp.Do(b.ctx, steps...))
 }
 
-// follow clicks something that loads a page.
+// follow clicks something that loads a page. Like a person, it waits while the page takes no click there.
 func (b browser) follow(selector string) {
 	b.t.Helper()
+	eventually(b.t, selector+" takes a click", func() bool {
+		return evaluate[bool](b, fmt.Sprintf(`!document.querySelector(%q)?.matches(".just-acted form[method=post] button")`, selector)) ||
+			evaluate[bool](b, fmt.Sprintf(`(e => !e || getComputedStyle(e).pointerEvents !== "none")(document.querySelector(%q))`, selector))
+	})
 	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(selector)))
 	must(b.t, err)
 }

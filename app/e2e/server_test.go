@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -29,12 +30,16 @@ import (
 // sutler and engine are the programs under test.
 var sutler, engine string
 
+var program = flag.String("program", "", "Test the Sutler at this absolute path, such as an earlier release, and build none.")
+
 func TestMain(m *testing.M) {
+	flag.Parse()
+	sutler = *program
 	dir, err := os.MkdirTemp("", "sutler-e2e-")
 	if err == nil {
 		engine, err = runner.FindEngine(os.Getenv("SUTLER_ENGINE"))
 	}
-	if err == nil {
+	if err == nil && sutler == "" {
 		sutler = filepath.Join(dir, "sutler")
 		build := exec.CommandContext(context.Background(), "go", "build", "-o", sutler, "../../cmd/sutler")
 		build.Stderr = os.Stderr

@@ -21,7 +21,7 @@ func (g *rig) land() {
 	g.t.Helper()
 	g.settle(request.InReview)
 	r := g.request()
-	must(g.portal.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Current.Plan.Seal.String(), Confirm: r.Resource.Name}))
+	must(g.portal.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Seal().String(), Confirm: r.Resource.Name}))
 	g.settle(request.Done)
 }
 
