@@ -65,8 +65,7 @@ func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 func (b browser) follow(selector string) {
 	b.t.Helper()
 	eventually(b.t, selector+" takes a click", func() bool {
-		return evaluate[bool](b, fmt.Sprintf(`!document.querySelector(%q)?.matches(".just-acted form[method=post] button")`, selector)) ||
-			evaluate[bool](b, fmt.Sprintf(`(e => !e || getComputedStyle(e).pointerEvents !== "none")(document.querySelector(%q))`, selector))
+		return evaluate[bool](b, fmt.Sprintf(`(e => !e || getComputedStyle(e).pointerEvents !== "none")(document.querySelector(%q))`, selector))
 	})
 	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(selector)))
 	must(b.t, err)

@@ -1,0 +1,37 @@
+package views
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/request"
+)
+
+func TestOnlyThePageRightAfterOnesOwnDecisionTakesNoClick(t *testing.T) {
+	approved := time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
+	tests := []struct {
+		reader string
+		after  time.Duration
+		want   bool
+	}{
+		{"ann", 400 * time.Millisecond, true},
+		{"ann", 2 * time.Second, false},
+		{"bo", 400 * time.Millisecond, false},
+	}
+	for _, tt := range tests {
+		var v Request
+		v.Kind = &catalog.Kind{}
+		v.Events = []request.Event{{Kind: request.EventApproved, Act: request.Act{By: request.Person{ID: "ann"}, At: approved}}}
+		f := Frame{Now: approved.Add(tt.after)}
+		f.Actor.ID = tt.reader
+		var page strings.Builder
+		if err := RequestBody(f, v).Render(t.Context(), &page); err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Contains(page.String(), "just-acted"); got != tt.want {
+			t.Errorf("for %s, %s after ann's approval, the buttons take no click: %v", tt.reader, tt.after, got)
+		}
+	}
+}
