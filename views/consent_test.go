@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/request"
 )
@@ -24,7 +25,7 @@ func TestOnlyThePageRightAfterOnesOwnDecisionTakesNoClick(t *testing.T) {
 		var v Request
 		v.Kind = &catalog.Kind{}
 		v.Events = []request.Event{{Kind: request.EventApproved, Act: request.Act{By: request.Person{ID: "ann"}, At: approved}}}
-		f := Frame{Now: approved.Add(tt.after)}
+		f := Frame{Now: approved.Add(tt.after), Actor: &access.Actor{}}
 		f.Actor.ID = tt.reader
 		var page strings.Builder
 		if err := RequestBody(f, v).Render(t.Context(), &page); err != nil {

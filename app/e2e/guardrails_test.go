@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -105,17 +106,22 @@ deny contains sprintf("No %s.", [r.change.after.name]) if { some r in input.reso
 	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), "No b.dev.test.")
 }
 
-// landLease lands a request for a lease of a few seconds. If a slow machine lets that pass first, it asks for twice as long.
-func (s *server) landLease(r api.Request, seconds int) {
+// landShortLease cuts a request's lease to a few seconds and lands it. If a slow machine lets those pass first, it asks for more.
+func (s *server) landShortLease(r api.Request) {
 	s.t.Helper()
+	seconds := 5
+	ask := func() {
+		s.decide(alpha, "amend", r, api.Amendment{ExpiresAt: new(fmt.Sprintf("for %d seconds", seconds))}).expect(200)
+		seconds *= 2
+	}
+	ask()
 	eventually(s.t, "the lease is granted", func() bool {
 		r = s.get(r)
 		switch {
 		case r.Phase == "in_review":
 			s.approve(reviewer2, r).expect(200)
 		case r.Phase == "held" && strings.Contains(r.WaitingFor, "needs a new end"):
-			seconds *= 2
-			s.decide(alpha, "amend", r, api.Amendment{ExpiresAt: new(strconv.Itoa(seconds) + " seconds")}).expect(200)
+			ask()
 		}
 		return r.Phase == "done"
 	})
@@ -134,10 +140,10 @@ func TestCapacityCostAndALeaseShowFromTheFormToTheLedger(t *testing.T) {
 	wish.ExpiresAt = "Friday"
 	s.call(alpha, "POST", "/requests", wish).expect(422, "Only a higher amount can be leased")
 
-	r := b.send("/resources/"+resource+"/change", "v.gpus", "12", "v.memory", "1 Ti", "expires_at", "for 5 seconds")
+	r := b.send("/resources/"+resource+"/change", "v.gpus", "12", "v.memory", "1 Ti", "expires_at", "for an hour")
 	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), "4 held 50 pending 8 asked for here 2 free",
 		"Estimate 18,000.00 USD a month, which is 12,000.00 USD more", "A lease of 992Gi more memory and 8 more gpus runs until", "UTC. Sutler then takes")
-	s.landLease(r, 5)
+	s.landShortLease(r)
 	eventually(t, "the lease is taken back", func() bool { return string(s.resource(resource).Values["gpus"]) == "4" })
 	last := s.resource(resource)
 	equal(t, "what is left", []string{string(last.Values["memory"]), last.LastOperation.Rule}, []string{`"32Gi"`, "lease-expiry"})

@@ -31,15 +31,29 @@ func writeFixture(t *testing.T, dir string) {
 	must(t, os.MkdirAll(filepath.Dir(dir), 0o750))
 	must(t, os.Mkdir(dir, 0o750))
 	s.succeed("backup", "backup.zip")
+	must(t, os.WriteFile(filepath.Join(dir, "backup.zip"), []byte(s.read("backup.zip")), 0o600))
+	s.pack(filepath.Join(dir, "data.zip"))
+}
+
+// pack stops the server and writes its data directory to a new file.
+func (s *server) pack(name string) {
 	s.stop(syscall.SIGTERM)
 	// The rest names this host, and is made again at each start.
-	for _, name := range []string{"engine", "sandbox", "demo.json", "state.port", "base.url"} {
-		must(t, os.RemoveAll(filepath.Join(s.data, name)))
+	for _, local := range []string{"engine", "sandbox", "demo.json", "state.port", "base.url"} {
+		must(s.t, os.RemoveAll(filepath.Join(s.data, local)))
 	}
-	file, err := os.Create(filepath.Join(dir, "data.zip"))
-	must(t, err)
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	must(s.t, err)
 	archive := zip.NewWriter(file)
-	must(t, errors.Join(archive.AddFS(os.DirFS(s.data)), archive.Close(), file.Close(), os.WriteFile(filepath.Join(dir, "backup.zip"), []byte(s.read("backup.zip")), 0o600)))
+	must(s.t, errors.Join(archive.AddFS(os.DirFS(s.data)), archive.Close(), file.Close()))
+}
+
+// unpack gives the server a data directory that pack has written, with its SQLite database.
+func (s *server) unpack(name string) {
+	archive, err := zip.OpenReader(name)
+	must(s.t, err)
+	must(s.t, errors.Join(os.CopyFS(s.data, archive), archive.Close()))
+	s.env = append(s.env, "SUTLER_DATABASE_URL=")
 }
 
 func TestWhatEarlierReleasesStoredOpensWhole(t *testing.T) {
@@ -59,10 +73,7 @@ func TestWhatEarlierReleasesStoredOpensWhole(t *testing.T) {
 				must(t, err)
 				s.succeed("restore", path)
 			} else {
-				archive, err := zip.OpenReader(file)
-				must(t, err)
-				must(t, errors.Join(os.CopyFS(s.data, archive), archive.Close()))
-				s.env = append(s.env, "SUTLER_DATABASE_URL=")
+				s.unpack(file)
 			}
 			s.start().checkFixture()
 		})

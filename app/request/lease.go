@@ -137,9 +137,9 @@ func (r *Request) leaseNews(e Event) (heading, words string) {
 		return "Lease's end reverted", "The request to end its lease was reverted. Sutler will ask for that end again."
 	case whole:
 		// The request's own notice knows whether there is proof of the deletion.
-		return r.Notice(e).Headline(), "Its lease has ended, and the request to delete it, with any data in it, is finished. " + r.WaitingFor()
+		return r.Notice(e).Headline(), "The request to delete it, with any data in it, at the end of its lease is finished. " + r.WaitingFor()
 	}
-	return "Lease taken back", "Its lease has ended, and Sutler has taken back what was leased."
+	return "Lease taken back", "Sutler has taken back what was leased."
 }
 
 // Books are the resources of one kind in one environment, and the open requests for that kind there.
