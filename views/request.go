@@ -83,6 +83,8 @@ func (v Request) retryLabel() string {
 	switch {
 	case v.HeldFor(request.HoldChangesRequested):
 		return "Send it back as it is"
+	case v.RetryCreates():
+		return "Create it instead"
 	case v.HeldFor(request.HoldMergeRefused):
 		return "Try the merge again"
 	}

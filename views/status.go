@@ -34,6 +34,8 @@ var phaseStatuses = map[request.Phase]status{
 
 func phaseStatus(r request.Request) status {
 	switch {
+	case r.Unproven() != "":
+		return status{ui.Wait, r.Unproven()}
 	case r.Closed != nil && r.Closed.Outcome == request.Reverted:
 		return status{ui.Plain, "Reverted"}
 	case r.HeldFor(request.HoldChangesRequested):
@@ -82,8 +84,12 @@ func effect(r request.Request) status {
 		return status{ui.Wait, "1 " + r.Resource.Kind + " is kept, unmanaged"}
 	case r.Imports():
 		return status{ui.Wait, "1 " + r.Resource.Kind + " is taken over"}
+	case r.MayRemain():
+		return status{ui.Wait, "It may remain"}
 	case r.Current.Destroys():
 		return status{ui.Bad, "−1 " + r.Resource.Kind}
+	case r.ChangesNoObject():
+		return status{ui.Plain, "The " + r.Resource.Kind + " stays as it is"}
 	case r.Action == request.Create:
 		return status{ui.Good, "+1 " + r.Resource.Kind}
 	}

@@ -63,7 +63,8 @@ func (s *server) decisionRoutes() {
 	s.withReason("cancel", "Cancel a request", s.portal.Cancel)
 	s.withReason("retry", "Plan a held, failed or interrupted request again", s.portal.Retry)
 	s.withReason("unlock", "Release the lock that an interrupted apply has left on the state", s.portal.Unlock)
-	s.withReason("import", "Turn a request to create what exists already into one to import it", s.portal.ImportInstead)
+	s.withReason("import", "Turn a request that finds its name in use into one to import what is there", s.portal.ImportInstead)
+	s.withReason("forget", "Turn a request that cannot be repaired into one to stop managing its resource", s.portal.LetGo)
 	s.withReason("revert", "Ask to undo a request that was merged but not fully applied", s.portal.Revert)
 	route(s, decision("comment", "Add to a request's thread"), func(ctx context.Context, a access.Actor, in *decisionInput[Comment]) (*requestOutput, error) {
 		return s.answer(s.portal.Comment(ctx, a, request.ID(in.ID), in.Body.Text))

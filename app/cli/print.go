@@ -12,6 +12,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/printable"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -45,10 +46,15 @@ func (s *sheet) print(out io.Writer) error {
 }
 
 func printJSON(out io.Writer, v any) error {
-	encoder := json.NewEncoder(out)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(v)
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	_, err := io.WriteString(out, printable.Text(text.String())) // JSON itself leaves DEL and the C1 controls raw.
+	return err
 }
 
 func resourceOf(r api.Request) string {

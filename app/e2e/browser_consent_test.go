@@ -73,7 +73,7 @@ func TestBrowserHandsARequestBackFromTheKeyboard(t *testing.T) {
 	b.do(chromedp.Click(chromedp.CSS("#to-reply")))
 	eventually(t, "a box has the focus", func() bool { return evaluate[string](b, "document.activeElement.tagName") == "TEXTAREA" })
 	b.press("Fewer, please.")
-	_, err := chromedp.RunResponse(b.ctx, chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(input.ModifierCtrl)))
+	_, err := chromedp.RunResponse(b.ctx, chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
 	must(t, err)
 	contains(t, s.get(r).WaitingFor, "A reviewer asked for changes.")
 }

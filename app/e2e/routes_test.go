@@ -72,6 +72,7 @@ POST /requests/:id/request-changes                           401 404 403 404 422
 POST /requests/:id/comment                                   401 404 422 404 422 404 422 403 401 401
 POST /requests/:id/cancel                                    401 404 409 404 403 404 409 403 401 401
 POST /requests/:id/revert                                    401 404 409 404 403 404 409 403 401 401
+POST /requests/:id/forget                                    401 404 409 404 403 404 409 403 401 401
 POST /requests/:id/import                                    401 404 409 404 403 404 403 403 401 401
 POST /requests/:id/unlock                                    401 404 403 404 403 404 409 403 401 401
 POST /requests/:id/retry                                     401 404 409 404 409 404 409 403 401 401
@@ -140,6 +141,7 @@ POST /api/v1/requests/:id/apply                              401 404 403 404 409
 POST /api/v1/requests/:id/reject                             401 404 403 404 422 404 403 403 403 404
 POST /api/v1/requests/:id/cancel                             401 404 409 404 403 404 409 403 403 404
 POST /api/v1/requests/:id/revert                             401 404 409 404 403 404 409 403 403 404
+POST /api/v1/requests/:id/forget                             401 404 409 404 403 404 409 403 403 404
 POST /api/v1/requests/:id/import                             401 404 409 404 403 404 403 403 403 404
 POST /api/v1/requests/:id/unlock                             401 404 403 404 403 404 409 403 403 404
 POST /api/v1/requests/:id/retry                              401 404 409 404 409 404 409 403 403 404

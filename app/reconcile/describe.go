@@ -39,6 +39,9 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 	if j.r.Phase() == request.Done && (j.r.Action.Ends() || rev.Plan.Partial) {
 		report.Standing = "**Done.** " + j.r.WaitingFor()
 	}
+	if headline := j.r.Unproven(); headline != "" {
+		report.Standing = "**" + headline + ".**"
+	}
 	if j.r.Phase() == request.Approved && rev.Pause != nil {
 		report.Standing = "**Approved.** It is not applied before " + request.Moment(rev.Pause.Until) + "."
 	}
@@ -70,6 +73,9 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 	}
 	if rev.Plan.LosesData() {
 		report.Notes = append(report.Notes, "**Risk:** this plan loses data.")
+	}
+	if caution := j.r.Caution(); caution.Title != "" {
+		report.Notes = append(report.Notes, "**"+caution.Title+".** "+caution.Text)
 	}
 	if warnings := rev.Plan.Warnings; len(warnings) > 0 {
 		report.Notes = append(report.Notes, "**The engine reports "+warnings.String()+".** The request's page has the messages.")

@@ -18,8 +18,8 @@ func (j *job) judge(ctx context.Context, root *platform.Root, parsed plan.Parsed
 	}
 	asked := j.r.Current.Edit.After
 	values := platform.Values(asked)
-	if p.Losses = root.Form.Losses(platform.Values(j.r.Applied), values, parsed.Edits); p.Total().Destroy > 0 {
-		p.Advice = root.Form.Kind.DestroyAdvice()
+	if err := j.weigh(ctx, root, parsed, p); err != nil {
+		return err
 	}
 	if !j.r.Forgets() { // The real thing goes on costing what it did.
 		p.Cost = root.Form.Cost(root.Environment, j.r.Applied, asked)

@@ -137,7 +137,7 @@ func (r *Request) leaseNews(e Event) (heading, words string) {
 		return "Lease's end reverted", "The request to end its lease was reverted. Sutler will ask for that end again."
 	case whole:
 		// The request's own notice knows whether there is proof of the deletion.
-		return r.Notice(e).Headline(), "The request to delete it, with any data in it, at the end of its lease is finished. " + r.WaitingFor()
+		return r.Notice(e).Headline(), "At the end of its lease, Sutler asked to delete it, with any data in it. " + r.WaitingFor()
 	}
 	return "Lease taken back", "Sutler has taken back what was leased."
 }

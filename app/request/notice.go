@@ -80,7 +80,7 @@ type Notice struct {
 	Forgets bool `json:"forgets,omitempty"`
 	// Astray is true for an external apply of a commit that the request does not wait for.
 	Astray bool `json:"astray,omitempty"`
-	// Heading is the headline of a notice about a lease, where the topic alone does not say what has happened.
+	// Heading is the headline, where the topic alone does not say what has happened.
 	Heading string `json:"heading,omitempty"`
 	// Again is true for a request that comes back to review.
 	Again bool `json:"again,omitempty"`
@@ -103,6 +103,8 @@ func (r *Request) Notice(e Event) Notice {
 		n.Plan = new(plan.Summary)
 	}
 	switch e.Topic {
+	case TopicDone:
+		n.Heading = r.Unproven()
 	case TopicReview:
 		n.By, n.Words, n.Told, n.Spared = r.Asked.By, r.Reason, nil, r.Authors()
 		if said := r.Thread.Handover; said != nil {

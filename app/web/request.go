@@ -101,7 +101,7 @@ func (s *server) decisions() map[string]decision {
 		},
 		"reject": reason(s.portal.Reject), "cancel": reason(s.portal.Cancel),
 		"retry": reason(s.portal.Retry), "revert": reason(s.portal.Revert), "import": reason(s.portal.ImportInstead),
-		"unlock": reason(s.portal.Unlock), "request-changes": reason(s.portal.RequestChanges),
+		"unlock": reason(s.portal.Unlock), "request-changes": reason(s.portal.RequestChanges), "forget": reason(s.portal.LetGo),
 	}
 }
 
