@@ -20,12 +20,15 @@ func addUsage(ctx context.Context, a access.Actor, resource *Resource, notes *us
 	for _, output := range resource.Outputs {
 		data.Outputs[output.Name] = output.Value
 	}
-	_ = ctx
-	var err error
-	if resource.UsageHTML, err = notes.HTML(data); err != nil {
-		resource.UsageProblem = "The usage notes do not fit this resource's outputs. The platform team can see why on this page."
-		if a.Platform() {
-			resource.UsageProblem = "The usage notes cannot be shown: " + err.Error()
-		}
+	rendered, err := notes.Render(ctx, data)
+	resource.UsageHTML = rendered.HTML
+	switch {
+	case err != nil && a.Platform():
+		resource.UsageProblem = "The usage notes cannot be shown: " + err.Error()
+	case err != nil:
+		resource.UsageProblem = "The usage notes cannot be shown, because their template fails. The platform team can see why on this page."
+	case rendered.Incomplete:
+		resource.UsageProblem = "Where the usage notes say " + usage.NotAvailable + ", they need an output that this resource does not publish. " +
+			"It may be null, sensitive, or newer than the last apply."
 	}
 }

@@ -1,4 +1,4 @@
-// Package usage renders a module's USAGE.md.tmpl with a resource's live values.
+// Package usage renders a module's USAGE.md.tmpl with a resource's live values, within fixed limits.
 //
 // The template is the platform team's, but the values may be a requester's own text. So the
 // Markdown is parsed with a placeholder wherever the template prints something, and the values go
@@ -7,19 +7,16 @@ package usage
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html"
 	"regexp"
+	"strconv"
 	"strings"
 	"text/template"
-	"text/template/parse"
-
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/text"
 )
 
 // Data is what a template can refer to.
@@ -36,140 +33,111 @@ type Template struct {
 	root *template.Template
 }
 
-const holdFunc = "_hold"
-
 // Parse reads a template.
 func Parse(name, src string) (*Template, error) {
+	if len(src) > maxSource {
+		return nil, fmt.Errorf("%s: %w", name, pastLimit("it is longer than %s", size(maxSource)))
+	}
 	// A carriage return would be pasted into a shell along with a snippet.
 	src = strings.ReplaceAll(strings.TrimPrefix(src, "\ufeff"), "\r\n", "\n")
-	root, err := template.New(name).Funcs(template.FuncMap{"shell": shellWord, "json": jsonText, holdFunc: fmt.Sprint}).Parse(src)
+	// The parser only needs the names. It does not get those that rewriteList adds, so no template can call them.
+	root, err := template.New(name).Funcs(template.FuncMap{"shell": fmt.Sprint, "json": fmt.Sprint}).Parse(src)
 	if err != nil {
 		return nil, err
 	}
 	for _, t := range root.Templates() {
-		holdPrints(t.Root)
+		if err := rewriteList(t.Root, 0); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
 	}
 	return &Template{root: root}, nil
 }
 
-// holdPrints ends every printing action with a call of holdFunc.
-func holdPrints(list *parse.ListNode) {
-	if list == nil {
-		return
-	}
-	for _, node := range list.Nodes {
-		var branch *parse.BranchNode
-		switch n := node.(type) {
-		case *parse.ActionNode:
-			if len(n.Pipe.Decl) == 0 {
-				call := &parse.CommandNode{NodeType: parse.NodeCommand, Args: []parse.Node{parse.NewIdentifier(holdFunc)}}
-				n.Pipe.Cmds = append(n.Pipe.Cmds, call)
-			}
-		case *parse.IfNode:
-			branch = &n.BranchNode
-		case *parse.RangeNode:
-			branch = &n.BranchNode
-		case *parse.WithNode:
-			branch = &n.BranchNode
-		}
-		if branch != nil {
-			holdPrints(branch.List)
-			holdPrints(branch.ElseList)
-		}
-	}
+// Notes are a template, rendered.
+type Notes struct {
+	// HTML is safe to put in a page. Raw HTML in the Markdown is left out.
+	HTML string
+	// Incomplete is true where NotAvailable stands in for something.
+	Incomplete bool
 }
 
-// HTML renders the template. Raw HTML in the Markdown is left out.
-func (t *Template) HTML(data Data) (string, error) {
-	var plain, escaped []string
-	// Starting with a digit, and this long, it can pass for neither a tag's name nor a link's scheme.
-	mark := "0" + rand.Text() + rand.Text()
-	hold := func(v any) string {
-		placeholder := fmt.Sprintf("%s%dX", mark, len(plain))
-		plain = append(plain, placeholder, valueText(v))
-		escaped = append(escaped, placeholder, html.EscapeString(valueText(v)))
-		return placeholder
-	}
+// Render fills the template in. It stops when ctx ends.
+func (t *Template) Render(ctx context.Context, data Data) (Notes, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, pastLimit("it takes longer than %s", timeLimit))
+	defer cancel()
+	b := &budget{ctx: ctx}
+	// Starting with a digit, and this long, a mark can pass for neither a tag's name nor a link's scheme.
+	values := &held{budget: b, mark: "0" + rand.Text() + rand.Text()[:8]}
+
 	root, err := t.root.Clone()
 	if err != nil {
+		return Notes{}, fmt.Errorf("copy the template: %w", err)
+	}
+	root.Funcs(b.functions()).Funcs(template.FuncMap{holdFunc: values.hold})
+	markdown := &cappedBuffer{limit: maxMarkdown}
+	if err := root.Execute(markdown, data.decoded()); err != nil {
+		return Notes{}, executionError{err}
+	}
+
+	marked := &cappedBuffer{limit: maxMarkdown + maxHTML}
+	fillTarget := func(target []byte) ([]byte, error) {
+		return values.fill(target, func(text string) string { return text })
+	}
+	if err := renderMarkdown(b, markdown.text.Bytes(), fillTarget, marked); err != nil {
+		return Notes{}, err
+	}
+	filled, err := values.fill(marked.text.Bytes(), html.EscapeString)
+	if err != nil {
+		return Notes{}, err
+	}
+	return Notes{HTML: string(filled), Incomplete: values.incomplete}, nil
+}
+
+// held are the values that a template has printed. The placeholder of each is mark, its number and an X.
+type held struct {
+	*budget
+	mark       string
+	texts      []string
+	incomplete bool
+}
+
+func (h *held) hold(value any) (string, error) {
+	if err := h.spendText(weigh(value, 0)); err != nil {
 		return "", err
 	}
-	var markdown bytes.Buffer
-	if err := root.Option("missingkey=error").Funcs(template.FuncMap{holdFunc: hold}).Execute(&markdown, data.decoded()); err != nil {
-		return "", err
-	}
-
-	md := goldmark.New(goldmark.WithExtensions(extension.Table))
-	doc := md.Parser().Parse(text.NewReader(markdown.Bytes()))
-	fillDestinations(doc, strings.NewReplacer(plain...))
-	var out strings.Builder
-	if err := md.Renderer().Render(&out, markdown.Bytes(), doc); err != nil {
-		return "", err
-	}
-	return strings.NewReplacer(escaped...).Replace(out.String()), nil
+	text := valueText(value)
+	h.incomplete = h.incomplete || strings.Contains(text, NotAvailable)
+	h.texts = append(h.texts, text)
+	return fmt.Sprintf("%s%dX", h.mark, len(h.texts)-1), nil
 }
 
-// fillDestinations puts values into link targets before rendering, so that the renderer's check
-// for javascript: and the like sees them.
-func fillDestinations(doc ast.Node, values *strings.Replacer) {
-	_ = ast.Walk(doc, func(node ast.Node, _ bool) (ast.WalkStatus, error) {
-		if link, ok := node.(*ast.Link); ok {
-			link.Destination = []byte(values.Replace(string(link.Destination)))
+// fill replaces the placeholders in marked.
+func (h *held) fill(marked []byte, escape func(string) string) ([]byte, error) {
+	out := &cappedBuffer{limit: maxHTML}
+	before, rest, found := bytes.Cut(marked, []byte(h.mark))
+	for found && out.err == nil {
+		number, after, _ := bytes.Cut(rest, []byte("X"))
+		i, err := strconv.Atoi(string(number))
+		if err != nil || i < 0 || i >= len(h.texts) {
+			return nil, errors.New("the Markdown has broken a value's placeholder")
 		}
-		if image, ok := node.(*ast.Image); ok {
-			image.Destination = []byte(values.Replace(string(image.Destination)))
+		if err := h.spendText(len(h.texts[i])); err != nil {
+			return nil, err
 		}
-		return ast.WalkContinue, nil
-	})
-}
-
-// decodedData is Data as a template walks it. Outputs have whatever shape their module gives them.
-type decodedData struct {
-	Name, Team, Environment string
-	Outputs, Values         map[string]any
-}
-
-func (d Data) decoded() decodedData {
-	decode := func(raw map[string]json.RawMessage) map[string]any {
-		values := map[string]any{}
-		for name, src := range raw {
-			decoder := json.NewDecoder(bytes.NewReader(src))
-			decoder.UseNumber()
-			var value any
-			_ = decoder.Decode(&value) // It is stored as valid JSON.
-			values[name] = value
-		}
-		return values
+		_, _ = out.Write(append(bytes.Clone(before), escape(h.texts[i])...)) // out keeps its error.
+		before, rest, found = bytes.Cut(after, []byte(h.mark))
 	}
-	return decodedData{d.Name, d.Team, d.Environment, decode(d.Outputs), decode(d.Values)}
+	_, err := out.Write(before)
+	return out.text.Bytes(), err
 }
 
-func valueText(v any) string {
-	switch v := v.(type) {
-	case nil:
-		return ""
-	case string:
-		return v
-	}
-	return jsonText(v)
+// executionError keeps the file, the line and the cause, and leaves out the rewritten code that text/template quotes.
+type executionError struct{ err error }
+
+var quotedCode = regexp.MustCompile(`(?s)executing ".*?" at <.*?>: (error calling _\w+: )?`)
+
+func (e executionError) Error() string {
+	return fmt.Sprintf("%.500s", quotedCode.ReplaceAllString(e.err.Error(), ""))
 }
 
-func jsonText(v any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // Only what came from JSON gets here.
-	return strings.TrimSuffix(b.String(), "\n")
-}
-
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)
-
-func shellWord(v any) string { return ShellWord(valueText(v)) }
-
-// ShellWord quotes s as one word for a POSIX shell.
-func ShellWord(s string) string {
-	if plainWord.MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}
+func (e executionError) Unwrap() error { return e.err }

@@ -15,8 +15,8 @@ func render(t *testing.T, template, value string) (string, error) {
 		t.Fatal(err)
 	}
 	raw, _ := json.Marshal(value)
-	out, err := parsed.HTML(usage.Data{Outputs: map[string]json.RawMessage{"v": raw, "list": []byte(`[1, 10000000000]`)}})
-	return strings.TrimSpace(out), err
+	out, err := parsed.Render(t.Context(), usage.Data{Outputs: map[string]json.RawMessage{"v": raw, "null": []byte("null"), "list": []byte(`[1, 10000000000]`)}})
+	return strings.TrimSpace(out.HTML), err
 }
 
 func TestValuesStayTextWhereverTheyAreUsed(t *testing.T) {
@@ -39,8 +39,51 @@ func TestValuesStayTextWhereverTheyAreUsed(t *testing.T) {
 	}
 }
 
-func TestAMissingOutputIsAnErrorAndNotABlankInACommand(t *testing.T) {
-	if got, err := render(t, "rm -r s3://{{ .Outputs.gone }}/", ""); err == nil {
-		t.Errorf("rendered %s", got)
+func TestAMissingOutputIsNoBlankInACommand(t *testing.T) {
+	const standIn = "&lt;not available&gt;"
+	for _, template := range []string{
+		"{{ .Outputs.gone }}", "{{ .Outputs.gone.host }}", `{{ index .Outputs "gone" }}`, `{{ index .Outputs.gone 0 }}`,
+		"{{ shell .Outputs.gone }}", "{{ json .Outputs.gone }}", `{{ print .Outputs.gone "/x" }}`, `{{ printf "%s" .Outputs.gone }}`,
+		"{{ $x := .Outputs.gone }}{{ $x }}", "{{ with .Outputs }}{{ .gone }}{{ end }}", "{{ (.Outputs).gone }}",
+	} {
+		if got, err := render(t, "rm -r s3://"+template+"/", ""); err != nil || !strings.Contains(got, standIn) {
+			t.Errorf("%s gives %s (%v)", template, got, err)
+		}
+	}
+}
+
+func TestAMissingOrNullValueIsFalseAndEmpty(t *testing.T) {
+	for _, name := range []string{".Outputs.gone", ".Outputs.null", ".Outputs.null.host", "$.Outputs.gone.a.b"} {
+		for _, template := range []string{
+			"{{ if X }}wrong{{ else }}right{{ end }}", "{{ with X }}wrong{{ else }}right{{ end }}",
+			"{{ range X }}wrong{{ else }}right{{ end }}", `{{ or X "right" }}`, "{{ if eq (len X) 0 }}right{{ end }}",
+			`{{ if and (ne X "a") (ne X true) (eq X nil) }}right{{ end }}`,
+		} {
+			template = strings.ReplaceAll(template, "X", name)
+			if got, err := render(t, template, ""); got != "<p>right</p>" {
+				t.Errorf("%s gives %s (%v)", template, got, err)
+			}
+		}
+	}
+}
+
+func TestValuesAreReadAsInAnyGoTemplate(t *testing.T) {
+	for template, want := range map[string]string{
+		"a{{ .Outputs.null }}b {{ json .Outputs.null }}":                            "ab null",
+		"{{ range (index .Outputs.list 0).Int64 }}{{ . }}{{ end }}":                 "0",
+		`{{ printf "%-*s|%03d" 4 .Outputs.v (len .Outputs.list) }}`:                 "ab  |002",
+		"{{ range $i, $n := .Outputs.list }}{{ $i }}={{ $n }} {{ break }}{{ end }}": "0=1",
+		"{{ .Outputs.v | len }} {{ slice .Outputs.v 1 }}":                           "2 b",
+	} {
+		if got, err := render(t, template, "ab"); got != "<p>"+want+"</p>" {
+			t.Errorf("%s gives %s (%v)", template, got, err)
+		}
+	}
+}
+
+func TestATemplateThatFailsSaysWhereAndWhy(t *testing.T) {
+	_, err := render(t, "\n{{ .Output.v }}", "")
+	if err == nil || !strings.Contains(err.Error(), "test:2:") || !strings.Contains(err.Error(), "no .Output") || strings.Contains(err.Error(), "_") {
+		t.Errorf("the error is %v", err)
 	}
 }
