@@ -22,6 +22,14 @@ func (s *Set) Check(ctx context.Context, planJSON []byte, facts Facts) (Verdict,
 	if s == nil {
 		return Verdict{}, nil
 	}
+	ready, err := s.compile()
+	if err != nil {
+		return Verdict{}, err
+	}
+	return ready.check(ctx, planJSON, facts)
+}
+
+func (s *compiled) check(ctx context.Context, planJSON []byte, facts Facts) (Verdict, error) {
 	c, err := s.newCheck(planJSON, facts)
 	if err != nil {
 		return Verdict{}, err
@@ -55,7 +63,7 @@ type check struct {
 	input    ast.Value
 }
 
-func (s *Set) newCheck(planJSON []byte, facts Facts) (check, error) {
+func (s *compiled) newCheck(planJSON []byte, facts Facts) (check, error) {
 	var plan document
 	if err := util.UnmarshalJSON(planJSON, &plan); err != nil {
 		return check{}, fmt.Errorf("read the plan for the policies: %w", err)

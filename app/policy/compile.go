@@ -24,7 +24,7 @@ func newCompiler() *ast.Compiler {
 	return ast.NewCompiler().WithCapabilities(allowed).WithEnablePrintStatements(false)
 }
 
-func parse(files []file, oldSyntax bool) (map[string]*ast.Module, error) {
+func parse(files []File, oldSyntax bool) (map[string]*ast.Module, error) {
 	version := ast.RegoV1
 	if oldSyntax {
 		version = ast.RegoV0
@@ -38,18 +38,18 @@ func parse(files []file, oldSyntax bool) (map[string]*ast.Module, error) {
 		if module.Package.Path[1].Equal(ast.StringTerm(factsKey)) {
 			return nil, fmt.Errorf("%s: data.%s is set by Sutler. Give the package another name", where(module.Package.Location), factsKey)
 		}
-		modules[f.name] = module
+		modules[f.Name] = module
 	}
 	return modules, nil
 }
 
-func parseAs(f file, version ast.RegoVersion) (*ast.Module, error) {
-	return ast.ParseModuleWithOpts(f.name, f.text, ast.ParserOptions{RegoVersion: version, ProcessAnnotation: true})
+func parseAs(f File, version ast.RegoVersion) (*ast.Module, error) {
+	return ast.ParseModuleWithOpts(f.Name, f.Text, ast.ParserOptions{RegoVersion: version, ProcessAnnotation: true})
 }
 
-func explainSyntax(f file, err error) error {
-	if !strings.Contains(err.Error(), f.name+":") {
-		err = fmt.Errorf("%s:1: %w", f.name, err)
+func explainSyntax(f File, err error) error {
+	if !strings.Contains(err.Error(), f.Name+":") {
+		err = fmt.Errorf("%s:1: %w", f.Name, err)
 	}
 	if _, asOld := parseAs(f, ast.RegoV0); asOld == nil {
 		return fmt.Errorf("%w\n%s", err, oldSyntaxHint)

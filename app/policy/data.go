@@ -16,42 +16,42 @@ import (
 type document = map[string]any
 
 // mergeData puts each file's content at the path of its directory. The file's name plays no part.
-func mergeData(files []file) (document, error) {
+func mergeData(files []File) (document, error) {
 	data := document{}
 	for _, f := range files {
 		value, err := decode(f)
 		if err != nil {
 			return nil, err
 		}
-		for _, dir := range slices.Backward(strings.Split(path.Dir(f.name), "/")[1:]) {
+		for _, dir := range slices.Backward(strings.Split(path.Dir(f.Name), "/")[1:]) {
 			value = document{dir: value}
 		}
 		doc, ok := value.(document)
 		if !ok {
-			return nil, fmt.Errorf("%s: a data file directly in %s/ must hold an object. Put its content under a key", f.name, Dir)
+			return nil, fmt.Errorf("%s: a data file directly in %s/ must hold an object. Put its content under a key", f.Name, Dir)
 		}
 		if _, taken := doc[factsKey]; taken {
-			return nil, fmt.Errorf("%s: data.%s is set by Sutler. Choose another name", f.name, factsKey)
+			return nil, fmt.Errorf("%s: data.%s is set by Sutler. Choose another name", f.Name, factsKey)
 		}
 		if err := merge(data, doc, "data"); err != nil {
-			return nil, fmt.Errorf("%s: %w", f.name, err)
+			return nil, fmt.Errorf("%s: %w", f.Name, err)
 		}
 	}
 	return data, nil
 }
 
-func decode(f file) (value any, err error) {
-	if path.Ext(f.name) == ".json" {
-		err = util.UnmarshalJSON([]byte(f.text), &value)
+func decode(f File) (value any, err error) {
+	if path.Ext(f.Name) == ".json" {
+		err = util.UnmarshalJSON([]byte(f.Text), &value)
 	} else {
-		err = util.Unmarshal([]byte(f.text), &value)
+		err = util.Unmarshal([]byte(f.Text), &value)
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		before := f.text[:min(int(syntax.Offset), len(f.text))]
-		return nil, fmt.Errorf("%s:%d: %w", f.name, 1+strings.Count(before, "\n"), err)
+		before := f.Text[:min(int(syntax.Offset), len(f.Text))]
+		return nil, fmt.Errorf("%s:%d: %w", f.Name, 1+strings.Count(before, "\n"), err)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.name, err)
+		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
 	return value, nil
 }

@@ -5,45 +5,62 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 )
 
-type file struct{ name, text string }
+// maxBytes bounds the policies and their data together.
+const maxBytes = 16 << 20
 
-func readFiles(repo fs.FS) (policies, data []file, err error) {
+// File is one policy or data file.
+type File struct{ Name, Text string }
+
+func readFiles(repo fs.FS) (*Set, error) {
+	s := &Set{}
 	switch info, err := fs.Lstat(repo, Dir); {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil, nil
+		return s, nil
 	case err != nil:
-		return nil, nil, fmt.Errorf("read %s/: %w", Dir, err)
+		return nil, fmt.Errorf("read %s/: %w", Dir, err)
 	case info.Mode()&fs.ModeSymlink != 0:
-		return nil, nil, linkError(Dir)
+		return nil, linkError(Dir)
 	}
-	err = fs.WalkDir(repo, Dir, func(name string, entry fs.DirEntry, err error) error {
+	size := 0
+	err := fs.WalkDir(repo, Dir, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		if entry.Type()&fs.ModeSymlink != 0 {
 			return linkError(name)
 		}
-		switch path.Ext(name) {
-		case ".rego":
-			policies, err = appendFile(policies, repo, name)
-		case ".json", ".yaml", ".yml":
-			data, err = appendFile(data, repo, name)
+		if !slices.Contains([]string{".rego", ".json", ".yaml", ".yml"}, path.Ext(name)) {
+			return nil
 		}
-		return err
+		raw, err := fs.ReadFile(repo, name)
+		if err != nil {
+			return err
+		}
+		size += len(raw)
+		if size > maxBytes {
+			return fmt.Errorf("%s: the files in %s/ are larger than the limit of %s together", name, Dir, humanize.IBytes(maxBytes))
+		}
+		s.add(File{Name: name, Text: strings.ReplaceAll(strings.TrimPrefix(string(raw), "\uFEFF"), "\r\n", "\n")})
+		return nil
 	})
-	return policies, data, err
+	return s, err
+}
+
+func (s *Set) add(f File) {
+	if path.Ext(f.Name) == ".rego" {
+		s.Policies = append(s.Policies, f)
+	} else {
+		s.Data = append(s.Data, f)
+	}
 }
 
 // To follow a link could read the host's files, and to skip it could drop a policy.
 func linkError(name string) error {
 	return fmt.Errorf("%s is a symbolic link. Put what it points to in its place", name)
-}
-
-func appendFile(files []file, repo fs.FS, name string) ([]file, error) {
-	raw, err := fs.ReadFile(repo, name)
-	text := strings.ReplaceAll(strings.TrimPrefix(string(raw), "\uFEFF"), "\r\n", "\n")
-	return append(files, file{name, text}), err
 }

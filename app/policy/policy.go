@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -34,8 +35,40 @@ type Options struct {
 	Timeout time.Duration
 }
 
-// Set is a repo's policies, compiled. It is safe for concurrent use. A nil Set allows everything.
+// Set is a repo's policies as text, which can be sent to another process. It is safe for concurrent use. A nil Set allows everything.
+//
+// Check and Test compile it first, and nothing bounds their memory. A server calls them through package isolated.
 type Set struct {
+	Policies, Data []File
+	// Options has the defaults filled in.
+	Options Options
+}
+
+// Load reads the policies under Dir. It returns nil where there are none.
+func Load(repo fs.FS, o Options) (*Set, error) {
+	s, err := readFiles(repo)
+	if err != nil || len(s.Policies) == 0 {
+		return nil, err
+	}
+	o.Timeout = cmp.Or(o.Timeout, defaultTimeout)
+	if len(o.Namespaces) == 0 {
+		o.Namespaces = []string{defaultNamespace}
+	}
+	s.Options = o
+	return s, nil
+}
+
+// Size is the length of all its files.
+func (s *Set) Size() int {
+	size := 0
+	for _, f := range slices.Concat(s.Policies, s.Data) {
+		size += len(f.Text)
+	}
+	return size
+}
+
+// compiled is a Set that is ready to run.
+type compiled struct {
 	modules  map[string]*ast.Module
 	data     document
 	compiler *ast.Compiler
@@ -43,33 +76,28 @@ type Set struct {
 	timeout  time.Duration
 }
 
-// Load compiles the policies under Dir. It returns nil where there are none.
-func Load(repo fs.FS, o Options) (*Set, error) {
-	policies, dataFiles, err := readFiles(repo)
-	if err != nil || len(policies) == 0 {
+func (s *Set) compile() (*compiled, error) {
+	modules, err := parse(s.Policies, s.Options.OldSyntax)
+	if err != nil {
 		return nil, err
 	}
-	s := &Set{timeout: cmp.Or(o.Timeout, defaultTimeout)}
-	if s.modules, err = parse(policies, o.OldSyntax); err != nil {
+	data, err := mergeData(s.Data)
+	if err != nil {
 		return nil, err
 	}
-	if s.data, err = mergeData(dataFiles); err != nil {
+	c := &compiled{modules: modules, data: data, timeout: s.Options.Timeout}
+	if err := c.link(); err != nil {
 		return nil, err
 	}
-	if err := s.compile(); err != nil {
+	c.rules, err = findRules(modules, s.Options.Namespaces)
+	if err != nil {
 		return nil, err
 	}
-	if len(o.Namespaces) == 0 {
-		o.Namespaces = []string{defaultNamespace}
-	}
-	if s.rules, err = findRules(s.modules, o.Namespaces); err != nil {
-		return nil, err
-	}
-	return s, nil
+	return c, nil
 }
 
-// compile refuses data at the path of a rule, because the data would silently win.
-func (s *Set) compile() error {
+// link refuses data at the path of a rule, because the data would silently win.
+func (s *compiled) link() error {
 	ctx, store := context.Background(), inmem.NewFromObject(s.data)
 	err := storage.Txn(ctx, store, storage.TransactionParams{}, func(txn storage.Transaction) error {
 		s.compiler = newCompiler().WithPathConflictsCheck(storage.NonEmpty(ctx, store, txn))
@@ -82,6 +110,6 @@ func (s *Set) compile() error {
 	return explain(s.compiler.Errors)
 }
 
-func (s *Set) tooSlow() string {
+func (s *compiled) tooSlow() string {
 	return fmt.Sprintf("timed out: the limit is %s", s.timeout)
 }

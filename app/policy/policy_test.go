@@ -40,6 +40,22 @@ func load(t *testing.T, files fs.FS, o policy.Options) *policy.Set {
 	return s
 }
 
+// firstFault is what reading and compiling the policies finds, before any rule has run.
+func firstFault(t *testing.T, files fs.FS, o policy.Options) error {
+	t.Helper()
+	s, err := policy.Load(files, o)
+	if err != nil {
+		return err
+	}
+	_, err = s.Test(t.Context())
+	return err
+}
+
+func TestPoliciesAreNotOfAnySize(t *testing.T) {
+	_, err := policy.Load(repo(denyAll, "big.json", strings.Repeat(" ", 16<<20)), policy.Options{})
+	wantError(t, err, "16 MiB")
+}
+
 func wantError(t *testing.T, err error, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -121,7 +137,7 @@ func TestLoadRefuses(t *testing.T) {
 	}
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
-			_, err := policy.Load(tt.files, policy.Options{})
+			err := firstFault(t, tt.files, policy.Options{})
 			wantError(t, err, tt.want...)
 		})
 	}
@@ -130,7 +146,7 @@ func TestLoadRefuses(t *testing.T) {
 func TestBuiltinsThatReachOutDoNotLoad(t *testing.T) {
 	for _, call := range []string{`http.send({})`, `net.lookup_ip_addr("")`, `opa.runtime()`, `json.match_schema({}, {})`, `json.verify_schema({})`} {
 		for _, old := range []bool{false, true} {
-			_, err := policy.Load(repo("import rego.v1\ndeny contains \"x\" if "+call), policy.Options{OldSyntax: old})
+			err := firstFault(t, repo("import rego.v1\ndeny contains \"x\" if "+call), policy.Options{OldSyntax: old})
 			wantError(t, err, "policies/main.rego:3", "is not available")
 		}
 	}

@@ -22,6 +22,14 @@ func (s *Set) Test(ctx context.Context) ([]TestResult, error) {
 	if s == nil {
 		return nil, nil
 	}
+	ready, err := s.compile()
+	if err != nil {
+		return nil, err
+	}
+	return ready.test(ctx)
+}
+
+func (s *compiled) test(ctx context.Context) ([]TestResult, error) {
 	// The runner compiles again with stages of its own, so it cannot share the checks' compiler.
 	running, err := tester.NewRunner().SetCompiler(newCompiler()).SetModules(s.modules).
 		SetStore(inmem.NewFromObject(s.data)).SetTimeout(s.timeout).RunTests(ctx, nil)
@@ -47,7 +55,7 @@ func (s *Set) Test(ctx context.Context) ([]TestResult, error) {
 	return results, nil
 }
 
-func (s *Set) failure(r *tester.Result) string {
+func (s *compiled) failure(r *tester.Result) string {
 	switch {
 	case topdown.IsCancel(r.Error), errors.Is(r.Error, context.DeadlineExceeded):
 		return s.tooSlow()

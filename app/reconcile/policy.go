@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/policy"
+	"github.com/sutler-portal/sutler/app/policy/isolated"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -35,14 +37,20 @@ func (j *job) checkPolicy(ctx context.Context, root *platform.Root, planJSON []b
 	}
 	var verdict, own policy.Verdict
 	if failure == nil {
-		verdict, failure = set.Check(ctx, planJSON, facts)
+		verdict, failure = isolated.Check(ctx, set, planJSON, facts)
+	}
+	if errors.Is(failure, isolated.ErrNotRun) {
+		return nil, failure
 	}
 	if own = verdict; j.r.Slot.Shared() && len(verdict.Denials)+len(verdict.Warnings) > 0 {
 		narrow, err := plan.Narrow(planJSON, asked)
 		if err != nil {
 			return nil, err
 		}
-		own, _ = set.Check(ctx, narrow, facts) // With no verdict, every message is withheld.
+		own, err = isolated.Check(ctx, set, narrow, facts) // With no verdict, every message is withheld.
+		if errors.Is(err, isolated.ErrNotRun) {
+			return nil, err
+		}
 	}
 	if failure != nil {
 		return &request.Policy{Failure: j.presentable([]string{failure.Error()}, secrets)[0]}, context.Cause(ctx)
@@ -51,7 +59,7 @@ func (j *job) checkPolicy(ctx context.Context, root *platform.Root, planJSON []b
 	discreet := func(messages, own []string) []string {
 		messages = slices.Clone(messages)
 		for i, message := range messages {
-			if !slices.Contains(own, message) {
+			if _, isOwn := slices.BinarySearch(own, message); !isOwn {
 				mark := fmt.Sprintf("%.8s", j.Keys.Digest("policy messages", message))
 				messages[i], withheld = "Message "+mark+" may concern other teams, so only the platform team can read it.", append(withheld, mark+": "+message)
 			}
