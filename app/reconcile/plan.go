@@ -55,7 +55,7 @@ func (w *Worker) checkReach(root *platform.Root) error {
 	if w.Sandboxed && root.Reach != "" {
 		return &holdError{cause: request.HoldSetup, message: "The demo reaches nothing outside itself, and " + root.Reach + ". So it stops at its form and its diff."}
 	}
-	return nil
+	return checkFiles(root)
 }
 
 func (j *job) root(at *platform.Snapshot) (*platform.Root, error) {
@@ -208,7 +208,10 @@ func (j *job) savePlan(ctx context.Context, rn *run, root *platform.Root) ([]byt
 	default:
 		planJSON, err = ws.Plan(ctx, rn.env, runner.Scope{Destroy: j.r.Deletes() && !j.r.Slot.Shared()}, rn)
 	}
-	return planJSON, blame(err, "The plan failed.")
+	if err != nil {
+		return nil, blame(err, "The plan failed.")
+	}
+	return planJSON, j.checkValuesRead(root, planJSON)
 }
 
 // untilOvertaken returns a context that ends when a person amends or closes the request, so that
