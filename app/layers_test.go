@@ -17,7 +17,7 @@ var layers = []string{
 	"app/catalog app/audit app/endpoints",
 	"app/access app/probe",
 	"app/store app/gitrepo app/runner app/config app/oidc app/gate app/enginefetch",
-	"app/platform app/forge/embedded app/forge/hosted app/scaffold app/tfstate app/metrics",
+	"app/platform app/policy/isolated app/forge/embedded app/forge/hosted app/scaffold app/tfstate app/metrics",
 	"app/forge/github app/forge/gitlab app/forge/gitea",
 	"app/portal app/reconcile app/dispatch app/webhook",
 	"app/doctor",

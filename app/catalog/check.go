@@ -34,7 +34,7 @@ type Verdict struct {
 // rules on the result. A rule that cannot be decided here is left to the plan. Values that take too much
 // work to check are refused.
 func (f *Form) Check(base tfvars.Values, answers Answers) Verdict {
-	v := Verdict{Values: tfvars.Values{}, budget: newBudget(nil /*cancel*/)}
+	v := Verdict{Values: tfvars.Values{}, budget: newBudget(f.Cancel)}
 	start := f.Filled(base)
 	maps.Copy(v.Values, start)
 	if !f.alone && !request.ValidName(f.Resource.Name) {

@@ -82,8 +82,8 @@ func (f *Form) runMapRules(v *Verdict, changed []*Field) {
 	root, entry := f.Shared, cty.ObjectVal(f.complete(v.Values))
 	// The other entries are not the requester's doing. So a rule that is too much work with them is left to the plan, and
 	// only one that is too much with the entry alone refuses it.
-	with, without := root.scope(f.key, entry, true).within(nil, nil /*cancel*/), root.scope(f.key, cty.NilVal, true).within(nil, nil /*cancel*/)
-	alone, empty := root.scope(f.key, entry, false).within(nil, nil /*cancel*/), root.scope(f.key, cty.NilVal, false).within(nil, nil /*cancel*/)
+	with, without := root.scope(f.key, entry, true).within(nil, f.Cancel), root.scope(f.key, cty.NilVal, true).within(nil, f.Cancel)
+	alone, empty := root.scope(f.key, entry, false).within(nil, f.Cancel), root.scope(f.key, cty.NilVal, false).within(nil, f.Cancel)
 	for _, variable := range root.module.variables {
 		for _, r := range variable.rules {
 			if !slices.Contains(root.module.reads(r.Condition), root.Variable) {
@@ -96,7 +96,7 @@ func (f *Form) runMapRules(v *Verdict, changed []*Field) {
 				v.complain(field, alone.budget.refusal())
 				return
 			case r.judge(alone) == failed && r.judge(empty) != failed:
-				result, message = failed, root.discreet(f.key, entry).within(nil, nil /*cancel*/).says(r.Message)
+				result, message = failed, root.discreet(f.key, entry).within(nil, f.Cancel).says(r.Message)
 			case result == undecided:
 				result = deferred
 			case r.judge(without) == failed:
