@@ -111,7 +111,7 @@ func RotateKey(ctx context.Context, s Settings, newFile string, out io.Writer, l
 		return err
 	}
 	defer func() { err = errors.Join(err, in.store.Close()) }()
-	if err := in.store.Exclusively(ctx, "join", func() error { return in.rotateTo(ctx, path, out) }); err != nil {
+	if err := in.store.Exclusively(ctx, "join", func(ctx context.Context) error { return in.rotateTo(ctx, path, out) }); err != nil {
 		return err
 	}
 	if newFile == "" {

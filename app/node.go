@@ -87,7 +87,7 @@ func (s ServerSettings) describeNode(url string) (store.Node, error) {
 func (in *installation) join(ctx context.Context, self store.Node, settle func() error) (*node, error) {
 	n := &node{store: in.store, log: in.log}
 	n.recorded.Store(&self)
-	return n, in.store.Exclusively(ctx, "join", func() error {
+	return n, in.store.Exclusively(ctx, "join", func(ctx context.Context) error {
 		others, err := in.store.Nodes(ctx)
 		for _, other := range others {
 			if other.ID != self.ID && other.Up(time.Now()) && !strings.EqualFold(other.Forge, self.Forge) {

@@ -23,7 +23,7 @@ func (p *Portal) Claim(ctx context.Context, a access.Actor, e Entry, team string
 	id.Name = request.NameOfKey(e.Key)
 	err := a.CheckAdmin()
 	if err == nil {
-		err = p.Store.Exclusively(ctx, claiming, func() error { return p.claim(ctx, a, id, e.Key, true) })
+		err = p.Store.Exclusively(ctx, claiming, func(ctx context.Context) error { return p.claim(ctx, a, id, e.Key, true) })
 	}
 	return id, p.refused(ctx, a, audit.Claim, err, nil)
 }
@@ -33,7 +33,7 @@ func (p *Portal) Recover(ctx context.Context, a access.Actor, s Search) (given i
 	if err := a.CheckAdmin(); err != nil {
 		return 0, p.refused(ctx, a, audit.Claim, err, nil)
 	}
-	err = p.Store.Exclusively(ctx, claiming, func() (err error) {
+	err = p.Store.Exclusively(ctx, claiming, func(ctx context.Context) (err error) {
 		given, err = p.recover(ctx, a, s)
 		return err
 	})
@@ -98,7 +98,7 @@ func (p *Portal) claim(ctx context.Context, a access.Actor, id request.ResourceI
 func (p *Portal) Release(ctx context.Context, a access.Actor, id request.ResourceID) error {
 	resource, err := p.resource(ctx, a, id)
 	if err = cmp.Or(err, a.CheckAdmin()); err == nil {
-		err = p.Store.Exclusively(ctx, claiming, func() error { return p.release(ctx, a, resource) })
+		err = p.Store.Exclusively(ctx, claiming, func(ctx context.Context) error { return p.release(ctx, a, resource) })
 	}
 	return p.refused(ctx, a, audit.Release, err, nil)
 }

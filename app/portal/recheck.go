@@ -62,7 +62,7 @@ func (p *Portal) recheckOnce(ctx context.Context, stale store.Account) (store.Ac
 	}
 	ctx = context.WithoutCancel(ctx)
 	_, err, _ := p.rechecks.Do(stale.ID, func() (any, error) {
-		return nil, p.Store.Exclusively(ctx, "recheck "+stale.ID, func() error {
+		return nil, p.Store.Exclusively(ctx, "recheck "+stale.ID, func(ctx context.Context) error {
 			now, err := p.Store.Account(ctx, stale.ID)
 			if err == nil && now.Vouched.Equal(stale.Vouched) {
 				err = p.recheck(ctx, now)

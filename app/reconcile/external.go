@@ -57,7 +57,7 @@ func (j *job) invite(ctx context.Context) error {
 		return cmp.Or(err, errOvertaken)
 	}
 	_, err = j.record(ctx, func(r *request.Request) { r.Invite(j.Now()) })
-	return err
+	return j.heedRefusal(ctx, err)
 }
 
 // upToDate reports whether a commit has the root as main does, with the revision's values in the slot.
@@ -87,7 +87,7 @@ func (j *job) mergeApplied(ctx context.Context) error {
 		return err
 	}
 	branch := j.r.Branch()
-	err := j.Store.Exclusively(ctx, "merge", func() error {
+	err := j.Store.Exclusively(ctx, "merge", func(ctx context.Context) error {
 		_, err := j.Forge.Merge(ctx, forge.Merging{Number: branch.MR.Number, Branch: branch.Name, Head: branch.Head, Title: j.subject(), Checks: j.checks(&j.r)})
 		return err
 	})
@@ -102,7 +102,6 @@ func (j *job) mergeApplied(ctx context.Context) error {
 			r.NotMerged(reason, j.Now())
 		}
 	})
-	j.reportInPassing(ctx)
 	return cmp.Or(err, errBlocked)
 }
 

@@ -24,7 +24,10 @@ func (in Inspector) Run(ctx context.Context) {
 		all.Go(func() {
 			every(ctx, 500*time.Millisecond, func() {
 				for more := true; more && ctx.Err() == nil; {
-					if err := survive(func() (err error) { more, err = check(ctx); return err }); err != nil && ctx.Err() == nil {
+					checking, done := context.WithCancel(ctx) // What a check has taken in its context is freed at its end.
+					err := survive(func() (err error) { more, err = check(checking); return err })
+					done()
+					if err != nil && ctx.Err() == nil {
 						in.Log.ErrorContext(ctx, "a check failed and will be tried again", "error", err)
 						more = false
 					}

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/config"
@@ -14,9 +15,6 @@ import (
 func (j *job) takeLane(ctx context.Context) error {
 	if err := j.heedPauses(ctx); err != nil {
 		return err
-	}
-	if j.r.Current.Delay != nil || j.r.Current.Pause != nil {
-		j.reportInPassing(ctx)
 	}
 	if j.r.Current.Pause != nil {
 		return errBlocked
@@ -41,6 +39,14 @@ func (j *job) heedPauses(ctx context.Context) error {
 	}
 	_, err = j.record(ctx, func(r *request.Request) { r.PauseFor(pause, j.Now()) })
 	return cmp.Or(err, errOvertaken)
+}
+
+// heedRefusal records the freeze if err is the store's refusal to let an apply start in one. It returns any other err as it is.
+func (j *job) heedRefusal(ctx context.Context, err error) error {
+	if !errors.Is(err, store.ErrFrozen) {
+		return err
+	}
+	return cmp.Or(j.heedPauses(ctx), errOvertaken)
 }
 
 // pause is nil unless a grace period or a freeze is running.
@@ -71,35 +77,50 @@ func (j *job) land(ctx context.Context) error {
 	if j.r.Current.External != nil {
 		return j.invite(ctx)
 	}
-	var rn *run
-	commit, root, err := j.clear(ctx)
-	if err == nil {
-		rn, err = j.newRun(ctx, newRunID(), root)
-	}
-	if err == nil {
-		// Writing credentials are fetched only for a cleared plan, and while a failure still leaves main untouched.
-		err = j.equipOrHold(ctx, rn, config.ApplyPhase)
-	}
-	if err == nil {
-		err = j.heedPauses(ctx) // The final plan may have taken minutes.
-	}
-	if err == nil {
-		err = j.Runner.CheckRoom()
-	}
-	if err == nil && j.r.OpenMR() != nil {
-		if commit, err = j.merge(ctx, root); err == nil {
-			err = j.checkMerged(commit, root)
-		}
-	}
+	rn, err := j.recordApply(ctx)
 	if err != nil {
 		j.discardWorkspace(ctx)
-		return err
-	}
-	apply := request.Apply{Run: rn.id, Commit: commit, Inputs: root.Inputs(j.Keys), Backend: root.BackendDigest(j.Keys), Started: j.Now(), Node: j.Node}
-	if err := j.Store.StartRun(ctx, j.claim, rn.id, store.ApplyRun, j.ifCurrent(func(r *request.Request) { r.StartApply(apply) })); err != nil {
-		return err
+		return j.heedRefusal(ctx, err)
 	}
 	return rn.workspace.StartApply(rn.env)
+}
+
+// recordApply does all that comes before the engine is started on the final plan, and returns the run for that.
+func (j *job) recordApply(ctx context.Context) (*run, error) {
+	commit, root, err := j.clear(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rn, err := j.newRun(ctx, newRunID(), root)
+	if err != nil {
+		return nil, err
+	}
+	// Writing credentials are fetched only for a cleared plan, and while a failure still leaves main untouched.
+	if err := j.equipOrHold(ctx, rn, config.ApplyPhase); err != nil {
+		return nil, err
+	}
+	if err := j.heedPauses(ctx); err != nil { // The final plan may have taken minutes.
+		return nil, err
+	}
+	if err := j.Runner.CheckRoom(); err != nil {
+		return nil, err
+	}
+	if err := rn.workspace.KeepSecrets(j.seal(rn.given)); err != nil {
+		return nil, err
+	}
+	if j.r.OpenMR() != nil {
+		commit, err = j.merge(ctx, root)
+		if err != nil {
+			return nil, err
+		}
+		if err := j.checkMerged(commit, root); err != nil {
+			return nil, err
+		}
+	}
+	apply := request.Apply{
+		Run: rn.id, Commit: commit, Inputs: root.Inputs(j.Keys), Backend: root.BackendDigest(j.Keys), Started: j.Now(), Node: j.Node,
+	}
+	return rn, j.Store.StartRun(ctx, j.claim, rn.id, store.ApplyRun, j.ifCurrent(func(r *request.Request) { r.StartApply(apply) }))
 }
 
 // clear makes the final plan, and returns the commit of main that it is true to. errOvertaken

@@ -15,7 +15,7 @@ const maxRenders = 3
 
 // merge returns the commit of main that holds the edit. Merges go one at a time, since each puts the others behind main.
 func (j *job) merge(ctx context.Context, planned *platform.Root) (commit string, err error) {
-	err = j.Store.Exclusively(ctx, "merge", func() (err error) {
+	err = j.Store.Exclusively(ctx, "merge", func(ctx context.Context) (err error) {
 		if commit, err = j.mergeInTurn(ctx, planned); err == nil {
 			err = j.announce(ctx, commit)
 		}
@@ -54,6 +54,9 @@ func (j *job) tryMerge(ctx context.Context, r *request.Request, planned *platfor
 	branch := r.Branch()
 	if moved, err := j.fileMoved(main, branch.Head); moved || err != nil {
 		return forge.MR{}, cmp.Or(err, forge.ErrBehind)
+	}
+	if err := j.heedPauses(ctx); err != nil { // The turn to merge may have been long in coming.
+		return forge.MR{}, err
 	}
 	mr, err := j.Forge.Merge(ctx, forge.Merging{Number: branch.MR.Number, Branch: branch.Name, Head: branch.Head, Title: j.subject(), Checks: j.checks(r)})
 	refused := errors.Is(err, forge.ErrHeadMoved) || errors.Is(err, forge.ErrNotMergeable) || errors.Is(err, forge.ErrNoMR)

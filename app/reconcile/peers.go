@@ -65,7 +65,7 @@ func (j *job) followElsewhere(ctx context.Context) error {
 		return nodes[i]
 	}
 	owner, self, since := find(j.r.Current.Apply.Node), find(j.Node), j.Now().Add(-j.LostAfter)
-	gone := !owner.Serves(j.r.Resource.Environment) || owner.Seen.Before(since) && self.Steady.Before(since)
+	gone := !owner.Works || owner.Seen.Before(since) && self.Steady.Before(since)
 	if !gone || !self.Heard(j.Now()) {
 		return errBlocked
 	}

@@ -23,7 +23,7 @@ type aftermath struct {
 }
 
 // tidyState does for an engine that ended by itself what it could not do while the built-in backend was down: save, and unlock.
-// The lock of one that was killed stays, since nobody knows what it did.
+// The lock of one that was killed stays, since nobody knows what it did. root is nil if it cannot be read.
 func (j *job) tidyState(ctx context.Context, root *platform.Root, ending runner.Ending) (after aftermath, err error) {
 	ws, run := j.workspace(), j.r.Current.Apply.Run
 	var said []string
@@ -33,7 +33,8 @@ func (j *job) tidyState(ctx context.Context, root *platform.Root, ending runner.
 	if after.result = request.Unseen; ending == runner.ApplyFailed {
 		after.result = request.Errored
 	}
-	if unsaved, err := ws.UnsavedState(); err == nil && json.Valid(unsaved) && root.BuiltInState() {
+	builtIn := root != nil && root.BuiltInState()
+	if unsaved, err := ws.UnsavedState(ctx); err == nil && json.Valid(unsaved) && builtIn {
 		if err = j.State.SaveFor(ctx, j.r.Root, run, unsaved); err == nil {
 			said, err = append(said, "The engine could not reach its state, which Sutler has now saved for it. A new plan shows whether anything is left to do."), ws.DropUnsavedState()
 		}
@@ -49,13 +50,13 @@ func (j *job) tidyState(ctx context.Context, root *platform.Root, ending runner.
 		after.result, said = request.Unseen, append(said, "The state could not be saved. An admin will find it on the server, at "+rescued+".")
 	}
 	after.detail, after.locked = strings.Join(said, " "), after.result == request.Unseen
-	if !root.BuiltInState() {
+	if root != nil && !builtIn {
 		return after, nil
 	}
 	lock, err := j.Store.StateLock(ctx, j.r.Root)
 	switch {
 	case errors.Is(err, store.ErrNotFound), err == nil && lock.Run != run:
-		after.locked, err = false, nil
+		after.locked, err = after.locked && !builtIn, nil
 	case err == nil && !after.locked:
 		err = j.Store.UnlockState(ctx, j.r.Root, lock.ID)
 	}
@@ -90,11 +91,7 @@ func (j *job) release(ctx context.Context) (detail string, err error) {
 			interrupted = rev.Apply
 		}
 	}
-	applied, err := j.snapshot(ctx, interrupted.Commit)
-	if err != nil {
-		return "", err
-	}
-	root, err := j.root(applied)
+	root, err := j.appliedRoot(ctx, interrupted)
 	if err != nil {
 		return "", err
 	}

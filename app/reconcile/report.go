@@ -35,8 +35,15 @@ func (j *job) report(ctx context.Context) error {
 
 // reportInPassing is for a step that a failed report must not stop. A report of its own follows later.
 func (j *job) reportInPassing(ctx context.Context) {
-	if err := j.report(ctx); err != nil {
+	if err := survive(func() error { return j.report(ctx) }); err != nil {
 		j.Log.WarnContext(ctx, "the merge request is not up to date yet", "request", j.r.ID, "error", err)
+	}
+}
+
+// reportWhileWaiting tells the forge of an approved request that cannot go on yet. Its report would otherwise wait for its landing.
+func (j *job) reportWhileWaiting(ctx context.Context) {
+	if j.r.Next().Landing() {
+		j.reportInPassing(ctx)
 	}
 }
 
@@ -45,7 +52,7 @@ func (j *job) reportIfSlow(ctx context.Context) (end func()) {
 	reported := make(chan struct{})
 	timer := time.AfterFunc(time.Second, func() {
 		defer close(reported)
-		_ = survive(func() error { j.reportInPassing(ctx); return nil }) // The report of its own meets the same panic.
+		j.reportInPassing(ctx)
 	})
 	return func() {
 		if !timer.Stop() {

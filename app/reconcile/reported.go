@@ -90,26 +90,13 @@ func (j *job) carries(commit string) bool {
 	return err == nil && (branch == nil || branch.Merge != nil) && j.upToDate(root, commit)
 }
 
-// take returns the job for a report on the commit, once Sutler has done its own part: a pipeline may start the moment that Sutler pushes or merges.
+// take returns the job for a report on the commit, once Sutler has done its own part.
 func (d Desk) take(ctx context.Context, root request.RootID, commit string, gate bool) (*job, error) {
 	r, err := d.find(ctx, root, commit, gate)
-	for began := time.Now(); err == nil && r.Closed == nil; {
-		step, patience := r.Next(), 30*time.Second
-		if step == request.TakeLane {
-			patience = 3 * time.Second // It may be waiting for another request.
-		}
-		if !slices.Contains([]request.Step{request.Propose, request.TakeLane, request.Land}, step) || time.Since(began) > patience || ctx.Err() != nil {
-			break
-		}
-		time.Sleep(50 * time.Millisecond)
-		r, err = d.Store.Request(ctx, r.ID)
+	if err == nil {
+		r, err = d.caughtUp(ctx, r)
 	}
 	j := &job{Worker: d.Worker, r: r}
-	if err == nil && r.OpenMR() != nil && r.Current.Apply == nil {
-		if err = d.observe(ctx, r); errors.Is(err, errOvertaken) {
-			j.r, err = d.Store.Request(ctx, r.ID)
-		}
-	}
 	applied := j.r.Current.Apply != nil && j.r.Current.Apply.Commit == commit
 	switch {
 	case err != nil:
@@ -257,6 +244,9 @@ func (d Desk) Gate(ctx context.Context, root request.RootID, commit string, plan
 		}
 		return nil
 	}, p.run, run)
+	if errors.Is(err, store.ErrFrozen) {
+		return r, fault.Conflict("Request %s may not be applied now. A freeze has just begun.", r.ID)
+	}
 	if err == nil && r.Current.Apply != nil {
 		return r, nil
 	}

@@ -1,12 +1,9 @@
 package reconcile
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
-	"io"
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
@@ -16,13 +13,6 @@ import (
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/runner"
 	"github.com/sutler-portal/sutler/app/store"
-)
-
-// Bounds on what one run may put in the database.
-const (
-	maxLogLines    = 20_000
-	maxLineBytes   = 8 << 10
-	maxDiagnostics = 20
 )
 
 // run is one use of the engine: its environment, and an io.Writer that turns its output into a
@@ -42,12 +32,18 @@ type run struct {
 	// partialPlan is true once an import has been kept to its own objects.
 	partialPlan bool
 
-	partial []byte
-	lines   int
-	// errors are the engine's lines that hold an error, not yet scrubbed.
-	errors []string
-	// last is the last line, which explains a failure that came with no diagnostic.
-	last string
+	// given are the secrets that came from settings and credentials commands, and not from a plan or a state.
+	given []string
+	// engineMissing is true for a run that only follows an apply, and cannot run the root's engine itself.
+	engineMissing bool
+
+	runLog
+	warnings warningLines
+}
+
+func (rn *run) addSecrets(secrets ...string) {
+	rn.given = append(rn.given, secrets...)
+	rn.secrets.Add(secrets...)
 }
 
 func newRunID() request.RunID { return request.RunID("run-" + strings.ToLower(rand.Text()[:16])) }
@@ -55,38 +51,62 @@ func newRunID() request.RunID { return request.RunID("run-" + strings.ToLower(ra
 // runOn returns a run in the work directory of that name, which keeps no log and knows the secrets of both phases: what one
 // wrote into the state the other may print. It runs no command.
 func (w *Worker) runOn(root *platform.Root, name string) (*run, error) {
-	engine, err := root.Engine(w.Runner)
-	if err != nil && w.Sandboxed && root.Form.Shared.Applier == nil {
-		engine = w.Runner // The state is a throwaway one, which no other version has to read.
-	} else if err != nil {
-		return nil, &holdError{cause: request.HoldSetup, message: "The root " + err.Error() + "."}
+	engine, err := w.engineFor(root)
+	if err != nil {
+		return nil, err
 	}
+	return w.runWith(engine, root, name), nil
+}
+
+func (w *Worker) engineFor(root *platform.Root) (*runner.Runner, error) {
+	engine, err := root.Engine(w.Runner)
+	switch {
+	case err == nil:
+		return engine, nil
+	case w.Sandboxed && root.Form.Shared.Applier == nil:
+		return w.Runner, nil // The state is a throwaway one, which no other version has to read.
+	}
+	return nil, &holdError{cause: request.HoldSetup, message: "The root " + err.Error() + "."}
+}
+
+func (w *Worker) runWith(engine *runner.Runner, root *platform.Root, name string) *run {
 	rn := &run{form: root.Form, workspace: engine.Workspace(name), save: func([]store.Line) error { return nil }}
 	_, rn.engineVersion = engine.Version()
-	rn.secrets.Add(runner.InheritedSecrets()...)
+	rn.addSecrets(runner.InheritedSecrets()...)
 	for _, phase := range []config.Phase{config.PlanPhase, config.ApplyPhase} {
 		env, secrets := w.Credentials.For(root.Form.Resource, phase)
-		rn.secrets.Add(append(secrets, rn.form.Secrets(env)...)...)
+		rn.addSecrets(append(secrets, rn.form.Secrets(env)...)...)
 	}
-	return rn, nil
+	return rn
 }
 
 // newRun returns a run that can scrub a log. Before it starts the engine, it has to be equipped.
 func (j *job) newRun(ctx context.Context, id request.RunID, root *platform.Root) (*run, error) {
-	rn, err := j.runOn(root, string(j.r.ID))
+	engine, err := j.engineFor(root)
 	if err != nil {
 		return nil, err
 	}
-	rn.id, rn.save = id, func(lines []store.Line) error { return j.Store.AppendLog(ctx, id, lines) }
+	rn := j.loggedRun(ctx, id, engine, root)
+	return rn, j.learnSecrets(ctx, rn)
+}
+
+// loggedRun is a run of the request, whose log is stored.
+func (j *job) loggedRun(ctx context.Context, id request.RunID, engine *runner.Runner, root *platform.Root) *run {
+	rn := j.runWith(engine, root, string(j.r.ID))
+	rn.id, rn.save = id, j.logTo(ctx, id)
 	if shared := root.Form.Shared; shared != nil {
 		own := shared.Holding(j.r.Slot.Key, j.r.Versions()...)
 		rn.foreign = func(address string) bool { return !own.Owns(address) }
 	}
 	if root.BuiltInState() {
 		rn.env = j.State.Env(id)
-		rn.secrets.Add(rn.env["TF_HTTP_PASSWORD"])
+		rn.addSecrets(rn.env["TF_HTTP_PASSWORD"])
 	}
-	return rn, j.learnSecrets(ctx, rn)
+	return rn
+}
+
+func (j *job) logTo(ctx context.Context, id request.RunID) func([]store.Line) error {
+	return func(lines []store.Line) error { return j.Store.AppendLog(ctx, id, lines) }
 }
 
 func (j *job) prepare(rn *run, root *platform.Root) error {
@@ -95,54 +115,6 @@ func (j *job) prepare(rn *run, root *platform.Root) error {
 		return err
 	}
 	return rn.workspace.Prepare(spec)
-}
-
-func (rn *run) restricted(line string) bool {
-	if rn.foreign == nil {
-		return false
-	}
-	address, _ := plan.Subject(line)
-	return rn.foreign(address)
-}
-
-// Write keeps errors back for explain: they come last anyway, and may quote a secret that only the state knows.
-func (rn *run) Write(p []byte) (int, error) {
-	rn.partial = append(rn.partial, p...)
-	end := bytes.LastIndexByte(rn.partial, '\n') + 1
-	var batch []store.Line
-	for line := range strings.Lines(string(rn.partial[:end])) {
-		text, diagnostic := plan.LogLine(strings.TrimRight(line, "\r\n"), &rn.secrets)
-		switch n := rn.lines + len(batch); {
-		case diagnostic != nil && len(rn.errors) < maxDiagnostics:
-			rn.errors = append(rn.errors, line)
-		case diagnostic != nil || strings.TrimSpace(text) == "" || n > maxLogLines:
-		case n == maxLogLines:
-			batch = append(batch, store.Line{Text: fmt.Sprintf("The log stops here, at %d lines. The run goes on.", maxLogLines)})
-		default:
-			rn.last = clip(strings.Trim(text, "\n"))
-			batch = append(batch, store.Line{Text: rn.last, Restricted: rn.restricted(line)})
-		}
-	}
-	rn.partial = rn.partial[end:]
-	return len(p), rn.log(batch)
-}
-
-func (rn *run) log(lines []store.Line) error {
-	if len(lines) == 0 {
-		return nil
-	}
-	for i := range lines {
-		lines[i].Number = rn.lines + i
-	}
-	rn.lines += len(lines)
-	return rn.save(lines)
-}
-
-func clip(text string) string {
-	if len(text) <= maxLineBytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxLineBytes], "") + " […]"
 }
 
 // explain is diagnose for a run whose log is stored.
@@ -154,11 +126,12 @@ func (j *job) explain(ctx context.Context, rn *run) (store.Findings, error) {
 // diagnose finishes the log of a run that did not succeed, and returns its diagnostics.
 func (rn *run) diagnose(ctx context.Context) (store.Findings, error) {
 	// A run that failed before it reached the state cannot have quoted from it.
-	if state, err := rn.workspace.ShowState(ctx, rn.env, io.Discard); err == nil {
-		if _, err := plan.ParseState(state, &rn.secrets); err != nil {
-			return store.Findings{}, err
-		}
-	}
+	_ = rn.learnState(ctx)
+	return rn.diagnostics()
+}
+
+// diagnostics is diagnose for a run that has learnt all the secrets that it can.
+func (rn *run) diagnostics() (store.Findings, error) {
 	if _, err := rn.Write([]byte("\n")); err != nil { // A crash may end in mid-line.
 		return store.Findings{}, err
 	}

@@ -113,7 +113,7 @@ func (w *Worker) endTrial(ctx context.Context, number int) error {
 
 // reportTrial writes no first comment on a merge request that affects nothing.
 func (w *Worker) reportTrial(ctx context.Context, number int) error {
-	return w.Store.Exclusively(ctx, "comment by hand", func() error {
+	return w.Store.Exclusively(ctx, "comment by hand", func(ctx context.Context) error {
 		t, err := w.Store.Trial(ctx, number)
 		if err != nil || len(t.Roots) == 0 && t.Problem == "" && t.Told == "" {
 			return err

@@ -59,7 +59,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	poll, shortest := time.NewTicker(w.every), min(time.Second, w.every)
 	defer poll.Stop()
 	for rest, all := shortest, true; ctx.Err() == nil; {
-		look := func() error { return w.Look(ctx, all) }
+		look := func(ctx context.Context) error { return w.Look(ctx, all) }
 		if err := survive(func() error { return w.worker.Store.Exclusively(ctx, "watch", look) }); err != nil && ctx.Err() == nil {
 			w.worker.Log.WarnContext(ctx, "the forge could not be read, and will be asked again", "error", err)
 		}

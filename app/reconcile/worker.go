@@ -78,7 +78,7 @@ var (
 // Advance does a request's steps for as long as they belong to queue.
 func (w *Worker) Advance(ctx context.Context, id request.ID, queue store.Queue) error {
 	if _, taken := w.busy.LoadOrStore(id, true); taken {
-		return nil
+		return w.Store.WakeAgain(ctx, id)
 	}
 	free := sync.OnceFunc(func() { w.busy.Delete(id) })
 	defer free()
@@ -146,13 +146,16 @@ func (w *Worker) work(ctx context.Context, claim store.Claim, queue store.Queue)
 			return 0, err
 		}
 		step := r.Next()
+		j := &job{Worker: w, claim: claim, r: r, began: w.Now()}
 		switch {
-		case step == request.Wait, r.Trouble != nil && r.Trouble.Step == step && w.Now().Before(r.Trouble.RetryAt):
+		case step == request.Wait:
 			return r.Version, nil
-		case store.QueueOf(step) != queue, !(store.Node{Works: true, Environments: w.Environments}).Serves(r.Resource.Environment), w.leaves(step):
+		case r.Resting(w.Now()):
+			j.reportWhileWaiting(ctx)
+			return r.Version, nil
+		case store.QueueOf(step) != queue, !w.serves(&r), w.leaves(step):
 			return 0, nil
 		}
-		j := &job{Worker: w, claim: claim, r: r, began: w.Now()}
 		stepping, stop := context.WithCancel(ctx)
 		if !seesApplyOut(step) {
 			go when(stepping, w.Stopping, stop)
@@ -160,7 +163,8 @@ func (w *Worker) work(ctx context.Context, claim store.Claim, queue store.Queue)
 		err = survive(func() error { return j.do(stepping, step) })
 		stop()
 		if errors.Is(err, errBlocked) {
-			return r.Version, nil
+			j.reportWhileWaiting(ctx)
+			return r.Version, j.endTrouble(ctx)
 		}
 		if err != nil && w.leaves(step) {
 			return 0, nil
@@ -169,6 +173,29 @@ func (w *Worker) work(ctx context.Context, claim store.Claim, queue store.Queue)
 			return 0, err
 		}
 	}
+}
+
+// serves reports whether the next step is this node's to do. An apply that it has started is, whatever it has been restarted for.
+func (w *Worker) serves(r *request.Request) bool {
+	if r.Next() == request.Follow && r.Current.Apply.Node == w.Node {
+		return true
+	}
+	return store.Node{Works: true, Environments: w.Environments}.Serves(r.Resource.Environment)
+}
+
+// endTrouble forgets the failures of a step that now only has to wait. Trouble that the step itself has just recorded stays.
+func (j *job) endTrouble(ctx context.Context) error {
+	was := j.r.Trouble
+	if was == nil || was.Attempts == 0 {
+		return nil
+	}
+	_, err := j.Store.Record(ctx, j.claim, func(r *request.Request) error {
+		if r.Trouble != nil && r.Trouble.RetryAt.Equal(was.RetryAt) {
+			r.Trouble = nil
+		}
+		return nil
+	})
+	return err
 }
 
 func seesApplyOut(step request.Step) bool { return step == request.Follow || step == request.Publish }
@@ -235,6 +262,9 @@ func (j *job) settle(ctx context.Context, step request.Step, outcome error) erro
 	if unsafe, ok := errors.AsType[*tfvars.Refusal](outcome); ok {
 		outcome = needsMending(unsafe)
 	}
+	if large, ok := errors.AsType[*runner.TooLargeError](outcome); ok {
+		outcome = tooLarge(large)
+	}
 	refusal, refused := errors.AsType[*forge.Refusal](outcome)
 	switch hold, held := errors.AsType[*holdError](outcome); {
 	case ctx.Err() != nil:
@@ -243,7 +273,7 @@ func (j *job) settle(ctx context.Context, step request.Step, outcome error) erro
 		return outcome
 	case refused:
 		change = j.ifCurrent(func(r *request.Request) { r.MergeRefused(refusal.Reason, refusal.Passing, j.Now()) })
-	case held:
+	case held && step != request.Follow: // An apply that may be running is never left to itself.
 		change = j.ifCurrent(func(r *request.Request) {
 			r.HoldFor(request.Hold{Cause: hold.cause, Message: hold.message, Snag: hold.snag, Run: hold.run, At: j.Now()})
 		})
@@ -252,7 +282,7 @@ func (j *job) settle(ctx context.Context, step request.Step, outcome error) erro
 		if j.StepFailed != nil {
 			j.StepFailed(step)
 		}
-		change = func(r *request.Request) error { r.Troubled(r.Next(), j.Now()); return nil }
+		change = func(r *request.Request) error { r.TroubledBy(causeOf(outcome), r.Next(), j.Now()); return nil }
 	case j.r.Trouble != nil:
 		change = func(r *request.Request) error { r.Trouble = nil; return nil }
 	default:
@@ -295,6 +325,11 @@ func (e *holdError) Error() string { return e.message }
 
 func needsMending(cause error) error {
 	return &holdError{cause: request.HoldSetup, message: fmt.Sprintf("The platform team has to mend the platform repo first: %s.", strings.TrimSuffix(tfvars.Discreet(cause), "."))}
+}
+
+func tooLarge(cause *runner.TooLargeError) error {
+	message := fmt.Sprintf("The engine was stopped because its command %s, which is Sutler's limit. The platform team has to look at the root.", cause)
+	return &holdError{cause: request.HoldSetup, message: message}
 }
 
 func (j *job) conflict() error {

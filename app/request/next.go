@@ -67,3 +67,28 @@ func (r *Request) nextWork() Step {
 func (s Step) Landing() bool {
 	return s == TakeLane || s == Land || s == Follow || s == MergeApplied || s == Publish
 }
+
+// Leave is how far Sutler has let a revision's apply go. A freeze keeps it from going further.
+type Leave int
+
+// The degrees of leave.
+const (
+	// NoLeave also stands for an apply that an external applier has made without asking, which Sutler can only record.
+	NoLeave Leave = iota
+	// LeftToApplier is an invitation that still stands.
+	LeftToApplier
+	// LetStart is an apply that Sutler has started, or has let through the gate.
+	LetStart
+)
+
+// Leave says how far Sutler has let the current revision's apply go.
+func (r *Request) Leave() Leave {
+	rev := r.Current
+	switch {
+	case rev.Apply != nil && (rev.External == nil || rev.External.Gated):
+		return LetStart
+	case r.Invited():
+		return LeftToApplier
+	}
+	return NoLeave
+}

@@ -24,6 +24,8 @@ const (
 	applyExit = "apply.exit"
 	// applyStop asks the supervisor to stop the engine gently. It is a link whose target is the reason.
 	applyStop = "apply.stop"
+	// applySecrets is for whichever server follows the apply. Its own settings may no longer have them.
+	applySecrets = "apply.secrets"
 )
 
 // Ending is how an apply ended.
@@ -72,6 +74,14 @@ func (w *Workspace) StartApply(env Env) error {
 	return nil
 }
 
+// KeepSecrets stores the encrypted secrets of an apply that is about to start.
+func (w *Workspace) KeepSecrets(sealed []byte) error {
+	return os.WriteFile(w.path(applySecrets), sealed, 0o600)
+}
+
+// KeptSecrets returns what KeepSecrets stored, or fs.ErrNotExist.
+func (w *Workspace) KeptSecrets() ([]byte, error) { return os.ReadFile(w.path(applySecrets)) }
+
 // StopApply asks the engine to finish what it is at, save its state and end. The first reason stands.
 func (w *Workspace) StopApply(reason string) error {
 	if err := os.Symlink(reason, w.path(applyStop)); !errors.Is(err, fs.ErrExist) {
@@ -97,6 +107,8 @@ func (w *Workspace) FollowApply(ctx context.Context, log io.Writer) (Ending, err
 		return Vanished, fmt.Errorf("follow the apply: %w", err)
 	}
 	defer func() { _ = output.Close() }()
+	// A daemon that the apply has left behind may go on writing, and the engine's errors come after whatever got it stopped.
+	bounded := io.LimitReader(output, 2*maxOutput)
 	tick := time.NewTicker(100 * time.Millisecond) // For the log, and for an apply that an earlier process started.
 	defer tick.Stop()
 	for {
@@ -105,7 +117,7 @@ func (w *Workspace) FollowApply(ctx context.Context, log io.Writer) (Ending, err
 		// Asked before the copy, so that the last copy comes after the last write.
 		alive, err := w.applyAlive()
 		if err == nil {
-			_, err = io.Copy(log, output)
+			_, err = io.Copy(log, bounded)
 		}
 		if err != nil {
 			return Vanished, fmt.Errorf("follow the apply: %w", err)

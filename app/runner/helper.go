@@ -2,7 +2,9 @@ package runner
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -22,18 +24,20 @@ func Helper(ctx context.Context, dir string, command, extra []string) ([]byte, e
 	ctx, cancel := context.WithTimeout(ctx, HelperLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "SUTLER_") }), extra...)
-	var complaints bytes.Buffer
-	cmd.Stderr = &complaints
-	out, err := cmd.Output()
-	if ctx.Err() != nil {
-		err = context.Cause(ctx)
+	var answer, complaints bytes.Buffer
+	stdout := &watched{to: &capped{to: &answer, command: command[0], limit: maxAnswer}, stop: cancel}
+	stderr := &watched{to: &capped{to: &complaints, command: command[0], limit: maxAnswer}, stop: cancel}
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	err := runInSession(cmd)
+	if overflow := cmp.Or(stdout.failure, stderr.failure); overflow != nil {
+		return nil, errors.New(overflow.Error()) // A TooLargeError is about the engine. This may pass, like the command's other failures.
 	}
-	if err != nil {
+	if err := cmp.Or(context.Cause(ctx), err); err != nil {
 		return nil, fmt.Errorf("%w: %.500s", err, bytes.TrimSpace(complaints.Bytes()))
 	}
-	return out, nil
+	return answer.Bytes(), nil
 }

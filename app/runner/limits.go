@@ -29,12 +29,8 @@ func (r *Runner) Limits() Limits {
 	return Limits{cmp.Or(r.config.PlanLimit, 30*time.Minute), cmp.Or(r.config.ApplyLimit, 2*time.Hour)}
 }
 
-const (
-	// maxOutput is how much an apply may print before it is asked to stop.
-	maxOutput = 256 << 20
-	// minRoom is kept free, so that an apply which has begun can still save its state and its result.
-	minRoom = 64 << 20
-)
+// minRoom is kept free, so that an apply which has begun can still save its state and its result.
+const minRoom = 64 << 20
 
 // Room returns the bytes that can still be written on dir's file system.
 func Room(dir string) (uint64, error) {

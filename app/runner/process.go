@@ -19,13 +19,8 @@ var ErrEngine = errors.New("the engine failed")
 // ErrTooLong is an ErrEngine for a command that was stopped at its limit.
 var ErrTooLong = fmt.Errorf("%w to end in time", ErrEngine)
 
-func (w *Workspace) capture(ctx context.Context, env Env, log io.Writer, args ...string) ([]byte, error) {
-	var out bytes.Buffer
-	err := w.run(ctx, env, &out, log, args...)
-	return out.Bytes(), err
-}
-
 // run blames the engine only for its own failures, and not for a full disk or a log that could not be stored.
+// A command that does not succeed leaves no process behind.
 func (w *Workspace) run(ctx context.Context, env Env, stdout, stderr io.Writer, args ...string) error {
 	if _, err := w.checkProviders(); err != nil {
 		return err
@@ -35,17 +30,19 @@ func (w *Workspace) run(ctx context.Context, env Env, stdout, stderr io.Writer, 
 	defer cancel()
 	cmd := w.runner.command(limited, w.runner.engine, args...)
 	cmd.Dir, cmd.Env = w.path(rootLink), w.runner.environ(w.path(homeDir), env)
-	log := &watched{to: stderr}
-	if cmd.Stdout, cmd.Stderr = stdout, log; stdout == stderr {
-		cmd.Stdout = log
+	log := &watched{to: &capped{to: stderr, command: args[0], limit: maxOutput}, stop: cancel}
+	out := log
+	if stdout != stderr {
+		out = &watched{to: stdout, stop: cancel}
 	}
-	err := cmd.Run()
+	cmd.Stdout, cmd.Stderr = out, log
+	err := runInSession(cmd)
 	_, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case log.failure != nil:
-		return log.failure
+	case log.failure != nil || out.failure != nil:
+		return cmp.Or(log.failure, out.failure)
 	case limited.Err() != nil:
 		return fmt.Errorf("%w: %s took more than %s", ErrTooLong, args[0], limit)
 	case exited && log.diskFull:
@@ -58,9 +55,21 @@ func (w *Workspace) run(ctx context.Context, env Env, stdout, stderr io.Writer, 
 	return nil
 }
 
+// runInSession gives cmd a session of its own, by which its children are found and ended if it fails or is stopped.
+func runInSession(cmd *exec.Cmd) error {
+	cmd.SysProcAttr.Setpgid, cmd.SysProcAttr.Setsid = false, true
+	err := cmd.Run()
+	if err != nil && cmd.Process != nil {
+		family{group: cmd.Process.Pid, session: cmd.Process.Pid}.end()
+	}
+	return err
+}
+
 // watched notes what an exit code hides. The engine removes a download that did not fit, so the disk has room again by its end.
 type watched struct {
-	to       io.Writer
+	to io.Writer
+	// stop ends the command, once its output has nowhere to go.
+	stop     func()
 	failure  error
 	diskFull bool
 }
@@ -68,6 +77,9 @@ type watched struct {
 func (w *watched) Write(p []byte) (n int, err error) {
 	w.diskFull = w.diskFull || bytes.Contains(p, []byte(syscall.ENOSPC.Error()))
 	n, w.failure = w.to.Write(p)
+	if w.failure != nil {
+		w.stop()
+	}
 	return n, w.failure
 }
 

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -10,24 +9,21 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 )
 
 // erroredFile is what the engine leaves in the root module when the backend refuses a state.
 const erroredFile = "errored.tfstate"
 
-// UnsavedState returns that file, or nil.
-func (w *Workspace) UnsavedState() ([]byte, error) {
-	dir, err := os.OpenRoot(w.dir) // The engine's user may have made links in it.
-	var state []byte
-	if err == nil {
-		state, err = dir.ReadFile(filepath.Join(rootLink, erroredFile))
-		err = errors.Join(err, dir.Close())
+// UnsavedState returns that file. It returns fs.ErrNotExist if there is none.
+func (w *Workspace) UnsavedState(ctx context.Context) ([]byte, error) {
+	file, err := os.OpenInRoot(w.dir, filepath.Join(rootLink, erroredFile)) // The engine's user may have made links in it.
+	if err != nil {
+		return nil, err
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return state, err
+	defer func() { _ = file.Close() }()
+	return w.readDocument(ctx, file, "apply")
 }
 
 // DropUnsavedState removes it, once the backend has it after all.
@@ -58,23 +54,21 @@ var lockInfo = regexp.MustCompile(`(?s)Lock Info:\s+ID: +(\S+).*?Who: +([^\n]*).
 
 // FindLock returns the lock on the state, or nil. The engine has no command for that, so this one asks for the lock, to do nothing with it.
 func (w *Workspace) FindLock(ctx context.Context, env Env) (*Lock, error) {
-	var said bytes.Buffer
-	err := w.run(ctx, env, &said, &said, "state", "rm", "-dry-run", "-no-color", "sutler_nothing.here")
-	if info := lockInfo.FindStringSubmatch(said.String()); info != nil {
+	said, err := w.ask(ctx, env, "state", "rm", "-dry-run", "-no-color", "sutler_nothing.here")
+	if info := lockInfo.FindStringSubmatch(said); info != nil {
 		taken, err := time.Parse("2006-01-02 15:04:05 -0700 MST", info[3])
 		return &Lock{ID: info[1], Who: info[2], Taken: taken}, err
 	}
-	if err == nil || bytes.Contains(said.Bytes(), []byte("No state file was found")) {
+	if err == nil || strings.Contains(said, "No state file was found") {
 		return nil, nil
 	}
-	return nil, fmt.Errorf("%w: %s", err, &said)
+	return nil, fmt.Errorf("%w: %s", err, said)
 }
 
 // ForceUnlock releases that lock, and no later one.
 func (w *Workspace) ForceUnlock(ctx context.Context, env Env, lock Lock) error {
-	var said bytes.Buffer
-	if err := w.run(ctx, env, &said, &said, "force-unlock", "-force", "-no-color", "--", lock.ID); err != nil {
-		return fmt.Errorf("%w: %s", err, &said)
+	if said, err := w.ask(ctx, env, "force-unlock", "-force", "-no-color", "--", lock.ID); err != nil {
+		return fmt.Errorf("%w: %s", err, said)
 	}
 	return nil
 }

@@ -44,12 +44,9 @@ func Supervise(args []string) error {
 	if first, err := w.begin(bySupervisor); first != bySupervisor {
 		return err
 	}
+	adoptOrphans()
 	stopping, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
-	go func() {
-		_ = w.StopApply(w.awaitStop(signalled, log, limit)) // Only the reason would be lost.
-		interrupt()
-	}()
 	cmd := interruptible(stopping, as, 10*time.Minute, engine, command...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.path(rootLink), log, log
 	// Left unset, it would gain a PWD, and the engine would see other absolute paths than it planned with.
@@ -57,23 +54,48 @@ func Supervise(args []string) error {
 	// The engine holds the lock too, so that the apply counts as alive if only this process is killed.
 	cmd.ExtraFiles = []*os.File{os.NewFile(3, applyLock)}
 
-	code := 1
-	if err := cmd.Run(); cmd.ProcessState != nil {
-		code = cmd.ProcessState.ExitCode()
-	} else {
+	if err := cmd.Start(); err != nil {
 		_, _ = fmt.Fprintln(log, "Error: the engine did not start:", err)
+		return w.recordExit(1)
 	}
-	if code < 0 {
-		// Its providers and provisioners would go on changing things, with nobody to record them.
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+	go func() {
+		_ = w.StopApply(w.awaitStop(signalled, log, limit)) // Only the reason would be lost.
+		interrupt()
+		awaitFlood(log)
+		_ = cmd.Process.Kill() // It may have ended.
+	}()
+	_ = cmd.Wait() // The exit code says it all.
+	code := cmd.ProcessState.ExitCode()
+
+	// What an apply that ran its course has left running is meant to stay, such as a daemon that a provisioner has started.
+	ranItsCourse := code == 0 || code == 1 && stopping.Err() == nil
+	children := family{group: cmd.Process.Pid, session: os.Getpid(), adopter: os.Getpid()}
+	if !ranItsCourse && !children.end() {
+		_, _ = fmt.Fprintln(log, "\nError: a process that the engine started could not be stopped, and may still change things.")
+		code = -1
 	}
 	return w.recordExit(code)
+}
+
+// awaitFlood returns once an engine that has been asked to stop has printed so much that it would fill the disk before it ends.
+func awaitFlood(log *os.File) {
+	for !outgrown(log, 2*maxOutput) {
+		time.Sleep(logCheck)
+	}
+}
+
+// logCheck is how often the size of the log is looked at.
+const logCheck = 100 * time.Millisecond
+
+func outgrown(log *os.File, limit int64) bool {
+	info, err := log.Stat()
+	return err == nil && info.Size() > limit
 }
 
 // awaitStop returns once there is a reason to stop the engine.
 func (w *Workspace) awaitStop(signalled <-chan os.Signal, log *os.File, limit time.Duration) string {
 	late := time.After(limit)
-	for tick := time.Tick(200 * time.Millisecond); ; {
+	for tick := time.Tick(logCheck); ; {
 		select {
 		case <-signalled:
 			return "its host told it to"
@@ -81,7 +103,7 @@ func (w *Workspace) awaitStop(signalled <-chan os.Signal, log *os.File, limit ti
 			return "it took more than " + limit.String()
 		case <-tick:
 		}
-		if info, err := log.Stat(); err == nil && info.Size() > maxOutput {
+		if outgrown(log, maxOutput) {
 			return "it printed more than " + humanize.IBytes(maxOutput)
 		}
 		if reason := w.StopReason(); reason != "" {

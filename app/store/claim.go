@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -25,7 +26,7 @@ type Claim struct {
 	Epoch   int64
 }
 
-// Claim takes a request for a worker on node, or returns ErrClaimed.
+// Claim takes a request for a worker on node, or returns ErrClaimed. The request is then woken again at its release.
 func (s *Store) Claim(ctx context.Context, id request.ID, node string) (Claim, error) {
 	claim, now := Claim{Request: id}, s.now()
 	err := s.transact(ctx, func(tx *sql.Tx) error {
@@ -51,7 +52,17 @@ func (s *Store) Claim(ctx context.Context, id request.ID, node string) (Claim, e
 			id, request.Unseen, now.UnixMilli(), request.Running, ApplyRun)
 		return err
 	})
+	if errors.Is(err, ErrClaimed) {
+		err = cmp.Or(s.WakeAgain(ctx, id), err)
+	}
 	return claim, wrap(err, "claim request %s", id)
+}
+
+// WakeAgain keeps a wake-up that found the request in use. What it came for may be no change of the request itself, such as a lane
+// that has become free. The release of the claim repeats it, or the next sweep if that release has just happened.
+func (s *Store) WakeAgain(ctx context.Context, id request.ID) error {
+	_, err := s.write.ExecContext(ctx, `UPDATE requests SET due_at = 0 WHERE id = $1 AND due_at IS NOT NULL`, id)
+	return wrap(err, "keep the wake-up of request %s", id)
 }
 
 // Heartbeat extends a claim.
@@ -66,22 +77,31 @@ func (s *Store) Heartbeat(ctx context.Context, claim Claim) error {
 }
 
 // Release gives a claim up. settled is the version at which the worker found nothing more to do, or 0.
-// At any other version the request is woken again: a wake-up that came meanwhile found it claimed.
+// The request is woken again at any other version, and if a wake-up has found it claimed.
 func (s *Store) Release(ctx context.Context, claim Claim, settled int64) error {
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
 		r, err := scanRequest(tx.QueryRowContext(ctx, `
 			UPDATE requests SET claim_until = 0 WHERE id = $1 AND claim_epoch = $2 RETURNING facts, version`, claim.Request, claim.Epoch))
-		switch {
-		case errors.Is(err, sql.ErrNoRows):
+		if errors.Is(err, sql.ErrNoRows) {
 			return nil
-		case err != nil:
+		}
+		if err != nil {
 			return err
-		case r.Version != settled:
+		}
+		missed, err := scanOne[int](tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM requests WHERE id = $1 AND due_at = 0`, r.ID))
+		if err != nil {
+			return err
+		}
+		if r.Version == settled || missed > 0 {
+			// A wake-up that came too early for a retry must not put that retry off.
+			if _, err := tx.ExecContext(ctx, `UPDATE requests SET due_at = $2 WHERE id = $1`, r.ID, s.dueAt(&r)); err != nil {
+				return err
+			}
+		}
+		if r.Version != settled || missed > 0 {
 			return s.wake(ctx, tx, &r)
 		}
-		// A wake-up that came too early for a retry must not put that retry off.
-		_, err = tx.ExecContext(ctx, `UPDATE requests SET due_at = $2 WHERE id = $1`, r.ID, s.dueAt(&r))
-		return err
+		return nil
 	}), "release request %s", claim.Request)
 }
 

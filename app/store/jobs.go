@@ -64,9 +64,9 @@ func route(r *request.Request, nodes []Node, now time.Time) string {
 	var pools []string
 	for _, n := range nodes {
 		switch {
+		case step == request.Follow && n.ID == r.Current.Apply.Node && n.Works && n.Heard(now):
+			return n.own() // Also if it has been restarted for other environments: nobody else can see the apply.
 		case !n.Serves(r.Resource.Environment):
-		case step == request.Follow && n.ID == r.Current.Apply.Node && n.Heard(now):
-			return n.own()
 		case n.Up(now):
 			pools = append(pools, n.pool(QueueOf(step)))
 		}

@@ -20,21 +20,35 @@ func (s *Store) TakeLane(ctx context.Context, claim Claim) (bool, error) {
 		if r.Next() != request.TakeLane || r.Current.Pause != nil {
 			return errLaneBusy
 		}
-		ahead, err := scanOne[int](tx.QueryRowContext(ctx, `
-			SELECT COUNT(*) FROM requests
-			WHERE root_id = $1 AND is_open = 1 AND id <> $2 AND (has_lane = 1 OR ($3 = 0 AND
-				(needs_repair = 1 OR (next_step = $4 AND (ready_at < $5 OR (ready_at = $5 AND id < $2))))))`,
-			r.Root, r.ID, flag(r.NeedsRepair()), request.TakeLane, r.ReadySince().UnixMilli()))
-		if err == nil && ahead > 0 {
+		others, err := ahead(ctx, tx, r)
+		if err != nil {
+			return err
+		}
+		if len(others) > 0 {
 			return errLaneBusy
 		}
 		r.Lane = true
-		return err
+		return nil
 	})
 	if errors.Is(err, errLaneBusy) || isDuplicate(err) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// Ahead lists the first two of the requests that keep r from the lane of its root. The one that has the lane comes first.
+func (s *Store) Ahead(ctx context.Context, r *request.Request) ([]request.Request, error) {
+	list, err := ahead(ctx, s.read, r)
+	return list, wrap(err, "list what is ahead of request %s", r.ID)
+}
+
+func ahead(ctx context.Context, q querier, r *request.Request) ([]request.Request, error) {
+	return collect(ctx, q, scanRequest, `
+		SELECT facts, version FROM requests
+		WHERE root_id = $1 AND is_open = 1 AND id <> $2 AND (has_lane = 1 OR ($3 = 0 AND
+			(needs_repair = 1 OR (next_step = $4 AND (ready_at < $5 OR (ready_at = $5 AND id < $2))))))
+		ORDER BY has_lane DESC LIMIT 2`,
+		r.Root, r.ID, flag(r.NeedsRepair()), request.TakeLane, r.ReadySince().UnixMilli())
 }
 
 // Landing lists the other requests on r's root that are landing, or have stopped halfway, or were closed after a merge or an

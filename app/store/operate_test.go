@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -93,10 +94,10 @@ func TestOnlyOneAtATimeHasATurnEvenAcrossNodes(t *testing.T) {
 	for i := range 8 {
 		all.Go(func() {
 			s := stores[i%2]
-			if err := s.Exclusively(f.ctx, "count", func() error {
-				marks, err := s.ReadSetting(f.ctx, "marks")
+			if err := s.Exclusively(f.ctx, "count", func(ctx context.Context) error {
+				marks, err := s.ReadSetting(ctx, "marks")
 				time.Sleep(5 * time.Millisecond)
-				return errors.Join(err, s.SetSetting(f.ctx, "marks", marks+"|"))
+				return errors.Join(err, s.SetSetting(ctx, "marks", marks+"|"))
 			}); err != nil {
 				t.Error(err)
 			}

@@ -101,8 +101,14 @@ func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *r
 		}
 		blocked, hadLane := blocksRoot(&r), r.Lane
 		before = r.Stay
+		leave := r.Leave()
 		if err := change(tx, &r); err != nil {
 			return err
+		}
+		if r.Leave() > leave {
+			if err := s.refuseIfFrozen(ctx, tx, &r); err != nil {
+				return err
+			}
 		}
 		news = r.News
 		if err := s.save(ctx, tx, &r); err != nil {

@@ -1,0 +1,16 @@
+//go:build !linux
+
+package runner
+
+import "syscall"
+
+// adoptOrphans does nothing, since only Linux offers that.
+func adoptOrphans() {}
+
+// living knows only the process group here, which it names as kill does.
+func (f family) living() []int {
+	if syscall.Kill(-f.group, 0) != nil {
+		return nil
+	}
+	return []int{-f.group}
+}
