@@ -50,7 +50,7 @@ func (j *job) invite(ctx context.Context) error {
 	if err := j.heedPauses(ctx); err != nil {
 		return err
 	}
-	if open && x.MergeFirst {
+	if open && x.MergeFirst && !j.r.LeaseEnded(j.Now()) { // The invitation holds a request whose lease has ended.
 		if _, err = j.record(ctx, func(r *request.Request) { r.Current.Cleared = r.Next() == request.Land }); err == nil {
 			_, err = j.merge(ctx, root)
 		}

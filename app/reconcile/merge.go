@@ -52,6 +52,9 @@ func (j *job) tryMerge(ctx context.Context, r *request.Request, planned *platfor
 		return forge.MR{}, errOvertaken
 	}
 	branch := r.Branch()
+	if behind, err := j.leftBehind(r, main.Commit); behind || err != nil {
+		return forge.MR{}, cmp.Or(err, forge.ErrBehind)
+	}
 	if moved, err := j.fileMoved(main, branch.Head); moved || err != nil {
 		return forge.MR{}, cmp.Or(err, forge.ErrBehind)
 	}
@@ -61,13 +64,29 @@ func (j *job) tryMerge(ctx context.Context, r *request.Request, planned *platfor
 	mr, err := j.Forge.Merge(ctx, forge.Merging{Number: branch.MR.Number, Branch: branch.Name, Head: branch.Head, Title: j.subject(), Checks: j.checks(r)})
 	refused := errors.Is(err, forge.ErrHeadMoved) || errors.Is(err, forge.ErrNotMergeable) || errors.Is(err, forge.ErrNoMR)
 	if refused || err == nil && mr.Head != branch.Head {
-		// A person did something at the last moment. If not, it is a conflict.
-		return mr, cmp.Or(j.observe(ctx, *r), j.conflict())
+		return mr, j.explainRefusal(ctx, r, err)
 	}
 	if err == nil {
 		_, err = j.record(ctx, func(r *request.Request) { r.Merged(pointer(mr), mr.MergeCommit, true, j.Now()) })
 	}
 	return mr, err
+}
+
+// explainRefusal looks for what a person did at the last moment. A branch that conflicts with main, though its slot has not
+// changed there, only has to be written again.
+func (j *job) explainRefusal(ctx context.Context, r *request.Request, refusal error) error {
+	if err := j.observe(ctx, *r); err != nil {
+		return err
+	}
+	main, err := j.Source.Main()
+	if err != nil {
+		return err
+	}
+	slot, err := main.Slot(j.r.Slot)
+	if err == nil && j.r.SlotFits(slot) && errors.Is(refusal, forge.ErrNotMergeable) {
+		return forge.ErrBehind
+	}
+	return j.conflict()
 }
 
 // fileMoved reports that a shared file has changed on main since head left it. Git would merge the two line by line, or not at all.

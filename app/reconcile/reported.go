@@ -166,7 +166,7 @@ func (j *job) readReported(ctx context.Context, commit string, planJSON []byte, 
 		return p, err
 	}
 	p.Plan, p.run = made, store.Reported{
-		ID: rn.id, Purpose: purpose, Findings: store.Findings{Changes: parsed.Changes, Also: parsed.Also.Changes}, Line: "The applier reported this plan for commit " + commit + ".",
+		ID: rn.id, Purpose: purpose, Findings: j.findings(parsed), Line: "The applier reported this plan for commit " + commit + ".",
 	}
 	err = j.vet(ctx, root, parsed)
 	if errors.As(err, &p.objection) {

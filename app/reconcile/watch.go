@@ -24,6 +24,8 @@ type Watcher struct {
 	// heads is where each open merge request was at the last look, and main where main was.
 	heads map[int]string
 	main  string
+	// rewritten is true if main may have lost commits since the look before.
+	rewritten bool
 
 	mu      sync.Mutex
 	named   map[int]bool
@@ -130,6 +132,7 @@ func (w *Watcher) checkMain(ctx context.Context) error {
 	if main.Commit != w.main {
 		err = w.worker.announce(ctx, main.Commit)
 	}
+	w.rewritten = main.Commit != w.main && (w.main == "" || !w.worker.Repo.Holds(main.Commit, w.main))
 	w.main = main.Commit
 	return err
 }
@@ -154,7 +157,8 @@ func (w *Watcher) follow(ctx context.Context, r request.Request, open []forge.MR
 	branch := r.Branch()
 	i := slices.IndexFunc(open, func(mr forge.MR) bool { return mr.Number == branch.MR.Number && mr.Branch == branch.Name })
 	switch {
-	case i < 0, slot == r.Current.Edit.After, !branch.Spoiled && (open[i].Retargeted || open[i].Head != branch.Head):
+	case i < 0, slot == r.Current.Edit.After, !branch.Spoiled && (open[i].Retargeted || open[i].Head != branch.Head),
+		w.rewritten && w.worker.mustRewrite(r):
 		err = w.worker.observe(ctx, r)
 	case !due(open[i]):
 	case open[i].Head == branch.Head:

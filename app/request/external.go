@@ -118,7 +118,7 @@ func (r *Request) Invited() bool {
 
 // Invite leaves the revision to the applier. Until its apply begins, people can still call it back.
 func (r *Request) Invite(now time.Time) {
-	if r.Next() != Land {
+	if r.Next() != Land || r.heedLeaseEnd(now) {
 		return
 	}
 	r.Current.External.Invited, r.Current.Cleared = now, false
@@ -176,7 +176,7 @@ func (r *Request) PlanOutdated(now time.Time) {
 func (r *Request) ApplierBegan(a Apply, gated bool, by Act) {
 	x, text := r.Current.External, "began to apply, without the gate"
 	if x.Gated, x.Obstacle = gated, ""; gated {
-		text = "passed the gate with plan " + r.Current.Plan.Seal.Short()
+		text = "passed the gate with plan " + r.Seal().Short()
 	}
 	a.Result, a.Started = Running, by.At
 	r.Current.Apply, r.Current.Cleared = &a, true
