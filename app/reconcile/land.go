@@ -99,6 +99,9 @@ func (j *job) recordApply(ctx context.Context) (*run, error) {
 	if err := j.equipOrHold(ctx, rn, config.ApplyPhase); err != nil {
 		return nil, err
 	}
+	if err := rn.fitToPlan(); err != nil {
+		return nil, err
+	}
 	if err := j.heedPauses(ctx); err != nil { // The final plan may have taken minutes.
 		return nil, err
 	}

@@ -18,11 +18,13 @@ import (
 // mergesFail is a forge whose merges time out while down is true.
 type mergesFail struct {
 	forge.Forge
-	down bool
+	down   bool
+	failed int
 }
 
 func (f *mergesFail) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
 	if f.down {
+		f.failed++
 		return forge.MR{}, errors.New("the forge does not answer")
 	}
 	return f.Forge.Merge(ctx, m)
@@ -43,7 +45,7 @@ func (f *lastReport) Report(ctx context.Context, mr forge.MR, report forge.Repor
 func (g *rig) needApplyCredentials() (sealed string) {
 	sealed = filepath.Join(g.scratch.Dir, "sealed")
 	g.worker.Credentials = append(g.worker.Credentials, config.Credential{
-		Phase: config.ApplyPhase, Command: []string{"sh", "-c", `[ ! -e "$0" ] && echo '{}'`, sealed},
+		Phase: config.ApplyPhase, Command: []string{"sh", "-c", `[ ! -e "$0" ] && echo '{"env": {"ROLE": "writer"}}'`, sealed},
 	})
 	return sealed
 }
@@ -66,6 +68,9 @@ func TestFailedMergesDoNotCountAgainstTheCredentialsCommand(t *testing.T) {
 	g.approve()
 	for range 6 {
 		g.advance()
+	}
+	if site.failed < 6 {
+		t.Fatalf("only %d merges have failed", site.failed)
 	}
 	site.down = false
 	g.scratch.Write("sealed", "")

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -54,7 +55,11 @@ var lockInfo = regexp.MustCompile(`(?s)Lock Info:\s+ID: +(\S+).*?Who: +([^\n]*).
 
 // FindLock returns the lock on the state, or nil. The engine has no command for that, so this one asks for the lock, to do nothing with it.
 func (w *Workspace) FindLock(ctx context.Context, env Env) (*Lock, error) {
-	said, err := w.ask(ctx, env, "state", "rm", "-dry-run", "-no-color", "sutler_nothing.here")
+	varFlags, err := w.varFlags("state")
+	if err != nil {
+		return nil, err
+	}
+	said, err := w.ask(ctx, env, slices.Concat([]string{"state", "rm", "-dry-run", "-no-color"}, varFlags, []string{"sutler_nothing.here"})...)
 	if info := lockInfo.FindStringSubmatch(said); info != nil {
 		taken, err := time.Parse("2006-01-02 15:04:05 -0700 MST", info[3])
 		return &Lock{ID: info[1], Who: info[2], Taken: taken}, err
@@ -67,7 +72,12 @@ func (w *Workspace) FindLock(ctx context.Context, env Env) (*Lock, error) {
 
 // ForceUnlock releases that lock, and no later one.
 func (w *Workspace) ForceUnlock(ctx context.Context, env Env, lock Lock) error {
-	if said, err := w.ask(ctx, env, "force-unlock", "-force", "-no-color", "--", lock.ID); err != nil {
+	varFlags, err := w.varFlags("force-unlock")
+	if err != nil {
+		return err
+	}
+	args := slices.Concat([]string{"force-unlock", "-force", "-no-color"}, varFlags, []string{"--", lock.ID})
+	if said, err := w.ask(ctx, env, args...); err != nil {
 		return fmt.Errorf("%w: %s", err, said)
 	}
 	return nil
