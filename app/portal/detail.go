@@ -87,6 +87,7 @@ func (p *Portal) Detail(ctx context.Context, a access.Actor, id request.ID) (Det
 	d := Detail{Request: r, Kind: kindOf(main, r.Resource), Reviewers: main.Catalog.ReviewersOf(r.Resource), Waivers: main.Catalog.Waivers, Can: p.abilities(a, &r)}
 	d.Can.Import = d.Can.Import && d.Kind.Importable() && r.Current.External == nil
 	if d.form, err = main.Form(r.Resource, r.Slot); err == nil {
+		d.form.Cancel = ctx.Done()
 		d.Rows = valueRows(d.form, request.Edit{Before: r.Current.Edit.Before, After: r.Current.Values()})
 		if values, err := tfvars.Parse("", []byte(r.Current.Edit.After.Text)); err == nil && !r.Current.Destroys() && r.Closed == nil {
 			d.Consequences = d.form.Consequences(values)

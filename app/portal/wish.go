@@ -94,6 +94,7 @@ func (p *Portal) Preview(ctx context.Context, a access.Actor, w Wish) (Preview, 
 		return Preview{}, errUnusable(err)
 	}
 	v.Form.Existing = !draft.Action.Begins()
+	v.Form.Cancel = ctx.Done()
 	if err := p.addFeedback(ctx, a, w.Amends, &v); err != nil {
 		return Preview{}, err
 	}
@@ -111,6 +112,9 @@ func (p *Portal) Preview(ctx context.Context, a access.Actor, w Wish) (Preview, 
 	}
 
 	verdict := v.Form.Check(values, w.Answers)
+	if err := ctx.Err(); err != nil {
+		return Preview{}, err
+	}
 	v.Base = v.Form.Filled(values)
 	v.Problems, v.Draft.Names, v.Consequences, v.Idle = verdict.Problems, verdict.Names, verdict.Consequences, verdict.Idle
 	if draft.Action.Ends() {
