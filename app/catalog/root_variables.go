@@ -51,11 +51,8 @@ func (f *Form) requesterSets(name string) bool {
 }
 
 // Misread names the fields that values leaves out, and for which the engine took something else than the default that the form shows.
-// planned holds the variables of the engine's plan.
+// planned holds the variables of the engine's plan for a resource with a file of its own.
 func (f *Form) Misread(values tfvars.Values, planned map[string]json.RawMessage) []string {
-	if f.Shared != nil {
-		return nil // The map is one variable, and its file wins over every other source.
-	}
 	var names []string
 	for _, field := range f.Fields {
 		_, set := values[field.Name]

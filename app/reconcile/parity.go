@@ -4,11 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
 // The checks in this file stop a request, before its merge, whose run would differ from what its page says or from a run in a checkout.
@@ -28,15 +31,29 @@ func checkFiles(root *platform.Root) error {
 	}
 }
 
-// checkValuesRead refuses a plan in which a field that was left blank has another value than the default on the form.
+// checkValuesRead refuses a plan that holds other values than the request's page shows.
 func (j *job) checkValuesRead(root *platform.Root, planJSON []byte) error {
-	if j.r.Slot.Shared() || j.r.Deletes() || j.r.Forgets() {
+	if j.r.Deletes() || j.r.Forgets() {
 		return nil
 	}
 	values, err := j.values()
 	if err != nil {
 		return err
 	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if !runner.SurvivesSavedPlan(values[name]) {
+			return &holdError{cause: request.HoldPlanFailed, message: "A number in " + name + " has more digits than the engine keeps " +
+				"in a saved plan, so the apply would fail. Round it to 15 digits."}
+		}
+	}
+	if j.r.Slot.Shared() {
+		return nil // The map is one variable, and its file wins over every other source.
+	}
+	return checkDefaultsRead(root, values, planJSON)
+}
+
+// checkDefaultsRead refuses a plan in which a field that was left blank has another value than the default on the form.
+func checkDefaultsRead(root *platform.Root, values tfvars.Values, planJSON []byte) error {
 	var planned struct {
 		Variables map[string]struct {
 			Value json.RawMessage `json:"value"`

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math/big"
 	"os"
+
+	"github.com/zclconf/go-cty/cty"
 )
 
 // ErrVariable means that the engine would refuse to apply the saved plan, because of what one variable gets or lacks.
@@ -150,4 +153,20 @@ func (r *Runner) checkEphemeral(v Variable, atPlan, atApply bool) error {
 			ErrVariable, v.Name, v.setting())
 	}
 	return nil
+}
+
+// SurvivesSavedPlan is false for a value with a number that both engines shorten when they save a plan, and then refuse at the apply
+// for differing from its var file. That is a fraction which a float64 holds exactly, but writes with fewer digits.
+func SurvivesSavedPlan(value cty.Value) bool {
+	for _, part := range cty.DeepValues(value) {
+		if part.IsNull() || part.Type() != cty.Number {
+			continue
+		}
+		number := part.AsBigFloat()
+		saved, accuracy := number.Float64()
+		if accuracy == big.Exact && !number.IsInt() && !part.RawEquals(cty.NumberFloatVal(saved)) {
+			return false
+		}
+	}
+	return true
 }
