@@ -7,6 +7,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/policy"
+	"github.com/sutler-portal/sutler/app/policy/isolated"
 )
 
 // policies compiles them, and runs their tests.
@@ -14,7 +15,7 @@ func (r *Report) policies(ctx context.Context, repo *platform.Snapshot) {
 	set, err := repo.Policies()
 	var results []policy.TestResult
 	if err == nil {
-		results, err = set.Test(ctx)
+		results, err = isolated.Test(ctx, set)
 	}
 	faults := r.faults
 	if err != nil {

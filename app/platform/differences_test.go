@@ -81,18 +81,19 @@ func TestAReadOutsideTheWorkDirectoryIsFoundAndIncludeEndsIt(t *testing.T) {
 		`locals { x = filebase64("../../data/small.json") }`:                                 "data/small.json",
 		`locals { x = fileexists("${path.cwd}/../../data/small.json") }`:                     "data/small.json",
 		`locals { x = fileset("${path.root}/../..", "data/{small,large}.json") }`:            "data",
-		`locals { x = try(file("${path.module}/../../data/${var.size}.json"), "") }`:         "data",
-		`locals { x = file(var.size == "s" ? "../../data/small.json" : "none") }`:            "data/small.json",
+		`locals { x = try(file("${path.module}/../../data/${local.unknown}.json"), "") }`:    "data",
+		`locals { x = file(local.unknown == "s" ? "../../data/small.json" : "none") }`:       "data/small.json",
 		`locals { x = file(format("%s/../../data/small.json", path.module)) }`:               "data/small.json",
 		`locals { x = file("${dirname(dirname(abspath(path.module)))}/data/small.json") }`:   "data/small.json",
 		`locals { x = templatefile("page.tftpl", {}) }`:                                      "data/small.json",
 		`data "archive_file" "x" { source_dir = "${path.module}/../../data" }`:               "data",
-		"module \"m\" {\nsource = \"../../lib\"\ndir = \"../../data/${var.size}\"\n}":        "data",
+		"module \"m\" {\nsource = \"../../lib\"\ndir = \"../../data/${local.unknown}\"\n}":   "data",
 		"resource \"a\" \"x\" {\nprovisioner \"p\" { c = \"cat ../../data/small.json\" }\n}": "data/small.json",
 	} {
 		t.Run(code, func(t *testing.T) {
 			files := []string{
-				mainFile, code, "stacks/thing/page.tftpl", `${file("../../data/small.json")}`,
+				mainFile, code + "\nlocals { unknown = one(keys(var.things)) }",
+				"stacks/thing/page.tftpl", `${file("../../data/small.json")}`,
 				"lib/main.tf", "variable \"dir\" {}\nlocals { x = file(\"${var.dir}.json\") }",
 			}
 			expectDifferences(t, thingRepo(moduleKind, files...), `Add "`+include+`" to include in kind "thing"`, "")

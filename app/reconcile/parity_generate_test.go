@@ -91,7 +91,7 @@ func (g *generator) scatter(name string, files []string, oneIn int) bool {
 }
 
 func (g *generator) addPlainVariable(name string) {
-	g.code += fmt.Sprintf("variable %q { default = \"the-default\" }\noutput %[1]q { value = var.%[1]s }\n", name)
+	g.code += fmt.Sprintf("variable %q {\ntype = string\ndefault = \"the-default\"\n}\noutput %[1]q { value = var.%[1]s }\n", name)
 	g.results = append(g.results, "var."+name)
 	inAutomatic := g.scatter(name, automaticFiles, 3)
 	inPassed := g.scatter(name, g.passed, 3)

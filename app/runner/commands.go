@@ -160,9 +160,6 @@ func (w *Workspace) applyCommand() ([]string, error) {
 	return strings.Split(string(command), "\x00"), err
 }
 
-// SavedPlan returns what Plan returned, also after a restart.
-func (w *Workspace) SavedPlan() ([]byte, error) { return os.ReadFile(w.path(planJSONFile)) }
-
 // ShowState returns the state as JSON with its sensitive parts marked, but in clear.
 func (w *Workspace) ShowState(ctx context.Context, env Env, log io.Writer) ([]byte, error) {
 	varFlags, err := w.varFlags("show")

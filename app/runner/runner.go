@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
@@ -51,7 +52,9 @@ type Runner struct {
 	installing *sync.Mutex
 	// supervisors holds, by work directory, a channel that is closed when this process's child there has ended.
 	supervisors *sync.Map
-	more        []*Runner
+	// large is shared by all engines.
+	large *largeTurn
+	more  []*Runner
 }
 
 // FindEngine returns the absolute path of the engine.
@@ -71,7 +74,7 @@ func FindEngine(setting string) (string, error) {
 
 // New finds the engines and checks that they run.
 func New(ctx context.Context, config Config) (r *Runner, err error) {
-	r = &Runner{config: config, installing: &sync.Mutex{}, supervisors: &sync.Map{}}
+	r = &Runner{config: config, installing: &sync.Mutex{}, supervisors: &sync.Map{}, large: &largeTurn{}}
 	if r.engine, err = FindEngine(config.Engine); err != nil {
 		return nil, err
 	}
@@ -82,7 +85,7 @@ func New(ctx context.Context, config Config) (r *Runner, err error) {
 		return nil, fmt.Errorf("configure the engine: %w", err)
 	}
 	for _, setting := range config.More {
-		other := &Runner{config: config, user: r.user, installing: r.installing, supervisors: r.supervisors}
+		other := &Runner{config: config, user: r.user, installing: r.installing, supervisors: r.supervisors, large: r.large}
 		if other.engine, err = FindEngine(strings.TrimSpace(setting)); err != nil {
 			return nil, fmt.Errorf("SUTLER_MORE_ENGINES names %q, which is no program", setting)
 		}
@@ -95,6 +98,8 @@ func New(ctx context.Context, config Config) (r *Runner, err error) {
 }
 
 func (r *Runner) identify(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
 	version := r.command(ctx, r.engine, "version")
 	version.Dir, version.Env = r.config.Dir, r.environ(r.config.Dir, nil)
 	out, err := version.Output()
