@@ -91,6 +91,11 @@ func (w *Workspace) readDocument(ctx context.Context, file *os.File, command str
 	if info.Size() > MaxDocument {
 		return nil, &TooLargeError{Command: command, Limit: MaxDocument}
 	}
+	if info.Size() > largeDocument {
+		if err := w.runner.large.take(ctx, w.dir); err != nil {
+			return nil, err
+		}
+	}
 	document := make([]byte, info.Size())
 	if _, err := file.ReadAt(document, 0); err != nil {
 		return nil, fmt.Errorf("read the output of %s: %w", command, err)

@@ -22,7 +22,12 @@ import (
 	"github.com/sutler-portal/sutler/app/store"
 )
 
-const maxState = 256 << 20
+const (
+	// maxState is the most that the engine could show again.
+	maxState = runner.MaxDocument
+	// largeState is the size from which states are received one at a time. Storing one takes several times its size.
+	largeState = 4 << 20
+)
 
 // Backend is an http.Handler.
 type Backend struct {
@@ -34,6 +39,8 @@ type Backend struct {
 
 	// lent holds the root of each run that is no request's.
 	lent sync.Map
+	// receiving is held while a large state is read and stored.
+	receiving sync.Mutex
 }
 
 // Lend connects a run that is no request's to a root's state, for reading, until end is called.
@@ -121,7 +128,15 @@ func (b *Backend) answer(r *http.Request) (reply, error) {
 	case run.Purpose != store.ApplyRun:
 		return reply{status: http.StatusForbidden}, nil
 	}
+	if r.ContentLength > largeState || r.ContentLength < 0 {
+		b.receiving.Lock()
+		defer b.receiving.Unlock()
+	}
 	body, err := io.ReadAll(r.Body)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		// The engine does not try this again. It leaves the state in a file, which is kept for an admin.
+		return reply{status: http.StatusRequestEntityTooLarge}, nil
+	}
 	if err != nil {
 		return reply{}, err
 	}
