@@ -161,16 +161,3 @@ func (b *Budget) spendText(length int64) {
 	}
 	b.spend(length / bytesPerStep)
 }
-
-// spendUnifying pays for cty's search for a common type, which may compare each part with every other at its depth.
-// The types have been weighed.
-func (b *Budget) spendUnifying(types []cty.Type) bool {
-	for len(types) > 0 && b.spend(int64(len(types))*int64(len(types))/4) {
-		var deeper []cty.Type
-		for _, ty := range types {
-			deeper = append(deeper, typeParts(ty)...)
-		}
-		types = deeper
-	}
-	return b.err == nil
-}

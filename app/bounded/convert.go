@@ -35,7 +35,7 @@ func (b *Budget) convert(v cty.Value, want cty.Type) (cty.Value, error) {
 	case want == cty.DynamicPseudoType:
 		return v, nil
 	case !v.IsKnown() || v.IsNull():
-		if ty != cty.DynamicPseudoType && want.HasDynamicTypes() && !b.spendUnifying([]cty.Type{ty}) {
+		if ty != cty.DynamicPseudoType && want.HasDynamicTypes() && !b.spendUnifyingParts(ty) {
 			return cty.NilVal, b.err
 		}
 	case ty.Equals(want.WithoutOptionalAttributesDeep()):
@@ -99,7 +99,7 @@ func (b *Budget) toCollection(v cty.Value, want cty.Type) (cty.Value, error) {
 		}
 		elements = append(elements, converted)
 	}
-	if want.ElementType().HasDynamicTypes() && !b.unify(elements) {
+	if want.ElementType().HasDynamicTypes() && !b.unify(elements, want) {
 		return b.convertSlowly(v, want)
 	}
 	switch {
@@ -118,8 +118,8 @@ func (b *Budget) toCollection(v cty.Value, want cty.Type) (cty.Value, error) {
 	return cty.MapVal(byKey), nil
 }
 
-// unify converts the elements to one type. It reports false if it finds none that is free of "any".
-func (b *Budget) unify(elements []cty.Value) bool {
+// unify converts the elements to one type. It reports false where only cty knows the answer.
+func (b *Budget) unify(elements []cty.Value, want cty.Type) bool {
 	var distinct []cty.Type
 	for _, element := range elements {
 		if !b.spend(int64(len(distinct))) {
@@ -132,7 +132,9 @@ func (b *Budget) unify(elements []cty.Value) bool {
 	if len(distinct) == 1 {
 		return true
 	}
-	if !b.spendUnifying(distinct) {
+	inner := want.ElementType()
+	ctyUnifies := inner == cty.DynamicPseudoType || want.IsListType() || want.IsMapType() && !inner.IsTupleType()
+	if !ctyUnifies || !b.spendUnifying(distinct) {
 		return false
 	}
 	common, _ := convert.UnifyUnsafe(distinct)
@@ -155,7 +157,7 @@ func (b *Budget) convertSlowly(v cty.Value, want cty.Type) (cty.Value, error) {
 	if want.IsSetType() {
 		b.spendOnSet(v.AsValueSlice())
 	}
-	if !b.spendUnifying([]cty.Type{v.Type()}) {
+	if !b.spendUnifyingParts(v.Type()) {
 		return cty.NilVal, b.err
 	}
 	return convert.Convert(v, want)

@@ -2,6 +2,7 @@ package bounded
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -53,8 +54,12 @@ func (b *Budget) spendOnFunction(name string, args []cty.Value) {
 		}
 		b.spendOnSet(all)
 		b.spend(int64(len(args)) * int64(len(all))) // Each set in turn is combined with the result so far.
-	case "coalesce", "concat":
+	case "coalesce":
 		b.spendOnCommonType(args)
+	case "concat":
+		if !slices.ContainsFunc(args, func(v cty.Value) bool { return !v.Type().IsListType() }) {
+			b.spendOnCommonType(args)
+		}
 	case "lookup":
 		if ty := args[0].Type(); len(args) == 3 && ty.IsMapType() {
 			_, _ = b.convert(args[2], ty.ElementType()) // The function reports a default that does not fit.

@@ -11,10 +11,11 @@ import (
 
 // checkJSON refuses what would be too much for HCL's JSON parser. In code, each string is a template as well.
 func checkJSON(name string, src []byte, isCode bool) hcl.Diagnostics {
+	code := codeStrings{budget: NewBudget(nil)}
 	found := scanJSON(src, func(src []byte) (int, error) {
 		n := hclStringLength(src)
 		if isCode {
-			return n, checkTemplate(src[:n])
+			return n, code.check(src[:n])
 		}
 		return n, nil
 	})
@@ -122,25 +123,27 @@ func stringLength(src []byte, characterLength func([]byte) int) int {
 	return at
 }
 
-// checkTemplate also tries the string as an expression, which is how a variable's type is written.
-func checkTemplate(quoted []byte) error {
-	var text string
-	_ = json.Unmarshal(quoted, &text) // The parser reports a bad string.
-	src := []byte(text)
-	if err := Exceeded(checkSyntax(hclsyntax.LexTemplate, src, "", hcl.InitialPos)); err != nil {
-		return err
-	}
-	if !looksLikeType(src) {
-		return nil
-	}
-	expr, diags := ParseExpression(src, "")
-	if !diags.HasErrors() {
-		_, diags = NewBudget(nil).Evaluate(expr, nil)
-	}
-	return Exceeded(diags)
+// codeStrings checks the strings of a .tf.json file, in their order.
+type codeStrings struct {
+	previous string
+	budget   *Budget
 }
 
-func looksLikeType(src []byte) bool {
-	name, _, isCall := bytes.Cut(src, []byte("("))
-	return isCall && hclsyntax.ValidIdentifier(string(bytes.TrimSpace(name)))
+// check takes each string for a template, and the one after "type" for an expression, which is how a variable's type is written.
+func (c *codeStrings) check(quoted []byte) error {
+	var text string
+	_ = json.Unmarshal(quoted, &text) // The parser reports a bad string.
+	isType := c.previous == "type"
+	c.previous = text
+	if err := Exceeded(checkSyntax(hclsyntax.LexTemplate, []byte(text), "", hcl.InitialPos)); err != nil {
+		return err
+	}
+	if !isType {
+		return nil
+	}
+	expr, diags := ParseExpression([]byte(text), "")
+	if !diags.HasErrors() {
+		_, diags = c.budget.Evaluate(expr, nil)
+	}
+	return Exceeded(diags)
 }

@@ -57,7 +57,7 @@ var (
 	errText     = limitf("a text grows too long: %d MiB at most", maxText>>20)
 	errPattern  = limitf("a regular expression is too long: %d KiB at most", maxPattern>>10)
 	errWork     = limitf("this takes too much work")
-	errTime     = limitf("this takes longer than %s", maxTime)
+	errTime     = limitf("this takes too much work: longer than %s", maxTime)
 	errCanceled = limitf("the caller has left")
 )
 

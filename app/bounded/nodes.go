@@ -1,6 +1,8 @@
 package bounded
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -124,9 +126,12 @@ func (b *Budget) conditional(e *hclsyntax.ConditionalExpr) evaluator {
 	condition, whenTrue, whenFalse := b.used(e.Condition), b.used(e.TrueResult), b.used(e.FalseResult)
 	return func(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		yes, no := settle(whenTrue, ctx), settle(whenFalse, ctx)
-		yesType, noType := yes.value.Type(), no.value.Type()
-		differ := yesType != cty.DynamicPseudoType && noType != cty.DynamicPseudoType && !yesType.Equals(noType)
-		if differ && !b.spendUnifying([]cty.Type{yesType, noType}) {
+		if common, found := commonCollection(yes.value.Type(), no.value.Type()); found {
+			yes.convert(b, common)
+			no.convert(b, common)
+		}
+		types := []cty.Type{yes.value.Type(), no.value.Type()}
+		if !slices.ContainsFunc(types, cty.DynamicPseudoType.Equals) && !b.spendUnifying(types) {
 			return cty.DynamicVal, nil
 		}
 		return (&hclsyntax.ConditionalExpr{Condition: condition, TrueResult: yes, FalseResult: no, SrcRange: e.SrcRange}).Value(ctx)
@@ -143,6 +148,13 @@ type settled struct {
 func settle(expr hclsyntax.Expression, ctx *hcl.EvalContext) *settled {
 	value, diags := expr.Value(ctx)
 	return &settled{expr, value, diags}
+}
+
+// convert leaves the value to HCL if that fails.
+func (s *settled) convert(b *Budget, want cty.Type) {
+	if converted, err := b.convert(s.value, want); err == nil {
+		s.value = converted
+	}
 }
 
 func (s *settled) Value(*hcl.EvalContext) (cty.Value, hcl.Diagnostics) { return s.value, s.diags }

@@ -42,7 +42,7 @@ func numberSteps(n *big.Float) int64 {
 	if n.IsInt() {
 		return 2 + exponent/32
 	}
-	return 200 + exponent*exponent/500
+	return 400 + exponent*exponent/500
 }
 
 // checkNumeral ends the budget at a text that must not be converted to a number.

@@ -104,8 +104,27 @@ func (f Field) shows(v cty.Value) bool {
 		return false
 	case f.Control == GroupControl:
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(v.AsValueMap())), func(name string) bool { return !f.variable.typ.HasAttribute(name) })
+	case f.Control == LinesControl:
+		return true
 	}
-	return f.Control == LinesControl || v.LengthInt() <= MaxRows/3 && !slices.ContainsFunc(v.AsValueSlice(), cty.Value.IsNull)
+	return v.LengthInt() <= MaxRows/3 && !slices.ContainsFunc(v.AsValueSlice(), cty.Value.IsNull) && f.rowCount(v) <= maxAllRows/3
+}
+
+// rowCount is the most rows that the field needs for a value, with those inside them.
+func (f Field) rowCount(v cty.Value) (rows int) {
+	if f.Control != RowsControl && f.Control != GroupControl || v.IsNull() || !v.CanIterateElements() {
+		return 0
+	}
+	for key, element := range v.Elements() {
+		part, _, err := f.part(key, isKeyed(v.Type()))
+		if err == nil {
+			rows += part.rowCount(element)
+		}
+		if f.Control == RowsControl {
+			rows++
+		}
+	}
+	return rows
 }
 
 // setBlank returns the blank that the value it starts from is.
