@@ -184,7 +184,8 @@ func (u *moduleUse) evaluate(expr hcl.Expression) cty.Value {
 			workspace = u.form.Shared.Workspace
 		}
 		_, committed := u.form.root()
-		u.values = newFrame(u.module, cty.StringVal(cmp.Or(workspace, "default")), func(v *variable) cty.Value { return u.variable(v, committed) })
+		valueOf := func(v *variable) cty.Value { return u.variable(v, committed) }
+		u.values = newFrame(u.module, cty.StringVal(cmp.Or(workspace, "default")), valueOf)
 		u.values.known["path.module"] = cty.StringVal(relativePath(u.form.dir, u.dir))
 		u.values.known["path.root"] = cty.StringVal(".")
 		u.values.known["path.cwd"] = cty.StringVal(path.Join(repoTop, u.form.dir))

@@ -22,7 +22,7 @@ type module struct {
 	locals    map[string]hcl.Expression
 	// outputs maps each output to its description.
 	outputs map[string]string
-	// files are its source files.
+	// files are its source files, as OpenTofu picks them.
 	files []string
 	// calls include those that an override file replaces.
 	calls []call

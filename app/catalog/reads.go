@@ -89,7 +89,7 @@ func (f *readFinder) search(use *moduleUse) error {
 	settings, parsed := f.settings[use.module]
 	if !parsed {
 		var err error
-		settings, err = readSettings(f.repo, use.module.files)
+		settings, err = readSettings(f.repo, withReplaced(f.repo, use.module.files))
 		if err != nil {
 			return err
 		}
@@ -193,6 +193,19 @@ func (f *readFinder) note(use *moduleUse, read Read, name, pattern string) bool 
 	f.seen[read] = true
 	f.reads = append(f.reads, read)
 	return true
+}
+
+// withReplaced adds the .tf files that OpenTofu leaves out for a .tofu file, since Terraform reads those instead.
+func withReplaced(repo fs.FS, files []string) []string {
+	all := slices.Clone(files)
+	for _, name := range files {
+		stem, isTofu := strings.CutSuffix(strings.TrimSuffix(name, ".json"), ".tofu")
+		replaced := stem + ".tf" + strings.TrimPrefix(name, stem+".tofu")
+		if _, err := fs.Stat(repo, replaced); isTofu && err == nil {
+			all = append(all, replaced)
+		}
+	}
+	return all
 }
 
 func readSettings(repo fs.FS, files []string) ([]setting, error) {

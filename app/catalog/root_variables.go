@@ -25,7 +25,9 @@ func (f *Form) RootVariables() []RootVariable {
 	var list []RootVariable
 	for _, v := range m.variables {
 		value, set := committed[v.name]
-		list = append(list, RootVariable{Name: v.name, Required: v.required(), Ephemeral: v.ephemeral, InFiles: set, Null: set && value.IsNull()})
+		list = append(list, RootVariable{
+			Name: v.name, Required: v.required(), Ephemeral: v.ephemeral, InFiles: set, Null: set && value.IsNull(),
+		})
 	}
 	return list
 }

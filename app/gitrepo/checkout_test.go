@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -91,7 +92,7 @@ docs/ eol=crlf
 /top.txt eol=crlf
 `)
 	work.Write("deep/.gitattributes", "*.ps1 -text\n*.txt eol=crlf\n")
-	for _, name := range []string{"a.ps1", "a.bat", "a.auto", "unix.ps1", "raw.ps1", "docs/a/b", "top.txt", "docs/top.txt", "deep/a.ps1", "deep/a.txt"} {
+	for _, name := range strings.Fields("a.ps1 a.bat a.auto unix.ps1 raw.ps1 docs/a/b top.txt docs/top.txt deep/a.ps1 deep/a.txt") {
 		work.Write(name, "a\nb\n")
 	}
 	work.Write("binary.auto", "a\x00\n")

@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -41,6 +42,7 @@ func (r *Root) Differences() (Differences, error) {
 	for _, name := range slices.Sorted(maps.Keys(r.Files)) {
 		c.compareContent(name, "If the code reads "+name+", it gets other bytes than in a checkout", false)
 	}
+	c.compareDialects()
 	return c.Differences, nil
 }
 
@@ -72,8 +74,8 @@ func (c *comparison) compare(read catalog.Read) {
 		c.report(read.Glob, certain, "%s: %s", read.Place, read.Fault)
 		return
 	case read.Glob == "" && read.Access == catalog.Looks:
-		c.report(read.Place, false, "%s: Sutler cannot tell where this looks for files. If that is outside the module's folder, add it to include %s.",
-			read.Place, c.where())
+		c.report(read.Place, false, "%s: Sutler cannot tell where this looks for files. "+
+			"If that is outside the module's folder, add it to include %s.", read.Place, c.where())
 		return
 	case read.Glob == "":
 		return
@@ -174,5 +176,19 @@ func (c *comparison) compareContent(name, finding string, certain bool) {
 	attribute := c.attributes.Rewriting(name, c.root.Files[name].Content)
 	if attribute != "" {
 		c.report(name, certain, "%s: .gitattributes gives it %s, which Sutler does not apply. Commit it as a plain file.", finding, attribute)
+	}
+}
+
+// compareDialects finds variables that the form takes from a file which only OpenTofu reads.
+func (c *comparison) compareDialects() {
+	if shared := c.root.Form.Shared; shared != nil && shared.Engine.Command == "tofu" {
+		return
+	}
+	for _, name := range c.root.Code.Files() {
+		forTofu := path.Ext(strings.TrimSuffix(name, ".json")) == ".tofu"
+		if forTofu && path.Dir(name) == c.root.Dir && bytes.Contains(c.root.Files[name].Content, []byte("variable")) {
+			c.report(name, false, "The form follows %s, which Terraform does not read. "+
+				"If the server runs Terraform, declare the variables in a .tf file.", name)
+		}
 	}
 }

@@ -138,9 +138,14 @@ func TestOtherDifferencesFromACheckoutAreToldByHowSureTheyAre(t *testing.T) {
 		"a path out of a linked module": {
 			kind: moduleKind, certain: "leads to vendor/util in a checkout",
 			files: []string{
-				mainFile, `module "m" { source = "../lib" }`, "stacks/lib", "-> ../vendor/lib", "vendor/lib/main.tf", `module "u" { source = "../util" }`,
+				mainFile, `module "m" { source = "../lib" }`, "stacks/lib", "-> ../vendor/lib",
+				"vendor/lib/main.tf", `module "u" { source = "../util" }`,
 				"vendor/util/main.tf", "", "stacks/util/main.tf", "",
 			},
+		},
+		"a read that only Terraform makes": {
+			kind: moduleKind, certain: "main.tf:1: This reads data/small.json", possible: "The form follows stacks/thing/main.tofu",
+			files: []string{mainFile, `locals { x = file("../../data/small.json") }`, "stacks/thing/main.tofu", `variable "extra" {}`},
 		},
 		"a source that a requester chooses": {
 			kind: moduleKind, files: []string{mainFile, `module "m" { source = var.size }`}, certain: "a requester could choose what code runs",

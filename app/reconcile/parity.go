@@ -27,7 +27,7 @@ func checkFiles(root *platform.Root) error {
 	}
 	return &holdError{
 		cause:   request.HoldSetup,
-		message: "The platform team has to change the repo first, or the result would differ from a run in a checkout. " + differences.Certain[0],
+		message: "The result would differ from a run in a checkout, so the platform team has to change the repo. " + differences.Certain[0],
 	}
 }
 
@@ -71,8 +71,8 @@ func checkDefaultsRead(root *platform.Root, values tfvars.Values, planJSON []byt
 		return nil
 	}
 	return &holdError{cause: request.HoldSetup, message: fmt.Sprintf("The engine did not use the default that the form shows for %s. "+
-		"The usual cause is TF_VAR_%s in the server's credentials. An admin can remove it there, or list the variable under platform in form.hcl.",
-		strings.Join(misread, ", "), misread[0])}
+		"The usual cause is TF_VAR_%s in the server's credentials. "+
+		"An admin can remove it there, or list the variable under platform in form.hcl.", strings.Join(misread, ", "), misread[0])}
 }
 
 // fitToPlan gives a run that has its apply credentials the variables that its saved plan needs.

@@ -262,6 +262,29 @@ func TestAModuleWhoseSourceIsComputedIsLaidOutAndInstalled(t *testing.T) {
 	}.compare(g)
 }
 
+func TestBlankFieldsOfEveryTypeAreReadAsTheirDefaults(t *testing.T) {
+	var code, names string
+	for i, declaration := range []string{
+		"default = null",
+		"default = [1, { a = null }, 0.1]",
+		"type = number\ndefault = \"1e30\"",
+		"type = string\ndefault = 1 / 3",
+		"type = bool\ndefault = null",
+		"type = set(string)\ndefault = [\"b\", \"a\", \"b\"]",
+		"type = list(any)\ndefault = [{ a = null }, { a = \"x\" }]",
+		"type = map(any)\ndefault = { a = 1, b = \"two\" }",
+		"type = map(object({ a = optional(any), b = optional(set(number), [2, 1]) }))\ndefault = { k = {}, l = {} }",
+		"type = object({ a = optional(object({ b = optional(string, \"c\") }), {}) })\ndefault = {}",
+	} {
+		code += fmt.Sprintf("variable \"v%d\" {\n%s\n}\n", i, declaration)
+		names += fmt.Sprintf("var.v%d, ", i)
+	}
+	subject{
+		varFiles: []string{ownFile},
+		files:    map[string]string{"main.tf": code + `resource "terraform_data" "x" { input = jsonencode([` + names + `]) }`},
+	}.compare(newRig(t))
+}
+
 func TestWhatWouldDifferFromThePageOrACheckoutIsRefusedBeforeTheMerge(t *testing.T) {
 	const thing = "variable \"size\" { default = 1 }\nresource \"terraform_data\" \"x\" { input = %s }\n"
 	for name, s := range map[string]subject{
@@ -297,4 +320,23 @@ func TestAnEphemeralVariableThatOnlyThePlanHasIsRefusedBeforeTheMerge(t *testing
 		planEnv: map[string]string{"TF_VAR_token": "for-the-plan"},
 		refusal: "token is needed again at the apply",
 	}.compare(g)
+}
+
+func TestAnEphemeralVariableThatOnlyTheApplyHasIsRefusedWhereTheEngineWouldRefuseIt(t *testing.T) {
+	g := newRig(t)
+	d := dialectOf(g)
+	if !d.ephemeral {
+		t.Skip("this engine has no ephemeral variables")
+	}
+	s := subject{
+		shared: true, varFiles: []string{"dev.tfvars"}, applyEnv: map[string]string{"TF_VAR_token": "for-the-apply"},
+		files: map[string]string{
+			"main.tf":    "variable \"token\" {\nephemeral = true\ndefault = \"none\"\n}" + fmt.Sprintf(thingsMap, "1", "${var.token}"),
+			"dev.tfvars": "",
+		},
+	}
+	if !d.tofu {
+		s.refusal = "only if the plan had it too"
+	}
+	s.compare(g)
 }
