@@ -51,6 +51,20 @@ func firstFault(t *testing.T, files fs.FS, o policy.Options) error {
 	return err
 }
 
+func TestAHugeRangeGivesNoVerdictAtOnce(t *testing.T) {
+	for call, refused := range map[string]bool{
+		"numbers.range(1, 2000000)": true, "numbers.range(0, -2000000)": true, "numbers.range_step(0, 4000000, 2)": true,
+		"numbers.range_step(0, 4000000, 1000)": false, "numbers.range(1, 10)": false,
+	} {
+		v, err := load(t, repo(`deny contains "no" if count(`+call+`) > 0`), policy.Options{}).Check(t.Context(), []byte("{}"), policy.Facts{})
+		if refused {
+			wantError(t, err, "policies/main.rego:2", "1,000,000 numbers")
+		} else if err != nil || len(v.Denials) != 1 {
+			t.Errorf("%s gives %v (%v)", call, v, err)
+		}
+	}
+}
+
 func TestPoliciesAreNotOfAnySize(t *testing.T) {
 	_, err := policy.Load(repo(denyAll, "big.json", strings.Repeat(" ", 16<<20)), policy.Options{})
 	wantError(t, err, "16 MiB")

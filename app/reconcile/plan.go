@@ -168,7 +168,7 @@ func (j *job) readPlan(ctx context.Context, rn *run, root *platform.Root, planJS
 		made.Also = &request.Also{Objects: len(also.Changes), Summary: also.Summary, Without: made.Seal}
 		made.Seal.Changes = j.Keys.Digest("seal also", append(also.Sealed, made.Seal.Changes)...)
 	}
-	made.Warnings = new(warningLines).ofPlan(rn, parsed.FailedChecks, j.r.Slot.Shared())
+	made.Warnings = rn.warnings.ofPlan(rn, parsed.FailedChecks, j.r.Slot.Shared())
 	made.Divergence, err = j.divergence(ctx, parsed, made.Seal)
 	if err != nil {
 		return parsed, made, err

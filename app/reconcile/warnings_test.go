@@ -23,6 +23,11 @@ func checkOf(condition, message string) string {
 	return fmt.Sprintf("check \"small\" {\n  assert {\n    condition = %s\n    error_message = \"%s\"\n  }\n}\n", condition, message)
 }
 
+// approveWarnings approves with the request's whole seal, which covers its failed checks.
+func (g *rig) approveWarnings() {
+	must(g.portal.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: g.request().Seal().String()}))
+}
+
 func (g *rig) warnings() request.EngineWarnings {
 	return must(g.portal.Detail(g.t.Context(), engineer, g.id)).Warnings
 }
@@ -30,14 +35,14 @@ func (g *rig) warnings() request.EngineWarnings {
 func TestAFailedCheckReachesTheTeamAndTheReviewerAndNoRuleApprovesIt(t *testing.T) {
 	g := newRig(t)
 	g.extendModule(`
-		variable "token" {
+		variable "password" {
 			default   = "hunter-two"
 			sensitive = true
 		}
 		resource "terraform_data" "extra" {
 			lifecycle { ignore_changes = [id] }
 		}
-	` + checkOf(`var.gpus > 10`, "Undersized for ${nonsensitive(var.token)}."))
+	` + checkOf(`var.gpus > 10`, "Undersized for ${nonsensitive(var.password)}."))
 	g.settle(request.InReview)
 	warnings := g.warnings()
 	if warnings.String() != "1 failed check and 1 warning" || warnings[0].Words() != "Undersized for "+plan.Hidden+"." {
@@ -47,7 +52,7 @@ func TestAFailedCheckReachesTheTeamAndTheReviewerAndNoRuleApprovesIt(t *testing.
 	if r.NeedsPerson(r.Current.Plan) == "" {
 		t.Error("a rule may approve it")
 	}
-	g.approve()
+	g.approveWarnings()
 	g.settle(request.Done)
 	if got := g.warnings(); len(got) != len(warnings) {
 		t.Errorf("after the apply the warnings are %#v", got)
@@ -61,13 +66,13 @@ func TestACheckThatFailsOnlyAtTheFinalPlanReturnsItToReview(t *testing.T) {
 	if warnings := g.warnings(); len(warnings) > 0 {
 		t.Fatalf("the warnings are %#v", warnings)
 	}
-	g.approve()
+	g.approveWarnings()
 	g.scratch.Write("full", "")
 	g.settle(request.InReview)
 	if g.warnings().FailedChecks() != 1 {
 		t.Fatalf("the warnings are %#v", g.warnings())
 	}
-	g.approve()
+	g.approveWarnings()
 	g.settle(request.Done)
 }
 
@@ -81,7 +86,7 @@ func TestACheckThatFailsInTheApplyIsShownWithoutTheSecretsThatItMade(t *testing.
 	if g.warnings().FailedChecks() > 0 {
 		t.Fatalf("before the apply the warnings are %#v", g.warnings())
 	}
-	g.approve()
+	g.approveWarnings()
 	g.settle(request.Done)
 	if got := fmt.Sprintf("%#v", g.warnings()); g.warnings().FailedChecks() != 1 || !strings.Contains(got, "The key is "+plan.Hidden) {
 		t.Errorf("the warnings are %s", got)

@@ -53,7 +53,6 @@ func TestAFaultOfThePoliciesComesBackInWords(t *testing.T) {
 
 // greedy are rule bodies that want gigabytes.
 var greedy = map[string]string{
-	"a long range":   `count(numbers.range(1, 1000000000)) > 0`,
 	"a huge set":     `wide := sprintf("%09999d", [1]); count({concat("", [wide, sprintf("%d", [n])]) | some n in numbers.range(1, 200000)}) > 0`,
 	"one big string": `wide := sprintf("%050000d", [1]); count(replace(wide, "0", wide)) > 0`,
 }
