@@ -30,8 +30,10 @@ func TestBrowserTakesNoClickOnApplyRightAfterAnApproval(t *testing.T) {
 
 	// The page's first moment is set up again and held still, so that a slow machine cannot miss it.
 	underPointer := evaluate[string](b, `(() => {
-		document.getElementById("request").classList.add("just-acted");
-		const button = document.getElementById("apply"), box = button.getBoundingClientRect();
+		const page = document.getElementById("request"), button = document.getElementById("apply");
+		page.classList.remove("just-acted");
+		const box = button.getBoundingClientRect();
+		page.classList.add("just-acted");
 		for (const animation of button.getAnimations()) animation.currentTime = 500;
 		return document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2).tagName;
 	})()`)

@@ -223,12 +223,20 @@ func (s *server) release(name string) { _ = os.Remove(filepath.Join(s.scratch, n
 // onDisk returns the name and content of every file in the data directory.
 func (s *server) onDisk() string {
 	s.t.Helper()
+	// A work directory holds secrets, and goes a moment after the end of its run is recorded.
+	eventually(s.t, "no run is under way", func() bool {
+		left, _ := os.ReadDir(filepath.Join(s.data, "engine", "work")) // It is missing before the first run.
+		return s.process == nil || len(left) == 0
+	})
 	var all strings.Builder
 	must(s.t, filepath.WalkDir(s.data, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			var content []byte
 			content, err = os.ReadFile(path)
 			fmt.Fprintf(&all, "\n%s\n%s", path, content)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil // It was a temporary file.
 		}
 		return err
 	}))
