@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/config"
 	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
@@ -14,7 +16,7 @@ import (
 )
 
 // mayRemain reports that the plan leaves behind something that may exist and that the state lacks.
-func (j *job) mayRemain(ctx context.Context, root *platform.Root, parsed plan.Parsed) (bool, error) {
+func (j *job) mayRemain(ctx context.Context, root *platform.Root, parsed plan.Parsed, run request.RunID) (bool, error) {
 	if !j.r.Deletes() && len(j.r.Past) == 0 {
 		return false, nil // Spare the usual request the work.
 	}
@@ -42,7 +44,33 @@ func (j *job) mayRemain(ctx context.Context, root *platform.Root, parsed plan.Pa
 	if err != nil {
 		return false, err
 	}
+	remains := j.r.LeavesBehind(found)
+	if !remains || !j.r.Deletes() || j.r.Slot.Shared() {
+		return remains, nil
+	}
+	// A plan made with -destroy says nothing of the objects that its refresh found gone. Only the state does.
+	state, err := j.plannedState(ctx, root, run)
+	if err != nil {
+		return false, fmt.Errorf("read the state: %w", err)
+	}
+	found.Gone = slices.DeleteFunc(addressesIn(state), func(address string) bool { return slices.Contains(found.Live, address) })
 	return j.r.LeavesBehind(found), nil
+}
+
+// plannedState reads the state in the work directory in which that run has just made its plan.
+func (j *job) plannedState(ctx context.Context, root *platform.Root, id request.RunID) (plan.State, error) {
+	rn, err := j.newRun(ctx, id, root)
+	if err != nil {
+		return plan.State{}, err
+	}
+	if err := j.equip(ctx, rn, config.PlanPhase); err != nil {
+		return plan.State{}, err
+	}
+	src, err := rn.workspace.ShowState(ctx, rn.env, io.Discard)
+	if err != nil {
+		return plan.State{}, err
+	}
+	return plan.ParseState(src, &rn.secrets)
 }
 
 // own picks the resource's objects from those of its root.
@@ -54,13 +82,12 @@ func (j *job) own(root *platform.Root, addresses []string) []string {
 	return slices.DeleteFunc(slices.Clone(addresses), func(address string) bool { return !entry.Owns(address) })
 }
 
-// countOwn counts the resource's objects in the state that an apply has left.
-func (j *job) countOwn(root *platform.Root, state plan.State) int {
+func addressesIn(state plan.State) []string {
 	var addresses []string
 	for _, object := range state.Objects {
 		addresses = append(addresses, object.Address)
 	}
-	return len(j.own(root, addresses))
+	return addresses
 }
 
 // goneAddresses lists the objects that the state has, and that the plan's refresh did not find.

@@ -19,7 +19,7 @@ func (j *job) weigh(ctx context.Context, root *platform.Root, parsed plan.Parsed
 	if j.r.Keeps() {
 		p.NotKept = nameChanges(parsed.Changes)
 	}
-	remains, err := j.mayRemain(ctx, root, parsed)
+	remains, err := j.mayRemain(ctx, root, parsed, p.Run)
 	if err != nil {
 		return fmt.Errorf("compare the state with what should be in it: %w", err)
 	}

@@ -35,7 +35,7 @@ func (j *job) publish(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		state, objects = whole, j.countOwn(root, whole)
+		state, objects = whole, len(j.own(root, addressesIn(whole)))
 		if root.Form.Shared != nil {
 			state = whole.Entry(root.Form.Shared.Output, j.r.Slot.Key)
 		}

@@ -150,15 +150,11 @@ func (j *job) planForgetting(ctx context.Context, rn *run) ([]byte, error) {
 		}
 		rn.partialPlan = true // The last way out must not depend on the rest of the root, which is left as it is.
 	}
-	var addresses []string
-	for _, object := range state.Objects {
-		addresses = append(addresses, object.Address)
-	}
 	planJSON, err := plan.Forgetting(state.Objects, rn.engineVersion)
 	if err != nil {
 		return nil, err
 	}
-	return planJSON, rn.workspace.PlanRemoval(addresses, planJSON)
+	return planJSON, rn.workspace.PlanRemoval(addressesIn(state), planJSON)
 }
 
 // lookupAttempts take some seconds. A hold voids approvals, which one lost packet should not.
@@ -184,12 +180,12 @@ func (j *job) checkVacant(ctx context.Context, form *catalog.Form, parsed plan.P
 	} else if question == nil {
 		return nil
 	}
-	switch taken, err := j.Prober.Taken(ctx, *question); {
-	case err != nil && j.r.Trouble != nil && j.r.Trouble.Attempts >= lookupAttempts:
-		return &holdError{cause: request.HoldSetup, message: "Sutler cannot tell whether the name is free: " + err.Error() + "."}
-	case taken:
-		return &holdError{cause: request.HoldExists, snag: request.Exists, message: question.Name + " has records already. Adding to them would mix the two."}
-	default:
-		return err
+	taken, err := j.Prober.Taken(ctx, *question)
+	if err != nil {
+		return j.retryOrHold(err, request.NoLookup, lookupAttempts, "Sutler cannot tell whether the name is free: "+err.Error()+".")
 	}
+	if taken {
+		return &holdError{cause: request.HoldExists, snag: request.Exists, message: question.Name + " has records already. Adding to them would mix the two."}
+	}
+	return nil
 }

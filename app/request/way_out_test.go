@@ -164,6 +164,7 @@ func stumble(t *rapid.T, w *world) {
 	l := luck{
 		End:        rapid.SampledFrom([]request.Result{request.Unseen, request.Errored, request.Succeeded}).Draw(t, "end"),
 		Operations: rapid.IntRange(0, 2).Draw(t, "operations"), Saves: rapid.Bool().Draw(t, "saves"),
+		LosesEngine: rapid.Bool().Draw(t, "loses the engine"),
 	}
 	steps := rapid.SampledFrom([]int{20, 20, 20, 20, 0, 1, 2, 3, 4, 5}).Draw(t, "steps")
 	for range steps {

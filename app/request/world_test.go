@@ -181,6 +181,8 @@ type luck struct {
 	Operations int
 	// Saves is false for an engine that is killed before it writes the state.
 	Saves bool
+	// LosesEngine is true where there is no engine afterwards to read the outputs with.
+	LosesEngine bool
 }
 
 var goodLuck = luck{End: request.Succeeded}
@@ -270,6 +272,10 @@ func (w *world) work(l luck) bool {
 	case request.MergeApplied:
 		w.merge()
 	case request.Publish:
+		if l.LosesEngine && w.Applier == nil {
+			r.HoldFor(request.Hold{Cause: request.HoldSetup, At: w.tick()})
+			break
+		}
 		w.Applied, w.Expected = r.Current.Edit.After, len(w.State)
 		r.Published(nil, w.tick())
 	case request.Unlock:
