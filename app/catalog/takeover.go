@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/sutler-portal/sutler/app/bounded"
 	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
@@ -86,7 +86,7 @@ func (f *Form) Imports(values tfvars.Values) (list []Import, err error) {
 
 // canonicalAddress writes an address afresh, so that no value in it can be anything but a key. It is "" for what is none.
 func canonicalAddress(text string) (address string) {
-	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
+	traversal, diags := bounded.ParseTraversal(text)
 	if diags.HasErrors() || len(attributeNames(traversal)) == 0 {
 		return ""
 	}
