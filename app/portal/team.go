@@ -3,6 +3,8 @@ package portal
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"time"
 
 	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/endpoints"
@@ -43,6 +45,11 @@ type Team struct {
 	Spending []Spending
 }
 
+// pageNotesLimit is for all the usage notes of one page, so that 50 costly templates do not add up.
+const pageNotesLimit = 5 * time.Second
+
+var errPageNotes = fmt.Errorf("the notes on this page take longer than %s together", pageNotesLimit)
+
 // Team returns the endpoints page of the team that s names.
 func (p *Portal) Team(ctx context.Context, a access.Actor, s Search, page int) (team Team, err error) {
 	main, err := p.Source.Main()
@@ -60,6 +67,8 @@ func (p *Portal) Team(ctx context.Context, a access.Actor, s Search, page int) (
 	}
 	team.Name, team.CanAsk = s.Team, a.InTeam(s.Team)
 	team.Resources, err = p.Resources(ctx, a, s, page)
+	ctx, cancel := context.WithTimeoutCause(ctx, pageNotesLimit, errPageNotes)
+	defer cancel()
 	for i, resource := range team.Resources.Items {
 		team.Resources.Items[i] = describe(ctx, a, main, resource.Resource)
 	}
