@@ -12,6 +12,7 @@ import (
 	"github.com/sutler-portal/sutler/app/plan"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/runner"
 	"github.com/sutler-portal/sutler/app/store"
 )
 
@@ -123,6 +124,15 @@ func (j *job) save(ctx context.Context, change func(*request.Request) error, run
 	return r, nil
 }
 
+// decodeInTurn has large documents read one at a time, since each then takes several times its size. The caller calls done.
+func (w *Worker) decodeInTurn(document []byte) (done func()) {
+	if len(document) <= runner.LargeDocument {
+		return func() {}
+	}
+	w.decoding.Lock()
+	return w.decoding.Unlock
+}
+
 // reportedPlan is a plan, read against main's rules and policies.
 type reportedPlan struct {
 	request.Plan
@@ -135,6 +145,8 @@ type reportedPlan struct {
 }
 
 func (j *job) readReported(ctx context.Context, commit string, planJSON []byte, purpose store.RunPurpose) (p reportedPlan, err error) {
+	done := j.decodeInTurn(planJSON)
+	defer done()
 	switch has, err := plan.HasEntry(planJSON, j.r.Slot.Variable, j.r.Slot.Key); {
 	case err != nil:
 		return p, fault.InvalidField("plan", "The plan cannot be used: %s.", err)
@@ -284,6 +296,8 @@ func (d Desk) Outputs(ctx context.Context, root request.RootID, commit string, s
 	if err != nil {
 		return j.r, fault.Conflict("%s", needsMending(err))
 	}
+	done := d.decodeInTurn(stateJSON)
+	defer done()
 	state, err := plan.ParseState(stateJSON, new(plan.Secrets))
 	if err != nil {
 		return j.r, fault.InvalidField("state", "This is not a state as `show -json` prints it. What `output -json` prints does not say which texts are secret.")

@@ -66,6 +66,8 @@ type Worker struct {
 	// busy holds the requests whose work directory is in use. A claim that has lapsed in an outage does not show that.
 	busy   sync.Map
 	mirror mirror
+	// decoding is held while a large plan or state that an external applier has sent is read.
+	decoding sync.Mutex
 }
 
 var (

@@ -18,8 +18,8 @@ const (
 	maxOutput = 256 << 20
 	// maxAnswer is for an answer that is short by its nature, such as credentials or the description of a lock.
 	maxAnswer = 1 << 20
-	// largeDocument is the size from which documents are read one at a time. Decoding one takes several times its size.
-	largeDocument = 4 << 20
+	// LargeDocument is the size from which documents are read one at a time. Decoding one takes several times its size.
+	LargeDocument = 4 << 20
 )
 
 // TooLargeError means that a command was stopped because it printed more than its limit. Running it again will not help.
@@ -91,7 +91,7 @@ func (w *Workspace) readDocument(ctx context.Context, file *os.File, command str
 	if info.Size() > MaxDocument {
 		return nil, &TooLargeError{Command: command, Limit: MaxDocument}
 	}
-	if info.Size() > largeDocument {
+	if info.Size() > LargeDocument {
 		if err := w.runner.large.take(ctx, w.dir); err != nil {
 			return nil, err
 		}

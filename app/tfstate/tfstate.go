@@ -22,12 +22,8 @@ import (
 	"github.com/sutler-portal/sutler/app/store"
 )
 
-const (
-	// maxState is the most that the engine could show again.
-	maxState = runner.MaxDocument
-	// largeState is the size from which states are received one at a time. Storing one takes several times its size.
-	largeState = 4 << 20
-)
+// maxState is the most that the engine could show again.
+const maxState = runner.MaxDocument
 
 // Backend is an http.Handler.
 type Backend struct {
@@ -39,7 +35,7 @@ type Backend struct {
 
 	// lent holds the root of each run that is no request's.
 	lent sync.Map
-	// receiving is held while a large state is read and stored.
+	// receiving is held while a large state is read and stored, which takes several times its size.
 	receiving sync.Mutex
 }
 
@@ -128,7 +124,7 @@ func (b *Backend) answer(r *http.Request) (reply, error) {
 	case run.Purpose != store.ApplyRun:
 		return reply{status: http.StatusForbidden}, nil
 	}
-	if r.ContentLength > largeState || r.ContentLength < 0 {
+	if r.ContentLength > runner.LargeDocument || r.ContentLength < 0 {
 		b.receiving.Lock()
 		defer b.receiving.Unlock()
 	}
