@@ -20,7 +20,9 @@ func leasedDraft() Draft {
 
 // planned brings the current revision to where its plan leaves it.
 func planned(r *Request, p Plan) *Request {
-	propose(r)
+	if r.Next() == Propose {
+		propose(r)
+	}
 	p.Seal, p.At = seal, noon
 	if p.Rules.Approvals == 0 {
 		p.Rules = dev
@@ -179,4 +181,23 @@ func TestAnObjectionStaysOpenUntilSomethingChangesOrItsAuthorApproves(t *testing
 	draft.Lease = leaseFor(time.Hour)
 	succeeds(t, r.Amend(by("author"), draft))
 	want("after an amendment")
+}
+
+func TestLettingGoOfWhatWasAppliedAsALeaseSaysSo(t *testing.T) {
+	r := planned(new(New("req-1", leasedDraft(), by("author"))), Plan{})
+	fail := func() {
+		succeeds(t, r.Approve(by("reviewer"), Consent{Seal: r.Seal().String()}))
+		r.StartApply(Apply{})
+		r.EndApply(Errored, "", noon)
+	}
+	fail()
+	succeeds(t, r.Revert(by("author"), r.Current.Edit.After, ""))
+	if planned(r, Plan{}).AbandonsLease() {
+		t.Error("a revert that destroys the resource is said to leave its lease behind")
+	}
+	fail()
+	succeeds(t, r.LetGo(by("author"), Content{}, ""))
+	if !r.AbandonsLease() {
+		t.Error("letting go says nothing of the lease")
+	}
 }

@@ -73,6 +73,11 @@ func (r *Request) DroppedLease() bool {
 	return !leased(r.Current) && !r.Current.Reverts && !r.Current.Destroys() && slices.ContainsFunc(r.Past, leased)
 }
 
+// AbandonsLease reports that the request lets go of a resource to which it may have applied a lease, which nothing would then end.
+func (r *Request) AbandonsLease() bool {
+	return r.Forgets() && slices.ContainsFunc(r.Past, func(rev Revision) bool { return rev.Lease != nil && rev.Apply != nil })
+}
+
 // heedLeaseEnd reports whether it has put the request on hold.
 func (r *Request) heedLeaseEnd(now time.Time) bool {
 	if !r.LeaseEnded(now) {
