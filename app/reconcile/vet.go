@@ -26,7 +26,8 @@ func (j *job) vet(ctx context.Context, root *platform.Root, parsed plan.Parsed) 
 	case j.r.Imports() && parsed.Summary.Add+parsed.Summary.Destroy > 0:
 		return errNoImport(parsed)
 	case j.r.NeedsUnlockFirst():
-		return &holdError{cause: request.HoldSetup, message: "The interrupted apply may still hold the state's lock. An admin has to unlock it first."}
+		return &holdError{cause: request.HoldSetup, message: "The interrupted apply may still hold the state's lock. " +
+			"An admin has to unlock it first."}
 	case j.r.Forgets() && parsed.Summary.Destroy+parsed.Also.Summary.Destroy > 0:
 		return &holdError{cause: request.HoldSetup, message: "The plan would also destroy objects in the root, which may be this entry's. The platform team has to apply or remove those first."}
 	case j.r.Forgets() && parsed.Summary.Forget == 0 && len(parsed.Also.Changes) > 0:

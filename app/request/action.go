@@ -52,7 +52,8 @@ func (s Source) Caveat() string {
 	case s.Extension:
 		return "This only moves the end of a lease."
 	case s.Drift:
-		return "This writes into git what was changed outside Sutler. If the values are right, the plan changes nothing. Otherwise the request names what is not kept."
+		return "This writes into git what was changed outside Sutler. If the values are right, the plan changes nothing. " +
+			"Otherwise the request names what is not kept."
 	}
 	return ""
 }

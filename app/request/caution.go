@@ -28,8 +28,7 @@ func (r *Request) Caution() Caution {
 	case r.MayRemain():
 		return Caution{
 			Title: "All or part of it may remain",
-			Text: r.whyUnrecorded() + " The engine destroys only what is in the state, and nothing manages the rest. " +
-				"Have a platform engineer look for it, and remove or import what they find.",
+			Text:  r.whyItMayRemain() + " Nothing manages what is left. Have a platform engineer look for it, and remove or import it.",
 		}
 	case r.Current.Reverts && r.Forgets():
 		return Caution{
@@ -63,7 +62,7 @@ func (r *Request) MayRemain() bool {
 	if p.Unread {
 		return r.Deletes() && slices.ContainsFunc(r.Past, Revision.endUnseen)
 	}
-	return p.MayRemain
+	return p.MayRemain || r.Deletes() && p.Summary.Forget > 0
 }
 
 // Unproven stands in for the headline "Deleted", "Reverted" or "Done" where that would claim too much. Otherwise it is "".
@@ -87,11 +86,15 @@ func (r *Request) ChangesNoObject() bool {
 	return p != nil && !p.Unread && p.Total() == Summary{}
 }
 
-func (r *Request) whyUnrecorded() string {
-	if slices.ContainsFunc(r.Past, Revision.endUnseen) {
-		return "The end of an earlier apply was not seen, so it may have made objects that the state lacks."
+func (r *Request) whyItMayRemain() string {
+	const onlyTheState = " The engine destroys only what is in the state."
+	switch {
+	case r.Current.Plan.Summary.Forget > 0:
+		return "The module has some objects taken out of the state, and not destroyed."
+	case slices.ContainsFunc(r.Past, Revision.endUnseen):
+		return "The end of an earlier apply was not seen, so it may have made objects that the state lacks." + onlyTheState
 	}
-	return "The state lacks objects that it should have, as happens when an earlier version is restored."
+	return "The state lacks objects that it should have, as happens when an earlier version is restored." + onlyTheState
 }
 
 // ending says how a closed request ended.

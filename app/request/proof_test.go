@@ -11,6 +11,7 @@ import (
 func TestOnlyWhatTheStateAccountsForIsProvedGone(t *testing.T) {
 	both := []string{"bucket", "policy"}
 	created := map[int]request.Turnover{1: {Adds: both}}
+	restored := request.Inventory{Plans: created, Restored: noon.Add(time.Hour)}
 	revertAfter := func(result request.Result) *request.Request {
 		r := submitted()
 		r.StartApply(request.Apply{Started: noon})
@@ -27,7 +28,7 @@ func TestOnlyWhatTheStateAccountsForIsProvedGone(t *testing.T) {
 		remains bool
 	}{
 		"a failed create":                  {revertAfter(request.Errored), request.Inventory{Plans: created}, false},
-		"a failed create, then a restore":  {revertAfter(request.Errored), request.Inventory{Plans: created, Restored: noon.Add(time.Hour)}, true},
+		"a failed create, then a restore":  {revertAfter(request.Errored), restored, true},
 		"an unseen create, none recorded":  {revertAfter(request.Unseen), request.Inventory{Plans: created}, true},
 		"an unseen create, half recorded":  {revertAfter(request.Unseen), request.Inventory{Plans: created, Live: both[:1]}, true},
 		"an unseen create, all recorded":   {revertAfter(request.Unseen), request.Inventory{Plans: created, Live: both}, false},
@@ -43,9 +44,17 @@ func TestOnlyWhatTheStateAccountsForIsProvedGone(t *testing.T) {
 }
 
 func TestADeletionWithoutProofIsNotAnnouncedAsOne(t *testing.T) {
-	for _, remains := range []bool{false, true} {
+	for _, tt := range []struct {
+		plan    request.Plan
+		remains bool
+	}{
+		{request.Plan{Summary: request.Summary{Destroy: 1}}, false},
+		{request.Plan{MayRemain: true}, true},
+		{request.Plan{Summary: request.Summary{Destroy: 1, Forget: 1}}, true},
+	} {
+		remains := tt.remains
 		r := request.New("req-1", request.Draft{Action: request.Delete}, by("author"))
-		r.Planned(request.Plan{Seal: seal, Rules: dev, MayRemain: remains})
+		r.Planned(tt.plan)
 		r.StartApply(request.Apply{})
 		r.EndApply(request.Succeeded, "", noon)
 		r.Published(nil, noon)

@@ -258,7 +258,8 @@ func reaches(t *rapid.T, start *world, goal func(*world) bool) bool {
 }
 
 func (w *world) String() string {
-	return fmt.Sprintf("%s, %s: %q; git %v, state %v, real %v", w.Request.Action, w.Request.Phase(), w.Request.WaitingFor(), w.Git, w.State, w.Real)
+	r := &w.Request
+	return fmt.Sprintf("%s, %s: %q; git %v, state %v, real %v", r.Action, r.Phase(), r.WaitingFor(), w.Git, w.State, w.Real)
 }
 
 func TestEveryStateHasAWayToAClosedRequestThatSaysWhatIsSo(t *testing.T) {
