@@ -3,6 +3,7 @@ package e2e
 import (
 	"testing"
 
+	"github.com/sutler-portal/sutler/app/forge/forgetest"
 	"github.com/sutler-portal/sutler/app/scaffold"
 )
 
@@ -50,4 +51,35 @@ func TestAFailedCheckAndMissingOutputsAreToldOnEveryPage(t *testing.T) {
 		contains(t, team.page(path).body, "their template fails")
 	}
 	contains(t, s.signIn(reviewer1).page(pages[0]).body, "past a limit")
+}
+
+func TestOnlyReviewersReadTheMessageOfASharedRootsCheck(t *testing.T) {
+	t.Parallel()
+	s := startStores(t, "stacks/storage/checked.tf", `
+check "few" {
+  assert {
+    condition     = length(var.stores) < 1
+    error_message = "Too many for ${var.project}: `+private+`."
+  }
+}`)
+	r := s.inReview("dev/alpha/store/mine", `{}`)
+	own := s.everythingAbout(alpha, r)
+	contains(t, own, "1 failed check", "only the platform reviewers can read the message")
+	absent(t, own, private)
+	contains(t, s.everythingAbout(reviewer2, r), "Too many for", private)
+}
+
+func TestForgeMergesNothingBackThatAForcePushHasDropped(t *testing.T) {
+	onEachForge(t, func(t *testing.T, start forgetest.Start) {
+		s := newSited(t, start, nil)
+		repo := s.site.Clone(t)
+		repo.Write("leaked.txt", "A password")
+		repo.Push()
+		s.open()
+		r := s.inReview(note, `{}`)
+		repo.Git("push", "--force", "origin", "HEAD~:main")
+		s.land(r, "done")
+		repo.Git("fetch", "origin")
+		equal(t, "commits that have the file", repo.Git("log", "--oneline", "origin/main", "--", "leaked.txt"), "")
+	})
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/sutler-portal/sutler/app/bounded"
 )
 
 // PlanTime stands in for the result of plantimestamp().
@@ -47,9 +49,12 @@ const UnstableAdvice = "A request lands only if its final plan is the approved o
 // Unstable finds the expressions in a .tf file whose value depends on when or where the engine runs, and describes each in a sentence.
 // It leaves out conditions, which are in no plan, and a file that does not parse.
 func Unstable(filename string, src []byte) []string {
-	file, diags := hclsyntax.ParseConfig(src, filename, hcl.InitialPos)
+	file, diags := bounded.ParseConfig(filename, src)
+	if diags.HasErrors() {
+		return nil
+	}
 	body, ok := file.Body.(*hclsyntax.Body)
-	if diags.HasErrors() || !ok {
+	if !ok {
 		return nil
 	}
 	var walker unstableWalker

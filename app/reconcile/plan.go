@@ -69,6 +69,7 @@ func (j *job) root(at *platform.Snapshot) (*platform.Root, error) {
 // plan runs the engine and, if the plan is usable, records it through accept. The saved plan stays
 // in the work directory.
 func (j *job) plan(ctx context.Context, root *platform.Root, purpose store.RunPurpose, accept func(*request.Request, request.Plan)) error {
+	root.Form.Cancel = ctx.Done()
 	names, err := j.names(root)
 	if err != nil {
 		return err
