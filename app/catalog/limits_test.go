@@ -78,6 +78,7 @@ func TestAValuePastALimitIsRefusedAtItsFieldAlone(t *testing.T) {
 		{catalog.Typed{"anything": deep}, "32 levels deep"},
 		{catalog.JSON{"anything": json.RawMessage(deep)}, "32 levels deep"},
 		{catalog.Typed{"anything": strings.Repeat("-", 60_000) + "1"}, "too many operators"},
+		{catalog.Typed{"anything": strings.Repeat("[", 30) + listOf(10_000, "%d") + strings.Repeat("]", 30)}, "all values together"},
 		{catalog.Typed{"names": strings.Repeat("$", 60_000)}, "too many $"},
 		{catalog.JSON{"k": json.RawMessage("1e999999")}, "too many digits"},
 		{catalog.Typed{"k": "1000"}, "m/main.tf:5: this takes too much work"},

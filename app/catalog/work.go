@@ -14,7 +14,7 @@ const (
 	// maxLocalChain is how many locals may each depend on the next. One that lies deeper is unknown.
 	maxLocalChain = 500
 	// maxValues is the most bytes that a resource's values take in their file.
-	maxValues = 1 << 20
+	maxValues = 512 << 10
 	// maxStrangers is how many unknown names one answer is told of.
 	maxStrangers = 100
 )
@@ -81,5 +81,5 @@ func checkTotalSize(v *Verdict, base tfvars.Values, changed []*Field) {
 		return tfvars.Values{field.Name: value}.Size()
 	}
 	largest := slices.MaxFunc(changed, func(a, b *Field) int { return sizeOf(a) - sizeOf(b) })
-	v.complain(largest.Name, fmt.Sprintf("This is too long: all values together take %d MiB at most in their file.", maxValues>>20))
+	v.complain(largest.Name, fmt.Sprintf("This is too long: all values together take %d KiB at most in their file.", maxValues>>10))
 }
