@@ -17,14 +17,14 @@ var errTooDeep = fmt.Errorf("it is nested more than %d levels deep", maxDepth)
 
 // document is what Sutler reads of a plan. The engine's JSON repeats every object twice more, which would triple the memory.
 type document struct {
-	FormatVersion    string                          `json:"format_version"`
-	TerraformVersion string                          `json:"terraform_version"`
-	Timestamp        string                          `json:"timestamp"`
-	Variables        map[string]*tfjson.PlanVariable `json:"variables"`
-	ResourceDrift    []*tfjson.ResourceChange        `json:"resource_drift"`
-	ResourceChanges  []*tfjson.ResourceChange        `json:"resource_changes"`
-	OutputChanges    map[string]*tfjson.Change       `json:"output_changes"`
-	Checks           []tfjson.CheckResultStatic      `json:"checks"`
+	FormatVersion    string                     `json:"format_version"`
+	TerraformVersion string                     `json:"terraform_version"`
+	Timestamp        string                     `json:"timestamp"`
+	Variables        variables                  `json:"variables"`
+	ResourceDrift    resourceChanges            `json:"resource_drift"`
+	ResourceChanges  resourceChanges            `json:"resource_changes"`
+	OutputChanges    outputChanges              `json:"output_changes"`
+	Checks           []tfjson.CheckResultStatic `json:"checks"`
 	Config           struct {
 		RootModule struct {
 			Variables map[string]struct {
@@ -34,14 +34,37 @@ type document struct {
 	} `json:"configuration"`
 }
 
+// These parts hold values, whose numbers only a Decoder keeps exact. A Decoder copies its input, so each gets no more than its part.
+type (
+	variables       map[string]*tfjson.PlanVariable
+	resourceChanges []*tfjson.ResourceChange
+	outputChanges   map[string]*tfjson.Change
+)
+
+func (v *variables) UnmarshalJSON(src []byte) error {
+	return decodeExactly(src, (*map[string]*tfjson.PlanVariable)(v))
+}
+
+func (c *resourceChanges) UnmarshalJSON(src []byte) error {
+	return decodeExactly(src, (*[]*tfjson.ResourceChange)(c))
+}
+
+func (c *outputChanges) UnmarshalJSON(src []byte) error {
+	return decodeExactly(src, (*map[string]*tfjson.Change)(c))
+}
+
+func decodeExactly(src []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(src))
+	decoder.UseNumber()
+	return decoder.Decode(into)
+}
+
 func readDocument(src []byte) (*document, error) {
 	if tooDeep(src) {
 		return nil, errTooDeep
 	}
 	var doc document
-	decoder := json.NewDecoder(bytes.NewReader(src))
-	decoder.UseNumber()
-	if err := decoder.Decode(&doc); err != nil {
+	if err := json.Unmarshal(src, &doc); err != nil {
 		return nil, err
 	}
 	versioned := tfjson.Plan{FormatVersion: doc.FormatVersion}

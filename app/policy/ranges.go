@@ -27,7 +27,8 @@ func boundedRange(builtin *ast.Builtin, original topdown.BuiltinFunc) topdown.Bu
 		}
 		if step > 0 && math.Abs(number(operands[1])-number(operands[0]))/step > maxRange {
 			// Any other error would only make the rule undefined, and so let the plan pass.
-			return topdown.Halt{Err: fmt.Errorf("%s: %s is past the limit of %s numbers", where(bctx.Location), builtin.Name, humanize.Comma(maxRange))}
+			err := fmt.Errorf("%s: %s is past the limit of %s numbers", where(bctx.Location), builtin.Name, humanize.Comma(maxRange))
+			return topdown.Halt{Err: err}
 		}
 		return original(bctx, operands, iter)
 	}

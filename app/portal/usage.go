@@ -28,7 +28,7 @@ func addUsage(ctx context.Context, a access.Actor, resource *Resource, notes *us
 	case err != nil:
 		resource.UsageProblem = "The usage notes cannot be shown, because their template fails. The platform team can see why on this page."
 	case rendered.Incomplete:
-		resource.UsageProblem = "Where the usage notes say " + usage.NotAvailable + ", they need an output that this resource does not publish. " +
-			"It may be null, sensitive, or newer than the last apply."
+		resource.UsageProblem = "Where the usage notes say " + usage.NotAvailable + ", they need an output " +
+			"that this resource does not publish. It may be null, sensitive, or newer than the last apply."
 	}
 }

@@ -35,8 +35,8 @@ func (r *Request) returnPlan(approved, final Seal, d *Divergence, now time.Time)
 		r.HoldFor(Hold{Cause: HoldSetup, At: now, Message: "Three plans in a row have differed in " + d.String() + ", " +
 			"with the same values and the same code, so no approval holds. " +
 			"The usual causes are the time of the plan, the path of the work directory, and a data source that changes with each read. " +
-			"The platform team can use a stable value, or one that is known only after the apply, such as timestamp() with ignore_changes. " +
-			"Then retry."})
+			"The platform team can use a stable value, or one that is known only after the apply, " +
+			"such as timestamp() with ignore_changes. Then retry."})
 		return
 	}
 	note := "What differs: " + approved.Differences(final) + "."
