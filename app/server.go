@@ -113,6 +113,7 @@ func (s *Server) Close() error { return s.lock.Close() }
 // Run serves until ctx ends, and then drains. Applies that are still running go on by themselves, and the next Run
 // records their result.
 func (s *Server) Run(ctx context.Context, ext Extension) (err error) {
+	heedMemoryCap()
 	public, err := new(net.ListenConfig).Listen(ctx, "tcp", s.settings.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
