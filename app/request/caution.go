@@ -118,13 +118,13 @@ func (r *Request) result() string {
 	case reverts && (r.MayRemain() || r.Forgets()):
 		return "The platform repo is back as it was."
 	case reverts && p.Unread:
-		return "The applier has applied the revert. Sutler has not seen what that changed."
+		return "The applier reports that it is reverted. Sutler has not seen what that changed."
 	case reverts:
 		return "It was reverted."
 	case r.Action == Delete && r.MayRemain():
 		return "Sutler no longer manages it, and has no proof that it is gone."
 	case r.Action == Delete && p.Unread:
-		return "The applier has applied its removal. Sutler has not seen what that destroyed."
+		return "The applier reports that it is deleted. Sutler has not seen what that destroyed."
 	case r.Action == Delete:
 		return "It is deleted."
 	case r.Action == Forget && p.Also != nil:
