@@ -56,7 +56,8 @@ func measurePattern(source string) pattern {
 func (p *pattern) measure(node *syntax.Regexp, optional bool) int64 {
 	endless := node.Op == syntax.OpStar || node.Op == syntax.OpPlus || node.Op == syntax.OpRepeat && node.Max < 0
 	p.rereads = p.rereads || endless && optional
-	optional = optional || slices.Contains([]syntax.Op{syntax.OpAlternate, syntax.OpQuest, syntax.OpStar, syntax.OpPlus, syntax.OpRepeat}, node.Op)
+	branching := []syntax.Op{syntax.OpAlternate, syntax.OpQuest, syntax.OpStar, syntax.OpPlus, syntax.OpRepeat}
+	optional = optional || slices.Contains(branching, node.Op)
 
 	size := int64(1)
 	if node.Op == syntax.OpLiteral {
