@@ -66,7 +66,8 @@ crash() {
 }
 case "$*" in
   apply*) crash before-apply; "$SCRATCH/engine" "$@"; code=$?; crash after-apply; exit $code ;;
-  "show -json -no-color") crash before-outputs && exit 1; "$SCRATCH/engine" "$@"; code=$?; crash after-outputs; exit $code ;;
+  *.tfplan*) ;;
+  show*) crash before-outputs && exit 1; "$SCRATCH/engine" "$@"; code=$?; crash after-outputs; exit $code ;;
 esac
 exec `+fmt.Sprintf("%q", filepath.Join(c.scratch, "engine"))+` "$@"
 `)
