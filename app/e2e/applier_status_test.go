@@ -107,7 +107,8 @@ func TestForgeFollowsAnApplierByItsStatusesAlone(t *testing.T) {
 		s.decide(reviewer2, "approve", two, api.Consent{Seal: two.Seal}).expect(200)
 		_, out := s.pipeline("carrier", applying)
 		contains(t, out, "Apply complete")
-		s.until(two, "reverted")
+		// The end of one apply was never seen, and the revert found nothing to destroy.
+		contains(t, s.until(two, "back as it was").WaitingFor, "may remain")
 		equal(t, "whether main has it", strings.Contains(s.site.Clone(t).Git("show", "main:disks/terraform.tfvars"), "two"), false)
 	})
 }
