@@ -100,7 +100,7 @@ func (m *metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		m.inspect(value)
 	}
 	if m.budget.err != nil {
-		return cty.DynamicVal, nil
+		return cty.DynamicVal, nil //nolint:nilerr // The budget reports its end once, for the whole expression.
 	}
 	return value, diags
 }

@@ -108,7 +108,7 @@ func (b *Budget) index(e *hclsyntax.IndexExpr) evaluator {
 		key, keyDiags := keyExpr.Value(ctx)
 		b.checkIndex(collection, key)
 		if b.err != nil {
-			return cty.DynamicVal, nil
+			return cty.DynamicVal, nil //nolint:nilerr // The budget reports its end once, for the whole expression.
 		}
 		value, more := hcl.Index(collection, key, &e.BracketRange)
 		return value, diags.Extend(keyDiags).Extend(more)

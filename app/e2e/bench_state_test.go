@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -62,7 +63,7 @@ kind "large" { module = "modules/large" }`)})
 func (s *server) awaitSlow(r api.Request, phase string) api.Request {
 	s.t.Helper()
 	for deadline := time.Now().Add(10 * patience); time.Now().Before(deadline); time.Sleep(time.Second) {
-		if !strings.Contains("planning approved applying", s.get(r).Phase) {
+		if !slices.Contains([]string{"planning", "approved", "applying"}, s.get(r).Phase) {
 			break
 		}
 	}

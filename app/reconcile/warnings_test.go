@@ -10,12 +10,11 @@ import (
 	"github.com/sutler-portal/sutler/app/testrepo"
 )
 
-// extendModule adds code to the module of the rig's request, and returns the clone that it was pushed from.
-func (g *rig) extendModule(code string) testrepo.Checkout {
+// extendModule adds code to the module of the rig's request.
+func (g *rig) extendModule(code string) {
 	person := testrepo.Clone(g.t, g.bare.Dir)
 	person.Write("modules/note/extra.tf", code)
 	person.Push()
-	return person
 }
 
 // checkOf is a check block. The engine wants each condition to refer to something.

@@ -330,7 +330,8 @@ func needsMending(cause error) error {
 }
 
 func tooLarge(cause *runner.TooLargeError) error {
-	message := fmt.Sprintf("The engine was stopped because its command %s, which is Sutler's limit. The platform team has to look at the root.", cause)
+	message := fmt.Sprintf("The engine was stopped because its command %s, which is Sutler's limit. "+
+		"The platform team has to look at the root. If its plan is really that large, an admin can raise --plan-mib.", cause)
 	return &holdError{cause: request.HoldSetup, message: message}
 }
 

@@ -10,10 +10,12 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// Limits bound the engine's time. Each is a flag and an environment variable.
+// Limits bound the engine's time and output. Each is a flag and an environment variable.
 type Limits struct {
 	PlanLimit  time.Duration `env:"SUTLER_PLAN_LIMIT" default:"30m" help:"How long each command of the engine other than apply may take."`
 	ApplyLimit time.Duration `env:"SUTLER_APPLY_LIMIT" default:"2h" help:"How long an apply may take before it is asked to stop."`
+	// PlanMiB keeps a plan from taking all of a small server's memory.
+	PlanMiB uint32 `name:"plan-mib" env:"SUTLER_PLAN_MIB" default:"128" help:"How large a plan or a state may be as JSON, in MiB. A larger one needs more memory."`
 }
 
 // Check refuses a limit that would stop every run.
@@ -26,8 +28,15 @@ func (l Limits) Check() error {
 
 // Limits returns those in force.
 func (r *Runner) Limits() Limits {
-	return Limits{cmp.Or(r.config.PlanLimit, 30*time.Minute), cmp.Or(r.config.ApplyLimit, 2*time.Hour)}
+	return Limits{
+		PlanLimit:  cmp.Or(r.config.PlanLimit, 30*time.Minute),
+		ApplyLimit: cmp.Or(r.config.ApplyLimit, 2*time.Hour),
+		PlanMiB:    cmp.Or(r.config.PlanMiB, 128),
+	}
 }
+
+// maxDocument is the limit on a plan or a state as JSON, in bytes. A plan repeats each object of its state four times.
+func (r *Runner) maxDocument() uint64 { return uint64(r.Limits().PlanMiB) << 20 }
 
 // minRoom is kept free, so that an apply which has begun can still save its state and its result.
 const minRoom = 64 << 20

@@ -12,8 +12,6 @@ import (
 
 // Limits on what the engine and a credentials command may print, in bytes.
 const (
-	// MaxDocument is for a plan or a state as JSON. A plan repeats each object of its state four times.
-	MaxDocument = 128 << 20
 	// maxOutput is for the log of one command. An apply that prints more is asked to stop, and at twice as much it is killed.
 	maxOutput = 256 << 20
 	// maxAnswer is for an answer that is short by its nature, such as credentials or the description of a lock.
@@ -58,7 +56,7 @@ func (w *Workspace) capture(ctx context.Context, env Env, log io.Writer, args ..
 	if err := os.Remove(file.Name()); err != nil { // It holds secrets, and without a name it ends with this process.
 		return nil, fmt.Errorf("keep the output of %s: %w", args[0], err)
 	}
-	if err := w.run(ctx, env, &capped{to: file, command: args[0], limit: MaxDocument}, log, args...); err != nil {
+	if err := w.run(ctx, env, &capped{to: file, command: args[0], limit: w.runner.maxDocument()}, log, args...); err != nil {
 		return nil, err
 	}
 	return w.readDocument(ctx, file, args[0])
@@ -88,8 +86,8 @@ func (w *Workspace) readDocument(ctx context.Context, file *os.File, command str
 	if err != nil {
 		return nil, err
 	}
-	if info.Size() > MaxDocument {
-		return nil, &TooLargeError{Command: command, Limit: MaxDocument}
+	if limit := w.runner.maxDocument(); uint64(info.Size()) > limit { //nolint:gosec // A size is not negative.
+		return nil, &TooLargeError{Command: command, Limit: limit}
 	}
 	if info.Size() > LargeDocument {
 		if err := w.runner.large.take(ctx, w.dir); err != nil {

@@ -22,8 +22,7 @@ import (
 	"github.com/sutler-portal/sutler/app/store"
 )
 
-// maxState is the most that the engine could show again.
-const maxState = runner.MaxDocument
+const maxState = 256 << 20
 
 // Backend is an http.Handler.
 type Backend struct {
