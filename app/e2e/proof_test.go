@@ -51,7 +51,7 @@ func (s *server) goOn(verb string, r api.Request, phase string) api.Request {
 
 func TestARevertAfterAnUnseenApplyWarnsThatTheThingMayRemain(t *testing.T) {
 	t.Parallel()
-	const warning = "All or part of it may remain"
+	const warning = "All or part of the resource may remain"
 	s := startDoomed(t, true)
 	b := s.signIn(alpha)
 	r := s.land(s.inReview("dev/alpha/bucket/datasets", `{}`), "interrupted")

@@ -27,7 +27,7 @@ func (r *Request) Caution() Caution {
 	switch {
 	case r.MayRemain():
 		return Caution{
-			Title: "All or part of it may remain",
+			Title: "All or part of the resource may remain",
 			Text:  r.whyItMayRemain() + " Nothing manages what is left. Have a platform engineer look for it, and remove or import it.",
 		}
 	case r.Current.Reverts && r.Forgets():
