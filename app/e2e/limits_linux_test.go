@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"regexp"
@@ -11,6 +12,9 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/scaffold"
 )
 
 // capMemory gives the server 1 GiB of writable memory, past which it dies. Each engine that it starts gets as much for itself.
@@ -79,5 +83,66 @@ func TestSmallCostlyInputsLeaveACappedServerWorking(t *testing.T) {
 		file := s.call(alpha, "GET", "/resources/"+resource+"/outputs?format=env", nil)
 		file.expect(200, `ANYTHING="a\\u0000b\\u001b[2J"`)
 	})
+	t.Log(s.peakMemory())
+}
+
+// askForFour submits four notes before it waits for any, so that the server works on them at once.
+func (s *server) askForFour(values, phase string) []api.Request {
+	s.t.Helper()
+	var four []api.Request
+	for range 4 {
+		four = append(four, s.submit(alpha, s.wish("create", "dev/alpha/note/"+strings.ToLower(rand.Text()), values)))
+	}
+	for i, r := range four {
+		four[i] = s.await(r, phase)
+	}
+	return four
+}
+
+func TestACostlyTemplateOrPolicyLeavesACappedServerWorking(t *testing.T) {
+	t.Parallel()
+	s := newNotes(t, scaffold.Files{
+		"modules/note/USAGE.md.tmpl": []byte(`{{ range 1000000000 }}Again and again and again and again. {{ end }}`),
+		"policies/greedy.rego": []byte(`package main
+deny contains "Never." if {
+	data.sutler.request.values.text == "greedy"
+	count({sprintf("%0100000d", [n]) | some n in numbers.range(1, 100000)}) < 0
+}`),
+	})
+	s.args = append(s.args, "--workers=4")
+	s.start().capMemory()
+	for _, r := range s.askForFour(`{"text": "greedy"}`, "held") {
+		contains(t, r.WaitingFor, "could not be checked")
+	}
+	s.land(s.inReview(note, `{}`), "done")
+	browser := s.signIn(alpha)
+	fourAtOnce("read", func(string) { browser.page("/resources/"+note).expect(200, "usage notes") })
+	s.inReview("dev/alpha/note/ordinary", `{}`)
+	t.Log(s.peakMemory())
+}
+
+func TestAnEngineThatPrintsWithoutEndLeavesACappedServerWorking(t *testing.T) {
+	t.Parallel()
+	s := newNotes(t, nil)
+	s.write("engine", fmt.Sprintf("#!/bin/sh\n[ ! -e \"$SCRATCH/endless-$1\" ] || exec cat /dev/zero\nexec %q \"$@\"\n", engine))
+	s.args = append(s.args, "--workers=4")
+	s.start().capMemory()
+
+	s.hold("endless-show")
+	for _, r := range s.askForFour(`{}`, "held") {
+		contains(t, r.WaitingFor, "printed more than")
+	}
+	s.release("endless-show")
+
+	s.hold("endless-apply")
+	four := s.askForFour(`{}`, "in_review")
+	for _, r := range four {
+		s.approve(reviewer2, r).expect(200)
+	}
+	for _, r := range four {
+		s.await(r, "interrupted")
+	}
+	s.release("endless-apply")
+	s.land(s.inReview(note, `{}`), "done")
 	t.Log(s.peakMemory())
 }

@@ -105,7 +105,19 @@ func (p *Portal) ImportInstead(
 
 // Revert asks to undo a request that was merged or applied in part. The revert is reviewed too.
 func (p *Portal) Revert(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
-	return p.decide(ctx, a, attempt{right: access.Withdraw, action: audit.Revert}, id, func(r request.Request) (request.Request, error) {
+	return p.backOut(ctx, a, audit.Revert, id, reason, (*request.Request).Revert, seen)
+}
+
+// LetGo turns a request that cannot be repaired into one to stop managing its resource. That is reviewed too.
+func (p *Portal) LetGo(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
+	return p.backOut(ctx, a, audit.Amend, id, reason, (*request.Request).LetGo, seen)
+}
+
+// backOut is decide for a transition that starts from what the request's slot holds on main now.
+func (p *Portal) backOut(ctx context.Context, a access.Actor, action audit.Action, id request.ID, reason string,
+	transition func(*request.Request, request.Act, request.Content, string) error, seen []request.Seen,
+) (request.Request, error) {
+	return p.decide(ctx, a, attempt{right: access.Withdraw, action: action}, id, func(r request.Request) (request.Request, error) {
 		main, err := p.Source.Main()
 		if err != nil {
 			return r, err
@@ -114,13 +126,14 @@ func (p *Portal) Revert(ctx context.Context, a access.Actor, id request.ID, reas
 		if err != nil {
 			return r, err
 		}
+		// The revision keeps the slot's text, so that must hold no secret.
 		if form, err := main.Form(r.Resource, r.Slot); err == nil {
 			if _, err := baseValues(form, r.Slot, slot); err != nil {
 				return r, err
 			}
 		}
 		return p.Store.Update(ctx, id, p.because(a, reason, false, func(r *request.Request, act request.Act, reason string) error {
-			return r.Revert(act, slot, reason)
+			return transition(r, act, slot, reason)
 		}, seen...))
 	})
 }

@@ -18,7 +18,7 @@ type TroubleCause string
 
 // The causes that are counted.
 const (
-	NoPlanCredentials  TroubleCause = "plan_credentials"  //nolint:gosec // It is a name.
+	NoPlanCredentials  TroubleCause = "plan_credentials" //nolint:gosec // It is a name.
 	NoApplyCredentials TroubleCause = "apply_credentials"
 	NoLookup           TroubleCause = "lookup"
 )
