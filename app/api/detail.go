@@ -25,6 +25,7 @@ type Detail struct {
 	Events       []Event           `json:"events" doc:"The timeline and the comments, oldest first."`
 	Objections   []Event           `json:"objections,omitempty" doc:"Requests for changes that the team has not answered with an amendment."`
 	NotAskedFor  []string          `json:"not_asked_for,omitempty" doc:"What the plan applies to the resource besides its values, as sentences."`
+	ForGood      []string          `json:"for_good,omitempty" doc:"How it would make permanent what has, or had, an end, as sentences."`
 	ChangedFiles []string          `json:"changed_files,omitempty" doc:"The first of the module's files that have changed since the last apply."`
 	FrozenUntil  time.Time         `json:"frozen_until,omitzero" doc:"The end of a freeze that would hold its apply up."`
 
@@ -81,6 +82,7 @@ func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (
 			out.NotAskedFor = append(out.NotAskedFor, extra.Sentence())
 		}
 	}
+	out.ForGood = d.ForGood
 	if d.Freeze != nil {
 		out.FrozenUntil = d.Freeze.Until.UTC()
 	}

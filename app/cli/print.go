@@ -112,6 +112,9 @@ func (s *sheet) detail(d api.Detail) {
 	for _, objection := range d.Objections {
 		s.line("  Objection", objection.By+": "+objection.Note)
 	}
+	for _, sentence := range d.ForGood {
+		s.line("  For good", sentence)
+	}
 	for _, sentence := range d.NotAskedFor {
 		s.line("  Not asked for", sentence)
 	}

@@ -36,7 +36,7 @@ func TestEveryDecisionIsForWhatItsMakerSaw(t *testing.T) {
 	contains(t, b.page(path).find(`id="review"(.*?)id="approve"`), "objected, and nothing has been changed since", "Give it an end.")
 	shown, err := s.cli(reviewer2, "show", forGood.ID)
 	must(t, err)
-	contains(t, shown, "Objection", "OPS-1")
+	contains(t, shown, "Objection", "OPS-1", "This one is for good.")
 }
 
 func TestAFreezeShowsWhereverARequestIsDecided(t *testing.T) {

@@ -1,6 +1,7 @@
 package portal_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
@@ -90,5 +91,14 @@ func TestAmendmentsThatRaceLoseNoChangeInSilence(t *testing.T) {
 		if (gpusErr == nil) == (ticketErr == nil) {
 			t.Fatalf("two amendments of one revision give %v and %v, want one of them refused", gpusErr, ticketErr)
 		}
+	}
+}
+
+// The digest of this text is stored with each idempotency key, so a call that is repeated after an upgrade has to give the same.
+func TestAWishIsDigestedAsItWasWhenItsKeyWasStored(t *testing.T) {
+	const want = `{"Amends":"","Action":"","Resource":{"environment":"","team":"","kind":"","name":""},"Source":{},` +
+		`"Answers":null,"Reason":"","Ticket":"","Until":"","Confirm":"","Key":"","Seen":""}`
+	if got := string(must(json.Marshal(portal.Wish{}))); got != want {
+		t.Errorf("a wish is now written as %s", got)
 	}
 }

@@ -58,6 +58,8 @@ type Detail struct {
 	Events      []request.Event
 	// Objections are the reviewers' requests for changes that nothing has answered.
 	Objections []request.Event
+	// ForGood says how the request would make permanent what has an end.
+	ForGood []string
 	// HandEdits are the values that were edited in git after the last apply, which the request applies too.
 	HandEdits []ValueRow
 	// Freeze is nil unless one holds for the request's root, and its apply has not begun.
@@ -126,6 +128,11 @@ func (p *Portal) addOutlook(ctx context.Context, d *Detail) (err error) {
 		return nil
 	}
 	d.Objections = d.OpenObjections(d.Events)
+	leases, err := p.Store.Leases(ctx, d.Resource)
+	if err != nil {
+		return err
+	}
+	d.ForGood = d.Request.ForGood(leases)
 	d.Freeze, err = p.Store.FreezeOn(ctx, d.Resource.Environment, d.Root)
 	if err != nil || !d.Slot.Shared() || d.NeedsRepair() {
 		return err

@@ -32,8 +32,9 @@ type Wish struct {
 	Key string
 	// Seen is the Preview.Basis that the answers were based on, if any.
 	Seen string
-	// Amended is the state of the request that an amendment was written for.
-	Amended request.Seen
+	// Amended is the state of the request that an amendment was written for. It is left out of the JSON of a Wish,
+	// whose digest is stored with an idempotency key and so must not change.
+	Amended request.Seen `json:"-"`
 }
 
 // Preview is what a wish would do.

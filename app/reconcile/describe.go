@@ -83,9 +83,11 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 	for _, extra := range rev.Plan.Extras {
 		report.Notes = append(report.Notes, "**Not asked for:** "+extra.Sentence())
 	}
-	if note := leaseNote(&j.r); note != "" {
-		report.Notes = append(report.Notes, note)
+	consentNotes, notesErr := j.consentNotes(ctx)
+	if notesErr != nil {
+		return report, notesErr
 	}
+	report.Notes = append(report.Notes, consentNotes...)
 	if cost := rev.Plan.Cost; cost != nil {
 		report.Notes = append(report.Notes, "**Cost, estimated:** "+cost.String()+".")
 	}
@@ -103,15 +105,30 @@ func (j *job) describe(ctx context.Context) (forge.Report, error) {
 	return report, err
 }
 
-// leaseNote also says that a lease has gone, for a reviewer who reads only the merge request and remembers one.
-func leaseNote(r *request.Request) string {
-	if lease := r.Current.Lease; lease != nil {
-		return "**Lease:** it ends on " + request.Moment(lease.Until) + "."
+// consentNotes tell a reviewer who reads only the merge request of the lease, and of open objections.
+func (j *job) consentNotes(ctx context.Context) ([]string, error) {
+	var notes []string
+	if lease := j.r.Current.Lease; lease != nil {
+		notes = append(notes, "**Lease:** it ends on "+request.Moment(lease.Until)+".")
 	}
-	if r.DroppedLease() {
-		return "**No lease:** an earlier revision had an end. This one is for good."
+	held, err := j.Store.Leases(ctx, j.r.Resource)
+	if err != nil {
+		return nil, err
 	}
-	return ""
+	for _, sentence := range j.r.ForGood(held) {
+		notes = append(notes, "**For good:** "+sentence)
+	}
+	if !j.r.HandedBack || j.r.Turn() != request.ReviewersTurn {
+		return notes, nil
+	}
+	timeline, err := j.Store.Events(ctx, j.r.ID)
+	if err != nil {
+		return nil, err
+	}
+	if len(j.r.OpenObjections(timeline)) > 0 {
+		notes = append(notes, "**Objection:** a reviewer has objected, and nothing has been changed since. The request's page says why.")
+	}
+	return notes, nil
 }
 
 func (j *job) superseded(i int) forge.Report {

@@ -44,8 +44,13 @@ func (j *job) divergence(ctx context.Context, parsed plan.Parsed, final request.
 		return nil, nil //nolint:nilnil // Nothing can be named.
 	}
 
+	// A neighbour that has landed explains a difference in what all entries of a map feed.
+	neighbours, err := j.Store.Landing(ctx, &j.r, approved.At)
+	if err != nil {
+		return nil, fmt.Errorf("look for neighbours that have landed: %w", err)
+	}
 	d := &request.Divergence{}
-	if approved.Seal.Edit == final.Edit && approved.Seal.Code == final.Code {
+	if approved.Seal.Edit == final.Edit && approved.Seal.Code == final.Code && len(neighbours) == 0 {
 		digest := func(name string) string { return fmt.Sprintf("%.12s", j.Keys.Digest("divergence", name)) }
 		candidates := slices.Concat(own, others)
 		for _, name := range candidates[:min(len(candidates), maxRemembered)] {

@@ -129,6 +129,7 @@ func (r *Request) MayRewriteBranch() bool {
 // LeftBehind has the branch written again on main. The plan and the approvals stay, since neither rests on the branch.
 func (r *Request) LeftBehind(now time.Time) {
 	r.Branch().Stale = true
+	r.stepBack() // The forge may refuse the push for a long time, and others on the root must not wait for that.
 	r.note(Act{At: now}, EventProposed, "found commits on the request's branch that are not on main, and writes the branch again", "")
 }
 

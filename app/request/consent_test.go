@@ -192,12 +192,41 @@ func TestLettingGoOfWhatWasAppliedAsALeaseSaysSo(t *testing.T) {
 	}
 	fail()
 	succeeds(t, r.Revert(by("author"), r.Current.Edit.After, ""))
-	if planned(r, Plan{}).AbandonsLease() {
+	if len(planned(r, Plan{}).ForGood(nil)) > 0 {
 		t.Error("a revert that destroys the resource is said to leave its lease behind")
 	}
 	fail()
 	succeeds(t, r.LetGo(by("author"), Content{}, ""))
-	if !r.AbandonsLease() {
+	if len(r.ForGood(nil)) != 1 {
 		t.Error("letting go says nothing of the lease")
+	}
+}
+
+func TestAReviewOnTheForgeThatWasVoidedDoesNotCountAgain(t *testing.T) {
+	finals := map[string]Plan{
+		"a warning":      {Policy: &Policy{Warnings: []string{"New."}}},
+		"a denial":       {Policy: &Policy{Denials: []string{"New."}}},
+		"a failed check": {Warnings: EngineWarnings{{FailedCheck: true, Where: "check.small"}}},
+	}
+	for name, final := range finals {
+		r := planned(submitted(), Plan{Posted: noon, Warnings: EngineWarnings{}})
+		reviews := []ForgeReview{{By: Person{ID: "reviewer", Email: "reviewer@example.com"}, Login: "login", At: noon.Add(time.Second)}}
+		r.ReviewedOnForge(reviews, noon)
+		r.Lane = true
+		final.Seal, final.Rules = seal, dev
+		r.FinalPlanned(final)
+		if r.HeldFor(HoldPolicy) {
+			succeeds(t, r.Waive(by("admin"), r.Seal().String(), "For the launch."))
+		}
+		if r.ReviewedOnForge(reviews, noon); r.Phase() != InReview {
+			t.Errorf("after %s in the final plan, the same review leaves it %s", name, r.Phase())
+		}
+	}
+}
+
+func TestABranchThatHasToBeWrittenAgainGivesUpItsLane(t *testing.T) {
+	r := approved(t)
+	if r.LeftBehind(noon); r.Lane || r.MissingApprovals() > 0 {
+		t.Errorf("it has the lane (%t), or has lost its approval", r.Lane)
 	}
 }

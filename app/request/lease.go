@@ -67,15 +67,25 @@ func (r *Request) LeaseEnded(now time.Time) bool {
 	return r.Closed == nil && lease != nil && !r.Source.Extension && !r.everApplied() && !now.Before(lease.Until)
 }
 
-// DroppedLease reports that the request asks for good for what an earlier revision asked for with an end.
-func (r *Request) DroppedLease() bool {
+// ForGood says how the request would make permanent what has, or had, an end. held are the resource's leases.
+// The sentences quote no value, so they may go to the forge.
+func (r *Request) ForGood(held []Lease) []string {
 	leased := func(rev Revision) bool { return rev.Lease != nil }
-	return !leased(r.Current) && !r.Current.Reverts && !r.Current.Destroys() && slices.ContainsFunc(r.Past, leased)
-}
-
-// AbandonsLease reports that the request lets go of a resource to which it may have applied a lease, which nothing would then end.
-func (r *Request) AbandonsLease() bool {
-	return r.Forgets() && slices.ContainsFunc(r.Past, func(rev Revision) bool { return rev.Lease != nil && rev.Apply != nil })
+	var sentences []string
+	switch {
+	case r.Closed != nil:
+	case r.Forgets():
+		for _, lease := range held {
+			sentences = append(sentences, "It has a lease until "+Moment(lease.Until)+". Once it is unmanaged, nothing takes that back.")
+		}
+		if slices.ContainsFunc(r.Past, func(rev Revision) bool { return leased(rev) && rev.Apply != nil }) {
+			sentences = append(sentences,
+				"An earlier revision asked for a lease, and may have been applied. Once this is unmanaged, nothing takes that back.")
+		}
+	case !leased(r.Current) && !r.Current.Reverts && !r.Current.Destroys() && slices.ContainsFunc(r.Past, leased):
+		sentences = append(sentences, "An earlier revision had an end. This one is for good.")
+	}
+	return sentences
 }
 
 // heedLeaseEnd reports whether it has put the request on hold.

@@ -76,7 +76,7 @@ type Plan struct {
 	Cost  *Cost     `json:"cost,omitempty"`
 	Rules Rules     `json:"rules"`
 	At    time.Time `json:"at"`
-	// Posted is when, by the forge's clock, the merge request first showed this plan.
+	// Posted is when, by the forge's clock, the merge request first showed this plan since approvals were last voided.
 	Posted time.Time `json:"posted,omitzero"`
 }
 
@@ -158,6 +158,9 @@ func (rev Revision) doubt(final Plan) string {
 func (r *Request) voidApprovals() {
 	rev := &r.Current
 	rev.Approvals, rev.Accepted, rev.Ordered, rev.Delay, rev.Pause = nil, nil, nil, nil, nil
+	if rev.Plan != nil {
+		rev.Plan.Posted = time.Time{} // Or the voided reviews on the forge would count again.
+	}
 	r.stepBack()
 }
 
