@@ -57,6 +57,7 @@ func TestCostlyExpressionsEndAtALimit(t *testing.T) {
 		`jsondecode("1e-999999")`:                                "a number",
 		`parseint(text, 16)`:                                     "a number",
 		`jsondecode(replace(text, "a", "["))`:                    "too deep",
+		`format("%%%[2]s%[1]d", "1e600000000", "a")`:             "a number",
 		`format("%999999999d", 1)`:                               "text grows",
 		`formatlist("%s%s", names, text)`:                        "too much work",
 		`join(text, names)`:                                      "text grows",
@@ -78,6 +79,7 @@ func TestCostlyExpressionsEndAtALimit(t *testing.T) {
 }
 
 var ordinary = []string{
+	`format("%s-%02d", "12e4567", 3)`,
 	`alltrue([for name in names : can(regex("^[a-z][a-z0-9-]*$", name))])`,
 	`length(distinct(names)) == length(names) && length(toset(names)) > 0`,
 	`[for i, name in names : names[i] if name != ""]`,

@@ -111,7 +111,25 @@ func (b *Budget) spendOnCommonType(args []cty.Value) {
 var (
 	formatVerb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
 	digits     = regexp.MustCompile(`[0-9]+`)
+	verbIndex  = regexp.MustCompile(`\[([0-9]+)\]`)
 )
+
+// numericArguments tells, by their index, which arguments the verbs of a format read as numbers.
+func numericArguments(verbs []string) map[int]bool {
+	numeric, next := map[int]bool{}, 0
+	for _, verb := range verbs {
+		if strings.HasSuffix(verb, "%") {
+			continue
+		}
+		if index := verbIndex.FindStringSubmatch(verb); index != nil {
+			position, _ := strconv.Atoi(index[1]) // One that is too large names no argument.
+			next = position - 1
+		}
+		numeric[next] = numeric[next] || strings.ContainsAny(verb, "bdoxXeEfgG")
+		next++
+	}
+	return numeric
+}
 
 // spendOnFormat allows for each verb's padding, and for each to print the heaviest argument.
 func (b *Budget) spendOnFormat(format string, args []cty.Value, forEachElement bool) {
@@ -119,9 +137,8 @@ func (b *Budget) spendOnFormat(format string, args []cty.Value, forEachElement b
 		return
 	}
 	verbs := formatVerb.FindAllString(format, -1)
-	padding, takesNumbers := int64(0), false
+	padding := int64(0)
 	for _, verb := range verbs {
-		takesNumbers = takesNumbers || strings.ContainsAny(verb, "bdoxXeEfgG")
 		for _, number := range digits.FindAllString(verb, -1) {
 			width, _ := strconv.ParseInt(number, 10, 32) // One that is too large gives the largest.
 			padding += width
@@ -129,8 +146,9 @@ func (b *Budget) spendOnFormat(format string, args []cty.Value, forEachElement b
 	}
 	rows := int64(1)
 	var heaviestList, heaviest int64
-	for _, arg := range args {
-		if takesNumbers {
+	asNumber := numericArguments(verbs)
+	for i, arg := range args {
+		if asNumber[i] {
 			b.checkNumerals(arg)
 		}
 		if forEachElement && isCollection(arg) && !arg.Type().IsMapType() && !arg.Type().IsObjectType() {

@@ -22,6 +22,8 @@ type frame struct {
 	children map[[2]string]*frame
 	// budget is for this instance alone. Past it, everything is unknown.
 	budget *bounded.Budget
+	// waiting counts the look-ups that each wait for the next.
+	waiting int
 }
 
 func newFrame(m *module, workspace cty.Value, variable func(*variable) cty.Value) *frame {
@@ -62,7 +64,11 @@ func (f *frame) evaluate(expr hcl.Expression, given map[string]cty.Value) cty.Va
 			table[call.Name] = unknownFunction
 		}
 	})
-	value, _ := f.budget.Evaluate(expr, &hcl.EvalContext{Functions: table, Variables: nest(used)}) // A part that fails is unknown.
+	// A part that fails is unknown, except in a template: that gives its text up to there.
+	value, diags := f.budget.Evaluate(expr, &hcl.EvalContext{Functions: table, Variables: nest(used)})
+	if diags.HasErrors() && value.Type() == cty.String {
+		return cty.UnknownVal(cty.String)
+	}
 	return value
 }
 
@@ -91,6 +97,11 @@ func (f *frame) lookUp(address string) cty.Value {
 		return value
 	}
 	f.known[address] = cty.DynamicVal // It stays so for what depends on itself.
+	if f.waiting == maxLocalChain {
+		return cty.DynamicVal
+	}
+	f.waiting++
+	defer func() { f.waiting-- }()
 	if name, isLocal := strings.CutPrefix(address, "local."); isLocal && f.module.locals[name] != nil {
 		f.known[address] = f.evaluate(f.module.locals[name], nil)
 	} else if instances := maps.Clone(f.instances(address)); instances != nil {

@@ -139,6 +139,15 @@ func (u *moduleUse) absolute(name string) string {
 	return path.Join(repoTop, u.form.dir, name)
 }
 
+// leadsThroughModule reports whether a path, as it is written, passes through the module's own folder. Any other starts at the root's.
+func (u *moduleUse) leadsThroughModule(name string) bool {
+	if u.dir == u.form.dir {
+		return true
+	}
+	own := strings.TrimPrefix(relativePath(u.form.dir, u.dir), "./")
+	return strings.HasPrefix(strings.TrimPrefix(name, "./"), own+"/") || strings.HasPrefix(name, u.absolute(own)+"/")
+}
+
 // inRepo gives a path from the top of the repo, and reports whether it is in there.
 func (u *moduleUse) inRepo(name string) (string, bool) {
 	if strings.HasPrefix(name, "~") {

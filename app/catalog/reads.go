@@ -74,6 +74,8 @@ type setting struct {
 	// names are the types of the blocks around it, outermost first, and then its own name. In JSON they include the labels.
 	names []string
 	expr  hcl.Expression
+	// count is that of the block that it is in, or nil.
+	count hcl.Expression
 }
 
 // mayNameFiles is false for descriptions and messages, and for the sources of modules, which are followed as calls.
@@ -96,16 +98,43 @@ func (f *readFinder) search(use *moduleUse) error {
 		f.settings[use.module] = settings
 	}
 	for _, s := range settings {
-		visit(s.expr, func(node hclsyntax.Node) {
-			switch e := node.(type) {
-			case *hclsyntax.FunctionCallExpr:
-				f.noteCall(use, e)
-			case *hclsyntax.TemplateExpr:
-				f.noteString(use, s, e)
-			}
-		})
+		if !use.isSwitchedOff(s) {
+			f.searchSetting(use, s)
+		}
 	}
 	return nil
+}
+
+// isSwitchedOff reports that the setting's block is known to have a count of 0.
+func (u *moduleUse) isSwitchedOff(s setting) bool {
+	if s.count == nil {
+		return false
+	}
+	count, isKnown := known(u.evaluate(s.count), cty.Number)
+	return isKnown && count.AsBigFloat().Sign() == 0
+}
+
+// searchSetting leaves out the arm of a condition that is known not to be taken.
+func (f *readFinder) searchSetting(use *moduleUse, s setting) {
+	var untaken []hcl.Range
+	visit(s.expr, func(node hclsyntax.Node) {
+		if slices.ContainsFunc(untaken, func(arm hcl.Range) bool { return arm.ContainsOffset(node.Range().Start.Byte) }) {
+			return
+		}
+		switch e := node.(type) {
+		case *hclsyntax.ConditionalExpr:
+			holds, isKnown := known(use.evaluate(e.Condition), cty.Bool)
+			if isKnown && holds.True() {
+				untaken = append(untaken, e.FalseResult.Range())
+			} else if isKnown {
+				untaken = append(untaken, e.TrueResult.Range())
+			}
+		case *hclsyntax.FunctionCallExpr:
+			f.noteCall(use, e)
+		case *hclsyntax.TemplateExpr:
+			f.noteString(use, s, e)
+		}
+	})
 }
 
 func (f *readFinder) noteCall(use *moduleUse, call *hclsyntax.FunctionCallExpr) {
@@ -185,7 +214,9 @@ func (f *readFinder) note(use *moduleUse, read Read, name, pattern string) bool 
 			return false
 		}
 		read.Glob = path.Join(Glob(target), strings.ReplaceAll(pattern, unknownPart, "*"))
-		read.Fault = crossesLink(f.repo, use.dir, target)
+		if use.leadsThroughModule(name) {
+			read.Fault = crossesLink(f.repo, use.dir, target)
+		}
 	}
 	if f.seen[read] {
 		return false
@@ -237,7 +268,15 @@ func nativeSettings(around []string, body *hclsyntax.Body) []setting {
 		settings = append(settings, setting{names: slices.Concat(around, []string{name}), expr: body.Attributes[name].Expr})
 	}
 	for _, block := range body.Blocks {
-		settings = append(settings, nativeSettings(slices.Concat(around, []string{block.Type}), block.Body)...)
+		inner := nativeSettings(slices.Concat(around, []string{block.Type}), block.Body)
+		if count := block.Body.Attributes["count"]; count != nil && len(around) == 0 && block.Type != "locals" {
+			for i := range inner {
+				if inner[i].expr != count.Expr { // The count itself is always evaluated.
+					inner[i].count = count.Expr
+				}
+			}
+		}
+		settings = append(settings, inner...)
 	}
 	return settings
 }

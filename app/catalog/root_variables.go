@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -59,11 +60,16 @@ func (f *Form) Misread(values tfvars.Values, planned map[string]json.RawMessage)
 	for _, field := range f.Fields {
 		_, set := values[field.Name]
 		text, inPlan := planned[field.Name]
-		if !set && inPlan && !field.variable.readsAsDefault(text) {
+		if !set && inPlan && !field.variable.readsAsDefault(text) && !field.variable.readsAsDefault(withLF(text)) {
 			names = append(names, field.Name)
 		}
 	}
 	return names
+}
+
+// withLF takes out of JSON the line ends that eol=crlf gives a default which is written as a heredoc.
+func withLF(text json.RawMessage) json.RawMessage {
+	return bytes.ReplaceAll(text, []byte(`\r\n`), []byte(`\n`))
 }
 
 // readsAsDefault compares after conversion, since a plan holds each value as it was given.

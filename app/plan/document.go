@@ -74,7 +74,7 @@ func readDocument(src []byte) (*document, error) {
 	if slices.ContainsFunc(doc.ResourceChanges, func(rc *tfjson.ResourceChange) bool { return rc == nil || rc.Change == nil }) {
 		return nil, errors.New("one of its resource_changes has no change")
 	}
-	doc.ResourceDrift = slices.DeleteFunc(doc.ResourceDrift, func(rc *tfjson.ResourceChange) bool { return rc == nil })
+	doc.ResourceDrift = slices.DeleteFunc(doc.ResourceDrift, func(rc *tfjson.ResourceChange) bool { return rc == nil || rc.Change == nil })
 	for name, change := range doc.OutputChanges {
 		if change == nil {
 			return nil, fmt.Errorf("its output %.100q has no change", name)

@@ -97,7 +97,7 @@ func (s *Secrets) learnPlan(doc *document) {
 			s.learn(given.Value, true)
 		}
 	}
-	for _, rc := range doc.ResourceChanges {
+	for _, rc := range slices.Concat(doc.ResourceChanges, doc.ResourceDrift) {
 		s.learn(rc.Change.Before, rc.Change.BeforeSensitive)
 		s.learn(rc.Change.After, rc.Change.AfterSensitive)
 	}

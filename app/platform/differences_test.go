@@ -1,6 +1,7 @@
 package platform_test
 
 import (
+	"encoding/json"
 	"io/fs"
 	"maps"
 	"slices"
@@ -143,6 +144,39 @@ func TestOtherDifferencesFromACheckoutAreToldByHowSureTheyAre(t *testing.T) {
 				"vendor/util/main.tf", "", "stacks/util/main.tf", "",
 			},
 		},
+		"a path from the root, in a linked module": {
+			kind: moduleKind,
+			files: []string{
+				mainFile, `module "m" { source = "../lib" }`, "stacks/lib", "-> ../vendor/lib", "stacks/thing/x.txt", "",
+				"vendor/lib/main.tf", `locals { x = [file("${path.root}/x.txt"), file("x.txt")] }`,
+			},
+		},
+		"a file beside a linked module": {
+			kind: moduleKind, certain: "leads to vendor/x.txt in a checkout",
+			files: []string{
+				mainFile, `module "m" { source = "../lib" }`, "stacks/lib", "-> ../vendor/lib", "vendor/x.txt", "",
+				"vendor/lib/main.tf", `locals { x = file("${path.module}/../x.txt") }`,
+			},
+		},
+		"a path with the variable of a loop": {
+			kind: moduleKind, certain: `Add "data"`,
+			files: []string{mainFile, `locals { x = [for n in ["mall"] : file("${path.module}/../../data/s${n}.json")] }`, "data/some.json", ""},
+		},
+		"a read that the platform team has switched off": {
+			kind: moduleKind,
+			files: []string{
+				"environments/dev/thing.tfvars", `size = "large"`,
+				mainFile, `locals { x = var.size == "small" ? file("../../data/small.json") : "" }
+resource "a" "x" {
+  count = var.size == "small" ? 1 : 0
+  text  = file("../../data/small.json")
+}`,
+			},
+		},
+		"a read that a requester can switch on": {
+			kind: moduleKind, certain: `Add "data/large.json"`,
+			files: []string{mainFile, `locals { x = var.size == "large" ? file("../../data/large.json") : "" }`},
+		},
 		"a read that only Terraform makes": {
 			kind: moduleKind, certain: "main.tf:1: This reads data/small.json", possible: "The form follows stacks/thing/main.tofu",
 			files: []string{mainFile, `locals { x = file("../../data/small.json") }`, "stacks/thing/main.tofu", `variable "extra" {}`},
@@ -202,6 +236,15 @@ func TestThePlainCommandsGiveTheIdentityWhereGitDoesNot(t *testing.T) {
 	} {
 		if got := thingRoot(t, thingRepo(moduleKind, ownValues, values)).PlainCommands("tofu"); !strings.Contains(got, want) {
 			t.Errorf("with %q the commands are\n%s\nwant %q", values, got, want)
+		}
+	}
+}
+
+func TestADefaultWithTheLineEndsOfACheckoutIsNotTakenForAnotherValue(t *testing.T) {
+	form := thingRoot(t, thingRepo(moduleKind, mainFile, "variable \"banner\" {\ntype = string\ndefault = <<EOT\na\nEOT\n}")).Form
+	for read, want := range map[string]int{`"a\n"`: 0, `"a\r\n"`: 0, `"b\r\n"`: 1} {
+		if got := form.Misread(nil, map[string]json.RawMessage{"banner": json.RawMessage(read)}); len(got) != want {
+			t.Errorf("where the engine reads %s, the misread fields are %q", read, got)
 		}
 	}
 }
