@@ -66,9 +66,9 @@ func (j *job) equipOrHold(ctx context.Context, rn *run, phase config.Phase) erro
 	if err == nil {
 		return nil
 	}
-	cause := request.NoPlanCredentials
+	cause := request.NoPlanAccess
 	if phase == config.ApplyPhase {
-		cause = request.NoApplyCredentials
+		cause = request.NoApplyAccess
 	}
 	if j.r.Failures(cause) >= credentialAttempts {
 		j.Log.ErrorContext(ctx, "no credentials, so the request is held", "request", j.r.ID, "error", err)

@@ -16,11 +16,11 @@ type Trouble struct {
 // TroubleCause names a cause of trouble that holds the request if it lasts. Any other cause is "".
 type TroubleCause string
 
-// The causes that are counted.
+// The causes that are counted: the credentials of a phase that cannot be had, and a DNS lookup that fails.
 const (
-	NoPlanCredentials  TroubleCause = "plan_credentials" //nolint:gosec // It is a name.
-	NoApplyCredentials TroubleCause = "apply_credentials"
-	NoLookup           TroubleCause = "lookup"
+	NoPlanAccess  TroubleCause = "plan_access"
+	NoApplyAccess TroubleCause = "apply_access"
+	NoLookup      TroubleCause = "lookup"
 )
 
 // Troubled is TroubledBy for a cause that is not counted.
