@@ -280,6 +280,7 @@ func FuzzEditor(f *testing.F) {
 		f.Add(sample(f, name), strings.HasSuffix(name, ".json"), "new", `owner = "ml"`)
 		f.Add(sample(f, name), strings.HasSuffix(name, ".json"), "patches", "readers = [\"a\", { b = null }]")
 	}
+	f.Add("buckets = {}\n", false, "new", "\xce\xcbowner = 1")
 	f.Fuzz(func(t *testing.T, src string, isJSON bool, key, entry string) {
 		if hugeNumber.MatchString(src+entry) || !utf8.ValidString(key) || key != cty.NormalizeString(key) {
 			return

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -31,6 +32,9 @@ func Parse(filename string, src []byte) (Values, error) {
 	}
 	values := Values{}
 	for name, attr := range attrs {
+		if !utf8.ValidString(name) { // HCL's scanner lets some such names through.
+			return nil, fmt.Errorf("%s: the name %q is not UTF-8", attr.NameRange, name)
+		}
 		value, diags := attr.Expr.Value(nil)
 		if diags.HasErrors() {
 			return nil, diags
