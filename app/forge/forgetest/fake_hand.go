@@ -46,6 +46,9 @@ func (f *Fake) Login(who string) string { return who }
 // Protect implements Hand.
 func (f *Fake) Protect(rules Rules) { f.do(func() { f.rules = &rules }) }
 
+// Unprotect implements Hand.
+func (f *Fake) Unprotect() { f.do(func() { f.rules = nil }) }
+
 // ForbidForcePushes is a rule on every branch.
 func (f *Fake) ForbidForcePushes() { f.git("config", "receive.denyNonFastForwards", "true") }
 

@@ -91,9 +91,14 @@ func (g *Gitea) TokenOf(who string, scopes ...sdk.AccessTokenScope) string {
 // Login implements Hand.
 func (g *Gitea) Login(who string) string { return who + g.suffix }
 
+// Unprotect implements Hand.
+func (g *Gitea) Unprotect() {
+	_, _ = g.owner().DeleteBranchProtection(g.Login(Maintainer), giteaRepo, "main") // There may be none.
+}
+
 // Protect implements Hand.
 func (g *Gitea) Protect(rules Rules) {
-	_, _ = g.owner().DeleteBranchProtection(g.Login(Maintainer), giteaRepo, "main") // There may be none.
+	g.Unprotect()
 	g.made(g.owner().CreateBranchProtection(g.Login(Maintainer), giteaRepo, sdk.CreateBranchProtectionOption{
 		RuleName: "main", EnablePush: true, EnablePushWhitelist: true, PushWhitelistUsernames: []string{g.Login(Maintainer)},
 		EnableStatusCheck: len(rules.Checks) > 0, StatusCheckContexts: rules.Checks, RequiredApprovals: int64(rules.Reviews), BlockOnOutdatedBranch: rules.UpToDate,

@@ -42,6 +42,8 @@ type Hand interface {
 	// Login is the name that an account has there.
 	Login(who string) string
 	Protect(Rules)
+	// Unprotect takes all rules off main, as an admin does to rewrite its history.
+	Unprotect()
 	AddHook(url, secret string)
 	OpenMR(who, branch string) int
 	CloseMR(number int)
