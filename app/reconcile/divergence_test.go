@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/request"
 )
 
@@ -54,4 +56,45 @@ func TestAPlanThatKeepsDifferingIsNamedAndThenHeld(t *testing.T) {
 			g.settle(request.Done)
 		})
 	}
+}
+
+func TestNeighboursThatLandAreNotTakenForAPlanThatKeepsDiffering(t *testing.T) {
+	g := newRig(t)
+	g.askForDisk(map[string]string{"disks/main.tf": `
+		variable "disks" { type = map(object({ size = optional(number, 1) })) }
+		resource "terraform_data" "disk" { for_each = var.disks }
+		resource "terraform_data" "index" { input = keys(var.disks) }`}, "")
+	waiting := g.id
+	landNeighbour := func(name string) {
+		g.id = must(g.portal.Submit(t.Context(), engineer, portal.Wish{
+			Action: request.Create, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "disk", Name: name},
+			Answers: catalog.Typed{}, Reason: "For a test",
+		})).ID
+		g.acceptAndApprove()
+		g.settle(request.Done)
+		g.id = waiting
+	}
+
+	// The index lists every entry, so each neighbour changes what the waiting request would write into it.
+	landNeighbour("first")
+	g.rest()
+	for _, name := range []string{"second", "third"} {
+		landNeighbour(name)
+		g.acceptAndApprove()
+		if r := g.rest(); r.Current.Plan == nil || r.Current.Plan.Divergence == nil || r.Current.Plan.Divergence.Recurring {
+			t.Fatalf("after %s has landed, the request is %s: %s", name, r.Phase(), r.WaitingFor())
+		}
+	}
+	g.acceptAndApprove()
+	g.settle(request.Done)
+}
+
+// acceptAndApprove lets the request be planned, accepts what else its plan does, and approves it.
+func (g *rig) acceptAndApprove() {
+	g.t.Helper()
+	if r := g.rest(); r.AwaitsAcceptance() {
+		must(g.portal.Accept(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Seal().String()}))
+	}
+	g.settle(request.InReview)
+	g.approve()
 }
