@@ -29,14 +29,37 @@ func TestEveryDecisionIsForWhatItsMakerSaw(t *testing.T) {
 		b.post(path+"/"+verb, seen).expect(409, "Too many.")
 	}
 	contains(t, b.text(path), "What differs: the lease.", "→ none: it is for good", "This one is for good.")
-
-	s.decide(reviewer1, "request-changes", forGood, api.Explanation{Reason: "Give it an end.", Seal: forGood.Seal}).expect(200)
-	s.decide(alpha, "retry", forGood, nil).expect(200)
-	s.await(forGood, "in_review")
-	contains(t, b.page(path).find(`id="review"(.*?)id="approve"`), "objected, and nothing has been changed since", "Give it an end.")
 	shown, err := s.cli(reviewer2, "show", forGood.ID)
 	must(t, err)
-	contains(t, shown, "Objection", "OPS-1", "This one is for good.")
+	contains(t, shown, "OPS-1", "This one is for good.")
+}
+
+func TestAnOpenObjectionStandsBesideApprove(t *testing.T) {
+	t.Parallel()
+	s := startNotes(t, nil)
+	r := s.inReview(note, `{}`)
+	s.decide(reviewer1, "request-changes", r, api.Explanation{Reason: "Give it an end."}).expect(200)
+	s.decide(alpha, "retry", r, nil).expect(200)
+	s.await(r, "in_review")
+
+	review := s.signIn(reviewer2).page("/requests/" + r.ID).find(`id="review"(.*?)id="approve"`)
+	contains(t, review, "objected, and nothing has been changed since", "Give it an end.")
+	shown, err := s.cli(reviewer2, "show", r.ID)
+	must(t, err)
+	contains(t, shown, "Objection")
+}
+
+func TestAReviewNamesAModuleChangeThatComesAlong(t *testing.T) {
+	t.Parallel()
+	s := startNotes(t, nil)
+	s.land(s.inReview(note, `{}`), "done")
+	repo := s.clone()
+	repo.Write("modules/note/more.tf", `resource "terraform_data" "more" {}`)
+	repo.Push()
+
+	r := s.await(s.submit(alpha, s.wish("update", note, `{"text": "other"}`)), "in_review")
+	page := s.signIn(reviewer1).text("/requests/" + r.ID)
+	contains(t, page, "Also in this plan", "changed after this resource was last applied", "modules/note/more.tf")
 }
 
 func TestAFreezeShowsWhereverARequestIsDecided(t *testing.T) {
