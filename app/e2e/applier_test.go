@@ -223,9 +223,8 @@ func TestForgeWithAnApplierThatMergesAndThenApplies(t *testing.T) {
 		equal(t, "what was made", s.made(), []string{"one"})
 		s.call(alpha, "POST", "/requests", api.Submission{Action: "forget", Environment: "dev", Team: "alpha", Kind: "disk", Name: "one", Confirm: "one", Reason: "Keep"}).expect(422, "outside Sutler")
 		s.call(alpha, "POST", "/resources/dev/alpha/disk/one/refresh", nil)
-		eventually(t, "the check is over", func() bool {
-			return !strings.Contains(s.signIn(alpha).text("/resources/dev/alpha/disk/one"), "Checking")
-		})
+		team := s.signIn(alpha)
+		eventually(t, "the check is over", func() bool { return !strings.Contains(team.text("/resources/dev/alpha/disk/one"), "Checking") })
 
 		clone := s.site.Clone(t)
 		clone.Write("disks/more.tf", "# By hand.\n")

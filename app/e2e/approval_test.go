@@ -101,6 +101,7 @@ func TestACommitPushedAfterTheApprovalIsNeitherMergedNorRun(t *testing.T) {
 	r = s.land(s.await(r, "in_review"), "done")
 	equal(t, "merge request", r.MergeRequest.Number, 2)
 	equal(t, "GPUs", s.output(note, "gpus"), "4")
+	s.awaitOnlyBranches("main", "sutler/"+r.ID+"/1")
 	equal(t, "the person's branch", s.git("rev-parse", "sutler/"+r.ID+"/1"), pushed)
 	contains(t, s.signIn(alpha).text("/merge-requests/1"), "Closed")
 }

@@ -33,7 +33,7 @@ func TestRejectingAndCancellingCloseTheMergeRequestAndFreeTheName(t *testing.T) 
 
 	s.land(s.inReview(note, `{}`), "done")
 	s.await(second, "cancelled")
-	eventually(t, "the branches are gone", func() bool { return s.git("branch", "--format=%(refname:short)") == "main" })
+	s.awaitOnlyBranches("main")
 	contains(t, s.signIn(alpha).text("/merge-requests/1"), "Closed", "Rejected")
 }
 

@@ -21,8 +21,15 @@ func (s *server) configure(blocks string) {
 	repo.Push()
 }
 
-func (s *server) mergeRequestText(r api.Request) string {
-	return s.signIn(alpha).text("/merge-requests/" + strconv.Itoa(s.get(r).MergeRequest.Number))
+// awaitMergeRequest returns the text of the embedded forge's page once it has those words.
+func (s *server) awaitMergeRequest(r api.Request, words string) (text string) {
+	s.t.Helper()
+	b, page := s.signIn(alpha), "/merge-requests/"+strconv.Itoa(s.get(r).MergeRequest.Number)
+	eventually(s.t, "the merge request says "+words, func() bool {
+		text = b.text(page)
+		return strings.Contains(text, words)
+	})
+	return text
 }
 
 func TestTheBuiltInExampleApprovesNewRecordsInDevOnceItIsUncommented(t *testing.T) {
@@ -36,7 +43,7 @@ func TestTheBuiltInExampleApprovesNewRecordsInDevOnceItIsUncommented(t *testing.
 
 	r := ask("dev/alpha/dns/api", `{"records": ["192.0.2.1"]}`, "done")
 	equal(t, "the rule", r.Rule, "new-dns")
-	eventually(t, "the merge request names the rule", func() bool { return strings.Contains(s.mergeRequestText(r), "Rule new-dns for plan") })
+	s.awaitMergeRequest(r, "Rule new-dns for plan")
 	contains(t, s.call(admin, "GET", "/audit?action=request.approve", nil).body, "by the rule new-dns")
 	absent(t, s.signIn(reviewer2).text("/notifications"), "dns api")
 

@@ -62,8 +62,8 @@ func TestARevertAfterAnUnseenApplyWarnsThatTheThingMayRemain(t *testing.T) {
 
 	r = s.land(r, "cancelled")
 	equal(t, "the bucket exists, and may remain", []bool{bucketExists(t, s, "alpha-dev-datasets"), r.MayRemain}, []bool{true, true})
-	comment := fmt.Sprint("/merge-requests/", r.MergeRequest.Number)
-	for _, text := range []string{r.WaitingFor, b.text("/requests/" + r.ID), b.text("/notifications"), b.text(comment)} {
+	comment := s.awaitMergeRequest(r, "sutler/apply Passed Applied")
+	for _, text := range []string{r.WaitingFor, b.text("/requests/" + r.ID), b.text("/notifications"), comment} {
 		contains(t, text, warning)
 		absent(t, text, "was reverted", "Reverted")
 	}

@@ -253,6 +253,15 @@ func (s *server) git(args ...string) string {
 	return testrepo.Checkout{T: s.t, Dir: s.Repo}.Git(args...)
 }
 
+// awaitOnlyBranches returns once the embedded forge has no others. Sutler updates a merge request after the request has ended, and
+// deletes its branch last.
+func (s *server) awaitOnlyBranches(names ...string) {
+	s.t.Helper()
+	eventually(s.t, "the other branches are gone", func() bool {
+		return s.git("branch", "--format=%(refname:short)") == strings.Join(names, "\n")
+	})
+}
+
 func (s *server) onMain(file string) bool { return s.git("ls-tree", "main", file) != "" }
 
 // patience is no measure of speed. It only ends a test that would otherwise hang.

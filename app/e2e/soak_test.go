@@ -150,6 +150,7 @@ func (s *soak) checkAgreement() {
 	equal(t, "files in git", len(strings.Fields(repo.Git("ls-files", "environments/dev/alpha"))), len(living))
 	equal(t, "commits that wrote values", repo.Git("rev-list", "--count", "--no-merges", "--full-history", "HEAD", "--", "environments/dev/alpha"), strconv.Itoa(s.asked))
 	equal(t, "applies", len(strings.Fields(s.read("applies"))), s.asked)
+	eventually(t, "the forge has been told of each outcome", func() bool { return repo.Git("ls-remote", "--heads", "origin", "sutler/*") == "" })
 	equal(t, "merge requests", len(s.site.MRs()), s.asked)
 	for _, mr := range s.site.MRs() {
 		equal(t, mr.Title, []any{mr.State, len(mr.Comments)}, []any{forge.Merged, 1})

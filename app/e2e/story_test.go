@@ -70,7 +70,7 @@ lifecycle_days = 90`)
 		return strings.Contains(browser.text("/merge-requests/1"), "sutler/apply Passed Applied")
 	})
 	contains(t, browser.text("/merge-requests/1"), "Merged", "+ lifecycle_days = 90", "create sandbox_bucket.this")
-	equal(t, "branches", s.git("branch", "--format=%(refname:short)"), "main")
+	s.awaitOnlyBranches("main")
 	s.git("fsck", "--strict")
 
 	bucket := s.output(resource, "bucket")
