@@ -9,15 +9,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/config"
-	"github.com/sutler-portal/sutler/app/forge/hosted"
+	"github.com/sutler-portal/sutler/app/infra/config"
+	"github.com/sutler-portal/sutler/app/infra/forge/hosted"
+	"github.com/sutler-portal/sutler/app/infra/probe"
+	"github.com/sutler-portal/sutler/app/infra/runner"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/infra/tfstate"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/app/probe"
 	"github.com/sutler-portal/sutler/app/reconcile"
-	"github.com/sutler-portal/sutler/app/runner"
-	"github.com/sutler-portal/sutler/app/store"
-	"github.com/sutler-portal/sutler/app/tfstate"
 )
 
 // assemble builds the two use cases, and takes up whatever the last process left unfinished. A node that does not work needs no engine.

@@ -11,14 +11,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/config"
-	"github.com/sutler-portal/sutler/app/doctor"
-	"github.com/sutler-portal/sutler/app/gitrepo"
-	"github.com/sutler-portal/sutler/app/oidc"
+	"github.com/sutler-portal/sutler/app/infra/config"
+	"github.com/sutler-portal/sutler/app/infra/gitrepo"
+	"github.com/sutler-portal/sutler/app/infra/oidc"
+	"github.com/sutler-portal/sutler/app/infra/runner"
+	"github.com/sutler-portal/sutler/app/maintenance/doctor"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/runner"
 	"github.com/sutler-portal/sutler/app/web"
-	"github.com/sutler-portal/sutler/app/webhook"
+	"github.com/sutler-portal/sutler/app/web/webhook"
 )
 
 // checkup is one run of Doctor.

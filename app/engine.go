@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/infra/runner"
 )
 
 // makeWorkDir leaves the mode of one that exists alone.

@@ -11,16 +11,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/forge/embedded"
-	"github.com/sutler-portal/sutler/app/forge/gitea"
-	"github.com/sutler-portal/sutler/app/forge/github"
-	"github.com/sutler-portal/sutler/app/forge/gitlab"
-	"github.com/sutler-portal/sutler/app/forge/hosted"
-	"github.com/sutler-portal/sutler/app/gitrepo"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/forge/embedded"
+	"github.com/sutler-portal/sutler/app/infra/forge/gitea"
+	"github.com/sutler-portal/sutler/app/infra/forge/github"
+	"github.com/sutler-portal/sutler/app/infra/forge/gitlab"
+	"github.com/sutler-portal/sutler/app/infra/forge/hosted"
+	"github.com/sutler-portal/sutler/app/infra/gitrepo"
+	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/reconcile"
-	"github.com/sutler-portal/sutler/app/store"
-	"github.com/sutler-portal/sutler/app/webhook"
+	"github.com/sutler-portal/sutler/app/web/webhook"
 )
 
 // Connect sets up the forge that clean settings name, with its mirror in dir. It calls nobody.

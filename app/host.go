@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/web"
 )
 

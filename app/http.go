@@ -9,15 +9,15 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/gate"
+	"github.com/sutler-portal/sutler/app/infra/httpguard"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/web"
-	"github.com/sutler-portal/sutler/app/webhook"
+	"github.com/sutler-portal/sutler/app/web/webhook"
 	"github.com/sutler-portal/sutler/views"
 )
 
 // Routes returns everything that the public listener serves, and each route as "METHOD /path". hook may be nil.
-func Routes(p *portal.Portal, g *gate.Gate, ext web.Extension, hook *webhook.Receiver, probes *Probes, log *slog.Logger) (http.Handler, []string) {
+func Routes(p *portal.Portal, g *httpguard.Guard, ext web.Extension, hook *webhook.Receiver, probes *Probes, log *slog.Logger) (http.Handler, []string) {
 	calls, reference := api.Handler(p, g, log)
 	pages := web.Handler(p, g, log, ext, reference)
 	mux, routers := http.NewServeMux(), map[string]*echo.Echo{"/": pages, "/api/": calls, views.ReferencePath: pages}

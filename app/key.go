@@ -17,10 +17,10 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/sutler-portal/sutler/app/audit"
-	"github.com/sutler-portal/sutler/app/keys"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/keys"
+	"github.com/sutler-portal/sutler/app/infra/store"
 )
 
 // The settings that tie a database to its key.

@@ -11,16 +11,16 @@ const module = "github.com/sutler-portal/sutler/"
 
 // A package imports only from the rows above its own.
 var layers = []string{
-	"app/bounded app/printable app/fault app/quantity app/keys app/listen app/version migrations modules static",
-	"app/request",
-	"app/tffunc app/tfvars app/layout app/plan app/policy app/usage app/forge app/notify",
-	"app/catalog app/audit app/endpoints",
-	"app/access app/probe",
-	"app/store app/gitrepo app/runner app/config app/oidc app/gate app/enginefetch",
-	"app/platform app/policy/isolated app/forge/embedded app/forge/hosted app/scaffold app/tfstate app/metrics",
-	"app/forge/github app/forge/gitlab app/forge/gitea",
-	"app/portal app/reconcile app/dispatch app/webhook",
-	"app/doctor",
+	"app/core/bounded app/core/printable app/core/fault app/core/quantity app/infra/keys app/infra/listen app/version migrations modules static",
+	"app/core/request",
+	"app/core/tffunc app/core/tfvars app/core/layout app/core/plan app/core/policy app/core/usage app/infra/forge app/infra/notify",
+	"app/catalog app/core/audit app/core/endpoints",
+	"app/core/access app/infra/probe",
+	"app/infra/store app/infra/gitrepo app/infra/runner app/infra/config app/infra/oidc app/infra/httpguard app/infra/enginefetch",
+	"app/platform app/core/policy/isolated app/infra/forge/embedded app/infra/forge/hosted app/platform/scaffold app/infra/tfstate app/infra/metrics",
+	"app/infra/forge/github app/infra/forge/gitlab app/infra/forge/gitea",
+	"app/portal app/reconcile app/monitor/dispatch app/web/webhook",
+	"app/maintenance/doctor",
 	"views/ui",
 	"views",
 	"app/web app/api",
@@ -29,16 +29,16 @@ var layers = []string{
 	"app/demo/sandboxtf",
 	"app/demo",
 	"cmd/sutler cmd/find-engine",
-	"app/proptest app/testrepo app/store/storetest app/oidc/oidctest app/e2e",
-	"app/forge/forgetest",
+	"app/testkit/proptest app/testkit/testrepo app/infra/store/storetest app/infra/oidc/oidctest app/e2e",
+	"app/infra/forge/forgetest",
 }
 
 // Each of these has one home, besides the packages that only help tests.
 var homes = map[string]string{
-	"github.com/go-git/": "app/gitrepo", "database/sql": "app/store", "github.com/riverqueue/": "app/store", "os/exec": "app/runner",
-	"github.com/coreos/go-oidc/": "app/oidc", "golang.org/x/oauth2": "app/oidc", "github.com/wneessen/": "app/notify",
-	"github.com/google/go-github/": "app/forge/github", "gitlab.com/": "app/forge/gitlab", "code.gitea.io/": "app/forge/gitea",
-	"github.com/open-policy-agent/": "app/policy", "github.com/prometheus/": "app/metrics",
+	"github.com/go-git/": "app/infra/gitrepo", "database/sql": "app/infra/store", "github.com/riverqueue/": "app/infra/store", "os/exec": "app/infra/runner",
+	"github.com/coreos/go-oidc/": "app/infra/oidc", "golang.org/x/oauth2": "app/infra/oidc", "github.com/wneessen/": "app/infra/notify",
+	"github.com/google/go-github/": "app/infra/forge/github", "gitlab.com/": "app/infra/forge/gitlab", "code.gitea.io/": "app/infra/forge/gitea",
+	"github.com/open-policy-agent/": "app/core/policy", "github.com/prometheus/": "app/infra/metrics",
 }
 
 func row(pkg string) int {
@@ -61,7 +61,7 @@ func TestPackagesImportOnlyDownwards(t *testing.T) {
 				t.Errorf("%s imports %s", pkg, own)
 			}
 			for library, home := range homes {
-				if strings.HasPrefix(imported, library) && pkg != home && row(pkg) < row("app/testrepo") {
+				if strings.HasPrefix(imported, library) && pkg != home && row(pkg) < row("app/testkit/testrepo") {
 					t.Errorf("%s imports %s, whose home is %s", pkg, imported, home)
 				}
 			}

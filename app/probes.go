@@ -13,10 +13,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/sutler-portal/sutler/app/gate"
-	"github.com/sutler-portal/sutler/app/metrics"
+	"github.com/sutler-portal/sutler/app/infra/httpguard"
+	"github.com/sutler-portal/sutler/app/infra/metrics"
+	"github.com/sutler-portal/sutler/app/infra/runner"
 	"github.com/sutler-portal/sutler/app/reconcile"
-	"github.com/sutler-portal/sutler/app/runner"
 )
 
 // Probes answer the machines that watch a node.
@@ -64,7 +64,7 @@ func (s *Server) probes(ctx context.Context, n *node, worker *reconcile.Worker) 
 }
 
 // only is all that a worker serves.
-func (p *Probes) only(g *gate.Gate) http.Handler { return g.Protect(p.router()) }
+func (p *Probes) only(g *httpguard.Guard) http.Handler { return g.Protect(p.router()) }
 
 func (p *Probes) router() *echo.Echo {
 	e := echo.New()

@@ -16,16 +16,16 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sutler-portal/sutler/app/config"
-	"github.com/sutler-portal/sutler/app/dispatch"
-	"github.com/sutler-portal/sutler/app/gate"
-	"github.com/sutler-portal/sutler/app/listen"
-	"github.com/sutler-portal/sutler/app/oidc"
+	"github.com/sutler-portal/sutler/app/infra/config"
+	"github.com/sutler-portal/sutler/app/infra/httpguard"
+	"github.com/sutler-portal/sutler/app/infra/listen"
+	"github.com/sutler-portal/sutler/app/infra/oidc"
+	"github.com/sutler-portal/sutler/app/infra/probe"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/infra/tfstate"
+	"github.com/sutler-portal/sutler/app/monitor/dispatch"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/app/probe"
 	"github.com/sutler-portal/sutler/app/reconcile"
-	"github.com/sutler-portal/sutler/app/store"
-	"github.com/sutler-portal/sutler/app/tfstate"
 	"github.com/sutler-portal/sutler/app/web"
 )
 
@@ -195,12 +195,12 @@ func (s *Server) work(ctx context.Context, self store.Node, worker *reconcile.Wo
 }
 
 // entrance sets up what stands between the network and the portal. The provider is nil if none is configured.
-func (s *Server) entrance(ctx context.Context, listening string) (*gate.Gate, *oidc.Provider, error) {
+func (s *Server) entrance(ctx context.Context, listening string) (*httpguard.Guard, *oidc.Provider, error) {
 	baseURL, err := s.settings.baseURL(listening)
 	if err != nil {
 		return nil, nil, err
 	}
-	g, err := gate.New(s.settings.Gate, baseURL)
+	g, err := httpguard.New(s.settings.Gate, baseURL)
 	if noted, _ := os.ReadFile(s.settings.baseURLFile()); err == nil && string(noted) != baseURL+"\n" {
 		err = os.WriteFile(s.settings.baseURLFile(), []byte(baseURL+"\n"), 0o600)
 	}

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/forge/hosted"
-	"github.com/sutler-portal/sutler/app/gate"
-	"github.com/sutler-portal/sutler/app/listen"
-	"github.com/sutler-portal/sutler/app/oidc"
+	"github.com/sutler-portal/sutler/app/infra/forge/hosted"
+	"github.com/sutler-portal/sutler/app/infra/httpguard"
+	"github.com/sutler-portal/sutler/app/infra/listen"
+	"github.com/sutler-portal/sutler/app/infra/oidc"
+	"github.com/sutler-portal/sutler/app/infra/runner"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/reconcile"
-	"github.com/sutler-portal/sutler/app/runner"
 )
 
 // Settings say where an installation is. Each is a flag and an environment variable.
@@ -65,7 +65,7 @@ type ServerSettings struct {
 	Forge     hosted.Settings    `embed:"" group:"The forge"`
 	OIDC      oidc.Settings      `embed:"" prefix:"oidc-" group:"Signing in"`
 	Lifetimes portal.Lifetimes   `embed:"" group:"Signing in"`
-	Gate      gate.Settings      `embed:"" group:"Proxies and rate limits"`
+	Gate      httpguard.Settings `embed:"" group:"Proxies and rate limits"`
 }
 
 // Clean checks the settings, and puts them in their usual form.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // seal is "" while there is no plan.

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 func TestOnlyThePageRightAfterOnesOwnDecisionTakesNoClick(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/core/fault"
 )
 
 // input is one control with what surrounds it.

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"cmp"
-	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/views/ui"
 	"strings"

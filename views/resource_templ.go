@@ -10,10 +10,10 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/sutler-portal/sutler/app/endpoints"
+	"github.com/sutler-portal/sutler/app/core/endpoints"
+	"github.com/sutler-portal/sutler/app/core/usage"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/app/usage"
 	"github.com/sutler-portal/sutler/views/ui"
 	"strings"
 )

@@ -7,10 +7,10 @@ import (
 	"github.com/a-h/templ"
 	"github.com/dustin/go-humanize"
 
-	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/usage"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/usage"
 )
 
 // Frame is what every page knows.

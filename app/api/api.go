@@ -13,9 +13,9 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/fault"
-	"github.com/sutler-portal/sutler/app/gate"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/infra/httpguard"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/views"
 )
@@ -23,7 +23,7 @@ import (
 type server struct {
 	api    huma.API
 	portal *portal.Portal
-	gate   *gate.Gate
+	gate   *httpguard.Guard
 	log    *slog.Logger
 }
 
@@ -31,7 +31,7 @@ type server struct {
 const Prefix = "/api/v1"
 
 // Handler serves everything under /api/ but the reference page, whose content it returns.
-func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger) (*echo.Echo, views.Reference) {
+func Handler(p *portal.Portal, g *httpguard.Guard, log *slog.Logger) (*echo.Echo, views.Reference) {
 	config := huma.DefaultConfig("Sutler", "1")
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "/api/openapi", "", "", nil
 	config.Formats = formats()

@@ -7,9 +7,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/audit"
-	"github.com/sutler-portal/sutler/app/gate"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/infra/httpguard"
 )
 
 type auditInput struct {
@@ -27,7 +27,7 @@ func (s *server) auditRoutes() {
 	}, func(ctx context.Context, a access.Actor, in *auditInput) (*huma.StreamResponse, error) {
 		download, err := s.portal.ExportAudit(ctx, a, in.Query, in.Format)
 		return &huma.StreamResponse{Body: func(ctx huma.Context) {
-			gate.Send(humaecho.UnwrapV4(ctx).Response(), download.Name, download.ContentType, download.Write, s.log)
+			httpguard.Send(humaecho.UnwrapV4(ctx).Response(), download.Name, download.ContentType, download.Write, s.log)
 		}}, err
 	})
 }

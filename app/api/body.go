@@ -7,7 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/sutler-portal/sutler/app/bounded"
+	"github.com/sutler-portal/sutler/app/core/bounded"
 )
 
 // formats reads bodies with unmarshalBody.

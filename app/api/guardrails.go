@@ -3,7 +3,7 @@ package api
 import (
 	"time"
 
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Guardrails are what the platform team's rules have made of a request.

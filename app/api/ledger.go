@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Ledger is what has been given out, as far as the caller may see it.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Past is one request in a resource's history.

@@ -9,7 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
-	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/core/fault"
 )
 
 func (s *server) problem(ctx context.Context, method string, err error) *huma.ErrorModel {

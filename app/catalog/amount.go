@@ -6,7 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/sutler-portal/sutler/app/quantity"
+	"github.com/sutler-portal/sutler/app/core/quantity"
 )
 
 // amountOf reads a number, or a string such as "32Gi".

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 type externalBlock struct {

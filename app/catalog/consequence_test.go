@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/tfvars"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
 )
 
 func TestConsequencesFollowTheValuesAndLeaveOutWhatIsFaulty(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Engine says which engine a root has to be run with. The zero Engine takes any.

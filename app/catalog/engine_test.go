@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/infra/runner"
 )
 
 // Each type comes with rules for it, and with values as JSON. X is the variable, and the third value also serves as a default. No value needs the form's leniency,

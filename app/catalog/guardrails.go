@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/policy"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/policy"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 type policyBlock struct {

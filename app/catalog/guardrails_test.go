@@ -13,11 +13,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/plan"
-	"github.com/sutler-portal/sutler/app/proptest"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/scaffold"
-	"github.com/sutler-portal/sutler/app/tfvars"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	"github.com/sutler-portal/sutler/app/testkit/proptest"
 )
 
 // guarded loads the built-in repo with more in its dev environment, and returns the form of a kind there.

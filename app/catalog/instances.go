@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"github.com/sutler-portal/sutler/app/bounded"
+	"github.com/sutler-portal/sutler/app/core/bounded"
 )
 
 // frame is one instance of a module, as far as it can be worked out without the engine. Unlike a scope, it computes around

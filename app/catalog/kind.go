@@ -11,9 +11,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/tfvars"
-	"github.com/sutler-portal/sutler/app/usage"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/core/usage"
 )
 
 // Kind is something on offer: a root module, and how to present it.

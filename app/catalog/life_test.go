@@ -7,7 +7,7 @@ import (
 	"testing/fstest"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/core/plan"
 )
 
 const recordModule = `

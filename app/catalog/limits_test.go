@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // cube takes a thousand million turns where n is 1000.

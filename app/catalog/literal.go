@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/sutler-portal/sutler/app/bounded"
+	"github.com/sutler-portal/sutler/app/core/bounded"
 )
 
 var leadingZero = regexp.MustCompile(`^0[0-9]`)

@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/sutler-portal/sutler/app/bounded"
+	"github.com/sutler-portal/sutler/app/core/bounded"
 )
 
 // module is as much of a root module as Sutler needs.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 const owningRoot = `

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Members names people: by a group of the identity provider, or by an email address that it has verified.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/tfvars"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
 )
 
 // Move is a press on one of a form's own buttons: one of these, followed by a control's name or a preset's.

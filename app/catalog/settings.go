@@ -10,10 +10,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2/gohcl"
 
-	"github.com/sutler-portal/sutler/app/bounded"
-	"github.com/sutler-portal/sutler/app/fault"
-	"github.com/sutler-portal/sutler/app/layout"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/bounded"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/layout"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 type settingsFile struct {

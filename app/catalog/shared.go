@@ -12,8 +12,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/tfvars"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
 )
 
 // Shared is a map in a hand-kept file, whose entries are a kind's resources in one environment. Its paths are

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // sharedBlock's root and include are relative to the repo, and its other paths to the root.

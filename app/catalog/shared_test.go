@@ -9,8 +9,8 @@ import (
 	"testing/fstest"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 const stack = "stacks/storage/"

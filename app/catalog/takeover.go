@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/sutler-portal/sutler/app/bounded"
-	"github.com/sutler-portal/sutler/app/tfvars"
+	"github.com/sutler-portal/sutler/app/core/bounded"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
 )
 
 type importBlock struct {

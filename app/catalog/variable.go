@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/sutler-portal/sutler/app/bounded"
+	"github.com/sutler-portal/sutler/app/core/bounded"
 )
 
 // variable is a module's variable, or a part of one: an attribute, or the element of a collection.

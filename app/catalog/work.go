@@ -6,8 +6,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/sutler-portal/sutler/app/bounded"
-	"github.com/sutler-portal/sutler/app/tfvars"
+	"github.com/sutler-portal/sutler/app/core/bounded"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Pipeline is what the commands of an external applier share. The token says which root they are about.

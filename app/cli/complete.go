@@ -10,7 +10,7 @@ import (
 	"github.com/posener/complete"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Completion is `sutler completion`.

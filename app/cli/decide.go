@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Consent is what `sutler accept`, `approve` and `apply` share. None ever consents to a plan that nobody has read.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Waive is `sutler waive`.

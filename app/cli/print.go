@@ -11,9 +11,9 @@ import (
 	"unicode"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/plan"
-	"github.com/sutler-portal/sutler/app/printable"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/printable"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // plain keeps other people's text from moving the cursor, or from reordering what is around it.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Narrowing holds the filters that requests, resources and endpoints share.

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/sutler-portal/sutler/app/bounded"
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/core/bounded"
+	"github.com/sutler-portal/sutler/app/core/fault"
 )
 
 // Validate is `sutler validate`.

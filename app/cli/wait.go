@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Following says how to report on a request, and whether to wait for its end first.

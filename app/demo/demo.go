@@ -22,13 +22,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sutler-portal/sutler/app"
-	"github.com/sutler-portal/sutler/app/config"
 	"github.com/sutler-portal/sutler/app/demo/sandbox"
 	"github.com/sutler-portal/sutler/app/demo/sandboxtf"
-	"github.com/sutler-portal/sutler/app/listen"
+	"github.com/sutler-portal/sutler/app/infra/config"
+	"github.com/sutler-portal/sutler/app/infra/listen"
+	"github.com/sutler-portal/sutler/app/infra/probe"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/app/probe"
-	"github.com/sutler-portal/sutler/app/scaffold"
 )
 
 //go:embed repo

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 func TestAnotherTeamSeesAndChangesNothing(t *testing.T) {

@@ -14,9 +14,9 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/cli"
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/forge/forgetest"
-	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 // offline runs a command that needs no server, and returns what it printed.

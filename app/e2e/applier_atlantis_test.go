@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 )
 
 // realAtlantis is worked as people do, by comments.

@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/sutler-portal/sutler/app/forge/forgetest"
-	"github.com/sutler-portal/sutler/app/listen"
+	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/infra/listen"
 )
 
 // needAtlantis skips unless ATLANTIS_BIN names one. Atlantis listens on every interface, so there must be none but loopback.

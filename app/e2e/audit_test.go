@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/audit"
+	"github.com/sutler-portal/sutler/app/core/audit"
 )
 
 func (s *server) audited(query string) (entries []audit.Entry) {

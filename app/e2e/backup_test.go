@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/store/storetest"
+	"github.com/sutler-portal/sutler/app/infra/store/storetest"
 )
 
 // succeed runs a command that has to, and returns what it printed.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/forge/forgetest"
-	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 // giteaRepo reaches a site directly and by token. A password would cost Gitea a slow hash at every call.

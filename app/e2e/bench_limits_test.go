@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 const costlyModule = `
@@ -54,7 +54,7 @@ consequence {
 // costlyFiles adds a kind whose rules cost as much as its values ask for.
 func costlyFiles(t testing.TB) scaffold.Files {
 	t.Helper()
-	settings, err := os.ReadFile("../testrepo/repo/sutler.hcl")
+	settings, err := os.ReadFile("../testkit/testrepo/repo/sutler.hcl")
 	must(t, err)
 	return scaffold.Files{
 		"sutler.hcl":              append(settings, `kind "costly" { module = "modules/costly" }`...),

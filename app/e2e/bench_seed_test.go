@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/layout"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/layout"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // startGrown starts a portal with that many teams. Each has 100 resources, with a file and a commit, 1,000 closed requests from the

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 // largeModule has a state of 20 MB: 200,000 texts of about 100 bytes. A new text changes one object of the hundred.

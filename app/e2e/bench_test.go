@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 // load is a kind, and the answers that every round gives to its form.

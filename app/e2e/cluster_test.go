@@ -19,10 +19,10 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/forge/forgetest"
-	"github.com/sutler-portal/sutler/app/store/storetest"
-	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/infra/store/storetest"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 // replica is another process of the same installation, with a data directory, an engine and credentials of its own.

@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/sutler-portal/sutler/app/scaffold"
-	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 // planWithoutSutler exports a state and runs the printed commands as they are.

@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/sutler-portal/sutler/app/oidc/oidctest"
-	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/infra/oidc/oidctest"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 // printsEnvironment is the company's repo with a module that prints its environment into the log,

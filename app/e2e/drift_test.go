@@ -6,7 +6,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/lifecycle"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/core/plan"
 )
 
 func TestKeepingABucketsExpiryChangesNothingAndLosesNothing(t *testing.T) {

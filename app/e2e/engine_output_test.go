@@ -3,8 +3,8 @@ package e2e
 import (
 	"testing"
 
-	"github.com/sutler-portal/sutler/app/forge/forgetest"
-	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 const checkedModule = `

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 // A module that tries what the engine's own user must not be able to do, and says how each went.

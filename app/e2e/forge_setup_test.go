@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/forge/forgetest"
-	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 // behindProxy serves the forge as https://forge.test, a name that only the returned proxy knows.

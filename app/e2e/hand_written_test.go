@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 )
 
 // withAccounts ties Maintainer to a reviewer, and Colleague to an engineer. dev is the body of that environment.

@@ -15,7 +15,7 @@ import (
 	"github.com/minio/minio-go/v7"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/core/plan"
 )
 
 // writeRecord changes the lab's zone as its admin would by hand.

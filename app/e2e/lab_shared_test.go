@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 const handRunRoot = `

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 // capMemory gives the server 1 GiB of writable memory, past which it dies. Each engine that it starts gets as much for itself.

@@ -17,9 +17,9 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/listen"
-	"github.com/sutler-portal/sutler/app/oidc/oidctest"
-	"github.com/sutler-portal/sutler/app/proptest"
+	"github.com/sutler-portal/sutler/app/infra/listen"
+	"github.com/sutler-portal/sutler/app/infra/oidc/oidctest"
+	"github.com/sutler-portal/sutler/app/testkit/proptest"
 )
 
 // mailpit is a real SMTP server of the test's own, which demands TLS and a password.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/scaffold"
-	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 const notePolicy = `package main

@@ -11,13 +11,13 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app"
-	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/gate"
-	"github.com/sutler-portal/sutler/app/oidc"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/infra/httpguard"
+	"github.com/sutler-portal/sutler/app/infra/oidc"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/web"
-	"github.com/sutler-portal/sutler/app/webhook"
+	"github.com/sutler-portal/sutler/app/web/webhook"
 	"github.com/sutler-portal/sutler/views/demoviews"
 )
 
@@ -171,7 +171,7 @@ POST /sign-out                                               303 303 303 303 303
 
 // registered lists the routes of a server that has every way to sign in, and a webhook.
 func registered(t *testing.T) []string {
-	g, err := gate.New(gate.Settings{}, "")
+	g, err := httpguard.New(httpguard.Settings{}, "")
 	must(t, err)
 	demo := web.Extension{SignInPath: demoviews.SignInPath, Identify: func(*http.Request) (access.User, error) { return access.User{}, nil }}
 	_, routes := app.Routes(&portal.Portal{SSO: &oidc.Provider{}}, g, demo, &webhook.Receiver{}, &app.Probes{}, slog.New(slog.DiscardHandler))

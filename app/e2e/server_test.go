@@ -19,12 +19,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sutler-portal/sutler/app/demo"
-	"github.com/sutler-portal/sutler/app/oidc/oidctest"
-	"github.com/sutler-portal/sutler/app/runner"
-	"github.com/sutler-portal/sutler/app/scaffold"
-	"github.com/sutler-portal/sutler/app/store"
-	"github.com/sutler-portal/sutler/app/store/storetest"
-	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/infra/oidc/oidctest"
+	"github.com/sutler-portal/sutler/app/infra/runner"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/infra/store/storetest"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 // sutler and engine are the programs under test.

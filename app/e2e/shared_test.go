@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/scaffold"
-	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 const (
@@ -239,7 +239,7 @@ func TestAHandMadeChangeToANeighbourIsNeverTakenForOnesOwn(t *testing.T) {
 
 // samples offers each sample file as a kind, in a root of its own.
 func samples(t *testing.T) (files scaffold.Files, kinds map[string]string) {
-	const dir = "../tfvars/testdata"
+	const dir = "../core/tfvars/testdata"
 	read := func(name string) []byte {
 		content, err := os.ReadFile(filepath.Join(dir, name))
 		must(t, err)
@@ -270,7 +270,7 @@ func TestEverySampleFileIsEditedOrRefusedAsTheEngineReadsIt(t *testing.T) {
 			Buckets map[string]map[string]json.RawMessage
 		}
 	}
-	expected, err := os.ReadFile("../tfvars/testdata/expected.json")
+	expected, err := os.ReadFile("../core/tfvars/testdata/expected.json")
 	must(t, err)
 	must(t, json.Unmarshal(expected, &verdicts))
 	equal(t, "samples", len(kinds), len(verdicts))

@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/forge/forgetest"
-	"github.com/sutler-portal/sutler/app/forge/hosted"
-	"github.com/sutler-portal/sutler/app/scaffold"
-	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/infra/forge/hosted"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 // forges are those that onEachForge uses. The lab tag adds the real Gitea.

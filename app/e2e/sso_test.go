@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/listen"
-	"github.com/sutler-portal/sutler/app/oidc/oidctest"
-	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/infra/listen"
+	"github.com/sutler-portal/sutler/app/infra/oidc/oidctest"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 // Beside namesakes of the demo's accounts, the fake identity provider knows these.

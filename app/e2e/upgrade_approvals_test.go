@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/scaffold"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 var newApprovals = flag.String("new-approvals", "", "Write testdata/half-approved/NAME for this engine, for later builds to land.")

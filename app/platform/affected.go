@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/keys"
-	"github.com/sutler-portal/sutler/app/layout"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/layout"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/keys"
 )
 
 // Affected returns, placed, those of the stored resources whose values or root differ in next, and those whose file next adds. files are

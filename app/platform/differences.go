@@ -13,7 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/gitrepo"
+	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 )
 
 // Differences are the ways in which a run in Sutler's work directory would differ from one in a checkout. Each names a place in

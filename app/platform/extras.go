@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/keys"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/keys"
 )
 
 // Extras lists what git holds for a resource that has not been applied to it, and so comes along with any change of its values.

@@ -5,10 +5,10 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/keys"
-	"github.com/sutler-portal/sutler/app/layout"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/tfvars"
+	"github.com/sutler-portal/sutler/app/core/layout"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/infra/keys"
 )
 
 // Lag is how git is ahead of a resource's last apply.

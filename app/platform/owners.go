@@ -4,8 +4,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/gitrepo"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 )
 
 // OwnersBranch has a commit, which changes no file, for each entry that an admin has given to a team or taken back.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/layout"
-	"github.com/sutler-portal/sutler/app/runner"
-	"github.com/sutler-portal/sutler/app/tfvars"
-	"github.com/sutler-portal/sutler/app/usage"
+	"github.com/sutler-portal/sutler/app/core/layout"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/core/usage"
+	"github.com/sutler-portal/sutler/app/infra/runner"
 )
 
 // PlainCommands returns the shell commands that plan the root in a checkout as Sutler does. They run in the root's directory.

@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/gitrepo"
-	"github.com/sutler-portal/sutler/app/layout"
-	"github.com/sutler-portal/sutler/app/policy"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/layout"
+	"github.com/sutler-portal/sutler/app/core/policy"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 )
 
 // Source hands out snapshots of a repository.

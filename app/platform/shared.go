@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/layout"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/runner"
-	"github.com/sutler-portal/sutler/app/tfvars"
+	"github.com/sutler-portal/sutler/app/core/layout"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/infra/runner"
 )
 
 // gatherShared takes the root as the platform team runs it by hand. Other roots and their var files often lie in its

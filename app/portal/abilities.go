@@ -1,8 +1,8 @@
 package portal
 
 import (
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Abilities are the buttons that a person gets on a request.

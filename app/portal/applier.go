@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/audit"
-	"github.com/sutler-portal/sutler/app/fault"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Desk reads what an external applier sends about a commit of its root.

@@ -5,11 +5,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/audit"
-	"github.com/sutler-portal/sutler/app/fault"
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
 )
 
 // Approve accepts the plan whose seal the reviewer saw.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/core/fault"
 )
 
 func TestAnEndIsReadAsPeopleWriteIt(t *testing.T) {

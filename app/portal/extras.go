@@ -3,9 +3,9 @@ package portal
 import (
 	"context"
 
-	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/request"
 )
 
 // addExtras tells the form of a change what its request would apply besides the values, as far as that is known without a plan.

@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
 // addGuardrails adds the lease, the losses, the capacity, the cost and the rule that the values meet.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/fault"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
 )
 
 // Listing says which requests to list. Zero fields other than Limit select everything that the actor may see.

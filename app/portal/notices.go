@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/notify"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/notify"
+	"github.com/sutler-portal/sutler/app/infra/store"
 )
 
 // NoticeDays is how long a notice stays in the portal.

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/oidc/oidctest"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/oidc/oidctest"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/app/request"
 )
 
 var callForReview = request.Notice{Topic: request.TopicReview, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "note", Name: "one"}}

@@ -3,9 +3,9 @@ package portal
 import (
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Offer is the catalog as one person sees it: only what they may ask for.

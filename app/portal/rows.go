@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/tfvars"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
 )
 
 // ValueRow is one field's value in the form's own words. A value that is not set is "".

@@ -8,12 +8,12 @@ import (
 	"errors"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/audit"
-	"github.com/sutler-portal/sutler/app/fault"
-	"github.com/sutler-portal/sutler/app/oidc"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/oidc"
+	"github.com/sutler-portal/sutler/app/infra/store"
 )
 
 // Lifetimes bound how long a sign-in and its groups are trusted. Each is a flag and an environment variable.

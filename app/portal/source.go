@@ -6,13 +6,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/fault"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
-	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
 // fillFromSource gives the form the values that a promotion, a roll back or a drift starts from. base is what git holds.

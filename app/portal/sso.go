@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/audit"
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/fault"
-	"github.com/sutler-portal/sutler/app/keys"
-	"github.com/sutler-portal/sutler/app/oidc"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/keys"
+	"github.com/sutler-portal/sutler/app/infra/oidc"
 )
 
 // AttemptLife is how long a person may take at the identity provider.

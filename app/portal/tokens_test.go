@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/audit"
+	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/portal"
 )
 

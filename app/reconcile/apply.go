@@ -5,12 +5,12 @@ import (
 	"errors"
 	"io"
 
-	"github.com/sutler-portal/sutler/app/config"
-	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/config"
+	"github.com/sutler-portal/sutler/app/infra/runner"
+	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/runner"
-	"github.com/sutler-portal/sutler/app/store"
 )
 
 // Sentences for an apply whose output could not be checked for secrets.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/store"
 )
 
 // gate sets the approval status of a merge request that people wrote themselves, which branch

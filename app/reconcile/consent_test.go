@@ -5,12 +5,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sutler-portal/sutler/app/access"
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
-	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 // wantStart checks the GPUs that a promotion or a roll back would ask for.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/sutler-portal/sutler/app/config"
-	"github.com/sutler-portal/sutler/app/keys"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/config"
+	"github.com/sutler-portal/sutler/app/infra/keys"
+	"github.com/sutler-portal/sutler/app/infra/runner"
 )
 
 // credentialAttempts take about a minute. A hold voids approvals, which a short outage should not.

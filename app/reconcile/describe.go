@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
 )
 
 // standings stand in for the request's own sentences, which may quote a value or a person.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/app/request"
 )
 
 func TestAModuleThatWritesTheTimeOfThePlanLands(t *testing.T) {

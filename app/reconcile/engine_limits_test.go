@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/config"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/config"
+	"github.com/sutler-portal/sutler/app/infra/runner"
 )
 
 // lingering starts a child that has the pipe $SCRATCH/alive open for as long as it lives, and then waits to be stopped.

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/config"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/config"
+	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
 )
 
 func (j *job) takeLane(ctx context.Context) error {

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sutler-portal/sutler/app/forge"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/request"
 )
 
 // maxRenders bounds how often one landing chases a main that keeps moving.

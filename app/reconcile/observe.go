@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/forge"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/request"
 )
 
 // observe brings main up to date, reads the request's merge request and records what has happened

@@ -3,7 +3,7 @@ package reconcile
 import (
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/platform"
 )
 

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/infra/runner"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/runner"
-	"github.com/sutler-portal/sutler/app/tfvars"
 )
 
 // The checks in this file stop a request, before its merge, whose run would differ from what its page says or from a run in a checkout.

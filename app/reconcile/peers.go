@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/gitrepo"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/gitrepo"
+	"github.com/sutler-portal/sutler/app/infra/store"
 )
 
 // mainSetting is the commit of main that a node has last come across. It only tells the others to fetch.

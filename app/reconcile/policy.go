@@ -11,11 +11,11 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/policy"
+	"github.com/sutler-portal/sutler/app/core/policy/isolated"
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/policy"
-	"github.com/sutler-portal/sutler/app/policy/isolated"
-	"github.com/sutler-portal/sutler/app/request"
 )
 
 // Bounds on what a verdict may put in a request.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/request"
 )
 
 // weigh adds to a plan what it loses, and where it falls short of what was asked for.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
 )
 
 // report brings every merge request of the request up to date, and tidies away those that are over.

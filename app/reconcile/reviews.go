@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
 )
 
 // countsReviews reports whether reviews on the forge count in the request's environment.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // leftBehind reports that the request's branch carries commits that are neither its own nor on main, as it does once main's history

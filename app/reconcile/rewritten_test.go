@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/reconcile"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 // inReviewOnANote returns a rig whose request is in review, on top of a commit that adds NOTES.md, and the clone that made that commit.

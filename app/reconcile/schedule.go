@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Schedule says when resources are checked. Each is a flag and an environment variable.

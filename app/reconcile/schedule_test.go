@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/reconcile"
-	"github.com/sutler-portal/sutler/app/request"
 )
 
 func TestEachRootHasItsOwnTurnInTheNight(t *testing.T) {

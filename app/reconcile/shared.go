@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/plan"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
 )
 
 // sorter tells the request's own objects from the rest of a shared root's. It is nil for a root of its own.

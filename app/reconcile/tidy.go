@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
 )
 
 // Janitor removes what nobody needs any more.

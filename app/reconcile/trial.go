@@ -11,11 +11,11 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/gitrepo"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/gitrepo"
+	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
 )
 
 // attend keeps a merge request that was written by hand told of what it affects. It reads its code and runs none. One from a fork is left alone.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/plan"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/store"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
 )
 
 const trialWorkspace = "by-hand"

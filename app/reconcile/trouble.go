@@ -3,7 +3,7 @@ package reconcile
 import (
 	"errors"
 
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // countedError is a failure that is counted apart from those with other causes.

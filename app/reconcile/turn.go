@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/request"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // turnPatience is how long a pipeline's call waits for Sutler's own part. The CLI gives the whole call a minute.

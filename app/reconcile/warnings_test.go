@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sutler-portal/sutler/app/plan"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/testrepo"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 // extendModule adds code to the module of the rig's request.

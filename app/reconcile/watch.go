@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/forge"
-	"github.com/sutler-portal/sutler/app/request"
-	"github.com/sutler-portal/sutler/app/tfvars"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/infra/forge"
 )
 
 // Watcher polls the forge for what people do there. A webhook only brings the next look forward, so

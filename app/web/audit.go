@@ -6,10 +6,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/audit"
-	"github.com/sutler-portal/sutler/app/fault"
-	"github.com/sutler-portal/sutler/app/gate"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/infra/httpguard"
 	"github.com/sutler-portal/sutler/views"
 )
 
@@ -42,6 +42,6 @@ func (s *server) exportAudit(c echo.Context, a access.Actor) error {
 	if err != nil {
 		return err
 	}
-	gate.Send(c.Response(), download.Name, download.ContentType, download.Write, s.log)
+	httpguard.Send(c.Response(), download.Name, download.ContentType, download.Write, s.log)
 	return nil
 }

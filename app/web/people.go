@@ -5,7 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/views"
 )
 

@@ -10,11 +10,11 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
-	"github.com/sutler-portal/sutler/app/access"
-	"github.com/sutler-portal/sutler/app/fault"
-	"github.com/sutler-portal/sutler/app/gate"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/httpguard"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/static"
 	"github.com/sutler-portal/sutler/views"
 )
@@ -34,13 +34,13 @@ type Extension struct {
 
 type server struct {
 	portal *portal.Portal
-	gate   *gate.Gate
+	gate   *httpguard.Guard
 	log    *slog.Logger
 	ext    Extension
 }
 
 // Handler serves the pages and their files.
-func Handler(p *portal.Portal, g *gate.Gate, log *slog.Logger, ext Extension, reference views.Reference) *echo.Echo {
+func Handler(p *portal.Portal, g *httpguard.Guard, log *slog.Logger, ext Extension, reference views.Reference) *echo.Echo {
 	s := &server{portal: p, gate: g, log: log, ext: ext}
 	e := echo.New()
 	e.HTTPErrorHandler = s.fail

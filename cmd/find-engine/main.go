@@ -11,8 +11,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/sutler-portal/sutler/app/enginefetch"
-	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/infra/enginefetch"
+	"github.com/sutler-portal/sutler/app/infra/runner"
 )
 
 func main() {

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app"
-	"github.com/sutler-portal/sutler/app/access"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/demo"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/app/request"
 	"github.com/sutler-portal/sutler/app/version"
 )
 

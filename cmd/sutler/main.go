@@ -17,9 +17,9 @@ import (
 
 	"github.com/sutler-portal/sutler/app"
 	"github.com/sutler-portal/sutler/app/cli"
+	"github.com/sutler-portal/sutler/app/core/printable"
 	"github.com/sutler-portal/sutler/app/demo/sandboxtf"
-	"github.com/sutler-portal/sutler/app/printable"
-	"github.com/sutler-portal/sutler/app/runner"
+	"github.com/sutler-portal/sutler/app/infra/runner"
 )
 
 type commands struct {

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/cli"
-	"github.com/sutler-portal/sutler/app/doctor"
-	"github.com/sutler-portal/sutler/app/gitrepo"
-	"github.com/sutler-portal/sutler/app/scaffold"
-	"github.com/sutler-portal/sutler/app/usage"
+	"github.com/sutler-portal/sutler/app/core/usage"
+	"github.com/sutler-portal/sutler/app/infra/gitrepo"
+	"github.com/sutler-portal/sutler/app/maintenance/doctor"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
 type initCommand struct {

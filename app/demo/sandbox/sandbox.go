@@ -18,7 +18,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sutler-portal/sutler/app/listen"
+	"github.com/sutler-portal/sutler/app/infra/listen"
 )
 
 // Sandbox keeps its data and its ports across restarts.

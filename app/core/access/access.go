@@ -1,0 +1,150 @@
+// Package access decides who may do what. It is the only place that does.
+package access
+
+import (
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+// Actor is a user with the roles that they hold at this moment. The zero Actor may do nothing.
+type Actor struct {
+	request.Person
+	Origin request.Origin
+	Proof  Proof
+
+	Teams []string
+	// Reviews are the areas that the actor is a reviewer of.
+	Reviews []catalog.Area
+	Admin   bool
+	Auditor bool
+	// Waiver may set aside a policy's denial of a request that another role lets them see.
+	Waiver bool
+	// Applies is the root of an external applier's token, which has no role.
+	Applies request.RootID
+
+	issuer   string
+	readOnly bool
+	catalog  *catalog.Catalog
+}
+
+// Right is something that can be done to a resource and its requests.
+type Right int
+
+// The rights.
+const (
+	// See covers requests, plans, logs, merge requests, resources and outputs.
+	See Right = iota
+	// Ask covers submitting and amending: choosing values.
+	Ask
+	// Withdraw covers cancelling and reverting.
+	Withdraw
+	// Retry covers asking for a new plan of the same values.
+	Retry
+	// Review covers approving, rejecting, asking for changes and pressing Apply.
+	Review
+	// Discuss covers commenting.
+	Discuss
+	// Maintain covers asking for a check, and for what git holds to be applied: it chooses no values.
+	Maintain
+	// Waive covers setting a policy's denial aside.
+	Waive
+	// Unlock covers releasing the lock that an interrupted apply has left.
+	Unlock
+)
+
+// Oversees reports whether the actor sees everything, the audit log and the list of people included.
+func (a Actor) Oversees() bool { return a.Admin || a.Auditor }
+
+// Platform reports whether the actor has a role that reaches beyond their own teams.
+func (a Actor) Platform() bool { return a.Oversees() || len(a.Reviews) > 0 }
+
+// HasRole reports whether the actor can see anything at all.
+func (a Actor) HasRole() bool { return a.Platform() || len(a.Teams) > 0 }
+
+// InTeam reports whether the actor is a member of the team.
+func (a Actor) InTeam(team string) bool { return slices.Contains(a.Teams, team) }
+
+// KnowsTeam reports whether the team's page is open to the actor. It shows only what they can See.
+func (a Actor) KnowsTeam(team string) bool { return a.InTeam(team) || a.Platform() }
+
+// SeesWholeRepo reports whether nothing in the platform repo is closed to the actor.
+func (a Actor) SeesWholeRepo() bool {
+	return a.Oversees() || slices.ContainsFunc(a.Reviews, func(area catalog.Area) bool { return area.Environments == nil && area.Kinds == nil })
+}
+
+// SeesWholeRoot reports whether the actor may read what a plan for the resource says of other resources.
+func (a Actor) SeesWholeRoot(id request.ResourceID) bool {
+	return a.Oversees() || slices.ContainsFunc(a.Reviews, func(area catalog.Area) bool { return area.Holds(id) })
+}
+
+// Can reports whether the actor has that right over the resource.
+func (a Actor) Can(right Right, id request.ResourceID) bool {
+	member := a.InTeam(id.Team)
+	reviewer := slices.ContainsFunc(a.Reviews, func(area catalog.Area) bool { return area.Holds(id) })
+	if a.readOnly && right != See {
+		return false
+	}
+	switch right {
+	case See:
+		return member || reviewer || a.Oversees()
+	case Ask:
+		return member && !a.catalog.Withholds(id)
+	case Withdraw:
+		return member || a.Admin
+	case Retry, Discuss, Maintain:
+		return member || reviewer || a.Admin
+	case Review:
+		return reviewer
+	case Waive:
+		return a.Waiver && a.Can(See, id)
+	case Unlock:
+		return a.Admin
+	}
+	return false
+}
+
+// Check is Can with a reason. Someone who may not see a thing is not told that it exists.
+func (a Actor) Check(right Right, id request.ResourceID) error {
+	switch {
+	case a.Can(right, id):
+		return nil
+	case !a.Can(See, id):
+		return ErrNotFound()
+	case a.readOnly:
+		return fault.Forbidden("A team's token can only read. Use a personal token.")
+	case right == Waive:
+		return fault.Forbidden("Only those whom sutler.hcl names as waivers can set a denial aside.")
+	case right == Unlock:
+		return fault.Forbidden("Only an admin can unlock a state.")
+	case right == Review:
+		return fault.Forbidden("Only a platform reviewer for %s in %s can do that.", id.Kind, id.Environment)
+	case right == Ask && a.InTeam(id.Team):
+		return fault.Forbidden("The platform team does not offer %.40s in %.40s to team %s.", id.Kind, id.Environment, id.Team)
+	default:
+		return fault.Forbidden("Only a member of team %s can do that.", id.Team)
+	}
+}
+
+// CheckOversight says why the actor may not read the audit log, the overview and the list of people, or nil.
+func (a Actor) CheckOversight() error {
+	if !a.Oversees() {
+		return fault.Forbidden("This is for admins and auditors.")
+	}
+	return nil
+}
+
+// CheckAdmin says why the actor may not take other people's access away, give entries to teams, freeze applies, handle state or work the notification targets, or nil.
+func (a Actor) CheckAdmin() error {
+	if !a.Admin {
+		return fault.Forbidden("Only an admin can do that.")
+	}
+	return nil
+}
+
+// ErrNotFound is the one answer for what does not exist and for what is another team's.
+func ErrNotFound() error {
+	return fault.NotFound("There is nothing here that you can see. It does not exist, or it belongs to another team.")
+}

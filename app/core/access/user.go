@@ -1,0 +1,101 @@
+package access
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+// The issuers that are Sutler's own. Neither is a URL, so no identity provider can have it.
+const (
+	// DemoIssuer's users are the accounts of `sutler demo`.
+	DemoIssuer = "demo"
+	// HostIssuer's users have run a command on the server's host. They are admins and nothing else.
+	HostIssuer = "host"
+)
+
+// Claim says in what shape a user's groups arrived. Only Listed ones give roles.
+type Claim string
+
+// The shapes.
+const (
+	Listed Claim = "listed"
+	Absent Claim = "absent"
+	// Overage means that the provider left the groups out because there are too many.
+	Overage Claim = "overage"
+	// Unreadable means neither a string nor a list of strings.
+	Unreadable Claim = "unreadable"
+)
+
+// User is someone who has signed in, as their identity provider described them. The JSON names are
+// a stored format.
+type User struct {
+	request.Person
+	Issuer        string   `json:"issuer"`
+	Subject       string   `json:"subject"`
+	EmailVerified bool     `json:"email_verified"`
+	Groups        []string `json:"groups"`
+	Claim         Claim    `json:"claim"`
+}
+
+// Grant is one role, and how the user came by it.
+type Grant struct {
+	Role string
+	// Through holds the groups, and the email address, that give it.
+	Through []string
+}
+
+// Resolve gives a user their roles under the catalog, and says where each comes from.
+func Resolve(u User, c *catalog.Catalog) (Actor, []Grant) {
+	a := Actor{Person: u.Person, issuer: u.Issuer, catalog: c}
+	if u.Issuer == HostIssuer {
+		a.Admin = true
+		return a, []Grant{{Role: "Admin", Through: []string{"a command on the server's host"}}}
+	}
+	var grants []Grant
+	has := func(role string, m catalog.Members) bool {
+		through := u.among(m)
+		if len(through) > 0 {
+			grants = append(grants, Grant{role, through})
+		}
+		return len(through) > 0
+	}
+	for _, team := range c.Teams {
+		if has("Member of team "+team.Name, team.Members) {
+			a.Teams = append(a.Teams, team.Name)
+		}
+	}
+	for _, reviewers := range c.Reviewers {
+		if has(reviewerOf(reviewers.Area), reviewers.Members) {
+			a.Reviews = append(a.Reviews, reviewers.Area)
+		}
+	}
+	a.Admin, a.Auditor = has("Admin", c.Admins), has("Auditor", c.Auditors)
+	a.Waiver = has("Waiver of policy denials", c.Waivers)
+	return a, grants
+}
+
+func (u User) among(m catalog.Members) (through []string) {
+	for _, group := range m.Groups {
+		if slices.Contains(u.Groups, group) {
+			through = append(through, group)
+		}
+	}
+	if u.EmailVerified && slices.Contains(m.Emails, catalog.CleanEmail(u.Email)) {
+		through = append(through, u.Email)
+	}
+	return through
+}
+
+func reviewerOf(area catalog.Area) string {
+	role := "Reviewer"
+	if area.Kinds != nil {
+		role += " for " + strings.Join(area.Kinds, ", ")
+	}
+	if area.Environments != nil {
+		role += " in " + strings.Join(area.Environments, ", ")
+	}
+	return role
+}

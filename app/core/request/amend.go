@@ -1,0 +1,63 @@
+package request
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/sutler-portal/sutler/app/core/fault"
+)
+
+// CanAmend says why the values cannot be changed now, or nil.
+func (r *Request) CanAmend() error {
+	if r.Action.Ends() && r.Closed == nil {
+		return fault.Conflict("A request to end a resource has no values to amend.")
+	}
+	if r.aboutLease() && r.Closed == nil {
+		return fault.Conflict("This request is about a lease, and has no values to amend.")
+	}
+	return r.canRecall()
+}
+
+// Amend starts a revision with the draft's edit, names, ticket and lease. Its Edit.Before is what the slot holds on main now.
+func (r *Request) Amend(act Act, d Draft) error {
+	if err := r.CanAmend(); err != nil {
+		return err
+	}
+	edit := d.Edit
+	if edit == r.Current.Edit && r.Terms().Equal(Terms{Lease: d.Lease, Ticket: d.Ticket}) && !r.stopped() {
+		return fault.InvalidField("", "These are the values that the request already has. Change one, or go back.")
+	}
+	if !r.NeedsRepair() {
+		if r.Action.Begins() && edit.Before.Present && !r.Current.Edit.Before.Present {
+			return fault.Conflict("%s has been added to the platform repo by hand meanwhile. Cancel this request and choose another name.", r.Slot)
+		}
+		if !r.Action.Begins() && !edit.Before.Present && r.Current.Edit.Before.Present {
+			return fault.Conflict("%s has been removed from the platform repo meanwhile. Ask the platform team to restore it.", r.Slot)
+		}
+		r.startFrom(edit.Before)
+	}
+	what := r.amended(d)
+	next := Revision{Purpose: Amendment, Made: act, Edit: edit, Names: d.Names, Submission: d.Submission}
+	if d.Ticket != r.Ticket {
+		next.FormerTicket = new(r.Ticket)
+		r.Ticket = d.Ticket
+	}
+	next.Lease = r.own(d.Lease)
+	r.revise(next)
+	r.handOver(act, EventAmended, fmt.Sprintf("amended %s (revision %d)", what, r.Current.Number), d.Reason)
+	return nil
+}
+
+// amended names what the draft changes of the current revision.
+func (r *Request) amended(d Draft) string {
+	var parts []string
+	if d.Edit != r.Current.Edit {
+		parts = append(parts, "the values")
+	}
+	parts = append(parts, r.Terms().Differences(Terms{Lease: d.Lease, Ticket: d.Ticket})...)
+	if len(parts) == 0 {
+		return "the request"
+	}
+	return english.WordSeries(parts, "and")
+}

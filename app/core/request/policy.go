@@ -1,0 +1,119 @@
+package request
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/sutler-portal/sutler/app/core/fault"
+)
+
+// Policy is what the platform team's policies have made of a plan.
+type Policy struct {
+	Denials  []string `json:"denials,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+	// Withheld are the words of those that may name another team's objects, for which the two lists have a stand-in.
+	Withheld []string `json:"withheld,omitempty"`
+	// Failure says why they gave no verdict, or is "".
+	Failure string `json:"failure,omitempty"`
+}
+
+// Clean reports that nothing speaks against the plan. So it is with no policies, where p is nil.
+func (p *Policy) Clean() bool {
+	return p == nil || p.Failure == "" && len(p.Denials)+len(p.Warnings) == 0
+}
+
+// String quotes no message, since one may hold a value.
+func (p *Policy) String() string {
+	switch {
+	case p == nil:
+		return "there is none to check"
+	case p.Failure != "":
+		return "it could not be checked"
+	case p.Clean():
+		return "it passes"
+	}
+	return fmt.Sprintf("%s and %s", english.Plural(len(p.Denials), "denial", ""), english.Plural(len(p.Warnings), "warning", ""))
+}
+
+// warnsOfMore reports a warning that seen did not have.
+func (p *Policy) warnsOfMore(seen *Policy) bool {
+	return p != nil && !among(p.Warnings, cmp.Or(seen, &Policy{}).Warnings)
+}
+
+func among(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(s string) bool { return !slices.Contains(all, s) })
+}
+
+// Waiver lets one seal go on to review in spite of these denials.
+type Waiver struct {
+	Act
+	Seal    Seal     `json:"seal"`
+	Denials []string `json:"denials"`
+	Reason  string   `json:"reason"`
+}
+
+// Waived reports whether the plan has denials, and a waiver for each of them.
+func (rev Revision) Waived() bool {
+	p, w := rev.Plan, rev.Waiver
+	return p != nil && p.Policy != nil && len(p.Policy.Denials) > 0 && w != nil && w.Seal == p.Seal && among(p.Policy.Denials, w.Denials)
+}
+
+// objection is why policy holds the revision's plan, or "".
+func (rev Revision) objection() string {
+	switch p := rev.Plan.Policy; {
+	case p != nil && p.Failure != "":
+		return "The policies could not be checked, which is for the platform team to look into: " + sentence(p.Failure)
+	case p == nil || len(p.Denials) == 0 || rev.Waived():
+		return ""
+	case len(p.Denials) > 1:
+		return fmt.Sprintf("Policy denies this plan: %s It has %d more to say.", sentence(p.Denials[0]), len(p.Denials)-1)
+	default:
+		return "Policy denies this plan: " + sentence(p.Denials[0])
+	}
+}
+
+func sentence(text string) string { return strings.TrimRight(text, ". ") + "." }
+
+// heedPolicy reports whether it has put the request on hold.
+func (r *Request) heedPolicy(now time.Time) bool {
+	objection := r.Current.objection()
+	if objection != "" {
+		r.HoldFor(Hold{Cause: HoldPolicy, Message: objection, At: now})
+	}
+	return objection != ""
+}
+
+// CanWaive says why by cannot waive the plan's denials, or nil.
+func (r *Request) CanWaive(by Person) error {
+	switch {
+	case !r.HeldFor(HoldPolicy):
+		return fault.Conflict("There is no denial to waive. %s", r.WaitingFor())
+	case r.Current.Plan.Policy.Failure != "":
+		return fault.Conflict("Policies that gave no verdict cannot be waived. Mend them, and retry the request.")
+	case slices.Contains(r.Authors(), by.ID):
+		return fault.Forbidden("You wrote or amended this request, so someone else has to waive its denials.")
+	}
+	return nil
+}
+
+// Waive sends the plan whose seal was on someone's screen on to review. It is no approval.
+func (r *Request) Waive(act Act, seal, reason string) error {
+	if err := r.CanWaive(act.By); err != nil {
+		return err
+	}
+	if err := r.checkSeal(seal); err != nil {
+		return err
+	}
+	rev := &r.Current
+	denials := rev.Plan.Policy.Denials
+	rev.Hold, rev.Waiver = nil, &Waiver{Act: act, Seal: rev.Plan.Seal, Denials: denials, Reason: reason}
+	r.unreport()
+	r.note(act, EventWaived, fmt.Sprintf("waived %s for plan %s", english.Plural(len(denials), "denial", ""), r.Seal().Short()),
+		reason+"\nWaived: "+strings.Join(denials, "\nWaived: "))
+	return nil
+}

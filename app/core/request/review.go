@@ -1,0 +1,197 @@
+package request
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/core/fault"
+)
+
+// Approval is one reviewer's consent to one plan of one revision. Its Seal is the plan's.
+type Approval struct {
+	Act
+	Seal Seal `json:"seal"`
+	// Login is the forge account that it was given with, or "" if it was given in Sutler.
+	Login string `json:"login,omitempty"`
+	// Rule names the rule that gave it, for all the reviewers. It is "" for a person's.
+	Rule string `json:"rule,omitempty"`
+}
+
+// Approver names who gave it.
+func (a Approval) Approver() string {
+	if a.Rule != "" {
+		return "Rule " + a.Rule
+	}
+	return a.By.Name
+}
+
+// MissingApprovals counts the approvals that the current plan still needs.
+func (r *Request) MissingApprovals() int {
+	rev := r.Current
+	if rev.Plan == nil {
+		return 1
+	}
+	missing := max(rev.Plan.Rules.Approvals, 1)
+	for _, a := range rev.Approvals {
+		if a.Seal == rev.Plan.Seal && a.Rule != "" {
+			return 0
+		} else if a.Seal == rev.Plan.Seal {
+			missing--
+		}
+	}
+	return max(missing, 0)
+}
+
+// ApprovedBy reports whether that person has approved the current plan.
+func (r *Request) ApprovedBy(id string) bool {
+	return slices.ContainsFunc(r.Current.Approvals, func(a Approval) bool { return a.By.ID == id })
+}
+
+// MayLand reports whether the revision has every consent that it needs.
+func (r *Request) MayLand() bool {
+	return r.MissingApprovals() == 0 && !r.Current.unaccepted() && (!r.Current.Plan.Rules.ManualApply || r.Current.Ordered != nil)
+}
+
+// ReadySince is when the last consent came, or a pause or a delay ends. Lanes are granted in this order.
+func (r *Request) ReadySince() time.Time {
+	rev := r.Current
+	switch {
+	case rev.Pause != nil:
+		return rev.Pause.Until
+	case rev.Delay != nil:
+		return rev.Delay.RetryAt
+	case rev.Ordered != nil:
+		return rev.Ordered.At
+	case len(rev.Approvals) > 0:
+		return rev.Approvals[len(rev.Approvals)-1].At
+	}
+	return time.Time{}
+}
+
+// CanApprove says why by cannot approve now, or nil.
+func (r *Request) CanApprove(by Person) error {
+	switch {
+	case slices.Contains(r.Authors(), by.ID):
+		return fault.Forbidden("You wrote or amended this request, so another reviewer has to approve it.")
+	case r.Phase() == Planning:
+		return fault.Conflict("The plan is not ready yet, so there is nothing to approve.")
+	case r.Phase() != InReview:
+		return fault.Conflict("This request is not in review. %s", r.WaitingFor())
+	case r.ApprovedBy(by.ID):
+		return fault.Conflict("You have approved this plan. It needs another reviewer too.")
+	}
+	return nil
+}
+
+// Approve records that someone accepts the plan whose seal was on their screen.
+func (r *Request) Approve(act Act, c Consent) error {
+	if err := r.CanApprove(act.By); err != nil {
+		return err
+	}
+	if err := r.checkConsent(c); err != nil {
+		return err
+	}
+	if r.heedLeaseEnd(act.At) {
+		return nil
+	}
+	r.Current.Approvals = append(r.Current.Approvals, Approval{Act: act, Seal: r.Current.Plan.Seal})
+	r.note(act, EventApproved, "approved plan "+r.Seal().Short(), "")
+	return nil
+}
+
+// CanOrderApply says why Apply cannot be pressed now, or nil.
+func (r *Request) CanOrderApply() error {
+	if r.Phase() != Approved || r.MayLand() {
+		return fault.Conflict("This request is not waiting for Apply. %s", r.WaitingFor())
+	}
+	return nil
+}
+
+// OrderApply records the press on Apply.
+func (r *Request) OrderApply(act Act, c Consent) error {
+	if err := r.CanOrderApply(); err != nil {
+		return err
+	}
+	if err := r.checkConsent(c); err != nil {
+		return err
+	}
+	if r.heedLeaseEnd(act.At) {
+		return nil
+	}
+	r.Current.Ordered = &act
+	r.note(act, EventOrdered, "pressed Apply", "")
+	return nil
+}
+
+// Answer says why a comment on the merge request did not press Apply.
+type Answer struct {
+	Comment int64  `json:"comment"`
+	Text    string `json:"text"`
+}
+
+// Answered has the merge request show the answer.
+func (r *Request) Answered(a Answer) { r.Current.Answer = &a }
+
+// CanReject says why the request cannot be rejected now, or nil.
+func (r *Request) CanReject() error {
+	if err := r.canRecall(); err != nil {
+		return err
+	}
+	if r.NeedsRepair() && r.stopped() {
+		return errNeedsRepair()
+	}
+	return nil
+}
+
+// Reject turns the request down. One that needs repair cannot end that way: only its current
+// revision is turned down.
+func (r *Request) Reject(act Act, reason string) error {
+	if err := r.CanReject(); err != nil {
+		return err
+	}
+	if r.NeedsRepair() {
+		r.HandedBack = true
+		r.setHold(Hold{Cause: HoldRejected, Message: "A reviewer rejected this revision.", At: act.At})
+		r.note(act, EventRejected, "rejected the revision", reason)
+		return nil
+	}
+	r.close(act, Declined, reason)
+	r.note(act, EventRejected, "rejected the request", reason)
+	return nil
+}
+
+// CanCancel says why the request cannot be cancelled now, or nil.
+func (r *Request) CanCancel() error {
+	if err := r.canRecall(); err != nil {
+		return err
+	}
+	if r.NeedsRepair() {
+		return errNeedsRepair()
+	}
+	return nil
+}
+
+// Cancel withdraws the request.
+func (r *Request) Cancel(act Act, reason string) error {
+	if err := r.CanCancel(); err != nil {
+		return err
+	}
+	r.close(act, Withdrawn, reason)
+	r.note(act, EventCancelled, "cancelled the request", reason)
+	return nil
+}
+
+// canRecall is the test that every change of mind has to pass.
+func (r *Request) canRecall() error {
+	switch {
+	case r.Closed != nil:
+		return fault.Conflict("This request is closed. %s", r.WaitingFor())
+	case r.Phase() == Applying:
+		return fault.Conflict("This request is being applied. Wait for the result.")
+	}
+	return nil
+}
+
+func errNeedsRepair() error {
+	return fault.Conflict("Part of this request has already been merged or applied, so it cannot just be dropped. Retry, amend or revert it.")
+}

@@ -1,0 +1,80 @@
+package request
+
+import (
+	"time"
+
+	"github.com/sutler-portal/sutler/app/core/fault"
+)
+
+// Stranded is the lock that an interrupted apply may have left on the root's state. Sutler releases it only when an admin says so.
+type Stranded struct {
+	// From and To bound the time at which that apply can have taken it. Any other lock is someone else's.
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
+	// Unlock is an admin's word, until a worker has acted on it.
+	Unlock *Act `json:"unlock,omitempty"`
+}
+
+// Strand records that the current apply may have left its lock.
+func (r *Request) Strand(now time.Time) {
+	if r.Stranded == nil {
+		r.Stranded = &Stranded{From: r.Current.Apply.Started}
+	}
+	r.Stranded.To = now
+}
+
+// Covers reports whether a lock taken at that time is the apply's.
+func (s *Stranded) Covers(taken time.Time) bool { return !taken.Before(s.From) && !taken.After(s.To) }
+
+// Unlocking reports that a worker is yet to release the lock.
+func (r *Request) Unlocking() bool { return r.Stranded != nil && r.Stranded.Unlock != nil }
+
+// CanUnlock says why the state cannot be unlocked now, or nil.
+func (r *Request) CanUnlock() error {
+	switch {
+	case r.Stranded == nil || r.Closed != nil:
+		return fault.Conflict("No apply of this request has left the state locked.")
+	case r.Unlocking():
+		return fault.Conflict("Sutler is unlocking the state already.")
+	case r.Lane:
+		return fault.Conflict("This request is being applied. Wait for the result.")
+	}
+	return nil
+}
+
+// AskUnlock has a worker release the lock.
+func (r *Request) AskUnlock(act Act, note string) error {
+	if err := r.CanUnlock(); err != nil {
+		return err
+	}
+	r.Stranded.Unlock = &act
+	r.note(act, EventUnlocking, "asked to unlock the state", note)
+	return nil
+}
+
+// Unlocked records that the apply's lock is gone.
+func (r *Request) Unlocked(detail string, now time.Time) {
+	r.Stranded = nil
+	r.note(Act{At: now}, EventUnlocked, "unlocked the state", detail)
+}
+
+// NotUnlocked lets an admin ask again.
+func (r *Request) NotUnlocked(detail string, now time.Time) {
+	r.Stranded.Unlock = nil
+	r.note(Act{At: now}, EventNotUnlocked, "could not unlock the state", detail)
+}
+
+// Recovering reports that an apply was interrupted, and no later one has ended.
+func (r *Request) Recovering() bool {
+	interrupted := false
+	for _, rev := range r.Revisions() {
+		if a := rev.Apply; a != nil && a.Snag != Locked {
+			interrupted = a.Result == Unseen && rev.External == nil
+		}
+	}
+	return r.Closed == nil && interrupted
+}
+
+// NeedsUnlockFirst reports that the revision only takes objects out of the state, and that may still be locked. Such an apply does
+// not show whether it got the lock, so the request could close with the lock left behind.
+func (r *Request) NeedsUnlockFirst() bool { return r.Stranded != nil && r.Forgets() }

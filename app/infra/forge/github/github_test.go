@@ -1,0 +1,110 @@
+package github_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+)
+
+func TestContractOnTheFake(t *testing.T) { forgetest.RunHosted(t, start) }
+
+// start is where a test with the lab tag puts its check of the traffic.
+var start forgetest.Start = forgetest.StartGitHub
+
+func fake(site forgetest.Site) *forgetest.FakeGitHub { return site.Hand.(*forgetest.FakeGitHub) }
+
+func with(options forgetest.Options) forgetest.Start {
+	return func(t *testing.T, dir string) forgetest.Site {
+		site := start(t, dir)
+		fake(site).Set(options)
+		return site
+	}
+}
+
+func asApp(t *testing.T, dir string) forgetest.Site {
+	site := start(t, dir)
+	site.Settings = fake(site).InstallApp(site.Settings, time.Hour)
+	return site
+}
+
+func TestAnAdminsTokenStillObeysProtection(t *testing.T) {
+	for name, options := range map[string]forgetest.Options{"a ruleset": {Admin: true}, "classic protection": {Admin: true, Old: true}} {
+		t.Run(name, func(t *testing.T) {
+			g := forgetest.NewRig(t, with(options))
+			g.Protect(forgetest.Rules{Checks: []string{forge.ApprovalCheck, "lint"}, Reviews: 1})
+			mr := g.Open()
+			g.MustRefuse(mr, `"lint" has not finished`, true)
+			g.SetCheck(mr.Head, "lint", forge.Passed)
+			g.MustRefuse(mr, "review on the forge", false)
+		})
+	}
+}
+
+func TestAMergeQueueIsASetupErrorAndIsNotJumped(t *testing.T) {
+	g := forgetest.NewRig(t, with(forgetest.Options{Admin: true, Queue: true}))
+	g.MustRefuse(g.Open(), "requires a merge queue", false)
+}
+
+func TestARepoThatOnlySquashesIsSquashed(t *testing.T) {
+	g := forgetest.NewRig(t, with(forgetest.Options{OnlySquash: true}))
+	g.MustLand(g.Open())
+}
+
+func TestAnAppKeepsOneCommentAndMerges(t *testing.T) {
+	g := forgetest.NewRig(t, asApp)
+	mr := g.Open()
+	for _, standing := range []string{"First.", "Second."} {
+		if _, err := g.Hosted.Report(t.Context(), mr, forge.Report{Standing: standing}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	g.MustLand(mr)
+	if comments, tokens := g.MRs()[0].Comments, g.Line.Calls("access_tokens"); len(comments) != 1 || len(tokens) != 1 {
+		t.Errorf("comments %q, with the tokens from %q", comments, tokens)
+	}
+}
+
+func TestPollingAQuietRepoCostsNoAllowance(t *testing.T) {
+	g := forgetest.NewRig(t, start)
+	mr := g.Open()
+	var first int
+	for i := range 3 {
+		open, err := g.Hosted.List(t.Context())
+		if _, approvalsErr := g.Hosted.Approvals(t.Context(), mr); err != nil || approvalsErr != nil || !slices.Equal(open, []forge.MR{mr}) {
+			t.Fatal(open, err, approvalsErr)
+		}
+		if i == 0 {
+			first = len(g.Line.Calls(forgetest.AnyAPI))
+		}
+	}
+	later := g.Line.Calls(forgetest.AnyAPI)[first:]
+	if len(later) != 4 || slices.ContainsFunc(later, func(call string) bool { return !strings.HasSuffix(call, " 304") }) {
+		t.Errorf("later polls made these calls: %q", later)
+	}
+}
+
+func TestTheSetupIsReadWithATokenAndAsAnApp(t *testing.T) {
+	for name, start := range map[string]forgetest.Start{"token": with(forgetest.Options{Admin: true}), "app": asApp} {
+		g := forgetest.NewRig(t, start)
+		g.Protect(forgetest.Rules{Checks: []string{"a", "b", "c", forge.ApprovalCheck}, Reviews: 2})
+		g.AddHook(g.Line.URL+"/hook", "secret")
+		setup, err := g.Hosted.API.Inspect(t.Context(), "main")
+		if err != nil || !setup.Requires(forge.ApprovalCheck) || setup.Reviews != 2 || setup.Admin != (name == "token") || len(setup.Lacks) > 0 ||
+			len(setup.Hooks) != 1 || setup.Hooks[0].URL != g.Line.URL+"/hook" || len(setup.Hooks[0].Lacks) > 0 {
+			t.Errorf("%s: %+v (%v)", name, setup, err)
+		}
+	}
+}
+
+func TestARefusalIsExplainedWithoutTheRightToReadChecks(t *testing.T) {
+	g := forgetest.NewRig(t, start)
+	g.Protect(forgetest.Rules{Checks: []string{"lint"}})
+	g.Line.Answer("check-runs", 1000, 403, "Resource not accessible by integration")
+	mr := g.Open()
+	g.SetCheck(mr.Head, "lint", forge.Failed)
+	g.MustRefuse(mr, `"lint" failed`, false)
+}

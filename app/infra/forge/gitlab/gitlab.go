@@ -1,0 +1,125 @@
+// Package gitlab speaks to GitLab 15.6 or later.
+package gitlab
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"sync/atomic"
+
+	gl "gitlab.com/gitlab-org/api/client-go/v3"
+	"golang.org/x/time/rate"
+
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/forge/hosted"
+)
+
+// API implements hosted.API.
+type API struct {
+	settings hosted.Settings
+	project  string
+	client   *gl.Client
+	self     atomic.Pointer[string]
+}
+
+// New calls nobody. The library's own retries are off, since they would repeat a POST.
+func New(s hosted.Settings, client *http.Client) (*API, error) {
+	c, err := gl.NewClient(s.Token, gl.WithBaseURL(s.URL), gl.WithHTTPClient(client), gl.WithUserAgent("Sutler"),
+		gl.WithoutRetries(), gl.WithCustomLimiter(rate.NewLimiter(rate.Inf, 0)))
+	return &API{settings: s, project: s.Repo, client: c}, err
+}
+
+func collect[T any](page func(gl.ListOptions) ([]T, *gl.Response, error)) ([]T, error) {
+	return hosted.Collect(func(number int) ([]T, int, error) {
+		items, resp, err := page(gl.ListOptions{Page: int64(number), PerPage: 100})
+		if err != nil {
+			return nil, 0, err
+		}
+		return items, int(resp.NextPage), nil
+	})
+}
+
+// Self implements hosted.API.
+func (a *API) Self(ctx context.Context) (string, error) {
+	if known := a.self.Load(); known != nil {
+		return *known, nil
+	}
+	me, _, err := a.client.Users.CurrentUser(gl.WithContext(ctx))
+	if err != nil {
+		return "", err
+	}
+	a.self.Store(&me.Username)
+	return me.Username, nil
+}
+
+// GitLogin implements hosted.API.
+func (a *API) GitLogin(context.Context) (string, string, error) {
+	return "oauth2", a.settings.Token, nil
+}
+
+func (a *API) get(ctx context.Context, number int) (*gl.MergeRequest, error) {
+	mr, _, err := a.client.MergeRequests.GetMergeRequest(a.project, int64(number), nil, gl.WithContext(ctx))
+	return mr, err
+}
+
+// Pull implements hosted.API.
+func (a *API) Pull(ctx context.Context, number int) (hosted.Pull, error) {
+	mr, err := a.get(ctx, number)
+	if err != nil {
+		return hosted.Pull{}, err
+	}
+	return pull(&mr.BasicMergeRequest), nil
+}
+
+// PullsFrom implements hosted.API.
+func (a *API) PullsFrom(ctx context.Context, branch, _ string) ([]hosted.Pull, error) {
+	return a.list(ctx, gl.ListProjectMergeRequestsOptions{SourceBranch: &branch})
+}
+
+// OpenPulls implements hosted.API.
+func (a *API) OpenPulls(ctx context.Context) ([]hosted.Pull, error) {
+	return a.list(ctx, gl.ListProjectMergeRequestsOptions{State: new("opened")})
+}
+
+func (a *API) list(ctx context.Context, filter gl.ListProjectMergeRequestsOptions) ([]hosted.Pull, error) {
+	list, err := collect(func(page gl.ListOptions) ([]*gl.BasicMergeRequest, *gl.Response, error) {
+		filter.ListOptions, filter.Sort = page, new("asc")
+		return a.client.MergeRequests.ListProjectMergeRequests(a.project, &filter, gl.WithContext(ctx))
+	})
+	return hosted.Map(list, pull), err
+}
+
+// Create implements hosted.API.
+func (a *API) Create(ctx context.Context, draft forge.Draft, base string) (hosted.Pull, error) {
+	mr, _, err := a.client.MergeRequests.CreateMergeRequest(a.project, &gl.CreateMergeRequestOptions{
+		SourceBranch: &draft.Branch, TargetBranch: &base, Title: &draft.Title, Description: new(draft.Body()),
+	}, gl.WithContext(ctx))
+	if err != nil {
+		return hosted.Pull{}, err
+	}
+	return pull(&mr.BasicMergeRequest), nil
+}
+
+// Close implements hosted.API.
+func (a *API) Close(ctx context.Context, number int) error {
+	_, _, err := a.client.MergeRequests.UpdateMergeRequest(a.project, int64(number), &gl.UpdateMergeRequestOptions{StateEvent: new("close")}, gl.WithContext(ctx))
+	return err
+}
+
+// pull counts "locked", which lasts while GitLab merges, as open. A fast-forward has no merge commit.
+func pull(mr *gl.BasicMergeRequest) hosted.Pull {
+	p := hosted.Pull{Base: mr.TargetBranch, MR: forge.MR{Number: int(mr.IID), URL: mr.WebURL, State: forge.Open, Head: mr.SHA}}
+	if mr.Author != nil {
+		p.Author = mr.Author.Username
+	}
+	if mr.SourceProjectID == mr.TargetProjectID {
+		p.Branch = mr.SourceBranch
+	}
+	switch mr.State {
+	case "merged":
+		p.State, p.MergeCommit = forge.Merged, cmp.Or(mr.MergeCommitSHA, mr.SquashCommitSHA, mr.SHA)
+	case "closed":
+		p.State = forge.Closed
+	}
+	return p
+}

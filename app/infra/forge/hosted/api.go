@@ -1,0 +1,126 @@
+package hosted
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/infra/forge"
+)
+
+// ErrComputing means that the forge has yet to work out whether a merge is possible.
+var ErrComputing = errors.New("the forge is still checking the merge request")
+
+// API is one vendor's way to say each thing. It decides nothing, and lists are whole, not a page.
+type API interface {
+	// Self is the login that Sutler acts as.
+	Self(ctx context.Context) (string, error)
+	GitLogin(ctx context.Context) (user, password string, err error)
+
+	Pull(ctx context.Context, number int) (Pull, error)
+	// PullsFrom returns those from a branch, in any state. It may return others too.
+	PullsFrom(ctx context.Context, branch, base string) ([]Pull, error)
+	OpenPulls(ctx context.Context) ([]Pull, error)
+	Create(ctx context.Context, draft forge.Draft, base string) (Pull, error)
+	Close(ctx context.Context, number int) error
+	// Merge makes one attempt. Its no is ErrComputing, a *forge.Refusal, or one of package forge's errors.
+	Merge(ctx context.Context, m forge.Merging) error
+
+	Comments(ctx context.Context, number int) ([]Comment, error)
+	// SaveComment adds one if id is 0.
+	SaveComment(ctx context.Context, number int, id int64, body string) (Comment, error)
+	// Checks returns the newest status of each name on mr.Head, and a way to set one.
+	Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forge.Check) error, error)
+	// Statuses returns every status that was ever set on a commit, newest first. Only a plain success is Passed.
+	Statuses(ctx context.Context, commit string) ([]Status, error)
+	// Approvals returns those that stand: not dismissed or taken back, by someone who may write to the
+	// repo, and given since the target last changed, which changes the diff and leaves the head as it is.
+	Approvals(ctx context.Context, number int) ([]Approval, error)
+
+	// Webhook reports whether a delivery is authentic, and which merge request it is about, or 0.
+	Webhook(header http.Header, body []byte, secret string) (number int, authentic bool)
+	// Inspect reads how the repo is set up for Sutler.
+	Inspect(ctx context.Context, base string) (Setup, error)
+}
+
+// Pull is a merge request as the API has it, which may lag behind git. Retargeted is not set.
+type Pull struct {
+	forge.MR
+	Base string
+}
+
+// Comment is a comment on a merge request.
+type Comment struct {
+	ID     int64
+	Author string
+	Body   string
+	// These are by the forge's clock.
+	Created, Updated time.Time
+}
+
+// Status is a commit status with the login that set it.
+type Status struct {
+	Name, Author string
+	State        forge.CheckState
+}
+
+// Approval is an approving review.
+type Approval struct {
+	Login  string
+	Commit string
+	// At is by the forge's clock.
+	At time.Time
+}
+
+// GivenAfter drops the other approvals.
+func GivenAfter(approvals []Approval, t time.Time) []Approval {
+	return slices.DeleteFunc(approvals, func(a Approval) bool { return !a.At.After(t) })
+}
+
+// Setup is what `sutler doctor` judges.
+type Setup struct {
+	Protection
+	// Lacks names each right that Sutler needs and is known not to have.
+	Lacks []string
+	// Admin is true if Sutler could change the repo's protection.
+	Admin bool
+	// MayPush is true if Sutler, and so whoever has its role, can push straight to the branch.
+	MayPush bool
+	// Expires is when the token does. It is zero if that is never, or unknown.
+	Expires time.Time
+	Hooks   []Hook
+	// HooksKnown is false if the token may not list them.
+	HooksKnown bool
+	// GateAdvice says where, on this forge, to make the approval check a condition of merging.
+	GateAdvice string
+}
+
+// Hook is a webhook as the forge has it.
+type Hook struct {
+	URL    string
+	Active bool
+	// Lacks names the events that Sutler wants and the hook does not send.
+	Lacks []string
+}
+
+// Collect gathers every page of a list. page returns the number of the next one, or 0.
+func Collect[T any](page func(number int) ([]T, int, error)) (all []T, err error) {
+	for number := 1; number != 0; {
+		var some []T
+		if some, number, err = page(number); err != nil {
+			return nil, err
+		}
+		all = append(all, some...)
+	}
+	return all, nil
+}
+
+// Map converts each item of a list.
+func Map[T, U any](list []T, convert func(T) U) (out []U) {
+	for _, item := range list {
+		out = append(out, convert(item))
+	}
+	return out
+}

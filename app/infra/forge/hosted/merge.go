@@ -1,0 +1,92 @@
+package hosted
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/gitrepo"
+)
+
+// A forge takes a moment to notice a new status or commit, so even a no is asked again. With the
+// usual Pause these attempts take 2.5 and 16.5 seconds.
+const (
+	refusedAttempts   = 5
+	computingAttempts = 12
+)
+
+// Merge implements forge.Forge.
+func (f *Forge) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
+	for attempt := 1; ; attempt++ {
+		mr, err := f.attempt(ctx, m)
+		_, refused := errors.AsType[*forge.Refusal](err)
+		switch computing := errors.Is(err, ErrComputing); {
+		case !computing && (!refused || attempt >= refusedAttempts):
+			return mr, err
+		case computing && attempt == refusedAttempts && f.conflicts(m.Head): // Gitea words a conflict as "try again later".
+			return mr, forge.ErrNotMergeable
+		case attempt == computingAttempts:
+			return mr, &forge.Refusal{Reason: "it is still checking the merge request", Passing: true}
+		}
+		select {
+		case <-ctx.Done():
+			return mr, context.Cause(ctx)
+		case <-time.After(f.Pause * time.Duration(attempt)):
+		}
+	}
+}
+
+// attempt reads before it merges, and again afterwards whatever the answer, which may have been lost.
+func (f *Forge) attempt(ctx context.Context, m forge.Merging) (forge.MR, error) {
+	mr, pull, err := f.find(ctx, m.Branch, m.Number)
+	switch {
+	case err != nil:
+		return mr, err
+	case mr.Retargeted || mr.State == forge.Closed:
+		return mr, forge.ErrNotMergeable
+	case mr.State == forge.Merged:
+		return mr, nil
+	case mr.Head != m.Head:
+		return mr, forge.ErrHeadMoved
+	case pull.Head != m.Head:
+		return mr, ErrComputing
+	}
+	err = f.SetChecks(ctx, mr, m.Checks...)
+	if message, denied := Answered(err, http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity); denied {
+		return mr, &forge.Refusal{Reason: fmt.Sprintf("Sutler's account may not set commit statuses. The forge says %q", message)}
+	} else if err != nil {
+		return mr, err
+	}
+	answer := f.API.Merge(ctx, m)
+	mr, _, err = f.find(ctx, m.Branch, m.Number)
+	switch {
+	case err == nil && mr.Retargeted:
+		return mr, forge.ErrNotMergeable
+	case err == nil && mr.State == forge.Merged:
+		return mr, nil
+	case errors.Is(answer, forge.ErrBehind) && f.upToDate(m.Head), errors.Is(answer, forge.ErrHeadMoved) && err == nil && mr.Head == m.Head:
+		return mr, ErrComputing
+	case answer != nil:
+		return mr, fmt.Errorf("merge %d: %w", m.Number, answer)
+	case err == nil:
+		return mr, fmt.Errorf("the forge took the merge of %d, and does not show it yet", m.Number)
+	}
+	return mr, err
+}
+
+func (f *Forge) conflicts(head string) bool {
+	main, err := f.mirror.Head(gitrepo.Main)
+	if err == nil {
+		_, err = f.mirror.Merge(main, head, gitrepo.Note{})
+	}
+	return errors.Is(err, gitrepo.ErrConflict)
+}
+
+func (f *Forge) upToDate(head string) bool {
+	main, _ := f.mirror.Head(gitrepo.Main) // Without one there is no match.
+	parent, err := f.mirror.Parent(head)
+	return err == nil && parent == main
+}

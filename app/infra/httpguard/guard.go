@@ -1,0 +1,140 @@
+// Package httpguard is what every call to the portal passes first: the security headers, the caller's
+// address, and the rate limits.
+package httpguard
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+	"golang.org/x/time/rate"
+
+	"github.com/sutler-portal/sutler/app/core/fault"
+)
+
+// Settings are each a flag and an environment variable.
+type Settings struct {
+	TrustedProxies string `env:"SUTLER_TRUSTED_PROXIES" placeholder:"LIST" help:"Addresses or CIDR ranges of the proxies whose X-Forwarded-For header is believed."`
+	RateAnonymous  uint   `env:"SUTLER_RATE_ANONYMOUS" default:"300" help:"Sign-in steps and calls with a bad token, per minute and address. 0 is no limit."`
+	RateWrites     uint   `env:"SUTLER_RATE_WRITES" default:"1200" help:"Posts per minute and person. 0 is no limit."`
+	RateReads      uint   `env:"SUTLER_RATE_READS" default:"30000" help:"Reads per minute and person. 0 is no limit."`
+}
+
+// Guard is safe for concurrent use.
+type Guard struct {
+	// BaseURL has no trailing slash.
+	BaseURL                  string
+	address                  echo.IPExtractor
+	anonymous, writes, reads limiter
+}
+
+// New checks the settings.
+func New(s Settings, baseURL string) (*Guard, error) {
+	// echo would trust every private network, and so everyone in the company.
+	trust := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
+	for _, proxy := range strings.Fields(strings.NewReplacer(",", " ", ";", " ").Replace(s.TrustedProxies)) {
+		if one, err := netip.ParseAddr(proxy); err == nil {
+			proxy = netip.PrefixFrom(one, one.BitLen()).String()
+		}
+		_, network, err := net.ParseCIDR(proxy)
+		if err != nil {
+			return nil, fmt.Errorf("trusted proxy %q must be an address or a range, such as 10.0.0.0/8", proxy)
+		}
+		trust = append(trust, echo.TrustIPRange(network))
+	}
+	return &Guard{
+		BaseURL: baseURL, address: echo.ExtractIPFromXFFHeader(trust...),
+		anonymous: newLimiter(s.RateAnonymous), writes: newLimiter(s.RateWrites), reads: newLimiter(s.RateReads),
+	}, nil
+}
+
+// Secure reports whether people reach the portal over TLS.
+func (g *Guard) Secure() bool { return strings.HasPrefix(g.BaseURL, "https://") }
+
+// Address returns the caller's address: the nearest one that is no trusted proxy.
+func (g *Guard) Address(r *http.Request) string { return g.address(r) }
+
+var headers = map[string]string{
+	"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+	"X-Frame-Options":              "DENY",
+	"X-Content-Type-Options":       "nosniff",
+	"Referrer-Policy":              "same-origin",
+	"Cross-Origin-Opener-Policy":   "same-origin",
+	"Cross-Origin-Resource-Policy": "same-origin",
+	"Permissions-Policy":           "camera=(), microphone=(), geolocation=()",
+	"Cache-Control":                "no-store",
+}
+
+// maxBody is a little over what pages and the API take. They refuse more, each in its own words.
+const maxBody = 1<<20 + 1
+
+// Protect sets the security headers on every answer of next. It waits for the body first, or someone
+// could have their rights checked and then hold the rest back until they have lost them.
+func (g *Guard) Protect(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for name, value := range headers {
+			w.Header().Set(name, value)
+		}
+		if g.Secure() {
+			w.Header().Set("Strict-Transport-Security", "max-age=31536000")
+		}
+		if r.Body != http.NoBody && r.ContentLength < maxBody {
+			body, err := io.ReadAll(io.LimitReader(r.Body, maxBody))
+			if err != nil {
+				http.Error(w, "The body did not arrive whole.", http.StatusBadRequest)
+				return
+			}
+			r.Body = io.NopCloser(bytes.NewReader(body))
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// AdmitAnonymous counts a call by someone who has not shown who they are.
+func (g *Guard) AdmitAnonymous(w http.ResponseWriter, r *http.Request) error {
+	key := g.Address(r)
+	if address, err := netip.ParseAddr(key); err == nil && address.Unmap().Is6() {
+		key = netip.PrefixFrom(address, 64).Masked().String() // One host may have a whole /64.
+	}
+	return g.anonymous.admit(w, key)
+}
+
+// Admit counts a call by a person, in a browser or through any of their tokens.
+func (g *Guard) Admit(w http.ResponseWriter, r *http.Request, userID string) error {
+	if r.Method == http.MethodGet {
+		return g.reads.admit(w, userID)
+	}
+	return g.writes.admit(w, userID)
+}
+
+// limiter lets a minute's worth through at once.
+type limiter struct {
+	perMinute uint
+	store     *middleware.RateLimiterMemoryStore
+}
+
+func newLimiter(perMinute uint) limiter {
+	return limiter{perMinute, middleware.NewRateLimiterMemoryStoreWithConfig(middleware.RateLimiterMemoryStoreConfig{
+		Rate: rate.Limit(perMinute) / 60, Burst: int(min(perMinute, 1<<30)), ExpiresIn: 2 * time.Minute,
+	})}
+}
+
+func (l limiter) admit(w http.ResponseWriter, key string) error {
+	if l.perMinute == 0 {
+		return nil
+	}
+	if allowed, err := l.store.Allow(key); allowed || err != nil {
+		return err
+	}
+	w.Header().Set("Retry-After", strconv.FormatUint(uint64((59+l.perMinute)/l.perMinute), 10))
+	return fault.TooMany("That is more than %d such calls in a minute. Wait a moment, then try again.", l.perMinute)
+}

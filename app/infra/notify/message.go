@@ -1,0 +1,64 @@
+package notify
+
+import (
+	"cmp"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+// Message is a notice, ready for any channel.
+type Message struct {
+	request.Notice
+	// Subject holds no user's text, so it is safe in a header.
+	Subject string
+	// Link is where to go next, and Portal the portal's own URL.
+	Link, Portal string
+}
+
+// TopicTest is the topic of an admin's test, which is about no request.
+const TopicTest request.Topic = "test"
+
+// Compose words a notice.
+func Compose(n request.Notice, portal string) Message {
+	m := Message{Notice: n, Subject: n.Headline() + ": " + n.Title, Link: portal + "/requests/" + string(n.Request), Portal: portal}
+	if n.Phase == request.Done && n.Topic == request.TopicDone && !n.Deletes && !n.Forgets || !n.AboutRequest() {
+		m.Link = portal + "/resources/" + n.Resource.String()
+	}
+	return m
+}
+
+// Bare says only that there is news, for someone whose right to know it cannot be confirmed.
+func Bare(n request.Notice, portal string) Message {
+	return Message{Notice: request.Notice{ID: n.ID, At: n.At}, Subject: "You have a notification", Link: portal + "/notifications", Portal: portal}
+}
+
+// Test is what an admin's test sends.
+func Test(id string, by request.Person, at time.Time, portal string) Message {
+	return Message{
+		Notice:  request.Notice{ID: id, Topic: TopicTest, At: at, By: by, Words: "This is a test. If you can read it, the target works."},
+		Subject: "Test notification", Link: portal, Portal: portal,
+	}
+}
+
+// speaker is who wrote the words, on one line.
+func (m Message) speaker() string {
+	return strings.Join(strings.Fields(printable(cmp.Or(m.By.Name, "Sutler"))), " ")
+}
+
+// printable leaves \n as the only way to end a line, and nothing that could reorder the text around it.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t':
+			return r
+		case unicode.In(r, unicode.Zl, unicode.Zp):
+			return '\n'
+		case unicode.In(r, unicode.Cc, unicode.Bidi_Control):
+			return ' '
+		}
+		return r
+	}, text)
+}

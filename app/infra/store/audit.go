@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/sutler-portal/sutler/app/core/audit"
+)
+
+// Audit appends an entry that goes with no other change to the database.
+func (s *Store) Audit(ctx context.Context, e audit.Entry) error {
+	return wrap(s.audited(ctx, e, func(*sql.Tx) error { return nil }), "append to the audit log")
+}
+
+// audited makes a change and appends its entry, both or neither.
+func (s *Store) audited(ctx context.Context, e audit.Entry, change func(*sql.Tx) error) error {
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		if err := change(tx); err != nil {
+			return err
+		}
+		return appendAudit(ctx, tx, e)
+	})
+}
+
+func appendAudit(ctx context.Context, tx *sql.Tx, e audit.Entry) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO audit_log (at, actor, target, team, action, result, entry) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		e.Time.UnixMilli(), e.ActorText(), e.TargetText(), e.Team, e.Action, e.Result, document{e})
+	return err
+}
+
+// AuditRange is a stretch of the log, newest first unless it says otherwise.
+type AuditRange struct {
+	// After continues from the entry with that ID.
+	After       int64
+	OldestFirst bool
+	Limit       int
+}
+
+// AuditLog lists entries.
+func (s *Store) AuditLog(ctx context.Context, f audit.Filter, r AuditRange) ([]audit.Entry, error) {
+	var c conditions
+	for _, part := range [][2]string{{"actor", f.Actor}, {"target", f.Target}} {
+		if part[1] != "" {
+			c.add(like(&c, part[0], "%"+literal(part[1])+"%"))
+		}
+	}
+	for _, whole := range [][2]string{{"team", f.Team}, {"action", string(f.Action)}, {"result", string(f.Result)}} {
+		if whole[1] != "" {
+			c.add(whole[0] + " = " + c.bind(whole[1]))
+		}
+	}
+	if !f.From.IsZero() {
+		c.add("at >= " + c.bind(f.From.UnixMilli()))
+	}
+	if !f.To.IsZero() {
+		c.add("at <= " + c.bind(f.To.UnixMilli()))
+	}
+	beyond, order := "id < ", " ORDER BY id DESC"
+	if r.OldestFirst {
+		beyond, order = "id > ", " ORDER BY id"
+	}
+	if r.After != 0 {
+		c.add(beyond + c.bind(r.After))
+	}
+	query := "SELECT entry, id FROM audit_log" + c.where() + order + c.limit(r.Limit)
+	list, err := collect(ctx, s.read, func(row scanner) (e audit.Entry, err error) {
+		err = row.Scan(document{&e}, &e.ID)
+		return e, err
+	}, query, c.args...)
+	return list, wrap(err, "read the audit log")
+}

@@ -1,0 +1,180 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+// Drift is what the last check since the last apply found. The zero Drift is no check. The JSON names are a stored format.
+type Drift struct {
+	At time.Time `json:"at,omitzero"`
+	// Inputs is as in a Resource, for the root that was planned.
+	Inputs string `json:"inputs,omitempty"`
+	// Behind is true where git was ahead of the last apply, so that the check could not show that the two agree.
+	Behind bool `json:"behind,omitempty"`
+	// Changes are what it would take to undo what was changed outside Sutler.
+	Changes []plan.Change `json:"changes,omitempty"`
+	// Failure is nil unless the check could not be made.
+	Failure *plan.Diagnostic `json:"failure,omitempty"`
+	// Told is true once the team has heard of the drift, and until that is gone.
+	Told bool `json:"told,omitempty"`
+}
+
+// Health is what the last probe found. The JSON names are a stored format.
+type Health struct {
+	At time.Time `json:"at,omitzero"`
+	// Known is false where nothing could be asked.
+	Known bool `json:"known,omitempty"`
+	// Failures counts the probes in a row that have failed.
+	Failures int    `json:"failures,omitempty"`
+	Detail   string `json:"detail,omitempty"`
+}
+
+// Checked is a resource with the results of its checks.
+type Checked struct {
+	request.Resource
+	Drift  Drift
+	Health Health
+	// DriftDue is zero until the schedule has been worked out. Wanted is zero unless someone is waiting for a check.
+	DriftDue, Wanted time.Time
+
+	healthDue int64
+}
+
+const checkedColumns = "facts, drift, health, drift_due, drift_wanted, health_due"
+
+func scanChecked(row scanner) (c Checked, err error) {
+	err = row.Scan(document{&c.Resource}, document{&c.Drift}, document{&c.Health}, millis{&c.DriftDue}, millis{&c.Wanted}, &c.healthDue)
+	return c, err
+}
+
+// Checked returns one resource.
+func (s *Store) Checked(ctx context.Context, id request.ResourceID) (Checked, error) {
+	c, err := scanChecked(s.read.QueryRowContext(ctx, `SELECT `+checkedColumns+` FROM resources WHERE id = $1`, id.String()))
+	return c, wrap(err, "read resource %s", id)
+}
+
+// AllChecked is Resources, with the results of their checks.
+func (s *Store) AllChecked(ctx context.Context, f ResourceFilter) ([]Checked, error) {
+	return listResources(ctx, s, f, checkedColumns, scanChecked)
+}
+
+// WantChecks makes both of a resource's checks due.
+func (s *Store) WantChecks(ctx context.Context, id request.ResourceID) error {
+	_, err := s.write.ExecContext(ctx, `UPDATE resources SET drift_wanted = $2, drift_due = $2, health_due = 0 WHERE id = $1`, id.String(), s.now().UnixMilli())
+	return wrap(err, "ask for a check of %s", id)
+}
+
+// ForgetSchedule has the checks that are yet to come worked out afresh, unless they were worked out from those settings.
+func (s *Store) ForgetSchedule(ctx context.Context, settings string) error {
+	const name = "drift_schedule"
+	if last, err := s.ReadSetting(ctx, name); err != nil || last == settings {
+		return err
+	}
+	if _, err := s.write.ExecContext(ctx, `UPDATE resources SET drift_due = 0 WHERE drift_due > $1`, s.now().UnixMilli()); err != nil {
+		return wrap(err, "forget the schedule of checks")
+	}
+	return s.SetSetting(ctx, name, settings)
+}
+
+// DriftDue returns the resource whose check comes next, or ErrNotFound. One that nobody has asked for waits while any request is being worked on.
+// Naming no environment means all.
+func (s *Store) DriftDue(ctx context.Context, environments []string) (Checked, error) {
+	first := func(among string) (Checked, error) {
+		where := conditions{args: []any{s.now().UnixMilli()}}
+		served := inEnvironments(&where, environments)
+		return scanChecked(s.read.QueryRowContext(ctx, `SELECT `+checkedColumns+` FROM resources WHERE `+among+` AND `+served+` ORDER BY drift_due, id LIMIT 1`, where.args...))
+	}
+	c, err := first(`drift_wanted > 0 AND drift_due <= $1`)
+	if errors.Is(err, sql.ErrNoRows) {
+		c, err = first(`drift_due <= CASE WHEN EXISTS (SELECT 1 FROM requests WHERE due_at IS NOT NULL AND claim_until > $1
+			AND next_step IN ('` + string(request.Propose) + `', '` + string(request.MakePlan) + `', '` + string(request.Land) + `')) THEN 0 ELSE $1 END`)
+	}
+	return c, wrap(err, "find the next drift check")
+}
+
+func inEnvironments(c *conditions, environments []string) string {
+	if len(environments) == 0 {
+		return "TRUE"
+	}
+	var either []string
+	for _, name := range environments {
+		either = append(either, fmt.Sprintf("substr(id, 1, %d) = %s", len(name)+1, c.bind(name+"/")))
+	}
+	return "(" + strings.Join(either, " OR ") + ")"
+}
+
+// PutOffDrift moves a check that is still due as c has it, and otherwise returns ErrNotFound. So only one server takes it.
+func (s *Store) PutOffDrift(ctx context.Context, c Checked, until time.Time) error {
+	_, err := scanOne[int](s.write.QueryRowContext(ctx, `UPDATE resources SET drift_due = $3 WHERE id = $1 AND drift_due = $2 RETURNING 1`,
+		c.ID.String(), max(c.DriftDue.UnixMilli(), 0), until.UnixMilli()))
+	return wrap(err, "put off the check of %s", c.ID)
+}
+
+// SaveDrift records a check of c as it was read, and tells its team if notice is not nil. It does nothing if c has been applied since, or
+// someone has asked again: that check is then due.
+func (s *Store) SaveDrift(ctx context.Context, c Checked, found Drift, next time.Time, notice *request.Notice) error {
+	return wrap(s.ifUnchanged(ctx, c, func(tx *sql.Tx, now Checked) error {
+		if !now.Wanted.Equal(c.Wanted) {
+			return nil
+		}
+		if _, err := tx.ExecContext(ctx, `UPDATE resources SET drift = $2, drift_due = $3, drift_wanted = 0 WHERE id = $1`, c.ID.String(), document{found}, next.UnixMilli()); err != nil {
+			return err
+		}
+		return s.tellOwners(ctx, tx, notice)
+	}), "record the check of %s", c.ID)
+}
+
+// TakeHealth returns resources whose probe is due, and puts that off until then.
+func (s *Store) TakeHealth(ctx context.Context, environments []string, limit int, until time.Time) ([]Checked, error) {
+	c := conditions{args: []any{s.now().UnixMilli(), limit}}
+	due := `SELECT id FROM resources WHERE health_due <= $1 AND ` + inEnvironments(&c, environments) + ` ORDER BY health_due LIMIT $2`
+	if ids, err := collect(ctx, s.read, scanOne[string], due, c.args...); err != nil || len(ids) == 0 {
+		return nil, wrap(err, "find probes that are due")
+	}
+	take := `UPDATE resources SET health_due = ` + c.bind(until.UnixMilli()) + ` WHERE health_due <= $1 AND id IN (` + due + `) RETURNING ` + checkedColumns
+	list, err := collect(ctx, s.write, scanChecked, take, c.args...)
+	return list, wrap(err, "take probes that are due")
+}
+
+// SaveHealth records a probe of c as it was taken, unless it has been applied or asked for since.
+func (s *Store) SaveHealth(ctx context.Context, c Checked, found Health, next time.Time, notice *request.Notice) error {
+	return wrap(s.ifUnchanged(ctx, c, func(tx *sql.Tx, now Checked) error {
+		if now.healthDue != c.healthDue {
+			return nil
+		}
+		if _, err := tx.ExecContext(ctx, `UPDATE resources SET health = $2, health_due = $3 WHERE id = $1`, c.ID.String(), document{found}, next.UnixMilli()); err != nil {
+			return err
+		}
+		return s.tellOwners(ctx, tx, notice)
+	}), "record the probe of %s", c.ID)
+}
+
+func (s *Store) ifUnchanged(ctx context.Context, c Checked, change func(*sql.Tx, Checked) error) error {
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		now, err := collect(ctx, tx, scanChecked, `UPDATE resources SET id = id WHERE id = $1 RETURNING `+checkedColumns, c.ID.String())
+		if err != nil || len(now) == 0 {
+			return err
+		}
+		if now[0].AppliedAt.Equal(c.AppliedAt) {
+			return change(tx, now[0])
+		}
+		_, err = tx.ExecContext(ctx, `UPDATE resources SET drift_due = drift_wanted WHERE id = $1`, c.ID.String())
+		return err
+	})
+}
+
+func (s *Store) tellOwners(ctx context.Context, tx *sql.Tx, notice *request.Notice) error {
+	if notice == nil {
+		return nil
+	}
+	return s.saveNotice(ctx, tx, *notice, "check-"+strings.ToLower(rand.Text()[:16]))
+}

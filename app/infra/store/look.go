@@ -1,0 +1,46 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+// Sight is a plan that someone had on their screen. The zero Sight is none.
+type Sight struct {
+	Revision int           `json:"revision"`
+	Run      request.RunID `json:"run"`
+	Seal     request.Seal  `json:"seal"`
+}
+
+// Look is what a user has seen of a request. The JSON names are a stored format.
+type Look struct {
+	// Version is the request's, when they last opened its page.
+	Version int64 `json:"version"`
+	// Last is the latest plan that they saw, and Former the different one before it.
+	Last   Sight `json:"last,omitzero"`
+	Former Sight `json:"former,omitzero"`
+}
+
+// Look returns the zero Look for a request that the user has never opened.
+func (s *Store) Look(ctx context.Context, user string, id request.ID) (Look, error) {
+	look, err := scanJSON[Look](s.read.QueryRowContext(ctx, `SELECT facts FROM looks WHERE user_id = $1 AND request_id = $2`, user, id))
+	if errors.Is(err, sql.ErrNoRows) {
+		return Look{}, nil
+	}
+	return look, wrap(err, "read the last look at %s", id)
+}
+
+// SaveLook records a look. With reads, it also marks the request's notices as read.
+func (s *Store) SaveLook(ctx context.Context, user string, id request.ID, look Look, reads bool) error {
+	var at int64
+	if reads {
+		at = s.now().UnixMilli()
+	}
+	_, err := s.write.ExecContext(ctx, `
+		INSERT INTO looks (user_id, request_id, at, facts) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (user_id, request_id) DO UPDATE SET at = COALESCE(NULLIF(excluded.at, 0), looks.at), facts = excluded.facts`, user, id, at, document{look})
+	return wrap(err, "record a look at %s", id)
+}

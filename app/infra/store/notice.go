@@ -1,0 +1,119 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+// saveNotice is part of the transaction of what it tells of, so a notice exists once, and only if that does.
+func (s *Store) saveNotice(ctx context.Context, tx *sql.Tx, n request.Notice, id string) error {
+	n.ID = id
+	now := s.now().UnixMilli()
+	spaced := func(ids []string) string { return " " + strings.Join(ids, " ") + " " }
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO notices (id, request_id, resource_id, team, topic, at, told, spared, calling, facts) VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7, $8, $9, $10)`,
+		n.ID, n.Request, n.Resource.String(), n.Resource.Team, n.Topic, now, spaced(n.Told), spaced(n.Spared), flag(n.Topic.Calls()), document{n})
+	for i := 0; i < len(n.Told) && err == nil; i++ {
+		_, err = tx.ExecContext(ctx, `INSERT INTO notice_readers (user_id, at, notice_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, n.Told[i], now, n.ID)
+	}
+	return err
+}
+
+// Feed selects the notices that concern one user, as request.Notice.Concerns does.
+type Feed struct {
+	User string
+	// Sees is what they may see now, and Reviews what they review.
+	Sees, Reviews Scope
+	Since         time.Time
+	OnlyUnread    bool
+	// After continues a listing from the notice with that ID.
+	After string
+	Limit int
+}
+
+// FeedItem is a notice as one user has it.
+type FeedItem struct {
+	request.Notice
+	Unread bool
+}
+
+// feedQuery holds the parts of a query on a feed. Its conditions are those that every notice in it meets.
+type feedQuery struct {
+	conditions
+	// user is a placeholder, and since the earliest time.
+	user, since string
+	// A notice concerns the user if it is one that they are told of, or if it meets one of these.
+	owned, calls string
+	unread       string
+}
+
+func (f Feed) query() (q feedQuery) {
+	c := &q.conditions
+	topics := func(keep func(request.Topic) bool) string {
+		return among(c, "topic", slices.DeleteFunc(slices.Clone(request.Topics), func(t request.Topic) bool { return !keep(t) }))
+	}
+	q.user, q.since = c.bind(f.User), c.bind(f.Since.UnixMilli())
+	calls := topics(request.Topic.ForReviewers)
+	q.owned, q.calls = among(c, "team", f.Sees.Teams)+" AND "+topics(request.Topic.ForOwners), "FALSE"
+	if len(f.Reviews.Areas) > 0 {
+		q.calls = calls + " AND " + f.Reviews.holds(c, "resource_id")
+	}
+	c.add("notices.at >= " + q.since)
+	c.add(f.Sees.holds(c, "resource_id"))
+	c.add("NOT " + like(c, "spared", "% "+literal(f.User)+" %"))
+	q.unread = `(calling = 1 OR NOT ` + calls + `) AND notices.at > (SELECT read_at FROM users WHERE id = ` + q.user + `) AND NOT EXISTS
+		(SELECT 1 FROM looks l WHERE l.user_id = ` + q.user + ` AND l.request_id = notices.request_id AND l.at >= notices.at)`
+	return q
+}
+
+// CountUnread counts up to the feed's Limit. Every page asks, so each way of being concerned has an index of its own.
+func (s *Store) CountUnread(ctx context.Context, f Feed) (int, error) {
+	q := f.query()
+	q.add(q.unread)
+	// The sum keeps the planner from the index by age, which would have it read everyone's notices.
+	rest := strings.NewReplacer("notices.at >= ", "notices.at + 0 >= ", "notices.at > ", "notices.at + 0 > ").Replace(q.where())
+	limit := q.limit(f.Limit)
+	n, err := scanOne[int](s.read.QueryRowContext(ctx, `SELECT COUNT(*) FROM (
+		SELECT id FROM (SELECT id FROM notice_readers r JOIN notices ON id = notice_id`+rest+` AND r.user_id = `+q.user+` AND r.at >= `+q.since+`
+			AND r.at > (SELECT read_at FROM users WHERE id = `+q.user+`)`+limit+`) AS told
+		UNION SELECT id FROM (SELECT id FROM notices`+q.where()+` AND `+q.owned+limit+`) AS owned
+		UNION SELECT id FROM (SELECT id FROM notices`+rest+` AND calling = 1 AND `+q.calls+limit+`) AS calls) AS unread`, q.args...))
+	return min(n, f.Limit), wrap(err, "count unread notices")
+}
+
+// Feed lists notices, newest first.
+func (s *Store) Feed(ctx context.Context, f Feed) ([]FeedItem, error) {
+	q := f.query()
+	q.add("(" + like(&q.conditions, "told", "% "+literal(f.User)+" %") + " OR " + q.owned + " OR " + q.calls + ")")
+	if f.OnlyUnread {
+		q.add(q.unread)
+	}
+	if f.After != "" {
+		q.add("(at, id) < (SELECT at, id FROM notices WHERE id = " + q.bind(Fold(f.After)) + ")")
+	}
+	query := "SELECT facts, " + q.unread + " FROM notices" + q.where() + " ORDER BY at DESC, id DESC" + q.limit(f.Limit)
+	list, err := collect(ctx, s.read, func(row scanner) (item FeedItem, err error) {
+		err = row.Scan(document{&item.Notice}, &item.Unread)
+		return item, err
+	}, query, q.args...)
+	return list, wrap(err, "list notices")
+}
+
+// MarkRead marks a user's notices as read, up to the one with that ID.
+func (s *Store) MarkRead(ctx context.Context, user, upTo string) error {
+	_, err := s.write.ExecContext(ctx, `
+		UPDATE users SET read_at = (SELECT at FROM notices WHERE id = $2)
+		WHERE id = $1 AND read_at < (SELECT at FROM notices WHERE id = $2)`, user, Fold(upTo))
+	return wrap(err, "mark notices as read")
+}
+
+// SetWantsMail records whether a user wants their notices by mail too.
+func (s *Store) SetWantsMail(ctx context.Context, user string, wants bool) error {
+	_, err := s.write.ExecContext(ctx, `UPDATE users SET wants_mail = $2 WHERE id = $1`, user, flag(wants))
+	return wrap(err, "save a user's wish for mail")
+}

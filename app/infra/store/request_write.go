@@ -1,0 +1,189 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+// ErrDuplicate means that the resource has an open request already, or that the idempotency key is used.
+var ErrDuplicate = errors.New("such a request exists already")
+
+// safetyNet is how long a request with work to do may go unattended before the sweep wakes it.
+const safetyNet = 30 * time.Second
+
+// Observer hears of what this process has committed.
+type Observer interface {
+	// Saved gets the request as it now is, where it stood before, and what has happened since.
+	Saved(ctx context.Context, r *request.Request, before request.Stay, news []request.Event)
+	RunEnded(ctx context.Context, r *request.Request, run Run)
+}
+
+// Idempotency makes a submission safe to repeat. An empty Key turns that off.
+type Idempotency struct {
+	Key string
+	// Digest covers what was submitted, so that a key reused for something else is noticed.
+	Digest string
+}
+
+// Create stores a new request, reserves its names and wakes a worker, all or nothing.
+func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency, admissions ...Admission) error {
+	news := r.News
+	err := s.transact(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `
+			INSERT INTO requests (id, resource_id, root_id, team, idempotency_key, idempotency_digest, created_at, asked_by, search)
+			VALUES ($1, $2, $3, $4, NULLIF($5, ''), $6, $7, $8, $9)`,
+			r.ID, r.Resource.String(), r.Root, r.Resource.Team, once.Key, once.Digest, r.Asked.At.UnixMilli(),
+			r.Asked.By.ID, Fold(string(r.ID), r.Resource.String(), r.Title(), r.Asked.By.Name, r.Reason, r.Ticket))
+		if isDuplicate(err) {
+			return ErrDuplicate
+		}
+		if err == nil && r.Action.Begins() {
+			err = checkAbsent(ctx, tx, r.Resource)
+		}
+		if err == nil && r.Source.Expiry != "" {
+			err = checkExpired(ctx, tx, &r)
+		}
+		if err == nil {
+			err = admit(ctx, tx, r.Resource, admissions)
+		}
+		if err != nil {
+			return err
+		}
+		if err := s.save(ctx, tx, &r); err != nil {
+			return err
+		}
+		return s.wake(ctx, tx, &r)
+	})
+	if err == nil && s.Observer != nil {
+		s.Observer.Saved(ctx, &r, request.Stay{}, news)
+	}
+	return wrap(err, "create request %s", r.ID)
+}
+
+// Update applies a person's change, or anyone's who holds no claim, and wakes a worker if there is
+// now work to do. change runs with the row locked, so it must do no I/O. Its error undoes everything.
+func (s *Store) Update(ctx context.Context, id request.ID, change func(*request.Request) error, admissions ...Admission) (request.Request, error) {
+	return s.update(ctx, Claim{Request: id}, func(tx *sql.Tx, r *request.Request) error {
+		if err := change(r); err != nil {
+			return err
+		}
+		if err := admit(ctx, tx, r.Resource, admissions); err != nil {
+			return err
+		}
+		return s.wake(ctx, tx, r)
+	})
+}
+
+// Record applies a worker's change, provided that its claim still stands.
+func (s *Store) Record(ctx context.Context, claim Claim, change func(*request.Request) error) (request.Request, error) {
+	return s.update(ctx, claim, func(_ *sql.Tx, r *request.Request) error { return change(r) })
+}
+
+func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *request.Request) error) (r request.Request, err error) {
+	var before request.Stay
+	var news []request.Event
+	err = s.transact(ctx, func(tx *sql.Tx) error {
+		// Writing first locks the row, on both databases.
+		r, err = scanRequest(tx.QueryRowContext(ctx, `
+			UPDATE requests SET version = version + 1
+			WHERE id = $1 AND CAST($2 AS BIGINT) IN (0, claim_epoch) RETURNING facts, version`, claim.Request, claim.Epoch))
+		if errors.Is(err, sql.ErrNoRows) && claim.Epoch != 0 {
+			return ErrClaimLost
+		}
+		if err != nil {
+			return err
+		}
+		blocked, hadLane := blocksRoot(&r), r.Lane
+		before = r.Stay
+		leave := r.Leave()
+		if err := change(tx, &r); err != nil {
+			return err
+		}
+		if r.Leave() > leave {
+			if err := s.refuseIfFrozen(ctx, tx, &r); err != nil {
+				return err
+			}
+		}
+		news = r.News
+		if err := s.save(ctx, tx, &r); err != nil {
+			return err
+		}
+		if blocked && !blocksRoot(&r) || hadLane && !r.Lane {
+			return s.wakeLane(ctx, tx, r.Root)
+		}
+		return nil
+	})
+	if err == nil {
+		s.watchers.tell(r.ID)
+	}
+	if err == nil && s.Observer != nil {
+		s.Observer.Saved(ctx, &r, before, news)
+	}
+	return r, wrap(err, "update request %s", claim.Request)
+}
+
+// save writes the facts and everything that is derived from them.
+func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error {
+	var closed int64
+	if r.Closed != nil {
+		closed = r.Closed.At.UnixMilli()
+	}
+	_, err := tx.ExecContext(ctx, `
+		UPDATE requests SET facts = $2, phase = $3, next_step = $4, is_open = $5, has_lane = $6,
+			needs_repair = $7, ready_at = $8, due_at = $9, watched = $10, closed_at = $11
+		WHERE id = $1`,
+		r.ID, document{r}, r.Phase(), r.Next(), flag(r.Closed == nil), flag(r.Lane),
+		flag(r.NeedsRepair()), r.ReadySince().UnixMilli(), s.dueAt(r), flag(r.Watched()), closed)
+	if err != nil {
+		return err
+	}
+	for _, event := range r.News {
+		if err := s.saveEvent(ctx, tx, r, event); err != nil {
+			return err
+		}
+	}
+	r.News = nil
+	if r.Closed != nil {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM request_secrets WHERE request_id = $1`, r.ID); err != nil {
+			return err
+		}
+	}
+	return saveNames(ctx, tx, r)
+}
+
+func (s *Store) saveEvent(ctx context.Context, tx *sql.Tx, r *request.Request, event request.Event) error {
+	seq, err := scanOne[int64](tx.QueryRowContext(ctx, `
+		INSERT INTO events (request_id, seq, event)
+		VALUES ($1, (SELECT COALESCE(MAX(seq), 0) + 1 FROM events WHERE request_id = $1), $2) RETURNING seq`, r.ID, document{event}))
+	if err == nil && event.Moves {
+		_, err = tx.ExecContext(ctx, `UPDATE notices SET calling = 0 WHERE request_id = $1 AND calling = 1`, r.ID)
+	}
+	if err == nil && event.Topic != "" {
+		err = s.saveNotice(ctx, tx, r.Notice(event), fmt.Sprintf("%s-%04d", r.ID, seq))
+	}
+	if err == nil && r.Source.Expiry != "" {
+		err = s.followExpiry(ctx, tx, r, event)
+	}
+	if err != nil {
+		return err
+	}
+	return appendAudit(ctx, tx, audit.OfEvent(r, event))
+}
+
+// dueAt is when the sweep should wake the request, if it has work to do.
+func (s *Store) dueAt(r *request.Request) sql.NullInt64 {
+	step, due := r.Next(), s.now().Add(safetyNet)
+	if pause := r.Current.Pause; pause != nil && pause.Until.Before(due) {
+		due = pause.Until
+	}
+	if r.Trouble != nil && r.Trouble.Step == step {
+		due = r.Trouble.RetryAt
+	}
+	return sql.NullInt64{Int64: due.UnixMilli(), Valid: step != request.Wait}
+}

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"math"
+
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+// Publication is what an apply has left.
+type Publication struct {
+	// Resource is nil if it has gone.
+	Resource *request.Resource
+	Leases   []request.Lease
+	// Neighbours are other resources of its root, to be updated.
+	Neighbours []request.Resource
+}
+
+// Publish closes a request and stores what it has left.
+func (s *Store) Publish(ctx context.Context, claim Claim, p Publication, closeRequest func(*request.Request) error) error {
+	resource := p.Resource
+	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
+		if err := closeRequest(r); err != nil {
+			return err
+		}
+		for _, other := range p.Neighbours {
+			if _, err := tx.ExecContext(ctx, `UPDATE resources SET facts = $2, search = $3, drift = '{}' WHERE id = $1`, other.ID.String(), document{other}, searchText(other)); err != nil {
+				return err
+			}
+		}
+		if resource == nil {
+			return forget(ctx, tx, r.Resource)
+		}
+		if _, err := tx.ExecContext(ctx, `
+			INSERT INTO resources (id, team, facts, search) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (id) DO UPDATE SET facts = excluded.facts, search = excluded.search, drift = '{}', health = '{}', health_due = 0`,
+			r.Resource.String(), r.Resource.Team, document{resource}, searchText(*resource)); err != nil {
+			return err
+		}
+		if err := saveLeases(ctx, tx, r.Resource, p.Leases); err != nil {
+			return err
+		}
+		return settleNames(ctx, tx, r.Resource, r.Current.Names)
+	})
+	return err
+}
+
+// SetOutputs replaces a resource's outputs, unless a later request than that one has been applied to it.
+func (s *Store) SetOutputs(ctx context.Context, r *request.Request, outputs []request.Output) error {
+	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
+		found, err := collect(ctx, tx, scanJSON[request.Resource], `UPDATE resources SET id = id WHERE id = $1 RETURNING facts`, r.Resource.String())
+		if err != nil || len(found) == 0 || found[0].LastRequest != r.ID {
+			return err
+		}
+		found[0].Outputs = outputs
+		_, err = tx.ExecContext(ctx, `UPDATE resources SET facts = $2, search = $3 WHERE id = $1`, r.Resource.String(), document{found[0]}, searchText(found[0]))
+		return err
+	}), "save the outputs of %s", r.Resource)
+}
+
+func searchText(resource request.Resource) string {
+	words := []string{resource.ID.String(), resource.Slot.Key}
+	for _, output := range resource.Outputs {
+		words = append(words, output.Text())
+	}
+	return Fold(words...)
+}
+
+func forget(ctx context.Context, tx *sql.Tx, id request.ResourceID) error {
+	if _, err := tx.ExecContext(ctx, `DELETE FROM resources WHERE id = $1`, id.String()); err != nil {
+		return err
+	}
+	return settleNames(ctx, tx, id, nil)
+}
+
+// Resource returns one resource.
+func (s *Store) Resource(ctx context.Context, id request.ResourceID) (request.Resource, error) {
+	resource, err := scanJSON[request.Resource](s.read.QueryRowContext(ctx, `SELECT facts FROM resources WHERE id = $1`, id.String()))
+	return resource, wrap(err, "read resource %s", id)
+}
+
+// ResourceFilter selects resources. Zero fields other than Scope select everything.
+type ResourceFilter struct {
+	Scope       Scope
+	Search      Search
+	Skip, Limit int
+}
+
+func (f ResourceFilter) conditions() (c conditions) {
+	c.add(f.Scope.holds(&c, "id"))
+	f.Search.narrow(&c, "id")
+	return c
+}
+
+// Resources lists resources in the order of their IDs.
+func (s *Store) Resources(ctx context.Context, f ResourceFilter) ([]request.Resource, error) {
+	return listResources(ctx, s, f, "facts", scanJSON[request.Resource])
+}
+
+func listResources[T any](ctx context.Context, s *Store, f ResourceFilter, columns string, scan func(scanner) (T, error)) ([]T, error) {
+	c := f.conditions()
+	query := "SELECT " + columns + " FROM resources" + c.where() + " ORDER BY id" + c.limit(cmp.Or(f.Limit, math.MaxInt32)) + " OFFSET " + c.bind(f.Skip)
+	list, err := collect(ctx, s.read, scan, query, c.args...)
+	return list, wrap(err, "list resources")
+}
+
+// CountResources counts all that match, whatever the filter's Skip and Limit.
+func (s *Store) CountResources(ctx context.Context, f ResourceFilter) (int, error) {
+	c := f.conditions()
+	n, err := scanOne[int](s.read.QueryRowContext(ctx, "SELECT COUNT(*) FROM resources"+c.where(), c.args...))
+	return n, wrap(err, "count resources")
+}
+
+// ResourcesByTeam counts each team's resources within the scope.
+func (s *Store) ResourcesByTeam(ctx context.Context, scope Scope) (map[string]int, error) {
+	var c conditions
+	c.add(scope.holds(&c, "id"))
+	counts := map[string]int{}
+	_, err := collect(ctx, s.read, func(row scanner) (team string, err error) {
+		var n int
+		err = row.Scan(&team, &n)
+		counts[team] = n
+		return team, err
+	}, "SELECT team, COUNT(*) FROM resources"+c.where()+" GROUP BY team", c.args...)
+	return counts, wrap(err, "count resources")
+}
+
+// checkAbsent closes the gap in which an earlier request finishes creating the same resource.
+func checkAbsent(ctx context.Context, tx *sql.Tx, id request.ResourceID) error {
+	n, err := scanOne[int](tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM resources WHERE id = $1`, id.String()))
+	if err == nil && n > 0 {
+		return ErrDuplicate
+	}
+	return err
+}

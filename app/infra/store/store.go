@@ -1,0 +1,163 @@
+// Package store keeps Sutler's workflow in SQLite or PostgreSQL, with one set of portable SQL. It is
+// the one home of SQL, and of River, whose jobs are inserted in the transaction that makes them due.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/jackc/pgx/v5/pgxpool"
+	_ "github.com/jackc/pgx/v5/stdlib" // The "pgx" driver.
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	_ "modernc.org/sqlite" // The "sqlite" driver.
+
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+// ErrNotFound means that no row matched.
+var ErrNotFound = errors.New("not found")
+
+// Store is safe for concurrent use.
+type Store struct {
+	// Observer may be set before the store is used.
+	Observer Observer
+
+	// On SQLite, write is a single connection, so a transaction must not call back into the Store.
+	write *sql.DB
+	read  pool
+	// listeners is nil on SQLite, and bell on PostgreSQL.
+	listeners *pgxpool.Pool
+	bell      bell
+	watchers  watchers
+	decoded   *lru.Cache[string, *request.Request]
+	driver    riverdriver.Driver[*sql.Tx]
+	inserter  *river.Client[*sql.Tx]
+	now       func() time.Time
+	log       *slog.Logger
+	postgres  bool
+	schema    int64
+	// node is "" until Join.
+	node    string
+	mutexes sync.Map
+}
+
+// IsPostgres reports whether location is a PostgreSQL URL.
+func IsPostgres(location string) bool {
+	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
+}
+
+// Open connects to location, a PostgreSQL URL or the absolute path of a SQLite file, and brings the
+// schema up to date.
+func Open(ctx context.Context, location string, now func() time.Time, log *slog.Logger) (*Store, error) {
+	return open(ctx, location, now, log, always)
+}
+
+// Attach is Open for a command that works beside a server, whose schema it must not change.
+func Attach(ctx context.Context, location string, now func() time.Time, log *slog.Logger) (*Store, error) {
+	return open(ctx, location, now, log, never)
+}
+
+// OpenEmpty is Open for a database that is about to be filled. It leaves one that has been used as it is.
+func OpenEmpty(ctx context.Context, location string, now func() time.Time, log *slog.Logger) (*Store, error) {
+	return open(ctx, location, now, log, onlyEmpty)
+}
+
+func open(ctx context.Context, location string, now func() time.Time, log *slog.Logger, migrate migrating) (*Store, error) {
+	s := &Store{now: now, log: log, postgres: IsPostgres(location)}
+	s.watchers.of = map[request.ID]map[chan struct{}]bool{}
+	s.decoded, _ = lru.New[string, *request.Request](decodedRequests) // It fails only for a size below 1.
+	connect := s.connectSQLite
+	if s.postgres {
+		connect = s.connectPostgres
+	}
+	if err := connect(ctx, location); err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
+	err := s.migrate(ctx, migrate)
+	if err == nil {
+		s.inserter, err = river.NewClient(s.driver, &river.Config{Logger: log, FetchCooldown: time.Millisecond})
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("prepare the database: %w", err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) connectSQLite(_ context.Context, path string) (err error) {
+	dsn := (&url.URL{Scheme: "file", Path: path}).String() +
+		"?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)" +
+		"&_pragma=cache_size(-1000)" // In KiB. The driver takes twice that for each connection, and keeps it.
+	if s.write, err = sql.Open("sqlite", dsn+"&_txlock=immediate"); err != nil {
+		return err
+	}
+	s.write.SetMaxOpenConns(1)
+	s.bell = make(bell, 64)
+	s.driver = withBell{riversqlite.New(s.write), s.bell}
+	if s.read.DB, err = sql.Open("sqlite", dsn+"&_pragma=query_only(1)"); err != nil {
+		return err
+	}
+	s.read.SetMaxOpenConns(4)
+	s.read.SetMaxIdleConns(4)
+	s.read.statements, err = lru.New[string, *sql.Stmt](2 * maxStatements)
+	return err
+}
+
+func (s *Store) connectPostgres(ctx context.Context, dsn string) (err error) {
+	if s.write, err = sql.Open("pgx", dsn); err != nil {
+		return err
+	}
+	s.write.SetMaxOpenConns(16)
+	s.write.SetMaxIdleConns(8)
+	if s.listeners, err = pgxpool.New(context.WithoutCancel(ctx), dsn); err != nil { // It connects only once jobs are run.
+		return err
+	}
+	s.read.DB, s.driver = s.write, riverdatabasesql.NewWithPgxListener(s.write, s.listeners)
+	return nil
+}
+
+// Close closes the connections.
+func (s *Store) Close() error {
+	if s.listeners != nil {
+		s.listeners.Close()
+	}
+	return errors.Join(s.read.Close(), s.write.Close())
+}
+
+// Shared reports whether other nodes may be using the database.
+func (s *Store) Shared() bool { return s.postgres }
+
+// Ping checks that the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.write.PingContext(ctx) }
+
+const setSetting = `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`
+
+// SetSetting replaces what is stored under name.
+func (s *Store) SetSetting(ctx context.Context, name, value string) error {
+	_, err := s.write.ExecContext(ctx, setSetting, name, value)
+	return wrap(err, "save setting %s", name)
+}
+
+// ReadSetting returns what is stored under name, or "".
+func (s *Store) ReadSetting(ctx context.Context, name string) (string, error) {
+	value, err := scanOne[string](s.read.QueryRowContext(ctx, `SELECT COALESCE(MAX(value), '') FROM settings WHERE name = $1`, name))
+	return value, wrap(err, "read setting %s", name)
+}
+
+// Setting stores value under name unless one is there, and returns the one that holds.
+func (s *Store) Setting(ctx context.Context, name, value string) (string, error) {
+	err := s.write.QueryRowContext(ctx, `
+		INSERT INTO settings (name, value) VALUES ($1, $2)
+		ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING value`, name, value).Scan(&value)
+	return value, wrap(err, "read setting %s", name)
+}

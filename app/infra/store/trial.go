@@ -1,0 +1,198 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+)
+
+// Trial is a merge request that people wrote by hand, as of one commit. The JSON names here are a stored format.
+type Trial struct {
+	Number int         `json:"number"`
+	URL    string      `json:"url"`
+	Author string      `json:"author"`
+	Branch string      `json:"branch"`
+	Head   string      `json:"head"`
+	State  forge.State `json:"state"`
+	// Problem says why nothing can be planned, or is "".
+	Problem string `json:"problem,omitempty"`
+	// Posted is when, by the forge's clock, Sutler's comment first named Head.
+	Posted time.Time `json:"posted,omitzero"`
+	// Pushed is true once it has had another head than Head.
+	Pushed bool `json:"pushed,omitempty"`
+	// Told digests Sutler's comment. It is "" while there is none.
+	Told string `json:"told,omitempty"`
+	// Released is a reviewer's leave to run Head.
+	Released *request.Act `json:"released,omitempty"`
+	// Heeded is the last comment that was taken for a command, and Answer why it did nothing, or "".
+	Heeded int64  `json:"heeded,omitempty"`
+	Answer string `json:"answer,omitempty"`
+
+	Roots []TrialRoot `json:"-"`
+}
+
+// TrialRoot is a root that a Trial affects.
+type TrialRoot struct {
+	ID        request.RootID       `json:"id"`
+	Resources []request.ResourceID `json:"resources"`
+	// Slot is that of the first resource.
+	Slot request.Slot `json:"slot"`
+	// Outcome is nil until it has been planned.
+	Outcome *TrialOutcome `json:"-"`
+}
+
+// TrialOutcome is a plan of a TrialRoot.
+type TrialOutcome struct {
+	// Fates has one for each of the root's resources, and one more if objects change that are nobody's.
+	Fates   []Fate           `json:"fates"`
+	Changes []plan.Change    `json:"changes,omitempty"`
+	Failure *plan.Diagnostic `json:"failure,omitempty"`
+}
+
+// Fate is the worst that a plan does to a resource. It follows a number.
+type Fate string
+
+// The fates.
+const (
+	Unchanged Fate = "unchanged"
+	Created   Fate = "to create"
+	Updated   Fate = "to update"
+	Replaced  Fate = "replaced"
+	Destroyed Fate = "to destroy in whole or part"
+	// Orphaned is a resource whose file is removed. That destroys nothing until its team asks.
+	Orphaned  Fate = "left without values"
+	Unplanned Fate = "could not be planned"
+)
+
+// Resources counts those that it affects.
+func (t Trial) Resources() (n int) {
+	for _, root := range t.Roots {
+		n += len(root.Resources)
+	}
+	return n
+}
+
+// Planning reports that some plans are yet to come.
+func (t Trial) Planning() bool {
+	return t.State == forge.Open && t.Released != nil && slices.ContainsFunc(t.Roots, func(root TrialRoot) bool { return root.Outcome == nil })
+}
+
+// Summary counts the fates, as in "41 unchanged, 2 to update, 1 replaced".
+func (t Trial) Summary() string {
+	counts := map[Fate]int{}
+	for _, root := range t.Roots {
+		for i := 0; root.Outcome != nil && i < len(root.Outcome.Fates); i++ {
+			counts[root.Outcome.Fates[i]]++
+		}
+	}
+	var parts []string
+	for _, fate := range []Fate{Unchanged, Created, Updated, Replaced, Destroyed, Orphaned, Unplanned} {
+		if counts[fate] > 0 {
+			parts = append(parts, fmt.Sprint(counts[fate], " ", fate))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Trial returns one, with its roots.
+func (s *Store) Trial(ctx context.Context, number int) (Trial, error) {
+	t, err := scanJSON[Trial](s.read.QueryRowContext(ctx, `SELECT facts FROM trials WHERE number = CAST($1 AS BIGINT)`, number))
+	if err == nil {
+		t.Roots, err = collect(ctx, s.read, func(row scanner) (root TrialRoot, err error) {
+			err = row.Scan(document{&root}, document{&root.Outcome})
+			return root, err
+		}, `SELECT facts, outcome FROM trial_roots WHERE number = $1 AND head = $2 ORDER BY id`, number, t.Head)
+	}
+	return t, wrap(err, "read merge request %d", number)
+}
+
+// OpenTrials returns the numbers of those that were open at the last look, newest first.
+func (s *Store) OpenTrials(ctx context.Context) ([]int, error) {
+	numbers, err := collect(ctx, s.read, scanOne[int], `SELECT number FROM trials WHERE is_open = 1 ORDER BY number DESC`)
+	return numbers, wrap(err, "list the merge requests written by hand")
+}
+
+// StartTrial replaces whatever was known of an earlier commit, its release and its plans included.
+func (s *Store) StartTrial(ctx context.Context, t Trial) error {
+	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `INSERT INTO trials (number, is_open, facts) VALUES ($1, 1, $2) ON CONFLICT (number) DO UPDATE SET is_open = 1, facts = excluded.facts`, t.Number, document{t})
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `DELETE FROM trial_roots WHERE number = $1`, t.Number)
+		}
+		for i := 0; i < len(t.Roots) && err == nil; i++ {
+			_, err = tx.ExecContext(ctx, `INSERT INTO trial_roots (number, id, head, facts) VALUES ($1, $2, $3, $4)`, t.Number, t.Roots[i].ID, t.Head, document{t.Roots[i]})
+		}
+		return err
+	}), "record merge request %d", t.Number)
+}
+
+// changeTrial returns ErrNotFound if the merge request is at another commit by now.
+func changeTrial(ctx context.Context, tx *sql.Tx, was Trial, change func(*Trial)) error {
+	t, err := scanJSON[Trial](tx.QueryRowContext(ctx, `UPDATE trials SET is_open = is_open WHERE number = $1 RETURNING facts`, was.Number))
+	if err != nil || t.Head != was.Head {
+		return cmp.Or(err, ErrNotFound)
+	}
+	change(&t)
+	_, err = tx.ExecContext(ctx, `UPDATE trials SET facts = $2, is_open = $3 WHERE number = $1`, t.Number, document{t}, flag(t.State == forge.Open))
+	if err == nil && t.State != forge.Open {
+		_, err = tx.ExecContext(ctx, `UPDATE trial_roots SET due_at = NULL WHERE number = $1`, t.Number)
+	}
+	return err
+}
+
+// ChangeTrial changes anything but its roots and its release.
+func (s *Store) ChangeTrial(ctx context.Context, was Trial, change func(*Trial)) error {
+	return wrap(s.transact(ctx, func(tx *sql.Tx) error { return changeTrial(ctx, tx, was, change) }), "update merge request %d", was.Number)
+}
+
+// ReleaseTrial makes every root's plan due, again if it has one.
+func (s *Store) ReleaseTrial(ctx context.Context, was Trial, by request.Act, entry audit.Entry) error {
+	return wrap(s.audited(ctx, entry, func(tx *sql.Tx) error {
+		if err := changeTrial(ctx, tx, was, func(t *Trial) { t.Released, t.Answer = &by, "" }); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `UPDATE trial_roots SET due_at = 0, outcome = 'null' WHERE number = $1`, was.Number)
+		return err
+	}), "release merge request %d", was.Number)
+}
+
+// DueRoot is a root whose plan is due.
+type DueRoot struct {
+	TrialRoot
+	Number int
+	Head   string
+}
+
+// TakeTrialRoot returns a root to plan, or ErrNotFound. It is due again after until. Naming no environment means all.
+func (s *Store) TakeTrialRoot(ctx context.Context, environments []string, until time.Time) (DueRoot, error) {
+	now := s.now().UnixMilli()
+	all, err := collect(ctx, s.read, func(row scanner) (due DueRoot, err error) {
+		err = row.Scan(document{&due.TrialRoot}, &due.Number, &due.Head)
+		return due, err
+	}, `SELECT facts, number, head FROM trial_roots WHERE due_at <= $1 ORDER BY due_at`, now)
+	i := slices.IndexFunc(all, func(due DueRoot) bool {
+		return len(environments) == 0 || slices.Contains(environments, due.Resources[0].Environment)
+	})
+	if i < 0 {
+		return DueRoot{}, wrap(cmp.Or(err, ErrNotFound), "find a plan that is due")
+	}
+	_, err = scanOne[int](s.write.QueryRowContext(ctx, `UPDATE trial_roots SET due_at = $4 WHERE number = $1 AND id = $2 AND head = $3 AND due_at <= $5 RETURNING 1`,
+		all[i].Number, all[i].ID, all[i].Head, until.UnixMilli(), now))
+	return all[i], wrap(err, "take a plan that is due")
+}
+
+// EndTrialRoot records a plan, or with a nil outcome makes it due again. It does nothing if there has been a push meanwhile.
+func (s *Store) EndTrialRoot(ctx context.Context, due DueRoot, outcome *TrialOutcome) error {
+	_, err := s.write.ExecContext(ctx, `UPDATE trial_roots SET due_at = $4, outcome = $5 WHERE number = $1 AND id = $2 AND head = $3 AND due_at > 0`,
+		due.Number, due.ID, due.Head, sql.NullInt64{Valid: outcome == nil}, document{outcome})
+	return wrap(err, "record a plan of merge request %d", due.Number)
+}

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/audit"
+)
+
+// Account is a user, and how fresh what is known of them is.
+type Account struct {
+	access.User
+	// Refresh is the identity provider's refresh token, encrypted, or nil.
+	Refresh []byte
+	// Vouched is when the provider last described them. It is zero once it has refused to.
+	Vouched  time.Time
+	SignedIn time.Time
+	// WantsMail is true until they switch mail off.
+	WantsMail bool
+}
+
+// The ID comes after the facts, since a returning user's facts hold one that was not used.
+const accountColumns = `u.facts, u.id, u.refresh, u.vouched_at, u.signed_in_at, u.wants_mail`
+
+func (a *Account) targets() []any {
+	return []any{document{&a.User}, &a.ID, &a.Refresh, millis{&a.Vouched}, millis{&a.SignedIn}, &a.WantsMail}
+}
+
+func scanAccount(row scanner) (a Account, err error) {
+	err = row.Scan(a.targets()...)
+	return a, err
+}
+
+// SaveUser stores a user who has just signed in, under their issuer and subject. It returns their
+// ID, which is u.ID only if they are new. A nil refresh keeps the one that is there, since Google
+// sends one only the first time.
+func (s *Store) SaveUser(ctx context.Context, u access.User, refresh []byte) (string, error) {
+	id, err := scanOne[string](s.write.QueryRowContext(ctx, `
+		INSERT INTO users (id, issuer, subject, facts, refresh, vouched_at, signed_in_at) VALUES ($1, $2, $3, $4, $5, $6, $6)
+		ON CONFLICT (issuer, subject) DO UPDATE
+		SET facts = excluded.facts, refresh = COALESCE(excluded.refresh, users.refresh),
+			vouched_at = excluded.vouched_at, signed_in_at = excluded.signed_in_at
+		RETURNING id`, u.ID, u.Issuer, u.Subject, document{u}, refresh, s.now().UnixMilli()))
+	return id, wrap(err, "save a user")
+}
+
+// Account returns one user's account.
+func (s *Store) Account(ctx context.Context, id string) (Account, error) {
+	a, err := scanAccount(s.read.QueryRowContext(ctx, `SELECT `+accountColumns+` FROM users u WHERE id = $1`, id))
+	return a, wrap(err, "read user %s", id)
+}
+
+// Accounts lists everyone who has signed in, the latest first.
+func (s *Store) Accounts(ctx context.Context) ([]Account, error) {
+	list, err := collect(ctx, s.read, scanAccount, `SELECT `+accountColumns+` FROM users u ORDER BY signed_in_at DESC, id`)
+	return list, wrap(err, "list users")
+}
+
+// Revise stores what the identity provider said when it was asked about an account as it stood at
+// vouched. A zero next.Vouched also ends the user's sessions. If they have signed in again
+// meanwhile, that is newer, and nothing changes.
+func (s *Store) Revise(ctx context.Context, vouched time.Time, next Account, entries ...audit.Entry) error {
+	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
+		revised, err := collect(ctx, tx, scanOne[string], `UPDATE users SET facts = $3, refresh = $4, vouched_at = $5 WHERE id = $1 AND vouched_at = $2 RETURNING id`,
+			next.ID, vouched.UnixMilli(), document{next.User}, next.Refresh, max(next.Vouched.UnixMilli(), 0))
+		if err != nil || len(revised) == 0 {
+			return err
+		}
+		for _, entry := range entries {
+			if err := appendAudit(ctx, tx, entry); err != nil {
+				return err
+			}
+		}
+		if next.Vouched.IsZero() {
+			_, err = tx.ExecContext(ctx, `DELETE FROM sessions WHERE user_id = $1`, next.ID)
+		}
+		return err
+	}), "revise user %s", next.ID)
+}
+
+// RevokeAccess ends a user's sessions and unused links, and revokes every token that they made. It also
+// forgets that the provider vouched for them, which pauses a token that is being made at this moment.
+func (s *Store) RevokeAccess(ctx context.Context, id string, entry audit.Entry) error {
+	return wrap(s.audited(ctx, entry, func(tx *sql.Tx) error {
+		for _, statement := range []string{
+			`UPDATE users SET refresh = NULL, vouched_at = 0 WHERE id = $1`,
+			`DELETE FROM sessions WHERE user_id = $1`, `DELETE FROM sign_in_links WHERE user_id = $1`, `DELETE FROM api_tokens WHERE user_id = $1`,
+		} {
+			if _, err := tx.ExecContext(ctx, statement, id); err != nil {
+				return err
+			}
+		}
+		return nil
+	}), "revoke the access of user %s", id)
+}
+
+// RevokedUsers lists the IDs of those whose access was revoked, and who have had no sign-in and no token since.
+func (s *Store) RevokedUsers(ctx context.Context) ([]string, error) {
+	ids, err := collect(ctx, s.read, scanOne[string], `
+		SELECT id FROM users u WHERE vouched_at = 0
+			AND NOT EXISTS (SELECT 1 FROM sessions WHERE user_id = u.id)
+			AND NOT EXISTS (SELECT 1 FROM api_tokens WHERE user_id = u.id)`)
+	return ids, wrap(err, "list the users whose access was revoked")
+}

@@ -1,0 +1,142 @@
+package doctor
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/forge/hosted"
+	"github.com/sutler-portal/sutler/app/infra/gitrepo"
+	"github.com/sutler-portal/sutler/app/infra/listen"
+	"github.com/sutler-portal/sutler/app/web/webhook"
+)
+
+var leastRights = map[string]string{
+	hosted.GitHub: "Give the App or token write access to Contents, Pull requests and Commit statuses, and read access to Checks. A token's account needs the Write role.",
+	hosted.GitLab: "Use a token with the scope api, and the Developer role, and let developers merge into the branch.",
+	hosted.Gitea:  "Give the account write access to the repo, and its token the scopes write:repository, write:issue and read:user.",
+}
+
+// Forge checks the way to the forge, Sutler's rights there and the branch's protection. It reports
+// whether the mirror now holds the repo.
+func (r *Report) Forge(ctx context.Context, s hosted.Settings, f *hosted.Forge, now time.Time) (setup hosted.Setup, fetched bool) {
+	if u, err := url.Parse(s.URL); err == nil && u.Scheme == "http" && !listen.IsLoopback(u.Host) {
+		r.Warn("forge", "The token crosses the network in clear.", "Use an https:// address in SUTLER_FORGE_URL.")
+	}
+	self, err := f.API.Self(ctx)
+	if err != nil {
+		r.Fail("forge", "Sutler cannot sign in at "+s.URL+": "+err.Error(), mendAccess(s, err))
+		return setup, false
+	}
+	branches, err := f.Remote.Fetch(ctx)
+	switch {
+	case errors.Is(err, gitrepo.ErrNoMain):
+		r.Fail("forge", err.Error(), "Push a platform repo to it, such as the one from `sutler init`, or name its branch in SUTLER_FORGE_BRANCH.")
+		return setup, false
+	case err != nil:
+		r.Fail("forge", err.Error(), "Check SUTLER_FORGE_REPO, and that "+self+" has access to it. "+leastRights[s.Kind])
+		return setup, false
+	}
+	r.OK("forge", "Reads %s of %s as %s.", branches.Main, s.CloneURL(), self)
+	setup, inspectErr := f.API.Inspect(ctx, branches.Main)
+	_, listErr := f.API.OpenPulls(ctx)
+	r.rights(s, setup, errors.Join(inspectErr, listErr, f.Remote.CheckPush(ctx)), now)
+	if inspectErr == nil {
+		r.protection(branches.Main, setup)
+	}
+	return setup, true
+}
+
+func mendAccess(s hosted.Settings, err error) string {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, limited := errors.AsType[*hosted.LimitError](err)
+	_, unknown := hosted.Answered(err, http.StatusUnauthorized)
+	_, forbidden := hosted.Answered(err, http.StatusForbidden)
+	switch {
+	case untrusted:
+		return "If the forge has a private CA, name its certificate in SUTLER_FORGE_CA_FILE."
+	case limited:
+		return "Wait until then. If it recurs, give Sutler an account of its own, or raise SUTLER_FORGE_POLL."
+	case s.AppID != 0:
+		return "Check the App's ID, its key and this host's clock, and install the App on " + s.Repo + "."
+	case unknown:
+		return "The token is wrong, revoked or expired. Put a new one in SUTLER_FORGE_TOKEN."
+	case forbidden:
+		return leastRights[s.Kind]
+	}
+	return "Check SUTLER_FORGE and SUTLER_FORGE_URL, and HTTPS_PROXY if this host needs a proxy."
+}
+
+func (r *Report) rights(s hosted.Settings, setup hosted.Setup, refused error, now time.Time) {
+	const topic = "forge rights"
+	switch {
+	case refused != nil:
+		r.Fail(topic, refused.Error(), leastRights[s.Kind])
+	case len(setup.Lacks) > 0:
+		r.Fail(topic, "Sutler lacks "+strings.Join(setup.Lacks, ", and ")+".", leastRights[s.Kind]+" If the branch limits who may merge, add the account there.")
+	default:
+		r.OK(topic, "May push branches and read merge requests, and the forge shows no other right to be missing.")
+	}
+	if setup.Admin {
+		r.Warn(topic, "The account is an admin of the repo, so whoever gets its token can turn protection off.", "Use an account of its own. "+leastRights[s.Kind])
+	}
+	if !setup.Expires.IsZero() && setup.Expires.Before(now.AddDate(0, 0, 30)) {
+		r.Warn(topic, "The token expires on "+setup.Expires.Format(time.DateOnly)+".", "Put a new one in SUTLER_FORGE_TOKEN.")
+	}
+}
+
+func (r *Report) protection(branch string, setup hosted.Setup) {
+	const topic = "branch protection"
+	switch {
+	case setup.Impossible() != "":
+		finding, mend, _ := strings.Cut(setup.Impossible(), ". ")
+		r.Fail(topic, "Sutler can never merge, because "+finding+".", mend+".")
+	case !setup.Protected:
+		r.Fail(topic, branch+" is not protected, so anyone who can push can change the modules that Sutler runs, and who approves.", setup.GateAdvice)
+	case !setup.Requires(forge.ApprovalCheck):
+		r.Fail(topic, branch+" does not require "+forge.ApprovalCheck+", so a request can be merged by hand before it is approved.", setup.GateAdvice)
+	case setup.MayPush:
+		r.Fail(topic, "Sutler's account, and anyone with its role, can push straight to "+branch+", which skips the status.", setup.GateAdvice)
+	default:
+		r.OK(topic, "%s requires %s.", branch, forge.ApprovalCheck)
+	}
+	if slices.Contains(setup.Checks, forge.PlanCheck) {
+		r.Warn(topic, "It requires "+forge.PlanCheck+", which the platform team's own merge requests never get.", "Require only "+forge.ApprovalCheck+".")
+	}
+	if setup.Reviews > 0 {
+		r.Warn(topic, "It also requires a review on the forge, so each request waits for one there.",
+			"Require no reviews, since "+forge.ApprovalCheck+" stands for one, or set forge_reviews in sutler.hcl.")
+	}
+}
+
+// Webhook goes by what the forge shows, if the token may see that, and by what has arrived.
+func (r *Report) Webhook(s hosted.Settings, setup hosted.Setup, baseURL string, seen webhook.History) {
+	const topic = "webhook"
+	address := baseURL + webhook.Path
+	add := "Add a webhook to " + address + " on the forge, as JSON, with the secret in SUTLER_WEBHOOK_SECRET, for pushes, merge requests and reviews."
+	i := slices.IndexFunc(setup.Hooks, func(h hosted.Hook) bool { return strings.EqualFold(h.URL, address) })
+	switch {
+	case s.WebhookSecret == "":
+		r.OK(topic, "Off. Sutler polls every %s.", s.Poll)
+	case i >= 0 && !setup.Hooks[i].Active:
+		r.Fail(topic, "The forge has turned the webhook off.", "Turn it on again in the repo's settings.")
+	case i >= 0 && len(setup.Hooks[i].Lacks) > 0:
+		r.Fail(topic, "It does not send these events: "+strings.Join(setup.Hooks[i].Lacks, ", ")+".", "Add them in the repo's settings.")
+	case seen.Refused.After(seen.Accepted):
+		r.Fail(topic, "The last delivery, at "+seen.Refused.Format(time.DateTime)+" UTC, had the wrong secret.", "Set the same secret on the forge and in SUTLER_WEBHOOK_SECRET.")
+	case !seen.Accepted.IsZero():
+		r.OK(topic, "The last delivery came at %s UTC.", seen.Accepted.Format(time.DateTime))
+	case setup.HooksKnown && i < 0:
+		r.Fail(topic, "The repo has no webhook to "+address+".", add)
+	default:
+		r.Warn(topic, fmt.Sprintf("No delivery has arrived yet, so Sutler goes by its poll every %s.", s.Poll),
+			add+" Then send a test delivery to the running server. Gitea and GitLab call a private address only if their admin allows it.")
+	}
+}

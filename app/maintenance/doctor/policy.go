@@ -1,0 +1,40 @@
+package doctor
+
+import (
+	"context"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/sutler-portal/sutler/app/core/policy"
+	"github.com/sutler-portal/sutler/app/core/policy/isolated"
+	"github.com/sutler-portal/sutler/app/platform"
+)
+
+// policies compiles them, and runs their tests.
+func (r *Report) policies(ctx context.Context, repo *platform.Snapshot) {
+	set, err := repo.Policies()
+	var results []policy.TestResult
+	if err == nil {
+		results, err = isolated.Test(ctx, set)
+	}
+	faults := r.faults
+	if err != nil {
+		r.Fail("policies", err.Error(), "")
+	}
+	for _, result := range results {
+		if result.Failure != "" {
+			r.Fail("policies", result.Where+": "+result.Name+": "+result.Failure, "")
+		}
+	}
+	switch {
+	case r.faults > faults:
+	case repo.Catalog.NoPolicies:
+		r.OK("policies", "They are switched off in sutler.hcl.")
+	case set == nil:
+		r.OK("policies", "There are none in %s/.", policy.Dir)
+	case len(results) == 0:
+		r.Warn("policies", "They compile, and have no tests.", "Add test_ rules in a file such as "+policy.Dir+"/main_test.rego.")
+	default:
+		r.OK("policies", "They compile, and pass %s.", english.Plural(len(results), "test", ""))
+	}
+}

@@ -1,0 +1,184 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/layout"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/platform"
+)
+
+// Files finds what in a platform repo would break a form. It runs no engine.
+func (r *Report) Files(ctx context.Context, files fs.FS) {
+	repo := platform.Read(files)
+	if repo.Broken != nil {
+		r.Fail("platform repo", repo.Broken.Error(), "")
+		return
+	}
+	c := repo.Catalog
+	r.OK("platform repo", "Read sutler.hcl, with %s.", english.Plural(len(c.Kinds), "kind", ""))
+	r.kinds(c)
+	r.policies(ctx, repo)
+	for _, kind := range c.Kinds {
+		for _, environment := range c.Environments {
+			i := slices.IndexFunc(c.Teams, func(team catalog.Team) bool {
+				return !c.Withholds(request.ResourceID{Environment: environment.Name, Team: team.Name, Kind: kind.Name})
+			})
+			if i >= 0 && kind.Fault(environment.Name) == nil {
+				offering{r, repo, request.ResourceID{Environment: environment.Name, Team: c.Teams[i].Name, Kind: kind.Name, Name: trialName}}.check()
+			}
+		}
+	}
+}
+
+// offering is one kind in one environment, with a resource that could be asked for.
+type offering struct {
+	*Report
+	repo *platform.Snapshot
+	id   request.ResourceID
+}
+
+func (o offering) fail(finding, mend string) {
+	o.Fail("kind "+o.id.Kind, "In "+o.id.Environment+": "+finding, mend)
+}
+
+func (o offering) warn(finding, mend string) {
+	o.Warn("kind "+o.id.Kind, "In "+o.id.Environment+": "+finding, mend)
+}
+
+func (o offering) check() {
+	faults, place := o.faults, o.repo.Unplaced(o.id)
+	root, err := o.repo.Root(o.id, place.Slot, place.Root)
+	if err != nil {
+		o.fail(err.Error(), "")
+		return
+	}
+	o.differences(root)
+	o.unstableValues(root)
+	form := root.Form
+	for _, name := range form.Unsupplied() {
+		o.warn("Nothing in the repo sets the variable "+name+".", "Set it in a var file, or as TF_VAR_"+name+" in the server's credentials.")
+	}
+	for _, name := range form.Unanswerable() {
+		o.fail("Every entry needs "+name+", which the form does not ask for.", "Take it out of platform in the form's file, or make it optional.")
+	}
+	o.presets(form)
+	existing := o.entries
+	if form.Shared == nil {
+		existing = o.ownFiles
+	}
+	if n := existing(root); o.faults == faults {
+		o.OK("kind "+o.id.Kind, "In %s: a form with %s, and %s.", o.id.Environment, english.Plural(len(form.Fields), "field", ""), english.Plural(n, "resource", ""))
+	}
+}
+
+// differences reports what would make a run by Sutler differ from one in a checkout.
+func (o offering) differences(root *platform.Root) {
+	differences, err := root.Differences()
+	if err != nil {
+		o.fail(err.Error(), "")
+	}
+	for _, finding := range differences.Certain {
+		o.fail(finding, "")
+	}
+	for _, finding := range differences.Possible {
+		o.warn(finding, "")
+	}
+}
+
+// unstableValues warns of what may differ between two plans, and so void an approval.
+func (o offering) unstableValues(root *platform.Root) {
+	for _, name := range root.Code.Files() {
+		for _, finding := range plan.Unstable(name, root.Files[name].Content) {
+			o.warn(finding, plan.UnstableAdvice)
+		}
+	}
+}
+
+// presets only warns of what a preset breaks: a limit may rightly keep one out of an environment.
+func (o offering) presets(form *catalog.Form) {
+	for _, preset := range form.Presets() {
+		for _, p := range form.Check(nil, catalog.Preset{Name: preset.Name, Answers: catalog.JSON{}}).Problems {
+			if preset.Sets(p.Field) {
+				o.warn(fmt.Sprintf("The preset %q is refused. %s", preset.Name, fault.Invalid(p)), "")
+			}
+		}
+	}
+}
+
+func (o offering) entries(root *platform.Root) int {
+	shared := root.Form.Shared
+	if root.BuiltInState() && len(shared.Map.Keys) > 0 {
+		o.warn(shared.Dir+" has no backend block, so Sutler would start from an empty state of its own, and plan to create every entry.", "Give the root the backend that holds its state.")
+	}
+	for _, message := range shared.FailedRules() {
+		o.fail("The root fails its own rule at "+message, "")
+	}
+	for _, key := range shared.Map.Keys {
+		values, err := shared.Map.Entry(key)
+		if err != nil {
+			o.fail(err.Error(), "")
+			continue
+		}
+		for _, misfit := range root.Form.Misfits(values) {
+			o.fail(fmt.Sprintf("%s:%d: %q: %s", shared.File, shared.Map.Line(key), key, misfit), "")
+		}
+		for _, field := range root.Form.Fields {
+			if _, set := values[field.Name]; field.Required && !set {
+				o.fail(fmt.Sprintf("%s:%d: %q lacks %s.", shared.File, shared.Map.Line(key), key, field.Name), "")
+			}
+		}
+	}
+	if _, err := root.Lay(request.Holding("")); err != nil {
+		o.fail(err.Error(), "")
+	}
+	return len(shared.Map.Keys)
+}
+
+func (o offering) ownFiles(*platform.Root) int {
+	pattern := o.id
+	pattern.Team, pattern.Name = "*", "*"
+	names, _ := fs.Glob(o.repo.Files, layout.Slot(pattern).File) // The other parts are valid names.
+	for _, name := range names {
+		id := o.id
+		id.Team, id.Name = path.Base(path.Dir(path.Dir(name))), strings.TrimSuffix(path.Base(name), ".tfvars")
+		if err := o.ownFile(id, name); err != nil {
+			o.fail(err.Error(), "")
+		}
+	}
+	return len(names)
+}
+
+func (o offering) ownFile(id request.ResourceID, name string) error {
+	src, err := fs.ReadFile(o.repo.Files, name)
+	if err != nil {
+		return err
+	}
+	file, err := tfvars.Read(name, string(src))
+	if err != nil {
+		return err
+	}
+	form, err := o.repo.Form(id, layout.Slot(id))
+	if err != nil {
+		return err
+	}
+	if misfits := form.Misfits(file.Values); len(misfits) > 0 {
+		return fmt.Errorf("%s: %s", name, strings.Join(misfits, " "))
+	}
+	form.Existing = true
+	if err := fault.Invalid(form.Check(file.Values, catalog.JSON{}).Problems...); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package scaffold
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+)
+
+// Adoption is what Sutler could do with a repo that has Terraform code already.
+type Adoption struct {
+	Maps []Map
+	// Modules are the directories of roots with no map in a var file. Each could be a kind of its own.
+	Modules []string
+	// Skipped says what was found and cannot be used.
+	Skipped []string
+}
+
+// Map is one shared block. Its files are relative to Root.
+type Map struct {
+	Kind, Environment, Root, File, Variable, Output string
+	VarFiles                                        []string
+	BackendConfig                                   string
+	// NeedsWorkspace is true if nothing else seems to give the environment a state of its own.
+	NeedsWorkspace bool
+	// External is true where Atlantis applies the root. Project is nil unless it is clear as which.
+	External bool
+	Project  *Project
+}
+
+// Adopt looks through a repo. It is nil if that has no Terraform code.
+func Adopt(repo fs.FS) (*Adoption, error) {
+	roots, err := catalog.Survey(repo)
+	if err != nil || len(roots) == 0 {
+		return nil, err
+	}
+	a := &Adoption{}
+	for _, root := range roots {
+		before := len(a.Maps) + len(a.Skipped)
+		if root.Unreadable != nil {
+			a.Skipped = append(a.Skipped, root.Unreadable.Error())
+		} else if err := a.addRoot(repo, root); err != nil {
+			return nil, err
+		}
+		if len(a.Maps)+len(a.Skipped) == before && root.Dir != "." {
+			a.Modules = append(a.Modules, root.Dir)
+		}
+	}
+	if err := a.readAtlantis(repo); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// besides lists the files in a root, and in those of its directories that are no modules, relative to it.
+func besides(repo fs.FS, dir string) (names []string, err error) {
+	err = fs.WalkDir(repo, dir, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case !entry.IsDir():
+			names = append(names, strings.TrimPrefix(name, dir+"/"))
+		case name != dir && (strings.HasPrefix(entry.Name(), ".") || catalog.IsModule(repo, name)):
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return names, err
+}
+
+func (a *Adoption) addRoot(repo fs.FS, root catalog.Found) error {
+	names, err := besides(repo, root.Dir)
+	if err != nil || len(root.Maps) == 0 {
+		return err
+	}
+	var found []Map
+	for _, name := range names {
+		if !varFile.MatchString(name) {
+			continue
+		}
+		src, err := fs.ReadFile(repo, path.Join(root.Dir, name))
+		if err != nil {
+			return err
+		}
+		file, err := tfvars.Read(path.Join(root.Dir, name), string(src))
+		if err != nil {
+			a.Skipped = append(a.Skipped, err.Error())
+			continue
+		}
+		for _, variable := range root.Maps {
+			if entries, err := file.Map(variable); err != nil {
+				a.Skipped = append(a.Skipped, err.Error())
+			} else if entries.Vacancy != tfvars.Unset {
+				found = append(found, Map{Root: root.Dir, File: name, Variable: variable})
+			}
+		}
+	}
+	first, environments := len(a.Maps), guessEnvironments(found)
+	for _, m := range found {
+		if m.Environment = environments[m.File]; m.Environment == "" {
+			a.Skipped = append(a.Skipped, fmt.Sprintf("%s: it seems to set %s for more than one environment, or to be overridden", path.Join(m.Root, m.File), m.Variable))
+		} else {
+			a.add(m, root)
+		}
+	}
+	guessSettings(a.Maps[first:], names, root.HasBackend)
+	return nil
+}
+
+func (a *Adoption) add(m Map, root catalog.Found) {
+	if slices.Contains(root.Outputs, m.Variable) {
+		m.Output = m.Variable
+	}
+	for _, name := range []string{m.Variable, path.Base(m.Root) + "-" + m.Variable} {
+		if m.Kind = slug(name); !slices.ContainsFunc(a.Maps, func(other Map) bool { return other.Kind == m.Kind && other.Environment == m.Environment }) {
+			a.Maps = append(a.Maps, m)
+			return
+		}
+	}
+	a.Skipped = append(a.Skipped, fmt.Sprintf("%s: there is a kind for %s in %s already; give this one a kind by hand", path.Join(m.Root, m.File), m.Variable, m.Environment))
+}

@@ -1,0 +1,92 @@
+package scaffold
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/sutler-portal/sutler/app/core/layout"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+)
+
+const people = `# Sutler reads this file from the main branch. It was proposed from the names of the repo's files:
+# check each environment, var file and backend config against how you run the root today.
+# A kind's name is in the ID of each of its resources, so change it now if at all: "bucket" reads better than "buckets".
+
+# Groups are those of your identity provider.
+reviewers { groups = ["platform"] }
+admins { groups = ["platform-admins"] }
+
+team "alpha" { groups = ["ml-alpha"] }
+`
+
+// Files returns the sutler.hcl for the repo.
+func (a *Adoption) Files() Files {
+	var b strings.Builder
+	b.WriteString(people)
+	var environments, kinds []string
+	for _, m := range a.Maps {
+		environments, kinds = append(environments, m.Environment), append(kinds, m.Kind)
+	}
+	if environments == nil {
+		environments = []string{"dev"}
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(environments))) {
+		rules := "approvals = 1\n"
+		if strings.HasPrefix(name, "prod") || name == "prd" {
+			rules = "approvals = 2\napply = \"manual\"\n\ndelete {\nticket = true\ngrace = \"7 days\"\n}\n"
+		}
+		fmt.Fprintf(&b, "\nenvironment %q {\n%s}\n", name, rules)
+	}
+	for _, kind := range slices.Compact(slices.Sorted(slices.Values(kinds))) {
+		var blocks []string
+		for _, m := range a.Maps {
+			if m.Kind == kind {
+				blocks = append(blocks, m.block())
+			}
+		}
+		fmt.Fprintf(&b, "\nkind %q {\n%s}\n", kind, strings.Join(blocks, "\n"))
+	}
+	comment := func(title string, lines []string) {
+		if len(lines) > 0 {
+			fmt.Fprintf(&b, "\n# %s\n# %s\n", title, strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n# "))
+		}
+	}
+	var offers []string
+	for _, dir := range a.Modules {
+		offers = append(offers, fmt.Sprintf("kind %q { module = %s }", slug(path.Base(dir)), quote(dir)))
+	}
+	comment("These have no map in a var file. As a kind, each would get a new state for every resource:", offers)
+	comment("Left out:", a.Skipped)
+	return Files{layout.Settings: hclwrite.Format([]byte(b.String()))}
+}
+
+func quote(text string) string { return tfvars.Literal(cty.StringVal(text)) }
+
+func (m Map) block() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "shared %q {\n", m.Environment)
+	for _, setting := range [][2]string{
+		{"root", m.Root}, {"file", m.File}, {"variable", m.Variable}, {"output", m.Output}, {"backend_config", m.BackendConfig},
+	} {
+		if setting[1] != "" {
+			fmt.Fprintf(&b, "%s = %s\n", setting[0], quote(setting[1]))
+		}
+	}
+	var files []string
+	for _, name := range m.VarFiles {
+		files = append(files, quote(name))
+	}
+	if files != nil {
+		fmt.Fprintf(&b, "var_files = [%s]\n", strings.Join(files, ", "))
+	}
+	if m.NeedsWorkspace {
+		// A wrong guess would start an empty state. Left unset, it fails `sutler check` until someone has looked.
+		fmt.Fprintf(&b, "\n# Set the workspace that you select for it, or a backend_config:\n# workspace = %q\n", m.Environment)
+	}
+	return b.String() + m.applier() + "}\n"
+}
