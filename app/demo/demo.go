@@ -21,14 +21,16 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sutler-portal/sutler/app"
 	"github.com/sutler-portal/sutler/app/demo/sandbox"
 	"github.com/sutler-portal/sutler/app/demo/sandboxtf"
 	"github.com/sutler-portal/sutler/app/infra/config"
 	"github.com/sutler-portal/sutler/app/infra/listen"
 	"github.com/sutler-portal/sutler/app/infra/probe"
+	"github.com/sutler-portal/sutler/app/infra/runner"
+	"github.com/sutler-portal/sutler/app/installation"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/server"
 )
 
 //go:embed repo
@@ -36,8 +38,8 @@ var overlay embed.FS
 
 // Settings are those of `serve`, and one more.
 type Settings struct {
-	app.ServerSettings `embed:""`
-	RealProviders      bool `help:"Run the repo's real providers and state backends, with the credentials in --config, instead of the sandbox. Anyone on this host can then approve."`
+	server.Settings `embed:""`
+	RealProviders   bool `help:"Run the repo's real providers and state backends, with the credentials in --config, instead of the sandbox. Anyone on this host can then approve."`
 }
 
 // Run serves the demo until ctx ends, and tells out where it is.
@@ -52,11 +54,11 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 	if err := s.Clean(); err != nil {
 		return err
 	}
-	server, err := app.NewServer(s.ServerSettings, log)
+	srv, err := server.New(s.Settings, log)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, server.Close()) }()
+	defer func() { err = errors.Join(err, srv.Close()) }()
 	if err := os.Remove(s.infoFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -64,7 +66,7 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 		return err
 	}
 
-	ext := app.Extension{Accounts: s.pages, Ready: func(ctx context.Context, p *portal.Portal, url string) error {
+	ext := server.Extension{Accounts: s.pages, Ready: func(ctx context.Context, p *portal.Portal, url string) error {
 		if err := s.writeInfo(ctx, p, url); err != nil {
 			return err
 		}
@@ -72,7 +74,7 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 		return err
 	}}
 	if s.RealProviders {
-		return server.Run(ctx, ext)
+		return srv.Run(ctx, ext)
 	}
 	box, err := s.openSandbox(ctx, &ext, log)
 	if err != nil {
@@ -81,7 +83,7 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 	group, ctx := errgroup.WithContext(ctx)
 	lasting, drained := context.WithCancel(context.WithoutCancel(ctx))
 	group.Go(func() error { return box.Run(lasting) })
-	group.Go(func() error { defer drained(); return server.Run(ctx, ext) })
+	group.Go(func() error { defer drained(); return srv.Run(ctx, ext) })
 	return group.Wait()
 }
 
@@ -115,13 +117,13 @@ func (s Settings) seed() error {
 }
 
 // openSandbox makes the sandbox's provider the only one that the engine can install.
-func (s Settings) openSandbox(ctx context.Context, ext *app.Extension, log *slog.Logger) (*sandbox.Sandbox, error) {
+func (s Settings) openSandbox(ctx context.Context, ext *server.Extension, log *slog.Logger) (*sandbox.Sandbox, error) {
 	dir := filepath.Join(s.Data, "sandbox")
 	mirror := filepath.Join(dir, "mirror")
 	if err := sandboxtf.WriteMirror(mirror); err != nil {
 		return nil, err
 	}
-	token, err := app.RandomOnce(filepath.Join(dir, "token"))
+	token, err := installation.RandomOnce(filepath.Join(dir, "token"))
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +135,8 @@ func (s Settings) openSandbox(ctx context.Context, ext *app.Extension, log *slog
 	if err != nil {
 		return nil, err
 	}
-	ext.Mirrors, ext.BuiltInState = []string{mirror}, true
+	ext.Engine = func(c *runner.Config) { c.Mirrors = []string{mirror} }
+	ext.BuiltInState = true
 	ext.InitAdvice = "The demo installs no real provider, so a module that needs one stops at its form and its diff."
 	ext.Credentials = config.Credentials{{
 		Env:     map[string]string{sandboxtf.ProgramVariable: self, sandboxtf.URLVariable: box.ControlURL()},

@@ -119,6 +119,8 @@ type Jobs struct {
 	Node    Node
 	// Drain is how long running jobs may go on after the end.
 	Drain time.Duration
+	// Sweep is the pause between two looks for requests that are due.
+	Sweep time.Duration
 }
 
 // RunJobs works until ctx ends. It then takes no more jobs, and cancels those that outlast the drain.
@@ -154,7 +156,7 @@ func (s *Store) RunJobs(ctx context.Context, jobs Jobs) error {
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(3 * time.Second):
+		case <-time.After(jobs.Sweep):
 		}
 	}
 	draining, cancel := context.WithTimeout(lasting, jobs.Drain)

@@ -215,7 +215,7 @@ func TestWorkIsWokenByAChangeAndAgainIfThatJobIsLost(t *testing.T) {
 	woken, stopped := make(chan string, 16), make(chan error)
 	ctx, stop := context.WithCancel(f.ctx)
 	go func() {
-		stopped <- f.RunJobs(ctx, store.Jobs{Workers: 1, Advance: func(_ context.Context, id request.ID, queue store.Queue) error {
+		stopped <- f.RunJobs(ctx, store.Jobs{Workers: 1, Sweep: 3 * time.Second, Advance: func(_ context.Context, id request.ID, queue store.Queue) error {
 			woken <- fmt.Sprint(id, " ", queue)
 			return nil
 		}})
@@ -269,7 +269,7 @@ func TestARestartDoesNotPutARetryOff(t *testing.T) {
 	ctx, stop := context.WithTimeout(f.ctx, time.Minute) // It only ends a test that would hang.
 	defer stop()
 	var wakes atomic.Int32
-	f.want(f.RunJobs(ctx, store.Jobs{Workers: 1, Advance: func(context.Context, request.ID, store.Queue) error {
+	f.want(f.RunJobs(ctx, store.Jobs{Workers: 1, Sweep: 3 * time.Second, Advance: func(context.Context, request.ID, store.Queue) error {
 		if wakes.Add(1) == 3 {
 			stop()
 		}

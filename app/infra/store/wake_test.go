@@ -25,7 +25,7 @@ func TestAWakeUpThatFindsTheRequestClaimedIsRepeatedAtItsRelease(t *testing.T) {
 	ctx, stop := context.WithTimeout(f.ctx, time.Minute)
 	defer stop()
 	wakeUps := 0
-	f.want(f.RunJobs(ctx, store.Jobs{Workers: 1, Drain: time.Minute, Advance: func(ctx context.Context, id request.ID, queue store.Queue) error {
+	f.want(f.RunJobs(ctx, store.Jobs{Workers: 1, Sweep: 3 * time.Second, Drain: time.Minute, Advance: func(ctx context.Context, id request.ID, queue store.Queue) error {
 		if id != waiter.Request || queue != store.Applies {
 			return nil
 		}

@@ -1,4 +1,4 @@
-package app
+package server
 
 import (
 	"cmp"
@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/sutler-portal/sutler/app/installation"
 
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/version"
@@ -37,10 +38,11 @@ type NodeSettings struct {
 // stopPatience is how long an apply that has been asked to stop gets to save its state.
 const stopPatience = 2 * time.Minute
 
-func (s *ServerSettings) cleanNode() error {
+func (s *Settings) cleanNode() error {
 	n := &s.Node
 	n.Role = cmp.Or(strings.ToLower(strings.TrimSpace(n.Role)), bothRoles)
-	n.Environments = strings.FieldsFunc(strings.ToLower(strings.Join(n.Environments, ",")), func(r rune) bool { return strings.ContainsRune(",; \t\r\n", r) })
+	isSeparator := func(r rune) bool { return strings.ContainsRune(",; \t\r\n", r) }
+	n.Environments = strings.FieldsFunc(strings.ToLower(strings.Join(n.Environments, ",")), isSeparator)
 	n.Environments = slices.Compact(slices.Sorted(slices.Values(n.Environments)))
 	switch replica := n.Role != bothRoles || len(n.Environments) > 0; {
 	case !slices.Contains([]string{bothRoles, webRole, workerRole}, n.Role):
@@ -63,61 +65,71 @@ func (s *ServerSettings) cleanNode() error {
 	return nil
 }
 
-func (s Settings) nodeFile() string { return filepath.Join(s.Data, "node.id") }
-
 // node is this process among those that share the database.
 type node struct {
 	store *store.Store
+	now   func() time.Time
 	log   *slog.Logger
 	// recorded is what the database was last told.
 	recorded atomic.Pointer[store.Node]
 }
 
 // describeNode is what this process will be, on the forge at url or, for "", the embedded one.
-func (s ServerSettings) describeNode(url string) (store.Node, error) {
-	id, err := RandomOnce(s.nodeFile())
-	host, hostErr := os.Hostname()
+func (s Settings) describeNode(url string, now time.Time) (store.Node, error) {
+	id, err := installation.RandomOnce(s.NodeFile())
+	if err != nil {
+		return store.Node{}, err
+	}
+	host, err := os.Hostname()
+	if err != nil {
+		return store.Node{}, err
+	}
 	return store.Node{
-		ID: id, Host: host, Boot: rand.Text(), Version: version.String(), Web: s.Node.Role != workerRole, Works: s.Node.Role != webRole,
-		Environments: s.Node.Environments, Forge: cmp.Or(url, "the embedded forge of node "+id), Steady: time.Now(), Seen: time.Now(),
-	}, errors.Join(err, hostErr)
+		ID: id, Host: host, Boot: rand.Text(), Version: version.String(),
+		Web: s.Node.Role != workerRole, Works: s.Node.Role != webRole, Environments: s.Node.Environments,
+		Forge: cmp.Or(url, "the embedded forge of node "+id), Steady: now, Seen: now,
+	}, nil
 }
 
-// join refuses to run beside a node that has another repo. Each embedded forge is one.
-func (in *installation) join(ctx context.Context, self store.Node, settle func() error) (*node, error) {
-	n := &node{store: in.store, log: in.log}
+// join enters self among the nodes, once check has passed. It refuses to run beside a node that has another repo.
+// Each embedded forge counts as a repo of its own.
+func (n *node) join(ctx context.Context, self store.Node, check func() error) error {
 	n.recorded.Store(&self)
-	return n, in.store.Exclusively(ctx, "join", func(ctx context.Context) error {
-		others, err := in.store.Nodes(ctx)
-		for _, other := range others {
-			if other.ID != self.ID && other.Up(time.Now()) && !strings.EqualFold(other.Forge, self.Forge) {
-				return fmt.Errorf("a server on %s uses this database with %s. Replicas need the same external forge; stop that server, or set SUTLER_FORGE on all of them", other.Host, other.Forge)
-			}
-		}
-		if err == nil {
-			err = settle()
-		}
+	return n.store.Exclusively(ctx, "join", func(ctx context.Context) error {
+		others, err := n.store.Nodes(ctx)
 		if err != nil {
 			return err
 		}
-		self.Seen = time.Now()
-		return in.store.Join(ctx, self)
+		for _, other := range others {
+			if other.ID != self.ID && other.Up(n.now()) && !strings.EqualFold(other.Forge, self.Forge) {
+				return fmt.Errorf("a server on %s uses this database with %s. "+
+					"Replicas need the same external forge; stop that server, or set SUTLER_FORGE on all of them", other.Host, other.Forge)
+			}
+		}
+		if err := check(); err != nil {
+			return err
+		}
+		self.Seen = n.now()
+		return n.store.Join(ctx, self)
 	})
 }
 
 func (n *node) self() store.Node { return *n.recorded.Load() }
 
-// beat goes on until ctx ends, and says that the node is leaving once stopping is closed.
-func (n *node) beat(ctx context.Context, stopping <-chan struct{}) error {
-	for self := n.self(); stopping != nil || ctx.Err() == nil; {
+// beat writes the node's heartbeat every period until ctx ends. Once stopping is closed, it says that the node is leaving.
+func (n *node) beat(ctx context.Context, period time.Duration, stopping <-chan struct{}) error {
+	self := n.self()
+	for stopping != nil || ctx.Err() == nil {
 		select {
 		case <-stopping:
-			self.Leaving, stopping = true, nil
-		case <-time.After(store.ClaimLife / 4):
+			self.Leaving = true
+			stopping = nil
+		case <-time.After(period):
 		case <-ctx.Done():
-			continue
+			continue // The others may still have to hear that it is leaving.
 		}
-		if self.Seen = time.Now(); !n.self().Heard(self.Seen) {
+		self.Seen = n.now()
+		if !n.self().Heard(self.Seen) {
 			self.Steady = self.Seen
 		}
 		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.ClaimLife/4)

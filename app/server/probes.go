@@ -1,4 +1,4 @@
-package app
+package server
 
 import (
 	"context"
@@ -32,35 +32,39 @@ type Probes struct {
 var probePaths = []string{"/healthz", "/readyz", "/metrics"}
 
 // probes also has the store and the worker report to the metrics.
-func (s *Server) probes(ctx context.Context, n *node, worker *reconcile.Worker) *Probes {
+func (s *Server) probes(ctx context.Context, p *parts, worker *reconcile.Worker) *Probes {
 	sources := metrics.Sources{
-		Store: worker.Store, Now: time.Now, ForgeErrors: func() uint64 { return 0 },
-		FreeBytes: func() uint64 { free, _ := runner.Room(s.settings.workDir()); return free },
+		Store: p.Store, Now: p.ext.Now, ForgeErrors: func() uint64 { return 0 },
+		FreeBytes: func() uint64 { free, _ := runner.Room(s.settings.EngineDir()); return free },
 		Environments: func() []string {
-			if main, err := worker.Source.Main(); err == nil {
+			if main, err := p.source.Main(); err == nil {
 				return environmentsOf(main)
 			}
 			return nil
 		},
 	}
-	if worker.Hosted != nil {
-		sources.ForgeErrors = worker.Hosted.Failures.Load
+	if p.hosted != nil {
+		sources.ForgeErrors = p.hosted.Failures.Load
 	}
 	m := metrics.New(sources, s.log)
-	worker.Store.Observer, worker.StepFailed = m, m.StepFailed
-	return &Probes{stopping: ctx.Done(), metrics: m, token: strings.TrimSpace(s.settings.MetricsToken), log: s.log, checks: map[string]func(context.Context) error{
-		"the database does not answer": worker.Store.Ping,
+	p.Store.Observer, worker.StepFailed = m, m.StepFailed
+	checks := map[string]func(context.Context) error{
+		"the database does not answer": p.Store.Ping,
 		"the database takes no writes": func(context.Context) error {
-			if !n.self().Heard(time.Now()) {
+			if !p.node.self().Heard(p.ext.Now()) {
 				return errors.New("no heartbeat gets through")
 			}
 			return nil
 		},
-		"the platform repo cannot be read": func(context.Context) error { _, err := worker.Source.Main(); return err },
-		"the disk is nearly full": func(context.Context) error {
-			return errors.Join(runner.CheckRoom(s.settings.Data), runner.CheckRoom(s.settings.workDir()))
+		"the platform repo cannot be read": func(context.Context) error {
+			_, err := p.source.Main()
+			return err
 		},
-	}}
+		"the disk is nearly full": func(context.Context) error {
+			return errors.Join(runner.CheckRoom(s.settings.Data), runner.CheckRoom(s.settings.EngineDir()))
+		},
+	}
+	return &Probes{stopping: ctx.Done(), metrics: m, token: strings.TrimSpace(s.settings.MetricsToken), log: s.log, checks: checks}
 }
 
 // only is all that a worker serves.
@@ -77,8 +81,7 @@ func (p *Probes) router() *echo.Echo {
 		return c.String(http.StatusOK, "ok\n")
 	})
 	e.GET("/metrics", func(c echo.Context) error {
-		scheme, token, _ := strings.Cut(c.Request().Header.Get("Authorization"), " ")
-		if p.token != "" && (!strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(p.token)) != 1) {
+		if !p.mayReadMetrics(c.Request()) {
 			c.Response().Header().Set("WWW-Authenticate", "Bearer")
 			return c.String(http.StatusUnauthorized, "Send SUTLER_METRICS_TOKEN as a bearer token.\n")
 		}
@@ -88,7 +91,16 @@ func (p *Probes) router() *echo.Echo {
 	return e
 }
 
-// faults leaves out the forge and the identity provider. They are down for every node at once, and pages and outputs work without them.
+func (p *Probes) mayReadMetrics(r *http.Request) bool {
+	if p.token == "" {
+		return true
+	}
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(p.token)) == 1
+}
+
+// faults lists why the node is not ready.
+// It leaves out the forge and the identity provider. They are down for every node at once, and pages and outputs work without them.
 func (p *Probes) faults(ctx context.Context) (faults []string) {
 	select {
 	case <-p.stopping:

@@ -1,4 +1,4 @@
-package app
+package server
 
 import (
 	"log/slog"
@@ -17,7 +17,9 @@ import (
 )
 
 // Routes returns everything that the public listener serves, and each route as "METHOD /path". hook may be nil.
-func Routes(p *portal.Portal, g *httpguard.Guard, ext web.Extension, hook *webhook.Receiver, probes *Probes, log *slog.Logger) (http.Handler, []string) {
+func Routes(
+	p *portal.Portal, g *httpguard.Guard, ext web.Extension, hook *webhook.Receiver, probes *Probes, log *slog.Logger,
+) (http.Handler, []string) {
 	calls, reference := api.Handler(p, g, log)
 	pages := web.Handler(p, g, log, ext, reference)
 	mux, routers := http.NewServeMux(), map[string]*echo.Echo{"/": pages, "/api/": calls, views.ReferencePath: pages}

@@ -1,4 +1,4 @@
-package app
+package maintenance
 
 import (
 	"cmp"
@@ -10,6 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/sutler-portal/sutler/app/installation"
+	"github.com/sutler-portal/sutler/app/server"
 
 	"github.com/sutler-portal/sutler/app/infra/config"
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
@@ -23,7 +26,7 @@ import (
 
 // checkup is one run of Doctor.
 type checkup struct {
-	ServerSettings
+	server.Settings
 	doctor.Report
 	// url is the portal's.
 	url string
@@ -32,7 +35,7 @@ type checkup struct {
 
 // Doctor checks what `serve` would run with, before the first start or beside a running server.
 // Its error says how many faults it told out of.
-func Doctor(ctx context.Context, s ServerSettings, out io.Writer, log *slog.Logger) (err error) {
+func Doctor(ctx context.Context, s server.Settings, out io.Writer, log *slog.Logger) (err error) {
 	if err := s.Clean(); err != nil {
 		return err
 	}
@@ -41,11 +44,12 @@ func Doctor(ctx context.Context, s ServerSettings, out io.Writer, log *slog.Logg
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	c := &checkup{ServerSettings: s, Report: doctor.Report{Out: out}, log: log}
-	if c.url, err = s.baseURL(s.Listen); err != nil {
+	c := &checkup{Settings: s, Report: doctor.Report{Out: out}, log: log}
+	c.url, err = s.PublicURL(s.Listen)
+	if err != nil {
 		return err
 	}
-	if last, err := os.ReadFile(s.baseURLFile()); err == nil && s.BaseURL == "" {
+	if last, err := os.ReadFile(s.BaseURLFile()); err == nil && s.BaseURL == "" {
 		c.url = strings.TrimSpace(string(last))
 	}
 	main := c.platformRepo(ctx, filepath.Join(scratch, "repo.git"), c.database(ctx))
@@ -69,30 +73,36 @@ func Doctor(ctx context.Context, s ServerSettings, out io.Writer, log *slog.Logg
 	return cmp.Or(ctx.Err(), c.Verdict())
 }
 
-func (c *checkup) database(ctx context.Context) (seen webhook.History) {
-	in, err := open(ctx, c.Settings, c.log)
-	if errors.Is(err, errNoInstallation) {
-		c.Warn("database", "Not checked, because the server has never started with "+c.Data+".", "Start it once, or name its directory with --data.")
-		return seen
-	}
-	if err == nil {
-		seen, err = webhook.ReadHistory(ctx, in.store)
-		err = errors.Join(err, in.store.Close())
-	}
-	if err != nil {
+// database returns what the database knows of webhooks.
+func (c *checkup) database(ctx context.Context) webhook.History {
+	seen, err := c.readWebhookHistory(ctx)
+	switch {
+	case errors.Is(err, installation.ErrMissing):
+		c.Warn("database", "Not checked, because the server has never started with "+c.Data+".",
+			"Start it once, or name its directory with --data.")
+	case err != nil:
 		c.Fail("database", err.Error(), "Check SUTLER_DATABASE_URL and SUTLER_SECRET_KEY_FILE, and run this as the server's user.")
-	} else {
+	default:
 		c.OK("database", "It opens, and the secret key is its own.")
 	}
 	return seen
 }
 
+func (c *checkup) readWebhookHistory(ctx context.Context) (webhook.History, error) {
+	in, err := installation.Attach(ctx, c.Settings.Settings, c.log)
+	if err != nil {
+		return webhook.History{}, err
+	}
+	seen, err := webhook.ReadHistory(ctx, in.Store)
+	return seen, errors.Join(err, in.Close())
+}
+
 // platformRepo works on a copy in dir, unless the embedded forge has the repo. It is nil if that cannot be read.
 func (c *checkup) platformRepo(ctx context.Context, dir string, seen webhook.History) *platform.Snapshot {
 	repo, err := gitrepo.Open(c.RepoDir())
-	switch settings := c.ServerSettings.Forge; {
+	switch settings := c.Settings.Forge; {
 	case settings.Hosted():
-		remote, mirror, err := Connect(settings, dir, time.Now)
+		remote, mirror, err := installation.Connect(settings, dir, time.Now)
 		if err != nil {
 			c.Fail("forge", err.Error(), "Check SUTLER_FORGE_CA_FILE and SUTLER_FORGE_APP_KEY_FILE.")
 			return nil
@@ -107,7 +117,8 @@ func (c *checkup) platformRepo(ctx context.Context, dir string, seen webhook.His
 		repo, err = gitrepo.Import(dir, c.Repo, func(*gitrepo.Repo) error { return nil })
 	}
 	if err != nil {
-		c.Fail("forge", "There is no platform repo: "+err.Error(), "Set SUTLER_FORGE, or write one with `sutler init DIR` and name it with --repo.")
+		c.Fail("forge", "There is no platform repo: "+err.Error(),
+			"Set SUTLER_FORGE, or write one with `sutler init DIR` and name it with --repo.")
 		return nil
 	}
 	c.OK("forge", "Embedded. Whoever can write to %s can change what Sutler runs.", c.RepoDir())
@@ -125,10 +136,7 @@ func (c *checkup) catalog(repo *gitrepo.Repo) *platform.Snapshot {
 }
 
 func (c *checkup) signIn(ctx context.Context) {
-	sso, err := oidc.New(c.OIDC, c.url+web.CallbackPath, time.Now)
-	if err == nil {
-		err = sso.Discover(ctx)
-	}
+	sso, err := c.discoverProvider(ctx)
 	if err != nil {
 		c.Fail("sign-in", err.Error(), "Register "+c.url+web.CallbackPath+" with your identity provider, and set SUTLER_OIDC_ISSUER, "+
 			"SUTLER_OIDC_CLIENT_ID and SUTLER_OIDC_CLIENT_SECRET. The issuer is the URL before /.well-known/openid-configuration.")
@@ -137,9 +145,17 @@ func (c *checkup) signIn(ctx context.Context) {
 	c.OK("sign-in", "%s answers. It must know the redirect URI %s.", sso.Issuer(), c.url+web.CallbackPath)
 }
 
+func (c *checkup) discoverProvider(ctx context.Context) (*oidc.Provider, error) {
+	sso, err := oidc.New(c.OIDC, c.url+web.CallbackPath, time.Now)
+	if err != nil {
+		return nil, err
+	}
+	return sso, sso.Discover(ctx)
+}
+
 // engine is nil if it does not run.
 func (c *checkup) engine(ctx context.Context, dir string) *runner.Runner {
-	engine, err := (&installation{Settings: c.Settings}).runner(ctx, dir, nil)
+	engine, err := c.NewRunner(ctx, dir, nil)
 	if err != nil {
 		c.Fail("engine", err.Error(), "Check SUTLER_ENGINE, SUTLER_ENGINE_USER and SUTLER_PROVIDER_MIRROR.")
 		return nil

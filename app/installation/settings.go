@@ -1,0 +1,50 @@
+package installation
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/sutler-portal/sutler/app/infra/runner"
+)
+
+// Settings say where an installation is. Each is a flag and an environment variable.
+type Settings struct {
+	Data           string   `env:"SUTLER_DATA" default:".data" type:"path" help:"Directory for the database, the embedded repo and the secret key."`
+	WorkDir        string   `env:"SUTLER_WORK_DIR" placeholder:"DIR" type:"path" help:"Directory for the engine's work in progress. The default is the data directory."`
+	DatabaseURL    string   `env:"SUTLER_DATABASE_URL" placeholder:"URL" help:"A postgres:// URL. The default is SQLite in the data directory."`
+	SecretKeyFile  string   `env:"SUTLER_SECRET_KEY_FILE" placeholder:"FILE" type:"path" help:"File with 64 hex digits that encrypt state. The default is made in the data directory."`
+	Config         string   `env:"SUTLER_CONFIG" placeholder:"FILE" type:"path" help:"The server's config file, with the credentials that the engine runs with, the targets of notifications and where health checks may go."`
+	Engine         string   `env:"SUTLER_ENGINE" placeholder:"PATH" help:"The engine. The default is tofu, else terraform, on PATH."`
+	MoreEngines    []string `env:"SUTLER_MORE_ENGINES" placeholder:"PATH" help:"Further engines, with commas between them, for shared roots that ask for another version."`
+	EngineUser     string   `env:"SUTLER_ENGINE_USER" placeholder:"USER" help:"Run the engine as this user, or UID:GID. It needs --work-dir, and a server that runs as root."`
+	ProviderMirror string   `env:"SUTLER_PROVIDER_MIRROR" placeholder:"DIR" type:"path" help:"Directory to install providers from, instead of the registry."`
+
+	Limits runner.Limits `embed:""`
+}
+
+// RepoDir is where the embedded forge keeps its bare repository.
+func (s Settings) RepoDir() string { return filepath.Join(s.Data, "repo.git") }
+
+// MirrorDir is where the repository of a hosted forge is mirrored.
+func (s Settings) MirrorDir() string { return filepath.Join(s.Data, "mirror.git") }
+
+// EngineDir is the directory under which the engine works.
+func (s Settings) EngineDir() string { return cmp.Or(s.WorkDir, s.Data) }
+
+// SQLiteFile is the database, unless the settings name a PostgreSQL one.
+func (s Settings) SQLiteFile() string { return filepath.Join(s.Data, "sutler.db") }
+
+// OwnKeyFile holds the secret key, unless the settings name another file.
+func (s Settings) OwnKeyFile() string { return filepath.Join(s.Data, "secret.key") }
+
+// KeyFile holds the secret key that is in use.
+func (s Settings) KeyFile() string { return cmp.Or(s.SecretKeyFile, s.OwnKeyFile()) }
+
+// ForgeFile holds the URL of the repo that the server last ran with. It is empty for the embedded forge.
+func (s Settings) ForgeFile() string { return filepath.Join(s.Data, "forge.url") }
+
+// BaseURLFile holds the base URL that the server last ran with.
+func (s Settings) BaseURLFile() string { return filepath.Join(s.Data, "base.url") }
+
+// NodeFile holds the ID by which the database knows this data directory's server.
+func (s Settings) NodeFile() string { return filepath.Join(s.Data, "node.id") }
