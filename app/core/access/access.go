@@ -20,9 +20,9 @@ type Actor struct {
 	Reviews []catalog.Area
 	Admin   bool
 	Auditor bool
-	// Waiver may set aside a policy's denial of a request that another role lets them see.
+	// Waiver is true if the actor may waive a policy's denial, on the requests that another role lets them see.
 	Waiver bool
-	// Applies is the root of an external applier's token, which has no role.
+	// Applies is set only for an external applier's token. It names the one root that the token, which has no role, reports on.
 	Applies request.RootID
 
 	issuer   string
@@ -72,18 +72,21 @@ func (a Actor) KnowsTeam(team string) bool { return a.InTeam(team) || a.Platform
 
 // SeesWholeRepo reports whether nothing in the platform repo is closed to the actor.
 func (a Actor) SeesWholeRepo() bool {
-	return a.Oversees() || slices.ContainsFunc(a.Reviews, func(area catalog.Area) bool { return area.Environments == nil && area.Kinds == nil })
+	unlimited := func(area catalog.Area) bool { return area.Environments == nil && area.Kinds == nil }
+	return a.Oversees() || slices.ContainsFunc(a.Reviews, unlimited)
 }
 
 // SeesWholeRoot reports whether the actor may read what a plan for the resource says of other resources.
-func (a Actor) SeesWholeRoot(id request.ResourceID) bool {
-	return a.Oversees() || slices.ContainsFunc(a.Reviews, func(area catalog.Area) bool { return area.Holds(id) })
+func (a Actor) SeesWholeRoot(id request.ResourceID) bool { return a.Oversees() || a.isReviewerOf(id) }
+
+func (a Actor) isReviewerOf(id request.ResourceID) bool {
+	return slices.ContainsFunc(a.Reviews, func(area catalog.Area) bool { return area.Holds(id) })
 }
 
 // Can reports whether the actor has that right over the resource.
 func (a Actor) Can(right Right, id request.ResourceID) bool {
 	member := a.InTeam(id.Team)
-	reviewer := slices.ContainsFunc(a.Reviews, func(area catalog.Area) bool { return area.Holds(id) })
+	reviewer := a.isReviewerOf(id)
 	if a.readOnly && right != See {
 		return false
 	}
@@ -136,7 +139,8 @@ func (a Actor) CheckOversight() error {
 	return nil
 }
 
-// CheckAdmin says why the actor may not take other people's access away, give entries to teams, freeze applies, handle state or work the notification targets, or nil.
+// CheckAdmin returns an error unless the actor is an admin. Only admins revoke other people's access, assign entries to teams,
+// freeze applies, handle state and operate the notification targets.
 func (a Actor) CheckAdmin() error {
 	if !a.Admin {
 		return fault.Forbidden("Only an admin can do that.")

@@ -32,7 +32,8 @@ func (a Actor) SignInRule(environment string) catalog.SignInRule {
 
 // CheckSignIn says why the actor's sign-in is not enough to approve or apply in the environment, or nil.
 func (a Actor) CheckSignIn(environment string, now time.Time) error {
-	rule, need := a.SignInRule(environment), ""
+	rule := a.SignInRule(environment)
+	var need string
 	switch {
 	case len(rule.ACR) > 0 && !slices.Contains(rule.ACR, a.Proof.ACR):
 		need = "a stronger sign-in, such as one with a second factor"
@@ -55,7 +56,8 @@ func Span(d time.Duration) string {
 		name string
 	}{{time.Hour, "hour"}, {time.Minute, "minute"}, {time.Second, "second"}} {
 		if n := int(d / unit.size); n > 0 {
-			parts, d = append(parts, english.Plural(n, unit.name, "")), d%unit.size
+			parts = append(parts, english.Plural(n, unit.name, ""))
+			d %= unit.size
 		}
 	}
 	return strings.Join(parts, " ")

@@ -15,14 +15,14 @@ type Token struct {
 	Maker request.Person
 	// Team is "" for a personal token, which acts as its maker. A team's token only reads that team.
 	Team string
-	// Root is "" unless it is an external applier's, which can only report on that root and ask its gate.
+	// Root is set only on an external applier's token, which can only report on that root and run `sutler gate` for it.
 	Root             request.RootID
 	Created, Expires time.Time
 	// Used is zero until its first use.
 	Used time.Time
 }
 
-// Through narrows the maker of a token to what the token may do.
+// Through returns the actor that a call with the token acts as: its maker, narrowed to what the token may do.
 func (a Actor) Through(t Token) (Actor, error) {
 	switch {
 	case t.Root != "" && !a.Admin:

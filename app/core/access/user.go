@@ -16,10 +16,10 @@ const (
 	HostIssuer = "host"
 )
 
-// Claim says in what shape a user's groups arrived. Only Listed ones give roles.
+// Claim says in what shape the identity provider sent a user's groups. Only Listed ones give roles.
 type Claim string
 
-// The shapes.
+// The shapes. The values are a stored format.
 const (
 	Listed Claim = "listed"
 	Absent Claim = "absent"
@@ -56,7 +56,7 @@ func Resolve(u User, c *catalog.Catalog) (Actor, []Grant) {
 	}
 	var grants []Grant
 	has := func(role string, m catalog.Members) bool {
-		through := u.among(m)
+		through := u.matchesIn(m)
 		if len(through) > 0 {
 			grants = append(grants, Grant{role, through})
 		}
@@ -72,12 +72,14 @@ func Resolve(u User, c *catalog.Catalog) (Actor, []Grant) {
 			a.Reviews = append(a.Reviews, reviewers.Area)
 		}
 	}
-	a.Admin, a.Auditor = has("Admin", c.Admins), has("Auditor", c.Auditors)
+	a.Admin = has("Admin", c.Admins)
+	a.Auditor = has("Auditor", c.Auditors)
 	a.Waiver = has("Waiver of policy denials", c.Waivers)
 	return a, grants
 }
 
-func (u User) among(m catalog.Members) (through []string) {
+// matchesIn lists the groups, and the verified email address, by which the user is one of the members.
+func (u User) matchesIn(m catalog.Members) (through []string) {
 	for _, group := range m.Groups {
 		if slices.Contains(u.Groups, group) {
 			through = append(through, group)

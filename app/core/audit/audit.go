@@ -21,8 +21,8 @@ const (
 	Approve Action = "request.approve"
 	// Accept is a reviewer's consent to what a plan does besides what was asked for.
 	Accept Action = "request.accept"
+	Waive  Action = "request.waive"
 	// Order is the press on Apply.
-	Waive          Action = "request.waive"
 	Order          Action = "request.order_apply"
 	Reject         Action = "request.reject"
 	Comment        Action = "request.comment"
@@ -40,10 +40,11 @@ const (
 	Apply     Action = "request.apply"
 	Publish   Action = "request.publish"
 	Unlock    Action = "request.unlock"
-	// Invite is Sutler leaving an approved plan to an external applier, and Overdue its alert of a wait on one.
-	Invite  Action = "request.invite"
+	// Invite is Sutler leaving an approved plan to an external applier.
+	Invite Action = "request.invite"
+	// Overdue is Sutler's alert that it has waited too long for an external applier.
 	Overdue Action = "request.overdue"
-	// Gate is logged where the gate refuses. A pass is the start of an Apply.
+	// Gate is logged where `sutler gate` refuses. A pass is logged as the start of an Apply.
 	Gate Action = "request.gate"
 )
 
@@ -75,7 +76,8 @@ const (
 
 // Actions lists every action.
 var Actions = []Action{
-	Submit, Amend, Propose, Plan, Waive, Accept, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert, Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish, Unlock,
+	Submit, Amend, Propose, Plan, Waive, Accept, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert,
+	Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish, Unlock,
 	Invite, Overdue, Gate, PlanByHand,
 	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, Claim, Release,
 	Freeze, Thaw, DownloadState, RestoreState, MakeLink, ExportState, UnlockState, Backup, Restore, RotateKey,
@@ -154,17 +156,40 @@ type outcome struct {
 	result Result
 }
 
+// outcomes says how each kind of event is logged.
 var outcomes = map[request.EventKind]outcome{
-	request.EventSubmitted: {Submit, OK}, request.EventAmended: {Amend, OK}, request.EventProposed: {Propose, OK},
-	request.EventPlanned: {Plan, OK}, request.EventApproved: {Approve, OK}, request.EventOrdered: {Order, OK},
-	request.EventRejected: {Reject, OK}, request.EventCancelled: {Cancel, OK}, request.EventRetried: {Retry, OK},
-	request.EventReverting: {Revert, Started}, request.EventReverted: {Revert, OK}, request.EventHeld: {Hold, Failed},
-	request.EventOutdated: {Outdate, OK}, request.EventMerged: {Merge, OK}, request.EventDone: {Publish, OK},
-	request.EventApplying: {Apply, Started}, request.EventApplied: {Apply, OK}, request.EventFailed: {Apply, Failed},
-	request.EventNeverBegan: {Apply, Failed}, request.EventInterrupted: {Apply, Unknown}, request.EventMergeSeen: {MergeSeen, OK},
-	request.EventUnlocking: {Unlock, Started}, request.EventUnlocked: {Unlock, OK}, request.EventNotUnlocked: {Unlock, Failed},
-	request.EventAstray: {Apply, Unknown}, request.EventInvited: {Invite, OK}, request.EventOverdue: {Overdue, Unknown},
-	request.EventWaived: {Waive, OK}, request.EventPaused: {Pause, OK}, request.EventAccepted: {Accept, OK}, request.EventCommented: {Comment, OK}, request.EventChangesRequested: {RequestChanges, OK},
+	request.EventSubmitted:        {Submit, OK},
+	request.EventAmended:          {Amend, OK},
+	request.EventProposed:         {Propose, OK},
+	request.EventPlanned:          {Plan, OK},
+	request.EventWaived:           {Waive, OK},
+	request.EventAccepted:         {Accept, OK},
+	request.EventApproved:         {Approve, OK},
+	request.EventOrdered:          {Order, OK},
+	request.EventCommented:        {Comment, OK},
+	request.EventChangesRequested: {RequestChanges, OK},
+	request.EventRejected:         {Reject, OK},
+	request.EventCancelled:        {Cancel, OK},
+	request.EventRetried:          {Retry, OK},
+	request.EventReverting:        {Revert, Started},
+	request.EventReverted:         {Revert, OK},
+	request.EventHeld:             {Hold, Failed},
+	request.EventPaused:           {Pause, OK},
+	request.EventOutdated:         {Outdate, OK},
+	request.EventMerged:           {Merge, OK},
+	request.EventMergeSeen:        {MergeSeen, OK},
+	request.EventApplying:         {Apply, Started},
+	request.EventApplied:          {Apply, OK},
+	request.EventFailed:           {Apply, Failed},
+	request.EventNeverBegan:       {Apply, Failed},
+	request.EventInterrupted:      {Apply, Unknown},
+	request.EventAstray:           {Apply, Unknown},
+	request.EventDone:             {Publish, OK},
+	request.EventUnlocking:        {Unlock, Started},
+	request.EventUnlocked:         {Unlock, OK},
+	request.EventNotUnlocked:      {Unlock, Failed},
+	request.EventInvited:          {Invite, OK},
+	request.EventOverdue:          {Overdue, Unknown},
 }
 
 // OfEvent describes an event that has just happened to r.

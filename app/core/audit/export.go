@@ -45,19 +45,35 @@ func (f Format) ContentType() string {
 
 // Write writes the entries until they end or fail.
 func (f Format) Write(w io.Writer, entries iter.Seq2[Entry, error]) error {
-	lines, table := json.NewEncoder(w), csv.NewWriter(w)
-	write := func(e Entry) error { return lines.Encode(e) }
 	if f == CSV {
-		write = func(e Entry) error { return table.Write(e.cells()) }
-		if err := table.Write(columns); err != nil {
+		return writeCSV(w, entries)
+	}
+	return writeJSONLines(w, entries)
+}
+
+func writeJSONLines(w io.Writer, entries iter.Seq2[Entry, error]) error {
+	encoder := json.NewEncoder(w)
+	for entry, err := range entries {
+		if err != nil {
+			return err
+		}
+		if err := encoder.Encode(entry); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+func writeCSV(w io.Writer, entries iter.Seq2[Entry, error]) error {
+	table := csv.NewWriter(w)
+	if err := table.Write(columns); err != nil {
+		return err
+	}
 	for entry, err := range entries {
-		if err == nil {
-			err = write(entry)
-		}
 		if err != nil {
+			return err
+		}
+		if err := table.Write(entry.cells()); err != nil {
 			return err
 		}
 	}
@@ -65,9 +81,10 @@ func (f Format) Write(w io.Writer, entries iter.Seq2[Entry, error]) error {
 	return table.Error()
 }
 
-// Without the byte order mark in front, Excel garbles every name that is not ASCII.
+// columns is the CSV header. Without the byte order mark in front, Excel garbles every name that is not ASCII.
 var columns = []string{
-	"\ufeffid", "time", "actor_id", "actor", "actor_email", "via", "address", "action", "result", "team", "resource", "request", "revision", "seal", "detail",
+	"\ufeffid", "time", "actor_id", "actor", "actor_email", "via", "address", "action", "result",
+	"team", "resource", "request", "revision", "seal", "detail",
 }
 
 // formula finds what a spreadsheet would run. A cell may also begin after a semicolon, a tab or a

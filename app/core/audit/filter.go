@@ -26,7 +26,10 @@ type Query struct {
 
 // Values holds the fields that are filled in, under their names in a URL.
 func (q Query) Values() url.Values {
-	values := url.Values{"actor": {q.Actor}, "target": {q.Target}, "team": {q.Team}, "action": {q.Action}, "result": {q.Result}, "from": {q.From}, "to": {q.To}}
+	values := url.Values{
+		"actor": {q.Actor}, "target": {q.Target}, "team": {q.Team},
+		"action": {q.Action}, "result": {q.Result}, "from": {q.From}, "to": {q.To},
+	}
 	maps.DeleteFunc(values, func(_ string, value []string) bool { return value[0] == "" })
 	return values
 }
@@ -51,7 +54,7 @@ func (e Entry) TargetText() string { return e.Resource + "\n" + e.Request + "\n"
 
 const maxQueryField = 200
 
-// Filter reads the query.
+// Filter validates the query and turns it into a Filter. Its error lists every field that is wrong.
 func (q Query) Filter() (Filter, error) {
 	var problems []fault.Problem
 	check := func(field string, ok bool, message string) {
@@ -81,6 +84,7 @@ func (q Query) Filter() (Filter, error) {
 	return f, fault.Invalid(problems...)
 }
 
+// parseMoment reads a date or an RFC 3339 time. intoDay is added to a date. A blank text gives the zero time.
 func parseMoment(text string, intoDay time.Duration) (time.Time, bool) {
 	if day, err := time.Parse("2006-1-2", strings.NewReplacer("/", "-", ".", "-").Replace(text)); err == nil {
 		return day.Add(intoDay), true

@@ -14,14 +14,14 @@ const (
 	errorSteps = 40
 	// bytesPerStep is for text.
 	bytesPerStep = 4
-	// stepsPerLook is how often the clock and the caller are looked at.
-	stepsPerLook = 10_000
+	// stepsPerPoll is how often the clock and the cancel channel are checked.
+	stepsPerPoll = 10_000
 )
 
 // Budget is the work that some evaluations may do between them. Once it has ended, each of them fails at once. It is not
 // safe for concurrent use.
 type Budget struct {
-	spent, nextLook int64
+	spent, nextPoll int64
 	// worked is the time of the evaluations that have ended, and started that at which the current one began.
 	worked  time.Duration
 	started time.Time
@@ -46,26 +46,27 @@ func (b *Budget) end(limit error) {
 	}
 }
 
-// startClock returns the function that stops it.
+// startClock starts timing an evaluation, and returns the function that stops the clock.
 func (b *Budget) startClock() func() {
-	b.started, b.nextLook = time.Now(), 0
+	b.started, b.nextPoll = time.Now(), 0
 	return func() { b.worked += time.Since(b.started) }
 }
 
-// spend reports whether the work may go on.
+// spend charges the steps to the budget, and reports whether the work may go on.
 func (b *Budget) spend(steps int64) bool {
 	b.spent += min(steps, maxSteps+1)
 	if b.spent > maxSteps {
 		b.end(errWork)
 	}
-	if b.spent >= b.nextLook {
-		b.nextLook = b.spent + stepsPerLook
-		b.look()
+	if b.spent >= b.nextPoll {
+		b.nextPoll = b.spent + stepsPerPoll
+		b.poll()
 	}
 	return b.err == nil
 }
 
-func (b *Budget) look() {
+// poll ends the budget if the caller has cancelled or the time is up.
+func (b *Budget) poll() {
 	select {
 	case <-b.cancel:
 		b.end(errCanceled)

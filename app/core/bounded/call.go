@@ -9,7 +9,7 @@ import (
 
 // call evaluates and converts the arguments and pays for the call, before HCL makes it. A call cannot be interrupted.
 func (b *Budget) call(e *hclsyntax.FunctionCallExpr) evaluator {
-	argExprs := meterAll(e.Args, b.used)
+	argExprs := meterAll(e.Args, b.meterUsed)
 	if e.Name == "try" || e.Name == "can" { // These evaluate their own arguments.
 		c := *e
 		c.Args = argExprs
@@ -58,11 +58,11 @@ func findFunction(ctx *hcl.EvalContext, name string) (function.Function, bool) {
 	return function.Function{}, false
 }
 
-// expand spreads out the last argument. If that is no known sequence, it leaves the answer to HCL, which then calls nothing.
-func expand(args []cty.Value) (expanded []cty.Value, left bool) {
+// expand spreads out the last argument, as `...` asks. If that is no known sequence, it returns args as they are and true,
+// which leaves the answer to HCL. HCL then calls nothing.
+func expand(args []cty.Value) (expanded []cty.Value, leftToHCL bool) {
 	last := args[len(args)-1]
-	ty := last.Type()
-	if !last.IsKnown() || last.IsNull() || !ty.IsTupleType() && !ty.IsListType() && !ty.IsSetType() {
+	if !last.IsKnown() || last.IsNull() || !isSequence(last.Type()) {
 		return args, true
 	}
 	return append(args[:len(args)-1], last.AsValueSlice()...), false
@@ -79,7 +79,9 @@ var conversions = map[string]cty.Type{
 // prepare converts args in place, and pays for what the function does beyond going through them.
 func (b *Budget) prepare(e *hclsyntax.FunctionCallExpr, fn function.Function, args []cty.Value) hcl.Diagnostics {
 	params := fn.Params()
-	if len(args) < len(params) || len(args) > len(params) && fn.VarParam() == nil {
+	tooFew := len(args) < len(params)
+	tooMany := len(args) > len(params) && fn.VarParam() == nil
+	if tooFew || tooMany {
 		return failure(e.Range(), "The function %s cannot take %d arguments", e.Name, len(args))
 	}
 	for i, arg := range args {

@@ -29,8 +29,8 @@ func (b *Budget) convert(v cty.Value, want cty.Type) (cty.Value, error) {
 		return cty.NilVal, b.err
 	}
 	ty := v.Type()
-	isSequence := ty.IsTupleType() || ty.IsListType() || ty.IsSetType()
 	isKeyed := ty.IsObjectType() || ty.IsMapType()
+	becomesCollection := isSequence(ty) && (want.IsListType() || want.IsSetType()) || isKeyed && want.IsMapType()
 	switch {
 	case want == cty.DynamicPseudoType:
 		return v, nil
@@ -38,10 +38,12 @@ func (b *Budget) convert(v cty.Value, want cty.Type) (cty.Value, error) {
 		if ty != cty.DynamicPseudoType && want.HasDynamicTypes() && !b.spendUnifyingParts(ty) {
 			return cty.NilVal, b.err
 		}
+		return convert.Convert(v, want)
 	case ty.Equals(want.WithoutOptionalAttributesDeep()):
 		return v, nil
 	case ty.IsSetType() && !v.IsWhollyKnown():
-	case isSequence && (want.IsListType() || want.IsSetType()) && v.LengthInt() > 0, isKeyed && want.IsMapType() && v.LengthInt() > 0:
+		return convert.Convert(v, want)
+	case becomesCollection && v.LengthInt() > 0:
 		return b.toCollection(v, want)
 	case ty.IsObjectType() && want.IsObjectType():
 		return b.toObject(v, want)
@@ -50,6 +52,8 @@ func (b *Budget) convert(v cty.Value, want cty.Type) (cty.Value, error) {
 	}
 	return convert.Convert(v, want)
 }
+
+func isSequence(ty cty.Type) bool { return ty.IsTupleType() || ty.IsListType() || ty.IsSetType() }
 
 func (b *Budget) toObject(v cty.Value, want cty.Type) (cty.Value, error) {
 	attrs := map[string]cty.Value{}

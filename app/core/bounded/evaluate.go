@@ -28,7 +28,7 @@ func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (value cty.
 	if diags.HasErrors() || !b.spend(1) {
 		return cty.DynamicVal, diags
 	}
-	return b.used(native).Value(ctx)
+	return b.meterUsed(native).Value(ctx)
 }
 
 func failure(at hcl.Range, format string, args ...any) hcl.Diagnostics {
@@ -105,15 +105,18 @@ func (m *metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return value, diags
 }
 
-// passed meters an expression whose value is only handed on, which costs the same whatever its size.
-func (b *Budget) passed(expr hclsyntax.Expression) hclsyntax.Expression { return b.meter(expr, nil) }
+// meterPassed meters an expression whose value is only handed on, which costs the same whatever its size.
+func (b *Budget) meterPassed(expr hclsyntax.Expression) hclsyntax.Expression {
+	return b.meter(expr, nil)
+}
 
-// used meters an expression whose value is gone through.
-func (b *Budget) used(expr hclsyntax.Expression) hclsyntax.Expression {
+// meterUsed meters an expression whose value is gone through.
+func (b *Budget) meterUsed(expr hclsyntax.Expression) hclsyntax.Expression {
 	return b.meter(expr, func(v cty.Value) { b.weigh(v) })
 }
 
-func (b *Budget) operand(op *hclsyntax.Operation, expr hclsyntax.Expression) hclsyntax.Expression {
+// meterOperand meters an operand of op, and refuses a text that op would read as a number past the limits.
+func (b *Budget) meterOperand(op *hclsyntax.Operation, expr hclsyntax.Expression) hclsyntax.Expression {
 	takesNumbers := op.Impl.Params()[0].Type == cty.Number
 	return b.meter(expr, func(v cty.Value) {
 		b.spend(callSteps / 2)
@@ -124,16 +127,17 @@ func (b *Budget) operand(op *hclsyntax.Operation, expr hclsyntax.Expression) hcl
 	})
 }
 
-// looped meters the collection of a for. Its elements are only handed on.
-func (b *Budget) looped(expr hclsyntax.Expression) hclsyntax.Expression {
+// meterLooped meters the collection of a for. Its elements are only handed on.
+func (b *Budget) meterLooped(expr hclsyntax.Expression) hclsyntax.Expression {
 	return b.meter(expr, func(v cty.Value) {
-		switch {
-		case !v.IsKnown() || v.IsNull() || !v.CanIterateElements():
-		case v.Type().IsSetType():
-			b.weigh(v)
-		default:
-			b.spend(2 * nodeSteps * int64(v.LengthInt()))
+		if !isCollection(v) {
+			return
 		}
+		if v.Type().IsSetType() {
+			b.weigh(v)
+			return
+		}
+		b.spend(2 * nodeSteps * int64(v.LengthInt()))
 	})
 }
 

@@ -40,6 +40,7 @@ func doubling(start, double string, times int) string {
 
 func TestCostlyExpressionsEndAtALimit(t *testing.T) {
 	const cube = "[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : a]]]"
+	ctx := contextWith(8000)
 	for src, want := range map[string]string{
 		"try(can(" + cube + "), true)":                           "too much work",
 		nest("try(", "1", ")", 60):                               "too much work",
@@ -71,7 +72,7 @@ func TestCostlyExpressionsEndAtALimit(t *testing.T) {
 		`toset([for i, a in names : 100000000000000000000 + i])`: "too much work",
 	} {
 		budget := bounded.NewBudget(nil)
-		value, diags := budget.Evaluate(expression(t, src), contextWith(8000))
+		value, diags := budget.Evaluate(expression(t, src), ctx)
 		if value.IsKnown() || bounded.Exceeded(diags) == nil || !strings.Contains(fmt.Sprint(budget.Err()), want) {
 			t.Errorf("%.80s: got %.200v, want %q", src, diags, want)
 		}
@@ -104,14 +105,15 @@ var ordinary = []string{
 }
 
 func TestOrdinaryExpressionsGiveHCLsAnswerInAboutLinearWork(t *testing.T) {
+	shortList, longList := contextWith(800), contextWith(8000)
 	for _, src := range ordinary {
 		expr, short, long := expression(t, src), bounded.NewBudget(nil), bounded.NewBudget(nil)
-		want, wantDiags := expr.Value(contextWith(800))
-		got, diags := short.Evaluate(expr, contextWith(800))
+		want, wantDiags := expr.Value(shortList)
+		got, diags := short.Evaluate(expr, shortList)
 		if diags.HasErrors() != wantDiags.HasErrors() || !diags.HasErrors() && !got.RawEquals(want) {
 			t.Errorf("%s gives %.200s (%v), and HCL %.200s (%v)", src, got.GoString(), diags, want.GoString(), wantDiags)
 		}
-		_, _ = long.Evaluate(expr, contextWith(8000))
+		_, _ = long.Evaluate(expr, longList)
 		if long.Err() != nil || long.Spent() > 15*short.Spent() {
 			t.Errorf("%s takes %d steps, and %d for ten times the list (%v)", src, short.Spent(), long.Spent(), long.Err())
 		}

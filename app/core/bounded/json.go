@@ -63,7 +63,8 @@ type jsonScan struct {
 	err           error
 }
 
-// scanJSON takes a function that gives the length of the string at the start of its argument.
+// scanJSON measures a document's depth, and stops at the first limit that it is past. readString gives the length of the
+// JSON string at the start of its argument.
 func scanJSON(src []byte, readString func([]byte) (int, error)) (found jsonScan) {
 	if tooLarge(src) {
 		return jsonScan{err: errSource}

@@ -61,7 +61,7 @@ var (
 	errCanceled = limitf("the caller has left")
 )
 
-// Exceeded returns the limit that err tells of, or nil. err may be hcl.Diagnostics from this package.
+// Exceeded returns the *LimitError in err, or nil. err may be hcl.Diagnostics from this package.
 func Exceeded(err error) error {
 	if limit, is := errors.AsType[*LimitError](err); is {
 		return limit
@@ -75,6 +75,7 @@ func Exceeded(err error) error {
 	return nil
 }
 
+// refusal reports a limit as a diagnostic, in which Exceeded finds it again.
 func refusal(limit error, at hcl.Range) hcl.Diagnostics {
 	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: "Past a limit", Detail: limit.Error() + ".", Subject: &at, Extra: limit}}
 }

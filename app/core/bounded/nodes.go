@@ -21,7 +21,7 @@ func (b *Budget) evaluator(expr hclsyntax.Expression) evaluator {
 		root := &hclsyntax.ScopeTraversalExpr{Traversal: e.Traversal[:1], SrcRange: e.SrcRange}
 		return b.traversal(root, e.Traversal[1:])
 	case *hclsyntax.RelativeTraversalExpr:
-		return b.traversal(b.passed(e.Source), e.Traversal)
+		return b.traversal(b.meterPassed(e.Source), e.Traversal)
 	case *hclsyntax.IndexExpr:
 		return b.index(e)
 	case *hclsyntax.ConditionalExpr:
@@ -37,35 +37,35 @@ func (b *Budget) evaluator(expr hclsyntax.Expression) evaluator {
 		c := *e
 		c.Items = make([]hclsyntax.ObjectConsItem, len(e.Items))
 		for i, item := range e.Items {
-			c.Items[i] = hclsyntax.ObjectConsItem{KeyExpr: b.used(item.KeyExpr), ValueExpr: b.passed(item.ValueExpr)}
+			c.Items[i] = hclsyntax.ObjectConsItem{KeyExpr: b.meterUsed(item.KeyExpr), ValueExpr: b.meterPassed(item.ValueExpr)}
 		}
 		return b.costing(callSteps+len(e.Items), c.Value)
 	case *hclsyntax.TupleConsExpr:
 		c := *e
-		c.Exprs = meterAll(e.Exprs, b.passed)
+		c.Exprs = meterAll(e.Exprs, b.meterPassed)
 		return b.costing(nodeSteps+len(e.Exprs), c.Value)
 	case *hclsyntax.TemplateExpr:
 		c := *e
-		c.Parts = meterAll(e.Parts, b.used)
+		c.Parts = meterAll(e.Parts, b.meterUsed)
 		return b.costing(len(e.Parts), c.Value)
 	case *hclsyntax.TemplateJoinExpr:
-		return (&hclsyntax.TemplateJoinExpr{Tuple: b.used(e.Tuple)}).Value
+		return (&hclsyntax.TemplateJoinExpr{Tuple: b.meterUsed(e.Tuple)}).Value
 	case *hclsyntax.UnaryOpExpr:
 		c := *e
-		c.Val = b.operand(e.Op, e.Val)
+		c.Val = b.meterOperand(e.Op, e.Val)
 		return c.Value
 	case *hclsyntax.BinaryOpExpr:
 		c := *e
-		c.LHS, c.RHS = b.operand(e.Op, e.LHS), b.operand(e.Op, e.RHS)
+		c.LHS, c.RHS = b.meterOperand(e.Op, e.LHS), b.meterOperand(e.Op, e.RHS)
 		return c.Value
 	case *hclsyntax.ForExpr:
 		c := *e
-		c.CollExpr, c.CondExpr = b.looped(e.CollExpr), b.used(e.CondExpr)
-		c.KeyExpr, c.ValExpr = b.used(e.KeyExpr), b.passed(e.ValExpr)
+		c.CollExpr, c.CondExpr = b.meterLooped(e.CollExpr), b.meterUsed(e.CondExpr)
+		c.KeyExpr, c.ValExpr = b.meterUsed(e.KeyExpr), b.meterPassed(e.ValExpr)
 		return c.Value
 	case *hclsyntax.SplatExpr:
 		c := *e
-		c.Source, c.Each = b.used(e.Source), b.used(e.Each)
+		c.Source, c.Each = b.meterUsed(e.Source), b.meterUsed(e.Each)
 		return c.Value
 	}
 	return func(*hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
@@ -73,6 +73,7 @@ func (b *Budget) evaluator(expr hclsyntax.Expression) evaluator {
 	}
 }
 
+// costing charges a fixed number of steps before each evaluation.
 func (b *Budget) costing(steps int, evaluate evaluator) evaluator {
 	return func(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		b.spend(int64(steps))
@@ -102,7 +103,7 @@ func (b *Budget) traversal(source hclsyntax.Expression, steps hcl.Traversal) eva
 }
 
 func (b *Budget) index(e *hclsyntax.IndexExpr) evaluator {
-	collectionExpr, keyExpr := b.passed(e.Collection), b.used(e.Key)
+	collectionExpr, keyExpr := b.meterPassed(e.Collection), b.meterUsed(e.Key)
 	return func(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		collection, diags := collectionExpr.Value(ctx)
 		key, keyDiags := keyExpr.Value(ctx)
@@ -123,9 +124,10 @@ func (b *Budget) checkIndex(collection, key cty.Value) {
 
 // conditional evaluates both results, as HCL does, and pays for the search for their common type.
 func (b *Budget) conditional(e *hclsyntax.ConditionalExpr) evaluator {
-	condition, whenTrue, whenFalse := b.used(e.Condition), b.used(e.TrueResult), b.used(e.FalseResult)
+	condition, whenTrue, whenFalse := b.meterUsed(e.Condition), b.meterUsed(e.TrueResult), b.meterUsed(e.FalseResult)
 	return func(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-		yes, no := settle(whenTrue, ctx), settle(whenFalse, ctx)
+		yes := evaluateOnce(whenTrue, ctx)
+		no := evaluateOnce(whenFalse, ctx)
 		if common, found := commonCollection(yes.value.Type(), no.value.Type()); found {
 			yes.convert(b, common)
 			no.convert(b, common)
@@ -138,23 +140,23 @@ func (b *Budget) conditional(e *hclsyntax.ConditionalExpr) evaluator {
 	}
 }
 
-// settled is an expression that has been evaluated.
-type settled struct {
+// evaluated is an expression whose result is known already.
+type evaluated struct {
 	hclsyntax.Expression
 	value cty.Value
 	diags hcl.Diagnostics
 }
 
-func settle(expr hclsyntax.Expression, ctx *hcl.EvalContext) *settled {
+func evaluateOnce(expr hclsyntax.Expression, ctx *hcl.EvalContext) *evaluated {
 	value, diags := expr.Value(ctx)
-	return &settled{expr, value, diags}
+	return &evaluated{expr, value, diags}
 }
 
-// convert leaves the value to HCL if that fails.
-func (s *settled) convert(b *Budget, want cty.Type) {
-	if converted, err := b.convert(s.value, want); err == nil {
-		s.value = converted
+// convert converts the value within the budget. If that fails, the value stays as it is, for HCL to convert or refuse.
+func (e *evaluated) convert(b *Budget, want cty.Type) {
+	if converted, err := b.convert(e.value, want); err == nil {
+		e.value = converted
 	}
 }
 
-func (s *settled) Value(*hcl.EvalContext) (cty.Value, hcl.Diagnostics) { return s.value, s.diags }
+func (e *evaluated) Value(*hcl.EvalContext) (cty.Value, hcl.Diagnostics) { return e.value, e.diags }

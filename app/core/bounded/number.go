@@ -14,7 +14,8 @@ var numeral = regexp.MustCompile(`^[+-]?[0-9.]+([eEpP][+-]?[0-9]+)?$`)
 // numberFits is false for a text that spells a number past the limits. Such a number is quick to read, but 1e600000000
 // takes minutes and gigabytes to compare, round or write out.
 func numberFits(text string) bool {
-	if len(text) <= maxDigits/2 && !strings.ContainsAny(text, "eEpP") || !numeral.MatchString(text) {
+	shortAndPlain := len(text) <= maxDigits/2 && !strings.ContainsAny(text, "eEpP")
+	if shortAndPlain || !numeral.MatchString(text) {
 		return true
 	}
 	if len(text) > maxDigits {

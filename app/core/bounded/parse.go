@@ -78,7 +78,8 @@ func ParseJSONExpression(src []byte, name string) (hcl.Expression, hcl.Diagnosti
 	return hcljson.ParseExpression(src, name)
 }
 
-// tryConstants reports only a limit. Other errors are expected, since no variable or function is known.
+// tryConstants evaluates what the body computes, and reports only a limit that this passes. Other errors are expected, since
+// no variable or function is known.
 func tryConstants(budget *Budget, body *hclsyntax.Body) hcl.Diagnostics {
 	inOrder := func(a, b *hclsyntax.Attribute) int { return cmp.Compare(a.SrcRange.Start.Byte, b.SrcRange.Start.Byte) }
 	for _, attr := range slices.SortedFunc(maps.Values(body.Attributes), inOrder) {

@@ -24,8 +24,11 @@ func checkSyntax(lex lexer, src []byte, name string, start hcl.Pos) hcl.Diagnost
 
 // tooLarge counts words and signs before any lexer does, since a token takes a hundred bytes.
 func tooLarge(src []byte) bool {
-	if len(src) <= maxTokens || len(src) > MaxSource {
-		return len(src) > MaxSource
+	if len(src) > MaxSource {
+		return true
+	}
+	if len(src) <= maxTokens {
+		return false
 	}
 	tokens, inWord := 0, false
 	for _, c := range src {
@@ -120,6 +123,7 @@ func (n *nesting) count(token hclsyntax.Token) {
 		top.pieces++
 		n.joins += int64(top.pieces)
 	case hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl, top.closer:
+		// The start of a template sequence, and the end of the current level, are no operators.
 	default:
 		top.operators++
 		n.operators++

@@ -20,7 +20,8 @@ func (b *Budget) spendUnifying(types []cty.Type) bool {
 		}
 		return parts
 	}
-	switch alike := !slices.ContainsFunc(types, func(ty cty.Type) bool { return !sameShape(first, ty) }); {
+	alike := !slices.ContainsFunc(types, func(ty cty.Type) bool { return !sameShape(first, ty) })
+	switch {
 	case alike && first.IsObjectType():
 		for name := range first.AttributeTypes() {
 			b.spendUnifying(column(func(ty cty.Type) cty.Type { return ty.AttributeType(name) }))
@@ -29,7 +30,10 @@ func (b *Budget) spendUnifying(types []cty.Type) bool {
 		for i := range first.Length() {
 			b.spendUnifying(column(func(ty cty.Type) cty.Type { return ty.TupleElementType(i) }))
 		}
-	case b.spend(int64(len(types)) * int64(len(types)) / 4):
+	default:
+		if !b.spend(int64(len(types)) * int64(len(types)) / 4) {
+			return false
+		}
 		var parts []cty.Type
 		for _, ty := range types {
 			parts = append(parts, typeParts(ty)...)

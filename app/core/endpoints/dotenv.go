@@ -17,24 +17,22 @@ var notInName = regexp.MustCompile(`[^A-Z0-9_]`)
 // dotenv writes lines that a POSIX shell can source: no value is ever expanded or run. The parts of
 // a name are joined by two underscores, since one stands for a hyphen.
 func dotenv(list []request.Resource, prefix func(request.ResourceID) []string) (out []byte, err error) {
-	sources, spelt := map[string]string{}, false
+	sources := map[string]string{}
+	escaped := false
 	for _, r := range list {
 		for _, output := range r.Outputs {
-			name := notInName.ReplaceAllString(strings.ToUpper(strings.Join(append(prefix(r.ID), output.Name), "__")), "_")
-			if name[0] <= '9' {
-				name = "_" + name
-			}
+			name := variableName(append(prefix(r.ID), output.Name))
 			source := output.Name + " of " + r.ID.String()
 			if other, taken := sources[name]; taken {
 				return nil, fault.Conflict("The outputs %s and %s would both be named %s. Use JSON instead.", other, source, name)
 			}
 			sources[name] = source
 			text := printable.Text(output.Text())
-			spelt = spelt || text != output.Text()
+			escaped = escaped || text != output.Text()
 			out = fmt.Appendf(out, "%s=%s\n", name, quote(text))
 		}
 	}
-	if spelt {
+	if escaped {
 		out = append([]byte("# A value holds a control character, which is spelt out here. The JSON format has the exact value.\n"), out...)
 	}
 	if bytes.Contains(out, []byte("${")) { // That library expands it whatever the quotes.
@@ -43,10 +41,19 @@ func dotenv(list []request.Resource, prefix func(request.ResourceID) []string) (
 	return out, nil
 }
 
+// variableName makes the name of an environment variable, which cannot start with a digit.
+func variableName(parts []string) string {
+	name := notInName.ReplaceAllString(strings.ToUpper(strings.Join(parts, "__")), "_")
+	if name[0] <= '9' {
+		return "_" + name
+	}
+	return name
+}
+
 var doubleQuoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`")
 
-// quote is also for dotenv libraries. They do not know the shell's way to put ' inside single quotes, and
-// some read a backslash there as an escape.
+// quote writes a value so that both a shell and dotenv libraries read it back. The libraries do not know the shell's way
+// to put ' inside single quotes, and some read a backslash there as an escape.
 func quote(text string) string {
 	switch {
 	case strings.HasSuffix(text, `\`):

@@ -34,14 +34,20 @@ func ParseFormat(name string) (Format, error) {
 	return format, nil
 }
 
-// File is outputs, written.
+// File is outputs written in one format.
 type File struct {
 	ContentType string
 	Content     []byte
 }
 
+var contentTypes = map[Format]string{
+	JSON:     "application/json",
+	Dotenv:   "text/plain; charset=utf-8",
+	Markdown: "text/markdown; charset=utf-8",
+}
+
 func (f Format) file(content []byte, err error) (File, error) {
-	return File{map[Format]string{JSON: "application/json", Dotenv: "text/plain; charset=utf-8", Markdown: "text/markdown; charset=utf-8"}[f], content}, err
+	return File{ContentType: contentTypes[f], Content: content}, err
 }
 
 // One writes a resource's outputs under their own names.
@@ -89,27 +95,36 @@ func encode(v any) ([]byte, error) {
 
 var backticks = regexp.MustCompile("`+")
 
-// section puts each value in a code span, or in a code block where a span would lose its line ends.
+// section writes a resource's outputs as a Markdown list under a heading.
 func section(level string, r request.Resource) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s %s\n\n", level, r.ID)
 	for _, output := range r.Outputs {
-		text, fence := printable.Text(output.Text()), "`"
-		for _, run := range backticks.FindAllString(text, -1) {
-			fence = max(fence, run+"`")
-		}
-		fmt.Fprintf(&b, "- `%s`:", output.Name)
-		switch {
-		case text == "":
-		case strings.ContainsAny(text, "\r\n"):
-			fence = max(fence, "```")
-			fmt.Fprintf(&b, "\n  %s\n  %s\n  %[1]s", fence, strings.NewReplacer("\r\n", "\n  ", "\r", "\n  ", "\n", "\n  ").Replace(text))
-		case strings.Trim(text, " `") != text && strings.Trim(text, " ") != "":
-			fmt.Fprintf(&b, " %s %s %[1]s", fence, text)
-		default:
-			fmt.Fprintf(&b, " %s%s%[1]s", fence, text)
-		}
-		b.WriteString("\n")
+		fmt.Fprintf(&b, "- `%s`:%s\n", output.Name, asCode(printable.Text(output.Text())))
 	}
 	return b.String()
+}
+
+// indentLines keeps the lines of a code block inside its list item.
+var indentLines = strings.NewReplacer("\r\n", "\n  ", "\r", "\n  ", "\n", "\n  ")
+
+// asCode puts a value in a code span, or in a code block where a span would lose its line ends.
+func asCode(text string) string {
+	if text == "" {
+		return ""
+	}
+	fence := "`"
+	for _, run := range backticks.FindAllString(text, -1) {
+		fence = max(fence, run+"`")
+	}
+	if strings.ContainsAny(text, "\r\n") {
+		fence = max(fence, "```")
+		return fmt.Sprintf("\n  %s\n  %s\n  %[1]s", fence, indentLines.Replace(text))
+	}
+	// Markdown strips one space from each end of a span, unless the span is all spaces.
+	needsPadding := strings.Trim(text, " `") != text && strings.Trim(text, " ") != ""
+	if needsPadding {
+		text = " " + text + " "
+	}
+	return " " + fence + text + fence
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// identifier starts with the kind, and so with a letter unless the kind does not.
+// identifier is the resource's name in Terraform code, where a name cannot start with a digit.
 func identifier(id request.ResourceID) string {
 	name := strings.ReplaceAll(id.Kind+"_"+id.Name, "-", "_")
 	if name[0] <= '9' {

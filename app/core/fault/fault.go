@@ -91,7 +91,7 @@ func InvalidField(field, format string, args ...any) error {
 	return Invalid(Problem{Field: field, Message: fmt.Sprintf(format, args...)})
 }
 
-// Taken is a conflict that a different name would mend.
+// Taken reports a conflict that choosing a different name would resolve.
 func Taken(format string, args ...any) error {
 	message := fmt.Sprintf(format, args...)
 	return &Error{Kind: KindConflict, Message: message, Problems: []Problem{{Field: "name", Message: message}}}
@@ -103,7 +103,10 @@ func From(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
 	}
-	return &Error{Message: "Something went wrong on our side. Try again; if it goes on, tell an admin, who will find the cause in the server's log."}
+	return &Error{
+		Kind:    KindInternal,
+		Message: "Something went wrong on our side. Try again; if it goes on, tell an admin, who will find the cause in the server's log.",
+	}
 }
 
 // Is reports whether err is a fault of that kind.

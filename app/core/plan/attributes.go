@@ -53,6 +53,7 @@ func flattenChange(c *tfjson.Change, secrets *Secrets) sides {
 	return s
 }
 
+// differ reports whether the leaf changes. An empty block that comes or goes is no change.
 func (s sides) differ(path string) bool {
 	before, after := s.before[path], s.after[path]
 	return before != after && before.shown+after.shown != ""
@@ -61,7 +62,8 @@ func (s sides) differ(path string) bool {
 func (s sides) attributes(replacePaths []any, secrets *Secrets) []Attribute {
 	var attrs []Attribute
 	for _, path := range s.paths {
-		if before, after := s.before[path], s.after[path]; s.differ(path) {
+		if s.differ(path) {
+			before, after := s.before[path], s.after[path]
 			attrs = append(attrs, Attribute{
 				Path: secrets.Scrub(path), Before: before.shown, After: after.shown, ForcesReplacement: forces(replacePaths, path),
 			})
@@ -70,8 +72,10 @@ func (s sides) attributes(replacePaths []any, secrets *Secrets) []Attribute {
 	return attrs
 }
 
+// flatten adds each leaf at or under path to into.
 func (t tree) flatten(path string, secrets *Secrets, into map[string]leaf) {
-	switch steps := append(stepsOf(t.value), stepsOf(t.unknown)...); {
+	steps := append(stepsOf(t.value), stepsOf(t.unknown)...)
+	switch {
 	case t.unknown == true:
 		into[path] = leaf{shown: Unknown, real: Unknown}
 	case t.sensitive == true && t.value != nil:
@@ -108,6 +112,7 @@ func stepsOf(v any) []any {
 	return steps
 }
 
+// child returns the element of an object or a list at a step, or nil if there is none.
 func child(v, step any) any {
 	if object, ok := v.(map[string]any); ok {
 		key, _ := step.(string)
@@ -149,12 +154,14 @@ func eitherMarks(a, b any) any {
 	return true
 }
 
+// marked reports whether a tree of marks holds true anywhere.
 func marked(marks any) bool {
 	return marks == true || slices.ContainsFunc(stepsOf(marks), func(step any) bool { return marked(child(marks, step)) })
 }
 
 var plainKey = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
 
+// extend adds a key or an index to an attribute's path.
 func extend(path string, step any) string {
 	if key, ok := step.(string); ok && plainKey.MatchString(key) {
 		return strings.TrimPrefix(path+"."+key, ".")
@@ -162,6 +169,7 @@ func extend(path string, step any) string {
 	return path + "[" + encode(step) + "]"
 }
 
+// forces reports whether path is at or under one of the plan's replace_paths.
 func forces(replacePaths []any, path string) bool {
 	return slices.ContainsFunc(replacePaths, func(steps any) bool {
 		prefix := ""

@@ -71,10 +71,10 @@ func readDocument(src []byte) (*document, error) {
 	if err := versioned.Validate(); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(doc.ResourceChanges, func(rc *tfjson.ResourceChange) bool { return rc == nil || rc.Change == nil }) {
+	if slices.ContainsFunc(doc.ResourceChanges, lacksChange) {
 		return nil, errors.New("one of its resource_changes has no change")
 	}
-	doc.ResourceDrift = slices.DeleteFunc(doc.ResourceDrift, func(rc *tfjson.ResourceChange) bool { return rc == nil || rc.Change == nil })
+	doc.ResourceDrift = slices.DeleteFunc(doc.ResourceDrift, lacksChange)
 	for name, change := range doc.OutputChanges {
 		if change == nil {
 			return nil, fmt.Errorf("its output %.100q has no change", name)
@@ -82,6 +82,8 @@ func readDocument(src []byte) (*document, error) {
 	}
 	return &doc, nil
 }
+
+func lacksChange(rc *tfjson.ResourceChange) bool { return rc == nil || rc.Change == nil }
 
 // tooDeep reports whether JSON is nested beyond maxDepth.
 func tooDeep(src []byte) bool {
@@ -92,10 +94,9 @@ func tooDeep(src []byte) bool {
 			quoted = !quoted
 		case quoted && c == '\\':
 			i++
-		case quoted:
-		case c == '[' || c == '{':
+		case !quoted && (c == '[' || c == '{'):
 			depth++
-		case c == ']' || c == '}':
+		case !quoted && (c == ']' || c == '}'):
 			depth--
 		}
 	}

@@ -14,17 +14,29 @@ type Object struct{ Address, Type string }
 // parkedName starts the names that objects are moved to on their way out of a state.
 const parkedName = "sutler_forgotten_"
 
-// ForgettingCode is Terraform code that takes objects, which the root no longer has, out of its state and keeps them. A removed
-// block cannot name one instance, so each is first moved to a block of its own.
+// forgetBlocks takes an object's address, and the address that it is parked at.
+const forgetBlocks = `moved {
+  from = %[1]s
+  to   = %[2]s
+}
+removed {
+  from = %[2]s
+  lifecycle { destroy = false }
+}
+`
+
+// ForgettingCode returns Terraform code that takes objects, which the root no longer has, out of its state without destroying
+// them. A removed block cannot name one instance, so each is first moved to an address of its own.
 func ForgettingCode(objects []Object) string {
 	var b strings.Builder
 	for i, o := range objects {
-		fmt.Fprintf(&b, "moved {\n  from = %s\n  to   = %s.%s%d\n}\nremoved {\n  from = %[2]s.%[3]s%[4]d\n  lifecycle { destroy = false }\n}\n", o.Address, o.Type, parkedName, i)
+		parked := fmt.Sprintf("%s.%s%d", o.Type, parkedName, i)
+		fmt.Fprintf(&b, forgetBlocks, o.Address, parked)
 	}
 	return b.String()
 }
 
-// Forgetting writes the plan to take objects out of a state, for where no engine makes one.
+// Forgetting returns the JSON of a plan that takes objects out of a state. It is for where the engine makes no such plan.
 func Forgetting(objects []Object, engineVersion string) ([]byte, error) {
 	doc := tfjson.Plan{FormatVersion: "1.0", TerraformVersion: engineVersion}
 	for _, o := range objects {

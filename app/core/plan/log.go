@@ -20,7 +20,7 @@ type Diagnostic struct {
 	Restricted bool `json:"restricted,omitempty"`
 }
 
-// Words is the error without what only someone who has the code can use.
+// Words returns the error's explanation, without the pointer into the code that the engine adds to a failed validation.
 func (d Diagnostic) Words() string {
 	detail, _, _ := strings.Cut(d.Detail, "\n\nThis was checked by")
 	return cmp.Or(strings.TrimSpace(detail), d.Summary)

@@ -25,20 +25,22 @@ func Narrow(src []byte, changes []Change) ([]byte, error) {
 	})
 }
 
-// HasEntry reports whether a plan was made with that key in the map variable. It fails for anything but a whole plan of a root with that variable.
+// HasEntry reports whether a plan was made with that key in the map variable. It fails for anything but a whole plan of a root
+// with that variable.
 func HasEntry(planJSON []byte, variable, key string) (bool, error) {
 	var doc struct {
 		Errored   bool
 		Planned   json.RawMessage `json:"planned_values"`
 		Variables map[string]struct{ Value json.RawMessage }
 	}
-	var entries map[string]json.RawMessage
-	switch err := json.Unmarshal(planJSON, &doc); {
-	case err != nil || doc.Planned == nil:
+	if err := json.Unmarshal(planJSON, &doc); err != nil || doc.Planned == nil {
 		return false, errors.New("it is not a plan as `show -json` prints it")
-	case doc.Errored:
+	}
+	if doc.Errored {
 		return false, errors.New("the plan ended in an error")
-	case json.Unmarshal(doc.Variables[variable].Value, &entries) != nil:
+	}
+	var entries map[string]json.RawMessage
+	if err := json.Unmarshal(doc.Variables[variable].Value, &entries); err != nil {
 		return false, fmt.Errorf("it has no map %s, so it is a plan of another root", variable)
 	}
 	return entries[key] != nil, nil

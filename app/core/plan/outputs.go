@@ -11,7 +11,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// State is what may be told of a state.
+// State is the part of a Terraform state that may be shown and stored.
 type State struct {
 	// Outputs leaves out those marked sensitive, and those named in Withheld.
 	Outputs []request.Output
@@ -25,6 +25,7 @@ type State struct {
 	secrets *Secrets
 }
 
+// publishable sorts values into the outputs that may be published and those that hold a secret.
 func publishable(values map[string]any, secrets *Secrets) State {
 	state := State{values: values, secrets: secrets}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
@@ -71,9 +72,9 @@ func ParseState(src []byte, secrets *Secrets) (State, error) {
 			values[name] = output.Value
 		}
 	}
-	told := publishable(values, secrets)
-	told.Objects = objectsOf(state.Values.RootModule)
-	return told, nil
+	parsed := publishable(values, secrets)
+	parsed.Objects = objectsOf(state.Values.RootModule)
+	return parsed, nil
 }
 
 func (s *Secrets) learnModule(module *tfjson.StateModule) error {

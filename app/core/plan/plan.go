@@ -5,10 +5,8 @@
 package plan
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,60 +15,23 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// Verb is what a plan does to one object.
-type Verb string
-
-// The verbs, most alarming first.
-const (
-	Destroy Verb = "destroy"
-	Replace Verb = "replace"
-	Forget  Verb = "forget"
-	Update  Verb = "update"
-	Create  Verb = "create"
-	Import  Verb = "import"
-	Move    Verb = "move"
-)
-
-// Verbs lists them in that order.
-var Verbs = []Verb{Destroy, Replace, Forget, Update, Create, Import, Move}
-
-func (v Verb) rank() int { return slices.Index(Verbs, v) }
-
-// Change is what happens to one object. The JSON names are a stored format.
-type Change struct {
-	Address    string      `json:"address"`
-	Type       string      `json:"type"`
-	Verb       Verb        `json:"verb"`
-	Attributes []Attribute `json:"attributes,omitempty"`
-	// Imported is the ID of the real thing that the plan takes over, or "".
-	Imported string `json:"imported,omitempty"`
-}
-
-// Effect is some or all of what a plan does.
-type Effect struct {
-	Changes []Change
-	Summary request.Summary
-	// Sealed is the changes before redaction, in a fixed order, for the seal.
-	Sealed []string
-	// Unshown has, by name, what Sealed covers and Changes does not show: sensitive values, outputs and the reads of data sources.
-	Unshown map[string]string
-}
-
 // Part says what an object of a shared root has to do with the request.
 type Part int
 
 // The parts.
 const (
+	// Asked is an object of the request's own entry.
 	Asked Part = iota
+	// Also is an object that the plan changes though the request did not ask for that.
 	Also
-	// Passing is left out of the plan.
+	// Passing is an object that is left out of the plan, such as one of an entry that was landing while the plan ran.
 	Passing
 )
 
-// Sorter says what part an object is.
+// Sorter says which Part the object at an address is. exists is true if the state holds the object.
 type Sorter func(address string, exists bool) Part
 
-// Parsed is a plan, read.
+// Parsed is what Parse reads from a plan.
 type Parsed struct {
 	// Effect is what was asked for, and Also the rest.
 	Effect
@@ -112,40 +73,62 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 		parsed.addOutside(rc, secrets)
 	}
 	for _, rc := range doc.ResourceChanges {
-		if strings.HasPrefix(rc.Name, parkedName) && rc.PreviousAddress != "" {
-			rc.Address, rc.PreviousAddress = rc.PreviousAddress, ""
-		}
+		restoreParkedAddress(rc)
 		exists := rc.Mode == tfjson.ManagedResourceMode && rc.Change.Before != nil && rc.Change.Importing == nil
 		if exists {
 			parsed.Existing = append(parsed.Existing, rc.Address)
 		}
+		verb := verbOf(rc)
+		changes := verb != ""
 		part := Asked
-		if sorter != nil && (verbOf(rc) != "" || rc.Change.Actions.Read()) {
+		if sorter != nil && (changes || rc.Change.Actions.Read()) {
 			part = sorter(rc.Address, exists)
 		}
-		if part != Passing && verbOf(rc) == Update {
-			parsed.Edits = append(parsed.Edits, Edit{rc.Type, json.RawMessage(encode(rc.Change.Before)), json.RawMessage(encode(rc.Change.After))})
+		if part != Passing && verb == Update {
+			parsed.Edits = append(parsed.Edits, editOf(rc))
 		}
 		maskPlanTime(rc.Change, doc.Timestamp)
-		if part == Asked {
+		switch {
+		case part == Asked:
 			parsed.add(rc, secrets)
-			parsed.UndoesDrift = parsed.UndoesDrift || verbOf(rc) != "" && undoes(rc, drift[rc.Address], secrets)
-		} else if part == Also && verbOf(rc) != "" {
+			if changes && !parsed.UndoesDrift {
+				parsed.UndoesDrift = undoes(rc, drift[rc.Address], secrets)
+			}
+		case part == Also && changes:
 			parsed.Also.add(rc, secrets)
 		}
 	}
 	// The outputs of a shared root change with every neighbour, so only one resource's own are part of what is approved.
-	for name, change := range doc.OutputChanges {
-		if sorter == nil && !change.Actions.NoOp() {
-			maskPlanTime(change, doc.Timestamp)
-			text := sealed("output."+name, change, flattenChange(change, secrets))
-			parsed.Sealed = append(parsed.Sealed, text)
-			parsed.addUnshown("output."+name, text)
-		}
+	if sorter == nil {
+		parsed.addOutputs(doc, secrets)
 	}
 	parsed.sort()
 	parsed.Also.sort()
 	return parsed, nil
+}
+
+// restoreParkedAddress gives an object that is being forgotten its real address again, in place of the one it is parked at.
+func restoreParkedAddress(rc *tfjson.ResourceChange) {
+	if strings.HasPrefix(rc.Name, parkedName) && rc.PreviousAddress != "" {
+		rc.Address, rc.PreviousAddress = rc.PreviousAddress, ""
+	}
+}
+
+func editOf(rc *tfjson.ResourceChange) Edit {
+	return Edit{Type: rc.Type, Before: json.RawMessage(encode(rc.Change.Before)), After: json.RawMessage(encode(rc.Change.After))}
+}
+
+// addOutputs seals the outputs that change. They are not shown.
+func (p *Effect) addOutputs(doc *document, secrets *Secrets) {
+	for name, change := range doc.OutputChanges {
+		if change.Actions.NoOp() {
+			continue
+		}
+		maskPlanTime(change, doc.Timestamp)
+		text := sealed("output."+name, change, flattenChange(change, secrets))
+		p.Sealed = append(p.Sealed, text)
+		p.addUnshown("output."+name, text)
+	}
 }
 
 func (p *Parsed) addOutside(rc *tfjson.ResourceChange, secrets *Secrets) {
@@ -160,98 +143,17 @@ func (p *Parsed) addOutside(rc *tfjson.ResourceChange, secrets *Secrets) {
 	p.Outside = append(p.Outside, change)
 }
 
-// undoes compares attribute by attribute, since providers report much drift in ones that no plan touches. drift may be nil.
+// undoes reports whether a planned change reverts drift, which may be nil. It compares attribute by attribute, since providers
+// report much drift in attributes that no plan touches.
 func undoes(rc *tfjson.ResourceChange, drift *tfjson.Change, secrets *Secrets) bool {
-	if drift == nil || drift.After == nil {
-		return drift != nil
+	if drift == nil {
+		return false
+	}
+	if drift.After == nil { // The object was deleted outside the engine.
+		return true
 	}
 	outside, planned := flattenChange(drift, secrets), flattenChange(rc.Change, secrets)
 	return slices.ContainsFunc(planned.paths, func(path string) bool {
 		return planned.differ(path) && planned.after[path].real != Unknown && outside.differ(path)
 	})
-}
-
-func (p *Effect) sort() {
-	slices.Sort(p.Sealed)
-	order := map[string]string{}
-	for _, change := range p.Changes {
-		order[change.Address] = digits.ReplaceAllStringFunc(change.Address, func(n string) string { return fmt.Sprintf("%020s", n) })
-	}
-	slices.SortStableFunc(p.Changes, func(a, b Change) int {
-		return cmp.Or(cmp.Compare(a.Verb.rank(), b.Verb.rank()), cmp.Compare(order[a.Address], order[b.Address]))
-	})
-}
-
-// digits are padded for sorting, so that [9] comes before [10].
-var digits = regexp.MustCompile(`[0-9]+`)
-
-func (p *Effect) add(rc *tfjson.ResourceChange, secrets *Secrets) {
-	verb := verbOf(rc)
-	if verb == "" && !rc.Change.Actions.Read() {
-		return
-	}
-	if verb == Create || verb == Replace {
-		p.Summary.Add++
-	}
-	if verb == Destroy || verb == Replace {
-		p.Summary.Destroy++
-	}
-	if verb == Update {
-		p.Summary.Change++
-	}
-	sides := flattenChange(rc.Change, secrets)
-	change := Change{Address: secrets.Scrub(rc.Address), Type: rc.Type, Verb: verb, Attributes: sides.attributes(rc.Change.ReplacePaths, secrets)}
-	if importing := rc.Change.Importing; importing != nil {
-		p.Summary.Import++
-		change.Imported = secrets.Scrub(importing.ID)
-	}
-	if verb == Forget {
-		p.Summary.Forget++
-		change.Attributes = nil // They stay as they are.
-	}
-	if verb != "" {
-		p.Changes = append(p.Changes, change)
-	}
-	text := sealed(rc.Address+" "+rc.PreviousAddress+" "+rc.DeposedKey, rc.Change, sides)
-	p.Sealed = append(p.Sealed, text)
-	if verb == "" {
-		p.addUnshown(change.Address, text)
-		return
-	}
-	for _, path := range sides.paths {
-		before, after := sides.before[path], sides.after[path]
-		if sides.differ(path) && strings.Contains(before.shown+after.shown, Hidden) {
-			p.addUnshown(attributeName(change.Address, secrets.Scrub(path)), before.real+"\n"+after.real)
-		}
-	}
-}
-
-func (p *Effect) addUnshown(name, text string) {
-	if p.Unshown == nil {
-		p.Unshown = map[string]string{}
-	}
-	p.Unshown[name] = text
-}
-
-// verbOf is empty for what changes nothing: a no-op, or the reading of a data source.
-func verbOf(rc *tfjson.ResourceChange) Verb {
-	switch actions := rc.Change.Actions; {
-	case actions.Replace():
-		return Replace
-	case slices.Contains(actions, tfjson.ActionDelete):
-		return Destroy
-	case slices.Contains(actions, tfjson.ActionForget):
-		return Forget
-	case actions.Create():
-		return Create
-	case actions.Read():
-		return ""
-	case !actions.NoOp():
-		return Update
-	case rc.Change.Importing != nil:
-		return Import
-	case rc.PreviousAddress != "":
-		return Move
-	}
-	return ""
 }

@@ -21,7 +21,8 @@ func sealed(address string, c *tfjson.Change, s sides) string {
 	fmt.Fprintln(&b, address, c.Actions, encode(c.Importing))
 	for _, path := range s.paths {
 		before, after := s.before[path].real, s.after[path].real
-		if stays := c.Actions.Forget() || before == after && (c.Actions.Update() || c.Actions.NoOp()); stays && path != "id" {
+		untouched := before == after && (c.Actions.Update() || c.Actions.NoOp())
+		if (untouched || c.Actions.Forget()) && path != "id" {
 			continue
 		}
 		if before == after {

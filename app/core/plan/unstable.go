@@ -100,6 +100,7 @@ func (w *unstableWalker) Exit(hclsyntax.Node) hcl.Diagnostics {
 	return nil
 }
 
+// why says what makes the node's value unstable, or is "".
 func (w *unstableWalker) why(node hclsyntax.Node) string {
 	const moves = " gives a path that differs between requests, drift checks and workers, so what uses it shows as changed."
 	switch {

@@ -14,8 +14,9 @@ import (
 // checkFailed is how both engines sum up an assertion of a check block that is false.
 const checkFailed = "Check block assertion failed"
 
-// ownDoing matches the warnings that come from how Sutler runs the engine, and say nothing of the module or the values.
-var ownDoing = regexp.MustCompile(`^(Incomplete lock file information|Resource targeting is in effect|Applied changes may be incomplete|` +
+// causedBySutler matches the warnings that come from how Sutler runs the engine, and say nothing of the module or the values.
+var causedBySutler = regexp.MustCompile(`^(Incomplete lock file information|Resource targeting is in effect|` +
+	`Applied changes may be incomplete|` +
 	`Some objects will no longer be managed|Resource going to be removed from the state)`)
 
 // Warning reads a line of the engine's -json output, and reports whether it is a warning that people should see.
@@ -25,7 +26,7 @@ func Warning(line string, secrets *Secrets) (request.EngineWarning, bool) {
 		return request.EngineWarning{}, false
 	}
 	d := m.Diagnostic
-	if d == nil || d.Severity != "warning" || ownDoing.MatchString(d.Summary) {
+	if d == nil || d.Severity != "warning" || causedBySutler.MatchString(d.Summary) {
 		return request.EngineWarning{}, false
 	}
 	return request.EngineWarning{

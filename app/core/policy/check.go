@@ -57,6 +57,7 @@ func (s *compiled) check(ctx context.Context, planJSON []byte, facts Facts) (Ver
 	return Verdict{slices.Compact(v.Denials), slices.Compact(v.Warnings)}, nil
 }
 
+// check is one plan, ready to be judged by each rule.
 type check struct {
 	compiler *ast.Compiler
 	store    storage.Store
@@ -75,13 +76,16 @@ func (s *compiled) newCheck(planJSON []byte, facts Facts) (check, error) {
 	if err != nil {
 		return check{}, fmt.Errorf("read the plan for the policies: %w", err)
 	}
-	data := maps.Clone(s.data)
-	if data[factsKey], err = facts.value(); err != nil {
+	factsValue, err := facts.value()
+	if err != nil {
 		return check{}, err
 	}
-	return check{s.compiler, inmem.NewFromObject(data), input}, nil
+	data := maps.Clone(s.data)
+	data[factsKey] = factsValue
+	return check{compiler: s.compiler, store: inmem.NewFromObject(data), input: input}, nil
 }
 
+// messages returns what a rule says of the plan. A rule that an exception switches off says nothing.
 func (c check) messages(ctx context.Context, r rule) ([]string, error) {
 	excepted, err := c.eval(ctx, r, fmt.Sprintf("%s.exception[_][_] = %q", r.pkg, r.exception()))
 	if err != nil || len(excepted) > 0 {
@@ -101,10 +105,12 @@ func (c check) messages(ctx context.Context, r rule) ([]string, error) {
 		if object, ok := member.(document); ok {
 			member = object["msg"]
 		}
-		// The error leaves the value out, since it may be a secret from the plan.
-		if messages[i], _ = member.(string); messages[i] == "" {
+		text, _ := member.(string)
+		if text == "" {
+			// The error leaves the value out, since it may be a secret from the plan.
 			return nil, fmt.Errorf("%s: %s fired without a message. Give it some text, or an object with the text in `msg`", r.where, r.name)
 		}
+		messages[i] = text
 	}
 	return messages, nil
 }

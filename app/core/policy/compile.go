@@ -64,7 +64,8 @@ func explain(problems ast.Errors) error {
 		name, undefined := strings.CutPrefix(problem.Message, "undefined function ")
 		switch {
 		case undefined && slices.Contains(withheld, name):
-			err = fmt.Errorf("%s: %s is not available, because policies may not reach the network or the host. Keep what the rule needs in a data file in %s/", where(problem.Location), name, Dir)
+			err = fmt.Errorf("%s: %s is not available, because policies may not reach the network or the host. "+
+				"Keep what the rule needs in a data file in %s/", where(problem.Location), name, Dir)
 		case strings.Contains(problem.Message, "deprecated built-in"):
 			err = fmt.Errorf("%w\n%s", problem, oldSyntaxHint)
 		}

@@ -42,7 +42,8 @@ type EnvironmentFacts struct {
 	Approvals int    `json:"approvals"`
 }
 
-// value holds no null for what is empty: count(null) is undefined, and its rule would not fire.
+// value returns the facts as OPA's store takes them. What is empty is never null: count(null) is undefined, and its rule
+// would not fire.
 func (f Facts) value() (any, error) {
 	if len(f.Request.Values) == 0 {
 		f.Request.Values = json.RawMessage("{}")

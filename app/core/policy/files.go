@@ -60,7 +60,7 @@ func (s *Set) add(f File) {
 	}
 }
 
-// To follow a link could read the host's files, and to skip it could drop a policy.
+// linkError refuses a symbolic link. To follow it could read the host's files, and to skip it could drop a policy.
 func linkError(name string) error {
 	return fmt.Errorf("%s is a symbolic link. Put what it points to in its place", name)
 }

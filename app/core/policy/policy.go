@@ -96,7 +96,7 @@ func (s *Set) compile() (*compiled, error) {
 	return c, nil
 }
 
-// link refuses data at the path of a rule, because the data would silently win.
+// link compiles the modules against the data. It refuses data at the path of a rule, because the data would silently win.
 func (s *compiled) link() error {
 	ctx, store := context.Background(), inmem.NewFromObject(s.data)
 	err := storage.Txn(ctx, store, storage.TransactionParams{}, func(txn storage.Transaction) error {

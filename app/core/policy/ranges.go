@@ -34,7 +34,7 @@ func boundedRange(builtin *ast.Builtin, original topdown.BuiltinFunc) topdown.Bu
 	}
 }
 
-// number is NaN for what is none, which the function itself refuses.
+// number returns a term's value, or NaN if it is no number. The built-in function itself refuses such a term.
 func number(term *ast.Term) float64 {
 	if n, isNumber := term.Value.(ast.Number); isNumber {
 		if f, ok := n.Float64(); ok {

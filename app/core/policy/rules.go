@@ -25,7 +25,8 @@ func (r rule) exception() string {
 }
 
 func (r rule) notASet() error {
-	return fmt.Errorf("%s: %s must be a set of messages. Write `%[2]s contains msg if { ... }`, or rename it if it is a helper", r.where, r.name)
+	return fmt.Errorf("%s: %s must be a set of messages. Write `%[2]s contains msg if { ... }`, or rename it if it is a helper",
+		r.where, r.name)
 }
 
 func findRules(modules map[string]*ast.Module, namespaces []string) ([]rule, error) {
@@ -37,22 +38,31 @@ func findRules(modules map[string]*ast.Module, namespaces []string) ([]rule, err
 		}
 		for _, definition := range modules[name].Rules {
 			r := rule{pkg, definition.Head.Ref()[0].String(), where(definition.Location)}
-			switch {
-			case !ruleName.MatchString(r.name):
-			case neverASet(definition.Head):
+			if !ruleName.MatchString(r.name) {
+				continue
+			}
+			if neverASet(definition.Head) {
 				return nil, r.notASet()
-			case !slices.ContainsFunc(rules, func(seen rule) bool { return seen.path() == r.path() }):
+			}
+			if !slices.ContainsFunc(rules, func(seen rule) bool { return seen.path() == r.path() }) {
 				rules = append(rules, r)
 			}
 		}
 	}
 	if len(rules) == 0 {
-		return nil, fmt.Errorf("no file in %s/ has a deny, violation or warn rule in a namespace that is checked (%s), so every plan would pass. Check the `package` lines. If these files are for another tool, set `enabled = false` in the `policy` block of sutler.hcl", Dir, strings.Join(namespaces, ", "))
+		return nil, fmt.Errorf("no file in %s/ has a deny, violation or warn rule in a namespace that is checked (%s), "+
+			"so every plan would pass. Check the `package` lines. "+
+			"If these files are for another tool, set `enabled = false` in the `policy` block of sutler.hcl",
+			Dir, strings.Join(namespaces, ", "))
 	}
 	return rules, nil
 }
 
-// neverASet finds `deny if { ... }` at once. A check would notice it only on the day that it fires.
+// neverASet reports whether a rule cannot be a set of messages, as `deny if { ... }` cannot. Finding that when the policies
+// are compiled is better than on the day that the rule fires.
 func neverASet(head *ast.Head) bool {
-	return len(head.Args) > 0 || len(head.Ref()) > 1 || head.Value != nil && ast.IsScalar(head.Value.Value)
+	isFunction := len(head.Args) > 0
+	isNested := len(head.Ref()) > 1
+	isScalar := head.Value != nil && ast.IsScalar(head.Value.Value)
+	return isFunction || isNested || isScalar
 }

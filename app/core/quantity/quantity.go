@@ -10,12 +10,13 @@ import (
 
 var pattern = regexp.MustCompile(`^([0-9]{1,30}(?:\.[0-9]{1,9})?) ?(m|k|[MGTP]|[KMGTP]i)?$`)
 
-// Each series of units falls by its step.
+// The series of units, largest first. Each unit is 1024 or 1000 times the next.
 var (
 	binary  = []string{"Pi", "Ti", "Gi", "Mi", "Ki", ""}
 	decimal = []string{"P", "T", "G", "M", "k", "", "m"}
 )
 
+// size is the amount that one of the unit stands for.
 func size(unit string) *big.Rat {
 	if unit == "m" {
 		return big.NewRat(1, 1000)
@@ -38,7 +39,7 @@ type Quantity struct {
 	unit   string
 }
 
-// Parse reports false for what is no amount. A negative number is none.
+// Parse reads an amount. It reports false for any other text, and for a negative number.
 func Parse(text string) (Quantity, bool) {
 	match := pattern.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
@@ -55,7 +56,7 @@ func (q Quantity) rat() *big.Rat {
 	return q.amount
 }
 
-// Less is q less other, in q's unit, and never below 0.
+// Less subtracts other from q. The result is in q's unit, and never below 0.
 func (q Quantity) Less(other Quantity) Quantity {
 	if rest := new(big.Rat).Sub(q.rat(), other.rat()); rest.Sign() > 0 {
 		return Quantity{rest, q.unit}
@@ -63,22 +64,23 @@ func (q Quantity) Less(other Quantity) Quantity {
 	return Quantity{unit: q.unit}
 }
 
-// IsZero reports whether there is nothing.
+// IsZero reports whether the amount is 0.
 func (q Quantity) IsZero() bool { return q.rat().Sign() == 0 }
 
-// Per says how many of unit q is. unit is not zero.
+// Per divides q by unit, which must not be zero.
 func (q Quantity) Per(unit Quantity) float64 {
 	n, _ := new(big.Rat).Quo(q.rat(), unit.rat()).Float64()
 	return n
 }
 
-// String goes down to a smaller unit sooner than write a fraction of one.
+// String writes the amount in its own unit, or in a smaller one where that avoids a fraction.
 func (q Quantity) String() string {
 	series, _ := seriesOf(q.unit)
 	for _, unit := range series[slices.Index(series, q.unit):] {
 		if n := new(big.Rat).Quo(q.rat(), size(unit)); n.IsInt() {
 			return n.RatString() + unit
-		} else if unit == "" {
+		}
+		if unit == "" {
 			break
 		}
 	}

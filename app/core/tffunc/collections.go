@@ -10,20 +10,6 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-// variadic takes any arguments, nulls too, and leaves their checking to impl.
-func variadic(impl func(args []cty.Value) (cty.Value, error)) function.Function {
-	return function.New(&function.Spec{
-		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true},
-		Type:     function.StaticReturnType(cty.DynamicPseudoType),
-		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			if !cty.TupleVal(args).IsWhollyKnown() {
-				return cty.DynamicVal, nil
-			}
-			return impl(args)
-		},
-	})
-}
-
 func isSequence(ty cty.Type) bool { return ty.IsListType() || ty.IsTupleType() || ty.IsSetType() }
 
 func coalesce() function.Function {
@@ -38,8 +24,11 @@ func coalesce() function.Function {
 		}
 		for _, v := range args {
 			v, err := convert.Convert(v, ty)
-			if err != nil || !v.IsNull() && !v.RawEquals(cty.StringVal("")) {
+			if err != nil {
 				return v, err
+			}
+			if !v.IsNull() && !v.RawEquals(cty.StringVal("")) {
+				return v, nil
 			}
 		}
 		return cty.NilVal, errors.New("every argument is null or empty")
@@ -53,11 +42,13 @@ func lookup() function.Function {
 		}
 		ty := args[0].Type()
 		key, err := convert.Convert(args[1], cty.String)
-		if err != nil || key.IsNull() || args[0].IsNull() || !ty.IsMapType() && !ty.IsObjectType() {
+		isKeyed := ty.IsMapType() || ty.IsObjectType()
+		if err != nil || key.IsNull() || args[0].IsNull() || !isKeyed {
 			return cty.NilVal, errors.New("it takes a map and a key")
 		}
 		if ty.IsMapType() && len(args) == 3 {
-			if args[2], err = convert.Convert(args[2], ty.ElementType()); err != nil {
+			args[2], err = convert.Convert(args[2], ty.ElementType())
+			if err != nil {
 				return cty.NilVal, err
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// traits are what an element of a list is known again by: the whole of it and, for an object, each attribute.
+// traits identify an element of a list across an edit: its whole text and, for an object, the text of each attribute.
 type traits struct {
 	whole string
 	parts map[string]string
@@ -23,6 +23,7 @@ func traitsOf(v cty.Value) traits {
 	return t
 }
 
+// likeness counts the attributes that two elements share. It is the largest int if they are equal.
 func (t traits) likeness(other traits) (n int) {
 	if t.whole == other.whole {
 		return math.MaxInt
@@ -38,7 +39,8 @@ func (t traits) likeness(other traits) (n int) {
 // lookAhead is how far an element is looked for. One that has moved further counts as changed in place.
 const lookAhead = 100
 
-// ahead returns the index in list of what is most like the first of other. That is 0 if this has a better match further on.
+// ahead returns the index of the element of list that is most like other[0]. It is 0 if that element is still more like a
+// later one of other.
 func ahead(list, other []traits) (index int) {
 	list, other = list[:min(len(list), lookAhead)], other[:min(len(other), lookAhead)]
 	best := list[0].likeness(other[0])

@@ -11,14 +11,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// Unset is the Vacancy of a map that its file does not mention.
+// Unset is the Vacancy of a map whose variable the file does not set.
 const Unset = "unset"
 
 // Map is a map of objects in a hand-kept file. Its keys are in Unicode's composed form, as the engine has them.
 type Map struct {
 	// Keys are in the file's order.
 	Keys []string
-	// Vacancy is how the file writes the map while it has no entry, and otherwise "".
+	// Vacancy is how the file writes the map while it has no entry, such as "{}", "null" or Unset. It is "" if there are entries.
 	Vacancy string
 
 	file     *File
@@ -45,7 +45,9 @@ func (f *File) Map(variable string) (*Map, error) {
 	}
 	m.Vacancy = f.source(n.span)
 	for _, it := range f.items(n) {
-		m.Keys, m.entries[it.key], m.Vacancy = append(m.Keys, it.key), it, ""
+		m.Keys = append(m.Keys, it.key)
+		m.entries[it.key] = it
+		m.Vacancy = ""
 	}
 	return m, f.checkKeys(n, false)
 }
@@ -90,7 +92,8 @@ func (m *Map) Put(key string, values Values) (string, error) {
 	return m.edit(key, entry, func(m *Map) []splice {
 		f := m.file
 		it, found := m.entries[key]
-		passes, parsed = passes+1, parsed+len(f.text)
+		passes++
+		parsed += len(f.text)
 		if found && passes > minFinePasses && parsed > fineBytes {
 			if splices := f.rewrite(it.value, values); len(splices) > 0 {
 				return splices
@@ -115,20 +118,26 @@ func (m *Map) Remove(key, vacancy string) (string, error) {
 		return m.file.bom + m.file.text, nil
 	}
 	return m.edit(key, cty.NilVal, func(m *Map) []splice {
-		f, bare := m.file, squeeze(m.Vacancy) == "{}"
-		switch _, found := m.entries[key]; {
-		case found:
+		f := m.file
+		if _, found := m.entries[key]; found {
 			return f.remove(m.node(), f.items(m.node()), func(_ int, it item) bool { return it.key == key })
-		case m.Vacancy == vacancy:
+		}
+		if m.Vacancy == vacancy {
+			return nil
+		}
+		bare := squeeze(m.Vacancy) == "{}"
+		onlySpacingDiffers := m.Vacancy != "" && squeeze(m.Vacancy) == squeeze(vacancy)
+		switch {
 		case bare && vacancy == Unset:
 			return f.undeclare(m.variable)
-		case bare && vacancy == "null", m.Vacancy != "" && squeeze(m.Vacancy) == squeeze(vacancy):
+		case bare && vacancy == "null", onlySpacingDiffers:
 			return []splice{{m.node().span, vacancy}}
 		}
 		return nil
 	})
 }
 
+// squeeze removes all white space.
 func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
 
 const (
@@ -140,29 +149,42 @@ const (
 	minFinePasses = 8
 )
 
-// edit applies the splices of next until it has no more, and proves that nothing but the entry has changed.
+// edit applies the splices of next until it has no more, and proves that nothing but the entry has changed. entry is what
+// the key has to hold afterwards, or cty.NilVal if it has to be gone.
 func (m *Map) edit(key string, entry cty.Value, next func(*Map) []splice) (string, error) {
-	now, before := m, m.file
-	for pass, splices := 0, next(now); len(splices) > 0; pass, splices = pass+1, next(now) {
-		var err error
-		if now, err = readMap(before.Name, apply(now.file.text, splices), m.variable); err != nil || pass == maxPasses {
+	original := m.file
+	edited := m
+	var err error
+	for pass := 0; ; pass++ {
+		splices := next(edited)
+		if len(splices) == 0 {
+			break
+		}
+		edited, err = readMap(original.Name, apply(edited.file.text, splices), m.variable)
+		if err != nil || pass == maxPasses {
 			return "", m.unsafe(key, err)
 		}
 	}
-	if !before.isJSON() && formatted(before.text) == before.text {
-		var err error
-		if now, err = readMap(before.Name, formatted(now.file.text), m.variable); err != nil {
+	wasFormatted := !original.isJSON() && formatted(original.text) == original.text
+	if wasFormatted {
+		edited, err = readMap(original.Name, formatted(edited.file.text), m.variable)
+		if err != nil {
 			return "", m.unsafe(key, err)
 		}
 	}
-	got := cty.NilVal
-	if it, found := now.entries[key]; found {
-		got = it.value.evaluate()
-	}
-	if (got == cty.NilVal) != (entry == cty.NilVal) || got != cty.NilVal && !Same(got, entry) || !Equal(now.Without(key), m.Without(key)) {
+	if !edited.holds(key, entry) || !Equal(edited.Without(key), m.Without(key)) {
 		return "", m.unsafe(key, errors.New("it would read back otherwise"))
 	}
-	return before.bom + now.file.text, nil
+	return original.bom + edited.file.text, nil
+}
+
+// holds reports whether the key has that value or, for cty.NilVal, is absent.
+func (m *Map) holds(key string, entry cty.Value) bool {
+	it, found := m.entries[key]
+	if entry == cty.NilVal {
+		return !found
+	}
+	return found && Same(it.value.evaluate(), entry)
 }
 
 func readMap(name, text, variable string) (*Map, error) {

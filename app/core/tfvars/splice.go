@@ -36,15 +36,17 @@ type addition struct {
 
 // change returns splices that bring n closer to want, or none if it is there.
 func (f *File) change(n node, want cty.Value, s style) []splice {
-	items, ty := f.items(n), want.Type()
-	switch bare := len(squeeze(f.source(n.span))) == 2; {
-	case Same(n.evaluate(), want):
+	if Same(n.evaluate(), want) {
 		return nil
-	case want.IsNull() || bare:
-	case n.shape == keyed && (ty.IsObjectType() || ty.IsMapType()):
-		return f.changeKeyed(n, items, want.AsValueMap())
-	case n.shape == listed && (ty.IsTupleType() || ty.IsListType() || ty.IsSetType()):
-		return f.changeListed(n, items, want.AsValueSlice())
+	}
+	ty := want.Type()
+	emptyBrackets := len(squeeze(f.source(n.span))) == 2
+	itemByItem := !want.IsNull() && !emptyBrackets
+	switch {
+	case itemByItem && n.shape == keyed && (ty.IsObjectType() || ty.IsMapType()):
+		return f.changeKeyed(n, f.items(n), want.AsValueMap())
+	case itemByItem && n.shape == listed && (ty.IsTupleType() || ty.IsListType() || ty.IsSetType()):
+		return f.changeListed(n, f.items(n), want.AsValueSlice())
 	}
 	return []splice{{n.span, s.write(want, f.indent(n.start))}}
 }
@@ -60,6 +62,7 @@ func (f *File) rewrite(n node, want map[string]cty.Value) (splices []splice) {
 	return splices
 }
 
+// changeKeyed does one kind of change in a pass: it changes values, or else adds keys, or else removes one.
 func (f *File) changeKeyed(n node, items []item, want map[string]cty.Value) (splices []splice) {
 	missing, inner := maps.Clone(want), f.within(n)
 	for _, it := range items {
@@ -75,10 +78,13 @@ func (f *File) changeKeyed(n node, items []item, want map[string]cty.Value) (spl
 	switch {
 	case len(splices) > 0:
 		return splices
-	case len(additions) > 0: // First, while what goes still shows the layout.
+	case len(additions) > 0: // Before any removal, so that the items that go still show the layout to follow.
 		return f.insert(n, items, additions, f.style(n))
 	}
-	return f.remove(n, items, func(_ int, it item) bool { _, kept := want[it.key]; return !kept })
+	return f.remove(n, items, func(_ int, it item) bool {
+		_, kept := want[it.key]
+		return !kept
+	})
 }
 
 // changeListed keeps each element that stays, or stays much the same, so that its comments stay beside it.
@@ -91,7 +97,8 @@ func (f *File) changeListed(n node, items []item, want []cty.Value) (splices []s
 		wanted = append(wanted, traitsOf(value))
 	}
 	at, inner := 0, f.within(n)
-	for ; at < min(len(items), len(want)) && ahead(have[at:], wanted[at:]) == 0 && ahead(wanted[at:], have[at:]) == 0; at++ {
+	inStep := func(i int) bool { return ahead(have[i:], wanted[i:]) == 0 && ahead(wanted[i:], have[i:]) == 0 }
+	for ; at < min(len(items), len(want)) && inStep(at); at++ {
 		splices = append(splices, f.change(items[at].value, want[at], inner)...)
 	}
 	switch {
@@ -132,8 +139,15 @@ func (f *File) insert(n node, items []item, additions []addition, s style) []spl
 		return strings.Join(texts, separator)
 	}
 	lines := func(commas, lastComma bool) string {
-		comma := map[bool]string{true: ","}
-		return indent + write(comma[commas]+s.eol+indent) + comma[lastComma] + s.eol
+		separator := s.eol + indent
+		if commas {
+			separator = "," + separator
+		}
+		text := indent + write(separator)
+		if lastComma {
+			text += ","
+		}
+		return text + s.eol
 	}
 	if len(items) == 0 {
 		text := lines(needsCommas, needsCommas && !s.json)
@@ -159,7 +173,7 @@ func (f *File) insert(n node, items []item, additions []addition, s style) []spl
 	return splices
 }
 
-// remove takes out the first item that goes, as the reverse of insert. Comments beside it stay.
+// remove takes out the first item for which goes is true, as the reverse of insert. Comments beside it stay.
 func (f *File) remove(n node, items []item, goes func(int, item) bool) []splice {
 	for i, it := range items {
 		if !goes(i, it) {

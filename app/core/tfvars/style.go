@@ -27,7 +27,7 @@ func (f *File) eol() string {
 	return "\n"
 }
 
-// style takes after the first of n's items.
+// style infers the style of n's items from the first of them.
 func (f *File) style(n node) style {
 	s := style{json: f.isJSON(), unit: "  ", eol: f.eol()}
 	if s.json && f.indent(n.start) != "" && f.skip(n.start+1, true) == n.end-1 {
@@ -105,10 +105,12 @@ func (s style) write(v cty.Value, indent string) string {
 func jsonString(text string) string {
 	var b strings.Builder
 	for _, r := range text {
+		const malayalamDotReph = 0xd4e
+		joinsNext := r == malayalamDotReph || r>>12 == 0x11 // The other such letters lie in U+11000 to U+11FFF.
 		switch short := strings.IndexRune("\"\\\n\r\t", r); {
 		case short >= 0:
 			b.WriteString(`\` + `"\nrt`[short:short+1])
-		case unicode.IsPrint(r) && r != 0xd4e && r>>12 != 0x11:
+		case unicode.IsPrint(r) && !joinsNext:
 			b.WriteRune(r)
 		default:
 			for _, unit := range utf16.AppendRune(nil, r) {

@@ -110,7 +110,7 @@ func Write(src string, values Values, order []string) (string, error) {
 	return string(out), nil
 }
 
-// Rebase makes in the file onto the changes that lead from before to after, variable by variable.
+// Rebase applies the changes that lead from before to after to the file onto, variable by variable.
 func Rebase(before, after, onto string) (string, error) {
 	was, errBefore := Parse("values.tfvars", []byte(before))
 	is, errAfter := Parse("values.tfvars", []byte(after))

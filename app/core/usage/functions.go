@@ -29,6 +29,7 @@ func (b *budget) functions() template.FuncMap {
 	}
 }
 
+// metered wraps a function that builds text, so that it pays first.
 func (b *budget) metered(function func(...any) string) func(...any) (string, error) {
 	return func(args ...any) (string, error) { return b.build(function, args...) }
 }
@@ -101,7 +102,7 @@ func largestInteger(args []any) int {
 func weigh(value any, padding int) int {
 	weight := padding + 8
 	switch v := value.(type) {
-	case top:
+	case templateData:
 		return weigh(map[string]any(v), padding)
 	case map[string]any:
 		for key, inner := range v {
@@ -119,7 +120,8 @@ func weigh(value any, padding int) int {
 	return weight
 }
 
-// plain passes a value on to range, eq or ne, which know null and not absent. A range sorts a map's keys before its first step.
+// plain prepares a value for range, eq or ne: it turns absent into null, which they know, and pays for their work on it.
+// A range sorts a map's keys before its first step.
 func (b *budget) plain(value any) (any, error) {
 	switch v := value.(type) {
 	case absent:

@@ -67,7 +67,7 @@ func (t *Template) Render(ctx context.Context, data Data) (Notes, error) {
 	defer cancel()
 	b := &budget{ctx: ctx}
 	// Starting with a digit, and this long, a mark can pass for neither a tag's name nor a link's scheme.
-	values := &held{budget: b, mark: "0" + rand.Text() + rand.Text()[:8]}
+	values := &placeholders{budget: b, mark: "0" + rand.Text() + rand.Text()[:8]}
 
 	root, err := t.root.Clone()
 	if err != nil {
@@ -93,39 +93,40 @@ func (t *Template) Render(ctx context.Context, data Data) (Notes, error) {
 	return Notes{HTML: string(filled), Incomplete: values.incomplete}, nil
 }
 
-// held are the values that a template has printed. The placeholder of each is mark, its number and an X.
-type held struct {
+// placeholders stand in for the values that a template has printed. Each is mark, the value's number and an X.
+type placeholders struct {
 	*budget
 	mark       string
 	texts      []string
 	incomplete bool
 }
 
-func (h *held) hold(value any) (string, error) {
-	if err := h.spendText(weigh(value, 0)); err != nil {
+// hold keeps a value, and returns its placeholder.
+func (p *placeholders) hold(value any) (string, error) {
+	if err := p.spendText(weigh(value, 0)); err != nil {
 		return "", err
 	}
 	text := valueText(value)
-	h.incomplete = h.incomplete || strings.Contains(text, NotAvailable)
-	h.texts = append(h.texts, text)
-	return fmt.Sprintf("%s%dX", h.mark, len(h.texts)-1), nil
+	p.incomplete = p.incomplete || strings.Contains(text, NotAvailable)
+	p.texts = append(p.texts, text)
+	return fmt.Sprintf("%s%dX", p.mark, len(p.texts)-1), nil
 }
 
 // fill replaces the placeholders in marked.
-func (h *held) fill(marked []byte, escape func(string) string) ([]byte, error) {
+func (p *placeholders) fill(marked []byte, escape func(string) string) ([]byte, error) {
 	out := &cappedBuffer{limit: maxHTML}
-	before, rest, found := bytes.Cut(marked, []byte(h.mark))
+	before, rest, found := bytes.Cut(marked, []byte(p.mark))
 	for found && out.err == nil {
 		number, after, _ := bytes.Cut(rest, []byte("X"))
 		i, err := strconv.Atoi(string(number))
-		if err != nil || i < 0 || i >= len(h.texts) {
+		if err != nil || i < 0 || i >= len(p.texts) {
 			return nil, errors.New("the Markdown has broken a value's placeholder")
 		}
-		if err := h.spendText(len(h.texts[i])); err != nil {
+		if err := p.spendText(len(p.texts[i])); err != nil {
 			return nil, err
 		}
-		_, _ = out.Write(append(bytes.Clone(before), escape(h.texts[i])...)) // out keeps its error.
-		before, rest, found = bytes.Cut(after, []byte(h.mark))
+		_, _ = out.Write(append(bytes.Clone(before), escape(p.texts[i])...)) // out keeps its error.
+		before, rest, found = bytes.Cut(after, []byte(p.mark))
 	}
 	_, err := out.Write(before)
 	return out.text.Bytes(), err

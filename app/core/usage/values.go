@@ -18,11 +18,14 @@ type absent string
 
 func (absent) String() string { return NotAvailable }
 
-// top is Data as a template walks it. Outputs have whatever shape their module gives them.
-type top map[string]any
+// templateData is Data as a template walks it. Outputs have whatever shape their module gives them.
+type templateData map[string]any
 
-func (d Data) decoded() top {
-	return top{"Name": d.Name, "Team": d.Team, "Environment": d.Environment, "Outputs": decode(d.Outputs), "Values": decode(d.Values)}
+func (d Data) decoded() templateData {
+	return templateData{
+		"Name": d.Name, "Team": d.Team, "Environment": d.Environment,
+		"Outputs": decode(d.Outputs), "Values": decode(d.Values),
+	}
 }
 
 func decode(raw map[string]json.RawMessage) map[string]any {
@@ -37,7 +40,7 @@ func decode(raw map[string]json.RawMessage) map[string]any {
 	return values
 }
 
-// field is `.name.name`.
+// field evaluates a chain of fields, such as `.Outputs.endpoint`.
 func field(value any, names ...string) (any, error) {
 	for _, name := range names {
 		var err error
@@ -58,7 +61,7 @@ func lookUp(value any, name string) (any, error) {
 			return inner, nil
 		}
 		return absent(""), nil
-	case top:
+	case templateData:
 		if inner, ok := v[name]; ok {
 			return inner, nil
 		}

@@ -32,8 +32,8 @@ const (
 	maxAnswer = 8 << 20
 )
 
-// turns bounds the children of this process, and so the memory that they take together.
-var turns = make(chan struct{}, 2)
+// childSlots is a semaphore that bounds the children of this process, and so the memory that they take together.
+var childSlots = make(chan struct{}, 2)
 
 // ErrNotRun is wrapped by an error that is not the policies' fault, so that another attempt may succeed.
 var ErrNotRun = errors.New("the policies could not be run")
@@ -77,8 +77,8 @@ func Test(ctx context.Context, set *policy.Set) ([]policy.TestResult, error) {
 
 func run(ctx context.Context, t task) (answer, error) {
 	select {
-	case turns <- struct{}{}:
-		defer func() { <-turns }()
+	case childSlots <- struct{}{}:
+		defer func() { <-childSlots }()
 	case <-ctx.Done():
 		return answer{}, fmt.Errorf("%w: %w", ErrNotRun, context.Cause(ctx))
 	}
@@ -87,7 +87,7 @@ func run(ctx context.Context, t task) (answer, error) {
 	if err := gob.NewEncoder(&stdin).Encode(t); err != nil {
 		return answer{}, fmt.Errorf("%w: %w", ErrNotRun, err)
 	}
-	// The child keeps its own time, also after a crash of the server. This is for one that cannot even do that.
+	// The child enforces its own time limit, even if the server crashes. This later limit is for a child that hangs altogether.
 	limited, cancel := context.WithTimeout(ctx, t.Time+setupTime)
 	defer cancel()
 	code, err := runner.RunSelf(limited, childName, childEnv(), &stdin, &stdout, &stderr)

@@ -6,10 +6,10 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// Neither the engine nor a provider gives an error a code, so these go by their words.
-var snags = []struct {
+// knownCauses recognises errors by their words, since neither the engine nor a provider gives an error a code.
+var knownCauses = []struct {
 	words *regexp.Regexp
-	snag  request.Snag
+	cause request.Snag
 }{
 	{regexp.MustCompile(`(?i)^[\w ]*instance cannot be destroyed`), request.Protected},
 	{regexp.MustCompile(`^Cannot import non-existent remote object`), request.Missing},
@@ -18,21 +18,25 @@ var snags = []struct {
 	{regexp.MustCompile(`(?i)already ?(exists|owned)`), request.Exists},
 }
 
-// Snag names the common cause that the error tells of, or is "".
+// Snag returns the error's cause if that is a common one, or "".
 func (d Diagnostic) Snag() request.Snag {
-	for _, known := range snags {
+	for _, known := range knownCauses {
 		if known.words.MatchString(d.Summary + "\n" + d.Detail) {
-			return known.snag
+			return known.cause
 		}
 	}
 	return ""
 }
 
-// SnagOf is the first among errors that is the request's own. The engine does not say whose a protected object is, and a lock is the whole root's.
+// SnagOf returns the first known cause among the errors that concern the request, or "".
 func SnagOf(errors []Diagnostic) request.Snag {
 	for _, d := range errors {
-		if snag := d.Snag(); snag == request.Protected || snag == request.Locked || snag != "" && !d.Restricted {
-			return snag
+		cause := d.Snag()
+		// The engine does not say whose a protected object is, and a lock is the whole root's.
+		concernsRoot := cause == request.Protected || cause == request.Locked
+		isOwn := cause != "" && !d.Restricted
+		if concernsRoot || isOwn {
+			return cause
 		}
 	}
 	return ""
