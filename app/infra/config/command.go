@@ -16,31 +16,40 @@ import (
 // Helper runs a command in dir, with extra added to its environment, and returns what it printed.
 type Helper func(ctx context.Context, dir string, command, extra []string) ([]byte, error)
 
-// Fetch is For with the commands run too. fresh reports whether there was any.
-func (cs Credentials) Fetch(ctx context.Context, id request.ResourceID, phase Phase, run Helper) (env map[string]string, secrets []string, fresh bool, err error) {
+// Fetch returns the variables for one run as For does, together with those that the matching commands print. fresh reports
+// whether any command ran.
+func (cs Credentials) Fetch(
+	ctx context.Context, id request.ResourceID, phase Phase, run Helper,
+) (env map[string]string, secrets []string, fresh bool, err error) {
 	var resolved Credentials
 	for _, c := range cs.matching(id, phase) {
-		if resolved = append(resolved, c); c.Command == nil {
+		resolved = append(resolved, c)
+		if c.Command == nil {
 			continue
 		}
-		var printed Credential
-		out, err := run(ctx, c.dir, c.Command, []string{
-			"SUTLER_RUN_ENVIRONMENT=" + id.Environment, "SUTLER_RUN_TEAM=" + id.Team, "SUTLER_RUN_KIND=" + id.Kind,
-			"SUTLER_RUN_NAME=" + id.Name, "SUTLER_RUN_PHASE=" + string(phase),
-		})
-		if err == nil {
-			printed, err = parsePrinted(out)
-		}
+		printed, err := c.runCommand(ctx, id, phase, run)
 		if err != nil {
 			return nil, nil, false, fmt.Errorf("credentials command %s: %w", c.Command[0], err)
 		}
-		resolved, fresh = append(resolved, printed), true
+		resolved = append(resolved, printed)
+		fresh = true
 	}
 	env, secrets = resolved.For(id, phase)
 	return env, secrets, fresh, nil
 }
 
-// parsePrinted quotes nothing of out in its errors, since they go to the server's log.
+func (c Credential) runCommand(ctx context.Context, id request.ResourceID, phase Phase, run Helper) (Credential, error) {
+	out, err := run(ctx, c.dir, c.Command, []string{
+		"SUTLER_RUN_ENVIRONMENT=" + id.Environment, "SUTLER_RUN_TEAM=" + id.Team, "SUTLER_RUN_KIND=" + id.Kind,
+		"SUTLER_RUN_NAME=" + id.Name, "SUTLER_RUN_PHASE=" + string(phase),
+	})
+	if err != nil {
+		return Credential{}, err
+	}
+	return parsePrinted(out)
+}
+
+// parsePrinted reads a command's output. Its errors quote nothing of that, since they go to the server's log.
 func parsePrinted(out []byte) (Credential, error) {
 	var printed struct {
 		Env     map[string]*string `json:"env"`
@@ -56,7 +65,7 @@ func parsePrinted(out []byte) (Credential, error) {
 	return Credential{Env: env, Secrets: secrets}, errors.Join(envErr, secretsErr)
 }
 
-// variables refuses null, which is what jq prints for a field that is missing.
+// variables checks the names and values that a command printed. It refuses null, which is what jq prints for a missing field.
 func variables(printed map[string]*string) (map[string]string, error) {
 	values := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(printed)) {

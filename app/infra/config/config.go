@@ -37,33 +37,51 @@ func Load(path string) (File, error) {
 		return File{}, fmt.Errorf("read the config file: %w", err)
 	}
 	parsed, diags := hclsyntax.ParseConfig(src, path, hcl.InitialPos)
-	var blocks struct {
-		Credentials Credentials    `hcl:"credentials,block"`
-		SMTP        *notify.SMTP   `hcl:"smtp,block"`
-		Notify      []notify.Block `hcl:"notify,block"`
-		Health      *struct {
-			Allow []string `hcl:"allow"`
-		} `hcl:"health,block"`
-	}
-	if !diags.HasErrors() {
-		diags = gohcl.DecodeBody(parsed.Body, &hcl.EvalContext{Functions: functions(filepath.Dir(path))}, &blocks)
-	}
 	if diags.HasErrors() {
 		return File{}, diags
 	}
-	file := File{Credentials: blocks.Credentials}
-	if err = file.settle(filepath.Dir(path)); err == nil {
-		file.Targets, err = notify.Targets(blocks.SMTP, blocks.Notify, time.Now)
+	dir := filepath.Dir(path)
+	var b blocks
+	if diags := gohcl.DecodeBody(parsed.Body, &hcl.EvalContext{Functions: functions(dir)}, &b); diags.HasErrors() {
+		return File{}, diags
 	}
-	if err == nil && blocks.Health != nil {
-		file.Probed, err = probe.Allow(blocks.Health.Allow)
-	}
+	file, err := b.file(dir)
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return file, nil
 }
 
+// blocks is a config file as it is written.
+type blocks struct {
+	Credentials Credentials    `hcl:"credentials,block"`
+	SMTP        *notify.SMTP   `hcl:"smtp,block"`
+	Notify      []notify.Block `hcl:"notify,block"`
+	Health      *struct {
+		Allow []string `hcl:"allow"`
+	} `hcl:"health,block"`
+}
+
+// file checks the blocks of a config file in dir.
+func (b blocks) file(dir string) (File, error) {
+	if err := b.Credentials.prepare(dir); err != nil {
+		return File{}, err
+	}
+	targets, err := notify.Targets(b.SMTP, b.Notify, time.Now)
+	if err != nil {
+		return File{}, err
+	}
+	var probed probe.Allowed
+	if b.Health != nil {
+		probed, err = probe.Allow(b.Health.Allow)
+		if err != nil {
+			return File{}, err
+		}
+	}
+	return File{Credentials: b.Credentials, Targets: targets, Probed: probed}, nil
+}
+
+// functions are those that a config file in dir may call.
 func functions(dir string) map[string]function.Function {
 	lookup := func(read func(string) (string, error)) function.Function {
 		return function.New(&function.Spec{

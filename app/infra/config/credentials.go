@@ -39,8 +39,8 @@ type Credential struct {
 // Credentials are in order of rising precedence.
 type Credentials []Credential
 
-// settle checks the blocks of a config file in dir.
-func (cs Credentials) settle(dir string) error {
+// prepare checks the credentials of a config file in dir, and notes dir in each.
+func (cs Credentials) prepare(dir string) error {
 	for i, c := range cs {
 		cs[i].dir = dir
 		if c.Command != nil && len(c.Command) == 0 {
@@ -56,7 +56,8 @@ func (cs Credentials) settle(dir string) error {
 func (cs Credentials) matching(id request.ResourceID, phase Phase) Credentials {
 	differs := func(selector, value string) bool { return selector != "" && request.CleanName(selector) != value }
 	return slices.DeleteFunc(slices.Clone(cs), func(c Credential) bool {
-		return differs(c.Environment, id.Environment) || differs(c.Team, id.Team) || differs(c.Kind, id.Kind) || differs(string(c.Phase), string(phase))
+		return differs(c.Environment, id.Environment) || differs(c.Team, id.Team) ||
+			differs(c.Kind, id.Kind) || differs(string(c.Phase), string(phase))
 	})
 }
 

@@ -4,7 +4,6 @@ package enginefetch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -31,15 +30,7 @@ func Fetch(ctx context.Context, source Source, version, dir string) (string, err
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
-	binary, err := download(ctx, source, version)
-	if err == nil {
-		//nolint:gosec // It has to run.
-		err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path+".new", binary, 0o750))
-	}
-	if err == nil {
-		err = os.Rename(path+".new", path)
-	}
-	if err != nil {
+	if err := install(ctx, source, version, path); err != nil {
 		return "", fmt.Errorf("there is no tofu or terraform on PATH, and OpenTofu %s could not be fetched: %w\n\n"+
 			"Install OpenTofu 1.10 or later, in one of these ways, and run this again:\n"+
 			"  brew install opentofu\n"+
@@ -48,6 +39,21 @@ func Fetch(ctx context.Context, source Source, version, dir string) (string, err
 			"Or set SUTLER_ENGINE to the path of a tofu or terraform that you have", version, err)
 	}
 	return path, nil
+}
+
+// install downloads the program to path, where it appears whole or not at all.
+func install(ctx context.Context, source Source, version, path string) error {
+	binary, err := download(ctx, source, version)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path+".new", binary, 0o750); err != nil { //nolint:gosec // It has to run.
+		return err
+	}
+	return os.Rename(path+".new", path)
 }
 
 func download(ctx context.Context, source Source, version string) ([]byte, error) {

@@ -23,7 +23,7 @@ func ReadAttributes(files fs.FS) *Attributes {
 
 // CheckedOut returns a file's content with the line ends that a checkout gives it.
 func (a *Attributes) CheckedOut(name string, content []byte) []byte {
-	states := a.of(name)
+	states := a.statesOf(name)
 	switch text := states["text"]; {
 	case states["eol"] != "crlf" || text == unset:
 		return content
@@ -36,7 +36,7 @@ func (a *Attributes) CheckedOut(name string, content []byte) []byte {
 
 // Rewriting names the attribute by which a checkout changes more of a file than its line ends, such as "filter=lfs", or is "".
 func (a *Attributes) Rewriting(name string, content []byte) string {
-	states := a.of(name)
+	states := a.statesOf(name)
 	for _, attribute := range []string{"filter", "working-tree-encoding"} {
 		if value := states[attribute]; value != "" && value != set && value != unset {
 			return attribute + "=" + value
@@ -54,11 +54,12 @@ const (
 	unset = "is unset"
 )
 
-// of lets later lines and deeper files win. The library's own matcher lets earlier ones win.
-func (a *Attributes) of(name string) map[string]string {
+// statesOf returns the state of each attribute for a file. Later lines and deeper files win, as in git. The library's own matcher
+// lets earlier ones win.
+func (a *Attributes) statesOf(name string) map[string]string {
 	states, parts := map[string]string{}, strings.Split(name, "/")
 	for depth := range parts {
-		for _, rule := range a.in(parts[:depth]) {
+		for _, rule := range a.rulesIn(parts[:depth]) {
 			if rule.Pattern != nil && rule.Pattern.Match(parts) {
 				a.apply(states, rule.Attributes, true)
 			}
@@ -86,7 +87,7 @@ func (a *Attributes) apply(states map[string]string, attributes []gitattributes.
 }
 
 func (a *Attributes) macro(name string) []gitattributes.Attribute {
-	for _, rule := range a.in(nil) {
+	for _, rule := range a.rulesIn(nil) {
 		if rule.Pattern == nil && rule.Name == name {
 			return rule.Attributes
 		}
@@ -94,8 +95,8 @@ func (a *Attributes) macro(name string) []gitattributes.Attribute {
 	return nil
 }
 
-// in skips a file or a line that cannot be read, as git does.
-func (a *Attributes) in(dir []string) []gitattributes.MatchAttribute {
+// rulesIn reads a directory's .gitattributes. It skips a file or a line that cannot be read, as git does.
+func (a *Attributes) rulesIn(dir []string) []gitattributes.MatchAttribute {
 	name := path.Join(path.Join(dir...), ".gitattributes")
 	rules, read := a.rules[name]
 	if read {

@@ -35,7 +35,8 @@ func (r *Repo) Commit(parent, file string, content request.Content, note Note) (
 			entry.Mode = old.Mode
 		}
 		if content.Present {
-			if entry.Hash, err = r.store(blob(content.Text)); err != nil {
+			entry.Hash, err = r.store(blob(content.Text))
+			if err != nil {
 				return plumbing.ZeroHash, err
 			}
 		}
@@ -80,7 +81,8 @@ func (r *Repo) put(tree plumbing.Hash, path []string, entry object.TreeEntry) (p
 		}
 		entry = object.TreeEntry{Mode: filemode.Dir, Hash: inner}
 	}
-	if entry.Name = path[0]; !entry.Hash.IsZero() {
+	entry.Name = path[0]
+	if !entry.Hash.IsZero() {
 		entries = append(entries, entry)
 	}
 	if len(entries) == 0 {
@@ -125,7 +127,7 @@ func (r *Repo) store(e encoder) (plumbing.Hash, error) {
 	return r.write(o)
 }
 
-// write syncs the object too, so that no ref can outlast what it points to.
+// write stores an object and syncs it to disk, so that no ref can outlast what it points to.
 func (r *Repo) write(o plumbing.EncodedObject) (plumbing.Hash, error) {
 	hash, err := r.storage.SetEncodedObject(o)
 	if err != nil {

@@ -33,21 +33,14 @@ func (r *Repo) Refs() (map[string]string, error) {
 	})
 }
 
-// EachObjectFile hands over every object that existed at the call, also those that only an old merge request refers to.
+// EachObjectFile calls take with every object file that existed at the call, also those that only an old merge request refers to.
 // Loose ones come first, because git packs them before it deletes them.
 func (r *Repo) EachObjectFile(take func(name string, content io.Reader) error) error {
 	objects := os.DirFS(filepath.Join(r.dir, "objects"))
 	for _, pattern := range []string{"??/[0-9a-f]*", "pack/pack-*.pack"} {
 		names, err := fs.Glob(objects, pattern)
 		for _, name := range names {
-			base, packed := strings.CutSuffix(name, ".pack")
-			failure := handOver(objects, name, take)
-			if packed {
-				failure = errors.Join(failure, handOver(objects, base+".idx", take))
-			}
-			if packed || !errors.Is(failure, fs.ErrNotExist) {
-				err = errors.Join(err, failure)
-			}
+			err = errors.Join(err, takeObjectFile(objects, name, take))
 		}
 		if err != nil {
 			return fmt.Errorf("copy the repository: %w", err)
@@ -56,7 +49,19 @@ func (r *Repo) EachObjectFile(take func(name string, content io.Reader) error) e
 	return nil
 }
 
-func handOver(dir fs.FS, name string, take func(string, io.Reader) error) error {
+// takeObjectFile passes on a pack with its index, or a loose object. A loose object that has gone meanwhile is in a pack.
+func takeObjectFile(objects fs.FS, name string, take func(string, io.Reader) error) error {
+	err := takeFile(objects, name, take)
+	if base, packed := strings.CutSuffix(name, ".pack"); packed {
+		return errors.Join(err, takeFile(objects, base+".idx", take))
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func takeFile(dir fs.FS, name string, take func(string, io.Reader) error) error {
 	file, err := dir.Open(name)
 	if err != nil {
 		return err
@@ -66,25 +71,31 @@ func handOver(dir fs.FS, name string, take func(string, io.Reader) error) error 
 
 // Rebuild makes a bare repository in dir from what Refs and EachObjectFile gave, and checks that nothing is missing.
 func Rebuild(dir string, objects fs.FS, refs map[string]string) error {
-	made, err := git.PlainInitWithOptions(dir, initOptions(true))
-	if err == nil {
-		err = os.CopyFS(filepath.Join(dir, "objects"), objects)
+	if err := rebuild(dir, objects, refs); err != nil {
+		return fmt.Errorf("rebuild the repository: %w", err)
+	}
+	return nil
+}
+
+func rebuild(dir string, objects fs.FS, refs map[string]string) error {
+	repo, err := git.PlainInitWithOptions(dir, initOptions(true))
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(filepath.Join(dir, "objects"), objects); err != nil {
+		return err
 	}
 	var tips []plumbing.Hash
 	for _, name := range slices.Sorted(maps.Keys(refs)) {
 		ref := plumbing.NewReferenceFromStrings(name, refs[name])
-		if tips = append(tips, ref.Hash()); err == nil {
-			err = ref.Name().Validate()
+		if err := ref.Name().Validate(); err != nil {
+			return err
 		}
-		if err == nil {
-			err = made.Storer.SetReference(ref)
+		if err := repo.Storer.SetReference(ref); err != nil {
+			return err
 		}
+		tips = append(tips, ref.Hash())
 	}
-	if err == nil {
-		_, err = revlist.Objects(newStorage(dir), tips, nil)
-	}
-	if err != nil {
-		return fmt.Errorf("rebuild the repository: %w", err)
-	}
-	return nil
+	_, err = revlist.Objects(newStorage(dir), tips, nil) // It fails at the first object that is missing.
+	return err
 }

@@ -80,17 +80,22 @@ func Begin(dir string, note Note) error {
 	if err != nil {
 		return fmt.Errorf("start a repository in %s: %w", dir, err)
 	}
-	work, err := repo.Worktree()
-	if err == nil {
-		err = work.AddWithOptions(&git.AddOptions{All: true})
-	}
-	if err == nil {
-		_, err = work.Commit(note.Message, &git.CommitOptions{Author: new(committer(note))})
-	}
-	if err != nil {
+	if err := commitAll(repo, note); err != nil {
 		return fmt.Errorf("commit %s: %w", dir, err)
 	}
 	return nil
+}
+
+func commitAll(repo *git.Repository, note Note) error {
+	work, err := repo.Worktree()
+	if err != nil {
+		return err
+	}
+	if err := work.AddWithOptions(&git.AddOptions{All: true}); err != nil {
+		return err
+	}
+	_, err = work.Commit(note.Message, &git.CommitOptions{Author: new(committer(note))})
+	return err
 }
 
 func committer(note Note) object.Signature {

@@ -50,7 +50,7 @@ func (r *Remote) fetch(ctx context.Context, others []string) (Branches, error) {
 	}
 	offer, err := session.AdvertisedReferencesContext(ctx)
 	if errors.Is(err, transport.ErrEmptyRemoteRepository) {
-		err = fmt.Errorf("%w: it is empty", ErrNoMain)
+		return Branches{}, fmt.Errorf("%w: it is empty", ErrNoMain)
 	}
 	if err != nil {
 		return Branches{}, err
@@ -73,12 +73,15 @@ func (r *Remote) fetch(ctx context.Context, others []string) (Branches, error) {
 		ask.Haves = []plumbing.Hash{plumbing.NewHash(old)}
 	}
 	if len(ask.Wants) > 0 {
-		err = r.download(ctx, session, ask)
+		if err := r.download(ctx, session, ask); err != nil {
+			return branches, err
+		}
 	}
-	if main := branches.Heads[branches.Main]; err == nil && main != old {
-		err = r.mirror.Move(Main, old, main)
+	main := branches.Heads[branches.Main]
+	if main == old {
+		return branches, nil
 	}
-	return branches, err
+	return branches, r.mirror.Move(Main, old, main)
 }
 
 func (r *Remote) branches(offer *packp.AdvRefs) (Branches, error) {
@@ -123,7 +126,7 @@ func (r *Repo) Has(commit string) bool {
 	return err == nil
 }
 
-// keepPack writes through a storage of its own, so that readers need not wait for the network.
+// keepPack stores a pack as it is. It writes through a storage of its own, so that readers need not wait for the network.
 func (r *Repo) keepPack(pack io.Reader) error {
 	if err := packfile.UpdateObjectStorage(newStorage(r.dir), pack); err != nil {
 		return err
@@ -159,6 +162,7 @@ func (r *Repo) unpack(pack io.Reader, tips []plumbing.Hash) error {
 	return nil
 }
 
+// parentsFirst lists the arrived commits that lie behind commits, each after its parents, and takes them out of arrived.
 func parentsFirst(arrived *memory.Storage, commits []plumbing.Hash) (order []plumbing.EncodedObject, err error) {
 	for _, hash := range commits {
 		o, waiting := arrived.Commits[hash]

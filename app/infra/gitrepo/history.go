@@ -9,7 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 )
 
-// Step is one commit on a branch's own line.
+// Step is one commit on a branch's first-parent line.
 type Step struct {
 	At time.Time
 	// Subjects are the first lines of its message and, for a merge, of the commit that it brought in.

@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -21,7 +22,7 @@ type Fork struct {
 	Base  string
 	Head  string
 	Files []string
-	// Tangled is true unless there is exactly one such point. Git's merge may then change more than Files.
+	// Tangled is true unless the two have exactly one merge base. Git's merge may then change more than Files.
 	Tangled bool
 }
 
@@ -55,7 +56,8 @@ func (r *Repo) fork(main, head string) (Fork, object.Changes, error) {
 	from, fork := &object.Tree{}, Fork{Base: plumbing.ZeroHash.String(), Head: head, Tangled: len(bases) != 1}
 	if len(bases) > 0 {
 		fork.Base = bases[0].Hash.String()
-		if from, err = bases[0].Tree(); err != nil {
+		from, err = bases[0].Tree()
+		if err != nil {
 			return fork, nil, err
 		}
 	}
@@ -70,13 +72,13 @@ func (r *Repo) fork(main, head string) (Fork, object.Changes, error) {
 	return fork, changes, err
 }
 
-// bases returns the newest commits that both have. go-git reads one side's whole history for that, so the usual case goes first:
-// one commit on top of one that is on main's own line.
+// bases returns the merge bases of main and head. go-git reads one side's whole history for that, so the usual case goes first:
+// one commit on top of one that is on main's first-parent line.
 func (r *Repo) bases(main, head *object.Commit) ([]*object.Commit, error) {
 	if head.NumParents() != 1 {
 		return head.MergeBase(main)
 	}
-	since, err := r.line(main.Hash.String(), func(_ int, hash plumbing.Hash) bool { return hash == head.ParentHashes[0] })
+	since, err := r.firstParents(main.Hash.String(), func(_ int, hash plumbing.Hash) bool { return hash == head.ParentHashes[0] })
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +123,8 @@ func (r *Repo) Merge(main, head string, note Note) (string, error) {
 			if now.Hash != change.From.TreeEntry.Hash && now.Hash != change.To.TreeEntry.Hash {
 				return tree, fmt.Errorf("%s: %w", changedPath(change), ErrConflict)
 			}
-			if tree, err = r.put(tree, path, change.To.TreeEntry); err != nil {
+			tree, err = r.put(tree, path, change.To.TreeEntry)
+			if err != nil {
 				return tree, err
 			}
 		}
@@ -133,10 +136,10 @@ func (r *Repo) Merge(main, head string, note Note) (string, error) {
 	return hash.String(), nil
 }
 
-// reach is how far back MergedBy follows a branch to find where it left main.
-const reach = 100
+// maxBranchCommits is how far back MergedBy follows a branch to find where it left main.
+const maxBranchCommits = 100
 
-// MergedBy returns the commit on main's own line that brought head into it, or "" if none did.
+// MergedBy returns the commit on main's first-parent line that brought head into it, or "" if none did.
 func (r *Repo) MergedBy(main, head string) (string, error) {
 	merge, err := locked(r, func() (string, error) { return r.mergedBy(main, head) })
 	if err != nil {
@@ -157,7 +160,7 @@ func (r *Repo) mergedBy(main, head string) (string, error) {
 		return "", nil
 	}
 	// What lies behind head, or behind a main without it, cannot hold it, so the search stops there.
-	behind, err := r.line(head, func(n int, _ plumbing.Hash) bool { return n > reach })
+	behind, err := r.firstParents(head, func(n int, _ plumbing.Hash) bool { return n > maxBranchCommits })
 	if err != nil {
 		return "", err
 	}
@@ -165,31 +168,36 @@ func (r *Repo) mergedBy(main, head string) (string, error) {
 	for _, commit := range behind[1:] {
 		seen[commit.Hash] = true
 	}
-	line, err := r.line(main, func(_ int, hash plumbing.Hash) bool { return seen[hash] })
+	line, err := r.firstParents(main, func(_ int, hash plumbing.Hash) bool { return seen[hash] })
+	if err != nil {
+		return "", err
+	}
 	// Oldest first, so that each commit is searched only for what it added.
-	for i := len(line) - 1; i >= 0 && err == nil; i-- {
-		err = object.NewCommitPreorderIter(line[i], seen, nil).ForEach(func(c *object.Commit) error {
+	for _, commit := range slices.Backward(line) {
+		err := object.NewCommitPreorderIter(commit, seen, nil).ForEach(func(c *object.Commit) error {
 			seen[c.Hash] = true
 			return nil
 		})
 		if seen[plumbing.NewHash(head)] {
-			return line[i].Hash.String(), err
+			return commit.Hash.String(), err
+		}
+		if err != nil {
+			return "", err
 		}
 	}
-	if err == nil {
-		r.unmerged.Add(head, plumbing.NewHash(main))
-	}
-	return "", err
+	r.unmerged.Add(head, plumbing.NewHash(main))
+	return "", nil
 }
 
-// line follows first parents from a commit, up to the one for which stop is true.
-func (r *Repo) line(from string, stop func(n int, hash plumbing.Hash) bool) (line []*object.Commit, err error) {
+// firstParents follows first parents from a commit, up to the one for which stop is true.
+func (r *Repo) firstParents(from string, stop func(n int, hash plumbing.Hash) bool) (line []*object.Commit, err error) {
 	for hash := plumbing.NewHash(from); !stop(len(line), hash); {
 		commit, err := r.commit(hash.String())
 		if err != nil {
 			return nil, err
 		}
-		if line = append(line, commit); commit.NumParents() == 0 {
+		line = append(line, commit)
+		if commit.NumParents() == 0 {
 			break
 		}
 		hash = commit.ParentHashes[0]
@@ -199,14 +207,15 @@ func (r *Repo) line(from string, stop func(n int, hash plumbing.Hash) bool) (lin
 
 // Parent returns a commit's first parent.
 func (r *Repo) Parent(commit string) (string, error) {
-	return locked(r, func() (string, error) {
+	parent, err := locked(r, func() (*object.Commit, error) {
 		c, err := r.commit(commit)
-		if err == nil {
-			c, err = c.Parent(0)
-		}
 		if err != nil {
-			return "", fmt.Errorf("find the parent of %s: %w", commit, err)
+			return nil, err
 		}
-		return c.Hash.String(), nil
+		return c.Parent(0)
 	})
+	if err != nil {
+		return "", fmt.Errorf("find the parent of %s: %w", commit, err)
+	}
+	return parent.Hash.String(), nil
 }

@@ -62,14 +62,19 @@ func (r *Remote) push(ctx context.Context, name plumbing.ReferenceName, commit p
 
 // CheckPush asks the remote whether it would take a push, and makes none.
 func (r *Remote) CheckPush(ctx context.Context) error {
-	session, err := connect(ctx, r, r.transport.NewReceivePackSession)
-	if err == nil {
-		_, err = session.AdvertisedReferencesContext(ctx)
-	}
-	if err != nil {
+	if err := r.checkPush(ctx); err != nil {
 		return fmt.Errorf("push to %s: %.400w", r.URL, err)
 	}
 	return nil
+}
+
+func (r *Remote) checkPush(ctx context.Context) error {
+	session, err := connect(ctx, r, r.transport.NewReceivePackSession)
+	if err != nil {
+		return err
+	}
+	_, err = session.AdvertisedReferencesContext(ctx)
+	return err
 }
 
 // pack holds what a commit adds to its parent. go-git's revlist would walk the whole history for that.

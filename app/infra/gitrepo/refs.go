@@ -67,17 +67,20 @@ func (r *Repo) move(name plumbing.ReferenceName, old, commit string) (err error)
 	}
 	renamed := false
 	defer func() {
-		if err = errors.Join(err, lock.Close()); !renamed {
+		err = errors.Join(err, lock.Close())
+		if !renamed {
 			err = errors.Join(err, os.Remove(lock.Name()))
 			_ = os.Remove(filepath.Dir(path)) // Goes only if it is empty.
 		}
 	}()
-	switch now, err := r.head(name.Short()); {
-	case err != nil:
+	current, err := r.head(name.Short())
+	if err != nil {
 		return err
-	case now != old:
+	}
+	if current != old {
 		return ErrMoved
-	case commit == "":
+	}
+	if commit == "" {
 		return r.storage.RemoveReference(name)
 	}
 	if _, err := lock.WriteString(commit + "\n"); err != nil {

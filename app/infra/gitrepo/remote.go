@@ -41,33 +41,40 @@ func OpenMirror(dir string) (*Repo, error) {
 	if repo, err := Open(dir); !errors.Is(err, fs.ErrNotExist) {
 		return repo, err
 	}
-	staging := dir + ".new"
-	err := os.RemoveAll(staging)
-	if err == nil {
-		_, err = git.PlainInitWithOptions(staging, initOptions(true))
-	}
-	if err == nil {
-		err = os.Rename(staging, dir)
-	}
-	if err != nil {
+	if err := createBare(dir); err != nil {
 		return nil, fmt.Errorf("make the mirror: %w", err)
 	}
 	return Open(dir)
 }
 
-// NewRemote calls nobody.
+// createBare makes an empty bare repository, which appears whole or not at all.
+func createBare(dir string) error {
+	staging := dir + ".new"
+	if err := os.RemoveAll(staging); err != nil {
+		return err
+	}
+	if _, err := git.PlainInitWithOptions(staging, initOptions(true)); err != nil {
+		return err
+	}
+	return os.Rename(staging, dir)
+}
+
+// NewRemote returns a Remote that fetches into mirror. It makes no network call.
 func NewRemote(mirror *Repo, config RemoteConfig) (*Remote, error) {
 	endpoint, err := transport.NewEndpoint(config.URL)
 	if err != nil {
 		return nil, fmt.Errorf("read the repository's URL: %w", err)
 	}
 	return &Remote{
-		RemoteConfig: config, mirror: mirror, endpoint: endpoint, transport: githttp.NewClient(config.Client), fetching: semaphore.NewWeighted(1),
+		RemoteConfig: config, mirror: mirror, endpoint: endpoint,
+		transport: githttp.NewClient(config.Client), fetching: semaphore.NewWeighted(1),
 	}, nil
 }
 
-// connect gives each session an endpoint of its own, which go-git changes on a redirect.
-func connect[S any](ctx context.Context, r *Remote, open func(*transport.Endpoint, transport.AuthMethod) (S, error)) (session S, err error) {
+// connect opens a session with the current login. Each gets a copy of the endpoint, which go-git changes on a redirect.
+func connect[S any](
+	ctx context.Context, r *Remote, open func(*transport.Endpoint, transport.AuthMethod) (S, error),
+) (session S, err error) {
 	user, password, err := r.Login(ctx)
 	if err != nil {
 		return session, err

@@ -28,7 +28,7 @@ type Repo struct {
 	// mu guards storage, which go-git does not.
 	mu      sync.Mutex
 	storage *filesystem.Storage
-	// go-git opens an object's file, and decodes it, at every read.
+	// directories and smallFiles are caches, since go-git opens an object's file, and decodes it, at every read.
 	directories *lru.Cache[plumbing.Hash, []object.TreeEntry]
 	smallFiles  *lru.Cache[plumbing.Hash, []byte]
 	// unmerged holds, by a branch's head, a commit of main that is known not to have it.
@@ -63,12 +63,13 @@ func newStorage(dir string) *filesystem.Storage {
 func (r *Repo) Dir() string { return r.dir }
 
 // locked runs read with the storage to itself. go-git remembers which packs there are, and a
-// person's push or gc changes that, so a missing object earns one fresh look.
+// person's push or gc changes that, so after a missing object read runs once more on a fresh storage.
 func locked[T any](r *Repo, read func() (T, error)) (T, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	result, err := read()
-	if _, gone := errors.AsType[*fs.PathError](err); gone || errors.Is(err, plumbing.ErrObjectNotFound) || errors.Is(err, dotgit.ErrPackfileNotFound) {
+	_, fileGone := errors.AsType[*fs.PathError](err)
+	if fileGone || errors.Is(err, plumbing.ErrObjectNotFound) || errors.Is(err, dotgit.ErrPackfileNotFound) {
 		r.storage = newStorage(r.dir)
 		return read()
 	}

@@ -2,7 +2,6 @@ package gitrepo
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -53,8 +51,11 @@ func (t tree) Open(name string) (fs.File, error) {
 func (t tree) ReadLink(name string) (string, error) {
 	return locked(t.repo, func() (string, error) {
 		entry, err := t.repo.entry(t.root, strings.Split(name, "/"))
-		if err != nil || entry.Mode != filemode.Symlink {
-			return "", cmp.Or(err, fs.ErrInvalid)
+		if err != nil {
+			return "", err
+		}
+		if entry.Mode != filemode.Symlink {
+			return "", fs.ErrInvalid
 		}
 		target, err := t.repo.readBlob(entry.Hash)
 		return string(target), err
@@ -107,6 +108,7 @@ func (t tree) dirEntry(name string, e object.TreeEntry) dirEntry {
 	return dirEntry{tree: t, path: name, dir: e.Mode == filemode.Dir}
 }
 
+// resolve looks a path up, and follows symbolic links as long as they stay in the repository.
 func (t tree) resolve(name string) (object.TreeEntry, error) {
 	parts := strings.Split(name, "/")
 	for i, links := 0, 0; parts[0] != "."; i++ {
@@ -131,10 +133,12 @@ func (t tree) resolve(name string) (object.TreeEntry, error) {
 		if path.IsAbs(string(target)) || !fs.ValidPath(next) {
 			return entry, errors.New("it is a symbolic link that leaves the repository")
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return entry, errors.New("too many symbolic links")
 		}
-		parts, i = strings.Split(next, "/"), -1
+		parts = strings.Split(next, "/")
+		i = -1 // Start again from the top, along the link's target.
 	}
 	return object.TreeEntry{Mode: filemode.Dir, Hash: t.root}, nil
 }
@@ -186,66 +190,11 @@ func (r *Repo) readBlob(hash plumbing.Hash) ([]byte, error) {
 		return nil, err
 	}
 	content, err := io.ReadAll(reader)
-	if err = errors.Join(err, reader.Close()); err == nil && len(content) <= smallFile {
+	if err := errors.Join(err, reader.Close()); err != nil {
+		return content, err
+	}
+	if len(content) <= smallFile {
 		r.smallFiles.Add(hash, slices.Clip(content))
 	}
-	return content, err
-}
-
-type file struct {
-	*bytes.Reader
-	info    info
-	entries []fs.DirEntry
-}
-
-func (f *file) Stat() (fs.FileInfo, error) { return f.info, nil }
-func (f *file) Close() error               { return nil }
-
-func (f *file) Read(p []byte) (int, error) {
-	if f.info.IsDir() {
-		return 0, fmt.Errorf("%s is a directory", f.info.name)
-	}
-	return f.Reader.Read(p)
-}
-
-func (f *file) ReadDir(n int) ([]fs.DirEntry, error) {
-	if n > 0 && len(f.entries) == 0 {
-		return nil, io.EOF
-	}
-	if n <= 0 || n > len(f.entries) {
-		n = len(f.entries)
-	}
-	batch := f.entries[:n]
-	f.entries = f.entries[n:]
-	return batch, nil
-}
-
-type info struct {
-	name string
-	size int64
-	mode fs.FileMode
-}
-
-func (i info) Name() string       { return i.name }
-func (i info) Size() int64        { return i.size }
-func (i info) Mode() fs.FileMode  { return i.mode }
-func (i info) ModTime() time.Time { return time.Time{} }
-func (i info) IsDir() bool        { return i.mode.IsDir() }
-func (i info) Sys() any           { return nil }
-
-type dirEntry struct {
-	tree fs.FS
-	path string
-	dir  bool
-}
-
-func (e dirEntry) Name() string               { return path.Base(e.path) }
-func (e dirEntry) IsDir() bool                { return e.dir }
-func (e dirEntry) Info() (fs.FileInfo, error) { return fs.Stat(e.tree, e.path) }
-
-func (e dirEntry) Type() fs.FileMode {
-	if e.dir {
-		return fs.ModeDir
-	}
-	return 0
+	return content, nil
 }

@@ -81,11 +81,13 @@ func (w *workTree) refusal(name string) error {
 	parts := strings.Split(name, "/")
 	for i := range parts {
 		above := path.Join(parts[:i+1]...)
-		switch {
-		case w.submodules[above]:
+		if w.submodules[above] {
 			return ErrSubmodule
-		case above == "." || w.tracked[above]:
-		case parts[i] == ".git" || w.isIgnored(parts[:i+1]):
+		}
+		if above == "." || w.tracked[above] {
+			continue
+		}
+		if parts[i] == ".git" || w.isIgnored(parts[:i+1]) {
 			return fs.ErrNotExist
 		}
 	}

@@ -16,12 +16,14 @@ const downloadLimit = 30 * time.Minute
 func Send(w http.ResponseWriter, name, contentType string, write func(io.Writer) error, log *slog.Logger) {
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-	err := http.NewResponseController(w).SetWriteDeadline(time.Now().Add(downloadLimit))
-	if err == nil {
-		err = write(w)
-	}
-	if err != nil {
+	abort := func(err error) {
 		log.Warn("download broken off", "file", name, "error", err)
 		panic(http.ErrAbortHandler)
+	}
+	if err := http.NewResponseController(w).SetWriteDeadline(time.Now().Add(downloadLimit)); err != nil {
+		abort(err)
+	}
+	if err := write(w); err != nil {
+		abort(err)
 	}
 }

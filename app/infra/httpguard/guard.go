@@ -1,5 +1,5 @@
-// Package httpguard is what every call to the portal passes first: the security headers, the caller's
-// address, and the rate limits.
+// Package httpguard protects the portal's HTTP server. It sets the security headers, finds the caller's address behind
+// proxies, and enforces the rate limits.
 package httpguard
 
 import (
@@ -9,15 +9,9 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/labstack/echo/v4"
-	"github.com/labstack/echo/v4/middleware"
-	"golang.org/x/time/rate"
-
-	"github.com/sutler-portal/sutler/app/core/fault"
 )
 
 // Settings are each a flag and an environment variable.
@@ -28,7 +22,7 @@ type Settings struct {
 	RateReads      uint   `env:"SUTLER_RATE_READS" default:"30000" help:"Reads per minute and person. 0 is no limit."`
 }
 
-// Guard is safe for concurrent use.
+// Guard applies the settings to each call. It is safe for concurrent use.
 type Guard struct {
 	// BaseURL has no trailing slash.
 	BaseURL                  string
@@ -36,7 +30,7 @@ type Guard struct {
 	anonymous, writes, reads limiter
 }
 
-// New checks the settings.
+// New checks the settings and returns a Guard.
 func New(s Settings, baseURL string) (*Guard, error) {
 	// echo would trust every private network, and so everyone in the company.
 	trust := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
@@ -97,44 +91,4 @@ func (g *Guard) Protect(next http.Handler) http.Handler {
 		}
 		next.ServeHTTP(w, r)
 	})
-}
-
-// AdmitAnonymous counts a call by someone who has not shown who they are.
-func (g *Guard) AdmitAnonymous(w http.ResponseWriter, r *http.Request) error {
-	key := g.Address(r)
-	if address, err := netip.ParseAddr(key); err == nil && address.Unmap().Is6() {
-		key = netip.PrefixFrom(address, 64).Masked().String() // One host may have a whole /64.
-	}
-	return g.anonymous.admit(w, key)
-}
-
-// Admit counts a call by a person, in a browser or through any of their tokens.
-func (g *Guard) Admit(w http.ResponseWriter, r *http.Request, userID string) error {
-	if r.Method == http.MethodGet {
-		return g.reads.admit(w, userID)
-	}
-	return g.writes.admit(w, userID)
-}
-
-// limiter lets a minute's worth through at once.
-type limiter struct {
-	perMinute uint
-	store     *middleware.RateLimiterMemoryStore
-}
-
-func newLimiter(perMinute uint) limiter {
-	return limiter{perMinute, middleware.NewRateLimiterMemoryStoreWithConfig(middleware.RateLimiterMemoryStoreConfig{
-		Rate: rate.Limit(perMinute) / 60, Burst: int(min(perMinute, 1<<30)), ExpiresIn: 2 * time.Minute,
-	})}
-}
-
-func (l limiter) admit(w http.ResponseWriter, key string) error {
-	if l.perMinute == 0 {
-		return nil
-	}
-	if allowed, err := l.store.Allow(key); allowed || err != nil {
-		return err
-	}
-	w.Header().Set("Retry-After", strconv.FormatUint(uint64((59+l.perMinute)/l.perMinute), 10))
-	return fault.TooMany("That is more than %d such calls in a minute. Wait a moment, then try again.", l.perMinute)
 }

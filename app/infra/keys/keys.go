@@ -21,9 +21,12 @@ const format = 1
 
 // Ring holds the derived keys.
 type Ring struct {
-	// digests is mac, until a rotation. Then it stays the first key's, since seals and the digests of what was applied have to hold.
-	mac, digests []byte
-	aead         cipher.AEAD
+	// mac is the key of Token.
+	mac []byte
+	// digests is the key of Digest. It starts as mac, and outlives a rotation, since seals and the digests of what was applied
+	// have to stay valid.
+	digests []byte
+	aead    cipher.AEAD
 }
 
 // New derives the keys from a master key.
@@ -50,7 +53,7 @@ func New(master []byte) (*Ring, error) {
 // cannot be guessed at, and purpose keeps one use's digests from serving another.
 func (r *Ring) Digest(purpose string, parts ...string) string { return sum(r.digests, purpose, parts) }
 
-// Token is a Digest that proves something, and that a former key therefore cannot make.
+// Token is like Digest, but for a value that grants access. It uses the current key, so a rotation makes old tokens invalid.
 func (r *Ring) Token(purpose string, parts ...string) string { return sum(r.mac, purpose, parts) }
 
 func sum(key []byte, purpose string, parts []string) string {
@@ -64,17 +67,18 @@ func sum(key []byte, purpose string, parts []string) string {
 
 const digestsOwner = "digest key"
 
-// Bequeath returns what next needs to Inherit this ring's digests. Only next can read it.
+// Bequeath returns this ring's digest key, encrypted so that only next can read it. It is part of a key rotation.
 func (r *Ring) Bequeath(next *Ring) string {
 	return hex.EncodeToString(next.Encrypt(digestsOwner, r.digests))
 }
 
-// Inherit takes over a former ring's digests.
-func (r *Ring) Inherit(bequest string) error {
-	sealed, err := hex.DecodeString(bequest)
-	if err == nil {
-		r.digests, err = r.Decrypt(digestsOwner, sealed)
+// Inherit replaces the ring's digest key with the one that a former ring has encrypted for it.
+func (r *Ring) Inherit(encrypted string) error {
+	sealed, err := hex.DecodeString(encrypted)
+	if err != nil {
+		return err
 	}
+	r.digests, err = r.Decrypt(digestsOwner, sealed)
 	return err
 }
 

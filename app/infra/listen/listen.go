@@ -23,19 +23,26 @@ func Loopback(ctx context.Context, file string) (l net.Listener, moved bool, err
 	}
 	port := string(noted)
 	for range 100 {
-		if port != "" {
-			if l, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+port); err == nil {
-				if port != string(noted) { // On a full disk, writing it again would lose it.
-					err = os.WriteFile(file, []byte(port), 0o600)
-				}
-				return l, len(noted) > 0 && port != string(noted), err
-			}
+		if port == "" {
+			port = randomPort()
 		}
-		// Below the range that the kernel gives to outgoing connections, one of which could otherwise
-		// take the port while the server is down.
-		port = strconv.Itoa(22000 + rand.IntN(10000)) //nolint:gosec // A port is no secret.
+		l, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+port)
+		if err != nil {
+			port = ""
+			continue
+		}
+		if port == string(noted) { // On a full disk, writing it again would lose it.
+			return l, false, nil
+		}
+		return l, len(noted) > 0, os.WriteFile(file, []byte(port), 0o600)
 	}
 	return nil, false, fmt.Errorf("listen on loopback: %w", err)
+}
+
+// randomPort is below the range that the kernel gives to outgoing connections, one of which could otherwise take the port
+// while the server is down.
+func randomPort() string {
+	return strconv.Itoa(22000 + rand.IntN(10000)) //nolint:gosec // A port is no secret.
 }
 
 // IsLoopback reports whether a host, with or without a port, can be reached only from this machine.

@@ -29,16 +29,17 @@ func (s mailer) send(ctx context.Context, m Message, to string) error {
 		return err
 	}
 	err = client.DialAndSendWithContext(ctx, letter)
-	switch failure, ok := errors.AsType[*mail.SendError](err); {
-	case letter.IsDelivered(): // A server that has taken the letter and then hangs up has still taken it.
+	if letter.IsDelivered() { // A server that has taken the letter and then hangs up has still taken it.
 		return nil
-	case ok && failure.Reason == mail.ErrSMTPDataClose && failure.ErrorCode() == 0:
+	}
+	failure, ok := errors.AsType[*mail.SendError](err)
+	if ok && failure.Reason == mail.ErrSMTPDataClose && failure.ErrorCode() == 0 {
 		return fmt.Errorf("%w: %w", ErrUnanswered, err)
 	}
 	return err
 }
 
-// write puts nothing of a user's in a header but the address, which the library checks.
+// write composes the mail. It puts nothing of a user's in a header but the address, which the library checks.
 func (s mailer) write(m Message, to string) (*mail.Msg, error) {
 	letter := mail.NewMsg(mail.WithNoDefaultUserAgent())
 	if err := letter.From(s.from); err != nil {

@@ -21,10 +21,11 @@ type Message struct {
 // TopicTest is the topic of an admin's test, which is about no request.
 const TopicTest request.Topic = "test"
 
-// Compose words a notice.
+// Compose makes the message for a notice.
 func Compose(n request.Notice, portal string) Message {
 	m := Message{Notice: n, Subject: n.Headline() + ": " + n.Title, Link: portal + "/requests/" + string(n.Request), Portal: portal}
-	if n.Phase == request.Done && n.Topic == request.TopicDone && !n.Deletes && !n.Forgets || !n.AboutRequest() {
+	resourceIsReady := n.Phase == request.Done && n.Topic == request.TopicDone && !n.Deletes && !n.Forgets
+	if resourceIsReady || !n.AboutRequest() {
 		m.Link = portal + "/resources/" + n.Resource.String()
 	}
 	return m
@@ -32,7 +33,10 @@ func Compose(n request.Notice, portal string) Message {
 
 // Bare says only that there is news, for someone whose right to know it cannot be confirmed.
 func Bare(n request.Notice, portal string) Message {
-	return Message{Notice: request.Notice{ID: n.ID, At: n.At}, Subject: "You have a notification", Link: portal + "/notifications", Portal: portal}
+	return Message{
+		Notice:  request.Notice{ID: n.ID, At: n.At},
+		Subject: "You have a notification", Link: portal + "/notifications", Portal: portal,
+	}
 }
 
 // Test is what an admin's test sends.

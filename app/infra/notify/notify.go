@@ -43,7 +43,7 @@ const People = "people"
 type Target struct {
 	Name    string
 	Channel Channel
-	// Recipients are a mail target's addresses. People has none, and any other target the one "".
+	// Recipients are a mail target's addresses. People has none. A chat or a webhook has the single recipient "".
 	Recipients []string
 	Filter
 
@@ -56,9 +56,12 @@ type Filter struct {
 	Environments, Teams, Kinds []string
 }
 
-// Takes reports whether the notice passes.
+// Takes reports whether the notice passes the filter.
 func (f Filter) Takes(n request.Notice) bool {
-	return allows(f.Topics, n.Topic) && allows(f.Environments, n.Resource.Environment) && allows(f.Teams, n.Resource.Team) && allows(f.Kinds, n.Resource.Kind)
+	return allows(f.Topics, n.Topic) &&
+		allows(f.Environments, n.Resource.Environment) &&
+		allows(f.Teams, n.Resource.Team) &&
+		allows(f.Kinds, n.Resource.Kind)
 }
 
 func allows[T comparable](list []T, value T) bool { return list == nil || slices.Contains(list, value) }

@@ -40,12 +40,14 @@ var client = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-// Any longer body may quote the URL, which is a secret.
+// errorCode is the only kind of body that is kept. Any longer one may quote the URL, which is a secret.
 var errorCode = regexp.MustCompile(`^[a-z_]{1,40}$`)
 
 func post(ctx context.Context, target string, body []byte, header http.Header) error {
 	var written atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: func(info httptrace.WroteRequestInfo) { written.Store(info.Err == nil) }})
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		WroteRequest: func(info httptrace.WroteRequestInfo) { written.Store(info.Err == nil) },
+	})
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, bytes.NewReader(body))
 	if err != nil {
 		return withoutURL(err)
@@ -66,7 +68,11 @@ func post(ctx context.Context, target string, body []byte, header http.Header) e
 	}
 	answer, _ := io.ReadAll(io.LimitReader(resp.Body, 64))                  // The status is enough.
 	seconds, _ := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16) // Anything else leaves the usual pause.
-	return &Refusal{Status: resp.StatusCode, Code: string(errorCode.Find(bytes.TrimSpace(answer))), RetryAfter: time.Duration(uint16(seconds)) * time.Second}
+	return &Refusal{
+		Status:     resp.StatusCode,
+		Code:       string(errorCode.Find(bytes.TrimSpace(answer))),
+		RetryAfter: time.Duration(uint16(seconds)) * time.Second,
+	}
 }
 
 func withoutURL(err error) error {

@@ -42,29 +42,51 @@ type Block struct {
 	Kinds        []string `hcl:"kinds,optional"`
 }
 
-// Targets checks the blocks, and calls nobody. smtp may be nil.
+// Targets checks the blocks, and returns the targets that they describe. It makes no network call. smtp may be nil.
 func Targets(smtp *SMTP, blocks []Block, now func() time.Time) (targets []Target, err error) {
-	var post *mailer
+	var sender *mailer
 	if smtp != nil {
-		if post, err = smtp.mailer(); err != nil {
+		sender, err = smtp.mailer()
+		if err != nil {
 			return nil, fmt.Errorf("smtp: %w", err)
 		}
-		if personal := *post; smtp.People == nil || *smtp.People {
-			personal.personal = true
-			targets = append(targets, Target{Name: People, Channel: Mail, send: personal.send})
+		if smtp.People == nil || *smtp.People {
+			toPeople := *sender
+			toPeople.personal = true
+			targets = append(targets, Target{Name: People, Channel: Mail, send: toPeople.send})
 		}
 	}
 	for _, block := range blocks {
-		target, err := block.target(post, now)
-		if err == nil && (target.Name == People || slices.ContainsFunc(targets, func(t Target) bool { return t.Name == target.Name })) {
-			err = errors.New("that name is taken")
-		}
+		target, err := block.target(sender, now)
 		if err != nil {
 			return nil, fmt.Errorf("notify %q: %w", block.Name, err)
+		}
+		if target.Name == People || slices.ContainsFunc(targets, func(t Target) bool { return t.Name == target.Name }) {
+			return nil, fmt.Errorf("notify %q: that name is taken", block.Name)
 		}
 		targets = append(targets, target)
 	}
 	return targets, nil
+}
+
+// securities are the values of an smtp block's security, each with its usual port.
+var securities = map[string]struct {
+	option mail.Option
+	port   int
+}{
+	"starttls": {mail.WithTLSPolicy(mail.TLSMandatory), 587},
+	"tls":      {mail.WithSSL(), 465},
+	"none":     {mail.WithTLSPolicy(mail.NoTLS), 25},
+}
+
+func (s SMTP) security() string {
+	if name := request.CleanName(s.Security); name != "" {
+		return name
+	}
+	if s.Port == securities["tls"].port {
+		return "tls"
+	}
+	return "starttls"
 }
 
 func (s SMTP) mailer() (*mailer, error) {
@@ -75,13 +97,8 @@ func (s SMTP) mailer() (*mailer, error) {
 	if m.host == "" || strings.Count(m.host, ":") == 1 || strings.Contains(m.host, "/") {
 		return nil, errors.New(`host must be only a name or an address, such as "smtp.example.com"; the port has a setting of its own`)
 	}
-	security := cmp.Or(request.CleanName(s.Security), map[int]string{465: "tls"}[s.Port], "starttls")
-	way, known := map[string]struct {
-		option mail.Option
-		port   int
-	}{
-		"starttls": {mail.WithTLSPolicy(mail.TLSMandatory), 587}, "tls": {mail.WithSSL(), 465}, "none": {mail.WithTLSPolicy(mail.NoTLS), 25},
-	}[security]
+	security := s.security()
+	way, known := securities[security]
 	switch {
 	case !known:
 		return nil, fmt.Errorf(`security is %q, and must be "starttls", "tls" or "none"`, s.Security)
@@ -98,53 +115,93 @@ func (s SMTP) mailer() (*mailer, error) {
 	return m, err
 }
 
-func (b Block) target(post *mailer, now func() time.Time) (t Target, err error) {
-	t = Target{Name: request.CleanName(b.Name), Recipients: []string{""}}
-	if !request.ValidName(t.Name) {
-		return t, errors.New("its name may have up to 40 letters, digits and hyphens")
+func (b Block) target(sender *mailer, now func() time.Time) (Target, error) {
+	name := request.CleanName(b.Name)
+	if !request.ValidName(name) {
+		return Target{}, errors.New("its name may have up to 40 letters, digits and hyphens")
 	}
-	if t.Filter, err = b.filter(); err != nil {
-		return t, err
+	filter, err := b.filter()
+	if err != nil {
+		return Target{}, err
 	}
-	switch mails, slack, webhook := b.Mail != nil, b.Slack != nil, b.Webhook != nil; {
-	case b.Secret != "" && !webhook:
-		err = errors.New("only a webhook takes a secret")
-	case mails && !slack && !webhook && post == nil:
-		err = errors.New("mail needs an smtp block")
-	case mails && !slack && !webhook:
-		t.Channel, t.send = Mail, post.send
-		t.Recipients, err = addresses(b.Mail)
-	case slack && !mails && !webhook:
-		c := chat{strings.TrimSpace(*b.Slack)}
-		t.Channel, t.send, err = Slack, c.send, checkURL(c.url)
-	case webhook && !mails && !slack:
-		h := hook{url: strings.TrimSpace(*b.Webhook), now: now}
-		h.signer, err = signer(strings.TrimSpace(b.Secret))
-		t.Channel, t.send, err = Webhook, h.send, cmp.Or(checkURL(h.url), err)
-	default:
-		err = errors.New("give exactly one of mail, slack and webhook")
+	target, err := b.channel(sender, now)
+	if err != nil {
+		return Target{}, err
 	}
-	return t, err
+	target.Name, target.Filter = name, filter
+	return target, nil
 }
 
-func (b Block) filter() (f Filter, err error) {
-	clean := func(setting string, list []string) (names []string) {
-		if list != nil && len(list) == 0 {
-			err = fmt.Errorf("with no %s it would be told nothing; leave the list out to mean all", setting)
-		}
-		for _, name := range list {
-			names = append(names, request.CleanName(name))
-		}
-		return names
+// channel returns a target with only its channel, its recipients and its way of sending.
+func (b Block) channel(sender *mailer, now func() time.Time) (Target, error) {
+	mails, slack, webhook := b.Mail != nil, b.Slack != nil, b.Webhook != nil
+	switch {
+	case b.Secret != "" && !webhook:
+		return Target{}, errors.New("only a webhook takes a secret")
+	case mails && !slack && !webhook:
+		return mailTarget(sender, b.Mail)
+	case slack && !mails && !webhook:
+		return slackTarget(strings.TrimSpace(*b.Slack))
+	case webhook && !mails && !slack:
+		return webhookTarget(strings.TrimSpace(*b.Webhook), strings.TrimSpace(b.Secret), now)
 	}
-	f = Filter{Environments: clean("environments", b.Environments), Teams: clean("teams", b.Teams), Kinds: clean("kinds", b.Kinds)}
-	for _, name := range clean("topics", b.Topics) {
+	return Target{}, errors.New("give exactly one of mail, slack and webhook")
+}
+
+func mailTarget(sender *mailer, list []string) (Target, error) {
+	if sender == nil {
+		return Target{}, errors.New("mail needs an smtp block")
+	}
+	recipients, err := addresses(list)
+	if err != nil {
+		return Target{}, err
+	}
+	return Target{Channel: Mail, Recipients: recipients, send: sender.send}, nil
+}
+
+func slackTarget(address string) (Target, error) {
+	if err := checkURL(address); err != nil {
+		return Target{}, err
+	}
+	return Target{Channel: Slack, Recipients: []string{""}, send: chat{url: address}.send}, nil
+}
+
+func webhookTarget(address, secret string, now func() time.Time) (Target, error) {
+	if err := checkURL(address); err != nil {
+		return Target{}, err
+	}
+	signer, err := newSigner(secret)
+	if err != nil {
+		return Target{}, err
+	}
+	return Target{Channel: Webhook, Recipients: []string{""}, send: hook{url: address, signer: signer, now: now}.send}, nil
+}
+
+func (b Block) filter() (Filter, error) {
+	f := Filter{Environments: cleanNames(b.Environments), Teams: cleanNames(b.Teams), Kinds: cleanNames(b.Kinds)}
+	for _, name := range cleanNames(b.Topics) {
 		topic := request.Topic(strings.NewReplacer("-", "_", " ", "_").Replace(name))
-		if f.Topics = append(f.Topics, topic); !slices.Contains(request.Topics, topic) {
-			return f, fmt.Errorf("there is no topic %q; choose from %v", name, request.Topics)
+		if !slices.Contains(request.Topics, topic) {
+			return Filter{}, fmt.Errorf("there is no topic %q; choose from %v", name, request.Topics)
+		}
+		f.Topics = append(f.Topics, topic)
+	}
+	for _, setting := range []struct {
+		name string
+		list []string
+	}{{"topics", b.Topics}, {"kinds", b.Kinds}, {"teams", b.Teams}, {"environments", b.Environments}} {
+		if setting.list != nil && len(setting.list) == 0 {
+			return Filter{}, fmt.Errorf("with no %s it would be told nothing; leave the list out to mean all", setting.name)
 		}
 	}
-	return f, err
+	return f, nil
+}
+
+func cleanNames(list []string) (names []string) {
+	for _, name := range list {
+		names = append(names, request.CleanName(name))
+	}
+	return names
 }
 
 func addresses(list []string) (all []string, err error) {
@@ -160,7 +217,7 @@ func addresses(list []string) (all []string, err error) {
 	return all, nil
 }
 
-// checkURL does not quote it, since a chat's URL is its password.
+// checkURL refuses what is no HTTP URL. Its error does not quote the URL, since a chat's URL is its password.
 func checkURL(text string) error {
 	if u, err := url.Parse(text); err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" {
 		return errors.New("its URL must look like https://host/path")
@@ -171,11 +228,13 @@ func checkURL(text string) error {
 // minSecret is the shortest key that Standard Webhooks allows, in bytes.
 const minSecret = 24
 
-// signer wants the standard's own spelling, so that the same text works in any receiver's library.
-func signer(secret string) (*standardwebhooks.Webhook, error) {
+// newSigner takes a secret only in the standard's own spelling, so that the same text works in any receiver's library.
+func newSigner(secret string) (*standardwebhooks.Webhook, error) {
 	signer, err := standardwebhooks.NewWebhook(secret)
-	if err != nil || len(strings.TrimRight(strings.TrimPrefix(secret, "whsec_"), "="))*3/4 < minSecret {
-		return nil, fmt.Errorf("secret must be %d or more random bytes in base64, as `echo whsec_$(openssl rand -base64 32)` prints them", minSecret)
+	encoded := strings.TrimRight(strings.TrimPrefix(secret, "whsec_"), "=")
+	if err != nil || len(encoded)*3/4 < minSecret {
+		return nil, fmt.Errorf("secret must be %d or more random bytes in base64, as `echo whsec_$(openssl rand -base64 32)` prints them",
+			minSecret)
 	}
 	return signer, nil
 }

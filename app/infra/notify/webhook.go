@@ -42,7 +42,8 @@ type hook struct {
 
 func (h hook) send(ctx context.Context, m Message, _ string) error {
 	payload := Payload{Type: "request." + string(m.Topic), Timestamp: m.At.UTC(), Data: PayloadData{
-		Summary: m.Subject, URL: m.Link, Request: m.Request, Revision: m.Revision, Phase: m.Phase, Resource: m.Resource, Plan: m.Plan, By: m.By.Name, Text: m.Words,
+		Summary: m.Subject, URL: m.Link, Request: m.Request, Revision: m.Revision, Phase: m.Phase,
+		Resource: m.Resource, Plan: m.Plan, By: m.By.Name, Text: m.Words,
 	}}
 	switch {
 	case m.Topic == TopicTest:

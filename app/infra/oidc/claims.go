@@ -15,7 +15,8 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 )
 
-// claims stay raw, because providers disagree on their types and an admin chooses one's name.
+// claims are those of an ID token or of userinfo. They stay raw, because providers disagree on their types, and an admin
+// chooses the name of the one that holds the groups.
 type claims map[string]json.RawMessage
 
 // describe reads a user from the ID token, which may be nil, and from userinfo for what that lacks.
@@ -25,11 +26,10 @@ func (p *Provider) describe(ctx context.Context, at *endpoints, token *oauth2.To
 	fromInfo := source == UserInfo || source == Anywhere && shape == access.Absent
 
 	var info claims
-	if id == nil || (fromInfo || id.text("email") == "") && at.provider.UserInfoEndpoint() != "" {
-		reply, err := at.provider.UserInfo(ctx, oauth2.StaticTokenSource(token))
-		if err == nil {
-			err = reply.Claims(&info)
-		}
+	lacksSomething := fromInfo || id.text("email") == ""
+	if id == nil || lacksSomething && at.provider.UserInfoEndpoint() != "" {
+		var err error
+		info, err = at.userInfo(ctx, token)
 		if err != nil {
 			return access.User{}, fmt.Errorf("read userinfo: %.300w", err)
 		}
@@ -57,18 +57,30 @@ func (p *Provider) describe(ctx context.Context, at *endpoints, token *oauth2.To
 	return user, nil
 }
 
+func (e *endpoints) userInfo(ctx context.Context, token *oauth2.Token) (claims, error) {
+	reply, err := e.provider.UserInfo(ctx, oauth2.StaticTokenSource(token))
+	if err != nil {
+		return nil, err
+	}
+	var info claims
+	if err := reply.Claims(&info); err != nil {
+		return nil, err
+	}
+	return info, nil
+}
+
 // text is "" for a claim that is missing or no string.
 func (c claims) text(name string) (value string) {
 	_ = json.Unmarshal(c[name], &value)
 	return value
 }
 
-// flag takes "true" as well, which is how Cognito and others send it.
+// flag reads a boolean claim. It takes the string "true" as well, which is how Cognito and others send it.
 func (c claims) flag(name string) bool {
 	return string(c[name]) == "true" || strings.EqualFold(c.text(name), "true")
 }
 
-// find tries the whole name first, since a namespaced claim is a URL and holds dots.
+// find returns the claim at a dotted path. It tries the whole name first, since a namespaced claim is a URL and holds dots.
 func (c claims) find(name string) json.RawMessage {
 	outer, inner, nested := strings.Cut(name, ".")
 	var within claims
@@ -78,8 +90,8 @@ func (c claims) find(name string) json.RawMessage {
 	return c[name]
 }
 
-// groups never follows the URL that comes with an overage: it would take an access token to
-// wherever the claim points.
+// groups reads the groups from the named claim, and says in what shape they came. It never follows the URL that comes with
+// an overage: that would take an access token to wherever the claim points.
 func (c claims) groups(name string) ([]string, access.Claim) {
 	raw := c.find(name)
 	var list []string

@@ -22,7 +22,7 @@ type Attempt struct {
 	State, Nonce, Verifier string
 }
 
-// Answer is the provider's word on a user.
+// Answer is what the provider says of a user.
 type Answer struct {
 	User  access.User
 	Proof access.Proof
@@ -31,7 +31,7 @@ type Answer struct {
 }
 
 // Begin returns the URL at which a person signs in as the rule demands. consent has the provider ask
-// them again whether Sutler may act for them, on which some make a refresh token depend.
+// them again whether Sutler may act for them. Some providers give a refresh token only after that.
 func (p *Provider) Begin(ctx context.Context, rule catalog.SignInRule, consent bool) (string, Attempt, error) {
 	_, at, err := p.connect(ctx)
 	if err != nil {
@@ -46,8 +46,9 @@ func (p *Provider) Begin(ctx context.Context, rule catalog.SignInRule, consent b
 	}
 	var prompts []string
 	if len(rule.ACR) > 0 {
-		// acr_values is only a wish, which a provider may answer from the weaker sign-in that it already has.
-		options, prompts = append(options, oauth2.SetAuthURLParam("acr_values", strings.Join(rule.ACR, " "))), []string{"login"}
+		// acr_values is only a preference, which a provider may answer from the weaker sign-in that it already has.
+		options = append(options, oauth2.SetAuthURLParam("acr_values", strings.Join(rule.ACR, " ")))
+		prompts = append(prompts, "login")
 	}
 	if consent || p.settings.AskConsent {
 		prompts = append(prompts, "consent")
@@ -94,11 +95,12 @@ func (p *Provider) Recheck(ctx context.Context, subject, refresh string) (Answer
 		return answer, explain(err)
 	}
 	answer.Refresh = cmp.Or(token.RefreshToken, refresh)
-	// A token that does not verify is no word against the user: the keys may be out of reach.
 	id, err := p.verify(ctx, at, token)
-	if err == nil {
-		answer.User, err = p.describe(ctx, at, token, subject, id)
+	if err != nil {
+		// This is not ErrRefused. A token that does not verify says nothing against the user: the keys may be out of reach.
+		return answer, err
 	}
+	answer.User, err = p.describe(ctx, at, token, subject, id)
 	return answer, err
 }
 
@@ -109,10 +111,10 @@ func (p *Provider) verify(ctx context.Context, at *endpoints, token *oauth2.Toke
 		return nil, nil
 	}
 	verified, err := at.verifier.Verify(ctx, raw)
-	if err == nil {
-		err = verified.Claims(&id)
-	}
 	if err != nil {
+		return nil, fmt.Errorf("check the ID token: %.300w", err)
+	}
+	if err := verified.Claims(&id); err != nil {
 		return nil, fmt.Errorf("check the ID token: %.300w", err)
 	}
 	if party := id.text("azp"); party != "" && party != p.settings.ClientID {
@@ -121,8 +123,8 @@ func (p *Provider) verify(ctx context.Context, at *endpoints, token *oauth2.Toke
 	return id, nil
 }
 
-// explain tells a no to the user from a provider that is down, or that says no to Sutler itself. It
-// leaves out the body, which may echo a secret.
+// explain words an error of the token endpoint. It wraps ErrRefused only where the provider refuses the user, and not where
+// it is down or refuses Sutler itself. It leaves out the body, which may echo a secret.
 func explain(err error) error {
 	reply, ok := errors.AsType[*oauth2.RetrieveError](err)
 	if !ok {

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/oauth2"
 )
 
-// Why the provider's word could not be had.
+// The errors that callers tell apart.
 var (
 	// ErrRefused means that the provider said no, or that its answer did not pass a check.
 	ErrRefused = errors.New("refused")
@@ -40,7 +40,7 @@ type endpoints struct {
 	oauth    oauth2.Config
 }
 
-// New checks the settings. It calls nobody.
+// New checks the settings and returns a Provider. It makes no network call.
 func New(settings Settings, callbackURL string, now func() time.Time) (*Provider, error) {
 	settings, err := settings.clean()
 	if err != nil {
@@ -61,7 +61,8 @@ func (p *Provider) Discover(ctx context.Context) error {
 	return err
 }
 
-// connect also returns the context that the libraries take their HTTP client from.
+// connect returns the provider's endpoints, which it discovers on first use, and the context that the libraries take their
+// HTTP client from.
 func (p *Provider) connect(ctx context.Context) (context.Context, *endpoints, error) {
 	ctx = gooidc.ClientContext(ctx, p.client)
 	if found := p.found.Load(); found != nil {
@@ -74,15 +75,15 @@ func (p *Provider) connect(ctx context.Context) (context.Context, *endpoints, er
 		}
 		provider, err = gooidc.NewProvider(ctx, mismatch.Discovered)
 	}
+	if err != nil {
+		return ctx, nil, p.discoveryError(err)
+	}
 	var offers struct {
 		Scopes      []string `json:"scopes_supported"`
 		AuthMethods []string `json:"token_endpoint_auth_methods_supported"`
 	}
-	if err == nil {
-		err = provider.Claims(&offers)
-	}
-	if err != nil {
-		return ctx, nil, fmt.Errorf("read the discovery document of %s: %.300w", p.Issuer(), err)
+	if err := provider.Claims(&offers); err != nil {
+		return ctx, nil, p.discoveryError(err)
 	}
 	found := &endpoints{
 		provider: provider,
@@ -101,13 +102,20 @@ func (p *Provider) connect(ctx context.Context) (context.Context, *endpoints, er
 	return ctx, found, nil
 }
 
-// scopes asks by default only for what is on offer, since Google refuses a scope that it does not know.
+func (p *Provider) discoveryError(err error) error {
+	return fmt.Errorf("read the discovery document of %s: %.300w", p.Issuer(), err)
+}
+
+// scopes lists the scopes to ask for. By default that is only what is on offer, since Google refuses a scope that it does not know.
 func (p *Provider) scopes(offered []string) []string {
 	scopes := strings.Fields(strings.ReplaceAll(p.settings.Scopes, ",", " "))
 	if len(scopes) == 0 {
-		scopes = append([]string{"profile", "email"}, slices.DeleteFunc([]string{"groups", gooidc.ScopeOfflineAccess}, func(scope string) bool {
-			return !slices.Contains(offered, scope)
-		})...)
+		scopes = []string{"profile", "email"}
+		for _, optional := range []string{"groups", gooidc.ScopeOfflineAccess} {
+			if slices.Contains(offered, optional) {
+				scopes = append(scopes, optional)
+			}
+		}
 	}
 	if !slices.Contains(scopes, gooidc.ScopeOpenID) {
 		scopes = slices.Insert(scopes, 0, gooidc.ScopeOpenID)

@@ -33,18 +33,17 @@ type Settings struct {
 // Given reports whether any of the settings that have no default is set.
 func (s Settings) Given() bool { return strings.TrimSpace(s.Issuer+s.ClientID+s.ClientSecret) != "" }
 
-// clean forgives what comes along when a value is pasted or read from a file.
+// clean checks the settings, and trims what comes along when a value is pasted or read from a file.
 func (s Settings) clean() (Settings, error) {
 	for _, field := range []*string{&s.Issuer, &s.ClientID, &s.ClientSecret, &s.GroupsClaim} {
 		*field = strings.TrimSpace(*field)
 	}
 	s.Issuer = strings.TrimRight(strings.TrimSuffix(s.Issuer, "/.well-known/openid-configuration"), "/")
 	s.GroupsSource = Source(strings.ToLower(strings.TrimSpace(string(s.GroupsSource))))
-	u, err := url.Parse(s.Issuer)
 	switch {
 	case s.Issuer == "" || s.ClientID == "":
 		return s, errors.New("single sign-on needs both SUTLER_OIDC_ISSUER and SUTLER_OIDC_CLIENT_ID")
-	case err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !listen.IsLoopback(u.Host)):
+	case !isSecureURL(s.Issuer):
 		return s, errors.New("SUTLER_OIDC_ISSUER must be an https:// URL; http:// is taken only on loopback")
 	case s.GroupsClaim == "":
 		return s, errors.New("SUTLER_OIDC_GROUPS_CLAIM must name a claim")
@@ -52,4 +51,13 @@ func (s Settings) clean() (Settings, error) {
 		return s, errors.New("SUTLER_OIDC_GROUPS_SOURCE must be auto, id_token or userinfo")
 	}
 	return s, nil
+}
+
+// isSecureURL is true for https, and for http on loopback.
+func isSecureURL(text string) bool {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" {
+		return false
+	}
+	return u.Scheme == "https" || u.Scheme == "http" && listen.IsLoopback(u.Host)
 }

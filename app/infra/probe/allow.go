@@ -31,22 +31,30 @@ var (
 // Allow reads entries such as "api.example.com", "*.example.com:443", "10.0.0.0/8" and "127.0.0.1:9000".
 func Allow(entries []string) (allowed Allowed, err error) {
 	for _, entry := range entries {
-		var p place
-		host := strings.TrimSpace(entry)
-		if name, port, err := net.SplitHostPort(host); err == nil {
-			host, p.port = name, port
-		}
-		if address, err := netip.ParseAddr(host); err == nil {
-			p.addresses = netip.PrefixFrom(address.Unmap(), address.Unmap().BitLen())
-		} else if p.addresses, err = netip.ParsePrefix(host); err != nil {
-			p.name = cleanName(host)
-		}
-		if !p.addresses.IsValid() && !namePattern.MatchString(p.name) || !portPattern.MatchString(p.port) {
+		p, ok := parsePlace(entry)
+		if !ok {
 			return nil, fmt.Errorf(`%q must be like "api.example.com", "*.example.com:443" or "10.0.0.0/8"`, entry)
 		}
 		allowed = append(allowed, p)
 	}
 	return allowed, nil
+}
+
+func parsePlace(entry string) (place, bool) {
+	var p place
+	host := strings.TrimSpace(entry)
+	if name, port, err := net.SplitHostPort(host); err == nil {
+		host, p.port = name, port
+	}
+	if address, err := netip.ParseAddr(host); err == nil {
+		p.addresses = netip.PrefixFrom(address.Unmap(), address.Unmap().BitLen())
+	} else if prefix, err := netip.ParsePrefix(host); err == nil {
+		p.addresses = prefix
+	} else {
+		p.name = cleanName(host)
+	}
+	validHost := p.addresses.IsValid() || namePattern.MatchString(p.name)
+	return p, validHost && portPattern.MatchString(p.port)
 }
 
 func cleanName(name string) string { return strings.TrimSuffix(strings.ToLower(name), ".") }
@@ -55,8 +63,8 @@ func (a Allowed) has(port string, fits func(place) bool) bool {
 	return slices.ContainsFunc(a, func(p place) bool { return (p.port == "" || p.port == port) && fits(p) })
 }
 
-// host reports whether a name, or an address, is listed as such.
-func (a Allowed) host(host, port string) bool {
+// allowsHost reports whether a name, or an address, is listed as such.
+func (a Allowed) allowsHost(host, port string) bool {
 	if address, err := netip.ParseAddr(host); err == nil {
 		return a.has(port, func(p place) bool { return p.addresses.Contains(address.Unmap()) })
 	}
@@ -67,12 +75,18 @@ func (a Allowed) host(host, port string) bool {
 	})
 }
 
-// These are where clouds serve credentials, outside the link-local range.
-var metadata = []netip.Addr{netip.MustParseAddr("fd00:ec2::254"), netip.MustParseAddr("fd20:ce::254"), netip.MustParseAddr("100.100.100.200"), netip.MustParseAddr("168.63.129.16")}
+// metadata lists the addresses outside the link-local range at which clouds serve credentials.
+var metadata = []netip.Addr{
+	netip.MustParseAddr("fd00:ec2::254"),
+	netip.MustParseAddr("fd20:ce::254"),
+	netip.MustParseAddr("100.100.100.200"),
+	netip.MustParseAddr("168.63.129.16"),
+}
 
-// resolved reports whether an allowed name may lead to that address. Teams choose where their names point, so the host itself
-// and what only it can reach have to be listed by address.
-func (a Allowed) resolved(address netip.Addr, port string) bool {
+// allowsResolved reports whether an allowed name may lead to that address. Teams choose where their names point, so the host
+// itself and what only it can reach have to be listed by address.
+func (a Allowed) allowsResolved(address netip.Addr, port string) bool {
 	address = address.Unmap()
-	return address.IsGlobalUnicast() && !slices.Contains(metadata, address) || a.host(address.String(), port)
+	ordinary := address.IsGlobalUnicast() && !slices.Contains(metadata, address)
+	return ordinary || a.allowsHost(address.String(), port)
 }

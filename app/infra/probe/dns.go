@@ -20,9 +20,10 @@ import (
 
 type dialFunc func(ctx context.Context, network, target string) (net.Conn, error)
 
-// server gives the address to ask.
+// server returns the address of the DNS server to ask: the Resolver, or else the one named, or else the host's own.
 func (p Prober) server(named string) (string, error) {
-	if named = cmp.Or(p.Resolver, named); named != "" {
+	named = cmp.Or(p.Resolver, named)
+	if named != "" {
 		if _, _, err := net.SplitHostPort(named); err != nil {
 			named = net.JoinHostPort(named, "53")
 		}
@@ -40,11 +41,7 @@ func ask(ctx context.Context, dial dialFunc, server, name, recordType string) (r
 	query := new(dns.Msg).SetQuestion(dns.Fqdn(name), dns.StringToType[recordType])
 	var reply *dns.Msg
 	for _, network := range []string{"udp", "tcp"} {
-		conn, err := dial(ctx, network, server)
-		if err == nil {
-			reply, _, err = (&dns.Client{Timeout: timeout}).ExchangeWithConnContext(ctx, query, &dns.Conn{Conn: conn})
-			_ = conn.Close() // The answer is in.
-		}
+		reply, err = exchange(ctx, dial, network, server, query)
 		if err != nil {
 			return nil, unanswered("the DNS server "+server, err)
 		}
@@ -52,7 +49,9 @@ func ask(ctx context.Context, dial dialFunc, server, name, recordType string) (r
 			break
 		}
 	}
-	if reply.Rcode != dns.RcodeSuccess && reply.Rcode != dns.RcodeNameError || !reply.Authoritative && !reply.RecursionAvailable {
+	answered := reply.Rcode == dns.RcodeSuccess || reply.Rcode == dns.RcodeNameError
+	knows := reply.Authoritative || reply.RecursionAvailable
+	if !answered || !knows {
 		return nil, fmt.Errorf("the DNS server %s will not say what %s has (%s)", server, name, dns.RcodeToString[reply.Rcode])
 	}
 	for _, rr := range reply.Answer {
@@ -64,7 +63,18 @@ func ask(ctx context.Context, dial dialFunc, server, name, recordType string) (r
 	return records, nil
 }
 
-// A text's bytes are escaped as in a zone file.
+func exchange(ctx context.Context, dial dialFunc, network, server string, query *dns.Msg) (*dns.Msg, error) {
+	conn, err := dial(ctx, network, server)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = conn.Close() }()
+	client := dns.Client{Timeout: timeout}
+	reply, _, err := client.ExchangeWithConnContext(ctx, query, &dns.Conn{Conn: conn})
+	return reply, err
+}
+
+// escaped matches a byte of a TXT record that the library has escaped as in a zone file.
 var escaped = regexp.MustCompile(`\\([0-9]{3}|.)`)
 
 func recordText(rr dns.RR) string {
@@ -90,10 +100,12 @@ func plainRecord(text string) string {
 
 func (p Prober) resolve(ctx context.Context, probe catalog.Probe) (string, error) {
 	q, dial := probe.Question, dialFunc(p.dial)
-	if q.Server == "" { // The host's resolver is no choice of anyone's, but the name decides whom that asks.
-		if dial = new(net.Dialer).DialContext; !p.Allowed.host(q.Name, "") {
+	if q.Server == "" {
+		// The host's own resolver need not be allowed. But the name decides which server that asks, so the name has to be.
+		if !p.Allowed.allowsHost(q.Name, "") {
 			return "", fmt.Errorf("%w %.200s", ErrNotAllowed, q.Name)
 		}
+		dial = new(net.Dialer).DialContext
 	}
 	server, err := p.server(q.Server)
 	if err != nil {
@@ -101,15 +113,24 @@ func (p Prober) resolve(ctx context.Context, probe catalog.Probe) (string, error
 	}
 	q.Type = cmp.Or(q.Type, "A")
 	records, err := ask(ctx, dial, server, q.Name, q.Type)
-	if err == nil && len(records) == 0 {
-		err = fmt.Errorf("%s has no %s record", q.Name, q.Type)
+	said := q.Name + " answers with its " + q.Type + " record"
+	if err != nil {
+		return said, err
 	}
-	for _, want := range probe.Records {
-		if err == nil && !slices.Contains(records, want) && !slices.Contains(records, plainRecord(want)) {
-			err = fmt.Errorf("%s does not answer with %.200q", q.Name, want)
+	return said, checkRecords(q, records, probe.Records)
+}
+
+// checkRecords returns an error unless there are records, and all the wanted ones are among them.
+func checkRecords(q catalog.DNSQuestion, records, wanted []string) error {
+	if len(records) == 0 {
+		return fmt.Errorf("%s has no %s record", q.Name, q.Type)
+	}
+	for _, want := range wanted {
+		if !slices.Contains(records, want) && !slices.Contains(records, plainRecord(want)) {
+			return fmt.Errorf("%s does not answer with %.200q", q.Name, want)
 		}
 	}
-	return q.Name + " answers with its " + q.Type + " record", err
+	return nil
 }
 
 // Taken reports whether a name has records of its own, which a wildcard's are not. The server is the platform team's choice, so
@@ -126,15 +147,22 @@ func (p Prober) Taken(ctx context.Context, q catalog.DNSQuestion) (bool, error) 
 		types = []string{q.Type}
 	}
 	_, parent, _ := strings.Cut(q.Name, ".")
-	dial, unused := new(net.Dialer).DialContext, strings.ToLower(rand.Text())+"."+parent
+	dial := new(net.Dialer).DialContext
+	randomSibling := strings.ToLower(rand.Text()) + "." + parent // Only a wildcard answers for it.
 	for _, recordType := range types {
 		own, err := ask(ctx, dial, server, q.Name, recordType)
-		var anyones []string
-		if len(own) > 0 {
-			anyones, err = ask(ctx, dial, server, unused, recordType)
+		if err != nil {
+			return false, err
 		}
-		if err != nil || !slices.Equal(own, anyones) {
-			return err == nil, err
+		if len(own) == 0 {
+			continue
+		}
+		wildcard, err := ask(ctx, dial, server, randomSibling, recordType)
+		if err != nil {
+			return false, err
+		}
+		if !slices.Equal(own, wildcard) {
+			return true, nil
 		}
 	}
 	return false, nil

@@ -23,7 +23,7 @@ import (
 
 const timeout = 5 * time.Second
 
-// Prober is set up by its fields.
+// Prober runs health checks and looks names up. The zero Prober allows no health check.
 type Prober struct {
 	Allowed Allowed
 	// Resolver, if set, is the one DNS server that is ever asked.
@@ -46,11 +46,11 @@ func (p Prober) Run(ctx context.Context, probe catalog.Probe) (string, error) {
 // dial checks the address that is really connected to, so a name cannot pass and then point elsewhere.
 func (p Prober) dial(ctx context.Context, network, target string) (net.Conn, error) {
 	host, port, err := net.SplitHostPort(target)
-	if err != nil || !p.Allowed.host(host, port) {
+	if err != nil || !p.Allowed.allowsHost(host, port) {
 		return nil, fmt.Errorf("%w %.200s", ErrNotAllowed, target)
 	}
 	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
-		if found, err := netip.ParseAddrPort(address); err != nil || !p.Allowed.resolved(found.Addr(), port) {
+		if found, err := netip.ParseAddrPort(address); err != nil || !p.Allowed.allowsResolved(found.Addr(), port) {
 			return fmt.Errorf("%w %s, where %s leads", ErrNotAllowed, address, host)
 		}
 		return nil
@@ -65,23 +65,41 @@ func (p Prober) get(ctx context.Context, probe catalog.Probe) (string, error) {
 	}
 	req.Header.Set("User-Agent", "Sutler health check")
 	transport := &http.Transport{DialContext: p.dial, DisableKeepAlives: true}
-	resp, err := transport.RoundTrip(req)
-	if err == nil && (resp.StatusCode == http.StatusMethodNotAllowed || resp.StatusCode == http.StatusNotImplemented) {
-		_, req.Method = resp.Body.Close(), http.MethodGet
-		resp, err = transport.RoundTrip(req)
-	}
+	resp, err := headOrGet(transport, req)
 	if err != nil {
 		return "", unanswered(req.URL.Redacted(), err)
 	}
 	_ = resp.Body.Close() // Only the status counts.
 	said := fmt.Sprintf("%s answers with status %d", req.URL.Redacted(), resp.StatusCode)
-	if slices.Contains(probe.Statuses, resp.StatusCode) || probe.Statuses == nil && resp.StatusCode >= 200 && resp.StatusCode < 400 {
-		return said, nil
+	if !isHealthy(resp.StatusCode, probe.Statuses) {
+		return "", errors.New(said)
 	}
-	return "", errors.New(said)
+	return said, nil
 }
 
-// connect takes a URL for its host and port.
+// headOrGet sends a HEAD request, and repeats it as a GET to a server that does not take HEAD.
+func headOrGet(transport http.RoundTripper, req *http.Request) (*http.Response, error) {
+	resp, err := transport.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	if resp.StatusCode != http.StatusMethodNotAllowed && resp.StatusCode != http.StatusNotImplemented {
+		return resp, nil
+	}
+	_ = resp.Body.Close() // It has no body.
+	req.Method = http.MethodGet
+	return transport.RoundTrip(req)
+}
+
+// isHealthy reports whether the status is a wanted one or, if wanted is nil, 2xx or 3xx.
+func isHealthy(status int, wanted []int) bool {
+	if wanted == nil {
+		return status >= 200 && status < 400
+	}
+	return slices.Contains(wanted, status)
+}
+
+// connect opens a TCP connection to host:port, or to the host and port of a URL.
 func (p Prober) connect(ctx context.Context, target string) (string, error) {
 	if u, err := url.Parse(target); err == nil && strings.Contains(target, "://") {
 		target = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
@@ -94,7 +112,7 @@ func (p Prober) connect(ctx context.Context, target string) (string, error) {
 	return target + " accepts connections", nil
 }
 
-// unanswered quotes nothing that the other side sent, and no address of the server's own.
+// unanswered words a failure for a team. It quotes nothing that the other side sent, and no address of the server's own.
 func unanswered(target string, err error) error {
 	why := "does not answer as it should"
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)

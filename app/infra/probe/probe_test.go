@@ -32,12 +32,12 @@ func TestWhatAnAllowedListLetsThrough(t *testing.T) {
 		"api.example.com:443": true, "api.example.com:80": false, "10.1.2.3:22": true, "[::ffff:10.1.2.3]:22": true, "11.0.0.1:22": false,
 		"[::1]:53": true, "[::1]:54": false, ":80": false,
 	} {
-		if host, port, _ := net.SplitHostPort(target); allowed.host(host, port) != want {
+		if host, port, _ := net.SplitHostPort(target); allowed.allowsHost(host, port) != want {
 			t.Errorf("%s is allowed: %t", target, !want)
 		}
 	}
 	for address, want := range map[string]bool{"192.168.0.1": true, "127.0.0.1": false, "0.0.0.0": false, "169.254.0.9": false, "::ffff:169.254.0.9": false, metadata[0].String(): false} {
-		if allowed.resolved(netip.MustParseAddr(address), "80") != want {
+		if allowed.allowsResolved(netip.MustParseAddr(address), "80") != want {
 			t.Errorf("a name may lead to %s: %t", address, !want)
 		}
 	}

@@ -22,20 +22,15 @@ func (b *Backend) Version(ctx context.Context, root request.RootID, version int6
 
 // Restore saves an earlier version as the one after latest, with a serial that makes every saved plan stale. affected are the
 // root's resources.
-func (b *Backend) Restore(ctx context.Context, root request.RootID, version, latest int64, affected []request.ResourceID, entry audit.Entry) error {
-	var state map[string]json.RawMessage // The rest of it is the engine's business.
+func (b *Backend) Restore(
+	ctx context.Context, root request.RootID, version, latest int64, affected []request.ResourceID, entry audit.Entry,
+) error {
+	var state map[string]json.RawMessage // Only the serial changes. The rest is the engine's business.
+	if err := b.decodeVersion(ctx, root, version, &state); err != nil {
+		return fmt.Errorf("read the state to restore: %w", err)
+	}
 	var newest struct{ Serial uint64 }
-	old, err := b.Version(ctx, root, version)
-	if err == nil {
-		err = json.Unmarshal(old, &state)
-	}
-	if err == nil {
-		old, err = b.Version(ctx, root, latest)
-	}
-	if err == nil {
-		err = json.Unmarshal(old, &newest)
-	}
-	if err != nil {
+	if err := b.decodeVersion(ctx, root, latest, &newest); err != nil {
 		return fmt.Errorf("read the state to restore: %w", err)
 	}
 	state["serial"] = json.RawMessage(strconv.FormatUint(newest.Serial+1, 10))
@@ -43,5 +38,14 @@ func (b *Backend) Restore(ctx context.Context, root request.RootID, version, lat
 	if err != nil {
 		return err
 	}
-	return b.Store.RestoreState(ctx, store.Restoration{Root: root, From: version, Latest: latest, Sealed: b.Keys.Encrypt(string(root), text), Affected: affected}, entry)
+	restoration := store.Restoration{Root: root, From: version, Latest: latest, Sealed: b.Keys.Encrypt(string(root), text), Affected: affected}
+	return b.Store.RestoreState(ctx, restoration, entry)
+}
+
+func (b *Backend) decodeVersion(ctx context.Context, root request.RootID, version int64, into any) error {
+	text, err := b.Version(ctx, root, version)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
 }

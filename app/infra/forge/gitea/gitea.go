@@ -22,7 +22,7 @@ type API struct {
 	self        atomic.Pointer[string]
 }
 
-// New calls nobody.
+// New returns a client for the repo in the settings. It makes no network call.
 func New(s hosted.Settings, client *http.Client) *API {
 	a := &API{settings: s, http: client}
 	a.owner, a.name = s.OwnerAndName()
@@ -37,7 +37,8 @@ func (a *API) client(ctx context.Context) *sdk.Client {
 	return client
 }
 
-// collect reads until a page is short of the count that the server gives. Several of Gitea's lists have no Link header.
+// collect reads pages until it has as many items as the server counts, or a page is empty. Several of Gitea's lists have
+// no Link header.
 func collect[T any](page func(sdk.ListOptions) ([]T, *sdk.Response, error)) ([]T, error) {
 	read := 0
 	return hosted.Collect(func(number int) ([]T, int, error) {
@@ -95,14 +96,17 @@ func (a *API) PullsFrom(ctx context.Context, branch, base string) ([]hosted.Pull
 // OpenPulls implements hosted.API.
 func (a *API) OpenPulls(ctx context.Context) ([]hosted.Pull, error) {
 	list, err := collect(func(page sdk.ListOptions) ([]*sdk.PullRequest, *sdk.Response, error) {
-		return a.client(ctx).ListRepoPullRequests(a.owner, a.name, sdk.ListPullRequestsOptions{ListOptions: page, State: sdk.StateOpen, Sort: "oldest"})
+		options := sdk.ListPullRequestsOptions{ListOptions: page, State: sdk.StateOpen, Sort: "oldest"}
+		return a.client(ctx).ListRepoPullRequests(a.owner, a.name, options)
 	})
-	return hosted.Map(slices.DeleteFunc(list, func(pr *sdk.PullRequest) bool { return pr == nil }), pull), err // Null is one that Gitea cannot read.
+	list = slices.DeleteFunc(list, func(pr *sdk.PullRequest) bool { return pr == nil }) // Null is one that Gitea cannot read.
+	return hosted.Map(list, pull), err
 }
 
 // Create implements hosted.API.
 func (a *API) Create(ctx context.Context, draft forge.Draft, base string) (hosted.Pull, error) {
-	pr, _, err := a.client(ctx).CreatePullRequest(a.owner, a.name, sdk.CreatePullRequestOption{Head: draft.Branch, Base: base, Title: draft.Title, Body: draft.Body()})
+	options := sdk.CreatePullRequestOption{Head: draft.Branch, Base: base, Title: draft.Title, Body: draft.Body()}
+	pr, _, err := a.client(ctx).CreatePullRequest(a.owner, a.name, options)
 	if err != nil {
 		return hosted.Pull{}, err
 	}
@@ -115,11 +119,12 @@ func (a *API) Close(ctx context.Context, number int) error {
 	return err
 }
 
-// pull takes the branch from the label, since the ref becomes refs/pull/N/head once the branch is deleted.
+// pull converts a pull request. It takes the branch from the label, since the ref becomes refs/pull/N/head once the branch is deleted.
 func pull(pr *sdk.PullRequest) hosted.Pull {
 	p := hosted.Pull{MR: forge.MR{Number: int(pr.Index), URL: pr.HTMLURL, State: forge.Open, Author: login(pr.Poster)}}
 	if pr.Head != nil && pr.Base != nil {
-		if p.Head, p.Base = pr.Head.Sha, pr.Base.Name; pr.Head.RepoID == pr.Base.RepoID {
+		p.Head, p.Base = pr.Head.Sha, pr.Base.Name
+		if pr.Head.RepoID == pr.Base.RepoID {
 			p.Branch = pr.Head.Name
 		}
 	}

@@ -1,7 +1,6 @@
 package gitea
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,13 +19,18 @@ func (a *API) Merge(ctx context.Context, m forge.Merging) error {
 	if err != nil {
 		return err
 	}
-	style := sdk.MergeStyle(a.settings.Method(map[string]bool{"merge": repo.AllowMerge, "squash": repo.AllowSquash, "rebase": repo.AllowRebase}))
+	allowed := map[string]bool{"merge": repo.AllowMerge, "squash": repo.AllowSquash, "rebase": repo.AllowRebase}
+	style := sdk.MergeStyle(a.settings.Method(allowed))
 	if a.settings.MergeMethod == "" && !repo.AllowMerge && !repo.AllowSquash && !repo.AllowRebase {
 		style = repo.DefaultMergeStyle
 	}
-	if style == "fast-forward-only" { // Gitea would answer a bare 500.
-		if pr, _, err := a.client(ctx).GetPullRequest(a.owner, a.name, int64(m.Number)); err != nil || pr.MergeBase != pr.Base.Sha {
-			return cmp.Or(err, forge.ErrBehind)
+	if style == "fast-forward-only" {
+		pr, _, err := a.client(ctx).GetPullRequest(a.owner, a.name, int64(m.Number))
+		if err != nil {
+			return err
+		}
+		if pr.MergeBase != pr.Base.Sha { // Gitea would answer the merge with a bare 500.
+			return forge.ErrBehind
 		}
 	}
 	_, _, err = a.client(ctx).MergePullRequest(a.owner, a.name, int64(m.Number), sdk.MergePullRequestOption{
@@ -35,11 +39,13 @@ func (a *API) Merge(ctx context.Context, m forge.Merging) error {
 	return a.refusal(ctx, m, err)
 }
 
+// refusal translates the error of a merge, which may be nil.
 func (a *API) refusal(ctx context.Context, m forge.Merging, err error) error {
 	// One status stands for many things, so only the message tells them apart.
 	message, refused := hosted.Answered(err, http.StatusMethodNotAllowed, http.StatusConflict, http.StatusForbidden, http.StatusLocked)
 	says := func(words string) bool { return strings.Contains(strings.ToLower(message), words) }
-	switch _, conflict := hosted.Answered(err, http.StatusConflict); {
+	_, conflict := hosted.Answered(err, http.StatusConflict)
+	switch {
 	case says("behind the base"):
 		return forge.ErrBehind
 	case !refused:
@@ -78,7 +84,8 @@ func (a *API) explainChecks(ctx context.Context, m forge.Merging, message string
 func protection(b *sdk.Branch) hosted.Protection {
 	p := hosted.Protection{Protected: b.Protected, Reviews: int(b.RequiredApprovals)}
 	if b.EnableStatusCheck {
-		if p.Checks = b.StatusCheckContexts; len(p.Checks) == 0 {
+		p.Checks = b.StatusCheckContexts
+		if len(p.Checks) == 0 {
 			p.Checks = []string{"*"}
 		}
 	}

@@ -41,9 +41,22 @@ func comment(c *sdk.Comment) hosted.Comment {
 	return hosted.Comment{ID: c.ID, Author: login(c.Poster), Body: c.Body, Created: c.Created, Updated: c.Updated}
 }
 
-var states = map[forge.CheckState]sdk.StatusState{forge.Pending: sdk.StatusPending, forge.Passed: sdk.StatusSuccess, forge.Failed: sdk.StatusFailure}
+var states = map[forge.CheckState]sdk.StatusState{
+	forge.Pending: sdk.StatusPending, forge.Passed: sdk.StatusSuccess, forge.Failed: sdk.StatusFailure,
+}
 
-// history is oldest first.
+// statusState reads the state of a commit status.
+func statusState(state sdk.StatusState) forge.CheckState {
+	switch state {
+	case sdk.StatusPending:
+		return forge.Pending
+	case sdk.StatusSuccess:
+		return forge.Passed
+	}
+	return forge.Failed
+}
+
+// history lists every status that was set on a commit, oldest first.
 func (a *API) history(ctx context.Context, commit string) ([]*sdk.Status, error) {
 	history, err := collect(func(page sdk.ListOptions) ([]*sdk.Status, *sdk.Response, error) {
 		return a.client(ctx).ListStatuses(a.owner, a.name, commit, sdk.ListStatusesOption{ListOptions: page})
@@ -57,8 +70,7 @@ func (a *API) Statuses(ctx context.Context, commit string) ([]hosted.Status, err
 	history, err := a.history(ctx, commit)
 	slices.Reverse(history)
 	return hosted.Map(history, func(s *sdk.Status) hosted.Status {
-		state := map[sdk.StatusState]forge.CheckState{sdk.StatusPending: forge.Pending, sdk.StatusSuccess: forge.Passed}[s.State]
-		return hosted.Status{Name: s.Context, Author: login(s.Creator), State: cmp.Or(state, forge.Failed)}
+		return hosted.Status{Name: s.Context, Author: login(s.Creator), State: statusState(s.State)}
 	}), err
 }
 
@@ -67,14 +79,18 @@ func (a *API) Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forg
 	history, err := a.history(ctx, mr.Head)
 	newest := map[string]forge.Check{}
 	for _, status := range history {
-		state := map[sdk.StatusState]forge.CheckState{sdk.StatusPending: forge.Pending, sdk.StatusSuccess: forge.Passed, "skipped": forge.Passed}[status.State]
-		newest[status.Context] = forge.Check{Name: status.Context, State: cmp.Or(state, forge.Failed), Description: status.Description}
+		state := statusState(status.State)
+		if status.State == "skipped" { // It does not hold a merge back.
+			state = forge.Passed
+		}
+		newest[status.Context] = forge.Check{Name: status.Context, State: state, Description: status.Description}
 	}
-	return slices.Collect(maps.Values(newest)), func(c forge.Check) error {
+	set := func(c forge.Check) error {
 		_, _, err := a.client(ctx).CreateStatus(a.owner, a.name, mr.Head,
 			sdk.CreateStatusOption{Context: c.Name, State: states[c.State], Description: c.Description, TargetURL: c.Link})
 		return err
-	}, err
+	}
+	return slices.Collect(maps.Values(newest)), set, err
 }
 
 // Approvals implements hosted.API. Stale and dismissed reviews stay in the list, with a flag.
@@ -88,10 +104,12 @@ func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.App
 	decided := map[string]bool{}
 	for _, r := range reviews {
 		who := login(r.Reviewer)
-		if decided[who] || r.State != sdk.ReviewStateApproved && r.State != sdk.ReviewStateRequestChanges {
+		isVerdict := r.State == sdk.ReviewStateApproved || r.State == sdk.ReviewStateRequestChanges
+		if decided[who] || !isVerdict {
 			continue
 		}
-		if decided[who] = true; r.State == sdk.ReviewStateApproved && r.Official && !r.Stale && !r.Dismissed {
+		decided[who] = true
+		if r.State == sdk.ReviewStateApproved && r.Official && !r.Stale && !r.Dismissed {
 			approvals = append(approvals, hosted.Approval{Login: who, Commit: r.CommitID, At: r.Submitted})
 		}
 	}
@@ -112,10 +130,11 @@ type event struct {
 	At   time.Time `json:"created_at"`
 }
 
-// timeline does without the library, which cannot read an event with a label. It asks for no page,
+// timeline reads a pull request's events without the library, which cannot read an event with a label. It asks for no page,
 // because Gitea then sends every event, and its pages do not show where they end.
 func (a *API) timeline(ctx context.Context, number int) (events []event, err error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("%s/api/v1/repos/%s/issues/%d/timeline", a.settings.URL, a.settings.Repo, number), nil)
+	url := fmt.Sprintf("%s/api/v1/repos/%s/issues/%d/timeline", a.settings.URL, a.settings.Repo, number)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, err
 	}

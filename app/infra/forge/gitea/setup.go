@@ -36,7 +36,8 @@ func (a *API) Inspect(ctx context.Context, base string) (hosted.Setup, error) {
 	}
 	setup := hosted.Setup{
 		Protection: protection(branch), MayPush: branch.UserCanPush, Admin: repo.Permissions != nil && repo.Permissions.Admin,
-		GateAdvice: "In the repo's Settings > Branches, add a rule for " + base + " that disables push, enables the status check, and lists sutler/approval.",
+		GateAdvice: "In the repo's Settings > Branches, add a rule for " + base +
+			" that disables push, enables the status check, and lists sutler/approval.",
 	}
 	if !branch.UserCanMerge {
 		setup.Lacks = append(setup.Lacks, "the right to merge into "+base)
@@ -53,7 +54,8 @@ func (a *API) Inspect(ctx context.Context, base string) (hosted.Setup, error) {
 		return setup, nil
 	}
 	setup.HooksKnown, setup.Hooks = true, hosted.Map(hooks, func(h *sdk.Hook) hosted.Hook {
-		lacks := slices.DeleteFunc([]string{"push", "pull_request", "pull_request_review"}, func(event string) bool { return slices.Contains(h.Events, event) })
+		needed := []string{"push", "pull_request", "pull_request_review"}
+		lacks := slices.DeleteFunc(needed, func(event string) bool { return slices.Contains(h.Events, event) })
 		return hosted.Hook{URL: h.Config["url"], Active: h.Active, Lacks: lacks}
 	})
 	return setup, err

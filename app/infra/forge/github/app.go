@@ -51,8 +51,8 @@ func (a *app) installed(ctx context.Context) (*installation, error) {
 	return &installation{found, tokens}, nil
 }
 
-// failed forgets the installation, which has a new ID if the App is installed again. It ends the
-// error's chain, or this 404 would pass for that of whatever was being asked for.
+// failed forgets the installation, which has a new ID if the App is installed again. It does not wrap err,
+// or a caller would take this 404 for the answer to its own call.
 func (a *app) failed(err error) error {
 	a.found.Store(nil)
 	return fmt.Errorf("act as App %d, which must be installed on %s: %s", a.settings.AppID, a.settings.Repo, err.Error())

@@ -24,7 +24,7 @@ type API struct {
 	self atomic.Pointer[string]
 }
 
-// New calls nobody.
+// New returns a client for the repo in the settings. It makes no network call.
 func New(s hosted.Settings, client *http.Client) (*API, error) {
 	base, err := url.Parse(apiURL(s.URL))
 	if err != nil {
@@ -36,7 +36,8 @@ func New(s hosted.Settings, client *http.Client) (*API, error) {
 		return c
 	}
 	a := &API{settings: s}
-	if a.owner, a.name = s.OwnerAndName(); s.AppID == 0 {
+	a.owner, a.name = s.OwnerAndName()
+	if s.AppID == 0 {
 		a.client = connect(client.Transport).WithAuthToken(s.Token)
 		return a, nil
 	}
@@ -76,18 +77,21 @@ func (a *API) Self(ctx context.Context) (string, error) {
 		return *known, nil
 	}
 	me, _, err := a.client.Users.Get(ctx, "")
-	if err == nil {
-		a.self.Store(me.Login)
+	if err != nil {
+		return "", err
 	}
-	return me.GetLogin(), err
+	a.self.Store(me.Login)
+	return me.GetLogin(), nil
 }
 
 // GitLogin implements hosted.API.
 func (a *API) GitLogin(ctx context.Context) (user, token string, err error) {
-	if token = a.settings.Token; a.app != nil {
-		token, err = a.app.token(ctx)
+	const tokenUser = "x-access-token"
+	if a.app == nil {
+		return tokenUser, a.settings.Token, nil
 	}
-	return "x-access-token", token, err
+	token, err = a.app.token(ctx)
+	return tokenUser, token, err
 }
 
 // Pull implements hosted.API.
@@ -106,14 +110,16 @@ func (a *API) OpenPulls(ctx context.Context) ([]hosted.Pull, error) { return a.l
 
 func (a *API) list(ctx context.Context, state, head string) ([]hosted.Pull, error) {
 	list, err := collect(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
-		return a.client.PullRequests.List(ctx, a.owner, a.name, &gh.PullRequestListOptions{ListOptions: page, State: state, Head: head, Direction: "asc"})
+		options := &gh.PullRequestListOptions{ListOptions: page, State: state, Head: head, Direction: "asc"}
+		return a.client.PullRequests.List(ctx, a.owner, a.name, options)
 	})
 	return hosted.Map(list, pull), err
 }
 
 // Create implements hosted.API.
 func (a *API) Create(ctx context.Context, draft forge.Draft, base string) (hosted.Pull, error) {
-	pr, _, err := a.client.PullRequests.Create(ctx, a.owner, a.name, &gh.NewPullRequest{Head: &draft.Branch, Base: &base, Title: &draft.Title, Body: new(draft.Body())})
+	options := &gh.NewPullRequest{Head: &draft.Branch, Base: &base, Title: &draft.Title, Body: new(draft.Body())}
+	pr, _, err := a.client.PullRequests.Create(ctx, a.owner, a.name, options)
 	return pull(pr), err
 }
 
@@ -123,7 +129,8 @@ func (a *API) Close(ctx context.Context, number int) error {
 	return err
 }
 
-// pull goes by merged_at, since lists leave merged out. Before that, merge_commit_sha is only a trial.
+// pull converts a pull request. It goes by merged_at, since lists leave merged out. Before the merge, merge_commit_sha is
+// only GitHub's test merge.
 func pull(pr *gh.PullRequest) hosted.Pull {
 	p := hosted.Pull{Base: pr.GetBase().GetRef(), MR: forge.MR{
 		Number: pr.GetNumber(), URL: pr.GetHTMLURL(), State: forge.Open, Author: pr.GetUser().GetLogin(), Head: pr.GetHead().GetSHA(),

@@ -1,7 +1,6 @@
 package github
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,6 +51,7 @@ func (a *API) Merge(ctx context.Context, m forge.Merging) error {
 	return refusal(err)
 }
 
+// refusal translates the error of a merge, which may be nil.
 func refusal(err error) error {
 	if _, moved := hosted.Answered(err, http.StatusConflict); moved {
 		return forge.ErrHeadMoved
@@ -89,11 +89,22 @@ func (a *API) explain(ctx context.Context, m forge.Merging, protection hosted.Pr
 		return err
 	}
 	for _, run := range runs {
-		state := map[string]forge.CheckState{"": forge.Pending, "success": forge.Passed, "neutral": forge.Passed, "skipped": forge.Passed}[run.GetConclusion()]
-		checks = append(checks, forge.Check{Name: run.GetName(), State: cmp.Or(state, forge.Failed)})
+		checks = append(checks, forge.Check{Name: run.GetName(), State: conclusionState(run.GetConclusion())})
 	}
 	if protection.Reviews > 0 {
 		return protection.Explain(checks, hosted.NeedsReview)
 	}
-	return protection.Explain(checks, "branch protection asks for more than the checks, such as a review on the forge. The merge request's page says what")
+	return protection.Explain(checks,
+		"branch protection asks for more than the checks, such as a review on the forge. The merge request's page says what")
+}
+
+// conclusionState reads a check run's conclusion, which is "" until the run ends.
+func conclusionState(conclusion string) forge.CheckState {
+	switch conclusion {
+	case "":
+		return forge.Pending
+	case "success", "neutral", "skipped":
+		return forge.Passed
+	}
+	return forge.Failed
 }

@@ -1,7 +1,6 @@
 package github
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -32,10 +31,24 @@ func (a *API) SaveComment(ctx context.Context, number int, id int64, body string
 }
 
 func comment(c *gh.IssueComment) hosted.Comment {
-	return hosted.Comment{ID: c.GetID(), Author: c.GetUser().GetLogin(), Body: c.GetBody(), Created: c.GetCreatedAt().Time, Updated: c.GetUpdatedAt().Time}
+	return hosted.Comment{
+		ID: c.GetID(), Author: c.GetUser().GetLogin(), Body: c.GetBody(),
+		Created: c.GetCreatedAt().Time, Updated: c.GetUpdatedAt().Time,
+	}
 }
 
 var states = map[forge.CheckState]string{forge.Pending: "pending", forge.Passed: "success", forge.Failed: "failure"}
+
+// statusState reads the state of a commit status.
+func statusState(state string) forge.CheckState {
+	switch state {
+	case "pending":
+		return forge.Pending
+	case "success":
+		return forge.Passed
+	}
+	return forge.Failed
+}
 
 // Checks implements hosted.API.
 func (a *API) Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forge.Check) error, error) {
@@ -47,14 +60,14 @@ func (a *API) Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forg
 		return combined.Statuses, resp, nil
 	})
 	checks := hosted.Map(statuses, func(s *gh.RepoStatus) forge.Check {
-		state := map[string]forge.CheckState{"pending": forge.Pending, "success": forge.Passed}[s.GetState()]
-		return forge.Check{Name: s.GetContext(), State: cmp.Or(state, forge.Failed), Description: s.GetDescription()}
+		return forge.Check{Name: s.GetContext(), State: statusState(s.GetState()), Description: s.GetDescription()}
 	})
-	return checks, func(c forge.Check) error {
+	set := func(c forge.Check) error {
 		_, _, err := a.client.Repositories.CreateStatus(ctx, a.owner, a.name, mr.Head,
 			&gh.RepoStatus{Context: &c.Name, State: new(states[c.State]), Description: &c.Description, TargetURL: &c.Link})
 		return err
-	}, err
+	}
+	return checks, set, err
 }
 
 // Statuses implements hosted.API. The combined status names no creator.
@@ -63,8 +76,7 @@ func (a *API) Statuses(ctx context.Context, commit string) ([]hosted.Status, err
 		return a.client.Repositories.ListStatuses(ctx, a.owner, a.name, commit, &page)
 	})
 	return hosted.Map(list, func(s *gh.RepoStatus) hosted.Status {
-		state := map[string]forge.CheckState{"pending": forge.Pending, "success": forge.Passed}[s.GetState()]
-		return hosted.Status{Name: s.GetContext(), Author: s.GetCreator().GetLogin(), State: cmp.Or(state, forge.Failed)}
+		return hosted.Status{Name: s.GetContext(), Author: s.GetCreator().GetLogin(), State: statusState(s.GetState())}
 	}), err
 }
 
@@ -73,20 +85,21 @@ func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.App
 	reviews, err := collect(func(page gh.ListOptions) ([]*gh.PullRequestReview, *gh.Response, error) {
 		return a.client.PullRequests.ListReviews(ctx, a.owner, a.name, number, &page)
 	})
-	decided := map[string]bool{"": true}
+	decided := map[string]bool{"": true} // A deleted account has no login.
 	for _, r := range slices.Backward(reviews) {
 		who := r.GetUser().GetLogin()
 		if decided[who] || r.GetState() == "COMMENTED" || r.GetState() == "PENDING" {
 			continue
 		}
-		if decided[who] = true; r.GetState() != "APPROVED" {
+		decided[who] = true
+		if r.GetState() != "APPROVED" {
 			continue
 		}
-		access, _, err := a.client.Repositories.GetPermissionLevel(ctx, a.owner, a.name, who)
-		if _, stranger := hosted.Answered(err, http.StatusNotFound); err != nil && !stranger {
+		writer, err := a.mayWrite(ctx, who)
+		if err != nil {
 			return nil, err
 		}
-		if level := access.GetPermission(); level == "write" || level == "admin" {
+		if writer {
 			approvals = append(approvals, hosted.Approval{Login: who, Commit: r.GetCommitID(), At: r.GetSubmittedAt().Time})
 		}
 	}
@@ -102,4 +115,14 @@ func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.App
 		}
 	}
 	return approvals, err
+}
+
+// mayWrite reports whether an account has write access to the repo.
+func (a *API) mayWrite(ctx context.Context, login string) (bool, error) {
+	access, _, err := a.client.Repositories.GetPermissionLevel(ctx, a.owner, a.name, login)
+	if _, stranger := hosted.Answered(err, http.StatusNotFound); err != nil && !stranger {
+		return false, err
+	}
+	level := access.GetPermission()
+	return level == "write" || level == "admin", nil
 }

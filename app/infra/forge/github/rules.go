@@ -15,6 +15,7 @@ import (
 // rules are a branch's classic protection and its rulesets together, as far as someone who is no admin can read them.
 type rules struct {
 	hosted.Protection
+	// barred holds the merge methods that a ruleset forbids.
 	barred map[string]bool
 }
 
@@ -40,9 +41,10 @@ type (
 
 func get[T any](ctx context.Context, a *API, path string) (answer T, resp *gh.Response, err error) {
 	req, err := a.client.NewRequest(http.MethodGet, "repos/"+a.settings.Repo+path, nil)
-	if err == nil {
-		resp, err = a.client.Do(ctx, req, &answer)
+	if err != nil {
+		return answer, nil, err
 	}
+	resp, err = a.client.Do(ctx, req, &answer)
 	return answer, resp, err
 }
 
@@ -65,22 +67,28 @@ func (a *API) rules(ctx context.Context, base string) (rules, error) {
 }
 
 func (r *rules) add(rule rule) {
-	r.Protected, r.Queue, r.Reviews = true, r.Queue || rule.Type == "merge_queue", max(r.Reviews, rule.Parameters.Reviews)
+	r.Protected = true
+	r.Queue = r.Queue || rule.Type == "merge_queue"
+	r.Reviews = max(r.Reviews, rule.Parameters.Reviews)
 	for _, check := range rule.Parameters.Checks {
 		r.Checks = append(r.Checks, check.Context)
 	}
 	for _, method := range []string{"merge", "squash", "rebase"} {
 		allowed := rule.Parameters.Methods
-		if allowed != nil && !slices.Contains(allowed, method) || method == "merge" && rule.Type == "required_linear_history" {
+		notListed := allowed != nil && !slices.Contains(allowed, method)
+		notLinear := method == "merge" && rule.Type == "required_linear_history"
+		if notListed || notLinear {
 			r.barred[method] = true
 		}
 	}
 }
 
+// methods says which merge methods both the repo's settings and the rules allow.
 func (r rules) methods(repo *gh.Repository) map[string]bool {
+	settings := map[string]*bool{"merge": repo.AllowMergeCommit, "squash": repo.AllowSquashMerge, "rebase": repo.AllowRebaseMerge}
 	allowed := map[string]bool{}
-	for method, on := range map[string]*bool{"merge": repo.AllowMergeCommit, "squash": repo.AllowSquashMerge, "rebase": repo.AllowRebaseMerge} {
-		allowed[method] = (on == nil || *on) && !r.barred[method] // A token that may not see the setting gets none.
+	for method, on := range settings {
+		allowed[method] = (on == nil || *on) && !r.barred[method] // The setting is nil for a token that may not see it.
 	}
 	return allowed
 }

@@ -21,7 +21,8 @@ func (a *API) Webhook(header http.Header, body []byte, secret string) (int, bool
 	}
 	_ = json.Unmarshal(body, &event) // A push has no number.
 	signature := header.Get(gh.SHA256SignatureHeader)
-	return cmp.Or(event.Pull.Number, event.Issue.Number), strings.HasPrefix(signature, "sha256=") && gh.ValidateSignature(signature, body, []byte(secret)) == nil
+	authentic := strings.HasPrefix(signature, "sha256=") && gh.ValidateSignature(signature, body, []byte(secret)) == nil
+	return cmp.Or(event.Pull.Number, event.Issue.Number), authentic
 }
 
 // Inspect implements hosted.API.
@@ -36,10 +37,12 @@ func (a *API) Inspect(ctx context.Context, base string) (hosted.Setup, error) {
 	}
 	setup := hosted.Setup{
 		Protection: rules.Protection,
-		GateAdvice: "In the repo's Settings > Rules, add a ruleset for " + base + " that requires a pull request and the status check sutler/approval.",
+		GateAdvice: "In the repo's Settings > Rules, add a ruleset for " + base +
+			" that requires a pull request and the status check sutler/approval.",
 	}
 	if a.app != nil {
-		return setup, a.inspectApp(ctx, &setup)
+		err := a.inspectApp(ctx, &setup)
+		return setup, err
 	}
 	setup.Admin, setup.Expires = repo.Permissions["admin"], resp.TokenExpiration.Time
 	// Only a classic token has this header. No call tells a fine-grained one what it may write.
@@ -68,9 +71,11 @@ func (a *API) inspectApp(ctx context.Context, setup *hosted.Setup) error {
 	}
 	may := installed.GetPermissions()
 	setup.Admin = may.GetAdministration() == "write"
-	for _, need := range [][2]string{{"Contents", may.GetContents()}, {"Pull requests", may.GetPullRequests()}, {"Commit statuses", may.GetStatuses()}} {
-		if need[1] != "write" {
-			setup.Lacks = append(setup.Lacks, "write access to "+need[0])
+	for _, need := range []struct{ permission, level string }{
+		{"Contents", may.GetContents()}, {"Pull requests", may.GetPullRequests()}, {"Commit statuses", may.GetStatuses()},
+	} {
+		if need.level != "write" {
+			setup.Lacks = append(setup.Lacks, "write access to "+need.permission)
 		}
 	}
 	config, _, err := a.app.itself.Apps.GetHookConfig(ctx)

@@ -22,7 +22,8 @@ type API struct {
 	self     atomic.Pointer[string]
 }
 
-// New calls nobody. The library's own retries are off, since they would repeat a POST.
+// New returns a client for the project in the settings. It makes no network call. The library's own retries are off, since
+// they would repeat a POST.
 func New(s hosted.Settings, client *http.Client) (*API, error) {
 	c, err := gl.NewClient(s.Token, gl.WithBaseURL(s.URL), gl.WithHTTPClient(client), gl.WithUserAgent("Sutler"),
 		gl.WithoutRetries(), gl.WithCustomLimiter(rate.NewLimiter(rate.Inf, 0)))
@@ -102,11 +103,12 @@ func (a *API) Create(ctx context.Context, draft forge.Draft, base string) (hoste
 
 // Close implements hosted.API.
 func (a *API) Close(ctx context.Context, number int) error {
-	_, _, err := a.client.MergeRequests.UpdateMergeRequest(a.project, int64(number), &gl.UpdateMergeRequestOptions{StateEvent: new("close")}, gl.WithContext(ctx))
+	options := &gl.UpdateMergeRequestOptions{StateEvent: new("close")}
+	_, _, err := a.client.MergeRequests.UpdateMergeRequest(a.project, int64(number), options, gl.WithContext(ctx))
 	return err
 }
 
-// pull counts "locked", which lasts while GitLab merges, as open. A fast-forward has no merge commit.
+// pull converts a merge request. It counts "locked", which lasts while GitLab merges, as open. A fast-forward has no merge commit.
 func pull(mr *gl.BasicMergeRequest) hosted.Pull {
 	p := hosted.Pull{Base: mr.TargetBranch, MR: forge.MR{Number: int(mr.IID), URL: mr.WebURL, State: forge.Open, Head: mr.SHA}}
 	if mr.Author != nil {

@@ -56,7 +56,8 @@ func (a *API) Merge(ctx context.Context, m forge.Merging) error {
 	return refusal(err)
 }
 
-// refusal takes a no to what GitLab has just called mergeable for it catching up. The next attempt reads the status again.
+// refusal translates the error of a merge, which may be nil. GitLab has just called the merge request mergeable, so most
+// refusals mean that it is still catching up. The next attempt reads the status again.
 func refusal(err error) error {
 	if _, moved := hosted.Answered(err, http.StatusConflict); moved {
 		return forge.ErrHeadMoved

@@ -16,7 +16,8 @@ import (
 
 func (a *API) notes(ctx context.Context, number int) ([]*gl.Note, error) {
 	return collect(func(page gl.ListOptions) ([]*gl.Note, *gl.Response, error) {
-		return a.client.Notes.ListMergeRequestNotes(a.project, int64(number), &gl.ListMergeRequestNotesOptions{ListOptions: page, Sort: new("asc")}, gl.WithContext(ctx))
+		options := &gl.ListMergeRequestNotesOptions{ListOptions: page, Sort: new("asc")}
+		return a.client.Notes.ListMergeRequestNotes(a.project, int64(number), options, gl.WithContext(ctx))
 	})
 }
 
@@ -30,9 +31,11 @@ func (a *API) Comments(ctx context.Context, number int) ([]hosted.Comment, error
 func (a *API) SaveComment(ctx context.Context, number int, id int64, body string) (_ hosted.Comment, err error) {
 	var saved *gl.Note
 	if id == 0 {
-		saved, _, err = a.client.Notes.CreateMergeRequestNote(a.project, int64(number), &gl.CreateMergeRequestNoteOptions{Body: &body}, gl.WithContext(ctx))
+		options := &gl.CreateMergeRequestNoteOptions{Body: &body}
+		saved, _, err = a.client.Notes.CreateMergeRequestNote(a.project, int64(number), options, gl.WithContext(ctx))
 	} else {
-		saved, _, err = a.client.Notes.UpdateMergeRequestNote(a.project, int64(number), id, &gl.UpdateMergeRequestNoteOptions{Body: &body}, gl.WithContext(ctx))
+		options := &gl.UpdateMergeRequestNoteOptions{Body: &body}
+		saved, _, err = a.client.Notes.UpdateMergeRequestNote(a.project, int64(number), id, options, gl.WithContext(ctx))
 	}
 	if err != nil {
 		return hosted.Comment{}, err
@@ -44,53 +47,74 @@ func comment(n *gl.Note) hosted.Comment {
 	return hosted.Comment{ID: n.ID, Author: n.Author.Username, Body: n.Body, Created: when(n.CreatedAt), Updated: when(n.UpdatedAt)}
 }
 
+// when is the zero time for one that GitLab left out.
 func when(t *time.Time) time.Time { return *cmp.Or(t, &time.Time{}) }
 
 var states = map[forge.CheckState]gl.BuildStateValue{forge.Pending: gl.Pending, forge.Passed: gl.Success, forge.Failed: gl.Failed}
 
+// checkStates reads the status of a job. One that is skipped, or has yet to be started, is not listed.
+var checkStates = map[string]forge.CheckState{
+	"success": forge.Passed, "failed": forge.Failed, "canceled": forge.Failed, "running": forge.Pending, "pending": forge.Pending,
+}
+
 // Checks implements hosted.API. A status is a job in a pipeline, and only the merge request's own
 // pipeline holds a merge back. With merged results, that one runs on a commit of its own.
 func (a *API) Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forge.Check) error, error) {
-	now, err := a.get(ctx, mr.Number)
+	current, err := a.get(ctx, mr.Number)
 	if err != nil {
 		return nil, nil, err
 	}
-	if now.SourceProjectID != now.TargetProjectID { // Its pipeline is the fork's, and its branch's name may be main.
+	if current.SourceProjectID != current.TargetProjectID { // Its pipeline is the fork's, and its branch's name may be main.
 		return nil, func(forge.Check) error { return nil }, nil
 	}
-	commit, ref, pipeline := mr.Head, &now.SourceBranch, (*int64)(nil)
-	if p := now.HeadPipeline; p != nil && (p.SHA == mr.Head || now.SHA == mr.Head && strings.HasSuffix(p.Ref, "/merge") && strings.HasPrefix(p.Ref, "refs/")) {
+	commit, ref := mr.Head, &current.SourceBranch
+	var pipeline *int64
+	if p := pipelineFor(current, mr.Head); p != nil {
 		commit, ref, pipeline = p.SHA, &p.Ref, &p.ID
 	}
 	statuses, err := collect(func(page gl.ListOptions) ([]*gl.CommitStatus, *gl.Response, error) {
-		return a.client.Commits.GetCommitStatuses(a.project, commit, &gl.GetCommitStatusesOptions{ListOptions: page, Ref: ref, PipelineID: pipeline}, gl.WithContext(ctx))
+		options := &gl.GetCommitStatusesOptions{ListOptions: page, Ref: ref, PipelineID: pipeline}
+		return a.client.Commits.GetCommitStatuses(a.project, commit, options, gl.WithContext(ctx))
 	})
 	checks := hosted.Map(statuses, func(s *gl.CommitStatus) forge.Check {
-		state := map[string]forge.CheckState{"success": forge.Passed, "failed": forge.Failed, "canceled": forge.Failed}[s.Status]
-		return forge.Check{Name: s.Name, State: cmp.Or(state, forge.Pending), Description: s.Description}
+		return forge.Check{Name: s.Name, State: cmp.Or(checkStates[s.Status], forge.Pending), Description: s.Description}
 	})
-	return checks, func(c forge.Check) error {
+	set := func(c forge.Check) error {
 		_, _, err := a.client.Commits.SetCommitStatus(a.project, commit, &gl.SetCommitStatusOptions{
 			Name: &c.Name, State: states[c.State], Description: &c.Description, TargetURL: &c.Link, Ref: ref, PipelineID: pipeline,
 		}, gl.WithContext(ctx))
-		if message, _ := hosted.Answered(err, http.StatusBadRequest); c.State == forge.Pending && strings.Contains(message, "Cannot transition status") {
+		message, _ := hosted.Answered(err, http.StatusBadRequest)
+		if c.State == forge.Pending && strings.Contains(message, "Cannot transition status") {
 			return nil // It is pending already, and GitLab will not change only its words.
 		}
 		return err
-	}, err
+	}
+	return checks, set, err
+}
+
+// pipelineFor returns the merge request's pipeline if that runs on head, or on head's merged result. Otherwise it is nil.
+func pipelineFor(mr *gl.MergeRequest, head string) *gl.Pipeline {
+	p := mr.HeadPipeline
+	if p == nil {
+		return nil
+	}
+	onMergedResult := mr.SHA == head && strings.HasPrefix(p.Ref, "refs/") && strings.HasSuffix(p.Ref, "/merge")
+	if p.SHA == head || onMergedResult {
+		return p
+	}
+	return nil
 }
 
 // Statuses implements hosted.API.
 func (a *API) Statuses(ctx context.Context, commit string) ([]hosted.Status, error) {
 	list, err := collect(func(page gl.ListOptions) ([]*gl.CommitStatus, *gl.Response, error) {
-		return a.client.Commits.GetCommitStatuses(a.project, commit, &gl.GetCommitStatusesOptions{ListOptions: page, All: new(true)}, gl.WithContext(ctx))
+		options := &gl.GetCommitStatusesOptions{ListOptions: page, All: new(true)}
+		return a.client.Commits.GetCommitStatuses(a.project, commit, options, gl.WithContext(ctx))
 	})
-	// A job that is skipped, or has yet to be started, says nothing.
-	states := map[string]forge.CheckState{"success": forge.Passed, "failed": forge.Failed, "canceled": forge.Failed, "running": forge.Pending, "pending": forge.Pending}
-	list = slices.DeleteFunc(list, func(s *gl.CommitStatus) bool { return states[s.Status] == "" })
+	list = slices.DeleteFunc(list, func(s *gl.CommitStatus) bool { return checkStates[s.Status] == "" })
 	slices.SortFunc(list, func(a, b *gl.CommitStatus) int { return cmp.Compare(b.ID, a.ID) })
 	return hosted.Map(list, func(s *gl.CommitStatus) hosted.Status {
-		return hosted.Status{Name: s.Name, Author: s.Author.Username, State: states[s.Status]}
+		return hosted.Status{Name: s.Name, Author: s.Author.Username, State: checkStates[s.Status]}
 	}), err
 }
 
@@ -102,7 +126,8 @@ func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.App
 		return nil, err
 	}
 	versions, err := collect(func(page gl.ListOptions) ([]*gl.MergeRequestDiffVersion, *gl.Response, error) {
-		return a.client.MergeRequests.GetMergeRequestDiffVersions(a.project, int64(number), &gl.GetMergeRequestDiffVersionsOptions{ListOptions: page}, gl.WithContext(ctx))
+		options := &gl.GetMergeRequestDiffVersionsOptions{ListOptions: page}
+		return a.client.MergeRequests.GetMergeRequestDiffVersions(a.project, int64(number), options, gl.WithContext(ctx))
 	})
 	if err != nil || len(versions) == 0 {
 		return nil, err
@@ -114,7 +139,8 @@ func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.App
 		}
 		approval := hosted.Approval{Login: by.User.Username, Commit: newest.HeadCommitSHA, At: when(by.ApprovedAt)}
 		if approval.At.IsZero() {
-			if approval.At, err = a.approvedAt(ctx, number, approval.Login); err != nil {
+			approval.At, err = a.approvedAt(ctx, number, approval.Login)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -22,7 +22,8 @@ func (a *API) Webhook(header http.Header, body []byte, secret string) (int, bool
 		On    struct{ IID int } `json:"merge_request"`
 	}
 	_ = json.Unmarshal(body, &event) // A push has no number.
-	return cmp.Or(event.On.IID, event.About.IID), subtle.ConstantTimeCompare([]byte(header.Get("X-Gitlab-Token")), []byte(secret)) == 1
+	authentic := subtle.ConstantTimeCompare([]byte(header.Get("X-Gitlab-Token")), []byte(secret)) == 1
+	return cmp.Or(event.On.IID, event.About.IID), authentic
 }
 
 // Inspect implements hosted.API.
@@ -36,7 +37,8 @@ func (a *API) Inspect(ctx context.Context, base string) (hosted.Setup, error) {
 	}
 	setup := hosted.Setup{
 		Protection: protection(project),
-		GateAdvice: "In the project's Settings > Repository, protect " + base + ` so that no one may push. In Settings > Merge requests, turn on "Pipelines must succeed".`,
+		GateAdvice: "In the project's Settings > Repository, protect " + base + " so that no one may push. " +
+			`In Settings > Merge requests, turn on "Pipelines must succeed".`,
 	}
 	setup.Protected, setup.MayPush = branch.Protected, branch.CanPush || branch.DevelopersCanPush
 	if token.ExpiresAt != nil {
@@ -46,7 +48,8 @@ func (a *API) Inspect(ctx context.Context, base string) (hosted.Setup, error) {
 		setup.Lacks = append(setup.Lacks, "the scope api")
 	}
 	role := roleIn(project)
-	if setup.Admin = role >= gl.MaintainerPermissions; role == gl.DeveloperPermissions && branch.Protected && !branch.DevelopersCanMerge {
+	setup.Admin = role >= gl.MaintainerPermissions
+	if role == gl.DeveloperPermissions && branch.Protected && !branch.DevelopersCanMerge {
 		setup.Lacks = append(setup.Lacks, "the right to merge into "+base)
 	}
 	hooks, err := collect(func(page gl.ListOptions) ([]*gl.ProjectHook, *gl.Response, error) {

@@ -152,13 +152,15 @@ func (f *Fake) token(r *http.Request) (int, Claims) {
 	if id, secret, _ := r.BasicAuth(); id != ClientID || secret != ClientSecret {
 		return http.StatusUnauthorized, Claims{"error": "invalid_client"}
 	}
-	sort := r.PostFormValue("grant_type")
-	key, first := sort+" "+r.PostFormValue("code")+r.PostFormValue("refresh_token"), sort == "authorization_code"
+	grantType := r.PostFormValue("grant_type")
+	key := grantType + " " + r.PostFormValue("code") + r.PostFormValue("refresh_token")
+	first := grantType == "authorization_code"
 	g, known := f.grants[key]
 	delete(f.grants, key)
 	user := f.users[g.subject]
-	if !known || user.Disabled || first && (r.PostFormValue("redirect_uri") != g.asked.Get("redirect_uri") ||
-		oauth2.S256ChallengeFromVerifier(r.PostFormValue("code_verifier")) != g.asked.Get("code_challenge")) {
+	sameSignIn := r.PostFormValue("redirect_uri") == g.asked.Get("redirect_uri") &&
+		oauth2.S256ChallengeFromVerifier(r.PostFormValue("code_verifier")) == g.asked.Get("code_challenge")
+	if !known || user.Disabled || first && !sameSignIn {
 		return http.StatusBadRequest, Claims{"error": "invalid_grant"}
 	}
 	reply := Claims{"token_type": "Bearer", "access_token": f.issue("Bearer", g), "expires_in": 300}
