@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -27,7 +26,7 @@ type Report struct {
 	Result  ReportResult  `cmd:"" help:"Say how an apply ended."`
 }
 
-// Shown is a pipeline with a file from the engine.
+// Shown is a Pipeline with a file that the engine's `show -json` has written.
 type Shown struct {
 	File     string `arg:"" help:"A file that the engine's show -json has written, or - to read it from a pipe."`
 	Pipeline `embed:""`
@@ -40,7 +39,7 @@ type ReportPlan struct {
 
 // Run sends the plan.
 func (cmd ReportPlan) Run(ctx context.Context, t Terminal) error {
-	return noneOfOurs(t, cmd.send(ctx, t, "plan"))
+	return allowManualChange(t, cmd.send(ctx, t, "plan"))
 }
 
 // ReportOutputs is `sutler report outputs`.
@@ -50,7 +49,7 @@ type ReportOutputs struct {
 
 // Run sends the state.
 func (cmd ReportOutputs) Run(ctx context.Context, t Terminal) error {
-	return noneOfOurs(t, cmd.send(ctx, t, "outputs"))
+	return allowManualChange(t, cmd.send(ctx, t, "outputs"))
 }
 
 // ReportResult is `sutler report result`.
@@ -67,7 +66,7 @@ func (cmd ReportResult) Run(ctx context.Context, t Terminal) error {
 	if result == "" {
 		return fail(ExitInvalid, "the result is %q, and must be applied or failed", cmd.Result)
 	}
-	return noneOfOurs(t, cmd.post(ctx, t, "result", api.Result{Result: result}))
+	return allowManualChange(t, cmd.post(ctx, t, "result", api.Result{Result: result}))
 }
 
 // Gate is `sutler gate`.
@@ -78,8 +77,8 @@ type Gate struct {
 // Run succeeds only for the approved plan.
 func (cmd Gate) Run(ctx context.Context, t Terminal) error { return cmd.send(ctx, t, "gate") }
 
-// noneOfOurs lets a pipeline go on with a change that was written by hand.
-func noneOfOurs(t Terminal, err error) error {
+// allowManualChange lets a pipeline go on where the commit belongs to no request, because someone wrote it by hand.
+func allowManualChange(t Terminal, err error) error {
 	if failure, ok := errors.AsType[*Failure](err); ok && failure.Code == ExitNotFound {
 		_, err = fmt.Fprintln(t.Err, failure.Message, "Nothing was recorded.")
 	}
@@ -108,22 +107,30 @@ func (cmd Shown) send(ctx context.Context, t Terminal, what string) error {
 	return cmd.post(ctx, t, what, json.RawMessage(shown))
 }
 
-// post outlasts a restart of the portal. Each of these calls is safe to repeat.
+// postRetries is how many seconds a pipeline waits for a portal that is restarting.
+const postRetries = 120
+
+// post sends a report on the pipeline's commit, and prints the receipt. Each of these calls is safe to repeat.
 func (cmd Pipeline) post(ctx context.Context, t Terminal, what string, body any) error {
 	c, err := cmd.open(t)
+	if err != nil {
+		return err
+	}
 	commit := request.CleanName(cmd.Commit)
-	if err != nil || !request.WholeCommit(commit) {
-		return cmp.Or(err, fail(ExitInvalid, "--commit needs the commit's whole ID, of 40 characters"))
+	if !request.WholeCommit(commit) {
+		return fail(ExitInvalid, "--commit needs the commit's whole ID, of 40 characters")
 	}
-	receipt, err := persist[api.Receipt](ctx, c, call{path: "/applier/commits/" + commit + "/" + what, body: body}, 120)
-	if failure, ok := errors.AsType[*Failure](err); ok && failure.Code == ExitNotFound && !strings.HasPrefix(failure.Message, request.NoneOfOurs) {
-		failure.Code = ExitError // A wrong address must not pass for a change that was written by hand.
+	receipt, err := fetchRetrying[api.Receipt](ctx, c, call{path: "/applier/commits/" + commit + "/" + what, body: body}, postRetries)
+	if err != nil {
+		failure, ok := errors.AsType[*Failure](err)
+		if ok && failure.Code == ExitNotFound && !strings.HasPrefix(failure.Message, request.NoneOfOurs) {
+			failure.Code = ExitError // A wrong address must not pass for a change that was written by hand.
+		}
+		return err
 	}
-	if err == nil && receipt.Request == "" {
-		err = fail(ExitError, "%s did not answer as the portal does; check SUTLER_URL", c.base)
+	if receipt.Request == "" {
+		return fail(ExitError, "%s did not answer as the portal does; check SUTLER_URL", c.base)
 	}
-	if err == nil {
-		_, err = fmt.Fprintln(t.Out, plain(receipt.Standing), plain(receipt.URL))
-	}
+	_, err = fmt.Fprintln(t.Out, plain(receipt.Standing), plain(receipt.URL))
 	return err
 }

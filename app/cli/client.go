@@ -1,4 +1,3 @@
-// Package cli holds the commands that use a portal through its API.
 package cli
 
 import (
@@ -19,45 +18,9 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 )
 
-// The exit codes. Scripts rely on them.
-const (
-	ExitError = 1
-	// ExitInvalid is a wrong flag, argument or value.
-	ExitInvalid  = 2
-	ExitDenied   = 3
-	ExitNotFound = 4
-	ExitConflict = 5
-	// ExitNotDone is a wait that ended in any phase but done.
-	ExitNotDone = 6
-	ExitTimeout = 7
-)
-
-// Failure is an error with an exit code of its own.
-type Failure struct {
-	Code    int
-	Message string
-	// passing is true if the same call may work in a moment.
-	passing bool
-}
-
-func (f *Failure) Error() string { return f.Message }
-
-func fail(code int, format string, args ...any) error {
-	return &Failure{Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
 // Connection says which portal to use, and as whom. The token is no flag, since others can read a command line.
 type Connection struct {
 	URL string `env:"SUTLER_URL" placeholder:"URL" help:"The portal. The token comes from SUTLER_TOKEN."`
-}
-
-// Terminal is the world of a command.
-type Terminal struct {
-	In       io.Reader
-	Out, Err io.Writer
-	// Asks is true if a person can answer on In, Shows if Out is their screen, and Redraws if a line on Err can be written over.
-	Asks, Shows, Redraws bool
-	Token                string
 }
 
 type client struct {
@@ -66,7 +29,8 @@ type client struct {
 }
 
 func (c Connection) open(t Terminal) (client, error) {
-	base, token := strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(c.URL), "/"), api.Prefix), strings.TrimSpace(t.Token)
+	base := strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(c.URL), "/"), api.Prefix)
+	token := strings.TrimSpace(t.Token)
 	if u, err := url.Parse(base); err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
 		return client{}, fail(ExitInvalid, "set SUTLER_URL to the portal's address, such as https://sutler.example.com")
 	}
@@ -82,15 +46,18 @@ func (c Connection) open(t Terminal) (client, error) {
 type call struct {
 	path string
 	body any
-	key  string
+	// key is the Idempotency-Key, or "".
+	key string
 }
 
 // do returns the answer's body, and the path of the next page if there is one.
 func (c client) do(ctx context.Context, what call) (body []byte, next string, err error) {
-	method, content := http.MethodGet, []byte(nil)
+	method := http.MethodGet
+	var content []byte
 	if what.body != nil {
 		method = http.MethodPost
-		if content, err = json.Marshal(what.body); err != nil {
+		content, err = json.Marshal(what.body)
+		if err != nil {
 			return nil, "", err
 		}
 	}
@@ -103,13 +70,14 @@ func (c client) do(ctx context.Context, what call) (body []byte, next string, er
 		req.Header.Set("Idempotency-Key", what.key)
 	}
 	resp, err := c.http.Do(req)
-	if err == nil {
-		body, err = io.ReadAll(resp.Body)
-		err = errors.Join(err, resp.Body.Close())
+	if err != nil {
+		return nil, "", noAnswer(err)
+	}
+	body, err = io.ReadAll(resp.Body)
+	if err := errors.Join(err, resp.Body.Close()); err != nil {
+		return nil, "", noAnswer(err)
 	}
 	switch {
-	case err != nil:
-		return nil, "", &Failure{Code: ExitError, Message: "no answer from the portal: " + err.Error(), passing: true}
 	case resp.StatusCode/100 != 2:
 		return nil, "", c.refusal(resp.StatusCode, body)
 	case strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html"):
@@ -121,35 +89,61 @@ func (c client) do(ctx context.Context, what call) (body []byte, next string, er
 	return body, next, nil
 }
 
-// Only the path is taken, so that the token goes to no other host than the one that was named.
+func noAnswer(err error) error {
+	return &Failure{Code: ExitError, Message: "no answer from the portal: " + err.Error(), temporary: true}
+}
+
+// nextPage finds the next page in a Link header. Only the path is taken, so that the token goes to no other host than the
+// one that was named.
 var nextPage = regexp.MustCompile(`<[^>]*?` + api.Prefix + `(/[^>]*)>; rel="next"`)
 
+// exitCodes has the statuses of the API that have an exit code other than ExitError.
+var exitCodes = map[int]int{
+	http.StatusUnauthorized:          ExitDenied,
+	http.StatusForbidden:             ExitDenied,
+	http.StatusNotFound:              ExitNotFound,
+	http.StatusConflict:              ExitConflict,
+	http.StatusRequestEntityTooLarge: ExitInvalid,
+	http.StatusUnprocessableEntity:   ExitInvalid,
+}
+
+// refusal turns an answer other than 2xx into a *Failure.
 func (c client) refusal(status int, body []byte) error {
-	failure := &Failure{Code: ExitError, passing: status >= http.StatusInternalServerError || status == http.StatusTooManyRequests}
+	failure := &Failure{Code: ExitError, temporary: status >= http.StatusInternalServerError || status == http.StatusTooManyRequests}
 	var problem huma.ErrorModel
 	if json.Unmarshal(body, &problem) != nil || problem.Status != status {
-		failure.Message = fmt.Sprintf("%s answered %d %s; check that SUTLER_URL is the portal's address", c.base, status, http.StatusText(status))
+		failure.Message = fmt.Sprintf("%s answered %d %s; check that SUTLER_URL is the portal's address",
+			c.base, status, http.StatusText(status))
 		return failure
 	}
-	if code, known := map[int]int{401: ExitDenied, 403: ExitDenied, 404: ExitNotFound, 409: ExitConflict, 413: ExitInvalid, 422: ExitInvalid}[status]; known {
+	if code, known := exitCodes[status]; known {
 		failure.Code = code
 	}
-	var lines []string
-	for _, detail := range problem.Errors {
-		field := strings.TrimPrefix(detail.Location[strings.LastIndex(detail.Location, ".")+1:], "body")
-		lines = append(lines, strings.TrimPrefix(strings.TrimPrefix(field, "query")+": "+detail.Message, ": "))
-	}
-	if failure.Message = plain(strings.Join(lines, "\n        ")); len(lines) == 0 {
-		failure.Message = plain(problem.Detail)
-	}
+	failure.Message = plain(problemText(problem))
 	return failure
 }
 
+// problemText has a line for each field that is wrong, or else the problem's own detail.
+func problemText(problem huma.ErrorModel) string {
+	if len(problem.Errors) == 0 {
+		return problem.Detail
+	}
+	var lines []string
+	for _, detail := range problem.Errors {
+		field := detail.Location[strings.LastIndex(detail.Location, ".")+1:]
+		field = strings.TrimPrefix(strings.TrimPrefix(field, "body"), "query")
+		lines = append(lines, strings.TrimPrefix(field+": "+detail.Message, ": "))
+	}
+	return strings.Join(lines, "\n        ")
+}
+
+// fetch makes a call, and decodes its answer.
 func fetch[T any](ctx context.Context, c client, what call) (value T, err error) {
 	body, _, err := c.do(ctx, what)
-	if err == nil {
-		err = json.Unmarshal(body, &value)
+	if err != nil {
+		return value, err
 	}
+	err = json.Unmarshal(body, &value)
 	return value, err
 }
 
@@ -158,30 +152,34 @@ func fetchAll[T any](ctx context.Context, c client, path string, limit int) ([]T
 	all := []T{}
 	for path != "" && len(all) < limit {
 		body, next, err := c.do(ctx, call{path: path})
-		var page []T
-		if err == nil {
-			err = json.Unmarshal(body, &page)
-		}
 		if err != nil {
 			return nil, err
 		}
-		all, path = append(all, page...), next
+		var page []T
+		if err := json.Unmarshal(body, &page); err != nil {
+			return nil, err
+		}
+		all = append(all, page...)
+		path = next
 	}
 	return all[:min(len(all), limit)], nil
 }
 
-// persist repeats a call that is safe to repeat while it fails for a passing reason, for that many seconds.
-func persist[T any](ctx context.Context, c client, what call, seconds int) (T, error) {
-	for {
+// fetchRetrying is fetch for a call that is safe to repeat. After a temporary failure it tries again, once a second.
+func fetchRetrying[T any](ctx context.Context, c client, what call, retries int) (T, error) {
+	for ; ; retries-- {
 		value, err := fetch[T](ctx, c, what)
-		if failure, ok := errors.AsType[*Failure](err); !ok || !failure.passing || seconds == 0 || !pause(ctx, time.Second) {
+		failure, ok := errors.AsType[*Failure](err)
+		if !ok || !failure.temporary || retries == 0 {
 			return value, err
 		}
-		seconds--
+		if !pause(ctx, time.Second) {
+			return value, err
+		}
 	}
 }
 
-// pause reports whether ctx outlasted it.
+// pause sleeps for d. It returns false at once if ctx ends first.
 func pause(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():

@@ -53,36 +53,55 @@ func Predictors(ctx context.Context, conn Connection, t Terminal) map[string]com
 	for _, phase := range request.Phases {
 		phases = append(phases, string(phase))
 	}
+	var actions []string
+	for _, action := range []request.Action{request.Create, request.Update, request.Sync, request.Delete, request.Import, request.Forget} {
+		actions = append(actions, string(action))
+	}
+	requests := suggest(ctx, conn, t, "/requests?phase=open", func(_ complete.Args, r api.Request) []string { return []string{r.ID} })
 	resources := suggest(ctx, conn, t, "/resources", func(_ complete.Args, r api.Listed) []string { return []string{r.ID} })
+	places := suggest(ctx, conn, t, "/catalog", func(_ complete.Args, o api.Offering) []string { return []string{place(o)} })
 	return map[string]complete.Predictor{
-		"file": complete.PredictFiles("*.json"), "phase": complete.PredictSet(phases...), "format": complete.PredictSet("json", "env", "md"),
-		"action":   complete.PredictSet(string(request.Create), string(request.Update), string(request.Sync), string(request.Delete), string(request.Import), string(request.Forget)),
-		"request":  suggest(ctx, conn, t, "/requests?phase=open", func(_ complete.Args, r api.Request) []string { return []string{r.ID} }),
+		"file":     complete.PredictFiles("*.json"),
+		"phase":    complete.PredictSet(phases...),
+		"format":   complete.PredictSet("json", "env", "md"),
+		"action":   complete.PredictSet(actions...),
+		"request":  requests,
 		"resource": resources,
-		"place":    complete.PredictOr(resources, suggest(ctx, conn, t, "/catalog", func(_ complete.Args, o api.Offering) []string { return []string{place(o)} })),
-		"field": suggest(ctx, conn, t, "/catalog", func(args complete.Args, o api.Offering) (words []string) {
-			naming := !slices.ContainsFunc(o.Fields, func(f api.Field) bool { return f.Name == args.LastCompleted })
-			if naming && slices.ContainsFunc(args.Completed, func(word string) bool { return strings.HasPrefix(word, place(o)) }) {
-				for _, field := range o.Fields {
-					words = append(words, field.Name+"=")
-				}
-			}
-			return words
-		}),
+		"place":    complete.PredictOr(resources, places),
+		"field":    suggest(ctx, conn, t, "/catalog", fieldNames),
 	}
 }
 
+// fieldNames offers an offering's fields as FIELD=, if the line names that offering and is not in the middle of a value.
+func fieldNames(args complete.Args, o api.Offering) (words []string) {
+	inValue := slices.ContainsFunc(o.Fields, func(f api.Field) bool { return f.Name == args.LastCompleted })
+	named := slices.ContainsFunc(args.Completed, func(word string) bool { return strings.HasPrefix(word, place(o)) })
+	if inValue || !named {
+		return nil
+	}
+	for _, field := range o.Fields {
+		words = append(words, field.Name+"=")
+	}
+	return words
+}
+
+// place is the start of the ID of each of the offering's resources.
 func place(o api.Offering) string { return o.Environment + "/" + o.Team + "/" + o.Kind + "/" }
 
-func suggest[T any](ctx context.Context, conn Connection, t Terminal, path string, words func(complete.Args, T) []string) complete.Predictor {
+// suggest completes from the items of a list in the API.
+func suggest[T any](
+	ctx context.Context, conn Connection, t Terminal, path string, words func(complete.Args, T) []string,
+) complete.Predictor {
 	return complete.PredictFunc(func(args complete.Args) (all []string) {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
-		if c, err := conn.open(t); err == nil {
-			items, _ := fetchAll[T](ctx, c, path, 500) // A prompt is no place for an error.
-			for _, item := range items {
-				all = append(all, words(args, item)...)
-			}
+		c, err := conn.open(t)
+		if err != nil {
+			return nil
+		}
+		items, _ := fetchAll[T](ctx, c, path, 500) // A prompt is no place for an error.
+		for _, item := range items {
+			all = append(all, words(args, item)...)
 		}
 		return all
 	})

@@ -43,6 +43,11 @@ type Apply struct {
 // Run presses Apply.
 func (cmd Apply) Run(ctx context.Context, t Terminal) error { return cmd.give(ctx, t, "apply") }
 
+// consents says, by verb, whether the caller may give that consent to the request now.
+func consents(d api.Detail) map[string]bool {
+	return map[string]bool{"accept": d.CanAccept, "approve": d.CanApprove, "apply": d.CanApply}
+}
+
 func (cmd Consent) give(ctx context.Context, t Terminal, verb string) error {
 	c, d, err := cmd.detail(ctx, t, cmd.Ref)
 	if err != nil {
@@ -50,8 +55,9 @@ func (cmd Consent) give(ctx context.Context, t Terminal, verb string) error {
 	}
 	consent := api.Consent{Seal: cmd.Seal, Confirm: cmd.Confirm}
 	// For someone who cannot consent, the call below gets the server's own reason.
-	if consent.Seal == "" && map[string]bool{"accept": d.CanAccept, "approve": d.CanApprove, "apply": d.CanApply}[verb] {
-		if consent, err = ask(ctx, t, verb, d); err != nil {
+	if consent.Seal == "" && consents(d)[verb] {
+		consent, err = ask(ctx, t, verb, d)
+		if err != nil {
 			return err
 		}
 	}
@@ -62,9 +68,11 @@ func (cmd Consent) give(ctx context.Context, t Terminal, verb string) error {
 	return cmd.report(ctx, c, t, r)
 }
 
+// ask shows the plan, and has the person confirm it.
 func ask(ctx context.Context, t Terminal, verb string, d api.Detail) (api.Consent, error) {
 	if !t.Asks {
-		return api.Consent{}, fail(ExitInvalid, "say which plan you have read with --seal; `sutler show %s` prints the plan and the command", d.ID)
+		return api.Consent{}, fail(ExitInvalid,
+			"say which plan you have read with --seal; `sutler show %s` prints the plan and the command", d.ID)
 	}
 	var s sheet
 	s.detail(d)

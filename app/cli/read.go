@@ -18,7 +18,7 @@ type Narrowing struct {
 	Kind        string `short:"k" help:"Only this kind."`
 }
 
-// query takes more names and values, and leaves out the blank ones.
+// query writes the filters, and further pairs of a name and a value, as a URL's query. It leaves out the blank ones.
 func (n Narrowing) query(pairs ...string) string {
 	return "?" + api.Query(append(pairs, "environment", n.Environment, "kind", n.Kind)...)
 }
@@ -49,12 +49,14 @@ func (cmd List) Run(ctx context.Context, t Terminal) error {
 	}
 	pairs := []string{"q", strings.Join(cmd.Words, " "), "team", cmd.Team}
 	if cmd.Resources {
-		return list(ctx, c, t, cmd, "/resources"+cmd.query(pairs...), []string{"RESOURCE", "SYNC", "HEALTH", "APPLIED", "LAST REQUEST"}, func(r api.Listed) []string {
+		header := []string{"RESOURCE", "SYNC", "HEALTH", "APPLIED", "LAST REQUEST"}
+		return list(ctx, c, t, cmd, "/resources"+cmd.query(pairs...), header, func(r api.Listed) []string {
 			return []string{r.ID, r.Sync, r.Health, age(r.AppliedAt) + " ago", r.LastRequest}
 		})
 	}
 	pairs = append(pairs, "phase", cmd.Phase, "mine", strconv.FormatBool(cmd.Mine), "limit", strconv.Itoa(min(cmd.Limit, 500)))
-	return list(ctx, c, t, cmd, "/requests"+cmd.query(pairs...), []string{"ID", "ACTION", "RESOURCE", "PHASE", "FOR", "ASKED BY"}, func(r api.Request) []string {
+	header := []string{"ID", "ACTION", "RESOURCE", "PHASE", "FOR", "ASKED BY"}
+	return list(ctx, c, t, cmd, "/requests"+cmd.query(pairs...), header, func(r api.Request) []string {
 		return []string{r.ID, r.Action, resourceOf(r), r.Phase, age(r.WaitingSince), r.RequestedBy}
 	})
 }
@@ -91,19 +93,20 @@ func (cmd Show) Run(ctx context.Context, t Terminal) error {
 	if err != nil {
 		return err
 	}
-	var ending error
+	var waitErr error
 	if cmd.waits() {
-		_, ending = cmd.wait(ctx, c, t, d.Request)
-		if _, d, err = cmd.detail(ctx, t, cmd.Ref); err != nil {
-			return errors.Join(ending, err)
+		_, waitErr = cmd.wait(ctx, c, t, d.Request)
+		_, d, err = cmd.detail(ctx, t, cmd.Ref)
+		if err != nil {
+			return errors.Join(waitErr, err)
 		}
 	}
 	if cmd.JSON {
-		return errors.Join(ending, printJSON(t.Out, d))
+		return errors.Join(waitErr, printJSON(t.Out, d))
 	}
 	var s sheet
 	s.detail(d)
-	for verb, can := range map[string]bool{"accept": d.CanAccept, "approve": d.CanApprove, "apply": d.CanApply} {
+	for verb, can := range consents(d) {
 		if can {
 			s.heading("To " + verb + " this plan")
 			s.line("  sutler " + verb + " " + d.ID + " --seal " + d.Seal)
@@ -113,18 +116,21 @@ func (cmd Show) Run(ctx context.Context, t Terminal) error {
 		s.heading("To waive its denials")
 		s.line("  sutler waive " + d.ID + " --seal " + d.Seal + " --reason REASON")
 	}
-	return errors.Join(ending, s.print(t.Out))
+	return errors.Join(waitErr, s.print(t.Out))
 }
 
-func (conn Connection) detail(ctx context.Context, t Terminal, ref Ref) (c client, d api.Detail, err error) {
+// detail connects to the portal, and reads the request that ref names.
+func (c Connection) detail(ctx context.Context, t Terminal, ref Ref) (client, api.Detail, error) {
 	path, err := ref.path()
-	if err == nil {
-		c, err = conn.open(t)
+	if err != nil {
+		return client{}, api.Detail{}, err
 	}
-	if err == nil {
-		d, err = fetch[api.Detail](ctx, c, call{path: path + "/detail"})
+	portal, err := c.open(t)
+	if err != nil {
+		return client{}, api.Detail{}, err
 	}
-	return c, d, err
+	d, err := fetch[api.Detail](ctx, portal, call{path: path + "/detail"})
+	return portal, d, err
 }
 
 // Outputs is `sutler outputs`.

@@ -32,7 +32,7 @@ type Request struct {
 
 // Run submits the request.
 func (cmd Request) Run(ctx context.Context, t Terminal) error {
-	wish, err := cmd.submission()
+	submission, err := cmd.submission()
 	if err != nil {
 		return err
 	}
@@ -40,13 +40,15 @@ func (cmd Request) Run(ctx context.Context, t Terminal) error {
 	if err != nil {
 		return err
 	}
-	r, err := persist[api.Request](ctx, c, call{path: "/requests", body: wish, key: cmp.Or(strings.Join(strings.Fields(cmd.Key), " "), rand.Text())}, 2)
+	key := cmp.Or(strings.Join(strings.Fields(cmd.Key), " "), rand.Text()) // With a key, the call is safe to repeat.
+	r, err := fetchRetrying[api.Request](ctx, c, call{path: "/requests", body: submission, key: key}, 2)
 	if err != nil {
 		return err
 	}
 	return cmd.report(ctx, c, t, r)
 }
 
+// parseResource takes a resource's ID, or the URL of its page.
 func parseResource(text string) (request.ResourceID, error) {
 	if _, path, isURL := strings.Cut(text, "/resources/"); isURL && strings.Contains(text, "://") {
 		text = path
@@ -60,27 +62,30 @@ func parseResource(text string) (request.ResourceID, error) {
 
 func (cmd Request) submission() (api.Submission, error) {
 	id, err := parseResource(cmd.Resource)
-	wish := api.Submission{
+	if err != nil {
+		return api.Submission{}, err
+	}
+	if cmd.Values != nil && len(cmd.Fields) > 0 {
+		return api.Submission{}, fail(ExitInvalid, "give either --values or FIELD=VALUE, not both")
+	}
+	s := api.Submission{
 		Action: cmd.Action, Environment: id.Environment, Team: id.Team, Kind: id.Kind, Name: id.Name, Reason: cmd.Reason, Ticket: cmd.Ticket,
 		ExpiresAt: cmd.Until, Confirm: cmd.Confirm, Preset: cmd.Preset, PromoteFrom: cmd.PromoteFrom, RollBackTo: cmd.RollBackTo,
 	}
-	switch {
-	case err != nil:
-	case cmd.Values != nil && len(cmd.Fields) > 0:
-		err = fail(ExitInvalid, "give either --values or FIELD=VALUE, not both")
-	case cmd.Values != nil:
-		wish.Values, err = readValues(cmd.Values)
-	default:
-		wish.Typed, err = readFields(cmd.Fields)
+	if cmd.Values != nil {
+		s.Values, err = readValues(cmd.Values)
+	} else {
+		s.Typed, err = readFields(cmd.Fields)
 	}
-	return wish, err
+	return s, err
 }
 
 func readFields(pairs []string) (map[string]string, error) {
 	typed := map[string]string{}
 	for _, pair := range pairs {
 		name, text, ok := strings.Cut(pair, "=")
-		if name = strings.TrimSpace(name); !ok || name == "" {
+		name = strings.TrimSpace(name)
+		if !ok || name == "" {
 			return nil, fail(ExitInvalid, "write %q as FIELD=VALUE, with quotes around any spaces", pair)
 		}
 		if earlier, repeated := typed[name]; repeated {

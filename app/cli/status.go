@@ -18,7 +18,7 @@ type Status struct {
 	Connection `embed:""`
 }
 
-// Run prints a resource's three answers, and any drift.
+// Run prints whether a resource is in sync, its last operation and its health, and any drift.
 func (cmd Status) Run(ctx context.Context, t Terminal) error {
 	id, err := parseResource(cmd.Resource)
 	if err != nil {
@@ -28,18 +28,7 @@ func (cmd Status) Run(ctx context.Context, t Terminal) error {
 	if err != nil {
 		return err
 	}
-	read := call{path: (&url.URL{Path: "/resources/" + id.String()}).EscapedPath()}
-	first := read
-	if cmd.Refresh {
-		first = call{path: read.path + "/refresh", body: struct{}{}}
-	}
-	r, err := fetch[api.Resource](ctx, c, first)
-	for ; err == nil && cmd.Refresh && r.Checking; r, err = fetch[api.Resource](ctx, c, read) {
-		select {
-		case <-ctx.Done():
-		case <-time.After(500 * time.Millisecond):
-		}
-	}
+	r, err := cmd.read(ctx, c, id)
 	if err != nil {
 		return err
 	}
@@ -58,9 +47,27 @@ func (cmd Status) Run(ctx context.Context, t Terminal) error {
 	for _, lease := range r.Leases {
 		s.line("  Lease", lease.ID+" until "+request.Moment(lease.ExpiresAt))
 	}
-	if s.line("  Health", r.Health+". "+r.HealthDetail); len(r.Drift) > 0 {
+	s.line("  Health", r.Health+". "+r.HealthDetail)
+	if len(r.Drift) > 0 {
 		s.heading("To bring it back to git")
 		s.changes(r.Drift)
 	}
 	return s.print(t.Out)
+}
+
+// read gets the resource. With --refresh, it asks for a check first and waits for its end.
+func (cmd Status) read(ctx context.Context, c client, id request.ResourceID) (api.Resource, error) {
+	path := (&url.URL{Path: "/resources/" + id.String()}).EscapedPath()
+	if !cmd.Refresh {
+		return fetch[api.Resource](ctx, c, call{path: path})
+	}
+	next := call{path: path + "/refresh", body: struct{}{}}
+	for {
+		r, err := fetch[api.Resource](ctx, c, next)
+		if err != nil || !r.Checking {
+			return r, err
+		}
+		pause(ctx, 500*time.Millisecond) // If ctx has ended, the next call says so.
+		next = call{path: path}
+	}
 }

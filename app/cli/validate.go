@@ -47,7 +47,8 @@ func (cmd Validate) Run(t Terminal) error {
 		return fail(ExitInvalid, "cannot read the module in %s: %v", cmd.Module, err)
 	}
 	verdict := form.Check(nil, catalog.JSON(values))
-	if err := printJSON(t.Out, Validation{Fields: len(form.Fields), Errors: findings(verdict.Problems), Deferred: findings(verdict.Deferred)}); err != nil {
+	validation := Validation{Fields: len(form.Fields), Errors: findings(verdict.Problems), Deferred: findings(verdict.Deferred)}
+	if err := printJSON(t.Out, validation); err != nil {
 		return fail(ExitInvalid, "%v", err)
 	}
 	if len(verdict.Problems) > 0 {
@@ -64,17 +65,27 @@ func findings(problems []fault.Problem) []Finding {
 	return list
 }
 
+// readValues reads the file of --values.
 func readValues(content []byte) (map[string]json.RawMessage, error) {
-	text, err := io.ReadAll(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(encoding.UTF8Validator)))
-	var values catalog.JSON
-	if err == nil {
-		err = json.Unmarshal(bounded.CutJSON(text), &values)
-	}
-	if err == nil && values == nil {
-		err = errors.New("it is null")
-	}
+	values, err := decodeValues(content)
 	if err != nil {
 		return nil, fail(ExitInvalid, `--values must hold one JSON object in UTF-8, such as {"lifecycle_days": 90}: %v`, err)
+	}
+	return values, nil
+}
+
+// decodeValues takes UTF-8, or UTF-16 with a byte order mark.
+func decodeValues(content []byte) (catalog.JSON, error) {
+	text, err := io.ReadAll(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(encoding.UTF8Validator)))
+	if err != nil {
+		return nil, err
+	}
+	var values catalog.JSON
+	if err := json.Unmarshal(bounded.CutJSON(text), &values); err != nil {
+		return nil, err
+	}
+	if values == nil {
+		return nil, errors.New("it is null")
 	}
 	return values, nil
 }

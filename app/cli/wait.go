@@ -43,23 +43,26 @@ func (f Following) Validate() error {
 func (f Following) waits() bool { return f.Wait || f.Timeout > 0 }
 
 // report prints the request as it last was, even where the wait did not end well.
-func (f Following) report(ctx context.Context, c client, t Terminal, r api.Request) (ending error) {
+func (f Following) report(ctx context.Context, c client, t Terminal, r api.Request) error {
+	var waitErr error
 	if f.waits() {
-		r, ending = f.wait(ctx, c, t, r)
+		r, waitErr = f.wait(ctx, c, t, r)
 	}
 	if f.JSON {
-		return errors.Join(ending, printJSON(t.Out, r))
+		return errors.Join(waitErr, printJSON(t.Out, r))
 	}
 	var s sheet
-	if s.summary(r); r.Phase == string(request.Done) && !request.Action(r.Action).Ends() {
+	s.summary(r)
+	if r.Phase == string(request.Done) && !request.Action(r.Action).Ends() {
 		s.line("  Outputs", "sutler outputs "+resourceOf(r))
 	}
-	return errors.Join(ending, s.print(t.Out))
+	return errors.Join(waitErr, s.print(t.Out))
 }
 
-// outage is how many failed polls in a row a wait sits out, a second apart: room for a restart of the server.
-const outage = 300
+// pollRetries is how many failed polls in a row a wait sits out, a second apart: room for a restart of the server.
+const pollRetries = 300
 
+// wait polls until the request has ended or needs its team. It returns the request as it last was, also with an error.
 func (f Following) wait(ctx context.Context, c client, t Terminal, r api.Request) (api.Request, error) {
 	if f.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -68,21 +71,25 @@ func (f Following) wait(ctx context.Context, c client, t Terminal, r api.Request
 	}
 	line := statusLine{Terminal: t}
 	defer line.end()
-	for line.show(r); r.Turn == string(request.SutlersTurn) || r.Turn == string(request.ReviewersTurn); line.show(r) {
-		rest := 2 * time.Second
+	line.show(r)
+	for r.Turn == string(request.SutlersTurn) || r.Turn == string(request.ReviewersTurn) {
+		interval := 2 * time.Second
 		if r.Turn == string(request.SutlersTurn) {
-			rest = 300 * time.Millisecond
+			interval = 300 * time.Millisecond
 		}
-		pause(ctx, rest)
-		now, err := persist[api.Request](ctx, c, call{path: "/requests/" + r.ID}, outage)
+		pause(ctx, interval)
+		latest, err := fetchRetrying[api.Request](ctx, c, call{path: "/requests/" + r.ID}, pollRetries)
 		if timeout, ok := errors.AsType[*Failure](context.Cause(ctx)); ok {
 			return r, timeout
-		} else if ctx.Err() != nil {
+		}
+		if ctx.Err() != nil {
 			return r, fail(ExitError, "stopped waiting; the request goes on")
-		} else if err != nil {
+		}
+		if err != nil {
 			return r, err
 		}
-		r = now
+		r = latest
+		line.show(r)
 	}
 	if r.Phase != string(request.Done) {
 		return r, fail(ExitNotDone, "the request is %s; `sutler show %s` says more", r.Phase, r.ID)
@@ -96,25 +103,32 @@ type statusLine struct {
 	last string
 }
 
+// eraseLine moves the cursor to the start of the line, and clears the line.
+const eraseLine = "\r\x1b[K"
+
 func (l *statusLine) show(r api.Request) {
 	if l.last == "" {
 		_, _ = fmt.Fprintln(l.Err, plain(r.URL))
 	}
-	text, news, erase := plain(progress(r)), strings.Join(strings.Fields(plain(r.WaitingFor)), " "), "\r\x1b[K"
+	steps := plain(progress(r))
+	waitingFor := strings.Join(strings.Fields(plain(r.WaitingFor)), " ")
 	if !l.Redraws {
-		news, erase = text+"  "+news, ""
+		l.printIfNew("", steps+"  "+waitingFor)
+		return
 	}
-	if news != l.last {
-		l.last = news
-		_, _ = fmt.Fprintln(l.Err, erase+news)
-	}
-	if l.Redraws {
-		_, _ = fmt.Fprintf(l.Err, "%s%s  %s", erase, text, age(r.WaitingSince))
+	l.printIfNew(eraseLine, waitingFor)
+	_, _ = fmt.Fprintf(l.Err, "%s%s  %s", eraseLine, steps, age(r.WaitingSince))
+}
+
+func (l *statusLine) printIfNew(prefix, text string) {
+	if text != l.last {
+		l.last = text
+		_, _ = fmt.Fprintln(l.Err, prefix+text)
 	}
 }
 
 func (l *statusLine) end() {
 	if l.Redraws {
-		_, _ = fmt.Fprint(l.Err, "\r\x1b[K\n")
+		_, _ = fmt.Fprint(l.Err, eraseLine+"\n")
 	}
 }

@@ -76,19 +76,17 @@ func run(args []string) error {
 	case args[0] == sandboxtf.Command:
 		return sandboxtf.Serve(context.Background())
 	}
-	for _, setting := range os.Environ() {
-		// Templates leave unused settings empty, and the parser would take an empty path for the working directory.
-		if name, value, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "SUTLER_") && strings.TrimSpace(value) == "" {
-			_ = os.Unsetenv(name) // It fails only on Windows.
-		}
-	}
+	unsetBlankSettings()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal cuts a drain short.
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	terminal := cli.Terminal{
-		In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Token: os.Getenv("SUTLER_TOKEN"),
-		Asks: isTerminal(os.Stdin) && isTerminal(os.Stderr), Shows: isTerminal(os.Stdout), Redraws: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb",
+		In: os.Stdin, Out: os.Stdout, Err: os.Stderr,
+		Token:   os.Getenv("SUTLER_TOKEN"),
+		Asks:    isTerminal(os.Stdin) && isTerminal(os.Stderr),
+		Shows:   isTerminal(os.Stdout),
+		Redraws: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb",
 	}
 	parser := kong.Must(&commands{}, kong.Name("sutler"), kong.Description("A self-service infrastructure portal."),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(log, terminal), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
@@ -98,6 +96,17 @@ func run(args []string) error {
 		return &cli.Failure{Code: cli.ExitInvalid, Message: err.Error()}
 	}
 	return command.Run()
+}
+
+// unsetBlankSettings drops the SUTLER_ variables that are blank. Deployment templates leave unused settings empty, and the
+// parser would take an empty path for the working directory.
+func unsetBlankSettings() {
+	for _, setting := range os.Environ() {
+		name, value, _ := strings.Cut(setting, "=")
+		if strings.HasPrefix(name, "SUTLER_") && strings.TrimSpace(value) == "" {
+			_ = os.Unsetenv(name) // It fails only on Windows.
+		}
+	}
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

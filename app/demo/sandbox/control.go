@@ -21,13 +21,17 @@ var errMissing = errors.New("there is no such object")
 
 // Endpoints says where clients reach each type of object.
 func (s *Sandbox) Endpoints() map[string]string {
-	return map[string]string{BucketType: "http://" + s.storage.Addr().String(), QuotaType: "http://" + s.cluster.Addr().String(), RecordType: s.dnsTCP.Addr().String()}
+	return map[string]string{
+		BucketType: "http://" + s.storage.Addr().String(),
+		QuotaType:  "http://" + s.cluster.Addr().String(),
+		RecordType: s.dnsTCP.Addr().String(),
+	}
 }
 
 // controlAPI serves GET, POST (create), PUT (update) and DELETE on /{type}/{name}.
 func (s *Sandbox) controlAPI() http.Handler {
 	endpoints := s.Endpoints()
-	var one sync.Mutex
+	var oneAtATime sync.Mutex
 	mux := http.NewServeMux()
 	mux.HandleFunc("/{type}/{name}", func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte(s.token)) != 1 {
@@ -36,11 +40,13 @@ func (s *Sandbox) controlAPI() http.Handler {
 		}
 		kind, name := r.PathValue("type"), r.PathValue("name")
 		attributes, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 1<<20))
-		if err == nil {
-			one.Lock()
-			attributes, err = s.act(r.Method, kind, name, attributes)
-			one.Unlock()
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusConflict)
+			return
 		}
+		oneAtATime.Lock()
+		attributes, err = s.act(r.Method, kind, name, attributes)
+		oneAtATime.Unlock()
 		switch {
 		case errors.Is(err, errMissing):
 			http.Error(w, err.Error(), http.StatusNotFound)
@@ -53,12 +59,14 @@ func (s *Sandbox) controlAPI() http.Handler {
 	return mux
 }
 
+// act carries out one call of the control API, and returns the object's attributes afterwards.
 func (s *Sandbox) act(method, kind, name string, attributes []byte) (result []byte, err error) {
 	stored := s.load(kind, name)
 	exists := stored != nil
 	if kind == BucketType {
 		// S3 clients can make and remove buckets behind the provider's back, as on a real server.
-		if exists, err = s.s3.BucketExists(name); err != nil {
+		exists, err = s.s3.BucketExists(name)
+		if err != nil {
 			return nil, err
 		}
 		if stored == nil {

@@ -39,18 +39,22 @@ func Open(ctx context.Context, dir, token string, log *slog.Logger) (s *Sandbox,
 		return nil, err
 	}
 	s = &Sandbox{token: token}
-	if s.db, err = bolt.Open(filepath.Join(dir, "resources.db"), 0o600, nil); err != nil {
+	s.db, err = bolt.Open(filepath.Join(dir, "resources.db"), 0o600, nil)
+	if err != nil {
 		return nil, fmt.Errorf("open the sandbox: %w", err)
 	}
-	if s.objects, err = bolt.Open(filepath.Join(dir, "objects.db"), 0o600, nil); err != nil {
+	s.objects, err = bolt.Open(filepath.Join(dir, "objects.db"), 0o600, nil)
+	if err != nil {
 		return nil, fmt.Errorf("open the sandbox: %w", err)
 	}
 	s.s3 = s3bolt.New(s.objects)
-	for name, listener := range map[string]*net.Listener{"control": &s.control, "s3": &s.storage, "cluster": &s.cluster, "dns": &s.dnsTCP} {
-		var moved bool
-		if *listener, moved, err = listen.Loopback(ctx, filepath.Join(dir, name+".port")); err != nil {
+	listeners := map[string]*net.Listener{"control": &s.control, "s3": &s.storage, "cluster": &s.cluster, "dns": &s.dnsTCP}
+	for name, field := range listeners {
+		listener, moved, err := listen.Loopback(ctx, filepath.Join(dir, name+".port"))
+		if err != nil {
 			return nil, err
 		}
+		*field = listener
 		if moved {
 			log.WarnContext(ctx, "a sandbox port was taken, so endpoints published earlier are stale until their next apply", "server", name)
 		}
@@ -65,7 +69,8 @@ func (s *Sandbox) ControlURL() string { return "http://" + s.control.Addr().Stri
 // Run serves until ctx ends.
 func (s *Sandbox) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for listener, handler := range map[net.Listener]http.Handler{s.control: s.controlAPI(), s.storage: s.storageAPI(), s.cluster: s.clusterAPI()} {
+	handlers := map[net.Listener]http.Handler{s.control: s.controlAPI(), s.storage: s.storageAPI(), s.cluster: s.clusterAPI()}
+	for listener, handler := range handlers {
 		group.Go(func() error { return listen.Serve(ctx, listener, handler) })
 	}
 	group.Go(func() error { return s.serveDNS(ctx) })

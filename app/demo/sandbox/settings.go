@@ -17,7 +17,8 @@ func (s *Sandbox) putSetting(name string, body io.Reader, lifecycle bool) error 
 		return err
 	}
 	bucket, _ := lookup[Bucket](s, BucketType, name)
-	if bucket.Name = name; lifecycle {
+	bucket.Name = name
+	if lifecycle {
 		bucket.LifecycleDays = given.Days
 	} else {
 		bucket.Versioning = given.Status == "Enabled"

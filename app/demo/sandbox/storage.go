@@ -21,19 +21,21 @@ func (s *Sandbox) storageAPI() http.Handler {
 			w.WriteHeader(status)
 			_, _ = fmt.Fprintf(w, format, args...)
 		}
-		switch asked := exists && r.Method == http.MethodGet; {
-		case exists && (r.Method == http.MethodPut || r.Method == http.MethodDelete) && (query.Has("lifecycle") || query.Has("versioning")):
+		reads := exists && r.Method == http.MethodGet
+		writes := exists && (r.Method == http.MethodPut || r.Method == http.MethodDelete)
+		switch {
+		case writes && (query.Has("lifecycle") || query.Has("versioning")):
 			if err := s.putSetting(name, http.MaxBytesReader(w, r.Body, 1<<20), query.Has("lifecycle")); err != nil {
 				reply(http.StatusBadRequest, "<Error><Code>MalformedXML</Code></Error>")
 			} else if r.Method == http.MethodDelete {
 				w.WriteHeader(http.StatusNoContent)
 			}
-		case asked && query.Has("lifecycle") && bucket.LifecycleDays == nil:
+		case reads && query.Has("lifecycle") && bucket.LifecycleDays == nil:
 			reply(http.StatusNotFound, "<Error><Code>NoSuchLifecycleConfiguration</Code></Error>")
-		case asked && query.Has("lifecycle"):
+		case reads && query.Has("lifecycle"):
 			reply(http.StatusOK, "<LifecycleConfiguration><Rule><ID>retention</ID><Status>Enabled</Status>"+
 				"<Expiration><Days>%d</Days></Expiration></Rule></LifecycleConfiguration>", *bucket.LifecycleDays)
-		case asked && query.Has("versioning") && bucket.Versioning:
+		case reads && query.Has("versioning") && bucket.Versioning:
 			reply(http.StatusOK, "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>")
 		default:
 			objects.ServeHTTP(w, r)

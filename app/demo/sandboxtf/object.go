@@ -63,22 +63,27 @@ func (o object) ImportState(ctx context.Context, req resource.ImportStateRequest
 var errGone = errors.New("it no longer exists")
 
 // exchange sends value to the sandbox and makes its answer the new state.
-func (o object) exchange(ctx context.Context, method string, value tftypes.Value, state *tfsdk.State) (diags diag.Diagnostics) {
+func (o object) exchange(ctx context.Context, method string, value tftypes.Value, state *tfsdk.State) diag.Diagnostics {
 	answer, err := o.call(ctx, method, value)
-	if errors.Is(err, errGone) && method != http.MethodPut || err == nil && method == http.MethodDelete {
+	gone := errors.Is(err, errGone) && method != http.MethodPut
+	deleted := err == nil && method == http.MethodDelete
+	if gone || deleted {
 		state.RemoveResource(ctx)
 		return nil
 	}
-	var next tftypes.Value
-	if err == nil {
-		next, err = (&tfprotov6.RawState{JSON: answer.Attributes}).Unmarshal(value.Type())
-	}
 	if err != nil {
-		diags.AddError("The sandbox refused the "+o.kind, err.Error())
-		return diags
+		return o.refusal(err)
+	}
+	next, err := (&tfprotov6.RawState{JSON: answer.Attributes}).Unmarshal(value.Type())
+	if err != nil {
+		return o.refusal(err)
 	}
 	state.Raw = next
 	return state.SetAttribute(ctx, path.Root("endpoint"), answer.Endpoint)
+}
+
+func (o object) refusal(err error) diag.Diagnostics {
+	return diag.Diagnostics{diag.NewErrorDiagnostic("The sandbox refused the "+o.kind, err.Error())}
 }
 
 func (o object) call(ctx context.Context, method string, value tftypes.Value) (answer sandbox.Answer, err error) {
@@ -97,9 +102,10 @@ func (o object) call(ctx context.Context, method string, value tftypes.Value) (a
 		return answer, err
 	}
 	body, err := io.ReadAll(resp.Body)
-	switch err := errors.Join(err, resp.Body.Close()); {
-	case err != nil:
+	if err := errors.Join(err, resp.Body.Close()); err != nil {
 		return answer, err
+	}
+	switch {
 	case resp.StatusCode == http.StatusNotFound:
 		return answer, errGone
 	case resp.StatusCode != http.StatusOK:
@@ -109,7 +115,8 @@ func (o object) call(ctx context.Context, method string, value tftypes.Value) (a
 	return answer, err
 }
 
-// encode goes by way of msgpack, the one format that both the plugin's values and cty's speak.
+// encode returns an object's name, and its known attributes as JSON. It goes by way of msgpack, the one format that both the
+// plugin's values and cty's speak.
 func encode(value tftypes.Value) (name string, attributes []byte, err error) {
 	packed, err := tfprotov6.NewDynamicValue(value.Type(), value)
 	if err != nil {

@@ -4,7 +4,6 @@ package sandboxtf
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -46,7 +45,10 @@ func WriteMirror(dir string) error {
 	if content, _ := os.ReadFile(file); string(content) == launcher {
 		return nil // An apply from before a restart may be using it.
 	}
-	return errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(file, []byte(launcher), 0o700)) //nolint:gosec // It has to run.
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(file, []byte(launcher), 0o700) //nolint:gosec // It has to run.
 }
 
 // Serve is the body of the provider's process.

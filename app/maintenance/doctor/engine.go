@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
@@ -20,7 +21,9 @@ import (
 func (r *Report) EngineVersion(engine *runner.Runner) {
 	product, version := engine.Version()
 	var major, minor int
-	if _, err := fmt.Sscanf(version, "v%d.%d", &major, &minor); err != nil || major < 1 || major == 1 && minor < 10 {
+	_, err := fmt.Sscanf(version, "v%d.%d", &major, &minor)
+	tooOld := major < 1 || major == 1 && minor < 10
+	if err != nil || tooOld {
 		r.Fail("engine", product+" "+version+" is too old.", "Install version 1.10 or later, and put it on PATH or in SUTLER_ENGINE.")
 		return
 	}
@@ -39,15 +42,15 @@ func (r *Report) Catalog(main *platform.Snapshot) {
 }
 
 func (r *Report) kinds(c *catalog.Catalog) {
-	const mend = "Merge a fix. Until then it is not on offer."
+	const advice = "Merge a fix. Until then it is not on offer."
 	for _, kind := range c.Kinds {
 		if kind.Broken != nil {
-			r.Fail("kind "+kind.Name, kind.Broken.Error(), mend)
+			r.Fail("kind "+kind.Name, kind.Broken.Error(), advice)
 		}
 	}
 	for _, shared := range c.SharedMaps() {
 		if shared.Broken != nil {
-			r.Fail("kind "+shared.Kind, "In "+shared.Environment+": "+shared.Broken.Error(), mend)
+			r.Fail("kind "+shared.Kind, "In "+shared.Environment+": "+shared.Broken.Error(), advice)
 		}
 	}
 	for _, notice := range c.Notices {
@@ -55,15 +58,15 @@ func (r *Report) kinds(c *catalog.Catalog) {
 	}
 }
 
-// Trial runs the engine on the platform repo without planning anything.
+// Trial is what the checks need that run the engine on the platform repo. They plan nothing.
 type Trial struct {
 	Main        *platform.Snapshot
 	Engine      *runner.Runner
 	Credentials config.Credentials
 }
 
-// trialName is the resource that trials are made for.
-const trialName = "sutler-doctor"
+// sampleName is the name of the made-up resource that the checks are run for.
+const sampleName = "sutler-doctor"
 
 // sample returns something that could be asked for and that wanted accepts.
 func (t Trial) sample(wanted func(request.ResourceID) bool) (request.ResourceID, bool) {
@@ -71,7 +74,7 @@ func (t Trial) sample(wanted func(request.ResourceID) bool) (request.ResourceID,
 	for _, environment := range c.Environments {
 		for _, kind := range c.Kinds {
 			for _, team := range c.Teams {
-				id := request.ResourceID{Environment: environment.Name, Team: team.Name, Kind: kind.Name, Name: trialName}
+				id := request.ResourceID{Environment: environment.Name, Team: team.Name, Kind: kind.Name, Name: sampleName}
 				if kind.Fault(id.Environment) == nil && !c.Withholds(id) && wanted(id) {
 					return id, true
 				}
@@ -88,17 +91,23 @@ func (r *Report) Providers(ctx context.Context, t Trial) {
 		if !offered {
 			continue
 		}
-		root, err := t.Main.WithoutBackends().Root(id, layout.Slot(id), layout.Root(id))
-		if err == nil {
-			root.Backend = runner.LocalBackend
-			err = t.start(ctx, t.Engine, root)
-		}
-		if err != nil {
-			r.Fail("kind "+kind.Name, err.Error(), "Mend "+kind.Dir+". If a provider is missing, add it to SUTLER_PROVIDER_MIRROR, or let this host reach its registry.")
+		if err := t.install(ctx, id); err != nil {
+			r.Fail("kind "+kind.Name, err.Error(),
+				"Mend "+kind.Dir+". If a provider is missing, add it to SUTLER_PROVIDER_MIRROR, or let this host reach its registry.")
 			continue
 		}
 		r.OK("kind "+kind.Name, "Its providers and modules install.")
 	}
+}
+
+// install initialises the root of a resource that has one of its own, with a local backend.
+func (t Trial) install(ctx context.Context, id request.ResourceID) error {
+	root, err := t.Main.WithoutBackends().Root(id, layout.Slot(id), layout.Root(id))
+	if err != nil {
+		return err
+	}
+	root.Backend = runner.LocalBackend
+	return t.start(ctx, t.Engine, root)
 }
 
 // SharedRoots starts each shared root with its own engine and backend, and reads its state.
@@ -110,27 +119,35 @@ func (r *Report) SharedRoots(ctx context.Context, t Trial) {
 		if !offered {
 			continue
 		}
+		topic := "kind " + shared.Kind
 		if shared.Applier != nil {
-			r.OK("kind "+shared.Kind, "In %s it has an external applier, so no engine was run on it.", shared.Environment)
+			r.OK(topic, "In %s it has an external applier, so no engine was run on it.", shared.Environment)
 			continue
 		}
-		var engine *runner.Runner
-		root, err := t.Main.Root(id, shared.Slot(id.Name), shared.Root())
-		if err == nil {
-			engine, err = root.Engine(t.Engine)
+		engine, err := t.startShared(ctx, id, shared.Slot(id.Name), shared.Root())
+		if err != nil {
+			r.Fail(topic, "In "+shared.Environment+": "+err.Error(),
+				"Check "+shared.Dir+", its shared block in sutler.hcl, and the plan credentials for it in SUTLER_CONFIG.")
+			continue
 		}
-		if err == nil {
-			if !root.OwnBackend {
-				root.Backend = runner.LocalBackend
-			}
-			err = t.start(ctx, engine, root)
-		}
-		if topic := "kind " + shared.Kind; err != nil {
-			r.Fail(topic, "In "+shared.Environment+": "+err.Error(), "Check "+shared.Dir+", its shared block in sutler.hcl, and the plan credentials for it in SUTLER_CONFIG.")
-		} else {
-			r.OK(topic, "In %s, %s starts with %s.", shared.Environment, shared.Dir, engine.Command())
-		}
+		r.OK(topic, "In %s, %s starts with %s.", shared.Environment, shared.Dir, engine.Command())
 	}
+}
+
+// startShared initialises a shared root, and returns the engine that it runs with.
+func (t Trial) startShared(ctx context.Context, id request.ResourceID, slot request.Slot, rootID request.RootID) (*runner.Runner, error) {
+	root, err := t.Main.Root(id, slot, rootID)
+	if err != nil {
+		return nil, err
+	}
+	engine, err := root.Engine(t.Engine)
+	if err != nil {
+		return nil, err
+	}
+	if !root.OwnBackend {
+		root.Backend = runner.LocalBackend
+	}
+	return engine, t.start(ctx, engine, root)
 }
 
 // Backends reads a state that does not exist from each environment's backend.
@@ -167,30 +184,43 @@ func (t Trial) start(ctx context.Context, engine *runner.Runner, root *platform.
 	return t.run(ctx, engine, root.Form.Resource, spec)
 }
 
-// run's error has the engine's diagnostics, without the secrets that it was given.
+// run initialises a root and reads its state. Its error has the engine's diagnostics, without the secrets that it was given.
 func (t Trial) run(ctx context.Context, engine *runner.Runner, id request.ResourceID, spec runner.Spec) error {
 	env, given, _, err := t.Credentials.Fetch(ctx, id, config.PlanPhase, runner.Helper)
 	if err != nil {
 		return err
 	}
 	var output bytes.Buffer
-	ws := engine.Workspace(trialName)
-	if err = ws.Prepare(spec); err == nil {
-		err = ws.Init(ctx, env, &output)
+	err = readState(ctx, engine, spec, env, &output)
+	if errors.Is(err, runner.ErrEngine) {
+		return fmt.Errorf("%w: %.800s", err, engineErrors(output.String(), given))
 	}
-	if err == nil {
-		_, err = ws.ShowState(ctx, env, &output)
-	}
-	if !errors.Is(err, runner.ErrEngine) {
+	return err
+}
+
+func readState(ctx context.Context, engine *runner.Runner, spec runner.Spec, env runner.Env, output io.Writer) error {
+	ws := engine.Workspace(sampleName)
+	if err := ws.Prepare(spec); err != nil {
 		return err
 	}
+	if err := ws.Init(ctx, env, output); err != nil {
+		return err
+	}
+	_, err := ws.ShowState(ctx, env, output)
+	return err
+}
+
+// engineErrors puts the errors in the engine's output, and what in it is not JSON, on one line without secrets.
+func engineErrors(output string, givenSecrets []string) string {
 	var secrets plan.Secrets
-	secrets.Add(append(given, runner.InheritedSecrets()...)...)
-	var said []string
-	for line := range strings.Lines(output.String()) {
-		if text, diagnostic := plan.LogLine(strings.TrimSpace(line), &secrets); diagnostic != nil || !strings.HasPrefix(line, "{") {
-			said = append(said, strings.Fields(text)...)
+	secrets.Add(givenSecrets...)
+	secrets.Add(runner.InheritedSecrets()...)
+	var words []string
+	for line := range strings.Lines(output) {
+		text, diagnostic := plan.LogLine(strings.TrimSpace(line), &secrets)
+		if diagnostic != nil || !strings.HasPrefix(line, "{") {
+			words = append(words, strings.Fields(text)...)
 		}
 	}
-	return fmt.Errorf("%w: %.800s", err, strings.Join(said, " "))
+	return strings.Join(words, " ")
 }

@@ -18,8 +18,10 @@ import (
 	"github.com/sutler-portal/sutler/app/web/webhook"
 )
 
+// leastRights says, for each forge, which rights Sutler's account needs.
 var leastRights = map[string]string{
-	hosted.GitHub: "Give the App or token write access to Contents, Pull requests and Commit statuses, and read access to Checks. A token's account needs the Write role.",
+	hosted.GitHub: "Give the App or token write access to Contents, Pull requests and Commit statuses, and read access to Checks. " +
+		"A token's account needs the Write role.",
 	hosted.GitLab: "Use a token with the scope api, and the Developer role, and let developers merge into the branch.",
 	hosted.Gitea:  "Give the account write access to the repo, and its token the scopes write:repository, write:issue and read:user.",
 }
@@ -32,7 +34,7 @@ func (r *Report) Forge(ctx context.Context, s hosted.Settings, f *hosted.Forge, 
 	}
 	self, err := f.API.Self(ctx)
 	if err != nil {
-		r.Fail("forge", "Sutler cannot sign in at "+s.URL+": "+err.Error(), mendAccess(s, err))
+		r.Fail("forge", "Sutler cannot sign in at "+s.URL+": "+err.Error(), accessAdvice(s, err))
 		return setup, false
 	}
 	branches, err := f.Remote.Fetch(ctx)
@@ -54,7 +56,8 @@ func (r *Report) Forge(ctx context.Context, s hosted.Settings, f *hosted.Forge, 
 	return setup, true
 }
 
-func mendAccess(s hosted.Settings, err error) string {
+// accessAdvice says what to do about a failed sign-in at the forge.
+func accessAdvice(s hosted.Settings, err error) string {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, limited := errors.AsType[*hosted.LimitError](err)
 	_, unknown := hosted.Answered(err, http.StatusUnauthorized)
@@ -80,12 +83,14 @@ func (r *Report) rights(s hosted.Settings, setup hosted.Setup, refused error, no
 	case refused != nil:
 		r.Fail(topic, refused.Error(), leastRights[s.Kind])
 	case len(setup.Lacks) > 0:
-		r.Fail(topic, "Sutler lacks "+strings.Join(setup.Lacks, ", and ")+".", leastRights[s.Kind]+" If the branch limits who may merge, add the account there.")
+		r.Fail(topic, "Sutler lacks "+strings.Join(setup.Lacks, ", and ")+".",
+			leastRights[s.Kind]+" If the branch limits who may merge, add the account there.")
 	default:
 		r.OK(topic, "May push branches and read merge requests, and the forge shows no other right to be missing.")
 	}
 	if setup.Admin {
-		r.Warn(topic, "The account is an admin of the repo, so whoever gets its token can turn protection off.", "Use an account of its own. "+leastRights[s.Kind])
+		r.Warn(topic, "The account is an admin of the repo, so whoever gets its token can turn protection off.",
+			"Use an account of its own. "+leastRights[s.Kind])
 	}
 	if !setup.Expires.IsZero() && setup.Expires.Before(now.AddDate(0, 0, 30)) {
 		r.Warn(topic, "The token expires on "+setup.Expires.Format(time.DateOnly)+".", "Put a new one in SUTLER_FORGE_TOKEN.")
@@ -96,19 +101,22 @@ func (r *Report) protection(branch string, setup hosted.Setup) {
 	const topic = "branch protection"
 	switch {
 	case setup.Impossible() != "":
-		finding, mend, _ := strings.Cut(setup.Impossible(), ". ")
-		r.Fail(topic, "Sutler can never merge, because "+finding+".", mend+".")
+		finding, advice, _ := strings.Cut(setup.Impossible(), ". ")
+		r.Fail(topic, "Sutler can never merge, because "+finding+".", advice+".")
 	case !setup.Protected:
-		r.Fail(topic, branch+" is not protected, so anyone who can push can change the modules that Sutler runs, and who approves.", setup.GateAdvice)
+		r.Fail(topic, branch+" is not protected, so anyone who can push can change the modules that Sutler runs, and who approves.",
+			setup.GateAdvice)
 	case !setup.Requires(forge.ApprovalCheck):
-		r.Fail(topic, branch+" does not require "+forge.ApprovalCheck+", so a request can be merged by hand before it is approved.", setup.GateAdvice)
+		r.Fail(topic, branch+" does not require "+forge.ApprovalCheck+", so a request can be merged by hand before it is approved.",
+			setup.GateAdvice)
 	case setup.MayPush:
 		r.Fail(topic, "Sutler's account, and anyone with its role, can push straight to "+branch+", which skips the status.", setup.GateAdvice)
 	default:
 		r.OK(topic, "%s requires %s.", branch, forge.ApprovalCheck)
 	}
 	if slices.Contains(setup.Checks, forge.PlanCheck) {
-		r.Warn(topic, "It requires "+forge.PlanCheck+", which the platform team's own merge requests never get.", "Require only "+forge.ApprovalCheck+".")
+		r.Warn(topic, "It requires "+forge.PlanCheck+", which the platform team's own merge requests never get.",
+			"Require only "+forge.ApprovalCheck+".")
 	}
 	if setup.Reviews > 0 {
 		r.Warn(topic, "It also requires a review on the forge, so each request waits for one there.",
@@ -116,11 +124,12 @@ func (r *Report) protection(branch string, setup hosted.Setup) {
 	}
 }
 
-// Webhook goes by what the forge shows, if the token may see that, and by what has arrived.
+// Webhook checks the forge's webhook. It goes by what the forge shows, if the token may see that, and by what has arrived.
 func (r *Report) Webhook(s hosted.Settings, setup hosted.Setup, baseURL string, seen webhook.History) {
 	const topic = "webhook"
 	address := baseURL + webhook.Path
-	add := "Add a webhook to " + address + " on the forge, as JSON, with the secret in SUTLER_WEBHOOK_SECRET, for pushes, merge requests and reviews."
+	add := "Add a webhook to " + address + " on the forge, as JSON, with the secret in SUTLER_WEBHOOK_SECRET, " +
+		"for pushes, merge requests and reviews."
 	i := slices.IndexFunc(setup.Hooks, func(h hosted.Hook) bool { return strings.EqualFold(h.URL, address) })
 	switch {
 	case s.WebhookSecret == "":
@@ -130,7 +139,8 @@ func (r *Report) Webhook(s hosted.Settings, setup hosted.Setup, baseURL string, 
 	case i >= 0 && len(setup.Hooks[i].Lacks) > 0:
 		r.Fail(topic, "It does not send these events: "+strings.Join(setup.Hooks[i].Lacks, ", ")+".", "Add them in the repo's settings.")
 	case seen.Refused.After(seen.Accepted):
-		r.Fail(topic, "The last delivery, at "+seen.Refused.Format(time.DateTime)+" UTC, had the wrong secret.", "Set the same secret on the forge and in SUTLER_WEBHOOK_SECRET.")
+		r.Fail(topic, "The last delivery, at "+seen.Refused.Format(time.DateTime)+" UTC, had the wrong secret.",
+			"Set the same secret on the forge and in SUTLER_WEBHOOK_SECRET.")
 	case !seen.Accepted.IsZero():
 		r.OK(topic, "The last delivery came at %s UTC.", seen.Accepted.Format(time.DateTime))
 	case setup.HooksKnown && i < 0:

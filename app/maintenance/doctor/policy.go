@@ -10,24 +10,29 @@ import (
 	"github.com/sutler-portal/sutler/app/platform"
 )
 
-// policies compiles them, and runs their tests.
+// policies compiles the repo's policies, and runs their tests.
 func (r *Report) policies(ctx context.Context, repo *platform.Snapshot) {
 	set, err := repo.Policies()
-	var results []policy.TestResult
-	if err == nil {
-		results, err = isolated.Test(ctx, set)
-	}
-	faults := r.faults
 	if err != nil {
 		r.Fail("policies", err.Error(), "")
+		return
 	}
+	results, err := isolated.Test(ctx, set)
+	if err != nil {
+		r.Fail("policies", err.Error(), "")
+		return
+	}
+	failed := false
 	for _, result := range results {
 		if result.Failure != "" {
 			r.Fail("policies", result.Where+": "+result.Name+": "+result.Failure, "")
+			failed = true
 		}
 	}
+	if failed {
+		return
+	}
 	switch {
-	case r.faults > faults:
 	case repo.Catalog.NoPolicies:
 		r.OK("policies", "They are switched off in sutler.hcl.")
 	case set == nil:

@@ -36,7 +36,8 @@ func (r *Report) Files(ctx context.Context, files fs.FS) {
 				return !c.Withholds(request.ResourceID{Environment: environment.Name, Team: team.Name, Kind: kind.Name})
 			})
 			if i >= 0 && kind.Fault(environment.Name) == nil {
-				offering{r, repo, request.ResourceID{Environment: environment.Name, Team: c.Teams[i].Name, Kind: kind.Name, Name: trialName}}.check()
+				id := request.ResourceID{Environment: environment.Name, Team: c.Teams[i].Name, Kind: kind.Name, Name: sampleName}
+				offering{Report: r, repo: repo, id: id}.check()
 			}
 		}
 	}
@@ -49,16 +50,17 @@ type offering struct {
 	id   request.ResourceID
 }
 
-func (o offering) fail(finding, mend string) {
-	o.Fail("kind "+o.id.Kind, "In "+o.id.Environment+": "+finding, mend)
+func (o offering) fail(finding, advice string) {
+	o.Fail("kind "+o.id.Kind, "In "+o.id.Environment+": "+finding, advice)
 }
 
-func (o offering) warn(finding, mend string) {
-	o.Warn("kind "+o.id.Kind, "In "+o.id.Environment+": "+finding, mend)
+func (o offering) warn(finding, advice string) {
+	o.Warn("kind "+o.id.Kind, "In "+o.id.Environment+": "+finding, advice)
 }
 
 func (o offering) check() {
-	faults, place := o.faults, o.repo.Unplaced(o.id)
+	faultsBefore := o.faults
+	place := o.repo.Unplaced(o.id)
 	root, err := o.repo.Root(o.id, place.Slot, place.Root)
 	if err != nil {
 		o.fail(err.Error(), "")
@@ -74,12 +76,15 @@ func (o offering) check() {
 		o.fail("Every entry needs "+name+", which the form does not ask for.", "Take it out of platform in the form's file, or make it optional.")
 	}
 	o.presets(form)
-	existing := o.entries
+	var resources int
 	if form.Shared == nil {
-		existing = o.ownFiles
+		resources = o.ownFiles()
+	} else {
+		resources = o.entries(root)
 	}
-	if n := existing(root); o.faults == faults {
-		o.OK("kind "+o.id.Kind, "In %s: a form with %s, and %s.", o.id.Environment, english.Plural(len(form.Fields), "field", ""), english.Plural(n, "resource", ""))
+	if o.faults == faultsBefore {
+		o.OK("kind "+o.id.Kind, "In %s: a form with %s, and %s.",
+			o.id.Environment, english.Plural(len(form.Fields), "field", ""), english.Plural(resources, "resource", ""))
 	}
 }
 
@@ -117,10 +122,12 @@ func (o offering) presets(form *catalog.Form) {
 	}
 }
 
+// entries checks each entry of a shared map, and returns how many there are.
 func (o offering) entries(root *platform.Root) int {
 	shared := root.Form.Shared
 	if root.BuiltInState() && len(shared.Map.Keys) > 0 {
-		o.warn(shared.Dir+" has no backend block, so Sutler would start from an empty state of its own, and plan to create every entry.", "Give the root the backend that holds its state.")
+		o.warn(shared.Dir+" has no backend block, so Sutler would start from an empty state of its own, and plan to create every entry.",
+			"Give the root the backend that holds its state.")
 	}
 	for _, message := range shared.FailedRules() {
 		o.fail("The root fails its own rule at "+message, "")
@@ -146,7 +153,8 @@ func (o offering) entries(root *platform.Root) int {
 	return len(shared.Map.Keys)
 }
 
-func (o offering) ownFiles(*platform.Root) int {
+// ownFiles checks the var file of each existing resource, and returns how many there are.
+func (o offering) ownFiles() int {
 	pattern := o.id
 	pattern.Team, pattern.Name = "*", "*"
 	names, _ := fs.Glob(o.repo.Files, layout.Slot(pattern).File) // The other parts are valid names.

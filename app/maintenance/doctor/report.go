@@ -1,4 +1,4 @@
-// Package doctor checks an installation from the outside in, and says how to mend each fault.
+// Package doctor checks an installation and a platform repo, and says how to fix each fault that it finds.
 package doctor
 
 import (
@@ -23,25 +23,27 @@ func (r *Report) OK(topic, format string, args ...any) {
 }
 
 // Warn records something that works, but less well or less safely than it should, or that could not be checked.
-func (r *Report) Warn(topic, finding, mend string) {
+func (r *Report) Warn(topic, finding, advice string) {
 	r.warnings++
-	r.print("warn", topic, finding, mend)
+	r.print("warn", topic, finding, advice)
 }
 
 // Fail records something that keeps Sutler from working, or from keeping its promises.
-func (r *Report) Fail(topic, finding, mend string) {
+func (r *Report) Fail(topic, finding, advice string) {
 	r.faults++
-	r.print("FAIL", topic, finding, mend)
+	r.print("FAIL", topic, finding, advice)
 }
 
-func (r *Report) print(level, topic, finding, mend string) {
-	if mend != "" {
-		finding += "\nTo mend: " + mend
+func (r *Report) print(level, topic, finding, advice string) {
+	if advice != "" {
+		finding += "\nTo mend: " + advice
 	}
-	_, _ = fmt.Fprintf(r.Out, "%-5s %-18s %s\n", level, topic, strings.ReplaceAll(printable.Text(strings.TrimSpace(finding)), "\n", "\n"+strings.Repeat(" ", 25)))
+	const findingColumn = 25
+	text := strings.ReplaceAll(printable.Text(strings.TrimSpace(finding)), "\n", "\n"+strings.Repeat(" ", findingColumn))
+	_, _ = fmt.Fprintf(r.Out, "%-5s %-18s %s\n", level, topic, text)
 }
 
-// Verdict is an error if there was a fault.
+// Verdict ends the report. It returns an error if there was a fault, and otherwise prints that there was none.
 func (r *Report) Verdict() error {
 	warnings := english.Plural(r.warnings, "warning", "")
 	if r.faults > 0 {

@@ -27,9 +27,10 @@ type Map struct {
 	BackendConfig                                   string
 	// NeedsWorkspace is true if nothing else seems to give the environment a state of its own.
 	NeedsWorkspace bool
-	// External is true where Atlantis applies the root. Project is nil unless it is clear as which.
+	// External is true where Atlantis applies the root.
 	External bool
-	Project  *Project
+	// Project is the Atlantis project that applies it, or nil if that is not clear.
+	Project *Project
 }
 
 // Adopt looks through a repo. It is nil if that has no Terraform code.
@@ -56,8 +57,8 @@ func Adopt(repo fs.FS) (*Adoption, error) {
 	return a, nil
 }
 
-// besides lists the files in a root, and in those of its directories that are no modules, relative to it.
-func besides(repo fs.FS, dir string) (names []string, err error) {
+// filesOfRoot lists the files in a root, and in those of its directories that are no modules, relative to it.
+func filesOfRoot(repo fs.FS, dir string) (names []string, err error) {
 	err = fs.WalkDir(repo, dir, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -72,11 +73,32 @@ func besides(repo fs.FS, dir string) (names []string, err error) {
 	return names, err
 }
 
+// addRoot adds the maps that a root's var files set.
 func (a *Adoption) addRoot(repo fs.FS, root catalog.Found) error {
-	names, err := besides(repo, root.Dir)
+	names, err := filesOfRoot(repo, root.Dir)
 	if err != nil || len(root.Maps) == 0 {
 		return err
 	}
+	found, err := a.findMaps(repo, root, names)
+	if err != nil {
+		return err
+	}
+	first := len(a.Maps)
+	environments := guessEnvironments(found)
+	for _, m := range found {
+		m.Environment = environments[m.File]
+		if m.Environment == "" {
+			a.skip("%s: it seems to set %s for more than one environment, or to be overridden", path.Join(m.Root, m.File), m.Variable)
+			continue
+		}
+		a.add(m, root)
+	}
+	guessSettings(a.Maps[first:], names, root.HasBackend)
+	return nil
+}
+
+// findMaps looks for the root's map variables in the var files among names.
+func (a *Adoption) findMaps(repo fs.FS, root catalog.Found, names []string) ([]Map, error) {
 	var found []Map
 	for _, name := range names {
 		if !varFile.MatchString(name) {
@@ -84,7 +106,7 @@ func (a *Adoption) addRoot(repo fs.FS, root catalog.Found) error {
 		}
 		src, err := fs.ReadFile(repo, path.Join(root.Dir, name))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		file, err := tfvars.Read(path.Join(root.Dir, name), string(src))
 		if err != nil {
@@ -99,27 +121,25 @@ func (a *Adoption) addRoot(repo fs.FS, root catalog.Found) error {
 			}
 		}
 	}
-	first, environments := len(a.Maps), guessEnvironments(found)
-	for _, m := range found {
-		if m.Environment = environments[m.File]; m.Environment == "" {
-			a.Skipped = append(a.Skipped, fmt.Sprintf("%s: it seems to set %s for more than one environment, or to be overridden", path.Join(m.Root, m.File), m.Variable))
-		} else {
-			a.add(m, root)
-		}
-	}
-	guessSettings(a.Maps[first:], names, root.HasBackend)
-	return nil
+	return found, nil
 }
 
+// add names the map's kind after its variable or, if that is taken, after its root and its variable.
 func (a *Adoption) add(m Map, root catalog.Found) {
 	if slices.Contains(root.Outputs, m.Variable) {
 		m.Output = m.Variable
 	}
 	for _, name := range []string{m.Variable, path.Base(m.Root) + "-" + m.Variable} {
-		if m.Kind = slug(name); !slices.ContainsFunc(a.Maps, func(other Map) bool { return other.Kind == m.Kind && other.Environment == m.Environment }) {
+		m.Kind = slug(name)
+		taken := slices.ContainsFunc(a.Maps, func(other Map) bool { return other.Kind == m.Kind && other.Environment == m.Environment })
+		if !taken {
 			a.Maps = append(a.Maps, m)
 			return
 		}
 	}
-	a.Skipped = append(a.Skipped, fmt.Sprintf("%s: there is a kind for %s in %s already; give this one a kind by hand", path.Join(m.Root, m.File), m.Variable, m.Environment))
+	a.skip("%s: there is a kind for %s in %s already; give this one a kind by hand", path.Join(m.Root, m.File), m.Variable, m.Environment)
+}
+
+func (a *Adoption) skip(format string, args ...any) {
+	a.Skipped = append(a.Skipped, fmt.Sprintf(format, args...))
 }

@@ -24,6 +24,7 @@ var (
 // stand for two environments only if they set the same variable, or name two stages.
 func guessEnvironments(found []Map) map[string]string {
 	general := func(file string) bool { return autoLoaded.MatchString(file) || common.MatchString(file) }
+	// rivals has, for each file, the other files that set one of its variables.
 	rivals := map[string][]string{}
 	for _, m := range found {
 		for _, other := range found {
@@ -35,8 +36,12 @@ func guessEnvironments(found []Map) map[string]string {
 	named := map[string]string{}
 	for _, m := range found {
 		stage := stageOf(path.Join(m.Root, m.File))
-		switch others := rivals[m.File]; {
-		case others != nil && general(m.File) && path.Dir(m.File) == ".":
+		others := rivals[m.File]
+		overridden := others != nil && general(m.File) && path.Dir(m.File) == "."
+		if overridden {
+			continue
+		}
+		switch {
 		case slices.ContainsFunc(others, func(other string) bool { return stage == "" || stageOf(path.Join(m.Root, other)) == stage }):
 			named[m.File] = distinctName(m.File, others)
 		case stage != "":
@@ -44,9 +49,17 @@ func guessEnvironments(found []Map) map[string]string {
 		}
 	}
 	all := slices.Compact(slices.Sorted(maps.Values(named)))
+	if len(all) > 1 {
+		return named
+	}
+	// The root has one environment at most, so a file with no rival belongs to that.
+	only := "main"
+	if len(all) == 1 {
+		only = all[0]
+	}
 	for _, m := range found {
-		if named[m.File] == "" && rivals[m.File] == nil && len(all) < 2 {
-			named[m.File] = append(all, "main")[0]
+		if named[m.File] == "" && rivals[m.File] == nil {
+			named[m.File] = only
 		}
 	}
 	return named
@@ -68,13 +81,15 @@ func guessSettings(maps []Map, names []string, hasBackend bool) {
 		var shared, own []string
 		for _, name := range names {
 			environment := environmentOf(name, maps)
-			ours, anyones := environment == m.Environment, environment == "" && stageOf(name) == ""
+			ours := environment == m.Environment
+			anyones := environment == "" && stageOf(name) == ""
 			switch {
 			case backend.MatchString(name):
 				if hasBackend && (ours || anyones && m.BackendConfig == "") {
 					m.BackendConfig = name
 				}
 			case autoLoaded.MatchString(name):
+				// The engine reads it without being told to.
 			case common.MatchString(name) && (ours || anyones):
 				shared = append(shared, name)
 			case varFile.MatchString(name) && ours:
@@ -94,11 +109,16 @@ func environmentOf(file string, maps []Map) (environment string) {
 		if m.File == file {
 			return m.Environment
 		}
-		if len(m.Environment) > len(environment) && strings.Contains("-"+strings.Join(words(file), "-")+"-", "-"+m.Environment+"-") {
+		if len(m.Environment) > len(environment) && mentions(file, m.Environment) {
 			environment = m.Environment
 		}
 	}
 	return environment
+}
+
+// mentions reports whether text has the environment's name in it, as whole words.
+func mentions(text, environment string) bool {
+	return strings.Contains("-"+strings.Join(words(text), "-")+"-", "-"+environment+"-")
 }
 
 func words(name string) []string { return separators.Split(strings.ToLower(name), -1) }

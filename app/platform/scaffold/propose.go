@@ -13,7 +13,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 )
 
-const people = `# Sutler reads this file from the main branch. It was proposed from the names of the repo's files:
+const preamble = `# Sutler reads this file from the main branch. It was proposed from the names of the repo's files:
 # check each environment, var file and backend config against how you run the root today.
 # A kind's name is in the ID of each of its resources, so change it now if at all: "bucket" reads better than "buckets".
 
@@ -27,7 +27,7 @@ team "alpha" { groups = ["ml-alpha"] }
 // Files returns the sutler.hcl for the repo.
 func (a *Adoption) Files() Files {
 	var b strings.Builder
-	b.WriteString(people)
+	b.WriteString(preamble)
 	var environments, kinds []string
 	for _, m := range a.Maps {
 		environments, kinds = append(environments, m.Environment), append(kinds, m.Kind)
@@ -70,11 +70,11 @@ func quote(text string) string { return tfvars.Literal(cty.StringVal(text)) }
 func (m Map) block() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "shared %q {\n", m.Environment)
-	for _, setting := range [][2]string{
+	for _, setting := range []struct{ name, value string }{
 		{"root", m.Root}, {"file", m.File}, {"variable", m.Variable}, {"output", m.Output}, {"backend_config", m.BackendConfig},
 	} {
-		if setting[1] != "" {
-			fmt.Fprintf(&b, "%s = %s\n", setting[0], quote(setting[1]))
+		if setting.value != "" {
+			fmt.Fprintf(&b, "%s = %s\n", setting.name, quote(setting.value))
 		}
 	}
 	var files []string

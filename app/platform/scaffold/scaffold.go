@@ -29,16 +29,17 @@ func Default() (Files, error) {
 	return files, errors.Join(files.Add(settings, "files", "."), files.Add(modules.FS, ".", "modules"))
 }
 
-// Add lays the tree at from over the files, at to.
+// Add copies the directory from of source into the directory to of the repo. It replaces files of the same name.
 func (f Files) Add(source fs.FS, from, to string) error {
 	tree, err := fs.Sub(source, from)
 	if err != nil {
 		return err
 	}
 	return fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			f[path.Join(to, name)], err = fs.ReadFile(tree, name)
+		if err != nil || entry.IsDir() {
+			return err
 		}
+		f[path.Join(to, name)], err = fs.ReadFile(tree, name)
 		return err
 	})
 }
@@ -52,14 +53,13 @@ func (f Files) Write(dir string, now time.Time) (committed bool, err error) {
 	}
 	names := slices.Sorted(maps.Keys(f))
 	for _, name := range names {
-		if _, err := os.Lstat(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
-			return false, fmt.Errorf("%s is in the way, so nothing was written. Move it away, or choose an empty directory", filepath.Join(dir, name))
+		file := filepath.Join(dir, name)
+		if _, err := os.Lstat(file); !errors.Is(err, fs.ErrNotExist) {
+			return false, fmt.Errorf("%s is in the way, so nothing was written. Move it away, or choose an empty directory", file)
 		}
 	}
 	for _, name := range names {
-		file := filepath.Join(dir, name)
-		//nolint:gosec // Source files, which the user's umask governs as it does any others.
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, f[name], 0o666)); err != nil {
+		if err := writeSource(filepath.Join(dir, name), f[name]); err != nil {
 			return false, err
 		}
 	}
@@ -67,4 +67,12 @@ func (f Files) Write(dir string, now time.Time) (committed bool, err error) {
 		return false, nil
 	}
 	return true, gitrepo.Begin(dir, gitrepo.Note{Message: "Start the platform repo\n", At: now})
+}
+
+// writeSource writes a source file, whose mode the user's umask governs as it does any other's.
+func writeSource(file string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil { //nolint:gosec // The umask applies.
+		return err
+	}
+	return os.WriteFile(file, content, 0o666) //nolint:gosec // The umask applies.
 }

@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+func resourceOf(r api.Request) string {
+	return request.ResourceID{Environment: r.Environment, Team: r.Team, Kind: r.Kind, Name: r.Name}.String()
+}
+
+// nextStepMarks has the mark of the first step that is not reached, by whose turn it is.
+var nextStepMarks = map[string]string{
+	string(request.SutlersTurn): "…", string(request.ReviewersTurn): "…", string(request.TeamsTurn): "✗", "": "✗",
+}
+
+// progress writes a request's steps on one line, each with a mark.
+func progress(r api.Request) string {
+	var steps []string
+	next := nextStepMarks[r.Turn]
+	for _, step := range r.Progress {
+		mark := "✓"
+		if !step.Reached {
+			mark, next = next, "·"
+		}
+		steps = append(steps, mark+" "+step.Name)
+	}
+	return strings.Join(steps, "  ")
+}
+
+// age writes the time since a moment in a short form that fits a column, such as 5m.
+func age(since time.Time) string {
+	switch d := max(time.Since(since), 0); {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", d/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", d/(24*time.Hour))
+	}
+}
+
+func (s *sheet) summary(r api.Request) {
+	s.line(r.Title)
+	s.line("  Request", r.ID+"  "+r.URL)
+	s.line("  Progress", progress(r))
+	s.line("  Now", fmt.Sprintf("%s for %s. %s", r.Phase, age(r.WaitingSince), r.WaitingFor))
+}
+
+// detail adds all that `sutler show` prints of a request.
+func (s *sheet) detail(d api.Detail) {
+	s.summary(d.Request)
+	s.notes(d)
+	s.values(d)
+	s.plan(d)
+	s.timeline(d)
+}
+
+// notes adds why the request was made, and what a reviewer has to know before they read its plan.
+func (s *sheet) notes(d api.Detail) {
+	s.line("  Asked by", d.RequestedBy)
+	s.line("  Why", d.Reason)
+	if d.Caveat != "" {
+		s.line("  Note", d.Caveat)
+	}
+	if d.Ticket != "" {
+		s.line("  Ticket", d.Ticket)
+	}
+	s.guardrails(d.Guardrails)
+	if !d.FrozenUntil.IsZero() {
+		s.line("  Frozen", "Nothing is applied here before "+request.Moment(d.FrozenUntil)+".")
+	}
+	for _, objection := range d.Objections {
+		s.line("  Objection", objection.By+": "+objection.Note)
+	}
+	for _, sentence := range d.ForGood {
+		s.line("  For good", sentence)
+	}
+	for _, sentence := range d.NotAskedFor {
+		s.line("  Not asked for", sentence)
+	}
+	for _, name := range d.ChangedFiles {
+		s.line("  Changed file", name)
+	}
+	for _, message := range d.Withheld {
+		s.line("  Message", message)
+	}
+	for _, warning := range d.Warnings {
+		label := "  Engine warns"
+		if warning.FailedCheck {
+			label = "  Failed check"
+		}
+		s.line(label, warning.Words())
+	}
+}
+
+func (s *sheet) values(d api.Detail) {
+	s.heading("Values")
+	for _, v := range d.Values {
+		text := cmp.Or(v.Value, "not set")
+		if v.Before != nil {
+			text = cmp.Or(*v.Before, "not set") + " → " + text
+		}
+		s.line("  "+v.Field, text)
+	}
+	for _, consequence := range d.Consequences {
+		s.line("  * " + consequence)
+	}
+}
+
+func (s *sheet) plan(d api.Detail) {
+	if d.Applier == "observed" {
+		s.line("Observed, not enforced: nothing checks that the applier runs the approved plan.")
+	}
+	if d.PlanUnread {
+		s.heading("Plan: the applier has not reported it, so read it on the merge request")
+	} else if d.Plan != nil {
+		s.heading("Plan: " + request.Summary(*d.Plan).String())
+	}
+	s.changes(d.Changes)
+	if also := d.AlsoHappens; also != nil {
+		s.heading("Also happens, though nobody asked for it: " + request.Summary(also.Plan).String())
+	}
+	s.changes(d.Also)
+	for _, diagnostic := range d.Diagnostics {
+		s.heading(strings.TrimSuffix("Error in "+diagnostic.Field, " in "))
+		s.line("", strings.TrimSpace(diagnostic.Summary+"\n"+diagnostic.Detail+"\n"+diagnostic.Where))
+	}
+}
+
+func (s *sheet) timeline(d api.Detail) {
+	s.heading("Timeline")
+	for _, e := range d.Events {
+		s.line("  "+age(e.At)+" ago", strings.TrimSpace(e.By+" "+e.Text+"\n"+e.Note))
+	}
+}
+
+func (s *sheet) changes(changes []plan.Change) {
+	for _, change := range changes {
+		s.line(fmt.Sprintf("  %s %s", change.Verb, change.Address))
+		if change.Imported != "" {
+			s.line("      takes over", change.Imported)
+		}
+		for _, attr := range change.Attributes {
+			text := strings.TrimPrefix(attr.Before+" → "+cmp.Or(attr.After, "null"), " → ")
+			if attr.ForcesReplacement {
+				text += " (forces replacement)"
+			}
+			s.line("      "+attr.Path, text)
+		}
+	}
+}
+
+func (s *sheet) guardrails(g api.Guardrails) {
+	say := func(label string, texts ...string) {
+		for _, text := range texts {
+			if text != "" {
+				s.line("  "+label, text)
+			}
+		}
+	}
+	say("Caution", g.Caution)
+	if g.LosesData {
+		say("Risk", strings.TrimSpace("This plan loses data. "+g.Advice))
+	}
+	for _, loss := range g.Losses {
+		say("Loses", strings.TrimSpace(loss.Text+" "+loss.Advice))
+	}
+	if p := g.Policy; p != nil {
+		say("Denied", p.Denials...)
+		say("Waived by", p.WaivedBy)
+		say("Warning", p.Warnings...)
+	}
+	say("Rule", g.Rule, g.Unruled)
+	if g.Lease != nil {
+		say("Lease", "until "+request.Moment(g.ExpiresAt))
+	}
+	if g.Cost != nil {
+		say("Estimate", g.Cost.String())
+	}
+}
