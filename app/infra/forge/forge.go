@@ -102,4 +102,7 @@ type Forge interface {
 	Merge(ctx context.Context, m Merging) (MR, error)
 	// Close closes the merge request unless it is merged. It leaves the branch.
 	Close(ctx context.Context, mr MR) error
+	// Reviews is never nil.
+	Reviews() Reviews
+	Capabilities() Capabilities
 }

@@ -69,8 +69,22 @@ func (s *Store) AllChecked(ctx context.Context, f ResourceFilter) ([]Checked, er
 
 // WantChecks makes both of a resource's checks due.
 func (s *Store) WantChecks(ctx context.Context, id request.ResourceID) error {
-	_, err := s.write.ExecContext(ctx, `UPDATE resources SET drift_wanted = $2, drift_due = $2, health_due = 0 WHERE id = $1`, id.String(), s.now().UnixMilli())
-	return wrap(err, "ask for a check of %s", id)
+	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE resources SET drift_wanted = $2, drift_due = $2, health_due = 0 WHERE id = $1`,
+			id.String(), s.now().UnixMilli())
+		if err != nil {
+			return err
+		}
+		return s.wakeChecks(ctx, tx, id.Environment)
+	}), "ask for a check of %s", id)
+}
+
+// wakeChecks wakes the drift checks and the health checks of an environment.
+func (s *Store) wakeChecks(ctx context.Context, tx *sql.Tx, environment string) error {
+	if err := s.wakeChore(ctx, tx, choreJob{Chore: DriftChecks}, environment); err != nil {
+		return err
+	}
+	return s.wakeChore(ctx, tx, choreJob{Chore: HealthChecks}, environment)
 }
 
 // ForgetSchedule has the checks that are yet to come worked out afresh, unless they were worked out from those settings.
@@ -133,15 +147,28 @@ func (s *Store) SaveDrift(ctx context.Context, c Checked, found Drift, next time
 	}), "record the check of %s", c.ID)
 }
 
-// TakeHealth returns resources whose probe is due, and puts that off until then.
+// findDueHealth returns ErrNotFound unless a probe is due in those environments.
+func (s *Store) findDueHealth(ctx context.Context, environments []string) error {
+	c := conditions{args: []any{s.now().UnixMilli()}}
+	served := inEnvironments(&c, environments)
+	return s.findRow(ctx, `SELECT 1 FROM resources WHERE health_due <= $1 AND `+served+` ORDER BY health_due LIMIT 1`, c.args...)
+}
+
+// TakeHealth returns up to limit resources whose probe is due, and puts those probes off until then, so only one node takes each.
 func (s *Store) TakeHealth(ctx context.Context, environments []string, limit int, until time.Time) ([]Checked, error) {
-	c := conditions{args: []any{s.now().UnixMilli(), limit}}
-	due := `SELECT id FROM resources WHERE health_due <= $1 AND ` + inEnvironments(&c, environments) + ` ORDER BY health_due LIMIT $2`
-	if ids, err := collect(ctx, s.read, scanOne[string], due, c.args...); err != nil || len(ids) == 0 {
+	err := s.findDueHealth(ctx, environments)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil {
 		return nil, wrap(err, "find probes that are due")
 	}
-	take := `UPDATE resources SET health_due = ` + c.bind(until.UnixMilli()) + ` WHERE health_due <= $1 AND id IN (` + due + `) RETURNING ` + checkedColumns
-	list, err := collect(ctx, s.write, scanChecked, take, c.args...)
+	c := conditions{args: []any{s.now().UnixMilli(), limit, until.UnixMilli()}}
+	served := inEnvironments(&c, environments)
+	list, err := collect(ctx, s.write, scanChecked, `
+		UPDATE resources SET health_due = $3 WHERE health_due <= $1 AND id IN (
+			SELECT id FROM resources WHERE health_due <= $1 AND `+served+` ORDER BY health_due LIMIT $2)
+		RETURNING `+checkedColumns, c.args...)
 	return list, wrap(err, "take probes that are due")
 }
 

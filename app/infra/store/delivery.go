@@ -51,13 +51,30 @@ func (s *Store) Unrouted(ctx context.Context) ([]request.Notice, error) {
 // Route gives a notice its deliveries, unless it has been given them.
 func (s *Store) Route(ctx context.Context, notice string, to []Address) error {
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
-		first, err := collect(ctx, tx, scanOne[string], `UPDATE notices SET routed = 1 WHERE id = $1 AND routed = 0 RETURNING id`, notice)
-		for i := 0; i < len(to) && len(first) > 0 && err == nil; i++ {
-			_, err = tx.ExecContext(ctx, `INSERT INTO deliveries (notice_id, target, recipient, state, due_at) VALUES ($1, $2, $3, $4, $5)`,
-				notice, to[i].Target, to[i].Recipient, Waiting, s.now().UnixMilli())
+		first, err := execChanged(ctx, tx, `UPDATE notices SET routed = 1 WHERE id = $1 AND routed = 0`, notice)
+		if err != nil || !first {
+			return err
 		}
-		return err
+		targets := map[string]bool{}
+		for _, address := range to {
+			targets[address.Target] = true
+			_, err := tx.ExecContext(ctx, `INSERT INTO deliveries (notice_id, target, recipient, state, due_at) VALUES ($1, $2, $3, $4, $5)`,
+				notice, address.Target, address.Recipient, Waiting, s.now().UnixMilli())
+			if err != nil {
+				return err
+			}
+		}
+		for target := range targets {
+			if err := s.wakeDeliveries(ctx, tx, target); err != nil {
+				return err
+			}
+		}
+		return nil
 	}), "route notice %s", notice)
+}
+
+func (s *Store) wakeDeliveries(ctx context.Context, tx *sql.Tx, target string) error {
+	return s.wakeChore(ctx, tx, choreJob{Chore: Deliveries, Target: target}, anyEnvironment)
 }
 
 // TakeDelivery starts an attempt at a target's longest due delivery, which nobody else gets until
@@ -104,7 +121,10 @@ func (s *Store) Resend(ctx context.Context, target string, since time.Time, entr
 		_, err := tx.ExecContext(ctx, `
 			UPDATE deliveries SET state = $2, attempts = 0, due_at = $3 WHERE target = $1 AND (state = $2 OR state = $4 AND tried_at >= $5)`,
 			target, Waiting, s.now().UnixMilli(), GivenUp, since.UnixMilli())
-		return err
+		if err != nil {
+			return err
+		}
+		return s.wakeDeliveries(ctx, tx, target)
 	}), "send again to %s", target)
 }
 

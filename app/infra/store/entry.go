@@ -22,13 +22,16 @@ func (s *Store) GiveEntry(ctx context.Context, resource request.Resource, names 
 		if isDuplicate(err) {
 			return ErrDuplicate
 		}
-		if err == nil {
-			err = checkIdle(ctx, tx, resource.ID)
-		}
 		if err != nil {
 			return err
 		}
-		return settleNames(ctx, tx, resource.ID, names)
+		if err := checkIdle(ctx, tx, resource.ID); err != nil {
+			return err
+		}
+		if err := settleNames(ctx, tx, resource.ID, names); err != nil {
+			return err
+		}
+		return s.wakeChecks(ctx, tx, resource.ID.Environment)
 	}), "give %s to its team", resource.ID)
 }
 

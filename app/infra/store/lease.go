@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -68,23 +69,30 @@ func (s *Store) DropLease(ctx context.Context, id request.ID) error {
 	return wrap(err, "drop lease %s", id)
 }
 
-// saveLeases leaves the resource with exactly these.
-func saveLeases(ctx context.Context, tx *sql.Tx, id request.ResourceID, leases []request.Lease) error {
+// saveLeases leaves the resource with exactly these leases, and wakes a worker if one is due already.
+func (s *Store) saveLeases(ctx context.Context, tx *sql.Tx, id request.ResourceID, leases []request.Lease) error {
 	var kept []request.ID
 	for _, l := range leases {
 		kept = append(kept, l.ID)
-		if _, err := tx.ExecContext(ctx, `
+		_, err := tx.ExecContext(ctx, `
 			INSERT INTO leases (id, resource_id, facts, ends_at, due_at) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (id) DO UPDATE SET facts = excluded.facts, ends_at = excluded.ends_at, due_at = excluded.due_at`,
-			l.ID, id.String(), document{l}, l.Until.UnixMilli(), l.WarnAt().UnixMilli()); err != nil {
+			l.ID, id.String(), document{l}, l.Until.UnixMilli(), l.WarnAt().UnixMilli())
+		if err != nil {
 			return err
 		}
 	}
 	var c conditions
 	c.add("resource_id = " + c.bind(id.String()))
 	c.add("NOT " + among(&c, "id", kept))
-	_, err := tx.ExecContext(ctx, "DELETE FROM leases"+c.where(), c.args...) //nolint:gosec // The values travel as arguments.
-	return err
+	if _, err := tx.ExecContext(ctx, "DELETE FROM leases"+c.where(), c.args...); err != nil { //nolint:gosec // The values are arguments.
+		return err
+	}
+	due := func(l request.Lease) bool { return !l.WarnAt().After(s.now()) }
+	if !slices.ContainsFunc(leases, due) {
+		return nil
+	}
+	return s.wakeChore(ctx, tx, choreJob{Chore: Leases}, anyEnvironment)
 }
 
 // checkExpired closes the gap in which an extension lands while the lease's end is being asked for.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/riverqueue/river"
 )
 
 // Node is a server with a data directory of its own. The JSON names are a stored format.
@@ -31,6 +33,11 @@ type Node struct {
 // Serves reports whether the node works on that environment.
 func (n Node) Serves(environment string) bool {
 	return n.Works && (len(n.Environments) == 0 || slices.Contains(n.Environments, environment))
+}
+
+// covers reports whether --environments leaves that environment to the node.
+func (n Node) covers(environment string) bool {
+	return environment == anyEnvironment || len(n.Environments) == 0 || slices.Contains(n.Environments, environment)
 }
 
 // Heard reports whether the node's heartbeat is recent.
@@ -69,16 +76,28 @@ func (s *Store) Beat(ctx context.Context, n Node) error {
 
 // Nodes lists every node that has not been forgotten.
 func (s *Store) Nodes(ctx context.Context) ([]Node, error) {
-	list, err := nodes(ctx, s.read)
+	list, err := listNodes(ctx, s.read)
 	return list, wrap(err, "list the nodes")
 }
 
-func nodes(ctx context.Context, q querier) ([]Node, error) {
+func listNodes(ctx context.Context, q querier) ([]Node, error) {
 	return collect(ctx, q, scanJSON[Node], `SELECT facts FROM nodes ORDER BY id`)
 }
 
-// ForgetNodes drops those that have been silent since then.
+// ForgetNodes drops the nodes that have been silent since then, and the wake-ups of chores that only they would have taken.
 func (s *Store) ForgetNodes(ctx context.Context, since time.Time) error {
-	_, err := s.write.ExecContext(ctx, `DELETE FROM nodes WHERE seen_at < $1`, since.UnixMilli())
-	return wrap(err, "forget silent nodes")
+	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
+		ids, err := collect(ctx, tx, scanOne[string], `DELETE FROM nodes WHERE seen_at < $1 RETURNING id`, since.UnixMilli())
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			const mostAtOnce = 10_000 // River's limit.
+			left := river.NewJobDeleteManyParams().Queues(Node{ID: id}.choreQueue()).First(mostAtOnce)
+			if _, err := s.inserter.JobDeleteManyTx(ctx, tx, left); err != nil {
+				return err
+			}
+		}
+		return nil
+	}), "forget silent nodes")
 }

@@ -10,18 +10,27 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// saveNotice is part of the transaction of what it tells of, so a notice exists once, and only if that does.
+// saveNotice stores a notice in the transaction of the event that it is about, so it exists once, and only if the event does.
 func (s *Store) saveNotice(ctx context.Context, tx *sql.Tx, n request.Notice, id string) error {
 	n.ID = id
 	now := s.now().UnixMilli()
 	spaced := func(ids []string) string { return " " + strings.Join(ids, " ") + " " }
 	_, err := tx.ExecContext(ctx, `
-		INSERT INTO notices (id, request_id, resource_id, team, topic, at, told, spared, calling, facts) VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7, $8, $9, $10)`,
-		n.ID, n.Request, n.Resource.String(), n.Resource.Team, n.Topic, now, spaced(n.Told), spaced(n.Spared), flag(n.Topic.Calls()), document{n})
-	for i := 0; i < len(n.Told) && err == nil; i++ {
-		_, err = tx.ExecContext(ctx, `INSERT INTO notice_readers (user_id, at, notice_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, n.Told[i], now, n.ID)
+		INSERT INTO notices (id, request_id, resource_id, team, topic, at, told, spared, calling, facts)
+		VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7, $8, $9, $10)`,
+		n.ID, n.Request, n.Resource.String(), n.Resource.Team, n.Topic, now,
+		spaced(n.Told), spaced(n.Spared), flag(n.Topic.Calls()), document{n})
+	if err != nil {
+		return err
 	}
-	return err
+	for _, user := range n.Told {
+		_, err := tx.ExecContext(ctx, `INSERT INTO notice_readers (user_id, at, notice_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+			user, now, n.ID)
+		if err != nil {
+			return err
+		}
+	}
+	return s.wakeChore(ctx, tx, choreJob{Chore: NoticeRouting}, anyEnvironment)
 }
 
 // Feed selects the notices that concern one user, as request.Notice.Concerns does.

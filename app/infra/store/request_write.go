@@ -66,8 +66,8 @@ func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency,
 	return wrap(err, "create request %s", r.ID)
 }
 
-// Update applies a person's change, or anyone's who holds no claim, and wakes a worker if there is
-// now work to do. change runs with the row locked, so it must do no I/O. Its error undoes everything.
+// Update applies a person's change, and wakes a worker if there is now work to do. change runs with the row locked, so it must
+// do no I/O. Its error undoes everything.
 func (s *Store) Update(ctx context.Context, id request.ID, change func(*request.Request) error, admissions ...Admission) (request.Request, error) {
 	return s.update(ctx, Claim{Request: id}, func(tx *sql.Tx, r *request.Request) error {
 		if err := change(r); err != nil {
@@ -80,9 +80,53 @@ func (s *Store) Update(ctx context.Context, id request.ID, change func(*request.
 	})
 }
 
-// Record applies a worker's change, provided that its claim still stands.
-func (s *Store) Record(ctx context.Context, claim Claim, change func(*request.Request) error) (request.Request, error) {
-	return s.update(ctx, claim, func(_ *sql.Tx, r *request.Request) error { return change(r) })
+// Effect is something else that Record writes in the transaction of a change: a RunStart, a RunEnd, a Publication or ReportedRuns.
+type Effect interface {
+	write(ctx context.Context, w *requestWrite) error
+}
+
+// requestWrite is a transaction in which a request has been changed.
+type requestWrite struct {
+	store   *Store
+	tx      *sql.Tx
+	request *request.Request
+	// endedRuns are for the Observer to hear of, after the commit.
+	endedRuns []Run
+}
+
+// Record is the one way for the machine to write a request. It applies change, which may be nil, and then writes the effects,
+// all or nothing. change runs with the row locked, so it must do no I/O.
+//
+// It returns ErrClaimLost unless the claim still stands. A claim whose Epoch is 0 is no claim, as for a monitor or an applier's
+// report. Record then also wakes a worker, since no release of a claim will.
+func (s *Store) Record(ctx context.Context, claim Claim, change func(*request.Request) error, effects ...Effect) (request.Request, error) {
+	w := requestWrite{store: s}
+	r, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
+		if change != nil {
+			if err := change(r); err != nil {
+				return err
+			}
+		}
+		w.tx, w.request = tx, r
+		for _, effect := range effects {
+			if err := effect.write(ctx, &w); err != nil {
+				return err
+			}
+		}
+		if claim.Epoch == 0 {
+			return s.wake(ctx, tx, r)
+		}
+		return nil
+	})
+	if err != nil {
+		return r, err
+	}
+	if s.Observer != nil {
+		for _, run := range w.endedRuns {
+			s.Observer.RunEnded(ctx, &r, run)
+		}
+	}
+	return r, nil
 }
 
 func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *request.Request) error) (r request.Request, err error) {

@@ -9,7 +9,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// Publication is what an apply has left.
+// Publication is the Effect that stores what an apply has left. It goes with the change that closes the request.
 type Publication struct {
 	// Resource is nil if it has gone.
 	Resource *request.Resource
@@ -18,33 +18,33 @@ type Publication struct {
 	Neighbours []request.Resource
 }
 
-// Publish closes a request and stores what it has left.
-func (s *Store) Publish(ctx context.Context, claim Claim, p Publication, closeRequest func(*request.Request) error) error {
-	resource := p.Resource
-	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
-		if err := closeRequest(r); err != nil {
+// write also makes the resource's checks due, since their last results are from before the apply.
+func (p Publication) write(ctx context.Context, w *requestWrite) error {
+	tx, id := w.tx, w.request.Resource
+	for _, other := range p.Neighbours {
+		_, err := tx.ExecContext(ctx, `UPDATE resources SET facts = $2, search = $3, drift = '{}' WHERE id = $1`,
+			other.ID.String(), document{other}, searchText(other))
+		if err != nil {
 			return err
 		}
-		for _, other := range p.Neighbours {
-			if _, err := tx.ExecContext(ctx, `UPDATE resources SET facts = $2, search = $3, drift = '{}' WHERE id = $1`, other.ID.String(), document{other}, searchText(other)); err != nil {
-				return err
-			}
-		}
-		if resource == nil {
-			return forget(ctx, tx, r.Resource)
-		}
-		if _, err := tx.ExecContext(ctx, `
-			INSERT INTO resources (id, team, facts, search) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (id) DO UPDATE SET facts = excluded.facts, search = excluded.search, drift = '{}', health = '{}', health_due = 0`,
-			r.Resource.String(), r.Resource.Team, document{resource}, searchText(*resource)); err != nil {
-			return err
-		}
-		if err := saveLeases(ctx, tx, r.Resource, p.Leases); err != nil {
-			return err
-		}
-		return settleNames(ctx, tx, r.Resource, r.Current.Names)
-	})
-	return err
+	}
+	if p.Resource == nil {
+		return forget(ctx, tx, id)
+	}
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO resources (id, team, facts, search) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (id) DO UPDATE SET facts = excluded.facts, search = excluded.search, drift = '{}', health = '{}', health_due = 0`,
+		id.String(), id.Team, document{p.Resource}, searchText(*p.Resource))
+	if err != nil {
+		return err
+	}
+	if err := w.store.saveLeases(ctx, tx, id, p.Leases); err != nil {
+		return err
+	}
+	if err := settleNames(ctx, tx, id, w.request.Current.Names); err != nil {
+		return err
+	}
+	return w.store.wakeChecks(ctx, tx, id.Environment)
 }
 
 // SetOutputs replaces a resource's outputs, unless a later request than that one has been applied to it.

@@ -45,36 +45,37 @@ type Findings struct {
 	Unshown map[string]string `json:"unshown,omitempty"`
 }
 
-// StartRun records a run of the request's current revision, together with change.
-func (s *Store) StartRun(ctx context.Context, claim Claim, id request.RunID, purpose RunPurpose, change func(*request.Request) error) error {
-	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
-		if err := change(r); err != nil {
-			return err
-		}
-		_, err := tx.ExecContext(ctx, `
-			INSERT INTO runs (id, request_id, seq, revision, root_id, purpose, result, started_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-			id, r.ID, r.Version, r.Current.Number, r.Root, purpose, request.Running, s.now().UnixMilli())
-		return err
-	})
+// RunStart is the Effect that records the start of a run of the request's current revision.
+type RunStart struct {
+	ID      request.RunID
+	Purpose RunPurpose
+}
+
+func (e RunStart) write(ctx context.Context, w *requestWrite) error {
+	r := w.request
+	_, err := w.tx.ExecContext(ctx, `
+		INSERT INTO runs (id, request_id, seq, revision, root_id, purpose, result, started_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		e.ID, r.ID, r.Version, r.Current.Number, r.Root, e.Purpose, request.Running, w.store.now().UnixMilli())
 	return err
 }
 
-// EndRun records how a run ended, together with change. The run's access to the state ends with it.
-func (s *Store) EndRun(ctx context.Context, claim Claim, id request.RunID, result request.Result, findings Findings, change func(*request.Request) error) error {
-	var run Run
-	r, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) (err error) {
-		if err := change(r); err != nil {
-			return err
-		}
-		run, err = scanRun(tx.QueryRowContext(ctx, `UPDATE runs SET result = $2, ended_at = $3, findings = $4 WHERE id = $1 RETURNING `+runColumns,
-			id, result, s.now().UnixMilli(), document{findings}))
+// RunEnd is the Effect that records how a run ended. The run's access to the state ends with it.
+type RunEnd struct {
+	ID       request.RunID
+	Result   request.Result
+	Findings Findings
+}
+
+func (e RunEnd) write(ctx context.Context, w *requestWrite) error {
+	run, err := scanRun(w.tx.QueryRowContext(ctx, `
+		UPDATE runs SET result = $2, ended_at = $3, findings = $4 WHERE id = $1 RETURNING `+runColumns,
+		e.ID, e.Result, w.store.now().UnixMilli(), document{e.Findings}))
+	if err != nil {
 		return err
-	})
-	if err == nil && s.Observer != nil {
-		s.Observer.RunEnded(ctx, &r, run)
 	}
-	return err
+	w.endedRuns = append(w.endedRuns, run)
+	return nil
 }
 
 // Reported is a run that an external applier has made.
@@ -86,30 +87,41 @@ type Reported struct {
 	Line string
 }
 
-// UpdateReported is Update, and stores the one of the runs that the request then refers to. The run of an apply follows that apply's result.
-func (s *Store) UpdateReported(ctx context.Context, id request.ID, change func(*request.Request) error, runs ...Reported) (request.Request, error) {
-	return s.update(ctx, Claim{Request: id}, func(tx *sql.Tx, r *request.Request) error {
-		err := change(r)
-		rev, now := r.Current, s.now().UnixMilli()
-		used := func(run Reported) bool {
-			return rev.Plan != nil && rev.Plan.Run == run.ID || rev.Apply != nil && rev.Apply.Run == run.ID
-		}
-		if i := slices.IndexFunc(runs, used); err == nil && i >= 0 {
-			_, err = tx.ExecContext(ctx, `
-				INSERT INTO runs (id, request_id, seq, revision, root_id, purpose, result, started_at, ended_at, findings) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $9)`,
-				runs[i].ID, r.ID, r.Version, rev.Number, r.Root, runs[i].Purpose, request.Succeeded, now, document{runs[i].Findings})
-			if err == nil {
-				_, err = tx.ExecContext(ctx, `INSERT INTO run_lines (run_id, seq, line) VALUES ($1, 0, $2)`, runs[i].ID, runs[i].Line)
-			}
-		}
-		if err == nil && rev.Apply != nil {
-			_, err = tx.ExecContext(ctx, `UPDATE runs SET result = $2, ended_at = $3 WHERE id = $1 AND result <> $2`, rev.Apply.Run, rev.Apply.Result, now)
-		}
-		if err != nil {
+// ReportedRuns is the Effect of an external applier's report. It stores the first of the runs that the changed request refers to,
+// if any. It also gives the run of the request's apply that apply's result, so an empty list has an effect too.
+type ReportedRuns []Reported
+
+func (runs ReportedRuns) write(ctx context.Context, w *requestWrite) error {
+	revision := w.request.Current
+	referredTo := func(run Reported) bool {
+		isPlan := revision.Plan != nil && revision.Plan.Run == run.ID
+		isApply := revision.Apply != nil && revision.Apply.Run == run.ID
+		return isPlan || isApply
+	}
+	now := w.store.now()
+	if i := slices.IndexFunc(runs, referredTo); i >= 0 {
+		if err := runs[i].insert(ctx, w.tx, w.request, now); err != nil {
 			return err
 		}
-		return s.wake(ctx, tx, r)
-	})
+	}
+	if revision.Apply == nil {
+		return nil
+	}
+	_, err := w.tx.ExecContext(ctx, `UPDATE runs SET result = $2, ended_at = $3 WHERE id = $1 AND result <> $2`,
+		revision.Apply.Run, revision.Apply.Result, now.UnixMilli())
+	return err
+}
+
+func (run Reported) insert(ctx context.Context, tx *sql.Tx, r *request.Request, now time.Time) error {
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO runs (id, request_id, seq, revision, root_id, purpose, result, started_at, ended_at, findings)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $9)`,
+		run.ID, r.ID, r.Version, r.Current.Number, r.Root, run.Purpose, request.Succeeded, now.UnixMilli(), document{run.Findings})
+	if err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `INSERT INTO run_lines (run_id, seq, line) VALUES ($1, 0, $2)`, run.ID, run.Line)
+	return err
 }
 
 const runColumns = `id, request_id, revision, root_id, purpose, result, started_at, ended_at`

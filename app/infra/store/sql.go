@@ -52,6 +52,16 @@ func collect[T any](ctx context.Context, q querier, scan func(scanner) (T, error
 	return items, rows.Err()
 }
 
+// execChanged runs a statement, and reports whether it changed any row.
+func execChanged(ctx context.Context, tx *sql.Tx, statement string, args ...any) (bool, error) {
+	result, err := tx.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
 func scanOne[T any](row scanner) (T, error) {
 	var value T
 	err := row.Scan(&value)

@@ -49,29 +49,55 @@ type Restoration struct {
 	Affected     []request.ResourceID
 }
 
-// RestoreState leaves the affected resources' sync unknown until their next check, which it asks for.
+// RestoreState makes an earlier version of a state the newest. Whether the affected resources are in sync is unknown until their
+// next drift check, which it asks for.
 func (s *Store) RestoreState(ctx context.Context, r Restoration, entry audit.Entry) error {
-	now := s.now()
-	unknown := Drift{At: now, Failure: &plan.Diagnostic{Summary: "An admin has restored an earlier state, which has not been checked yet"}}
 	return wrap(s.audited(ctx, entry, func(tx *sql.Tx) error {
-		// Holding the lock until the commit keeps an apply from beginning in between.
-		_, err := tx.ExecContext(ctx, `INSERT INTO state_locks (root_id, lock_id, info, locked_at) VALUES ($1, '', '', 0)`, r.Root)
-		if err == nil {
-			_, err = scanOne[int](tx.QueryRowContext(ctx, `SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM requests WHERE root_id = $1 AND has_lane = 1)`, r.Root))
-		}
-		if err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT INTO state_versions (root_id, version, run_id, saved_at, sealed, restored_from) VALUES ($1, $2, '', $3, $4, $5)`,
-				r.Root, r.Latest+1, now.UnixMilli(), r.Sealed, r.From)
-		}
+		err := s.addRestoredVersion(ctx, tx, r)
 		if isDuplicate(err) || errors.Is(err, sql.ErrNoRows) {
 			return ErrStateInUse
 		}
-		for i := 0; i < len(r.Affected) && err == nil; i++ {
-			_, err = tx.ExecContext(ctx, `UPDATE resources SET drift = $2, drift_wanted = $3, drift_due = $3 WHERE id = $1`, r.Affected[i].String(), document{unknown}, now.UnixMilli())
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			_, err = tx.ExecContext(ctx, `DELETE FROM state_locks WHERE root_id = $1`, r.Root)
-		}
-		return err
+		return s.recheckRestored(ctx, tx, r.Affected)
 	}), "restore the state of %s", r.Root)
+}
+
+// addRestoredVersion fails with a duplicate if the state is locked or has a newer version, and with no rows if a request has the lane.
+func (s *Store) addRestoredVersion(ctx context.Context, tx *sql.Tx, r Restoration) error {
+	// The lock's row keeps an apply from beginning until the commit, though it is deleted before that.
+	_, err := tx.ExecContext(ctx, `INSERT INTO state_locks (root_id, lock_id, info, locked_at) VALUES ($1, '', '', 0)`, r.Root)
+	if err != nil {
+		return err
+	}
+	const laneIsFree = `SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM requests WHERE root_id = $1 AND has_lane = 1)`
+	if _, err := scanOne[int](tx.QueryRowContext(ctx, laneIsFree, r.Root)); err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `
+		INSERT INTO state_versions (root_id, version, run_id, saved_at, sealed, restored_from) VALUES ($1, $2, '', $3, $4, $5)`,
+		r.Root, r.Latest+1, s.now().UnixMilli(), r.Sealed, r.From)
+	if err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `DELETE FROM state_locks WHERE root_id = $1`, r.Root)
+	return err
+}
+
+// recheckRestored voids the last drift check of a root's resources, and asks for another.
+func (s *Store) recheckRestored(ctx context.Context, tx *sql.Tx, resources []request.ResourceID) error {
+	if len(resources) == 0 {
+		return nil
+	}
+	now := s.now()
+	unknown := Drift{At: now, Failure: &plan.Diagnostic{Summary: "An admin has restored an earlier state, which has not been checked yet"}}
+	for _, id := range resources {
+		_, err := tx.ExecContext(ctx, `UPDATE resources SET drift = $2, drift_wanted = $3, drift_due = $3 WHERE id = $1`,
+			id.String(), document{unknown}, now.UnixMilli())
+		if err != nil {
+			return err
+		}
+	}
+	return s.wakeChore(ctx, tx, choreJob{Chore: DriftChecks}, resources[0].Environment)
 }

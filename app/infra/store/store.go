@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -28,6 +29,8 @@ import (
 // ErrNotFound means that no row matched.
 var ErrNotFound = errors.New("not found")
 
+type riverClient = river.Client[*sql.Tx]
+
 // Store is safe for concurrent use.
 type Store struct {
 	// Observer may be set before the store is used.
@@ -36,17 +39,19 @@ type Store struct {
 	// On SQLite, write is a single connection, so a transaction must not call back into the Store.
 	write *sql.DB
 	read  pool
-	// listeners is nil on SQLite, and bell on PostgreSQL.
-	listeners *pgxpool.Pool
-	bell      bell
-	watchers  watchers
-	decoded   *lru.Cache[string, *request.Request]
-	driver    riverdriver.Driver[*sql.Tx]
-	inserter  *river.Client[*sql.Tx]
-	now       func() time.Time
-	log       *slog.Logger
-	postgres  bool
-	schema    int64
+	// River hears of new jobs through listeners on PostgreSQL, and through localListener on SQLite. The other is nil.
+	listeners     *pgxpool.Pool
+	localListener localListener
+	// chores is nil unless RunJobs is at work.
+	chores   atomic.Pointer[nodeChores]
+	watchers watchers
+	decoded  *lru.Cache[string, *request.Request]
+	driver   riverdriver.Driver[*sql.Tx]
+	inserter *riverClient
+	now      func() time.Time
+	log      *slog.Logger
+	postgres bool
+	schema   int64
 	// node is "" until Join.
 	node    string
 	mutexes sync.Map
@@ -102,8 +107,8 @@ func (s *Store) connectSQLite(_ context.Context, path string) (err error) {
 		return err
 	}
 	s.write.SetMaxOpenConns(1)
-	s.bell = make(bell, 64)
-	s.driver = withBell{riversqlite.New(s.write), s.bell}
+	s.localListener = make(localListener, 64)
+	s.driver = driverWithListener{riversqlite.New(s.write), s.localListener}
 	if s.read.DB, err = sql.Open("sqlite", dsn+"&_pragma=query_only(1)"); err != nil {
 		return err
 	}

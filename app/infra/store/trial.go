@@ -50,6 +50,13 @@ type TrialRoot struct {
 	Outcome *TrialOutcome `json:"-"`
 }
 
+func (root TrialRoot) environment() string {
+	if len(root.Resources) == 0 {
+		return anyEnvironment
+	}
+	return root.Resources[0].Environment
+}
+
 // TrialOutcome is a plan of a TrialRoot.
 type TrialOutcome struct {
 	// Fates has one for each of the root's resources, and one more if objects change that are nobody's.
@@ -160,8 +167,21 @@ func (s *Store) ReleaseTrial(ctx context.Context, was Trial, by request.Act, ent
 		if err := changeTrial(ctx, tx, was, func(t *Trial) { t.Released, t.Answer = &by, "" }); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `UPDATE trial_roots SET due_at = 0, outcome = 'null' WHERE number = $1`, was.Number)
-		return err
+		roots, err := collect(ctx, tx, scanJSON[TrialRoot],
+			`UPDATE trial_roots SET due_at = 0, outcome = 'null' WHERE number = $1 RETURNING facts`, was.Number)
+		if err != nil {
+			return err
+		}
+		environments := map[string]bool{}
+		for _, root := range roots {
+			environments[root.environment()] = true
+		}
+		for environment := range environments {
+			if err := s.wakeChore(ctx, tx, choreJob{Chore: ManualPlans}, environment); err != nil {
+				return err
+			}
+		}
+		return nil
 	}), "release merge request %d", was.Number)
 }
 
@@ -172,22 +192,33 @@ type DueRoot struct {
 	Head   string
 }
 
-// TakeTrialRoot returns a root to plan, or ErrNotFound. It is due again after until. Naming no environment means all.
-func (s *Store) TakeTrialRoot(ctx context.Context, environments []string, until time.Time) (DueRoot, error) {
-	now := s.now().UnixMilli()
+// firstDueRoot returns the root in those environments whose plan has been due the longest, or ErrNotFound.
+func (s *Store) firstDueRoot(ctx context.Context, environments []string) (DueRoot, error) {
 	all, err := collect(ctx, s.read, func(row scanner) (due DueRoot, err error) {
 		err = row.Scan(document{&due.TrialRoot}, &due.Number, &due.Head)
 		return due, err
-	}, `SELECT facts, number, head FROM trial_roots WHERE due_at <= $1 ORDER BY due_at`, now)
-	i := slices.IndexFunc(all, func(due DueRoot) bool {
-		return len(environments) == 0 || slices.Contains(environments, due.Resources[0].Environment)
-	})
-	if i < 0 {
-		return DueRoot{}, wrap(cmp.Or(err, ErrNotFound), "find a plan that is due")
+	}, `SELECT facts, number, head FROM trial_roots WHERE due_at <= $1 ORDER BY due_at`, s.now().UnixMilli())
+	if err != nil {
+		return DueRoot{}, err
 	}
-	_, err = scanOne[int](s.write.QueryRowContext(ctx, `UPDATE trial_roots SET due_at = $4 WHERE number = $1 AND id = $2 AND head = $3 AND due_at <= $5 RETURNING 1`,
-		all[i].Number, all[i].ID, all[i].Head, until.UnixMilli(), now))
-	return all[i], wrap(err, "take a plan that is due")
+	for _, due := range all {
+		if len(environments) == 0 || slices.Contains(environments, due.environment()) {
+			return due, nil
+		}
+	}
+	return DueRoot{}, ErrNotFound
+}
+
+// TakeTrialRoot returns a root to plan, or ErrNotFound. It is due again after until. Naming no environment means all.
+func (s *Store) TakeTrialRoot(ctx context.Context, environments []string, until time.Time) (DueRoot, error) {
+	due, err := s.firstDueRoot(ctx, environments)
+	if err != nil {
+		return DueRoot{}, wrap(err, "find a plan that is due")
+	}
+	_, err = scanOne[int](s.write.QueryRowContext(ctx, `
+		UPDATE trial_roots SET due_at = $4 WHERE number = $1 AND id = $2 AND head = $3 AND due_at <= $5 RETURNING 1`,
+		due.Number, due.ID, due.Head, until.UnixMilli(), s.now().UnixMilli()))
+	return due, wrap(err, "take a plan that is due")
 }
 
 // EndTrialRoot records a plan, or with a nil outcome makes it due again. It does nothing if there has been a push meanwhile.

@@ -18,7 +18,7 @@ const (
 const waitingToPlan = ` FROM requests WHERE team = $1 AND due_at IS NOT NULL AND claim_until < $2
 	AND next_step IN ('` + string(request.Propose) + `', '` + string(request.MakePlan) + `')`
 
-func (s *Store) lineOf(ctx context.Context, tx *sql.Tx, r *request.Request) (int, error) {
+func (s *Store) priorityOf(ctx context.Context, tx *sql.Tx, r *request.Request) (int, error) {
 	if QueueOf(r.Next()) != Plans {
 		return frontLine, nil
 	}

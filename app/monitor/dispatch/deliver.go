@@ -21,29 +21,25 @@ const (
 
 var errCutOff = fmt.Errorf("%w: the server stopped meanwhile", notify.ErrUnanswered)
 
-// Drain makes an attempt at each of a target's deliveries that is due.
-func (d *Dispatcher) Drain(ctx context.Context, target notify.Target) error {
-	for ctx.Err() == nil {
-		// An attempt that has begun is finished and recorded though the server stops, or it would be in doubt.
-		finishing := context.WithoutCancel(ctx)
-		delivery, err := d.Store.TakeDelivery(finishing, target.Name, lease)
-		if errors.Is(err, store.ErrNotFound) {
-			break
-		}
-		if err != nil {
-			return err
-		}
-		state, err := d.attempt(finishing, target, delivery)
-		outcome := store.Outcome{State: state}
-		if err != nil {
-			outcome = setback(target.Channel, delivery.Attempts, err)
-			d.Log.WarnContext(ctx, "notification not delivered", "target", target.Name, "notice", delivery.Notice.ID, "state", outcome.State, "error", err)
-		}
-		if err := d.Store.EndAttempt(finishing, delivery, outcome); err != nil {
-			return err
-		}
+// deliverNext makes an attempt at the target's delivery that has been due the longest, and reports whether there was one.
+func (d *Dispatcher) deliverNext(ctx context.Context, target notify.Target) (bool, error) {
+	// An attempt that has begun is finished and recorded though the server stops, or it would be in doubt.
+	ctx = context.WithoutCancel(ctx)
+	delivery, err := d.Store.TakeDelivery(ctx, target.Name, lease)
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
 	}
-	return nil
+	if err != nil {
+		return false, err
+	}
+	state, err := d.attempt(ctx, target, delivery)
+	outcome := store.Outcome{State: state}
+	if err != nil {
+		outcome = setback(target.Channel, delivery.Attempts, err)
+		d.Log.WarnContext(ctx, "notification not delivered",
+			"target", target.Name, "notice", delivery.Notice.ID, "state", outcome.State, "error", err)
+	}
+	return true, d.Store.EndAttempt(ctx, delivery, outcome)
 }
 
 func (d *Dispatcher) attempt(ctx context.Context, target notify.Target, delivery store.Delivery) (store.DeliveryState, error) {

@@ -5,16 +5,15 @@ package dispatch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
-	"sync"
-	"time"
 
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/notify"
 	"github.com/sutler-portal/sutler/app/infra/store"
 )
 
-// Dispatcher is set up by its fields, and then Run.
+// Dispatcher routes and delivers notices. It is set up by its fields, and works through its Chores.
 type Dispatcher struct {
 	Store   *store.Store
 	Targets []notify.Target
@@ -27,55 +26,50 @@ type Dispatcher struct {
 	Log     *slog.Logger
 }
 
-// Run delivers until ctx ends.
-func (d *Dispatcher) Run(ctx context.Context) {
-	var all sync.WaitGroup
-	all.Go(func() { d.repeat(ctx, func() error { return d.Route(ctx) }) })
+// Chores returns the dispatcher's work, for store.RunJobs: the routing of notices, and the deliveries to each target.
+func (d *Dispatcher) Chores() []store.Chore {
+	chores := []store.Chore{{Kind: store.NoticeRouting, Do: d.routeNew}}
 	for _, target := range d.Targets {
-		all.Go(func() { d.repeat(ctx, func() error { return d.Drain(ctx, target) }) })
+		deliver := func(ctx context.Context) (bool, error) { return d.deliverNext(ctx, target) }
+		chores = append(chores, store.Chore{Kind: store.Deliveries, Target: target.Name, Do: deliver})
 	}
-	all.Wait()
+	return chores
 }
 
-// repeat works once a second, which costs one indexed read while there is nothing to do.
-func (d *Dispatcher) repeat(ctx context.Context, work func() error) {
-	for ctx.Err() == nil {
-		rest := time.Second
-		if err := work(); err != nil && ctx.Err() == nil {
-			d.Log.ErrorContext(ctx, "notifications are held up, and will be tried again", "error", err)
-			rest = 10 * time.Second
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(rest):
-		}
-	}
-}
-
-// Route gives each new notice its deliveries. It does so with no targets too, so that one which is added
-// later gets no backlog.
-func (d *Dispatcher) Route(ctx context.Context) error {
+// routeNew gives new notices their deliveries, and reports whether there were any. It does so with no targets too, so that one
+// which is added later gets no backlog. A notice that fails does not keep the others waiting.
+func (d *Dispatcher) routeNew(ctx context.Context) (bool, error) {
 	notices, err := d.Store.Unrouted(ctx)
-	for _, n := range notices {
-		err = errors.Join(err, d.route(ctx, n))
+	if err != nil {
+		return false, err
 	}
-	return err
+	var failures []error
+	for _, n := range notices {
+		failures = append(failures, d.route(ctx, n))
+	}
+	return len(notices) > 0, errors.Join(failures...)
 }
 
-func (d *Dispatcher) route(ctx context.Context, n request.Notice) (err error) {
+func (d *Dispatcher) route(ctx context.Context, n request.Notice) error {
 	var to []store.Address
 	for _, target := range d.Targets {
-		recipients := target.Recipients
-		if target.Name == notify.People {
-			if recipients, err = d.Audience(ctx, n); err != nil {
-				return err
-			}
+		recipients, err := d.recipients(ctx, target, n)
+		if err != nil {
+			return fmt.Errorf("find the recipients of notice %s: %w", n.ID, err)
+		}
+		if !target.Takes(n) {
+			continue
 		}
 		for _, recipient := range recipients {
-			if target.Takes(n) {
-				to = append(to, store.Address{Target: target.Name, Recipient: recipient})
-			}
+			to = append(to, store.Address{Target: target.Name, Recipient: recipient})
 		}
 	}
 	return d.Store.Route(ctx, n.ID, to)
+}
+
+func (d *Dispatcher) recipients(ctx context.Context, target notify.Target, n request.Notice) ([]string, error) {
+	if target.Name == notify.People {
+		return d.Audience(ctx, n)
+	}
+	return target.Recipients, nil
 }

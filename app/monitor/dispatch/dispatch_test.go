@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -71,12 +72,25 @@ func (g *rig) must(err error) {
 	}
 }
 
+// work calls each chore of those kinds until it has no more to do.
+func (g *rig) work(kinds ...store.ChoreKind) error {
+	for _, chore := range g.Chores() {
+		for more := slices.Contains(kinds, chore.Kind); more; {
+			var err error
+			more, err = chore.Do(g.t.Context())
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // after lets time pass, has the dispatcher work, and checks the calls so far and the deliveries' state.
 func (g *rig) after(d time.Duration, calls int, want string) {
 	g.t.Helper()
 	g.passed.Add(int64(d))
-	g.must(g.Route(g.t.Context()))
-	g.must(g.Drain(g.t.Context(), g.Targets[0]))
+	g.must(g.work(store.NoticeRouting, store.Deliveries))
 	traffic, err := g.Store.Traffic(g.t.Context(), "t", time.Unix(0, 0))
 	g.must(err)
 	g.mu.Lock()
@@ -96,7 +110,7 @@ func TestWorkersThatRaceSendOnce(t *testing.T) {
 	var all sync.WaitGroup
 	for range 8 {
 		all.Go(func() {
-			if g.Route(t.Context()) != nil || g.Drain(t.Context(), g.Targets[0]) != nil {
+			if g.work(store.NoticeRouting, store.Deliveries) != nil {
 				t.Error("a worker failed")
 			}
 		})
@@ -137,7 +151,7 @@ func TestWhatMayHaveArrivedIsRepeatedOnlyWhereItCarriesAnID(t *testing.T) {
 			return 1
 		},
 		"the server is killed while it sends": func(g *rig) int {
-			g.must(g.Route(g.t.Context()))
+			g.must(g.work(store.NoticeRouting))
 			_, err := g.Store.TakeDelivery(g.t.Context(), "t", time.Minute)
 			g.must(err)
 			g.after(59*time.Second, 0, "waiting 1")

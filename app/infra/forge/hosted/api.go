@@ -28,16 +28,16 @@ type API interface {
 	// Merge makes one attempt. Its no is ErrComputing, a *forge.Refusal, or one of package forge's errors.
 	Merge(ctx context.Context, m forge.Merging) error
 
-	Comments(ctx context.Context, number int) ([]Comment, error)
+	Comments(ctx context.Context, number int) ([]forge.Comment, error)
 	// SaveComment adds one if id is 0.
-	SaveComment(ctx context.Context, number int, id int64, body string) (Comment, error)
+	SaveComment(ctx context.Context, number int, id int64, body string) (forge.Comment, error)
 	// Checks returns the newest status of each name on mr.Head, and a way to set one.
 	Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forge.Check) error, error)
 	// Statuses returns every status that was ever set on a commit, newest first. Only a plain success is Passed.
 	Statuses(ctx context.Context, commit string) ([]Status, error)
 	// Approvals returns those that stand: not dismissed or taken back, by someone who may write to the
 	// repo, and given since the target last changed, which changes the diff and leaves the head as it is.
-	Approvals(ctx context.Context, number int) ([]Approval, error)
+	Approvals(ctx context.Context, number int) ([]forge.Approval, error)
 
 	// Webhook reports whether a delivery is authentic, and which merge request it is about, or 0.
 	Webhook(header http.Header, body []byte, secret string) (number int, authentic bool)
@@ -51,32 +51,15 @@ type Pull struct {
 	Base string
 }
 
-// Comment is a comment on a merge request.
-type Comment struct {
-	ID     int64
-	Author string
-	Body   string
-	// These are by the forge's clock.
-	Created, Updated time.Time
-}
-
 // Status is a commit status with the login that set it.
 type Status struct {
 	Name, Author string
 	State        forge.CheckState
 }
 
-// Approval is an approving review.
-type Approval struct {
-	Login  string
-	Commit string
-	// At is by the forge's clock.
-	At time.Time
-}
-
 // GivenAfter drops the other approvals.
-func GivenAfter(approvals []Approval, t time.Time) []Approval {
-	return slices.DeleteFunc(approvals, func(a Approval) bool { return !a.At.After(t) })
+func GivenAfter(approvals []forge.Approval, t time.Time) []forge.Approval {
+	return slices.DeleteFunc(approvals, func(a forge.Approval) bool { return !a.At.After(t) })
 }
 
 // Setup is what `sutler doctor` judges.

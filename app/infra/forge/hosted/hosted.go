@@ -34,6 +34,14 @@ func New(s Settings, api API, clients Clients, mirror *gitrepo.Repo) (*Forge, er
 	return &Forge{API: api, Remote: remote, Pause: 250 * time.Millisecond, Failures: clients.Failures, mirror: mirror, kind: s.Kind}, err
 }
 
+// Capabilities implements forge.Forge.
+func (f *Forge) Capabilities() forge.Capabilities {
+	return forge.Capabilities{Approvals: true, Commands: true, ManualMRs: true, Remote: true}
+}
+
+// Reviews implements forge.Forge.
+func (f *Forge) Reviews() forge.Reviews { return f }
+
 // Fetch implements forge.Forge.
 func (f *Forge) Fetch(ctx context.Context) error {
 	_, err := f.Remote.Fetch(ctx)

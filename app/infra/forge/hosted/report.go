@@ -23,17 +23,17 @@ func (f *Forge) Report(ctx context.Context, mr forge.MR, report forge.Report) (t
 }
 
 // Comment makes body the text of Sutler's one comment. It looks at the author too: anyone can type the marker.
-func (f *Forge) Comment(ctx context.Context, number int, body string) (Comment, error) {
+func (f *Forge) Comment(ctx context.Context, number int, body string) (forge.Comment, error) {
 	self, err := f.API.Self(ctx)
 	if err != nil {
-		return Comment{}, err
+		return forge.Comment{}, err
 	}
 	comments, err := f.API.Comments(ctx, number)
 	if err != nil {
-		return Comment{}, err
+		return forge.Comment{}, err
 	}
-	var ours Comment
-	if i := slices.IndexFunc(comments, func(c Comment) bool { return c.Author == self && strings.HasPrefix(c.Body, forge.Marker) }); i >= 0 {
+	var ours forge.Comment
+	if i := slices.IndexFunc(comments, func(c forge.Comment) bool { return c.Author == self && strings.HasPrefix(c.Body, forge.Marker) }); i >= 0 {
 		ours = comments[i]
 	}
 	if ours.Body == body {
@@ -83,31 +83,24 @@ func (f *Forge) Status(ctx context.Context, commit, name, account string) (forge
 	return "", err
 }
 
-// Command is a comment that tells Sutler to do something.
-type Command struct {
-	Comment
-	// Argument is the word after the verb, in lower case, or "".
-	Argument string
-}
-
 // Commands returns the comments after the one with that ID whose whole text is `sutler VERB`, with one more word at most. One that has
 // been edited is left out, since others than its author may have done that.
-func (f *Forge) Commands(ctx context.Context, number int, verb string, after int64) (commands []Command, err error) {
+func (f *Forge) Commands(ctx context.Context, number int, verb string, after int64) (commands []forge.Command, err error) {
 	comments, err := f.API.Comments(ctx, number)
 	for _, c := range comments {
 		words := append(strings.Fields(strings.ToLower(strings.Trim(c.Body, "`./ \t\r\n"))), "")
 		if len(words) >= 3 && len(words) <= 4 && words[0] == "sutler" && words[1] == verb && c.ID > after && !c.Updated.After(c.Created.Add(time.Second)) {
-			commands = append(commands, Command{c, words[2]})
+			commands = append(commands, forge.Command{Comment: c, Argument: words[2]})
 		}
 	}
 	return commands, err
 }
 
 // Approvals returns the approvals of mr.Head that stand, other than its author's.
-func (f *Forge) Approvals(ctx context.Context, mr forge.MR) ([]Approval, error) {
+func (f *Forge) Approvals(ctx context.Context, mr forge.MR) ([]forge.Approval, error) {
 	approvals, err := f.API.Approvals(ctx, mr.Number)
 	if err != nil {
 		return nil, fmt.Errorf("read the reviews of merge request %d: %w", mr.Number, err)
 	}
-	return slices.DeleteFunc(approvals, func(a Approval) bool { return a.Commit != mr.Head || strings.EqualFold(a.Login, mr.Author) }), nil
+	return slices.DeleteFunc(approvals, func(a forge.Approval) bool { return a.Commit != mr.Head || strings.EqualFold(a.Login, mr.Author) }), nil
 }
