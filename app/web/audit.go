@@ -10,30 +10,27 @@ import (
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/infra/httpguard"
-	"github.com/sutler-portal/sutler/views"
+	"github.com/sutler-portal/sutler/views/adminviews"
 )
 
-func auditQuery(c echo.Context) (q audit.Query, err error) {
-	err = new(echo.DefaultBinder).BindQueryParams(c, &q)
-	return q, err
-}
-
-func (s *server) auditLog(c echo.Context, a access.Actor) error {
+func (s adminHandlers) auditLog(c echo.Context, a access.Actor) error {
 	query, err := auditQuery(c)
 	if err != nil {
 		return err
 	}
 	after, _ := strconv.ParseInt(c.QueryParam("after"), 10, 64) // Anything else starts from the newest.
-	v, status := views.Audit{Query: query}, http.StatusOK
-	if v.AuditPage, err = s.portal.AuditLog(c.Request().Context(), a, query, after); fault.Is(err, fault.KindInvalid) {
-		v.Problems, status = problemsOf(err), http.StatusUnprocessableEntity
-	} else if err != nil {
+	entries, err := s.portal.AuditLog(c.Request().Context(), a, query, after)
+	if fault.Is(err, fault.KindInvalid) {
+		v := adminviews.Audit{Query: query, Problems: problemsOf(err)}
+		return render(c, http.StatusUnprocessableEntity, adminviews.AuditPage(s.frame(c), v))
+	}
+	if err != nil {
 		return err
 	}
-	return render(c, status, views.AuditPage(s.frame(c), v))
+	return render(c, http.StatusOK, adminviews.AuditPage(s.frame(c), adminviews.Audit{AuditPage: entries, Query: query}))
 }
 
-func (s *server) exportAudit(c echo.Context, a access.Actor) error {
+func (s adminHandlers) exportAudit(c echo.Context, a access.Actor) error {
 	query, err := auditQuery(c)
 	if err != nil {
 		return err
@@ -44,4 +41,9 @@ func (s *server) exportAudit(c echo.Context, a access.Actor) error {
 	}
 	httpguard.Send(c.Response(), download.Name, download.ContentType, download.Write, s.log)
 	return nil
+}
+
+func auditQuery(c echo.Context) (q audit.Query, err error) {
+	err = new(echo.DefaultBinder).BindQueryParams(c, &q)
+	return q, err
 }

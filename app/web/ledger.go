@@ -6,26 +6,22 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/core/access"
-	"github.com/sutler-portal/sutler/app/core/fault"
-	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/views"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/resourceviews"
 )
 
-func (s *server) ledger(c echo.Context, a access.Actor) error {
+func (s resourceHandlers) ledger(c echo.Context, a access.Actor) error {
 	ledger, err := s.portal.Ledger(c.Request().Context(), a)
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, views.Ledger(s.frame(c), ledger))
+	return render(c, http.StatusOK, resourceviews.LedgerPage(s.frame(c), ledgerView(ledger)))
 }
 
-func (s *server) extend(c echo.Context, a access.Actor) error {
-	r, err := s.portal.Extend(c.Request().Context(), a, resourceID(c), request.ID(c.Param("lease")), "")
-	switch {
-	case mendable(err):
-		return s.showResource(c, a, fault.From(err).Status(), views.Refusal{Message: messageOf(err)})
-	case err != nil:
-		return err
+func ledgerView(ledger portal.Ledger) resourceviews.Ledger {
+	v := resourceviews.Ledger{Pools: ledger.Pools, TeamPools: ledger.TeamPools, Spending: ledger.Spending}
+	for _, leased := range ledger.Leases {
+		v.Leases = append(v.Leases, resourceviews.Lease{Lease: leased.Lease, Resource: leased.Resource})
 	}
-	return c.Redirect(http.StatusSeeOther, views.RequestPath(r.ID))
+	return v
 }

@@ -6,27 +6,36 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/core/access"
-	"github.com/sutler-portal/sutler/views"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/accountviews"
 )
 
-func (s *server) notifications(c echo.Context, a access.Actor) error {
+func (s accountHandlers) notifications(c echo.Context, a access.Actor) error {
 	notices, err := s.portal.Notices(c.Request().Context(), a, choiceIn(c, "show") == "unread", c.QueryParam("after"))
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, views.Notifications(s.frame(c), notices))
+	return render(c, http.StatusOK, accountviews.NotificationsPage(s.frame(c), notificationsView(notices)))
 }
 
-func (s *server) markRead(c echo.Context, a access.Actor) error {
+func (s accountHandlers) markRead(c echo.Context, a access.Actor) error {
 	if err := s.portal.MarkRead(c.Request().Context(), a, c.FormValue("up_to")); err != nil {
 		return err
 	}
-	return c.Redirect(http.StatusSeeOther, "/notifications")
+	return redirect(c, "/notifications")
 }
 
-func (s *server) switchMail(c echo.Context, a access.Actor) error {
+func (s accountHandlers) switchMail(c echo.Context, a access.Actor) error {
 	if err := s.portal.SetWantsMail(c.Request().Context(), a, c.FormValue("mail") != "off"); err != nil {
 		return err
 	}
-	return c.Redirect(http.StatusSeeOther, "/notifications")
+	return redirect(c, "/notifications")
+}
+
+func notificationsView(notices portal.Notices) accountviews.Notifications {
+	v := accountviews.Notifications{Notices: notices}
+	for _, item := range notices.Items {
+		v.Items = append(v.Items, accountviews.Notification{Notice: item.Notice, Unread: item.Unread})
+	}
+	return v
 }

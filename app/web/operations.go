@@ -2,81 +2,70 @@ package web
 
 import (
 	"net/http"
-	"strconv"
-	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
-
-	"github.com/sutler-portal/sutler/views"
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/adminviews"
 )
 
-func (s *server) operations(c echo.Context, a access.Actor) error {
-	return s.showOperations(c, a, http.StatusOK, views.Operations{Typed: portal.FreezeWish{Covers: c.QueryParam("covers")}})
+func (s adminHandlers) operations(c echo.Context, a access.Actor) error {
+	return s.showOperations(c, a, http.StatusOK, portal.FreezeWish{Covers: c.QueryParam("covers")}, nil)
 }
 
-func (s *server) showOperations(c echo.Context, a access.Actor, status int, v views.Operations) (err error) {
-	if v.Operations, err = s.portal.Operations(c.Request().Context(), a); err != nil {
-		return err
-	}
-	return render(c, status, views.OperationsPage(s.frame(c), v))
-}
-
-func (s *server) freeze(c echo.Context, a access.Actor) error {
-	wish := portal.FreezeWish{Covers: c.FormValue("covers"), Reason: c.FormValue("reason"), Until: c.FormValue("until")}
-	switch _, err := s.portal.Freeze(c.Request().Context(), a, wish); {
-	case mendable(err):
-		return s.showOperations(c, a, fault.From(err).Status(), views.Operations{Typed: wish, Problems: problemsOf(err)})
-	case err != nil:
-		return err
-	}
-	return c.Redirect(http.StatusSeeOther, "/operations")
-}
-
-func (s *server) thaw(c echo.Context, a access.Actor) error {
-	if err := s.portal.Thaw(c.Request().Context(), a, c.Param("freeze")); err != nil {
-		return err
-	}
-	return c.Redirect(http.StatusSeeOther, "/operations")
-}
-
-// version is 0, which no state has, for anything but a number.
-func version(text string) int64 {
-	n, _ := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
-	return n
-}
-
-func (s *server) states(c echo.Context, a access.Actor) error {
-	return s.showStates(c, a, http.StatusOK, views.States{})
-}
-
-func (s *server) showStates(c echo.Context, a access.Actor, status int, v views.States) (err error) {
-	if v.States, err = s.portal.States(c.Request().Context(), a, resourceID(c), version(c.QueryParam("after"))); err != nil {
-		return err
-	}
-	return render(c, status, views.StatesPage(s.frame(c), v))
-}
-
-func (s *server) downloadState(c echo.Context, a access.Actor) error {
-	file, err := s.portal.DownloadState(c.Request().Context(), a, resourceID(c), version(c.Param("version")))
+// showOperations fills the form for a new freeze with typed, and shows the problems there.
+func (s adminHandlers) showOperations(c echo.Context, a access.Actor, status int, typed portal.FreezeWish, problems []fault.Problem) error {
+	operations, err := s.portal.Operations(c.Request().Context(), a)
 	if err != nil {
 		return err
 	}
-	c.Response().Header().Set("Content-Type", file.ContentType)
-	c.Response().Header().Set("Content-Disposition", `attachment; filename="`+file.Name+`"`)
-	return file.Write(c.Response())
+	f := s.frame(c)
+	v := operationsView(operations, f.Now)
+	v.Typed, v.Problems = typed, problems
+	return render(c, status, adminviews.OperationsPage(f, v))
 }
 
-func (s *server) restoreState(c echo.Context, a access.Actor) error {
-	wish := portal.Restoring{Version: version(c.FormValue("version")), Latest: version(c.FormValue("latest")), Confirm: c.FormValue("confirm"), Reason: c.FormValue("reason")}
-	switch err := s.portal.RestoreState(c.Request().Context(), a, resourceID(c), wish); {
-	case mendable(err):
-		return s.showStates(c, a, fault.From(err).Status(), views.States{Typed: wish, Refusal: messageOf(err)})
-	case err != nil:
+func (s adminHandlers) freeze(c echo.Context, a access.Actor) error {
+	typed := portal.FreezeWish{Covers: c.FormValue("covers"), Reason: c.FormValue("reason"), Until: c.FormValue("until")}
+	_, err := s.portal.Freeze(c.Request().Context(), a, typed)
+	if correctable(err) {
+		return s.showOperations(c, a, fault.From(err).Status(), typed, problemsOf(err))
+	}
+	if err != nil {
 		return err
 	}
-	return c.Redirect(http.StatusSeeOther, strings.TrimSuffix(c.Request().URL.EscapedPath(), "/restore"))
+	return redirect(c, "/operations")
+}
+
+func (s adminHandlers) liftFreeze(c echo.Context, a access.Actor) error {
+	if err := s.portal.Thaw(c.Request().Context(), a, c.Param("freeze")); err != nil {
+		return err
+	}
+	return redirect(c, "/operations")
+}
+
+func operationsView(operations portal.Operations, now time.Time) adminviews.Operations {
+	v := adminviews.Operations{Frozen: operations.Frozen, Lanes: operations.Lanes, Freezable: operations.Freezable}
+	for _, f := range operations.Freezes {
+		v.Freezes = append(v.Freezes, adminviews.Freeze{ID: f.ID, Covers: f.Covers(), By: f.Made.By.Name, Reason: f.Reason, Until: f.Until})
+	}
+	for _, lock := range operations.Locks {
+		v.Locks = append(v.Locks, adminviews.Lock{Root: lock.Root, Request: lock.Request, Since: lock.Since, Live: lock.Live})
+	}
+	for _, node := range operations.Nodes {
+		v.Nodes = append(v.Nodes, adminviews.Node{
+			Host:         node.Host,
+			Version:      node.Version,
+			Web:          node.Web,
+			Works:        node.Works,
+			Environments: node.Environments,
+			Seen:         node.Seen,
+			Heard:        node.Heard(now),
+			Leaving:      node.Leaving,
+		})
+	}
+	return v
 }

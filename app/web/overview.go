@@ -2,39 +2,95 @@ package web
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
-	"github.com/sutler-portal/sutler/views"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/notify"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/adminviews"
 )
 
-func (s *server) overview(c echo.Context, a access.Actor) error {
-	return s.showOverview(c, a, http.StatusOK, views.Overview{})
-}
-
-func (s *server) showOverview(c echo.Context, a access.Actor, status int, v views.Overview) (err error) {
-	if v.Overview, err = s.portal.Overview(c.Request().Context(), a, numberIn(c, "days")); err != nil {
+func (s adminHandlers) overview(c echo.Context, a access.Actor) error {
+	v, err := s.readOverview(c, a)
+	if err != nil {
 		return err
 	}
-	return render(c, status, views.OverviewPage(s.frame(c), v))
+	return render(c, http.StatusOK, adminviews.OverviewPage(s.frame(c), v))
 }
 
-func (s *server) testTarget(c echo.Context, a access.Actor) error {
-	switch err := s.portal.TestTarget(c.Request().Context(), a, c.Param("target"), s.gate.BaseURL); {
-	case err == nil:
-		return s.showOverview(c, a, http.StatusOK, views.Overview{Said: c.Param("target") + " has accepted the test."})
-	case fault.Is(err, fault.KindConflict):
-		return s.showOverview(c, a, http.StatusConflict, views.Overview{Said: err.Error(), Failed: true})
-	default:
+// testTarget sends a test, and answers with the overview and how that went.
+func (s adminHandlers) testTarget(c echo.Context, a access.Actor) error {
+	target := c.Param("target")
+	failure := s.portal.TestTarget(c.Request().Context(), a, target, s.guard.BaseURL)
+	if failure != nil && !fault.Is(failure, fault.KindConflict) {
+		return failure
+	}
+	v, err := s.readOverview(c, a)
+	if err != nil {
 		return err
 	}
+	status := http.StatusOK
+	v.TestResult = target + " has accepted the test."
+	if failure != nil {
+		status = http.StatusConflict
+		v.TestResult, v.TestFailed = failure.Error(), true
+	}
+	return render(c, status, adminviews.OverviewPage(s.frame(c), v))
 }
 
-func (s *server) resend(c echo.Context, a access.Actor) error {
+func (s adminHandlers) resend(c echo.Context, a access.Actor) error {
 	if err := s.portal.Resend(c.Request().Context(), a, c.Param("target")); err != nil {
 		return err
 	}
-	return c.Redirect(http.StatusSeeOther, "/overview#targets")
+	return redirect(c, "/overview#targets")
+}
+
+func (s adminHandlers) readOverview(c echo.Context, a access.Actor) (adminviews.Overview, error) {
+	overview, err := s.portal.Overview(c.Request().Context(), a, numberIn(c, "days"))
+	if err != nil {
+		return adminviews.Overview{}, err
+	}
+	return adminviews.Overview{Overview: overview, Targets: convert(overview.Targets, targetView)}, nil
+}
+
+func targetView(t portal.TargetStatus) adminviews.Target {
+	return adminviews.Target{
+		Name:     t.Name,
+		Audience: audience(t.Target),
+		Sent:     t.Sent,
+		Waiting:  t.Waiting,
+		GivenUp:  t.GivenUp,
+		Problem:  t.Problem,
+		Unknown:  t.Unknown,
+	}
+}
+
+// audience says whom a target tells what. It never shows a URL, which is a secret.
+func audience(t notify.Target) string {
+	if t.Name == notify.People {
+		return "Mails each person their own notifications."
+	}
+	var text string
+	switch t.Channel {
+	case notify.Mail:
+		text = "Mail to " + strings.Join(t.Recipients, ", ")
+	case notify.Slack:
+		text = "Chat"
+	case notify.Webhook:
+		text = "Signed webhook"
+	}
+	addFilter := func(name string, values []string) {
+		if len(values) > 0 {
+			text += " · " + name + ": " + strings.Join(values, ", ")
+		}
+	}
+	addFilter("topics", convert(t.Topics, func(topic request.Topic) string { return string(topic) }))
+	addFilter("environments", t.Environments)
+	addFilter("teams", t.Teams)
+	addFilter("kinds", t.Kinds)
+	return text
 }

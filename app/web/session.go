@@ -30,8 +30,9 @@ type handler func(echo.Context, access.Actor) error
 func (s *server) browser(c echo.Context) portal.Browser {
 	r := c.Request()
 	return portal.Browser{
-		Session: s.cookie(c, sessionCookie), Address: s.gate.Address(r),
-		Polling: r.Method == http.MethodGet && r.Header.Get("HX-Request") != "",
+		Session: s.cookie(c, sessionCookie),
+		Address: s.guard.Address(r),
+		Polling: r.Method == http.MethodGet && fromHTMX(c),
 	}
 }
 
@@ -40,18 +41,19 @@ func (s *server) signedIn(next handler) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r, browser := c.Request(), s.browser(c)
 		actor, err := s.portal.SessionActor(r.Context(), browser)
-		switch signedOut := fault.Is(err, fault.KindUnauthenticated); {
+		signedOut := fault.Is(err, fault.KindUnauthenticated)
+		switch {
 		case signedOut && browser.Polling:
 			c.Response().Header().Set("HX-Refresh", "true") // The page reloads, and so leads to the sign-in.
 			return err
 		case signedOut && r.Method == http.MethodGet:
-			return c.Redirect(http.StatusSeeOther, "/sign-in?next="+url.QueryEscape(r.URL.RequestURI()))
+			return redirect(c, "/sign-in?next="+url.QueryEscape(r.URL.RequestURI()))
 		case err != nil:
 			c.Set(unsentKey, signedOut)
 			return err
 		}
 		c.Set(actorKey, actor)
-		if err := s.gate.Admit(c.Response(), r, actor.ID); err != nil {
+		if err := s.guard.Admit(c.Response(), r, actor.ID); err != nil {
 			return err
 		}
 		if r.Method != http.MethodGet {
@@ -63,8 +65,8 @@ func (s *server) signedIn(next handler) echo.HandlerFunc {
 	}
 }
 
-// open is for a page that anyone may read, and that has the usual frame for someone who is signed in.
-func (s *server) open(next echo.HandlerFunc) echo.HandlerFunc {
+// public is for a page that anyone may read, and that has the usual frame for someone who is signed in.
+func (s *server) public(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if actor, err := s.portal.SessionActor(c.Request().Context(), s.browser(c)); err == nil {
 			c.Set(actorKey, actor)
@@ -76,13 +78,14 @@ func (s *server) open(next echo.HandlerFunc) echo.HandlerFunc {
 // anonymous is for the steps of signing in and out.
 func (s *server) anonymous(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if err := s.gate.AdmitAnonymous(c.Response(), c.Request()); err != nil {
+		if err := s.guard.AdmitAnonymous(c.Response(), c.Request()); err != nil {
 			return err
 		}
 		return next(c)
 	}
 }
 
+// checkForm parses the posted form, and checks its CSRF token.
 func (s *server) checkForm(c echo.Context, userID string) error {
 	if _, err := c.FormParams(); err != nil {
 		return errors.Join(err, fault.InvalidField("", "The form could not be read. Go back and send it again."))
@@ -107,7 +110,7 @@ func (s *server) keepSession(c echo.Context, session string) {
 // cookieName keeps a neighbouring host from setting the cookie, where TLS allows that. Sutler
 // itself hands such host names out to teams.
 func (s *server) cookieName(name string) string {
-	if s.gate.Secure() {
+	if s.guard.Secure() {
 		return "__Host-" + name
 	}
 	return name
@@ -125,6 +128,6 @@ func (s *server) cookie(c echo.Context, name string) string {
 func (s *server) setCookie(c echo.Context, name, value string, life time.Duration) {
 	c.SetCookie(&http.Cookie{ //nolint:gosec // Secure follows the base URL, since the demo is plain HTTP on loopback.
 		Name: s.cookieName(name), Value: value, Path: "/", MaxAge: int(life.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.gate.Secure(),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.guard.Secure(),
 	})
 }

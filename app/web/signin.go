@@ -10,7 +10,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/views"
+	"github.com/sutler-portal/sutler/views/accountviews"
 )
 
 // The paths that are named outside the pages.
@@ -21,43 +21,31 @@ const (
 	LinkPath = "/auth/link"
 )
 
-// attemptCookie is followed by the state, so that sign-ins in several tabs do not undo each other.
+// attemptCookie starts the name of a sign-in's cookie. The OAuth state follows, so that sign-ins in several tabs do not undo each other.
 const attemptCookie = "sutler_attempt_"
 
-func (s *server) signInRoutes(e *echo.Echo) {
-	e.GET("/sign-in", s.signInPage)
-	e.POST("/sign-out", s.signOut)
-	e.GET(LinkPath, s.linkPage)
-	e.POST(LinkPath, s.useLink, s.anonymous)
-	if s.portal.SSO != nil {
-		e.GET(views.SSOPath, s.beginSignIn, s.anonymous)
-		e.GET(CallbackPath, s.finishSignIn, s.anonymous)
-	}
-	if s.ext.Identify != nil {
-		e.POST(s.ext.SignInPath, s.signInToDemo, s.anonymous)
-	}
-}
-
-func (s *server) signInPage(c echo.Context) error {
-	v := views.Ways{Next: localPath(c.QueryParam("next")), SSO: s.portal.SSO != nil}
+func (s signInHandlers) signInPage(c echo.Context) error {
+	v := accountviews.SignIn{Next: localPath(c.QueryParam("next")), SSO: s.portal.SSO != nil}
 	if s.ext.SignIn != nil {
 		v.Others = s.ext.SignIn(v.Next)
 	}
-	return render(c, http.StatusOK, views.SignIn(s.frame(c), v))
+	return render(c, http.StatusOK, accountviews.SignInPage(s.frame(c), v))
 }
 
-func (s *server) beginSignIn(c echo.Context) error {
-	departure, err := s.portal.BeginSignIn(c.Request().Context(), localPath(c.QueryParam("next")), c.QueryParam("environment"), c.QueryParam("consent") != "")
+func (s signInHandlers) beginSignIn(c echo.Context) error {
+	next, askConsent := localPath(c.QueryParam("next")), c.QueryParam("consent") != ""
+	departure, err := s.portal.BeginSignIn(c.Request().Context(), next, c.QueryParam("environment"), askConsent)
 	if err != nil {
 		return err
 	}
 	s.setCookie(c, attemptCookie+departure.State, departure.Ticket, portal.AttemptLife)
-	return c.Redirect(http.StatusSeeOther, departure.URL)
+	return redirect(c, departure.URL)
 }
 
-func (s *server) finishSignIn(c echo.Context) error {
+func (s signInHandlers) finishSignIn(c echo.Context) error {
 	back := portal.Return{State: c.QueryParam("state"), Code: c.QueryParam("code"), Error: c.QueryParam("error")}
-	if back.Ticket = s.cookie(c, attemptCookie+back.State); back.Ticket != "" {
+	back.Ticket = s.cookie(c, attemptCookie+back.State)
+	if back.Ticket != "" {
 		s.setCookie(c, attemptCookie+back.State, "", -time.Second)
 	}
 	arrival, err := s.portal.FinishSignIn(c.Request().Context(), s.browser(c), back)
@@ -66,26 +54,26 @@ func (s *server) finishSignIn(c echo.Context) error {
 	}
 	s.keepSession(c, arrival.Session)
 	if arrival.Shortfall != "" {
-		return render(c, http.StatusForbidden, views.Shortfall(s.frame(c), arrival.Shortfall, arrival.Next))
+		return render(c, http.StatusForbidden, accountviews.WeakSignInPage(s.frame(c), arrival.Shortfall, arrival.Next))
 	}
-	return c.Redirect(http.StatusSeeOther, arrival.Next)
+	return redirect(c, arrival.Next)
 }
 
 // linkPage only offers a button, or a chat program's preview would use the link up.
-func (s *server) linkPage(c echo.Context) error {
-	return render(c, http.StatusOK, views.Link(s.frame(c), LinkPath, c.QueryParam("code")))
+func (s signInHandlers) linkPage(c echo.Context) error {
+	return render(c, http.StatusOK, accountviews.LinkPage(s.frame(c), LinkPath, c.QueryParam("code")))
 }
 
-func (s *server) useLink(c echo.Context) error {
+func (s signInHandlers) useLink(c echo.Context) error {
 	session, err := s.portal.UseLink(c.Request().Context(), s.browser(c), strings.TrimSpace(c.FormValue("code")))
 	if err != nil {
 		return err
 	}
 	s.keepSession(c, session)
-	return c.Redirect(http.StatusSeeOther, "/people")
+	return redirect(c, "/people")
 }
 
-func (s *server) signInToDemo(c echo.Context) error {
+func (s signInHandlers) signInToDemo(c echo.Context) error {
 	user, err := s.ext.Identify(c.Request())
 	if err != nil {
 		return err
@@ -95,26 +83,31 @@ func (s *server) signInToDemo(c echo.Context) error {
 		return err
 	}
 	s.keepSession(c, session)
-	return c.Redirect(http.StatusSeeOther, localPath(c.FormValue("next")))
+	return redirect(c, localPath(c.FormValue("next")))
 }
 
-func (s *server) signOut(c echo.Context) error {
-	user, err := s.portal.SessionUserID(c.Request().Context(), s.browser(c))
-	if err == nil {
-		err = s.checkForm(c, user)
-	}
-	if err == nil {
-		err = s.portal.SignOut(c.Request().Context(), s.browser(c), c.FormValue("everywhere") != "")
-	}
-	if err != nil && !fault.Is(err, fault.KindUnauthenticated) {
+// signOut also clears the cookies of a session that has ended already.
+func (s signInHandlers) signOut(c echo.Context) error {
+	if err := s.endSession(c); err != nil && !fault.Is(err, fault.KindUnauthenticated) {
 		return err
 	}
 	s.setCookie(c, formCookie, "", -time.Second)
 	s.setCookie(c, sessionCookie, "", -time.Second)
-	return c.Redirect(http.StatusSeeOther, "/sign-in")
+	return redirect(c, "/sign-in")
 }
 
-// maxNext, even when every byte is escaped, keeps a sign-in's cookie within what browsers take.
+func (s signInHandlers) endSession(c echo.Context) error {
+	user, err := s.portal.SessionUserID(c.Request().Context(), s.browser(c))
+	if err != nil {
+		return err
+	}
+	if err := s.checkForm(c, user); err != nil {
+		return err
+	}
+	return s.portal.SignOut(c.Request().Context(), s.browser(c), c.FormValue("everywhere") != "")
+}
+
+// maxNext is the longest path to go on to. Even when every byte is escaped, it keeps a sign-in's cookie within what browsers take.
 const maxNext = 400
 
 // localPath keeps a redirect on this site. Browsers read a backslash as a slash, and drop tabs.
@@ -123,7 +116,9 @@ func localPath(next string) string {
 		next, _, _ = strings.Cut(next, "?")
 	}
 	_, err := url.Parse(next)
-	if err != nil || len(next) > maxNext || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.Contains(next, `\`) {
+	wellFormed := err == nil && len(next) <= maxNext
+	onThisSite := strings.HasPrefix(next, "/") && !strings.HasPrefix(next, "//") && !strings.Contains(next, `\`)
+	if !wellFormed || !onThisSite {
 		return "/"
 	}
 	return next

@@ -4,43 +4,55 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/views"
+	"github.com/sutler-portal/sutler/views/resourceviews"
 )
 
-func (s *server) unclaimed(c echo.Context, a access.Actor) error {
-	list, err := s.portal.Unclaimed(c.Request().Context(), a, search(c), numberIn(c, "page"))
-	return s.list(c, a, err, func(f views.Frame, facets portal.Facets) templ.Component { return views.Unclaimed(f, facets, list) })
-}
-
-// searched is what narrowed the list that a form was sent from.
-func searched(c echo.Context) portal.Search {
-	return portal.Search{Text: c.FormValue("list_q"), Environment: c.FormValue("list_environment"), Kind: c.FormValue("list_kind")}
-}
-
-func backToUnclaimed(c echo.Context, err error) error {
+func (s resourceHandlers) unclaimed(c echo.Context, a access.Actor) error {
+	list, err := s.portal.Unclaimed(c.Request().Context(), a, searchIn(c), numberIn(c, "page"))
 	if err != nil {
 		return err
 	}
-	s := searched(c)
-	return c.Redirect(http.StatusSeeOther, "/unclaimed?"+url.Values{"q": {s.Text}, "environment": {s.Environment}, "kind": {s.Kind}}.Encode())
+	facets, err := s.portal.Facets(a)
+	if err != nil {
+		return err
+	}
+	return render(c, http.StatusOK, resourceviews.UnclaimedPage(s.frame(c), facets, list))
 }
 
-func (s *server) claim(c echo.Context, a access.Actor) error {
+func (s resourceHandlers) claim(c echo.Context, a access.Actor) error {
 	entry := portal.Entry{Environment: c.FormValue("environment"), Kind: c.FormValue("kind"), Key: c.FormValue("key")}
-	_, err := s.portal.Claim(c.Request().Context(), a, entry, c.FormValue("team"))
-	return backToUnclaimed(c, err)
+	if _, err := s.portal.Claim(c.Request().Context(), a, entry, c.FormValue("team")); err != nil {
+		return err
+	}
+	return backToUnclaimed(c)
 }
 
-func (s *server) recoverOwners(c echo.Context, a access.Actor) error {
-	_, err := s.portal.Recover(c.Request().Context(), a, searched(c))
-	return backToUnclaimed(c, err)
+func (s resourceHandlers) recoverOwners(c echo.Context, a access.Actor) error {
+	if _, err := s.portal.Recover(c.Request().Context(), a, postedFilters(c)); err != nil {
+		return err
+	}
+	return backToUnclaimed(c)
 }
 
-func (s *server) release(c echo.Context, a access.Actor) error {
-	return backToUnclaimed(c, s.portal.Release(c.Request().Context(), a, resourceID(c)))
+// release takes an entry back from its team.
+func (s resourceHandlers) release(c echo.Context, a access.Actor) error {
+	if err := s.portal.Release(c.Request().Context(), a, resourceID(c)); err != nil {
+		return err
+	}
+	return backToUnclaimed(c)
+}
+
+// postedFilters are those of the list that a form was sent from.
+func postedFilters(c echo.Context) portal.Search {
+	return portal.Search{Text: c.FormValue("list_q"), Environment: c.FormValue("list_environment"), Kind: c.FormValue("list_kind")}
+}
+
+func backToUnclaimed(c echo.Context) error {
+	filters := postedFilters(c)
+	query := url.Values{"q": {filters.Text}, "environment": {filters.Environment}, "kind": {filters.Kind}}
+	return redirect(c, "/unclaimed?"+query.Encode())
 }

@@ -10,12 +10,12 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/sutler-portal/sutler/views"
+	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/ui"
 )
 
 // Strip says on every page that this is a demo, and switches accounts in one click.
-func Strip(f views.Frame, lead, text string, accounts []Account) templ.Component {
+func Strip(f page.Frame, lead, text string, accounts []Account) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

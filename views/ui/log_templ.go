@@ -9,11 +9,6 @@ package ui
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import (
-	"regexp"
-	"strings"
-)
-
 // LogLine shows a line of a program's output, in the colours that it asked for and otherwise in tone.
 func LogLine(line string, tone Tone) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -80,7 +75,7 @@ func LogLine(line string, tone Tone) templ.Component {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(part.text)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/log.templ`, Line: 12, Col: 48}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/log.templ`, Line: 7, Col: 48}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {
@@ -97,29 +92,6 @@ func LogLine(line string, tone Tone) templ.Component {
 		}
 		return nil
 	})
-}
-
-var escape = regexp.MustCompile(`\x1b\[([0-9;?]*)([@-~])`)
-
-var ansiTones = map[string]Tone{"31": Bad, "91": Bad, "32": Good, "92": Good, "33": Wait, "93": Wait, "34": Busy, "94": Busy, "36": Busy, "96": Busy}
-
-// colour drops every escape sequence but the basic colours.
-func colour(line string, base Tone) (parts []tonedText) {
-	tone, at := base, 0
-	for _, match := range escape.FindAllStringSubmatchIndex(line, -1) {
-		parts, at = append(parts, tonedText{tone, line[at:match[0]]}), match[1]
-		for code := range strings.SplitSeq(line[match[2]:match[3]], ";") {
-			if line[match[4]] != 'm' || code == "38" || code == "48" {
-				break
-			}
-			if named, ok := ansiTones[code]; ok {
-				tone = named
-			} else if code == "" || code == "0" || code == "39" {
-				tone = base
-			}
-		}
-	}
-	return append(parts, tonedText{tone, line[at:]})
 }
 
 var _ = templruntime.GeneratedTemplate

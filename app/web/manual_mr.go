@@ -1,0 +1,91 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/mergeviews"
+	"github.com/sutler-portal/sutler/views/paths"
+	"github.com/sutler-portal/sutler/views/ui"
+)
+
+// manualMRs lists the merge requests that were written by hand.
+func (s mergeHandlers) manualMRs(c echo.Context, a access.Actor) error {
+	list, err := s.portal.Trials(c.Request().Context(), a)
+	if err != nil {
+		return err
+	}
+	return render(c, http.StatusOK, mergeviews.ManualListPage(s.frame(c), convert(list, manualMRView)))
+}
+
+func (s mergeHandlers) manualMR(c echo.Context, a access.Actor) error {
+	mr, err := s.portal.Trial(c.Request().Context(), a, mergeRequestNumber(c))
+	if err != nil {
+		return err
+	}
+	roots := convertPage(mr.RootsPage(numberIn(c, "page")), manualRootView)
+	return render(c, http.StatusOK, mergeviews.ManualPage(s.frame(c), manualMRView(mr), roots))
+}
+
+func (s mergeHandlers) releaseManualMR(c echo.Context, a access.Actor) error {
+	number := mergeRequestNumber(c)
+	if err := s.portal.ReleaseTrial(c.Request().Context(), a, number, c.FormValue("commit")); err != nil {
+		return err
+	}
+	return redirect(c, paths.ManualMR(number))
+}
+
+func manualMRView(mr portal.Trial) mergeviews.ManualMR {
+	return mergeviews.ManualMR{
+		Number:    mr.Number,
+		URL:       mr.URL,
+		Author:    mr.Author,
+		Branch:    mr.Branch,
+		Head:      mr.Head,
+		State:     mergeStates[mr.State],
+		Problem:   mr.Problem,
+		Released:  mr.Released,
+		Planning:  mr.Planning(),
+		Summary:   mr.Summary(),
+		Risky:     slices.ContainsFunc(mr.Roots, isRisky),
+		Resources: mr.Resources(),
+		Roots:     len(mr.Roots),
+		Hidden:    mr.Hidden,
+		Barred:    mr.Barred,
+		StepUp:    mr.StepUp,
+	}
+}
+
+func manualRootView(root store.TrialRoot) mergeviews.Root {
+	v := mergeviews.Root{ID: root.ID, Resources: root.Resources}
+	if outcome := root.Outcome; outcome != nil {
+		v.Plan = &mergeviews.RootPlan{Fates: convert(outcome.Fates, fateStatus), Changes: outcome.Changes, Failure: outcome.Failure}
+	}
+	return v
+}
+
+// mildFates are those that lose nothing, with their tones. Every other fate is risky.
+var mildFates = map[store.Fate]ui.Tone{
+	store.Unchanged: ui.Plain,
+	store.Created:   ui.Good,
+	store.Updated:   ui.Wait,
+	store.Orphaned:  ui.Wait,
+}
+
+func fateStatus(fate store.Fate) ui.Status {
+	return ui.Status{Tone: cmp.Or(mildFates[fate], ui.Bad), Label: strings.ToUpper(string(fate[:1])) + string(fate[1:])}
+}
+
+func isRisky(root store.TrialRoot) bool {
+	if root.Outcome == nil {
+		return false
+	}
+	return slices.ContainsFunc(root.Outcome.Fates, func(fate store.Fate) bool { return mildFates[fate] == "" })
+}

@@ -1,0 +1,42 @@
+package web
+
+import (
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/widgets"
+)
+
+// This file builds the view models of the widgets that several features show.
+
+// freezeView is nil if freeze is.
+func freezeView(freeze *store.Freeze) *widgets.Freeze {
+	if freeze == nil {
+		return nil
+	}
+	return &widgets.Freeze{Until: freeze.Until, Reason: freeze.Reason}
+}
+
+func reviewViews(list []request.Request, freezes []store.Freeze) []widgets.Review {
+	return convert(list, func(r request.Request) widgets.Review {
+		return widgets.Review{Request: r, Frozen: store.LongestFreeze(freezes, r.Resource.Environment, r.Root) != nil}
+	})
+}
+
+func resourceRowView(r portal.Resource) widgets.ResourceRow {
+	return widgets.ResourceRow{Resource: r, DriftCheckFailed: r.Drift.Failure != nil}
+}
+
+// convert returns the view of each item.
+func convert[T, V any](items []T, view func(T) V) []V {
+	views := make([]V, len(items))
+	for i, item := range items {
+		views[i] = view(item)
+	}
+	return views
+}
+
+// convertPage is convert for one page of a list.
+func convertPage[T, V any](list portal.Paged[T], view func(T) V) portal.Paged[V] {
+	return portal.Paged[V]{Paging: list.Paging, Items: convert(list.Items, view)}
+}

@@ -1,0 +1,48 @@
+package accountviews
+
+import (
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/page"
+	"github.com/sutler-portal/sutler/views/paths"
+	"github.com/sutler-portal/sutler/views/ui"
+)
+
+// Notifications is the view model of a page of a person's notices.
+type Notifications struct {
+	portal.Notices
+	// Items takes the place of the portal's list.
+	Items []Notification
+}
+
+// Notification is a notice, and whether the reader has yet to read it.
+type Notification struct {
+	request.Notice
+	Unread bool
+}
+
+// path is the page that the notice is about.
+func (n Notification) path() string {
+	if n.AboutRequest() {
+		return paths.Request(n.Request)
+	}
+	return paths.Resource(n.Resource)
+}
+
+// offersMarkRead is true only on the first page, since the button marks all up to the newest notice that is shown.
+func (v Notifications) offersMarkRead(f page.Frame) bool {
+	return f.Unread > 0 && len(v.Items) > 0 && f.Location().Chosen("after") == ""
+}
+
+var topicLooks = map[request.Topic]ui.Look{
+	request.TopicReview:    {Tone: ui.Wait, Icon: "clock"},
+	request.TopicApply:     {Tone: ui.Wait, Icon: "play"},
+	request.TopicChanges:   {Tone: ui.Wait, Icon: "pencil"},
+	request.TopicComment:   {Tone: ui.Plain, Icon: "comment"},
+	request.TopicDone:      {Tone: ui.Good, Icon: "check"},
+	request.TopicFailed:    {Tone: ui.Bad, Icon: "alert"},
+	request.TopicRejected:  {Tone: ui.Plain, Icon: "cross"},
+	request.TopicCancelled: {Tone: ui.Plain, Icon: "cross"},
+	request.TopicDrift:     {Tone: ui.Wait, Icon: "tilde"},
+	request.TopicUnhealthy: {Tone: ui.Bad, Icon: "alert"},
+}

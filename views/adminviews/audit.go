@@ -1,0 +1,70 @@
+package adminviews
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/ui"
+)
+
+// Audit is the view model of a page of the audit log.
+type Audit struct {
+	portal.AuditPage
+	Query    audit.Query
+	Problems []fault.Problem
+}
+
+// problem is what is wrong with a filter, or "".
+func (v Audit) problem(field string) string {
+	for _, p := range v.Problems {
+		if p.Field == field {
+			return p.Message
+		}
+	}
+	return ""
+}
+
+// with returns the query with one more parameter.
+func (v Audit) with(name, value string) string {
+	values := v.Query.Values()
+	values.Set(name, value)
+	return values.Encode()
+}
+
+// next is "" on the last page.
+func (v Audit) next() string {
+	if v.Next == 0 {
+		return ""
+	}
+	return strconv.FormatInt(v.Next, 10)
+}
+
+func resultTone(result audit.Result) ui.Tone {
+	switch result {
+	case audit.OK:
+		return ui.Good
+	case audit.Started:
+		return ui.Plain
+	}
+	return ui.Bad
+}
+
+// shortSeal cuts each part of a seal to four characters.
+func shortSeal(seal string) string {
+	parts := strings.Split(seal, ".")
+	for i, part := range parts {
+		parts[i] = part[:min(len(part), 4)]
+	}
+	return strings.Join(parts, ".")
+}
+
+func toStrings[T ~string](values []T) []string {
+	list := make([]string, len(values))
+	for i, value := range values {
+		list[i] = string(value)
+	}
+	return list
+}

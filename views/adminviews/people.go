@@ -1,0 +1,18 @@
+package adminviews
+
+import (
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/portal"
+)
+
+func roleNames(p portal.Profile) string {
+	if len(p.Grants) == 0 {
+		return "No role"
+	}
+	names := make([]string, len(p.Grants))
+	for i, grant := range p.Grants {
+		names[i] = grant.Role
+	}
+	return strings.Join(names, " · ")
+}

@@ -1,0 +1,123 @@
+package formviews
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+)
+
+// ownInput makes an input that is the form's own, and no variable of the module.
+func (v *Form) ownInput(field catalog.Field, text string) input {
+	return input{Input: catalog.Input{Field: field, Key: field.Name, Text: text}, form: v}
+}
+
+func (v *Form) nameInput() input { return v.ownInput(v.Form.NameField, v.Wish.Resource.Name) }
+
+func (v *Form) reasonInput() input {
+	reason := catalog.Field{
+		Name: "reason", Label: "Why do you need it?", Help: "The reviewer reads this first.", Control: catalog.ParagraphControl, Required: true,
+	}
+	if !v.isNew() {
+		reason.Label = "Why this change?"
+		reason.Required = v.Wish.Amends == ""
+	}
+	return v.ownInput(reason, v.Wish.Reason)
+}
+
+// termInputs are the ticket and, where there is something to lease, the end of the lease.
+func (v *Form) termInputs() []input {
+	until := catalog.Field{
+		Name:        "expires_at",
+		Label:       "Needed until",
+		Help:        v.leaseHelp(),
+		Placeholder: "Friday, 30 days or 2030-01-31",
+		Control:     catalog.TextControl,
+	}
+	ticket := catalog.Field{
+		Name:    "ticket",
+		Label:   "Ticket",
+		Help:    "A reference in your tracker. Some policies ask for one.",
+		Control: catalog.TextControl,
+	}
+	var inputs []input
+	if until.Help != "" || v.Wish.Until != "" {
+		inputs = append(inputs, v.ownInput(until, v.Wish.Until))
+	}
+	return append(inputs, v.ownInput(ticket, v.Wish.Ticket))
+}
+
+// leaseHelp says what happens when a lease ends. It is "" where there is nothing to lease.
+func (v *Form) leaseHelp() string {
+	switch {
+	case v.Draft.Action.Begins() && !v.Deletion.Forbidden:
+		return "Sutler then asks the reviewers to delete it. Dates are in UTC. Leave it blank to keep it."
+	case v.isUpdate() && v.Form.CanRaise(v.Base):
+		return "Sutler then takes back what you add to the amounts here. Dates are in UTC. Leave it blank to keep that."
+	}
+	return ""
+}
+
+func (v *Form) termsTitle() string {
+	if len(v.termInputs()) > 1 {
+		return "For a limited time, or with a ticket"
+	}
+	return "With a ticket"
+}
+
+// termsOpen reports whether the fold of the terms starts open: if one is filled in, and for an amendment, which may be for a ticket.
+func (v *Form) termsOpen() bool {
+	return v.Wish.Until != "" || v.Wish.Ticket != "" || v.Wish.Amends != ""
+}
+
+// valueInputs are the inputs of the module's variables.
+func (v *Form) valueInputs() (inputs []input) {
+	if v.inputs == nil {
+		v.inputs = v.Form.Inputs(v.Base, v.Typed)
+	}
+	for _, in := range v.inputs {
+		inputs = append(inputs, input{in, v, ValuePrefix})
+	}
+	return inputs
+}
+
+// controls lists every input on the page, at any depth.
+func (v *Form) controls() []input {
+	all := append(v.termInputs(), v.reasonInput())
+	if v.isNew() {
+		all = append(all, v.nameInput())
+	}
+	for _, top := range v.valueInputs() {
+		top.Walk(func(in catalog.Input) { all = append(all, top.with(in)) })
+	}
+	return all
+}
+
+// focus is the name of the control to start at: after a move, the first one inside what it made.
+func (v *Form) focus() string {
+	if v.Focus == "" && v.isNew() && v.Wish.Resource.Name == "" {
+		return "name"
+	}
+	if v.focused == "" && v.Focus != "" {
+		for _, in := range v.controls() {
+			if in.Key == v.Focus && in.prefix != "" {
+				v.focused = in.start().name()
+			}
+		}
+	}
+	return v.focused
+}
+
+// isIdle reports whether the field's condition does not hold with the answers so far.
+func (v *Form) isIdle(name string) bool { return slices.Contains(v.Idle, name) }
+
+// generalProblems lists the problems that belong to no control on the page.
+func (v *Form) generalProblems() (messages []string) {
+	controls := v.controls()
+	for _, p := range v.Shown {
+		if !slices.ContainsFunc(controls, func(in input) bool { return in.owns(p) }) {
+			messages = append(messages, strings.TrimPrefix(p.Field+p.Part+": "+p.Message, ": "))
+		}
+	}
+	return messages
+}

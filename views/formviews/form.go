@@ -1,0 +1,136 @@
+// Package formviews renders the form with which a person makes or amends a request, and the preview beside it.
+package formviews
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/paths"
+	"github.com/sutler-portal/sutler/views/widgets"
+)
+
+// ValuePrefix starts the name of each input that holds a module's variable, which keeps those apart
+// from the form's own inputs.
+const ValuePrefix = "v."
+
+// Form is the view model of a request's form, new or being changed.
+type Form struct {
+	portal.Preview
+	// Freeze takes the place of the preview's. It is nil unless applies are frozen there.
+	Freeze *widgets.Freeze
+	Wish   portal.Wish
+	// URL is where the form posts.
+	URL   string
+	Nonce string
+	// Places are where a new resource may go. Misplaced says why the one that was chosen is not among them.
+	Places    []portal.Place
+	Misplaced error
+	// Typed is the text of each field that the browser sent.
+	Typed catalog.Typed
+	// Shown are the problems to show now.
+	Shown []fault.Problem
+	// Focus is the key of the input that a move has made or changed.
+	Focus string
+
+	// These are worked out once, while the page is rendered.
+	inputs  []catalog.Input
+	focused string
+}
+
+// isNew reports whether the person chooses the place and the name.
+func (v *Form) isNew() bool {
+	return v.Wish.Amends == "" && v.Draft.Action.Begins() && v.Draft.Source.Environment == ""
+}
+
+func (v *Form) isImport() bool { return v.Draft.Action == request.Import }
+
+func (v *Form) isUpdate() bool { return v.Draft.Action == request.Update }
+
+// teams are those that a new resource may be for.
+func (v *Form) teams() (teams []string) {
+	for _, place := range v.Places {
+		teams = append(teams, place.Team)
+	}
+	return slices.Compact(teams)
+}
+
+// environments are those that any of these teams may ask in.
+func (v *Form) environments() (list []catalog.Environment) {
+	for _, place := range v.Places {
+		if !slices.ContainsFunc(list, func(e catalog.Environment) bool { return e.Name == place.Environment.Name }) {
+			list = append(list, place.Environment)
+		}
+	}
+	return list
+}
+
+func (v *Form) title() string {
+	id := v.Draft.Resource
+	switch {
+	case v.Wish.Amends != "":
+		return "Amend the request for " + id.Name
+	case v.isImport():
+		return "Import: " + v.Form.Kind.Title
+	case v.isNew():
+		return v.Form.Kind.Title
+	case v.Draft.Source.Environment != "":
+		return "Promote " + id.Kind + " " + id.Name + " to " + id.Environment
+	case v.Draft.Source.Request != "":
+		return "Roll back " + id.Kind + " " + id.Name
+	}
+	return "Change " + id.Kind + " " + id.Name
+}
+
+// section is the navigation item that the form belongs under.
+func (v *Form) section() string {
+	switch {
+	case v.Wish.Amends != "":
+		return "Requests"
+	case v.isNew():
+		return "Home"
+	}
+	return "Resources"
+}
+
+// backPath is the page that the form was opened from.
+func (v *Form) backPath() string {
+	switch {
+	case v.Wish.Amends != "":
+		return paths.Request(v.Wish.Amends)
+	case v.isNew():
+		return "/"
+	}
+	from := v.Draft.Resource
+	from.Environment = cmp.Or(v.Draft.Source.Environment, from.Environment)
+	return paths.Resource(from)
+}
+
+// Layout digests what the fields look like, which may differ between environments and teams.
+func (v *Form) Layout() string {
+	digest := sha256.New()
+	for _, in := range v.controls() {
+		_, _ = fmt.Fprintln(digest, in.Key, in.Control, in.Help, in.Choices) // A hash takes any bytes.
+	}
+	return hex.EncodeToString(digest.Sum(nil)[:8])
+}
+
+// refetch makes a control fetch the fields again. The form's calls go one at a time, so that none answers for fields that are gone.
+func (v *Form) refetch() templ.OrderedAttributes {
+	return templ.OrderedAttributes{
+		{Key: "hx-post", Value: v.URL},
+		{Key: "hx-select", Value: "#fields"},
+		{Key: "hx-target", Value: "#fields"},
+		{Key: "hx-swap", Value: "outerHTML"},
+		{Key: "hx-select-oob", Value: "#preview:innerHTML"},
+		{Key: "hx-sync", Value: "closest form:queue all"},
+	}
+}

@@ -1,0 +1,26 @@
+package formviews
+
+import (
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/views/widgets"
+)
+
+// needs says what the request will need before it is applied.
+func (v *Form) needs() string {
+	if v.Rule == "" {
+		return widgets.RulesText(v.Rules)
+	}
+	text := "No review, by the rule " + v.Rule + ", if its plan holds no surprise"
+	if v.Rules.ManualApply {
+		text += "; then Apply"
+	}
+	return text
+}
+
+// shownEdit is the change that Sutler will write. For a new resource it leaves out whatever the slot holds now.
+func (v *Form) shownEdit() request.Edit {
+	if v.isNew() {
+		return request.Edit{After: v.Draft.Edit.After}
+	}
+	return v.Draft.Edit
+}

@@ -1,0 +1,26 @@
+// Package homeviews renders the start page.
+package homeviews
+
+import (
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/widgets"
+)
+
+// Home is the start page's view model.
+type Home struct {
+	portal.Home
+	// Reviews and Owned take the place of the portal's lists.
+	Reviews []widgets.Review
+	Owned   []widgets.ResourceRow
+}
+
+// turnTitles are the cards of open requests, in order.
+var turnTitles = []struct {
+	turn  request.Turn
+	title string
+}{
+	{request.TeamsTurn, "Waiting for your team"},
+	{request.ReviewersTurn, "Waiting for reviewers"},
+	{request.SutlersTurn, "Sutler is working on it"},
+}

@@ -1,0 +1,79 @@
+// Package page has what every page shares: the layout with its navigation, the error page, and the page's own URL.
+package page
+
+import (
+	"net/url"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/paths"
+	"github.com/sutler-portal/sutler/views/ui"
+)
+
+// Frame is what every page knows.
+type Frame struct {
+	// Actor is nil when nobody is signed in.
+	Actor   *access.Actor
+	CSRF    string
+	BaseURL string
+	// Path is the page's own path and query.
+	Path string
+	// Unsent is true for a form that was posted after its sign-in had ended.
+	Unsent bool
+	// Unread counts the actor's unread notices.
+	Unread int
+	Now    time.Time
+	// Strip, which may be nil, goes above everything else.
+	Strip templ.Component
+}
+
+// UnreadText is the count of unread notices as the pages show it, or "" for none.
+func (f Frame) UnreadText() string {
+	switch {
+	case f.Unread == 0:
+		return ""
+	case f.Unread >= portal.MaxUnread:
+		return ui.Number(portal.MaxUnread-1) + "+"
+	}
+	return ui.Number(f.Unread)
+}
+
+// SSOURL starts single sign-on, which then leads to next. With an environment, it asks for a sign-in that is strong enough for it.
+// The URL is absolute, because the provider sends the browser back to the base URL, and the cookie has to be set there.
+func (f Frame) SSOURL(next, environment string) string {
+	query := url.Values{"next": {next}}
+	if environment != "" {
+		query.Set("environment", environment)
+	}
+	return f.BaseURL + paths.SSO + "?" + query.Encode()
+}
+
+type navItem struct{ label, path string }
+
+func (f Frame) nav() []navItem {
+	if !f.Actor.HasRole() {
+		return nil
+	}
+	items := []navItem{{"Home", "/"}}
+	if f.Actor.Platform() {
+		items = append(items, navItem{"Inbox", "/inbox"})
+	}
+	items = append(items,
+		navItem{"Requests", "/requests"},
+		navItem{"Resources", "/resources"},
+		navItem{"Endpoints", "/teams"},
+		navItem{"Ledger", "/ledger"},
+	)
+	if f.Actor.Oversees() {
+		items = append(items,
+			navItem{"Overview", "/overview"},
+			navItem{"Operations", "/operations"},
+			navItem{"People", "/people"},
+			navItem{"Audit log", "/audit"},
+		)
+	}
+	return items
+}

@@ -1,0 +1,26 @@
+// Package paths has the URL paths of the pages that several packages link to. The routes are in package web.
+package paths
+
+import (
+	"fmt"
+
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+// APIReference is the API's reference page.
+const APIReference = "/api/docs"
+
+// SSO starts single sign-on.
+const SSO = "/auth/start"
+
+// Request is a request's page.
+func Request(id request.ID) string { return "/requests/" + string(id) }
+
+// Resource is a resource's page.
+func Resource(id request.ResourceID) string { return "/resources/" + id.String() }
+
+// Team is the page of a team's endpoints.
+func Team(team string) string { return "/teams/" + team }
+
+// ManualMR is the page of a merge request that was written by hand.
+func ManualMR(number int) string { return fmt.Sprint("/hand-written/", number) }

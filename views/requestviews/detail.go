@@ -1,0 +1,95 @@
+// Package requestviews renders a request's page, the list of requests and the reviewers' inbox.
+package requestviews
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/paths"
+	"github.com/sutler-portal/sutler/views/ui"
+	"github.com/sutler-portal/sutler/views/widgets"
+)
+
+// Detail is the view model of a request's page.
+type Detail struct {
+	portal.RequestPage
+	// Freeze, Since and Logs take the place of the portal's. The first two may be nil.
+	Freeze *widgets.Freeze
+	Since  *Comparison
+	Logs   []Log
+	// Reading says which part of the plan is shown.
+	Reading portal.Reading
+	// Refused is the action that was just refused, if any.
+	Refused Refusal
+}
+
+// Refusal keeps what was typed into an action that did not go through.
+type Refusal struct {
+	Verb    string
+	Message string
+	Reason  string
+}
+
+// typed is what was typed for one of those verbs, if that is what was refused.
+func (r Refusal) typed(verbs ...string) string {
+	if slices.Contains(verbs, r.Verb) {
+		return r.Reason
+	}
+	return ""
+}
+
+// actionPath is where one of the page's buttons posts.
+func (v Detail) actionPath(verb string) string { return paths.Request(v.ID) + "/" + verb }
+
+// waitingFor says what the request waits for, which may be a worker.
+func (v Detail) waitingFor() string {
+	if v.Unserved && v.Next() == request.Follow {
+		return "The worker that runs this apply has gone silent. " +
+			"The apply may well be going on, so Sutler waits for that worker to come back."
+	}
+	if v.Unserved {
+		return "No worker for " + v.Resource.Environment + " is running. This goes on by itself once an admin starts one."
+	}
+	if v.Queued() {
+		return "Waiting for a free worker to work out what this would change."
+	}
+	return v.WaitingFor()
+}
+
+// stopReason is the event in which a person has stopped or closed the request and said why, or nil.
+func (v Detail) stopReason() *request.Event {
+	if v.Closed == nil && !v.HeldFor(request.HoldChangesRequested) && !v.HeldFor(request.HoldRejected) {
+		return nil
+	}
+	for _, event := range slices.Backward(v.Events) {
+		if event.Kind == request.EventCommented {
+			continue
+		}
+		if event.By.ID == "" || event.Note == "" {
+			break
+		}
+		return &event
+	}
+	return nil
+}
+
+// logsFirst reports whether the logs say more than the proposal does: after an error, and once an apply has begun.
+func (v Detail) logsFirst() bool { return len(v.Diagnostics) > 0 || v.Current.Apply != nil }
+
+// progress turns the request's milestones into steps. The first one that is not reached has the request's own tone.
+func progress(r request.Request) (steps []ui.Step) {
+	found := false
+	for _, milestone := range r.Progress() {
+		step := ui.Step{Label: strings.ToUpper(milestone.Name[:1]) + milestone.Name[1:], State: "not yet", Tone: ui.Plain}
+		if milestone.Reached {
+			step.State, step.Tone = "yes", ui.Good
+		} else if !found {
+			step.Tone, step.Current = widgets.RequestStatus(r).Tone, true
+			found = true
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}

@@ -1,0 +1,47 @@
+package requestviews
+
+import (
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/portal"
+)
+
+// hasOptions reports whether the card of the team's options has anything in it.
+func (v Detail) hasOptions() bool {
+	return v.Can.Amend || v.offersRetry() || v.Can.Revert || v.Can.Cancel
+}
+
+// offersRetry is false during a recovery, whose own card has that button.
+func (v Detail) offersRetry() bool { return v.Can.Retry && !v.Recovering() }
+
+// callsForAmendment reports that other values are the likeliest way on.
+func (v Detail) callsForAmendment() bool {
+	denied := v.HeldFor(request.HoldPolicy) && v.Current.Plan.Policy.Failure == ""
+	blamed := slices.ContainsFunc(v.Rows, func(row portal.ValueRow) bool { return row.Blamed })
+	return v.HeldFor(request.HoldChangesRequested) || denied || blamed
+}
+
+// callsForRetry reports that a retry is the likeliest way on.
+func (v Detail) callsForRetry() bool {
+	return !v.callsForAmendment() && !v.AwaitsAcceptance() && !v.Can.Import
+}
+
+func (v Detail) retryLabel() string {
+	switch {
+	case v.HeldFor(request.HoldChangesRequested):
+		return "Send it back as it is"
+	case v.RetryCreates():
+		return "Create it instead"
+	case v.HeldFor(request.HoldMergeRefused):
+		return "Try the merge again"
+	}
+	return "Retry with a new plan"
+}
+
+func (v Detail) cancellationHelp() string {
+	if v.Action.Begins() {
+		return "Closes the merge request and frees the name."
+	}
+	return "Closes the merge request. The resource stays as it is."
+}

@@ -1,0 +1,70 @@
+package requestviews
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/views/ui"
+)
+
+// showsReview reports whether there is a review to take part in, or to look back on.
+func (v Detail) showsReview() bool {
+	if v.Can.Reject || v.Can.Waive {
+		return true
+	}
+	underWay := v.Closed == nil && v.Current.Hold == nil
+	return v.Current.Plan != nil && (underWay || len(v.Current.Approvals) > 0)
+}
+
+// takesDecisions reports whether a reviewer's decision can still change anything.
+func (v Detail) takesDecisions() bool { return v.Closed == nil && v.Phase() != request.Applying }
+
+func approvalCount(rev request.Revision) string {
+	if rev.Plan == nil {
+		return ""
+	}
+	if rev.ApprovedByRule() {
+		return "By rule"
+	}
+	return fmt.Sprintf("%d of %s", len(rev.Approvals), ui.Count(rev.Plan.Rules.Approvals, "approval"))
+}
+
+// seal is the plan's seal as a form carries it. It is "" while there is no plan.
+func (v Detail) seal() string {
+	if v.Current.Plan == nil {
+		return ""
+	}
+	return v.Seal().String()
+}
+
+// effectOf says what the consent sets off, or is "" where that takes more than this one.
+func (v Detail) effectOf(verb string, now time.Time) string {
+	rules := v.Current.Plan.Rules
+	lastApproval := verb == "approve" && v.MissingApprovals() == 1 && !rules.ManualApply
+	isLast := verb == "apply" || lastApproval
+	switch {
+	case verb == "accept":
+		return "It then still needs approving."
+	case v.LeaseEnded(now):
+		return "Its lease has ended, so this hands it back to the team for a new end."
+	case !isLast || v.Current.External != nil || v.Grace(rules, now) != nil:
+		return ""
+	case v.Freeze != nil:
+		return "It is applied once the freeze is over."
+	case v.Blocked:
+		return "It is applied once the other request is repaired."
+	case verb == "apply":
+		return ""
+	case v.OpenMR() == nil:
+		return "It is applied as soon as you approve."
+	}
+	return "It is merged and applied as soon as you approve."
+}
+
+func (v Detail) rejectionHelp() string {
+	if v.Source.Expiry != "" && !v.NeedsRepair() {
+		return "The team then keeps what was leased for good, and sees your reason."
+	}
+	return "The team sees your reason."
+}

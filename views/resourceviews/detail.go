@@ -1,0 +1,62 @@
+// Package resourceviews renders what teams have: a resource's page with its history and state, the lists of resources,
+// the teams' endpoints and the ledger.
+package resourceviews
+
+import (
+	"time"
+
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/views/ui"
+	"github.com/sutler-portal/sutler/views/widgets"
+)
+
+// Detail is the view model of a resource's page.
+type Detail struct {
+	portal.ResourceDetail
+	// Freeze and Drift take the place of the portal's. Freeze is nil unless applies are frozen there.
+	Freeze *widgets.Freeze
+	Drift  DriftCheck
+	// Refused is the action that was just refused, if any.
+	Refused Refusal
+}
+
+// Refusal keeps what was typed into an action that did not go through.
+type Refusal struct {
+	Verb    string
+	Message string
+	Reason  string
+	Ticket  string
+}
+
+// typed is the reason that was typed for the verb, if that is what was refused.
+func (r Refusal) typed(verb string) string {
+	if r.Verb == verb {
+		return r.Reason
+	}
+	return ""
+}
+
+// timeLabel says what the resource's AppliedAt stands for.
+func (r Detail) timeLabel() string {
+	if r.Inputs == "" {
+		return "Given to the team"
+	}
+	return "Last applied"
+}
+
+// canExtend reports whether the reader can ask to extend the lease. The only open request that allows for that is the one
+// that ends this lease, for as long as it can be cancelled.
+func (r Detail) canExtend(lease request.Lease) bool {
+	if !r.CanExtend {
+		return false
+	}
+	return r.Open == nil || (r.Open.Source.Expiry == lease.ID && r.Open.CanCancel() == nil)
+}
+
+func leaseTone(lease request.Lease, now time.Time) ui.Tone {
+	if lease.WarnAt().Before(now) {
+		return ui.Wait
+	}
+	return ui.Plain
+}

@@ -1,0 +1,19 @@
+package widgets
+
+import (
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/portal"
+)
+
+// whyNoGroups explains an empty list of groups.
+func whyNoGroups(p portal.Profile) string {
+	switch {
+	case p.GroupsClaim == "":
+		return "None."
+	case p.Claim == access.Absent:
+		return "The identity provider sent no claim named " + p.GroupsClaim + "."
+	case p.Claim == access.Listed:
+		return "The identity provider sent an empty list."
+	}
+	return "None could be read."
+}
