@@ -184,7 +184,7 @@ func (in input) attributes() templ.OrderedAttributes {
 	}
 }
 
-// splitFolded parts inputs into those that are shown at once and those that are folded away.
+// splitFolded separates the inputs that are shown at once from those that are folded away.
 func splitFolded(inputs []input) (shown, folded []input) {
 	for _, in := range inputs {
 		if in.Folded {

@@ -2,7 +2,6 @@ package requestviews
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/views/ui"
@@ -11,12 +10,12 @@ import (
 // hasPolicyMessages reports whether the policies have run, and have denied or warned of anything.
 func hasPolicyMessages(p *request.Policy) bool { return !p.Clean() && p.Failure == "" }
 
-// waivers names those who can waive the denials that hold the request. It is "" if there is nobody, or no such hold.
-func (v Detail) waivers() string {
+// waivers names those who can waive the denials that hold the request. It is empty without such a hold.
+func (v Detail) waivers() []string {
 	if !v.HeldFor(request.HoldPolicy) {
-		return ""
+		return nil
 	}
-	return strings.Join(slices.Concat(v.Waivers.Groups, v.Waivers.Emails), ", ")
+	return slices.Concat(v.Waivers.Groups, v.Waivers.Emails)
 }
 
 // policyLook is how the verdict of the policies looks in the checklist.

@@ -8,7 +8,13 @@ import (
 
 var escape = regexp.MustCompile(`\x1b\[([0-9;?]*)([@-~])`)
 
-var ansiTones = map[string]Tone{"31": Bad, "91": Bad, "32": Good, "92": Good, "33": Wait, "93": Wait, "34": Busy, "94": Busy, "36": Busy, "96": Busy}
+var ansiTones = map[string]Tone{
+	"31": Bad, "91": Bad, // red
+	"32": Good, "92": Good, // green
+	"33": Wait, "93": Wait, // yellow
+	"34": Busy, "94": Busy, // blue
+	"36": Busy, "96": Busy, // cyan
+}
 
 // colour splits a line at its ANSI escape sequences. It drops every one but the basic colours.
 func colour(line string, base Tone) []tonedText {

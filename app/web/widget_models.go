@@ -7,9 +7,7 @@ import (
 	"github.com/sutler-portal/sutler/views/widgets"
 )
 
-// This file builds the view models of the widgets that several features show.
-
-// freezeView is nil if freeze is.
+// freezeView is the view model of a freeze. It is nil if freeze is.
 func freezeView(freeze *store.Freeze) *widgets.Freeze {
 	if freeze == nil {
 		return nil
