@@ -1,60 +1,36 @@
-// Package catalog reads what a platform repo offers: its teams and environments, and each kind's
-// module as a form with rules. Nothing here knows any particular kind.
+// Package catalog is what a platform repo has on offer: its kinds, each loaded and checked, and the form for each resource.
+// Nothing here knows any particular kind.
+//
+// It joins the packages under it. Each imports only from the rows above its own:
+//
+//	tfmodule, timespan    Terraform code; lengths of time
+//	healthcheck           the health blocks of form.hcl
+//	forms                 form.hcl, fields, answers and their checks
+//	ownroot, sharedroot   the kinds of slot: a tfvars file for each resource, or an entry of a shared map
+//	settings              sutler.hcl and backend.hcl
+//
+// A new kind of slot is a package beside ownroot, a block of a kind in settings, and a case in Kind.loadRoots and Kind.rootIn.
 package catalog
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
 
+	"github.com/sutler-portal/sutler/app/catalog/settings"
+	"github.com/sutler-portal/sutler/app/catalog/sharedroot"
 	"github.com/sutler-portal/sutler/app/core/layout"
-	"github.com/sutler-portal/sutler/app/core/policy"
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Catalog is the platform repo at one commit, read. It does not change once loaded.
 type Catalog struct {
-	Reviewers []Reviewers
-	Admins    Members
-	Auditors  Members
-	// Waivers may set a policy's denial aside.
-	Waivers Members
-	Policy  policy.Options
-	// NoPolicies is true where the directory of policies is for something else.
-	NoPolicies bool
-	// Contact is whom to ask for access, in the platform team's own words. It may be "".
-	Contact      string
-	Teams        []Team
-	Environments []Environment
-	Kinds        []*Kind
-	// Notices tell the platform team of settings that are valid but have no effect.
-	Notices []string
+	settings.Settings
+	Kinds []*Kind
 
-	forgeAccounts map[string]string
-}
-
-// Team is a group of people who own resources together.
-type Team struct {
-	Name string
-	Members
-}
-
-// Environment is a place that resources live in, with its own rules for review.
-type Environment struct {
-	Name     string
-	Rules    request.Rules
-	SignIn   SignInRule
-	Deletion Deletion
-	Teams    Only
-	// ForgeReviews lets a reviewer approve on the forge instead of in Sutler.
-	ForgeReviews bool
-
-	Capacities    []*Capacity
-	AutoApprovals []*AutoApproval
-	Prices        []*Price
-	// Currency is the same in every environment.
-	Currency string
+	// Teams and Reviewers repeat those of Settings, so that a literal of Catalog can name them.
+	Teams     []settings.Team
+	Reviewers []settings.Reviewers
 }
 
 // Load reads the catalog from the root of a platform repo. A fault in sutler.hcl fails it; a fault
@@ -64,17 +40,39 @@ func Load(repo fs.FS) (*Catalog, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the platform repo needs a %s at its root; `sutler init` writes one: %w", layout.Settings, err)
 	}
-	c, err := parseSettings(src)
+	parsed, kinds, err := settings.Parse(src)
 	if err != nil {
 		return nil, err
 	}
-	c.joinRoots()
+	c := &Catalog{Settings: *parsed, Teams: parsed.Teams, Reviewers: parsed.Reviewers}
+	for _, declared := range kinds {
+		c.Kinds = append(c.Kinds, newKind(declared))
+	}
+	sharedroot.Link(c.SharedMaps())
 	for _, kind := range c.Kinds {
-		if kind.Broken = cmp.Or(kind.load(repo), kind.vetLimits(c)); kind.Broken == nil {
-			kind.Broken = kind.vetGuardrails(c)
-		}
+		kind.Broken = c.loadKind(repo, kind)
 	}
 	return c, nil
+}
+
+// loadKind reads a kind's files, and checks that they and sutler.hcl fit each other.
+func (c *Catalog) loadKind(repo fs.FS, k *Kind) error {
+	if err := k.load(repo); err != nil {
+		return err
+	}
+	if err := k.definition.ValidateEnvironments(func(name string) bool { return c.Environment(name) != nil }); err != nil {
+		return err
+	}
+	for _, e := range c.Environments {
+		root, err := k.rootIn(e.Name)
+		if err != nil {
+			continue // It is not on offer there.
+		}
+		if err := e.ValidateGuardrails(k.Name, root.SlotModule()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Kind returns the kind of that name, or nil.
@@ -85,40 +83,18 @@ func (c *Catalog) Kind(name string) *Kind {
 	return nil
 }
 
-// Environment returns the environment of that name, or nil.
-func (c *Catalog) Environment(name string) *Environment {
-	if i := slices.IndexFunc(c.Environments, func(e Environment) bool { return e.Name == name }); i >= 0 {
-		return &c.Environments[i]
-	}
-	return nil
-}
-
-// HasTeam reports whether there is a team of that name.
-func (c *Catalog) HasTeam(name string) bool {
-	return slices.ContainsFunc(c.Teams, func(team Team) bool { return team.Name == name })
-}
-
 // Withholds reports whether sutler.hcl keeps that kind, in that environment, from that team.
 func (c *Catalog) Withholds(id request.ResourceID) bool {
-	kind, environment := c.Kind(id.Kind), c.Environment(id.Environment)
-	return kind != nil && (!kind.Teams.Allows(id.Team) || !kind.Environments.Allows(id.Environment) || kind.Shared != nil && kind.Shared[id.Environment] == nil) ||
-		environment != nil && !environment.Teams.Allows(id.Team)
-}
-
-// SharedMaps lists every kind's shared maps, in the order of sutler.hcl.
-func (c *Catalog) SharedMaps() (list []*Shared) {
-	for _, kind := range c.Kinds {
-		for _, environment := range c.Environments {
-			if shared := kind.Shared[environment.Name]; shared != nil {
-				list = append(list, shared)
-			}
-		}
+	if kind := c.Kind(id.Kind); kind != nil && !kind.allows(id) {
+		return true
 	}
-	return list
+	environment := c.Environment(id.Environment)
+	return environment != nil && !environment.Teams.Allows(id.Team)
 }
 
 // Faults tells the platform team what is off offer, and why.
-func (c *Catalog) Faults() (faults []string) {
+func (c *Catalog) Faults() []string {
+	var faults []string
 	for _, kind := range c.Kinds {
 		if kind.Broken != nil {
 			faults = append(faults, "Kind "+kind.Name+" is not on offer: "+kind.Broken.Error())
@@ -130,4 +106,36 @@ func (c *Catalog) Faults() (faults []string) {
 		}
 	}
 	return faults
+}
+
+// SharedMaps lists every kind's shared maps, in the order of sutler.hcl.
+func (c *Catalog) SharedMaps() []*sharedroot.Map {
+	var list []*sharedroot.Map
+	for _, kind := range c.Kinds {
+		for _, environment := range c.Environments {
+			if shared := kind.Shared[environment.Name]; shared != nil {
+				list = append(list, shared)
+			}
+		}
+	}
+	return list
+}
+
+// ExternalRoots lists the roots that something other than Sutler applies.
+func (c *Catalog) ExternalRoots() []request.RootID {
+	var roots []request.RootID
+	for _, shared := range c.SharedMaps() {
+		if shared.Applier != nil && !slices.Contains(roots, shared.Root()) {
+			roots = append(roots, shared.Root())
+		}
+	}
+	return roots
+}
+
+// Applier returns what applies the resource's root, or nil where Sutler does.
+func (c *Catalog) Applier(id request.ResourceID) *request.Applier {
+	if kind := c.Kind(id.Kind); kind != nil && kind.Shared[id.Environment] != nil {
+		return kind.Shared[id.Environment].Applier
+	}
+	return nil
 }

@@ -1,107 +1,70 @@
 package catalog
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"regexp"
-	"strings"
-	"time"
+	"math"
+	"slices"
 
-	"github.com/sutler-portal/sutler/app/core/policy"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
 )
 
-type policyBlock struct {
-	Enabled    *bool          `hcl:"enabled,optional"`
-	Rego       string         `hcl:"rego,optional"`
-	Namespaces []string       `hcl:"namespaces,optional"`
-	Timeout    string         `hcl:"timeout,optional"`
-	Waivers    []membersBlock `hcl:"waivers,block"`
+// RuleFor returns the environment's first rule that approves the values. If none does, it returns the first that is meant for such
+// a request, and the field that is out of its bounds. rule is "" if there is no such one either.
+func (f *Form) RuleFor(e *settings.Environment, action request.Action, values tfvars.Values) (rule, outside string) {
+	s := f.Scope(values)
+	for _, r := range e.AutoApprovals {
+		if !r.Covers(f.Kind.Name, f.Resource.Team, action) {
+			continue
+		}
+		i := slices.IndexFunc(r.Bounds, func(bound forms.Limit) bool { return !f.WithinLimit(s, bound.Label, bound) })
+		if i < 0 {
+			return r.Name, ""
+		}
+		if rule == "" {
+			rule, outside = r.Name, r.Bounds[i].Label
+		}
+	}
+	return rule, outside
 }
 
-func (c *Catalog) addPolicy(block *policyBlock) (err error) {
-	if block == nil {
+// Use says what a resource with these values takes of a capacity. It reports false where the field holds no amount.
+func (f *Form) Use(c *settings.Capacity, values tfvars.Values) (settings.Use, bool) {
+	return c.UseIn(f.Scope(values))
+}
+
+// Monthly estimates what a slot's values cost in a month, to the cent. It reports false where the kind has no price in that
+// environment, or a price cannot be worked out.
+func (f *Form) Monthly(e *settings.Environment, slot request.Content) (sum float64, priced bool) {
+	prices := slices.DeleteFunc(slices.Clone(e.Prices), func(p *settings.Price) bool { return p.Kind != f.Kind.Name })
+	if len(prices) == 0 {
+		return 0, false
+	}
+	if !slot.Present {
+		return 0, true
+	}
+	values, err := tfvars.Parse("", []byte(slot.Text))
+	if err != nil {
+		return 0, false
+	}
+	s := f.Scope(values)
+	for _, p := range prices {
+		cost, known := p.CostIn(s)
+		if !known {
+			return 0, false
+		}
+		sum += cost
+	}
+	return math.Round(sum*100) / 100, true
+}
+
+// Cost compares the monthly cost of what is applied with that of what is asked for. It is nil where Monthly gives no estimate.
+func (f *Form) Cost(e *settings.Environment, applied, asked request.Content) *request.Cost {
+	before, wasPriced := f.Monthly(e, applied)
+	after, priced := f.Monthly(e, asked)
+	if !wasPriced || !priced {
 		return nil
 	}
-	c.NoPolicies = block.Enabled != nil && !*block.Enabled
-	rego := cmp.Or(request.CleanName(block.Rego), "v1")
-	if c.Policy = (policy.Options{OldSyntax: rego == "v0", Namespaces: block.Namespaces}); rego != "v0" && rego != "v1" {
-		return fmt.Errorf(`rego is %q, and must be "v1" or "v0"`, block.Rego)
-	}
-	if block.Timeout != "" {
-		if c.Policy.Timeout, err = ParseSpan(block.Timeout); err != nil || c.Policy.Timeout == 0 || c.Policy.Timeout > 5*time.Minute {
-			return fmt.Errorf(`timeout is %q, and must be like "30s", up to 5 minutes`, block.Timeout)
-		}
-	}
-	for _, waivers := range block.Waivers {
-		err = errors.Join(err, c.Waivers.add(waivers.Groups, waivers.Members))
-	}
-	return err
-}
-
-var currencyCode = regexp.MustCompile(`^[A-Z]{3}$`)
-
-func readCurrency(text string) (string, error) {
-	code := cmp.Or(strings.ToUpper(strings.TrimSpace(text)), "USD")
-	if !currencyCode.MatchString(code) {
-		return "", fmt.Errorf(`it is %q, and must be a code such as "EUR"`, text)
-	}
-	return code, nil
-}
-
-// guardrail is a block of an environment that is about one kind's fields.
-type guardrail interface {
-	clean(declared map[string]bool) error
-	vet(*module) error
-}
-
-// eachGuardrail collects what do finds wrong with them.
-func (e *Environment) eachGuardrail(do func(kind *string, g guardrail) error) (err error) {
-	visit := func(block, name string, kind *string, g guardrail) {
-		if fault := do(kind, g); fault != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", label(block, name), fault))
-		}
-	}
-	for _, c := range e.Capacities {
-		visit("capacity", c.Name, &c.Kind, c)
-	}
-	for _, rule := range e.AutoApprovals {
-		visit("auto_approve", rule.Name, &rule.Kind, rule)
-	}
-	for _, p := range e.Prices {
-		visit("price", p.Kind, &p.Kind, p)
-	}
-	return err
-}
-
-// cleanGuardrails lets one stand whose kind is not declared, since nothing of that kind can be asked for.
-func (c *Catalog) cleanGuardrails(e *Environment, declared map[string]bool) error {
-	return e.eachGuardrail(func(kind *string, g guardrail) error {
-		if *kind = request.CleanName(*kind); !declared[label("kind", *kind)] {
-			c.Notices = append(c.Notices, fmt.Sprintf("A capacity, rule or price in %s has no effect, since there is no kind %q.", e.Name, *kind))
-		}
-		return g.clean(declared)
-	})
-}
-
-// vetGuardrails refuses one that names a field which the kind lacks, and so would hold nobody.
-func (k *Kind) vetGuardrails(c *Catalog) error {
-	for _, e := range c.Environments {
-		m := k.module
-		if k.Fault(e.Name) != nil {
-			continue
-		} else if k.Shared != nil {
-			m = k.Shared[e.Name].entry
-		}
-		if err := e.eachGuardrail(func(kind *string, g guardrail) error {
-			if *kind != k.Name {
-				return nil
-			}
-			return g.vet(m)
-		}); err != nil {
-			return fmt.Errorf("sutler.hcl: %s: %w", label("environment", e.Name), err)
-		}
-	}
-	return nil
+	return &request.Cost{Before: before, After: after, Currency: e.Currency}
 }

@@ -2,17 +2,19 @@ package catalog
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
+	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/catalog/healthcheck"
+	"github.com/sutler-portal/sutler/app/catalog/internal/repofile"
+	"github.com/sutler-portal/sutler/app/catalog/ownroot"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
+	"github.com/sutler-portal/sutler/app/catalog/sharedroot"
+	"github.com/sutler-portal/sutler/app/catalog/tfmodule"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/core/usage"
 )
 
@@ -23,135 +25,174 @@ type Kind struct {
 	Description string
 	Icon        string
 	// Teams and Environments limit who may ask for it, and where.
-	Teams, Environments Only
+	Teams, Environments settings.Only
 	// CredentialsHint says where a team gets its own credentials for it, in the platform team's words. It may be "".
 	CredentialsHint string
 	// Dir is the module's directory in the repo. It is "" for a kind whose resources are entries of shared maps.
 	Dir string
 	// Include names the files and folders that the module reads from elsewhere in the repo.
 	Include []string
-	// Shared holds those maps, by environment.
-	Shared map[string]*Shared
+	// Shared holds the kind's shared maps by environment. It is nil for a kind with a Dir.
+	Shared map[string]*sharedroot.Map
 	// Usage is nil when the kind has no usage notes.
 	Usage *usage.Template
 	// Broken says why the kind cannot be used anywhere. It is meant for the platform team.
 	Broken error
 
-	module *module
-	form   formFile
-	// autoValues are what the var files in the module's own folder set.
-	autoValues tfvars.Values
-	// formPath and usagePath are where sutler.hcl says that those files are, or "".
-	formPath, usagePath string
+	definition forms.Definition
+	// own is the root of a kind with a Dir, and outputHelp has the descriptions of its outputs.
+	own        *ownroot.Root
+	outputHelp map[string]string
+	// formFile and usageFile are where sutler.hcl says that those files are, or "".
+	formFile, usageFile string
+}
+
+// slotRoot is a root module with a slot for each of a kind's resources in an environment. Each kind of slot has one such type.
+type slotRoot interface {
+	// SlotModule returns a module that has a variable for each value of a resource.
+	SlotModule() *tfmodule.Module
+	// FormSlot describes one resource's slot to its form.
+	FormSlot(repo fs.FS, id request.ResourceID, key string) (forms.Slot, error)
+}
+
+func newKind(declared settings.Kind) *Kind {
+	return &Kind{
+		Name:            declared.Name,
+		Title:           forms.Label(declared.Name),
+		Teams:           declared.Teams,
+		Environments:    declared.Environments,
+		CredentialsHint: declared.CredentialsHint,
+		Dir:             declared.Dir,
+		Include:         declared.Include,
+		Shared:          declared.Shared,
+		formFile:        declared.FormFile,
+		usageFile:       declared.UsageFile,
+	}
 }
 
 // Fault says why the kind cannot be used in an environment, or is nil. It is meant for the platform team.
 func (k *Kind) Fault(environment string) error {
-	switch shared := k.Shared[environment]; {
-	case k.Broken != nil || k.Shared == nil:
-		return k.Broken
-	case shared == nil:
-		return fmt.Errorf("kind %q has no shared block for %q", k.Name, environment)
-	default:
-		return shared.Broken
-	}
-}
-
-func (k *Kind) load(repo fs.FS) (err error) {
-	form, src, err := k.read(repo, k.formPath, "form.hcl")
-	if err == nil {
-		err = decodeFile(form, src, &k.form)
-	}
-	if err != nil {
-		return err
-	}
-	k.Title, k.Description, k.Icon = cmp.Or(k.form.Title, k.Title), k.form.Description, k.form.Icon
-	for _, shared := range k.Shared {
-		if shared.Broken == nil {
-			shared.Broken = shared.load(repo)
-		}
-		if shared.Broken == nil {
-			shared.Broken = k.form.vet(form, shared.entry)
-		}
-	}
-	if k.Shared == nil {
-		if k.module, err = loadModule(repo, k.Dir); err != nil {
-			return err
-		}
-		if err := k.loadAutoValues(repo); err != nil {
-			return err
-		}
-		if err := k.form.vet(form, k.module); err != nil {
-			return err
-		}
-	}
-	notes, src, err := k.read(repo, k.usagePath, "USAGE.md.tmpl")
-	if err == nil && src != nil {
-		k.Usage, err = usage.Parse(notes, string(src))
-	}
+	_, err := k.rootIn(environment)
 	return err
 }
 
-// read returns the file that sutler.hcl names, or else the one of the usual name beside the module, if there is one.
-func (k *Kind) read(repo fs.FS, named, usual string) (name string, src []byte, err error) {
-	switch {
-	case named != "":
-		src, err = fs.ReadFile(repo, named)
-		return named, src, err
-	case k.Dir == "":
-		return usual, nil, nil
+// rootIn returns the root of the kind's resources in an environment, or why there is none that can be used.
+func (k *Kind) rootIn(environment string) (slotRoot, error) {
+	switch shared := k.Shared[environment]; {
+	case k.Broken != nil:
+		return nil, k.Broken
+	case k.Shared == nil:
+		return k.own, nil
+	case shared == nil:
+		return nil, fmt.Errorf("kind %q has no shared block for %q", k.Name, environment)
+	case shared.Broken != nil:
+		return nil, shared.Broken
+	default:
+		return shared, nil
 	}
-	name = path.Join(k.Dir, usual)
-	src, err = readOptional(repo, name)
-	return name, src, err
 }
 
-// vetLimits refuses a limit for an environment that there is not, which would hold nobody.
-func (k *Kind) vetLimits(c *Catalog) error {
-	for _, block := range k.form.Fields {
-		for _, limit := range block.Limits {
-			if c.Environment(limit.Label) == nil {
-				return fmt.Errorf("field %q has a limit for %q, and sutler.hcl has no such environment", block.Name, limit.Label)
-			}
+// allows reports whether the kind's own settings let that team have it in that environment.
+func (k *Kind) allows(id request.ResourceID) bool {
+	hasRoot := k.Shared == nil || k.Shared[id.Environment] != nil
+	return hasRoot && k.Teams.Allows(id.Team) && k.Environments.Allows(id.Environment)
+}
+
+func (k *Kind) load(repo fs.FS) error {
+	if err := k.loadDefinition(repo); err != nil {
+		return err
+	}
+	if err := k.loadRoots(repo); err != nil {
+		return err
+	}
+	return k.loadUsage(repo)
+}
+
+func (k *Kind) loadDefinition(repo fs.FS) error {
+	name, src, err := k.readFile(repo, k.formFile, "form.hcl")
+	if err != nil {
+		return err
+	}
+	k.definition, err = forms.ParseDefinition(k.Name, name, src)
+	if err != nil {
+		return err
+	}
+	title, description, icon := k.definition.Heading()
+	k.Title, k.Description, k.Icon = cmp.Or(title, k.Title), description, icon
+	return nil
+}
+
+// loadRoots reads the kind's Terraform code, and checks form.hcl against it. A fault in a shared map breaks only that map.
+func (k *Kind) loadRoots(repo fs.FS) error {
+	if k.Shared == nil {
+		return k.loadOwnRoot(repo)
+	}
+	for _, shared := range k.Shared {
+		if shared.Broken == nil {
+			shared.Broken = k.loadSharedRoot(repo, shared)
 		}
 	}
 	return nil
 }
 
-// Publishable leaves out the outputs that form.hcl hides.
+func (k *Kind) loadOwnRoot(repo fs.FS) error {
+	module, err := tfmodule.Load(repo, k.Dir)
+	if err != nil {
+		return err
+	}
+	k.outputHelp = module.Outputs
+	k.own, err = ownroot.New(repo, k.Dir, module)
+	if err != nil {
+		return err
+	}
+	return k.definition.Validate(k.own.SlotModule())
+}
+
+func (k *Kind) loadSharedRoot(repo fs.FS, shared *sharedroot.Map) error {
+	if err := shared.Load(repo); err != nil {
+		return err
+	}
+	return k.definition.Validate(shared.SlotModule())
+}
+
+func (k *Kind) loadUsage(repo fs.FS) error {
+	name, src, err := k.readFile(repo, k.usageFile, "USAGE.md.tmpl")
+	if err != nil || src == nil {
+		return err
+	}
+	k.Usage, err = usage.Parse(name, string(src))
+	return err
+}
+
+// readFile reads the file that sutler.hcl names, or else the one of the usual name beside the module. src is nil if there is none.
+func (k *Kind) readFile(repo fs.FS, named, usual string) (name string, src []byte, err error) {
+	if named != "" {
+		src, err = fs.ReadFile(repo, named)
+		return named, src, err
+	}
+	if k.Dir == "" {
+		return usual, nil, nil
+	}
+	name = path.Join(k.Dir, usual)
+	src, err = repofile.ReadOptional(repo, name)
+	return name, src, err
+}
+
+// Importable reports whether form.hcl says how to take over something that exists.
+func (k *Kind) Importable() bool { return k.definition.Importable() }
+
+// DestroyAdvice is what the kind tells whoever is about to destroy or replace something, or "".
+func (k *Kind) DestroyAdvice() string { return k.definition.DestroyAdvice() }
+
+// Publishable returns the outputs without those that form.hcl hides.
 func (k *Kind) Publishable(outputs []request.Output) []request.Output {
-	return slices.DeleteFunc(slices.Clone(outputs), func(o request.Output) bool {
-		return slices.Contains(k.form.HiddenOutputs, o.Name)
-	})
+	return slices.DeleteFunc(slices.Clone(outputs), func(o request.Output) bool { return k.definition.Hides(o.Name) })
 }
 
 // OutputHelp returns an output's description, if the module has one.
-func (k *Kind) OutputHelp(name string) string {
-	if k.module == nil {
-		return ""
-	}
-	return k.module.outputs[name]
-}
+func (k *Kind) OutputHelp(name string) string { return k.outputHelp[name] }
 
-// readOptional returns nil for a file that is not there.
-func readOptional(repo fs.FS, file string) ([]byte, error) {
-	src, err := fs.ReadFile(repo, file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return src, err
-}
-
-// identity is the values that the server sets wherever a module declares them.
-func identity(id request.ResourceID) map[string]cty.Value {
-	return map[string]cty.Value{
-		"name": cty.StringVal(id.Name), "team": cty.StringVal(id.Team), "environment": cty.StringVal(id.Environment),
-	}
-}
-
-func isIdentity(name string) bool { return name == "name" || name == "team" || name == "environment" }
-
-// within joins a path to the directory that it is relative to, whichever way its slashes lean.
-func within(dir, name string) string {
-	return path.Join(dir, strings.ReplaceAll(strings.TrimSpace(name), `\`, "/"))
+// Probes works out the kind's health checks for a resource with those outputs. It reports false if they lack one that is needed.
+func (k *Kind) Probes(outputs []request.Output) (probes []healthcheck.Probe, complete bool) {
+	return k.definition.Probes(outputs)
 }
