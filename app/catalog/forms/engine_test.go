@@ -61,9 +61,27 @@ func generated(t *testing.T, n int) (dir string, values forms.JSON, source map[s
 
 var generatedName = regexp.MustCompile(`\bv\d+\b`)
 
-// rejectedByEngine plans, and returns the variables that its errors are about. The engine stops after a stage that has
+// rejectedByEngine returns the variables that the engine refuses. None depends on another, and the engine's time grows with the
+// square of their number, so it gets them in batches.
+func rejectedByEngine(t *testing.T, values forms.JSON, source map[string]string) map[string]bool {
+	t.Helper()
+	rejected := map[string]bool{}
+	for names := range slices.Chunk(slices.Sorted(maps.Keys(source)), 75) {
+		batchValues, batchSource := forms.JSON{}, map[string]string{}
+		for _, name := range names {
+			batchSource[name] = source[name]
+			if value, set := values[name]; set {
+				batchValues[name] = value
+			}
+		}
+		maps.Copy(rejected, rejectedInPlan(t, t.TempDir(), batchValues, batchSource))
+	}
+	return rejected
+}
+
+// rejectedInPlan plans, and returns the variables that its errors are about. The engine stops after a stage that has
 // errors, so it is asked again without those variables until it has none.
-func rejectedByEngine(t *testing.T, dir string, values forms.JSON, source map[string]string) map[string]bool {
+func rejectedInPlan(t *testing.T, dir string, values forms.JSON, source map[string]string) map[string]bool {
 	t.Helper()
 	engine, err := runner.FindEngine(os.Getenv("SUTLER_ENGINE"))
 	if err != nil {
@@ -79,7 +97,7 @@ func rejectedByEngine(t *testing.T, dir string, values forms.JSON, source map[st
 			t.Fatal(err)
 		}
 		plan := exec.CommandContext(t.Context(), engine, "plan", "-json", "-input=false")
-		plan.Dir, plan.Env = dir, []string{"CHECKPOINT_DISABLE=1", "HOME=" + t.TempDir()}
+		plan.Dir, plan.Env = dir, []string{"CHECKPOINT_DISABLE=1", "GOGC=400", "HOME=" + t.TempDir()}
 		out, err := plan.Output()
 		if err == nil {
 			return rejected
@@ -120,7 +138,7 @@ func TestVerdictsMatchTheEngineOnGeneratedModules(t *testing.T) {
 	for _, p := range verdict.Problems {
 		ours[p.Field] = p.Message
 	}
-	theirs := rejectedByEngine(t, dir, values, source)
+	theirs := rejectedByEngine(t, values, source)
 	for name := range source {
 		if (ours[name] != "") != theirs[name] {
 			t.Errorf("with %s, we say %q and the engine's refusal is %t:\n%s", values[name], ours[name], theirs[name], source[name])
