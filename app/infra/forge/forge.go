@@ -20,11 +20,11 @@ var (
 	ErrBehind = errors.New("the branch is behind main")
 )
 
-// Refusal is a forge's no to a merge that is sound in itself.
+// Refusal means that the forge's own rules forbid a merge that has no conflict.
 type Refusal struct {
 	// Reason ends the sentence "The forge will not merge, because".
 	Reason string
-	// Passing is true where the obstacle should go by itself, as a running check does.
+	// Passing is true if the cause should go away by itself, as a running check does.
 	Passing bool
 }
 
@@ -52,7 +52,7 @@ type MR struct {
 	Head   string
 	// Retargeted is true if it is aimed at, or was merged into, another branch than main.
 	Retargeted bool
-	// MergeCommit is the commit that took it in.
+	// MergeCommit is the commit that merged it, or "".
 	MergeCommit string
 }
 
@@ -62,11 +62,11 @@ type Draft struct {
 	Title  string
 	// Request is the ID of the request that it carries, and Link that request's page.
 	Request, Link string
-	// Asker, Reason and Ticket are people's own words.
+	// Asker, Reason and Ticket are text that people have typed, so they are never rendered as Markdown.
 	Asker, Reason, Ticket string
 }
 
-// Merging is the order to merge.
+// Merging says what to merge.
 type Merging struct {
 	Number int
 	Branch string

@@ -22,12 +22,12 @@ const (
 // Body is the merge request's description.
 func (d Draft) Body() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s asked for this in Sutler:\n\n", inert(clip(d.Asker, maxName)))
+	fmt.Fprintf(&b, "%s asked for this in Sutler:\n\n", codeSpan(clip(d.Asker, maxName)))
 	for line := range strings.FieldsFuncSeq(d.Reason, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		fmt.Fprintf(&b, "> %s\n>\n", inert(line))
+		fmt.Fprintf(&b, "> %s\n>\n", codeSpan(line))
 	}
 	if d.Ticket != "" {
-		fmt.Fprintf(&b, "\nTicket: %s\n", inert(d.Ticket))
+		fmt.Fprintf(&b, "\nTicket: %s\n", codeSpan(d.Ticket))
 	}
 	fmt.Fprintf(&b, "\n**[Read the plan and review it](%s)**\n\n", d.Link)
 	b.WriteString("Sutler merges and applies this once its plan is approved. To change it, amend the request: " +
@@ -45,7 +45,7 @@ func (r Report) Comment() string {
 	fmt.Fprintf(&b, "\n**Plan:** %s\n\n", r.Plan)
 	shown := 0
 	for _, change := range r.Changes {
-		line := fmt.Sprintf("- %s %s\n", change.Verb, inert(clip(change.Address, maxAddress)))
+		line := fmt.Sprintf("- %s %s\n", change.Verb, codeSpan(clip(change.Address, maxAddress)))
 		if shown == maxChanges || b.Len()+len(line) > changesBudget {
 			fmt.Fprintf(&b, "- and %d more, in [the full plan](%s)\n", len(r.Changes)-shown, r.Link)
 			break
@@ -58,7 +58,7 @@ func (r Report) Comment() string {
 	}
 	fmt.Fprintf(&b, "\n**Policy:** %s\n\n**Approvals:** %s\n\n", r.Policy, r.Approvals)
 	for _, name := range r.Approvers[:min(len(r.Approvers), maxApprovers)] {
-		fmt.Fprintf(&b, "- %s\n", inert(clip(name, maxName)))
+		fmt.Fprintf(&b, "- %s\n", codeSpan(clip(name, maxName)))
 	}
 	return strings.TrimSpace(b.String())
 }
@@ -76,9 +76,9 @@ var (
 	closingWord = regexp.MustCompile(`(?i)\b((?:clos|fix|resolv|implement|reopen)\w*:?) +`)
 )
 
-// inert makes someone's words one code span, in which a forge sees no mention, link or markup.
+// codeSpan makes someone's words one code span, in which a forge sees no mention, link or markup.
 // Callers never let it begin a line, where GitLab and bots look for commands.
-func inert(text string) string {
+func codeSpan(text string) string {
 	text = strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
 			return ' '

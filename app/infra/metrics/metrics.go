@@ -29,7 +29,7 @@ type Sources struct {
 	Now          func() time.Time
 }
 
-// Metrics is a store.Observer. Its counters are of this process alone. No label holds a team, a name or a person.
+// Metrics serves /metrics, and is a store.Observer. Its counters are of this process alone. No label holds a team, a name or a person.
 type Metrics struct {
 	sources            Sources
 	log                *slog.Logger
@@ -40,31 +40,46 @@ type Metrics struct {
 
 var (
 	outcomes = []request.Phase{request.Done, request.Failed, request.Interrupted, request.Held, request.Rejected, request.Cancelled}
-	steps    = []request.Step{request.Propose, request.MakePlan, request.TakeLane, request.Land, request.Follow, request.Publish, request.Unlock, request.Report}
+	steps    = []request.Step{
+		request.Propose, request.MakePlan, request.TakeLane, request.Land, request.Follow, request.Publish, request.Unlock, request.Report,
+	}
 )
 
 // New registers every metric.
 func New(sources Sources, log *slog.Logger) *Metrics {
 	m := &Metrics{sources: sources, log: log, registry: prometheus.NewRegistry()}
-	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), &survey{Sources: sources, log: log})
+	m.registry.MustRegister(
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		&databaseGauges{Sources: sources, log: log},
+	)
 	with := promauto.With(m.registry)
 	m.runs = with.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "sutler_run_duration_seconds", Help: "How long the engine's runs took.", Buckets: []float64{0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1800, 7200},
+		Name: "sutler_run_duration_seconds", Help: "How long the engine's runs took.",
+		Buckets: []float64{0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1800, 7200},
 	}, []string{"environment", "purpose", "result"})
 	m.reviews = with.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "sutler_review_duration_seconds", Help: "How long each stay in review took.", Buckets: []float64{60, 300, 900, 1800, 3600, 4 * 3600, 8 * 3600, 86400, 3 * 86400, 7 * 86400},
+		Name: "sutler_review_duration_seconds", Help: "How long each stay in review took.",
+		Buckets: []float64{60, 300, 900, 1800, 3600, 4 * 3600, 8 * 3600, 86400, 3 * 86400, 7 * 86400},
 	}, []string{"environment"})
-	m.outcomes = with.NewCounterVec(prometheus.CounterOpts{Name: "sutler_request_outcomes_total", Help: "Times that a request ended or stopped."}, []string{"environment", "outcome"})
-	m.failures = with.NewCounterVec(prometheus.CounterOpts{Name: "sutler_step_errors_total", Help: "Steps that failed and are tried again."}, []string{"step"})
-	with.NewCounterFunc(prometheus.CounterOpts{Name: "sutler_forge_errors_total", Help: "Calls to the forge that got no answer, or 401, 429 or 5xx."},
-		func() float64 { return float64(sources.ForgeErrors()) })
+	m.outcomes = with.NewCounterVec(prometheus.CounterOpts{
+		Name: "sutler_request_outcomes_total", Help: "Times that a request ended or stopped.",
+	}, []string{"environment", "outcome"})
+	m.failures = with.NewCounterVec(prometheus.CounterOpts{
+		Name: "sutler_step_errors_total", Help: "Steps that failed and are tried again.",
+	}, []string{"step"})
+	with.NewCounterFunc(prometheus.CounterOpts{
+		Name: "sutler_forge_errors_total", Help: "Calls to the forge that got no answer, or 401, 429 or 5xx.",
+	}, func() float64 { return float64(sources.ForgeErrors()) })
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "sutler_work_dir_free_bytes", Help: "Room on the work directory's disk."},
 		func() float64 { return float64(sources.FreeBytes()) })
-	with.NewGauge(prometheus.GaugeOpts{Name: "sutler_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version.String()}}).Set(1)
+	with.NewGauge(prometheus.GaugeOpts{
+		Name: "sutler_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version.String()},
+	}).Set(1)
 	return m
 }
 
-// ServeHTTP starts series at zero, since increase() cannot see a first value.
+// ServeHTTP answers a scrape. It first creates the known series at zero, since Prometheus's increase() misses a series' first value.
 func (m *Metrics) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	for _, step := range steps {
 		m.failures.WithLabelValues(string(step))
@@ -88,7 +103,8 @@ func (m *Metrics) StepFailed(step request.Step) { m.failures.WithLabelValues(str
 func (m *Metrics) Saved(ctx context.Context, r *request.Request, before request.Stay, news []request.Event) {
 	environment, phase := r.Resource.Environment, r.Phase()
 	for _, event := range news {
-		level, attrs := slog.LevelInfo, append(about(r), "event", event.Kind, "revision", event.Revision, "phase", phase, "actor", event.By.ID)
+		level := slog.LevelInfo
+		attrs := append(logAttrs(r), "event", event.Kind, "revision", event.Revision, "phase", phase, "actor", event.By.ID)
 		if apply := r.Current.Apply; apply != nil {
 			attrs = append(attrs, "run", apply.Run)
 		}
@@ -112,9 +128,9 @@ func (m *Metrics) Saved(ctx context.Context, r *request.Request, before request.
 func (m *Metrics) RunEnded(ctx context.Context, r *request.Request, run store.Run) {
 	took := run.Ended.Sub(run.Started).Seconds()
 	m.runs.WithLabelValues(r.Resource.Environment, string(run.Purpose), string(run.Result)).Observe(took)
-	m.log.InfoContext(ctx, "run ended", append(about(r), "run", run.ID, "purpose", run.Purpose, "result", run.Result, "seconds", took)...)
+	m.log.InfoContext(ctx, "run ended", append(logAttrs(r), "run", run.ID, "purpose", run.Purpose, "result", run.Result, "seconds", took)...)
 }
 
-func about(r *request.Request) []any {
+func logAttrs(r *request.Request) []any {
 	return []any{"request", r.ID, "environment", r.Resource.Environment, "resource", r.Resource.String()}
 }

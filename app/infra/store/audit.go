@@ -28,7 +28,7 @@ func appendAudit(ctx context.Context, tx *sql.Tx, e audit.Entry) error {
 	return err
 }
 
-// AuditRange is a stretch of the log, newest first unless it says otherwise.
+// AuditRange selects a page of the audit log, newest first unless it says otherwise.
 type AuditRange struct {
 	// After continues from the entry with that ID.
 	After       int64
@@ -36,19 +36,24 @@ type AuditRange struct {
 	Limit       int
 }
 
-// AuditLog lists entries.
+// AuditLog lists the entries that match a filter.
 func (s *Store) AuditLog(ctx context.Context, f audit.Filter, r AuditRange) ([]audit.Entry, error) {
 	var c conditions
-	for _, part := range [][2]string{{"actor", f.Actor}, {"target", f.Target}} {
-		if part[1] != "" {
-			c.add(like(&c, part[0], "%"+literal(part[1])+"%"))
+	contains := func(column, text string) {
+		if text != "" {
+			c.add(like(&c, column, "%"+escapeLike(text)+"%"))
 		}
 	}
-	for _, whole := range [][2]string{{"team", f.Team}, {"action", string(f.Action)}, {"result", string(f.Result)}} {
-		if whole[1] != "" {
-			c.add(whole[0] + " = " + c.bind(whole[1]))
+	equals := func(column, text string) {
+		if text != "" {
+			c.add(column + " = " + c.bind(text))
 		}
 	}
+	contains("actor", f.Actor)
+	contains("target", f.Target)
+	equals("team", f.Team)
+	equals("action", string(f.Action))
+	equals("result", string(f.Result))
 	if !f.From.IsZero() {
 		c.add("at >= " + c.bind(f.From.UnixMilli()))
 	}

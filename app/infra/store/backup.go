@@ -12,29 +12,34 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// Kept lists the tables that a backup holds, each after those that it refers to. The rest are about one moment's processes and sign-ins.
-var Kept = []string{
+// BackedUpTables lists the tables that a backup holds, each after those that it refers to. The others describe running processes
+// and sign-ins, which mean nothing after a restore.
+var BackedUpTables = []string{
 	"settings", "users", "api_tokens", "requests", "events", "unique_names", "resources", "runs", "run_lines", "request_secrets",
-	"merge_requests", "state_versions", "state_locks", "audit_log", "looks", "notices", "notice_readers", "deliveries", "freezes", "ledgers", "leases",
-	"trials", "trial_roots",
+	"merge_requests", "state_versions", "state_locks", "audit_log", "looks", "notices", "notice_readers", "deliveries",
+	"freezes", "ledgers", "leases", "trials", "trial_roots",
 }
 
-// Snapshot is the database at one moment. It holds nobody up.
+// Snapshot is a read-only view of the database at one moment. It blocks no writer.
 type Snapshot struct{ tx *sql.Tx }
 
-// Snapshot fixes the moment before it returns. The caller closes it.
+// Snapshot returns the database as it is now. The caller closes it.
 func (s *Store) Snapshot(ctx context.Context) (Snapshot, error) {
+	const operation = "take a snapshot of the database"
 	options := &sql.TxOptions{ReadOnly: true}
 	if s.postgres {
 		options.Isolation = sql.LevelRepeatableRead
 	}
 	tx, err := s.read.BeginTx(ctx, options)
-	if err == nil {
-		if _, err = scanOne[int](tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM settings`)); err != nil {
-			_ = tx.Rollback()
-		}
+	if err != nil {
+		return Snapshot{}, wrap(err, operation)
 	}
-	return Snapshot{tx}, wrap(err, "take a snapshot of the database")
+	// A transaction's view is fixed by its first read, not by its start.
+	if _, err := scanOne[int](tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM settings`)); err != nil {
+		_ = tx.Rollback()
+		return Snapshot{}, wrap(err, operation)
+	}
+	return Snapshot{tx}, nil
 }
 
 // Close ends the snapshot.
@@ -46,12 +51,15 @@ var ErrNotEmpty = errors.New("it holds an installation already, and restoring re
 // Fill copies a snapshot, of either kind of database, into this one, all or nothing.
 func (s *Store) Fill(ctx context.Context, from Snapshot) error {
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
-		for _, table := range Kept {
-			used, err := collect(ctx, tx, scanOne[int], `SELECT 1 FROM `+table+` LIMIT 1`)
-			if len(used) > 0 {
+		for _, table := range BackedUpTables {
+			used, err := exists(ctx, tx, `SELECT 1 FROM `+table+` LIMIT 1`)
+			if err != nil {
+				return fmt.Errorf("table %s: %w", table, err)
+			}
+			if used {
 				return ErrNotEmpty
 			}
-			if err := errors.Join(err, s.copyTable(ctx, tx, from.tx, table)); err != nil {
+			if err := s.copyTable(ctx, tx, from.tx, table); err != nil {
 				return fmt.Errorf("table %s: %w", table, err)
 			}
 		}
@@ -64,7 +72,7 @@ func (s *Store) Fill(ctx context.Context, from Snapshot) error {
 }
 
 func (s *Store) copyTable(ctx context.Context, to, from *sql.Tx, table string) error {
-	rows, err := from.QueryContext(ctx, `SELECT * FROM `+table) //nolint:gosec // The names are those in Kept.
+	rows, err := from.QueryContext(ctx, `SELECT * FROM `+table) //nolint:gosec // The names are those in BackedUpTables.
 	if err != nil {
 		return err
 	}
@@ -77,28 +85,35 @@ func (s *Store) copyTable(ctx context.Context, to, from *sql.Tx, table string) e
 	for i := range values {
 		targets[i], marks[i] = &values[i], fmt.Sprint("$", i+1)
 	}
-	keepIDs := map[bool]string{true: "OVERRIDING SYSTEM VALUE"}[s.postgres]
-	insert, err := to.PrepareContext(ctx, fmt.Sprintf(`INSERT INTO %s ("%s") %s VALUES (%s)`, table, strings.Join(columns, `", "`), keepIDs, strings.Join(marks, ", ")))
+	var keepIDs string
+	if s.postgres {
+		keepIDs = "OVERRIDING SYSTEM VALUE"
+	}
+	insert, err := to.PrepareContext(ctx,
+		fmt.Sprintf(`INSERT INTO %s ("%s") %s VALUES (%s)`, table, strings.Join(columns, `", "`), keepIDs, strings.Join(marks, ", ")))
 	if err != nil {
 		return err
 	}
 	defer func() { _ = insert.Close() }()
-	for err == nil && rows.Next() {
-		if err = rows.Scan(targets...); err == nil {
-			_, err = insert.ExecContext(ctx, values...)
+	for rows.Next() {
+		if err := rows.Scan(targets...); err != nil {
+			return err
+		}
+		if _, err := insert.ExecContext(ctx, values...); err != nil {
+			return err
 		}
 	}
-	return errors.Join(err, rows.Err())
+	return rows.Err()
 }
 
 const lastBackup = "last_backup"
 
-// NoteBackup records one that has been written whole.
+// NoteBackup records that a backup is complete, as a setting and in the audit log. Each is tried though the other fails.
 func (s *Store) NoteBackup(ctx context.Context, entry audit.Entry) error {
 	return errors.Join(s.SetSetting(ctx, lastBackup, entry.Time.Format(time.RFC3339)), s.Audit(ctx, entry))
 }
 
-// LastBackup is the zero time until there has been one.
+// LastBackup returns when the last backup was made, or the zero time.
 func (s *Store) LastBackup(ctx context.Context) (time.Time, error) {
 	text, err := s.ReadSetting(ctx, lastBackup)
 	if err != nil || text == "" {
@@ -107,17 +122,25 @@ func (s *Store) LastBackup(ctx context.Context) (time.Time, error) {
 	return time.Parse(time.RFC3339, text)
 }
 
-// Distrust readies a database that was restored from a backup of that time for a world that may have moved on. It returns the requests that it held.
+// Distrust readies a database that was restored from a backup of that time, since which git and the real things may have changed.
+// It holds the requests that may have gone further, frees all claims and makes every check due. It returns the requests that it held.
 func (s *Store) Distrust(ctx context.Context, backedUp time.Time, entry audit.Entry) (held []request.ID, err error) {
 	unfinished, err := s.Unfinished(ctx)
-	for _, u := range unfinished {
-		if u.Restored(backedUp, s.now()) && err == nil {
-			held = append(held, u.ID)
-			_, err = s.Update(ctx, u.ID, func(r *request.Request) error { r.Restored(backedUp, s.now()); return nil })
-		}
-	}
 	if err != nil {
 		return nil, err
+	}
+	for _, u := range unfinished {
+		if !u.Restored(backedUp, s.now()) { // This changes only the copy.
+			continue
+		}
+		_, err := s.Update(ctx, u.ID, func(r *request.Request) error {
+			r.Restored(backedUp, s.now())
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		held = append(held, u.ID)
 	}
 	return held, wrap(s.audited(ctx, entry, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `UPDATE requests SET claim_until = 0; UPDATE resources SET drift_due = 1, health_due = 0`)

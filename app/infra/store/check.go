@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -16,7 +15,7 @@ import (
 // Drift is what the last check since the last apply found. The zero Drift is no check. The JSON names are a stored format.
 type Drift struct {
 	At time.Time `json:"at,omitzero"`
-	// Inputs is as in a Resource, for the root that was planned.
+	// Inputs digests the files of the root that was planned, as a Resource's Inputs does.
 	Inputs string `json:"inputs,omitempty"`
 	// Behind is true where git was ahead of the last apply, so that the check could not show that the two agree.
 	Behind bool `json:"behind,omitempty"`
@@ -24,14 +23,14 @@ type Drift struct {
 	Changes []plan.Change `json:"changes,omitempty"`
 	// Failure is nil unless the check could not be made.
 	Failure *plan.Diagnostic `json:"failure,omitempty"`
-	// Told is true once the team has heard of the drift, and until that is gone.
+	// Told is true from when the team is notified of the drift until the drift is gone.
 	Told bool `json:"told,omitempty"`
 }
 
 // Health is what the last probe found. The JSON names are a stored format.
 type Health struct {
 	At time.Time `json:"at,omitzero"`
-	// Known is false where nothing could be asked.
+	// Known is false if no probe could be made.
 	Known bool `json:"known,omitempty"`
 	// Failures counts the probes in a row that have failed.
 	Failures int    `json:"failures,omitempty"`
@@ -43,8 +42,10 @@ type Checked struct {
 	request.Resource
 	Drift  Drift
 	Health Health
-	// DriftDue is zero until the schedule has been worked out. Wanted is zero unless someone is waiting for a check.
-	DriftDue, Wanted time.Time
+	// DriftDue is when the next drift check is. It is zero until the schedule has been worked out.
+	DriftDue time.Time
+	// Wanted is when someone asked for the check that they are waiting for, or zero.
+	Wanted time.Time
 
 	healthDue int64
 }
@@ -56,7 +57,7 @@ func scanChecked(row scanner) (c Checked, err error) {
 	return c, err
 }
 
-// Checked returns one resource.
+// Checked returns one resource with the results of its checks.
 func (s *Store) Checked(ctx context.Context, id request.ResourceID) (Checked, error) {
 	c, err := scanChecked(s.read.QueryRowContext(ctx, `SELECT `+checkedColumns+` FROM resources WHERE id = $1`, id.String()))
 	return c, wrap(err, "read resource %s", id)
@@ -87,11 +88,15 @@ func (s *Store) wakeChecks(ctx context.Context, tx *sql.Tx, environment string) 
 	return s.wakeChore(ctx, tx, choreJob{Chore: HealthChecks}, environment)
 }
 
-// ForgetSchedule has the checks that are yet to come worked out afresh, unless they were worked out from those settings.
+// ForgetSchedule clears the times of the coming drift checks if settings differ from those that they were worked out from.
 func (s *Store) ForgetSchedule(ctx context.Context, settings string) error {
 	const name = "drift_schedule"
-	if last, err := s.ReadSetting(ctx, name); err != nil || last == settings {
+	last, err := s.ReadSetting(ctx, name)
+	if err != nil {
 		return err
+	}
+	if last == settings {
+		return nil
 	}
 	if _, err := s.write.ExecContext(ctx, `UPDATE resources SET drift_due = 0 WHERE drift_due > $1`, s.now().UnixMilli()); err != nil {
 		return wrap(err, "forget the schedule of checks")
@@ -99,22 +104,34 @@ func (s *Store) ForgetSchedule(ctx context.Context, settings string) error {
 	return s.SetSetting(ctx, name, settings)
 }
 
-// DriftDue returns the resource whose check comes next, or ErrNotFound. One that nobody has asked for waits while any request is being worked on.
-// Naming no environment means all.
+// These are conditions on a resource's drift check at the time $1. While a worker is busy with a request, the only scheduled
+// checks that count as due are those that have yet to be given a time, which takes no plan.
+const (
+	requestedCheckIsDue = `drift_wanted > 0 AND drift_due <= $1`
+	scheduledCheckIsDue = `drift_due <= CASE WHEN EXISTS (` + requestsBeingWorkedOn + `) THEN 0 ELSE $1 END`
+
+	requestsBeingWorkedOn = `SELECT 1 FROM requests WHERE due_at IS NOT NULL AND claim_until > $1
+		AND next_step IN ('` + string(request.Propose) + `', '` + string(request.MakePlan) + `', '` + string(request.Land) + `')`
+)
+
+// DriftDue returns the resource whose drift check comes next, or ErrNotFound. A check that someone has asked for comes first.
+// The others wait while any request is being worked on. Naming no environment means all.
 func (s *Store) DriftDue(ctx context.Context, environments []string) (Checked, error) {
-	first := func(among string) (Checked, error) {
-		where := conditions{args: []any{s.now().UnixMilli()}}
-		served := inEnvironments(&where, environments)
-		return scanChecked(s.read.QueryRowContext(ctx, `SELECT `+checkedColumns+` FROM resources WHERE `+among+` AND `+served+` ORDER BY drift_due, id LIMIT 1`, where.args...))
+	first := func(due string) (Checked, error) {
+		c := conditions{args: []any{s.now().UnixMilli()}}
+		c.add(due)
+		c.add(inEnvironments(&c, environments))
+		query := `SELECT ` + checkedColumns + ` FROM resources` + c.where() + ` ORDER BY drift_due, id LIMIT 1`
+		return scanChecked(s.read.QueryRowContext(ctx, query, c.args...))
 	}
-	c, err := first(`drift_wanted > 0 AND drift_due <= $1`)
+	next, err := first(requestedCheckIsDue)
 	if errors.Is(err, sql.ErrNoRows) {
-		c, err = first(`drift_due <= CASE WHEN EXISTS (SELECT 1 FROM requests WHERE due_at IS NOT NULL AND claim_until > $1
-			AND next_step IN ('` + string(request.Propose) + `', '` + string(request.MakePlan) + `', '` + string(request.Land) + `')) THEN 0 ELSE $1 END`)
+		next, err = first(scheduledCheckIsDue)
 	}
-	return c, wrap(err, "find the next drift check")
+	return next, wrap(err, "find the next drift check")
 }
 
+// inEnvironments returns a condition on a resource's ID. Naming no environment means all.
 func inEnvironments(c *conditions, environments []string) string {
 	if len(environments) == 0 {
 		return "TRUE"
@@ -126,24 +143,27 @@ func inEnvironments(c *conditions, environments []string) string {
 	return "(" + strings.Join(either, " OR ") + ")"
 }
 
-// PutOffDrift moves a check that is still due as c has it, and otherwise returns ErrNotFound. So only one server takes it.
+// PutOffDrift moves c's drift check to until. It returns ErrNotFound if the check's time has changed since c was read, so only one
+// node takes it.
 func (s *Store) PutOffDrift(ctx context.Context, c Checked, until time.Time) error {
 	_, err := scanOne[int](s.write.QueryRowContext(ctx, `UPDATE resources SET drift_due = $3 WHERE id = $1 AND drift_due = $2 RETURNING 1`,
 		c.ID.String(), max(c.DriftDue.UnixMilli(), 0), until.UnixMilli()))
 	return wrap(err, "put off the check of %s", c.ID)
 }
 
-// SaveDrift records a check of c as it was read, and tells its team if notice is not nil. It does nothing if c has been applied since, or
-// someone has asked again: that check is then due.
+// SaveDrift records a drift check of c, and notifies its team if notice is not nil. It records nothing if, since c was read, the
+// resource has been applied or someone has asked for another check. That check is then due.
 func (s *Store) SaveDrift(ctx context.Context, c Checked, found Drift, next time.Time, notice *request.Notice) error {
-	return wrap(s.ifUnchanged(ctx, c, func(tx *sql.Tx, now Checked) error {
-		if !now.Wanted.Equal(c.Wanted) {
+	return wrap(s.unlessAppliedSince(ctx, c, func(tx *sql.Tx, current Checked) error {
+		if !current.Wanted.Equal(c.Wanted) {
 			return nil
 		}
-		if _, err := tx.ExecContext(ctx, `UPDATE resources SET drift = $2, drift_due = $3, drift_wanted = 0 WHERE id = $1`, c.ID.String(), document{found}, next.UnixMilli()); err != nil {
+		_, err := tx.ExecContext(ctx, `UPDATE resources SET drift = $2, drift_due = $3, drift_wanted = 0 WHERE id = $1`,
+			c.ID.String(), document{found}, next.UnixMilli())
+		if err != nil {
 			return err
 		}
-		return s.tellOwners(ctx, tx, notice)
+		return s.notifyOwners(ctx, tx, notice)
 	}), "record the check of %s", c.ID)
 }
 
@@ -172,36 +192,38 @@ func (s *Store) TakeHealth(ctx context.Context, environments []string, limit int
 	return list, wrap(err, "take probes that are due")
 }
 
-// SaveHealth records a probe of c as it was taken, unless it has been applied or asked for since.
+// SaveHealth records a probe of c, and notifies its team if notice is not nil. It records nothing if, since c was taken, the
+// resource has been applied or someone has asked for another probe.
 func (s *Store) SaveHealth(ctx context.Context, c Checked, found Health, next time.Time, notice *request.Notice) error {
-	return wrap(s.ifUnchanged(ctx, c, func(tx *sql.Tx, now Checked) error {
-		if now.healthDue != c.healthDue {
+	return wrap(s.unlessAppliedSince(ctx, c, func(tx *sql.Tx, current Checked) error {
+		if current.healthDue != c.healthDue {
 			return nil
 		}
-		if _, err := tx.ExecContext(ctx, `UPDATE resources SET health = $2, health_due = $3 WHERE id = $1`, c.ID.String(), document{found}, next.UnixMilli()); err != nil {
+		_, err := tx.ExecContext(ctx, `UPDATE resources SET health = $2, health_due = $3 WHERE id = $1`,
+			c.ID.String(), document{found}, next.UnixMilli())
+		if err != nil {
 			return err
 		}
-		return s.tellOwners(ctx, tx, notice)
+		return s.notifyOwners(ctx, tx, notice)
 	}), "record the probe of %s", c.ID)
 }
 
-func (s *Store) ifUnchanged(ctx context.Context, c Checked, change func(*sql.Tx, Checked) error) error {
+// unlessAppliedSince locks c's row and calls save with what it holds now. If the resource has been applied since c was read, it
+// only resets the time of the drift check: to when someone asked for one, or to be worked out again.
+func (s *Store) unlessAppliedSince(ctx context.Context, c Checked, save func(tx *sql.Tx, current Checked) error) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
-		now, err := collect(ctx, tx, scanChecked, `UPDATE resources SET id = id WHERE id = $1 RETURNING `+checkedColumns, c.ID.String())
-		if err != nil || len(now) == 0 {
+		current, err := scanChecked(tx.QueryRowContext(ctx,
+			`UPDATE resources SET id = id WHERE id = $1 RETURNING `+checkedColumns, c.ID.String()))
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil // It has been deleted.
+		}
+		if err != nil {
 			return err
 		}
-		if now[0].AppliedAt.Equal(c.AppliedAt) {
-			return change(tx, now[0])
+		if current.AppliedAt.Equal(c.AppliedAt) {
+			return save(tx, current)
 		}
 		_, err = tx.ExecContext(ctx, `UPDATE resources SET drift_due = drift_wanted WHERE id = $1`, c.ID.String())
 		return err
 	})
-}
-
-func (s *Store) tellOwners(ctx context.Context, tx *sql.Tx, notice *request.Notice) error {
-	if notice == nil {
-		return nil
-	}
-	return s.saveNotice(ctx, tx, *notice, "check-"+strings.ToLower(rand.Text()[:16]))
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -40,26 +39,30 @@ func (s *Store) Claim(ctx context.Context, id request.ID, node string) (Claim, e
 		if errors.Is(err, sql.ErrNoRows) {
 			return ErrClaimed
 		}
-		if err == nil && (step == request.Propose || step == request.MakePlan) {
-			err = s.passTurn(ctx, tx, team, created, id)
-		}
 		if err != nil {
 			return err
 		}
-		// Only an apply outlives its worker. Ending the others also ends their access to the state.
+		if step == request.Propose || step == request.MakePlan {
+			if err := s.wakeTeamsNext(ctx, tx, team, created, id); err != nil {
+				return err
+			}
+		}
+		// Only an apply outlives its worker. Ending the other runs also ends their access to the state.
 		_, err = tx.ExecContext(ctx, `
 			UPDATE runs SET result = $2, ended_at = $3 WHERE request_id = $1 AND result = $4 AND purpose <> $5`,
 			id, request.Unseen, now.UnixMilli(), request.Running, ApplyRun)
 		return err
 	})
 	if errors.Is(err, ErrClaimed) {
-		err = cmp.Or(s.WakeAgain(ctx, id), err)
+		if err := s.WakeAgain(ctx, id); err != nil {
+			return claim, wrap(err, "claim request %s", id)
+		}
 	}
 	return claim, wrap(err, "claim request %s", id)
 }
 
-// WakeAgain keeps a wake-up that found the request in use. What it came for may be no change of the request itself, such as a lane
-// that has become free. The release of the claim repeats it, or the next sweep if that release has just happened.
+// WakeAgain records that a wake-up found the request in use, so that it is not lost. Its cause may be outside the request, such as a
+// lane that has become free. The release of the claim repeats it, or the next sweep if that release has just happened.
 func (s *Store) WakeAgain(ctx context.Context, id request.ID) error {
 	_, err := s.write.ExecContext(ctx, `UPDATE requests SET due_at = 0 WHERE id = $1 AND due_at IS NOT NULL`, id)
 	return wrap(err, "keep the wake-up of request %s", id)
@@ -88,17 +91,17 @@ func (s *Store) Release(ctx context.Context, claim Claim, settled int64) error {
 		if err != nil {
 			return err
 		}
-		missed, err := scanOne[int](tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM requests WHERE id = $1 AND due_at = 0`, r.ID))
+		missedWakeUp, err := exists(ctx, tx, `SELECT 1 FROM requests WHERE id = $1 AND due_at = 0`, r.ID)
 		if err != nil {
 			return err
 		}
-		if r.Version == settled || missed > 0 {
+		if r.Version == settled || missedWakeUp {
 			// A wake-up that came too early for a retry must not put that retry off.
 			if _, err := tx.ExecContext(ctx, `UPDATE requests SET due_at = $2 WHERE id = $1`, r.ID, s.dueAt(&r)); err != nil {
 				return err
 			}
 		}
-		if r.Version != settled || missed > 0 {
+		if r.Version != settled || missedWakeUp {
 			return s.wake(ctx, tx, &r)
 		}
 		return nil
@@ -108,13 +111,14 @@ func (s *Store) Release(ctx context.Context, claim Claim, settled int64) error {
 // Recover frees what an earlier process on node had claimed, and makes all unfinished work due.
 // The caller must be the only process on that node.
 func (s *Store) Recover(ctx context.Context, node string) error {
-	_, err := s.write.ExecContext(ctx, `
-		UPDATE requests SET due_at = 0, claim_until = 0 WHERE due_at IS NOT NULL AND (claim_node = $1 OR claim_until = 0)`, node)
-	if err == nil {
-		_, err = s.write.ExecContext(ctx, `DELETE FROM mutexes WHERE node = $1`, node)
+	for _, statement := range []string{
+		`UPDATE requests SET due_at = 0, claim_until = 0 WHERE due_at IS NOT NULL AND (claim_node = $1 OR claim_until = 0)`,
+		`DELETE FROM mutexes WHERE node = $1`,
+		`UPDATE deliveries SET due_at = 0 WHERE due_at IS NOT NULL AND state = '` + string(Sending) + `' AND node = $1`,
+	} {
+		if _, err := s.write.ExecContext(ctx, statement, node); err != nil {
+			return wrap(err, "recover the work of node %s", node)
+		}
 	}
-	if err == nil {
-		_, err = s.write.ExecContext(ctx, `UPDATE deliveries SET due_at = 0 WHERE due_at IS NOT NULL AND state = $2 AND node = $1`, node, Sending)
-	}
-	return wrap(err, "recover the work of node %s", node)
+	return nil
 }

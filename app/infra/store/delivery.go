@@ -34,12 +34,12 @@ type Delivery struct {
 	Notice request.Notice
 	// Attempts includes the one that is being made.
 	Attempts int
-	// CutOff is true if nobody saw the end of the attempt before it.
+	// CutOff is true if the server stopped during the attempt before this one, so that it may have arrived.
 	CutOff bool
 	// Late is true if it was tried before, or has waited for over a minute.
 	Late bool
-	// Outrun is true if the notice asks people for what is no longer needed.
-	Outrun bool
+	// Obsolete is true if the notice asks people for what is no longer needed.
+	Obsolete bool
 }
 
 // Unrouted lists the oldest notices that have no deliveries yet.
@@ -78,36 +78,38 @@ func (s *Store) wakeDeliveries(ctx context.Context, tx *sql.Tx, target string) e
 }
 
 // TakeDelivery starts an attempt at a target's longest due delivery, which nobody else gets until
-// lease has passed. It returns ErrNotFound if none is due.
-func (s *Store) TakeDelivery(ctx context.Context, target string, lease time.Duration) (Delivery, error) {
+// reserve has passed. It returns ErrNotFound if none is due.
+func (s *Store) TakeDelivery(ctx context.Context, target string, reserve time.Duration) (Delivery, error) {
 	d, now := Delivery{Address: Address{Target: target}}, s.now()
 	var state DeliveryState
-	var calling bool
+	var stillNeeded bool
 	var tried int64
 	err := s.read.QueryRowContext(ctx, `
 		SELECT n.facts, n.calling, d.recipient, d.attempts, d.state, d.tried_at FROM deliveries d JOIN notices n ON n.id = d.notice_id
 		WHERE d.target = $1 AND d.due_at <= $2 ORDER BY d.due_at, n.at, n.id LIMIT 1`, target, now.UnixMilli()).
-		Scan(document{&d.Notice}, &calling, &d.Recipient, &d.Attempts, &state, &tried)
-	if err == nil {
-		err = s.write.QueryRowContext(ctx, `
-			UPDATE deliveries SET state = $5, attempts = attempts + 1, tried_at = $6, due_at = $7, node = $8
-			WHERE notice_id = $1 AND target = $2 AND recipient = $3 AND attempts = $4 AND due_at <= $6 RETURNING attempts`,
-			d.Notice.ID, target, d.Recipient, d.Attempts, Sending, now.UnixMilli(), now.Add(lease).UnixMilli(), s.node).Scan(&d.Attempts)
+		Scan(document{&d.Notice}, &stillNeeded, &d.Recipient, &d.Attempts, &state, &tried)
+	if err != nil {
+		return Delivery{}, wrap(err, "take a delivery to %s", target)
 	}
-	d.CutOff, d.Outrun = state == Sending, d.Notice.Topic.Calls() && !calling
+	d.CutOff = state == Sending
+	d.Obsolete = d.Notice.Topic.Calls() && !stillNeeded
 	d.Late = tried > 0 || now.Sub(d.Notice.At) > time.Minute
+	err = s.write.QueryRowContext(ctx, `
+		UPDATE deliveries SET state = $5, attempts = attempts + 1, tried_at = $6, due_at = $7, node = $8
+		WHERE notice_id = $1 AND target = $2 AND recipient = $3 AND attempts = $4 AND due_at <= $6 RETURNING attempts`,
+		d.Notice.ID, target, d.Recipient, d.Attempts, Sending, now.UnixMilli(), now.Add(reserve).UnixMilli(), s.node).Scan(&d.Attempts)
 	return d, wrap(err, "take a delivery to %s", target)
 }
 
-// Outcome is how an attempt ended. Pause counts only for Waiting.
-type Outcome struct {
+// AttemptOutcome is how an attempt at a delivery ended. Pause counts only for Waiting.
+type AttemptOutcome struct {
 	State   DeliveryState
 	Pause   time.Duration
 	Problem string
 }
 
 // EndAttempt records an outcome, unless a later attempt has begun.
-func (s *Store) EndAttempt(ctx context.Context, d Delivery, o Outcome) error {
+func (s *Store) EndAttempt(ctx context.Context, d Delivery, o AttemptOutcome) error {
 	due := sql.NullInt64{Int64: s.now().Add(o.Pause).UnixMilli(), Valid: o.State == Waiting}
 	_, err := s.write.ExecContext(ctx, `
 		UPDATE deliveries SET state = $5, due_at = $6, problem = $7 WHERE notice_id = $1 AND target = $2 AND recipient = $3 AND attempts = $4`,
@@ -131,22 +133,28 @@ func (s *Store) Resend(ctx context.Context, target string, since time.Time, entr
 // Traffic sums up a target's deliveries.
 type Traffic struct {
 	Sent, Waiting, GivenUp int
-	// Problem is why the latest of those that have not arrived did not.
+	// Problem is why the latest failed attempt failed. It is "" if everything has arrived.
 	Problem string
 }
 
 // Traffic counts the deliveries that are under way, or were last tried since then.
-func (s *Store) Traffic(ctx context.Context, target string, since time.Time) (t Traffic, err error) {
-	err = s.read.QueryRowContext(ctx, `
+func (s *Store) Traffic(ctx context.Context, target string, since time.Time) (Traffic, error) {
+	var t Traffic
+	err := s.read.QueryRowContext(ctx, `
 		SELECT COUNT(*) FILTER (WHERE state = $3), COUNT(due_at), COUNT(*) FILTER (WHERE state = $4)
 		FROM deliveries WHERE target = $1 AND (tried_at >= $2 OR due_at IS NOT NULL)`, target, since.UnixMilli(), Sent, GivenUp).
 		Scan(&t.Sent, &t.Waiting, &t.GivenUp)
-	if err == nil && t.Waiting+t.GivenUp > 0 {
-		t.Problem, err = scanOne[string](s.read.QueryRowContext(ctx, `
-			SELECT problem FROM deliveries WHERE target = $1 AND tried_at >= $2 AND problem <> '' ORDER BY tried_at DESC LIMIT 1`, target, since.UnixMilli()))
+	if err != nil {
+		return t, wrap(err, "count the deliveries to %s", target)
 	}
+	if t.Waiting+t.GivenUp == 0 {
+		return t, nil
+	}
+	t.Problem, err = scanOne[string](s.read.QueryRowContext(ctx, `
+		SELECT problem FROM deliveries WHERE target = $1 AND tried_at >= $2 AND problem <> '' ORDER BY tried_at DESC LIMIT 1`,
+		target, since.UnixMilli()))
 	if errors.Is(err, sql.ErrNoRows) {
-		err = nil
+		return t, nil
 	}
 	return t, wrap(err, "count the deliveries to %s", target)
 }

@@ -57,7 +57,8 @@ func (s *Store) Landing(ctx context.Context, r *request.Request, since time.Time
 	list, err := collect(ctx, s.read, scanRequest, `
 		SELECT facts, version FROM requests WHERE root_id = $1 AND id <> $2 AND closed_at = 0 AND (has_lane = 1 OR needs_repair = 1)
 		UNION ALL SELECT facts, version FROM requests WHERE root_id = $1 AND closed_at >= $3`, r.Root, r.ID, since.UnixMilli())
-	list = slices.DeleteFunc(list, func(other request.Request) bool { return other.Closed != nil && other.Current.Apply == nil })
+	closedUnapplied := func(other request.Request) bool { return other.Closed != nil && other.Current.Apply == nil }
+	list = slices.DeleteFunc(list, closedUnapplied)
 	return list, wrap(err, "list what is landing on %s", r.Root)
 }
 
@@ -71,9 +72,10 @@ func (s *Store) OnRoot(ctx context.Context, root request.RootID, since time.Time
 
 // Queued lists the requests that hold a lane, wait for one, or keep others from it, in the order of their roots and turns.
 func (s *Store) Queued(ctx context.Context, limit int) ([]request.Request, error) {
+	// The condition is word for word that of a partial index, which would not be used otherwise.
 	list, err := collect(ctx, s.read, scanRequest, `
 		SELECT facts, version FROM requests WHERE is_open = 1 AND (has_lane = 1 OR needs_repair = 1 OR next_step = 'take_lane')
-		ORDER BY root_id, has_lane DESC, needs_repair DESC, ready_at LIMIT CAST($1 AS BIGINT)`, limit) // The condition is word for word that of an index.
+		ORDER BY root_id, has_lane DESC, needs_repair DESC, ready_at LIMIT CAST($1 AS BIGINT)`, limit)
 	return list, wrap(err, "list the lanes")
 }
 
@@ -82,6 +84,8 @@ func blocksRoot(r *request.Request) bool {
 	return r.Lane || r.NeedsRepair() || r.Next() == request.TakeLane && r.Current.Pause == nil
 }
 
+// wakeLane wakes the requests that wait for a root's lane.
 func (s *Store) wakeLane(ctx context.Context, tx *sql.Tx, root request.RootID) error {
-	return s.wakeAll(ctx, tx, `SELECT facts, version FROM requests WHERE root_id = $1 AND is_open = 1 AND next_step = $2`, root, request.TakeLane)
+	return s.wakeAll(ctx, tx, `SELECT facts, version FROM requests WHERE root_id = $1 AND is_open = 1 AND next_step = $2`,
+		root, request.TakeLane)
 }

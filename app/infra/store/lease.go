@@ -17,48 +17,60 @@ type Leased struct {
 
 const leasedColumns = `leases.facts, resource_id`
 
-func scanLeased(row scanner) (l Leased, err error) {
+func scanLeased(row scanner) (Leased, error) {
+	var l Leased
 	var resource string
-	if err = row.Scan(document{&l.Lease}, &resource); err == nil {
-		l.Resource, err = request.ParseResourceID(resource)
+	err := row.Scan(document{&l.Lease}, &resource)
+	if err != nil {
+		return Leased{}, err
 	}
+	l.Resource, err = request.ParseResourceID(resource)
 	return l, err
 }
 
-// Leases lists a resource's, the one that ends soonest first.
+// Leases lists a resource's leases, the one that ends soonest first.
 func (s *Store) Leases(ctx context.Context, id request.ResourceID) ([]request.Lease, error) {
-	list, err := collect(ctx, s.read, scanJSON[request.Lease], `SELECT facts FROM leases WHERE resource_id = $1 ORDER BY ends_at, id`, id.String())
+	list, err := collect(ctx, s.read, scanJSON[request.Lease], `SELECT facts FROM leases WHERE resource_id = $1 ORDER BY ends_at, id`,
+		id.String())
 	return list, wrap(err, "list the leases of %s", id)
 }
 
-// LeasesIn lists those within a scope, in the same order.
+// LeasesIn lists the leases within a scope, the one that ends soonest first.
 func (s *Store) LeasesIn(ctx context.Context, scope Scope) ([]Leased, error) {
 	var c conditions
-	c.add(scope.holds(&c, "resource_id"))
-	list, err := collect(ctx, s.read, scanLeased, "SELECT "+leasedColumns+" FROM leases JOIN resources ON resources.id = resource_id"+c.where()+" ORDER BY ends_at, leases.id", c.args...)
+	c.add(scope.condition(&c, "resource_id"))
+	query := "SELECT " + leasedColumns + " FROM leases JOIN resources ON resources.id = resource_id" + c.where()
+	list, err := collect(ctx, s.read, scanLeased, query+" ORDER BY ends_at, leases.id", c.args...)
 	return list, wrap(err, "list leases")
 }
 
-// TakeLease returns a lease that is due to be looked at, and puts that off until then. With none it returns ErrNotFound.
-func (s *Store) TakeLease(ctx context.Context, until time.Time) (l Leased, err error) {
+// TakeLease returns a lease that is due for its warning or its end, or ErrNotFound. It is next due at until, so only one node takes it.
+func (s *Store) TakeLease(ctx context.Context, until time.Time) (Leased, error) {
+	const operation = "take a lease that is due"
 	now := s.now().UnixMilli()
 	id, err := scanOne[string](s.read.QueryRowContext(ctx, `SELECT id FROM leases WHERE due_at <= $1 ORDER BY due_at, ends_at LIMIT 1`, now))
-	if err == nil {
-		l, err = scanLeased(s.write.QueryRowContext(ctx, `UPDATE leases SET due_at = $3 WHERE id = $1 AND due_at <= $2 RETURNING `+leasedColumns, id, now, until.UnixMilli()))
+	if err != nil {
+		return Leased{}, wrap(err, operation)
 	}
-	return l, wrap(err, "take a lease that is due")
+	l, err := scanLeased(s.write.QueryRowContext(ctx, `
+		UPDATE leases SET due_at = $3 WHERE id = $1 AND due_at <= $2 RETURNING `+leasedColumns, id, now, until.UnixMilli()))
+	return l, wrap(err, operation)
 }
 
-// WarnOfLease tells the team once for each end, and puts the lease off until that end.
+// WarnOfLease notifies the team that a lease ends soon, once for each end that it is given. The lease is next due at that end.
 func (s *Store) WarnOfLease(ctx context.Context, l request.Lease, notice request.Notice) error {
+	end := l.Until.UnixMilli()
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
-		first, err := collect(ctx, tx, scanOne[int], `UPDATE leases SET warned_for = $2 WHERE id = $1 AND ends_at = $2 AND warned_for <> $2 RETURNING 1`, l.ID, l.Until.UnixMilli())
-		if err == nil && len(first) > 0 {
-			err = s.tellOwners(ctx, tx, &notice)
+		first, err := execChanged(ctx, tx, `UPDATE leases SET warned_for = $2 WHERE id = $1 AND ends_at = $2 AND warned_for <> $2`, l.ID, end)
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			_, err = tx.ExecContext(ctx, `UPDATE leases SET due_at = $2 WHERE id = $1 AND ends_at = $2`, l.ID, l.Until.UnixMilli())
+		if first {
+			if err := s.notifyOwners(ctx, tx, &notice); err != nil {
+				return err
+			}
 		}
+		_, err = tx.ExecContext(ctx, `UPDATE leases SET due_at = $2 WHERE id = $1 AND ends_at = $2`, l.ID, end)
 		return err
 	}), "warn of lease %s", l.ID)
 }
@@ -95,18 +107,20 @@ func (s *Store) saveLeases(ctx context.Context, tx *sql.Tx, id request.ResourceI
 	return s.wakeChore(ctx, tx, choreJob{Chore: Leases}, anyEnvironment)
 }
 
-// checkExpired closes the gap in which an extension lands while the lease's end is being asked for.
+// checkExpired fails with no rows unless the lease that r ends is over. An extension may have landed while r was being drafted.
 func checkExpired(ctx context.Context, tx *sql.Tx, r *request.Request) error {
-	_, err := scanOne[int](tx.QueryRowContext(ctx, `SELECT 1 FROM leases WHERE id = $1 AND ends_at <= $2`, r.Source.Expiry, r.Asked.At.UnixMilli()))
+	_, err := scanOne[int](tx.QueryRowContext(ctx, `SELECT 1 FROM leases WHERE id = $1 AND ends_at <= $2`,
+		r.Source.Expiry, r.Asked.At.UnixMilli()))
 	return err
 }
 
-// followExpiry does what an event of a request to end a lease means for that lease.
+// followExpiry handles an event of a request that ends a lease. If the request is rejected, the lease is dropped and the grant stays.
+// The team is notified where the event calls for it.
 func (s *Store) followExpiry(ctx context.Context, tx *sql.Tx, r *request.Request, event request.Event) error {
 	if event.Kind == request.EventRejected && r.Closed != nil {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM leases WHERE id = $1`, r.Source.Expiry); err != nil {
 			return err
 		}
 	}
-	return s.tellOwners(ctx, tx, r.LeaseNotice(event))
+	return s.notifyOwners(ctx, tx, r.LeaseNotice(event))
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // localListener tells River of new jobs within this process. It takes the place of LISTEN on SQLite, where River would poll a table.
-// It carries the names of queues. A name is sent before the commit, which is safe: the fetch has to wait for the one connection that writes.
+// It carries the names of queues. A name is sent before the commit, which is safe: the fetch has to wait for the one connection
+// that writes.
 type localListener chan string
 
 // notify announces a job, unless the channel is full or nil. The queue's own slow poll finds the jobs that were not announced.

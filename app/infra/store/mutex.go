@@ -15,12 +15,12 @@ var ErrMutexLost = errors.New("the mutex could not be renewed")
 
 const (
 	mutexRenewal = ClaimLife / 8
-	// mutexTrust is how long a renewal is relied on. The rest of the mutex's life is for the work to end in.
+	// mutexTrust is how long after a renewal work may go on. The rest of the mutex's life is for that work to end in.
 	mutexTrust = ClaimLife * 3 / 4
 )
 
-// Exclusively runs do while nobody else does so under that name, on any node. The turn of a node that dies lapses like a claim.
-// So do must use the context that it is given, which ends before a turn that cannot be renewed does.
+// Exclusively runs do under the mutex of that name, which one caller on all nodes holds at a time. The mutex of a node that dies
+// expires. So do must use the context that it is given, which ends before a mutex that cannot be renewed expires.
 func (s *Store) Exclusively(ctx context.Context, name string, do func(context.Context) error) error {
 	local, _ := s.mutexes.LoadOrStore(name, semaphore.NewWeighted(1))
 	here := local.(*semaphore.Weighted)
@@ -52,13 +52,13 @@ func (s *Store) Exclusively(ctx context.Context, name string, do func(context.Co
 	return err
 }
 
-// mutex is one holder's turn at a row of the table of mutexes.
+// mutex is one holder's lock on a row of the table of mutexes.
 type mutex struct {
 	store        *Store
 	name, holder string
 }
 
-// take waits for the turn, and returns a moment just before it began.
+// take waits for the mutex, and returns a moment just before it got it.
 func (m mutex) take(ctx context.Context) (time.Time, error) {
 	for {
 		asked, now := time.Now(), m.store.now()
@@ -73,7 +73,7 @@ func (m mutex) take(ctx context.Context) (time.Time, error) {
 	}
 }
 
-// keep renews the turn until ctx ends. It calls lost if another has taken the mutex, or no renewal has got through in time.
+// keep renews the mutex until ctx ends. It calls lost if another has taken the mutex, or no renewal has got through in time.
 func (m mutex) keep(ctx context.Context, taken time.Time, lost func()) {
 	lapse := time.AfterFunc(mutexTrust-time.Since(taken), lost)
 	defer lapse.Stop()
@@ -84,7 +84,8 @@ func (m mutex) keep(ctx context.Context, taken time.Time, lost func()) {
 		case <-time.After(mutexRenewal):
 		}
 		asked := time.Now()
-		_, err := scanOne[int](m.store.write.QueryRowContext(ctx, `UPDATE mutexes SET held_until = $3 WHERE name = $1 AND holder = $2 RETURNING 1`,
+		_, err := scanOne[int](m.store.write.QueryRowContext(ctx, `
+			UPDATE mutexes SET held_until = $3 WHERE name = $1 AND holder = $2 RETURNING 1`,
 			m.name, m.holder, m.store.now().Add(ClaimLife).UnixMilli()))
 		switch {
 		case err == nil:
@@ -99,5 +100,5 @@ func (m mutex) keep(ctx context.Context, taken time.Time, lost func()) {
 func (m mutex) release(ctx context.Context) {
 	brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), ClaimLife/4)
 	defer cancel()
-	_, _ = m.store.write.ExecContext(brief, `DELETE FROM mutexes WHERE name = $1 AND holder = $2`, m.name, m.holder) // Or it lapses.
+	_, _ = m.store.write.ExecContext(brief, `DELETE FROM mutexes WHERE name = $1 AND holder = $2`, m.name, m.holder) // Or it expires.
 }

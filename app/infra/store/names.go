@@ -16,16 +16,25 @@ type NameTakenError struct {
 
 func (e *NameTakenError) Error() string { return fmt.Sprintf("the %s is taken", e.UniqueName) }
 
+// HeldNames lists the names of a scope that a resource or an open request holds.
+func (s *Store) HeldNames(ctx context.Context, scope string) ([]string, error) {
+	names, err := collect(ctx, s.read, scanOne[string], `SELECT name FROM unique_names WHERE scope = $1`, scope)
+	return names, wrap(err, "list the names that are held")
+}
+
 // CheckNames returns a *NameTakenError if anything but that resource holds one of the names. It
 // reserves nothing: saving a request does that.
 func (s *Store) CheckNames(ctx context.Context, id request.ResourceID, names []request.UniqueName) error {
 	for _, name := range names {
 		holder, err := scanOne[string](s.read.QueryRowContext(ctx,
 			`SELECT resource_id FROM unique_names WHERE scope = $1 AND name = $2`, name.Scope, name.Name))
-		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		if errors.Is(err, sql.ErrNoRows) {
+			continue
+		}
+		if err != nil {
 			return wrap(err, "look up a name")
 		}
-		if err == nil && holder != id.String() {
+		if holder != id.String() {
 			return &NameTakenError{name}
 		}
 	}
@@ -40,18 +49,18 @@ func saveNames(ctx context.Context, tx *sql.Tx, r *request.Request) error {
 		_, err := tx.ExecContext(ctx, `DELETE FROM unique_names WHERE resource_id = $1 AND request_id = $2`, resource, r.ID)
 		return err
 	}
-	return reserve(ctx, tx, resource, sql.NullString{String: string(r.ID), Valid: true}, r.Current.Names)
+	return reserveNames(ctx, tx, resource, sql.NullString{String: string(r.ID), Valid: true}, r.Current.Names)
 }
 
-// settleNames leaves the resource holding exactly these names.
-func settleNames(ctx context.Context, tx *sql.Tx, id request.ResourceID, names []request.UniqueName) error {
+// replaceNames leaves the resource holding exactly these names.
+func replaceNames(ctx context.Context, tx *sql.Tx, id request.ResourceID, names []request.UniqueName) error {
 	if _, err := tx.ExecContext(ctx, `DELETE FROM unique_names WHERE resource_id = $1`, id.String()); err != nil {
 		return err
 	}
-	return reserve(ctx, tx, id.String(), sql.NullString{}, names)
+	return reserveNames(ctx, tx, id.String(), sql.NullString{}, names)
 }
 
-func reserve(ctx context.Context, tx *sql.Tx, resource string, requestID sql.NullString, names []request.UniqueName) error {
+func reserveNames(ctx context.Context, tx *sql.Tx, resource string, requestID sql.NullString, names []request.UniqueName) error {
 	for _, name := range names {
 		holder, err := scanOne[string](tx.QueryRowContext(ctx, `
 			INSERT INTO unique_names (scope, name, resource_id, request_id) VALUES ($1, $2, $3, $4)

@@ -17,15 +17,17 @@ type Node struct {
 	// Boot is new for each process.
 	Boot    string `json:"boot"`
 	Version string `json:"version"`
-	Web     bool   `json:"web,omitempty"`
-	Works   bool   `json:"works,omitempty"`
+	// Web is true if it serves the portal, and Works if it is a worker.
+	Web   bool `json:"web,omitempty"`
+	Works bool `json:"works,omitempty"`
 	// Environments are the only ones that it works on, sorted. None means all.
 	Environments []string `json:"environments,omitempty"`
 	// Forge is the repo's URL, or names the node that has the embedded forge.
 	Forge string `json:"forge"`
 	// Steady is since when it has reached the database without a break.
 	Steady time.Time `json:"steady"`
-	Seen   time.Time `json:"seen"`
+	// Seen is the time of its last heartbeat.
+	Seen time.Time `json:"seen"`
 	// Leaving is true once it has been told to stop.
 	Leaving bool `json:"leaving,omitempty"`
 }
@@ -54,11 +56,12 @@ func (s *Store) Join(ctx context.Context, n Node) error {
 	s.node = n.ID
 	_, err := s.write.ExecContext(ctx, `
 		INSERT INTO nodes (id, boot, seen_at, facts) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (id) DO UPDATE SET boot = excluded.boot, seen_at = excluded.seen_at, facts = excluded.facts`, n.ID, n.Boot, n.Seen.UnixMilli(), document{n})
+		ON CONFLICT (id) DO UPDATE SET boot = excluded.boot, seen_at = excluded.seen_at, facts = excluded.facts`,
+		n.ID, n.Boot, n.Seen.UnixMilli(), document{n})
 	return wrap(err, "join as node %s", n.ID)
 }
 
-// Beat says that the node is still there. After ErrReplaced or ErrNewer, its process has to stop.
+// Beat records the node's heartbeat. After ErrReplaced or ErrNewer, its process has to stop.
 func (s *Store) Beat(ctx context.Context, n Node) error {
 	var schema int64
 	err := s.write.QueryRowContext(ctx, `
@@ -68,10 +71,13 @@ func (s *Store) Beat(ctx context.Context, n Node) error {
 	if errors.Is(err, sql.ErrNoRows) {
 		return ErrReplaced
 	}
-	if err == nil && schema > s.schema {
+	if err != nil {
+		return wrap(err, "record the heartbeat")
+	}
+	if schema > s.schema {
 		return errNewer(schema, s.schema)
 	}
-	return wrap(err, "record the heartbeat")
+	return nil
 }
 
 // Nodes lists every node that has not been forgotten.

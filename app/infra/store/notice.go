@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"slices"
 	"strings"
@@ -33,10 +34,18 @@ func (s *Store) saveNotice(ctx context.Context, tx *sql.Tx, n request.Notice, id
 	return s.wakeChore(ctx, tx, choreJob{Chore: NoticeRouting}, anyEnvironment)
 }
 
+// notifyOwners saves a notice that has no event of its own in a request's timeline. With nil it does nothing.
+func (s *Store) notifyOwners(ctx context.Context, tx *sql.Tx, notice *request.Notice) error {
+	if notice == nil {
+		return nil
+	}
+	return s.saveNotice(ctx, tx, *notice, "check-"+strings.ToLower(rand.Text()[:16]))
+}
+
 // Feed selects the notices that concern one user, as request.Notice.Concerns does.
 type Feed struct {
 	User string
-	// Sees is what they may see now, and Reviews what they review.
+	// Sees is what the user may see now, and Reviews what they review.
 	Sees, Reviews Scope
 	Since         time.Time
 	OnlyUnread    bool
@@ -54,11 +63,12 @@ type FeedItem struct {
 // feedQuery holds the parts of a query on a feed. Its conditions are those that every notice in it meets.
 type feedQuery struct {
 	conditions
-	// user is a placeholder, and since the earliest time.
+	// user and since are the placeholders of the user's ID and of the earliest time.
 	user, since string
-	// A notice concerns the user if it is one that they are told of, or if it meets one of these.
+	// A notice concerns the user if it names them, is about their team's resource (owned), or asks for their review (calls).
 	owned, calls string
-	unread       string
+	// unread is true of a notice that they have not read, unless it asks for a review that is no longer needed.
+	unread string
 }
 
 func (f Feed) query() (q feedQuery) {
@@ -70,21 +80,22 @@ func (f Feed) query() (q feedQuery) {
 	calls := topics(request.Topic.ForReviewers)
 	q.owned, q.calls = among(c, "team", f.Sees.Teams)+" AND "+topics(request.Topic.ForOwners), "FALSE"
 	if len(f.Reviews.Areas) > 0 {
-		q.calls = calls + " AND " + f.Reviews.holds(c, "resource_id")
+		q.calls = calls + " AND " + f.Reviews.condition(c, "resource_id")
 	}
 	c.add("notices.at >= " + q.since)
-	c.add(f.Sees.holds(c, "resource_id"))
-	c.add("NOT " + like(c, "spared", "% "+literal(f.User)+" %"))
+	c.add(f.Sees.condition(c, "resource_id"))
+	c.add("NOT " + like(c, "spared", "% "+escapeLike(f.User)+" %"))
 	q.unread = `(calling = 1 OR NOT ` + calls + `) AND notices.at > (SELECT read_at FROM users WHERE id = ` + q.user + `) AND NOT EXISTS
 		(SELECT 1 FROM looks l WHERE l.user_id = ` + q.user + ` AND l.request_id = notices.request_id AND l.at >= notices.at)`
 	return q
 }
 
-// CountUnread counts up to the feed's Limit. Every page asks, so each way of being concerned has an index of its own.
+// CountUnread counts the unread notices, up to the feed's Limit. Every page calls it, so each of the three ways in which a notice
+// concerns a user is a subquery with an index of its own.
 func (s *Store) CountUnread(ctx context.Context, f Feed) (int, error) {
 	q := f.query()
 	q.add(q.unread)
-	// The sum keeps the planner from the index by age, which would have it read everyone's notices.
+	// Adding 0 keeps the planner from choosing the index by age, with which it would read everyone's notices.
 	rest := strings.NewReplacer("notices.at >= ", "notices.at + 0 >= ", "notices.at > ", "notices.at + 0 > ").Replace(q.where())
 	limit := q.limit(f.Limit)
 	n, err := scanOne[int](s.read.QueryRowContext(ctx, `SELECT COUNT(*) FROM (
@@ -98,7 +109,7 @@ func (s *Store) CountUnread(ctx context.Context, f Feed) (int, error) {
 // Feed lists notices, newest first.
 func (s *Store) Feed(ctx context.Context, f Feed) ([]FeedItem, error) {
 	q := f.query()
-	q.add("(" + like(&q.conditions, "told", "% "+literal(f.User)+" %") + " OR " + q.owned + " OR " + q.calls + ")")
+	q.add("(" + like(&q.conditions, "told", "% "+escapeLike(f.User)+" %") + " OR " + q.owned + " OR " + q.calls + ")")
 	if f.OnlyUnread {
 		q.add(q.unread)
 	}

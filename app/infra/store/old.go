@@ -7,7 +7,9 @@ import (
 )
 
 // StartRun is Record with a RunStart.
-func (s *Store) StartRun(ctx context.Context, claim Claim, id request.RunID, purpose RunPurpose, change func(*request.Request) error) error {
+func (s *Store) StartRun(
+	ctx context.Context, claim Claim, id request.RunID, purpose RunPurpose, change func(*request.Request) error,
+) error {
 	_, err := s.Record(ctx, claim, change, RunStart{ID: id, Purpose: purpose})
 	return err
 }

@@ -69,7 +69,7 @@ func TestEveryTableIsBackedUpOrKnownToBeLeftOut(t *testing.T) {
 		f.want(rows.Scan(&table, &column, &kind), nil)
 		switch {
 		case strings.HasPrefix(table, "river_"), strings.HasPrefix(table, "sqlite_"):
-		case !slices.Contains(store.Kept, table):
+		case !slices.Contains(store.BackedUpTables, table):
 			left = append(left, table)
 		case kind == "BYTEA":
 			sealed = append(sealed, table+"."+column)
@@ -117,7 +117,7 @@ func TestLogsGoOnlyLongAfterTheirRequestHasClosed(t *testing.T) {
 	}
 	for _, id := range []string{"old", "recent", "open"} {
 		run := request.RunID(id)
-		f.want(f.StartRun(f.ctx, f.claimed(f.draft(id, id)), run, store.PlanRun, func(*request.Request) error { return nil }), nil)
+		f.startRun(f.claimed(f.draft(id, id)), run, store.PlanRun)
 		f.want(f.AppendLog(f.ctx, run, []store.Line{{Text: "first"}, {Number: 1, Text: "second"}}), nil)
 	}
 	closeAt("old")

@@ -7,8 +7,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// pool keeps its queries prepared where the driver does not. SQLite takes longer to parse most of them than to run them.
-type pool struct {
+// readPool is the connections for reading. On SQLite it keeps its queries prepared, since most take longer to parse than to run.
+type readPool struct {
 	*sql.DB
 	// statements is nil on PostgreSQL. None is ever evicted, since another goroutine may be about to use it.
 	statements *lru.Cache[string, *sql.Stmt]
@@ -16,8 +16,8 @@ type pool struct {
 
 const maxStatements = 400
 
-// prepared is nil for a query that is to be run as it is.
-func (p pool) prepared(ctx context.Context, query string) *sql.Stmt {
+// prepared returns the query's statement, or nil if the query is to be run as it is.
+func (p readPool) prepared(ctx context.Context, query string) *sql.Stmt {
 	if p.statements == nil {
 		return nil
 	}
@@ -35,14 +35,14 @@ func (p pool) prepared(ctx context.Context, query string) *sql.Stmt {
 	return stmt
 }
 
-func (p pool) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+func (p readPool) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	if stmt := p.prepared(ctx, query); stmt != nil {
 		return stmt.QueryContext(ctx, args...)
 	}
 	return p.DB.QueryContext(ctx, query, args...)
 }
 
-func (p pool) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+func (p readPool) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
 	if stmt := p.prepared(ctx, query); stmt != nil {
 		return stmt.QueryRowContext(ctx, args...)
 	}

@@ -39,13 +39,14 @@ type RequestFilter struct {
 	Limit       int
 }
 
-// Requests lists requests, newest first unless the filter says otherwise. What they refer to is shared, and must not be changed.
+// Requests lists requests, newest first unless the filter says otherwise. Their slices, maps and pointers belong to a cache, and must
+// not be changed.
 func (s *Store) Requests(ctx context.Context, f RequestFilter) ([]request.Request, error) {
 	list, err := s.SharedRequests(ctx, f)
 	return Copies(list), err
 }
 
-// Copies is for the part of SharedRequests that is handed on.
+// Copies makes shallow copies of requests from SharedRequests.
 func Copies(shared []*request.Request) []request.Request {
 	list := make([]request.Request, len(shared))
 	for i, r := range shared {
@@ -54,10 +55,10 @@ func Copies(shared []*request.Request) []request.Request {
 	return list
 }
 
-// SharedRequests is Requests for a long list, of which the caller changes nothing.
+// SharedRequests is Requests without the copies, for long lists. It returns the cache's own requests, which must not be changed.
 func (s *Store) SharedRequests(ctx context.Context, f RequestFilter) ([]*request.Request, error) {
 	var c conditions
-	c.add(f.Scope.holds(&c, "resource_id"))
+	c.add(f.Scope.condition(&c, "resource_id"))
 	f.Search.narrow(&c, "resource_id")
 	if f.AskedBy != "" {
 		c.add("asked_by = " + c.bind(f.AskedBy))
@@ -81,15 +82,15 @@ func (s *Store) SharedRequests(ctx context.Context, f RequestFilter) ([]*request
 		c.add("(created_at, id) " + beyond + " (SELECT created_at, id FROM requests WHERE id = " + c.bind(f.After) + ")")
 	}
 	rest := c.where() + order + c.limit(f.Limit)
-	list, err := s.listed(ctx, rest, c.args...)
+	list, err := s.listCached(ctx, rest, c.args...)
 	return list, wrap(err, "list requests")
 }
 
-// decodedRequests is a little over the most that an inbox sorts through.
-const decodedRequests = 1500
+// requestCacheSize is a little over the most requests that an inbox sorts through.
+const requestCacheSize = 1500
 
-// listed runs the rest of a query on requests. Decoding takes most of a list's time, so it is done once for each version.
-func (s *Store) listed(ctx context.Context, rest string, args ...any) ([]*request.Request, error) {
+// listCached lists the requests that a query's clauses select. Decoding takes most of a list's time, so each version is decoded once.
+func (s *Store) listCached(ctx context.Context, clauses string, args ...any) ([]*request.Request, error) {
 	type row struct {
 		id      string
 		version int64
@@ -97,21 +98,24 @@ func (s *Store) listed(ctx context.Context, rest string, args ...any) ([]*reques
 	rows, err := collect(ctx, s.read, func(from scanner) (r row, err error) {
 		err = from.Scan(&r.id, &r.version)
 		return r, err
-	}, "SELECT id, version FROM requests"+rest, args...)
+	}, "SELECT id, version FROM requests"+clauses, args...)
+	if err != nil {
+		return nil, err
+	}
 	list := make([]*request.Request, len(rows))
 	for i, row := range rows {
-		known, found := s.decoded.Get(row.id)
-		if !found || known.Version < row.version {
+		cached, found := s.requestCache.Get(row.id)
+		if !found || cached.Version < row.version {
 			r, err := s.Request(ctx, request.ID(row.id))
 			if err != nil {
 				return nil, err
 			}
-			known = &r
-			s.decoded.Add(row.id, known)
+			cached = &r
+			s.requestCache.Add(row.id, cached)
 		}
-		list[i] = known
+		list[i] = cached
 	}
-	return list, err
+	return list, nil
 }
 
 // Watched lists the requests whose merge request has to be polled.

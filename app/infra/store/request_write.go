@@ -43,16 +43,20 @@ func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency,
 		if isDuplicate(err) {
 			return ErrDuplicate
 		}
-		if err == nil && r.Action.Begins() {
-			err = checkAbsent(ctx, tx, r.Resource)
-		}
-		if err == nil && r.Source.Expiry != "" {
-			err = checkExpired(ctx, tx, &r)
-		}
-		if err == nil {
-			err = admit(ctx, tx, r.Resource, admissions)
-		}
 		if err != nil {
+			return err
+		}
+		if r.Action.Begins() {
+			if err := checkAbsent(ctx, tx, r.Resource); err != nil {
+				return err
+			}
+		}
+		if r.Source.Expiry != "" {
+			if err := checkExpired(ctx, tx, &r); err != nil {
+				return err
+			}
+		}
+		if err := admit(ctx, tx, r.Resource, admissions); err != nil {
 			return err
 		}
 		if err := s.save(ctx, tx, &r); err != nil {
@@ -60,15 +64,20 @@ func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency,
 		}
 		return s.wake(ctx, tx, &r)
 	})
-	if err == nil && s.Observer != nil {
+	if err != nil {
+		return wrap(err, "create request %s", r.ID)
+	}
+	if s.Observer != nil {
 		s.Observer.Saved(ctx, &r, request.Stay{}, news)
 	}
-	return wrap(err, "create request %s", r.ID)
+	return nil
 }
 
 // Update applies a person's change, and wakes a worker if there is now work to do. change runs with the row locked, so it must
 // do no I/O. Its error undoes everything.
-func (s *Store) Update(ctx context.Context, id request.ID, change func(*request.Request) error, admissions ...Admission) (request.Request, error) {
+func (s *Store) Update(
+	ctx context.Context, id request.ID, change func(*request.Request) error, admissions ...Admission,
+) (request.Request, error) {
 	return s.update(ctx, Claim{Request: id}, func(tx *sql.Tx, r *request.Request) error {
 		if err := change(r); err != nil {
 			return err
@@ -129,6 +138,8 @@ func (s *Store) Record(ctx context.Context, claim Claim, change func(*request.Re
 	return r, nil
 }
 
+// update locks a request's row, applies change and saves the result. It refuses a change that lets an apply start during a freeze,
+// and wakes the requests for which the change has cleared the way.
 func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *request.Request) error) (r request.Request, err error) {
 	var before request.Stay
 	var news []request.Event
@@ -158,18 +169,21 @@ func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *r
 		if err := s.save(ctx, tx, &r); err != nil {
 			return err
 		}
-		if blocked && !blocksRoot(&r) || hadLane && !r.Lane {
+		unblockedRoot := blocked && !blocksRoot(&r)
+		freedLane := hadLane && !r.Lane
+		if unblockedRoot || freedLane {
 			return s.wakeLane(ctx, tx, r.Root)
 		}
 		return nil
 	})
-	if err == nil {
-		s.watchers.tell(r.ID)
+	if err != nil {
+		return r, wrap(err, "update request %s", claim.Request)
 	}
-	if err == nil && s.Observer != nil {
+	s.watchers.notify(r.ID)
+	if s.Observer != nil {
 		s.Observer.Saved(ctx, &r, before, news)
 	}
-	return r, wrap(err, "update request %s", claim.Request)
+	return r, nil
 }
 
 // save writes the facts and everything that is derived from them.
@@ -201,21 +215,29 @@ func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error 
 	return saveNames(ctx, tx, r)
 }
 
+// saveEvent appends an event to the request's timeline and to the audit log, with its notices.
 func (s *Store) saveEvent(ctx context.Context, tx *sql.Tx, r *request.Request, event request.Event) error {
 	seq, err := scanOne[int64](tx.QueryRowContext(ctx, `
 		INSERT INTO events (request_id, seq, event)
 		VALUES ($1, (SELECT COALESCE(MAX(seq), 0) + 1 FROM events WHERE request_id = $1), $2) RETURNING seq`, r.ID, document{event}))
-	if err == nil && event.Moves {
-		_, err = tx.ExecContext(ctx, `UPDATE notices SET calling = 0 WHERE request_id = $1 AND calling = 1`, r.ID)
-	}
-	if err == nil && event.Topic != "" {
-		err = s.saveNotice(ctx, tx, r.Notice(event), fmt.Sprintf("%s-%04d", r.ID, seq))
-	}
-	if err == nil && r.Source.Expiry != "" {
-		err = s.followExpiry(ctx, tx, r, event)
-	}
 	if err != nil {
 		return err
+	}
+	if event.Moves {
+		// What the earlier notices asked people to do is no longer needed.
+		if _, err := tx.ExecContext(ctx, `UPDATE notices SET calling = 0 WHERE request_id = $1 AND calling = 1`, r.ID); err != nil {
+			return err
+		}
+	}
+	if event.Topic != "" {
+		if err := s.saveNotice(ctx, tx, r.Notice(event), fmt.Sprintf("%s-%04d", r.ID, seq)); err != nil {
+			return err
+		}
+	}
+	if r.Source.Expiry != "" {
+		if err := s.followExpiry(ctx, tx, r, event); err != nil {
+			return err
+		}
 	}
 	return appendAudit(ctx, tx, audit.OfEvent(r, event))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"math"
 
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -29,7 +30,7 @@ func (p Publication) write(ctx context.Context, w *requestWrite) error {
 		}
 	}
 	if p.Resource == nil {
-		return forget(ctx, tx, id)
+		return deleteResource(ctx, tx, id)
 	}
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO resources (id, team, facts, search) VALUES ($1, $2, $3, $4)
@@ -41,21 +42,28 @@ func (p Publication) write(ctx context.Context, w *requestWrite) error {
 	if err := w.store.saveLeases(ctx, tx, id, p.Leases); err != nil {
 		return err
 	}
-	if err := settleNames(ctx, tx, id, w.request.Current.Names); err != nil {
+	if err := replaceNames(ctx, tx, id, w.request.Current.Names); err != nil {
 		return err
 	}
 	return w.store.wakeChecks(ctx, tx, id.Environment)
 }
 
-// SetOutputs replaces a resource's outputs, unless a later request than that one has been applied to it.
+// SetOutputs replaces the outputs of r's resource, unless that is gone or a later request has been applied to it.
 func (s *Store) SetOutputs(ctx context.Context, r *request.Request, outputs []request.Output) error {
+	id := r.Resource.String()
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
-		found, err := collect(ctx, tx, scanJSON[request.Resource], `UPDATE resources SET id = id WHERE id = $1 RETURNING facts`, r.Resource.String())
-		if err != nil || len(found) == 0 || found[0].LastRequest != r.ID {
+		resource, err := scanJSON[request.Resource](tx.QueryRowContext(ctx, `UPDATE resources SET id = id WHERE id = $1 RETURNING facts`, id))
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil
+		}
+		if err != nil {
 			return err
 		}
-		found[0].Outputs = outputs
-		_, err = tx.ExecContext(ctx, `UPDATE resources SET facts = $2, search = $3 WHERE id = $1`, r.Resource.String(), document{found[0]}, searchText(found[0]))
+		if resource.LastRequest != r.ID {
+			return nil
+		}
+		resource.Outputs = outputs
+		_, err = tx.ExecContext(ctx, `UPDATE resources SET facts = $2, search = $3 WHERE id = $1`, id, document{resource}, searchText(resource))
 		return err
 	}), "save the outputs of %s", r.Resource)
 }
@@ -68,11 +76,11 @@ func searchText(resource request.Resource) string {
 	return Fold(words...)
 }
 
-func forget(ctx context.Context, tx *sql.Tx, id request.ResourceID) error {
+func deleteResource(ctx context.Context, tx *sql.Tx, id request.ResourceID) error {
 	if _, err := tx.ExecContext(ctx, `DELETE FROM resources WHERE id = $1`, id.String()); err != nil {
 		return err
 	}
-	return settleNames(ctx, tx, id, nil)
+	return replaceNames(ctx, tx, id, nil)
 }
 
 // Resource returns one resource.
@@ -89,7 +97,7 @@ type ResourceFilter struct {
 }
 
 func (f ResourceFilter) conditions() (c conditions) {
-	c.add(f.Scope.holds(&c, "id"))
+	c.add(f.Scope.condition(&c, "id"))
 	f.Search.narrow(&c, "id")
 	return c
 }
@@ -101,7 +109,8 @@ func (s *Store) Resources(ctx context.Context, f ResourceFilter) ([]request.Reso
 
 func listResources[T any](ctx context.Context, s *Store, f ResourceFilter, columns string, scan func(scanner) (T, error)) ([]T, error) {
 	c := f.conditions()
-	query := "SELECT " + columns + " FROM resources" + c.where() + " ORDER BY id" + c.limit(cmp.Or(f.Limit, math.MaxInt32)) + " OFFSET " + c.bind(f.Skip)
+	page := c.limit(cmp.Or(f.Limit, math.MaxInt32)) + " OFFSET " + c.bind(f.Skip)
+	query := "SELECT " + columns + " FROM resources" + c.where() + " ORDER BY id" + page
 	list, err := collect(ctx, s.read, scan, query, c.args...)
 	return list, wrap(err, "list resources")
 }
@@ -116,7 +125,7 @@ func (s *Store) CountResources(ctx context.Context, f ResourceFilter) (int, erro
 // ResourcesByTeam counts each team's resources within the scope.
 func (s *Store) ResourcesByTeam(ctx context.Context, scope Scope) (map[string]int, error) {
 	var c conditions
-	c.add(scope.holds(&c, "id"))
+	c.add(scope.condition(&c, "id"))
 	counts := map[string]int{}
 	_, err := collect(ctx, s.read, func(row scanner) (team string, err error) {
 		var n int
@@ -127,11 +136,14 @@ func (s *Store) ResourcesByTeam(ctx context.Context, scope Scope) (map[string]in
 	return counts, wrap(err, "count resources")
 }
 
-// checkAbsent closes the gap in which an earlier request finishes creating the same resource.
+// checkAbsent returns ErrDuplicate if the resource exists. An earlier request may have created it since the new one was checked.
 func checkAbsent(ctx context.Context, tx *sql.Tx, id request.ResourceID) error {
-	n, err := scanOne[int](tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM resources WHERE id = $1`, id.String()))
-	if err == nil && n > 0 {
+	found, err := exists(ctx, tx, `SELECT 1 FROM resources WHERE id = $1`, id.String())
+	if err != nil {
+		return err
+	}
+	if found {
 		return ErrDuplicate
 	}
-	return err
+	return nil
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,51 +23,42 @@ func errNewer(current, known int64) error {
 // migrationLock is "sutler" in ASCII, as a PostgreSQL advisory lock.
 const migrationLock = 0x7375746c6572
 
-// migrating says when the schema may be brought up to date.
-type migrating int
+// migrationMode says when the schema may be brought up to date.
+type migrationMode int
 
 const (
-	always migrating = iota
-	never
-	onlyEmpty
+	migrateAlways migrationMode = iota
+	migrateNever
+	migrateIfEmpty
 )
 
-func (s *Store) migrate(ctx context.Context, when migrating) (err error) {
-	dialect, foreign := goose.DialectSQLite3, "*.postgres.sql"
+// migrate checks the schema's version and, as far as mode allows, applies Sutler's migrations and River's.
+func (s *Store) migrate(ctx context.Context, mode migrationMode) error {
 	if s.postgres {
-		dialect, foreign = goose.DialectPostgres, "*.sqlite.sql"
 		// Replicas may start together. The lock ends with this transaction, which does nothing else.
-		turn, err := s.write.BeginTx(ctx, nil)
+		lock, err := s.write.BeginTx(ctx, nil)
 		if err != nil {
 			return err
 		}
-		defer func() { _ = turn.Rollback() }()
-		if _, err := turn.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(migrationLock)); err != nil {
+		defer func() { _ = lock.Rollback() }()
+		if _, err := lock.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(migrationLock)); err != nil {
 			return err
 		}
 	}
-	excluded, err := fs.Glob(migrations.FS, foreign)
+	provider, err := s.migrationProvider()
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, s.write, migrations.FS, goose.WithExcludeNames(excluded))
+	current, known, err := provider.GetVersions(ctx)
 	if err != nil {
 		return err
 	}
-	var current int64
-	switch current, s.schema, err = provider.GetVersions(ctx); {
-	case err != nil:
+	s.schema = known
+	if err := s.checkSchema(ctx, mode, current); err != nil {
 		return err
-	case current > s.schema:
-		return errNewer(current, s.schema)
-	case when == never && current < s.schema:
-		return fmt.Errorf("its schema is version %d, and this Sutler needs %d. Only the server upgrades it; until then, use the Sutler that the server runs", current, s.schema)
-	case when == never:
+	}
+	if mode == migrateNever {
 		return nil
-	case when == onlyEmpty && current > 0:
-		if used, err := collect(ctx, s.read, scanOne[int], `SELECT 1 FROM settings LIMIT 1`); err != nil || len(used) > 0 {
-			return cmp.Or(err, ErrNotEmpty)
-		}
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return err
@@ -79,4 +69,38 @@ func (s *Store) migrate(ctx context.Context, when migrating) (err error) {
 	}
 	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 	return err
+}
+
+// migrationProvider leaves out the migrations that are written for the other database.
+func (s *Store) migrationProvider() (*goose.Provider, error) {
+	dialect, foreign := goose.DialectSQLite3, "*.postgres.sql"
+	if s.postgres {
+		dialect, foreign = goose.DialectPostgres, "*.sqlite.sql"
+	}
+	excluded, err := fs.Glob(migrations.FS, foreign)
+	if err != nil {
+		return nil, err
+	}
+	return goose.NewProvider(dialect, s.write, migrations.FS, goose.WithExcludeNames(excluded))
+}
+
+// checkSchema says why a database whose schema is at the version current cannot be opened in that mode.
+func (s *Store) checkSchema(ctx context.Context, mode migrationMode, current int64) error {
+	if current > s.schema {
+		return errNewer(current, s.schema)
+	}
+	if mode == migrateNever && current < s.schema {
+		return fmt.Errorf("its schema is version %d, and this Sutler needs %d. "+
+			"Only the server upgrades it; until then, use the Sutler that the server runs", current, s.schema)
+	}
+	if mode == migrateIfEmpty && current > 0 {
+		used, err := exists(ctx, s.read, `SELECT 1 FROM settings LIMIT 1`)
+		if err != nil {
+			return err
+		}
+		if used {
+			return ErrNotEmpty
+		}
+	}
+	return nil
 }

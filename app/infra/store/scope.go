@@ -14,9 +14,10 @@ type Scope struct {
 	Areas []catalog.Area
 }
 
-// holds returns a condition on the column that holds ENV/TEAM/KIND/NAME.
-func (sc Scope) holds(c *conditions, column string) string {
-	if sc.All || slices.ContainsFunc(sc.Areas, func(a catalog.Area) bool { return a.Environments == nil && a.Kinds == nil }) {
+// condition returns SQL that is true within the scope. column is the one that holds ENV/TEAM/KIND/NAME.
+func (sc Scope) condition(c *conditions, column string) string {
+	everything := func(a catalog.Area) bool { return a.Environments == nil && a.Kinds == nil }
+	if sc.All || slices.ContainsFunc(sc.Areas, everything) {
 		return "TRUE"
 	}
 	orAny := func(only catalog.Only) []string {

@@ -14,27 +14,32 @@ type Search struct {
 	Environment, Team, Kind string
 }
 
-// Fold brings text to the form in which searches compare it. The databases fold only ASCII alike.
+// Fold joins texts and brings them to the form in which searches compare them. The two databases fold case alike only for ASCII.
 func Fold(parts ...string) string {
-	return strings.ToLower(norm.NFKC.String(strings.ToValidUTF8(strings.ReplaceAll(strings.Join(parts, " "), "\x00", " "), " ")))
+	text := strings.Join(parts, " ")
+	text = strings.ReplaceAll(text, "\x00", " ") // PostgreSQL stores neither a NUL nor invalid UTF-8.
+	text = strings.ToValidUTF8(text, " ")
+	return strings.ToLower(norm.NFKC.String(text))
 }
 
-// literal keeps text from being read as a pattern by like.
-var literal = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace
+// escapeLike keeps text from being read as a pattern by like.
+var escapeLike = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace
 
 func like(c *conditions, column, pattern string) string {
 	return column + " LIKE " + c.opaque(pattern, "TEXT") + " ESCAPE '!'"
 }
 
-// narrow takes the column that holds ENV/TEAM/KIND/NAME.
+// narrow adds the search's conditions to c. column is the one that holds ENV/TEAM/KIND/NAME.
 func (s Search) narrow(c *conditions, column string) {
 	for word := range strings.FieldsSeq(Fold(s.Text)) {
-		c.add(like(c, "search", "%"+literal(word)+"%"))
+		c.add(like(c, "search", "%"+escapeLike(word)+"%"))
 	}
 	if s.Team != "" {
 		c.add("team = " + c.bind(Fold(s.Team)))
 	}
 	if s.Environment != "" || s.Kind != "" {
-		c.add(like(c, column, cmp.Or(literal(Fold(s.Environment)), "%")+"/%/"+cmp.Or(literal(Fold(s.Kind)), "%")+"/%"))
+		environment := cmp.Or(escapeLike(Fold(s.Environment)), "%")
+		kind := cmp.Or(escapeLike(Fold(s.Kind)), "%")
+		c.add(like(c, column, environment+"/%/"+kind+"/%"))
 	}
 }

@@ -63,12 +63,13 @@ func (s *Store) SaveLink(ctx context.Context, hash, userID string, life time.Dur
 		if _, err := tx.ExecContext(ctx, `DELETE FROM sign_in_links WHERE user_id = $1`, userID); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO sign_in_links (hash, user_id, expires_at) VALUES ($1, $2, $3)`, hash, userID, s.now().Add(life).UnixMilli())
+		_, err := tx.ExecContext(ctx, `INSERT INTO sign_in_links (hash, user_id, expires_at) VALUES ($1, $2, $3)`,
+			hash, userID, s.now().Add(life).UnixMilli())
 		return err
 	}), "save a sign-in link")
 }
 
-// UseLink returns the ID of a link's user, to one caller at most.
+// UseLink uses a sign-in link up and returns its user's ID, or ErrNotFound if it is unknown, used or expired.
 func (s *Store) UseLink(ctx context.Context, hash string) (string, error) {
 	id, err := scanOne[string](s.write.QueryRowContext(ctx,
 		`DELETE FROM sign_in_links WHERE hash = $1 AND expires_at > $2 RETURNING user_id`, hash, s.now().UnixMilli()))

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -35,6 +34,7 @@ func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	return tx.Commit()
 }
 
+// collect runs a query and scans each row.
 func collect[T any](ctx context.Context, q querier, scan func(scanner) (T, error), query string, args ...any) ([]T, error) {
 	rows, err := q.QueryContext(ctx, query, args...)
 	if err != nil {
@@ -50,6 +50,12 @@ func collect[T any](ctx context.Context, q querier, scan func(scanner) (T, error
 		items = append(items, item)
 	}
 	return items, rows.Err()
+}
+
+// exists reports whether a query has any row.
+func exists(ctx context.Context, q querier, query string, args ...any) (bool, error) {
+	rows, err := collect(ctx, q, scanOne[int], query, args...)
+	return len(rows) > 0, err
 }
 
 // execChanged runs a statement, and reports whether it changed any row.
@@ -99,7 +105,8 @@ func (m millis) Scan(src any) error {
 	if !ok {
 		return fmt.Errorf("a time column holds %T", src)
 	}
-	if *m.time = (time.Time{}); n != 0 {
+	*m.time = time.Time{}
+	if n != 0 {
 		*m.time = time.UnixMilli(n).UTC()
 	}
 	return nil
@@ -124,52 +131,10 @@ func isDuplicate(err error) bool {
 	return ok && (e.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE || e.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY)
 }
 
+// flag is a boolean as the schema stores it.
 func flag(b bool) int {
 	if b {
 		return 1
 	}
 	return 0
-}
-
-// conditions builds a WHERE clause. Values only ever travel as arguments.
-type conditions struct {
-	clauses []string
-	args    []any
-}
-
-func (c *conditions) bind(value any) string {
-	c.args = append(c.args, value)
-	return fmt.Sprintf("$%d", len(c.args))
-}
-
-// opaque binds a value so that SQLite does not look at it, and plan the query again at every call.
-func (c *conditions) opaque(value any, as string) string {
-	return "CAST(" + c.bind(value) + " AS " + as + ")"
-}
-
-func (c *conditions) limit(rows int) string { return " LIMIT " + c.opaque(rows, "BIGINT") }
-
-// add leaves out what is always true. SQLite counts a whole table faster than any selection from it.
-func (c *conditions) add(clause string) {
-	if clause != "TRUE" {
-		c.clauses = append(c.clauses, clause)
-	}
-}
-
-func among[T ~string](c *conditions, column string, values []T) string {
-	if len(values) == 0 {
-		return "FALSE"
-	}
-	var marks []string
-	for _, value := range values {
-		marks = append(marks, c.bind(string(value)))
-	}
-	return column + " IN (" + strings.Join(marks, ", ") + ")"
-}
-
-func (c *conditions) where() string {
-	if len(c.clauses) == 0 {
-		return ""
-	}
-	return " WHERE " + strings.Join(c.clauses, " AND ")
 }

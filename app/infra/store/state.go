@@ -59,7 +59,8 @@ func (s *Store) LockState(ctx context.Context, root request.RootID, lock StateLo
 // StateLock returns the lock on a root's state, or ErrNotFound.
 func (s *Store) StateLock(ctx context.Context, root request.RootID) (StateLock, error) {
 	var lock StateLock
-	err := s.read.QueryRowContext(ctx, `SELECT lock_id, info, run_id FROM state_locks WHERE root_id = $1`, root).Scan(&lock.ID, &lock.Info, &lock.Run)
+	err := s.read.QueryRowContext(ctx, `SELECT lock_id, info, run_id FROM state_locks WHERE root_id = $1`, root).
+		Scan(&lock.ID, &lock.Info, &lock.Run)
 	return lock, wrap(err, "read the lock on %s", root)
 }
 

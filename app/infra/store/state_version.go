@@ -16,7 +16,7 @@ type StateVersion struct {
 	Version int64
 	Saved   time.Time
 	Bytes   int
-	// Request saved it, unless an admin did, by restoring the version RestoredFrom.
+	// Request is the one whose run saved it. It is "" if an admin restored the version RestoredFrom.
 	Request      request.ID
 	RestoredFrom int64
 }
@@ -34,14 +34,16 @@ func (s *Store) StateVersions(ctx context.Context, root request.RootID, before i
 
 // StateAt returns one version, still encrypted.
 func (s *Store) StateAt(ctx context.Context, root request.RootID, version int64) ([]byte, error) {
-	sealed, err := scanOne[[]byte](s.read.QueryRowContext(ctx, `SELECT sealed FROM state_versions WHERE root_id = $1 AND version = $2`, root, version))
+	sealed, err := scanOne[[]byte](s.read.QueryRowContext(ctx,
+		`SELECT sealed FROM state_versions WHERE root_id = $1 AND version = $2`, root, version))
 	return sealed, wrap(err, "read version %d of %s", version, root)
 }
 
 // ErrStateInUse means that the state is locked or about to be written, or has a version that the caller did not know of.
 var ErrStateInUse = errors.New("the state is in use")
 
-// Restoration makes Sealed, which was made from the version From, the one after Latest.
+// Restoration is an earlier version of a state, to be stored as the newest. Sealed is the encrypted state, made from the version From.
+// Latest is the newest version that the caller knows of, and Affected are the root's resources.
 type Restoration struct {
 	Root         request.RootID
 	From, Latest int64

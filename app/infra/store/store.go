@@ -38,22 +38,24 @@ type Store struct {
 
 	// On SQLite, write is a single connection, so a transaction must not call back into the Store.
 	write *sql.DB
-	read  pool
+	read  readPool
 	// River hears of new jobs through listeners on PostgreSQL, and through localListener on SQLite. The other is nil.
 	listeners     *pgxpool.Pool
 	localListener localListener
 	// chores is nil unless RunJobs is at work.
-	chores   atomic.Pointer[nodeChores]
-	watchers watchers
-	decoded  *lru.Cache[string, *request.Request]
-	driver   riverdriver.Driver[*sql.Tx]
-	inserter *riverClient
-	now      func() time.Time
-	log      *slog.Logger
-	postgres bool
-	schema   int64
+	chores       atomic.Pointer[nodeChores]
+	watchers     watchers
+	requestCache *lru.Cache[string, *request.Request]
+	driver       riverdriver.Driver[*sql.Tx]
+	inserter     *riverClient
+	now          func() time.Time
+	log          *slog.Logger
+	postgres     bool
+	// schema is the version of the newest migration that this Sutler knows.
+	schema int64
 	// node is "" until Join.
-	node    string
+	node string
+	// mutexes holds a semaphore for each name that Exclusively has been given.
 	mutexes sync.Map
 }
 
@@ -65,23 +67,23 @@ func IsPostgres(location string) bool {
 // Open connects to location, a PostgreSQL URL or the absolute path of a SQLite file, and brings the
 // schema up to date.
 func Open(ctx context.Context, location string, now func() time.Time, log *slog.Logger) (*Store, error) {
-	return open(ctx, location, now, log, always)
+	return open(ctx, location, now, log, migrateAlways)
 }
 
 // Attach is Open for a command that works beside a server, whose schema it must not change.
 func Attach(ctx context.Context, location string, now func() time.Time, log *slog.Logger) (*Store, error) {
-	return open(ctx, location, now, log, never)
+	return open(ctx, location, now, log, migrateNever)
 }
 
 // OpenEmpty is Open for a database that is about to be filled. It leaves one that has been used as it is.
 func OpenEmpty(ctx context.Context, location string, now func() time.Time, log *slog.Logger) (*Store, error) {
-	return open(ctx, location, now, log, onlyEmpty)
+	return open(ctx, location, now, log, migrateIfEmpty)
 }
 
-func open(ctx context.Context, location string, now func() time.Time, log *slog.Logger, migrate migrating) (*Store, error) {
+func open(ctx context.Context, location string, now func() time.Time, log *slog.Logger, mode migrationMode) (*Store, error) {
 	s := &Store{now: now, log: log, postgres: IsPostgres(location)}
 	s.watchers.of = map[request.ID]map[chan struct{}]bool{}
-	s.decoded, _ = lru.New[string, *request.Request](decodedRequests) // It fails only for a size below 1.
+	s.requestCache, _ = lru.New[string, *request.Request](requestCacheSize) // It fails only for a size below 1.
 	connect := s.connectSQLite
 	if s.postgres {
 		connect = s.connectPostgres
@@ -89,27 +91,33 @@ func open(ctx context.Context, location string, now func() time.Time, log *slog.
 	if err := connect(ctx, location); err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
-	err := s.migrate(ctx, migrate)
-	if err == nil {
-		s.inserter, err = river.NewClient(s.driver, &river.Config{Logger: log, FetchCooldown: time.Millisecond})
-	}
-	if err != nil {
+	if err := s.prepare(ctx, mode); err != nil {
 		return nil, errors.Join(fmt.Errorf("prepare the database: %w", err), s.Close())
 	}
 	return s, nil
+}
+
+func (s *Store) prepare(ctx context.Context, mode migrationMode) (err error) {
+	if err := s.migrate(ctx, mode); err != nil {
+		return err
+	}
+	s.inserter, err = river.NewClient(s.driver, &river.Config{Logger: s.log, FetchCooldown: time.Millisecond})
+	return err
 }
 
 func (s *Store) connectSQLite(_ context.Context, path string) (err error) {
 	dsn := (&url.URL{Scheme: "file", Path: path}).String() +
 		"?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)" +
 		"&_pragma=cache_size(-1000)" // In KiB. The driver takes twice that for each connection, and keeps it.
-	if s.write, err = sql.Open("sqlite", dsn+"&_txlock=immediate"); err != nil {
+	s.write, err = sql.Open("sqlite", dsn+"&_txlock=immediate")
+	if err != nil {
 		return err
 	}
 	s.write.SetMaxOpenConns(1)
 	s.localListener = make(localListener, 64)
 	s.driver = driverWithListener{riversqlite.New(s.write), s.localListener}
-	if s.read.DB, err = sql.Open("sqlite", dsn+"&_pragma=query_only(1)"); err != nil {
+	s.read.DB, err = sql.Open("sqlite", dsn+"&_pragma=query_only(1)")
+	if err != nil {
 		return err
 	}
 	s.read.SetMaxOpenConns(4)
@@ -119,12 +127,14 @@ func (s *Store) connectSQLite(_ context.Context, path string) (err error) {
 }
 
 func (s *Store) connectPostgres(ctx context.Context, dsn string) (err error) {
-	if s.write, err = sql.Open("pgx", dsn); err != nil {
+	s.write, err = sql.Open("pgx", dsn)
+	if err != nil {
 		return err
 	}
 	s.write.SetMaxOpenConns(16)
 	s.write.SetMaxIdleConns(8)
-	if s.listeners, err = pgxpool.New(context.WithoutCancel(ctx), dsn); err != nil { // It connects only once jobs are run.
+	s.listeners, err = pgxpool.New(context.WithoutCancel(ctx), dsn) // It connects only once jobs are run.
+	if err != nil {
 		return err
 	}
 	s.read.DB, s.driver = s.write, riverdatabasesql.NewWithPgxListener(s.write, s.listeners)
@@ -139,30 +149,8 @@ func (s *Store) Close() error {
 	return errors.Join(s.read.Close(), s.write.Close())
 }
 
-// Shared reports whether other nodes may be using the database.
+// Shared reports whether the database is PostgreSQL, so that other nodes may be using it.
 func (s *Store) Shared() bool { return s.postgres }
 
 // Ping checks that the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.write.PingContext(ctx) }
-
-const setSetting = `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`
-
-// SetSetting replaces what is stored under name.
-func (s *Store) SetSetting(ctx context.Context, name, value string) error {
-	_, err := s.write.ExecContext(ctx, setSetting, name, value)
-	return wrap(err, "save setting %s", name)
-}
-
-// ReadSetting returns what is stored under name, or "".
-func (s *Store) ReadSetting(ctx context.Context, name string) (string, error) {
-	value, err := scanOne[string](s.read.QueryRowContext(ctx, `SELECT COALESCE(MAX(value), '') FROM settings WHERE name = $1`, name))
-	return value, wrap(err, "read setting %s", name)
-}
-
-// Setting stores value under name unless one is there, and returns the one that holds.
-func (s *Store) Setting(ctx context.Context, name, value string) (string, error) {
-	err := s.write.QueryRowContext(ctx, `
-		INSERT INTO settings (name, value) VALUES ($1, $2)
-		ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING value`, name, value).Scan(&value)
-	return value, wrap(err, "read setting %s", name)
-}

@@ -58,9 +58,20 @@ func (f *fixture) claimed(r request.Request) store.Claim {
 	return claim
 }
 
-func (f *fixture) record(claim store.Claim, change func(*request.Request)) {
+func (f *fixture) record(claim store.Claim, change func(*request.Request), effects ...store.Effect) {
 	f.t.Helper()
-	_, err := f.Record(f.ctx, claim, func(r *request.Request) error { change(r); return nil })
+	_, err := f.Record(f.ctx, claim, func(r *request.Request) error {
+		if change != nil {
+			change(r)
+		}
+		return nil
+	}, effects...)
+	f.want(err, nil)
+}
+
+func (f *fixture) startRun(claim store.Claim, id request.RunID, purpose store.RunPurpose) {
+	f.t.Helper()
+	_, err := f.Record(f.ctx, claim, nil, store.RunStart{ID: id, Purpose: purpose})
 	f.want(err, nil)
 }
 
@@ -142,7 +153,7 @@ func TestANameIsHeldByAnOpenRequestAndThenByItsResource(t *testing.T) {
 	claim := f.claimed(created)
 	f.record(claim, func(r *request.Request) { r.Current.Names[0].Name = "final" })
 	check("first", true)
-	f.want(f.Publish(f.ctx, claim, store.Publication{Resource: &request.Resource{}}, func(r *request.Request) error { r.Published(nil, f.now()); return nil }), nil)
+	f.record(claim, func(r *request.Request) { r.Published(nil, f.now()) }, store.Publication{Resource: &request.Resource{}})
 	check("first", false)
 	check("final", true)
 	f.want(f.Create(f.ctx, f.draft("again", "a"), store.Idempotency{}), store.ErrDuplicate)
@@ -188,7 +199,7 @@ func TestALaneGoesToOneRequestAtATimeInOrderAndWaitsForARepair(t *testing.T) {
 func TestAWorkerThatWasReplacedCanWriteNothing(t *testing.T) {
 	f := open(t)
 	stalled := f.claimed(f.draft("r", "a"))
-	f.want(f.StartRun(f.ctx, stalled, "run", store.PlanRun, func(*request.Request) error { return nil }), nil)
+	f.startRun(stalled, "run", store.PlanRun)
 	claim := func(int) error { _, err := f.Claim(f.ctx, "r", "other"); return err }
 
 	f.pass(store.ClaimLife - time.Second)
@@ -238,7 +249,7 @@ func TestWorkIsWokenByAChangeAndAgainIfThatJobIsLost(t *testing.T) {
 
 func TestALogMayBeReplayedAndAScopeWithoutTeamsSeesNothing(t *testing.T) {
 	f := open(t)
-	f.want(f.StartRun(f.ctx, f.claimed(f.draft("r", "a")), "run", store.ApplyRun, func(*request.Request) error { return nil }), nil)
+	f.startRun(f.claimed(f.draft("r", "a")), "run", store.ApplyRun)
 	log := []store.Line{{Number: 0, Text: "a"}, {Number: 1, Text: "b", Restricted: true}, {Number: 2, Text: "c"}}
 	f.want(errors.Join(f.AppendLog(f.ctx, "run", log[:2]), f.AppendLog(f.ctx, "run", log)), nil)
 	if lines, err := f.Log(f.ctx, "run", 0, false); fmt.Sprint(lines) != "[{0 a false} {2 c false}]" {

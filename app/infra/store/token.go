@@ -36,7 +36,8 @@ func (s *Store) SaveToken(ctx context.Context, hash string, t access.Token, entr
 		if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO api_tokens (id, hash, user_id, team, name, created_at, expires_at, root) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		_, err = tx.ExecContext(ctx, `
+			INSERT INTO api_tokens (id, hash, user_id, team, name, created_at, expires_at, root) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
 			t.ID, hash, t.Maker.ID, t.Team, t.Name, t.Created.UnixMilli(), t.Expires.UnixMilli(), t.Root)
 		if isDuplicate(err) {
 			return ErrTokenName

@@ -9,19 +9,19 @@ import (
 	"github.com/sutler-portal/sutler/app/core/audit"
 )
 
-// Account is a user, and how fresh what is known of them is.
+// Account is a user, with what is needed to keep their groups up to date.
 type Account struct {
 	access.User
 	// Refresh is the identity provider's refresh token, encrypted, or nil.
 	Refresh []byte
-	// Vouched is when the provider last described them. It is zero once it has refused to.
+	// Vouched is when the identity provider last confirmed the user and their groups. It is zero once it has refused to.
 	Vouched  time.Time
 	SignedIn time.Time
 	// WantsMail is true until they switch mail off.
 	WantsMail bool
 }
 
-// The ID comes after the facts, since a returning user's facts hold one that was not used.
+// accountColumns has the ID after the facts, to overwrite theirs: a returning user's facts hold a new ID that was never used.
 const accountColumns = `u.facts, u.id, u.refresh, u.vouched_at, u.signed_in_at, u.wants_mail`
 
 func (a *Account) targets() []any {
@@ -58,14 +58,13 @@ func (s *Store) Accounts(ctx context.Context) ([]Account, error) {
 	return list, wrap(err, "list users")
 }
 
-// Revise stores what the identity provider said when it was asked about an account as it stood at
-// vouched. A zero next.Vouched also ends the user's sessions. If they have signed in again
-// meanwhile, that is newer, and nothing changes.
+// Revise stores what the identity provider has said about an account whose Vouched was vouched. A zero next.Vouched also ends the
+// user's sessions. If they have signed in again meanwhile, that is newer, and nothing changes.
 func (s *Store) Revise(ctx context.Context, vouched time.Time, next Account, entries ...audit.Entry) error {
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
-		revised, err := collect(ctx, tx, scanOne[string], `UPDATE users SET facts = $3, refresh = $4, vouched_at = $5 WHERE id = $1 AND vouched_at = $2 RETURNING id`,
+		revised, err := execChanged(ctx, tx, `UPDATE users SET facts = $3, refresh = $4, vouched_at = $5 WHERE id = $1 AND vouched_at = $2`,
 			next.ID, vouched.UnixMilli(), document{next.User}, next.Refresh, max(next.Vouched.UnixMilli(), 0))
-		if err != nil || len(revised) == 0 {
+		if err != nil || !revised {
 			return err
 		}
 		for _, entry := range entries {
@@ -86,7 +85,9 @@ func (s *Store) RevokeAccess(ctx context.Context, id string, entry audit.Entry) 
 	return wrap(s.audited(ctx, entry, func(tx *sql.Tx) error {
 		for _, statement := range []string{
 			`UPDATE users SET refresh = NULL, vouched_at = 0 WHERE id = $1`,
-			`DELETE FROM sessions WHERE user_id = $1`, `DELETE FROM sign_in_links WHERE user_id = $1`, `DELETE FROM api_tokens WHERE user_id = $1`,
+			`DELETE FROM sessions WHERE user_id = $1`,
+			`DELETE FROM sign_in_links WHERE user_id = $1`,
+			`DELETE FROM api_tokens WHERE user_id = $1`,
 		} {
 			if _, err := tx.ExecContext(ctx, statement, id); err != nil {
 				return err

@@ -24,13 +24,14 @@ func (s *Store) Watch(id request.ID) (saved <-chan struct{}, stop func()) {
 	return own, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if delete(w.of[id], own); len(w.of[id]) == 0 {
+		delete(w.of[id], own)
+		if len(w.of[id]) == 0 {
 			delete(w.of, id)
 		}
 	}
 }
 
-func (w *watchers) tell(id request.ID) {
+func (w *watchers) notify(id request.ID) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for watcher := range w.of[id] {

@@ -1,6 +1,7 @@
 package dispatch_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log/slog"
@@ -31,6 +32,8 @@ type rig struct {
 	mu     sync.Mutex
 	// ids holds the webhook-id of each call.
 	ids []string
+	// onCall, if set, is called before the receiver answers.
+	onCall func()
 }
 
 func newRig(t *testing.T, channel notify.Channel) *rig {
@@ -40,6 +43,9 @@ func newRig(t *testing.T, channel notify.Channel) *rig {
 		_, _ = io.ReadAll(r.Body)
 		g.mu.Lock()
 		defer g.mu.Unlock()
+		if g.onCall != nil {
+			g.onCall()
+		}
 		if g.ids = append(g.ids, r.Header.Get("webhook-id")); g.status.Load() == 0 {
 			panic(http.ErrAbortHandler)
 		}
@@ -182,5 +188,19 @@ func TestAfterAnOutagePeopleAreNotAskedToActOnWhatIsOver(t *testing.T) {
 		change((*request.Request).Reject)
 		g.status.Store(http.StatusOK)
 		g.after(time.Minute, 2+sent, fmt.Sprintf("sent %d, waiting 0, given up 0", sent))
+	}
+}
+
+func TestAWebNodeDeliversAndFinishesTheAttemptThatItsStopFinds(t *testing.T) {
+	g := newRig(t, notify.Slack)
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute) // The timeout only ends a test that would hang.
+	defer stop()
+	g.mu.Lock()
+	g.onCall = stop
+	g.mu.Unlock()
+	g.must(g.Store.RunJobs(ctx, store.Jobs{Node: store.Node{ID: "web", Web: true}, Chores: g.Chores()}))
+	traffic, err := g.Store.Traffic(t.Context(), "t", time.Unix(0, 0))
+	if g.must(err); traffic != (store.Traffic{Sent: 1}) {
+		t.Errorf("the deliveries are %+v, want one that is sent", traffic)
 	}
 }

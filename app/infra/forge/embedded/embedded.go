@@ -44,7 +44,8 @@ func (f *Forge) Push(_ context.Context, branch, commit string, over []string) er
 	if head != "" && !slices.Contains(over, head) {
 		return forge.ErrHeadMoved
 	}
-	if err = f.repo.Move(branch, head, commit); errors.Is(err, gitrepo.ErrMoved) {
+	err = f.repo.Move(branch, head, commit)
+	if errors.Is(err, gitrepo.ErrMoved) {
 		return forge.ErrHeadMoved
 	}
 	return err
@@ -77,22 +78,25 @@ func (f *Forge) Open(ctx context.Context, draft forge.Draft) (forge.MR, error) {
 	}
 	mr := store.MergeRequest{Draft: draft, State: forge.Open, Base: fork.Base, Head: head, OpenedAt: f.now()}
 	mr.Number, err = f.store.CreateMergeRequest(ctx, mr)
-	return public(mr), err
+	return toMR(mr), err
 }
 
 // List implements forge.Forge.
 func (f *Forge) List(ctx context.Context) (open []forge.MR, err error) {
 	numbers, err := f.store.OpenMergeRequests(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, number := range numbers {
 		mr, err := f.change(ctx, number, nil)
 		if err != nil {
 			return nil, err
 		}
 		if mr.State == forge.Open {
-			open = append(open, public(mr))
+			open = append(open, toMR(mr))
 		}
 	}
-	return open, err
+	return open, nil
 }
 
 // Find implements forge.Forge.
@@ -102,7 +106,7 @@ func (f *Forge) Find(ctx context.Context, branch string, _ int) (forge.MR, error
 		return forge.MR{}, err
 	}
 	mr, err := f.change(ctx, number, nil)
-	return public(mr), err
+	return toMR(mr), err
 }
 
 // Report implements forge.Forge.
@@ -122,7 +126,7 @@ func (f *Forge) Close(ctx context.Context, mr forge.MR) error {
 }
 
 // Merge implements forge.Forge. Moving main is the merge; a crash before the row is saved is
-// mended by refresh, which finds the head in main's history.
+// repaired by refresh, which finds the head in main's history.
 func (f *Forge) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
 	mr, err := f.change(ctx, m.Number, func(mr *store.MergeRequest) error {
 		switch {
@@ -148,7 +152,7 @@ func (f *Forge) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
 		mr.State, mr.MergeCommit = forge.Merged, commit
 		return f.repo.Move(gitrepo.Main, main, commit)
 	})
-	return public(mr), err
+	return toMR(mr), err
 }
 
 // change brings a merge request up to date with the repository, applies edit, and saves any difference.
@@ -207,7 +211,7 @@ func (f *Forge) refresh(mr *store.MergeRequest) error {
 	return nil
 }
 
-func public(mr store.MergeRequest) forge.MR {
+func toMR(mr store.MergeRequest) forge.MR {
 	return forge.MR{
 		Number: mr.Number, URL: fmt.Sprintf("/merge-requests/%d", mr.Number),
 		State: mr.State, Branch: mr.Branch, Head: mr.Head, MergeCommit: mr.MergeCommit,

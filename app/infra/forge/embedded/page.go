@@ -49,9 +49,12 @@ func (f *Forge) diff(mr store.MergeRequest) ([]FileChange, error) {
 	}
 	var files []FileChange
 	for _, path := range fork.Files {
-		before, errBefore := f.text(fork.Base, path)
-		after, errAfter := f.text(fork.Head, path)
-		if err := errors.Join(errBefore, errAfter); err != nil {
+		before, err := f.readFile(fork.Base, path)
+		if err != nil {
+			return nil, err
+		}
+		after, err := f.readFile(fork.Head, path)
+		if err != nil {
 			return nil, err
 		}
 		files = append(files, FileChange{Path: path, Before: before, After: after})
@@ -59,12 +62,17 @@ func (f *Forge) diff(mr store.MergeRequest) ([]FileChange, error) {
 	return files, nil
 }
 
-func (f *Forge) fork(mr store.MergeRequest) (gitrepo.Fork, error) {
-	target, err := f.repo.Head(gitrepo.Main)
+// target returns the commit of main to compare a merge request with. For a merged one, that is main just before the merge.
+func (f *Forge) target(mr store.MergeRequest) (string, error) {
 	if mr.State == forge.Merged {
-		// Main holds the branch now, so compare with main as it was just before.
-		target, err = f.repo.Parent(mr.MergeCommit)
+		return f.repo.Parent(mr.MergeCommit)
 	}
+	return f.repo.Head(gitrepo.Main)
+}
+
+// fork finds where the merge request's branch left main, and the files that it has changed since.
+func (f *Forge) fork(mr store.MergeRequest) (gitrepo.Fork, error) {
+	target, err := f.target(mr)
 	if err != nil {
 		return gitrepo.Fork{}, err
 	}
@@ -80,7 +88,8 @@ func (f *Forge) fork(mr store.MergeRequest) (gitrepo.Fork, error) {
 	return fork, nil
 }
 
-func (f *Forge) text(commit, path string) (string, error) {
+// readFile returns a file's text at a commit, or "" if it is missing there.
+func (f *Forge) readFile(commit, path string) (string, error) {
 	tree, err := f.repo.Tree(commit)
 	if err != nil {
 		return "", err

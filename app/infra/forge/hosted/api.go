@@ -13,7 +13,7 @@ import (
 // ErrComputing means that the forge has yet to work out whether a merge is possible.
 var ErrComputing = errors.New("the forge is still checking the merge request")
 
-// API is one vendor's way to say each thing. It decides nothing, and lists are whole, not a page.
+// API is one vendor's calls. It decides nothing, and each list that it returns is complete, not one page.
 type API interface {
 	// Self is the login that Sutler acts as.
 	Self(ctx context.Context) (string, error)
@@ -25,7 +25,7 @@ type API interface {
 	OpenPulls(ctx context.Context) ([]Pull, error)
 	Create(ctx context.Context, draft forge.Draft, base string) (Pull, error)
 	Close(ctx context.Context, number int) error
-	// Merge makes one attempt. Its no is ErrComputing, a *forge.Refusal, or one of package forge's errors.
+	// Merge makes one attempt. If the forge declines, it returns ErrComputing, a *forge.Refusal, or one of package forge's errors.
 	Merge(ctx context.Context, m forge.Merging) error
 
 	Comments(ctx context.Context, number int) ([]forge.Comment, error)
@@ -57,12 +57,12 @@ type Status struct {
 	State        forge.CheckState
 }
 
-// GivenAfter drops the other approvals.
+// GivenAfter returns the approvals that were given after t. It changes the slice.
 func GivenAfter(approvals []forge.Approval, t time.Time) []forge.Approval {
 	return slices.DeleteFunc(approvals, func(a forge.Approval) bool { return !a.At.After(t) })
 }
 
-// Setup is what `sutler doctor` judges.
+// Setup is how the repo is set up for Sutler, for `sutler doctor` to check.
 type Setup struct {
 	Protection
 	// Lacks names each right that Sutler needs and is known not to have.
@@ -89,13 +89,15 @@ type Hook struct {
 }
 
 // Collect gathers every page of a list. page returns the number of the next one, or 0.
-func Collect[T any](page func(number int) ([]T, int, error)) (all []T, err error) {
+func Collect[T any](page func(number int) ([]T, int, error)) ([]T, error) {
+	var all []T
 	for number := 1; number != 0; {
-		var some []T
-		if some, number, err = page(number); err != nil {
+		items, next, err := page(number)
+		if err != nil {
 			return nil, err
 		}
-		all = append(all, some...)
+		all = append(all, items...)
+		number = next
 	}
 	return all, nil
 }

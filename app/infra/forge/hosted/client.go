@@ -1,6 +1,7 @@
 package hosted
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -16,53 +17,73 @@ import (
 	"time"
 )
 
-// Clients are the ways to the forge. Both trust its CA, and use the proxy that HTTPS_PROXY,
+// Clients are the HTTP clients for the forge's API and for git. Both trust its CA, and use the proxy that HTTPS_PROXY,
 // HTTP_PROXY and NO_PROXY name.
 type Clients struct {
 	// API makes conditional requests, keeps to rate limits, and returns a *StatusError for any answer but a success.
 	API *http.Client
 	Git *http.Client
-	// Failures counts the calls through either that got no answer, or one that says the forge or the token is in trouble.
+	// Failures counts the calls through either that got no answer, or 401, 429 or 5xx.
 	Failures *atomic.Uint64
 }
 
-// NewClients calls nobody.
+// NewClients builds the clients, without contacting the forge.
 func NewClients(s Settings, now func() time.Time) (Clients, error) {
 	network := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 8, IdleConnTimeout: time.Minute,
 		TLSHandshakeTimeout: 10 * time.Second, ResponseHeaderTimeout: time.Minute, HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 	}
 	if s.CAFile != "" {
-		roots, rootsErr := x509.SystemCertPool()
-		pem, err := os.ReadFile(s.CAFile)
-		if err := errors.Join(rootsErr, err); err != nil {
-			return Clients{}, fmt.Errorf("read the forge's CA: %w", err)
-		}
-		if !roots.AppendCertsFromPEM(pem) {
-			return Clients{}, fmt.Errorf("%s holds no PEM certificate; one starts with -----BEGIN CERTIFICATE-----", s.CAFile)
+		roots, err := loadRoots(s.CAFile)
+		if err != nil {
+			return Clients{}, err
 		}
 		network.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}
-	wire := counted{network, new(atomic.Uint64)}
+	wire := failureCounter{network, new(atomic.Uint64)}
 	return Clients{
 		Failures: wire.failures,
-		API:      &http.Client{Transport: newLimits(strict{newConditional(wire)}, s.Kind == GitHub, now), Timeout: 2 * time.Minute},
+		API:      &http.Client{Transport: newLimits(statusErrors{newConditional(wire)}, s.Kind == GitHub, now), Timeout: 2 * time.Minute},
 		Git:      &http.Client{Transport: wire, Timeout: 10 * time.Minute},
 	}, nil
 }
 
-type counted struct {
+// loadRoots returns the system's certificates together with those in a PEM file.
+func loadRoots(file string) (*x509.CertPool, error) {
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		return nil, fmt.Errorf("read the forge's CA: %w", err)
+	}
+	pem, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("read the forge's CA: %w", err)
+	}
+	if !roots.AppendCertsFromPEM(pem) {
+		return nil, fmt.Errorf("%s holds no PEM certificate; one starts with -----BEGIN CERTIFICATE-----", file)
+	}
+	return roots, nil
+}
+
+// failureCounter is the transport that counts Clients.Failures.
+type failureCounter struct {
 	next     http.RoundTripper
 	failures *atomic.Uint64
 }
 
-func (c counted) RoundTrip(req *http.Request) (*http.Response, error) {
+func (c failureCounter) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := c.next.RoundTrip(req)
-	if err != nil && !errors.Is(err, context.Canceled) ||
-		err == nil && (resp.StatusCode >= http.StatusInternalServerError || resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusTooManyRequests) {
+	if isFailure(resp, err) {
 		c.failures.Add(1)
 	}
 	return resp, err
+}
+
+func isFailure(resp *http.Response, err error) bool {
+	if err != nil {
+		return !errors.Is(err, context.Canceled)
+	}
+	code := resp.StatusCode
+	return code >= http.StatusInternalServerError || code == http.StatusUnauthorized || code == http.StatusTooManyRequests
 }
 
 // StatusError is an answer other than a success.
@@ -91,18 +112,24 @@ func Denied(err error) bool {
 	return denied
 }
 
-// strict gives the three vendors' libraries one kind of error, with the message that one of them
-// drops. It also stops redirects, which would turn a POST into a GET or carry the token elsewhere.
-type strict struct{ next http.RoundTripper }
+// statusErrors is the transport that turns every answer but a success into a *StatusError. That gives the three vendors' libraries
+// one kind of error, with the message that one of them drops. It also stops redirects, which would turn a POST into a GET or carry
+// the token elsewhere.
+type statusErrors struct{ next http.RoundTripper }
 
-func (s strict) RoundTrip(req *http.Request) (*http.Response, error) {
+func (s statusErrors) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := s.next.RoundTrip(req)
 	if err != nil || resp.StatusCode < http.StatusMultipleChoices {
 		return resp, err
 	}
 	defer func() { _ = resp.Body.Close() }()
+	return nil, &StatusError{Code: resp.StatusCode, Message: fmt.Sprintf("%.300s", errorMessage(resp)), header: resp.Header}
+}
+
+// errorMessage reads the forge's explanation from an answer, on one line.
+func errorMessage(resp *http.Response) string {
 	var body struct{ Message, Error, Errors json.RawMessage }
-	_ = json.NewDecoder(io.LimitReader(resp.Body, 1<<16)).Decode(&body) // A proxy's error page leaves the status to speak.
+	_ = json.NewDecoder(io.LimitReader(resp.Body, 1<<16)).Decode(&body) // A proxy's error page is no JSON, and leaves only the status.
 	var message string
 	if json.Unmarshal(body.Message, &message) != nil {
 		message = string(body.Message) + string(body.Error) // GitLab also sends lists and objects.
@@ -113,8 +140,5 @@ func (s strict) RoundTrip(req *http.Request) (*http.Response, error) {
 	if to := resp.Header.Get("Location"); to != "" {
 		message = "moved to " + to + "; check SUTLER_FORGE_URL and SUTLER_FORGE_REPO"
 	}
-	if message = strings.Join(strings.Fields(message), " "); message == "" {
-		message = http.StatusText(resp.StatusCode)
-	}
-	return nil, &StatusError{Code: resp.StatusCode, Message: fmt.Sprintf("%.300s", message), header: resp.Header}
+	return cmp.Or(strings.Join(strings.Fields(message), " "), http.StatusText(resp.StatusCode))
 }

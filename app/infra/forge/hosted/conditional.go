@@ -13,8 +13,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// conditional asks "has it changed?" where it has an earlier answer, since GitHub does not count a
-// 304 against the hourly limit. Unlike an HTTP cache it asks every time: max-age would hide a merge.
+// conditional is the transport that sends If-None-Match where it has an earlier answer, since GitHub does not count a 304 against
+// the hourly limit. Unlike an HTTP cache it asks every time: max-age would hide a merge.
 type conditional struct {
 	next    http.RoundTripper
 	answers *lru.Cache[string, answer]
@@ -34,38 +34,62 @@ func (c conditional) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Method != http.MethodGet {
 		return c.next.RoundTrip(req)
 	}
-	key := req.URL.String()
-	known, asked := c.answers.Get(key)
-	if asked {
+	earlier, cached := c.answers.Get(req.URL.String())
+	if cached {
 		req = req.Clone(req.Context())
-		req.Header.Set("If-None-Match", known.header.Get("ETag"))
+		req.Header.Set("If-None-Match", earlier.header.Get("ETag"))
 	}
 	resp, err := c.next.RoundTrip(req)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case asked && resp.StatusCode == http.StatusNotModified:
-		header := known.header.Clone()
-		maps.Copy(header, resp.Header)
-		resp.StatusCode, resp.Header, resp.ContentLength = http.StatusOK, header, int64(len(known.body))
-	case resp.StatusCode == http.StatusOK && resp.Header.Get("ETag") != "":
-		known.header = resp.Header.Clone()
-		if known.body, err = io.ReadAll(resp.Body); err == nil && !endsAtAPageBreak(req, known) {
-			c.answers.Add(key, known)
-		}
-	default:
-		return resp, nil
 	}
-	err = errors.Join(err, resp.Body.Close())
-	if resp.Body = io.NopCloser(bytes.NewReader(known.body)); err != nil {
-		return nil, err
+	if cached && resp.StatusCode == http.StatusNotModified {
+		return earlier.replay(resp)
+	}
+	if resp.StatusCode == http.StatusOK && resp.Header.Get("ETag") != "" {
+		return c.remember(req, resp)
 	}
 	return resp, nil
 }
 
-// endsAtAPageBreak is true of a full last page. Its ETag stays as it is when a next page appears.
-func endsAtAPageBreak(req *http.Request, a answer) bool {
-	var items []struct{}
+// replay turns a 304 into the earlier answer, with the newer headers.
+func (a answer) replay(resp *http.Response) (*http.Response, error) {
+	if err := resp.Body.Close(); err != nil {
+		return nil, err
+	}
+	header := a.header.Clone()
+	maps.Copy(header, resp.Header)
+	resp.StatusCode = http.StatusOK
+	resp.Header = header
+	resp.ContentLength = int64(len(a.body))
+	resp.Body = io.NopCloser(bytes.NewReader(a.body))
+	return resp, nil
+}
+
+// remember keeps an answer for the next request to its URL.
+func (c conditional) remember(req *http.Request, resp *http.Response) (*http.Response, error) {
+	body, err := io.ReadAll(resp.Body)
+	if err := errors.Join(err, resp.Body.Close()); err != nil {
+		return nil, err
+	}
+	fresh := answer{header: resp.Header.Clone(), body: body}
+	if !isFullLastPage(req, fresh) {
+		c.answers.Add(req.URL.String(), fresh)
+	}
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return resp, nil
+}
+
+// isFullLastPage reports whether a is the last page of a list, and full. Its ETag would stay as it is when a next page appears.
+func isFullLastPage(req *http.Request, a answer) bool {
 	size := req.URL.Query().Get("per_page")
-	return size != "" && !strings.Contains(a.header.Get("Link"), `rel="next"`) && json.Unmarshal(a.body, &items) == nil && strconv.Itoa(len(items)) == size
+	hasNext := strings.Contains(a.header.Get("Link"), `rel="next"`)
+	if size == "" || hasNext {
+		return false
+	}
+	var items []struct{}
+	if json.Unmarshal(a.body, &items) != nil {
+		return false
+	}
+	return strconv.Itoa(len(items)) == size
 }

@@ -22,16 +22,21 @@ type Forge struct {
 	Remote *gitrepo.Remote
 	// Pause is the first wait between two attempts at a merge. Each later one is that much longer.
 	Pause time.Duration
-	// Failures is that of its Clients.
+	// Failures counts the failed calls to the forge. It is the counter of its Clients.
 	Failures *atomic.Uint64
 	mirror   *gitrepo.Repo
 	kind     string
 }
 
-// New calls nobody.
+// New builds a forge over a vendor's API and a local mirror, without contacting it.
 func New(s Settings, api API, clients Clients, mirror *gitrepo.Repo) (*Forge, error) {
-	remote, err := gitrepo.NewRemote(mirror, gitrepo.RemoteConfig{URL: s.CloneURL(), Branch: s.Branch, Client: clients.Git, Login: api.GitLogin})
-	return &Forge{API: api, Remote: remote, Pause: 250 * time.Millisecond, Failures: clients.Failures, mirror: mirror, kind: s.Kind}, err
+	remote, err := gitrepo.NewRemote(mirror, gitrepo.RemoteConfig{
+		URL: s.CloneURL(), Branch: s.Branch, Client: clients.Git, Login: api.GitLogin,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Forge{API: api, Remote: remote, Pause: 250 * time.Millisecond, Failures: clients.Failures, mirror: mirror, kind: s.Kind}, nil
 }
 
 // Capabilities implements forge.Forge.
@@ -68,10 +73,11 @@ func (f *Forge) Push(ctx context.Context, branch, commit string, over []string) 
 
 // DeleteBranch implements forge.Forge. A branch that a rule protects stays.
 func (f *Forge) DeleteBranch(ctx context.Context, branch string, over []string) error {
-	if err := f.Remote.Push(ctx, branch, "", over); !errors.Is(err, gitrepo.ErrMoved) && !errors.Is(err, gitrepo.ErrRejected) {
-		return err
+	err := f.Remote.Push(ctx, branch, "", over)
+	if errors.Is(err, gitrepo.ErrMoved) || errors.Is(err, gitrepo.ErrRejected) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 // List implements forge.Forge.
@@ -85,24 +91,26 @@ func (f *Forge) List(ctx context.Context) (open []forge.MR, err error) {
 		return nil, fmt.Errorf("list the open merge requests: %w", err)
 	}
 	for _, pull := range pulls {
-		if mr := pull.on(branches); mr.State == forge.Open {
+		if mr := pull.correctedBy(branches); mr.State == forge.Open {
 			open = append(open, mr)
 		}
 	}
 	return open, nil
 }
 
-// on corrects the API's view by git's, which never lags.
-func (p Pull) on(branches gitrepo.Branches) forge.MR {
+// correctedBy returns the merge request with its state and head as git has them. The API may lag, and git never does.
+func (p Pull) correctedBy(branches gitrepo.Branches) forge.MR {
 	mr := p.MR
 	mr.Retargeted = p.Base != branches.Main
-	switch head := branches.Heads[mr.Branch]; {
-	case mr.State != forge.Open || mr.Branch == "":
-	case head == "":
-		mr.State = forge.Closed
-	default:
-		mr.Head = head
+	if mr.State != forge.Open || mr.Branch == "" {
+		return mr
 	}
+	head := branches.Heads[mr.Branch]
+	if head == "" {
+		mr.State = forge.Closed
+		return mr
+	}
+	mr.Head = head
 	return mr
 }
 
@@ -112,7 +120,8 @@ func (f *Forge) Find(ctx context.Context, branch string, number int) (forge.MR, 
 	return mr, err
 }
 
-// find asks git first. A branch that is gone by then went after its merge, which the API will tell of.
+// find returns a merge request both as it is and as the API has it. It asks git before the API: if the branch is gone because of a
+// merge, the API then knows of that merge.
 func (f *Forge) find(ctx context.Context, branch string, number int) (forge.MR, Pull, error) {
 	branches, err := f.Remote.Fetch(ctx, branch)
 	if err != nil {
@@ -122,37 +131,63 @@ func (f *Forge) find(ctx context.Context, branch string, number int) (forge.MR, 
 	if err != nil {
 		return forge.MR{}, Pull{}, fmt.Errorf("read the merge request of %s: %w", branch, err)
 	}
-	mr := pull.on(branches)
-	switch {
-	case mr.Retargeted:
-	case mr.State == forge.Merged && !f.mirror.Has(mr.MergeCommit):
-		if err = f.Fetch(ctx); err == nil && !f.mirror.Has(mr.MergeCommit) {
-			err = fmt.Errorf("merge request %d is merged, but its commit %q is not on %s yet", mr.Number, mr.MergeCommit, branches.Main)
-		}
-	case mr.State != forge.Merged && f.mirror.Has(mr.Head):
-		// A merge made with git itself, which a forge notices late or never.
-		if mr.MergeCommit, err = f.mirror.MergedBy(branches.Heads[branches.Main], mr.Head); mr.MergeCommit != "" {
-			mr.State = forge.Merged
-		}
+	mr := pull.correctedBy(branches)
+	if mr.Retargeted {
+		return mr, pull, nil
+	}
+	if mr.State == forge.Merged {
+		return mr, pull, f.fetchMergeCommit(ctx, mr, branches.Main)
+	}
+	if !f.mirror.Has(mr.Head) {
+		return mr, pull, nil
+	}
+	// Look for a merge made with git itself, which a forge notices late or never.
+	mr.MergeCommit, err = f.mirror.MergedBy(branches.Heads[branches.Main], mr.Head)
+	if mr.MergeCommit != "" {
+		mr.State = forge.Merged
 	}
 	return mr, pull, err
 }
 
-func (f *Forge) pull(ctx context.Context, branch string, number int, base string) (Pull, error) {
-	if number != 0 {
-		pull, err := f.API.Pull(ctx, number)
-		if _, gone := Answered(err, http.StatusNotFound); gone && f.deleted(ctx, number) {
-			err = forge.ErrNoMR
-		} else if err == nil && pull.Branch != branch {
-			err = forge.ErrNoMR
-		}
-		return pull, err
+// fetchMergeCommit makes sure that the mirror has the commit that merged mr into the branch main.
+func (f *Forge) fetchMergeCommit(ctx context.Context, mr forge.MR, main string) error {
+	if f.mirror.Has(mr.MergeCommit) {
+		return nil
 	}
+	if err := f.Fetch(ctx); err != nil {
+		return err
+	}
+	if !f.mirror.Has(mr.MergeCommit) {
+		return fmt.Errorf("merge request %d is merged, but its commit %q is not on %s yet", mr.Number, mr.MergeCommit, main)
+	}
+	return nil
+}
+
+// pull returns the branch's merge request: the one with that number or, if number is 0, its first.
+func (f *Forge) pull(ctx context.Context, branch string, number int, base string) (Pull, error) {
+	if number == 0 {
+		return f.firstPull(ctx, branch, base)
+	}
+	pull, err := f.API.Pull(ctx, number)
+	if _, missing := Answered(err, http.StatusNotFound); missing && f.deleted(ctx, number) {
+		return Pull{}, forge.ErrNoMR
+	}
+	if err != nil {
+		return Pull{}, err
+	}
+	if pull.Branch != branch {
+		return Pull{}, forge.ErrNoMR
+	}
+	return pull, nil
+}
+
+func (f *Forge) firstPull(ctx context.Context, branch, base string) (Pull, error) {
 	pulls, err := f.API.PullsFrom(ctx, branch, base)
 	if err != nil {
 		return Pull{}, err
 	}
-	if pulls = slices.DeleteFunc(pulls, func(p Pull) bool { return p.Branch != branch }); len(pulls) == 0 {
+	pulls = slices.DeleteFunc(pulls, func(p Pull) bool { return p.Branch != branch })
+	if len(pulls) == 0 {
 		return Pull{}, forge.ErrNoMR
 	}
 	return slices.MinFunc(pulls, func(a, b Pull) int { return a.Number - b.Number }), nil
@@ -178,16 +213,19 @@ func (f *Forge) Open(ctx context.Context, draft forge.Draft) (forge.MR, error) {
 	if err != nil {
 		return forge.MR{}, fmt.Errorf("open a merge request for %s: %w", draft.Branch, err)
 	}
-	return pull.on(branches), nil
+	return pull.correctedBy(branches), nil
 }
 
 // Close implements forge.Forge. It reads first, since Gitea refuses to close one twice.
 func (f *Forge) Close(ctx context.Context, mr forge.MR) error {
 	pull, err := f.API.Pull(ctx, mr.Number)
-	if err == nil && pull.State == forge.Open {
-		err = f.API.Close(ctx, mr.Number)
-	}
 	if err != nil {
+		return fmt.Errorf("close merge request %d: %w", mr.Number, err)
+	}
+	if pull.State != forge.Open {
+		return nil
+	}
+	if err := f.API.Close(ctx, mr.Number); err != nil {
 		return fmt.Errorf("close merge request %d: %w", mr.Number, err)
 	}
 	return nil

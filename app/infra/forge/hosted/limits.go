@@ -13,15 +13,15 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// LimitError means that the forge has asked for quiet.
+// LimitError means that the forge's rate limit is reached, and nothing is sent to it until then.
 type LimitError struct{ Until time.Time }
 
 func (e *LimitError) Error() string {
 	return fmt.Sprintf("the forge's rate limit is reached, so Sutler leaves it alone until %s UTC", e.Until.UTC().Format(time.TimeOnly))
 }
 
-// limits sends nothing while the forge has asked for quiet. Callers fail at once and come back by
-// themselves, so no worker sleeps through the wait.
+// limits is the transport that keeps to the forge's rate limits. While one is reached it sends nothing: callers fail at once and try
+// again by themselves, so no worker sleeps through the wait.
 type limits struct {
 	next   http.RoundTripper
 	writes *rate.Limiter
@@ -29,8 +29,8 @@ type limits struct {
 
 	mu    sync.Mutex
 	until time.Time
-	// strikes counts the refusals in a row.
-	strikes int
+	// refusals counts the refusals in a row.
+	refusals int
 }
 
 func newLimits(next http.RoundTripper, paceWrites bool, now func() time.Time) *limits {
@@ -42,11 +42,7 @@ func newLimits(next http.RoundTripper, paceWrites bool, now func() time.Time) *l
 }
 
 func (l *limits) RoundTrip(req *http.Request) (*http.Response, error) {
-	err := l.quiet()
-	if err == nil && req.Method != http.MethodGet {
-		err = cmp.Or(l.writes.Wait(req.Context()), l.quiet())
-	}
-	if err != nil {
+	if err := l.admit(req); err != nil {
 		if req.Body != nil {
 			_ = req.Body.Close()
 		}
@@ -54,18 +50,41 @@ func (l *limits) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	resp, err := l.next.RoundTrip(req)
 	if err == nil {
-		l.heed(resp.Header, false)
-	} else if e, ok := errors.AsType[*StatusError](err); ok {
-		l.heed(e.header, e.Code == http.StatusTooManyRequests || e.Code == http.StatusForbidden && strings.Contains(strings.ToLower(e.Message), "rate limit"))
-		// Not the answer itself, or a 403 would pass for a missing right.
-		if e.Code == http.StatusTooManyRequests || e.Code == http.StatusForbidden {
-			err = cmp.Or(l.quiet(), err)
+		l.observe(resp.Header, false)
+		return resp, nil
+	}
+	status, answered := errors.AsType[*StatusError](err)
+	if !answered {
+		return resp, err
+	}
+	tooMany := status.Code == http.StatusTooManyRequests
+	forbidden := status.Code == http.StatusForbidden
+	namesLimit := strings.Contains(strings.ToLower(status.Message), "rate limit")
+	l.observe(status.header, tooMany || forbidden && namesLimit)
+	if tooMany || forbidden {
+		// The limit is returned in place of the answer, or a 403 would pass for a missing right.
+		if limited := l.checkLimit(); limited != nil {
+			return nil, limited
 		}
 	}
 	return resp, err
 }
 
-func (l *limits) quiet() error {
+// admit waits for a write's turn, and returns a *LimitError while nothing may be sent.
+func (l *limits) admit(req *http.Request) error {
+	if err := l.checkLimit(); err != nil {
+		return err
+	}
+	if req.Method == http.MethodGet {
+		return nil
+	}
+	if err := l.writes.Wait(req.Context()); err != nil {
+		return err
+	}
+	return l.checkLimit() // The limit may have been reached during the wait.
+}
+
+func (l *limits) checkLimit() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.now().Before(l.until) {
@@ -74,32 +93,41 @@ func (l *limits) quiet() error {
 	return nil
 }
 
-// heed follows GitHub's order, which suits the others: Retry-After, else the reset of a spent
-// allowance, else a minute and then twice as long each time.
-func (l *limits) heed(h http.Header, refused bool) {
+// observe notes how long an answer asks Sutler to wait. After a refusal that names no time, that is a minute and then twice as long
+// each time.
+func (l *limits) observe(h http.Header, refused bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	field := func(name string) string { return cmp.Or(h.Get("X-RateLimit-"+name), h.Get("RateLimit-"+name)) }
-	theirNow, err := http.ParseTime(h.Get("Date"))
-	if err != nil {
-		theirNow = l.now()
-	}
-	var wait time.Duration
-	if seconds, err := strconv.ParseInt(h.Get("Retry-After"), 10, 32); err == nil {
-		wait = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(h.Get("Retry-After")); err == nil {
-		wait = at.Sub(theirNow)
-	} else if reset, err := strconv.ParseInt(field("Reset"), 10, 64); err == nil && field("Remaining") == "0" {
-		wait = time.Unix(reset, 0).Sub(theirNow)
-	} else if refused {
-		wait = time.Minute << min(l.strikes, 4)
-	}
-	if l.strikes++; refused {
+	wait, named := requestedWait(h, l.now())
+	if refused {
+		if !named {
+			wait = time.Minute << min(l.refusals, 4)
+		}
 		wait = max(wait, time.Second)
+		l.refusals++
 	} else {
-		l.strikes = 0
+		l.refusals = 0
 	}
 	if until := l.now().Add(min(wait, time.Hour)); until.After(l.until) {
 		l.until = until
 	}
+}
+
+// requestedWait reads the wait that an answer's headers ask for. It follows GitHub's order, which suits the others: Retry-After,
+// or else the reset of an allowance that is used up. Times are compared by the forge's clock.
+func requestedWait(h http.Header, now time.Time) (wait time.Duration, named bool) {
+	if forgeNow, err := http.ParseTime(h.Get("Date")); err == nil {
+		now = forgeNow
+	}
+	if seconds, err := strconv.ParseInt(h.Get("Retry-After"), 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second, true
+	}
+	if at, err := http.ParseTime(h.Get("Retry-After")); err == nil {
+		return at.Sub(now), true
+	}
+	field := func(name string) string { return cmp.Or(h.Get("X-RateLimit-"+name), h.Get("RateLimit-"+name)) }
+	if reset, err := strconv.ParseInt(field("Reset"), 10, 64); err == nil && field("Remaining") == "0" {
+		return time.Unix(reset, 0).Sub(now), true
+	}
+	return 0, false
 }

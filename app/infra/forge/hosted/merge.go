@@ -11,7 +11,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 )
 
-// A forge takes a moment to notice a new status or commit, so even a no is asked again. With the
+// A forge takes a moment to notice a new status or commit, so even a refused merge is tried again. With the
 // usual Pause these attempts take 2.5 and 16.5 seconds.
 const (
 	refusedAttempts   = 5
@@ -23,8 +23,10 @@ func (f *Forge) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
 	for attempt := 1; ; attempt++ {
 		mr, err := f.attempt(ctx, m)
 		_, refused := errors.AsType[*forge.Refusal](err)
-		switch computing := errors.Is(err, ErrComputing); {
-		case !computing && (!refused || attempt >= refusedAttempts):
+		computing := errors.Is(err, ErrComputing)
+		worthRetrying := computing || refused && attempt < refusedAttempts
+		switch {
+		case !worthRetrying:
 			return mr, err
 		case computing && attempt == refusedAttempts && f.conflicts(m.Head): // Gitea words a conflict as "try again later".
 			return mr, forge.ErrNotMergeable
@@ -39,7 +41,7 @@ func (f *Forge) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
 	}
 }
 
-// attempt reads before it merges, and again afterwards whatever the answer, which may have been lost.
+// attempt tries the merge once. It reads the merge request first, so that one which is merged already is a success.
 func (f *Forge) attempt(ctx context.Context, m forge.Merging) (forge.MR, error) {
 	mr, pull, err := f.find(ctx, m.Branch, m.Number)
 	switch {
@@ -57,34 +59,45 @@ func (f *Forge) attempt(ctx context.Context, m forge.Merging) (forge.MR, error) 
 	err = f.SetChecks(ctx, mr, m.Checks...)
 	if message, denied := Answered(err, http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity); denied {
 		return mr, &forge.Refusal{Reason: fmt.Sprintf("Sutler's account may not set commit statuses. The forge says %q", message)}
-	} else if err != nil {
+	}
+	if err != nil {
 		return mr, err
 	}
-	answer := f.API.Merge(ctx, m)
-	mr, _, err = f.find(ctx, m.Branch, m.Number)
+	return f.confirmMerge(ctx, m, f.API.Merge(ctx, m))
+}
+
+// confirmMerge reads the merge request again to learn what happened, whatever the forge's answer was: that may have been lost.
+func (f *Forge) confirmMerge(ctx context.Context, m forge.Merging, answer error) (forge.MR, error) {
+	mr, _, err := f.find(ctx, m.Branch, m.Number)
+	read := err == nil
 	switch {
-	case err == nil && mr.Retargeted:
+	case read && mr.Retargeted:
 		return mr, forge.ErrNotMergeable
-	case err == nil && mr.State == forge.Merged:
+	case read && mr.State == forge.Merged:
 		return mr, nil
-	case errors.Is(answer, forge.ErrBehind) && f.upToDate(m.Head), errors.Is(answer, forge.ErrHeadMoved) && err == nil && mr.Head == m.Head:
-		return mr, ErrComputing
+	case errors.Is(answer, forge.ErrBehind) && f.upToDate(m.Head):
+		return mr, ErrComputing // The forge has yet to see what git shows.
+	case errors.Is(answer, forge.ErrHeadMoved) && read && mr.Head == m.Head:
+		return mr, ErrComputing // Likewise.
 	case answer != nil:
 		return mr, fmt.Errorf("merge %d: %w", m.Number, answer)
-	case err == nil:
+	case read:
 		return mr, fmt.Errorf("the forge took the merge of %d, and does not show it yet", m.Number)
 	}
 	return mr, err
 }
 
+// conflicts reports whether the mirror shows a conflict between head and main.
 func (f *Forge) conflicts(head string) bool {
 	main, err := f.mirror.Head(gitrepo.Main)
-	if err == nil {
-		_, err = f.mirror.Merge(main, head, gitrepo.Note{})
+	if err != nil {
+		return false
 	}
+	_, err = f.mirror.Merge(main, head, gitrepo.Note{})
 	return errors.Is(err, gitrepo.ErrConflict)
 }
 
+// upToDate reports whether head is one commit on top of main.
 func (f *Forge) upToDate(head string) bool {
 	main, _ := f.mirror.Head(gitrepo.Main) // Without one there is no match.
 	parent, err := f.mirror.Parent(head)

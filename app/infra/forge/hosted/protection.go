@@ -54,7 +54,8 @@ func (p Protection) Explain(checks []forge.Check, otherwise string) *forge.Refus
 			if !matches(pattern, check.Name) {
 				continue
 			}
-			switch reported = true; check.State {
+			reported = true
+			switch check.State {
 			case forge.Failed:
 				return &forge.Refusal{Reason: fmt.Sprintf("the required check %q failed", check.Name)}
 			case forge.Pending:
@@ -71,7 +72,7 @@ func (p Protection) Explain(checks []forge.Check, otherwise string) *forge.Refus
 	return &forge.Refusal{Reason: otherwise}
 }
 
-// Quote is the reason for a refusal that Sutler has no words of its own for.
+// Quote makes a Refusal's reason from the forge's own message, where Sutler has no better explanation.
 func Quote(message string) string { return fmt.Sprintf("of its own rules. It says %q", message) }
 
 // The reasons that every forge has.

@@ -11,7 +11,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/forge"
 )
 
-// Report implements forge.Forge. Neither half waits for the other to succeed.
+// Report implements forge.Forge. It tries both the statuses and the comment, though one of them fails.
 func (f *Forge) Report(ctx context.Context, mr forge.MR, report forge.Report) (time.Time, error) {
 	mr.Head = report.Commit
 	checked := f.SetChecks(ctx, mr, report.Checks...)
@@ -22,7 +22,7 @@ func (f *Forge) Report(ctx context.Context, mr forge.MR, report forge.Report) (t
 	return comment.Updated, errors.Join(checked, err)
 }
 
-// Comment makes body the text of Sutler's one comment. It looks at the author too: anyone can type the marker.
+// Comment implements forge.Reviews. It finds Sutler's comment by its author too, since anyone can type the marker.
 func (f *Forge) Comment(ctx context.Context, number int, body string) (forge.Comment, error) {
 	self, err := f.API.Self(ctx)
 	if err != nil {
@@ -32,8 +32,9 @@ func (f *Forge) Comment(ctx context.Context, number int, body string) (forge.Com
 	if err != nil {
 		return forge.Comment{}, err
 	}
+	isOurs := func(c forge.Comment) bool { return c.Author == self && strings.HasPrefix(c.Body, forge.Marker) }
 	var ours forge.Comment
-	if i := slices.IndexFunc(comments, func(c forge.Comment) bool { return c.Author == self && strings.HasPrefix(c.Body, forge.Marker) }); i >= 0 {
+	if i := slices.IndexFunc(comments, isOurs); i >= 0 {
 		ours = comments[i]
 	}
 	if ours.Body == body {
@@ -42,65 +43,96 @@ func (f *Forge) Comment(ctx context.Context, number int, body string) (forge.Com
 	return f.API.SaveComment(ctx, number, ours.ID, body)
 }
 
-// SetChecks sets those statuses on mr.Head that differ from what is there.
+// SetChecks implements forge.Reviews.
 func (f *Forge) SetChecks(ctx context.Context, mr forge.MR, checks ...forge.Check) error {
 	if mr.Head == "" {
 		return nil
 	}
-	there, set, err := f.API.Checks(ctx, mr)
+	existing, set, err := f.API.Checks(ctx, mr)
+	if err != nil {
+		return fmt.Errorf("set the statuses of merge request %d: %w", mr.Number, err)
+	}
 	for _, check := range checks {
 		same := func(c forge.Check) bool {
 			return c.Name == check.Name && c.State == check.State && c.Description == check.Description
 		}
-		if err == nil && !slices.ContainsFunc(there, same) {
-			err = set(check)
+		if slices.ContainsFunc(existing, same) {
+			continue
 		}
-	}
-	if err != nil {
-		return fmt.Errorf("set the statuses of merge request %d: %w", mr.Number, err)
+		if err := set(check); err != nil {
+			return fmt.Errorf("set the statuses of merge request %d: %w", mr.Number, err)
+		}
 	}
 	return nil
 }
 
-// KeepCheck sets a status only if there is none of its name. Only GitLab loses any.
+// KeepCheck implements forge.Reviews. It sets a status only if there is none of its name, and only GitLab loses any.
 func (f *Forge) KeepCheck(ctx context.Context, mr forge.MR, check forge.Check) error {
 	if f.kind != GitLab {
 		return nil
 	}
-	there, set, err := f.API.Checks(ctx, mr)
-	if err != nil || slices.ContainsFunc(there, func(c forge.Check) bool { return c.Name == check.Name }) {
+	existing, set, err := f.API.Checks(ctx, mr)
+	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(existing, func(c forge.Check) bool { return c.Name == check.Name }) {
+		return nil
 	}
 	return set(check)
 }
 
-// Status returns the state of the newest status of that name that the account has set on the commit, or "".
+// Status implements forge.Reviews.
 func (f *Forge) Status(ctx context.Context, commit, name, account string) (forge.CheckState, error) {
 	statuses, err := f.API.Statuses(ctx, commit)
-	if i := slices.IndexFunc(statuses, func(s Status) bool { return s.Name == name && strings.EqualFold(s.Author, account) }); i >= 0 {
-		return statuses[i].State, err
+	if err != nil {
+		return "", err
 	}
-	return "", err
-}
-
-// Commands returns the comments after the one with that ID whose whole text is `sutler VERB`, with one more word at most. One that has
-// been edited is left out, since others than its author may have done that.
-func (f *Forge) Commands(ctx context.Context, number int, verb string, after int64) (commands []forge.Command, err error) {
-	comments, err := f.API.Comments(ctx, number)
-	for _, c := range comments {
-		words := append(strings.Fields(strings.ToLower(strings.Trim(c.Body, "`./ \t\r\n"))), "")
-		if len(words) >= 3 && len(words) <= 4 && words[0] == "sutler" && words[1] == verb && c.ID > after && !c.Updated.After(c.Created.Add(time.Second)) {
-			commands = append(commands, forge.Command{Comment: c, Argument: words[2]})
+	for _, status := range statuses {
+		if status.Name == name && strings.EqualFold(status.Author, account) {
+			return status.State, nil
 		}
 	}
-	return commands, err
+	return "", nil
 }
 
-// Approvals returns the approvals of mr.Head that stand, other than its author's.
+// Commands implements forge.Reviews.
+func (f *Forge) Commands(ctx context.Context, number int, verb string, after int64) ([]forge.Command, error) {
+	comments, err := f.API.Comments(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	var commands []forge.Command
+	for _, c := range comments {
+		edited := c.Updated.After(c.Created.Add(time.Second))
+		if c.ID <= after || edited {
+			continue
+		}
+		if argument, ok := parseCommand(c.Body, verb); ok {
+			commands = append(commands, forge.Command{Comment: c, Argument: argument})
+		}
+	}
+	return commands, nil
+}
+
+// parseCommand reports whether a comment's whole text is `sutler VERB` with one more word at most, and returns that word.
+// It ignores case, and the backticks, dots and slashes that people put around a command.
+func parseCommand(text, verb string) (argument string, ok bool) {
+	words := strings.Fields(strings.ToLower(strings.Trim(text, "`./ \t\r\n")))
+	if len(words) < 2 || len(words) > 3 {
+		return "", false
+	}
+	if len(words) == 3 {
+		argument = words[2]
+	}
+	return argument, words[0] == "sutler" && words[1] == verb
+}
+
+// Approvals implements forge.Reviews.
 func (f *Forge) Approvals(ctx context.Context, mr forge.MR) ([]forge.Approval, error) {
 	approvals, err := f.API.Approvals(ctx, mr.Number)
 	if err != nil {
 		return nil, fmt.Errorf("read the reviews of merge request %d: %w", mr.Number, err)
 	}
-	return slices.DeleteFunc(approvals, func(a forge.Approval) bool { return a.Commit != mr.Head || strings.EqualFold(a.Login, mr.Author) }), nil
+	void := func(a forge.Approval) bool { return a.Commit != mr.Head || strings.EqualFold(a.Login, mr.Author) }
+	return slices.DeleteFunc(approvals, void), nil
 }

@@ -37,7 +37,7 @@ type Settings struct {
 // Hosted reports whether the repo lives outside Sutler. It needs clean settings.
 func (s Settings) Hosted() bool { return s.Kind != Embedded }
 
-// CloneURL holds no credentials.
+// CloneURL is the repo's URL for git. It holds no credentials.
 func (s Settings) CloneURL() string { return s.URL + "/" + s.Repo + ".git" }
 
 // OwnerAndName splits Repo.
@@ -58,13 +58,15 @@ var (
 	repoPath = regexp.MustCompile(`^\w[\w.-]*(/[\w.-]*\w[\w.-]*)+$`)
 )
 
-// Clean checks the settings, and forgives what comes along when a value is pasted or read from a file.
+// Clean checks the settings, and returns them without the spaces, slashes and suffixes that come along when a value is pasted.
 func (s Settings) Clean() (Settings, error) {
 	for _, field := range []*string{&s.Kind, &s.URL, &s.Repo, &s.Branch, &s.Token, &s.MergeMethod, &s.WebhookSecret} {
 		*field = strings.TrimSpace(*field)
 	}
-	s.Kind, s.MergeMethod = cmp.Or(strings.Replace(strings.ToLower(s.Kind), "forgejo", Gitea, 1), Embedded), strings.ToLower(s.MergeMethod)
+	s.Kind = cmp.Or(strings.Replace(strings.ToLower(s.Kind), "forgejo", Gitea, 1), Embedded)
+	s.MergeMethod = strings.ToLower(s.MergeMethod)
 	app := s.AppID != 0 || s.AppKeyFile != ""
+	usableApp := s.Kind == GitHub && s.AppID != 0 && s.AppKeyFile != "" && s.Token == ""
 	switch {
 	case !s.Hosted() && (s.URL != "" || s.Repo != "" || app):
 		return s, errors.New("a repo on a forge is named, but not the forge: set SUTLER_FORGE to github, gitlab or gitea")
@@ -72,8 +74,9 @@ func (s Settings) Clean() (Settings, error) {
 		return s, nil
 	case s.Kind != GitHub && s.Kind != GitLab && s.Kind != Gitea:
 		return s, fmt.Errorf("SUTLER_FORGE is %q, and must be embedded, github, gitlab or gitea", s.Kind)
-	case app && (s.Kind != GitHub || s.AppID == 0 || s.AppKeyFile == "" || s.Token != ""):
-		return s, errors.New("an App works only on GitHub, and needs SUTLER_FORGE_APP_ID and SUTLER_FORGE_APP_KEY_FILE without SUTLER_FORGE_TOKEN")
+	case app && !usableApp:
+		return s, errors.New("an App works only on GitHub, " +
+			"and needs SUTLER_FORGE_APP_ID and SUTLER_FORGE_APP_KEY_FILE without SUTLER_FORGE_TOKEN")
 	case !app && s.Token == "":
 		return s, errors.New("SUTLER_FORGE_TOKEN must hold the token of Sutler's account on the forge")
 	case s.MergeMethod != "" && !slices.Contains(methods, s.MergeMethod):
@@ -90,7 +93,7 @@ func (s Settings) cleanAddress() (Settings, error) {
 		address = "https://" + address
 	}
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" || u.User != nil {
+	if err != nil || !isPlainWebURL(u) {
 		return s, errors.New("SUTLER_FORGE_URL must look like https://git.example.com, with no user or password in it")
 	}
 	host := strings.ToLower(u.Host)
@@ -99,9 +102,15 @@ func (s Settings) cleanAddress() (Settings, error) {
 	}
 	s.URL = u.Scheme + "://" + host + apiPath.ReplaceAllString(strings.TrimRight(u.Path, "/"), "")
 	s.Repo = strings.TrimSuffix(strings.Trim(strings.TrimPrefix(s.Repo, s.URL+"/"), "/"), ".git")
-	if !repoPath.MatchString(s.Repo) || s.Kind != GitLab && strings.Count(s.Repo, "/") > 1 {
+	tooDeep := s.Kind != GitLab && strings.Count(s.Repo, "/") > 1 // Only GitLab has subgroups.
+	if !repoPath.MatchString(s.Repo) || tooDeep {
 		return s, fmt.Errorf("SUTLER_FORGE_REPO must be owner/name, as in %s/owner/name", s.URL)
 	}
 	s.URL = strings.TrimSuffix(strings.TrimSuffix(s.URL, ".git"), "/"+s.Repo)
 	return s, nil
+}
+
+func isPlainWebURL(u *url.URL) bool {
+	web := u.Scheme == "https" || u.Scheme == "http"
+	return web && u.Host != "" && u.User == nil
 }

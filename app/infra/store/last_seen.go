@@ -8,7 +8,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// Sight is a plan that someone had on their screen. The zero Sight is none.
+// Sight is a plan that a user had on their screen. The zero value is none.
 type Sight struct {
 	Revision int           `json:"revision"`
 	Run      request.RunID `json:"run"`
@@ -24,7 +24,7 @@ type Look struct {
 	Former Sight `json:"former,omitzero"`
 }
 
-// Look returns the zero Look for a request that the user has never opened.
+// Look returns what a user has seen of a request, which is the zero value if they have never opened it.
 func (s *Store) Look(ctx context.Context, user string, id request.ID) (Look, error) {
 	look, err := scanJSON[Look](s.read.QueryRowContext(ctx, `SELECT facts FROM looks WHERE user_id = $1 AND request_id = $2`, user, id))
 	if errors.Is(err, sql.ErrNoRows) {
@@ -33,14 +33,15 @@ func (s *Store) Look(ctx context.Context, user string, id request.ID) (Look, err
 	return look, wrap(err, "read the last look at %s", id)
 }
 
-// SaveLook records a look. With reads, it also marks the request's notices as read.
-func (s *Store) SaveLook(ctx context.Context, user string, id request.ID, look Look, reads bool) error {
+// SaveLook records what a user has seen of a request. With markRead, it also marks the request's notices as read.
+func (s *Store) SaveLook(ctx context.Context, user string, id request.ID, look Look, markRead bool) error {
 	var at int64
-	if reads {
+	if markRead {
 		at = s.now().UnixMilli()
 	}
 	_, err := s.write.ExecContext(ctx, `
 		INSERT INTO looks (user_id, request_id, at, facts) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (user_id, request_id) DO UPDATE SET at = COALESCE(NULLIF(excluded.at, 0), looks.at), facts = excluded.facts`, user, id, at, document{look})
+		ON CONFLICT (user_id, request_id) DO UPDATE SET at = COALESCE(NULLIF(excluded.at, 0), looks.at), facts = excluded.facts`,
+		user, id, at, document{look})
 	return wrap(err, "record a look at %s", id)
 }

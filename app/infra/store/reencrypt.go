@@ -9,13 +9,14 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/keys"
 )
 
-// sealedColumn is one that holds what a key has encrypted. The queries take the two parts of a row's name.
-type sealedColumn struct {
+// encryptedColumn is a column whose values are encrypted with the server's key. Two texts name a row: list returns them, and read,
+// write and owner take them. owner returns what the encryption binds the row's values to.
+type encryptedColumn struct {
 	list, read, write string
 	owner             func(a, b string) string
 }
 
-var sealedColumns = []sealedColumn{{
+var encryptedColumns = []encryptedColumn{{
 	list:  `SELECT root_id, CAST(version AS TEXT) FROM state_versions`,
 	read:  `SELECT sealed FROM state_versions WHERE root_id = $1 AND CAST(version AS TEXT) = $2`,
 	write: `UPDATE state_versions SET sealed = $4 WHERE root_id = $1 AND CAST(version AS TEXT) = $2 AND sealed = $3`,
@@ -32,14 +33,15 @@ var sealedColumns = []sealedColumn{{
 	owner: func(id, _ string) string { return keys.SecretsOf(id) },
 }}
 
-// Reseal encrypts everything with another key and stores settings, all or nothing. It counts the values.
+// Reseal encrypts every encrypted value with another key and stores settings, all or nothing. It returns the number of values.
 func (s *Store) Reseal(ctx context.Context, from, to *keys.Ring, settings map[string]string, entry audit.Entry) (n int, err error) {
 	err = s.audited(ctx, entry, func(tx *sql.Tx) error {
-		for _, column := range sealedColumns {
-			done, err := column.reseal(ctx, tx, from, to)
-			if n += done; err != nil {
+		for _, column := range encryptedColumns {
+			done, err := column.reencrypt(ctx, tx, from, to)
+			if err != nil {
 				return err
 			}
+			n += done
 		}
 		for name, value := range settings {
 			if _, err := tx.ExecContext(ctx, setSetting, name, value); err != nil {
@@ -51,28 +53,45 @@ func (s *Store) Reseal(ctx context.Context, from, to *keys.Ring, settings map[st
 	return n, wrap(err, "encrypt with the new key")
 }
 
-func (c sealedColumn) reseal(ctx context.Context, tx *sql.Tx, from, to *keys.Ring) (n int, err error) {
+func (c encryptedColumn) reencrypt(ctx context.Context, tx *sql.Tx, from, to *keys.Ring) (int, error) {
 	names, err := collect(ctx, tx, func(row scanner) (name [2]string, err error) {
 		err = row.Scan(&name[0], &name[1])
 		return name, err
 	}, c.list)
-	for _, name := range names {
-		owner := c.owner(name[0], name[1])
-		values, err := collect(ctx, tx, scanOne[[]byte], c.read, name[0], name[1])
-		for i := 0; i < len(values) && err == nil; i, n = i+1, n+1 {
-			var plain []byte
-			if plain, err = from.Decrypt(owner, values[i]); err == nil {
-				_, err = tx.ExecContext(ctx, c.write, name[0], name[1], values[i], to.Encrypt(owner, plain))
-			}
-		}
-		if err != nil {
-			return n, wrap(err, "%s", owner)
-		}
+	if err != nil {
+		return 0, err
 	}
-	return n, err
+	total := 0
+	for _, name := range names {
+		n, err := c.reencryptRows(ctx, tx, name[0], name[1], from, to)
+		if err != nil {
+			return 0, wrap(err, "%s", c.owner(name[0], name[1]))
+		}
+		total += n
+	}
+	return total, nil
 }
 
-// Compact rewrites the files that may still hold, in their free pages, what a former key opens.
+// reencryptRows does the rows that a and b name. A request may have several rows of secrets.
+func (c encryptedColumn) reencryptRows(ctx context.Context, tx *sql.Tx, a, b string, from, to *keys.Ring) (int, error) {
+	values, err := collect(ctx, tx, scanOne[[]byte], c.read, a, b)
+	if err != nil {
+		return 0, err
+	}
+	owner := c.owner(a, b)
+	for _, value := range values {
+		plain, err := from.Decrypt(owner, value)
+		if err != nil {
+			return 0, err
+		}
+		if _, err := tx.ExecContext(ctx, c.write, a, b, value, to.Encrypt(owner, plain)); err != nil {
+			return 0, err
+		}
+	}
+	return len(values), nil
+}
+
+// Compact rewrites the database's files, whose free pages may still hold values that a former key can decrypt.
 func (s *Store) Compact(ctx context.Context) error {
 	if s.postgres {
 		_, err := s.write.ExecContext(ctx, `VACUUM FULL state_versions, users, request_secrets`)

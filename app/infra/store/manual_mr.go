@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -29,18 +28,19 @@ type Trial struct {
 	Posted time.Time `json:"posted,omitzero"`
 	// Pushed is true once it has had another head than Head.
 	Pushed bool `json:"pushed,omitempty"`
-	// Told digests Sutler's comment. It is "" while there is none.
+	// Told is a digest of Sutler's comment. It is "" while there is none.
 	Told string `json:"told,omitempty"`
-	// Released is a reviewer's leave to run Head.
+	// Released is a reviewer's permission to plan Head, or nil.
 	Released *request.Act `json:"released,omitempty"`
-	// Heeded is the last comment that was taken for a command, and Answer why it did nothing, or "".
-	Heeded int64  `json:"heeded,omitempty"`
+	// Heeded is the ID of the last comment that was read as a command.
+	Heeded int64 `json:"heeded,omitempty"`
+	// Answer says why that command did nothing, or is "".
 	Answer string `json:"answer,omitempty"`
 
 	Roots []TrialRoot `json:"-"`
 }
 
-// TrialRoot is a root that a Trial affects.
+// TrialRoot is a root that a hand-written merge request affects.
 type TrialRoot struct {
 	ID        request.RootID       `json:"id"`
 	Resources []request.ResourceID `json:"resources"`
@@ -57,18 +57,18 @@ func (root TrialRoot) environment() string {
 	return root.Resources[0].Environment
 }
 
-// TrialOutcome is a plan of a TrialRoot.
+// TrialOutcome is what the plan of one such root found.
 type TrialOutcome struct {
-	// Fates has one for each of the root's resources, and one more if objects change that are nobody's.
+	// Fates has one for each of the root's resources, and one more if objects change that belong to no resource.
 	Fates   []Fate           `json:"fates"`
 	Changes []plan.Change    `json:"changes,omitempty"`
 	Failure *plan.Diagnostic `json:"failure,omitempty"`
 }
 
-// Fate is the worst that a plan does to a resource. It follows a number.
+// Fate is the worst that a plan does to a resource. Each value reads as the words after a count, and is a stored format.
 type Fate string
 
-// The fates.
+// What a plan can do to a resource.
 const (
 	Unchanged Fate = "unchanged"
 	Created   Fate = "to create"
@@ -80,7 +80,7 @@ const (
 	Unplanned Fate = "could not be planned"
 )
 
-// Resources counts those that it affects.
+// Resources counts the resources that the merge request affects.
 func (t Trial) Resources() (n int) {
 	for _, root := range t.Roots {
 		n += len(root.Resources)
@@ -88,83 +88,107 @@ func (t Trial) Resources() (n int) {
 	return n
 }
 
-// Planning reports that some plans are yet to come.
+// Planning reports whether the merge request has been released, and some of its plans are yet to come.
 func (t Trial) Planning() bool {
-	return t.State == forge.Open && t.Released != nil && slices.ContainsFunc(t.Roots, func(root TrialRoot) bool { return root.Outcome == nil })
+	unplanned := func(root TrialRoot) bool { return root.Outcome == nil }
+	return t.State == forge.Open && t.Released != nil && slices.ContainsFunc(t.Roots, unplanned)
 }
 
-// Summary counts the fates, as in "41 unchanged, 2 to update, 1 replaced".
+// Summary counts the resources by what the plans do to them, as in "41 unchanged, 2 to update, 1 replaced".
 func (t Trial) Summary() string {
 	counts := map[Fate]int{}
 	for _, root := range t.Roots {
-		for i := 0; root.Outcome != nil && i < len(root.Outcome.Fates); i++ {
-			counts[root.Outcome.Fates[i]]++
+		if root.Outcome == nil {
+			continue
+		}
+		for _, impact := range root.Outcome.Fates {
+			counts[impact]++
 		}
 	}
 	var parts []string
-	for _, fate := range []Fate{Unchanged, Created, Updated, Replaced, Destroyed, Orphaned, Unplanned} {
-		if counts[fate] > 0 {
-			parts = append(parts, fmt.Sprint(counts[fate], " ", fate))
+	for _, impact := range []Fate{Unchanged, Created, Updated, Replaced, Destroyed, Orphaned, Unplanned} {
+		if counts[impact] > 0 {
+			parts = append(parts, fmt.Sprint(counts[impact], " ", impact))
 		}
 	}
 	return strings.Join(parts, ", ")
 }
 
-// Trial returns one, with its roots.
+// Trial returns a hand-written merge request, with its roots.
 func (s *Store) Trial(ctx context.Context, number int) (Trial, error) {
 	t, err := scanJSON[Trial](s.read.QueryRowContext(ctx, `SELECT facts FROM trials WHERE number = CAST($1 AS BIGINT)`, number))
-	if err == nil {
-		t.Roots, err = collect(ctx, s.read, func(row scanner) (root TrialRoot, err error) {
-			err = row.Scan(document{&root}, document{&root.Outcome})
-			return root, err
-		}, `SELECT facts, outcome FROM trial_roots WHERE number = $1 AND head = $2 ORDER BY id`, number, t.Head)
+	if err != nil {
+		return t, wrap(err, "read merge request %d", number)
 	}
+	t.Roots, err = collect(ctx, s.read, func(row scanner) (root TrialRoot, err error) {
+		err = row.Scan(document{&root}, document{&root.Outcome})
+		return root, err
+	}, `SELECT facts, outcome FROM trial_roots WHERE number = $1 AND head = $2 ORDER BY id`, number, t.Head)
 	return t, wrap(err, "read merge request %d", number)
 }
 
-// OpenTrials returns the numbers of those that were open at the last look, newest first.
+// OpenTrials returns the numbers of the hand-written merge requests that were open at the last poll, newest first.
 func (s *Store) OpenTrials(ctx context.Context) ([]int, error) {
 	numbers, err := collect(ctx, s.read, scanOne[int], `SELECT number FROM trials WHERE is_open = 1 ORDER BY number DESC`)
 	return numbers, wrap(err, "list the merge requests written by hand")
 }
 
-// StartTrial replaces whatever was known of an earlier commit, its release and its plans included.
+// StartTrial stores a hand-written merge request at a new commit. That replaces all that was known of an earlier commit, its release
+// and its plans included.
 func (s *Store) StartTrial(ctx context.Context, t Trial) error {
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO trials (number, is_open, facts) VALUES ($1, 1, $2) ON CONFLICT (number) DO UPDATE SET is_open = 1, facts = excluded.facts`, t.Number, document{t})
-		if err == nil {
-			_, err = tx.ExecContext(ctx, `DELETE FROM trial_roots WHERE number = $1`, t.Number)
+		_, err := tx.ExecContext(ctx, `
+			INSERT INTO trials (number, is_open, facts) VALUES ($1, 1, $2)
+			ON CONFLICT (number) DO UPDATE SET is_open = 1, facts = excluded.facts`, t.Number, document{t})
+		if err != nil {
+			return err
 		}
-		for i := 0; i < len(t.Roots) && err == nil; i++ {
-			_, err = tx.ExecContext(ctx, `INSERT INTO trial_roots (number, id, head, facts) VALUES ($1, $2, $3, $4)`, t.Number, t.Roots[i].ID, t.Head, document{t.Roots[i]})
+		if _, err := tx.ExecContext(ctx, `DELETE FROM trial_roots WHERE number = $1`, t.Number); err != nil {
+			return err
 		}
-		return err
+		for _, root := range t.Roots {
+			_, err := tx.ExecContext(ctx, `INSERT INTO trial_roots (number, id, head, facts) VALUES ($1, $2, $3, $4)`,
+				t.Number, root.ID, t.Head, document{root})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	}), "record merge request %d", t.Number)
 }
 
-// changeTrial returns ErrNotFound if the merge request is at another commit by now.
-func changeTrial(ctx context.Context, tx *sql.Tx, was Trial, change func(*Trial)) error {
+// updateManualMR applies change to the stored merge request, or returns ErrNotFound if that is at another commit by now.
+// No plan stays due for one that is no longer open.
+func updateManualMR(ctx context.Context, tx *sql.Tx, was Trial, change func(*Trial)) error {
 	t, err := scanJSON[Trial](tx.QueryRowContext(ctx, `UPDATE trials SET is_open = is_open WHERE number = $1 RETURNING facts`, was.Number))
-	if err != nil || t.Head != was.Head {
-		return cmp.Or(err, ErrNotFound)
+	if err != nil {
+		return err
+	}
+	if t.Head != was.Head {
+		return ErrNotFound
 	}
 	change(&t)
-	_, err = tx.ExecContext(ctx, `UPDATE trials SET facts = $2, is_open = $3 WHERE number = $1`, t.Number, document{t}, flag(t.State == forge.Open))
-	if err == nil && t.State != forge.Open {
-		_, err = tx.ExecContext(ctx, `UPDATE trial_roots SET due_at = NULL WHERE number = $1`, t.Number)
+	open := t.State == forge.Open
+	_, err = tx.ExecContext(ctx, `UPDATE trials SET facts = $2, is_open = $3 WHERE number = $1`, t.Number, document{t}, flag(open))
+	if err != nil || open {
+		return err
 	}
+	_, err = tx.ExecContext(ctx, `UPDATE trial_roots SET due_at = NULL WHERE number = $1`, t.Number)
 	return err
 }
 
-// ChangeTrial changes anything but its roots and its release.
+// ChangeTrial changes anything of a hand-written merge request but its roots and its release. It returns ErrNotFound if there has
+// been a push since was.
 func (s *Store) ChangeTrial(ctx context.Context, was Trial, change func(*Trial)) error {
-	return wrap(s.transact(ctx, func(tx *sql.Tx) error { return changeTrial(ctx, tx, was, change) }), "update merge request %d", was.Number)
+	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
+		return updateManualMR(ctx, tx, was, change)
+	}), "update merge request %d", was.Number)
 }
 
-// ReleaseTrial makes every root's plan due, again if it has one.
+// ReleaseTrial records a reviewer's permission to plan a merge request, and makes every root's plan due, also one that has been made.
 func (s *Store) ReleaseTrial(ctx context.Context, was Trial, by request.Act, entry audit.Entry) error {
 	return wrap(s.audited(ctx, entry, func(tx *sql.Tx) error {
-		if err := changeTrial(ctx, tx, was, func(t *Trial) { t.Released, t.Answer = &by, "" }); err != nil {
+		if err := updateManualMR(ctx, tx, was, func(t *Trial) { t.Released, t.Answer = &by, "" }); err != nil {
 			return err
 		}
 		roots, err := collect(ctx, tx, scanJSON[TrialRoot],
@@ -223,7 +247,8 @@ func (s *Store) TakeTrialRoot(ctx context.Context, environments []string, until 
 
 // EndTrialRoot records a plan, or with a nil outcome makes it due again. It does nothing if there has been a push meanwhile.
 func (s *Store) EndTrialRoot(ctx context.Context, due DueRoot, outcome *TrialOutcome) error {
-	_, err := s.write.ExecContext(ctx, `UPDATE trial_roots SET due_at = $4, outcome = $5 WHERE number = $1 AND id = $2 AND head = $3 AND due_at > 0`,
+	_, err := s.write.ExecContext(ctx, `
+		UPDATE trial_roots SET due_at = $4, outcome = $5 WHERE number = $1 AND id = $2 AND head = $3 AND due_at > 0`,
 		due.Number, due.ID, due.Head, sql.NullInt64{Valid: outcome == nil}, document{outcome})
 	return wrap(err, "record a plan of merge request %d", due.Number)
 }

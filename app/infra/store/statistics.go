@@ -32,7 +32,8 @@ func (s *Store) Completions(ctx context.Context, since time.Time) ([]Completion,
 		err = row.Scan(millis{&c.At}, &took)
 		c.Took = time.Duration(took) * time.Millisecond
 		return c, err
-	}, `SELECT closed_at, closed_at - created_at FROM requests WHERE phase = $1 AND closed_at >= $2 ORDER BY 2`, request.Done, since.UnixMilli())
+	}, `SELECT closed_at, closed_at - created_at FROM requests WHERE phase = $1 AND closed_at >= $2 ORDER BY 2`,
+		request.Done, since.UnixMilli())
 	return list, wrap(err, "list completed requests")
 }
 
@@ -45,14 +46,14 @@ func (s *Store) Failures(ctx context.Context, since time.Time) ([]time.Time, err
 	return list, wrap(err, "list failures")
 }
 
-// Unfinished is a request that is open, or has yet to be reported on.
+// Unfinished is a request that is open, or is closed and has yet to be reported on.
 type Unfinished struct {
 	request.Request
 	// Claimed is true while a worker has it.
 	Claimed bool
 }
 
-// Unfinished lists them all.
+// Unfinished lists every such request.
 func (s *Store) Unfinished(ctx context.Context) ([]Unfinished, error) {
 	list, err := collect(ctx, s.read, func(row scanner) (u Unfinished, err error) {
 		err = row.Scan(document{&u.Request}, &u.Claimed)
@@ -62,8 +63,9 @@ func (s *Store) Unfinished(ctx context.Context) ([]Unfinished, error) {
 	return list, wrap(err, "list unfinished requests")
 }
 
-// Ailing lists the resources whose last checks found drift, or a fault.
+// Ailing lists the resources whose last drift check found drift, or whose last probe failed.
 func (s *Store) Ailing(ctx context.Context) ([]Checked, error) {
-	list, err := collect(ctx, s.read, scanChecked, `SELECT `+checkedColumns+` FROM resources WHERE drift LIKE '%"changes":%' OR health LIKE '%"failures":%'`)
+	list, err := collect(ctx, s.read, scanChecked,
+		`SELECT `+checkedColumns+` FROM resources WHERE drift LIKE '%"changes":%' OR health LIKE '%"failures":%'`)
 	return list, wrap(err, "list ailing resources")
 }

@@ -1,0 +1,27 @@
+package store
+
+import (
+	"context"
+)
+
+const setSetting = `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`
+
+// SetSetting replaces what is stored under name.
+func (s *Store) SetSetting(ctx context.Context, name, value string) error {
+	_, err := s.write.ExecContext(ctx, setSetting, name, value)
+	return wrap(err, "save setting %s", name)
+}
+
+// ReadSetting returns what is stored under name, or "".
+func (s *Store) ReadSetting(ctx context.Context, name string) (string, error) {
+	value, err := scanOne[string](s.read.QueryRowContext(ctx, `SELECT COALESCE(MAX(value), '') FROM settings WHERE name = $1`, name))
+	return value, wrap(err, "read setting %s", name)
+}
+
+// Setting stores value under name unless one is there, and returns the one that holds.
+func (s *Store) Setting(ctx context.Context, name, value string) (string, error) {
+	err := s.write.QueryRowContext(ctx, `
+		INSERT INTO settings (name, value) VALUES ($1, $2)
+		ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING value`, name, value).Scan(&value)
+	return value, wrap(err, "read setting %s", name)
+}
