@@ -27,14 +27,14 @@ type Differences struct {
 
 // Differences compares the files that the code reaches for with those that are laid out.
 func (r *Root) Differences() (Differences, error) {
-	if shared := r.Form.Shared; shared != nil && shared.Applier != nil {
-		return Differences{}, nil // It runs in a checkout.
+	if !r.From.RunsEngine(r.Form.Resource) {
+		return Differences{}, nil // An external applier runs it in a checkout.
 	}
 	reads, err := r.Code.Reads()
 	if err != nil {
 		return Differences{}, err
 	}
-	c := comparison{root: r, attributes: gitrepo.ReadAttributes(r.repo), reported: map[string]bool{}}
+	c := comparison{root: r, attributes: gitrepo.ReadAttributes(r.From.Files), reported: map[string]bool{}}
 	c.Certain = slices.Clone(r.Code.Faults)
 	for _, read := range reads {
 		c.compare(read)
@@ -75,7 +75,7 @@ func (c *comparison) compare(read catalog.Read) {
 		return
 	case read.Glob == "" && read.Access == catalog.Looks:
 		c.report(read.Place, false, "%s: Sutler cannot tell where this looks for files. "+
-			"If that is outside the module's folder, add it to include %s.", read.Place, c.where())
+			"If that is outside the module's folder, add it to include %s.", read.Place, c.root.Block)
 		return
 	case read.Glob == "":
 		return
@@ -87,7 +87,7 @@ func (c *comparison) compare(read catalog.Read) {
 	}
 	var missing []string
 	for _, name := range wanted {
-		if _, laid := c.root.Files[name]; laid || name == c.root.slot.File {
+		if _, laid := c.root.Files[name]; laid || name == c.root.at.File {
 			c.compareContent(name, read.Place+": This reads "+name, certain && !read.Partial)
 		} else {
 			missing = append(missing, name)
@@ -99,7 +99,7 @@ func (c *comparison) compare(read catalog.Read) {
 
 // matches lists the repo's files that a read is about. Where a provider is given a folder, that is all the files in it.
 func (c *comparison) matches(read catalog.Read) ([]string, error) {
-	repo := c.root.repo
+	repo := c.root.From.Files
 	base, _ := doublestar.SplitPattern(read.Glob)
 	for _, name := range []string{base, read.Glob} {
 		if _, err := fs.Stat(repo, name); errors.Is(err, gitrepo.ErrSubmodule) {
@@ -137,11 +137,11 @@ func (c *comparison) compareMissing(read catalog.Read, missing []string, all boo
 	}
 	if read.Access != catalog.Resembles && (all || wantsEach) {
 		c.report(missing[0], true, "%s: This reads %s, which Sutler does not give the engine. Add %q to include %s.",
-			read.Place, missing[0], include, c.where())
+			read.Place, missing[0], include, c.root.Block)
 		return
 	}
 	c.report(missing[0], false, "%s: This may read %s, which Sutler does not give the engine. If it does, add %q to include %s.",
-		read.Place, missing[0], include, c.where())
+		read.Place, missing[0], include, c.root.Block)
 }
 
 // folderFor names the folder that a read looks in, so that files which are added later come too. It names the first missing file
@@ -155,13 +155,6 @@ func (c *comparison) folderFor(read catalog.Read, missing string) string {
 		return missing
 	}
 	return folder
-}
-
-func (c *comparison) where() string {
-	if shared := c.root.Form.Shared; shared != nil {
-		return fmt.Sprintf("in the shared %q block of kind %q in sutler.hcl", shared.Environment, shared.Kind)
-	}
-	return fmt.Sprintf("in kind %q in sutler.hcl", c.root.Form.Kind.Name)
 }
 
 // compareAdded finds a pattern that would also match the file in which Sutler names the backend.
@@ -181,7 +174,7 @@ func (c *comparison) compareContent(name, finding string, certain bool) {
 
 // compareDialects finds variables that the form takes from a file which only OpenTofu reads.
 func (c *comparison) compareDialects() {
-	if shared := c.root.Form.Shared; shared != nil && shared.Engine.Command == "tofu" {
+	if c.root.Pinned.Command == "tofu" {
 		return
 	}
 	for _, name := range c.root.Code.Files() {

@@ -1,11 +1,6 @@
 package platform
 
 import (
-	"io/fs"
-	"path"
-	"strings"
-
-	"github.com/sutler-portal/sutler/app/core/layout"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/infra/keys"
@@ -14,7 +9,7 @@ import (
 // Lag is how git is ahead of a resource's last apply.
 type Lag int
 
-// The lags.
+// The ways in which git can be ahead.
 const (
 	None Lag = iota
 	// Unreadable means that git cannot say just now.
@@ -33,7 +28,7 @@ func (l Lag) Comparable() bool {
 	return l == None || l == ValuesChanged || l == CodeChanged || l == Unfinished
 }
 
-// Lag compares git with a resource that has been Placed. It also returns the digest of the root's inputs.
+// Lag compares git with a resource, whose slot and root have to be those at this commit. It also returns the digest of the root's inputs.
 func (s *Snapshot) Lag(ring *keys.Ring, resource request.Resource) (Lag, string) {
 	slot, err := s.Slot(resource.Slot)
 	inputs := s.inputsOf(ring, resource)
@@ -56,7 +51,7 @@ func (s *Snapshot) Lag(ring *keys.Ring, resource request.Resource) (Lag, string)
 	return None, inputs
 }
 
-// sameValues takes no comment for a change.
+// sameValues reports whether two texts set the same values, whatever their comments and layout.
 func sameValues(a, b string) bool {
 	if a == b {
 		return true
@@ -78,22 +73,4 @@ func (s *Snapshot) inputsOf(ring *keys.Ring, resource request.Resource) (inputs 
 	}
 	s.inputs.Store(key, inputs)
 	return inputs
-}
-
-// Filed lists the resources that have a file of their own in git, whether or not they were ever applied.
-func (s *Snapshot) Filed() (ids []request.ResourceID, err error) {
-	names, err := fs.Glob(s.Files, layout.Slot(request.ResourceID{Environment: "*", Team: "*", Kind: "*", Name: "*"}).File)
-	for _, name := range names {
-		part := strings.Split(strings.TrimSuffix(name, path.Ext(name)), "/")
-		if id := (request.ResourceID{Environment: part[1], Team: part[2], Kind: part[3], Name: part[4]}); s.CouldFile(id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids, err
-}
-
-// CouldFile reports whether sutler.hcl has such a team, environment and kind, with a file for each resource.
-func (s *Snapshot) CouldFile(id request.ResourceID) bool {
-	kind := s.Catalog.Kind(id.Kind)
-	return id.Valid() && kind != nil && kind.Shared == nil && s.Catalog.Environment(id.Environment) != nil && s.Catalog.HasTeam(id.Team) && !s.Catalog.Withholds(id)
 }

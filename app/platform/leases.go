@@ -47,6 +47,7 @@ func ReplayLeases(form *catalog.Form, history []request.Request) []request.Lease
 		case r.Phase() == request.Rejected: // A reviewer who rejects the end of a lease grants it for good.
 			leases = slices.DeleteFunc(leases, func(l request.Lease) bool { return l.ID == r.Source.Expiry })
 		case r.Closed == nil || r.Closed.Outcome == request.Withdrawn:
+			continue
 		case r.Current.Destroys():
 			leases = nil
 		default:

@@ -22,7 +22,8 @@ const slack = 1e-9
 type Pool struct {
 	*catalog.Capacity
 	Environment, Team, Group string
-	// Held is applied, and Pending is what open requests add to that. Asked is what the request in hand adds, and is no part of Pending.
+	// Held is applied, and Pending is what open requests add to that.
+	// Asked is what the request in hand adds, and is no part of Pending.
 	Size, Held, Pending, Asked float64
 }
 
@@ -65,7 +66,8 @@ type holder struct {
 	pending []catalog.Use
 }
 
-// Ledger is one capacity, worked out afresh from the values. So it cannot drift from them, and a new total counts what was there before it.
+// Ledger is one capacity, worked out afresh from the values.
+// So it cannot drift from them, and a new total counts what was there before it.
 type Ledger struct {
 	capacity    *catalog.Capacity
 	environment string
@@ -169,7 +171,10 @@ func (h holder) earlier() []catalog.Use { return h.pending[min(1, len(h.pending)
 func (l Ledger) Ask(id request.ResourceID, values request.Content) (pools []Pool, refusal error) {
 	refuse := func(format string, args ...any) {
 		message := fmt.Sprintf(format, args...)
-		refusal = cmp.Or(refusal, error(&fault.Error{Kind: fault.KindConflict, Message: message, Problems: []fault.Problem{{Field: l.capacity.Field, InValues: true, Message: message}}}))
+		problem := fault.Problem{Field: l.capacity.Field, InValues: true, Message: message}
+		if refusal == nil {
+			refusal = &fault.Error{Kind: fault.KindConflict, Message: message, Problems: []fault.Problem{problem}}
+		}
 	}
 	want, counted := l.use(values)
 	own := l.holders[id]

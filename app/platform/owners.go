@@ -15,24 +15,27 @@ const OwnersBranch = "sutler/owners"
 // maxHistory bounds the search for owners, in commits.
 const maxHistory = 50_000
 
-// Owners reads from the titles of commits which team has each resource. The keys have no Team. claims is the head of
+// Owners reads from the titles of commits which team has each resource. The keys have no Team. assignments is the head of
 // OwnersBranch, or "".
-func (s *Source) Owners(main, claims string) (map[request.ResourceID]string, error) {
+func (s *Source) Owners(main, assignments string) (map[request.ResourceID]string, error) {
 	owners, newest := map[request.ResourceID]string{}, map[request.ResourceID]time.Time{}
-	for _, head := range []string{claims, main} {
+	for _, head := range []string{assignments, main} {
 		read := 0
 		for step, err := range s.repo.History(head) {
 			if err != nil {
 				return nil, err
 			}
+			read++
+			joinedMain := head == assignments && !isMark(step)
+			if read > maxHistory || joinedMain {
+				break
+			}
 			id, owned, found := readStep(step)
-			if read++; read > maxHistory || head == claims && !isMark(step) {
-				break // The branch has joined main's history.
+			team := ""
+			if owned {
+				team = id.Team
 			}
-			team := id.Team
-			if id.Team = ""; !owned {
-				team = ""
-			}
+			id.Team = ""
 			if found && step.At.After(newest[id]) {
 				owners[id], newest[id] = team, step.At
 			}
@@ -47,11 +50,11 @@ func isMark(step gitrepo.Step) bool {
 
 func readStep(step gitrepo.Step) (id request.ResourceID, owned, found bool) {
 	for _, subject := range step.Subjects {
-		if id, owned, found = request.ReadTitle(subject); found {
-			break
+		if id, owned, found := request.ReadTitle(subject); found {
+			return id, owned, true
 		}
 	}
-	return id, owned, found
+	return id, false, false
 }
 
 // Mark writes a commit for OwnersBranch on top of parent.

@@ -1,28 +1,20 @@
 package platform
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/core/layout"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 	"github.com/sutler-portal/sutler/app/infra/keys"
 	"github.com/sutler-portal/sutler/app/infra/runner"
+	"github.com/sutler-portal/sutler/app/platform/slot"
 )
-
-// identityFile comes last among the var files, so that no file in git can rename a resource.
-const identityFile = "sutler.tfvars"
-
-// maxDepth ends the walk of a directory that links to its own parent.
-const maxDepth = 32
 
 // Root is everything that drives one state, apart from the resource's own values.
 type Root struct {
@@ -30,155 +22,127 @@ type Root struct {
 	Environment *catalog.Environment
 	// From is the commit that it was gathered from.
 	From *Snapshot
-	// Spec's Files lack the resource's own values. Its VarFiles are in order of rising precedence.
-	runner.Spec
+	// Layout's Files lack the resource's own values.
+	slot.Layout
+	// Slot answers what depends on the kind of slot.
+	Slot slot.Root
 	// Code is where its modules lie.
 	Code *catalog.Code
 	// Reach says how the code would call out of the host without any provider, or is "".
 	Reach string
 
-	repo fs.FS
-	slot request.Slot
+	at request.Slot
 }
 
 // Root gathers a resource's root. Only these files reach the engine, so whatever can affect a plan
-// is covered by Inputs. Its error is for the platform team to mend.
-func (s *Snapshot) Root(id request.ResourceID, slot request.Slot, rootID request.RootID) (*Root, error) {
-	form, err := s.Form(id, slot)
+// is covered by Inputs. Its error is for the platform team to fix.
+func (s *Snapshot) Root(id request.ResourceID, at request.Slot, rootID request.RootID) (*Root, error) {
+	form, err := s.Form(id, at)
 	if err != nil {
 		return nil, err
 	}
-	root := &Root{Form: form, Environment: s.Catalog.Environment(id.Environment), From: s, repo: s.Files, slot: slot}
-	if root.Files, root.Dir = map[string]runner.File{}, form.Kind.Dir; form.Shared != nil {
-		root.Dir = form.Shared.Dir
-	}
-	root.Code, err = form.ReadCode(s.Files)
+	code, err := form.ReadCode(s.Files)
 	if err != nil {
 		return nil, err
 	}
-	root.Reach = root.Code.Reach
+	root := &Root{
+		Form: form, Environment: s.Catalog.Environment(id.Environment), From: s,
+		Slot: SlotRoot(form, at, rootID), Code: code, Reach: code.Reach, at: at,
+	}
+	root.Layout, err = root.Slot.Lay(s.Files, code, s.builtInState)
+	if err != nil {
+		return nil, err
+	}
 	for _, v := range form.RootVariables() {
 		root.Variables = append(root.Variables, runner.Variable(v))
 	}
-	if form.Shared != nil {
-		return root, root.gatherShared(rootID, s.builtInState)
-	}
-	if !s.builtInState {
-		if root.Backend, err = catalog.Backend(s.Files, id.Environment, rootID); err != nil {
-			return nil, err
-		}
-	}
-	return root, root.gatherOwn()
+	return root, nil
 }
 
-// gatherOwn lets later var files win: the platform team's over the resource's, and the server's over both.
-func (r *Root) gatherOwn() error {
-	for _, dir := range r.Code.Dirs {
-		if err := r.addTree(dir, nil); err != nil {
-			return err
-		}
-	}
-	if err := r.include(r.Form.Kind.Include); err != nil {
-		return err
-	}
-	delete(r.Files, r.slot.File) // An included folder may hold it, and the resource's values are no part of its code.
-	r.VarFiles = []string{r.slot.File}
-	values := layout.PlatformValues(r.Form.Resource.Environment, r.Form.Kind.Name)
-	if err := r.addTree(values, nil); err == nil {
-		r.VarFiles = append(r.VarFiles, values)
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	identity, err := tfvars.Write("", r.Form.Identity, nil)
-	r.Files[identityFile], r.VarFiles = runner.File{Content: []byte(identity)}, append(r.VarFiles, identityFile)
-	return err
+// Objects tells which of the root's objects the resource makes with any of those values.
+func (r *Root) Objects(versions ...request.Content) slot.Objects {
+	return r.From.Objects(r.Form.Resource, r.at, versions...)
 }
 
-func (r *Root) include(names []string) error {
-	for _, name := range names {
-		if err := r.addTree(name, nil); err != nil {
-			return fmt.Errorf("include %q of kind %q in sutler.hcl: %w", name, r.Form.Kind.Name, err)
-		}
-	}
-	return nil
-}
-
-// addTree adds a file, or a directory less what skip, which may be nil, picks from under it.
-func (r *Root) addTree(top string, skip func(path string, isDir bool) bool) error {
-	return fs.WalkDir(r.repo, top, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		switch skipped := path != top && skip != nil && skip(path, entry.IsDir()); {
-		case strings.Count(path, "/") > maxDepth:
-			return fmt.Errorf("%s nests too deep; look for a symbolic link to a parent directory", top)
-		case entry.IsDir() && (skipped || entry.Name() == ".terraform"):
-			return fs.SkipDir
-		case entry.IsDir() || skipped:
-			return nil
-		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		content, err := fs.ReadFile(r.repo, path)
-		r.Files[path] = runner.File{Content: content, Executable: info.Mode()&0o100 != 0}
-		return err
-	})
-}
-
-// Inputs digests the root's files and its backend. It leaves out the entries of shared maps, so that an approval
-// outlasts a neighbour's landing.
+// Inputs digests the root's files and its backend, less what neighbours change.
 func (r *Root) Inputs(ring *keys.Ring) string {
-	parts := []string{r.Dir, r.state()}
-	contents := r.withoutMaps()
+	parts := []string{r.Dir, r.State}
 	for _, path := range slices.Sorted(maps.Keys(r.Files)) {
-		content, replaced := contents[path]
+		content, replaced := r.Sealed[path]
 		if !replaced {
 			content = string(r.Files[path].Content)
 		}
 		parts = append(parts, path, strconv.FormatBool(r.Files[path].Executable), content)
 	}
-	if r.slot.Shared() {
-		parts = append(parts, r.VarFiles...)
-	}
-	return ring.Digest("inputs", parts...)
+	return ring.Digest("inputs", append(parts, r.SealedAlso...)...)
+}
+
+// SameAs reports whether two gatherings of one root have the same inputs, and the same values for every other resource in it.
+func (r *Root) SameAs(ring *keys.Ring, other *Root) bool {
+	return r.Inputs(ring) == other.Inputs(ring) && r.Slot.SameNeighbours(other.Slot)
 }
 
 // BuiltInState reports whether the root's state is in Sutler's own backend.
-func (r *Root) BuiltInState() bool { return r.state() == "" }
-
-func (r *Root) state() string {
-	if r.OwnBackend {
-		return string(r.Form.Shared.Root()) + "\n" + string(r.Files[r.BackendConfig].Content)
-	}
-	return r.Backend
-}
+func (r *Root) BuiltInState() bool { return r.State == "" }
 
 // BackendDigest digests where the root's state is kept.
 func (r *Root) BackendDigest(ring *keys.Ring) string {
-	if r.slot.Shared() && r.BuiltInState() {
-		return ring.Digest("backend", "", string(r.Form.Shared.Root()))
+	parts := []string{r.State}
+	if r.BuiltInState() {
+		parts = append(parts, r.BuiltInKey...)
 	}
-	return ring.Digest("backend", r.state())
+	return ring.Digest("backend", parts...)
 }
 
-// Lay returns the root with the slot holding values.
+// Lay returns the work directory with the slot holding values.
 func (r *Root) Lay(values request.Content) (runner.Spec, error) {
-	return r.with(Edited(r.repo, r.slot, values))
+	file, err := Edited(r.From.Files, r.at, values)
+	if err != nil {
+		return runner.Spec{}, err
+	}
+	return r.checkedOut(file), nil
 }
 
-// AsCommitted returns the root with the slot as git has it.
-func (r *Root) AsCommitted() (runner.Spec, error) { return r.with(ReadFile(r.repo, r.slot.File)) }
+// AsCommitted returns the work directory with the slot as git has it.
+func (r *Root) AsCommitted() (runner.Spec, error) {
+	file, err := slot.ReadFile(r.From.Files, r.at.File)
+	if err != nil {
+		return runner.Spec{}, err
+	}
+	return r.checkedOut(file), nil
+}
 
-func (r *Root) with(file request.Content, err error) (runner.Spec, error) {
+// checkedOut adds the slot's file, and gives every file the line ends that it would have in a checkout.
+func (r *Root) checkedOut(file request.Content) runner.Spec {
 	spec := r.Spec
 	spec.Files = maps.Clone(r.Files)
-	spec.Files[r.slot.File] = runner.File{Content: []byte(file.Text)}
-	attributes := gitrepo.ReadAttributes(r.repo)
+	spec.Files[r.at.File] = runner.File{Content: []byte(file.Text)}
+	attributes := gitrepo.ReadAttributes(r.From.Files)
 	for name, laid := range spec.Files {
 		laid.Content = attributes.CheckedOut(name, laid.Content)
 		spec.Files[name] = laid
 	}
-	return spec, err
+	return spec
 }
+
+// ErrAppliedElsewhere completes a sentence that starts with a root's directory.
+var ErrAppliedElsewhere = errors.New("has an external applier, so Sutler runs no engine on it")
+
+// Engine picks from the installed engines the one for this root. Where none meets its required_version, the
+// server's own gets to say so.
+func (r *Root) Engine(installed *runner.Runner) (*runner.Runner, error) {
+	if !r.From.RunsEngine(r.Form.Resource) {
+		return nil, fmt.Errorf("%s %w", r.Dir, ErrAppliedElsewhere)
+	}
+	meetsBoth := func(command, version string) bool {
+		return r.Pinned.Accepts(command, version) && r.Preferred.Accepts(command, version)
+	}
+	if engine := cmp.Or(installed.Find(meetsBoth), installed.Find(r.Pinned.Accepts)); engine != nil {
+		return engine, nil
+	}
+	return nil, fmt.Errorf("%s is pinned to %s, which the server does not have; an admin can add it to SUTLER_MORE_ENGINES", r.Dir, r.Pinned)
+}
+
+// RunsEngine reports whether Sutler itself runs the engine on the resource's root. Only then can it check for drift, plan a
+// merge request that was written by hand, or change the state.
+func (s *Snapshot) RunsEngine(id request.ResourceID) bool { return s.Catalog.Applier(id) == nil }

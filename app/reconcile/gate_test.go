@@ -8,7 +8,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
-	"github.com/sutler-portal/sutler/app/reconcile"
+	"github.com/sutler-portal/sutler/app/reconcile/applier/external"
 )
 
 // diskPlan is what an external applier reports for the disk that askForDisk asks for.
@@ -28,7 +28,7 @@ func approvedForAnApplier(t *testing.T) *rig {
 	g.askForDisk(nil, "applier = \"external\"\nexternal { gate = true }")
 	g.settle(request.Planning)
 	r := g.request()
-	must(reconcile.Desk{Worker: g.worker}.Plan(t.Context(), r.Root, r.Branch().Head, []byte(diskPlan)))
+	must(external.NewReports(g.worker.Env).Plan(t.Context(), r.Root, r.Branch().Head, []byte(diskPlan)))
 	g.settle(request.InReview)
 	g.approve()
 	return g
@@ -37,7 +37,7 @@ func approvedForAnApplier(t *testing.T) *rig {
 func (g *rig) askTheGate(ctx context.Context) error {
 	r := g.request()
 	by := request.Act{By: request.TheApplier, At: g.worker.Now()}
-	_, err := reconcile.Desk{Worker: g.worker}.Gate(ctx, r.Root, r.Branch().Head, []byte(diskPlan), by)
+	_, err := external.NewReports(g.worker.Env).Gate(ctx, r.Root, r.Branch().Head, []byte(diskPlan), by)
 	return err
 }
 

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/monitor/lease"
+
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
@@ -33,7 +35,7 @@ func (g *rig) change(values catalog.Typed, until string) {
 // pass moves the clock, and reports whether Sutler then asks for a lease's end. That request becomes the rig's.
 func (g *rig) pass(d time.Duration) bool {
 	g.skipped.Add(int64(d))
-	for must(g.worker.CheckLeases(g.t.Context())) {
+	for must(lease.Keeper{Env: g.worker.Env}.CheckNext(g.t.Context())) {
 	}
 	last := must(g.worker.Store.Requests(g.t.Context(), store.RequestFilter{Scope: store.Scope{All: true}, Resource: g.request().Resource, Limit: 1}))[0]
 	asked := last.ID != g.id
@@ -72,10 +74,10 @@ func TestAnExpiryTakesBackOnlyTheIncrementAfterOneWarningForEachEnd(t *testing.T
 		t.Fatalf("before its end it was asked back, or the team was warned %d times", g.told("lease ends"))
 	}
 
-	lease := g.leases()[0]
-	g.id = must(g.portal.Extend(t.Context(), engineer, g.request().Resource, lease.ID, "")).ID
+	first := g.leases()[0]
+	g.id = must(g.portal.Extend(t.Context(), engineer, g.request().Resource, first.ID, "")).ID
 	g.land()
-	if got := g.leases()[0].Until.Sub(lease.Until); got != 30*day || g.pass(29*day) || g.told("lease ends") != 2 {
+	if got := g.leases()[0].Until.Sub(first.Until); got != 30*day || g.pass(29*day) || g.told("lease ends") != 2 {
 		t.Fatalf("it was extended by %s, with %d warnings", got, g.told("lease ends"))
 	}
 	g.wantGPUs("11", 1)

@@ -14,6 +14,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/reconcile/applier/builtin"
+	"github.com/sutler-portal/sutler/app/reconcile/enginerun"
+	"github.com/sutler-portal/sutler/app/reconcile/step"
+
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -84,10 +88,16 @@ func (u *unreliable) Merge(ctx context.Context, m forge.Merging) (forge.MR, erro
 	return mr, u.reply("merge", err)
 }
 
+// worker is a worker with its host, either of which a test may change.
+type worker struct {
+	*reconcile.Worker
+	*enginerun.Host
+}
+
 // rig is the whole pipeline without the job queue, so that a test decides when work happens.
 type rig struct {
 	t       *testing.T
-	worker  *reconcile.Worker
+	worker  worker
 	portal  *portal.Portal
 	forge   *unreliable
 	bare    testrepo.Checkout
@@ -138,13 +148,15 @@ func newRig(t *testing.T) *rig {
 	source, direct := platform.NewSource(repo, false), embedded.New(repo, s, now)
 	g.forge, g.bare = &unreliable{Forge: direct}, testrepo.Checkout{T: t, Dir: repo.Dir()}
 	g.portal = &portal.Portal{Store: s, Source: source, Forge: direct, Embedded: direct, Keys: ring, Now: now}
-	g.worker = &reconcile.Worker{
-		Store: s, Repo: repo, Source: source, Forge: g.forge, Keys: ring, State: state, Now: now, Log: log,
+	host := &enginerun.Host{
+		State:       state,
 		Credentials: config.Credentials{{Env: map[string]string{"SCRATCH": g.scratch.Dir}}},
 		Runner: must(runner.New(t.Context(), runner.Config{
 			Engine: os.Getenv("SUTLER_ENGINE"), Dir: t.TempDir(), Mirrors: []string{t.TempDir()}, Supervisor: []string{must(os.Executable()), "supervise"},
 		})),
 	}
+	env := &step.Env{Store: s, Repo: repo, Source: source, Forge: g.forge, Keys: ring, Now: now, Log: log}
+	g.worker = worker{&reconcile.Worker{Env: env, BuiltIn: &builtin.Applier{Host: host}}, host}
 	g.id = must(g.portal.Submit(t.Context(), engineer, portal.Wish{
 		Action: request.Create, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "note", Name: "one"},
 		Answers: catalog.Typed{}, Reason: "For a test",

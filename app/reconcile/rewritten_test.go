@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/reconcile"
+	"github.com/sutler-portal/sutler/app/monitor/forgewatch"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
@@ -62,7 +62,7 @@ func TestARequestLandsWithItsApprovalsOnARewrittenMain(t *testing.T) {
 
 func TestABranchInReviewLosesTheCommitsThatMainHasDropped(t *testing.T) {
 	g, person := inReviewOnANote(t)
-	watcher := reconcile.NewWatcher(g.worker, 0)
+	watcher := forgewatch.New(g.worker.Env, g.worker.Appliers(), 0)
 	look := func() {
 		if err := watcher.Look(t.Context(), true); err != nil {
 			t.Fatal(err)

@@ -13,8 +13,8 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/httpguard"
 	"github.com/sutler-portal/sutler/app/infra/listen"
 	"github.com/sutler-portal/sutler/app/infra/oidc"
+	"github.com/sutler-portal/sutler/app/monitor/drift"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/app/reconcile"
 )
 
 // Settings are the settings of a running portal.
@@ -30,7 +30,7 @@ type Settings struct {
 
 	Logs      LogSettings        `embed:""`
 	Node      NodeSettings       `embed:"" group:"Replicas and stopping"`
-	Schedule  reconcile.Schedule `embed:"" group:"Checks"`
+	Schedule  drift.Schedule     `embed:"" group:"Checks"`
 	Forge     hosted.Settings    `embed:"" group:"The forge"`
 	OIDC      oidc.Settings      `embed:"" prefix:"oidc-" group:"Signing in"`
 	Lifetimes portal.Lifetimes   `embed:"" group:"Signing in"`

@@ -10,9 +10,21 @@ import (
 
 	"github.com/sutler-portal/sutler/app/infra/probe"
 	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/monitor/cleanup"
+	"github.com/sutler-portal/sutler/app/monitor/command"
 	"github.com/sutler-portal/sutler/app/monitor/dispatch"
+	"github.com/sutler-portal/sutler/app/monitor/drift"
+	"github.com/sutler-portal/sutler/app/monitor/forgewatch"
+	"github.com/sutler-portal/sutler/app/monitor/health"
+	"github.com/sutler-portal/sutler/app/monitor/lease"
+	"github.com/sutler-portal/sutler/app/monitor/manualmr"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/reconcile"
+	"github.com/sutler-portal/sutler/app/reconcile/applier/builtin"
+	"github.com/sutler-portal/sutler/app/reconcile/applier/external"
+	"github.com/sutler-portal/sutler/app/reconcile/enginerun"
+	"github.com/sutler-portal/sutler/app/reconcile/replica"
+	"github.com/sutler-portal/sutler/app/reconcile/step"
 	"github.com/sutler-portal/sutler/app/web/webhook"
 )
 
@@ -20,40 +32,67 @@ import (
 type machine struct {
 	*parts
 	settings Settings
+	env      *step.Env
 	worker   *reconcile.Worker
-	watcher  *reconcile.Watcher
+	mirror   *replica.Mirror
+	// reports takes what external appliers send.
+	reports *external.Reports
+	watcher *forgewatch.Watcher
 	// hook is nil where there is no webhook.
 	hook *webhook.Receiver
 }
 
-// newMachine also takes up whatever the last process left unfinished. A node that does not work needs no engine.
+// embeddedPoll is how often the embedded forge is looked at. It has no webhook, and a look costs little.
+const embeddedPoll = 3 * time.Second
+
+// newMachine also takes up whatever the last process left unfinished.
 func (s *Server) newMachine(ctx context.Context, p *parts) (*machine, error) {
-	self, ext := p.node.self(), p.ext
-	worker := &reconcile.Worker{
-		Store: p.Store, Repo: p.Repo, Source: p.source, Forge: p.forge, Hosted: p.hosted, Keys: p.Keys, State: p.state,
-		Credentials: slices.Concat(ext.Credentials, p.config.Credentials), InitAdvice: ext.InitAdvice, Sandboxed: ext.BuiltInState,
-		Prober: probe.Prober{Allowed: slices.Concat(ext.Prober.Allowed, p.config.Probed), Resolver: ext.Prober.Resolver},
-		Node:   self.ID, Environments: self.Environments, LostAfter: s.settings.Node.LostAfter, Stopping: ctx.Done(),
-		BaseURL: p.guard.BaseURL, Now: ext.Now, Log: p.log,
+	env := &step.Env{
+		Store: p.Store, Repo: p.Repo, Source: p.source, Forge: p.forge, Keys: p.Keys,
+		Prober:  probe.Prober{Allowed: slices.Concat(p.ext.Prober.Allowed, p.config.Probed), Resolver: p.ext.Prober.Resolver},
+		BaseURL: p.guard.BaseURL, Now: p.ext.Now, Log: p.log,
 	}
-	if self.Works {
-		var err error
-		worker.Runner, err = p.NewRunner(ctx, filepath.Join(p.EngineDir(), "engine"), ext.Engine)
-		if err != nil {
-			return nil, err
-		}
+	m := &machine{parts: p, settings: s.settings, env: env, mirror: replica.NewMirror(env), reports: external.NewReports(env)}
+	if err := m.addWorker(ctx); err != nil {
+		return nil, err
 	}
-	m := &machine{parts: p, settings: s.settings, worker: worker, watcher: reconcile.NewWatcher(worker, ext.period(3*time.Second))}
-	if p.hosted != nil {
-		m.watcher = reconcile.NewWatcher(worker, s.settings.Forge.Poll)
-	}
-	if secret := s.settings.Forge.WebhookSecret; p.hosted != nil && secret != "" {
-		m.hook = &webhook.Receiver{API: p.hosted.API, Secret: secret, Wake: m.watcher.Wake, Store: p.Store, Log: p.log}
-	}
-	if err := p.Store.Recover(ctx, self.ID); err != nil {
+	m.worker.Connect(m.reports, m.mirror)
+	m.addWatcher()
+	if err := p.Store.Recover(ctx, p.node.self().ID); err != nil {
 		return nil, err
 	}
 	return m, p.Store.WakeDue(ctx)
+}
+
+// addWorker gives the worker an engine only on a node that works, so that a web node needs none.
+func (m *machine) addWorker(ctx context.Context) error {
+	self := m.node.self()
+	host := &enginerun.Host{
+		Credentials: slices.Concat(m.ext.Credentials, m.config.Credentials), State: m.state, Sandboxed: m.ext.BuiltInState,
+	}
+	if self.Works {
+		engine, err := m.NewRunner(ctx, filepath.Join(m.EngineDir(), "engine"), m.ext.Engine)
+		if err != nil {
+			return err
+		}
+		host.Runner = engine
+	}
+	m.worker = &reconcile.Worker{
+		Env: m.env, Node: self.ID, Environments: self.Environments, Stopping: ctx.Done(),
+		BuiltIn: &builtin.Applier{Host: host, InitAdvice: m.ext.InitAdvice, Node: self.ID, LostAfter: m.settings.Node.LostAfter},
+	}
+	return nil
+}
+
+func (m *machine) addWatcher() {
+	if m.hosted == nil {
+		m.watcher = forgewatch.New(m.env, m.worker.Appliers(), m.ext.period(embeddedPoll))
+		return
+	}
+	m.watcher = forgewatch.New(m.env, m.worker.Appliers(), m.settings.Forge.Poll)
+	if secret := m.settings.Forge.WebhookSecret; secret != "" {
+		m.hook = &webhook.Receiver{API: m.hosted.API, Secret: secret, Wake: m.watcher.Wake, Store: m.Store, Log: m.log}
+	}
 }
 
 // forgeFailure says why the forge could not be read at the last look, or is nil.
@@ -61,29 +100,58 @@ func (m *machine) forgeFailure() error { return m.watcher.Failure() }
 
 // run does this node's work, and returns once ctx has ended and that is drained.
 func (m *machine) run(ctx context.Context, p *portal.Portal) error {
-	self, worker := m.node.self(), m.worker
-	worker.Reviewer, worker.Buttons = p.Reviewer, p
+	self := m.node.self()
+	m.env.Reviewer = p.Reviewer
 	group, ctx := errgroup.WithContext(ctx)
+	jobs := store.Jobs{Node: self, Drain: m.settings.Node.Drain, Sweep: m.ext.period(3 * time.Second)}
 	if self.Web {
 		dispatcher := &dispatch.Dispatcher{
 			Store: m.Store, Targets: m.config.Targets, Audience: p.Audience, Mailbox: p.Mailbox, BaseURL: m.guard.BaseURL, Log: m.log,
 		}
-		group.Go(func() error { dispatcher.Run(ctx); return nil })
+		jobs.Chores = dispatcher.Chores()
+		m.watcher.Actions = command.Actions{Commenter: p.Commenter, Apply: p.Apply, AllowPlan: p.ReleaseTrial}
 		group.Go(func() error { m.watcher.Run(ctx); return nil })
 	}
-	if !self.Works {
-		return group.Wait()
+	if self.Works {
+		jobs.Advance, jobs.Workers = m.worker.Advance, m.settings.Workers
+		jobs.Chores = append(jobs.Chores, m.workerChores(ctx)...)
+		jobs.Drain = m.planDrain(ctx)
+		group.Go(func() error { m.mirror.Follow(ctx); return nil })
 	}
-	drain := m.settings.Node.Drain
-	jobs := store.Jobs{Advance: worker.Advance, Workers: m.settings.Workers, Node: self, Drain: drain, Sweep: m.ext.period(3 * time.Second)}
-	if m.settings.Node.StopApplies {
-		overdue := make(chan struct{})
-		worker.Overdue, jobs.Drain = overdue, drain+stopPatience
-		context.AfterFunc(ctx, func() { time.AfterFunc(drain, func() { close(overdue) }) })
-	}
-	context.AfterFunc(ctx, func() { m.log.InfoContext(ctx, "stopping, once running applies have ended", "drain", drain.String()) })
 	group.Go(func() error { return m.Store.RunJobs(ctx, jobs) })
-	group.Go(func() error { reconcile.Inspector{Worker: worker, Schedule: m.settings.Schedule}.Run(ctx); return nil })
-	group.Go(func() error { reconcile.Janitor{Worker: worker, LogDays: m.settings.LogDays}.Run(ctx); return nil })
 	return group.Wait()
+}
+
+// workerChores are what a worker does on a schedule, beside the steps of requests.
+func (m *machine) workerChores(ctx context.Context) []store.Chore {
+	host, environments, schedule := m.worker.BuiltIn.Host, m.worker.Environments, m.settings.Schedule
+	driftChecker := drift.Checker{Env: m.env, Host: host, Mirror: m.mirror, Schedule: schedule, Environments: environments}
+	driftChecker.Reschedule(ctx)
+	healthChecker := health.Checker{
+		Store: m.Store, Source: m.source, Prober: m.env.Prober, Every: schedule.HealthEvery, Environments: environments, Now: m.env.Now,
+	}
+	cleaner := cleanup.Cleaner{
+		Store: m.Store, Runner: host.Runner, Reserve: m.worker.ReserveWorkspace, Spared: []string{drift.Workspace, manualmr.Workspace},
+		LogDays: m.settings.LogDays, LostAfter: m.settings.Node.LostAfter, Now: m.env.Now,
+	}
+	return []store.Chore{
+		{Kind: store.DriftChecks, Do: driftChecker.CheckNext},
+		{Kind: store.HealthChecks, Do: healthChecker.CheckNext},
+		{Kind: store.Leases, Do: lease.Keeper{Env: m.env}.CheckNext},
+		{Kind: store.ManualPlans, Do: manualmr.Planner{Env: m.env, Host: host, Environments: environments}.PlanNext},
+		{Kind: store.Cleanup, Do: cleaner.Clean},
+	}
+}
+
+// planDrain arranges what happens to running applies once ctx ends, and returns how long they are waited for.
+func (m *machine) planDrain(ctx context.Context) time.Duration {
+	drain := m.settings.Node.Drain
+	context.AfterFunc(ctx, func() { m.log.InfoContext(ctx, "stopping, once running applies have ended", "drain", drain.String()) })
+	if !m.settings.Node.StopApplies {
+		return drain
+	}
+	overdue := make(chan struct{})
+	m.worker.BuiltIn.Overdue = overdue
+	context.AfterFunc(ctx, func() { time.AfterFunc(drain, func() { close(overdue) }) })
+	return drain + stopPatience
 }

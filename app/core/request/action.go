@@ -20,11 +20,46 @@ const (
 // Actions lists every action.
 var Actions = []Action{Create, Update, Sync, Delete, Import, Forget}
 
-// Begins reports that there is no resource before the request.
-func (a Action) Begins() bool { return a == Create || a == Import }
+// Traits say what an action is. Code asks for a trait, so that a new action is one more row in the table below.
+type Traits struct {
+	// Verb starts the request's title. Commits carry titles, so it is a stored format.
+	Verb string
+	// Begins is true if there is no resource before the request, and Ends if there is none after it.
+	Begins, Ends bool
+	// TakesValues is true if the requester gives values.
+	TakesValues bool
+	// Routine is true if the action only sets values, and leaves the rest to the module. Only such a request can be
+	// approved by a rule, or promoted from another environment.
+	Routine bool
+	// ComparesWithLastApply is true if its page has to say what else it applies, such as a changed module.
+	ComparesWithLastApply bool
+	// AppliesGit is true if it writes nothing, and applies what git holds.
+	AppliesGit bool
+	// Destroys is true if it is under the environment's rules for deletions: a ticket, a grace period or a ban.
+	Destroys bool
+	// StateOnly is true if it changes what the state knows, and nothing real. An external applier cannot do that.
+	StateOnly bool
+	// Consequence completes the sentence that asks for the resource's name to be typed. It is "" if nobody is asked.
+	Consequence string
+}
 
-// Ends reports that there is none after it.
-func (a Action) Ends() bool { return a == Delete || a == Forget }
+var traits = map[Action]Traits{
+	Create: {Verb: "Create", Begins: true, TakesValues: true, Routine: true},
+	Update: {Verb: "Change", TakesValues: true, Routine: true, ComparesWithLastApply: true},
+	Sync:   {Verb: "Sync", AppliesGit: true},
+	Delete: {Verb: "Delete", Ends: true, Destroys: true, Consequence: "it is to be deleted, with any data in it."},
+	Import: {Verb: "Import", Begins: true, TakesValues: true, StateOnly: true},
+	Forget: {Verb: "Stop managing", Ends: true, StateOnly: true, Consequence: "Sutler is to stop managing it."},
+}
+
+// Traits returns the action's row in the table.
+func (a Action) Traits() Traits { return traits[a] }
+
+// Begins reports that there is no resource before the request.
+func (a Action) Begins() bool { return traits[a].Begins }
+
+// Ends reports that there is no resource after the request.
+func (a Action) Ends() bool { return traits[a].Ends }
 
 // Source says where a request's values were taken from. The zero Source is the requester's own choice.
 type Source struct {
@@ -64,19 +99,26 @@ func (r *Request) Imports() bool { return r.Reimports || r.Action == Import && !
 // Forgets reports that the current revision lets the real thing go on unmanaged. So does the revert of a request that
 // did not make that thing.
 func (r *Request) Forgets() bool {
-	spares := r.Action == Forget || r.Action == Import || r.Current.LetsGo ||
-		r.Action == Create && slices.ContainsFunc(r.Past, Revision.sparesTheThing)
-	return r.Current.Destroys() && spares
+	foundItThere := r.Action.Begins() && slices.ContainsFunc(r.Past, Revision.didNotCreate)
+	return r.Current.Destroys() && (r.Action.Traits().StateOnly || r.Current.LetsGo || foundItThere)
 }
 
-// sparesTheThing reports that the revision has found the real thing in the state, or may have imported it or let it go.
-func (rev Revision) sparesTheThing() bool {
+// didNotCreate reports that the real thing is not this revision's work: it was in the state already, or may have been
+// imported or forgotten.
+func (rev Revision) didNotCreate() bool {
 	if rev.Plan == nil {
 		return false
 	}
 	onlyImports := rev.Plan.Summary.Import > 0 && rev.Plan.Summary.Add == 0
 	return rev.Plan.Found || rev.Apply != nil && (rev.LetsGo || onlyImports)
 }
+
+// DeletesOnPurpose reports that the request is for a deletion, and that its current revision is no revert of that.
+// The environment's rules for deletions hold only then, and not for the revert of a create.
+func (r *Request) DeletesOnPurpose() bool { return r.Action.Traits().Destroys && r.Deletes() }
+
+// Creates reports that the current revision is meant to make the real thing.
+func (r *Request) Creates() bool { return r.Action == Create && !r.Current.Destroys() }
 
 // Deletes reports that the current revision destroys the resource.
 func (r *Request) Deletes() bool { return r.Current.Destroys() && !r.Forgets() }

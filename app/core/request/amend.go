@@ -30,7 +30,8 @@ func (r *Request) Amend(act Act, d Draft) error {
 	}
 	if !r.NeedsRepair() {
 		if r.Action.Begins() && edit.Before.Present && !r.Current.Edit.Before.Present {
-			return fault.Conflict("%s has been added to the platform repo by hand meanwhile. Cancel this request and choose another name.", r.Slot)
+			return fault.Conflict("%s has been added to the platform repo by hand meanwhile. "+
+				"Cancel this request and choose another name.", r.Slot)
 		}
 		if !r.Action.Begins() && !edit.Before.Present && r.Current.Edit.Before.Present {
 			return fault.Conflict("%s has been removed from the platform repo meanwhile. Ask the platform team to restore it.", r.Slot)
@@ -43,7 +44,7 @@ func (r *Request) Amend(act Act, d Draft) error {
 		next.FormerTicket = new(r.Ticket)
 		r.Ticket = d.Ticket
 	}
-	next.Lease = r.own(d.Lease)
+	next.Lease = r.ownLease(d.Lease)
 	r.revise(next)
 	r.handOver(act, EventAmended, fmt.Sprintf("amended %s (revision %d)", what, r.Current.Number), d.Reason)
 	return nil

@@ -44,11 +44,32 @@ const maxFalseStarts = 3
 // ApplyNeverBegan takes back StartApply. It needs proof that the engine did not run and now cannot.
 func (r *Request) ApplyNeverBegan(now time.Time) {
 	r.Current.Apply = nil
-	if r.Current.FalseStarts++; r.Current.FalseStarts >= maxFalseStarts {
-		r.HoldFor(Hold{Cause: HoldSetup, At: now, Message: "The server could not start the apply, and nothing was applied. An admin will find the cause in its log."})
+	r.Current.FalseStarts++
+	if r.Current.FalseStarts >= maxFalseStarts {
+		r.HoldFor(Hold{Cause: HoldSetup, At: now,
+			Message: "The server could not start the apply, and nothing was applied. An admin will find the cause in its log."})
 		return
 	}
 	r.note(Act{At: now}, EventNeverBegan, "was stopped before the engine began, and plans again", "")
+}
+
+// ApplyEnd is what an apply of Sutler's own has left.
+type ApplyEnd struct {
+	Result Result
+	// Detail is for the timeline.
+	Detail string
+	Snag   Snag
+	// MayHoldLock is true if its lock may still be on the state.
+	MayHoldLock bool
+}
+
+// ApplyEnded is EndApply with the cause of a failure, and with the lock that may be left.
+func (r *Request) ApplyEnded(end ApplyEnd, now time.Time) {
+	r.Current.Apply.Snag = end.Snag
+	if end.MayHoldLock {
+		r.Strand(now)
+	}
+	r.EndApply(end.Result, end.Detail, now)
 }
 
 // EndApply records how the apply ended. After a bad end the request gives up its lane but still
@@ -73,6 +94,9 @@ func (r *Request) EndApply(result Result, detail string, now time.Time) {
 // Published closes the request once its outputs are stored, apart from those named in withheld.
 func (r *Request) Published(withheld []string, now time.Time) {
 	act, detail := Act{At: now}, r.Caution().String()
+	if x := r.Current.External; x != nil {
+		x.Outputs = nil // The resource has them.
+	}
 	if r.Current.Reverts {
 		r.close(act, Reverted, "")
 		r.note(act, EventReverted, "finished the revert", detail)

@@ -33,7 +33,7 @@ type Branch struct {
 	Spoiled bool `json:"spoiled,omitempty"`
 	// Stale is true while it has to be written again on main, because it carries commits that main has dropped.
 	Stale bool `json:"stale,omitempty"`
-	// Reported is the Standing that the forge was last told.
+	// Reported is the ReportKey of what the forge was last told.
 	Reported string `json:"reported,omitempty"`
 }
 
@@ -68,15 +68,22 @@ func (r *Request) chooseBranch() {
 	if !r.Current.Edit.Writes() {
 		return
 	}
-	n := len(r.Branches)
-	usable := n > 0 && r.Past[len(r.Past)-1].Branch == n && !r.Past[len(r.Past)-1].mayHaveBegun() && r.Branches[n-1].Merge == nil && !r.Branches[n-1].Spoiled
-	if !usable {
+	if !r.canReuseBranch() {
 		r.addBranch()
 	}
 	r.Current.Branch = len(r.Branches)
 }
 
-// mayHaveBegun counts an invitation too, where no gate would tell of the apply.
+func (r *Request) canReuseBranch() bool {
+	n := len(r.Branches)
+	if n == 0 {
+		return false
+	}
+	previous, last := r.Past[len(r.Past)-1], r.Branches[n-1]
+	return previous.Branch == n && !previous.mayHaveBegun() && last.Merge == nil && !last.Spoiled
+}
+
+// mayHaveBegun reports that the revision's apply has begun, or is authorized where no gate would tell of its start.
 func (rev Revision) mayHaveBegun() bool {
 	return rev.Apply != nil || rev.External != nil && !rev.External.Gate && !rev.External.Invited.IsZero()
 }
@@ -108,7 +115,8 @@ func (b Branch) Number() int {
 // request. The steps that write to it look for themselves.
 func (r *Request) Watched() bool {
 	// An external applier's statuses also come after the merge.
-	return (r.OpenMR() != nil || r.Closed == nil && r.Current.External != nil) && slices.Contains([]Step{Wait, Report, MakePlan, TakeLane, MergeApplied}, r.Next())
+	awaitsStatuses := r.Closed == nil && r.Current.External != nil
+	return (r.OpenMR() != nil || awaitsStatuses) && slices.Contains([]Step{Wait, Report, MakePlan, TakeLane, MergeApplied}, r.Next())
 }
 
 func (r *Request) proposed() bool {
@@ -129,7 +137,7 @@ func (r *Request) MayRewriteBranch() bool {
 // LeftBehind has the branch written again on main. The plan and the approvals stay, since neither rests on the branch.
 func (r *Request) LeftBehind(now time.Time) {
 	r.Branch().Stale = true
-	r.stepBack() // The forge may refuse the push for a long time, and others on the root must not wait for that.
+	r.leaveLane() // The forge may refuse the push for a long time, and others on the root must not wait for that.
 	r.note(Act{At: now}, EventProposed, "found commits on the request's branch that are not on main, and writes the branch again", "")
 }
 
@@ -162,7 +170,7 @@ func (r *Request) Proposed(mr MR, head string, now time.Time) {
 	b.MR, b.Head, b.Revision = &mr, head, r.Current.Number
 	if b.Stale {
 		b.Stale = false
-		r.unreport()
+		r.reportAgain()
 	}
 	r.note(Act{At: now}, EventProposed, fmt.Sprintf("%s merge request #%d", verb, mr.Number), "")
 }
@@ -171,7 +179,7 @@ func (r *Request) Proposed(mr MR, head string, now time.Time) {
 func (r *Request) HeadMoved(head string) {
 	r.WillPush(head)
 	r.Branch().Head = head
-	r.unreport()
+	r.reportAgain()
 }
 
 // Retargeted holds the request because a person aimed its merge request at another branch.
@@ -196,7 +204,7 @@ func (r *Request) Merged(mr MR, commit string, intact bool, now time.Time) {
 	b.MR, b.Merge = &mr, &Merge{Commit: commit, At: now}
 	b.Stale = false
 	r.clearRefusal()
-	r.unreport()
+	r.reportAgain()
 	switch {
 	case !intact:
 		r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
@@ -205,15 +213,19 @@ func (r *Request) Merged(mr MR, commit string, intact bool, now time.Time) {
 		r.note(Act{At: now}, EventMerged, fmt.Sprintf("merged #%d into main", mr.Number), "")
 	default:
 		b.Revision = r.Current.Number
-		r.note(Act{At: now}, EventMergeSeen, fmt.Sprintf("saw that merge request #%d was merged on the forge", mr.Number),
-			map[bool]string{true: "It is applied only once its plan is approved.", false: "It is done only once there is proof of an approved apply."}[r.Current.External == nil])
+		then := "It is applied only once its plan is approved."
+		if r.Current.External != nil {
+			then = "It is done only once there is proof of an approved apply."
+		}
+		r.note(Act{At: now}, EventMergeSeen, fmt.Sprintf("saw that merge request #%d was merged on the forge", mr.Number), then)
 	}
 }
 
 // MergedTooLate records that the i-th branch was merged by hand after it had been given up.
 func (r *Request) MergedTooLate(i int, mr MR, commit string, now time.Time) {
 	r.Branches[i].MR, r.Branches[i].Merge = &mr, &Merge{Commit: commit, At: now}
-	r.note(Act{At: now}, EventOutdated, fmt.Sprintf("saw that merge request #%d was merged on the forge after it had been given up", mr.Number),
+	r.note(Act{At: now}, EventOutdated,
+		fmt.Sprintf("saw that merge request #%d was merged on the forge after it had been given up", mr.Number),
 		"Its values are on main and were not applied. The platform team should check "+r.Slot.File+".")
 }
 

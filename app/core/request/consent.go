@@ -96,8 +96,8 @@ func (r *Request) checkSeal(seen string) error {
 	case seen == seal.Short():
 		return fault.InvalidField("seal", "That is only the short form of the seal. Send the whole of it, as `sutler show` prints it.")
 	}
-	return fault.Conflict("That is not the current plan: it changed after you read it, or its lease, its ticket or a policy's verdict did. " +
-		"Review the new one.")
+	return fault.Conflict("That is not the current plan: it changed after you read it, " +
+		"or its lease, its ticket or a policy's verdict did. Review the new one.")
 }
 
 func (r *Request) checkConsent(c Consent) error {

@@ -32,7 +32,7 @@ type Saying struct {
 	Words string `json:"words,omitempty"`
 }
 
-// handOver is note for a person who passes the request on.
+// handOver adds the event of a person who passes the request on, and keeps their words for the notice that follows.
 func (r *Request) handOver(act Act, kind EventKind, text, words string) {
 	r.Thread.Handover = &Saying{act.By, words}
 	r.note(act, kind, text, words)
@@ -50,7 +50,9 @@ func (r *Request) Comment(act Act, text string) error {
 	}
 	r.Thread.Comments, r.Thread.Last, r.Thread.LastAt = r.Thread.Comments+1, digest, act.At
 	join(&r.Thread.Writers, act.By)
-	r.News = append(r.News, Event{Act: act, Kind: EventCommented, Revision: r.Current.Number, Text: "commented", Note: text, Topic: TopicComment})
+	r.News = append(r.News, Event{
+		Act: act, Kind: EventCommented, Revision: r.Current.Number, Text: "commented", Note: text, Topic: TopicComment,
+	})
 	return nil
 }
 

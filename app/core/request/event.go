@@ -49,22 +49,23 @@ type Event struct {
 	Text string `json:"text"`
 	// Note is a reason or a detail, and may be a person's own words.
 	Note string `json:"note,omitempty"`
-	// Moves is true if it began a new Stay.
+	// Moves is true if it led to another phase, or to another party's turn.
 	Moves bool `json:"moves,omitempty"`
 	// Topic is set if people are told of it.
 	Topic Topic `json:"topic,omitempty"`
 }
 
-// note ends a transition: it reads the phase that the transition has led to.
+// note adds an event to the timeline. It comes last in a transition, because it reads the phase that this has led to.
 func (r *Request) note(act Act, kind EventKind, text, note string) {
 	event := Event{Act: act, Kind: kind, Revision: r.Current.Number, Text: text, Note: note}
 	r.mark(&event)
 	r.News = append(r.News, event)
 }
 
-// mark begins a new Stay with the event, if the request has moved. Each hold is news, also on top of another.
+// mark records the phase that the event has led to, if that is a new one. Each hold is news, also on top of another.
 func (r *Request) mark(event *Event) {
-	if event.Moves = event.Kind == EventHeld || r.Stay.Phase != r.Phase() || r.Stay.Turn != r.Turn(); event.Moves {
+	event.Moves = event.Kind == EventHeld || r.Stay.Phase != r.Phase() || r.Stay.Turn != r.Turn()
+	if event.Moves {
 		r.Stay = Stay{Phase: r.Phase(), Turn: r.Turn(), Since: event.At}
 		event.Topic = r.topic()
 	}

@@ -1,7 +1,6 @@
 package request
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +23,7 @@ type Applier struct {
 // TheApplier stands as the actor of what the applier has reported, or has been seen to do.
 var TheApplier = Person{ID: "applier", Name: "The applier"}
 
-// NoneOfOurs starts the answer about a commit that was written by hand. The CLI looks for it.
+// NoneOfOurs is how the answer starts that an applier gets about a commit that was written by hand. The CLI looks for it.
 const NoneOfOurs = "No request has commit"
 
 // WholeCommit reports whether text is a commit's whole ID.
@@ -43,7 +42,8 @@ type External struct {
 	Invited time.Time `json:"invited,omitzero"`
 	// Gated is true where the apply has passed the gate.
 	Gated bool `json:"gated,omitempty"`
-	// Refused is true once its apply status has failed before the invitation. That status stays, and says nothing of what comes after.
+	// Refused is true once its apply status has failed before the apply was authorized. That status stays, and says nothing
+	// of what comes after.
 	Refused bool `json:"refused,omitempty"`
 	// Stray is the last commit that it has applied and should not have.
 	Stray string `json:"stray,omitempty"`
@@ -67,7 +67,7 @@ func (rev Revision) Enforced() bool {
 	return rev.External == nil || rev.External.Gated || rev.External.Gate && rev.Apply == nil
 }
 
-// Entrust says who applies the revision: a, or Sutler if that is nil. A plan does not outlast a change of hands.
+// Entrust records who applies the revision: a, or Sutler if that is nil. A change between the two voids the plan.
 func (r *Request) Entrust(a *Applier) {
 	switch rev := &r.Current; {
 	case a != nil && rev.External != nil:
@@ -88,7 +88,10 @@ func (r *Request) Entrust(a *Applier) {
 // EntrustedTo reports whether Entrust would change nothing.
 func (r *Request) EntrustedTo(a *Applier) bool {
 	x := r.Current.External
-	return x == nil && a == nil || x != nil && a != nil && x.Applier == *a
+	if x == nil || a == nil {
+		return x == nil && a == nil
+	}
+	return x.Applier == *a
 }
 
 // nextExternal is nextWork for an open revision that is not stopped.
@@ -116,9 +119,9 @@ func (r *Request) Invited() bool {
 	return x != nil && r.Lane && !x.Invited.IsZero() && r.Current.Apply == nil
 }
 
-// Invite leaves the revision to the applier. Until its apply begins, people can still call it back.
+// Invite lets the applier apply the revision. Until its apply begins, people can still call it back.
 func (r *Request) Invite(now time.Time) {
-	if r.Next() != Land || r.heedLeaseEnd(now) {
+	if r.Next() != Land || r.holdIfLeaseEnded(now) {
 		return
 	}
 	r.Current.External.Invited, r.Current.Cleared = now, false
@@ -131,128 +134,65 @@ func (r *Request) Uninvite() { r.Current.External.Invited = time.Time{} }
 
 // Knows reports whether the commit has ever been one of the request's.
 func (r *Request) Knows(commit string) bool {
-	return slices.ContainsFunc(r.Branches, func(b Branch) bool {
-		return slices.Contains(b.Commits, commit) || b.Merge != nil && b.Merge.Commit == commit
-	}) ||
-		r.Current.Apply != nil && r.Current.Apply.Commit == commit
+	for _, b := range r.Branches {
+		if slices.Contains(b.Commits, commit) || b.Merge != nil && b.Merge.Commit == commit {
+			return true
+		}
+	}
+	return r.Current.Apply != nil && r.Current.Apply.Commit == commit
 }
 
-// AwaitsApplier reports that only the applier can move the request.
+// AwaitsApplier reports that only the external applier can move the request.
 func (r *Request) AwaitsApplier() bool {
-	return r.Current.External != nil && (r.Phase() == Planning && r.proposed() || r.Phase() == Approved && r.Invited() ||
-		r.Phase() == Applying && r.Current.Apply != nil && r.Current.Apply.Result == Running)
+	if r.Current.External == nil {
+		return false
+	}
+	switch r.Phase() {
+	case Planning:
+		return r.proposed()
+	case Approved:
+		return r.Invited()
+	case Applying:
+		return r.Current.Apply != nil && r.Current.Apply.Result == Running
+	}
+	return false
 }
+
+// MustNotBeApplied reports that an external applier would take a passing approval status for its cue, and that this is too early.
+func (r *Request) MustNotBeApplied() bool {
+	return r.Current.External != nil && !r.Invited() && !r.Current.Cleared
+}
+
+// ApplyStatus names the commit status by which an external applier shows its apply, and the account that sets it.
+// Both are "" if there is none.
+func (r *Request) ApplyStatus() (name, account string) {
+	if x := r.Current.External; x != nil {
+		return x.ApplyStatus, x.Account
+	}
+	return "", ""
+}
+
+// ClearToMerge lets Sutler merge for an applier that applies main, unless the request has been called back.
+func (r *Request) ClearToMerge() { r.Current.Cleared = r.Next() == Land }
 
 // Unmerged reports that the revision is applied, and its merge request is still open.
 func (r *Request) Unmerged() bool { return r.nextWork() == MergeApplied }
 
-// ApplierPlanned takes a plan that the applier has made. One that is no different from the last leaves the approvals standing.
-func (r *Request) ApplierPlanned(p Plan, inputs string) {
-	rev := &r.Current
-	rev.External.Inputs, rev.External.Obstacle, rev.External.Reports = inputs, "", rev.External.Reports || !p.Unread
-	if r.HeldFor(HoldApplier) || r.HeldFor(HoldEmptyPlan) || r.HeldFor(HoldPolicy) && rev.Plan.Seal != p.Seal {
-		rev.Hold, rev.Plan = nil, nil
-	}
-	if rev.Hold != nil || rev.Plan != nil && rev.Plan.covers(p) {
-		return
-	}
-	if len(rev.Approvals) > 0 {
-		rev.Outdated = rev.Plan
-		r.News = append(r.News, Event{Act: Act{At: p.At}, Kind: EventOutdated, Revision: rev.Number,
-			Text: "found that the applier's new plan is not the approved one", Note: "What differs: " + rev.Plan.Seal.Differences(p.Seal) + "."})
-	}
-	r.voidApprovals()
-	r.Planned(p)
-}
-
-// PlanOutdated drops a plan whose root has changed on main.
-func (r *Request) PlanOutdated(now time.Time) {
-	r.Current.Outdated, r.Current.Plan = r.Current.Plan, nil
-	r.voidApprovals()
-	r.note(Act{At: now}, EventOutdated, "found that the root has changed on main, so the applier has to plan again", "")
-}
-
-// ApplierBegan records an apply of the invited revision. gated says that the gate has let it through.
-func (r *Request) ApplierBegan(a Apply, gated bool, by Act) {
-	x, text := r.Current.External, "began to apply, without the gate"
-	if x.Gated, x.Obstacle = gated, ""; gated {
-		text = "passed the gate with plan " + r.Seal().Short()
-	}
-	a.Result, a.Started = Running, by.At
-	r.Current.Apply, r.Current.Cleared = &a, true
-	r.note(by, EventApplying, text, "")
-}
-
-// ApplierEnded records proof of how an apply of the revision ended. A success also ends an earlier failure, or a silence. A failure before the
-// apply is known to have begun is only noted where the applier may have been turned away.
-func (r *Request) ApplierEnded(a Apply, succeeded bool, detail string, by Act) {
-	rev := &r.Current
-	switch {
-	case rev.Apply != nil && (rev.Apply.Result == Succeeded || rev.Apply.Result == Errored && !succeeded):
-		return
-	case rev.Apply == nil && !succeeded && (rev.External.Gate || !r.Invited()):
-		rev.External.Obstacle = "Its last attempt ended before anything is known to have been applied. " + detail
-		return
-	case rev.Apply == nil && !r.Invited():
-		a.Result, a.Started = Succeeded, by.At
-		rev.Apply = &a
-		r.note(by, EventApplied, "applied it without Sutler's leave", "")
-		r.HoldFor(Hold{Cause: HoldUninvited, At: by.At, Message: "The applier has applied this without every approval, or out of its turn. " +
-			"The real thing may have changed, and no outputs are published."})
-		return
-	case rev.Apply == nil:
-		r.ApplierBegan(a, false, by)
-	}
-	if rev.Apply.Result = Succeeded; succeeded {
-		r.note(by, EventApplied, "applied the plan", "")
-		return
-	}
-	rev.Apply.Result, r.Lane = Errored, false
-	r.note(by, EventFailed, "could not finish the apply", detail)
-}
-
-// AppliedMeanwhile holds a revision whose merge request the applier had begun to apply, with earlier values.
-func (r *Request) AppliedMeanwhile(now time.Time) {
-	branch := r.Branch()
-	r.Past[branch.Revision-1].Apply = &Apply{Commit: branch.Head, Started: now, Result: Unseen}
-	branch.Spoiled = true
-	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now, Message: "The applier had begun to apply the earlier values, so Sutler does not push to that merge request."})
-}
-
-// AppliedAstray tells people of a success on a commit that the request no longer waits for.
-func (r *Request) AppliedAstray(commit string, by Act) {
-	if x := r.Current.External; x != nil && x.Stray != commit {
-		x.Stray = commit
-		r.News = append(r.News, Event{Act: by, Kind: EventAstray, Revision: r.Current.Number, Topic: TopicFailed,
-			Text: fmt.Sprintf("reported an apply of commit %.8s, which this request does not wait for", commit),
-			Note: "The real thing may have values that main does not. The platform team should plan the root."})
-	}
-}
-
-// Brief is WaitingFor for a pipeline's log, which more people read than the request. It quotes no value and no person.
-func (r *Request) Brief() string {
-	if phase := r.Phase(); r.Closed != nil || phase == Held || phase == Failed || r.Current.Pause != nil {
-		return "It is " + map[bool]string{true: "put off", false: strings.Replace(string(phase), "held", "on hold", 1)}[phase == Approved] + ", and its page says more."
-	}
-	return r.WaitingFor()
-}
-
 // NotMerged has the merge of an applied revision tried again, for as long as it takes. reason follows "because".
 func (r *Request) NotMerged(reason string, now time.Time) {
-	delay := Delay{Reason: reason, Attempts: 1}
-	if last := r.Current.Delay; last != nil {
-		delay.Attempts += last.Attempts
-	}
-	delay.RetryAt = now.Add(min(2*time.Second<<min(delay.Attempts-1, 8), 5*time.Minute))
-	r.Current.Delay, r.Trouble = &delay, &Trouble{Step: MergeApplied, RetryAt: delay.RetryAt}
-	if delay.Attempts == 1 {
+	r.putOffMerge(MergeApplied, reason, 2*time.Second, now)
+	if r.Current.Delay.Attempts == 1 {
 		r.alert(now, "could not merge what has been applied")
 	}
 }
 
 // Overdue reports that the applier has been silent for longer than it may, and nobody has been told.
 func (r *Request) Overdue(now time.Time) bool {
-	return r.AwaitsApplier() && now.Sub(r.awaitedSince()) > r.Current.External.Deadline && !r.Current.External.Alerted.Equal(r.awaitedSince())
+	if !r.AwaitsApplier() {
+		return false
+	}
+	x, since := r.Current.External, r.awaitedSince()
+	return now.Sub(since) > x.Deadline && !x.Alerted.Equal(since)
 }
 
 func (r *Request) awaitedSince() time.Time {
@@ -273,35 +213,7 @@ func (r *Request) GiveAlert(now time.Time) {
 }
 
 func (r *Request) alert(now time.Time, text string) {
-	r.News = append(r.News, Event{Act: Act{At: now}, Kind: EventOverdue, Revision: r.Current.Number, Text: text, Note: r.WaitingFor(), Topic: TopicFailed})
-}
-
-// waitingOutside is WaitingFor where that is not as for any other request, or "".
-func (r *Request) waitingOutside() string {
-	rev, where := r.Current, "main"
-	if mr := r.OpenMR(); mr != nil {
-		where = fmt.Sprintf("merge request #%d at commit %.8s", mr.Number, r.Branch().Head)
-	}
-	var text string
-	switch {
-	case r.Unmerged() && rev.Delay != nil:
-		return "It is applied, but not merged: the forge will not merge, because " + rev.Delay.Reason + ". Sutler tries only the merge again, and nothing else is applied on this root meanwhile."
-	case r.Unmerged():
-		return "It is applied. Sutler is merging it."
-	case !r.AwaitsApplier():
-		return ""
-	case r.Phase() == Planning:
-		text = "Waiting for the applier to plan " + where + "."
-	case r.Phase() == Applying:
-		text = "The applier is applying it. Waiting for its result."
-	default:
-		text = "Waiting for the applier to apply " + where + ". If it does not start by itself, a platform engineer has to start it."
-	}
-	if r.OpenMR() == nil && !rev.External.MergeFirst && rev.Apply == nil {
-		text += " Any merge request that leaves this root as main has it will do."
-	}
-	if rev.External.Alerted.Equal(r.awaitedSince()) {
-		text += " That is overdue."
-	}
-	return strings.TrimSpace(text + " " + rev.External.Obstacle)
+	r.News = append(r.News, Event{
+		Act: Act{At: now}, Kind: EventOverdue, Revision: r.Current.Number, Text: text, Note: r.WaitingFor(), Topic: TopicFailed,
+	})
 }

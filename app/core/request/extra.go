@@ -13,7 +13,8 @@ const (
 )
 
 var extraSentences = map[Extra]string{
-	ExtraCode:     "The module, or the platform team's values for it, changed after this resource was last applied. That change is applied too.",
+	ExtraCode: "The module, or the platform team's values for it, changed after this resource was last applied. " +
+		"That change is applied too.",
 	ExtraHandEdit: "Its values were edited in the platform repo after it was last applied. That edit is applied too.",
 	ExtraImport:   "It was imported without some of what its module adds. That is applied too.",
 	ExtraDrift:    "It was changed outside Sutler. That change is undone, unless the new values match it.",

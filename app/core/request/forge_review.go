@@ -40,30 +40,33 @@ func (r *Request) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed
 			lapsed = append(lapsed, a)
 		}
 	}
-	if rev.Approvals, changed = standing, len(lapsed) > 0; changed && r.MissingApprovals() > 0 {
+	rev.Approvals, changed = standing, len(lapsed) > 0
+	if changed && r.MissingApprovals() > 0 {
 		rev.Ordered, rev.Pause = nil, nil
 		r.clearRefusal()
-		r.stepBack()
+		r.leaveLane()
 	}
 	for _, a := range lapsed {
 		r.note(Act{At: now}, EventOutdated, "saw that an approval on the forge no longer counts", "It was given by "+a.By.Name+".")
 	}
 	for _, review := range reviews {
-		if !r.TakesForgeReviews() || rev.Plan.Posted.IsZero() || !review.At.After(rev.Plan.Posted) || r.hasHadASay(review.By) {
+		if !r.TakesForgeReviews() || rev.Plan.Posted.IsZero() || !review.At.After(rev.Plan.Posted) || r.wroteOrApproved(review.By) {
 			continue
 		}
 		act := Act{By: review.By, At: now, Origin: Origin{Via: "forge, as " + review.Login}}
-		rev.Approvals, changed = append(rev.Approvals, Approval{Act: act, Seal: rev.Plan.Seal, Login: review.Login}), true
+		rev.Approvals = append(rev.Approvals, Approval{Act: act, Seal: rev.Plan.Seal, Login: review.Login})
+		changed = true
 		r.note(act, EventApproved, "approved plan "+r.Seal().Short()+" on the forge", "")
 	}
 	if changed {
-		r.unreport()
+		r.reportAgain()
 	}
 	return changed
 }
 
-// hasHadASay goes by the address too, since that is all that ties a forge account to a user.
-func (r *Request) hasHadASay(who Person) bool {
+// wroteOrApproved reports whether the person is an author or an approver already.
+// It goes by the address too, since that is all that ties a forge account to a user.
+func (r *Request) wroteOrApproved(who Person) bool {
 	same := func(p Person) bool { return p.ID == who.ID || strings.EqualFold(p.Email, who.Email) }
 	return slices.ContainsFunc(r.Revisions(), func(rev Revision) bool { return rev.Purpose != Retry && same(rev.Made.By) }) ||
 		slices.ContainsFunc(r.Current.Approvals, func(a Approval) bool { return same(a.By) })

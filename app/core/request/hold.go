@@ -26,7 +26,7 @@ const (
 	HoldRestored HoldCause = "restored"
 	// HoldApplier is a plan that an external applier has failed to make. Its next one ends the hold.
 	HoldApplier HoldCause = "applier"
-	// HoldUninvited is an apply that an external applier has made without leave.
+	// HoldUninvited is an apply that an external applier has made without being authorized to.
 	HoldUninvited HoldCause = "uninvited"
 	// HoldLeaseEnded is a lease whose end came before its apply. Only an amendment gives it a new one.
 	HoldLeaseEnded HoldCause = "lease_ended"
@@ -59,7 +59,8 @@ func (r *Request) Restored(backedUp, now time.Time) bool {
 		return false
 	}
 	r.Current.MayHaveRun = true
-	r.HoldFor(Hold{Cause: HoldRestored, At: now, Message: "Sutler was restored from a backup of " + Moment(backedUp) + ". Check first that this was not applied after that."})
+	message := "Sutler was restored from a backup of " + Moment(backedUp) + ". Check first that this was not applied after that."
+	r.HoldFor(Hold{Cause: HoldRestored, At: now, Message: message})
 	return true
 }
 

@@ -74,6 +74,7 @@ func (r *Request) ForGood(held []Lease) []string {
 	var sentences []string
 	switch {
 	case r.Closed != nil:
+		return nil
 	case r.Forgets():
 		for _, lease := range held {
 			sentences = append(sentences, "It has a lease until "+Moment(lease.Until)+". Once it is unmanaged, nothing takes that back.")
@@ -88,8 +89,8 @@ func (r *Request) ForGood(held []Lease) []string {
 	return sentences
 }
 
-// heedLeaseEnd reports whether it has put the request on hold.
-func (r *Request) heedLeaseEnd(now time.Time) bool {
+// holdIfLeaseEnded puts the request on hold if its lease has ended, and reports whether it did.
+func (r *Request) holdIfLeaseEnded(now time.Time) bool {
 	if !r.LeaseEnded(now) {
 		return false
 	}

@@ -71,11 +71,11 @@ func (s Step) Landing() bool {
 // Leave is how far Sutler has let a revision's apply go. A freeze keeps it from going further.
 type Leave int
 
-// The degrees of leave.
+// The degrees, least first.
 const (
 	// NoLeave also stands for an apply that an external applier has made without asking, which Sutler can only record.
 	NoLeave Leave = iota
-	// LeftToApplier is an invitation that still stands.
+	// LeftToApplier is an apply that an external applier may start now.
 	LeftToApplier
 	// LetStart is an apply that Sutler has started, or has let through the gate.
 	LetStart

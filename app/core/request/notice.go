@@ -25,7 +25,10 @@ const (
 )
 
 // Topics lists every topic.
-var Topics = []Topic{TopicReview, TopicApply, TopicChanges, TopicComment, TopicDone, TopicFailed, TopicRejected, TopicCancelled, TopicDrift, TopicUnhealthy, TopicLease}
+var Topics = []Topic{
+	TopicReview, TopicApply, TopicChanges, TopicComment, TopicDone, TopicFailed, TopicRejected, TopicCancelled,
+	TopicDrift, TopicUnhealthy, TopicLease,
+}
 
 // ForOwners reports whether the topic is about a resource and no request, and is told to its whole team.
 func (t Topic) ForOwners() bool { return t == TopicDrift || t == TopicUnhealthy || t == TopicLease }
@@ -41,7 +44,7 @@ func (t Topic) ForReviewers() bool { return t == TopicReview || t == TopicApply 
 // Calls reports whether the topic asks someone to act, and so is out of date once the request has moved on.
 func (t Topic) Calls() bool { return t.ForReviewers() || t == TopicChanges || t == TopicFailed }
 
-// topic is what to tell of the stay that has just begun, or "". Going by stays and not by events
+// topic is what to tell of the phase that has just begun, or "". Going by phases and not by events
 // gives one notice however many events lead there, and in whichever order.
 func (r *Request) topic() Topic {
 	switch phase := r.Phase(); {
@@ -97,7 +100,8 @@ type Notice struct {
 func (r *Request) Notice(e Event) Notice {
 	n := Notice{
 		Topic: e.Topic, At: e.At, Request: r.ID, Revision: e.Revision, Resource: r.Resource, Title: r.Title(), Phase: r.Phase(),
-		By: e.By, Words: e.Note, Told: append(r.Authors(), r.Thread.Retriers...), Spared: []string{e.By.ID}, Deletes: r.Action == Delete, Forgets: r.Action == Forget,
+		By: e.By, Words: e.Note, Told: append(r.Authors(), r.Thread.Retriers...), Spared: []string{e.By.ID},
+		Deletes: r.Action == Delete, Forgets: r.Action == Forget,
 	}
 	if plan := r.Current.Plan; plan != nil && !plan.Unread {
 		n.Plan = new(plan.Summary)
@@ -142,7 +146,8 @@ func (n Notice) Headline() string {
 		return "Applied out of turn"
 	case n.Topic == TopicFailed:
 		return map[Phase]string{
-			Held: "On hold", Failed: "Apply failed", Interrupted: "Apply interrupted", Planning: "Plan overdue", Approved: "Apply overdue", Applying: "Applied, not merged",
+			Held: "On hold", Failed: "Apply failed", Interrupted: "Apply interrupted",
+			Planning: "Plan overdue", Approved: "Apply overdue", Applying: "Applied, not merged",
 		}[n.Phase]
 	case n.Again:
 		return "Back in review"
@@ -162,5 +167,8 @@ func (n Notice) Headline() string {
 
 // Concerns reports whether the notice is for a user. reviews and owns say whether they review its resource, and are in its team.
 func (n Notice) Concerns(user string, reviews, owns bool) bool {
-	return !slices.Contains(n.Spared, user) && (slices.Contains(n.Told, user) || reviews && n.Topic.ForReviewers() || owns && n.Topic.ForOwners())
+	if slices.Contains(n.Spared, user) {
+		return false
+	}
+	return slices.Contains(n.Told, user) || reviews && n.Topic.ForReviewers() || owns && n.Topic.ForOwners()
 }

@@ -25,7 +25,7 @@ func (r *Request) pauseSentence() string {
 
 // Grace is the wait that an environment's rules put on a deletion, counted from its submission. It is nil if there is none left.
 func (r *Request) Grace(rules Rules, now time.Time) *Pause {
-	if until := r.Asked.At.Add(rules.Grace); r.Action == Delete && r.Deletes() && now.Before(until) {
+	if until := r.Asked.At.Add(rules.Grace); r.DeletesOnPurpose() && now.Before(until) {
 		return &Pause{Until: until}
 	}
 	return nil
@@ -37,7 +37,10 @@ func (r *Request) AwaitsApply() bool { return r.Closed == nil && r.Current.Apply
 // PausedAs reports whether p, which may be nil, is what the request waits for.
 func (r *Request) PausedAs(p *Pause) bool {
 	was := r.Current.Pause
-	return was == nil && p == nil || was != nil && p != nil && was.Freeze == p.Freeze && was.Until.Equal(p.Until)
+	if was == nil || p == nil {
+		return was == p
+	}
+	return was.Freeze == p.Freeze && was.Until.Equal(p.Until)
 }
 
 // PauseFor frees the lane until p ends. Nil lets the request go on.
@@ -46,8 +49,9 @@ func (r *Request) PauseFor(p *Pause, now time.Time) {
 		return
 	}
 	r.Current.Pause = p
-	if r.unreport(); p != nil {
-		r.stepBack()
+	r.reportAgain()
+	if p != nil {
+		r.leaveLane()
 		r.note(Act{At: now}, EventPaused, "put the apply off", r.pauseSentence())
 	}
 }

@@ -43,9 +43,10 @@ type Rules struct {
 type Plan struct {
 	Run  RunID `json:"run"`
 	Seal Seal  `json:"seal"`
-	// Summary counts what was asked for. Also is nil unless the plan does more.
+	// Summary counts what was asked for.
 	Summary Summary `json:"summary"`
-	Also    *Also   `json:"also,omitempty"`
+	// Also is nil unless the plan does more.
+	Also *Also `json:"also,omitempty"`
 	// Unread is true for a plan that an external applier has made and not reported, so that nothing is known of what it does.
 	Unread bool `json:"unread,omitempty"`
 	// Partial is true for an import that leaves out what the module would add to the thing.
@@ -69,8 +70,9 @@ type Plan struct {
 	Divergence *Divergence `json:"divergence,omitempty"`
 	// Advice is the kind's, for a plan that destroys something.
 	Advice string `json:"advice,omitempty"`
-	// Rule names the rule that approves it. Unruled says why one that is meant for such requests does not.
-	Rule    string `json:"rule,omitempty"`
+	// Rule names the rule that approves it.
+	Rule string `json:"rule,omitempty"`
+	// Unruled says why a rule that is meant for such requests does not approve it.
 	Unruled string `json:"unruled,omitempty"`
 	// Cost is nil without prices.
 	Cost  *Cost     `json:"cost,omitempty"`
@@ -84,14 +86,15 @@ type Plan struct {
 func (r *Request) Planned(p Plan) {
 	rev, act := &r.Current, Act{At: p.At}
 	rev.Plan = &p
-	r.unreport()
+	r.reportAgain()
 	// Only the last of these events moves the request, so that no reviewer is called in vain.
 	r.News = append(r.News, Event{Act: act, Kind: EventPlanned, Revision: rev.Number, Text: "planned: " + p.String()})
 	if rev.External != nil {
 		r.News[len(r.News)-1].By = TheApplier
 	}
 	switch {
-	case r.heedLeaseEnd(p.At), r.heedPolicy(p.At):
+	case r.holdIfLeaseEnded(p.At), r.holdIfDenied(p.At):
+		// It is on hold.
 	case p.Rule != "" && r.NeedsPerson(&p) == "":
 		rev.Approvals = []Approval{{Act: act, Seal: p.Seal, Rule: p.Rule}}
 		r.note(act, EventApproved, "approved plan "+r.Seal().Short()+" by the rule "+p.Rule, "")
@@ -106,40 +109,41 @@ func (r *Request) FinalPlanned(p Plan) {
 	if r.Next() != Land && !r.Invited() {
 		return // It was rejected and retried while the plan ran.
 	}
-	if r.heedLeaseEnd(p.At) {
+	if r.holdIfLeaseEnded(p.At) {
 		return
 	}
 	rev := &r.Current
-	if approved := rev.Plan; !approved.covers(p) {
+	if approved := rev.Plan; !approved.Covers(p) {
 		rev.Outdated, rev.Plan = approved, &p
 		r.voidApprovals()
-		if r.unreport(); !r.heedPolicy(p.At) {
+		r.reportAgain()
+		if !r.holdIfDenied(p.At) {
 			r.returnPlan(approved.Seal, p.Seal, p.Divergence, p.At)
 		}
 		return
 	}
-	doubt := rev.doubt(p)
+	doubt := rev.approvalsLapse(p)
 	rev.Plan.Rules, rev.Plan.Policy, rev.Plan.Unruled = p.Rules, p.Policy, p.Unruled
 	rev.Plan.Warnings = p.Warnings
-	if r.heedPolicy(p.At) {
+	if r.holdIfDenied(p.At) {
 		return
 	}
 	if doubt != "" {
 		rev.Plan.Losses, rev.Plan.MayRemain = p.Losses, p.MayRemain
 		r.voidApprovals()
-		r.unreport()
+		r.reportAgain()
 		r.note(Act{At: p.At}, EventOutdated, "sent it back to review", doubt)
 		return
 	}
 	rev.Cleared = r.MayLand()
 	if !rev.Cleared {
-		r.stepBack()
+		r.leaveLane()
 		r.note(Act{At: p.At}, EventOutdated, "found that the environment's rules have become stricter", "")
 	}
 }
 
-// doubt says why the approvals do not hold for a final plan with the same seal, or is "".
-func (rev Revision) doubt(final Plan) string {
+// approvalsLapse says why the approvals do not hold for a final plan with the same seal, or is "".
+func (rev Revision) approvalsLapse(final Plan) string {
 	switch {
 	case final.Policy.warnsOfMore(rev.Plan.Policy):
 		return "Policy has a warning that no reviewer has seen."
@@ -161,11 +165,11 @@ func (r *Request) voidApprovals() {
 	if rev.Plan != nil {
 		rev.Plan.Posted = time.Time{} // Or the voided reviews on the forge would count again.
 	}
-	r.stepBack()
+	r.leaveLane()
 }
 
-// stepBack frees the lane. The next landing starts with a new final plan.
-func (r *Request) stepBack() {
+// leaveLane frees the lane. The next landing starts with a new final plan.
+func (r *Request) leaveLane() {
 	r.Current.Cleared, r.Lane = false, false
 	if x := r.Current.External; x != nil {
 		x.Invited = time.Time{}

@@ -63,8 +63,8 @@ func (rev Revision) Waived() bool {
 	return p != nil && p.Policy != nil && len(p.Policy.Denials) > 0 && w != nil && w.Seal == p.Seal && among(p.Policy.Denials, w.Denials)
 }
 
-// objection is why policy holds the revision's plan, or "".
-func (rev Revision) objection() string {
+// policyObjection is why policy holds the revision's plan, or "".
+func (rev Revision) policyObjection() string {
 	switch p := rev.Plan.Policy; {
 	case p != nil && p.Failure != "":
 		return "The policies could not be checked, which is for the platform team to look into: " + sentence(p.Failure)
@@ -79,9 +79,9 @@ func (rev Revision) objection() string {
 
 func sentence(text string) string { return strings.TrimRight(text, ". ") + "." }
 
-// heedPolicy reports whether it has put the request on hold.
-func (r *Request) heedPolicy(now time.Time) bool {
-	objection := r.Current.objection()
+// holdIfDenied puts the request on hold if policy stands against its plan, and reports whether it did.
+func (r *Request) holdIfDenied(now time.Time) bool {
+	objection := r.Current.policyObjection()
 	if objection != "" {
 		r.HoldFor(Hold{Cause: HoldPolicy, Message: objection, At: now})
 	}
@@ -112,7 +112,7 @@ func (r *Request) Waive(act Act, seal, reason string) error {
 	rev := &r.Current
 	denials := rev.Plan.Policy.Denials
 	rev.Hold, rev.Waiver = nil, &Waiver{Act: act, Seal: rev.Plan.Seal, Denials: denials, Reason: reason}
-	r.unreport()
+	r.reportAgain()
 	r.note(act, EventWaived, fmt.Sprintf("waived %s for plan %s", english.Plural(len(denials), "denial", ""), r.Seal().Short()),
 		reason+"\nWaived: "+strings.Join(denials, "\nWaived: "))
 	return nil

@@ -60,12 +60,14 @@ type Request struct {
 	// Lane is true while this is the one request landing on its root.
 	Lane bool `json:"lane,omitempty"`
 	// HandedBack is true once a reviewer has asked for changes, or rejected a revision.
-	HandedBack bool      `json:"handed_back,omitempty"`
-	Trouble    *Trouble  `json:"trouble,omitempty"`
-	Stranded   *Stranded `json:"stranded,omitempty"`
-	Closed     *Closure  `json:"closed,omitempty"`
-	Stay       Stay      `json:"stay,omitzero"`
-	Thread     Thread    `json:"thread,omitzero"`
+	HandedBack bool `json:"handed_back,omitempty"`
+	// Trouble is nil unless the next step has to wait before it is tried again.
+	Trouble *Backoff `json:"trouble,omitempty"`
+	// Stranded is nil unless an interrupted apply may have left its lock.
+	Stranded *Stranded `json:"stranded,omitempty"`
+	Closed   *Closure  `json:"closed,omitempty"`
+	Stay     Stay      `json:"stay,omitzero"`
+	Thread   Thread    `json:"thread,omitzero"`
 
 	// Version counts the saves of this request. The store sets it.
 	Version int64 `json:"-"`
@@ -109,9 +111,9 @@ type Revision struct {
 	// Submission digests the form that an amendment was sent with, so that a second sending of it is recognised.
 	Submission string `json:"submission,omitempty"`
 
-	// External is nil where Sutler applies the root.
+	// External is what is known of the external applier's work. It is nil where Sutler applies the root.
 	External *External `json:"external,omitempty"`
-	// Answer is to the last `sutler apply` comment that was refused.
+	// Answer is Sutler's reply to the last `sutler apply` comment that was refused.
 	Answer *Answer `json:"answer,omitempty"`
 
 	Plan   *Plan   `json:"plan,omitempty"`
@@ -129,10 +131,13 @@ type Revision struct {
 	Cleared bool   `json:"cleared,omitempty"`
 	Apply   *Apply `json:"apply,omitempty"`
 	// FalseStarts counts the applies that were recorded but never began.
-	FalseStarts int    `json:"false_starts,omitempty"`
-	Hold        *Hold  `json:"hold,omitempty"`
-	Delay       *Delay `json:"delay,omitempty"`
-	Pause       *Pause `json:"pause,omitempty"`
+	FalseStarts int `json:"false_starts,omitempty"`
+	// Hold is nil unless the revision needs a person.
+	Hold *Hold `json:"hold,omitempty"`
+	// Delay is nil unless the forge has put the merge off.
+	Delay *Backoff `json:"delay,omitempty"`
+	// Pause is nil unless a freeze or a grace period keeps the revision from landing.
+	Pause *Pause `json:"pause,omitempty"`
 }
 
 // Outcome is how a closed request ended.
@@ -153,7 +158,7 @@ type Closure struct {
 	Reason  string  `json:"reason,omitempty"`
 }
 
-// Draft is a validated wish, ready to become a request.
+// Draft is a submission that has passed its checks, ready to become a request.
 type Draft struct {
 	Action   Action
 	Resource ResourceID
@@ -180,7 +185,7 @@ func New(id ID, d Draft, asked Act) Request {
 		Reason: d.Reason, Ticket: d.Ticket, Source: d.Source, Asked: asked,
 		Current: Revision{Number: 1, Purpose: Original, Made: asked, Edit: d.Edit, Names: d.Names, Removed: d.Removed},
 	}
-	r.Current.Lease = r.own(d.Lease)
+	r.Current.Lease = r.ownLease(d.Lease)
 	r.Original, r.Applied = d.Applied, d.Applied
 	r.startFrom(d.Edit.Before)
 	r.chooseBranch()
@@ -188,8 +193,8 @@ func New(id ID, d Draft, asked Act) Request {
 	return r
 }
 
-// own gives a new lease the request's ID, and its ticket.
-func (r *Request) own(lease *Lease) *Lease {
+// ownLease gives a new lease the request's ID, and its ticket.
+func (r *Request) ownLease(lease *Lease) *Lease {
 	if lease == nil || lease.ID != "" {
 		return lease
 	}
@@ -201,7 +206,7 @@ func (r *Request) own(lease *Lease) *Lease {
 // startFrom sets what a revert goes back to. A file that was added by hand had no resource, and one that was removed still has.
 // A sync goes back to what was applied, since the slot holds the very values that it tried.
 func (r *Request) startFrom(slot Content) {
-	if slot.Present && !r.Action.Begins() && r.Action != Sync {
+	if slot.Present && !r.Action.Begins() && !r.Action.Traits().AppliesGit {
 		r.Original = slot
 	}
 }
@@ -231,12 +236,13 @@ func (r *Request) everApplied() bool {
 	return slices.ContainsFunc(r.Revisions(), func(rev Revision) bool { return rev.Apply != nil })
 }
 
-// Unmade reports that nothing of the resource can exist yet.
+// Unmade reports that the request is for a new resource and has applied nothing, so that nothing of the resource can exist yet.
 func (r *Request) Unmade() bool {
 	return r.Action.Begins() && !slices.ContainsFunc(r.Past, func(rev Revision) bool { return rev.Apply != nil })
 }
 
-// MadeVersions are the values that real things may have been made from: those before the request, and those that it has tried to apply.
+// MadeVersions are the values that real things may have been made from: those before the request, and those that it has
+// tried to apply.
 func (r *Request) MadeVersions() (versions []Content) {
 	for _, rev := range r.Revisions() {
 		if !r.Action.Begins() {
@@ -249,19 +255,10 @@ func (r *Request) MadeVersions() (versions []Content) {
 	return versions
 }
 
-// Versions adds the values that are asked for now.
+// Versions are the MadeVersions, and the values that are asked for now.
 func (r *Request) Versions() []Content { return append(r.MadeVersions(), r.Current.Edit.After) }
 
-// Laid is what the slot holds in the work directory. A root of its own is destroyed with its last values, and a shared one is
-// planned without the entry.
-func (r *Request) Laid() Content {
-	if r.Slot.Shared() {
-		return r.Current.Edit.After
-	}
-	return r.Current.Values()
-}
-
-// Asking is the last values that were asked for, whatever a revert has put back since.
+// Asking returns the last values that were asked for, whatever a revert has put back since.
 func (r *Request) Asking() (values Content) {
 	for _, rev := range r.Revisions() {
 		if !rev.Reverts {
@@ -281,6 +278,9 @@ func (rev Revision) Values() Content {
 	}
 	return rev.Edit.After
 }
+
+// Reserve sets the real-world names that the current revision holds.
+func (r *Request) Reserve(names []UniqueName) { r.Current.Names = names }
 
 func (r *Request) close(act Act, outcome Outcome, reason string) {
 	r.Closed = &Closure{Act: act, Outcome: outcome, Reason: reason}

@@ -109,7 +109,7 @@ func TestTroubleBacksOffToFiveMinutes(t *testing.T) {
 	r := submitted()
 	var pauses []time.Duration
 	for range 70 {
-		r.Troubled(Propose, noon)
+		r.StepFailed(Propose, "", noon)
 		pauses = append(pauses, r.Trouble.RetryAt.Sub(noon))
 	}
 	if got, want := []time.Duration{pauses[0], pauses[3], pauses[69]}, []time.Duration{time.Second, 8 * time.Second, 5 * time.Minute}; !slices.Equal(got, want) {

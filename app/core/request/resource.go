@@ -81,7 +81,8 @@ func NameOfKey(key string) string {
 	}
 	// The digest keeps apart the keys that differ only in what a name cannot hold.
 	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(key), "-"), "-")
-	return strings.TrimPrefix(fmt.Sprintf("%s-%.2x", strings.TrimRight(name[:min(len(name), 35)], "-"), sha256.Sum256([]byte(key))), "-")
+	name = strings.TrimRight(name[:min(len(name), 35)], "-")
+	return strings.TrimPrefix(fmt.Sprintf("%s-%.2x", name, sha256.Sum256([]byte(key))), "-")
 }
 
 // UniqueName is a name in the real world that only one resource may hold, such as a bucket's.

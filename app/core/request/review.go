@@ -33,11 +33,13 @@ func (r *Request) MissingApprovals() int {
 	}
 	missing := max(rev.Plan.Rules.Approvals, 1)
 	for _, a := range rev.Approvals {
-		if a.Seal == rev.Plan.Seal && a.Rule != "" {
-			return 0
-		} else if a.Seal == rev.Plan.Seal {
-			missing--
+		if a.Seal != rev.Plan.Seal {
+			continue
 		}
+		if a.Rule != "" {
+			return 0
+		}
+		missing--
 	}
 	return max(missing, 0)
 }
@@ -91,7 +93,7 @@ func (r *Request) Approve(act Act, c Consent) error {
 	if err := r.checkConsent(c); err != nil {
 		return err
 	}
-	if r.heedLeaseEnd(act.At) {
+	if r.holdIfLeaseEnded(act.At) {
 		return nil
 	}
 	r.Current.Approvals = append(r.Current.Approvals, Approval{Act: act, Seal: r.Current.Plan.Seal})
@@ -115,7 +117,7 @@ func (r *Request) OrderApply(act Act, c Consent) error {
 	if err := r.checkConsent(c); err != nil {
 		return err
 	}
-	if r.heedLeaseEnd(act.At) {
+	if r.holdIfLeaseEnded(act.At) {
 		return nil
 	}
 	r.Current.Ordered = &act
@@ -181,7 +183,7 @@ func (r *Request) Cancel(act Act, reason string) error {
 	return nil
 }
 
-// canRecall is the test that every change of mind has to pass.
+// canRecall says why it is too late to amend, reject, cancel or revert the request, or nil.
 func (r *Request) canRecall() error {
 	switch {
 	case r.Closed != nil:
@@ -193,5 +195,6 @@ func (r *Request) canRecall() error {
 }
 
 func errNeedsRepair() error {
-	return fault.Conflict("Part of this request has already been merged or applied, so it cannot just be dropped. Retry, amend or revert it.")
+	return fault.Conflict("Part of this request has already been merged or applied, so it cannot just be dropped. " +
+		"Retry, amend or revert it.")
 }

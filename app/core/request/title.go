@@ -9,17 +9,16 @@ const (
 	Release = "Release"
 )
 
-var verbs = map[Action]string{Create: "Create", Update: "Change", Sync: "Sync", Delete: "Delete", Import: "Import", Forget: "Stop managing"}
-
 // Title names the request in a line. It holds no free text, so it is safe anywhere.
-func (r *Request) Title() string { return r.Resource.Title(verbs[r.Action]) }
+func (r *Request) Title() string { return r.Resource.Title(r.Action.Traits().Verb) }
 
 // Title names in a line something that is done to the resource.
 func (id ResourceID) Title(verb string) string {
 	return verb + " " + id.Kind + " " + id.Name + " for " + id.Team + " in " + id.Environment
 }
 
-var title = regexp.MustCompile(`(Revert: )?(Create|Change|Delete|Import|Stop managing|Claim|Release) ([a-z0-9-]+) ([a-z0-9-]+) for ([a-z0-9-]+) in ([a-z0-9-]+)`)
+var title = regexp.MustCompile(`(Revert: )?(Create|Change|Delete|Import|Stop managing|Claim|Release) ` +
+	`([a-z0-9-]+) ([a-z0-9-]+) for ([a-z0-9-]+) in ([a-z0-9-]+)`)
 
 // ReadTitle finds a title in a commit's first line. owned reports whether the team had the resource afterwards.
 func ReadTitle(line string) (id ResourceID, owned, found bool) {
@@ -29,8 +28,10 @@ func ReadTitle(line string) (id ResourceID, owned, found bool) {
 	}
 	verb, reverted := match[2], match[1] != ""
 	gone := verb == Release
-	for action, word := range verbs {
-		gone = gone || verb == word && (action.Ends() && !reverted || action.Begins() && reverted)
+	for _, action := range traits {
+		if action.Verb == verb {
+			gone = action.Ends && !reverted || action.Begins && reverted
+		}
 	}
 	return ResourceID{Environment: match[6], Team: match[5], Kind: match[3], Name: match[4]}, !gone, true
 }

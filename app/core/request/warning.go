@@ -95,3 +95,20 @@ func (ws EngineWarnings) FailMoreThan(seen EngineWarnings) bool {
 	}
 	return false
 }
+
+// A plan's warnings are read and written with its request, so they are kept few and short.
+const (
+	// MaxWarnings bounds the failed checks of one run, and likewise its other warnings.
+	MaxWarnings     = 20
+	maxWarningBytes = 1000
+)
+
+// Clipped returns the warning with each text cut to the length that is stored.
+func (w EngineWarning) Clipped() EngineWarning {
+	for _, text := range []*string{&w.Summary, &w.Detail, &w.Where} {
+		if len(*text) > maxWarningBytes {
+			*text = strings.ToValidUTF8((*text)[:maxWarningBytes], "") + " […]"
+		}
+	}
+	return w
+}

@@ -1,0 +1,138 @@
+package request
+
+import (
+	"fmt"
+	"time"
+)
+
+// The transitions in this file take what an external applier has reported, or what its commit statuses show.
+
+// ApplierPlanned takes a plan that the applier has made. One that is no different from the last leaves the approvals standing.
+func (r *Request) ApplierPlanned(p Plan, inputs string) {
+	rev := &r.Current
+	rev.External.Inputs, rev.External.Obstacle = inputs, ""
+	if !p.Unread {
+		rev.External.Reports = true
+	}
+	if r.HeldFor(HoldApplier) || r.HeldFor(HoldEmptyPlan) || r.HeldFor(HoldPolicy) && rev.Plan.Seal != p.Seal {
+		rev.Hold, rev.Plan = nil, nil
+	}
+	if rev.Hold != nil || rev.Plan != nil && rev.Plan.Covers(p) {
+		return
+	}
+	if len(rev.Approvals) > 0 {
+		rev.Outdated = rev.Plan
+		r.News = append(r.News, Event{Act: Act{At: p.At}, Kind: EventOutdated, Revision: rev.Number,
+			Text: "found that the applier's new plan is not the approved one",
+			Note: "What differs: " + rev.Plan.Seal.Differences(p.Seal) + "."})
+	}
+	r.voidApprovals()
+	r.Planned(p)
+}
+
+// ApplierPlanRefused holds the request over a reported plan that would not do what was asked. An earlier hold stays, unless it was
+// only for the applier's failed plan.
+func (r *Request) ApplierPlanRefused(h Hold) {
+	if r.Current.Hold != nil && !r.HeldFor(HoldApplier) {
+		return
+	}
+	r.Current.External.Reports = true
+	r.HoldFor(h)
+}
+
+// ApplierPlanFailed records a plan status that has failed. An earlier plan keeps its approvals, and the failure only explains the wait.
+func (r *Request) ApplierPlanFailed(message string, now time.Time) {
+	if r.Current.Plan != nil {
+		r.Current.External.Obstacle = message
+		return
+	}
+	r.HoldFor(Hold{Cause: HoldApplier, Message: message, At: now})
+}
+
+// ApplierTurnedAway records an apply status that failed before the apply was authorized.
+func (r *Request) ApplierTurnedAway() { r.Current.External.Refused = true }
+
+// ApplierSentOutputs keeps outputs until the request is done.
+func (r *Request) ApplierSentOutputs(o Outputs) { r.Current.External.Outputs = &o }
+
+// ApplierAtGate takes the plan that the applier is about to apply. If that is the approved one, it records that the apply has begun.
+// replaced reports that it is another, which has gone to review in its place.
+func (r *Request) ApplierAtGate(p Plan, inputs string, a Apply, by Act) (replaced bool) {
+	r.Current.External.Inputs, r.Current.External.Reports = inputs, true
+	r.FinalPlanned(p)
+	if r.Current.Plan.Run == p.Run {
+		return true
+	}
+	if r.Current.Cleared {
+		r.ApplierBegan(a, true, by)
+	}
+	return false
+}
+
+// PlanOutdated drops a plan whose root has changed on main.
+func (r *Request) PlanOutdated(now time.Time) {
+	r.Current.Outdated, r.Current.Plan = r.Current.Plan, nil
+	r.voidApprovals()
+	r.note(Act{At: now}, EventOutdated, "found that the root has changed on main, so the applier has to plan again", "")
+}
+
+// ApplierBegan records an apply of the invited revision. gated says that the gate has let it through.
+func (r *Request) ApplierBegan(a Apply, gated bool, by Act) {
+	x, text := r.Current.External, "began to apply, without the gate"
+	x.Gated, x.Obstacle = gated, ""
+	if gated {
+		text = "passed the gate with plan " + r.Seal().Short()
+	}
+	a.Result, a.Started = Running, by.At
+	r.Current.Apply, r.Current.Cleared = &a, true
+	r.note(by, EventApplying, text, "")
+}
+
+// ApplierEnded records proof of how an apply of the revision ended. A success also ends an earlier failure, or a silence.
+// A failure before the apply is known to have begun only explains the wait, where the applier may have been turned away.
+func (r *Request) ApplierEnded(a Apply, succeeded bool, detail string, by Act) {
+	rev := &r.Current
+	switch {
+	case rev.Apply != nil && (rev.Apply.Result == Succeeded || rev.Apply.Result == Errored && !succeeded):
+		return
+	case rev.Apply == nil && !succeeded && (rev.External.Gate || !r.Invited()):
+		rev.External.Obstacle = "Its last attempt ended before anything is known to have been applied. " + detail
+		return
+	case rev.Apply == nil && !r.Invited():
+		a.Result, a.Started = Succeeded, by.At
+		rev.Apply = &a
+		r.note(by, EventApplied, "applied it without Sutler's leave", "")
+		r.HoldFor(Hold{Cause: HoldUninvited, At: by.At,
+			Message: "The applier has applied this without every approval, or out of its turn. " +
+				"The real thing may have changed, and no outputs are published."})
+		return
+	case rev.Apply == nil:
+		r.ApplierBegan(a, false, by)
+	}
+	if succeeded {
+		rev.Apply.Result = Succeeded
+		r.note(by, EventApplied, "applied the plan", "")
+		return
+	}
+	rev.Apply.Result, r.Lane = Errored, false
+	r.note(by, EventFailed, "could not finish the apply", detail)
+}
+
+// AppliedMeanwhile holds a revision whose merge request the applier had begun to apply, with earlier values.
+func (r *Request) AppliedMeanwhile(now time.Time) {
+	branch := r.Branch()
+	r.Past[branch.Revision-1].Apply = &Apply{Commit: branch.Head, Started: now, Result: Unseen}
+	branch.Spoiled = true
+	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
+		Message: "The applier had begun to apply the earlier values, so Sutler does not push to that merge request."})
+}
+
+// AppliedAstray tells people of a success on a commit that the request no longer waits for.
+func (r *Request) AppliedAstray(commit string, by Act) {
+	if x := r.Current.External; x != nil && x.Stray != commit {
+		x.Stray = commit
+		r.News = append(r.News, Event{Act: by, Kind: EventAstray, Revision: r.Current.Number, Topic: TopicFailed,
+			Text: fmt.Sprintf("reported an apply of commit %.8s, which this request does not wait for", commit),
+			Note: "The real thing may have values that main does not. The platform team should plan the root."})
+	}
+}

@@ -1,0 +1,40 @@
+package request
+
+// Snag is a common cause of a failed plan or apply, which Sutler explains in its own words. The values are a stored format.
+type Snag string
+
+// The causes.
+const (
+	Protected Snag = "protected"
+	NotEmpty  Snag = "not_empty"
+	Exists    Snag = "exists"
+	Missing   Snag = "missing"
+	Locked    Snag = "locked"
+)
+
+// Explanation says what has gone wrong and what to do. It is "" for a failure of no known cause.
+func (s Snag) Explanation() string {
+	return map[Snag]string{
+		Protected: "The plan would destroy something that the platform team has protected with prevent_destroy. " +
+			"They have to lift that in the module first.",
+		NotEmpty: "The bucket still holds objects, or earlier versions of them, and Sutler never empties one. " +
+			"Empty it and retry. If your access has gone already, a revert brings it back.",
+		Exists: "Something of this name exists already, and Sutler does not take it over unasked.",
+		Locked: "The state is locked, so nothing was changed. Someone else is applying this root, " +
+			"or an interrupted apply has left its lock, which an admin can release.",
+		Missing: "There is nothing of this name to import. Check the name and the values, or ask for a new one instead.",
+	}[s]
+}
+
+// Snag is the known cause that has stopped the request, or "".
+func (r *Request) Snag() Snag {
+	switch rev := r.Current; {
+	case r.Closed != nil:
+		return ""
+	case rev.Hold != nil:
+		return rev.Hold.Snag
+	case rev.Apply != nil:
+		return rev.Apply.Snag
+	}
+	return ""
+}

@@ -1,0 +1,43 @@
+package request
+
+import (
+	"time"
+)
+
+// maxMergeAttempts take about half an hour, which is room for the platform repo's own CI.
+const maxMergeAttempts = 11
+
+// MergeRefused frees the lane and keeps the approvals, which the next final plan is checked against.
+// A refusal that should pass by itself is tried again for a while. Any other needs a person. reason follows "because".
+func (r *Request) MergeRefused(reason string, passing bool, now time.Time) {
+	r.leaveLane()
+	r.putOffMerge(TakeLane, reason, 5*time.Second, now)
+	if passing && r.Current.Delay.Attempts <= maxMergeAttempts {
+		return
+	}
+	message := "The forge will not merge, because " + reason + ". The approvals still hold."
+	r.Current.Hold = &Hold{Cause: HoldMergeRefused, Message: message, At: now}
+	r.Current.Delay, r.Trouble = nil, nil
+	r.note(Act{At: now}, EventHeld, "put the request on hold", message)
+}
+
+// putOffMerge counts a refusal, and has step wait until the merge is due again.
+func (r *Request) putOffMerge(step Step, reason string, firstPause time.Duration, now time.Time) {
+	backoff := r.Current.Delay.again(firstPause, now)
+	backoff.Reason = reason
+	r.Current.Delay = backoff
+	r.Trouble = &Backoff{Step: step, RetryAt: backoff.RetryAt}
+}
+
+// clearRefusal forgets that the forge has refused the merge, and reports whether the request was on hold for that.
+func (r *Request) clearRefusal() bool {
+	rev := &r.Current
+	if rev.Delay != nil {
+		rev.Delay, r.Trouble = nil, nil
+	}
+	if rev.Hold == nil || rev.Hold.Cause != HoldMergeRefused {
+		return false
+	}
+	rev.Hold = nil
+	return true
+}

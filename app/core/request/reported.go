@@ -1,0 +1,53 @@
+package request
+
+import (
+	"fmt"
+	"time"
+)
+
+// Standing sums up what the i-th branch's merge request should say. It changes whenever the forge
+// has to be told again.
+func (r *Request) Standing(i int) string {
+	if i < len(r.Branches)-1 {
+		return "superseded"
+	}
+	standing := fmt.Sprint(r.Current.Number, " ", r.Phase(), " ", r.MissingApprovals())
+	if p := r.Current.Plan; p != nil {
+		standing += " " + p.Seal.Short()
+	}
+	if a := r.Current.Answer; a != nil {
+		standing += fmt.Sprint(" answer ", a.Comment)
+	}
+	if r.Current.External != nil { // The approval status passes only once the apply is authorized.
+		standing += fmt.Sprint(" ", r.Invited(), r.Unmerged(), r.Current.Enforced())
+	}
+	return standing
+}
+
+// Told records that the i-th branch's merge request has shown the request as it was in then, since
+// the forge's clock read posted.
+func (r *Request) Told(i int, then *Request, posted time.Time) {
+	if r.Branches[i].Head == then.Branches[i].Head { // Or the statuses are on a commit that has been replaced.
+		r.Branches[i].Reported = then.Standing(i)
+	}
+	plan, shown := r.Current.Plan, then.Current.Plan
+	if plan != nil && shown != nil && plan.Run == shown.Run && plan.Posted.IsZero() && r.Current.Branch == i+1 {
+		plan.Posted = posted
+	}
+}
+
+// reportAgain has the merge request updated after a change that its ReportKey does not show.
+func (r *Request) reportAgain() {
+	if b := r.Branch(); b != nil {
+		b.Reported = ""
+	}
+}
+
+func (r *Request) reported() bool {
+	for i, b := range r.Branches {
+		if b.Reported != r.Standing(i) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,95 @@
+package manualmr
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/reconcile/step"
+)
+
+// nothingToSay keeps Sutler from writing a first comment on a merge request that affects nothing.
+func nothingToSay(mr store.Trial) bool {
+	return len(mr.Roots) == 0 && mr.Problem == "" && mr.Told == ""
+}
+
+// report brings Sutler's one comment on the merge request up to date.
+func report(ctx context.Context, env *step.Env, number int) error {
+	return env.Store.Exclusively(ctx, "comment by hand", func(ctx context.Context) error {
+		mr, err := env.Store.Trial(ctx, number)
+		if err != nil || nothingToSay(mr) {
+			return err
+		}
+		body := describe(mr, env.BaseURL).Comment()
+		digest := env.Keys.Digest("comment", body)
+		if digest == mr.Told && !mr.Posted.IsZero() {
+			return nil
+		}
+		comment, err := env.Forge.Reviews().Comment(ctx, number, body)
+		if err != nil {
+			return fmt.Errorf("comment on merge request %d: %w", number, err)
+		}
+		return env.Store.ChangeTrial(ctx, mr, func(mr *store.Trial) { mr.Told, mr.Posted = digest, cmp.Or(mr.Posted, comment.Updated) })
+	})
+}
+
+func describe(mr store.Trial, baseURL string) forge.HandReport {
+	report := forge.HandReport{Link: baseURL + "/hand-written/" + strconv.Itoa(mr.Number)}
+	say := func(format string, args ...any) {
+		report.Paragraphs = append(report.Paragraphs, fmt.Sprintf(format, args...))
+	}
+	if mr.Problem != "" {
+		say("**Sutler cannot tell what commit %.8s affects.** %s", mr.Head, mr.Problem)
+		return report
+	}
+	say("Commit %.8s affects **%s** that Sutler applies.", mr.Head, english.Plural(mr.Resources(), "resource", ""))
+	switch {
+	case len(mr.Roots) == 0:
+		// There is nothing to plan.
+	case mr.Planning():
+		say("**Planning.** A reviewer has released this commit.")
+	case mr.Summary() != "":
+		say("**Plans:** %s.", mr.Summary())
+	case mr.State == forge.Open:
+		say("**Not planned.** A plan runs this code, so a reviewer has to release the commit first: "+
+			"on [its page](%s), or with the comment `sutler plan %.12s`.", report.Link, mr.Head)
+	}
+	if mr.State == forge.Merged && len(mr.Roots) > 0 {
+		say("**Merged, and not applied.** What has changed is out of sync until someone [asks to sync it](%s/attention).", baseURL)
+	} else if mr.Answer != "" {
+		say("**Not released:** %s", mr.Answer)
+	}
+	report.Lines = lines(mr)
+	return report
+}
+
+// lines has one for each resource that is affected. Those that a plan leaves unchanged come last.
+func lines(mr store.Trial) []forge.HandLine {
+	var changed, unchanged []forge.HandLine
+	add := func(resource string, fate store.Fate) {
+		line := forge.HandLine{Resource: resource, Fate: string(fate)}
+		if fate == store.Unchanged {
+			unchanged = append(unchanged, line)
+		} else {
+			changed = append(changed, line)
+		}
+	}
+	for _, root := range mr.Roots {
+		fates := make([]store.Fate, len(root.Resources))
+		if root.Outcome != nil {
+			fates = root.Outcome.Fates
+		}
+		for i, id := range root.Resources {
+			add(id.String(), fates[i])
+		}
+		if len(fates) > len(root.Resources) {
+			add("the rest of "+string(root.ID), fates[len(root.Resources)])
+		}
+	}
+	return append(changed, unchanged...)
+}

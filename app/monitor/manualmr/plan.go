@@ -1,0 +1,116 @@
+package manualmr
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/platform/slot"
+	"github.com/sutler-portal/sutler/app/reconcile/enginerun"
+	"github.com/sutler-portal/sutler/app/reconcile/step"
+)
+
+// Workspace names the work directory of its plans.
+const Workspace = "by-hand"
+
+// Planner plans what reviewers have allowed. Like drift checks, these plans go one at a time, and take no worker from a request.
+type Planner struct {
+	*step.Env
+	Host *enginerun.Host
+	// Environments are the only ones that it plans in. None means all.
+	Environments []string
+}
+
+// PlanNext plans one root of one merge request, and reports whether there was one.
+func (p Planner) PlanNext(ctx context.Context) (bool, error) {
+	due, err := p.Store.TakeTrialRoot(ctx, p.Environments, p.Now().Add(4*p.Host.Runner.Limits().PlanLimit))
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	outcome := p.plan(ctx, due)
+	if ctx.Err() != nil { // The server is stopping, and the root is left to the next one.
+		return false, p.Store.EndTrialRoot(context.WithoutCancel(ctx), due, nil)
+	}
+	if err := p.Store.EndTrialRoot(ctx, due, &outcome); err != nil {
+		return true, err
+	}
+	if mr, err := p.Store.Trial(ctx, due.Number); err != nil || mr.Planning() {
+		return true, err
+	}
+	return true, report(ctx, p.Env, due.Number)
+}
+
+// plan plans the newest main with the allowed commit merged in.
+func (p Planner) plan(ctx context.Context, due store.DueRoot) store.TrialOutcome {
+	all := func(fate store.Fate, failure *plan.Diagnostic) store.TrialOutcome {
+		return store.TrialOutcome{Fates: slices.Repeat([]store.Fate{fate}, len(due.Resources)), Failure: failure}
+	}
+	if mr, err := p.Store.Trial(ctx, due.Number); err == nil && !p.Repo.Has(due.Head) {
+		_, _ = p.Forge.Head(ctx, mr.Branch) // Another node has seen the push. Without the commit, the merge below fails.
+	}
+	first := request.Resource{ID: due.Resources[0], Slot: due.Slot, Root: due.ID}
+	merge, err := tryMerge(p.Env, due.Head)
+	if err != nil {
+		return all(store.Unplanned, enginerun.Explain(ctx, p.Log, err, first.ID))
+	}
+	if !merge.main.RunsEngine(first.ID) {
+		return all(store.Unplanned, &plan.Diagnostic{Summary: "Its root has an external applier"})
+	}
+	merged := merge.merged
+	alone := merged.Objects(first.ID, first.Slot).Whole()
+	if held, err := merged.Slot(due.Slot); alone && err == nil && !held.Present {
+		return all(store.Orphaned, nil) // Without its values there is no root to plan.
+	}
+	parsed, failure := p.Host.PlanCommit(ctx, p.Log, merged, first, Workspace)
+	switch {
+	case failure != nil:
+		return all(store.Unplanned, failure)
+	case alone:
+		return store.TrialOutcome{Fates: []store.Fate{fateOf(parsed.Changes, len(parsed.Existing) > 0)}, Changes: parsed.Changes}
+	}
+	return store.TrialOutcome{Fates: p.fates(ctx, merged, due.Resources, parsed.Changes), Changes: parsed.Changes}
+}
+
+// fates shares the changes to a root out among its resources. One more fate stands for any that are left over.
+func (p Planner) fates(ctx context.Context, merged *platform.Snapshot, ids []request.ResourceID, changes []plan.Change) []store.Fate {
+	var fates []store.Fate
+	rest := slices.Clone(changes)
+	for _, id := range ids {
+		var own []plan.Change
+		stored, err := p.Store.Resource(ctx, id)
+		if kind := merged.Catalog.Kind(id.Kind); err == nil && kind != nil && kind.Fault(id.Environment) == nil {
+			next, _ := merged.Slot(merged.Placed(stored).Slot) // The root has been planned, so its files can be read.
+			objects := merged.Objects(id, stored.Slot, request.Holding(stored.Applied), next)
+			own = slot.OwnChanges(objects, rest)
+			rest = slices.DeleteFunc(rest, func(c plan.Change) bool { return objects.Owns(c.Address) })
+		}
+		fates = append(fates, fateOf(own, true))
+	}
+	if len(rest) > 0 {
+		exists := slices.ContainsFunc(rest, func(c plan.Change) bool { return c.Verb != plan.Create })
+		fates = append(fates, fateOf(rest, exists))
+	}
+	return fates
+}
+
+// fateOf sums up changes, of which the most alarming comes first.
+func fateOf(changes []plan.Change, exists bool) store.Fate {
+	switch {
+	case len(changes) == 0:
+		return store.Unchanged
+	case changes[0].Verb == plan.Destroy:
+		return store.Destroyed
+	case changes[0].Verb == plan.Replace:
+		return store.Replaced
+	case exists:
+		return store.Updated
+	}
+	return store.Created
+}

@@ -1,0 +1,98 @@
+package ownfile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/layout"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/infra/runner"
+	"github.com/sutler-portal/sutler/app/platform/slot"
+)
+
+// identityFile comes last among the var files, so that no file in git can rename a resource.
+const identityFile = "sutler.tfvars"
+
+// root is the kind's module, run with one resource's values.
+type root struct {
+	form *catalog.Form
+	at   request.Slot
+	id   request.RootID
+}
+
+// Lay lets later var files win: the platform team's over the resource's, and the server's over both.
+func (r root) Lay(files fs.FS, code *catalog.Code, builtInState bool) (slot.Layout, error) {
+	kind, environment := r.form.Kind, r.form.Resource.Environment
+	l := slot.Layout{Identity: identityFile, Block: fmt.Sprintf("in kind %q in sutler.hcl", kind.Name)}
+	l.Dir = kind.Dir
+	if !builtInState {
+		backend, err := catalog.Backend(files, environment, r.id)
+		if err != nil {
+			return l, err
+		}
+		l.Backend, l.State = backend, backend
+	}
+	for _, dir := range code.Dirs {
+		if err := l.AddTree(files, dir, nil); err != nil {
+			return l, err
+		}
+	}
+	if err := l.Include(files, kind.Name, kind.Include); err != nil {
+		return l, err
+	}
+	delete(l.Files, r.at.File) // An included folder may hold it, and the resource's values are no part of its code.
+	l.VarFiles = []string{r.at.File}
+
+	platformValues := layout.PlatformValues(environment, kind.Name)
+	switch err := l.AddTree(files, platformValues, nil); {
+	case err == nil:
+		l.VarFiles = append(l.VarFiles, platformValues)
+	case !errors.Is(err, fs.ErrNotExist):
+		return l, err
+	}
+
+	identity, err := tfvars.Write("", r.form.Identity, nil)
+	if err != nil {
+		return l, err
+	}
+	l.Files[identityFile] = runner.File{Content: []byte(identity)}
+	l.VarFiles = append(l.VarFiles, identityFile)
+	return l, nil
+}
+
+// Deletion destroys the whole root. The engine needs values even for that.
+func (root) Deletion(last request.Content) (request.Content, runner.Scope) {
+	return last, runner.Scope{Destroy: true}
+}
+
+func (r root) Misread(values tfvars.Values, planJSON []byte) ([]string, error) {
+	var planned struct {
+		Variables map[string]struct {
+			Value json.RawMessage `json:"value"`
+		} `json:"variables"`
+	}
+	if err := json.Unmarshal(planJSON, &planned); err != nil {
+		return nil, fmt.Errorf("read the plan's variables: %w", err)
+	}
+	read := map[string]json.RawMessage{}
+	for name, variable := range planned.Variables {
+		read[name] = variable.Value
+	}
+	return r.form.Misread(values, read), nil
+}
+
+// Sorter is nil, which takes the whole plan for what was asked.
+func (root) Sorter(*request.Request, []request.Request) plan.Sorter { return nil }
+
+func (root) NothingMade(_ *request.Request, existing []string) bool { return len(existing) == 0 }
+
+func (root) Outputs(state plan.State, _ string, _ request.Slot) plan.State { return state }
+
+func (root) Kinds() []string { return nil }
+
+func (root) SameNeighbours(slot.Root) bool { return true }

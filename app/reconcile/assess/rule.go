@@ -1,0 +1,71 @@
+package assess
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/platform"
+)
+
+// addRule names the rule that approves the plan, or says why one that is meant for such requests does not.
+func (a assessor) addRule(ctx context.Context, p *request.Plan) error {
+	r := a.Request
+	rule, outOfBounds := a.root.Form.RuleFor(a.root.Environment, r.Action, platform.Values(r.Current.Edit.After))
+	if r.Source.Expiry != "" {
+		rule, outOfBounds = catalog.ExpiryRule, ""
+	}
+	if rule == "" || r.Source.Extension {
+		return nil
+	}
+	why, err := a.doesMore(ctx)
+	if err != nil {
+		return err
+	}
+	if outOfBounds != "" {
+		why = outOfBounds + " is outside its bounds"
+	}
+	why = cmp.Or(r.NeedsPerson(p), why)
+	if why != "" {
+		p.Unruled = "The rule " + rule + " does not approve it, because " + why + "."
+		return nil
+	}
+	p.Rule = rule
+	return nil
+}
+
+// doesMore says how the plan of the resource's own objects may go beyond the change of its values, or is "". It follows "because".
+func (a assessor) doesMore(ctx context.Context) (string, error) {
+	r := a.Request
+	switch {
+	case a.parsed.UndoesDrift:
+		return "the plan also undoes a change that was made outside Sutler", nil
+	case r.Source.Expiry != "" && a.parsed.Summary.Add > 0:
+		return "the plan also adds something", nil
+	case editedByHand(r):
+		return "the plan also applies what was written into git by hand", nil
+	case r.Action.Begins():
+		return "", nil
+	case a.in.UnseenApplies:
+		return "Sutler cannot tell whether the root's code has changed since its last apply", nil
+	}
+	resource, err := a.Store.Resource(ctx, r.Resource)
+	if err != nil {
+		return "", err
+	}
+	if resource.Partial || resource.Inputs != a.root.Inputs(a.Keys) {
+		return "the module or the platform team's values have changed since the last apply", nil
+	}
+	return "", nil
+}
+
+// editedByHand reports that the revision starts from other values than were last applied.
+func editedByHand(r *request.Request) bool {
+	before := r.Current.Edit.Before
+	if r.Action.Begins() {
+		return before.Present
+	}
+	return !tfvars.Equal(platform.Values(before), platform.Values(r.Applied))
+}

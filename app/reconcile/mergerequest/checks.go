@@ -1,0 +1,89 @@
+package mergerequest
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/reconcile/step"
+)
+
+// checks are the commit statuses of the request. There is no apply status until there is an apply: on a forge that wants
+// every status to pass, a pending one would block the merge that it waits for.
+func checks(j *step.Job) []forge.Check {
+	r := j.Request
+	checks := []forge.Check{planCheck(r), approvalCheck(r)}
+	if apply := r.Current.Apply; apply != nil {
+		checks = append(checks, applyChecks[apply.Result])
+	}
+	for i := range checks {
+		checks[i].Link = j.Link()
+	}
+	return checks
+}
+
+func planCheck(r *request.Request) forge.Check {
+	check := forge.Check{Name: forge.PlanCheck, State: forge.Pending, Description: "Not planned yet"}
+	switch rev := r.Current; {
+	case rev.Hold != nil && rev.Hold.Cause != request.HoldMergeRefused && rev.Hold.Cause != request.HoldChangesRequested:
+		check.State, check.Description = forge.Failed, "On hold; the request's page says why"
+	case rev.Plan != nil:
+		check.State, check.Description = forge.Passed, rev.Plan.String()
+	}
+	return check
+}
+
+// approvalCheck lets the forge merge, so it also waits for the press on Apply.
+func approvalCheck(r *request.Request) forge.Check {
+	check := forge.Check{Name: forge.ApprovalCheck, State: forge.Pending, Description: "Waits for a plan"}
+	p := r.Current.Plan
+	if p != nil {
+		check.Description = fmt.Sprintf("%d of %d for plan %s", len(r.Current.Approvals), p.Rules.Approvals, r.Seal().Short())
+	}
+	if r.Current.ApprovedByRule() {
+		check.Description = r.Current.Approvals[0].Approver() + " for plan " + r.Seal().Short()
+	}
+	switch {
+	case r.Phase() == request.Rejected:
+		check.State, check.Description = forge.Failed, "Rejected"
+	case r.Closed != nil && r.Closed.Outcome == request.Withdrawn:
+		check.State, check.Description = forge.Failed, "Cancelled"
+	case r.HeldFor(request.HoldChangesRequested):
+		check.State, check.Description = forge.Failed, "Changes requested"
+	case r.CanOrderApply() == nil:
+		check.Description += "; waits for a reviewer to press Apply"
+	case r.MayLand() && r.Closed == nil && r.Current.Pause != nil:
+		check.Description += "; waits until " + request.Moment(r.Current.Pause.Until)
+	case r.MayLand() && r.MustNotBeApplied():
+		check.Description += "; waits for its turn on the root"
+	case r.MayLand():
+		check.State = forge.Passed
+	}
+	return check
+}
+
+var applyChecks = map[request.Result]forge.Check{
+	request.Running:   {Name: forge.ApplyCheck, State: forge.Pending, Description: "Running"},
+	request.Succeeded: {Name: forge.ApplyCheck, State: forge.Passed, Description: "Applied"},
+	request.Errored:   {Name: forge.ApplyCheck, State: forge.Failed, Description: "Failed; the request's page says why"},
+	request.Unseen:    {Name: forge.ApplyCheck, State: forge.Failed, Description: "Interrupted; the outcome is unknown"},
+}
+
+// KeepApprovalPending puts the approval status back if it has gone, as it does from each new pipeline on GitLab.
+func KeepApprovalPending(ctx context.Context, j *step.Job, mr forge.MR) error {
+	r := j.Request
+	if r.MayLand() && r.Current.Pause == nil {
+		return nil
+	}
+	check := approvalCheck(r)
+	check.Link = j.Link()
+	return j.Forge.Reviews().KeepCheck(ctx, mr, check)
+}
+
+// RefuseForeignCommit marks a commit that a person pushed to a request's branch. On GitLab, a commit with no status can be merged.
+func RefuseForeignCommit(ctx context.Context, j *step.Job, mr forge.MR) error {
+	return j.Forge.Reviews().SetChecks(ctx, mr, forge.Check{
+		Name: forge.ApprovalCheck, State: forge.Failed, Description: "Sutler did not write this commit, and will not run it", Link: mr.URL,
+	})
+}

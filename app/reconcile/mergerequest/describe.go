@@ -1,0 +1,161 @@
+package mergerequest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/reconcile/step"
+)
+
+// phaseHeadlines stand in for the request's own sentences, which may quote a value or a person.
+var phaseHeadlines = map[request.Phase]string{
+	request.Planning:    "**Planning.**",
+	request.InReview:    "**In review.**",
+	request.Approved:    "**Approved.** It has not been applied yet.",
+	request.Applying:    "**Applying.**",
+	request.Done:        "**Done.** It is applied, and its outputs are published.",
+	request.Held:        "**On hold.** The request's page says why.",
+	request.Failed:      "**The apply failed.** Part of it may have happened.",
+	request.Interrupted: "**The apply was interrupted.** What it did is unknown.",
+	request.Rejected:    "**Rejected.**",
+	request.Cancelled:   "**Cancelled.**",
+}
+
+// describe is what the request's newest merge request says.
+func describe(ctx context.Context, j *step.Job) (forge.Report, error) {
+	r, rev := j.Request, j.Request.Current
+	report := forge.Report{Standing: headline(r), Checks: checks(j)}
+	if !rev.Enforced() {
+		report.Notes = append(report.Notes, "**Observed, not enforced:** nothing checks that the applier runs the approved plan.")
+	}
+	if rev.Answer != nil && r.CanOrderApply() == nil {
+		report.Notes = append(report.Notes, "**Not applied:** "+rev.Answer.Text)
+	}
+	if rev.Plan == nil {
+		return report, nil
+	}
+	findings, err := j.Store.Findings(ctx, rev.Plan.Run)
+	if err != nil {
+		return report, err
+	}
+	for _, change := range findings.Changes {
+		report.Changes = append(report.Changes, forge.PlannedChange{Verb: string(change.Verb), Address: change.Address})
+	}
+	report.Plan = fmt.Sprintf("%s (`%s`, made %s UTC)", rev.Plan, r.Seal().Short(), rev.Plan.At.UTC().Format(time.DateTime))
+	report.Policy = rev.Plan.Policy.String() + "."
+	if rev.Waived() {
+		report.Policy += " The denials are waived for this plan."
+	}
+	consent, err := consentNotes(ctx, j)
+	if err != nil {
+		return report, err
+	}
+	report.Notes = slices.Concat(report.Notes, planNotes(r), consent)
+	if cost := rev.Plan.Cost; cost != nil {
+		report.Notes = append(report.Notes, "**Cost, estimated:** "+cost.String()+".")
+	}
+	report.Approvals, report.Approvers = describeApprovals(j)
+	return report, nil
+}
+
+// headline says where the request stands.
+func headline(r *request.Request) string {
+	rev, phase := r.Current, r.Phase()
+	switch {
+	case r.Unmerged():
+		return "**Applied, and not merged yet.** Only the merge is tried again."
+	case r.Invited():
+		return "**Approved.** The applier may apply it now."
+	case phase == request.Approved && rev.Pause != nil:
+		return "**Approved.** It is not applied before " + request.Moment(rev.Pause.Until) + "."
+	case r.Unproven() != "":
+		return "**" + r.Unproven() + ".**"
+	case phase == request.Done && (r.Action.Ends() || rev.Plan.Partial):
+		return "**Done.** " + r.WaitingFor()
+	case r.AwaitsAcceptance():
+		return "**On hold.** The plan does more than was asked for, which a reviewer has to accept on the request's page."
+	case r.HeldFor(request.HoldChangesRequested):
+		return "**Changes requested.** The request's page says which."
+	case r.Closed != nil && r.Closed.Outcome == request.Reverted:
+		return "**Reverted.**"
+	}
+	return phaseHeadlines[phase]
+}
+
+// planNotes point out what a reviewer should not miss in the plan.
+func planNotes(r *request.Request) (notes []string) {
+	p := r.Current.Plan
+	if p.LosesData() {
+		notes = append(notes, "**Risk:** this plan loses data.")
+	}
+	if caution := r.Caution(); caution.Title != "" {
+		notes = append(notes, "**"+caution.Title+".** "+caution.Text)
+	}
+	if warnings := p.Warnings; len(warnings) > 0 {
+		notes = append(notes, "**The engine reports "+warnings.String()+".** The request's page has the messages.")
+	}
+	for _, extra := range p.Extras {
+		notes = append(notes, "**Not asked for:** "+extra.Sentence())
+	}
+	return notes
+}
+
+// describeApprovals says how many approvals the plan has, who gave them, and how to give the next.
+func describeApprovals(j *step.Job) (summary string, approvers []string) {
+	r, rev := j.Request, j.Request.Current
+	if rev.ApprovedByRule() {
+		return "by the rule `" + rev.Approvals[0].Rule + "`.", nil
+	}
+	for _, approval := range rev.Approvals {
+		approvers = append(approvers, approval.Approver())
+	}
+	summary = fmt.Sprintf("%d of %d.", len(rev.Approvals), rev.Plan.Rules.Approvals)
+	switch {
+	case r.TakesForgeReviews() && countsReviews(j):
+		summary += " A reviewer named in `forge_accounts` can approve here, or on the request's page."
+	case r.CanOrderApply() == nil && j.Forge.Capabilities().Commands:
+		summary += " A reviewer has to press Apply. One who is named in `forge_accounts` can comment `sutler apply` instead."
+	case r.Phase() == request.InReview:
+		summary += " Approve on the request's page: a review here does not count."
+	}
+	return summary, approvers
+}
+
+// consentNotes tell a reviewer who reads only the merge request of the lease, and of open objections.
+func consentNotes(ctx context.Context, j *step.Job) ([]string, error) {
+	var notes []string
+	if lease := j.Request.Current.Lease; lease != nil {
+		notes = append(notes, "**Lease:** it ends on "+request.Moment(lease.Until)+".")
+	}
+	held, err := j.Store.Leases(ctx, j.Request.Resource)
+	if err != nil {
+		return nil, err
+	}
+	for _, sentence := range j.Request.ForGood(held) {
+		notes = append(notes, "**For good:** "+sentence)
+	}
+	if !j.Request.HandedBack || j.Request.Turn() != request.ReviewersTurn {
+		return notes, nil
+	}
+	timeline, err := j.Store.Events(ctx, j.Request.ID)
+	if err != nil {
+		return nil, err
+	}
+	if len(j.Request.OpenObjections(timeline)) > 0 {
+		notes = append(notes, "**Objection:** a reviewer has objected, and nothing has been changed since. The request's page says why.")
+	}
+	return notes, nil
+}
+
+func describeSuperseded(j *step.Job, i int) forge.Report {
+	const why = "The request goes on without this merge request"
+	check := forge.Check{Name: forge.ApprovalCheck, State: forge.Failed, Description: why, Link: j.Link()}
+	if j.Request.Branches[i].Merge != nil {
+		check.Name = forge.ApplyCheck
+	}
+	return forge.Report{Standing: "**Superseded.** " + why + ".", Checks: []forge.Check{check}}
+}

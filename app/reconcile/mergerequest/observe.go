@@ -1,0 +1,106 @@
+package mergerequest
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/platform/slot"
+	"github.com/sutler-portal/sutler/app/reconcile/step"
+)
+
+// transition is a change to a request.
+type transition func(*request.Request)
+
+// Observe brings main up to date, reads the request's merge request and records what people have done to it.
+// It returns Continue if they have done nothing.
+func Observe(ctx context.Context, j *step.Job) (step.Result, error) {
+	branch := j.Request.Branch()
+	if branch == nil || branch.Merge != nil || len(branch.Commits) == 0 && branch.MR == nil {
+		return step.Continue, j.Forge.Fetch(ctx)
+	}
+	mr, err := j.Forge.Find(ctx, branch.Name, branch.Number())
+	switch {
+	case errors.Is(err, forge.ErrNoMR) && branch.MR == nil:
+		return step.Continue, nil // It has not been opened yet.
+	case errors.Is(err, forge.ErrNoMR):
+		mr = forge.MR{State: forge.Closed} // Someone deleted it.
+	case err != nil:
+		return step.Continue, err
+	}
+	change, err := interpret(j, mr)
+	if err != nil {
+		return step.Continue, err
+	}
+	if change != nil {
+		return step.Saved(j.Save(ctx, step.Untouched, change))
+	}
+	return CountReviews(ctx, j, mr)
+}
+
+// interpret returns the transition that mr calls for, or nil.
+func interpret(j *step.Job, mr forge.MR) (transition, error) {
+	r, branch, now := j.Request, j.Request.Branch(), j.Now()
+	ours := slices.Contains(branch.Commits, mr.Head)
+	switch {
+	case mr.Retargeted && mr.State != forge.Closed:
+		if branch.Spoiled {
+			return nil, nil
+		}
+		return func(r *request.Request) { r.Retargeted(now) }, nil
+	case mr.State == forge.Merged:
+		intact, err := mergedOnlyEdit(j, mr)
+		return func(r *request.Request) { r.Merged(pointer(mr), mr.MergeCommit, intact, now) }, err
+	case mr.State == forge.Closed && (!branch.Spoiled || !r.NeedsRepair()):
+		return func(r *request.Request) { r.ClosedOnForge(now) }, nil
+	case branch.Spoiled:
+		return nil, nil
+	case ours && (branch.Stale || branch.Revision != r.Current.Number):
+		return nil, nil // It is about to be written again.
+	case ours && mr.Head == branch.Head:
+		return followRewrite(j)
+	}
+	main, err := j.Source.Main()
+	if err != nil {
+		return nil, err
+	}
+	if intact, err := carriesOnlyEdit(j, main.Commit, mr.Head); !intact {
+		return func(r *request.Request) { r.ForeignCommit(now) }, err
+	}
+	return func(r *request.Request) { r.HeadMoved(mr.Head) }, nil
+}
+
+// mergedOnlyEdit looks at what main gained, since the head may be gone after a squash.
+func mergedOnlyEdit(j *step.Job, mr forge.MR) (bool, error) {
+	before, err := j.Repo.Parent(mr.MergeCommit)
+	if err != nil {
+		return false, err
+	}
+	return carriesOnlyEdit(j, before, mr.MergeCommit)
+}
+
+// carriesOnlyEdit reports whether merging head into main would make the revision's edit and no other.
+func carriesOnlyEdit(j *step.Job, main, head string) (bool, error) {
+	r := j.Request
+	fork, err := j.Repo.Fork(main, head)
+	if err != nil {
+		return false, err
+	}
+	if fork.Tangled || slices.ContainsFunc(fork.Files, func(file string) bool { return file != r.Slot.File }) {
+		return false, nil
+	}
+	base, err := j.Repo.Tree(fork.Base)
+	if err != nil {
+		return false, err
+	}
+	files, err := j.Repo.Tree(head)
+	if err != nil {
+		return false, err
+	}
+	want, wantErr := platform.Edited(base, r.Slot, r.Current.Edit.After)
+	got, err := slot.ReadFile(files, r.Slot.File)
+	return wantErr == nil && err == nil && got == want, nil
+}

@@ -1,0 +1,70 @@
+package step
+
+import (
+	"context"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/platform"
+)
+
+// RootAt gathers the request's root at a commit.
+func (j *Job) RootAt(at *platform.Snapshot) (*platform.Root, error) {
+	r := j.Request
+	root, err := at.Root(r.Resource, r.Slot, r.Root)
+	if err != nil {
+		return nil, err
+	}
+	root.Form.Existing = !r.Action.Begins()
+	return root, nil
+}
+
+// RootOnMain gathers the request's root from the protected branch. Nothing is ever run from the request's own branch.
+func (j *Job) RootOnMain() (*platform.Root, error) {
+	main, err := j.Source.Main()
+	if err != nil {
+		return nil, err
+	}
+	root, err := j.RootAt(main)
+	if err != nil {
+		return nil, RepoFault(err)
+	}
+	return root, nil
+}
+
+// CheckSlot returns a Conflict unless the revision still makes sense at that commit.
+func (j *Job) CheckSlot(at *platform.Snapshot) error {
+	held, err := at.Slot(j.Request.Slot)
+	if err != nil {
+		return err
+	}
+	if !j.Request.SlotFits(held) {
+		return Conflict(j.Request.Slot)
+	}
+	return nil
+}
+
+// Values returns the revision's values, or the last ones of a resource that is to go.
+func (j *Job) Values() (tfvars.Values, error) {
+	values, err := tfvars.Parse(j.Request.Slot.File, []byte(j.Request.Current.Values().Text))
+	if err != nil {
+		return nil, Hold(request.HoldConflict, "The values cannot be read: "+err.Error())
+	}
+	return values, nil
+}
+
+// ResourcesOfKind selects the stored resources of a kind in the request's environment.
+func (j *Job) ResourcesOfKind(kind string) store.ResourceFilter {
+	return store.ResourceFilter{Scope: store.Scope{All: true}, Search: store.Search{Environment: j.Request.Resource.Environment, Kind: kind}}
+}
+
+// LeasesAfter returns the resource's leases once the revision is applied.
+func (j *Job) LeasesAfter(ctx context.Context, form *catalog.Form) ([]request.Lease, error) {
+	leases, err := j.Store.Leases(ctx, j.Request.Resource)
+	if err != nil {
+		return nil, err
+	}
+	return platform.LeasesAfter(form, leases, j.Request), nil
+}
