@@ -1,8 +1,8 @@
-// Package api is the JSON API under /api/v1. It translates; package portal decides.
+// Package api is the JSON API under /api/v1. It translates between JSON and the portal's services, which make every decision.
+// Its exported types are the wire format: the OpenAPI document is generated from their names and tags, and Go clients import them.
 package api
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
@@ -23,7 +23,7 @@ import (
 type server struct {
 	api    huma.API
 	portal *portal.Portal
-	gate   *httpguard.Guard
+	guard  *httpguard.Guard
 	log    *slog.Logger
 }
 
@@ -42,7 +42,7 @@ func Handler(p *portal.Portal, g *httpguard.Guard, log *slog.Logger) (*echo.Echo
 	e := echo.New()
 	e.HTTPErrorHandler = routingProblem
 	e.Use(middleware.Recover())
-	s := &server{api: humaecho.NewV4(e, config), portal: p, gate: g, log: log}
+	s := &server{api: humaecho.NewV4(e, config), portal: p, guard: g, log: log}
 	s.api.UseMiddleware(s.authenticate)
 	s.requestRoutes()
 	s.decisionRoutes()
@@ -51,7 +51,7 @@ func Handler(p *portal.Portal, g *httpguard.Guard, log *slog.Logger) (*echo.Echo
 	s.detailRoute()
 	s.catalogRoute()
 	s.unclaimedRoutes()
-	s.lifeRoutes()
+	s.lifecycleRoutes()
 	s.ledgerRoutes()
 	s.operationRoutes()
 	s.applierRoutes()
@@ -73,21 +73,29 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 	next(huma.WithValue(ctx, actorKey{}, actor))
 }
 
-// admit counts only bad tokens against an address, so one broken script does not lock out its neighbours.
+// admit returns who is behind the call's token, if the rate limits let them in. Only bad tokens count against an address,
+// so one broken script does not lock out its neighbours.
 func (s *server) admit(c echo.Context) (access.Actor, error) {
 	r := c.Request()
+	actor, err := s.portal.Identity.TokenActor(r.Context(), bearerToken(r), s.guard.Address(r))
+	if fault.Is(err, fault.KindUnauthenticated) {
+		if tooMany := s.guard.AdmitAnonymous(c.Response(), r); tooMany != nil {
+			return access.Actor{}, tooMany
+		}
+	}
+	if err != nil {
+		return access.Actor{}, err
+	}
+	return actor, s.guard.Admit(c.Response(), r, actor.ID)
+}
+
+// bearerToken returns "" if the call has none.
+func bearerToken(r *http.Request) string {
 	scheme, token, _ := strings.Cut(strings.TrimSpace(r.Header.Get("Authorization")), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		token = ""
+		return ""
 	}
-	actor, err := s.portal.TokenActor(r.Context(), strings.TrimSpace(token), s.gate.Address(r))
-	switch {
-	case err == nil:
-		err = s.gate.Admit(c.Response(), r, actor.ID)
-	case fault.Is(err, fault.KindUnauthenticated):
-		err = cmp.Or(s.gate.AdmitAnonymous(c.Response(), r), err)
-	}
-	return actor, err
+	return strings.TrimSpace(token)
 }
 
 // route registers an operation whose handler gets the actor and may return a fault.
@@ -111,7 +119,20 @@ func post(id, path, summary string) huma.Operation {
 	return huma.Operation{OperationID: id, Method: http.MethodPost, Path: path, Summary: summary}
 }
 
-func answering(status int, op huma.Operation) huma.Operation {
+// withStatus sets the HTTP status of an operation's success.
+func withStatus(status int, op huma.Operation) huma.Operation {
 	op.DefaultStatus = status
 	return op
 }
+
+// withBody is an input or an output that has nothing but a body.
+type withBody[T any] struct{ Body T }
+
+// pageOutput is a page of a list.
+type pageOutput[T any] struct {
+	Link string `header:"Link" doc:"The next page, as rel=next, if there is one."`
+	Body []T
+}
+
+// orEmpty copies a list, so that an empty one is written as [] and not as null.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/views"
 )
 
 // MaxReport is the most that a plan or a state may hold, in bytes.
@@ -27,7 +26,7 @@ type Receipt struct {
 	Standing string `json:"standing" doc:"Where it stands, in words that quote no value and no person."`
 }
 
-type shownInput struct {
+type showJSONInput struct {
 	Commit  string `path:"commit"`
 	RawBody []byte `contentType:"application/json"`
 }
@@ -39,29 +38,49 @@ type resultInput struct {
 
 type receiptOutput struct{ Body Receipt }
 
+const applierPath = "/applier/commits/{commit}/"
+
 func (s *server) applierRoutes() {
-	receipt := func(r request.Request, err error) (*receiptOutput, error) {
-		if err != nil {
-			return nil, err
-		}
-		return &receiptOutput{Receipt{string(r.ID), s.gate.BaseURL + views.RequestPath(r.ID), r.Brief()}}, nil
-	}
-	shown := func(op huma.Operation, take func(context.Context, access.Actor, string, []byte) (request.Request, error)) {
-		op.MaxBodyBytes, op.BodyReadTimeout, op.SkipValidateBody = MaxReport, time.Minute, true
-		op.Middlewares = huma.Middlewares{s.onlyAppliers}
-		route(s, op, func(ctx context.Context, a access.Actor, in *shownInput) (*receiptOutput, error) {
-			return receipt(take(ctx, a, in.Commit, in.RawBody))
-		})
-	}
-	const path = "/applier/commits/{commit}/"
-	shown(post("report-plan", path+"plan", "As an external applier, report a plan as `show -json` prints it"), s.portal.ReportPlan)
-	shown(post("gate", path+"gate", "As an external applier, ask whether a plan is the approved one, and record that its apply begins"), s.portal.Gate)
-	shown(post("report-outputs", path+"outputs", "As an external applier, report the state as `show -json` prints it, for its outputs"), s.portal.ReportOutputs)
-	op := post("report-result", path+"result", "As an external applier, report how an apply ended")
+	s.showJSONRoute("report-plan", "plan",
+		"As an external applier, report a plan as `show -json` prints it",
+		s.portal.Appliers.ReportPlan)
+	s.showJSONRoute("gate", "gate",
+		"As an external applier, ask whether a plan is the approved one, and record that its apply begins",
+		s.portal.Appliers.Gate)
+	s.showJSONRoute("report-outputs", "outputs",
+		"As an external applier, report the state as `show -json` prints it, for its outputs",
+		s.portal.Appliers.ReportOutputs)
+
+	op := post("report-result", applierPath+"result", "As an external applier, report how an apply ended")
 	op.Middlewares = huma.Middlewares{s.onlyAppliers}
-	route(s, op, func(ctx context.Context, a access.Actor, in *resultInput) (*receiptOutput, error) {
-		return receipt(s.portal.ReportResult(ctx, a, in.Commit, in.Body.Result == "applied"))
+	route(s, op, s.reportResult)
+}
+
+// showJSONReport takes the output of the engine's `show -json` for a commit.
+type showJSONReport func(ctx context.Context, a access.Actor, commit string, body []byte) (request.Request, error)
+
+// showJSONRoute registers an applier's operation whose body is passed on unread.
+func (s *server) showJSONRoute(id, name, summary string, report showJSONReport) {
+	op := post(id, applierPath+name, summary)
+	op.MaxBodyBytes = MaxReport
+	op.BodyReadTimeout = time.Minute
+	op.SkipValidateBody = true
+	op.Middlewares = huma.Middlewares{s.onlyAppliers}
+	route(s, op, func(ctx context.Context, a access.Actor, in *showJSONInput) (*receiptOutput, error) {
+		return s.receipt(report(ctx, a, in.Commit, in.RawBody))
 	})
+}
+
+func (s *server) reportResult(ctx context.Context, a access.Actor, in *resultInput) (*receiptOutput, error) {
+	return s.receipt(s.portal.Appliers.ReportResult(ctx, a, in.Commit, in.Body.Result == "applied"))
+}
+
+// receipt answers an applier's call with the outcome of the portal's.
+func (s *server) receipt(r request.Request, err error) (*receiptOutput, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &receiptOutput{Receipt{Request: string(r.ID), URL: s.requestURL(r.ID), Standing: r.Brief()}}, nil
 }
 
 // onlyAppliers refuses before a large body is read.

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
@@ -19,15 +18,20 @@ type auditInput struct {
 
 func (s *server) auditRoutes() {
 	text := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
-	route(s, huma.Operation{
-		OperationID: "export-audit", Method: http.MethodGet, Path: "/audit", Summary: "Export the audit log, oldest first",
-		Responses: map[string]*huma.Response{"200": {Description: "An entry on each line.", Content: map[string]*huma.MediaType{
-			audit.JSONLines.ContentType(): text, audit.CSV.ContentType(): text,
-		}}},
-	}, func(ctx context.Context, a access.Actor, in *auditInput) (*huma.StreamResponse, error) {
-		download, err := s.portal.ExportAudit(ctx, a, in.Query, in.Format)
-		return &huma.StreamResponse{Body: func(ctx huma.Context) {
-			httpguard.Send(humaecho.UnwrapV4(ctx).Response(), download.Name, download.ContentType, download.Write, s.log)
-		}}, err
-	})
+	op := get("export-audit", "/audit", "Export the audit log, oldest first")
+	op.Responses = map[string]*huma.Response{"200": {
+		Description: "An entry on each line.",
+		Content:     map[string]*huma.MediaType{audit.JSONLines.ContentType(): text, audit.CSV.ContentType(): text},
+	}}
+	route(s, op, s.exportAudit)
+}
+
+func (s *server) exportAudit(ctx context.Context, a access.Actor, in *auditInput) (*huma.StreamResponse, error) {
+	download, err := s.portal.Admin.ExportAudit(ctx, a, in.Query, in.Format)
+	if err != nil {
+		return nil, err
+	}
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		httpguard.Send(humaecho.UnwrapV4(ctx).Response(), download.Name, download.ContentType, download.Write, s.log)
+	}}, nil
 }

@@ -2,10 +2,8 @@ package api
 
 import (
 	"context"
-	"net/http"
 
-	"github.com/danielgtaylor/huma/v2"
-
+	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/core/access"
 )
 
@@ -33,25 +31,39 @@ type Field struct {
 type catalogOutput struct{ Body []Offering }
 
 func (s *server) catalogRoute() {
-	route(s, huma.Operation{OperationID: "get-catalog", Method: http.MethodGet, Path: "/catalog", Summary: "List what the caller may ask for, with its fields"},
-		func(_ context.Context, a access.Actor, _ *struct{}) (*catalogOutput, error) {
-			forms, err := s.portal.Forms(a)
-			out := &catalogOutput{Body: []Offering{}}
-			for _, form := range forms {
-				id := form.Resource
-				offering := Offering{Environment: id.Environment, Team: id.Team, Kind: id.Kind, Title: form.Kind.Title, Description: form.Kind.Description, Fields: []Field{}}
-				for _, f := range form.Fields {
-					field := Field{Name: f.Name, Label: f.Label, Help: f.Help, Required: f.Required, Default: f.Text(nil)}
-					for _, choice := range f.Choices {
-						field.Choices = append(field.Choices, choice.Value)
-					}
-					offering.Fields = append(offering.Fields, field)
-				}
-				for _, preset := range form.Presets() {
-					offering.Presets = append(offering.Presets, preset.Name)
-				}
-				out.Body = append(out.Body, offering)
-			}
-			return out, err
-		})
+	route(s, get("get-catalog", "/catalog", "List what the caller may ask for, with its fields"), s.catalog)
+}
+
+func (s *server) catalog(_ context.Context, a access.Actor, _ *struct{}) (*catalogOutput, error) {
+	forms, err := s.portal.Offers.Forms(a)
+	if err != nil {
+		return nil, err
+	}
+	out := &catalogOutput{Body: []Offering{}}
+	for _, form := range forms {
+		out.Body = append(out.Body, offeringOf(form))
+	}
+	return out, nil
+}
+
+func offeringOf(form *catalog.Form) Offering {
+	offering := Offering{
+		Environment: form.Resource.Environment,
+		Team:        form.Resource.Team,
+		Kind:        form.Resource.Kind,
+		Title:       form.Kind.Title,
+		Description: form.Kind.Description,
+		Fields:      []Field{},
+	}
+	for _, f := range form.Fields {
+		field := Field{Name: f.Name, Label: f.Label, Help: f.Help, Required: f.Required, Default: f.Text(nil)}
+		for _, choice := range f.Choices {
+			field.Choices = append(field.Choices, choice.Value)
+		}
+		offering.Fields = append(offering.Fields, field)
+	}
+	for _, preset := range form.Presets() {
+		offering.Presets = append(offering.Presets, preset.Name)
+	}
+	return offering
 }

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 )
 
 // Consent is a reviewer's word on one plan.
@@ -55,52 +54,60 @@ type decisionInput[Body any] struct {
 }
 
 func (s *server) decisionRoutes() {
-	s.withConsent("accept", "Accept what the plan of a shared root does besides what was asked for", s.portal.Accept)
-	s.withConsent("approve", "Approve a plan", s.portal.Approve)
-	s.withConsent("apply", "Apply an approved plan, where the environment asks for that", s.portal.Apply)
-	s.withReason("reject", "Reject a request", s.portal.Reject)
-	s.withReason("request-changes", "Hand a request back to its team, and void its approvals", s.portal.RequestChanges)
-	s.withReason("cancel", "Cancel a request", s.portal.Cancel)
-	s.withReason("retry", "Plan a held, failed or interrupted request again", s.portal.Retry)
-	s.withReason("unlock", "Release the lock that an interrupted apply has left on the state", s.portal.Unlock)
-	s.withReason("import", "Turn a request that finds its name in use into one to import what is there", s.portal.ImportInstead)
-	s.withReason("forget", "Turn a request that cannot be repaired into one to stop managing its resource", s.portal.LetGo)
-	s.withReason("revert", "Ask to undo a request that was merged but not fully applied", s.portal.Revert)
-	route(s, decision("comment", "Add to a request's thread"), func(ctx context.Context, a access.Actor, in *decisionInput[Comment]) (*requestOutput, error) {
-		return s.answer(s.portal.Comment(ctx, a, request.ID(in.ID), in.Body.Text))
-	})
+	service := s.portal.RequestService
+	s.withConsent("accept", "Accept what the plan of a shared root does besides what was asked for", service.Accept)
+	s.withConsent("approve", "Approve a plan", service.Approve)
+	s.withConsent("apply", "Apply an approved plan, where the environment asks for that", service.Apply)
+	s.withReason("reject", "Reject a request", service.Reject)
+	s.withReason("request-changes", "Hand a request back to its team, and void its approvals", service.RequestChanges)
+	s.withReason("cancel", "Cancel a request", service.Cancel)
+	s.withReason("retry", "Plan a held, failed or interrupted request again", service.Retry)
+	s.withReason("unlock", "Release the lock that an interrupted apply has left on the state", service.Unlock)
+	s.withReason("import", "Turn a request that finds its name in use into one to import what is there", service.ImportInstead)
+	s.withReason("forget", "Turn a request that cannot be repaired into one to stop managing its resource", service.LetGo)
+	s.withReason("revert", "Ask to undo a request that was merged but not fully applied", service.Revert)
+	route(s, decision("comment", "Add to a request's thread"), s.comment)
 	route(s, decision("amend", "Change the values of an open request"), s.amend)
-	route(s, decision("waive", "Set aside what policy denies of one plan"), func(ctx context.Context, a access.Actor, in *decisionInput[Waiver]) (*requestOutput, error) {
-		return s.answer(s.portal.Waive(ctx, a, request.ID(in.ID), in.Body.Seal, in.Body.Reason))
-	})
+	route(s, decision("waive", "Set aside what policy denies of one plan"), s.waive)
+}
+
+func (s *server) comment(ctx context.Context, a access.Actor, in *decisionInput[Comment]) (*requestOutput, error) {
+	return s.answer(s.portal.RequestService.Comment(ctx, a, request.ID(in.ID), in.Body.Text))
+}
+
+func (s *server) waive(ctx context.Context, a access.Actor, in *decisionInput[Waiver]) (*requestOutput, error) {
+	return s.answer(s.portal.RequestService.Waive(ctx, a, request.ID(in.ID), in.Body.Seal, in.Body.Reason))
 }
 
 func (s *server) amend(ctx context.Context, a access.Actor, in *decisionInput[Amendment]) (*requestOutput, error) {
 	body := in.Body
-	w := s.portal.Amendment(ctx, a, request.ID(in.ID))
-	w.Answers = catalog.JSON(body.Values)
-	w.Reason = body.Reason
-	w.Amended = request.Seen{Seal: body.Seal, Revision: cmp.Or(body.Revision, w.Amended.Revision)}
+	sub := s.portal.RequestService.Amendment(ctx, a, request.ID(in.ID))
+	sub.Answers = catalog.JSON(body.Values)
+	sub.Reason = body.Reason
+	sub.Amended = request.Seen{Seal: body.Seal, Revision: cmp.Or(body.Revision, sub.Amended.Revision)}
 	if body.Ticket != nil {
-		w.Ticket = *body.Ticket
+		sub.Ticket = *body.Ticket
 	}
 	if body.ExpiresAt != nil {
-		w.Until = *body.ExpiresAt
+		sub.Until = *body.ExpiresAt
 	}
-	return s.answer(s.portal.Submit(ctx, a, w))
+	return s.answer(s.portal.RequestService.Submit(ctx, a, sub))
 }
 
 func decision(verb, summary string) huma.Operation {
-	return huma.Operation{OperationID: verb, Method: http.MethodPost, Path: "/requests/{id}/" + verb, Summary: summary}
+	return post(verb, "/requests/{id}/"+verb, summary)
 }
 
-func (s *server) withConsent(verb, summary string, decide func(context.Context, access.Actor, request.ID, request.Consent) (request.Request, error)) {
+// consentDecision is the signature that Approve, Accept and Apply share.
+type consentDecision func(context.Context, access.Actor, request.ID, request.Consent) (request.Request, error)
+
+func (s *server) withConsent(verb, summary string, decide consentDecision) {
 	route(s, decision(verb, summary), func(ctx context.Context, a access.Actor, in *decisionInput[Consent]) (*requestOutput, error) {
 		return s.answer(decide(ctx, a, request.ID(in.ID), request.Consent(in.Body)))
 	})
 }
 
-func (s *server) withReason(verb, summary string, decide portal.Decision) {
+func (s *server) withReason(verb, summary string, decide requests.Decision) {
 	route(s, decision(verb, summary), func(ctx context.Context, a access.Actor, in *decisionInput[*Explanation]) (*requestOutput, error) {
 		body := cmp.Or(in.Body, &Explanation{})
 		return s.answer(decide(ctx, a, request.ID(in.ID), body.Reason, request.Seen{Seal: body.Seal, Revision: body.Revision}))

@@ -2,15 +2,12 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"time"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/valuediff"
 )
 
 // Detail is a request with what a reviewer reads. Its changes are those of its seal.
@@ -57,32 +54,40 @@ type Event struct {
 type detailOutput struct{ Body Detail }
 
 func (s *server) detailRoute() {
-	route(s, huma.Operation{
-		OperationID: "get-detail", Method: http.MethodGet, Path: "/requests/{id}/detail", Summary: "Read a request with its values, plan and timeline",
-	}, s.detail)
+	route(s, get("get-detail", "/requests/{id}/detail", "Read a request with its values, plan and timeline"), s.detail)
 }
 
 func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (*detailOutput, error) {
-	d, err := s.portal.Detail(ctx, a, request.ID(in.ID))
+	d, err := s.portal.RequestService.Detail(ctx, a, request.ID(in.ID))
 	if err != nil {
 		return nil, err
 	}
 	out := Detail{
-		Request: s.present(d.Request), Values: valuesOf(d.Rows), Consequences: []string{}, Withheld: d.Withheld, CanWaive: d.Can.Waive, CanAccept: d.Can.Accept, CanApprove: d.Can.Approve, CanApply: d.Can.Apply,
-		Changes: append([]plan.Change{}, d.Changes...), Also: append([]plan.Change{}, d.Also...), Diagnostics: append([]plan.Diagnostic{}, d.Diagnostics...),
+		Request:      s.requestOf(d.Request),
+		Values:       valuesOf(d.Rows),
+		Consequences: []string{},
+		Changes:      orEmpty(d.Changes),
+		Also:         orEmpty(d.Also),
+		Withheld:     d.Withheld,
+		Diagnostics:  orEmpty(d.Diagnostics),
+		Events:       eventsOf(d.Events),
+		Objections:   eventsOf(d.Objections),
+		ForGood:      d.ForGood,
+		Warnings:     d.Warnings,
+		CanWaive:     d.Can.Waive,
+		CanAccept:    d.Can.Accept,
+		CanApprove:   d.Can.Approve,
+		CanApply:     d.Can.Apply,
 	}
-	out.Warnings = d.Warnings
 	for _, consequence := range d.Consequences {
 		out.Consequences = append(out.Consequences, consequence.Text)
 	}
-	out.Events, out.Objections = eventsOf(d.Events), eventsOf(d.Objections)
 	if p := d.Current.Plan; p != nil {
 		out.ChangedFiles = p.ChangedFiles
 		for _, extra := range p.Extras {
 			out.NotAskedFor = append(out.NotAskedFor, extra.Sentence())
 		}
 	}
-	out.ForGood = d.ForGood
 	if d.Freeze != nil {
 		out.FrozenUntil = d.Freeze.Until.UTC()
 	}
@@ -97,7 +102,7 @@ func eventsOf(timeline []request.Event) []Event {
 	return events
 }
 
-func valuesOf(rows []portal.ValueRow) []Value {
+func valuesOf(rows []valuediff.Row) []Value {
 	values := []Value{}
 	for _, row := range rows {
 		value := Value{Field: row.Field, Label: row.Label, Value: row.After}

@@ -45,22 +45,29 @@ func leaseOf(id request.ResourceID, l request.Lease) Lease {
 	return out
 }
 
-func guardrailsOf(r *request.Request) (g Guardrails) {
+func guardrailsOf(r *request.Request) Guardrails {
+	var g Guardrails
 	rev := r.Current
 	if rev.Lease != nil {
-		g.Lease, g.ExpiresAt = new(leaseOf(r.Resource, *rev.Lease)), rev.Lease.Until.UTC()
+		g.Lease = new(leaseOf(r.Resource, *rev.Lease))
+		g.ExpiresAt = rev.Lease.Until.UTC()
 	}
 	p := rev.Plan
 	if p == nil {
 		return g
 	}
-	g.LosesData, g.Losses, g.Advice, g.Unruled, g.Cost = p.LosesData(), p.Losses, p.Advice, p.Unruled, p.Cost
-	g.Caution, g.MayRemain = r.Caution().String(), r.MayRemain()
+	g.LosesData = p.LosesData()
+	g.Losses = p.Losses
+	g.Caution = r.Caution().String()
+	g.MayRemain = r.MayRemain()
+	g.Advice = p.Advice
+	g.Unruled = p.Unruled
+	g.Cost = p.Cost
 	if rev.ApprovedByRule() {
 		g.Rule = rev.Approvals[0].Rule
 	}
 	if p.Policy != nil {
-		g.Policy = &Policy{Denials: append([]string{}, p.Policy.Denials...), Warnings: append([]string{}, p.Policy.Warnings...), Failure: p.Policy.Failure}
+		g.Policy = &Policy{Denials: orEmpty(p.Policy.Denials), Warnings: orEmpty(p.Policy.Warnings), Failure: p.Policy.Failure}
 	}
 	if rev.Waived() {
 		g.Policy.WaivedBy = rev.Waiver.By.Name

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 )
 
 // Ledger is what has been given out, as far as the caller may see it.
@@ -53,30 +54,49 @@ type extensionInput struct {
 
 func (s *server) ledgerRoutes() {
 	route(s, get("get-ledger", "/ledger", "Read the capacities, the leases and each team's estimated cost"), s.ledger)
-	route(s, answering(http.StatusCreated, post("extend", resourcePath+"/leases/{lease}/extend", "Ask for a later end of a lease")),
-		func(ctx context.Context, a access.Actor, in *extensionInput) (*requestOutput, error) {
-			return s.answer(s.portal.Extend(ctx, a, request.ResourceID(in.ResourcePath), request.ID(request.CleanName(in.Lease)), cmp.Or(in.Body, &Extension{}).ExpiresAt))
-		})
+	extend := post("extend", resourcePath+"/leases/{lease}/extend", "Ask for a later end of a lease")
+	route(s, withStatus(http.StatusCreated, extend), s.extend)
+}
+
+func (s *server) extend(ctx context.Context, a access.Actor, in *extensionInput) (*requestOutput, error) {
+	body := cmp.Or(in.Body, &Extension{})
+	lease := request.ID(request.CleanName(in.Lease))
+	return s.answer(s.portal.RequestService.Extend(ctx, a, request.ResourceID(in.ResourcePath), lease, body.ExpiresAt))
 }
 
 func (s *server) ledger(ctx context.Context, a access.Actor, _ *struct{}) (*withBody[Ledger], error) {
-	l, err := s.portal.Ledger(ctx, a)
+	l, err := s.portal.ResourceService.Ledger(ctx, a)
+	if err != nil {
+		return nil, err
+	}
 	out := Ledger{Capacity: []Pool{}, Leases: []Lease{}, Costs: []TeamCost{}}
 	for _, p := range slices.Concat(l.Pools, l.TeamPools) {
 		out.Capacity = append(out.Capacity, Pool{
-			Name: p.Name, Environment: p.Environment, Team: p.Team, Group: p.Group, Unit: p.Unit, Total: p.Size, Held: p.Held, Pending: p.Pending, Free: p.Free(),
+			Name: p.Name, Environment: p.Environment, Team: p.Team, Group: p.Group, Unit: p.Unit,
+			Total: p.Size, Held: p.Held, Pending: p.Pending, Free: p.Free(),
 		})
 	}
 	for _, leased := range l.Leases {
 		out.Leases = append(out.Leases, leaseOf(leased.Resource, leased.Lease))
 	}
-	cents := func(amount float64) float64 { return math.Round(amount*100) / 100 }
 	for _, spending := range l.Spending {
-		cost := TeamCost{Team: spending.Team, Monthly: cents(spending.Total.Amount), Currency: spending.Total.Currency, ByEnvironment: map[string]float64{}, Unpriced: spending.Unpriced}
-		for _, part := range spending.ByEnvironment {
-			cost.ByEnvironment[part.Environment] = cents(part.Amount)
-		}
-		out.Costs = append(out.Costs, cost)
+		out.Costs = append(out.Costs, teamCostOf(spending))
 	}
-	return &withBody[Ledger]{out}, err
+	return &withBody[Ledger]{out}, nil
 }
+
+func teamCostOf(spending resources.Spending) TeamCost {
+	cost := TeamCost{
+		Team:          spending.Team,
+		Monthly:       roundToCents(spending.Total.Amount),
+		Currency:      spending.Total.Currency,
+		ByEnvironment: map[string]float64{},
+		Unpriced:      spending.Unpriced,
+	}
+	for _, part := range spending.ByEnvironment {
+		cost.ByEnvironment[part.Environment] = roundToCents(part.Amount)
+	}
+	return cost
+}
+
+func roundToCents(amount float64) float64 { return math.Round(amount*100) / 100 }

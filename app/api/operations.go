@@ -3,6 +3,7 @@ package api
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"net/http"
 	"strconv"
 	"time"
@@ -12,7 +13,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/admin"
 )
 
 // FreezeWish asks for applies to be frozen.
@@ -94,53 +95,76 @@ func freezeOf(f store.Freeze) Freeze {
 
 func (s *server) operationRoutes() {
 	route(s, get("get-operations", "/operations", "List the freezes, the lanes and the state locks"), s.operations)
-	route(s, answering(http.StatusCreated, post("freeze", "/freezes", "Freeze the applies of an environment or a root")),
-		func(ctx context.Context, a access.Actor, in *withBody[FreezeWish]) (*withBody[Freeze], error) {
-			f, err := s.portal.Freeze(ctx, a, portal.FreezeWish(in.Body))
-			return &withBody[Freeze]{freezeOf(f)}, err
-		})
-	route(s, post("lift", "/freezes/{freeze}/lift", "Lift a freeze"), func(ctx context.Context, a access.Actor, in *freezeInput) (*struct{}, error) {
-		return nil, s.portal.Thaw(ctx, a, in.ID)
-	})
+	route(s, withStatus(http.StatusCreated, post("freeze", "/freezes", "Freeze the applies of an environment or a root")), s.freeze)
+	route(s, post("lift", "/freezes/{freeze}/lift", "Lift a freeze"), s.liftFreeze)
 	route(s, get("list-states", resourcePath+"/state", "List the versions of a resource's state, newest first"), s.states)
+
 	download := get("get-state", resourcePath+"/state/{version}", "Download a version, which holds secrets in clear")
-	download.Responses = map[string]*huma.Response{"200": {Description: "The state file.", Content: map[string]*huma.MediaType{"application/json": {Schema: &huma.Schema{Type: huma.TypeObject}}}}}
-	route(s, download, func(ctx context.Context, a access.Actor, in *versionInput) (*fileOutput, error) {
-		var state bytes.Buffer
-		file, err := s.portal.DownloadState(ctx, a, request.ResourceID(in.ResourcePath), in.Version)
-		if err == nil {
-			err = file.Write(&state)
-		}
-		return &fileOutput{file.ContentType, state.Bytes()}, err
-	})
-	route(s, post("restore-state", resourcePath+"/state/restore", "Restore an earlier version"), func(ctx context.Context, a access.Actor, in *restoreInput) (*struct{}, error) {
-		return nil, s.portal.RestoreState(ctx, a, request.ResourceID(in.ResourcePath), portal.Restoring(in.Body))
-	})
+	download.Responses = map[string]*huma.Response{"200": {
+		Description: "The state file.",
+		Content:     map[string]*huma.MediaType{"application/json": {Schema: &huma.Schema{Type: huma.TypeObject}}},
+	}}
+	route(s, download, s.downloadState)
+	route(s, post("restore-state", resourcePath+"/state/restore", "Restore an earlier version"), s.restoreState)
+}
+
+func (s *server) freeze(ctx context.Context, a access.Actor, in *withBody[FreezeWish]) (*withBody[Freeze], error) {
+	f, err := s.portal.Admin.Freeze(ctx, a, admin.FreezeForm(in.Body))
+	if err != nil {
+		return nil, err
+	}
+	return &withBody[Freeze]{freezeOf(f)}, nil
+}
+
+func (s *server) liftFreeze(ctx context.Context, a access.Actor, in *freezeInput) (*struct{}, error) {
+	return nil, s.portal.Admin.Thaw(ctx, a, in.ID)
+}
+
+func (s *server) downloadState(ctx context.Context, a access.Actor, in *versionInput) (*fileOutput, error) {
+	file, err := s.portal.Admin.DownloadState(ctx, a, request.ResourceID(in.ResourcePath), in.Version)
+	if err != nil {
+		return nil, err
+	}
+	var state bytes.Buffer
+	if err := file.Write(&state); err != nil {
+		return nil, fmt.Errorf("write the state: %w", err)
+	}
+	return &fileOutput{ContentType: file.ContentType, Body: state.Bytes()}, nil
+}
+
+func (s *server) restoreState(ctx context.Context, a access.Actor, in *restoreInput) (*struct{}, error) {
+	return nil, s.portal.Admin.RestoreState(ctx, a, request.ResourceID(in.ResourcePath), admin.RestoreForm(in.Body))
 }
 
 func (s *server) operations(ctx context.Context, a access.Actor, _ *struct{}) (*withBody[Operations], error) {
-	o, err := s.portal.Operations(ctx, a)
+	o, err := s.portal.Admin.Operations(ctx, a)
+	if err != nil {
+		return nil, err
+	}
 	out := Operations{Freezes: []Freeze{}, Lanes: []Lane{}, Locks: []Lock{}}
 	for _, f := range o.Freezes {
 		out.Freezes = append(out.Freezes, freezeOf(f))
 	}
 	for _, r := range o.Lanes {
-		out.Lanes = append(out.Lanes, Lane{Root: string(r.Root), Place: string(r.Place()), Request: s.present(r)})
+		out.Lanes = append(out.Lanes, Lane{Root: string(r.Root), Place: string(r.Place()), Request: s.requestOf(r)})
 	}
 	for _, l := range o.Locks {
 		out.Locks = append(out.Locks, Lock{Root: string(l.Root), Request: string(l.Request), Since: l.Since, Live: l.Live})
 	}
-	return &withBody[Operations]{out}, err
+	return &withBody[Operations]{out}, nil
 }
 
-func (s *server) states(ctx context.Context, a access.Actor, in *statesInput) (*linked[StateVersion], error) {
-	list, err := s.portal.States(ctx, a, request.ResourceID(in.ResourcePath), in.Before)
-	out := &linked[StateVersion]{Body: []StateVersion{}}
+func (s *server) states(ctx context.Context, a access.Actor, in *statesInput) (*pageOutput[StateVersion], error) {
+	list, err := s.portal.Admin.States(ctx, a, request.ResourceID(in.ResourcePath), in.Before)
+	if err != nil {
+		return nil, err
+	}
+	out := &pageOutput[StateVersion]{Body: []StateVersion{}}
 	for _, v := range list.Versions {
 		out.Body = append(out.Body, StateVersion{Version: v.Version, SavedAt: v.Saved, Request: string(v.Request), RestoredFrom: v.RestoredFrom})
 	}
 	if list.Next != 0 {
 		out.Link = s.nextLink("/resources/"+list.Resource.ID.String()+"/state", Filter{}, "before", strconv.FormatInt(list.Next, 10))
 	}
-	return out, err
+	return out, nil
 }

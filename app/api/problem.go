@@ -12,6 +12,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/fault"
 )
 
+// problem turns an error into an RFC 9457 problem, and logs it if it is internal.
 func (s *server) problem(ctx context.Context, method string, err error) *huma.ErrorModel {
 	f := fault.From(err)
 	if f.Kind == fault.KindInternal && ctx.Err() == nil {
@@ -43,6 +44,7 @@ func dropEchoedValues(_ huma.Context, _ string, v any) (any, error) {
 	return v, nil
 }
 
+// routingProblem answers a call that reached no operation, or whose handler panicked.
 func routingProblem(err error, c echo.Context) {
 	status := http.StatusInternalServerError
 	if e, ok := errors.AsType[*echo.HTTPError](err); ok {

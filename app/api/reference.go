@@ -12,7 +12,7 @@ import (
 	"github.com/sutler-portal/sutler/views"
 )
 
-// reference reads the page for people out of the description for programs, so that the two cannot differ.
+// reference builds the reference page from the OpenAPI document, so that the two cannot differ.
 func reference(spec *huma.OpenAPI) (ref views.Reference) {
 	for _, route := range slices.Sorted(maps.Keys(spec.Paths)) {
 		for _, op := range []*huma.Operation{spec.Paths[route].Get, spec.Paths[route].Post} {
@@ -44,9 +44,12 @@ func describeRoute(op *huma.Operation) views.APIRoute {
 	}
 	route.Status = slices.Min(slices.Collect(maps.Keys(op.Responses)))
 	answer := op.Responses[route.Status]
-	if route.Answer.Words = answer.Description + " As " + strings.Join(slices.Sorted(maps.Keys(answer.Content)), ", or ") + "."; len(answer.Content) == 1 {
+	if len(answer.Content) == 1 {
 		route.Answer = describeType(answer.Content["application/json"].Schema)
+		return route
 	}
+	contentTypes := slices.Sorted(maps.Keys(answer.Content))
+	route.Answer.Words = answer.Description + " As " + strings.Join(contentTypes, ", or ") + "."
 	return route
 }
 

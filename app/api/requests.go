@@ -8,13 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 )
 
 // Request is one change to one resource.
@@ -121,77 +119,118 @@ type listInput struct {
 	Limit int    `query:"limit" minimum:"1" maximum:"500" default:"100"`
 }
 
-type listOutput struct {
-	Link string `header:"Link" doc:"The next page, as rel=next, if there is one."`
-	Body []Request
+func (s *server) requestRoutes() {
+	route(s, withStatus(http.StatusCreated, post("submit", "/requests", "Submit a request")), s.submit)
+	route(s, get("list-requests", "/requests", "List requests, newest first"), s.listRequests)
+	route(s, get("get-request", "/requests/{id}", "Read a request"), s.request)
 }
 
-func (s *server) requestRoutes() {
-	route(s, huma.Operation{OperationID: "submit", Method: http.MethodPost, Path: "/requests", Summary: "Submit a request", DefaultStatus: http.StatusCreated}, s.submit)
-	route(s, huma.Operation{OperationID: "list-requests", Method: http.MethodGet, Path: "/requests", Summary: "List requests, newest first"}, s.list)
-	route(s, huma.Operation{OperationID: "get-request", Method: http.MethodGet, Path: "/requests/{id}", Summary: "Read a request"},
-		func(ctx context.Context, a access.Actor, in *requestInput) (*requestOutput, error) {
-			return s.answer(s.portal.Request(ctx, a, request.ID(in.ID)))
-		})
+func (s *server) request(ctx context.Context, a access.Actor, in *requestInput) (*requestOutput, error) {
+	return s.answer(s.portal.RequestService.Request(ctx, a, request.ID(in.ID)))
 }
 
 func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*submitOutput, error) {
-	b := in.Body
-	var answers catalog.Answers = catalog.JSON(b.Values)
-	if len(b.Typed) > 0 {
-		if answers = catalog.Typed(b.Typed); len(b.Values) > 0 {
-			return nil, fault.InvalidField("typed", "Send either values or typed, not both.")
-		}
+	body := in.Body
+	answers, err := answersOf(body)
+	if err != nil {
+		return nil, err
 	}
-	if b.Preset != "" {
-		answers = catalog.Preset{Name: b.Preset, Answers: answers}
-	}
-	r, err := s.portal.Submit(ctx, a, portal.Wish{
-		Action:   request.Action(request.CleanName(b.Action)),
-		Resource: request.ResourceID{Environment: b.Environment, Team: b.Team, Kind: b.Kind, Name: b.Name},
-		Source:   request.Source{Environment: b.PromoteFrom, Request: request.ID(request.CleanName(b.RollBackTo))},
-		Answers:  answers, Reason: b.Reason, Ticket: b.Ticket, Until: b.ExpiresAt, Confirm: b.Confirm, Key: in.Key,
+	r, err := s.portal.RequestService.Submit(ctx, a, requests.Submission{
+		Action:   request.Action(request.CleanName(body.Action)),
+		Resource: request.ResourceID{Environment: body.Environment, Team: body.Team, Kind: body.Kind, Name: body.Name},
+		Source:   request.Source{Environment: body.PromoteFrom, Request: request.ID(request.CleanName(body.RollBackTo))},
+		Answers:  answers,
+		Reason:   body.Reason,
+		Ticket:   body.Ticket,
+		Until:    body.ExpiresAt,
+		Confirm:  body.Confirm,
+		Key:      in.Key,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &submitOutput{Location: s.gate.BaseURL + Prefix + "/requests/" + string(r.ID), Body: s.present(r)}, nil
+	return &submitOutput{Location: s.guard.BaseURL + Prefix + "/requests/" + string(r.ID), Body: s.requestOf(r)}, nil
 }
 
-func (s *server) list(ctx context.Context, a access.Actor, in *listInput) (*listOutput, error) {
-	page, err := s.portal.Requests(ctx, a, portal.Listing{Search: in.search(in.Team), Phase: in.Phase, Mine: in.Mine, After: request.ID(in.After), Limit: in.Limit})
-	if err == nil && len(page.Requests) == 0 {
-		err = s.portal.Misspelt(in.search(""))
+// answersOf returns a submission's values or its typed texts, laid over its preset if it names one.
+func answersOf(body Submission) (catalog.Answers, error) {
+	if len(body.Typed) > 0 && len(body.Values) > 0 {
+		return nil, fault.InvalidField("typed", "Send either values or typed, not both.")
 	}
-	out := &listOutput{Body: []Request{}}
-	for _, r := range page.Requests {
-		out.Body = append(out.Body, s.present(r))
+	var answers catalog.Answers = catalog.JSON(body.Values)
+	if len(body.Typed) > 0 {
+		answers = catalog.Typed(body.Typed)
 	}
+	if body.Preset != "" {
+		answers = catalog.Preset{Name: body.Preset, Answers: answers}
+	}
+	return answers, nil
+}
+
+func (s *server) listRequests(ctx context.Context, a access.Actor, in *listInput) (*pageOutput[Request], error) {
+	query := requests.Query{Search: in.search(in.Team), Phase: in.Phase, Mine: in.Mine, After: request.ID(in.After), Limit: in.Limit}
+	page, err := s.portal.RequestService.Requests(ctx, a, query)
+	if err != nil {
+		return nil, err
+	}
+	if len(page.Requests) == 0 {
+		if err := s.portal.Offers.CheckSpelling(query.Search); err != nil {
+			return nil, err
+		}
+	}
+	out := &pageOutput[Request]{Body: s.requestsOf(page.Requests)}
 	if page.Next != "" {
 		out.Link = s.nextLink("/requests", in.Filter,
 			"team", in.Team, "phase", in.Phase, "mine", strconv.FormatBool(in.Mine), "limit", strconv.Itoa(in.Limit), "after", string(page.Next))
 	}
-	return out, err
+	return out, nil
 }
 
+// answer answers a call with the request that the portal has returned, or with its error.
 func (s *server) answer(r request.Request, err error) (*requestOutput, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &requestOutput{s.present(r)}, nil
+	return &requestOutput{s.requestOf(r)}, nil
 }
 
-func (s *server) present(r request.Request) Request {
-	id := r.Resource
-	out := Request{
-		ID: string(r.ID), URL: s.gate.BaseURL + "/requests/" + string(r.ID), Action: string(r.Action),
-		Environment: id.Environment, Team: id.Team, Kind: id.Kind, Name: id.Name,
-		Reason: r.Reason, Ticket: r.Ticket, RequestedBy: r.Asked.By.Name, CreatedAt: r.Asked.At,
-		Revision: r.Current.Number, Phase: string(r.Phase()), WaitingFor: r.WaitingFor(), ApprovedBy: []string{},
-		Guardrails: guardrailsOf(&r), NeedsUnlock: r.Stranded != nil, Caveat: r.Source.Caveat(), Title: r.Title(), Turn: string(r.Turn()), WaitingSince: r.WaitingSince().UTC(),
+// requestURL returns the address of a request's page.
+func (s *server) requestURL(id request.ID) string { return s.guard.BaseURL + "/requests/" + string(id) }
+
+func (s *server) requestsOf(list []request.Request) []Request {
+	out := []Request{}
+	for _, r := range list {
+		out = append(out, s.requestOf(r))
 	}
-	if r.Current.External != nil {
-		out.Applier = map[bool]string{true: "enforced", false: "observed"}[r.Current.Enforced()]
+	return out
+}
+
+func (s *server) requestOf(r request.Request) Request {
+	out := Request{
+		ID:           string(r.ID),
+		URL:          s.requestURL(r.ID),
+		Title:        r.Title(),
+		Action:       string(r.Action),
+		Environment:  r.Resource.Environment,
+		Team:         r.Resource.Team,
+		Kind:         r.Resource.Kind,
+		Name:         r.Resource.Name,
+		Reason:       r.Reason,
+		Ticket:       r.Ticket,
+		Caveat:       r.Source.Caveat(),
+		RequestedBy:  r.Asked.By.Name,
+		CreatedAt:    r.Asked.At,
+		Revision:     r.Current.Number,
+		Phase:        string(r.Phase()),
+		WaitingFor:   r.WaitingFor(),
+		Turn:         string(r.Turn()),
+		NeedsUnlock:  r.Stranded != nil,
+		WaitingSince: r.WaitingSince().UTC(),
+		ApprovedBy:   []string{},
+		AlsoHappens:  alsoOf(&r),
+		Applier:      applierOf(&r),
+		Guardrails:   guardrailsOf(&r),
+		MergeRequest: s.mergeRequestOf(&r),
 	}
 	if pause := r.Current.Pause; pause != nil && r.Closed == nil {
 		out.NotBefore = pause.Until.UTC()
@@ -200,22 +239,48 @@ func (s *server) present(r request.Request) Request {
 		out.Progress = append(out.Progress, Milestone(milestone))
 	}
 	if p := r.Current.Plan; p != nil {
-		out.Seal, out.Plan, out.PlanUnread = r.Seal().String(), new(Plan(p.Summary)), p.Unread
-		if p.Also != nil {
-			out.AlsoHappens = &Also{Plan: Plan(p.Also.Summary), Objects: p.Also.Objects}
-		}
-		if accepted := r.Current.Accepted; p.Also != nil && accepted != nil && accepted.Seal == p.Seal {
-			out.AlsoHappens.AcceptedBy = accepted.By.Name
-		}
+		out.Seal = r.Seal().String()
+		out.Plan = new(Plan(p.Summary))
+		out.PlanUnread = p.Unread
 	}
 	for _, approval := range r.Current.Approvals {
 		out.ApprovedBy = append(out.ApprovedBy, approval.Approver())
 	}
-	if mr := r.LatestMR(); mr != nil {
-		out.MergeRequest = new(MergeRequest(*mr))
-		if strings.HasPrefix(mr.URL, "/") {
-			out.MergeRequest.URL = s.gate.BaseURL + mr.URL
-		}
-	}
 	return out
+}
+
+// alsoOf returns nil unless the plan does more than was asked for.
+func alsoOf(r *request.Request) *Also {
+	p := r.Current.Plan
+	if p == nil || p.Also == nil {
+		return nil
+	}
+	also := &Also{Plan: Plan(p.Also.Summary), Objects: p.Also.Objects}
+	if accepted := r.Current.Accepted; accepted != nil && accepted.Seal == p.Seal {
+		also.AcceptedBy = accepted.By.Name
+	}
+	return also
+}
+
+// applierOf returns "" for the built-in applier.
+func applierOf(r *request.Request) string {
+	switch {
+	case r.Current.External == nil:
+		return ""
+	case r.Current.Enforced():
+		return "enforced"
+	}
+	return "observed"
+}
+
+func (s *server) mergeRequestOf(r *request.Request) *MergeRequest {
+	latest := r.LatestMR()
+	if latest == nil {
+		return nil
+	}
+	mr := MergeRequest(*latest)
+	if strings.HasPrefix(mr.URL, "/") { // The embedded forge's pages are the portal's own.
+		mr.URL = s.guard.BaseURL + mr.URL
+	}
+	return &mr
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 	"strconv"
 	"time"
 
@@ -12,7 +11,8 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/listing"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 )
 
 // Resource is an instance that has been applied.
@@ -42,7 +42,7 @@ type Status struct {
 	HealthDetail string `json:"health_detail"`
 }
 
-func statusOf(s portal.Status) Status {
+func statusOf(s resources.Status) Status {
 	return Status{Sync: string(s.Sync), SyncDetail: s.SyncWhy, BehindGit: s.Behind(), Health: string(s.Health), HealthDetail: s.HealthWhy}
 }
 
@@ -71,11 +71,6 @@ type resourcesInput struct {
 	Page int    `query:"page" minimum:"1" default:"1"`
 }
 
-type resourcesOutput struct {
-	Link string `header:"Link" doc:"The next page, as rel=next, if there is one."`
-	Body []Listed
-}
-
 type outputsInput struct {
 	ResourcePath
 	Format string `query:"format" doc:"json, the default; env; or md."`
@@ -92,7 +87,8 @@ type fileOutput struct {
 	Body        []byte
 }
 
-func files(description string) map[string]*huma.Response {
+// outputFormats describes the answer of an operation that writes outputs as JSON, as env lines or as Markdown.
+func outputFormats(description string) map[string]*huma.Response {
 	text := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 	return map[string]*huma.Response{"200": {Description: description, Content: map[string]*huma.MediaType{
 		"application/json": {Schema: &huma.Schema{Type: huma.TypeObject}}, "text/plain": text, "text/markdown": text,
@@ -102,59 +98,92 @@ func files(description string) map[string]*huma.Response {
 const resourcePath = "/resources/{env}/{team}/{kind}/{name}"
 
 func (s *server) resourceRoutes() {
-	route(s, huma.Operation{OperationID: "list-resources", Method: http.MethodGet, Path: "/resources", Summary: "List resources, in the order of their IDs"}, s.resources)
-	route(s, huma.Operation{OperationID: "get-resource", Method: http.MethodGet, Path: resourcePath, Summary: "Read a resource"}, s.resource)
-	route(s, huma.Operation{
-		OperationID: "get-outputs", Method: http.MethodGet, Path: resourcePath + "/outputs", Summary: "Read a resource's outputs", Responses: files("The outputs by name."),
-	}, func(ctx context.Context, a access.Actor, in *outputsInput) (*fileOutput, error) {
-		file, err := s.portal.Outputs(ctx, a, request.ResourceID(in.ResourcePath), in.Format)
-		return &fileOutput{file.ContentType, file.Content}, err
-	})
-	route(s, huma.Operation{
-		OperationID: "get-endpoints", Method: http.MethodGet, Path: "/teams/{team}/endpoints", Summary: "Read the outputs of everything that a team has",
-		Responses: files("The outputs by resource and name."),
-	}, func(ctx context.Context, a access.Actor, in *endpointsInput) (*fileOutput, error) {
-		file, err := s.portal.Endpoints(ctx, a, in.search(in.Team), in.Format)
-		return &fileOutput{file.ContentType, file.Content}, err
-	})
+	route(s, get("list-resources", "/resources", "List resources, in the order of their IDs"), s.listResources)
+	route(s, get("get-resource", resourcePath, "Read a resource"), s.resource)
+
+	outputs := get("get-outputs", resourcePath+"/outputs", "Read a resource's outputs")
+	outputs.Responses = outputFormats("The outputs by name.")
+	route(s, outputs, s.outputs)
+
+	teamOutputs := get("get-endpoints", "/teams/{team}/endpoints", "Read the outputs of everything that a team has")
+	teamOutputs.Responses = outputFormats("The outputs by resource and name.")
+	route(s, teamOutputs, s.endpoints)
 }
 
-func (s *server) resources(ctx context.Context, a access.Actor, in *resourcesInput) (*resourcesOutput, error) {
-	list, err := s.portal.Resources(ctx, a, in.search(in.Team), in.Page)
-	return s.listed("/resources", in, list, err)
-}
-
-func (s *server) listed(path string, in *resourcesInput, list portal.Paged[portal.Resource], err error) (*resourcesOutput, error) {
-	if err == nil && list.Total == 0 {
-		err = s.portal.Misspelt(in.search(""))
+func (s *server) outputs(ctx context.Context, a access.Actor, in *outputsInput) (*fileOutput, error) {
+	file, err := s.portal.ResourceService.Outputs(ctx, a, request.ResourceID(in.ResourcePath), in.Format)
+	if err != nil {
+		return nil, err
 	}
-	out := &resourcesOutput{Body: []Listed{}}
+	return &fileOutput{ContentType: file.ContentType, Body: file.Content}, nil
+}
+
+func (s *server) endpoints(ctx context.Context, a access.Actor, in *endpointsInput) (*fileOutput, error) {
+	file, err := s.portal.ResourceService.Endpoints(ctx, a, in.search(in.Team), in.Format)
+	if err != nil {
+		return nil, err
+	}
+	return &fileOutput{ContentType: file.ContentType, Body: file.Content}, nil
+}
+
+func (s *server) listResources(ctx context.Context, a access.Actor, in *resourcesInput) (*pageOutput[Listed], error) {
+	list, err := s.portal.ResourceService.Resources(ctx, a, in.search(in.Team), in.Page)
+	if err != nil {
+		return nil, err
+	}
+	return s.resourcePage("/resources", in, list)
+}
+
+// resourcePage answers with a page of the list at that path.
+func (s *server) resourcePage(path string, in *resourcesInput, list listing.Paged[resources.Resource]) (*pageOutput[Listed], error) {
+	if list.Total == 0 {
+		if err := s.portal.Offers.CheckSpelling(in.search(in.Team)); err != nil {
+			return nil, err
+		}
+	}
+	out := &pageOutput[Listed]{Body: []Listed{}}
 	if list.Page != in.Page {
-		return out, err // A program that counts past the end must not get the last page again.
+		return out, nil // A program that counts past the end must not get the last page again.
 	}
 	for _, r := range list.Items {
 		out.Body = append(out.Body, Listed{
-			ID: r.ID.String(), URL: s.gate.BaseURL + "/resources/" + r.ID.String(), LastRequest: string(r.LastRequest), AppliedAt: r.AppliedAt, Status: statusOf(r.Status),
+			ID:          r.ID.String(),
+			URL:         s.guard.BaseURL + "/resources/" + r.ID.String(),
+			LastRequest: string(r.LastRequest),
+			AppliedAt:   r.AppliedAt,
+			Status:      statusOf(r.Status),
 		})
 	}
 	if list.Page < list.Pages() {
 		out.Link = s.nextLink(path, in.Filter, "team", in.Team, "page", strconv.Itoa(list.Page+1))
 	}
-	return out, err
+	return out, nil
 }
 
 func (s *server) resource(ctx context.Context, a access.Actor, in *ResourcePath) (*resourceOutput, error) {
-	r, err := s.portal.Resource(ctx, a, request.ResourceID(*in))
+	r, err := s.portal.ResourceService.Resource(ctx, a, request.ResourceID(*in))
+	if err != nil {
+		return nil, err
+	}
 	out := Resource{
-		Environment: r.ID.Environment, Team: r.ID.Team, Kind: r.ID.Kind, Name: r.ID.Name, Values: r.Values,
-		Status: statusOf(r.Status), Checking: r.Checking, CheckedAt: r.Drift.At, Drift: append([]plan.Change{}, r.Drift.Changes...), CheckFailure: r.Drift.Failure,
-		LastRequest: string(r.LastRequest), AppliedAt: r.AppliedAt,
+		Environment:  r.ID.Environment,
+		Team:         r.ID.Team,
+		Kind:         r.ID.Kind,
+		Name:         r.ID.Name,
+		Values:       r.Values,
+		Status:       statusOf(r.Status),
+		Checking:     r.Checking,
+		CheckedAt:    r.Drift.At,
+		Drift:        orEmpty(r.Drift.Changes),
+		CheckFailure: r.Drift.Failure,
+		LastRequest:  string(r.LastRequest),
+		AppliedAt:    r.AppliedAt,
 	}
 	for _, lease := range r.Leases {
 		out.Leases = append(out.Leases, leaseOf(r.ID, lease))
 	}
 	if len(r.History) > 0 {
-		out.LastOperation = new(s.present(r.History[0]))
+		out.LastOperation = new(s.requestOf(r.History[0]))
 	}
-	return &resourceOutput{out}, err
+	return &resourceOutput{out}, nil
 }

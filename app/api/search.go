@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/listing"
 )
 
 // Filter is exported only so that huma can fill it in where it is embedded.
@@ -14,8 +14,8 @@ type Filter struct {
 	Kind        string `query:"kind"`
 }
 
-func (f Filter) search(team string) portal.Search {
-	return portal.Search{Text: f.Words, Environment: f.Environment, Team: team, Kind: f.Kind}
+func (f Filter) search(team string) listing.Search {
+	return listing.Search{Text: f.Words, Environment: f.Environment, Team: team, Kind: f.Kind}
 }
 
 // Query encodes names and values, and leaves out the blank ones.
@@ -29,7 +29,8 @@ func Query(pairs ...string) string {
 	return query.Encode()
 }
 
-// nextLink is the Link header for a list's next page. pairs are more names and values of its query.
+// nextLink returns the Link header for a list's next page. pairs are more names and values of its query.
 func (s *server) nextLink(path string, f Filter, pairs ...string) string {
-	return "<" + s.gate.BaseURL + Prefix + path + "?" + Query(append(pairs, "q", f.Words, "environment", f.Environment, "kind", f.Kind)...) + `>; rel="next"`
+	query := Query(append(pairs, "q", f.Words, "environment", f.Environment, "kind", f.Kind)...)
+	return "<" + s.guard.BaseURL + Prefix + path + "?" + query + `>; rel="next"`
 }

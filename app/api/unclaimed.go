@@ -2,14 +2,11 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"strconv"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/ownership"
 )
 
 // Unclaimed is an entry of a shared map that no team has.
@@ -46,39 +43,50 @@ type unclaimedInput struct {
 	Page int `query:"page" minimum:"1" default:"1"`
 }
 
-type unclaimedOutput struct {
-	Link string `header:"Link" doc:"The next page, as rel=next, if there is one."`
-	Body []Unclaimed
-}
-
-type withBody[T any] struct{ Body T }
-
 func (s *server) unclaimedRoutes() {
-	route(s, huma.Operation{OperationID: "list-unclaimed", Method: http.MethodGet, Path: "/unclaimed", Summary: "List the entries of shared maps that no team has"}, s.unclaimed)
-	route(s, post("claim", "/unclaimed/claim", "Give an entry to a team"), func(ctx context.Context, a access.Actor, in *withBody[Claim]) (*withBody[Claimed], error) {
-		id, err := s.portal.Claim(ctx, a, portal.Entry{Environment: in.Body.Environment, Kind: in.Body.Kind, Key: in.Body.Key}, in.Body.Team)
-		return &withBody[Claimed]{Claimed{id.String()}}, err
-	})
-	route(s, post("recover", "/unclaimed/recover", "Give each entry to the team that git names for it"), func(ctx context.Context, a access.Actor, in *Filter) (*withBody[Recovered], error) {
-		given, err := s.portal.Recover(ctx, a, in.search(""))
-		return &withBody[Recovered]{Recovered{given}}, err
-	})
-	route(s, post("release", resourcePath+"/release", "Take an entry back from its team"), func(ctx context.Context, a access.Actor, in *ResourcePath) (*struct{}, error) {
-		return nil, s.portal.Release(ctx, a, request.ResourceID(*in))
-	})
+	route(s, get("list-unclaimed", "/unclaimed", "List the entries of shared maps that no team has"), s.unclaimed)
+	route(s, post("claim", "/unclaimed/claim", "Give an entry to a team"), s.claim)
+	route(s, post("recover", "/unclaimed/recover", "Give each entry to the team that git names for it"), s.recoverOwners)
+	route(s, post("release", resourcePath+"/release", "Take an entry back from its team"), s.release)
 }
 
-func (s *server) unclaimed(ctx context.Context, a access.Actor, in *unclaimedInput) (*unclaimedOutput, error) {
-	list, err := s.portal.Unclaimed(ctx, a, in.search(""), in.Page)
-	out := &unclaimedOutput{Body: []Unclaimed{}}
+func (s *server) claim(ctx context.Context, a access.Actor, in *withBody[Claim]) (*withBody[Claimed], error) {
+	entry := ownership.Entry{Environment: in.Body.Environment, Kind: in.Body.Kind, Key: in.Body.Key}
+	id, err := s.portal.Ownership.Claim(ctx, a, entry, in.Body.Team)
+	if err != nil {
+		return nil, err
+	}
+	return &withBody[Claimed]{Claimed{ID: id.String()}}, nil
+}
+
+func (s *server) recoverOwners(ctx context.Context, a access.Actor, in *Filter) (*withBody[Recovered], error) {
+	given, err := s.portal.Ownership.Recover(ctx, a, in.search(""))
+	if err != nil {
+		return nil, err
+	}
+	return &withBody[Recovered]{Recovered{Given: given}}, nil
+}
+
+func (s *server) release(ctx context.Context, a access.Actor, in *ResourcePath) (*struct{}, error) {
+	return nil, s.portal.Ownership.Release(ctx, a, request.ResourceID(*in))
+}
+
+func (s *server) unclaimed(ctx context.Context, a access.Actor, in *unclaimedInput) (*pageOutput[Unclaimed], error) {
+	list, err := s.portal.Ownership.Unclaimed(ctx, a, in.search(""), in.Page)
+	if err != nil {
+		return nil, err
+	}
+	out := &pageOutput[Unclaimed]{Body: []Unclaimed{}}
 	if list.Page != in.Page {
-		return out, err
+		return out, nil // A program that counts past the end must not get the last page again.
 	}
 	for _, u := range list.Items {
-		out.Body = append(out.Body, Unclaimed{Environment: u.Environment, Kind: u.Kind, Key: u.Key, Name: u.Name, File: u.File, Line: u.Line, Team: u.Team})
+		out.Body = append(out.Body, Unclaimed{
+			Environment: u.Environment, Kind: u.Kind, Key: u.Key, Name: u.Name, File: u.File, Line: u.Line, Team: u.Team,
+		})
 	}
 	if list.Page < list.Pages() {
 		out.Link = s.nextLink("/unclaimed", in.Filter, "page", strconv.Itoa(list.Page+1))
 	}
-	return out, err
+	return out, nil
 }

@@ -1,20 +1,15 @@
-// Package portal is what people do. Pages and the API reach requests and resources only through it,
-// and each of its methods checks the actor's rights with package access before anything else.
+// Package portal is what people do. Pages and the API reach requests and resources only through its services, each in a
+// package of its own below this one. A method that takes an actor checks their rights, with package access, before it
+// reveals or changes anything.
+//
+// This package only builds the services and bundles them.
 package portal
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"log/slog"
-	"strings"
-	"sync"
 	"time"
 
-	"golang.org/x/sync/singleflight"
-
-	"github.com/sutler-portal/sutler/app/core/access"
-	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/embedded"
 	"github.com/sutler-portal/sutler/app/infra/keys"
@@ -23,71 +18,120 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/infra/tfstate"
 	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/portal/admin"
+	"github.com/sutler-portal/sutler/app/portal/appliers"
+	"github.com/sutler-portal/sutler/app/portal/dashboard"
+	"github.com/sutler-portal/sutler/app/portal/identity"
+	"github.com/sutler-portal/sutler/app/portal/manualmrs"
+	"github.com/sutler-portal/sutler/app/portal/notices"
+	"github.com/sutler-portal/sutler/app/portal/offers"
+	"github.com/sutler-portal/sutler/app/portal/ownership"
+	"github.com/sutler-portal/sutler/app/portal/requests"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 )
 
-// Portal holds what the use cases need.
+// Portal is the bundle of services that packages web and api receive.
 type Portal struct {
+	*Identity
+	*Offers
+	*RequestService
+	*ResourceService
+	*Dashboard
+	*NoticeService
+	*Ownership
+	*ManualMRs
+	*Appliers
+	*Admin
+
+	// Directory finds the reviewer behind an address, or behind a login on the forge.
+	*Directory
+
+	// Source reads the platform repo.
+	Source *platform.Source
+	// Keys signs the tokens that forms carry.
+	Keys *keys.Ring
+	// SSO is nil on a demo that has no single sign-on.
+	SSO *oidc.Provider
+	// SessionLife is how long a sign-in lasts at most.
+	SessionLife time.Duration
+	// CatchUp, if set, fetches what other nodes have seen of main. It is called before each page and each call to the API.
+	CatchUp func(context.Context)
+	Now     func() time.Time
+
+	// These serve only literal.go.
+	Store    *store.Store
+	Forge    forge.Forge
+	Embedded *embedded.Forge
+}
+
+// The names of the embedded services.
+type (
+	Identity        = identity.Service
+	Offers          = offers.Service
+	RequestService  = requests.Service
+	ResourceService = resources.Service
+	Dashboard       = dashboard.Service
+	NoticeService   = notices.Service
+	Ownership       = ownership.Service
+	ManualMRs       = manualmrs.Service
+	Appliers        = appliers.Service
+	Admin           = admin.Service
+	Directory       = identity.Directory
+)
+
+// Config is what the services are built from.
+type Config struct {
 	Store  *store.Store
 	Source *platform.Source
 	State  *tfstate.Backend
-	Forge  forge.Forge
-	Desk   Desk
+	Keys   *keys.Ring
+	// Directory may be nil where nobody signs in, as in a test that makes its own actors.
+	Directory *identity.Directory
+	Forge     forge.Forge
 	// Embedded has the pages of the embedded forge. It is nil on an installation that never used that.
 	Embedded *embedded.Forge
-	// ForgeFailure, if set, says why the forge cannot be read just now, or nil.
+	// Targets are where notices go besides the portal.
+	Targets []notify.Target
+
+	// ApplierReports takes what external appliers report.
+	ApplierReports appliers.Reports
+	// ForgeFailure, if set, says why the forge cannot be read just now, or returns nil.
 	ForgeFailure func() error
 	// CatchUp, if set, fetches what other nodes have seen of main.
 	CatchUp func(context.Context)
-	Keys    *keys.Ring
-	// Targets are where notices go besides the portal.
-	Targets []notify.Target
-	// SSO is nil on a demo that has no single sign-on.
-	SSO *oidc.Provider
-	// Demo lets the demo's accounts in.
-	Demo bool
-	Lifetimes
+
 	Now    func() time.Time
 	Logger *slog.Logger
-
-	rechecks singleflight.Group
-	// recheckPauses holds, by user ID, until when a failed recheck is not tried again.
-	recheckPauses sync.Map
 }
 
-func (p *Portal) act(a access.Actor) request.Act {
-	return request.Act{By: a.Person, At: p.Now().UTC(), Origin: a.Origin}
-}
-
-func newID(prefix string) string { return prefix + "-" + strings.ToLower(rand.Text()[:10]) }
-
-func scope(a access.Actor) store.Scope {
-	return store.Scope{All: a.Oversees(), Teams: a.Teams, Areas: a.Reviews}
-}
-
-// load returns a request over which the actor has that right.
-func (p *Portal) load(ctx context.Context, a access.Actor, right access.Right, id request.ID) (request.Request, error) {
-	r, err := p.find(ctx, id)
-	if err == nil {
-		err = a.Check(right, r.Resource)
+// New builds the services.
+func New(c Config) *Portal {
+	users := c.Directory
+	if users == nil {
+		users = &identity.Directory{Store: c.Store, Source: c.Source, Keys: c.Keys, Now: c.Now, Logger: c.Logger}
 	}
-	if err != nil {
-		return request.Request{}, err
-	}
-	return r, nil
-}
+	p := &Portal{
+		Identity:        identity.New(users),
+		Offers:          offers.New(c.Source, c.ForgeFailure),
+		ResourceService: resources.New(c.Store, c.Source, c.Keys),
+		NoticeService:   notices.New(c.Store, c.Source, users, c.Targets, c.Now),
+		Ownership:       ownership.New(c.Store, c.Source, c.Forge, c.Now, c.Logger),
+		ManualMRs:       manualmrs.New(c.Store, c.Now),
+		Appliers:        appliers.New(c.Store, c.Source, c.ApplierReports, c.Now),
+		Admin:           admin.New(c.Store, c.Source, c.State, c.Targets, c.Now),
 
-// find checks no right.
-func (p *Portal) find(ctx context.Context, id request.ID) (request.Request, error) {
-	if !request.ValidName(string(id)) {
-		return request.Request{}, access.ErrNotFound()
+		Directory:   users,
+		Source:      c.Source,
+		Keys:        c.Keys,
+		SSO:         users.SSO,
+		SessionLife: users.SessionLife,
+		CatchUp:     c.CatchUp,
+		Now:         c.Now,
 	}
-	r, err := p.Store.Request(ctx, id)
-	return r, hide(err)
-}
-
-func hide(err error) error {
-	if errors.Is(err, store.ErrNotFound) {
-		return access.ErrNotFound()
-	}
-	return err
+	p.RequestService = requests.New(requests.Config{
+		Store: c.Store, Source: c.Source, Keys: c.Keys, Forge: c.Forge, Embedded: c.Embedded, Resources: p.ResourceService, Now: c.Now,
+	})
+	p.Dashboard = dashboard.New(c.Store, c.Source, p.Offers, p.RequestService, p.ResourceService)
+	p.Store, p.Forge, p.Embedded = c.Store, c.Forge, c.Embedded // For literal.go.
+	return p
 }

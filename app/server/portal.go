@@ -2,15 +2,24 @@ package server
 
 import (
 	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/identity"
 	"github.com/sutler-portal/sutler/app/reconcile"
 )
 
+// newDirectory builds what finds a user's roles. It needs neither the portal nor the worker, and both use it.
+func (s *Server) newDirectory(p *parts) *identity.Directory {
+	return &identity.Directory{
+		Store: p.Store, Source: p.source, Keys: p.Keys, Now: p.ext.Now, Logger: p.log,
+		SSO: p.sso, Demo: p.ext.Accounts != nil, Lifetimes: s.settings.Lifetimes,
+	}
+}
+
 // newPortal builds what people do. It hands an external applier's reports on to the worker.
 func (s *Server) newPortal(p *parts, worker *reconcile.Worker, forgeFailure func() error) *portal.Portal {
-	return &portal.Portal{
-		Store: p.Store, Source: p.source, State: p.state, Keys: p.Keys, Targets: p.config.Targets,
-		Forge: p.forge, Embedded: p.embedded, ForgeFailure: forgeFailure, CatchUp: worker.CatchUp, Desk: reconcile.Desk{Worker: worker},
-		SSO: p.sso, Demo: p.ext.Accounts != nil, Lifetimes: s.settings.Lifetimes,
+	return portal.New(portal.Config{
+		Store: p.Store, Source: p.source, State: p.state, Keys: p.Keys, Directory: s.newDirectory(p),
+		Forge: p.forge, Embedded: p.embedded, Targets: p.config.Targets,
+		ApplierReports: reconcile.Desk{Worker: worker}, ForgeFailure: forgeFailure, CatchUp: worker.CatchUp,
 		Now: p.ext.Now, Logger: p.log,
-	}
+	})
 }

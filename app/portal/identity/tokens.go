@@ -1,0 +1,237 @@
+package identity
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
+	"github.com/sutler-portal/sutler/app/portal/internal/randid"
+	"github.com/sutler-portal/sutler/app/portal/listing"
+)
+
+// Limits on tokens.
+const (
+	maxTokenDays  = 365
+	demoTokenDays = 90
+	maxTokenName  = 60
+	maxTokens     = 50
+)
+
+// TokenForm is the form for a new token, as typed.
+type TokenForm struct {
+	Name string
+	// Team is "" for a personal token, and RootPrefix followed by a root for an external applier's.
+	Team string
+	Days string
+}
+
+// RootPrefix marks a root in TokenForm.Team. No team's name can start with it.
+const RootPrefix = "root:"
+
+// MakeToken returns a new token's secret. Only its hash is kept.
+func (s *Service) MakeToken(ctx context.Context, a access.Actor, form TokenForm) (string, error) {
+	token, err := authorizeToken(a, form)
+	if err != nil {
+		return "", s.recorder.IfRefused(ctx, a, audit.MakeToken, err)
+	}
+	token.Name = strings.Join(strings.Fields(form.Name), " ")
+	if !validTokenName(token.Name) {
+		return "", fault.InvalidField("name", "Say what the token is for, in up to %d characters.", maxTokenName)
+	}
+	days, _ := strconv.Atoi(strings.TrimSpace(form.Days)) // Anything else is 0.
+	if days < 1 || days > maxTokenDays {
+		return "", fault.InvalidField("days", "Choose from 1 to %d days.", maxTokenDays)
+	}
+	all, err := s.store.Tokens(ctx)
+	if err != nil {
+		return "", fmt.Errorf("count the actor's tokens: %w", err)
+	}
+	own := slices.DeleteFunc(all, func(t store.Token) bool { return t.Maker.ID != a.ID })
+	if len(own) >= maxTokens {
+		return "", fault.Conflict("You have made %d tokens, which is the limit. Revoke one first.", maxTokens)
+	}
+	secret := newSecret()
+	if err := s.saveToken(ctx, s.recorder.Act(a), secret, token, days); err != nil {
+		return "", err
+	}
+	return secret, nil
+}
+
+// authorizeToken returns a token with the team or the root that the form names, if the actor may make one for it.
+func authorizeToken(a access.Actor, form TokenForm) (access.Token, error) {
+	token := access.Token{Team: request.CleanName(form.Team)}
+	if root, forApplier := strings.CutPrefix(form.Team, RootPrefix); forApplier {
+		token = access.Token{Root: request.RootID(root)}
+		if !slices.Contains(a.ApplierRoots(), token.Root) {
+			return access.Token{}, fault.Forbidden("Only an admin can make an applier's token, and only for a root with an external applier.")
+		}
+	}
+	return token, a.CheckNewToken(token.Team)
+}
+
+func validTokenName(name string) bool {
+	plainText := utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl)
+	return name != "" && utf8.RuneCountInString(name) <= maxTokenName && plainText
+}
+
+// DemoToken returns a demo account's token. It is the same after a restart, and good for 90 days from now.
+func (s *Service) DemoToken(ctx context.Context, u access.User) (string, error) {
+	u, err := saveUser(ctx, s.store, u, nil)
+	if err != nil {
+		return "", err
+	}
+	secret := "sutler_" + s.users.Keys.Digest("demo token", u.Subject)
+	return secret, s.saveToken(ctx, request.Act{By: u.Person, At: s.now()}, secret, access.Token{Name: "demo.json"}, demoTokenDays)
+}
+
+func (s *Service) saveToken(ctx context.Context, act request.Act, secret string, t access.Token, days int) error {
+	t.ID = randid.New("tok")
+	t.Maker = act.By
+	t.Created = act.At
+	t.Expires = act.At.Add(time.Duration(days) * 24 * time.Hour)
+	err := s.store.SaveToken(ctx, hash(secret), t, tokenEntry(act, audit.MakeToken, t))
+	if errors.Is(err, store.ErrTokenName) {
+		return fault.Taken("You have a token of that name. Choose another name, or revoke that one.")
+	}
+	return err
+}
+
+func tokenEntry(act request.Act, action audit.Action, t access.Token) audit.Entry {
+	detail := fmt.Sprintf("%s, made by %s, good until %s.", tokenLabel(t), t.Maker.Name, t.Expires.UTC().Format(time.DateOnly))
+	entry := audit.New(act, action, audit.OK, detail)
+	entry.Team = t.Team
+	if t.Root != "" {
+		entry.Detail += " For the applier of " + string(t.Root) + "."
+	}
+	return entry
+}
+
+func tokenLabel(t access.Token) string { return t.ID + " (" + t.Name + ")" }
+
+// ListedToken is one line of the list of tokens.
+type ListedToken struct {
+	access.Token
+	// Trouble says why it does not work now, or is "".
+	Trouble   string
+	CanRevoke bool
+}
+
+// Tokens lists the actor's own tokens and their teams', and for admins and auditors everyone's.
+func (s *Service) Tokens(ctx context.Context, a access.Actor) ([]ListedToken, error) {
+	all, err := s.store.Tokens(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list the tokens: %w", err)
+	}
+	var list []ListedToken
+	for _, t := range all {
+		if !a.SeesToken(t.Token) {
+			continue
+		}
+		maker, _, err := s.users.resolve(t.Account.User)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, ListedToken{Token: t.Token, Trouble: s.whyUnusable(t, maker), CanRevoke: a.CanRevoke(t.Token)})
+	}
+	return list, nil
+}
+
+func (s *Service) whyUnusable(t store.Token, maker access.Actor) string {
+	_, lostRole := maker.Through(t.Token)
+	switch {
+	case !s.now().Before(t.Expires):
+		return "Expired"
+	case s.users.Lapsed(t.Account):
+		return "Paused until its maker signs in"
+	case lostRole != nil && t.Root != "":
+		return "Its maker is no longer an admin"
+	case lostRole != nil:
+		return "Its maker has left the team"
+	}
+	return ""
+}
+
+// FindTokens returns a page of Tokens. The words may be from a token's name, its team or its maker's name.
+func (s *Service) FindTokens(ctx context.Context, a access.Actor, words string, page int) (listing.Paged[ListedToken], error) {
+	if err := listing.CheckLength(words); err != nil {
+		return listing.Paged[ListedToken]{}, err
+	}
+	list, err := s.Tokens(ctx, a)
+	if err != nil {
+		return listing.Paged[ListedToken]{}, err
+	}
+	matches := listing.Matcher(words)
+	list = slices.DeleteFunc(list, func(t ListedToken) bool { return !matches(t.ID, t.Name, t.Team, t.Maker.Name) })
+	return listing.Paginate(list, page), nil
+}
+
+// RevokeToken makes a token useless at once.
+func (s *Service) RevokeToken(ctx context.Context, a access.Actor, id string) error {
+	list, err := s.Tokens(ctx, a)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(list, func(t ListedToken) bool { return t.ID == id })
+	if i < 0 {
+		return access.ErrNotFound()
+	}
+	if !list[i].CanRevoke {
+		return s.recorder.IfRefused(ctx, a, audit.RevokeToken, fault.Forbidden("Only its maker, its team or an admin can revoke a token."))
+	}
+	return lookup.NotFound(s.store.RevokeToken(ctx, id, tokenEntry(s.recorder.Act(a), audit.RevokeToken, list[i].Token)))
+}
+
+// TokenActor returns who is behind an API token. address is the caller's, for the audit log.
+func (s *Service) TokenActor(ctx context.Context, secret, address string) (access.Actor, error) {
+	t, err := s.liveToken(ctx, secret)
+	if err != nil {
+		return access.Actor{}, err
+	}
+	maker, err := s.users.Actor(ctx, t.Account)
+	if errors.Is(err, ErrLapsed) {
+		return access.Actor{}, fault.Unauthenticated(
+			"This token is paused until the person who made it signs in to the portal again, which confirms their groups.")
+	}
+	if err != nil {
+		return access.Actor{}, err
+	}
+	a, err := maker.Through(t.Token)
+	if err != nil {
+		return access.Actor{}, err
+	}
+	if s.now().Sub(t.Used) > touchEvery {
+		if err := s.store.TouchToken(ctx, t.ID); err != nil {
+			return access.Actor{}, fmt.Errorf("note the token's use: %w", err)
+		}
+	}
+	a.Origin = request.Origin{Via: tokenLabel(t.Token), Address: address}
+	return a, nil
+}
+
+// liveToken returns the token with that secret, unless it has expired.
+func (s *Service) liveToken(ctx context.Context, secret string) (store.Token, error) {
+	t, err := s.store.TokenByHash(ctx, hash(secret))
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return t, fault.Unauthenticated(
+			"Send a valid API token in the header Authorization: Bearer <token>. Make one on the portal's page /tokens.")
+	case err != nil:
+		return t, fmt.Errorf("read the token: %w", err)
+	case !s.now().Before(t.Expires):
+		return t, fault.Unauthenticated(
+			"This token expired on %s. Make a new one on the portal's page /tokens.", t.Expires.Format(time.DateOnly))
+	}
+	return t, nil
+}

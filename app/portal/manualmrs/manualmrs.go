@@ -1,0 +1,155 @@
+// Package manualmrs shows the platform team the merge requests that were written by hand, and lets a reviewer release
+// one for planning. A plan runs its code with real credentials, so nothing is planned until someone has read it.
+package manualmrs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/portal/internal/auditlog"
+	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
+	"github.com/sutler-portal/sutler/app/portal/listing"
+)
+
+// Service reads and releases manual merge requests.
+type Service struct {
+	store    *store.Store
+	now      func() time.Time
+	recorder auditlog.Recorder
+}
+
+// New returns the service.
+func New(db *store.Store, now func() time.Time) *Service {
+	return &Service{store: db, now: now, recorder: auditlog.Recorder{Store: db, Now: now}}
+}
+
+// ManualMR is a merge request that was written by hand, with the roots that the actor may read.
+type ManualMR struct {
+	store.Trial
+	// Hidden counts the other roots.
+	Hidden int
+	// Barred says why the actor cannot release it, or is nil.
+	Barred error
+	// StepUp names an environment if its sign-in rule is all that keeps them from releasing it, and is otherwise "".
+	StepUp string
+}
+
+// RootsPage returns a page of the roots. Those that change, or could not be planned, come first.
+func (m ManualMR) RootsPage(page int) listing.Paged[store.TrialRoot] {
+	var notable, rest []store.TrialRoot
+	for _, root := range m.Roots {
+		if root.Outcome != nil && slices.ContainsFunc(root.Outcome.Fates, func(fate store.Fate) bool { return fate != store.Unchanged }) {
+			notable = append(notable, root)
+		} else {
+			rest = append(rest, root)
+		}
+	}
+	return listing.Paginate(append(notable, rest...), page)
+}
+
+func checkPlatform(a access.Actor) error {
+	if !a.Platform() {
+		return fault.Forbidden("Merge requests that were written by hand are for the platform team.")
+	}
+	return nil
+}
+
+// Trials lists the open manual merge requests that affect anything.
+func (s *Service) Trials(ctx context.Context, a access.Actor) ([]ManualMR, error) {
+	if err := checkPlatform(a); err != nil {
+		return nil, err
+	}
+	numbers, err := s.store.OpenTrials(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list the manual merge requests: %w", err)
+	}
+	var list []ManualMR
+	for _, number := range numbers {
+		m, err := s.Trial(ctx, a, number)
+		if err != nil {
+			return nil, err
+		}
+		if len(m.Roots)+m.Hidden > 0 || m.Problem != "" {
+			list = append(list, m)
+		}
+	}
+	return list, nil
+}
+
+// Trial returns the manual merge request with that number.
+func (s *Service) Trial(ctx context.Context, a access.Actor, number int) (ManualMR, error) {
+	if err := checkPlatform(a); err != nil {
+		return ManualMR{}, err
+	}
+	stored, err := s.store.Trial(ctx, number)
+	if err != nil {
+		return ManualMR{}, lookup.NotFound(err)
+	}
+	m := ManualMR{Trial: stored}
+	m.StepUp, m.Barred = checkRelease(a, stored, s.now())
+	m.Roots = slices.DeleteFunc(m.Roots, func(root store.TrialRoot) bool {
+		return slices.ContainsFunc(root.Resources, func(id request.ResourceID) bool { return !a.SeesWholeRoot(id) })
+	})
+	m.Hidden = len(stored.Roots) - len(m.Roots)
+	return m, nil
+}
+
+// checkRelease demands what an approval of each affected resource would, since the code gets the credentials of each.
+func checkRelease(a access.Actor, m store.Trial, now time.Time) (stepUp string, refusal error) {
+	for _, root := range m.Roots {
+		for _, id := range root.Resources {
+			if !a.Can(access.Review, id) {
+				return "", fault.Forbidden("Only a platform reviewer of all that it affects can release it.")
+			}
+			if weak := a.CheckSignIn(id.Environment, now); weak != nil {
+				stepUp, refusal = id.Environment, weak
+			}
+		}
+	}
+	switch {
+	case m.State != forge.Open:
+		return "", fault.Conflict("This merge request is %s.", m.State)
+	case len(m.Roots) == 0:
+		return "", fault.Conflict("There is nothing to plan.")
+	case m.Planning():
+		return "", fault.Conflict("This commit is being planned already.")
+	}
+	return stepUp, refusal
+}
+
+// ReleaseTrial lets the worker plan the commit that the reviewer has read, and no other.
+func (s *Service) ReleaseTrial(ctx context.Context, a access.Actor, number int, commit string) error {
+	return s.recorder.IfRefused(ctx, a, audit.PlanByHand, s.release(ctx, a, number, commit))
+}
+
+func (s *Service) release(ctx context.Context, a access.Actor, number int, commit string) error {
+	m, err := s.Trial(ctx, a, number)
+	if err != nil {
+		return err
+	}
+	if m.Barred != nil {
+		return m.Barred
+	}
+	if request.CleanName(commit) != m.Head {
+		return errHeadMoved()
+	}
+	detail := fmt.Sprintf("Commit %s of merge request #%d, for %d resources.", m.Head, number, m.Resources())
+	err = s.store.ReleaseTrial(ctx, m.Trial, s.recorder.Act(a), s.recorder.Success(a, audit.PlanByHand, detail))
+	if errors.Is(err, store.ErrNotFound) {
+		return errHeadMoved()
+	}
+	return err
+}
+
+func errHeadMoved() error {
+	return fault.Conflict("That is not the merge request's newest commit. Read that one, and release it.")
+}

@@ -1,0 +1,48 @@
+package offers
+
+import (
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/portal/listing"
+)
+
+// Facets are the names that a person can narrow a list by, in the order of sutler.hcl.
+type Facets struct{ Environments, Teams, Kinds []string }
+
+// Facets returns the actor's facets.
+func (s *Service) Facets(a access.Actor) (Facets, error) {
+	main, err := s.source.Main()
+	if err != nil {
+		return Facets{}, err
+	}
+	return FacetsOf(a, main.Catalog), nil
+}
+
+// FacetsOf leaves out what the catalog keeps from the actor.
+func FacetsOf(a access.Actor, c *catalog.Catalog) Facets {
+	var facets Facets
+	environments, kinds := Names(a, c)
+	for _, environment := range c.Environments {
+		if a.Platform() || slices.Contains(environments, environment.Name) {
+			facets.Environments = append(facets.Environments, environment.Name)
+		}
+	}
+	for _, team := range c.Teams {
+		if a.KnowsTeam(team.Name) {
+			facets.Teams = append(facets.Teams, team.Name)
+		}
+	}
+	for _, kind := range c.Kinds {
+		if a.Platform() || slices.Contains(kinds, kind.Name) {
+			facets.Kinds = append(facets.Kinds, kind.Name)
+		}
+	}
+	return facets
+}
+
+// CheckSpelling explains a search that found nothing, if sutler.hcl lacks its environment or kind.
+func (s *Service) CheckSpelling(search listing.Search) error {
+	return listing.CheckSpelling(s.source, search)
+}

@@ -1,0 +1,64 @@
+package requests
+
+import (
+	"time"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+// Abilities are the buttons that a person gets on a request.
+type Abilities struct {
+	// These four are the ways to say yes to a plan.
+	Waive, Accept, Approve, Apply bool
+
+	RequestChanges, Reject, Amend, Cancel, Comment bool
+	Retry, Revert, Import, LetGo, Unlock           bool
+
+	// Refusal tells a reviewer why a request that is in review is not theirs to approve.
+	Refusal string
+	// StepUp says why a reviewer has to sign in again before they approve or apply.
+	StepUp string
+}
+
+// Consent reports whether they can say yes to the plan in any way.
+func (can Abilities) Consent() bool { return can.Waive || can.Accept || can.Approve || can.Apply }
+
+// consentAbilities fills in only the ways to say yes, which is all that the inbox needs.
+func consentAbilities(a access.Actor, r *request.Request) Abilities {
+	reviews := a.Can(access.Review, r.Resource)
+	return Abilities{
+		Waive:   a.Can(access.Waive, r.Resource) && r.CanWaive(a.Person) == nil,
+		Accept:  reviews && r.AwaitsAcceptance() && r.CanAccept(a.Person) == nil,
+		Approve: reviews && r.CanApprove(a.Person) == nil,
+		Apply:   reviews && r.Phase() == request.Approved && r.CanOrderApply() == nil,
+	}
+}
+
+func abilitiesOf(a access.Actor, r *request.Request, kind *catalog.Kind, now time.Time) Abilities {
+	may := func(right access.Right, obstacle error) bool { return a.Can(right, r.Resource) && obstacle == nil }
+	can := consentAbilities(a, r)
+	can.RequestChanges = may(access.Review, r.CanRequestChanges(a.Person))
+	can.Reject = may(access.Review, r.CanReject())
+	can.Amend = may(access.Ask, r.CanAmend())
+	can.Cancel = may(access.Withdraw, r.CanCancel())
+	can.Comment = a.Can(access.Discuss, r.Resource)
+	can.Retry = may(access.Retry, r.CanRetry())
+	can.Revert = may(access.Withdraw, r.CanRevert())
+	can.Import = may(access.Ask, r.CanImportInstead()) && kind.Importable() && r.Current.External == nil
+	can.LetGo = may(access.Withdraw, r.CanLetGo())
+	can.Unlock = may(access.Unlock, r.CanUnlock())
+
+	reviews := a.Can(access.Review, r.Resource)
+	if reviews && !can.Approve && r.Phase() == request.InReview {
+		can.Refusal = r.CanApprove(a.Person).Error()
+	}
+	if reviews && !can.Accept && r.AwaitsAcceptance() {
+		can.Refusal = r.CanAccept(a.Person).Error()
+	}
+	if err := a.CheckSignIn(r.Resource.Environment, now); err != nil && can.Consent() {
+		can.StepUp = err.Error()
+	}
+	return can
+}

@@ -1,0 +1,90 @@
+package requests
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/portal/internal/input"
+	"github.com/sutler-portal/sutler/app/portal/offers"
+)
+
+// checkAllowed returns why the actor may not ask for that action on that resource, or why nobody can.
+func checkAllowed(a access.Actor, c *catalog.Catalog, action request.Action, id request.ResourceID) error {
+	if err := checkMayAsk(a, c, action, id); err != nil {
+		return err
+	}
+	if !slices.Contains(request.Actions, action) {
+		return fault.InvalidField("action", "Choose one of %v.", request.Actions)
+	}
+	environment := c.Environment(id.Environment)
+	if environment == nil {
+		names, _ := offers.Names(a, c)
+		return fault.InvalidField("environment", "Choose one of: %s.", strings.Join(names, ", "))
+	}
+	kind := c.Kind(id.Kind)
+	if kind == nil {
+		_, names := offers.Names(a, c)
+		return fault.InvalidField("kind", "Choose one of: %s.", strings.Join(names, ", "))
+	}
+	if err := kind.Fault(id.Environment); err != nil {
+		return errUnusable(err)
+	}
+	editsState := action == request.Import || action == request.Forget
+	switch {
+	case editsState && c.Applier(id) != nil:
+		return fault.InvalidField("action",
+			"This root is applied outside Sutler, which cannot change its state. Ask the platform team to do that.")
+	case action == request.Import && !kind.Importable():
+		return fault.InvalidField("action",
+			"The platform team has not said how to import a %s. That takes an import block in its form.hcl.", id.Kind)
+	case action == request.Delete && environment.Deletion.Forbidden:
+		return fault.Forbidden(
+			"The platform team allows no deletions in %s. You can ask Sutler to stop managing it, which keeps it.", id.Environment)
+	}
+	return nil
+}
+
+// checkMayAsk lets the resource's team through, and for a sync also those who maintain it.
+func checkMayAsk(a access.Actor, c *catalog.Catalog, action request.Action, id request.ResourceID) error {
+	if action == request.Sync && a.Can(access.Maintain, id) && !c.Withholds(id) {
+		return nil
+	}
+	if !a.InTeam(id.Team) {
+		return fault.Forbidden("You can make requests only for a team that you belong to.")
+	}
+	return a.Check(access.Ask, id)
+}
+
+// checkRemoval adds what a request to delete or forget a resource lacks: the typed name, or a ticket.
+func checkRemoval(draft request.Draft, confirm string, rules catalog.Deletion, problems *input.Problems) {
+	deletes := draft.Action == request.Delete
+	if request.CleanName(confirm) != draft.Resource.Name {
+		effect := "Sutler is to stop managing it."
+		if deletes {
+			effect = "it is to be deleted, with any data in it."
+		}
+		problems.Add("confirm", "Type "+draft.Resource.Name+" to confirm that "+effect)
+	}
+	if deletes && rules.NeedsTicket && draft.Ticket == "" {
+		problems.Add("ticket", "A deletion in "+draft.Resource.Environment+" needs a ticket. Give its reference.")
+	}
+}
+
+// checkAnswersFitAction refuses an update that changes nothing, and values for an action that takes none.
+func checkAnswersFitAction(sub Submission, draft request.Draft) error {
+	_, preset := sub.Answers.(catalog.Preset)
+	answered := preset || len(sub.Answers.Names()) > 0
+	switch {
+	case sub.Amends == "" && draft.Action == request.Update && !draft.Edit.Writes():
+		return fault.InvalidField("", "These are the values that the resource already has. Change one, or go back.")
+	case draft.Action.Ends() && answered:
+		return fault.InvalidField("", "A request to %s takes no values.", draft.Action)
+	case sub.Action == request.Sync && answered:
+		return fault.InvalidField("", "A sync applies what the platform repo holds, so it takes no values. Use update to change them.")
+	}
+	return nil
+}

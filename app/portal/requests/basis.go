@@ -1,0 +1,78 @@
+package requests
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/portal/valuediff"
+)
+
+// basis is what a form was opened on. It travels in the form, so that sending it cannot undo another person's change unseen.
+type basis struct {
+	// values is the digest of those that the form started from, and commit is main's at that time.
+	values, commit string
+	// revision is the one that the form amends, or 0.
+	revision int
+}
+
+func (b basis) String() string { return fmt.Sprintf("%s.%s.%d", b.values, b.commit, b.revision) }
+
+func parseBasis(text string) basis {
+	values, rest, _ := strings.Cut(text, ".")
+	commit, number, _ := strings.Cut(rest, ".")
+	revision, _ := strconv.Atoi(number) // Anything else names no revision.
+	return basis{values: values, commit: commit, revision: revision}
+}
+
+func errStaleForm() error {
+	return fault.Conflict("This was changed by someone else while this form was open. " +
+		"Check the change shown here, which may undo theirs, and submit again.")
+}
+
+// compareBasis sets v.Basis, and reports whether the form was opened on other values or terms. It then lists them in v.Meanwhile.
+func (s *Service) compareBasis(seen string, v *Validation) (stale bool) {
+	now := basis{values: s.digest(v.base), commit: v.main.Commit}
+	if v.amended != nil {
+		now.revision = v.amended.Current.Number
+	}
+	v.Basis = now.String()
+	if seen == "" {
+		return false
+	}
+
+	then := parseBasis(seen)
+	if then.values != now.values {
+		stale = true
+		v.Meanwhile = valuediff.Changed(v.Form, request.Edit{Before: s.valuesAt(then, v), After: v.base})
+	}
+	if then.revision > 0 && then.revision < now.revision {
+		rows := valuediff.Terms(v.amended.TermsOf(then.revision), v.amended.Terms())
+		stale = stale || len(rows) > 0
+		v.Meanwhile = append(v.Meanwhile, rows...)
+	}
+	return stale
+}
+
+func (s *Service) digest(base request.Content) string { return s.keys.Digest("basis", base.Text) }
+
+// valuesAt finds the values that a stale form was opened with, or returns none. Their digest proves that the person has had them.
+func (s *Service) valuesAt(then basis, v *Validation) request.Content {
+	var candidates []request.Content
+	if committed, err := s.source.SlotAt(then.commit, v.Draft.Slot); err == nil {
+		candidates = append(candidates, committed)
+	}
+	if v.amended != nil {
+		for _, rev := range v.amended.Revisions() {
+			candidates = append(candidates, rev.Values())
+		}
+	}
+	for _, content := range candidates {
+		if s.digest(content) == then.values {
+			return content
+		}
+	}
+	return request.Content{}
+}

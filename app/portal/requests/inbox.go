@@ -1,0 +1,117 @@
+package requests
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/portal/listing"
+)
+
+// Tray is a part of the review inbox.
+type Tray string
+
+// The trays.
+const (
+	// TrayYours holds what the reviewer can approve or apply now.
+	TrayYours Tray = ""
+	// TrayOthers holds what waits for another reviewer, or for a team to make changes.
+	TrayOthers Tray = "others"
+	// TrayStuck holds what a failure has stopped.
+	TrayStuck Tray = "stuck"
+)
+
+// InboxQuery says what to show of the inbox.
+type InboxQuery struct {
+	listing.Search
+	Tray Tray
+	// ByAge leaves risk out of the order.
+	ByAge bool
+	Page  int
+}
+
+// Inbox is a page of one tray.
+type Inbox struct {
+	listing.Paged[request.Request]
+	Counts map[Tray]int
+	// Overflows is true if more requests match than InboxLimit, of which the oldest were sorted.
+	Overflows bool
+	// Freezes are those that hold now.
+	Freezes []store.Freeze
+}
+
+// InboxLimit bounds the open requests that the inbox sorts through.
+const InboxLimit = listing.ScanLimit
+
+// Inbox sorts the open requests into trays by whose turn it is, and a tray by risk and then by how long each has waited.
+func (s *Service) Inbox(ctx context.Context, a access.Actor, q InboxQuery) (Inbox, error) {
+	if !a.Platform() {
+		return Inbox{}, fault.Forbidden("The review inbox is for platform reviewers. Your team's requests are under Requests.")
+	}
+	search, err := listing.Clean(s.source, a, q.Search)
+	if err != nil {
+		return Inbox{}, err
+	}
+	open, err := s.store.SharedRequests(ctx, store.RequestFilter{
+		Scope:       store.Scope{All: a.Oversees(), Areas: a.Reviews},
+		Search:      search,
+		Phases:      append([]request.Phase{request.InReview, request.Approved}, listing.StoppedPhases...),
+		OnlyOpen:    true,
+		OldestFirst: true,
+		Limit:       InboxLimit + 1,
+	})
+	if err != nil {
+		return Inbox{}, fmt.Errorf("list the open requests: %w", err)
+	}
+	freezes, err := s.store.Freezes(ctx)
+	if err != nil {
+		return Inbox{}, fmt.Errorf("list the freezes: %w", err)
+	}
+
+	inbox := Inbox{Counts: map[Tray]int{}, Overflows: len(open) > InboxLimit, Freezes: freezes}
+	var inTray []*request.Request
+	for _, r := range open[:min(len(open), InboxLimit)] {
+		if r.Turn() == request.SutlersTurn {
+			continue
+		}
+		tray := trayOf(a, r)
+		inbox.Counts[tray]++
+		if tray == q.Tray {
+			inTray = append(inTray, r)
+		}
+	}
+	order := byRisk
+	if q.ByAge || q.Tray == TrayStuck {
+		order = byAge
+	}
+	slices.SortStableFunc(inTray, order)
+	shown := listing.Paginate(inTray, q.Page)
+	inbox.Paging, inbox.Items = shown.Paging, store.Copies(shown.Items)
+	return inbox, nil
+}
+
+func trayOf(a access.Actor, r *request.Request) Tray {
+	switch {
+	case consentAbilities(a, r).Consent():
+		return TrayYours
+	case r.Turn() == request.ReviewersTurn || r.HeldFor(request.HoldChangesRequested):
+		return TrayOthers
+	}
+	return TrayStuck
+}
+
+func byAge(x, y *request.Request) int { return x.WaitingSince().Compare(y.WaitingSince()) }
+
+// byRisk puts the riskiest plan first. Among plans of one risk, an environment that demands more approvals has more to lose.
+func byRisk(x, y *request.Request) int {
+	xp, yp := x.Current.Plan, y.Current.Plan
+	if xp == nil || yp == nil {
+		return byAge(x, y)
+	}
+	return cmp.Or(cmp.Compare(yp.Risk(), xp.Risk()), cmp.Compare(yp.Rules.Approvals, xp.Rules.Approvals), byAge(x, y))
+}

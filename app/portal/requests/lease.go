@@ -1,0 +1,180 @@
+package requests
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/portal/internal/auditlog"
+	"github.com/sutler-portal/sutler/app/portal/internal/conflict"
+	"github.com/sutler-portal/sutler/app/portal/internal/input"
+	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
+)
+
+// MaxLeaseDays is how far off a lease's end may be.
+const MaxLeaseDays = 366
+
+var leaseEnd = input.Deadline{Field: "expires_at", Subject: "A lease", MaxDays: MaxLeaseDays}
+
+func (s *Service) leases(ctx context.Context, id request.ResourceID) ([]request.Lease, error) {
+	leases, err := s.store.Leases(ctx, id)
+	if err != nil {
+		return nil, fmt.Errorf("read the leases of %s: %w", id, err)
+	}
+	return leases, nil
+}
+
+// addLease gives the draft the lease that the submission asks for, if any, or adds why it cannot have one. A new
+// resource is leased as a whole. An update leases the amounts that it raises.
+func (v *Validation) addLease(sub Submission, now time.Time) {
+	if strings.TrimSpace(sub.Until) == "" {
+		return
+	}
+	var problems input.Problems
+	until := leaseEnd.Read(sub.Until, now, &problems).Truncate(time.Second)
+	lease := request.Lease{Until: until, Term: until.Sub(now.Truncate(time.Second))}
+	if v.Draft.Action == request.Update {
+		if len(v.Problems) > 0 {
+			return // The values have to be fixed first.
+		}
+		lease.Raises = v.raises(&problems)
+	} else {
+		v.checkWholeLease(sub, &problems)
+	}
+	v.Problems = append(v.Problems, problems...)
+	if len(problems) == 0 {
+		v.Draft.Lease = &lease
+	}
+}
+
+// raises returns the amounts that an update adds, which are what the end of its lease takes back.
+func (v *Validation) raises(problems *input.Problems) []request.Raise {
+	from := v.valuesBefore()
+	if v.amended == nil {
+		from = cmp.Or(from, v.Draft.Applied)
+	}
+	raises, unfit := v.Form.Raises(platform.Values(from), v.verdict.Values)
+	*problems = append(*problems, unfit...)
+	if len(raises)+len(unfit) == 0 {
+		problems.Add(leaseEnd.Field, "Raise an amount too: only what is added can have an end. A lease that it has is extended on its page.")
+	}
+	return raises
+}
+
+// checkWholeLease adds why the resource could not be deleted at the end of its lease.
+func (v *Validation) checkWholeLease(sub Submission, problems *input.Problems) {
+	environment := v.Draft.Resource.Environment
+	switch {
+	case !v.Draft.Action.Begins() || sub.Action == request.Sync:
+		problems.Add(leaseEnd.Field, "Only something new, or a higher amount, can have an end.")
+	case v.Deletion.Forbidden:
+		problems.Add(leaseEnd.Field, "The platform team allows no deletions in "+environment+", so this could not end.")
+	case v.Deletion.NeedsTicket && strings.TrimSpace(sub.Ticket) == "":
+		problems.Add("ticket", "It is deleted at its end, and a deletion in "+environment+" needs a ticket. Give its reference.")
+	}
+}
+
+// Extend asks for a later end of a lease, which is reviewed like any request. until is as typed, or "" for one more term. It
+// cancels Sutler's request to end that lease, if there is one.
+func (s *Service) Extend(
+	ctx context.Context, a access.Actor, id request.ResourceID, lease request.ID, until string,
+) (request.Request, error) {
+	id = input.CleanResourceID(id)
+	r, err := s.extend(ctx, a, id, lease, until)
+	return r, s.recorder.IfRefused(ctx, a, audit.Submit, err, auditlog.OnResource(id))
+}
+
+func (s *Service) extend(
+	ctx context.Context, a access.Actor, id request.ResourceID, lease request.ID, until string,
+) (request.Request, error) {
+	if err := a.Check(access.Ask, id); err != nil {
+		return request.Request{}, err
+	}
+	draft, err := s.extensionDraft(ctx, a, id, lease, until)
+	if err != nil {
+		return request.Request{}, err
+	}
+	open, err := lookup.OpenRequest(ctx, s.store, id)
+	if err != nil {
+		return request.Request{}, err
+	}
+	if open != nil {
+		extendsIt := open.Source.Extension && !open.Current.Reverts && open.Current.Lease.ID == lease
+		if extendsIt && until == "" {
+			return *open, nil // A double click.
+		}
+		if open.Source.Expiry != lease {
+			return request.Request{}, conflict.Busy()
+		}
+		if _, err := s.Cancel(ctx, a, open.ID, "The team has asked for an extension."); err != nil {
+			return request.Request{}, err
+		}
+	}
+	return s.open(ctx, a, draft, store.Idempotency{})
+}
+
+// extensionDraft returns an update that changes no value, and has the lease with its later end.
+func (s *Service) extensionDraft(
+	ctx context.Context, a access.Actor, id request.ResourceID, lease request.ID, until string,
+) (request.Draft, error) {
+	leases, err := s.leases(ctx, id)
+	if err != nil {
+		return request.Draft{}, err
+	}
+	i := slices.IndexFunc(leases, func(l request.Lease) bool { return l.ID == lease })
+	if i < 0 {
+		return request.Draft{}, fault.NotFound("There is no such lease. It may have ended.")
+	}
+	current := leases[i]
+	longer := current
+	longer.Until, err = laterEnd(current, until, s.now())
+	if err != nil {
+		return request.Draft{}, err
+	}
+	v, err := s.validate(ctx, a, Submission{Action: request.Sync, Resource: id, Answers: catalog.Typed{}})
+	if err != nil {
+		return request.Draft{}, err
+	}
+	draft := v.Draft
+	if !tfvars.Equal(platform.Values(draft.Edit.Before), platform.Values(draft.Applied)) {
+		return request.Draft{}, fault.Conflict(
+			"Its values in git are not the applied ones, and an extension changes no value. Have those applied or put back first.")
+	}
+	draft.Action = request.Update
+	draft.Edit.After = draft.Edit.Before
+	draft.Source = request.Source{Extension: true}
+	draft.Lease = &longer
+	draft.Ticket = longer.Ticket
+	draft.Reason = fmt.Sprintf("Extend the lease of %s from %s to %s.",
+		longer.What(), request.Moment(current.Until), request.Moment(longer.Until))
+	return draft, nil
+}
+
+// laterEnd returns the end that was typed or, if none was, that of one more term, up to MaxLeaseDays from now.
+func laterEnd(lease request.Lease, typed string, now time.Time) (time.Time, error) {
+	end := lease.Extended(now)
+	if strings.TrimSpace(typed) != "" {
+		var problems input.Problems
+		end = leaseEnd.Read(typed, now, &problems).Truncate(time.Second)
+		if err := problems.Err(); err != nil {
+			return time.Time{}, err
+		}
+	} else if limit := now.Add(MaxLeaseDays * 24 * time.Hour).Truncate(time.Minute); end.After(limit) {
+		end = limit
+	}
+	if !end.After(lease.Until) {
+		return time.Time{}, fault.InvalidField(leaseEnd.Field, "It lasts until %s already.", request.Moment(lease.Until))
+	}
+	return end, nil
+}

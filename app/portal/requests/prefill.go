@@ -1,0 +1,139 @@
+package requests
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/portal/internal/input"
+	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
+	"github.com/sutler-portal/sutler/app/portal/offers"
+	"github.com/sutler-portal/sutler/app/portal/resources"
+)
+
+// Promotion returns a submission that gives the next environment what a resource has. With an error, it still names the
+// resource, for the audit log.
+func (s *Service) Promotion(ctx context.Context, a access.Actor, id request.ResourceID) (Submission, error) {
+	id = input.CleanResourceID(id)
+	sub := Submission{Action: request.Update, Resource: id, Source: request.Source{Environment: id.Environment}}
+	main, err := s.source.Main()
+	if err != nil {
+		return sub, err
+	}
+	if _, err := lookup.Resource(ctx, s.store, a, id); err != nil {
+		return sub, err
+	}
+	if !a.InTeam(id.Team) {
+		if err := a.Check(access.Ask, id); err != nil {
+			return sub, err
+		}
+	}
+	sub.Resource.Environment = offers.NextEnvironment(a, main.Catalog, id)
+	if sub.Resource.Environment == "" {
+		return sub, fault.Conflict("No environment after %s offers team %s this kind.", id.Environment, id.Team)
+	}
+	_, err = s.store.Resource(ctx, sub.Resource)
+	if errors.Is(err, store.ErrNotFound) {
+		sub.Action = request.Create
+		return sub, nil
+	}
+	return sub, err
+}
+
+// prefill gives the form the values that a promotion, a roll back or the keeping of a drift starts from.
+func (s *Service) prefill(ctx context.Context, a access.Actor, v *Validation) error {
+	switch source := v.Draft.Source; source {
+	case request.Source{}:
+		return nil
+	case request.Source{Environment: source.Environment}:
+		return s.prefillPromotion(ctx, a, v)
+	case request.Source{Request: source.Request}:
+		return s.prefillRollBack(ctx, a, v)
+	case request.Source{Drift: true}:
+		return s.prefillDrift(ctx, a, v)
+	}
+	return fault.InvalidField("", "Either promote or roll back, not both.")
+}
+
+// prefillPromotion starts from what was applied in the other environment, and so was tried there, less what is leased.
+func (s *Service) prefillPromotion(ctx context.Context, a access.Actor, v *Validation) error {
+	from := v.Draft.Resource
+	from.Environment = v.Draft.Source.Environment
+	createsOrUpdates := v.Draft.Action == request.Create || v.Draft.Action == request.Update
+	if from == v.Draft.Resource || !createsOrUpdates {
+		return fault.InvalidField("promote_from", "A promotion is a create or an update, with the values of another environment.")
+	}
+	resource, err := lookup.Resource(ctx, s.store, a, from)
+	if fault.Is(err, fault.KindNotFound) {
+		return fault.InvalidField("promote_from", "Team %s has no %s of that name in %.40s.", from.Team, from.Kind, from.Environment)
+	}
+	if err != nil {
+		return err
+	}
+	leases, err := s.leases(ctx, from)
+	if err != nil {
+		return err
+	}
+	origin := v.Form
+	if len(leases) > 0 { // Only the other environment's own form can read its amounts.
+		origin, err = v.main.Form(from, resource.Slot)
+		if err != nil {
+			return errUnusable(err)
+		}
+	}
+	return v.startFrom(origin, resource.Applied, leases)
+}
+
+// prefillRollBack starts from the values that an earlier request left, less what was leased at that time.
+func (s *Service) prefillRollBack(ctx context.Context, a access.Actor, v *Validation) error {
+	target, err := lookup.Request(ctx, s.store, a, access.See, v.Draft.Source.Request)
+	if err != nil {
+		return err
+	}
+	if target.Resource != v.Draft.Resource || !resources.IsRollBackTarget(&target) || v.Draft.Action != request.Update {
+		return fault.InvalidField("roll_back_to", "A roll back is an update, to a request for the same resource that is done.")
+	}
+	earlier, err := s.store.Requests(ctx, store.RequestFilter{
+		Scope: store.Scope{All: true}, Resource: target.Resource, After: target.ID, Limit: math.MaxInt32,
+	})
+	if err != nil {
+		return fmt.Errorf("list the requests before %s: %w", target.ID, err)
+	}
+	slices.Reverse(earlier)
+	leases := platform.ReplayLeases(v.Form, append(earlier, target))
+	// A lease of the whole resource goes on, whatever its values are.
+	return v.startFrom(v.Form, target.Current.Edit.After.Text, slices.DeleteFunc(leases, request.Lease.Whole))
+}
+
+// prefillDrift starts from the values that the real thing had at its last drift check.
+func (s *Service) prefillDrift(ctx context.Context, a access.Actor, v *Validation) error {
+	checked, err := lookup.Checked(ctx, s.store, a, v.main, v.Draft.Resource)
+	if err != nil {
+		return err
+	}
+	v.Drift = resources.StatusOf(a, v.main, s.keys, checked, nil).Drift.Changes
+	if len(v.Drift) == 0 {
+		return fault.Conflict("The last check found no drift to keep.")
+	}
+	v.Form.Start = v.Form.Drifted(v.baseValues, v.Drift)
+	return nil
+}
+
+// startFrom fills the form with values that were written for the form origin, less what the leases had added to them.
+func (v *Validation) startFrom(origin *catalog.Form, text string, leases []request.Lease) error {
+	values, err := tfvars.Parse("", []byte(text))
+	if err != nil {
+		return fmt.Errorf("parse the values to start from: %w", err)
+	}
+	v.Form.Start, v.LeftOut = platform.WithoutLeases(origin, values, leases)
+	return nil
+}

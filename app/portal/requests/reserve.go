@@ -1,0 +1,119 @@
+package requests
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/portal/internal/conflict"
+	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
+)
+
+// checkAvailable looks ahead for what the store's unique indexes would refuse, so that the form can say it early.
+func (s *Service) checkAvailable(ctx context.Context, sub Submission, draft request.Draft) error {
+	if sub.Amends == "" && request.ValidName(draft.Resource.Name) {
+		if err := s.checkResourceFree(ctx, sub.Action, draft); err != nil {
+			return err
+		}
+	}
+	return explainTakenName(s.store.CheckNames(ctx, draft.Resource, draft.Names))
+}
+
+// checkResourceFree refuses a second open request for a resource, and a new resource in the place of one that exists.
+func (s *Service) checkResourceFree(ctx context.Context, action request.Action, draft request.Draft) error {
+	open, err := lookup.OpenRequest(ctx, s.store, draft.Resource)
+	if err != nil {
+		return err
+	}
+	if !action.Begins() {
+		if open != nil {
+			return conflict.Busy()
+		}
+		return nil
+	}
+	_, err = s.store.Resource(ctx, draft.Resource)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf("read resource %s: %w", draft.Resource, err)
+	}
+	exists, inGit := err == nil, draft.Edit.Before.Present
+	switch {
+	case open != nil:
+		return conflict.Taken(draft.Resource, open.Action.Begins())
+	case exists:
+		return conflict.Taken(draft.Resource, false)
+	case inGit && draft.Slot.Shared():
+		return errNameTaken(draft.Resource.Name) // The entry may be another team's.
+	case inGit:
+		return conflict.Taken(draft.Resource, false)
+	}
+	return nil
+}
+
+func errNameTaken(name string) error {
+	return fault.Taken("The name %s is taken. Choose another name.", name)
+}
+
+// explainTakenName turns the store's error about a unique name into a fault, and passes any other through. It does not
+// say who holds the name, since that may be another team.
+func explainTakenName(err error) error {
+	if taken, ok := errors.AsType[*store.NameTakenError](err); ok {
+		return fault.Taken("The %s is taken. Choose another name.", taken.UniqueName)
+	}
+	return err
+}
+
+// checkCapacity sets the pools that the values draw on, and an obstacle if one has too little left. While the values are
+// not valid, it shows the pools as the applied values leave them.
+func (s *Service) checkCapacity(ctx context.Context, v *Validation) error {
+	if v.Draft.Action.Ends() {
+		return nil
+	}
+	values := v.Draft.Applied
+	if v.validValues {
+		values = v.Draft.Edit.After
+	}
+	pools, shortage, err := s.pools(ctx, v.main, v.Draft.Resource, values)
+	if err != nil {
+		return err
+	}
+	v.Pools = pools
+	if v.validValues {
+		v.Obstacle = shortage
+	}
+	return nil
+}
+
+// pools returns what the resource would draw on with these values. shortage is nil if there is enough.
+func (s *Service) pools(
+	ctx context.Context, main *platform.Snapshot, id request.ResourceID, values request.Content,
+) (pools []platform.Pool, shortage, err error) {
+	if len(main.Capacities(id)) == 0 {
+		return nil, nil, nil
+	}
+	inUse, err := s.store.Books(ctx, id)
+	if err != nil {
+		return nil, nil, fmt.Errorf("read the capacity in use: %w", err)
+	}
+	pools, shortage = main.Ask(id, values, inUse)
+	return pools, shortage, nil
+}
+
+// capacityAdmissions returns the check that the store makes as it saves the draft, since another request may have taken
+// the last of a capacity after the validation.
+func (s *Service) capacityAdmissions(draft request.Draft) ([]store.Admission, error) {
+	main, err := s.source.Main()
+	if err != nil {
+		return nil, err
+	}
+	if len(main.Capacities(draft.Resource)) == 0 {
+		return nil, nil
+	}
+	return []store.Admission{func(inUse request.Books) error {
+		_, shortage := main.Ask(draft.Resource, draft.Edit.After, inUse)
+		return shortage
+	}}, nil
+}

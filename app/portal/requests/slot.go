@@ -1,0 +1,84 @@
+package requests
+
+import (
+	"context"
+	"errors"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/portal/internal/conflict"
+	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
+)
+
+// locateExisting is the rest of locateNew for a resource that exists, in the store or as a file that was added by hand.
+// The answers are laid over what main holds or, if that was removed, over what was last applied.
+func (s *Service) locateExisting(ctx context.Context, a access.Actor, v *Validation) error {
+	draft := &v.Draft
+	checked, err := lookup.Checked(ctx, s.store, a, v.main, draft.Resource)
+	if err != nil {
+		return err
+	}
+	draft.Slot, draft.Root = checked.Slot, checked.Root
+	switch addedByHand := checked.AppliedAt.IsZero(); {
+	case addedByHand && draft.Action == request.Sync:
+		draft.Action = request.Create
+	case addedByHand:
+		return fault.Conflict(
+			"%s was added by hand, and has never been applied. Ask to apply it first, or have the platform team remove it.", draft.Slot)
+	default:
+		draft.Applied = request.Holding(checked.Applied)
+	}
+	if !request.ValidName(draft.Resource.Name) {
+		return nil // There is no path to look up. The form's own check complains of the name.
+	}
+	draft.Edit.Before, err = readSlot(v.main, draft.Slot)
+	if err != nil {
+		return err
+	}
+	switch {
+	case draft.Edit.Before.Present:
+		v.base = draft.Edit.Before
+	case draft.Action == request.Sync:
+		return fault.Conflict("%s has been removed from the platform repo, so there is nothing to apply. "+
+			"Change the resource to put it back, or delete it.", draft.Slot)
+	default:
+		v.base = draft.Applied
+	}
+	return nil
+}
+
+// readSlot returns what main holds in a slot.
+func readSlot(main *platform.Snapshot, slot request.Slot) (request.Content, error) {
+	content, err := main.Slot(slot)
+	if _, unsafe := errors.AsType[*tfvars.Refusal](err); unsafe {
+		return request.Content{}, errUnusable(err)
+	}
+	return content, err
+}
+
+// parseSlot returns the values in a slot's content, or nil if the slot is empty. It refuses a secret among them, since a
+// request keeps the whole text and shows it in diffs.
+func parseSlot(form *catalog.Form, slot request.Slot, content request.Content) (tfvars.Values, error) {
+	if !content.Present {
+		return nil, nil
+	}
+	values, err := tfvars.Parse(slot.File, []byte(content.Text))
+	if err != nil {
+		return nil, conflict.Unreadable(err)
+	}
+	for name := range values {
+		if form.IsSecret(name) {
+			return nil, fault.Conflict(
+				"%s holds the secret %s. The platform team has to move it to the server's credentials first.", slot.File, name)
+		}
+	}
+	return values, nil
+}
+
+func errUnusable(cause error) error {
+	return fault.Conflict("The platform team has to mend the platform repo before this can be requested: %s", tfvars.Discreet(cause))
+}

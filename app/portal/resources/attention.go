@@ -1,0 +1,113 @@
+package resources
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
+	"github.com/sutler-portal/sutler/app/portal/listing"
+)
+
+// Attention is a page of the resources that are not as git says, or do not work, and that have no open request.
+type Attention struct {
+	listing.Paged[Resource]
+	// Rollouts count, on all pages, those whose module has changed and that the actor can ask to sync.
+	Rollouts []Rollout
+}
+
+// Rollout counts the resources of one kind in one environment.
+type Rollout struct {
+	Kind, Environment string
+	Resources         int
+}
+
+// CanRollOut reports that the resource's module has changed, and that the actor can ask to sync it.
+func (r Resource) CanRollOut(a access.Actor) bool {
+	return r.Lag == platform.CodeChanged && a.Can(access.Maintain, r.ID)
+}
+
+// Attention returns a page of NeedingAttention.
+func (s *Service) Attention(ctx context.Context, a access.Actor, search listing.Search, page int) (Attention, error) {
+	list, err := s.NeedingAttention(ctx, a, search)
+	if err != nil {
+		return Attention{}, err
+	}
+	var rollouts []Rollout
+	for _, r := range list {
+		if !r.CanRollOut(a) {
+			continue
+		}
+		i := slices.IndexFunc(rollouts, func(o Rollout) bool { return o.Kind == r.ID.Kind && o.Environment == r.ID.Environment })
+		if i < 0 {
+			i = len(rollouts)
+			rollouts = append(rollouts, Rollout{Kind: r.ID.Kind, Environment: r.ID.Environment})
+		}
+		rollouts[i].Resources++
+	}
+	return Attention{Paged: listing.Paginate(list, page), Rollouts: rollouts}, nil
+}
+
+// NeedingAttention returns the resources that are out of sync, have drifted or do not work, and have no open request.
+// Files that were added by hand are among them. They are in the order of their IDs.
+func (s *Service) NeedingAttention(ctx context.Context, a access.Actor, search listing.Search) ([]Resource, error) {
+	main, err := s.source.Main()
+	if err != nil {
+		return nil, err
+	}
+	search, err = listing.Clean(s.source, a, search)
+	if err != nil {
+		return nil, err
+	}
+	// Requests are read first, so a resource that is published meanwhile is in one of the two lists.
+	busy, err := s.store.Busy(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list the resources with open requests: %w", err)
+	}
+	list, err := s.withStatus(ctx, a, main, store.ResourceFilter{Scope: listing.Scope(a), Search: search})
+	if err != nil {
+		return nil, err
+	}
+	added, err := s.addedByHand(a, main, search, list)
+	if err != nil {
+		return nil, err
+	}
+	list = append(list, added...)
+	slices.SortFunc(list, func(x, y Resource) int { return cmp.Compare(x.ID.String(), y.ID.String()) })
+	return slices.DeleteFunc(list, func(r Resource) bool { return busy[r.ID.String()] || !r.needsAttention() }), nil
+}
+
+func (s Status) needsAttention() bool {
+	merelyUnchecked := s.Sync == SyncUnknown && s.Drift.Failure == nil && s.Lag == platform.None
+	inOrder := s.Sync == Synced || merelyUnchecked
+	return !inOrder || s.Health == Unhealthy
+}
+
+// addedByHand returns the resources that match the search and have a file on main, but are not among the stored ones.
+func (s *Service) addedByHand(a access.Actor, main *platform.Snapshot, search listing.Search, stored []Resource) ([]Resource, error) {
+	filed, err := main.Filed()
+	if err != nil {
+		return nil, err
+	}
+	known := map[request.ResourceID]bool{}
+	for _, r := range stored {
+		known[r.ID] = true
+	}
+	matches := listing.Matcher(search.Text)
+	var added []Resource
+	for _, id := range filed {
+		named := listing.Allows(search.Environment, id.Environment) && listing.Allows(search.Kind, id.Kind) &&
+			listing.Allows(search.Team, id.Team)
+		if !named || known[id] || !matches(id.String()) || !a.Can(access.See, id) {
+			continue
+		}
+		c := store.Checked{Resource: main.Unplaced(id)}
+		added = append(added, Resource{Resource: c.Resource, Kind: lookup.Kind(main, id), Status: StatusOf(a, main, s.keys, c, nil)})
+	}
+	return added, nil
+}

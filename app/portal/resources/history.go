@@ -1,0 +1,95 @@
+package resources
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/portal/internal/input"
+	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
+	"github.com/sutler-portal/sutler/app/portal/listing"
+	"github.com/sutler-portal/sutler/app/portal/valuediff"
+)
+
+// History is a page of all that was asked for under one resource's name, newest first. It outlasts the resource.
+type History struct {
+	ID     request.ResourceID
+	Exists bool
+	Items  []HistoryItem
+	// Next is the cursor for the next page, or "" at the end.
+	Next request.ID
+}
+
+// HistoryItem is one request in a History.
+type HistoryItem struct {
+	request.Request
+	// Rows are the values that it set or changed.
+	Rows []valuediff.Row
+	// InEffect is true for the one that was applied last.
+	InEffect    bool
+	CanRollBack bool
+}
+
+// IsRollBackTarget reports whether the resource was applied with the request's values, so that it can go back to them.
+func IsRollBackTarget(r *request.Request) bool {
+	return r.Phase() == request.Done && !r.Current.Destroys()
+}
+
+// History returns a page of a resource's requests, from the newest or from the cursor after.
+func (s *Service) History(ctx context.Context, a access.Actor, id request.ResourceID, after request.ID) (History, error) {
+	id = input.CleanResourceID(id)
+	validCursor := after == "" || request.ValidName(string(after))
+	if !a.Can(access.See, id) || !id.Valid() || !validCursor {
+		return History{}, access.ErrNotFound()
+	}
+	main, err := s.source.Main()
+	if err != nil {
+		return History{}, err
+	}
+	open, err := lookup.OpenRequest(ctx, s.store, id)
+	if err != nil {
+		return History{}, err
+	}
+	list, err := s.store.Requests(ctx, store.RequestFilter{Scope: listing.Scope(a), Resource: id, After: after, Limit: listing.PageSize + 1})
+	if err != nil {
+		return History{}, fmt.Errorf("list the requests for %s: %w", id, err)
+	}
+	resource, err := s.store.Resource(ctx, id)
+	onlyRequests := errors.Is(err, store.ErrNotFound) && len(list) > 0 // It was deleted, or never applied.
+	if err != nil && !onlyRequests {
+		return History{}, lookup.NotFound(err)
+	}
+
+	h := History{ID: id, Exists: !onlyRequests}
+	if len(list) > listing.PageSize {
+		list = list[:listing.PageSize]
+		h.Next = list[listing.PageSize-1].ID
+	}
+	canChange := h.Exists && open == nil && a.Can(access.Ask, id)
+	inGit, _ := main.Slot(main.Placed(resource).Slot) // The roll back's form would say why it cannot be read.
+	for _, r := range list {
+		item := HistoryItem{Request: r, InEffect: h.Exists && r.ID == resource.LastRequest}
+		if form, err := main.Form(r.Resource, r.Slot); err == nil && !r.Action.Ends() {
+			item.Rows = rowsSetBy(form, &r)
+			if canChange && IsRollBackTarget(&r) {
+				item.CanRollBack = len(valuediff.Changed(form, request.Edit{Before: inGit, After: r.Asking()})) > 0
+			}
+		}
+		h.Items = append(h.Items, item)
+	}
+	return h, nil
+}
+
+// rowsSetBy returns the values that a request changed or, for a new resource, those that it set.
+func rowsSetBy(form *catalog.Form, r *request.Request) []valuediff.Row {
+	edit := request.Edit{Before: r.Original, After: r.Asking()}
+	if edit.Before.Present {
+		return valuediff.Changed(form, edit)
+	}
+	return slices.DeleteFunc(valuediff.All(form, edit), func(row valuediff.Row) bool { return row.Default || row.After == "" })
+}

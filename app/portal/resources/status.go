@@ -1,0 +1,158 @@
+package resources
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/plan"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/keys"
+	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
+)
+
+// Sync says whether the real thing is what git holds.
+type Sync string
+
+// The values of Sync.
+const (
+	Synced      Sync = "synced"
+	OutOfSync   Sync = "out_of_sync"
+	Drifted     Sync = "drifted"
+	SyncUnknown Sync = "unknown"
+)
+
+// Health says whether the real thing works.
+type Health string
+
+// The values of Health.
+const (
+	Healthy       Health = "healthy"
+	Unhealthy     Health = "unhealthy"
+	HealthUnknown Health = "unknown"
+)
+
+// Status says whether a resource is as git says, and whether it works, each with a sentence that explains it.
+type Status struct {
+	Sync    Sync
+	SyncWhy string
+	Lag     platform.Lag
+	// Drift is as much of the last check as still holds, and as the actor may read.
+	Drift store.Drift
+	// Checking is true from when someone asks for a check until it is made.
+	Checking bool
+
+	Health    Health
+	HealthWhy string
+	ProbedAt  time.Time
+}
+
+// Behind reports that git is ahead of the last apply. The resource may have drifted as well.
+func (s Status) Behind() bool { return s.Lag != platform.None && s.Lag != platform.Unreadable }
+
+var lagReasons = map[platform.Lag]string{
+	platform.ValuesChanged: "Its values in git are not the ones that were last applied.",
+	platform.Removed:       "Its values were removed from git, and it has not been destroyed.",
+	platform.Added:         "Its file was added to git by hand, and has never been applied.",
+	platform.CodeChanged:   "Its module, or the platform team's values for it, changed in git after its last apply.",
+	platform.Unfinished:    "It was imported. The rest of its module, and some of its outputs, have yet to be applied.",
+}
+
+// StatusOf works out the status of a resource that the actor may see, from its last checks and from main. The resource has
+// the slot and the root that main gives it. open is its open request, or nil.
+func StatusOf(a access.Actor, main *platform.Snapshot, ring *keys.Ring, c store.Checked, open *request.Request) Status {
+	s := Status{
+		Checking:  !c.Wanted.IsZero(),
+		Health:    healthOf(c),
+		HealthWhy: cmp.Or(c.Health.Detail, "It has not been checked yet."),
+		ProbedAt:  c.Health.At,
+	}
+	var inputs string
+	s.Lag, inputs = main.Lag(ring, c.Resource)
+
+	var whyUnchecked string
+	switch {
+	case open != nil && open.NeedsRepair():
+		whyUnchecked = "Its open request has not been applied in full."
+	case main.Catalog.Applier(c.ID) != nil:
+		whyUnchecked = "Its root is applied outside Sutler, which does not check it for drift."
+	default:
+		s.Drift = stillHolds(c.Drift, s.Lag, inputs)
+	}
+	if failure := s.Drift.Failure; failure != nil && failure.Restricted && !a.SeesWholeRoot(c.ID) {
+		s.Drift.Failure = &plan.Diagnostic{
+			Summary: "The engine reported an error that may concern other teams",
+			Detail:  "The platform reviewers can read it on this page.",
+		}
+	}
+	s.Sync, s.SyncWhy = s.judgeSync(whyUnchecked, c.Inputs != "")
+	return s
+}
+
+func healthOf(c store.Checked) Health {
+	switch {
+	case !c.Health.Known:
+		return HealthUnknown
+	case c.Health.Failures > 0:
+		return Unhealthy
+	}
+	return Healthy
+}
+
+// judgeSync weighs Lag and Drift. whyUnchecked says why no drift check counts for the resource, or is "".
+func (s Status) judgeSync(whyUnchecked string, appliedBySutler bool) (sync Sync, why string) {
+	drifted := len(s.Drift.Changes) > 0
+	checked := !s.Drift.At.IsZero()
+	failed := s.Drift.Failure != nil
+	switch {
+	case s.Lag == platform.Unreadable:
+		return SyncUnknown, "Its file or its module cannot be read just now."
+	case s.Behind() && drifted:
+		return Drifted, "It was changed outside Sutler, and it is behind git too. " + lagReasons[s.Lag]
+	case s.Behind() && checked && !failed:
+		return OutOfSync, lagReasons[s.Lag] + " The last check found no change made outside Sutler."
+	case s.Behind():
+		return OutOfSync, lagReasons[s.Lag]
+	case whyUnchecked != "":
+		return SyncUnknown, whyUnchecked
+	case failed:
+		return SyncUnknown, "The last check did not get through."
+	case drifted:
+		return Drifted, "It was changed outside Sutler."
+	case checked:
+		return Synced, "The last check found it as git says."
+	case !appliedBySutler:
+		return SyncUnknown, "Sutler has neither applied nor checked it yet."
+	}
+	return Synced, "What git holds has been applied."
+}
+
+// stillHolds returns a drift check unless git has made it out of date. inputs is the digest of the root's inputs now.
+func stillHolds(check store.Drift, lag platform.Lag, inputs string) store.Drift {
+	sameInputs := check.Inputs == inputs || check.Inputs == ""
+	behindNow := lag != platform.None
+	switch {
+	case !lag.Comparable():
+		return store.Drift{}
+	case len(check.Changes) > 0 && (check.Behind || behindNow):
+		return check // No commit undoes a change to the real thing.
+	case sameInputs && (behindNow || !check.Behind):
+		return check
+	}
+	return store.Drift{}
+}
+
+// Refresh asks for a resource to be checked, for drift and for health.
+func (s *Service) Refresh(ctx context.Context, a access.Actor, id request.ResourceID) error {
+	resource, err := lookup.Resource(ctx, s.store, a, id)
+	if err != nil {
+		return err
+	}
+	if err := a.Check(access.Maintain, resource.ID); err != nil {
+		return err
+	}
+	return s.store.WantChecks(ctx, resource.ID)
+}
