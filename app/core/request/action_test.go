@@ -1,6 +1,11 @@
 package request_test
 
 import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"slices"
+	"strconv"
 	"testing"
 
 	. "github.com/sutler-portal/sutler/app/core/request" //nolint:revive // The tables read as the rules they state.
@@ -31,14 +36,77 @@ func TestARevertDestroysOnlyWhatTheRequestItselfMade(t *testing.T) {
 	}
 }
 
+// declaredActions reads the constants from the source, so that one which is left out of every list is noticed.
+func declaredActions(t *testing.T) (actions []Action) {
+	t.Helper()
+	file, err := parser.ParseFile(token.NewFileSet(), "action.go", nil, parser.SkipObjectResolution)
+	succeeds(t, err)
+	for node := range ast.Preorder(file) {
+		spec, ok := node.(*ast.ValueSpec)
+		if !ok {
+			continue
+		}
+		if name, ok := spec.Type.(*ast.Ident); ok && name.Name == "Action" {
+			value, err := strconv.Unquote(spec.Values[0].(*ast.BasicLit).Value)
+			succeeds(t, err)
+			actions = append(actions, Action(value))
+		}
+	}
+	return actions
+}
+
+func TestEveryActionHasARowThatMakesSense(t *testing.T) {
+	if declared := declaredActions(t); !slices.Equal(declared, Actions) {
+		t.Errorf("the constants are %q, and the list is %q", declared, Actions)
+	}
+	verbs := []string{"", Claim, Release}
+	for _, action := range Actions {
+		row := action.Traits()
+		for rule, kept := range map[string]bool{
+			"have a verb of its own":                       !slices.Contains(verbs, row.Verb),
+			"take values, end the resource or apply git":   row.TakesValues || row.Ends || row.AppliesGit,
+			"not both begin and end the resource":          !action.Begins() || !action.Ends(),
+			"ask for the name just if it ends a resource":  row.Ends == (row.Consequence != ""),
+			"destroy just if it ends something real":       row.Destroys == (row.Ends && !row.StateOnly),
+			"be routine only if it sets a thing's values":  !row.Routine || row.TakesValues && !row.StateOnly,
+			"compare only with an apply that has happened": !row.ComparesWithLastApply || !row.Begins,
+		} {
+			if !kept {
+				t.Errorf("%s has to %s: %+v", action, rule, row)
+			}
+		}
+		verbs = append(verbs, row.Verb)
+	}
+}
+
 func TestATitleSaysWhetherItsTeamHasTheResourceAfterwards(t *testing.T) {
 	id := ResourceID{Environment: "dev", Team: "alpha", Kind: "bucket", Name: "a"}
-	for _, action := range []Action{Create, Update, Delete, Import, Forget} {
-		title := (&Request{Action: action, Resource: id}).Title()
-		for line, want := range map[string]bool{title: !action.Ends(), "Revert: " + title: !action.Begins()} {
-			if got, owned, found := ReadTitle(line); got != id || !found || owned != want {
-				t.Errorf("%s gives %v, owned: %t", line, got, owned)
+	// Commits carry these verbs, so they never change.
+	tests := map[Action]struct {
+		verb                       string
+		read, owned, ownedIfUndone bool
+	}{
+		Create: {"Create", true, true, false},
+		Update: {"Change", true, true, true},
+		Sync:   {"Sync", false, false, false}, // It writes no commit.
+		Delete: {"Delete", true, false, true},
+		Import: {"Import", true, true, false},
+		Forget: {"Stop managing", true, false, true},
+	}
+	for _, action := range Actions {
+		tt, title := tests[action], (&Request{Action: action, Resource: id}).Title()
+		if want := tt.verb + " bucket a for alpha in dev"; title != want {
+			t.Errorf("the title of %s is %q, want %q", action, title, want)
+		}
+		for line, want := range map[string]bool{title: tt.owned, title + " (#7)": tt.owned, "Revert: " + title: tt.ownedIfUndone} {
+			if got, owned, found := ReadTitle(line); found != tt.read || found && got != id || owned != want {
+				t.Errorf("%s gives %v, owned: %t, found: %t", line, got, owned, found)
 			}
+		}
+	}
+	for verb, want := range map[string]bool{Claim: true, Release: false} {
+		if got, owned, found := ReadTitle(id.Title(verb)); got != id || !found || owned != want {
+			t.Errorf("%s gives %v, owned: %t", verb, got, owned)
 		}
 	}
 }

@@ -131,7 +131,8 @@ func drawWorld(t *rapid.T) *world {
 	actions := []request.Action{request.Create, request.Create, request.Update, request.Sync, request.Delete, request.Import, request.Forget}
 	d := request.Draft{Action: rapid.SampledFrom(actions).Draw(t, "action"), Resource: request.ResourceID{Team: "alpha", Name: "data"}}
 	if d.Action != request.Import && d.Action != request.Forget && rapid.IntRange(0, 4).Draw(t, "applier") == 4 {
-		w.Applier, w.Unread = &request.Applier{Gate: true}, rapid.Bool().Draw(t, "unread")
+		u := rapid.SampledFrom(setUps()).Draw(t, "set-up")
+		w.Applier, w.Unread = &request.Applier{MergeFirst: u.MergeFirst, Gate: u.Gate}, !u.Reports
 	}
 	if d.Action.Begins() {
 		w.Foreign = rapid.IntRange(0, 3).Draw(t, "name in use") == 3

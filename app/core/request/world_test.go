@@ -60,10 +60,19 @@ func (w *world) clone() *world {
 	c := *w
 	c.State, c.Real, c.Versions = maps.Clone(w.State), maps.Clone(w.Real), slices.Clip(w.Versions)
 	c.Plans, c.Made = maps.Clone(w.Plans), maps.Clone(w.Made)
-	r, rev := &c.Request, &c.Request.Current
-	r.Past, r.Branches, r.Stranded, r.News = slices.Clip(r.Past), slices.Clone(r.Branches), copyOf(r.Stranded), nil
-	rev.Plan, rev.Apply, rev.External, rev.Approvals = copyOf(rev.Plan), copyOf(rev.Apply), copyOf(rev.External), slices.Clip(rev.Approvals)
+	c.Request = cloneRequest(w.Request)
 	return &c
+}
+
+// cloneRequest copies whatever a transition changes in place, and leaves out the news.
+func cloneRequest(r request.Request) request.Request {
+	rev := &r.Current
+	r.Past, r.Branches, r.Stranded, r.News = slices.Clone(r.Past), slices.Clone(r.Branches), copyOf(r.Stranded), nil
+	for i := range r.Branches {
+		r.Branches[i].Commits = slices.Clip(r.Branches[i].Commits)
+	}
+	rev.Plan, rev.Apply, rev.External, rev.Approvals = copyOf(rev.Plan), copyOf(rev.Apply), copyOf(rev.External), slices.Clip(rev.Approvals)
+	return r
 }
 
 func copyOf[T any](p *T) *T {
@@ -309,6 +318,11 @@ func (w *world) land() {
 	if held {
 		return
 	}
+	if w.Applier != nil && w.Applier.MergeFirst && r.OpenMR() != nil {
+		r.ClearToMerge()
+		w.merge()
+		return
+	}
 	if w.Applier != nil {
 		r.Invite(w.tick())
 		return
@@ -323,7 +337,7 @@ func (w *world) land() {
 	r.StartApply(request.Apply{Started: w.tick()})
 }
 
-// pipeline is an external applier that applies a merge request, past the gate.
+// pipeline is an external applier that behaves. One that does not is in a site.
 func (w *world) pipeline(l luck) {
 	r := &w.Request
 	act := request.Act{By: request.TheApplier, At: w.tick()}
@@ -341,11 +355,11 @@ func (w *world) pipeline(l luck) {
 	case held:
 	case !r.Invited():
 		r.ApplierPlanned(p, "")
+	case w.Applier.Gate:
+		p.Run = request.RunID(act.At.String())
+		r.ApplierAtGate(p, "", request.Apply{}, act)
 	default:
-		r.FinalPlanned(p)
-		if r.Current.Cleared {
-			r.ApplierBegan(request.Apply{}, true, act)
-		}
+		r.ApplierBegan(request.Apply{}, false, act)
 	}
 }
 

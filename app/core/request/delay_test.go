@@ -1,0 +1,115 @@
+package request_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/sutler-portal/sutler/app/core/request" //nolint:revive // The tables read as the rules they state.
+)
+
+// changes are made in turn to an approved request that has yet to get its lane.
+type changes []func(*Request)
+
+func (c changes) made(t *testing.T) *Request {
+	t.Helper()
+	r := approved(t)
+	r.Lane = false
+	for _, change := range c {
+		change(r)
+	}
+	return r
+}
+
+func failNextStep(r *Request) { r.StepFailed(r.Next(), "", noon) }
+func failOldStep(r *Request)  { r.StepFailed(Propose, "", noon) }
+func freeze(r *Request)       { r.PauseFor(&Pause{Until: noon.Add(time.Hour), Freeze: "Year end"}, noon) }
+func giveGrace(r *Request)    { r.PauseFor(&Pause{Until: noon.Add(48 * time.Hour)}, noon) }
+func putMergeOff(r *Request)  { r.MergeRefused("its checks are running", true, noon) }
+func awaitRepair(r *Request)  { r.LaneDenied(true) }
+func takeLane(r *Request)     { r.TookLane() }
+func hold(r *Request)         { r.HoldFor(Hold{Cause: HoldSetup, At: noon}) }
+func entrust(r *Request)      { r.Entrust(&Applier{Deadline: time.Hour}) }
+func applyOutside(r *Request) { r.ApplierEnded(Apply{}, true, "", by("applier")) }
+func beginOutside(r *Request) { r.ApplierBegan(Apply{}, false, by("applier")) }
+func notMerged(r *Request)    { r.NotMerged("its checks are running", noon) }
+func needApply(r *Request)    { r.Current.Plan.Rules.ManualApply = true }
+
+func authorize(r *Request) {
+	entrust(r)
+	r.ApplierPlanned(Plan{Seal: seal, Rule: "any"}, "")
+	r.TookLane()
+	r.Invite(noon)
+}
+
+func TestADelayNamesTheFirstThingThatARequestWaitsFor(t *testing.T) {
+	for name, tt := range map[string]struct {
+		changes changes
+		want    DelayCause
+		says    string
+	}{
+		"the lane":             {nil, ForLane, "Waiting for its turn"},
+		"a repair":             {changes{awaitRepair}, BehindRepair, "once that is repaired"},
+		"a freeze":             {changes{freeze}, InFreeze, "frozen until 1 Jan 2030, 13:00 UTC. The approvals hold. The reason: Year end"},
+		"a grace period":       {changes{giveGrace}, InGracePeriod, "grace period ends, on 3 Jan 2030"},
+		"a merge":              {changes{putMergeOff}, MergePutOff, "will not merge yet, because its checks are running."},
+		"a merge of an apply":  {changes{authorize, applyOutside, notMerged}, MergePutOff, "It is applied, but not merged"},
+		"the applier's plan":   {changes{entrust}, ForApplier, "applier to plan merge request #1"},
+		"the applier's apply":  {changes{authorize}, ForApplier, "applier to apply merge request #1"},
+		"the applier's result": {changes{authorize, beginOutside}, ForApplier, "Waiting for its result"},
+		"a step that failed":   {changes{failNextStep, failNextStep}, AfterFailure, "start the landing and will try again by itself (attempt 2)"},
+
+		"a failure before a freeze":          {changes{freeze, failNextStep}, AfterFailure, "(attempt 1)"},
+		"a failure before a merge":           {changes{putMergeOff, failNextStep}, AfterFailure, "(attempt 1)"},
+		"a failure before an applied merge":  {changes{authorize, applyOutside, notMerged, failNextStep}, AfterFailure, "merge what has been"},
+		"a freeze before a merge":            {changes{putMergeOff, freeze}, InFreeze, "frozen"},
+		"a freeze before the applier":        {changes{authorize, freeze}, InFreeze, "frozen"},
+		"a grace period before a merge":      {changes{putMergeOff, giveGrace}, InGracePeriod, "grace"},
+		"a freeze before a repair":           {changes{awaitRepair, freeze}, InFreeze, "frozen"},
+		"a merge before a repair":            {changes{awaitRepair, putMergeOff}, MergePutOff, "merge"},
+		"a merge, also with the lane":        {changes{putMergeOff, takeLane}, MergePutOff, "merge"},
+		"not the failure of an earlier step": {changes{failOldStep}, ForLane, "turn"},
+		"not the failure of a report":        {changes{entrust, failNextStep}, ForApplier, "plan"},
+		"not a failure with nothing to do":   {changes{entrust, report, failNextStep}, ForApplier, "plan"},
+
+		"nothing with the lane":             {changes: changes{awaitRepair, takeLane}},
+		"nothing on hold":                   {changes: changes{freeze, failNextStep, hold}},
+		"nothing before the press on Apply": {changes: changes{needApply}},
+		"nothing before the first merge":    {changes: changes{authorize, applyOutside}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := tt.changes.made(t)
+			got := r.Delay()
+			if got.Cause != tt.want || !strings.Contains(got.Sentence, tt.says) || (got.Sentence == "") != (tt.want == 0) {
+				t.Errorf("got %+v, want cause %d and %q", got, tt.want, tt.says)
+			}
+			if tt.want != 0 && r.WaitingFor() != got.Sentence {
+				t.Errorf("the page says %q", r.WaitingFor())
+			}
+		})
+	}
+}
+
+func TestARequestIsDueWhenItsDelayEnds(t *testing.T) {
+	const latest = 2 * time.Hour
+	for name, tt := range map[string]struct {
+		changes changes
+		want    time.Duration
+	}{
+		"a delay with no known end":       {nil, latest},
+		"a failure":                       {changes{failNextStep}, time.Second},
+		"three failures":                  {changes{failNextStep, failNextStep, failNextStep}, 4 * time.Second},
+		"the failure of an earlier step":  {changes{failOldStep}, latest},
+		"a failure that has passed":       {changes{failNextStep, (*Request).StepSucceeded}, latest},
+		"a merge that is put off twice":   {changes{putMergeOff, putMergeOff}, 10 * time.Second},
+		"the merge of an apply":           {changes{authorize, applyOutside, notMerged}, 2 * time.Second},
+		"a pause that ends soon":          {changes{freeze}, time.Hour},
+		"a pause that ends late":          {changes{giveGrace}, latest},
+		"a failure in a pause":            {changes{freeze, failNextStep}, time.Second},
+		"an earlier failure, and a pause": {changes{failOldStep, freeze}, time.Hour},
+	} {
+		if got := tt.changes.made(t).DueAt(noon.Add(latest)).Sub(noon); got != tt.want {
+			t.Errorf("%s: due in %s, want %s", name, got, tt.want)
+		}
+	}
+}
