@@ -51,7 +51,7 @@ func (s *Service) amend(ctx context.Context, a access.Actor, sub Submission, key
 	if err := before.CheckSeen(sub.Amended); err != nil {
 		return request.Request{}, err
 	}
-	v, err := s.validate(ctx, a, sub)
+	v, err := s.validator.validate(ctx, a, sub)
 	if err != nil {
 		return request.Request{}, err
 	}
@@ -74,8 +74,8 @@ func (s *Service) amend(ctx context.Context, a access.Actor, sub Submission, key
 }
 
 // locateAmendment checks that the actor may amend the request, and starts the draft from it.
-func (s *Service) locateAmendment(ctx context.Context, a access.Actor, sub Submission, v *Validation) error {
-	r, err := lookup.Request(ctx, s.store, a, access.Ask, sub.Amends)
+func (vr validator) locateAmendment(ctx context.Context, a access.Actor, sub Submission, v *Validation) error {
+	r, err := lookup.Request(ctx, vr.store, a, access.Ask, sub.Amends)
 	if err != nil {
 		return err
 	}

@@ -33,8 +33,8 @@ func errStaleForm() error {
 }
 
 // compareBasis sets v.Basis, and reports whether the form was opened on other values or terms. It then lists them in v.Meanwhile.
-func (s *Service) compareBasis(seen string, v *Validation) (stale bool) {
-	now := basis{values: s.digest(v.base), commit: v.main.Commit}
+func (vr validator) compareBasis(seen string, v *Validation) (stale bool) {
+	now := basis{values: vr.digest(v.base), commit: v.main.Commit}
 	if v.amended != nil {
 		now.revision = v.amended.Current.Number
 	}
@@ -46,7 +46,7 @@ func (s *Service) compareBasis(seen string, v *Validation) (stale bool) {
 	then := parseBasis(seen)
 	if then.values != now.values {
 		stale = true
-		v.Meanwhile = valuediff.Changed(v.Form, request.Edit{Before: s.valuesAt(then, v), After: v.base})
+		v.Meanwhile = valuediff.Changed(v.Form, request.Edit{Before: vr.valuesAt(then, v), After: v.base})
 	}
 	if then.revision > 0 && then.revision < now.revision {
 		rows := valuediff.Terms(v.amended.TermsOf(then.revision), v.amended.Terms())
@@ -56,12 +56,12 @@ func (s *Service) compareBasis(seen string, v *Validation) (stale bool) {
 	return stale
 }
 
-func (s *Service) digest(base request.Content) string { return s.keys.Digest("basis", base.Text) }
+func (vr validator) digest(base request.Content) string { return vr.keys.Digest("basis", base.Text) }
 
 // valuesAt finds the values that a stale form was opened with, or returns none. Their digest proves that the person has had them.
-func (s *Service) valuesAt(then basis, v *Validation) request.Content {
+func (vr validator) valuesAt(then basis, v *Validation) request.Content {
 	var candidates []request.Content
-	if committed, err := s.source.SlotAt(then.commit, v.Draft.Slot); err == nil {
+	if committed, err := vr.source.SlotAt(then.commit, v.Draft.Slot); err == nil {
 		candidates = append(candidates, committed)
 	}
 	if v.amended != nil {
@@ -70,7 +70,7 @@ func (s *Service) valuesAt(then basis, v *Validation) request.Content {
 		}
 	}
 	for _, content := range candidates {
-		if s.digest(content) == then.values {
+		if vr.digest(content) == then.values {
 			return content
 		}
 	}

@@ -139,7 +139,7 @@ func (s *Service) addOutlook(ctx context.Context, d *Detail) error {
 		return nil
 	}
 	d.Objections = d.OpenObjections(d.Events)
-	leases, err := s.leases(ctx, d.Resource)
+	leases, err := leasesOf(ctx, s.store, d.Resource)
 	if err != nil {
 		return err
 	}

@@ -27,8 +27,8 @@ const MaxLeaseDays = 366
 
 var leaseEnd = input.Deadline{Field: "expires_at", Subject: "A lease", MaxDays: MaxLeaseDays}
 
-func (s *Service) leases(ctx context.Context, id request.ResourceID) ([]request.Lease, error) {
-	leases, err := s.store.Leases(ctx, id)
+func leasesOf(ctx context.Context, db *store.Store, id request.ResourceID) ([]request.Lease, error) {
+	leases, err := db.Leases(ctx, id)
 	if err != nil {
 		return nil, fmt.Errorf("read the leases of %s: %w", id, err)
 	}
@@ -128,7 +128,7 @@ func (s *Service) extend(
 func (s *Service) extensionDraft(
 	ctx context.Context, a access.Actor, id request.ResourceID, lease request.ID, until string,
 ) (request.Draft, error) {
-	leases, err := s.leases(ctx, id)
+	leases, err := leasesOf(ctx, s.store, id)
 	if err != nil {
 		return request.Draft{}, err
 	}
@@ -142,7 +142,7 @@ func (s *Service) extensionDraft(
 	if err != nil {
 		return request.Draft{}, err
 	}
-	v, err := s.validate(ctx, a, Submission{Action: request.Sync, Resource: id, Answers: catalog.Typed{}})
+	v, err := s.validator.validate(ctx, a, Submission{Action: request.Sync, Resource: id, Answers: catalog.Typed{}})
 	if err != nil {
 		return request.Draft{}, err
 	}

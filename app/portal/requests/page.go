@@ -106,11 +106,11 @@ func (s *Service) addPoolsAndLeases(ctx context.Context, page *RequestPage) erro
 		return err
 	}
 	if !page.Current.Destroys() {
-		page.Pools, _, err = s.pools(ctx, main, page.Resource, page.Current.Edit.After)
+		page.Pools, _, err = poolsFor(ctx, s.store, main, page.Resource, page.Current.Edit.After)
 		if err != nil {
 			return err
 		}
 	}
-	page.Leases, err = s.leases(ctx, page.Resource)
+	page.Leases, err = leasesOf(ctx, s.store, page.Resource)
 	return err
 }

@@ -50,36 +50,36 @@ func (s *Service) Promotion(ctx context.Context, a access.Actor, id request.Reso
 }
 
 // prefill gives the form the values that a promotion, a roll back or the keeping of a drift starts from.
-func (s *Service) prefill(ctx context.Context, a access.Actor, v *Validation) error {
+func (vr validator) prefill(ctx context.Context, a access.Actor, v *Validation) error {
 	switch source := v.Draft.Source; source {
 	case request.Source{}:
 		return nil
 	case request.Source{Environment: source.Environment}:
-		return s.prefillPromotion(ctx, a, v)
+		return vr.prefillPromotion(ctx, a, v)
 	case request.Source{Request: source.Request}:
-		return s.prefillRollBack(ctx, a, v)
+		return vr.prefillRollBack(ctx, a, v)
 	case request.Source{Drift: true}:
-		return s.prefillDrift(ctx, a, v)
+		return vr.prefillDrift(ctx, a, v)
 	}
 	return fault.InvalidField("", "Either promote or roll back, not both.")
 }
 
 // prefillPromotion starts from what was applied in the other environment, and so was tried there, less what is leased.
-func (s *Service) prefillPromotion(ctx context.Context, a access.Actor, v *Validation) error {
+func (vr validator) prefillPromotion(ctx context.Context, a access.Actor, v *Validation) error {
 	from := v.Draft.Resource
 	from.Environment = v.Draft.Source.Environment
 	createsOrUpdates := v.Draft.Action == request.Create || v.Draft.Action == request.Update
 	if from == v.Draft.Resource || !createsOrUpdates {
 		return fault.InvalidField("promote_from", "A promotion is a create or an update, with the values of another environment.")
 	}
-	resource, err := lookup.Resource(ctx, s.store, a, from)
+	resource, err := lookup.Resource(ctx, vr.store, a, from)
 	if fault.Is(err, fault.KindNotFound) {
 		return fault.InvalidField("promote_from", "Team %s has no %s of that name in %.40s.", from.Team, from.Kind, from.Environment)
 	}
 	if err != nil {
 		return err
 	}
-	leases, err := s.leases(ctx, from)
+	leases, err := leasesOf(ctx, vr.store, from)
 	if err != nil {
 		return err
 	}
@@ -94,15 +94,15 @@ func (s *Service) prefillPromotion(ctx context.Context, a access.Actor, v *Valid
 }
 
 // prefillRollBack starts from the values that an earlier request left, less what was leased at that time.
-func (s *Service) prefillRollBack(ctx context.Context, a access.Actor, v *Validation) error {
-	target, err := lookup.Request(ctx, s.store, a, access.See, v.Draft.Source.Request)
+func (vr validator) prefillRollBack(ctx context.Context, a access.Actor, v *Validation) error {
+	target, err := lookup.Request(ctx, vr.store, a, access.See, v.Draft.Source.Request)
 	if err != nil {
 		return err
 	}
 	if target.Resource != v.Draft.Resource || !resources.IsRollBackTarget(&target) || v.Draft.Action != request.Update {
 		return fault.InvalidField("roll_back_to", "A roll back is an update, to a request for the same resource that is done.")
 	}
-	earlier, err := s.store.Requests(ctx, store.RequestFilter{
+	earlier, err := vr.store.Requests(ctx, store.RequestFilter{
 		Scope: store.Scope{All: true}, Resource: target.Resource, After: target.ID, Limit: math.MaxInt32,
 	})
 	if err != nil {
@@ -115,12 +115,12 @@ func (s *Service) prefillRollBack(ctx context.Context, a access.Actor, v *Valida
 }
 
 // prefillDrift starts from the values that the real thing had at its last drift check.
-func (s *Service) prefillDrift(ctx context.Context, a access.Actor, v *Validation) error {
-	checked, err := lookup.Checked(ctx, s.store, a, v.main, v.Draft.Resource)
+func (vr validator) prefillDrift(ctx context.Context, a access.Actor, v *Validation) error {
+	checked, err := lookup.Checked(ctx, vr.store, a, v.main, v.Draft.Resource)
 	if err != nil {
 		return err
 	}
-	v.Drift = resources.StatusOf(a, v.main, s.keys, checked, nil).Drift.Changes
+	v.Drift = resources.StatusOf(a, v.main, vr.keys, checked, nil).Drift.Changes
 	if len(v.Drift) == 0 {
 		return fault.Conflict("The last check found no drift to keep.")
 	}

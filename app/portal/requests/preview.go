@@ -53,7 +53,7 @@ type Preview struct {
 
 // Preview says what a submission would do. It changes nothing.
 func (s *Service) Preview(ctx context.Context, a access.Actor, sub Submission) (Preview, error) {
-	v, err := s.validate(ctx, a, sub)
+	v, err := s.validator.validate(ctx, a, sub)
 	if err != nil {
 		return Preview{}, err
 	}
@@ -72,7 +72,7 @@ func (s *Service) Preview(ctx context.Context, a access.Actor, sub Submission) (
 		return Preview{}, err
 	}
 	if !action.Begins() && !action.Ends() {
-		p.Leases, err = s.leases(ctx, id)
+		p.Leases, err = leasesOf(ctx, s.store, id)
 		if err != nil {
 			return Preview{}, err
 		}

@@ -25,6 +25,7 @@ type Service struct {
 	embedded  *embedded.Forge
 	inventory *resources.Service
 	now       func() time.Time
+	validator validator
 	recorder  auditlog.Recorder
 }
 
@@ -50,6 +51,7 @@ func New(c Config) *Service {
 		embedded:  c.Embedded,
 		inventory: c.Resources,
 		now:       c.Now,
+		validator: validator{store: c.Store, source: c.Source, keys: c.Keys, now: c.Now},
 		recorder:  auditlog.Recorder{Store: c.Store, Now: c.Now},
 	}
 }

@@ -14,18 +14,18 @@ import (
 )
 
 // checkAvailable looks ahead for what the store's unique indexes would refuse, so that the form can say it early.
-func (s *Service) checkAvailable(ctx context.Context, sub Submission, draft request.Draft) error {
+func (vr validator) checkAvailable(ctx context.Context, sub Submission, draft request.Draft) error {
 	if sub.Amends == "" && request.ValidName(draft.Resource.Name) {
-		if err := s.checkResourceFree(ctx, sub.Action, draft); err != nil {
+		if err := vr.checkResourceFree(ctx, sub.Action, draft); err != nil {
 			return err
 		}
 	}
-	return explainTakenName(s.store.CheckNames(ctx, draft.Resource, draft.Names))
+	return explainTakenName(vr.store.CheckNames(ctx, draft.Resource, draft.Names))
 }
 
 // checkResourceFree refuses a second open request for a resource, and a new resource in the place of one that exists.
-func (s *Service) checkResourceFree(ctx context.Context, action request.Action, draft request.Draft) error {
-	open, err := lookup.OpenRequest(ctx, s.store, draft.Resource)
+func (vr validator) checkResourceFree(ctx context.Context, action request.Action, draft request.Draft) error {
+	open, err := lookup.OpenRequest(ctx, vr.store, draft.Resource)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (s *Service) checkResourceFree(ctx context.Context, action request.Action, 
 		}
 		return nil
 	}
-	_, err = s.store.Resource(ctx, draft.Resource)
+	_, err = vr.store.Resource(ctx, draft.Resource)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return fmt.Errorf("read resource %s: %w", draft.Resource, err)
 	}
@@ -68,7 +68,7 @@ func explainTakenName(err error) error {
 
 // checkCapacity sets the pools that the values draw on, and an obstacle if one has too little left. While the values are
 // not valid, it shows the pools as the applied values leave them.
-func (s *Service) checkCapacity(ctx context.Context, v *Validation) error {
+func (vr validator) checkCapacity(ctx context.Context, v *Validation) error {
 	if v.Draft.Action.Ends() {
 		return nil
 	}
@@ -76,7 +76,7 @@ func (s *Service) checkCapacity(ctx context.Context, v *Validation) error {
 	if v.validValues {
 		values = v.Draft.Edit.After
 	}
-	pools, shortage, err := s.pools(ctx, v.main, v.Draft.Resource, values)
+	pools, shortage, err := poolsFor(ctx, vr.store, v.main, v.Draft.Resource, values)
 	if err != nil {
 		return err
 	}
@@ -87,14 +87,14 @@ func (s *Service) checkCapacity(ctx context.Context, v *Validation) error {
 	return nil
 }
 
-// pools returns what the resource would draw on with these values. shortage is nil if there is enough.
-func (s *Service) pools(
-	ctx context.Context, main *platform.Snapshot, id request.ResourceID, values request.Content,
+// poolsFor returns what the resource would draw on with these values. shortage is nil if there is enough.
+func poolsFor(
+	ctx context.Context, db *store.Store, main *platform.Snapshot, id request.ResourceID, values request.Content,
 ) (pools []platform.Pool, shortage, err error) {
 	if len(main.Capacities(id)) == 0 {
 		return nil, nil, nil
 	}
-	inUse, err := s.store.Books(ctx, id)
+	inUse, err := db.Books(ctx, id)
 	if err != nil {
 		return nil, nil, fmt.Errorf("read the capacity in use: %w", err)
 	}

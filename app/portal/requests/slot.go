@@ -16,9 +16,9 @@ import (
 
 // locateExisting is the rest of locateNew for a resource that exists, in the store or as a file that was added by hand.
 // The answers are laid over what main holds or, if that was removed, over what was last applied.
-func (s *Service) locateExisting(ctx context.Context, a access.Actor, v *Validation) error {
+func (vr validator) locateExisting(ctx context.Context, a access.Actor, v *Validation) error {
 	draft := &v.Draft
-	checked, err := lookup.Checked(ctx, s.store, a, v.main, draft.Resource)
+	checked, err := lookup.Checked(ctx, vr.store, a, v.main, draft.Resource)
 	if err != nil {
 		return err
 	}

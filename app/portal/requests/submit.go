@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/core/access"
@@ -14,6 +15,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/infra/keys"
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal/internal/auditlog"
@@ -112,7 +114,7 @@ func (s *Service) idempotency(a access.Actor, sub Submission) (store.Idempotency
 }
 
 func (s *Service) submitNew(ctx context.Context, a access.Actor, sub Submission, once store.Idempotency) (request.Request, error) {
-	v, err := s.validate(ctx, a, sub)
+	v, err := s.validator.validate(ctx, a, sub)
 	if err != nil {
 		return request.Request{}, err
 	}
@@ -156,17 +158,25 @@ type Validation struct {
 	validValues bool
 }
 
-// validate checks a submission and renders its values. It changes nothing. What the person can fix on the form is in the
-// result, and an error means that there is no form to show.
-func (s *Service) validate(ctx context.Context, a access.Actor, sub Submission) (*Validation, error) {
-	main, err := s.source.Main()
+// validator checks submissions. It only reads, and reserves nothing.
+type validator struct {
+	store  *store.Store
+	source *platform.Source
+	keys   *keys.Ring
+	now    func() time.Time
+}
+
+// validate checks a submission and renders its values. What the person can fix on the form is in the result, and an
+// error means that there is no form to show.
+func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission) (*Validation, error) {
+	main, err := vr.source.Main()
 	if err != nil {
 		return nil, err
 	}
 	v := &Validation{main: main}
-	locate := s.locateNew
+	locate := vr.locateNew
 	if sub.Amends != "" {
-		locate = s.locateAmendment
+		locate = vr.locateAmendment
 	}
 	if err := locate(ctx, a, sub, v); err != nil {
 		return nil, err
@@ -174,21 +184,21 @@ func (s *Service) validate(ctx context.Context, a access.Actor, sub Submission) 
 	if err := v.openForm(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.prefill(ctx, a, v); err != nil {
+	if err := vr.prefill(ctx, a, v); err != nil {
 		return nil, err
 	}
 	if err := v.checkAnswers(ctx, sub.Answers); err != nil {
 		return nil, err
 	}
-	v.addLease(sub, s.now())
-	if err := s.checkCapacity(ctx, v); err != nil {
+	v.addLease(sub, vr.now())
+	if err := vr.checkCapacity(ctx, v); err != nil {
 		return nil, err
 	}
-	if stale := s.compareBasis(sub.Seen, v); stale {
+	if stale := vr.compareBasis(sub.Seen, v); stale {
 		v.Obstacle = errStaleForm()
 		return v, nil
 	}
-	err = s.checkAvailable(ctx, sub, v.Draft)
+	err = vr.checkAvailable(ctx, sub, v.Draft)
 	if fault.Is(err, fault.KindConflict) {
 		v.Obstacle = err
 	} else if err != nil {
@@ -198,7 +208,7 @@ func (s *Service) validate(ctx context.Context, a access.Actor, sub Submission) 
 }
 
 // locateNew checks that the actor may ask for this. It starts the draft with the resource's slot and what main holds there.
-func (s *Service) locateNew(ctx context.Context, a access.Actor, sub Submission, v *Validation) error {
+func (vr validator) locateNew(ctx context.Context, a access.Actor, sub Submission, v *Validation) error {
 	id := input.CleanResourceID(sub.Resource)
 	if err := checkAllowed(a, v.main.Catalog, sub.Action, id); err != nil {
 		return err
@@ -206,7 +216,7 @@ func (s *Service) locateNew(ctx context.Context, a access.Actor, sub Submission,
 	v.Draft = request.Draft{Action: sub.Action, Resource: id, Source: sub.Source}
 	v.Draft.Source.Environment = request.CleanName(sub.Source.Environment)
 	if !sub.Action.Begins() {
-		return s.locateExisting(ctx, a, v)
+		return vr.locateExisting(ctx, a, v)
 	}
 	resource := v.main.Unplaced(id)
 	v.Draft.Slot, v.Draft.Root = resource.Slot, resource.Root
