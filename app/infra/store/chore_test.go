@@ -114,7 +114,7 @@ func (f *fixture) choreJobs(db *sql.DB, nodes ...string) (jobs []string) {
 	if f.Shared() {
 		args = "CAST(args AS TEXT)"
 	}
-	rows, err := db.QueryContext(f.ctx, `SELECT queue, `+args+` FROM river_job WHERE kind = 'chore' ORDER BY id`) //nolint:gosec // Constants.
+	rows, err := db.QueryContext(f.ctx, `SELECT queue, `+args+` FROM river_job WHERE kind = 'chore' ORDER BY id`)
 	f.want(err, nil)
 	defer func() { f.want(errors.Join(rows.Err(), rows.Close()), nil) }()
 	for rows.Next() {

@@ -46,7 +46,7 @@ func (s *Store) Requests(ctx context.Context, f RequestFilter) ([]request.Reques
 	return Copies(list), err
 }
 
-// Copies makes shallow copies of requests from SharedRequests.
+// Copies makes shallow copies of the cache's own requests.
 func Copies(shared []*request.Request) []request.Request {
 	list := make([]request.Request, len(shared))
 	for i, r := range shared {

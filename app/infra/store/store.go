@@ -55,7 +55,7 @@ type Store struct {
 	schema int64
 	// node is "" until Join.
 	node string
-	// mutexes holds a semaphore for each name that Exclusively has been given.
+	// mutexes holds a semaphore for the name of each mutex that this process has used.
 	mutexes sync.Map
 }
 

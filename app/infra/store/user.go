@@ -58,12 +58,12 @@ func (s *Store) Accounts(ctx context.Context) ([]Account, error) {
 	return list, wrap(err, "list users")
 }
 
-// Revise stores what the identity provider has said about an account whose Vouched was vouched. A zero next.Vouched also ends the
-// user's sessions. If they have signed in again meanwhile, that is newer, and nothing changes.
-func (s *Store) Revise(ctx context.Context, vouched time.Time, next Account, entries ...audit.Entry) error {
+// Revise stores what the identity provider has said about an account that it had last confirmed at that time. If it has refused to
+// confirm next, the user's sessions end too. If they have signed in again meanwhile, that is newer, and nothing changes.
+func (s *Store) Revise(ctx context.Context, confirmed time.Time, next Account, entries ...audit.Entry) error {
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
 		revised, err := execChanged(ctx, tx, `UPDATE users SET facts = $3, refresh = $4, vouched_at = $5 WHERE id = $1 AND vouched_at = $2`,
-			next.ID, vouched.UnixMilli(), document{next.User}, next.Refresh, max(next.Vouched.UnixMilli(), 0))
+			next.ID, confirmed.UnixMilli(), document{next.User}, next.Refresh, max(next.Vouched.UnixMilli(), 0))
 		if err != nil || !revised {
 			return err
 		}
