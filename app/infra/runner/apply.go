@@ -7,13 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
-	"slices"
 	"syscall"
 	"time"
 )
 
-// The files through which a supervisor and any server, before or after a restart, understand each other.
+// The files that record an apply. Through them a supervisor and any server, also after a restart, learn what the other has done.
 const (
 	// applyLock is held, with flock, for as long as the supervisor or its engine lives.
 	applyLock = "apply.lock"
@@ -41,8 +39,7 @@ const (
 	ApplyFailed
 )
 
-// StartApply applies the saved plan under a supervisor in a session of its own, so that the apply
-// outlives the server.
+// StartApply starts to apply the saved plan. The apply outlives the server.
 func (w *Workspace) StartApply(env Env) error {
 	if _, err := w.checkProviders(); err != nil {
 		return err
@@ -51,24 +48,19 @@ func (w *Workspace) StartApply(env Env) error {
 	if err != nil {
 		return fmt.Errorf("start the apply: %w", err)
 	}
-	defer func() { _ = lock.Close() }()
-	// The supervisor inherits the lock already held, so there is no moment at which it looks dead.
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		_ = lock.Close()
 		return fmt.Errorf("start the apply: %w", err)
 	}
-	command := w.runner.config.Supervisor
-	args := slices.Concat(command[1:], []string{w.dir, w.runner.engine, formatUser(w.runner.user), w.runner.Limits().ApplyLimit.String()})
-	cmd := exec.CommandContext(context.Background(), command[0], args...)
-	cmd.Env, cmd.ExtraFiles = w.runner.environ(w.path(homeDir), env), []*os.File{lock}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
+	wait, err := w.runner.executor.StartApply(Apply{workspace: w, env: env, lock: lock})
+	if err != nil {
 		return fmt.Errorf("start the apply: %w", err)
 	}
 	ended := make(chan struct{})
-	w.runner.supervisors.Store(w.dir, ended)
+	w.runner.applies.Store(w.dir, ended)
 	go func() {
-		_ = cmd.Wait() // The result is in the files.
-		w.runner.supervisors.CompareAndDelete(w.dir, ended)
+		wait()
+		w.runner.applies.CompareAndDelete(w.dir, ended)
 		close(ended)
 	}()
 	return nil
@@ -112,14 +104,14 @@ func (w *Workspace) FollowApply(ctx context.Context, log io.Writer) (Ending, err
 	tick := time.NewTicker(100 * time.Millisecond) // For the log, and for an apply that an earlier process started.
 	defer tick.Stop()
 	for {
-		child, _ := w.runner.supervisors.Load(w.dir)
-		ended, _ := child.(chan struct{})
+		own, _ := w.runner.applies.Load(w.dir)
+		ended, _ := own.(chan struct{})
 		// Asked before the copy, so that the last copy comes after the last write.
 		alive, err := w.applyAlive()
-		if err == nil {
-			_, err = io.Copy(log, bounded)
-		}
 		if err != nil {
+			return Vanished, fmt.Errorf("follow the apply: %w", err)
+		}
+		if _, err := io.Copy(log, bounded); err != nil {
 			return Vanished, fmt.Errorf("follow the apply: %w", err)
 		}
 		if !alive {
@@ -154,6 +146,7 @@ func (w *Workspace) applyAlive() (bool, error) {
 	return false, err
 }
 
+// ending reads how an apply that is no longer alive has ended. One that has not begun is ruled out for good.
 func (w *Workspace) ending() (Ending, error) {
 	code, err := os.ReadFile(w.path(applyExit))
 	switch {

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// family is the processes that one command has started, directly or not.
-type family struct {
+// processTree is the processes that one command has started, directly or not.
+type processTree struct {
 	// group is the command's process group, and session its session.
 	group, session int
 	// adopter is a process that has called adoptOrphans and has no other children, or 0.
@@ -16,12 +16,12 @@ type family struct {
 // killPatience is how long a killed process may take to go. One that belongs to another user, or hangs in the kernel, never does.
 const killPatience = 30 * time.Second
 
-// end kills what is left of the family once its command has ended, and reports whether all of it has gone.
+// kill ends what is left of the tree once its command has ended, and reports whether all of it has gone.
 // A provider or a provisioner that lived on would change things with nobody to record them.
-func (f family) end() bool {
-	_ = syscall.Kill(-f.group, syscall.SIGKILL) // The group is often empty.
+func (p processTree) kill() bool {
+	_ = syscall.Kill(-p.group, syscall.SIGKILL) // The group is often empty.
 	for deadline := time.Now().Add(killPatience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		living := f.living()
+		living := p.living()
 		if len(living) == 0 {
 			return true
 		}

@@ -14,19 +14,19 @@ func adoptOrphans() {
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // Without it, the members of the session are still found.
 }
 
-// living lists the members of the family that can still act.
-func (f family) living() (pids []int) {
+// living lists the members of the tree that can still act.
+func (p processTree) living() (pids []int) {
 	entries, _ := os.ReadDir("/proc") // Without it, only the process group is killed.
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
-		if err == nil && pid != os.Getpid() && f.has(pid) {
+		if err == nil && pid != os.Getpid() && p.has(pid) {
 			pids = append(pids, pid)
 		}
 	}
 	return pids
 }
 
-func (f family) has(pid int) bool {
+func (p processTree) has(pid int) bool {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return false // It has just ended.
@@ -38,5 +38,6 @@ func (f family) has(pid int) bool {
 		return false
 	}
 	ended := state == "Z" || state == "X"
-	return !ended && (session == f.session || f.adopter != 0 && parent == f.adopter)
+	adopted := p.adopter != 0 && parent == p.adopter
+	return !ended && (session == p.session || adopted)
 }

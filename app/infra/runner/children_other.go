@@ -8,9 +8,9 @@ import "syscall"
 func adoptOrphans() {}
 
 // living knows only the process group here, which it names as kill does.
-func (f family) living() []int {
-	if syscall.Kill(-f.group, 0) != nil {
+func (p processTree) living() []int {
+	if syscall.Kill(-p.group, 0) != nil {
 		return nil
 	}
-	return []int{-f.group}
+	return []int{-p.group}
 }

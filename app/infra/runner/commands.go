@@ -53,7 +53,10 @@ func (w *Workspace) install(ctx context.Context, env Env, log io.Writer) error {
 	// A download records more checksums than the cache does, which would give the first plan a seal
 	// that no later one has. Installing again, now from the cache, evens that out.
 	if written, _ := os.ReadFile(lock); cached && bytes.Contains(written, []byte(`"zh:`)) {
-		return errors.Join(os.Remove(lock), w.run(ctx, env, log, log, args...))
+		if err := os.Remove(lock); err != nil {
+			return err
+		}
+		return w.run(ctx, env, log, log, args...)
 	}
 	return nil
 }
@@ -64,24 +67,37 @@ var lockedProvider = regexp.MustCompile(`(?m)^provider "[^"]+"`)
 // providers at Terraform's registry, even one that it wrote. It checks versions and checksums anyway, so Sutler checks the list.
 func (w *Workspace) initPinned(ctx context.Context, env Env, log io.Writer, args []string, pinned []byte) error {
 	if w.runner.product == "OpenTofu" && bytes.Contains(pinned, []byte(`provider "registry.terraform.io/hashicorp/`)) {
-		dir, err := os.OpenRoot(w.dir) // The engine's user may have made links in it.
+		written, err := w.initAndRestoreLock(ctx, env, log, args, pinned)
 		if err != nil {
 			return err
 		}
-		defer func() { _ = dir.Close() }()
-		if err := w.run(ctx, env, log, log, args...); err != nil {
-			return err
-		}
-		lock := filepath.Join(rootLink, lockFile)
-		written, err := dir.ReadFile(lock)
-		providers := func(text []byte) []string {
-			return slices.Sorted(slices.Values(lockedProvider.FindAllString(string(text), -1)))
-		}
-		if err := errors.Join(err, dir.WriteFile(lock, pinned, 0o600)); err != nil || slices.Equal(providers(written), providers(pinned)) {
-			return err
+		if slices.Equal(lockedProviders(written), lockedProviders(pinned)) {
+			return nil
 		}
 	}
 	return w.run(ctx, env, log, log, append(args, "-lockfile=readonly")...)
+}
+
+// initAndRestoreLock lets init change the lock file, returns what it wrote, and puts pinned back.
+func (w *Workspace) initAndRestoreLock(ctx context.Context, env Env, log io.Writer, args []string, pinned []byte) ([]byte, error) {
+	dir, err := os.OpenRoot(w.dir) // The engine's user may have made links in it.
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = dir.Close() }()
+	if err := w.run(ctx, env, log, log, args...); err != nil {
+		return nil, err
+	}
+	lock := filepath.Join(rootLink, lockFile)
+	written, err := dir.ReadFile(lock)
+	if err != nil {
+		return nil, err
+	}
+	return written, dir.WriteFile(lock, pinned, 0o600)
+}
+
+func lockedProviders(lock []byte) []string {
+	return slices.Sorted(slices.Values(lockedProvider.FindAllString(string(lock), -1)))
 }
 
 // Scope narrows a plan. The zero Scope is the whole root.
@@ -205,8 +221,10 @@ func (w *Workspace) Resolved() ([]string, error) {
 		parts = append(parts, fmt.Sprintf("%s %x", name, sha256.Sum256(content)))
 		return err
 	}
-	if err := errors.Join(fs.WalkDir(root, lockFile, add), fs.WalkDir(root, ".terraform/modules", add)); err != nil {
-		return nil, fmt.Errorf("read what init installed: %w", err)
+	for _, top := range []string{lockFile, ".terraform/modules"} {
+		if err := fs.WalkDir(root, top, add); err != nil {
+			return nil, fmt.Errorf("read what init installed: %w", err)
+		}
 	}
 	return parts, nil
 }

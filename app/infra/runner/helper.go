@@ -27,7 +27,8 @@ func Helper(ctx context.Context, dir string, command, extra []string) ([]byte, e
 	cmd.SysProcAttr = &syscall.SysProcAttr{}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "SUTLER_") }), extra...)
+	isSetting := func(entry string) bool { return strings.HasPrefix(entry, "SUTLER_") }
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), isSetting), extra...)
 	var answer, complaints bytes.Buffer
 	stdout := &watched{to: &capped{to: &answer, command: command[0], limit: maxAnswer}, stop: cancel}
 	stderr := &watched{to: &capped{to: &complaints, command: command[0], limit: maxAnswer}, stop: cancel}

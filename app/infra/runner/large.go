@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// largeTurn lets one work directory at a time have large documents in memory. The zero largeTurn is free.
-type largeTurn struct {
+// largeDocumentLock lets one work directory at a time have large documents in memory. Its zero value is free.
+type largeDocumentLock struct {
 	mu sync.Mutex
 	// holder is a work directory, and holds counts the contexts in which it has taken the turn.
 	holder string
@@ -16,7 +16,7 @@ type largeTurn struct {
 }
 
 // take waits until no other directory has the turn, and keeps it until ctx ends.
-func (t *largeTurn) take(ctx context.Context, dir string) error {
+func (t *largeDocumentLock) take(ctx context.Context, dir string) error {
 	for {
 		taken, freed := t.try(dir)
 		if taken {
@@ -31,7 +31,7 @@ func (t *largeTurn) take(ctx context.Context, dir string) error {
 	}
 }
 
-func (t *largeTurn) try(dir string) (taken bool, freed <-chan struct{}) {
+func (t *largeDocumentLock) try(dir string) (taken bool, freed <-chan struct{}) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.holds == 0 {
@@ -44,7 +44,7 @@ func (t *largeTurn) try(dir string) (taken bool, freed <-chan struct{}) {
 	return true, nil
 }
 
-func (t *largeTurn) release() {
+func (t *largeDocumentLock) release() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.holds--

@@ -7,7 +7,7 @@ import (
 )
 
 func TestOneWorkDirectoryAtATimeReadsLargeDocuments(t *testing.T) {
-	var turn largeTurn
+	var turn largeDocumentLock
 	first, endFirst := context.WithCancel(t.Context())
 	again, endAgain := context.WithCancel(t.Context())
 	if err := errors.Join(turn.take(first, "a"), turn.take(again, "a")); err != nil {

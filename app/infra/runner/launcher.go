@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -43,36 +42,44 @@ type installed struct {
 	changed        time.Time
 }
 
-// inspect fails for a directory that holds anything but plain files, of which exactly one is the provider.
-func inspect(dir string) (p installed, err error) {
+// inspect describes a provider's directory. It fails for one that holds anything but plain files, of which exactly one is the provider.
+func inspect(dir string) (installed, error) {
 	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return installed{}, err
+	}
+	var p installed
 	names := []string{"."}
 	for _, entry := range entries {
 		names = append(names, entry.Name())
-		program := strings.HasPrefix(entry.Name(), "terraform-provider-")
-		if !entry.Type().IsRegular() || program && p.program != "" {
-			return p, fs.ErrInvalid
+		isProgram := strings.HasPrefix(entry.Name(), "terraform-provider-")
+		secondProgram := isProgram && p.program != ""
+		if !entry.Type().IsRegular() || secondProgram {
+			return installed{}, fs.ErrInvalid
 		}
-		if program {
+		if isProgram {
 			p.program = entry.Name()
 		}
 	}
+	if p.program == "" {
+		return installed{}, fs.ErrInvalid
+	}
 	for _, name := range names {
 		var stat unix.Stat_t
-		err = errors.Join(err, unix.Stat(filepath.Join(dir, name), &stat))
+		if err := unix.Stat(filepath.Join(dir, name), &stat); err != nil {
+			return installed{}, err
+		}
 		if changed := time.Unix(stat.Ctim.Unix()); changed.After(p.changed) {
 			p.changed = changed
 		}
 		p.size += stat.Size
 		p.stamp += fmt.Sprintln(name, stat.Dev, stat.Ino, stat.Size, stat.Ctim.Nano())
 	}
-	if p.program == "" {
-		return p, errors.Join(err, fs.ErrInvalid)
-	}
-	return p, err
+	return p, nil
 }
 
-// useLaunchers leaves to the engine every provider that is small, or unpacked for this run, or was touched since shortly before init began.
+// useLaunchers puts a launcher in place of each large provider. It leaves to the engine every provider that is small, or was
+// unpacked for this run, or was touched since shortly before init began.
 func (w *Workspace) useLaunchers(began time.Time) error {
 	dir, err := os.OpenRoot(w.dir) // The engine's user may have made links in it.
 	if err != nil {
@@ -97,7 +104,11 @@ func (w *Workspace) useLaunchers(began time.Time) error {
 		}
 		block := lock.Body().FirstMatchingBlock("provider", []string{path.Dir(path.Dir(strings.TrimPrefix(link, providers)))})
 		p, err := inspect(target)
-		if err != nil || block == nil || p.size < worthALauncher || !p.changed.Before(began.Add(-time.Second)) {
+		if err != nil || block == nil {
+			continue
+		}
+		untouched := p.changed.Before(began.Add(-time.Second))
+		if p.size < worthALauncher || !untouched {
 			continue
 		}
 		hash, err := w.writeLauncher(dir, link, target, p.program)
@@ -113,24 +124,50 @@ func (w *Workspace) useLaunchers(began time.Time) error {
 		return nil
 	}
 	text, err := json.Marshal(proof)
-	return errors.Join(err, dir.WriteFile(verifiedFile, text, 0o600), dir.WriteFile(path.Join(rootLink, lockFile), lock.Bytes(), 0o600))
+	if err != nil {
+		return err
+	}
+	if err := dir.WriteFile(verifiedFile, text, 0o600); err != nil {
+		return err
+	}
+	return dir.WriteFile(path.Join(rootLink, lockFile), lock.Bytes(), 0o600)
 }
 
 // writeLauncher replaces the link, and returns the launcher's checksum. That is "" where programs cannot be run from the work directory.
 func (w *Workspace) writeLauncher(dir *os.Root, link, target, program string) (string, error) {
 	script := "#!/bin/sh\nexec '" + strings.ReplaceAll(filepath.Join(target, program), "'", `'\''`) + `' "$@"` + "\n"
 	launcher := path.Join(link, program)
-	// A child that is forked while the file is open would keep it from being run.
-	syscall.ForkLock.RLock()
-	err := errors.Join(dir.Remove(link), dir.Mkdir(link, 0o700), dir.WriteFile(launcher, []byte(script), 0o700))
-	syscall.ForkLock.RUnlock()
-	if err := errors.Join(err, dir.Chmod(link, 0o755), dir.Chmod(launcher, 0o755)); err != nil {
+	if err := dir.Remove(link); err != nil {
 		return "", err
 	}
-	if slices.ContainsFunc([]string{"/bin/sh", w.path(launcher)}, func(name string) bool { return unix.Access(name, unix.X_OK) != nil }) {
-		return "", errors.Join(dir.RemoveAll(link), dir.Symlink(target, link))
+	if err := writeScript(dir, launcher, script); err != nil {
+		return "", err
+	}
+	if unix.Access("/bin/sh", unix.X_OK) != nil || unix.Access(w.path(launcher), unix.X_OK) != nil {
+		if err := dir.RemoveAll(link); err != nil {
+			return "", err
+		}
+		return "", dir.Symlink(target, link)
 	}
 	return dirhash.Hash1([]string{program}, func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(script)), nil })
+}
+
+// writeScript writes a script into a new directory, for every user to run.
+func writeScript(dir *os.Root, name, script string) error {
+	if err := dir.Mkdir(path.Dir(name), 0o700); err != nil {
+		return err
+	}
+	// A child that is forked while the file is open would keep it from being run.
+	syscall.ForkLock.RLock()
+	err := dir.WriteFile(name, []byte(script), 0o700)
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return err
+	}
+	if err := dir.Chmod(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	return dir.Chmod(name, 0o755)
 }
 
 // checkProviders returns what init verified, if that is still what the launchers would start. It is zero for a run without launchers.
@@ -139,13 +176,16 @@ func (w *Workspace) checkProviders() (proof verified, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return proof, nil
 	}
-	if err == nil {
-		err = json.Unmarshal(text, &proof)
+	if err != nil {
+		return proof, err
+	}
+	if err := json.Unmarshal(text, &proof); err != nil {
+		return proof, err
 	}
 	for dir, stamp := range proof.Stamps {
 		if now, err := inspect(dir); err != nil || now.stamp != stamp {
 			return proof, fmt.Errorf("the provider in %s has changed since the engine verified it", dir)
 		}
 	}
-	return proof, err
+	return proof, nil
 }

@@ -51,10 +51,14 @@ func Room(dir string) (uint64, error) {
 // CheckRoom says why no run should begin on dir's file system, or nil.
 func CheckRoom(dir string) error {
 	free, err := Room(dir)
-	if err == nil && free < minRoom {
-		return fmt.Errorf("the disk under %s is nearly full: %s are free, and Sutler keeps %s", dir, humanize.IBytes(free), humanize.IBytes(minRoom))
+	if err != nil {
+		return err
 	}
-	return err
+	if free < minRoom {
+		return fmt.Errorf("the disk under %s is nearly full: %s are free, and Sutler keeps %s",
+			dir, humanize.IBytes(free), humanize.IBytes(minRoom))
+	}
+	return nil
 }
 
 // CheckRoom is CheckRoom for the work directories.

@@ -17,7 +17,7 @@ import (
 // erroredFile is what the engine leaves in the root module when the backend refuses a state.
 const erroredFile = "errored.tfstate"
 
-// UnsavedState returns that file. It returns fs.ErrNotExist if there is none.
+// UnsavedState returns the state that the engine could not save. It returns fs.ErrNotExist if there is none.
 func (w *Workspace) UnsavedState(ctx context.Context) ([]byte, error) {
 	file, err := os.OpenInRoot(w.dir, filepath.Join(rootLink, erroredFile)) // The engine's user may have made links in it.
 	if err != nil {
@@ -27,19 +27,22 @@ func (w *Workspace) UnsavedState(ctx context.Context) ([]byte, error) {
 	return w.readDocument(ctx, file, "apply")
 }
 
-// DropUnsavedState removes it, once the backend has it after all.
+// DropUnsavedState removes the unsaved state, once the backend has it after all.
 func (w *Workspace) DropUnsavedState() error {
 	return os.RemoveAll(filepath.Join(w.path(rootLink), erroredFile))
 }
 
-// RescueState moves it out of the work directory, and returns where it now is, or "" if there was none.
+// RescueState moves the unsaved state out of the work directory, and returns where it now is, or "" if there was none.
 func (w *Workspace) RescueState() (string, error) {
 	errored := filepath.Join(w.path(rootLink), erroredFile)
 	if _, err := os.Stat(errored); errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
 	kept := filepath.Join(w.runner.config.Dir, "rescued", filepath.Base(w.dir)+"-"+rand.Text()[:6]+".tfstate")
-	if err := errors.Join(os.MkdirAll(filepath.Dir(kept), 0o700), os.Rename(errored, kept)); err != nil {
+	if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
+		return "", fmt.Errorf("keep errored.tfstate: %w", err)
+	}
+	if err := os.Rename(errored, kept); err != nil {
 		return "", fmt.Errorf("keep errored.tfstate: %w", err)
 	}
 	return kept, nil
@@ -53,13 +56,15 @@ type Lock struct {
 
 var lockInfo = regexp.MustCompile(`(?s)Lock Info:\s+ID: +(\S+).*?Who: +([^\n]*).*?Created: +(\S+ \S+ \S+ \S+)`)
 
-// FindLock returns the lock on the state, or nil. The engine has no command for that, so this one asks for the lock, to do nothing with it.
+// FindLock returns the lock on the state, or nil. The engine has no command for that, so this runs one that asks for the lock
+// and changes nothing.
 func (w *Workspace) FindLock(ctx context.Context, env Env) (*Lock, error) {
 	varFlags, err := w.varFlags("state")
 	if err != nil {
 		return nil, err
 	}
-	said, err := w.ask(ctx, env, slices.Concat([]string{"state", "rm", "-dry-run", "-no-color"}, varFlags, []string{"sutler_nothing.here"})...)
+	args := slices.Concat([]string{"state", "rm", "-dry-run", "-no-color"}, varFlags, []string{"sutler_nothing.here"})
+	said, err := w.ask(ctx, env, args...)
 	if info := lockInfo.FindStringSubmatch(said); info != nil {
 		taken, err := time.Parse("2006-01-02 15:04:05 -0700 MST", info[3])
 		return &Lock{ID: info[1], Who: info[2], Taken: taken}, err

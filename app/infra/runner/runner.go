@@ -1,5 +1,5 @@
 // Package runner runs the engine, OpenTofu or Terraform, in private work directories. It is the one
-// home of os/exec.
+// home of os/exec. A Workspace prepares a directory and its commands, and an Executor runs them.
 //
 // The engine gets a clean environment and, where that is asked for, a user of its own. Neither is a sandbox.
 package runner
@@ -8,13 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
-	"maps"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -37,24 +35,27 @@ type Config struct {
 	Mirrors []string
 	// Supervisor is the command that calls Supervise: this program, and an argument that selects it.
 	Supervisor []string
+	// Executor returns what runs the commands in place of an engine. Nil means the engine itself.
+	Executor func(engine Executor) Executor
 	Limits
 }
 
-// Runner is safe for concurrent use.
+// Runner makes the work directories of one engine. It is safe for concurrent use.
 type Runner struct {
-	config Config
-	engine string
-	user   identity
+	config   Config
+	executor Executor
+	user     identity
 	// product is "OpenTofu" or "Terraform".
 	product string
 	version string
 	// installing guards the provider cache, which the engine does not.
 	installing *sync.Mutex
-	// supervisors holds, by work directory, a channel that is closed when this process's child there has ended.
-	supervisors *sync.Map
+	// applies holds, by work directory, a channel that is closed when the apply that this process started there has ended.
+	applies *sync.Map
 	// large is shared by all engines.
-	large *largeTurn
-	more  []*Runner
+	large *largeDocumentLock
+	// more are the engines of Config.More.
+	more []*Runner
 }
 
 // FindEngine returns the absolute path of the engine.
@@ -73,54 +74,61 @@ func FindEngine(setting string) (string, error) {
 }
 
 // New finds the engines and checks that they run.
-func New(ctx context.Context, config Config) (r *Runner, err error) {
-	r = &Runner{config: config, installing: &sync.Mutex{}, supervisors: &sync.Map{}, large: &largeTurn{}}
-	if r.engine, err = FindEngine(config.Engine); err != nil {
+func New(ctx context.Context, config Config) (*Runner, error) {
+	program, err := FindEngine(config.Engine)
+	if err != nil {
 		return nil, err
 	}
-	if r.user, err = parseUser(config.User); err != nil {
+	user, err := parseUser(config.User)
+	if err != nil {
 		return nil, err
 	}
+	r := &Runner{config: config, user: user, installing: &sync.Mutex{}, applies: &sync.Map{}, large: &largeDocumentLock{}}
 	if err := r.writeCLIConfig(ctx); err != nil {
 		return nil, fmt.Errorf("configure the engine: %w", err)
 	}
 	for _, setting := range config.More {
-		other := &Runner{config: config, user: r.user, installing: r.installing, supervisors: r.supervisors, large: r.large}
-		if other.engine, err = FindEngine(strings.TrimSpace(setting)); err != nil {
+		otherProgram, err := FindEngine(strings.TrimSpace(setting))
+		if err != nil {
 			return nil, fmt.Errorf("SUTLER_MORE_ENGINES names %q, which is no program", setting)
 		}
-		if err := other.identify(ctx); err != nil {
+		other := &Runner{config: config, user: user, installing: r.installing, applies: r.applies, large: r.large}
+		if err := other.useEngine(ctx, otherProgram); err != nil {
 			return nil, err
 		}
 		r.more = append(r.more, other)
 	}
-	return r, r.identify(ctx)
+	return r, r.useEngine(ctx, program)
 }
 
-func (r *Runner) identify(ctx context.Context) error {
+// useEngine makes program the runner's engine, and asks it for its name and version.
+func (r *Runner) useEngine(ctx context.Context, program string) error {
+	r.executor = engine{program: program, user: r.user, cliConfig: r.cliConfig(), supervisor: r.config.Supervisor}
+	if r.config.Executor != nil {
+		r.executor = r.config.Executor(r.executor)
+	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	version := r.command(ctx, r.engine, "version")
-	version.Dir, version.Env = r.config.Dir, r.environ(r.config.Dir, nil)
-	out, err := version.Output()
+	var out strings.Builder
+	err := r.executor.Run(ctx, Command{Args: []string{"version"}, Dir: r.config.Dir, Home: r.config.Dir, Stdout: &out, Stderr: io.Discard})
 	if r.user != nil && errors.Is(err, fs.ErrPermission) {
-		return fmt.Errorf("the engine's user %s has to be able to run %s and to reach %s: %w", r.config.User, r.engine, r.config.Dir, err)
+		return fmt.Errorf("the engine's user %s has to be able to run %s and to reach %s: %w", r.config.User, program, r.config.Dir, err)
 	}
 	if err != nil {
-		return fmt.Errorf("run %s version: %w", r.engine, err)
+		return fmt.Errorf("run %s version: %w", program, err)
 	}
-	_, _ = fmt.Sscan(string(out), &r.product, &r.version) // Anything else fails the next line.
+	_, _ = fmt.Sscan(out.String(), &r.product, &r.version) // Anything else fails the next line.
 	if r.product != "OpenTofu" && r.product != "Terraform" {
-		return fmt.Errorf("%s is neither OpenTofu nor Terraform", r.engine)
+		return fmt.Errorf("%s is neither OpenTofu nor Terraform", program)
 	}
 	return nil
 }
 
 // Find returns the first engine that will do, or nil.
 func (r *Runner) Find(accepts func(command, version string) bool) *Runner {
-	for _, engine := range append([]*Runner{r}, r.more...) {
-		if accepts(engine.Command(), engine.version) {
-			return engine
+	for _, candidate := range append([]*Runner{r}, r.more...) {
+		if accepts(candidate.Command(), candidate.version) {
+			return candidate
 		}
 	}
 	return nil
@@ -156,64 +164,38 @@ func (r *Runner) writeCLIConfig(ctx context.Context) error {
 	} else {
 		methods := file.Body().AppendNewBlock("provider_installation", nil).Body()
 		for _, mirror := range r.config.Mirrors {
-			if _, err := os.ReadDir(mirror); err != nil {
-				return fmt.Errorf("read the provider mirror: %w", err)
-			}
-			if open, err := r.Exposes(ctx, mirror); r.user != nil && !open {
-				return errors.Join(fmt.Errorf("the engine's user %s cannot read the provider mirror %s", r.config.User, mirror), err)
+			if err := r.checkMirror(ctx, mirror); err != nil {
+				return err
 			}
 			methods.AppendNewBlock("filesystem_mirror", nil).Body().SetAttributeValue("path", cty.StringVal(mirror))
 		}
 	}
-	if err := errors.Join(r.makePassage(r.config.Dir), os.MkdirAll(r.providerCache(), 0o700)); err != nil {
+	if err := r.makeTraversable(r.config.Dir); err != nil {
 		return err
 	}
-	// It holds no secret, and the engine's user may read it but not change it.
-	return errors.Join(r.handOver(r.providerCache()), os.WriteFile(r.cliConfig(), file.Bytes(), 0o600), os.Chmod(r.cliConfig(), 0o644)) //nolint:gosec // See above.
+	if err := os.MkdirAll(r.providerCache(), 0o700); err != nil {
+		return err
+	}
+	if err := r.chownToEngine(r.providerCache()); err != nil {
+		return err
+	}
+	if err := os.WriteFile(r.cliConfig(), file.Bytes(), 0o600); err != nil {
+		return err
+	}
+	return os.Chmod(r.cliConfig(), 0o644) //nolint:gosec // It holds no secret, and the engine's user has to read it.
 }
 
-// Env is what a run adds to the engine's environment: credentials, and the way to its state.
-type Env map[string]string
-
-// inherited is all that the engine gets of the server's own environment.
-var inherited = []string{
-	"PATH", "SSL_CERT_FILE", "SSL_CERT_DIR",
-	"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy",
-}
-
-// InheritedSecrets returns the passwords in the proxy settings that the engine inherits.
-func InheritedSecrets() (secrets []string) {
-	for _, name := range inherited {
-		if proxy, err := url.Parse(os.Getenv(name)); err == nil && proxy.User != nil {
-			password, _ := proxy.User.Password()
-			_, written, _ := strings.Cut(proxy.User.String(), ":")
-			secrets = append(secrets, password, written)
-		}
+// checkMirror refuses a provider mirror that the server, or the engine's own user, cannot read.
+func (r *Runner) checkMirror(ctx context.Context, mirror string) error {
+	if _, err := os.ReadDir(mirror); err != nil {
+		return fmt.Errorf("read the provider mirror: %w", err)
 	}
-	return secrets
-}
-
-func (r *Runner) environ(home string, extra Env) []string {
-	env := Env{
-		"HOME": home, "TMPDIR": home, "TF_CLI_CONFIG_FILE": r.cliConfig(),
-		"TF_IN_AUTOMATION": "1", "TF_INPUT": "0", "CHECKPOINT_DISABLE": "1",
-		// The engine and its providers are Go programs that live for seconds. Collecting their garbage, and writing a trace that
-		// nobody reads, would take a fifth of that.
-		"GOGC": "300", "TF_LOG_SDK": "off",
-		// A provider's socket would go in TMPDIR, whose path may be too long for one.
-		"PLUGIN_UNIX_SOCKET_DIR": "/tmp",
-		// The host's own cloud identity is not a run's, unless the credentials turn this back.
-		"AWS_EC2_METADATA_DISABLED": "true",
+	if r.user == nil {
+		return nil
 	}
-	for _, name := range inherited {
-		if value, set := os.LookupEnv(name); set {
-			env[name] = value
-		}
+	readable, err := r.Exposes(ctx, mirror)
+	if !readable {
+		return errors.Join(fmt.Errorf("the engine's user %s cannot read the provider mirror %s", r.config.User, mirror), err)
 	}
-	maps.Copy(env, extra)
-	var list []string
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		list = append(list, name+"="+env[name])
-	}
-	return list
+	return nil
 }

@@ -25,7 +25,10 @@ func RunSelf(ctx context.Context, name string, env []string, stdin io.Reader, st
 	}
 	cmd := exec.CommandContext(ctx, program)
 	cmd.Args = []string{name}
-	cmd.Env = append([]string{}, env...) // Nil would pass on the server's.
+	cmd.Env = append([]string{}, env...)             // Nil would pass on the server's.
+	if options, set := os.LookupEnv("GORACE"); set { // Without its options, a child with the race detector waits a second at its end.
+		cmd.Env = append(cmd.Env, "GORACE="+options)
+	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C is for the server, which then drains.
 	cmd.WaitDelay = 10 * time.Second

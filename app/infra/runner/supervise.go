@@ -20,7 +20,7 @@ func Supervise(args []string) error {
 	if len(args) != 4 {
 		return errors.New("this command is for Sutler's own use")
 	}
-	w, engine := &Workspace{dir: args[0]}, args[1]
+	w, program := &Workspace{dir: args[0]}, args[1]
 	as, err := parseUser(args[2])
 	if err != nil {
 		return err
@@ -36,7 +36,7 @@ func Supervise(args []string) error {
 	signalled := make(chan os.Signal, 1)
 	signal.Notify(signalled, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 
-	log, err := os.OpenFile(w.path(applyLog), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	log, err := w.openApplyLog()
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func Supervise(args []string) error {
 	adoptOrphans()
 	stopping, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
-	cmd := interruptible(stopping, as, 10*time.Minute, engine, command...)
+	cmd := interruptible(stopping, as, 10*time.Minute, program, command...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.path(rootLink), log, log
 	// Left unset, it would gain a PWD, and the engine would see other absolute paths than it planned with.
 	cmd.Env = os.Environ()
@@ -59,7 +59,7 @@ func Supervise(args []string) error {
 		return w.recordExit(1)
 	}
 	go func() {
-		_ = w.StopApply(w.awaitStop(signalled, log, limit)) // Only the reason would be lost.
+		_ = w.StopApply(w.awaitStop(signalled, nil, log, limit)) // Only the reason would be lost.
 		interrupt()
 		awaitFlood(log)
 		_ = cmd.Process.Kill() // It may have ended.
@@ -69,12 +69,62 @@ func Supervise(args []string) error {
 
 	// What an apply that ran its course has left running is meant to stay, such as a daemon that a provisioner has started.
 	ranItsCourse := code == 0 || code == 1 && stopping.Err() == nil
-	children := family{group: cmd.Process.Pid, session: os.Getpid(), adopter: os.Getpid()}
-	if !ranItsCourse && !children.end() {
+	children := processTree{group: cmd.Process.Pid, session: os.Getpid(), adopter: os.Getpid()}
+	if !ranItsCourse && !children.kill() {
 		_, _ = fmt.Fprintln(log, "\nError: a process that the engine started could not be stopped, and may still change things.")
 		code = -1
 	}
 	return w.recordExit(code)
+}
+
+// Attach runs the apply with run, in this process and without a supervisor. It leaves the same record as a supervisor does, but
+// it ends with the process. It is for an Executor that starts no program.
+func (a Apply) Attach(run func(context.Context, Command) error) (wait func()) {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		defer func() { _ = a.lock.Close() }()
+		_ = a.supervise(run) // An apply without an exit code counts as lost, as after the death of a supervisor.
+	}()
+	return func() { <-ended }
+}
+
+func (a Apply) supervise(run func(context.Context, Command) error) error {
+	w := a.workspace
+	args, err := w.applyCommand()
+	if err != nil {
+		return err
+	}
+	log, err := w.openApplyLog()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = log.Close() }()
+	if first, err := w.begin(bySupervisor); first != bySupervisor {
+		return err
+	}
+	stopping, interrupt := context.WithCancel(context.Background())
+	defer interrupt()
+	go func() {
+		if reason := w.awaitStop(nil, stopping.Done(), log, w.runner.Limits().ApplyLimit); reason != "" {
+			_ = w.StopApply(reason) // Only the reason would be lost.
+			interrupt()
+		}
+	}()
+	command := w.command(a.env, args)
+	command.Stdout, command.Stderr = log, log
+	err = run(stopping, command)
+	if exit, failed := errors.AsType[ExitError](err); failed {
+		return w.recordExit(exit.ExitCode())
+	}
+	if err != nil {
+		return err
+	}
+	return w.recordExit(0)
+}
+
+func (w *Workspace) openApplyLog() (*os.File, error) {
+	return os.OpenFile(w.path(applyLog), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 }
 
 // awaitFlood returns once an engine that has been asked to stop has printed so much that it would fill the disk before it ends.
@@ -92,11 +142,13 @@ func outgrown(log *os.File, limit int64) bool {
 	return err == nil && info.Size() > limit
 }
 
-// awaitStop returns once there is a reason to stop the engine.
-func (w *Workspace) awaitStop(signalled <-chan os.Signal, log *os.File, limit time.Duration) string {
+// awaitStop returns a reason to stop the engine once there is one, or "" once ended is closed.
+func (w *Workspace) awaitStop(signalled <-chan os.Signal, ended <-chan struct{}, log *os.File, limit time.Duration) string {
 	late := time.After(limit)
 	for tick := time.Tick(logCheck); ; {
 		select {
+		case <-ended:
+			return ""
 		case <-signalled:
 			return "its host told it to"
 		case <-late:
@@ -112,15 +164,21 @@ func (w *Workspace) awaitStop(signalled <-chan os.Signal, log *os.File, limit ti
 	}
 }
 
-// recordExit waits for room on a full disk. Until then the apply counts as alive.
+// recordExit writes the exit code, and waits for room on a full disk. Until then the apply counts as alive.
 func (w *Workspace) recordExit(code int) error {
-	for staged := w.path(applyExit + ".new"); ; time.Sleep(time.Second) {
-		err := os.WriteFile(staged, []byte(strconv.Itoa(code)), 0o600)
-		if err == nil {
-			err = os.Rename(staged, w.path(applyExit))
-		}
+	for {
+		err := w.writeExit(code)
 		if !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EDQUOT) {
 			return err
 		}
+		time.Sleep(time.Second)
 	}
+}
+
+func (w *Workspace) writeExit(code int) error {
+	staged := w.path(applyExit + ".new")
+	if err := os.WriteFile(staged, []byte(strconv.Itoa(code)), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(staged, w.path(applyExit))
 }

@@ -22,7 +22,8 @@ type identity = *syscall.Credential
 
 // parseUser takes a user's name or number, or UID:GID for one that the host does not list.
 func parseUser(setting string) (identity, error) {
-	if setting = strings.TrimSpace(setting); setting == "" {
+	setting = strings.TrimSpace(setting)
+	if setting == "" {
 		return nil, nil
 	}
 	uidText, gidText, numeric := strings.Cut(setting, ":")
@@ -57,16 +58,19 @@ func formatUser(id identity) string {
 	return fmt.Sprintf("%d:%d", id.Uid, id.Gid)
 }
 
-// makePassage makes a directory that the engine can pass through, but neither list nor change.
-func (r *Runner) makePassage(dir string) error {
+// makeTraversable makes a directory that the engine can pass through, but neither list nor change.
+func (r *Runner) makeTraversable(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil || r.user == nil {
 		return err
 	}
-	return errors.Join(os.Chown(dir, os.Geteuid(), int(r.user.Gid)), os.Chmod(dir, 0o710)) //nolint:gosec // A directory needs x.
+	if err := os.Chown(dir, os.Geteuid(), int(r.user.Gid)); err != nil {
+		return err
+	}
+	return os.Chmod(dir, 0o710) //nolint:gosec // A directory needs x.
 }
 
-// handOver gives the engine a tree. Its top goes last, so the engine cannot swap in a link meanwhile.
-func (r *Runner) handOver(top string) error {
+// chownToEngine gives the engine a tree. Its top goes last, so the engine cannot swap in a link meanwhile.
+func (r *Runner) chownToEngine(top string) error {
 	if r.user == nil {
 		return nil
 	}
@@ -85,10 +89,15 @@ func (r *Runner) handOver(top string) error {
 		names = append(names, name)
 		return err
 	})
-	for _, name := range slices.Backward(names) {
-		err = errors.Join(err, root.Lchown(name, int(r.user.Uid), int(r.user.Gid)))
+	if err != nil {
+		return err
 	}
-	return err
+	for _, name := range slices.Backward(names) {
+		if err := root.Lchown(name, int(r.user.Uid), int(r.user.Gid)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Exposes reports whether the engine has a user of its own who can read the file or enter the directory.
@@ -96,7 +105,7 @@ func (r *Runner) Exposes(ctx context.Context, path string) (bool, error) {
 	if r.user == nil {
 		return false, nil
 	}
-	cmd := r.command(ctx, "/bin/sh", "-c", `test -r "$1" || { test -d "$1" && test -x "$1"; }`, "sh", path)
+	cmd := interruptible(ctx, r.user, stopGrace, "/bin/sh", "-c", `test -r "$1" || { test -d "$1" && test -x "$1"; }`, "sh", path)
 	cmd.Dir, cmd.Env = "/", []string{}
 	err := cmd.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); exited {

@@ -115,13 +115,48 @@ func (w *Workspace) Prepare(spec Spec) error {
 }
 
 func (w *Workspace) prepare(spec Spec) error {
-	if err := cmp.Or(w.Remove(), w.runner.CheckRoom()); err != nil {
+	if err := w.Remove(); err != nil {
 		return err
 	}
-	if err := errors.Join(w.runner.makePassage(filepath.Dir(w.dir)), w.runner.makePassage(w.dir),
-		os.MkdirAll(w.path(treeDir), 0o700), os.MkdirAll(w.path(homeDir), 0o700)); err != nil {
+	if err := w.runner.CheckRoom(); err != nil {
 		return err
 	}
+	if err := w.makeDirs(); err != nil {
+		return err
+	}
+	if err := w.writeTree(spec); err != nil {
+		return err
+	}
+	w.rootDir = spec.Dir
+	w.backendFlags = spec.Flags("-backend-config", spec.BackendConfig)
+	if err := w.writeVariables(variables{Flags: spec.Flags("-var-file", spec.VarFiles...), Declared: spec.Variables}); err != nil {
+		return err
+	}
+	if err := os.Symlink(filepath.Join(treeDir, spec.Dir), w.path(rootLink)); err != nil {
+		return err
+	}
+	if err := w.runner.chownToEngine(w.path(treeDir)); err != nil {
+		return err
+	}
+	return w.runner.chownToEngine(w.path(homeDir))
+}
+
+func (w *Workspace) makeDirs() error {
+	for _, dir := range []string{filepath.Dir(w.dir), w.dir} {
+		if err := w.runner.makeTraversable(dir); err != nil {
+			return err
+		}
+	}
+	for _, name := range []string{treeDir, homeDir} {
+		if err := os.MkdirAll(w.path(name), 0o700); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeTree writes the spec's files, with those that select its backend and its workspace.
+func (w *Workspace) writeTree(spec Spec) error {
 	tree, err := os.OpenRoot(w.path(treeDir))
 	if err != nil {
 		return err
@@ -141,20 +176,18 @@ func (w *Workspace) prepare(spec Spec) error {
 		if file.Executable {
 			mode = 0o700
 		}
-		if err := errors.Join(tree.MkdirAll(path.Dir(name), 0o700), tree.WriteFile(name, file.Content, mode)); err != nil {
+		if err := tree.MkdirAll(path.Dir(name), 0o700); err != nil {
+			return err
+		}
+		if err := tree.WriteFile(name, file.Content, mode); err != nil {
 			return err
 		}
 	}
-	w.rootDir = spec.Dir
-	w.backendFlags = spec.Flags("-backend-config", spec.BackendConfig)
-	if err := w.writeVariables(variables{Flags: spec.Flags("-var-file", spec.VarFiles...), Declared: spec.Variables}); err != nil {
-		return err
-	}
-	return errors.Join(os.Symlink(filepath.Join(treeDir, spec.Dir), w.path(rootLink)), w.runner.handOver(w.path(treeDir)), w.runner.handOver(w.path(homeDir)))
+	return nil
 }
 
 // Lay puts Terraform code for this run alone into the root module, in place of any that it put there before.
-func (w *Workspace) Lay(code string) error {
+func (w *Workspace) Lay(code string) (err error) {
 	tree, err := os.OpenRoot(w.path(treeDir)) // The engine's user may have made links in it.
 	if err != nil {
 		return err
@@ -168,19 +201,24 @@ func (w *Workspace) Lay(code string) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.WriteString(code); err == nil && w.runner.user != nil {
-		err = file.Chown(int(w.runner.user.Uid), int(w.runner.user.Gid))
+	defer func() { err = errors.Join(err, file.Close()) }()
+	if _, err := file.WriteString(code); err != nil {
+		return err
 	}
-	return errors.Join(err, file.Close())
+	if w.runner.user == nil {
+		return nil
+	}
+	return file.Chown(int(w.runner.user.Uid), int(w.runner.user.Gid))
 }
 
 // Remove deletes the directory. It refuses while an apply is running there, and first rescues any
 // state that the engine could not save.
 func (w *Workspace) Remove() error {
-	switch alive, err := w.applyAlive(); {
-	case err != nil:
+	alive, err := w.applyAlive()
+	if err != nil {
 		return err
-	case alive:
+	}
+	if alive {
 		return errors.New("an apply is still running in the work directory")
 	}
 	if _, err := w.RescueState(); err != nil {
