@@ -28,9 +28,12 @@ type account struct {
 
 // user is in every group that the account's blocks name. Where a block names only addresses, it has the first.
 func (a account) user() access.User {
-	u := access.User{Person: request.Person{Name: a.Name, Email: a.Name + "@example.com"}, Issuer: access.DemoIssuer, Subject: a.Name, Claim: access.Listed}
+	person := request.Person{Name: a.Name, Email: a.Name + "@example.com"}
+	u := access.User{Person: person, Issuer: access.DemoIssuer, Subject: a.Name, Claim: access.Listed}
 	for _, m := range a.members {
-		if u.Groups = append(u.Groups, m.Groups...); len(m.Groups) == 0 && len(m.Emails) > 0 && !u.EmailVerified {
+		u.Groups = append(u.Groups, m.Groups...)
+		onlyAddresses := len(m.Groups) == 0 && len(m.Emails) > 0
+		if onlyAddresses && !u.EmailVerified {
 			u.Email, u.EmailVerified = m.Emails[0], true
 		}
 	}
@@ -112,7 +115,8 @@ func (s Settings) writeInfo(ctx context.Context, p *portal.Portal, url string) (
 		info.Repo = s.Forge.CloneURL()
 	}
 	for _, a := range accountsOf(p) {
-		if info.Tokens[a.Name], err = p.DemoToken(ctx, a.user()); err != nil {
+		info.Tokens[a.Name], err = p.DemoToken(ctx, a.user())
+		if err != nil {
 			return err
 		}
 	}

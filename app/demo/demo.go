@@ -43,9 +43,10 @@ type Settings struct {
 }
 
 // Run serves the demo until ctx ends, and tells out where it is.
-func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err error) {
+func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger, options ...server.Option) (err error) {
 	if !listen.IsLoopback(s.Listen) {
-		return fmt.Errorf("anyone who reaches the demo can sign in, so it listens only on loopback; use --listen 127.0.0.1:8080, not %s", s.Listen)
+		return fmt.Errorf("anyone who reaches the demo can sign in, so it listens only on loopback; "+
+			"use --listen 127.0.0.1:8080, not %s", s.Listen)
 	}
 	if !s.RealProviders && s.ProviderMirror != "" {
 		log.WarnContext(ctx, "the provider mirror is not used, because the demo runs real providers only with --real-providers")
@@ -74,7 +75,7 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 		return err
 	}}
 	if s.RealProviders {
-		return srv.Run(ctx, ext)
+		return srv.Run(ctx, ext.With(options))
 	}
 	box, err := s.openSandbox(ctx, &ext, log)
 	if err != nil {
@@ -83,7 +84,10 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger) (err 
 	group, ctx := errgroup.WithContext(ctx)
 	lasting, drained := context.WithCancel(context.WithoutCancel(ctx))
 	group.Go(func() error { return box.Run(lasting) })
-	group.Go(func() error { defer drained(); return srv.Run(ctx, ext) })
+	group.Go(func() error {
+		defer drained()
+		return srv.Run(ctx, ext.With(options))
+	})
 	return group.Wait()
 }
 
@@ -102,7 +106,10 @@ func (s Settings) seed() error {
 		return err
 	}
 	dir, production := filepath.Join(s.Data, "seed"), maps.Clone(files)
-	if err := errors.Join(files.Add(overlay, "repo", "."), os.RemoveAll(dir)); err != nil {
+	if err := files.Add(overlay, "repo", "."); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(dir); err != nil {
 		return err
 	}
 	for name, form := range production {

@@ -14,153 +14,154 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/infra/store/storetest"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
-// succeed runs a command that has to, and returns what it printed.
-func (s *server) succeed(args ...string) string {
-	s.t.Helper()
-	out, err := s.command(s.scratch, args...)
-	must(s.t, err)
+// mustRun runs a command that has to, and returns what it printed.
+func mustRun(s *Server, args ...string) string {
+	s.T.Helper()
+	out, err := s.Command(s.Scratch, args...)
+	Must(s.T, err)
 	return out
 }
 
-func (s *server) refuse(want string, args ...string) {
-	s.t.Helper()
-	_, err := s.command(s.scratch, args...)
-	contains(s.t, fmt.Sprint(err), want)
+func mustRefuse(s *Server, want string, args ...string) {
+	s.T.Helper()
+	_, err := s.Command(s.Scratch, args...)
+	Contains(s.T, fmt.Sprint(err), want)
 }
 
 // successor is a server with the same settings, on a new data directory, and on that database or, for "", SQLite.
-func (s *server) successor(database string) *server {
-	next := newServer(s.t)
-	next.env = append(slices.Clone(s.env), "SUTLER_DATA="+next.data, "SUTLER_DATABASE_URL="+database)
-	next.Info, next.scratch, next.serve, next.idp = s.Info, s.scratch, s.serve, s.idp
-	next.Repo = filepath.Join(next.data, "repo.git")
+func successor(s *Server, database string) *Server {
+	next := NewServer(s.T)
+	next.Env = append(slices.Clone(s.Env), "SUTLER_DATA="+next.Data, "SUTLER_DATABASE_URL="+database)
+	next.URL, next.Tokens, next.IdP, next.Scratch, next.Serve = s.URL, s.Tokens, s.IdP, s.Scratch, s.Serve
+	next.Repo = filepath.Join(next.Data, "repo.git")
 	return next
 }
 
 // Where the tests have PostgreSQL, the backup comes from there and is restored into each kind of database in turn.
 func TestABackupOfARunningServerRestoresAndItsOpenRequestsFinish(t *testing.T) {
 	t.Parallel()
-	s := startCompany(t)
-	s.land(s.inReview("dev/alpha/note/done", `{"text": "Größe 값"}`), "done")
-	waiting := s.inReview("dev/alpha/note/waiting", `{}`)
-	applying := s.startHeldApply()
-	s.hold("hold-plan")
-	planning := s.submit(alpha, s.wish("create", "dev/alpha/note/planning", `{}`))
-	before := s.signIn(alpha)
-	contains(t, s.succeed("backup", "first.zip"), "It holds the secret key")
-	s.refuse("a backup replaces nothing", "backup", "first.zip")
-	absent(t, s.awaitMetrics("sutler_database_up 1"), "\nsutler_last_backup_timestamp_seconds 0\n")
-	s.release("hold-plan")
-	s.release("hold-apply")
-	s.await(applying, "done")
-	s.stop(syscall.SIGTERM)
-	s.refuse("restoring replaces nothing", "restore", "first.zip")
+	s := StartCompany(t)
+	s.Land(s.InReview("dev/alpha/note/done", `{"text": "Größe 값"}`), "done")
+	waiting := s.InReview("dev/alpha/note/waiting", `{}`)
+	applying := startHeldApply(s)
+	s.Engine.Hold("plan")
+	planning := s.Submit(Alpha, s.Submission("create", "dev/alpha/note/planning", `{}`))
+	before := s.SignIn(Alpha)
+	Contains(t, mustRun(s, "backup", "first.zip"), "It holds the secret key")
+	mustRefuse(s, "a backup replaces nothing", "backup", "first.zip")
+	Absent(t, s.AwaitMetrics("sutler_database_up 1"), "\nsutler_last_backup_timestamp_seconds 0\n")
+	s.Engine.Release("plan")
+	s.Engine.Release("apply")
+	s.Await(applying, "done")
+	s.Stop(syscall.SIGTERM)
+	mustRefuse(s, "restoring replaces nothing", "restore", "first.zip")
 
-	next := s.successor("")
-	contains(t, next.succeed("restore", "first.zip"), "Request "+planning.ID+" is on hold")
+	next := successor(s, "")
+	Contains(t, mustRun(next, "restore", "first.zip"), "Request "+planning.ID+" is on hold")
 	if postgres := os.Getenv("SUTLER_TEST_POSTGRES"); postgres != "" {
-		next.succeed("backup", "second.zip")
+		mustRun(next, "backup", "second.zip")
 		database := storetest.On(t, postgres)
-		next = s.successor(database)
-		next.succeed("restore", "second.zip")
-		s.successor(database).refuse("it holds an installation already", "restore", "second.zip")
-		absent(t, next.onDisk(), "sutler.db")
+		next = successor(s, database)
+		mustRun(next, "restore", "second.zip")
+		mustRefuse(successor(s, database), "it holds an installation already", "restore", "second.zip")
+		Absent(t, next.OnDisk(), "sutler.db")
 	}
-	next.start()
-	next.git("fsck", "--strict")
-	before.page("/requests").expect(303)
-	equal(t, "an output", next.output("dev/alpha/note/done", "text"), "Größe 값")
-	contains(t, next.signIn(admin).text("/merge-requests/1"), "Größe 값")
-	next.land(waiting, "done")
-	equal(t, "a plan of the restored state", next.await(next.submit(alpha, next.wish("sync", "dev/alpha/note/done", `{}`)), "in_review").Plan, &api.Plan{})
+	next.Start()
+	next.Git("fsck", "--strict")
+	before.Page("/requests").Expect(303)
+	Equal(t, "an output", next.Output("dev/alpha/note/done", "text"), "Größe 값")
+	Contains(t, next.SignIn(Admin).Text("/merge-requests/1"), "Größe 값")
+	next.Land(waiting, "done")
+	Equal(t, "a plan of the restored state", next.Await(next.Submit(Alpha, next.Submission("sync", "dev/alpha/note/done", `{}`)), "in_review").Plan, &api.Plan{})
 
 	// What went on after the backup is not done again unasked.
-	equal(t, "the apply that was running", next.await(applying, "interrupted").NeedsUnlock, true)
-	contains(t, next.await(planning, "held").WaitingFor, "restored from a backup")
-	equal(t, "effects", s.effects(), []string{"done", "one", "waiting"})
-	next.decide(alpha, "retry", planning, nil).expect(200)
-	next.land(next.await(planning, "in_review"), "done")
-	contains(t, next.signIn(admin).text("/audit"), "host.restore", "request.approve")
+	Equal(t, "the apply that was running", next.Await(applying, "interrupted").NeedsUnlock, true)
+	Contains(t, next.Await(planning, "held").WaitingFor, "restored from a backup")
+	Equal(t, "effects", s.Effects(), []string{"done", "one", "waiting"})
+	next.Decide(Alpha, "retry", planning, nil).Expect(200)
+	next.Land(next.Await(planning, "in_review"), "done")
+	Contains(t, next.SignIn(Admin).Text("/audit"), "host.restore", "request.approve")
 }
 
-// rewrite copies a zip file, with change deciding on each entry. It leaves out one that comes back empty.
-func (s *server) rewrite(from, to string, change func(name, content string) string) {
-	s.t.Helper()
-	in, err := zip.OpenReader(filepath.Join(s.scratch, from))
-	must(s.t, err)
-	file, err := os.Create(filepath.Join(s.scratch, to))
-	must(s.t, err)
+// rewriteZip copies a zip file, with change deciding on each entry. It leaves out one that comes back empty.
+func rewriteZip(s *Server, from, to string, change func(name, content string) string) {
+	s.T.Helper()
+	in, err := zip.OpenReader(filepath.Join(s.Scratch, from))
+	Must(s.T, err)
+	file, err := os.Create(filepath.Join(s.Scratch, to))
+	Must(s.T, err)
 	out := zip.NewWriter(file)
 	for _, entry := range in.File {
 		content, err := fs.ReadFile(in, entry.Name)
-		must(s.t, err)
+		Must(s.T, err)
 		if changed := change(entry.Name, string(content)); changed != "" {
 			w, err := out.Create(entry.Name)
-			must(s.t, err)
+			Must(s.T, err)
 			_, err = w.Write([]byte(changed))
-			must(s.t, err)
+			Must(s.T, err)
 		}
 	}
-	must(s.t, errors.Join(in.Close(), out.Close(), file.Close()))
+	Must(s.T, errors.Join(in.Close(), out.Close(), file.Close()))
 }
 
 func TestABackupThatCannotBeUsedIsRefusedAndLeavesNothing(t *testing.T) {
 	t.Parallel()
-	s := newNotes(t, nil)
-	s.write("own.key", strings.Repeat("AB", 32)+"\r\n")
-	s.write("other.key", strings.Repeat("cd", 32))
-	s.env = append(s.env, "SUTLER_SECRET_KEY_FILE="+filepath.Join(s.scratch, "own.key"))
-	contains(t, s.start().succeed("backup", "good.zip"), "It does not hold the secret key")
-	whole := s.read("good.zip")
-	must(t, os.WriteFile(filepath.Join(s.scratch, "short.zip"), []byte(whole[:len(whole)/2]), 0o600))
-	s.rewrite("good.zip", "later.zip", func(_, content string) string { return strings.Replace(content, `"format": 1`, `"format": 2`, 1) })
-	s.rewrite("good.zip", "holed.zip", func(name, content string) string {
+	s := NewNotes(t, nil)
+	s.Write("own.key", strings.Repeat("AB", 32)+"\r\n")
+	s.Write("other.key", strings.Repeat("cd", 32))
+	s.Env = append(s.Env, "SUTLER_SECRET_KEY_FILE="+filepath.Join(s.Scratch, "own.key"))
+	Contains(t, mustRun(s.Start(), "backup", "good.zip"), "It does not hold the secret key")
+	whole := s.Read("good.zip")
+	Must(t, os.WriteFile(filepath.Join(s.Scratch, "short.zip"), []byte(whole[:len(whole)/2]), 0o600))
+	rewriteZip(s, "good.zip", "later.zip", func(_, content string) string { return strings.Replace(content, `"format": 1`, `"format": 2`, 1) })
+	rewriteZip(s, "good.zip", "holed.zip", func(name, content string) string {
 		return map[bool]string{false: content}[strings.HasPrefix(name, "objects/")]
 	})
-	s.refuse("no such file or directory", "backup", "missing/backup.zip")
+	mustRefuse(s, "no such file or directory", "backup", "missing/backup.zip")
 
-	next := s.successor("")
-	next.refuse("cut short", "restore", "short.zip")
-	next.refuse("is not a backup", "restore", "server.hcl")
-	next.refuse("run a newer Sutler", "restore", "later.zip")
-	next.refuse("rebuild the repository", "restore", "holed.zip")
-	next.refuse("is not the key that this database was written with", "restore", "good.zip", "--secret-key-file=other.key")
-	next.env = append(next.env, "SUTLER_SECRET_KEY_FILE=")
-	next.refuse("name that with --secret-key-file", "restore", "good.zip")
-	next.succeed("restore", "good.zip", "--secret-key-file=own.key")
+	next := successor(s, "")
+	mustRefuse(next, "cut short", "restore", "short.zip")
+	mustRefuse(next, "is not a backup", "restore", "server.hcl")
+	mustRefuse(next, "run a newer Sutler", "restore", "later.zip")
+	mustRefuse(next, "rebuild the repository", "restore", "holed.zip")
+	mustRefuse(next, "is not the key that this database was written with", "restore", "good.zip", "--secret-key-file=other.key")
+	next.Env = append(next.Env, "SUTLER_SECRET_KEY_FILE=")
+	mustRefuse(next, "name that with --secret-key-file", "restore", "good.zip")
+	mustRun(next, "restore", "good.zip", "--secret-key-file=own.key")
 }
 
 func TestARotatedKeyOpensEverythingAndTheFormerOneNothing(t *testing.T) {
 	t.Parallel()
-	s := newNotes(t, company).behindFake()
-	s.env = append(s.env, "SUTLER_DRAIN=0s")
-	s.tell(`credentials { command = ["echo", "{\"secrets\": {\"SHORT\": \"short-lived-9c1d\"}}"] }`).start().makeTokens()
-	s.land(s.inReview("dev/alpha/note/done", `{}`), "done")
-	waiting, applying := s.inReview("dev/alpha/note/waiting", `{}`), s.startHeldApply()
-	s.refuse("another Sutler is using", "rotate-key")
-	s.stop(syscall.SIGTERM)
-	s.refuse("is applying", "rotate-key")
-	s.release("hold-apply")
-	s.start().await(applying, "done")
-	s.stop(syscall.SIGTERM)
+	s := NewNotes(t, Company).BehindFakeIdP()
+	s.Env = append(s.Env, "SUTLER_DRAIN=0s")
+	s.AddConfig(`credentials { command = ["echo", "{\"secrets\": {\"SHORT\": \"short-lived-9c1d\"}}"] }`).Start().MakeTokens()
+	s.Land(s.InReview("dev/alpha/note/done", `{}`), "done")
+	waiting, applying := s.InReview("dev/alpha/note/waiting", `{}`), startHeldApply(s)
+	mustRefuse(s, "another Sutler is using", "rotate-key")
+	s.Stop(syscall.SIGTERM)
+	mustRefuse(s, "is applying", "rotate-key")
+	s.Engine.Release("apply")
+	s.Start().Await(applying, "done")
+	s.Stop(syscall.SIGTERM)
 
-	key, former := filepath.Join(s.data, "secret.key"), filepath.Join(s.scratch, "former.key")
-	must(t, os.Link(key, former))
-	contains(t, s.succeed("rotate-key"), "with the new key")
-	s.refuse("is not the key", "sign-in-link", "--secret-key-file", former)
+	key, former := filepath.Join(s.Data, "secret.key"), filepath.Join(s.Scratch, "former.key")
+	Must(t, os.Link(key, former))
+	Contains(t, mustRun(s, "rotate-key"), "with the new key")
+	mustRefuse(s, "is not the key", "sign-in-link", "--secret-key-file", former)
 	// As if it had been cut off between the database and the file.
-	must(t, errors.Join(os.Rename(key, key+".new"), os.Link(former, key)))
-	s.refuse("run `sutler rotate-key` again", "sign-in-link")
-	contains(t, s.succeed("rotate-key"), "already")
-	s.refuse("holds the key that is in use", "rotate-key", "--new-key-file", key)
-	contains(t, s.succeed("rotate-key", "--new-key-file", "third.key"), "Set SUTLER_SECRET_KEY_FILE")
+	Must(t, errors.Join(os.Rename(key, key+".new"), os.Link(former, key)))
+	mustRefuse(s, "run `sutler rotate-key` again", "sign-in-link")
+	Contains(t, mustRun(s, "rotate-key"), "already")
+	mustRefuse(s, "holds the key that is in use", "rotate-key", "--new-key-file", key)
+	Contains(t, mustRun(s, "rotate-key", "--new-key-file", "third.key"), "Set SUTLER_SECRET_KEY_FILE")
 
 	// The short recheck makes each call use a refresh token.
-	s.env = append(s.env, "SUTLER_SECRET_KEY_FILE="+filepath.Join(s.scratch, "third.key"), "SUTLER_GROUPS_RECHECK=1s")
-	s.refuse("--new-key-file", "rotate-key")
-	s.start().land(waiting, "done")
-	absent(t, s.signIn(alpha).text("/resources/dev/alpha/note/done"), "changed in git")
-	equal(t, "a plan of the state", s.await(s.submit(alpha, s.wish("sync", "dev/alpha/note/done", `{}`)), "in_review").Plan, &api.Plan{})
+	s.Env = append(s.Env, "SUTLER_SECRET_KEY_FILE="+filepath.Join(s.Scratch, "third.key"), "SUTLER_GROUPS_RECHECK=1s")
+	mustRefuse(s, "--new-key-file", "rotate-key")
+	s.Start().Land(waiting, "done")
+	Absent(t, s.SignIn(Alpha).Text("/resources/dev/alpha/note/done"), "changed in git")
+	Equal(t, "a plan of the state", s.Await(s.Submit(Alpha, s.Submission("sync", "dev/alpha/note/done", `{}`)), "in_review").Plan, &api.Plan{})
 }

@@ -8,24 +8,25 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sutler-portal/sutler/app/api"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
 func BenchmarkOneRequest(b *testing.B) {
 	for _, w := range []load{plain, dnsRecord, bucket} {
 		b.Run(w.name, func(b *testing.B) {
-			s := newBenched(b, "--repo", writeRepo(b, benchFiles(b))).start()
-			page, took := s.signIn(alpha), timings{}
-			page.watch(s.ask(w), "in_review") // Both sides then find the provider in the page cache.
+			s := newBenched(b, "--repo", writeRepo(b, benchFiles(b))).Start()
+			page, took := s.SignIn(Alpha), timings{}
+			watch(page, askFor(s, w), "in_review") // Both sides then find the provider in the page cache.
 			for range w.rounds {
 				var r api.Request
-				floor := s.bare(w)
-				took.time("bare-plan", func() { must(b, floor.plan()) })
-				took.time("plan", func() { r = page.watch(s.ask(w), "in_review") })
+				floor := newBare(s, w)
+				took.time("bare-plan", func() { Must(b, floor.plan()) })
+				took.time("plan", func() { r = watch(page, askFor(s, w), "in_review") })
 				if w == bucket {
 					continue
 				}
-				took.time("bare-apply", func() { must(b, floor.apply()) })
-				took.time("apply", func() { s.approve(reviewer2, r).expect(200); page.watch(r, "done") })
+				took.time("bare-apply", func() { Must(b, floor.apply()) })
+				took.time("apply", func() { s.Approve(Reviewer2, r).Expect(200); watch(page, r, "done") })
 			}
 			if w == bucket {
 				took.report(b, "plan", "bare-plan")
@@ -40,12 +41,12 @@ func BenchmarkOneRequest(b *testing.B) {
 func BenchmarkTwentyAtOnce(b *testing.B) {
 	for _, w := range []load{plain, dnsRecord} {
 		b.Run(w.name, func(b *testing.B) {
-			s := newBenched(b, "--repo", writeRepo(b, benchFiles(b))).start()
-			page, took := s.signIn(alpha), timings{}
+			s := newBenched(b, "--repo", writeRepo(b, benchFiles(b))).Start()
+			page, took := s.SignIn(Alpha), timings{}
 			for range 3 {
 				var floors [20]bare
 				for i := range floors {
-					floors[i] = s.bare(w)
+					floors[i] = newBare(s, w)
 				}
 				took.time("bare", func() {
 					var pairs errgroup.Group
@@ -53,16 +54,16 @@ func BenchmarkTwentyAtOnce(b *testing.B) {
 					for _, floor := range floors {
 						pairs.Go(floor.plan)
 					}
-					must(b, pairs.Wait())
+					Must(b, pairs.Wait())
 				})
 				took.time("burst", func() {
 					var asked [len(floors)]api.Request
 					for i := range asked {
-						asked[i] = s.ask(w)
+						asked[i] = askFor(s, w)
 					}
-					page.watch(asked[len(asked)-1], "in_review")
+					watch(page, asked[len(asked)-1], "in_review")
 					for _, r := range asked {
-						page.watch(r, "in_review")
+						watch(page, r, "in_review")
 					}
 				})
 			}

@@ -17,11 +17,12 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/core/layout"
 	"github.com/sutler-portal/sutler/app/core/request"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
 // startGrown starts a portal with that many teams. Each has 100 resources, with a file and a commit, 1,000 closed requests from the
 // last 300 days, and 5 in review. They are copies of rows that real requests have left, less their timelines and runs.
-func startGrown(t testing.TB, teams int) *server {
+func startGrown(t testing.TB, teams int) *Server {
 	t.Helper()
 	name := func(n int) string { return strings.Replace(fmt.Sprint("team", n%teams), "team0", "alpha", 1) }
 	files := benchFiles(t)
@@ -29,20 +30,20 @@ func startGrown(t testing.TB, teams int) *server {
 		files["sutler.hcl"] = fmt.Appendf(files["sutler.hcl"], "team %q { groups = [%[1]q] }\n", name(n))
 	}
 	s := newBenched(t, "--repo", writeRepo(t, files), "--drift-every=0")
-	s.env = slices.DeleteFunc(s.env, func(setting string) bool { return strings.HasPrefix(setting, "SUTLER_DATABASE_URL=") })
-	s.start()
-	done := s.land(s.await(s.ask(plain), "in_review"), "done")
-	open := s.await(s.ask(plain), "in_review")
+	s.Env = slices.DeleteFunc(s.Env, func(setting string) bool { return strings.HasPrefix(setting, "SUTLER_DATABASE_URL=") })
+	s.Start()
+	done := s.Land(s.Await(askFor(s, plain), "in_review"), "done")
+	open := s.Await(askFor(s, plain), "in_review")
 	settle()
-	s.stop(syscall.SIGTERM)
+	s.Stop(syscall.SIGTERM)
 
-	db, err := sql.Open("sqlite", filepath.Join(s.data, "sutler.db"))
-	must(t, err)
+	db, err := sql.Open("sqlite", filepath.Join(s.Data, "sutler.db"))
+	Must(t, err)
 	tx, err := db.BeginTx(t.Context(), nil)
-	must(t, err)
+	Must(t, err)
 	var history, branches strings.Builder
 	file := layout.Slot(request.ResourceID{Environment: "dev", Team: "alpha", Kind: "plain", Name: done.Name}).File
-	values, head := s.git("show", "main:"+file)+"\n", s.git("rev-parse", "sutler/"+open.ID+"/1")
+	values, head := s.Git("show", "main:"+file)+"\n", s.Git("rev-parse", "sutler/"+open.ID+"/1")
 	resource, closed, waiting := copier(t, tx, "resources", "id", "dev/alpha/plain/"+done.Name), copiers(t, tx, done), copiers(t, tx, open)
 	for n := range 1005 * teams {
 		from, copies, own := done, closed, n%(100*teams)
@@ -70,14 +71,14 @@ func startGrown(t testing.TB, teams int) *server {
 			fmt.Fprintf(&history, "M 644 inline %s\ndata %d\n%s\n", swap.Replace(file), len(text), text)
 		}
 	}
-	must(t, tx.Commit())
-	must(t, db.Close())
+	Must(t, tx.Commit())
+	Must(t, db.Close())
 	grow := exec.CommandContext(context.Background(), "git", "-C", s.Repo, "fast-import", "--quiet")
 	grow.Stdin = strings.NewReader(history.String() + branches.String())
 	if out, err := grow.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	return s.start()
+	return s.Start()
 }
 
 // rowCopier inserts rows again, with words swapped, that number, and that much older.
@@ -93,21 +94,21 @@ func copiers(t testing.TB, tx *sql.Tx, r api.Request) []rowCopier {
 func copier(t testing.TB, tx *sql.Tx, table, column, pattern string) rowCopier {
 	t.Helper()
 	rows, err := tx.QueryContext(t.Context(), "SELECT * FROM "+table+" WHERE "+column+" LIKE $1", pattern) //nolint:gosec // The names are constants.
-	must(t, err)
+	Must(t, err)
 	columns, err := rows.Columns()
-	must(t, err)
+	Must(t, err)
 	var originals [][]any
 	for rows.Next() {
 		row, targets := make([]any, len(columns)), []any{}
 		for i := range row {
 			targets = append(targets, &row[i])
 		}
-		must(t, rows.Scan(targets...))
+		Must(t, rows.Scan(targets...))
 		originals = append(originals, row)
 	}
-	must(t, rows.Err())
+	Must(t, rows.Err())
 	insert, err := tx.PrepareContext(t.Context(), "INSERT INTO "+table+" VALUES (?"+strings.Repeat(", ?", len(columns)-1)+")") //nolint:gosec // As above.
-	must(t, err)
+	Must(t, err)
 	return func(swap *strings.Replacer, number int, age time.Duration) {
 		for _, original := range originals {
 			row := slices.Clone(original)
@@ -124,7 +125,7 @@ func copier(t testing.TB, tx *sql.Tx, table, column, pattern string) rowCopier {
 				}
 			}
 			_, err := insert.ExecContext(context.Background(), row...)
-			must(t, err)
+			Must(t, err)
 		}
 	}
 }

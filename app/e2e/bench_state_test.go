@@ -12,6 +12,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
 // largeModule has a state of 20 MB: 200,000 texts of about 100 bytes. A new text changes one object of the hundred.
@@ -29,7 +30,7 @@ resource "terraform_data" "part" {
 
 // BenchmarkFourLargeStatesAtOnce reports the most memory that the server has had, while it made four large resources and changed them.
 func BenchmarkFourLargeStatesAtOnce(b *testing.B) {
-	s := startNotes(b, scaffold.Files{"modules/large/main.tf": []byte(largeModule), "sutler.hcl": []byte(`
+	s := StartNotes(b, scaffold.Files{"modules/large/main.tf": []byte(largeModule), "sutler.hcl": []byte(`
 reviewers { groups = ["platform"] }
 admins { groups = ["platform-admins"] }
 team "alpha" { groups = ["ml-alpha"] }
@@ -38,33 +39,33 @@ kind "large" { module = "modules/large" }`)})
 	for _, action := range []string{"create", "update"} {
 		var all []api.Request
 		for i := range 4 {
-			all = append(all, s.submit(alpha, s.wish(action, fmt.Sprint("dev/alpha/large/n", i), fmt.Sprintf(`{"text": %q}`, action))))
+			all = append(all, s.Submit(Alpha, s.Submission(action, fmt.Sprint("dev/alpha/large/n", i), fmt.Sprintf(`{"text": %q}`, action))))
 		}
 		for i, r := range all {
-			all[i] = s.awaitSlow(r, "in_review")
+			all[i] = awaitSlow(s, r, "in_review")
 		}
 		for _, r := range all {
-			s.approve(reviewer2, r).expect(200)
+			s.Approve(Reviewer2, r).Expect(200)
 		}
 		for _, r := range all {
-			s.awaitSlow(r, "done")
+			awaitSlow(s, r, "done")
 		}
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid))
-		must(b, err)
-		peak, err := strconv.ParseFloat(reply{t: b, body: string(status)}.find(`VmHWM:\s*(\d+)`), 64)
-		must(b, err)
+		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.Process.Process.Pid))
+		Must(b, err)
+		peak, err := strconv.ParseFloat(Reply{T: b, Body: string(status)}.Find(`VmHWM:\s*(\d+)`), 64)
+		Must(b, err)
 		b.ReportMetric(peak/1024, action+"-peak-MiB")
 	}
 	b.ReportMetric(0, "ns/op")
 }
 
 // awaitSlow is await for a run that may take longer than a test's patience.
-func (s *server) awaitSlow(r api.Request, phase string) api.Request {
-	s.t.Helper()
-	for deadline := time.Now().Add(10 * patience); time.Now().Before(deadline); time.Sleep(time.Second) {
-		if !slices.Contains([]string{"planning", "approved", "applying"}, s.get(r).Phase) {
+func awaitSlow(s *Server, r api.Request, phase string) api.Request {
+	s.T.Helper()
+	for deadline := time.Now().Add(10 * Patience); time.Now().Before(deadline); time.Sleep(time.Second) {
+		if !slices.Contains([]string{"planning", "approved", "applying"}, s.Get(r).Phase) {
 			break
 		}
 	}
-	return s.await(r, phase)
+	return s.Await(r, phase)
 }

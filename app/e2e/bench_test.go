@@ -16,6 +16,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
 // load is a kind, and the answers that every round gives to its form.
@@ -41,8 +42,8 @@ output "text" { value = terraform_data.this.output }
 func benchFiles(t testing.TB) scaffold.Files {
 	t.Helper()
 	files, err := scaffold.Default()
-	must(t, err)
-	must(t, files.Add(os.DirFS(lab(t, "DIR")), "environments", "environments"))
+	Must(t, err)
+	Must(t, files.Add(os.DirFS(lab(t, "DIR")), "environments", "environments"))
 	files["modules/plain/main.tf"] = []byte(dataModule)
 	files["sutler.hcl"] = append(files["sutler.hcl"], "\nkind \"plain\" { module = \"modules/plain\" }\n"...)
 	return files
@@ -52,15 +53,15 @@ func writeRepo(t testing.TB, files scaffold.Files) string {
 	t.Helper()
 	dir := t.TempDir()
 	_, err := files.Write(dir, time.Now())
-	must(t, err)
+	Must(t, err)
 	return dir
 }
 
 // newBenched has as many workers as the baseline of a burst has.
-func newBenched(t testing.TB, args ...string) *server {
+func newBenched(t testing.TB, args ...string) *Server {
 	t.Helper()
-	s := newServer(t, append(args, "--real-providers", "--workers=2", "--rate-reads=0", "--rate-writes=0")...)
-	s.env = append(s.env, "SUTLER_CONFIG="+filepath.Join(lab(t, "DIR"), "server.hcl"), "SUTLER_PROVIDER_MIRROR="+lab(t, "PROVIDERS"))
+	s := NewServer(t, append(args, "--real-providers", "--workers=2", "--rate-reads=0", "--rate-writes=0")...)
+	s.Env = append(s.Env, "SUTLER_CONFIG="+filepath.Join(lab(t, "DIR"), "server.hcl"), "SUTLER_PROVIDER_MIRROR="+lab(t, "PROVIDERS"))
 	return s
 }
 
@@ -91,46 +92,47 @@ type bare struct {
 	env []string
 }
 
-func (s *server) bare(w load) bare {
-	s.t.Helper()
-	b := bare{s.t, s.t.TempDir(), s.byHandEnv()}
-	for name, content := range w.root(s.t) {
-		must(s.t, os.WriteFile(filepath.Join(b.dir, name), content, 0o600))
+func newBare(s *Server, w load) bare {
+	s.T.Helper()
+	b := bare{s.T, s.T.TempDir(), byHandEnv(s)}
+	for name, content := range w.root(s.T) {
+		Must(s.T, os.WriteFile(filepath.Join(b.dir, name), content, 0o600))
 	}
 	return b
 }
 
 func (b bare) do(commands ...string) (err error) {
 	for i := 0; i < len(commands) && err == nil; i++ {
-		_, err = run(b.t, b.dir, b.env, engine, strings.Fields(commands[i])...)
+		_, err = Run(b.t, b.dir, b.env, EngineProgram(), strings.Fields(commands[i])...)
 	}
 	return err
 }
 
-func (b bare) plan() error  { return b.do("init", "plan -out=plan", "show -json plan") }
+func (b bare) plan() error { return b.do("init", "plan -out=plan", "show -json plan") }
+
 func (b bare) apply() error { return b.do("plan -out=plan", "show -json plan", "apply plan") }
 
-func (s *server) ask(w load) api.Request {
-	s.t.Helper()
-	return s.submit(alpha, s.wish("create", "dev/alpha/"+w.kind+"/"+freshName(), w.values))
+func askFor(s *Server, w load) api.Request {
+	s.T.Helper()
+	return s.Submit(Alpha, s.Submission("create", "dev/alpha/"+w.kind+"/"+freshName(), w.values))
 }
 
 // watch follows a request as its page does, until the page is at that phase.
-func (b *session) watch(r api.Request, phase string) api.Request {
-	b.t.Helper()
-	for next, deadline := "/requests/"+r.ID, time.Now().Add(patience); time.Now().Before(deadline); {
-		r = b.get(r) // Before the page, which then shows no less.
+func watch(b *Session, r api.Request, phase string) api.Request {
+	b.T.Helper()
+	for next, deadline := "/requests/"+r.ID, time.Now().Add(Patience); time.Now().Before(deadline); {
+		r = b.Get(r) // Before the page, which then shows no less.
 		if r.Phase == phase {
 			return r
 		}
 		if r.Turn != "sutler" {
-			b.t.Fatalf("%s is %s: %s", r.Name, r.Phase, r.WaitingFor)
+			b.T.Fatalf("%s is %s: %s", r.Name, r.Phase, r.WaitingFor)
 		}
-		if match := livePath.FindStringSubmatch(b.page(next).body); match != nil {
+		if match := LivePath.FindStringSubmatch(b.Page(next).Body); match != nil {
 			next = html.UnescapeString(match[1])
 		}
 	}
-	b.t.Fatalf("gave up waiting until %s is %s", r.Name, phase)
+	b.T.Fatalf("gave up waiting until %s is %s", r.Name, phase)
 	return r
 }
 

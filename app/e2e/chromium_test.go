@@ -16,6 +16,8 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
 // browser is headless Chromium. Each method waits for what it needs.
@@ -29,14 +31,14 @@ type browser struct {
 func openBrowser(t *testing.T, expected ...string) browser {
 	t.Helper()
 	path, err := exec.LookPath("chromium")
-	must(t, err)
+	Must(t, err)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(1280, 900), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-background-networking", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, giveUp := context.WithTimeout(context.Background(), 4*patience)
+	ctx, giveUp := context.WithTimeout(context.Background(), 4*Patience)
 	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	b := browser{t, ctx}
@@ -58,17 +60,17 @@ func openBrowser(t *testing.T, expected ...string) browser {
 
 func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	must(b.t, chromedp.Do(b.ctx, steps...))
+	Must(b.t, chromedp.Do(b.ctx, steps...))
 }
 
 // follow clicks something that loads a page. Like a person, it waits while the page takes no click there.
 func (b browser) follow(selector string) {
 	b.t.Helper()
-	eventually(b.t, selector+" takes a click", func() bool {
+	Eventually(b.t, selector+" takes a click", func() bool {
 		return evaluate[bool](b, fmt.Sprintf(`(e => !e || getComputedStyle(e).pointerEvents !== "none")(document.querySelector(%q))`, selector))
 	})
 	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(selector)))
-	must(b.t, err)
+	Must(b.t, err)
 }
 
 func (b browser) fill(selector, text string) {
@@ -79,7 +81,7 @@ func (b browser) fill(selector, text string) {
 // sees waits until the element shows the text.
 func (b browser) sees(selector, text string) {
 	b.t.Helper()
-	eventually(b.t, selector+" shows "+text, func() bool { return strings.Contains(b.text(selector), text) })
+	Eventually(b.t, selector+" shows "+text, func() bool { return strings.Contains(b.text(selector), text) })
 }
 
 func (b browser) text(selector string) string {
@@ -100,7 +102,7 @@ func evaluate[T any](b browser, script string) T {
 func command[P, R any](b browser, cmd cdp.Command[P, R], params P) {
 	b.t.Helper()
 	_, err := chromedp.Call(b.ctx, cmd, params)
-	must(b.t, err)
+	Must(b.t, err)
 }
 
 // press sends keys to whatever has the focus.
@@ -111,7 +113,7 @@ func (b browser) press(keys string) {
 
 func (b browser) focusIs(id string) {
 	b.t.Helper()
-	eventually(b.t, id+" has the focus", func() bool { return evaluate[string](b, "document.activeElement.id") == id })
+	Eventually(b.t, id+" has the focus", func() bool { return evaluate[string](b, "document.activeElement.id") == id })
 }
 
 func (b browser) allowClipboard() {
@@ -120,7 +122,7 @@ func (b browser) allowClipboard() {
 	_, err := chromedp.CallBrowser(b.ctx, chrome.SetPermission, chrome.SetPermissionParams{
 		Permission: &chrome.PermissionDescriptor{Name: "clipboard-read"}, Setting: chrome.PermissionSettingGranted,
 	})
-	must(b.t, err)
+	Must(b.t, err)
 }
 
 func (b browser) display(width int64, scheme string) {
@@ -139,7 +141,7 @@ func (b browser) photograph(name string) {
 	b.t.Helper()
 	if dir := os.Getenv("SUTLER_SCREENSHOTS"); dir != "" {
 		image, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
-		must(b.t, err)
-		must(b.t, os.WriteFile(filepath.Join(dir, name+".png"), image, 0o600))
+		Must(b.t, err)
+		Must(b.t, os.WriteFile(filepath.Join(dir, name+".png"), image, 0o600))
 	}
 }

@@ -9,80 +9,81 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 // planWithoutSutler exports a state and runs the printed commands as they are.
-func (s *server) planWithoutSutler(resource string, env ...string) string {
-	s.t.Helper()
-	dir := s.t.TempDir()
-	script, err := run(s.t, dir, append(s.env, "SUTLER_ENGINE="+engine), sutler, "state", "export", resource)
-	must(s.t, err)
-	env = append(env, "PATH="+filepath.Dir(engine)+":"+os.Getenv("PATH"), "TF_CLI_ARGS=-no-color")
-	out, err := run(s.t, dir, env, "sh", "-ec", script)
-	must(s.t, err)
+func planWithoutSutler(s *Server, resource string, env ...string) string {
+	s.T.Helper()
+	dir := s.T.TempDir()
+	script, err := Run(s.T, dir, append(s.Env, "SUTLER_ENGINE="+EngineProgram()), Program(), "state", "export", resource)
+	Must(s.T, err)
+	env = append(env, "PATH="+filepath.Dir(EngineProgram())+":"+os.Getenv("PATH"), "TF_CLI_ARGS=-no-color")
+	out, err := Run(s.T, dir, env, "sh", "-ec", script)
+	Must(s.T, err)
 	return out
 }
 
 func TestAnExportedStateManagesTheResourceWithoutSutler(t *testing.T) {
 	t.Parallel()
-	s := startNotes(t, nil)
-	s.land(s.inReview(note, `{"gpus": 2}`), "done")
-	contains(t, s.planWithoutSutler(note, "TF_VAR_token="+secretToken), "No changes.")
+	s := StartNotes(t, nil)
+	s.Land(s.InReview(Note, `{"gpus": 2}`), "done")
+	Contains(t, planWithoutSutler(s, Note, "TF_VAR_token="+SecretToken), "No changes.")
 
-	s.write("taken", "mine")
-	_, err := s.command(s.scratch, "state", "export", note, "--out", "taken")
-	contains(t, fmt.Sprint(err), "choose a new file")
-	equal(t, "the file that was there", s.read("taken"), "mine")
-	_, err = s.command(s.scratch, "state", "export", "dev/alpha/note/missing")
-	contains(t, fmt.Sprint(err), "there is no state for dev/alpha/note/missing")
+	s.Write("taken", "mine")
+	_, err := s.Command(s.Scratch, "state", "export", Note, "--out", "taken")
+	Contains(t, fmt.Sprint(err), "choose a new file")
+	Equal(t, "the file that was there", s.Read("taken"), "mine")
+	_, err = s.Command(s.Scratch, "state", "export", "dev/alpha/note/missing")
+	Contains(t, fmt.Sprint(err), "there is no state for dev/alpha/note/missing")
 }
 
 func TestInitWritesARepoThatTheDemoTakesUpToFormAndDiff(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "platform")
-	_, err := run(t, "", nil, sutler, "init", dir)
-	must(t, err)
-	equal(t, "uncommitted files", testrepo.Checkout{T: t, Dir: dir}.Git("status", "--porcelain"), "")
-	_, err = run(t, dir, nil, engine, "fmt", "-check", "-diff", "-recursive")
-	must(t, err)
-	_, err = run(t, dir, nil, sutler, "init")
-	contains(t, fmt.Sprint(err), "is in the way, so nothing was written")
+	_, err := Run(t, "", nil, Program(), "init", dir)
+	Must(t, err)
+	Equal(t, "uncommitted files", testrepo.Checkout{T: t, Dir: dir}.Git("status", "--porcelain"), "")
+	_, err = Run(t, dir, nil, EngineProgram(), "fmt", "-check", "-diff", "-recursive")
+	Must(t, err)
+	_, err = Run(t, dir, nil, Program(), "init")
+	Contains(t, fmt.Sprint(err), "is in the way, so nothing was written")
 
-	s := newServer(t, "--repo", dir).start()
-	r := s.await(s.submit(alpha, s.wish("create", "dev/alpha/bucket/datasets", `{"lifecycle_days": 90}`)), "held")
-	contains(t, r.WaitingFor, "installs no real provider")
-	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "+ lifecycle_days = 90")
+	s := NewServer(t, "--repo", dir).Start()
+	r := s.Await(s.Submit(Alpha, s.Submission("create", "dev/alpha/bucket/datasets", `{"lifecycle_days": 90}`)), "held")
+	Contains(t, r.WaitingFor, "installs no real provider")
+	Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), "+ lifecycle_days = 90")
 }
 
 func TestTheDemoNeverUsesTheBackendOfACopiedRepo(t *testing.T) {
 	t.Parallel()
-	s := startNotes(t, scaffold.Files{"environments/dev/backend.hcl": []byte(`backend "no-such-backend" { key = root }`)})
-	s.land(s.inReview(note, `{}`), "done")
-	_, err := s.command(s.scratch, "state", "export", note)
-	must(t, err)
+	s := StartNotes(t, scaffold.Files{"environments/dev/backend.hcl": []byte(`backend "no-such-backend" { key = root }`)})
+	s.Land(s.InReview(Note, `{}`), "done")
+	_, err := s.Command(s.Scratch, "state", "export", Note)
+	Must(t, err)
 }
 
 func TestABadStartSaysWhatToDo(t *testing.T) {
 	t.Parallel()
-	s := startNotes(t, nil)
+	s := StartNotes(t, nil)
 	refused := func(want string, args ...string) {
 		t.Helper()
-		_, err := s.command(s.scratch, append(args[:1:1], append([]string{"--listen", "127.0.0.1:0"}, args[1:]...)...)...)
-		contains(t, fmt.Sprint(err), want)
+		_, err := s.Command(s.Scratch, append(args[:1:1], append([]string{"--listen", "127.0.0.1:0"}, args[1:]...)...)...)
+		Contains(t, fmt.Sprint(err), want)
 	}
 	refused("another Sutler is using", "demo")
-	s.stop(syscall.SIGTERM)
+	s.Stop(syscall.SIGTERM)
 	refused("listens only on loopback", "demo", "--listen", ":8080")
 	refused("Install OpenTofu", "demo", "--engine", "no-such-engine")
-	s.behindFake()
+	s.BehindFakeIdP()
 	refused("needs --base-url", "serve", "--listen", "192.0.2.1:8080")
 	refused("with no path", "serve", "--base-url", "https://example.com/sutler")
 	refused("a second or more", "serve", "--groups-recheck", "0s")
 	refused("needs --work-dir", "serve", "--engine-user", "nobody")
-	refused("is not the provider's issuer, which is \""+s.idp.URL, "serve", "--oidc-issuer", strings.Replace(s.idp.URL, "127.0.0.1", "localhost", 1))
+	refused("is not the provider's issuer, which is \""+s.IdP.URL, "serve", "--oidc-issuer", strings.Replace(s.IdP.URL, "127.0.0.1", "localhost", 1))
 	refused("sutler init", "serve", "--data", t.TempDir())
 	refused("sutler.hcl:1", "serve", "--data", t.TempDir(), "--repo", testrepo.New(t, scaffold.Files{"sutler.hcl": []byte("tema {}")}))
-	s.write("other.key", strings.Repeat("ab", 32))
+	s.Write("other.key", strings.Repeat("ab", 32))
 	refused("not the key that this database was written with", "serve", "--secret-key-file", "other.key")
 }

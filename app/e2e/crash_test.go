@@ -16,11 +16,12 @@ import (
 
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
 // crashes lets whatever the server is talking to have it killed at that very moment.
 type crashes struct {
-	sited
+	OnForge
 	asked chan chan struct{}
 	count int
 }
@@ -31,15 +32,15 @@ func (c *crashes) now() {
 	select {
 	case c.asked <- done:
 		<-done
-	case <-c.t.Context().Done():
+	case <-c.T.Context().Done():
 	}
 }
 
 // until kills and restarts the server as often as that is asked for. The engine asks with a file.
 func (c *crashes) until(what string, happened func() bool) {
-	c.t.Helper()
-	eventually(c.t, what, func() bool {
-		done, byEngine := make(chan struct{}), c.read("crash") != ""
+	c.T.Helper()
+	Eventually(c.T, what, func() bool {
+		done, byEngine := make(chan struct{}), c.Read("crash") != ""
 		select {
 		case done = <-c.asked:
 		default:
@@ -47,18 +48,18 @@ func (c *crashes) until(what string, happened func() bool) {
 				return happened()
 			}
 		}
-		c.stop(syscall.SIGKILL)
+		c.Stop(syscall.SIGKILL)
 		close(done)
-		c.release("crash")
+		c.Remove("crash")
 		c.count++
-		c.start()
+		c.Start()
 		return false
 	})
 }
 
 // aroundTheEngine has the server killed once before, and once after, the apply and the reading of outputs.
 func (c *crashes) aroundTheEngine() {
-	c.write("crashing-engine", `#!/bin/sh
+	c.Write("crashing-engine", `#!/bin/sh
 crash() {
   mkdir "$SCRATCH/crashed-$1" 2>/dev/null || return 1
   echo "$1" > "$SCRATCH/crash"
@@ -69,14 +70,14 @@ case "$*" in
   *.tfplan*) ;;
   show*) crash before-outputs && exit 1; "$SCRATCH/engine" "$@"; code=$?; crash after-outputs; exit $code ;;
 esac
-exec `+fmt.Sprintf("%q", filepath.Join(c.scratch, "engine"))+` "$@"
+exec `+fmt.Sprintf("%q", filepath.Join(c.Scratch, "engine"))+` "$@"
 `)
-	c.env = append(c.env, "SUTLER_ENGINE="+filepath.Join(c.scratch, "crashing-engine"))
+	c.Env = append(c.Env, "SUTLER_ENGINE="+filepath.Join(c.Scratch, "crashing-engine"))
 }
 
 func TestForgeSeesEachEffectOnceThoughTheServerIsKilledBeforeAndAfterEach(t *testing.T) {
-	onEachForge(t, func(t *testing.T, start forgetest.Start) {
-		c := &crashes{sited: newSited(t, start, nil), asked: make(chan chan struct{})}
+	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
+		c := &crashes{OnForge: NewOnForge(t, start, nil), asked: make(chan chan struct{})}
 		c.aroundTheEngine()
 		// The first message dies on its way. The second arrives, and its answer does not.
 		var mu sync.Mutex
@@ -94,42 +95,42 @@ func TestForgeSeesEachEffectOnceThoughTheServerIsKilledBeforeAndAfterEach(t *tes
 			}
 		}))
 		t.Cleanup(hook.Close)
-		c.tellWebhook("program", &receiver{Server: hook})
-		c.open()
+		c.AddWebhook("program", &Receiver{Server: hook})
+		c.Open()
 		for _, call := range []string{forgetest.Pushing, forgetest.Opening, forgetest.Commenting, forgetest.Merging} {
-			c.site.Line.Cut(call, false, c.now)
-			c.site.Line.Cut(call, true, c.now)
+			c.Site.Line.Cut(call, false, c.now)
+			c.Site.Line.Cut(call, true, c.now)
 		}
 
-		r := c.submit(alpha, c.wish("create", note, `{}`))
-		c.until("it is in review, commented on and told of", func() bool { r = c.get(r); return r.Phase == "in_review" && c.count == 8 })
-		c.approve(reviewer2, r).expect(200)
+		r := c.Submit(Alpha, c.Submission("create", Note, `{}`))
+		c.until("it is in review, commented on and told of", func() bool { r = c.Get(r); return r.Phase == "in_review" && c.count == 8 })
+		c.Approve(Reviewer2, r).Expect(200)
 		c.until("it is done and told of", func() bool {
 			mu.Lock()
 			heard := len(told)
 			mu.Unlock()
-			r = c.get(r)
+			r = c.Get(r)
 			return r.Phase == "done" && heard == 2 || r.Turn == "team"
 		})
 
-		equal(t, "the end", r.WaitingFor, "It is applied and ready to use.")
-		equal(t, "crashes", c.count, 14)
-		equal(t, "effects", c.effects(), []string{"one"})
-		equal(t, "the output", c.output(note, "text"), "hello")
-		equal(t, "the merge request", c.awaitComment(r, "Done").State, forge.Merged)
-		equal(t, "merge requests", len(c.site.MRs()), 1)
-		equal(t, "commits that wrote the values", c.site.Clone(t).Git("rev-list", "--count", "HEAD", "--", "environments/dev/alpha"), "1")
+		Equal(t, "the end", r.WaitingFor, "It is applied and ready to use.")
+		Equal(t, "crashes", c.count, 14)
+		Equal(t, "effects", c.Effects(), []string{"one"})
+		Equal(t, "the output", c.Output(Note, "text"), "hello")
+		Equal(t, "the merge request", c.AwaitComment(r, "Done").State, forge.Merged)
+		Equal(t, "merge requests", len(c.Site.MRs()), 1)
+		Equal(t, "commits that wrote the values", c.Site.Clone(t).Git("rev-list", "--count", "HEAD", "--", "environments/dev/alpha"), "1")
 		mu.Lock()
 		defer mu.Unlock()
-		contains(t, strings.Join(slices.Collect(maps.Values(told)), " "), `"request.review"`, `"request.done"`)
-		c.checkNoWorkDirectories()
+		Contains(t, strings.Join(slices.Collect(maps.Values(told)), " "), `"request.review"`, `"request.done"`)
+		checkNoWorkDirectories(c.Server)
 	})
 }
 
-func (s *server) checkNoWorkDirectories() {
-	s.t.Helper()
-	eventually(s.t, "no work directory is left", func() bool {
-		left, err := os.ReadDir(filepath.Join(s.data, "engine", "work"))
+func checkNoWorkDirectories(s *Server) {
+	s.T.Helper()
+	Eventually(s.T, "no work directory is left", func() bool {
+		left, err := os.ReadDir(filepath.Join(s.Data, "engine", "work"))
 		return err == nil && len(left) == 0
 	})
 }

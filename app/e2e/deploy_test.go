@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
 // deployDir holds the examples that docs/deploying.md describes.
@@ -22,7 +24,7 @@ const deployDir = "../../docs/deploy"
 func deployFile(t *testing.T, name string) string {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(deployDir, name))
-	must(t, err)
+	Must(t, err)
 	return string(content)
 }
 
@@ -42,15 +44,15 @@ func namedInExamples(t *testing.T, pattern string, files ...string) (names []str
 func writeAsJSON(t *testing.T, value any) string {
 	t.Helper()
 	text, err := json.Marshal(value)
-	must(t, err)
+	Must(t, err)
 	file := filepath.Join(t.TempDir(), "input.json")
-	must(t, os.WriteFile(file, text, 0o600))
+	Must(t, os.WriteFile(file, text, 0o600))
 	return file
 }
 
 func applyAsClusterAdmin(t *testing.T, args ...string) (string, error) {
 	t.Helper()
-	return run(t, deployDir, []string{"KUBECONFIG=" + lab(t, "KUBECONFIG")}, "kubectl",
+	return Run(t, deployDir, []string{"KUBECONFIG=" + lab(t, "KUBECONFIG")}, "kubectl",
 		append([]string{"apply", "--validate=strict", "--warnings-as-errors"}, args...)...)
 }
 
@@ -68,7 +70,7 @@ type workload struct {
 func (w workload) admit(t *testing.T, overrides map[string]any) error {
 	t.Helper()
 	var spec map[string]any
-	must(t, json.Unmarshal(w.Spec.Template.Spec, &spec))
+	Must(t, json.Unmarshal(w.Spec.Template.Spec, &spec))
 	volumes, _ := spec["volumes"].([]any)
 	for _, claim := range w.Spec.VolumeClaimTemplates {
 		volumes = append(volumes, map[string]any{"name": claim.Metadata.Name, "persistentVolumeClaim": map[string]string{"claimName": "claimed"}})
@@ -90,7 +92,7 @@ func (w workload) checkGraceOutlastsApplies(t *testing.T) {
 			Env []struct{ Name, Value string }
 		}
 	}
-	must(t, json.Unmarshal(w.Spec.Template.Spec, &spec))
+	Must(t, json.Unmarshal(w.Spec.Template.Spec, &spec))
 	env := map[string]string{}
 	for _, variable := range spec.Containers[0].Env {
 		env[variable.Name] = variable.Value
@@ -99,7 +101,7 @@ func (w workload) checkGraceOutlastsApplies(t *testing.T) {
 		return
 	}
 	drain, err := time.ParseDuration(env["SUTLER_DRAIN"])
-	must(t, err)
+	Must(t, err)
 	if grace := time.Duration(spec.TerminationGracePeriodSeconds) * time.Second; grace <= drain+2*time.Minute {
 		t.Errorf("%s is killed after %s, which leaves a stopped apply no two minutes after a drain of %s", w.Metadata.Name, grace, drain)
 	}
@@ -109,31 +111,31 @@ func TestLabDeployKubernetesAdmitsTheManifestsAsRestricted(t *testing.T) {
 	t.Parallel()
 	// A dry run makes no namespace, so that one object is applied for real.
 	out, err := applyAsClusterAdmin(t, "--filename", "kubernetes.yaml", "--selector", "pod-security.kubernetes.io/enforce=restricted")
-	must(t, err)
-	contains(t, out, "namespace/sutler")
+	Must(t, err)
+	Contains(t, out, "namespace/sutler")
 	out, err = applyAsClusterAdmin(t, "--filename", "kubernetes.yaml", "--dry-run=server", "--output", "json")
-	must(t, err)
+	Must(t, err)
 	var list struct{ Items []workload }
-	must(t, json.Unmarshal([]byte(out), &list))
+	Must(t, json.Unmarshal([]byte(out), &list))
 
 	var admitted []string
 	for _, w := range list.Items {
 		if w.Spec.Template.Spec != nil {
-			must(t, w.admit(t, nil))
-			contains(t, fmt.Sprint(w.admit(t, map[string]any{"securityContext": nil})), `violates PodSecurity "restricted`)
+			Must(t, w.admit(t, nil))
+			Contains(t, fmt.Sprint(w.admit(t, map[string]any{"securityContext": nil})), `violates PodSecurity "restricted`)
 			w.checkGraceOutlastsApplies(t)
 			admitted = append(admitted, w.Metadata.Name)
 		}
 	}
-	equal(t, "workloads", admitted, []string{"sutler-web", "sutler-worker-dev", "sutler-worker-prod"})
+	Equal(t, "workloads", admitted, []string{"sutler-web", "sutler-worker-dev", "sutler-worker-prod"})
 }
 
 func TestLabDeployAlertsFireWhenTheyShould(t *testing.T) {
 	t.Parallel()
-	_, err := run(t, deployDir, nil, "promtool", "check", "rules", "--lint-fatal", "alerts.yml")
-	must(t, err)
-	_, err = run(t, deployDir, nil, "promtool", "test", "rules", "alerts_test.yml")
-	must(t, err)
+	_, err := Run(t, deployDir, nil, "promtool", "check", "rules", "--lint-fatal", "alerts.yml")
+	Must(t, err)
+	_, err = Run(t, deployDir, nil, "promtool", "test", "rules", "alerts_test.yml")
+	Must(t, err)
 	for _, alert := range namedInExamples(t, `\bSutler[A-Z]\w+`, "alerts.yml") {
 		if !strings.Contains(deployFile(t, "alerts_test.yml"), `alertname="`+alert+`"`) {
 			t.Errorf("%s never fires in alerts_test.yml", alert)
@@ -149,7 +151,7 @@ func TestLabDeployDashboardQueriesParse(t *testing.T) {
 		}
 	}
 	text := deployFile(t, "dashboard.json")
-	must(t, json.Unmarshal([]byte(text), &dashboard))
+	Must(t, json.Unmarshal([]byte(text), &dashboard))
 	// promtool parses a query offline only as part of a rule.
 	var rules []map[string]string
 	for i, panel := range dashboard.Panels {
@@ -157,16 +159,16 @@ func TestLabDeployDashboardQueriesParse(t *testing.T) {
 			rules = append(rules, map[string]string{"record": fmt.Sprintf("panel%d:query%d", i, j), "expr": target.Expr})
 		}
 	}
-	out, err := run(t, deployDir, nil, "promtool", "check", "rules",
+	out, err := Run(t, deployDir, nil, "promtool", "check", "rules",
 		writeAsJSON(t, map[string]any{"groups": []any{map[string]any{"name": "dashboard", "rules": rules}}}))
-	must(t, err)
-	contains(t, out, fmt.Sprintf("SUCCESS: %d rules found", strings.Count(text, `"expr"`)))
+	Must(t, err)
+	Contains(t, out, fmt.Sprintf("SUCCESS: %d rules found", strings.Count(text, `"expr"`)))
 }
 
 func TestLabDeployExamplesNameOnlyRealSettings(t *testing.T) {
 	t.Parallel()
-	help, err := run(t, t.TempDir(), nil, sutler, "serve", "--help")
-	must(t, err)
+	help, err := Run(t, t.TempDir(), nil, Program(), "serve", "--help")
+	Must(t, err)
 	const variable = `\bSUTLER_[A-Z_]+`
 	known := regexp.MustCompile(variable).FindAllString(help, -1)
 	for _, name := range namedInExamples(t, variable, "alerts.yml", "compose.yaml", "kubernetes.yaml", "sutler.service", "../deploying.md", "../../Dockerfile") {
@@ -178,7 +180,7 @@ func TestLabDeployExamplesNameOnlyRealSettings(t *testing.T) {
 
 func TestLabDeployExamplesNameOnlyRealMetrics(t *testing.T) {
 	t.Parallel()
-	metrics := send(t, http.DefaultClient, "GET", startSandbox(t).URL+"/metrics", nil).expect(200).body
+	metrics := Send(t, http.DefaultClient, "GET", StartSandbox(t).URL+"/metrics", nil).Expect(200).Body
 	var known []string
 	for _, declared := range regexp.MustCompile(`(?m)^# TYPE (\w+) (\w+)$`).FindAllStringSubmatch(metrics, -1) {
 		if name := declared[1]; declared[2] == "histogram" {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
 // A module that tries what the engine's own user must not be able to do, and says how each went.
@@ -34,49 +35,49 @@ resource "terraform_data" "pry" {
 
 func TestAsRootTheEngineRunsAsAUserWhoCannotReachTheServersSecrets(t *testing.T) {
 	const uid = 61234
-	s := newNotes(t, pries)
+	s := NewNotes(t, pries)
 	// Everything is open to that user but what Sutler, or its check at the start, has closed.
 	open := func(paths ...string) {
 		for _, path := range paths {
-			must(t, os.Chmod(path, 0o755)) //nolint:gosec // That is the test.
+			Must(t, os.Chmod(path, 0o755)) //nolint:gosec // That is the test.
 		}
 	}
-	copied, config := filepath.Join(s.scratch, "copy"), filepath.Join(s.scratch, "server.hcl")
-	_, err := run(t, "", nil, "cp", engine, copied)
-	must(t, err)
-	s.write("server.hcl", s.read("server.hcl")+fmt.Sprintf("\ncredentials { env = { DATA = %q } }", s.data))
-	s.write("effects", "")
-	must(t, os.Chown(filepath.Join(s.scratch, "effects"), uid, uid))
-	s.env = append(s.env, "SUTLER_ENGINE="+copied, fmt.Sprintf("SUTLER_ENGINE_USER=%d:%[1]d", uid), "SUTLER_WORK_DIR="+filepath.Join(s.scratch, "work"))
-	s.behindFake()
+	copied, config := filepath.Join(s.Scratch, "copy"), filepath.Join(s.Scratch, "server.hcl")
+	_, err := Run(t, "", nil, "cp", EngineProgram(), copied)
+	Must(t, err)
+	s.Write("server.hcl", s.Read("server.hcl")+fmt.Sprintf("\ncredentials { env = { DATA = %q } }", s.Data))
+	s.Write("effects", "")
+	Must(t, os.Chown(filepath.Join(s.Scratch, "effects"), uid, uid))
+	s.Env = append(s.Env, "SUTLER_ENGINE="+copied, fmt.Sprintf("SUTLER_ENGINE_USER=%d:%[1]d", uid), "SUTLER_WORK_DIR="+filepath.Join(s.Scratch, "work"))
+	s.BehindFakeIdP()
 	refused := func(want string, args ...string) {
 		t.Helper()
-		_, err := s.command(s.scratch, append([]string{"serve", "--listen", "127.0.0.1:0", "--repo", s.args[1]}, args...)...)
-		contains(t, fmt.Sprint(err), want)
+		_, err := s.Command(s.Scratch, append([]string{"serve", "--listen", "127.0.0.1:0", "--repo", s.Args[1]}, args...)...)
+		Contains(t, fmt.Sprint(err), want)
 	}
 	refused("must not be root", "--engine-user", "root")
 	refused(`there is no user "no-such-user"`, "--engine-user", "no-such-user")
 	refused("has to be able to run")
-	open(filepath.Dir(s.scratch), s.scratch, filepath.Dir(s.data), copied, config, s.data)
-	refused("can open " + s.data)
-	must(t, os.Chmod(s.data, 0o700)) //nolint:gosec // It is a directory.
+	open(filepath.Dir(s.Scratch), s.Scratch, filepath.Dir(s.Data), copied, config, s.Data)
+	refused("can open " + s.Data)
+	Must(t, os.Chmod(s.Data, 0o700)) //nolint:gosec // It is a directory.
 	refused("can open " + config)
-	must(t, os.Chmod(config, 0o600))
+	Must(t, os.Chmod(config, 0o600))
 
-	s.start()
+	s.Start()
 	s.Tokens = map[string]string{}
-	for _, who := range []string{alpha, reviewer2, admin} {
-		s.Tokens[who] = s.signIn(who).makeToken("tests", "")
+	for _, who := range []string{Alpha, Reviewer2, Admin} {
+		s.Tokens[who] = s.SignIn(who).MakeToken("tests", "")
 	}
-	r := s.inReview(note, `{}`)
-	s.hold("hold-apply")
-	s.approve(reviewer2, r).expect(200)
-	eventually(t, "the apply runs", func() bool { return len(s.effects()) == 1 })
-	s.stop(syscall.SIGKILL)
-	s.release("hold-apply")
-	s.start().await(r, "done")
-	contains(t, s.signIn(alpha).text("/requests/"+r.ID), fmt.Sprintf("runs as %d in %[1]d ", uid), "can read its own values",
+	r := s.InReview(Note, `{}`)
+	s.Engine.Hold("apply")
+	s.Approve(Reviewer2, r).Expect(200)
+	Eventually(t, "the apply runs", func() bool { return len(s.Effects()) == 1 })
+	s.Stop(syscall.SIGKILL)
+	s.Engine.Release("apply")
+	s.Start().Await(r, "done")
+	Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), fmt.Sprintf("runs as %d in %[1]d ", uid), "can read its own values",
 		"cannot read the key", "cannot read the config", "cannot read its supervisor's environment", "cannot list the work directories",
 		"cannot forge the result", "cannot change the engine's settings")
-	equal(t, "the output", s.output(note, "text"), "hello")
+	Equal(t, "the output", s.Output(Note, "text"), "hello")
 }

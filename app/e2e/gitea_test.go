@@ -15,9 +15,8 @@ import (
 
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
-
-func init() { forges["RealGitea"] = forgetest.StartGitea }
 
 // gitea administers the lab's Gitea, which outlives a test, so every name ends in a suffix.
 type gitea struct {
@@ -26,22 +25,22 @@ type gitea struct {
 	teams  map[string]int
 }
 
-func (g gitea) call(method, path, body string, args ...any) reply {
+func (g gitea) call(method, path, body string, args ...any) Reply {
 	g.t.Helper()
 	login := base64.StdEncoding.EncodeToString([]byte(lab(g.t, "GITEA_USER") + ":" + lab(g.t, "GITEA_PASSWORD")))
-	return send(g.t, http.DefaultClient, method, lab(g.t, "GITEA")+"/api/v1"+path, bytes.NewReader(fmt.Appendf(nil, body, args...)),
+	return Send(g.t, http.DefaultClient, method, lab(g.t, "GITEA")+"/api/v1"+path, bytes.NewReader(fmt.Appendf(nil, body, args...)),
 		"Authorization", "Basic "+login, "Content-Type", "application/json")
 }
 
 // newGitea makes an organisation with these teams, and in each a user of the team's name.
 func newGitea(t *testing.T, teams ...string) gitea {
 	g := gitea{t, "-" + strings.ToLower(rand.Text()[:5]), map[string]int{}}
-	g.call("POST", "/orgs", `{"username": %q, "visibility": "private"}`, "ml"+g.suffix).expect(201)
+	g.call("POST", "/orgs", `{"username": %q, "visibility": "private"}`, "ml"+g.suffix).Expect(201)
 	for _, name := range teams {
-		made := g.call("POST", "/orgs/ml"+g.suffix+"/teams", `{"name": %q, "permission": "read", "units": ["repo.code"]}`, name).expect(201)
-		g.teams[name] = decode[struct{ ID int }](made).ID
+		made := g.call("POST", "/orgs/ml"+g.suffix+"/teams", `{"name": %q, "permission": "read", "units": ["repo.code"]}`, name).Expect(201)
+		g.teams[name] = Decode[struct{ ID int }](made).ID
 		g.call("POST", "/admin/users", `{"username": "%s", "email": "%[1]s@lab.test", "password": %q, "must_change_password": false}`,
-			name+g.suffix, forgetest.GiteaPassword).expect(201)
+			name+g.suffix, forgetest.GiteaPassword).Expect(201)
 		g.membership("PUT", name, name)
 	}
 	return g
@@ -49,7 +48,7 @@ func newGitea(t *testing.T, teams ...string) gitea {
 
 func (g gitea) membership(method, user, team string) {
 	g.t.Helper()
-	g.call(method, fmt.Sprintf("/teams/%d/members/%s", g.teams[team], user+g.suffix), "").expect(204)
+	g.call(method, fmt.Sprintf("/teams/%d/members/%s", g.teams[team], user+g.suffix), "").Expect(204)
 }
 
 // signIn opens a page of the portal in a new browser, and goes through Gitea's login and consent.
@@ -70,7 +69,7 @@ func (g gitea) signIn(page, user string, expected ...string) browser {
 func TestBrowserSignsInThroughGiteaWhoseGroupsDecideWhatItSees(t *testing.T) {
 	t.Parallel()
 	g := newGitea(t, "alpha", "beta", "platform", "admins")
-	s := newNotes(t, scaffold.Files{"sutler.hcl": fmt.Appendf(nil, `
+	s := NewNotes(t, scaffold.Files{"sutler.hcl": fmt.Appendf(nil, `
 contact = "#platform-help"
 reviewers { groups = ["%[1]s:platform"] }
 admins { groups = ["%[1]s:admins"] }
@@ -84,14 +83,14 @@ kind "note" { module = "modules/note" }
 kind "gpu" {
   module = "modules/note"
   teams  = ["beta"]
-}`, "ml"+g.suffix)}).choosePort()
-	client := decode[struct {
+}`, "ml"+g.suffix)}).ChoosePort()
+	client := Decode[struct {
 		ID     string `json:"client_id"`
 		Secret string `json:"client_secret"`
 	}](g.call("POST", "/user/applications/oauth2", `{"name": %q, "confidential_client": true, "redirect_uris": [%q]}`,
-		"Sutler"+g.suffix, s.URL+"/auth/callback").expect(201))
-	s.env = append(s.env, "SUTLER_GROUPS_RECHECK=1s")
-	s.asServe(lab(t, "GITEA")+"/", client.ID, client.Secret).start()
+		"Sutler"+g.suffix, s.URL+"/auth/callback").Expect(201))
+	s.Env = append(s.Env, "SUTLER_GROUPS_RECHECK=1s")
+	s.AsServe(lab(t, "GITEA")+"/", client.ID, client.Secret).Start()
 
 	engineer := g.signIn(s.URL+"/profile", "alpha")
 	engineer.sees("#roles", "Member of team alpha through ml"+g.suffix+":alpha")
@@ -101,15 +100,15 @@ kind "gpu" {
 	engineer.do(chromedp.SetValue(chromedp.CSS("#token-team"), ""))
 	engineer.follow("#make-token")
 	engineer.photograph("tokens")
-	s.Tokens = map[string]string{alpha: engineer.text("#secret")}
+	s.Tokens = map[string]string{Alpha: engineer.text("#secret")}
 	engineer.follow(`nav a[href="/"]`)
-	equal(t, "alpha's catalog", engineer.text(".kinds"), "Note")
-	dev, prod := s.submit(alpha, s.wish("create", note, `{}`)), s.submit(alpha, s.wish("create", "prod/alpha/note/two", `{}`))
+	Equal(t, "alpha's catalog", engineer.text(".kinds"), "Note")
+	dev, prod := s.Submit(Alpha, s.Submission("create", Note, `{}`)), s.Submit(Alpha, s.Submission("create", "prod/alpha/note/two", `{}`))
 
 	other := g.signIn(s.URL+"/requests", "beta", "status of 404")
 	other.sees("main", "No requests yet")
 	other.follow(`nav a[href="/"]`)
-	equal(t, "beta's catalog", other.text(".kinds"), "Note GPU")
+	Equal(t, "beta's catalog", other.text(".kinds"), "Note GPU")
 	other.do(chromedp.Navigate(dev.URL))
 	other.sees("main", "nothing here that you can see")
 
@@ -124,12 +123,12 @@ kind "gpu" {
 	reviewer.photograph("shortfall")
 
 	g.membership("DELETE", "alpha", "alpha")
-	eventually(t, "the token loses the team", func() bool { return s.call(alpha, "GET", "/requests/"+dev.ID, nil).status == 404 })
+	Eventually(t, "the token loses the team", func() bool { return s.Call(Alpha, "GET", "/requests/"+dev.ID, nil).Status == 404 })
 	engineer.do(chromedp.Navigate(s.URL))
 	engineer.sees("main", "Ask #platform-help")
 	engineer.photograph("no-team")
-	g.call("DELETE", "/admin/users/alpha"+g.suffix+"?purge=true", "").expect(204)
-	eventually(t, "the token of a deleted user stops", func() bool { return s.call(alpha, "GET", "/requests", nil).status == 401 })
+	g.call("DELETE", "/admin/users/alpha"+g.suffix+"?purge=true", "").Expect(204)
+	Eventually(t, "the token of a deleted user stops", func() bool { return s.Call(Alpha, "GET", "/requests", nil).Status == 401 })
 
 	overseer := g.signIn(s.URL+"/people", "admins")
 	overseer.sees("main", "Has to sign in again")

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
@@ -34,9 +35,9 @@ output "hosts" { value = { for key, host in dns_a_record_set.host : key => host.
 // The platform team runs the root by hand before and after, with the other engine than the server's own.
 func TestLabAdoptsARootWithItsStateWorkspaceLockFileAndEngine(t *testing.T) {
 	t.Parallel()
-	other := map[string]string{"tofu": "terraform", "terraform": "tofu"}[filepath.Base(engine)]
+	other := map[string]string{"tofu": "terraform", "terraform": "tofu"}[filepath.Base(EngineProgram())]
 	otherPath, err := exec.LookPath(other)
-	must(t, err)
+	Must(t, err)
 	repo := testrepo.Checkout{T: t, Dir: testrepo.New(t, testrepo.Existing(t,
 		"net/main.tf", handRunRoot, "net/zone.auto.tfvars", `zone = "lab.test."`,
 		"net/envs/dev.tfvars", "hosts = {\n  old = { address = \"192.0.2.1\" } # by hand\n}\n",
@@ -46,44 +47,44 @@ func TestLabAdoptsARootWithItsStateWorkspaceLockFileAndEngine(t *testing.T) {
 	workspace := "by-" + other
 	repo.Replace("sutler.hcl", `kind "note"`, fmt.Sprintf("kind \"dns\" {\nshared \"dev\" {\nroot = \"net\"\nfile = \"envs/dev.tfvars\"\nvariable = \"hosts\"\noutput = \"hosts\"\n"+
 		"workspace = %q\nbackend_config = \"dev.tfbackend\"\nengine = \"%s >= 1.10\"\n}\n}\nkind \"note\"", workspace, other))
-	s := newServer(t, "--real-providers", "--repo", repo.Dir)
-	env := append(s.byHandEnv(), "TF_DATA_DIR="+t.TempDir())
+	s := NewServer(t, "--real-providers", "--repo", repo.Dir)
+	env := append(byHandEnv(s), "TF_DATA_DIR="+t.TempDir())
 	byHand := func(dir, script string) string {
 		t.Helper()
-		out, err := run(t, filepath.Join(dir, "net"), env, "sh", "-ec", strings.ReplaceAll(script, "ENGINE", other))
-		must(t, err)
+		out, err := Run(t, filepath.Join(dir, "net"), env, "sh", "-ec", strings.ReplaceAll(script, "ENGINE", other))
+		Must(t, err)
 		return out
 	}
 	byHand(repo.Dir, "ENGINE init -backend-config=dev.tfbackend; ENGINE workspace new "+workspace+"; ENGINE apply -auto-approve -var-file=envs/dev.tfvars")
 	repo.Git("add", "--all")
 	repo.Git("commit", "--quiet", "--message", "Lock the providers")
 
-	s.env = append(s.env, "SUTLER_CONFIG="+filepath.Join(lab(t, "DIR"), "server.hcl"), "SUTLER_PROVIDER_MIRROR="+lab(t, "PROVIDERS"))
-	r := s.start().await(s.submit(alpha, s.wish("create", "dev/alpha/dns/new", `{"address": "192.0.2.2"}`)), "held")
-	contains(t, r.WaitingFor, "is pinned to "+other+" >= 1.10", "SUTLER_MORE_ENGINES")
-	s.stop(syscall.SIGTERM)
-	s.env = append(s.env, "SUTLER_MORE_ENGINES="+otherPath)
-	s.start().decide(alpha, "retry", r, nil).expect(200)
-	equal(t, "the plan", *s.land(s.await(r, "in_review"), "done").Plan, api.Plan{Add: 1})
-	name := s.output("dev/alpha/dns/new", "hosts")
+	s.Env = append(s.Env, "SUTLER_CONFIG="+filepath.Join(lab(t, "DIR"), "server.hcl"), "SUTLER_PROVIDER_MIRROR="+lab(t, "PROVIDERS"))
+	r := s.Start().Await(s.Submit(Alpha, s.Submission("create", "dev/alpha/dns/new", `{"address": "192.0.2.2"}`)), "held")
+	Contains(t, r.WaitingFor, "is pinned to "+other+" >= 1.10", "SUTLER_MORE_ENGINES")
+	s.Stop(syscall.SIGTERM)
+	s.Env = append(s.Env, "SUTLER_MORE_ENGINES="+otherPath)
+	s.Start().Decide(Alpha, "retry", r, nil).Expect(200)
+	Equal(t, "the plan", *s.Land(s.Await(r, "in_review"), "done").Plan, api.Plan{Add: 1})
+	name := s.Output("dev/alpha/dns/new", "hosts")
 	host, port, _ := strings.Cut(lab(t, "DNS"), ":")
-	answer, err := run(t, "", nil, "dig", "+short", "@"+host, "-p", port, name)
-	must(t, err)
-	equal(t, name, answer, "192.0.2.2\n")
-	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), map[string]string{"tofu": "OpenTofu 1.", "terraform": "Terraform 1."}[other])
-	contains(t, byHand(s.clone().Dir, "ENGINE plan -no-color -var-file=envs/dev.tfvars"), "No changes.")
-	contains(t, s.planWithoutSutler("dev/alpha/dns/new", env...), "No changes.", map[string]string{"tofu": "OpenTofu", "terraform": "Terraform"}[other]+" has compared")
+	answer, err := Run(t, "", nil, "dig", "+short", "@"+host, "-p", port, name)
+	Must(t, err)
+	Equal(t, name, answer, "192.0.2.2\n")
+	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), map[string]string{"tofu": "OpenTofu 1.", "terraform": "Terraform 1."}[other])
+	Contains(t, byHand(s.Clone().Dir, "ENGINE plan -no-color -var-file=envs/dev.tfvars"), "No changes.")
+	Contains(t, planWithoutSutler(s, "dev/alpha/dns/new", env...), "No changes.", map[string]string{"tofu": "OpenTofu", "terraform": "Terraform"}[other]+" has compared")
 
-	clone := s.clone()
+	clone := s.Clone()
 	clone.Write("net/more.tf", "module \"more\" { source = \"./more\" }")
 	clone.Write("net/more/main.tf", "terraform {\nrequired_providers {\nhttp = { source = \"registry.terraform.io/hashicorp/http\" }\n}\n}")
 	clone.Push()
-	r = s.await(s.askTo("delete", "dev/alpha/dns/new"), "held")
-	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), "Provider dependency changes detected")
+	r = s.Await(s.AskTo("delete", "dev/alpha/dns/new"), "held")
+	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), "Provider dependency changes detected")
 	clone.Write("net/more.tf", "")
 	clone.Replace("net/.terraform.lock.hcl", `"h1:`, `"h1:AAAA`)
 	clone.Push()
-	s.decide(alpha, "retry", r, nil).expect(200)
-	s.await(r, "held")
-	contains(t, s.signIn(reviewer2).text("/requests/"+r.ID), "checksums")
+	s.Decide(Alpha, "retry", r, nil).Expect(200)
+	s.Await(r, "held")
+	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), "checksums")
 }

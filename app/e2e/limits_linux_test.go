@@ -15,21 +15,22 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
 // capMemory gives the server 1 GiB of writable memory, past which it dies. Each engine that it starts gets as much for itself.
-func (s *server) capMemory() {
-	s.t.Helper()
+func capMemory(s *Server) {
+	s.T.Helper()
 	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		return // The race detector alone maps more than that.
 	}
-	must(s.t, unix.Prlimit(s.process.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: 1 << 30, Max: 1 << 30}, nil))
+	Must(s.T, unix.Prlimit(s.Process.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: 1 << 30, Max: 1 << 30}, nil))
 }
 
-func (s *server) peakMemory() string {
-	s.t.Helper()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid))
-	must(s.t, err)
+func peakMemory(s *Server) string {
+	s.T.Helper()
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.Process.Process.Pid))
+	Must(s.T, err)
 	return string(regexp.MustCompile(`VmHWM:.*`).Find(status))
 }
 
@@ -44,9 +45,9 @@ func fourAtOnce(prefix string, call func(name string)) {
 
 func TestSmallCostlyInputsLeaveACappedServerWorking(t *testing.T) {
 	t.Parallel()
-	s := startNotes(t, costlyFiles(t))
-	s.capMemory()
-	browser := s.signIn(alpha)
+	s := StartNotes(t, CostlyFiles(t))
+	capMemory(s)
+	browser := s.SignIn(Alpha)
 	deep := strings.Repeat("[", 30_000) + strings.Repeat("]", 30_000)
 
 	for _, tt := range []struct{ field, typed, want string }{
@@ -58,7 +59,7 @@ func TestSmallCostlyInputsLeaveACappedServerWorking(t *testing.T) {
 		{"decoded", "1e-999999", "a number is too"},
 	} {
 		fourAtOnce("typed", func(name string) {
-			browser.post("/new/costly", costlyForm(name, tt.field, tt.typed)).expect(422, `id="problem-v-`+tt.field, tt.want)
+			browser.Post("/new/costly", costlyForm(name, tt.field, tt.typed)).Expect(422, `id="problem-v-`+tt.field, tt.want)
 		})
 	}
 	for _, value := range []string{deep, "1e999999"} {
@@ -66,42 +67,42 @@ func TestSmallCostlyInputsLeaveACappedServerWorking(t *testing.T) {
 			// Go's encoder would refuse these values.
 			body := fmt.Sprintf(`{"action": "create", "environment": "dev", "team": "alpha", "kind": "costly", "name": %q,
 				"reason": "For a test", "values": {"anything": %s}}`, name, value)
-			refusal := send(t, browser.client, "POST", s.URL+"/api/v1/requests", strings.NewReader(body),
-				"Authorization", "Bearer "+s.Tokens[alpha], "Content-Type", "application/json")
-			absent(t, refusal.expect(422, `"location":"body.values.anything"`).body, "json:", "float64")
+			refusal := Send(t, browser.HTTP, "POST", s.URL+"/api/v1/requests", strings.NewReader(body),
+				"Authorization", "Bearer "+s.Tokens[Alpha], "Content-Type", "application/json")
+			Absent(t, refusal.Expect(422, `"location":"body.values.anything"`).Body, "json:", "float64")
 		})
 	}
 	fourAtOnce("long", func(name string) {
 		form := costlyForm(name, "names", numberedLines(8000))
 		form.Set("intent", "check")
-		browser.post("/new/costly", form).expect(200, `"h7999"`)
+		browser.Post("/new/costly", form).Expect(200, `"h7999"`)
 	})
 
 	const resource = "dev/alpha/costly/ordinary"
-	s.land(s.inReview(resource, `{"anything": "a\u0000b\u001b[2J"}`), "done")
+	s.Land(s.InReview(resource, `{"anything": "a\u0000b\u001b[2J"}`), "done")
 	fourAtOnce("read", func(string) {
-		file := s.call(alpha, "GET", "/resources/"+resource+"/outputs?format=env", nil)
-		file.expect(200, `ANYTHING="a\\u0000b\\u001b[2J"`)
+		file := s.Call(Alpha, "GET", "/resources/"+resource+"/outputs?format=env", nil)
+		file.Expect(200, `ANYTHING="a\\u0000b\\u001b[2J"`)
 	})
-	t.Log(s.peakMemory())
+	t.Log(peakMemory(s))
 }
 
 // askForFour submits four notes before it waits for any, so that the server works on them at once.
-func (s *server) askForFour(values, phase string) []api.Request {
-	s.t.Helper()
+func askForFour(s *Server, values, phase string) []api.Request {
+	s.T.Helper()
 	var four []api.Request
 	for range 4 {
-		four = append(four, s.submit(alpha, s.wish("create", "dev/alpha/note/"+strings.ToLower(rand.Text()), values)))
+		four = append(four, s.Submit(Alpha, s.Submission("create", "dev/alpha/note/"+strings.ToLower(rand.Text()), values)))
 	}
 	for i, r := range four {
-		four[i] = s.await(r, phase)
+		four[i] = s.Await(r, phase)
 	}
 	return four
 }
 
 func TestACostlyTemplateOrPolicyLeavesACappedServerWorking(t *testing.T) {
 	t.Parallel()
-	s := newNotes(t, scaffold.Files{
+	s := NewNotes(t, scaffold.Files{
 		"modules/note/USAGE.md.tmpl": []byte(`{{ range 1000000000 }}Again and again and again and again. {{ end }}`),
 		"policies/greedy.rego": []byte(`package main
 deny contains "Never." if {
@@ -109,40 +110,40 @@ deny contains "Never." if {
 	count({sprintf("%0100000d", [n]) | some n in numbers.range(1, 100000)}) < 0
 }`),
 	})
-	s.args = append(s.args, "--workers=4")
-	s.start().capMemory()
-	for _, r := range s.askForFour(`{"text": "greedy"}`, "held") {
-		contains(t, r.WaitingFor, "could not be checked")
+	s.Args = append(s.Args, "--workers=4")
+	capMemory(s.Start())
+	for _, r := range askForFour(s, `{"text": "greedy"}`, "held") {
+		Contains(t, r.WaitingFor, "could not be checked")
 	}
-	s.land(s.inReview(note, `{}`), "done")
-	browser := s.signIn(alpha)
-	fourAtOnce("read", func(string) { browser.page("/resources/"+note).expect(200, "usage notes") })
-	s.inReview("dev/alpha/note/ordinary", `{}`)
-	t.Log(s.peakMemory())
+	s.Land(s.InReview(Note, `{}`), "done")
+	browser := s.SignIn(Alpha)
+	fourAtOnce("read", func(string) { browser.Page("/resources/"+Note).Expect(200, "usage notes") })
+	s.InReview("dev/alpha/note/ordinary", `{}`)
+	t.Log(peakMemory(s))
 }
 
 func TestAnEngineThatPrintsWithoutEndLeavesACappedServerWorking(t *testing.T) {
 	t.Parallel()
-	s := newNotes(t, nil)
-	s.write("engine", fmt.Sprintf("#!/bin/sh\n[ ! -e \"$SCRATCH/endless-$1\" ] || exec cat /dev/zero\nexec %q \"$@\"\n", engine))
-	s.args = append(s.args, "--workers=4")
-	s.start().capMemory()
+	s := NewNotes(t, nil)
+	s.Write("engine", fmt.Sprintf("#!/bin/sh\n[ ! -e \"$SCRATCH/endless-$1\" ] || exec cat /dev/zero\nexec %q \"$@\"\n", EngineProgram()))
+	s.Args = append(s.Args, "--workers=4")
+	capMemory(s.Start())
 
-	s.hold("endless-show")
-	for _, r := range s.askForFour(`{}`, "held") {
-		contains(t, r.WaitingFor, "printed more than")
+	s.Touch("endless-show")
+	for _, r := range askForFour(s, `{}`, "held") {
+		Contains(t, r.WaitingFor, "printed more than")
 	}
-	s.release("endless-show")
+	s.Remove("endless-show")
 
-	s.hold("endless-apply")
-	four := s.askForFour(`{}`, "in_review")
+	s.Touch("endless-apply")
+	four := askForFour(s, `{}`, "in_review")
 	for _, r := range four {
-		s.approve(reviewer2, r).expect(200)
+		s.Approve(Reviewer2, r).Expect(200)
 	}
 	for _, r := range four {
-		s.await(r, "interrupted")
+		s.Await(r, "interrupted")
 	}
-	s.release("endless-apply")
-	s.land(s.inReview(note, `{}`), "done")
-	t.Log(s.peakMemory())
+	s.Remove("endless-apply")
+	s.Land(s.InReview(Note, `{}`), "done")
+	t.Log(peakMemory(s))
 }

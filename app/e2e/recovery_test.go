@@ -10,145 +10,192 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
-func (s *server) enginePID() int {
-	s.t.Helper()
-	pid, err := strconv.Atoi(strings.TrimSpace(s.read("apply.pid")))
-	must(s.t, err)
+func enginePID(s *Server) int {
+	s.T.Helper()
+	pid, err := strconv.Atoi(strings.TrimSpace(s.Read("apply.pid")))
+	Must(s.T, err)
 	return pid
 }
 
 // awaitEngineEnd returns once the supervisor has recorded how the request's apply ended.
-func (s *server) awaitEngineEnd(r api.Request) {
-	s.t.Helper()
-	eventually(s.t, "the engine has ended", func() bool {
-		_, err := os.Stat(filepath.Join(s.data, "engine", "work", r.ID, "apply.exit"))
+func awaitEngineEnd(s *Server, r api.Request) {
+	s.T.Helper()
+	Eventually(s.T, "the engine has ended", func() bool {
+		_, err := os.Stat(filepath.Join(s.Data, "engine", "work", r.ID, "apply.exit"))
 		return err == nil
 	})
 }
 
-func (s *server) unlock(r api.Request) {
-	s.t.Helper()
-	s.decide(admin, "unlock", r, nil).expect(200)
-	eventually(s.t, "the state is unlocked", func() bool { return !s.get(r).NeedsUnlock })
+func unlock(s *Server, r api.Request) {
+	s.T.Helper()
+	s.Decide(Admin, "unlock", r, nil).Expect(200)
+	Eventually(s.T, "the state is unlocked", func() bool { return !s.Get(r).NeedsUnlock })
 }
 
 func TestAKilledEngineInterruptsTheRequestUntilAPersonActs(t *testing.T) {
 	t.Parallel()
-	s := startNotes(t, nil)
-	r := s.startHeldApply()
-	s.stop(syscall.SIGKILL)
-	must(t, syscall.Kill(s.enginePID(), syscall.SIGKILL))
-	s.start()
-	contains(t, s.await(r, "interrupted").WaitingFor, "unknown")
-	eventually(t, "the provisioner has gone with its engine", func() bool { return syscall.Kill(-s.enginePID(), 0) != nil })
-	s.release("hold-apply")
-	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "Unlock the state", "Needs an admin", "Plan again")
+	s := StartNotes(t, nil)
+	r := startHeldApply(s)
+	s.Stop(syscall.SIGKILL)
+	Must(t, syscall.Kill(enginePID(s), syscall.SIGKILL))
+	s.Start()
+	Contains(t, s.Await(r, "interrupted").WaitingFor, "unknown")
+	Eventually(t, "the provisioner has gone with its engine", func() bool { return syscall.Kill(-enginePID(s), 0) != nil })
+	s.Engine.Release("apply")
+	Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), "Unlock the state", "Needs an admin", "Plan again")
 
 	// Nothing is run again, and nothing unlocked, unasked.
-	s.decide(alpha, "retry", r, nil).expect(200)
-	s.land(s.await(r, "in_review"), "failed")
-	contains(t, s.get(r).WaitingFor, "The state is locked, so nothing was changed")
-	equal(t, "effects", s.effects(), []string{"one"})
+	s.Decide(Alpha, "retry", r, nil).Expect(200)
+	s.Land(s.Await(r, "in_review"), "failed")
+	Contains(t, s.Get(r).WaitingFor, "The state is locked, so nothing was changed")
+	Equal(t, "effects", s.Effects(), []string{"one"})
 
-	s.decide(alpha, "unlock", r, nil).expect(403, "Only an admin")
-	s.unlock(r)
-	s.decide(admin, "unlock", r, nil).expect(409, "No apply of this request has left the state locked")
-	s.decide(alpha, "retry", r, nil).expect(200)
-	s.land(s.await(r, "in_review"), "done")
-	contains(t, s.signIn(admin).text("/audit?action=request.unlock"), "asked to unlock the state", "unlocked the state", "Only an admin")
+	s.Decide(Alpha, "unlock", r, nil).Expect(403, "Only an admin")
+	unlock(s, r)
+	s.Decide(Admin, "unlock", r, nil).Expect(409, "No apply of this request has left the state locked")
+	s.Decide(Alpha, "retry", r, nil).Expect(200)
+	s.Land(s.Await(r, "in_review"), "done")
+	Contains(t, s.SignIn(Admin).Text("/audit?action=request.unlock"), "asked to unlock the state", "unlocked the state", "Only an admin")
 }
 
 // S6
 func TestWhatAKilledEngineMadeAndNeverRecordedIsImported(t *testing.T) {
 	t.Parallel()
-	s := newServer(t)
-	s.write("engine", fmt.Sprintf(`#!/bin/sh
+	s := NewServer(t)
+	s.Write("engine", fmt.Sprintf(`#!/bin/sh
 [ "$1" = apply ] && rm %q 2>/dev/null || exec %q "$@"
 TF_HTTP_UPDATE_METHOD=PUT TF_HTTP_UNLOCK_METHOD=PUT %[2]q "$@"
 rm errored.tfstate
 kill -9 $$
-`, filepath.Join(s.scratch, "die"), engine))
-	s.hold("die")
-	s.env = append(s.env, "SUTLER_ENGINE="+filepath.Join(s.scratch, "engine"))
+`, filepath.Join(s.Scratch, "die"), EngineProgram()))
+	s.Touch("die")
+	s.Env = append(s.Env, "SUTLER_ENGINE="+filepath.Join(s.Scratch, "engine"))
 	const bucket = "dev/alpha/bucket/datasets"
-	r := s.start().land(s.inReview(bucket, `{}`), "interrupted")
-	page := s.signIn(alpha).text("/requests/" + r.ID)
-	contains(t, page, "Unlock the state", "Make a new plan", "Import it")
-	absent(t, page, "It was stopped because")
-	s.unlock(r)
-	s.decide(alpha, "import", r, nil).expect(200)
-	r = s.await(r, "in_review")
-	equal(t, "what is imported, and what is added", []int{r.Plan.Import, r.Plan.Add}, []int{1, 0})
-	s.land(r, "done")
-	contains(t, s.output(bucket, "bucket"), "datasets")
+	r := s.Start().Land(s.InReview(bucket, `{}`), "interrupted")
+	page := s.SignIn(Alpha).Text("/requests/" + r.ID)
+	Contains(t, page, "Unlock the state", "Make a new plan", "Import it")
+	Absent(t, page, "It was stopped because")
+	unlock(s, r)
+	s.Decide(Alpha, "import", r, nil).Expect(200)
+	r = s.Await(r, "in_review")
+	Equal(t, "what is imported, and what is added", []int{r.Plan.Import, r.Plan.Add}, []int{1, 0})
+	s.Land(r, "done")
+	Contains(t, s.Output(bucket, "bucket"), "datasets")
 }
 
 func TestTheHostCanUnlockToo(t *testing.T) {
 	t.Parallel()
-	s := startNotes(t, nil)
-	r := s.startHeldApply()
-	must(t, syscall.Kill(s.enginePID(), syscall.SIGKILL))
-	s.await(r, "interrupted")
-	s.release("hold-apply")
-	_, err := s.command(s.scratch, "state", "unlock", note)
-	must(t, err)
-	s.decide(alpha, "retry", r, nil).expect(200)
-	s.land(s.await(r, "in_review"), "done")
-	equal(t, "a lock is feared after a good apply", s.get(r).NeedsUnlock, false)
+	s := StartNotes(t, nil)
+	r := startHeldApply(s)
+	Must(t, syscall.Kill(enginePID(s), syscall.SIGKILL))
+	s.Await(r, "interrupted")
+	s.Engine.Release("apply")
+	_, err := s.Command(s.Scratch, "state", "unlock", Note)
+	Must(t, err)
+	s.Decide(Alpha, "retry", r, nil).Expect(200)
+	s.Land(s.Await(r, "in_review"), "done")
+	Equal(t, "a lock is feared after a good apply", s.Get(r).NeedsUnlock, false)
 }
 
 func TestAStateThatTheEngineGaveUpOnIsSavedForIt(t *testing.T) {
 	t.Parallel()
-	s := startNotes(t, nil)
-	s.hold("impatient")
-	r := s.startHeldApply()
-	s.stop(syscall.SIGKILL)
-	s.release("hold-apply")
-	s.awaitEngineEnd(r)
-	s.start()
-	equal(t, "the lock is left", s.await(r, "failed").NeedsUnlock, false)
-	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "which Sutler has now saved for it")
-	absent(t, s.onDisk(), "errored.tfstate\n", "/rescued/", secretToken)
+	s := StartNotes(t, nil)
+	s.Touch("impatient")
+	r := startHeldApply(s)
+	s.Stop(syscall.SIGKILL)
+	s.Engine.Release("apply")
+	awaitEngineEnd(s, r)
+	s.Start()
+	Equal(t, "the lock is left", s.Await(r, "failed").NeedsUnlock, false)
+	Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), "which Sutler has now saved for it")
+	Absent(t, s.OnDisk(), "errored.tfstate\n", "/rescued/", SecretToken)
 
-	s.decide(alpha, "retry", r, nil).expect(200)
-	equal(t, "what is left to do", s.await(r, "in_review").Plan, &api.Plan{})
-	s.land(s.get(r), "done")
-	equal(t, "effects", s.effects(), []string{"one"})
+	s.Decide(Alpha, "retry", r, nil).Expect(200)
+	Equal(t, "what is left to do", s.Await(r, "in_review").Plan, &api.Plan{})
+	s.Land(s.Get(r), "done")
+	Equal(t, "effects", s.Effects(), []string{"one"})
 }
 
 func TestRunsAreStoppedAtTheirLimits(t *testing.T) {
 	t.Parallel()
-	s := startNotes(t, nil)
-	r := s.inReview(note, `{}`)
-	s.stop(syscall.SIGTERM)
-	s.args = append(s.args, "--apply-limit=5s")
-	s.hold("hold-apply")
-	s.start().approve(reviewer2, r).expect(200)
-	equal(t, "the lock is left", s.await(r, "failed").NeedsUnlock, false)
-	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "It was stopped because it took more than 5s.")
+	s := StartNotes(t, nil)
+	r := s.InReview(Note, `{}`)
+	s.Stop(syscall.SIGTERM)
+	s.Args = append(s.Args, "--apply-limit=5s")
+	s.Engine.Hold("apply")
+	s.Start().Approve(Reviewer2, r).Expect(200)
+	Equal(t, "the lock is left", s.Await(r, "failed").NeedsUnlock, false)
+	Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), "It was stopped because it took more than 5s.")
 
-	s.stop(syscall.SIGTERM)
-	s.args = append(s.args, "--plan-limit=2s")
-	s.hold("hold-plan")
-	s.start().decide(alpha, "retry", r, nil).expect(200)
-	contains(t, s.await(r, "held").WaitingFor, "stopped after 2s, which is this server's limit")
+	s.Stop(syscall.SIGTERM)
+	s.Args = append(s.Args, "--plan-limit=2s")
+	s.Engine.Hold("plan")
+	s.Start().Decide(Alpha, "retry", r, nil).Expect(200)
+	Contains(t, s.Await(r, "held").WaitingFor, "stopped after 2s, which is this server's limit")
 
-	_, err := s.command(s.scratch, "demo", "--apply-limit=0s")
-	contains(t, fmt.Sprint(err), "must each be a second or more")
+	_, err := s.Command(s.Scratch, "demo", "--apply-limit=0s")
+	Contains(t, fmt.Sprint(err), "must each be a second or more")
 }
 
 func TestAnApplyThatFloodsItsLogIsStopped(t *testing.T) {
 	t.Parallel()
-	s := startNotes(t, nil)
-	s.hold("impatient")
-	r := s.startHeldApply()
-	s.stop(syscall.SIGKILL)
-	log := filepath.Join(s.data, "engine", "work", r.ID, "apply.log")
-	must(t, os.Truncate(log, 257<<20))
-	s.awaitEngineEnd(r)
-	must(t, os.Truncate(log, 0))
-	s.start().await(r, "failed")
-	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "It was stopped because it printed more than 256 MiB.")
+	s := StartNotes(t, nil)
+	s.Touch("impatient")
+	r := startHeldApply(s)
+	s.Stop(syscall.SIGKILL)
+	log := filepath.Join(s.Data, "engine", "work", r.ID, "apply.log")
+	Must(t, os.Truncate(log, 257<<20))
+	awaitEngineEnd(s, r)
+	Must(t, os.Truncate(log, 0))
+	s.Start().Await(r, "failed")
+	Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), "It was stopped because it printed more than 256 MiB.")
+}
+
+// startDoomed starts the demo with an engine that is killed in its first apply: before it has made anything, or after it has
+// made everything and saved no state.
+func startDoomed(t *testing.T, makes bool) *Server {
+	s := NewServer(t)
+	s.Write("engine", fmt.Sprintf(`#!/bin/sh
+[ "$1" = apply ] && rm %q 2>/dev/null || exec %q "$@"
+%t && TF_HTTP_UPDATE_METHOD=PUT TF_HTTP_UNLOCK_METHOD=PUT %[2]q "$@"
+rm -f errored.tfstate
+kill -9 $$
+`, filepath.Join(s.Scratch, "die"), EngineProgram(), makes))
+	s.Touch("die")
+	s.Env = append(s.Env, "SUTLER_ENGINE="+filepath.Join(s.Scratch, "engine"))
+	return s.Start()
+}
+
+func TestARevertAfterAnUnseenApplyWarnsThatTheThingMayRemain(t *testing.T) {
+	t.Parallel()
+	const warning = "All or part of the resource may remain"
+	s := startDoomed(t, true)
+	b := s.SignIn(Alpha)
+	r := s.Land(s.InReview("dev/alpha/bucket/datasets", `{}`), "interrupted")
+	unlock(s, r)
+	r = s.GoOn("revert", r, "in_review")
+	Contains(t, r.Caution, warning)
+	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), warning)
+
+	r = s.Land(r, "cancelled")
+	Equal(t, "the bucket exists, and may remain", []bool{BucketExists(t, s, "alpha-dev-datasets"), r.MayRemain}, []bool{true, true})
+	comment := s.AwaitMergeRequest(r, "sutler/apply Passed Applied")
+	for _, text := range []string{r.WaitingFor, b.Text("/requests/" + r.ID), b.Text("/notifications"), comment} {
+		Contains(t, text, warning)
+		Absent(t, text, "was reverted", "Reverted")
+	}
+}
+
+func TestAnImportThatFindsNothingGoesBackToCreating(t *testing.T) {
+	t.Parallel()
+	s := startDoomed(t, false)
+	r := s.Land(s.InReview("dev/alpha/bucket/datasets", `{}`), "interrupted")
+	r = s.GoOn("import", r, "held")
+	Contains(t, r.WaitingFor, "goes back to creating it")
+	r = s.Land(s.GoOn("retry", r, "in_review"), "done")
+	Equal(t, "its action and caution", []string{r.Action, r.Caution}, []string{"create", ""})
+	Equal(t, "the bucket exists", BucketExists(t, s, "alpha-dev-datasets"), true)
 }

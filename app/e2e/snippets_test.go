@@ -8,14 +8,16 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
-// snippets returns the snippets in one language from a resource's usage notes.
-func (s *server) snippets(resource, language string) []string {
-	s.t.Helper()
-	page := s.signIn(alpha).page("/resources/" + resource).expect(200)
-	page.body, _, _ = strings.Cut(page.body, `id="elsewhere"`)
-	return page.all(`<code class="language-` + language + `">(.*?)</code>`)
+// snippetsOf returns the snippets in one language from a resource's usage notes.
+func snippetsOf(s *Server, resource, language string) []string {
+	s.T.Helper()
+	page := s.SignIn(Alpha).Page("/resources/" + resource).Expect(200)
+	page.Body, _, _ = strings.Cut(page.Body, `id="elsewhere"`)
+	return page.All(`<code class="language-` + language + `">(.*?)</code>`)
 }
 
 // quiet switches off what the clients would report to their makers.
@@ -27,49 +29,49 @@ func as(t testing.TB, team, script string) (string, error) {
 	if team != "" {
 		script = ". " + filepath.Join(lab(t, "DIR"), team+".env") + "\n" + script
 	}
-	return run(t, t.TempDir(), []string{"CLIENTS=" + lab(t, "CLIENTS")}, "sh", "-ec", quiet+script)
+	return Run(t, t.TempDir(), []string{"CLIENTS=" + lab(t, "CLIENTS")}, "sh", "-ec", quiet+script)
 }
 
 // useBucket runs each of a bucket's snippets as it stands, and checks what they leave in the bucket.
-func (s *server) useBucket(resource, team string) {
-	t := s.t
+func useBucket(s *Server, resource, team string) {
+	t := s.T
 	t.Helper()
-	shell, python := s.snippets(resource, "sh"), s.snippets(resource, "python")
-	equal(t, "snippets for a shell and for Python", []int{len(shell), len(python)}, []int{2, 3})
+	shell, python := snippetsOf(s, resource, "sh"), snippetsOf(s, resource, "python")
+	Equal(t, "snippets for a shell and for Python", []int{len(shell), len(python)}, []int{2, 3})
 	for _, program := range python {
 		_, err := as(t, team, `"$CLIENTS/python" - <<'END'`+"\n"+program+"END")
-		must(t, err)
+		Must(t, err)
 	}
 	listing, err := as(t, team, strings.TrimSpace(shell[0])+" --recursive")
-	must(t, err)
-	contains(t, listing, " hello.txt", " scores.csv", "/artifacts/hello.txt")
+	Must(t, err)
+	Contains(t, listing, " hello.txt", " scores.csv", "/artifacts/hello.txt")
 
 	// DVC's plugin for S3 is not to be had from the lab's sources, so this stops short of a push.
 	remote, err := as(t, team, `PATH=$CLIENTS:$PATH; dvc config --global core.check_update false; dvc init --quiet --no-scm`+"\n"+shell[1]+"cat .dvc/config")
-	must(t, err)
-	contains(t, remote, "url = "+s.output(resource, "uri")+"/dvc", "endpointurl = "+s.output(resource, "endpoint"))
+	Must(t, err)
+	Contains(t, remote, "url = "+s.Output(resource, "uri")+"/dvc", "endpointurl = "+s.Output(resource, "endpoint"))
 }
 
 // readInTerraform applies each Terraform snippet of a resource's page, and returns the output that each finds.
-func (s *server) readInTerraform(resource, output string, env ...string) (found []string) {
-	t := s.t
+func readInTerraform(s *Server, resource, output string, env ...string) (found []string) {
+	t := s.T
 	t.Helper()
-	s.write("cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", lab(t, "PROVIDERS")))
-	b := s.signIn(alpha)
-	env = append(env, "TF_CLI_CONFIG_FILE="+filepath.Join(s.scratch, "cli.tfrc"), "TF_VAR_sutler_token="+b.makeToken("Terraform", "alpha"))
-	for _, snippet := range b.page("/resources/" + resource).all(`<code class="language-hcl">(.*?)</code>`) {
-		dir, local := t.TempDir(), reply{t: t, body: snippet}.find(`locals {\s*(\w+)`)
-		must(t, os.WriteFile(filepath.Join(dir, "main.tf"), []byte(snippet), 0o600))
+	s.Write("cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", lab(t, "PROVIDERS")))
+	b := s.SignIn(Alpha)
+	env = append(env, "TF_CLI_CONFIG_FILE="+filepath.Join(s.Scratch, "cli.tfrc"), "TF_VAR_sutler_token="+b.MakeToken("Terraform", "alpha"))
+	for _, snippet := range b.Page("/resources/" + resource).All(`<code class="language-hcl">(.*?)</code>`) {
+		dir, local := t.TempDir(), Reply{T: t, Body: snippet}.Find(`locals {\s*(\w+)`)
+		Must(t, os.WriteFile(filepath.Join(dir, "main.tf"), []byte(snippet), 0o600))
 		// The lab's mirror files providers under Terraform's registry.
-		must(t, os.WriteFile(filepath.Join(dir, "use.tf"), fmt.Appendf(nil, `terraform {
+		Must(t, os.WriteFile(filepath.Join(dir, "use.tf"), fmt.Appendf(nil, `terraform {
   required_providers {
     http = { source = "registry.terraform.io/hashicorp/http" }
   }
 }
 output "found" { value = local.%s.%s }
 `, local, output), 0o600))
-		value, err := run(t, dir, env, "sh", "-ec", `{ "$0" fmt -check -diff && "$0" init && "$0" apply -auto-approve; } >&2 && "$0" output -raw found`, engine)
-		must(t, err)
+		value, err := Run(t, dir, env, "sh", "-ec", `{ "$0" fmt -check -diff && "$0" init && "$0" apply -auto-approve; } >&2 && "$0" output -raw found`, EngineProgram())
+		Must(t, err)
 		found = append(found, value)
 	}
 	return found
@@ -77,14 +79,14 @@ output "found" { value = local.%s.%s }
 
 func TestLabClientsRunTheSandboxsSnippetsUnedited(t *testing.T) {
 	t.Parallel()
-	s := startSandbox(t)
+	s := StartSandbox(t)
 	const bucket, quota, record = "dev/alpha/bucket/datasets", "dev/alpha/quota/training", "dev/alpha/dns/api"
 	for resource, values := range map[string]string{bucket: `{}`, quota: `{"gpus": 2}`, record: `{"records": ["192.0.2.10"]}`} {
-		s.land(s.inReview(resource, values), "done")
+		s.Land(s.InReview(resource, values), "done")
 	}
-	s.useBucket(bucket, "")
-	out, err := as(t, "", strings.Join(append(s.snippets(quota, "sh"), s.snippets(record, "sh")...), ""))
-	must(t, err)
-	contains(t, strings.Join(strings.Fields(out), " "), "requests.nvidia.com/gpu 0 2", "pod/sandbox created", "192.0.2.10")
-	equal(t, "what Terraform reads", s.readInTerraform(bucket, "bucket"), []string{"alpha-dev-datasets"})
+	useBucket(s, bucket, "")
+	out, err := as(t, "", strings.Join(append(snippetsOf(s, quota, "sh"), snippetsOf(s, record, "sh")...), ""))
+	Must(t, err)
+	Contains(t, strings.Join(strings.Fields(out), " "), "requests.nvidia.com/gpu 0 2", "pod/sandbox created", "192.0.2.10")
+	Equal(t, "what Terraform reads", readInTerraform(s, bucket, "bucket"), []string{"alpha-dev-datasets"})
 }

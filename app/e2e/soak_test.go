@@ -18,6 +18,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
 // soaked is one resource of a soak.
@@ -31,7 +32,7 @@ type soaked struct {
 func (l *soaked) id() string { return "dev/alpha/note/" + l.name }
 
 type soak struct {
-	sited
+	OnForge
 	random               *rand.Rand
 	lives                []*soaked
 	asked, kills, faults int
@@ -41,10 +42,10 @@ type soak struct {
 func TestSoakEndsWithGitStateAndDatabaseAgreeing(t *testing.T) {
 	t.Parallel()
 	total, err := strconv.Atoi(cmp.Or(os.Getenv("SUTLER_SOAK"), "8"))
-	must(t, err)
+	Must(t, err)
 	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("SUTLER_SOAK_SEED"), "9"), 10, 64)
-	must(t, err)
-	s := &soak{sited: newSited(t, forgetest.StartGitHub, nil).open(), random: rand.New(rand.NewPCG(seed, 0))}
+	Must(t, err)
+	s := &soak{OnForge: NewOnForge(t, forgetest.StartGitHub, nil).Open(), random: rand.New(rand.NewPCG(seed, 0))}
 	for s.asked < total {
 		for s.advance() < 4 && s.asked < total {
 			s.ask()
@@ -55,8 +56,8 @@ func TestSoakEndsWithGitStateAndDatabaseAgreeing(t *testing.T) {
 		s.advance()
 		s.disturb(false)
 	}
-	s.site.Line.Mend()
-	eventually(t, "every request is done", func() bool { return s.advance() == 0 })
+	s.Site.Line.Mend()
+	Eventually(t, "every request is done", func() bool { return s.advance() == 0 })
 	t.Logf("%d requests on %d resources, %d kills, %d faults of the forge", s.asked, len(s.lives), s.kills, s.faults)
 	s.checkAgreement()
 }
@@ -67,14 +68,14 @@ func (s *soak) advance() (open int) {
 		if l.open == nil {
 			continue
 		}
-		switch r := s.get(*l.open); {
+		switch r := s.Get(*l.open); {
 		case r.Phase == "done":
 			l.open = nil
 			continue
 		case r.Phase == "in_review":
-			s.decide(reviewer2, "approve", r, api.Consent{Seal: r.Seal, Confirm: r.Name}).expect(200)
+			s.Decide(Reviewer2, "approve", r, api.Consent{Seal: r.Seal, Confirm: r.Name}).Expect(200)
 		case r.Turn != "sutler":
-			s.t.Fatalf("%s is %s: %s", r.ID, r.Phase, r.WaitingFor)
+			s.T.Fatalf("%s is %s: %s", r.ID, r.Phase, r.WaitingFor)
 		}
 		open++
 	}
@@ -91,14 +92,14 @@ func (s *soak) ask() {
 	} else if l, action = idle[s.random.IntN(len(idle))], "update"; draw == 5 {
 		action, text, values = "delete", "", `{}`
 	}
-	wish := s.wish(action, l.id(), values)
-	wish.Confirm = l.name
-	l.text, l.open = text, new(s.submit(alpha, wish))
+	submission := s.Submission(action, l.id(), values)
+	submission.Confirm = l.name
+	l.text, l.open = text, new(s.Submit(Alpha, submission))
 }
 
 // disturb lets a call hang, if it may, for as long as Sutler waits for one.
 func (s *soak) disturb(mayHang bool) {
-	line := s.site.Line
+	line := s.Site.Line
 	call := []string{forgetest.Pushing, forgetest.Opening, forgetest.Commenting, forgetest.Merging, forgetest.AnyAPI}[s.random.IntN(5)]
 	switch draw := s.random.IntN(60); {
 	case draw < 10:
@@ -118,44 +119,44 @@ func (s *soak) disturb(mayHang bool) {
 	time.Sleep(time.Duration(s.random.IntN(2000)) * time.Millisecond)
 	if s.random.IntN(2) == 0 {
 		s.kills++
-		s.stop(syscall.SIGKILL)
-		s.start()
+		s.Stop(syscall.SIGKILL)
+		s.Start()
 	}
 }
 
 func (s *soak) checkAgreement() {
-	t, repo := s.t, s.site.Clone(s.t)
+	t, repo := s.T, s.Site.Clone(s.T)
 	var names, living []string
 	for _, l := range s.lives {
 		names = append(names, l.name)
 		values, missing := os.ReadFile(filepath.Join(repo.Dir, "environments/dev/alpha/note", l.name+".tfvars"))
-		_, err := s.command(s.scratch, "state", "export", l.id(), "--out", l.name)
-		must(t, err)
+		_, err := s.Command(s.Scratch, "state", "export", l.id(), "--out", l.name)
+		Must(t, err)
 		var state struct {
 			Outputs   struct{ Text struct{ Value string } }
 			Resources []json.RawMessage
 		}
-		must(t, json.Unmarshal([]byte(s.read(l.name)), &state))
-		equal(t, l.name+" in its state", state.Outputs.Text.Value, l.text)
-		equal(t, l.name+" is in git, and has objects", []bool{missing == nil, len(state.Resources) > 0}, []bool{l.text != "", l.text != ""})
+		Must(t, json.Unmarshal([]byte(s.Read(l.name)), &state))
+		Equal(t, l.name+" in its state", state.Outputs.Text.Value, l.text)
+		Equal(t, l.name+" is in git, and has objects", []bool{missing == nil, len(state.Resources) > 0}, []bool{l.text != "", l.text != ""})
 		if l.text == "" {
-			s.call(admin, "GET", "/resources/"+l.id()+"/outputs", nil).expect(404)
+			s.Call(Admin, "GET", "/resources/"+l.id()+"/outputs", nil).Expect(404)
 			continue
 		}
 		living = append(living, l.name)
-		contains(t, string(values), l.text)
-		equal(t, l.name+" in the database", s.output(l.id(), "text"), l.text)
+		Contains(t, string(values), l.text)
+		Equal(t, l.name+" in the database", s.Output(l.id(), "text"), l.text)
 	}
-	equal(t, "effects", slices.Sorted(slices.Values(s.effects())), slices.Sorted(slices.Values(names)))
-	equal(t, "files in git", len(strings.Fields(repo.Git("ls-files", "environments/dev/alpha"))), len(living))
-	equal(t, "commits that wrote values", repo.Git("rev-list", "--count", "--no-merges", "--full-history", "HEAD", "--", "environments/dev/alpha"), strconv.Itoa(s.asked))
-	equal(t, "applies", len(strings.Fields(s.read("applies"))), s.asked)
-	eventually(t, "the forge has been told of each outcome", func() bool { return repo.Git("ls-remote", "--heads", "origin", "sutler/*") == "" })
-	equal(t, "merge requests", len(s.site.MRs()), s.asked)
-	for _, mr := range s.site.MRs() {
-		equal(t, mr.Title, []any{mr.State, len(mr.Comments)}, []any{forge.Merged, 1})
+	Equal(t, "effects", slices.Sorted(slices.Values(s.Effects())), slices.Sorted(slices.Values(names)))
+	Equal(t, "files in git", len(strings.Fields(repo.Git("ls-files", "environments/dev/alpha"))), len(living))
+	Equal(t, "commits that wrote values", repo.Git("rev-list", "--count", "--no-merges", "--full-history", "HEAD", "--", "environments/dev/alpha"), strconv.Itoa(s.asked))
+	Equal(t, "applies", s.Engine.Count("apply"), s.asked)
+	Eventually(t, "the forge has been told of each outcome", func() bool { return repo.Git("ls-remote", "--heads", "origin", "sutler/*") == "" })
+	Equal(t, "merge requests", len(s.Site.MRs()), s.asked)
+	for _, mr := range s.Site.MRs() {
+		Equal(t, mr.Title, []any{mr.State, len(mr.Comments)}, []any{forge.Merged, 1})
 	}
-	contains(t, s.signIn(admin).text("/operations"), "No request holds a lane", "No state is locked")
-	s.checkNoWorkDirectories()
+	Contains(t, s.SignIn(Admin).Text("/operations"), "No request holds a lane", "No state is locked")
+	checkNoWorkDirectories(s.Server)
 	repo.Git("fsck", "--strict")
 }

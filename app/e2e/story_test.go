@@ -2,153 +2,130 @@ package e2e
 
 import (
 	"io"
-	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
-	"github.com/miekg/dns"
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
-
-func s3Client(t *testing.T, endpoint, key, secret string) *minio.Client {
-	t.Helper()
-	client, err := minio.New(strings.TrimPrefix(endpoint, "http://"), &minio.Options{Creds: credentials.NewStaticV4(key, secret, ""), Region: "us-east-1"})
-	must(t, err)
-	return client
-}
 
 func expiryDays(t *testing.T, client *minio.Client, bucket string) int {
 	t.Helper()
 	config, err := client.GetBucketLifecycle(t.Context(), bucket)
-	must(t, err)
+	Must(t, err)
 	if len(config.Rules) != 1 || config.Rules[0].Status != "Enabled" {
 		t.Fatalf("want one enabled lifecycle rule, got %+v", config.Rules)
 	}
 	return int(config.Rules[0].Expiration.Days)
 }
 
-// resolve asks the published name server for the published name, and returns the answers' data.
-func (s *server) resolve(resource string) (answers []string) {
-	s.t.Helper()
-	query := new(dns.Msg).SetQuestion(dns.Fqdn(s.output(resource, "fqdn")), dns.StringToType[s.output(resource, "type")])
-	answer, err := dns.ExchangeContext(s.t.Context(), query, net.JoinHostPort(s.output(resource, "nameserver"), s.output(resource, "nameserver_port")))
-	must(s.t, err)
-	for _, record := range answer.Answer {
-		answers = append(answers, strings.TrimPrefix(record.String(), record.Header().String()))
-	}
-	return answers
-}
-
 func TestABucketGoesFromRequestToAnEndpointThatWorks(t *testing.T) {
 	t.Parallel()
-	s := startSandbox(t)
+	s := StartSandbox(t)
 	const resource, file = "dev/alpha/bucket/datasets", "environments/dev/alpha/bucket/datasets.tfvars"
 
-	r := s.inReview(resource, `{"lifecycle_days": 90}`)
-	equal(t, "plan", r.Plan, &api.Plan{Add: 1})
-	equal(t, "whose turn", r.WaitingFor, "Waiting for 1 approval from a platform reviewer.")
-	equal(t, "merge request", r.MergeRequest, &api.MergeRequest{Number: 1, URL: s.URL + "/merge-requests/1"})
-	equal(t, "on main before the review", s.onMain(file), false)
-	s.call(alpha, "GET", "/resources/"+resource, nil).expect(404)
-	contains(t, s.signIn(alpha).text("/requests/"+r.ID), "+1 bucket", "sandbox_bucket.this", "lifecycle_days 90")
-	contains(t, s.signIn(reviewer2).text("/inbox"), "Your turn 1 With others 0 Stuck 0", "Create bucket datasets")
+	r := s.InReview(resource, `{"lifecycle_days": 90}`)
+	Equal(t, "plan", r.Plan, &api.Plan{Add: 1})
+	Equal(t, "whose turn", r.WaitingFor, "Waiting for 1 approval from a platform reviewer.")
+	Equal(t, "merge request", r.MergeRequest, &api.MergeRequest{Number: 1, URL: s.URL + "/merge-requests/1"})
+	Equal(t, "on main before the review", s.OnMain(file), false)
+	s.Call(Alpha, "GET", "/resources/"+resource, nil).Expect(404)
+	Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), "+1 bucket", "sandbox_bucket.this", "lifecycle_days 90")
+	Contains(t, s.SignIn(Reviewer2).Text("/inbox"), "Your turn 1 With others 0 Stuck 0", "Create bucket datasets")
 
-	s.land(r, "done")
-	equal(t, "the file on main", s.git("show", "main:"+file), `# Values for modules/s3-bucket. Change them through Sutler.
+	s.Land(r, "done")
+	Equal(t, "the file on main", s.Git("show", "main:"+file), `# Values for modules/s3-bucket. Change them through Sutler.
 name           = "datasets"
 team           = "alpha"
 environment    = "dev"
 lifecycle_days = 90`)
-	browser := s.signIn(alpha)
-	eventually(t, "the merge request has the outcome", func() bool {
-		return strings.Contains(browser.text("/merge-requests/1"), "sutler/apply Passed Applied")
+	browser := s.SignIn(Alpha)
+	Eventually(t, "the merge request has the outcome", func() bool {
+		return strings.Contains(browser.Text("/merge-requests/1"), "sutler/apply Passed Applied")
 	})
-	contains(t, browser.text("/merge-requests/1"), "Merged", "+ lifecycle_days = 90", "create sandbox_bucket.this")
-	s.awaitOnlyBranches("main")
-	s.git("fsck", "--strict")
+	Contains(t, browser.Text("/merge-requests/1"), "Merged", "+ lifecycle_days = 90", "create sandbox_bucket.this")
+	s.AwaitOnlyBranches("main")
+	s.Git("fsck", "--strict")
 
-	bucket := s.output(resource, "bucket")
-	equal(t, "bucket", bucket, "alpha-dev-datasets")
-	client := s3Client(t, s.output(resource, "endpoint"), "any", "thing")
+	bucket := s.Output(resource, "bucket")
+	Equal(t, "bucket", bucket, "alpha-dev-datasets")
+	client := S3Client(t, s.Output(resource, "endpoint"), "any", "thing")
 	_, err := client.PutObject(t.Context(), bucket, "a.txt", strings.NewReader("hello"), 5, minio.PutObjectOptions{})
-	must(t, err)
-	equal(t, "days until expiry", expiryDays(t, client, bucket), 90)
+	Must(t, err)
+	Equal(t, "days until expiry", expiryDays(t, client, bucket), 90)
 
 	// The same directory resumes, with the same endpoint and the object still there.
-	s.stop(syscall.SIGTERM)
-	s.start()
+	s.Stop(syscall.SIGTERM)
+	s.Start()
 	object, err := client.GetObject(t.Context(), bucket, "a.txt", minio.GetObjectOptions{})
-	must(t, err)
+	Must(t, err)
 	content, err := io.ReadAll(object)
-	must(t, err)
-	equal(t, "the object", string(content), "hello")
-	contains(t, s.signIn(alpha).text("/teams/alpha"), client.EndpointURL().String(), "aws s3 cp - s3://alpha-dev-datasets/hello.txt")
+	Must(t, err)
+	Equal(t, "the object", string(content), "hello")
+	Contains(t, s.SignIn(Alpha).Text("/teams/alpha"), client.EndpointURL().String(), "aws s3 cp - s3://alpha-dev-datasets/hello.txt")
 
-	s.land(s.await(s.submit(alpha, s.wish("update", resource, `{"lifecycle_days": 365}`)), "in_review"), "done")
-	equal(t, "days after the change", expiryDays(t, client, bucket), 365)
+	s.Land(s.Await(s.Submit(Alpha, s.Submission("update", resource, `{"lifecycle_days": 365}`)), "in_review"), "done")
+	Equal(t, "days after the change", expiryDays(t, client, bucket), 365)
 
-	info, err := os.Stat(filepath.Join(s.data, "demo.json"))
-	must(t, err)
-	equal(t, "mode of demo.json", info.Mode(), 0o600)
-	equal(t, "the server's log", strings.Contains(s.read("server.log"), "level="), false)
+	info, err := os.Stat(filepath.Join(s.Data, "demo.json"))
+	Must(t, err)
+	Equal(t, "mode of demo.json", info.Mode(), 0o600)
+	Equal(t, "the server's log", strings.Contains(s.Read("server.log"), "level="), false)
 }
 
-func TestAQuotaIsServedAsItWasAskedFor(t *testing.T) {
+func TestABucketLivesItsWholeLife(t *testing.T) {
 	t.Parallel()
-	s := startSandbox(t)
-	const resource = "dev/alpha/quota/training"
-	s.land(s.inReview(resource, `{"cpu": 16, "memory": "64 GiB", "gpus": 2}`), "done")
-	target := s.output(resource, "cluster_url") + "/api/v1/namespaces/" + s.output(resource, "namespace") + "/resourcequotas/team"
-	send(t, s.signedOut().client, "GET", target, nil).
-		expect(200, `"requests.cpu":"16"`, `"requests.memory":"64Gi"`, `"requests.nvidia.com/gpu":"2"`, `"namespace":"alpha-dev-training"`)
+	s := StartSandbox(t)
+	client := S3Client(t, s.SandboxAddress("s3"), "any", "any")
+	Life{
+		Server: s, Kind: "bucket", Name: "runs", Field: "lifecycle_days", File: "environments/dev/alpha/bucket/runs.tfvars",
+		Real: func(environment string) int {
+			exists, err := client.BucketExists(t.Context(), "alpha-"+environment+"-runs")
+			if Must(t, err); !exists {
+				return 0
+			}
+			return expiryDays(t, client, "alpha-"+environment+"-runs")
+		},
+		Tamper: func(days int) { SetExpiry(t, client, "alpha-dev-runs", days) },
+	}.Live(90)
 }
 
-// checkRecordTypes creates one record of each type, as people would type it, and looks it up.
-func checkRecordTypes(t *testing.T, s *server, suffix string) {
-	t.Helper()
-	for name, tt := range map[string]struct {
-		values string
-		want   []string
-	}{
-		"a":     {`{"records": ["192.0.2.10"]}`, []string{"192.0.2.10"}},
-		"aaaa":  {`{"type": "aaaa", "records": ["2001:DB8::10 "]}`, []string{"2001:db8::10"}},
-		"cname": {`{"type": "CNAME", "records": ["Ingress.Example.com"]}`, []string{"ingress.example.com."}},
-		"txt":   {`{"type": "TXT", "records": ["\"v=spf1 a, ${b}; -all\""]}`, []string{`"v=spf1 a, ${b}; -all"`}},
-	} {
-		s.land(s.inReview("dev/alpha/dns/"+name+suffix, tt.values), "done")
-		equal(t, name, s.resolve("dev/alpha/dns/"+name+suffix), tt.want)
-	}
-}
-
-func TestRecordsOfEveryTypeResolve(t *testing.T) {
+func TestAModuleThatUsesItsOwnPathKeepsItsApproval(t *testing.T) {
 	t.Parallel()
-	checkRecordTypes(t, startSandbox(t), "")
+	s := StartNotes(t, scaffold.Files{"modules/note/path.tf": []byte(`resource "terraform_data" "path" { input = [abspath(path.module), path.cwd] }`)})
+	s.Land(s.InReview(Note, `{}`), "done")
 }
 
-func TestAFourthKindIsAFolderAndOneBlock(t *testing.T) {
+func TestADenialHoldsUntilItIsWaivedForThatSealAlone(t *testing.T) {
 	t.Parallel()
-	s := startSandbox(t)
-	repo := s.clone()
-	repo.Write("modules/topic/main.tf", `
-variable "name" { type = string }
-variable "partitions" {
-  type    = number
-  default = 3
-}
-variable "labels" { type = map(string) }
-resource "terraform_data" "this" { input = [var.name, var.partitions, var.labels] }
-output "topic" { value = "${var.name}-${var.partitions}-${var.labels.tier}" }
-`)
-	repo.Replace("sutler.hcl", `kind "dns"`, "kind \"topic\" { module = \"modules/topic\" }\nkind \"dns\"")
-	repo.Push()
+	s, _ := StartPoliced(t)
+	r := s.Await(s.Submit(Reviewer1, s.Submission("create", Note, `{"gpus": 9, "text": "short"}`)), "held")
+	Contains(t, r.WaitingFor, "Policy denies this plan: Team alpha may have 8 GPUs in dev.")
+	Equal(t, "the warnings", r.Policy.Warnings, []string{"Say more."})
+	page := s.SignIn(Reviewer2).Page("/requests/" + r.ID).Body
+	Contains(t, page, "&lt;b&gt;", "Waive the denials")
+	Absent(t, page+s.OnDisk(), SecretToken)
+	s.Approve(Reviewer2, r).Expect(409)
 
-	contains(t, s.signIn(alpha).text("/new/topic"), "Topic", "Partitions", "Labels (required)")
-	s.land(s.inReview("dev/alpha/topic/events", `{"labels": {"tier": "gold"}}`), "done")
-	equal(t, "output", s.output("dev/alpha/topic/events", "topic"), "events-3-gold")
+	waiver := api.Waiver{Seal: r.Seal, Reason: "For the launch."}
+	s.Decide(Alpha, "waive", r, waiver).Expect(403, "names as waivers")
+	s.Decide(Reviewer1, "waive", r, waiver).Expect(403, "You wrote or amended")
+	s.Decide(Reviewer2, "waive", r, api.Waiver{Seal: r.Seal}).Expect(422, "Say why")
+	s.Decide(Reviewer2, "waive", r, api.Waiver{Seal: "old", Reason: "x"}).Expect(409)
+	s.SignIn(Reviewer2).Post("/requests/"+r.ID+"/waive", url.Values{"seal": {r.Seal}, "reason": {waiver.Reason}}).Expect(303)
+	Equal(t, "who waived it", s.Await(r, "in_review").Policy.WaivedBy, Reviewer2)
+
+	s.Amend(Alpha, r, `{"gpus": 10}`).Expect(200)
+	r = s.Await(r, "held")
+	_, err := s.CLI(Reviewer2, "waive", r.ID, "--seal", r.Seal, "-r", "Still for the launch.")
+	Must(t, err)
+	s.Land(s.Await(r, "in_review"), "done")
+	Contains(t, s.Call(Admin, "GET", "/audit?action=request.waive", nil).Body, "For the launch.", "Waived: Team alpha may have 8", r.Seal)
 }

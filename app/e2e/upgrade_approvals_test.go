@@ -10,6 +10,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
 var newApprovals = flag.String("new-approvals", "", "Write testdata/half-approved/NAME for this engine, for later builds to land.")
@@ -20,14 +21,14 @@ const halfApproved = "testdata/half-approved"
 
 // engineName is such as "opentofu-v1.11.5".
 func engineName(t *testing.T) string {
-	version, err := run(t, "", nil, engine, "version")
-	must(t, err)
+	version, err := Run(t, "", nil, EngineProgram(), "version")
+	Must(t, err)
 	return strings.ToLower(strings.Join(strings.Fields(version)[:2], "-"))
 }
 
 func writeHalfApproved(t *testing.T, file string) {
-	s := startNotes(t, scaffold.Files{
-		"policies/note.rego":        []byte(notePolicy),
+	s := StartNotes(t, scaffold.Files{
+		"policies/note.rego":        []byte(NotePolicy),
 		"roots/store/prod.tfvars":   []byte("stores = {}\n"),
 		"roots/store/a.auto.tfvars": []byte("region = \"north\"\n"),
 		"roots/store/main.tf": []byte(`
@@ -38,7 +39,7 @@ resource "terraform_data" "store" {
   input    = { size = each.value.size, region = var.region }
 }`),
 	})
-	repo := s.clone()
+	repo := s.Clone()
 	repo.Replace("sutler.hcl", `kind "note"`, `policy {
   waivers { groups = ["platform"] }
 }
@@ -52,20 +53,20 @@ kind "store" {
 kind "note"`)
 	repo.Push()
 
-	s.landInProd(s.inReview("prod/alpha/note/changed", `{"gpus": 1}`), "done")
-	leased := s.wish("create", "prod/alpha/note/leased", `{"text": "short"}`)
+	s.LandInProd(s.InReview("prod/alpha/note/changed", `{"gpus": 1}`), "done")
+	leased := s.Submission("create", "prod/alpha/note/leased", `{"text": "short"}`)
 	leased.ExpiresAt, leased.Ticket = "365 days", "OPS-1"
-	waived := s.await(s.submit(alpha, s.wish("create", "prod/alpha/note/waived", `{"gpus": 9}`)), "held")
-	s.decide(reviewer2, "waive", waived, api.Waiver{Seal: waived.Seal, Reason: "For the launch."}).expect(200)
+	waived := s.Await(s.Submit(Alpha, s.Submission("create", "prod/alpha/note/waived", `{"gpus": 9}`)), "held")
+	s.Decide(Reviewer2, "waive", waived, api.Waiver{Seal: waived.Seal, Reason: "For the launch."}).Expect(200)
 	for _, r := range []api.Request{
-		waived, s.submit(alpha, leased),
-		s.submit(alpha, s.wish("update", "prod/alpha/note/changed", `{"gpus": 2}`)),
-		s.submit(alpha, s.wish("create", "prod/alpha/store/entry", `{"size": 2}`)),
+		waived, s.Submit(Alpha, leased),
+		s.Submit(Alpha, s.Submission("update", "prod/alpha/note/changed", `{"gpus": 2}`)),
+		s.Submit(Alpha, s.Submission("create", "prod/alpha/store/entry", `{"size": 2}`)),
 	} {
-		s.approve(reviewer1, s.await(r, "in_review")).expect(200)
+		s.Approve(Reviewer1, s.Await(r, "in_review")).Expect(200)
 	}
-	must(t, os.MkdirAll(filepath.Dir(file), 0o750))
-	s.pack(file)
+	Must(t, os.MkdirAll(filepath.Dir(file), 0o750))
+	pack(s, file)
 }
 
 func TestRequestsThatAnEarlierReleaseLeftHalfApprovedLand(t *testing.T) {
@@ -85,32 +86,32 @@ func TestRequestsThatAnEarlierReleaseLeftHalfApprovedLand(t *testing.T) {
 		if !sameEngine {
 			file = filepath.Join(release, "opentofu-v1.11.5.zip")
 		}
-		s := newServer(t).forNotes()
-		s.unpack(file)
-		open := decode[[]api.Request](s.start().call(admin, "GET", "/requests?phase=open", nil).expect(200))
-		equal(t, "how many requests are open", len(open), 4)
+		s := NewServer(t).ForNotes()
+		unpack(s, file)
+		open := Decode[[]api.Request](s.Start().Call(Admin, "GET", "/requests?phase=open", nil).Expect(200))
+		Equal(t, "how many requests are open", len(open), 4)
 		for _, r := range open {
-			s.landHalfApproved(r, sameEngine)
+			landHalfApproved(s, r, sameEngine)
 		}
 	}
 }
 
 // landHalfApproved gives only the missing approval. With another engine the final plan has another seal, and needs both again.
-func (s *server) landHalfApproved(r api.Request, sameEngine bool) {
-	equal(s.t, "who has approved "+r.Name, r.ApprovedBy, []string{reviewer1})
-	s.approve(reviewer2, r).expect(200)
+func landHalfApproved(s *Server, r api.Request, sameEngine bool) {
+	Equal(s.T, "who has approved "+r.Name, r.ApprovedBy, []string{Reviewer1})
+	s.Approve(Reviewer2, r).Expect(200)
 	if r.Lease != nil && r.Lease.ExpiresAt.Before(time.Now()) {
-		contains(s.t, s.await(r, "held").WaitingFor, "needs a new end")
+		Contains(s.T, s.Await(r, "held").WaitingFor, "needs a new end")
 		return
 	}
-	s.decide(reviewer2, "apply", r, api.Consent{Seal: r.Seal}).expect(200)
+	s.Decide(Reviewer2, "apply", r, api.Consent{Seal: r.Seal}).Expect(200)
 	if sameEngine {
-		equal(s.t, "the approvals that "+r.Name+" landed with", s.await(r, "done").ApprovedBy, []string{reviewer1, reviewer2})
+		Equal(s.T, "the approvals that "+r.Name+" landed with", s.Await(r, "done").ApprovedBy, []string{Reviewer1, Reviewer2})
 		return
 	}
 	if r.Policy.WaivedBy != "" {
-		r = s.await(r, "held")
-		s.decide(reviewer2, "waive", r, api.Waiver{Seal: r.Seal, Reason: "As before."}).expect(200)
+		r = s.Await(r, "held")
+		s.Decide(Reviewer2, "waive", r, api.Waiver{Seal: r.Seal, Reason: "As before."}).Expect(200)
 	}
-	s.landInProd(s.await(r, "in_review"), "done")
+	s.LandInProd(s.Await(r, "in_review"), "done")
 }

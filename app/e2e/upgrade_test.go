@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
 var newFixture = flag.String("new-fixture", "", "Write testdata/upgrade/NAME with this build, for later ones to open.")
@@ -20,40 +21,40 @@ var newFixture = flag.String("new-fixture", "", "Write testdata/upgrade/NAME wit
 const fixtures = "testdata/upgrade"
 
 func writeFixture(t *testing.T, dir string) {
-	s := startNotes(t, nil)
-	done := s.land(s.inReview("dev/alpha/note/done", `{"text": "Größe 값"}`), "done")
-	s.decide(alpha, "comment", done, api.Comment{Text: "Thank you"}).expect(200)
-	s.land(s.inReview("dev/alpha/note/failed", `{"fault": "apply"}`), "failed")
-	s.inReview("dev/alpha/note/waiting", `{}`)
-	interrupted := s.startHeldApply()
-	must(t, syscall.Kill(s.enginePID(), syscall.SIGKILL))
-	s.await(interrupted, "interrupted")
-	must(t, os.MkdirAll(filepath.Dir(dir), 0o750))
-	must(t, os.Mkdir(dir, 0o750))
-	s.succeed("backup", "backup.zip")
-	must(t, os.WriteFile(filepath.Join(dir, "backup.zip"), []byte(s.read("backup.zip")), 0o600))
-	s.pack(filepath.Join(dir, "data.zip"))
+	s := StartNotes(t, nil)
+	done := s.Land(s.InReview("dev/alpha/note/done", `{"text": "Größe 값"}`), "done")
+	s.Decide(Alpha, "comment", done, api.Comment{Text: "Thank you"}).Expect(200)
+	s.Land(s.InReview("dev/alpha/note/failed", `{"fault": "apply"}`), "failed")
+	s.InReview("dev/alpha/note/waiting", `{}`)
+	interrupted := startHeldApply(s)
+	Must(t, syscall.Kill(enginePID(s), syscall.SIGKILL))
+	s.Await(interrupted, "interrupted")
+	Must(t, os.MkdirAll(filepath.Dir(dir), 0o750))
+	Must(t, os.Mkdir(dir, 0o750))
+	mustRun(s, "backup", "backup.zip")
+	Must(t, os.WriteFile(filepath.Join(dir, "backup.zip"), []byte(s.Read("backup.zip")), 0o600))
+	pack(s, filepath.Join(dir, "data.zip"))
 }
 
 // pack stops the server and writes its data directory to a new file.
-func (s *server) pack(name string) {
-	s.stop(syscall.SIGTERM)
+func pack(s *Server, name string) {
+	s.Stop(syscall.SIGTERM)
 	// The rest names this host, and is made again at each start.
 	for _, local := range []string{"engine", "sandbox", "demo.json", "state.port", "base.url"} {
-		must(s.t, os.RemoveAll(filepath.Join(s.data, local)))
+		Must(s.T, os.RemoveAll(filepath.Join(s.Data, local)))
 	}
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	must(s.t, err)
+	Must(s.T, err)
 	archive := zip.NewWriter(file)
-	must(s.t, errors.Join(archive.AddFS(os.DirFS(s.data)), archive.Close(), file.Close()))
+	Must(s.T, errors.Join(archive.AddFS(os.DirFS(s.Data)), archive.Close(), file.Close()))
 }
 
 // unpack gives the server a data directory that pack has written, with its SQLite database.
-func (s *server) unpack(name string) {
+func unpack(s *Server, name string) {
 	archive, err := zip.OpenReader(name)
-	must(s.t, err)
-	must(s.t, errors.Join(os.CopyFS(s.data, archive), archive.Close()))
-	s.env = append(s.env, "SUTLER_DATABASE_URL=")
+	Must(s.T, err)
+	Must(s.T, errors.Join(os.CopyFS(s.Data, archive), archive.Close()))
+	s.Env = append(s.Env, "SUTLER_DATABASE_URL=")
 }
 
 func TestWhatEarlierReleasesStoredOpensWhole(t *testing.T) {
@@ -68,41 +69,41 @@ func TestWhatEarlierReleasesStoredOpensWhole(t *testing.T) {
 	for _, file := range files {
 		t.Run(strings.TrimPrefix(file, fixtures+"/"), func(t *testing.T) {
 			t.Parallel()
-			s := newServer(t).forNotes()
+			s := NewServer(t).ForNotes()
 			if path, err := filepath.Abs(file); filepath.Base(file) == "backup.zip" {
-				must(t, err)
-				s.succeed("restore", path)
+				Must(t, err)
+				mustRun(s, "restore", path)
 			} else {
-				s.unpack(file)
+				unpack(s, file)
 			}
-			s.start().checkFixture()
+			checkFixture(s.Start())
 		})
 	}
 }
 
-func (s *server) checkFixture() {
-	t, named := s.t, map[string]api.Request{}
+func checkFixture(s *Server) {
+	t, named := s.T, map[string]api.Request{}
 	var phases []string
-	for _, r := range decode[[]api.Request](s.call(admin, "GET", "/requests", nil).expect(200)) {
+	for _, r := range Decode[[]api.Request](s.Call(Admin, "GET", "/requests", nil).Expect(200)) {
 		named[r.Name], phases = r, append(phases, r.Name+" "+r.Phase)
 	}
-	equal(t, "requests", slices.Sorted(slices.Values(phases)), []string{"done done", "failed failed", "one interrupted", "waiting in_review"})
-	equal(t, "an output", s.output("dev/alpha/note/done", "text"), "Größe 값")
-	browser := s.signIn(admin)
-	contains(t, browser.text("/requests/"+named["done"].ID), "Thank you", "the effect has begun", "approved")
-	contains(t, browser.text("/merge-requests/1"), "Größe 값")
-	contains(t, browser.text("/audit"), "request.approve", "request.comment")
-	absent(t, browser.text("/resources/dev/alpha/note/done"), "changed in git")
-	s.unlock(named["one"])
-	equal(t, "a plan of the stored state", s.await(s.submit(alpha, s.wish("sync", "dev/alpha/note/done", `{}`)), "in_review").Plan, &api.Plan{})
+	Equal(t, "requests", slices.Sorted(slices.Values(phases)), []string{"done done", "failed failed", "one interrupted", "waiting in_review"})
+	Equal(t, "an output", s.Output("dev/alpha/note/done", "text"), "Größe 값")
+	browser := s.SignIn(Admin)
+	Contains(t, browser.Text("/requests/"+named["done"].ID), "Thank you", "the effect has begun", "approved")
+	Contains(t, browser.Text("/merge-requests/1"), "Größe 값")
+	Contains(t, browser.Text("/audit"), "request.approve", "request.comment")
+	Absent(t, browser.Text("/resources/dev/alpha/note/done"), "changed in git")
+	unlock(s, named["one"])
+	Equal(t, "a plan of the stored state", s.Await(s.Submit(Alpha, s.Submission("sync", "dev/alpha/note/done", `{}`)), "in_review").Plan, &api.Plan{})
 
 	// Another engine gives another seal, which takes a second review.
 	waiting := named["waiting"]
-	eventually(t, "the open request is done", func() bool {
-		if waiting = s.get(waiting); waiting.Phase == "in_review" {
-			s.approve(reviewer2, waiting).expect(200)
+	Eventually(t, "the open request is done", func() bool {
+		if waiting = s.Get(waiting); waiting.Phase == "in_review" {
+			s.Approve(Reviewer2, waiting).Expect(200)
 		}
 		return waiting.Phase == "done"
 	})
-	s.git("fsck", "--strict")
+	s.Git("fsck", "--strict")
 }

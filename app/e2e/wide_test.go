@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
@@ -70,7 +71,7 @@ const deepValues = `{"cluster_version": "1.33", "subnet_ids": ["subnet-a", "subn
 // addWideAndShared offers the wide module as "cluster", and hand-kept maps as "store".
 func addWideAndShared(t *testing.T, repo testrepo.Checkout) {
 	t.Helper()
-	files := testrepo.Existing(t, "modules/cluster/main.tf", wideModule(), storesFile, `stores = {
+	files := testrepo.Existing(t, "modules/cluster/main.tf", wideModule(), StoresFile, `stores = {
   features = { size = 50, tier = "cold", readers = ["ci"], tags = { cost = "4711" } }
   "Отчёты_2026" = { note = "주간 보고서" }
   broken = { size = 1, size = 2 }
@@ -85,15 +86,15 @@ func addWideAndShared(t *testing.T, repo testrepo.Checkout) {
 
 func TestBrowserFillsInAFormFiveLevelsDeep(t *testing.T) {
 	t.Parallel()
-	s := startSandbox(t)
-	repo := s.clone()
+	s := StartSandbox(t)
+	repo := s.Clone()
 	addWideAndShared(t, repo)
 	repo.Push()
 	b := openBrowser(t)
-	b.become(s, alpha)
+	b.become(s, Alpha)
 	b.do(chromedp.Navigate(s.URL + "/new/cluster"))
 	click := func(selector string) { b.do(chromedp.Click(chromedp.CSS(selector))) }
-	equal(t, "the fields", evaluate[int](b, `document.querySelectorAll("#fields > .field, #fields > .more > div > .field").length`), 102)
+	Equal(t, "the fields", evaluate[int](b, `document.querySelectorAll("#fields > .field, #fields > .more > div > .field").length`), 102)
 	b.fill("#input-name", "training")
 	b.fill("#input-v-cluster_version", "1.33")
 	b.fill("#input-v-subnet_ids", "subnet-a, subnet-b")
@@ -119,20 +120,20 @@ func TestBrowserFillsInAFormFiveLevelsDeep(t *testing.T) {
 
 	click(".more > summary")
 	b.fill("[data-filter]", "mesh role"+kb.Enter)
-	equal(t, "settings that match", evaluate[int](b, `document.querySelectorAll(".more .field:not([hidden]):not(.field .field)").length`), 1)
+	Equal(t, "settings that match", evaluate[int](b, `document.querySelectorAll(".more .field:not([hidden]):not(.field .field)").length`), 1)
 	b.fill("#input-v-mesh_role_arn", kb.Tab+"e")
 	b.sees("#tfvars", `mesh_role_arn = ""`)
 	b.photograph("deep-filled")
 	b.fill("#input-reason", "For the ranker")
 	_, err := chromedp.RunResponse(b.ctx, chromedp.SendKeys(chromedp.CSS("#input-name"), kb.Enter))
-	must(t, err)
+	Must(t, err)
 	b.sees("#waiting-for", "Waiting for 1 approval")
 	b.sees("#asked", `gpu = { instance_type = "p5" launch = { disks = [ { encryption = { key = "k1" rotation = { days = 90 } } gib = 500 }, ] } }`)
 	b.sees("#asked", "96 settings at the default")
 
 	b.do(chromedp.Navigate(s.URL + "/new/store"))
 	days := func(shown bool) {
-		eventually(t, "the conditional field follows", func() bool {
+		Eventually(t, "the conditional field follows", func() bool {
 			return evaluate[bool](b, `document.getElementById("input-v-days").checkVisibility()`) == shown
 		})
 	}
@@ -142,5 +143,5 @@ func TestBrowserFillsInAFormFiveLevelsDeep(t *testing.T) {
 	b.sees("#tfvars", "days = 7")
 	click("#input-v-expires")
 	days(false)
-	equal(t, "the preview", b.text("#tfvars"), `+ "" = { + size = 10 + }`)
+	Equal(t, "the preview", b.text("#tfvars"), `+ "" = { + size = 10 + }`)
 }

@@ -31,6 +31,17 @@ type Extension struct {
 	Tick time.Duration
 }
 
+// Option changes the Extension that a command has put together. It is how a test brings its clock and its engine.
+type Option func(*Extension)
+
+// With returns the extension as the options leave it.
+func (ext Extension) With(options []Option) Extension {
+	for _, option := range options {
+		option(&ext)
+	}
+	return ext
+}
+
 // period is how long a loop pauses whose usual pause is given.
 func (ext Extension) period(usual time.Duration) time.Duration {
 	if ext.Tick > 0 {

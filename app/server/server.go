@@ -26,7 +26,7 @@ import (
 )
 
 // Serve runs the plain portal until ctx ends, and tells out where it is.
-func Serve(ctx context.Context, settings Settings, out io.Writer, log *slog.Logger) error {
+func Serve(ctx context.Context, settings Settings, out io.Writer, log *slog.Logger, options ...Option) error {
 	if !settings.OIDC.Given() {
 		return errors.New("nobody could sign in: set SUTLER_OIDC_ISSUER, SUTLER_OIDC_CLIENT_ID and SUTLER_OIDC_CLIENT_SECRET, " +
 			"or try Sutler with `sutler demo`, which has accounts of its own")
@@ -44,7 +44,7 @@ func Serve(ctx context.Context, settings Settings, out io.Writer, log *slog.Logg
 			_, err := fmt.Fprintf(out, "Sutler is serving %s\nIts redirect URI at the identity provider is %[1]s%s\n", url, web.CallbackPath)
 			return err
 		},
-	})
+	}.With(options))
 	return errors.Join(err, server.Close())
 }
 

@@ -176,6 +176,8 @@ func (e *Executor) miss(ctx context.Context, what string, log io.Writer) error {
 	select {
 	case <-ctx.Done():
 		return exitCode(-1)
+	case <-e.t.Context().Done():
+		return exitCode(-1)
 	case <-time.After(missPatience):
 	}
 	e.t.Errorf("There is no recording of %s. %s", what, howToRecord)

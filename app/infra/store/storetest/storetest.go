@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -58,7 +59,11 @@ func administer(t testing.TB, server, statement string) {
 // Open returns a store on a new database, which is closed when the test ends.
 func Open(t testing.TB, now func() time.Time) *store.Store {
 	t.Helper()
-	s, err := store.Open(t.Context(), Location(t), now, slog.New(slog.DiscardHandler))
+	location := Location(t)
+	if !store.IsPostgres(location) {
+		WriteMigrated(t, location)
+	}
+	s, err := store.Open(t.Context(), location, now, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,3 +74,32 @@ func Open(t testing.TB, now func() time.Time) *store.Store {
 	})
 	return s
 }
+
+// WriteMigrated writes a SQLite file that has the schema and no data. Copying one is much quicker than migrating one.
+func WriteMigrated(t testing.TB, file string) {
+	t.Helper()
+	content, err := migrated()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(file, content, 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+var migrated = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "sutler-template-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	file := filepath.Join(dir, "sutler.db")
+	s, err := store.Open(context.Background(), file, time.Now, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Close(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(file)
+})

@@ -1,0 +1,112 @@
+package stories
+
+import (
+	"fmt"
+	"net/url"
+	"testing"
+
+	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+)
+
+// withAccounts ties Maintainer to a reviewer, and Colleague to an engineer. dev is the body of that environment.
+func withAccounts(t *testing.T, start forgetest.Start, dev string) OnForge {
+	s := NewOnForge(t, start, nil)
+	clone := s.Site.Clone(t)
+	clone.Replace("sutler.hcl", `environment "dev" {}`, fmt.Sprintf("environment \"dev\" { %s }\nforge_accounts = { %q = %q, %q = %q }", dev,
+		s.Site.Login(forgetest.Maintainer), Reviewer2+"@example.com", s.Site.Login(forgetest.Colleague), Alpha+"@example.com"))
+	clone.Push()
+	return s.Open()
+}
+
+func TestForgePlansAHandWrittenChangeOnlyOnceAReviewerReleasesItsCommit(t *testing.T) {
+	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
+		s := withAccounts(t, start, "")
+		for _, name := range []string{"one", "two", "three"} {
+			s.Land(s.InReview("dev/alpha/note/"+name, `{}`), "done")
+		}
+		plans, clone := s.Engine.Count("plan"), s.Site.Clone(t)
+		clone.Git("checkout", "--quiet", "-b", "by-hand")
+		clone.Write("environments/dev/alpha/note/two.tfvars", "gpus = 2\n")
+		first := clone.Push()
+		mr := api.Request{MergeRequest: &api.MergeRequest{Number: s.Site.OpenMR(forgetest.Colleague, "by-hand")}}
+		page := fmt.Sprint("/hand-written/", mr.MergeRequest.Number)
+		comment := s.AwaitComment(mr, "affects **1 resource**").Comments[0]
+		Contains(t, comment, "dev/alpha/note/two", "Not planned", s.URL+page)
+		Equal(t, "plans before the first release", s.Engine.Count("plan"), plans)
+		forgetest.NextSecond(t)
+		s.Site.Comment(forgetest.Maintainer, mr.MergeRequest.Number, "sutler plan")
+		s.AwaitComment(mr, "**Plans:** 1 to update.")
+		plans = s.Engine.Count("plan")
+
+		clone.Write("modules/note/more.tf", `resource "terraform_data" "more" { count = var.name == "one" ? 1 : 0 }`)
+		second := clone.Push()
+		s.AwaitComment(mr, "affects **3 resources**")
+		s.Site.Comment(forgetest.Colleague, mr.MergeRequest.Number, "sutler plan "+second)
+		s.AwaitComment(mr, "only from a platform reviewer")
+		s.Site.Comment(forgetest.Maintainer, mr.MergeRequest.Number, "sutler plan "+first)
+		s.AwaitComment(mr, "another commit than the newest")
+		s.SignIn(Reviewer2).Post(page+"/release", url.Values{"commit": {first}}).Expect(409)
+		s.SignIn(ProdReviewer).Post(page+"/release", url.Values{"commit": {second}}).Expect(403)
+		Absent(t, s.SignIn(ProdReviewer).Text(page), "alpha")
+		Equal(t, "plans before the release", s.Engine.Count("plan"), plans)
+
+		s.Site.Comment(forgetest.Maintainer, mr.MergeRequest.Number, " Sutler  PLAN "+second[:12]+"\r\n")
+		Contains(t, s.AwaitComment(mr, "**Plans:** 1 unchanged, 2 to update.").Comments[0], "` dev/alpha/note/one ` to update")
+		Contains(t, s.SignIn(Reviewer2).Text(page), "terraform_data.more[0]", Reviewer2+" released it")
+		Contains(t, s.SignIn(Admin).Text("/audit?action=merge_request.release"), second, "a comment by")
+
+		// A later push is not released by what came before it.
+		plans = s.Engine.Count("plan")
+		clone.Write("modules/note/more.tf", `resource "terraform_data" "more" { count = var.name == "one" ? 1 : -1 }`)
+		third := clone.Push()
+		Contains(t, s.AwaitComment(mr, third[:8]).Comments[0], "Not planned")
+		forgetest.NextSecond(t)
+		s.Site.Comment(forgetest.Maintainer, mr.MergeRequest.Number, "sutler plan")
+		s.AwaitComment(mr, "another commit than the newest")
+		Equal(t, "plans after a push", s.Engine.Count("plan"), plans)
+		b := s.SignIn(Reviewer2)
+		Contains(t, b.Text("/hand-written"), "by-hand", "Not released")
+		b.Post(page+"/release", url.Values{"commit": {b.Page(page).Input("commit")}}).Expect(303)
+		s.AwaitComment(mr, "1 to update, 2 could not be planned")
+		Contains(t, b.Text(page), "Invalid count argument")
+
+		s.Site.Protect(forgetest.Rules{})
+		Equal(t, "merged", s.Site.MergeMR(mr.MergeRequest.Number), true)
+		s.AwaitComment(mr, "Merged, and not applied")
+		Contains(t, b.Text("/attention"), "Ask to sync all", "values in git are not the ones")
+		Equal(t, "applies", s.Engine.Count("apply"), 3)
+	})
+}
+
+func TestForgeTakesAReviewersCommentForAPressOnApply(t *testing.T) {
+	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
+		s := withAccounts(t, start, `apply = "manual"`)
+		press := func(r api.Request, who, words string) {
+			forgetest.NextSecond(t)
+			s.Site.Comment(who, r.MergeRequest.Number, words)
+		}
+		r := s.InReview(Note, `{}`)
+		s.AwaitComment(r, "In review")
+		press(r, forgetest.Maintainer, "sutler apply") // Too early.
+		forgetest.NextSecond(t)
+		s.Approve(Reviewer1, r).Expect(200)
+		s.AwaitComment(r, "`sutler apply`")
+		press(r, forgetest.Maintainer, "Shall I type sutler apply?")
+		press(r, forgetest.Colleague, "sutler apply")
+		s.AwaitComment(r, "**Not applied:** A comment counts only from a platform reviewer")
+		Equal(t, "effects", s.Read("effects"), "")
+		press(r, forgetest.Maintainer, "`sutler apply`")
+		s.AwaitComment(r, "Done")
+		Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), Reviewer2+" pressed Apply")
+
+		r = s.Await(s.AskTo("delete", Note), "in_review")
+		s.AwaitComment(r, "In review")
+		s.Decide(Reviewer1, "approve", r, api.Consent{Seal: r.Seal, Confirm: "one"}).Expect(200)
+		press(r, forgetest.Maintainer, "sutler apply")
+		s.AwaitComment(r, "Confirm with `sutler apply one`")
+		press(r, forgetest.Maintainer, "sutler apply one")
+		s.AwaitComment(r, "It is deleted")
+	})
+}

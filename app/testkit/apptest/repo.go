@@ -1,0 +1,40 @@
+package apptest
+
+import (
+	"strings"
+
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
+)
+
+func (s *Server) Clone() testrepo.Checkout { return testrepo.Clone(s.T, s.Repo) }
+
+func (s *Server) Git(args ...string) string {
+	s.T.Helper()
+	return testrepo.Checkout{T: s.T, Dir: s.Repo}.Git(args...)
+}
+
+func (s *Server) OnMain(file string) bool { return s.Git("ls-tree", "main", file) != "" }
+
+// OnMainText returns a file's exact bytes.
+func (s *Server) OnMainText(file string) string {
+	s.T.Helper()
+	out, err := Run(s.T, s.Repo, nil, "git", "show", "main:"+file)
+	Must(s.T, err)
+	return out
+}
+
+// AwaitOnlyBranches returns once the embedded forge has no others. Sutler updates a merge request after the request has ended, and
+// deletes its branch last.
+func (s *Server) AwaitOnlyBranches(names ...string) {
+	s.T.Helper()
+	Eventually(s.T, "the other branches are gone", func() bool {
+		return s.Git("branch", "--format=%(refname:short)") == strings.Join(names, "\n")
+	})
+}
+
+// ConfigureDev adds blocks to dev.
+func (s *Server) ConfigureDev(blocks string) {
+	repo := s.Clone()
+	repo.Replace("sutler.hcl", `apply     = "auto"`, `apply     = "auto"`+"\n"+blocks)
+	repo.Push()
+}
