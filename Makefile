@@ -7,7 +7,12 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # Tests build the program as it is shipped, and share its build cache.
 export CGO_ENABLED = 0
 
-.PHONY: run build dist test lab test-lab bench lint generate check-generated
+# The packages whose tests run a server in their own process, on recorded plans.
+IN_PROCESS = ./app/stories ./app/web ./app/api ./app/cli
+# Most tests wait for a server much of the time, so more of them run at once than there are cores.
+GO_TEST = SUTLER_TEST_PROGRAM="$(CURDIR)/bin/sutler" go test -count=1 -parallel 8 -timeout 30m
+
+.PHONY: run build dist test test-race test-lab test-all record cover lab bench lint generate check-generated
 
 run: build
 	@$(WITH_ENGINE) exec bin/sutler demo --data .data/demo --listen $(LISTEN)
@@ -18,14 +23,27 @@ build:
 dist:
 	.ci/dist "$(VERSION)" $(PLATFORMS)
 
-test:
-	@$(WITH_ENGINE) go test -count=1 -parallel 4 -timeout 30m ./...
+test: build
+	@$(WITH_ENGINE) $(GO_TEST) -short ./...
+
+# SQLite is C that was turned into Go. With the detector it is many times slower, and none of its races would be Sutler's.
+test-race: build
+	@$(WITH_ENGINE) CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -gcflags='modernc.org/...=-race=false -d=checkptr=0' $(IN_PROCESS)
+
+test-lab: build
+	.ci/lab .ci/lab-tests $(IN_PROCESS)
+
+test-all: test test-race
+	.ci/lab .ci/all-tests
+
+record: build
+	@$(WITH_ENGINE) SUTLER_TEST_RECORDINGS=record $(GO_TEST) $(IN_PROCESS) $(if $(RUN),-run '$(RUN)')
+
+cover:
+	@$(WITH_ENGINE) .ci/cover
 
 lab: build
 	@LAB_DIR=$${LAB_DIR:-$${TMPDIR:-/tmp}/sutler-lab-$$(id -u)} .ci/lab .ci/lab-portal bin/sutler $(LISTEN)
-
-test-lab:
-	.ci/lab .ci/lab-tests
 
 bench:
 	.ci/lab$(if $(ATLANTIS_BIN),-offline) env SUTLER_ENGINE=tofu go test -tags lab -timeout 1h -run '^$$' -bench '$(BENCH)' -benchtime 1x ./app/e2e

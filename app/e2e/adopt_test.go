@@ -14,6 +14,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestInitProposesSettingsThatTheDemoTriesWithoutTheReposState(t *testing.T) {
@@ -57,6 +58,7 @@ func TestInitProposesSettingsThatTheDemoTriesWithoutTheReposState(t *testing.T) 
 }
 
 func TestForgeLandsNeighboursInOneMapAndKeepsTheirOwners(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		files := testrepo.Existing(t)
 		files["sutler.hcl"] = fmt.Append(nil, string(Company["sutler.hcl"]), "\n", storeKind(t))

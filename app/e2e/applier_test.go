@@ -6,6 +6,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // applier is a script, or Atlantis.
@@ -17,6 +18,7 @@ type applier interface {
 }
 
 func TestForgeWithAnApplierThatAppliesAndThenMerges(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := NewExternal(t, start, "gate = true")
 		applyThenMerge(s, ScriptedApplier{External: s})

@@ -15,6 +15,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/infra/store/storetest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // mustRun runs a command that has to, and returns what it printed.
@@ -42,6 +43,7 @@ func successor(s *Server, database string) *Server {
 
 // Where the tests have PostgreSQL, the backup comes from there and is restored into each kind of database in turn.
 func TestABackupOfARunningServerRestoresAndItsOpenRequestsFinish(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartCompany(t)
 	s.Land(s.InReview("dev/alpha/note/done", `{"text": "Größe 값"}`), "done")
@@ -108,6 +110,7 @@ func rewriteZip(s *Server, from, to string, change func(name, content string) st
 }
 
 func TestABackupThatCannotBeUsedIsRefusedAndLeavesNothing(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := NewNotes(t, nil)
 	s.Write("own.key", strings.Repeat("AB", 32)+"\r\n")
@@ -134,6 +137,7 @@ func TestABackupThatCannotBeUsedIsRefusedAndLeavesNothing(t *testing.T) {
 }
 
 func TestARotatedKeyOpensEverythingAndTheFormerOneNothing(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := NewNotes(t, Company).BehindFakeIdP()
 	s.Env = append(s.Env, "SUTLER_DRAIN=0s")

@@ -11,6 +11,7 @@ import (
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // planWithoutSutler exports a state and runs the printed commands as they are.
@@ -57,6 +58,7 @@ func TestInitWritesARepoThatTheDemoTakesUpToFormAndDiff(t *testing.T) {
 }
 
 func TestTheDemoNeverUsesTheBackendOfACopiedRepo(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartNotes(t, scaffold.Files{"environments/dev/backend.hcl": []byte(`backend "no-such-backend" { key = root }`)})
 	s.Land(s.InReview(Note, `{}`), "done")

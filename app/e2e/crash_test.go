@@ -17,6 +17,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // crashes lets whatever the server is talking to have it killed at that very moment.
@@ -76,6 +77,7 @@ exec `+fmt.Sprintf("%q", filepath.Join(c.Scratch, "engine"))+` "$@"
 }
 
 func TestForgeSeesEachEffectOnceThoughTheServerIsKilledBeforeAndAfterEach(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		c := &crashes{OnForge: NewOnForge(t, start, nil), asked: make(chan chan struct{})}
 		c.aroundTheEngine()

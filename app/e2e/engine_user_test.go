@@ -11,6 +11,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // A module that tries what the engine's own user must not be able to do, and says how each went.
@@ -34,6 +35,9 @@ resource "terraform_data" "pry" {
 }`)}
 
 func TestAsRootTheEngineRunsAsAUserWhoCannotReachTheServersSecrets(t *testing.T) {
+	if !tier.AsRoot(t) {
+		return
+	}
 	const uid = 61234
 	s := NewNotes(t, pries)
 	// Everything is open to that user but what Sutler, or its check at the start, has closed.

@@ -19,6 +19,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // behindProxy serves the forge as https://forge.test, a name that only the returned proxy knows.
@@ -52,6 +53,7 @@ func behindProxy(t *testing.T, site http.Handler) (proxyURL, certificate string)
 }
 
 func TestForgeIsReachedThroughAProxyWithAPrivateCA(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := NewOnForge(t, start, nil)
 		proxy, certificate := behindProxy(t, s.Site.Line)

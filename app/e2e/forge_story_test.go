@@ -9,9 +9,11 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestForgeCarriesTheWholeStoryByPollingAlone(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := NewOnForge(t, start, nil).Open()
 		wholeStory(s)
@@ -67,6 +69,7 @@ func wholeStory(s OnForge) {
 
 // GitHub has the lowest limit on a comment.
 func TestAPlanOfTwoMegabytesGetsOneShortCommentWithItsDeletionFirst(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := NewOnForge(t, forgetest.StartGitHub, scaffold.Files{"modules/note/many.tf": []byte(`
 resource "terraform_data" "many" {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // fillDisk leaves no byte free on the data directory's disk, until the file that it returns is removed.
@@ -30,6 +31,9 @@ func fillDisk(s *Server) string {
 }
 
 func TestAsRootAFullDiskDelaysWorkAndCorruptsNothing(t *testing.T) {
+	if !tier.AsRoot(t) {
+		return
+	}
 	t.Parallel()
 	disk := t.TempDir()
 	Must(t, syscall.Mount("tmpfs", disk, "tmpfs", 0, "size=128m"))

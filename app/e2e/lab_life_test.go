@@ -17,6 +17,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // writeRecord changes the lab's zone as its admin would by hand.
@@ -59,6 +60,7 @@ func TestLabLifeOfARecord(t *testing.T) {
 }
 
 func TestLabLifeOfAQuota(t *testing.T) {
+	tier.Exhaustive(t)
 	t.Parallel()
 	s, suffix := startLab(t)
 	kubectl := func(args ...string) (string, error) {
@@ -88,6 +90,7 @@ func TestLabLifeOfAQuota(t *testing.T) {
 }
 
 func TestLabLifeOfABucketThatWasMadeByHand(t *testing.T) {
+	tier.Exhaustive(t)
 	t.Parallel()
 	s, suffix := startLab(t)
 	resource, bucket := "dev/alpha/bucket/by-hand"+suffix, "alpha-dev-by-hand"+suffix

@@ -20,6 +20,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/config"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func lab(t testing.TB, name string) string {
@@ -52,6 +53,7 @@ func checkConverged(s *Server, resource string) {
 }
 
 func TestLabBucket(t *testing.T) {
+	tier.Exhaustive(t)
 	t.Parallel()
 	s, suffix := startLab(t)
 	resource, bucket := "dev/alpha/bucket/datasets"+suffix, "alpha-dev-datasets"+suffix

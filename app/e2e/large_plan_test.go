@@ -8,9 +8,11 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestAPlanOfTwoThousandObjectsIsPagedWithItsDeletionFirst(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartNotes(t, scaffold.Files{"modules/note/many.tf": []byte(`
 resource "terraform_data" "many" {

@@ -16,6 +16,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // capMemory gives the server 1 GiB of writable memory, past which it dies. Each engine that it starts gets as much for itself.
@@ -44,6 +45,7 @@ func fourAtOnce(prefix string, call func(name string)) {
 }
 
 func TestSmallCostlyInputsLeaveACappedServerWorking(t *testing.T) {
+	tier.Exhaustive(t)
 	t.Parallel()
 	s := StartNotes(t, CostlyFiles(t))
 	capMemory(s)
@@ -101,6 +103,7 @@ func askForFour(s *Server, values, phase string) []api.Request {
 }
 
 func TestACostlyTemplateOrPolicyLeavesACappedServerWorking(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := NewNotes(t, scaffold.Files{
 		"modules/note/USAGE.md.tmpl": []byte(`{{ range 1000000000 }}Again and again and again and again. {{ end }}`),
@@ -123,6 +126,7 @@ deny contains "Never." if {
 }
 
 func TestAnEngineThatPrintsWithoutEndLeavesACappedServerWorking(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := NewNotes(t, nil)
 	s.Write("engine", fmt.Sprintf("#!/bin/sh\n[ ! -e \"$SCRATCH/endless-$1\" ] || exec cat /dev/zero\nexec %q \"$@\"\n", EngineProgram()))

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestAStoppingServerSeesItsApplyOutAndStartsNothing(t *testing.T) {
@@ -28,6 +29,7 @@ func TestAStoppingServerSeesItsApplyOutAndStartsNothing(t *testing.T) {
 }
 
 func TestInAContainerAStoppingServerStopsItsApplyGently(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartCompany(t, "SUTLER_DRAIN=0s", "SUTLER_STOP_APPLIES=true")
 	r := startHeldApply(s)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func enginePID(s *Server) int {
@@ -36,6 +37,7 @@ func unlock(s *Server, r api.Request) {
 }
 
 func TestAKilledEngineInterruptsTheRequestUntilAPersonActs(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartNotes(t, nil)
 	r := startHeldApply(s)
@@ -63,6 +65,7 @@ func TestAKilledEngineInterruptsTheRequestUntilAPersonActs(t *testing.T) {
 
 // S6
 func TestWhatAKilledEngineMadeAndNeverRecordedIsImported(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := NewServer(t)
 	s.Write("engine", fmt.Sprintf(`#!/bin/sh
@@ -87,6 +90,7 @@ kill -9 $$
 }
 
 func TestTheHostCanUnlockToo(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartNotes(t, nil)
 	r := startHeldApply(s)
@@ -101,6 +105,7 @@ func TestTheHostCanUnlockToo(t *testing.T) {
 }
 
 func TestAStateThatTheEngineGaveUpOnIsSavedForIt(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartNotes(t, nil)
 	s.Touch("impatient")
@@ -120,6 +125,7 @@ func TestAStateThatTheEngineGaveUpOnIsSavedForIt(t *testing.T) {
 }
 
 func TestRunsAreStoppedAtTheirLimits(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartNotes(t, nil)
 	r := s.InReview(Note, `{}`)
@@ -141,6 +147,7 @@ func TestRunsAreStoppedAtTheirLimits(t *testing.T) {
 }
 
 func TestAnApplyThatFloodsItsLogIsStopped(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartNotes(t, nil)
 	s.Touch("impatient")
@@ -170,6 +177,7 @@ kill -9 $$
 }
 
 func TestARevertAfterAnUnseenApplyWarnsThatTheThingMayRemain(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	const warning = "All or part of the resource may remain"
 	s := startDoomed(t, true)
@@ -190,6 +198,7 @@ func TestARevertAfterAnUnseenApplyWarnsThatTheThingMayRemain(t *testing.T) {
 }
 
 func TestAnImportThatFindsNothingGoesBackToCreating(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := startDoomed(t, false)
 	r := s.Land(s.InReview("dev/alpha/bucket/datasets", `{}`), "interrupted")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func startHeldApply(s *Server) api.Request {
@@ -51,6 +52,7 @@ func TestAnApplyOutlivesTheServer(t *testing.T) {
 
 // The moments of the kills differ from run to run even with one seed. What must hold does not.
 func TestKillingTheServerAtAnyMomentLosesNoRequest(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartNotes(t, nil)
 	random := rand.New(rand.NewPCG(1, 2))

@@ -13,6 +13,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/oidc/oidctest"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestSensitiveValuesReachNoPageReplyLogCommitOrRow(t *testing.T) {
@@ -85,6 +86,7 @@ credentials {
 credentials { command = ["./lease"] }`
 
 func TestAModuleThatPrintsItsEnvironmentGetsOnlyItsOwnCredentialsAndLogsNone(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := NewNotes(t, printsEnvironment).BehindFakeIdP()
 	s.Write("server.hcl", s.Read("server.hcl")+leases)

@@ -11,6 +11,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // storeKind is the block that offers the hand-kept maps.
@@ -20,6 +21,7 @@ func storeKind(t *testing.T) string {
 }
 
 func TestTenRequestsOnOneMapAllLandOnTheirFirstApproval(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartStores(t)
 	requests := make([]api.Request, 10)

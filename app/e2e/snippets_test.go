@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // snippetsOf returns the snippets in one language from a resource's usage notes.
@@ -78,6 +79,7 @@ output "found" { value = local.%s.%s }
 }
 
 func TestLabClientsRunTheSandboxsSnippetsUnedited(t *testing.T) {
+	tier.Exhaustive(t)
 	t.Parallel()
 	s := StartSandbox(t)
 	const bucket, quota, record = "dev/alpha/bucket/datasets", "dev/alpha/quota/training", "dev/alpha/dns/api"

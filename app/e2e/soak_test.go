@@ -19,6 +19,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // soaked is one resource of a soak.
@@ -40,6 +41,7 @@ type soak struct {
 
 // The seed fixes each draw, though not the moment that it meets. SUTLER_SOAK sets the number of requests, and SUTLER_SOAK_SEED the seed.
 func TestSoakEndsWithGitStateAndDatabaseAgreeing(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	total, err := strconv.Atoi(cmp.Or(os.Getenv("SUTLER_SOAK"), "8"))
 	Must(t, err)

@@ -14,6 +14,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func expiryDays(t *testing.T, client *minio.Client, bucket string) int {
@@ -81,6 +82,7 @@ lifecycle_days = 90`)
 }
 
 func TestABucketLivesItsWholeLife(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartSandbox(t)
 	client := S3Client(t, s.SandboxAddress("s3"), "any", "any")

@@ -24,6 +24,7 @@ const (
 	Newcomer     = "newcomer"
 )
 
+// InGroups is a person at the identity provider who is in those groups.
 func InGroups(groups ...string) oidctest.User {
 	return oidctest.User{IDToken: oidctest.Claims{"groups": append([]string{}, groups...)}}
 }
@@ -56,6 +57,7 @@ func (s *Server) BehindFakeIdP() *Server {
 	return s.ChoosePort().AsServe(s.IdP.URL, oidctest.ClientID, oidctest.ClientSecret)
 }
 
+// MakeTokens has everyone with a role sign in and make an API token.
 func (s *Server) MakeTokens() *Server {
 	s.Tokens = map[string]string{}
 	for _, who := range []string{Alpha, Beta, Reviewer1, Reviewer2, Admin, Auditor, ProdReviewer} {

@@ -11,6 +11,7 @@ import (
 // Patience is no measure of speed. It only ends a test that would otherwise hang.
 const Patience = 3 * time.Minute
 
+// Eventually returns once happened is true. It asks often at first, and then less often.
 func Eventually(t testing.TB, what string, happened func() bool) {
 	t.Helper()
 	deadline := time.Now().Add(Patience)
@@ -22,6 +23,7 @@ func Eventually(t testing.TB, what string, happened func() bool) {
 	}
 }
 
+// Must ends the test on an error.
 func Must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -29,6 +31,7 @@ func Must(t testing.TB, err error) {
 	}
 }
 
+// Equal reports how got differs from want.
 func Equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -36,6 +39,7 @@ func Equal[T any](t testing.TB, what string, got, want T) {
 	}
 }
 
+// Contains reports each part that the text lacks.
 func Contains(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -45,6 +49,7 @@ func Contains(t testing.TB, text string, parts ...string) {
 	}
 }
 
+// Absent reports each secret that the text has.
 func Absent(t testing.TB, text string, secrets ...string) {
 	t.Helper()
 	for _, secret := range secrets {

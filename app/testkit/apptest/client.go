@@ -38,6 +38,7 @@ func (c *Client) Call(who, method, path string, body any, headers ...string) Rep
 	return Send(c.T, http.DefaultClient, method, c.URL+"/api/v1"+path, bytes.NewReader(text), headers...)
 }
 
+// Values parses a JSON object.
 func (c *Client) Values(text string) (values map[string]json.RawMessage) {
 	c.T.Helper()
 	Must(c.T, json.Unmarshal([]byte(text), &values))
@@ -47,14 +48,18 @@ func (c *Client) Values(text string) (values map[string]json.RawMessage) {
 // Submission builds a submission for ENV/TEAM/KIND/NAME.
 func (c *Client) Submission(action, resource, values string) api.Submission {
 	part := strings.Split(resource, "/")
-	return api.Submission{Action: action, Environment: part[0], Team: part[1], Kind: part[2], Name: part[3], Values: c.Values(values), Reason: "For a test"}
+	return api.Submission{
+		Action: action, Environment: part[0], Team: part[1], Kind: part[2], Name: part[3], Values: c.Values(values), Reason: "For a test",
+	}
 }
 
+// Submit makes a request, which has to be accepted.
 func (c *Client) Submit(who string, submission api.Submission) api.Request {
 	c.T.Helper()
 	return Decode[api.Request](c.Call(who, "POST", "/requests", submission).Expect(201))
 }
 
+// AskTo submits an action without values for team alpha, with the name typed to confirm it.
 func (c *Client) AskTo(action, resource string) api.Request {
 	c.T.Helper()
 	submission := c.Submission(action, resource, `{}`)
@@ -68,11 +73,13 @@ func (c *Client) InReview(resource, values string) api.Request {
 	return c.Await(c.Submit(Alpha, c.Submission("create", resource, values)), "in_review")
 }
 
+// Get returns the request as it is now.
 func (c *Client) Get(r api.Request) api.Request {
 	c.T.Helper()
 	return Decode[api.Request](c.Call(Admin, "GET", "/requests/"+r.ID, nil).Expect(200))
 }
 
+// Detail returns the request's values, plan and timeline, as that person sees them.
 func (c *Client) Detail(who string, r api.Request) api.Detail {
 	c.T.Helper()
 	return Decode[api.Detail](c.Call(who, "GET", "/requests/"+r.ID+"/detail", nil).Expect(200))
@@ -106,6 +113,7 @@ func (c *Client) AwaitPause(r api.Request) api.Request {
 	return r
 }
 
+// Decide posts a verb, such as "cancel", to a request.
 func (c *Client) Decide(who, verb string, r api.Request, body any) Reply {
 	c.T.Helper()
 	return c.Call(who, "POST", "/requests/"+r.ID+"/"+verb, body)
@@ -117,6 +125,7 @@ func (c *Client) Approve(who string, r api.Request) Reply {
 	return c.Decide(who, "approve", r, api.Consent{Seal: r.Seal})
 }
 
+// Amend changes some of a request's values.
 func (c *Client) Amend(who string, r api.Request, values string) Reply {
 	c.T.Helper()
 	return c.Decide(who, "amend", r, api.Amendment{Values: c.Values(values)})
@@ -154,6 +163,7 @@ func (c *Client) Output(resource, name string) string {
 	return text
 }
 
+// Resource returns ENV/TEAM/KIND/NAME as an admin sees it.
 func (c *Client) Resource(resource string) api.Resource {
 	c.T.Helper()
 	return Decode[api.Resource](c.Call(Admin, "GET", "/resources/"+resource, nil).Expect(200))
@@ -167,6 +177,7 @@ func (c *Client) CheckDrift(resource string) (r api.Resource) {
 	return r
 }
 
+// AwaitHealth waits for the first health check of a resource, and checks its result.
 func (c *Client) AwaitHealth(resource, health string) (r api.Resource) {
 	c.T.Helper()
 	Eventually(c.T, resource+" is probed", func() bool { r = c.Resource(resource); return r.HealthDetail != "It has not been checked yet." })
@@ -174,16 +185,20 @@ func (c *Client) AwaitHealth(resource, health string) (r api.Resource) {
 	return r
 }
 
+// Freeze has an admin freeze an environment or a resource.
 func (c *Client) Freeze(covers, until string) api.Freeze {
 	c.T.Helper()
-	return Decode[api.Freeze](c.Call(Admin, "POST", "/freezes", api.FreezeWish{Covers: covers, Until: until, Reason: "Moving <racks>"}).Expect(201))
+	freeze := api.FreezeWish{Covers: covers, Until: until, Reason: "Moving <racks>"}
+	return Decode[api.Freeze](c.Call(Admin, "POST", "/freezes", freeze).Expect(201))
 }
 
+// Operations returns the lanes, the locks and the freezes.
 func (c *Client) Operations() api.Operations {
 	c.T.Helper()
 	return Decode[api.Operations](c.Call(Admin, "GET", "/operations", nil).Expect(200))
 }
 
+// AuditLog returns the entries that a query finds, oldest first.
 func (c *Client) AuditLog(query string) (entries []audit.Entry) {
 	c.T.Helper()
 	for line := range strings.Lines(c.Call(Auditor, "GET", "/audit?"+query, nil).Expect(200).Body) {
@@ -210,7 +225,8 @@ func (c *Client) EverythingAbout(who string, r api.Request) string {
 	c.T.Helper()
 	b := c.SignIn(who)
 	page := b.Page("/requests/" + r.ID).Expect(200)
-	all := page.Body + c.Call(who, "GET", "/requests/"+r.ID+"/detail", nil).Body + b.Page(fmt.Sprintf("/merge-requests/%d", c.Get(r).MergeRequest.Number)).Expect(200).Body
+	all := page.Body + c.Call(who, "GET", "/requests/"+r.ID+"/detail", nil).Body
+	all += b.Page(fmt.Sprintf("/merge-requests/%d", c.Get(r).MergeRequest.Number)).Expect(200).Body
 	for _, path := range page.All(`href="(/requests/[^"]*/runs/[^"]*)"`) {
 		all += b.Page(path).Expect(200).Body + b.Page(path+"/log?from=0").Expect(200).Body
 	}

@@ -30,6 +30,7 @@ func (s *Server) Command(dir string, args ...string) (string, error) {
 	return Run(s.T, dir, s.Env, Program(), args...)
 }
 
+// ClientEnv is the environment in which that person runs the command line.
 func (s *Server) ClientEnv(who string) []string {
 	return []string{"SUTLER_URL=" + s.URL + "/", "SUTLER_TOKEN=" + s.Tokens[who] + "\n", "PATH=" + filepath.Dir(Program()) + ":" + os.Getenv("PATH")}
 }

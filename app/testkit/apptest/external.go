@@ -32,6 +32,7 @@ resource "terraform_data" "disk" {
 }
 output "disks" { value = { for name, disk in var.disks : name => { uri = "disk://${name}" } } }`
 
+// The statuses that an applier sets, and the settings that name them.
 const (
 	PlanStatus  = "atlantis/plan: disks/default"
 	ApplyStatus = "atlantis/apply: disks/default"
@@ -57,8 +58,10 @@ func NewMixed(t *testing.T, start forgetest.Start, external string) External {
 	t.Helper()
 	dir := t.TempDir()
 	s := NewOnForge(t, start, scaffold.Files{
-		"disks/main.tf": []byte(strings.ReplaceAll(outsideRoot, "DIR", dir)), "disks/terraform.tfvars": []byte("disks = {}\n"), "disks/.gitignore": []byte(".terraform\nplan\n"),
-		"policies/size.rego": []byte("package main\n\ndeny contains \"Too large\" if input.resource_changes[_].change.after.input[0] > 100\n"),
+		"disks/main.tf":          []byte(strings.ReplaceAll(outsideRoot, "DIR", dir)),
+		"disks/terraform.tfvars": []byte("disks = {}\n"),
+		"disks/.gitignore":       []byte(".terraform\nplan\n"),
+		"policies/size.rego":     []byte("package main\n\ndeny contains \"Too large\" if input.resource_changes[_].change.after.input[0] > 100\n"),
 	})
 	clone := s.Site.Clone(t)
 	clone.Replace("sutler.hcl", `kind "note"`, fmt.Sprintf(`kind "disk" {
@@ -80,6 +83,7 @@ kind "note"`, s.Site.Login(forgetest.Colleague), external))
 	return External{s, dir, s.SignIn(Admin).MakeToken("applier", "root:dev:disks")}
 }
 
+// Ask submits a disk, and returns once its merge request is open.
 func (s External) Ask(name string) api.Request {
 	s.T.Helper()
 	return s.Until(s.Submit(Alpha, s.Submission("create", "dev/alpha/disk/"+name, `{}`)), "merge request #")
@@ -95,10 +99,12 @@ func (s External) Until(r api.Request, words string) api.Request {
 	return r
 }
 
+// SetStatus sets a status on the request's newest commit, as the applier.
 func (s External) SetStatus(r api.Request, name string, state forge.CheckState) {
 	s.Site.SetCheckAs(forgetest.Colleague, s.MR(r).Head, name, state)
 }
 
+// Made lists the disks that have been made, once for each time.
 func (s External) Made() []string {
 	return strings.Fields((&Server{Scratch: s.Dir}).Read("effects"))
 }
@@ -108,7 +114,10 @@ func (s External) Pipeline(ref, script string) (int, string) {
 	s.T.Helper()
 	clone := s.Site.Clone(s.T)
 	clone.Git("checkout", "--quiet", ref)
-	env := []string{"SUTLER_URL=" + s.URL, "SUTLER_TOKEN=" + s.Token, "SUTLER_COMMIT=" + clone.Git("rev-parse", "HEAD"), "E=" + EngineProgram(), "PATH=" + filepath.Dir(Program()) + ":/usr/bin:/bin"}
+	env := []string{
+		"SUTLER_URL=" + s.URL, "SUTLER_TOKEN=" + s.Token, "SUTLER_COMMIT=" + clone.Git("rev-parse", "HEAD"),
+		"E=" + EngineProgram(), "PATH=" + filepath.Dir(Program()) + ":/usr/bin:/bin",
+	}
 	out, err := Run(s.T, filepath.Join(clone.Dir, "disks"), env, "sh", "-ec", "exec 2>&1\n"+script)
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
 		return exit.ExitCode(), out
@@ -117,20 +126,26 @@ func (s External) Pipeline(ref, script string) (int, string) {
 	return 0, out
 }
 
+// The scripts of a pipeline. $E is the engine.
 const (
 	PlanScript  = `"$E" init >/dev/null; "$E" plan -out=plan >/dev/null; "$E" show -json plan > plan.json; `
-	ApplyScript = PlanScript + `sutler gate plan.json; "$E" apply plan; "$E" show -json | sutler report outputs -; sutler report result Applied`
+	ApplyScript = PlanScript + `sutler gate plan.json; "$E" apply plan; ` +
+		`"$E" show -json | sutler report outputs -; sutler report result Applied`
 )
 
+// BranchOf names the request's first branch.
 func BranchOf(r api.Request) string { return "sutler/" + r.ID + "/1" }
 
+// ScriptedApplier is an external applier that is a shell script around the real engine.
 type ScriptedApplier struct {
 	External
 	MergeFirst bool
 }
 
+// Plan plans the request's branch, and reports the plan.
 func (s ScriptedApplier) Plan(r api.Request) { s.PlanAt(BranchOf(r)) }
 
+// PlanAt plans a commit or a branch, and reports the plan.
 func (s ScriptedApplier) PlanAt(ref string) {
 	s.T.Helper()
 	if code, out := s.Pipeline(ref, PlanScript+"sutler report plan plan.json"); code != 0 {
@@ -138,6 +153,7 @@ func (s ScriptedApplier) PlanAt(ref string) {
 	}
 }
 
+// Apply asks the gate, applies and reports. It returns all that was printed.
 func (s ScriptedApplier) Apply(r api.Request) string {
 	ref := BranchOf(r)
 	if s.MergeFirst && s.MR(r).State == "merged" {

@@ -20,13 +20,16 @@ func (s *Server) Write(name, content string) {
 	Must(s.T, err)
 }
 
+// Read returns a file in the scratch directory.
 func (s *Server) Read(name string) string {
 	content, _ := os.ReadFile(filepath.Join(s.Scratch, name)) // A missing file reads as empty.
 	return string(content)
 }
 
+// Touch makes an empty file in the scratch directory.
 func (s *Server) Touch(name string) { s.Write(name, "") }
 
+// Remove removes a file from the scratch directory, if it is there.
 func (s *Server) Remove(name string) { _ = os.Remove(filepath.Join(s.Scratch, name)) }
 
 // Effects lists the notes whose side effect has run, once for each time.

@@ -10,6 +10,7 @@ import (
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
+// The resource that most tests ask for, and its file.
 const (
 	Note     = "dev/alpha/note/one"
 	NoteFile = "environments/dev/alpha/note/one.tfvars"
@@ -89,26 +90,31 @@ func StartCompany(t *testing.T, env ...string) *Server {
 }
 
 const (
+	// StoresFile has the map of the stores in dev.
 	StoresFile = "stacks/storage/dev.tfvars"
 	// HandKept has an entry that no state holds yet.
 	HandKept = "stores = {\n  # Not to be shown to other teams.\n  payroll = {\n    note = \"" + Private + "\"\n  }\n}\n"
 )
 
+// StartStores starts the demo on a repo with hand-kept maps. more are further files, as pairs of name and content.
 func StartStores(t *testing.T, more ...string) *Server {
 	t.Helper()
 	return StartNotes(t, testrepo.Existing(t, more...))
 }
 
+// NotePolicy denies more than 8 GPUs, and warns of a short text.
 const NotePolicy = `package main
 
 deny contains msg if {
 	data.sutler.request.values.gpus > 8
-	msg := sprintf("Team %s may have 8 GPUs in %s. <b>%s</b>", [data.sutler.team.name, data.sutler.environment.name, input.variables.token.value])
+	msg := sprintf("Team %s may have 8 GPUs in %s. <b>%s</b>",
+		[data.sutler.team.name, data.sutler.environment.name, input.variables.token.value])
 }
 
 warn contains {"msg": "Say more."} if data.sutler.request.values.text == "short"
 `
 
+// StartPoliced starts the demo with NotePolicy, and returns a clone of its repo too.
 func StartPoliced(t *testing.T) (*Server, testrepo.Checkout) {
 	s := StartNotes(t, scaffold.Files{"policies/note.rego": []byte(NotePolicy)})
 	repo := s.Clone()
@@ -117,6 +123,7 @@ func StartPoliced(t *testing.T) (*Server, testrepo.Checkout) {
 	return s, repo
 }
 
+// PickyModule has rules that only the engine can decide.
 const PickyModule = `
 variable "size" {
   type    = number
@@ -169,6 +176,7 @@ resource "terraform_data" "this" { input = var.anything }
 output "anything" { value = terraform_data.this.output }
 `
 
+// CostlyHints is the form of the costly module.
 const CostlyHints = `
 field "told" { label = "Told" }
 consequence {

@@ -19,11 +19,14 @@ import (
 // forges are the hosted forges that a test can have. The lab tag adds the real Gitea.
 var forges = map[string]forgetest.Start{"FakeGitHub": forgetest.StartGitHub, "FakeGitLab": forgetest.StartGitLab}
 
-// OnEveryForge runs a test on each hosted forge.
+// OnEveryForge runs a test on each hosted forge, and with -short on the fake of GitHub.
 func OnEveryForge(t *testing.T, test func(*testing.T, forgetest.Start)) {
 	t.Parallel()
 	for name, start := range forges {
 		t.Run(name, func(t *testing.T) {
+			if name != "FakeGitHub" {
+				tier.Long(t)
+			}
 			t.Parallel()
 			test(t, start)
 		})
@@ -47,8 +50,10 @@ type OnForge struct {
 	Site forgetest.Site
 }
 
+// HookSecret signs the forge's webhook deliveries.
 const HookSecret = "hook-secret-77d0"
 
+// NewOnForge sets a server up on a new site. extra is laid over the company's repo.
 func NewOnForge(t *testing.T, start forgetest.Start, extra scaffold.Files) OnForge {
 	t.Helper()
 	files := maps.Clone(Company)
@@ -58,6 +63,7 @@ func NewOnForge(t *testing.T, start forgetest.Start, extra scaffold.Files) OnFor
 	return OnForge{NewServer(t).ForNotes().BehindFakeIdP(), site}.Connect(site.Settings)
 }
 
+// Connect adds the forge's settings to the server's.
 func (s OnForge) Connect(to hosted.Settings) OnForge {
 	s.Env = append(s.Env, "SUTLER_FORGE="+to.Kind, "SUTLER_FORGE_URL="+to.URL, "SUTLER_FORGE_REPO="+to.Repo, "SUTLER_FORGE_TOKEN="+to.Token,
 		"SUTLER_FORGE_POLL="+to.Poll.String())
@@ -73,12 +79,14 @@ func (s OnForge) OnlyWebhooks() OnForge {
 	return s
 }
 
+// Open starts the server, and has everyone make a token.
 func (s OnForge) Open() OnForge {
 	s.T.Helper()
 	s.Start().MakeTokens()
 	return s
 }
 
+// MR returns the page of the request's merge request.
 func (s OnForge) MR(r api.Request) forgetest.View { return s.Site.MRs()[r.MergeRequest.Number-1] }
 
 // AwaitComment returns the merge request once its one comment has those words.
@@ -92,6 +100,7 @@ func (s OnForge) AwaitComment(r api.Request, words string) (view forgetest.View)
 	return view
 }
 
+// Deliver posts a webhook delivery, signed with that secret.
 func (s OnForge) Deliver(body, secret string, headers ...string) Reply {
 	s.T.Helper()
 	signed := http.Header{}

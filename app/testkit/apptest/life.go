@@ -49,7 +49,8 @@ func (l Life) Live(n int) {
 	b.Post(page+"/change", url.Values{input: {strconv.Itoa(n + 2)}, "reason": {"Again"}}).Expect(409, "has an open request")
 	l.Land(changed, "done")
 	l.expect("the change", n+1, 0, "synced")
-	refusal := b.Post(page+"/change", url.Values{input: {strconv.Itoa(n + 2)}, "reason": {"Late"}, "seen": {stale}}).Expect(409, "changed by someone else")
+	late := url.Values{input: {strconv.Itoa(n + 2)}, "reason": {"Late"}, "seen": {stale}}
+	refusal := b.Post(page+"/change", late).Expect(409, "changed by someone else")
 	Contains(t, refusal.Find(`id="meanwhile"(.*?)</dl>`), fmt.Sprint(">", n), fmt.Sprint(">", n+1))
 
 	Contains(t, b.Text(page+"/promote"), "to prod", "No data is copied", "the same settings as in dev")
@@ -57,7 +58,8 @@ func (l Life) Live(n int) {
 	l.LandInProd(b.Send(page+"/promote"), "done")
 	l.expect("the promotion", n+1, n+1, "synced")
 
-	Contains(t, b.Text(page+"/history"), fmt.Sprint("Merge request #", changed.MergeRequest.Number), "Approved by reviewer-2", "Plan: "+request.Summary(*changed.Plan).String(), "restores settings, not data")
+	Contains(t, b.Text(page+"/history"), fmt.Sprint("Merge request #", changed.MergeRequest.Number), "Approved by reviewer-2",
+		"Plan: "+request.Summary(*changed.Plan).String(), "restores settings, not data")
 	back := b.Page(page + "/history").Find(`href="([^"]*/roll-back/[^"]*)"`)
 	Equal(t, "what can be rolled back to", back, page+"/roll-back/"+created.ID)
 	Contains(t, l.Land(b.Send(back), "done").Caveat, "settings, not data")

@@ -6,8 +6,10 @@ import (
 	"strings"
 )
 
+// MetricsToken is the bearer token that Probe sends.
 const MetricsToken = "metrics-token-4e1b"
 
+// Probe gets a path that is for machines, such as /readyz.
 func (s *Server) Probe(path string) Reply {
 	s.T.Helper()
 	return Send(s.T, http.DefaultClient, "GET", s.URL+path, nil, "Authorization", "Bearer "+MetricsToken)
@@ -26,6 +28,7 @@ func (s *Server) AwaitMetrics(lines ...string) string {
 	return text
 }
 
+// LogLine is one line of the server's log.
 type LogLine struct{ Level, Msg, Request, Run, Environment, Purpose, Result, Line string }
 
 // LogLines fails on anything but JSON, apart from what `serve` says on standard output.

@@ -16,6 +16,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/notify"
 )
 
+// SigningSecret signs the notifications that AddWebhook asks for.
 const SigningSecret = "whsec_bm90LWEtcmVhbC1zZWNyZXQtb25seS1mb3ItdGVzdHM="
 
 // Receiver is a fake of a chat or a webhook's receiver. It keeps what it has answered with 200, and with status 0 it never answers.
@@ -26,11 +27,13 @@ type Receiver struct {
 	taken  []Posted
 }
 
+// Posted is one message that a Receiver has taken.
 type Posted struct {
 	header http.Header
 	Body   []byte
 }
 
+// NewReceiver starts a Receiver that answers with that status.
 func NewReceiver(t *testing.T, status int64) *Receiver {
 	r := &Receiver{}
 	r.Status.Store(status)
@@ -41,7 +44,8 @@ func NewReceiver(t *testing.T, status int64) *Receiver {
 		if status == http.StatusOK {
 			r.taken = append(r.taken, Posted{call.Header, body})
 		}
-		if r.mu.Unlock(); status == 0 {
+		r.mu.Unlock()
+		if status == 0 {
 			<-t.Context().Done()
 			return
 		}
@@ -82,6 +86,7 @@ func (r *Receiver) Types(t *testing.T, n int) (types []string) {
 	return types
 }
 
+// AddWebhook has the server notify a receiver.
 func (s *Server) AddWebhook(name string, r *Receiver) *Server {
 	return s.AddConfig("notify %q {\nwebhook = %q\nsecret = %q\n}", name, r.URL, SigningSecret)
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 )
 
+// Reply is the answer to an HTTP request.
 type Reply struct {
 	T      testing.TB
 	Status int
@@ -17,6 +18,7 @@ type Reply struct {
 	Body   string
 }
 
+// Send makes an HTTP request. headers are pairs of name and value.
 func Send(t testing.TB, client *http.Client, method, target string, body io.Reader, headers ...string) Reply {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), method, target, body)
@@ -43,6 +45,7 @@ func (r Reply) Expect(status int, parts ...string) Reply {
 	return r
 }
 
+// Decode parses a reply as JSON.
 func Decode[T any](r Reply) (value T) {
 	r.T.Helper()
 	Must(r.T, json.Unmarshal([]byte(r.Body), &value))
@@ -67,6 +70,7 @@ func (r Reply) All(pattern string) (found []string) {
 	return found
 }
 
+// Input returns the value of the page's input of that name.
 func (r Reply) Input(name string) string {
 	r.T.Helper()
 	return r.Find(`name="` + name + `" value="([^"]*)"`)

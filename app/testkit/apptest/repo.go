@@ -6,13 +6,16 @@ import (
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
+// Clone returns a new clone of the embedded forge's repo.
 func (s *Server) Clone() testrepo.Checkout { return testrepo.Clone(s.T, s.Repo) }
 
+// Git runs git in the embedded forge's own repo.
 func (s *Server) Git(args ...string) string {
 	s.T.Helper()
 	return testrepo.Checkout{T: s.T, Dir: s.Repo}.Git(args...)
 }
 
+// OnMain reports whether main has the file.
 func (s *Server) OnMain(file string) bool { return s.Git("ls-tree", "main", file) != "" }
 
 // OnMainText returns a file's exact bytes.

@@ -22,6 +22,7 @@ func StartSandbox(t *testing.T) *Server {
 	return NewServer(t).Start()
 }
 
+// BucketForm is the form for a bucket, filled in.
 func BucketForm(name, days string) url.Values {
 	return url.Values{
 		"environment": {"dev"}, "team": {"alpha"}, "name": {name}, "nonce": {"n1"}, "reason": {"For <training>"},
@@ -29,6 +30,7 @@ func BucketForm(name, days string) url.Values {
 	}
 }
 
+// SandboxAddress is where one of the sandbox's servers listens: "s3", "dns", "cluster" or "control".
 func (s *Server) SandboxAddress(server string) string {
 	port, err := os.ReadFile(filepath.Join(s.Data, "sandbox", server+".port"))
 	Must(s.T, err)
@@ -40,16 +42,20 @@ func (s *Server) Tamper(method, object, attributes string) {
 	s.T.Helper()
 	token, err := os.ReadFile(filepath.Join(s.Data, "sandbox", "token"))
 	Must(s.T, err)
-	Send(s.T, http.DefaultClient, method, "http://"+s.SandboxAddress("control")+"/"+object, strings.NewReader(attributes), "Authorization", string(token)).Expect(200)
+	target := "http://" + s.SandboxAddress("control") + "/" + object
+	Send(s.T, http.DefaultClient, method, target, strings.NewReader(attributes), "Authorization", string(token)).Expect(200)
 }
 
+// S3Client connects to the sandbox's S3, or to the lab's.
 func S3Client(t *testing.T, endpoint, key, secret string) *minio.Client {
 	t.Helper()
-	client, err := minio.New(strings.TrimPrefix(endpoint, "http://"), &minio.Options{Creds: credentials.NewStaticV4(key, secret, ""), Region: "us-east-1"})
+	options := &minio.Options{Creds: credentials.NewStaticV4(key, secret, ""), Region: "us-east-1"}
+	client, err := minio.New(strings.TrimPrefix(endpoint, "http://"), options)
 	Must(t, err)
 	return client
 }
 
+// BucketExists asks the sandbox's S3.
 func BucketExists(t *testing.T, s *Server, name string) bool {
 	t.Helper()
 	exists, err := S3Client(t, s.SandboxAddress("s3"), "any", "any").BucketExists(t.Context(), name)
@@ -57,6 +63,7 @@ func BucketExists(t *testing.T, s *Server, name string) bool {
 	return exists
 }
 
+// SetExpiry changes after how many days a bucket's objects expire, as someone would by hand.
 func SetExpiry(t *testing.T, client *minio.Client, bucket string, days int) {
 	t.Helper()
 	config, err := client.GetBucketLifecycle(t.Context(), bucket)
@@ -67,6 +74,7 @@ func SetExpiry(t *testing.T, client *minio.Client, bucket string, days int) {
 	Must(t, client.SetBucketLifecycle(t.Context(), bucket, config))
 }
 
+// RecordJSON is a DNS record's attributes, for Tamper.
 func RecordJSON(name string, ttl int) string {
 	return fmt.Sprintf(`{"name": %q, "type": "A", "records": ["192.0.2.1"], "ttl": %d}`, name, ttl)
 }
@@ -75,7 +83,8 @@ func RecordJSON(name string, ttl int) string {
 func TimeToLive(t *testing.T, server, name string) int {
 	t.Helper()
 	reply, err := dns.ExchangeContext(t.Context(), new(dns.Msg).SetQuestion(dns.Fqdn(name), dns.TypeA), server)
-	if Must(t, err); len(reply.Answer) == 0 {
+	Must(t, err)
+	if len(reply.Answer) == 0 {
 		return 0
 	}
 	return int(reply.Answer[0].Header().Ttl)
@@ -85,7 +94,8 @@ func TimeToLive(t *testing.T, server, name string) int {
 func (s *Server) Resolve(resource string) (answers []string) {
 	s.T.Helper()
 	query := new(dns.Msg).SetQuestion(dns.Fqdn(s.Output(resource, "fqdn")), dns.StringToType[s.Output(resource, "type")])
-	answer, err := dns.ExchangeContext(s.T.Context(), query, net.JoinHostPort(s.Output(resource, "nameserver"), s.Output(resource, "nameserver_port")))
+	nameserver := net.JoinHostPort(s.Output(resource, "nameserver"), s.Output(resource, "nameserver_port"))
+	answer, err := dns.ExchangeContext(s.T.Context(), query, nameserver)
 	Must(s.T, err)
 	for _, record := range answer.Answer {
 		answers = append(answers, strings.TrimPrefix(record.String(), record.Header().String()))

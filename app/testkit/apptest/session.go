@@ -20,12 +20,15 @@ type Session struct {
 	CSRF string
 }
 
+// SignedOut returns a new browser.
 func (c *Client) SignedOut() *Session {
 	jar, err := cookiejar.New(nil)
 	Must(c.T, err)
-	return &Session{Client: c, HTTP: &http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Session{Client: c, HTTP: &http.Client{Jar: jar, CheckRedirect: stay}}
 }
 
+// SignIn returns a new browser in which that person has signed in, at the identity provider if there is one.
 func (c *Client) SignIn(who string) *Session {
 	c.T.Helper()
 	if c.IdP == nil {
@@ -37,6 +40,7 @@ func (c *Client) SignIn(who string) *Session {
 	return b
 }
 
+// DemoSignIn is SignIn with one of the demo's accounts.
 func (c *Client) DemoSignIn(who string) *Session {
 	c.T.Helper()
 	b := c.SignedOut()
@@ -51,15 +55,18 @@ func (b *Session) Leave(link, who string) string {
 	return b.IdP.Authorize(b.Page(strings.TrimPrefix(link, b.URL)).Expect(303).Header.Get("Location"), who).RequestURI()
 }
 
+// Page gets a path, and follows no redirect.
 func (b *Session) Page(path string) Reply {
 	b.T.Helper()
 	return Send(b.T, b.HTTP, "GET", b.URL+path, nil)
 }
 
+// Post posts a form with the session's CSRF token. headers are pairs of name and value.
 func (b *Session) Post(path string, form url.Values, headers ...string) Reply {
 	b.T.Helper()
 	body := form.Encode() + "&csrf=" + b.CSRF
-	return Send(b.T, b.HTTP, "POST", b.URL+path, strings.NewReader(body), append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
+	headers = append(headers, "Content-Type", "application/x-www-form-urlencoded")
+	return Send(b.T, b.HTTP, "POST", b.URL+path, strings.NewReader(body), headers...)
 }
 
 // Send submits a page's form as it was filled in, but for these names and values.
@@ -80,9 +87,11 @@ func (b *Session) Text(path string) string {
 	return html.UnescapeString(tags.ReplaceAllString(b.Page(path).Expect(200).Body, " "))
 }
 
+// MakeToken makes an API token for the person, or for that team.
 func (b *Session) MakeToken(name, team string) string {
 	b.T.Helper()
 	return b.Post("/tokens", url.Values{"name": {name}, "team": {team}, "days": {"7"}}).Expect(201).Find(`id="secret"[^>]*>([^<]*)`)
 }
 
+// LivePath finds the path at which a request's page asks for news.
 var LivePath = regexp.MustCompile(`hx-get="([^"]*/live\?[^"]*)"`)

@@ -8,15 +8,25 @@ import (
 	"pgregory.net/rapid"
 )
 
-// Check is rapid.Check with seed 1, unless -rapid.seed names another.
+// Check is rapid.Check with seed 1 and 500 cases, or 100 with -short. The flags -rapid.seed and -rapid.checks change those.
 func Check(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
-	for name, value := range map[string][2]string{"rapid.seed": {"0", "1"}, "rapid.checks": {"100", "500"}, "rapid.nofailfile": {"false", "true"}} {
-		if f := flag.Lookup(name); f.Value.String() == value[0] {
-			if err := f.Value.Set(value[1]); err != nil {
-				t.Fatal(err)
-			}
-		}
+	setDefault(t, "rapid.seed", "1")
+	setDefault(t, "rapid.nofailfile", "true")
+	if !testing.Short() {
+		setDefault(t, "rapid.checks", "500")
 	}
 	rapid.Check(t, property)
+}
+
+// setDefault sets a flag that still has its own default.
+func setDefault(t *testing.T, name, value string) {
+	t.Helper()
+	f := flag.Lookup(name)
+	if f.Value.String() != f.DefValue {
+		return
+	}
+	if err := f.Value.Set(value); err != nil {
+		t.Fatal(err)
+	}
 }

@@ -24,10 +24,11 @@ type Executor struct {
 	library *Library
 	// provider returns the path of a program that can be the sandbox's provider.
 	provider func() (string, error)
+	// patience is how long a command without a recording looks like a slow one.
+	patience time.Duration
 
 	mu     sync.Mutex
 	engine runner.Executor
-	live   bool
 	// held has a channel for each command that is held back, which is closed at its release.
 	held     map[string]chan struct{}
 	failures map[string]string
@@ -47,7 +48,7 @@ type savedPlan struct {
 // New returns an Executor that uses the library in the library's mode. provider is asked only for the real engine.
 func New(t testing.TB, library *Library, provider func() (string, error)) *Executor {
 	e := &Executor{
-		t: t, library: library, provider: provider,
+		t: t, library: library, provider: provider, patience: 30 * time.Second,
 		held: map[string]chan struct{}{}, failures: map[string]string{}, counts: map[string]int{}, plans: map[string]savedPlan{},
 	}
 	t.Cleanup(func() {
@@ -66,13 +67,6 @@ func (e *Executor) Wrap(engine runner.Executor) runner.Executor {
 	defer e.mu.Unlock()
 	e.engine = engine
 	return e
-}
-
-// UseRealEngine runs every command on the real engine and records none. It is for a test whose plans differ from run to run.
-func (e *Executor) UseRealEngine() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.live = true
 }
 
 // Hold makes each "plan" wait before it begins, or each "apply" before it saves its state, until Release.
@@ -135,7 +129,7 @@ func (e *Executor) Run(ctx context.Context, command runner.Command) error {
 	e.mu.Lock()
 	e.counts[name]++
 	failure, fails := e.failures[name]
-	engine, live := e.engine, e.live
+	engine := e.engine
 	e.mu.Unlock()
 
 	if fails {
@@ -151,11 +145,11 @@ func (e *Executor) Run(ctx context.Context, command runner.Command) error {
 	if err != nil {
 		return err
 	}
-	if e.library.mode == Replay && !live {
+	if e.library.mode == Replay {
 		return r.replay(ctx)
 	}
 	made, err := r.record(ctx, engine)
-	if made != nil && !live {
+	if made != nil {
 		e.library.add(*made)
 	}
 	return err
@@ -164,11 +158,8 @@ func (e *Executor) Run(ctx context.Context, command runner.Command) error {
 const howToRecord = "Run `make record` and commit testdata/" + fileName + ". " +
 	"If the recording is missing only at times, the test lets two commands race: have it wait for the first."
 
-// missPatience is how long a command without a recording looks like a slow one.
-const missPatience = 30 * time.Second
-
 // miss stands in for a command that has no recording. A plan that is about to be cancelled, or that a test leaves behind at its end,
-// may not have run while the test was recorded. So the test fails only if the command is still wanted after missPatience.
+// may not have run while the test was recorded. So the test fails only if the command is still wanted after a while.
 func (e *Executor) miss(ctx context.Context, what string, log io.Writer) error {
 	e.mu.Lock()
 	e.missed = append(e.missed, what)
@@ -178,7 +169,7 @@ func (e *Executor) miss(ctx context.Context, what string, log io.Writer) error {
 		return exitCode(-1)
 	case <-e.t.Context().Done():
 		return exitCode(-1)
-	case <-time.After(missPatience):
+	case <-time.After(e.patience):
 	}
 	e.t.Errorf("There is no recording of %s. %s", what, howToRecord)
 	_, _ = fmt.Fprintln(log, "Error: there is no recording of this command.")

@@ -5,6 +5,7 @@ package tier
 
 import (
 	"os"
+	"os/exec"
 	"testing"
 )
 
@@ -26,3 +27,22 @@ func Exhaustive(t testing.TB) {
 
 // IsExhaustive reports whether this run is a part of `make test-all`.
 func IsExhaustive() bool { return os.Getenv("SUTLER_TEST_ALL") != "" }
+
+// AsRoot reports whether the test runs as root. If not, it has run the test as root in a process of its own, through sudo, and the
+// caller returns.
+func AsRoot(t *testing.T) bool {
+	t.Helper()
+	if os.Geteuid() == 0 {
+		return true
+	}
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	//nolint:gosec // It runs this same test, with the PATH that it has.
+	cmd := exec.CommandContext(t.Context(), "sudo", "-E", "env", "PATH="+os.Getenv("PATH"), self, "-test.run=^"+t.Name()+"$")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("as root: %v\n%s", err, out)
+	}
+	return false
+}

@@ -120,7 +120,8 @@ func (f *Fake) serve(t *testing.T, source string, api http.Handler) *Line {
 			f.notice()
 			api.ServeHTTP(w, r)
 		case f.works(token) || token == maintainerPassword:
-			if backend.ServeHTTP(w, r); r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/git-receive-pack") {
+			backend.ServeHTTP(w, r)
+			if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/git-receive-pack") {
 				f.deliver(0)
 			}
 		default:
@@ -147,7 +148,8 @@ func (f *Fake) Set(o Options) { f.do(func() { f.options = o }) }
 
 // git returns "" if the command fails.
 func (f *Fake) git(args ...string) string {
-	cmd := exec.CommandContext(context.Background(), "git", append([]string{"-c", "user.name=Forge", "-c", "user.email=forge@example.com"}, args...)...)
+	identity := []string{"-c", "user.name=Forge", "-c", "user.email=forge@example.com"}
+	cmd := exec.CommandContext(context.Background(), "git", append(identity, args...)...)
 	cmd.Dir, cmd.Env = f.dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
 	out, err := cmd.Output()
 	if _, ran := errors.AsType[*exec.ExitError](err); ran {
@@ -163,7 +165,8 @@ func (f *Fake) notice() {
 	refs := strings.Fields(f.git("for-each-ref", "--format=%(refname:short) %(objectname)", "refs/heads"))
 	for _, p := range f.pulls {
 		i := slices.Index(refs, p.branch)
-		switch p.head = p.pushed; {
+		p.head = p.pushed
+		switch {
 		case p.state != forge.Open || p.fork:
 		case i < 0:
 			p.state = forge.Closed

@@ -148,7 +148,8 @@ func (g *FakeGitHub) pull(p *fakePull) hubPull {
 		Number: p.number, URL: fmt.Sprintf("%s/%s/pull/%d", g.url, fakeRepo, p.number), State: "closed", User: g.account(p.author),
 		Head: hubRef{Ref: p.branch, SHA: p.head}, Base: hubRef{Ref: p.base}, MergeCommit: cmp.Or(p.mergeCommit, strings.Repeat("7", 40)),
 	}
-	if out.Head.Repo.ID, out.Base.Repo.ID = 1, 1; p.fork {
+	out.Head.Repo.ID, out.Base.Repo.ID = 1, 1
+	if p.fork {
 		out.Head.Repo.ID = 2
 	}
 	switch p.state {
@@ -231,7 +232,10 @@ func (g *FakeGitHub) listReviews(w http.ResponseWriter, r *http.Request, p *fake
 	}
 	var list []review
 	for _, v := range p.reviews {
-		state := map[bool]string{true: "APPROVED", false: "CHANGES_REQUESTED"}[v.approve]
+		state := "CHANGES_REQUESTED"
+		if v.approve {
+			state = "APPROVED"
+		}
 		if v.dismissed {
 			state = "DISMISSED"
 		}
@@ -255,7 +259,8 @@ func (g *FakeGitHub) showComment(c *fakeComment) hubComment {
 }
 
 func (g *FakeGitHub) listComments(w http.ResponseWriter, r *http.Request, p *fakePull) {
-	show(w, r, page(w, r, hosted.Map(slices.DeleteFunc(slices.Clone(p.comments), func(c *fakeComment) bool { return c.system }), g.showComment)))
+	written := slices.DeleteFunc(slices.Clone(p.comments), func(c *fakeComment) bool { return c.system })
+	show(w, r, page(w, r, hosted.Map(written, g.showComment)))
 }
 
 func (g *FakeGitHub) addComment(w http.ResponseWriter, r *http.Request, p *fakePull) {
@@ -298,11 +303,13 @@ func (g *FakeGitHub) listStatuses(w http.ResponseWriter, r *http.Request) {
 		hubStatus
 		Creator hubUser `json:"creator"`
 	}
-	show(w, r, page(w, r, hosted.Map(g.history(r.PathValue("ref")), func(s fakeStatus) status { return status{showStatus(s.Check), g.account(s.author)} })))
+	withAuthor := func(s fakeStatus) status { return status{showStatus(s.Check), g.account(s.author)} }
+	show(w, r, page(w, r, hosted.Map(g.history(r.PathValue("ref")), withAuthor)))
 }
 
 func showStatus(c forge.Check) hubStatus {
-	return hubStatus{c.Name, map[forge.CheckState]string{forge.Pending: "pending", forge.Passed: "success", forge.Failed: "failure"}[c.State], c.Description}
+	names := map[forge.CheckState]string{forge.Pending: "pending", forge.Passed: "success", forge.Failed: "failure"}
+	return hubStatus{c.Name, names[c.State], c.Description}
 }
 
 func (g *FakeGitHub) addStatus(w http.ResponseWriter, r *http.Request) {
@@ -312,6 +319,7 @@ func (g *FakeGitHub) addStatus(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	state := map[string]forge.CheckState{"pending": forge.Pending, "success": forge.Passed}[in.State]
-	g.statuses = append(g.statuses, fakeStatus{r.PathValue("sha"), Bot, forge.Check{Name: in.Context, State: cmp.Or(state, forge.Failed), Description: in.Description}})
+	check := forge.Check{Name: in.Context, State: cmp.Or(state, forge.Failed), Description: in.Description}
+	g.statuses = append(g.statuses, fakeStatus{r.PathValue("sha"), Bot, check})
 	answer(w, http.StatusCreated, in)
 }

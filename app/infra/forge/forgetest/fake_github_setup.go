@@ -28,7 +28,8 @@ const (
 
 // asApp are the routes that take the App's own JWT, and no token.
 var asApp = map[string]bool{
-	"GET /app/hook/config": true, "GET /repos/{owner}/{repo}/installation": true, "POST /app/installations/{installation_id}/access_tokens": true,
+	"GET /app/hook/config": true, "GET /repos/{owner}/{repo}/installation": true,
+	"POST /app/installations/{installation_id}/access_tokens": true,
 }
 
 type fakeApp struct {
@@ -38,7 +39,8 @@ type fakeApp struct {
 
 func (a fakeApp) signed(token string) bool {
 	var claims jwt.RegisteredClaims
-	_, err := jwt.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return cmp.Or(a.key, &rsa.PrivateKey{}).Public(), nil }, jwt.WithValidMethods([]string{"RS256"}))
+	publicKey := func(*jwt.Token) (any, error) { return cmp.Or(a.key, &rsa.PrivateKey{}).Public(), nil }
+	_, err := jwt.ParseWithClaims(token, &claims, publicKey, jwt.WithValidMethods([]string{"RS256"}))
 	return err == nil && claims.Issuer == strconv.Itoa(appID) && claims.ExpiresAt != nil && time.Until(claims.ExpiresAt.Time) <= 10*time.Minute
 }
 
@@ -47,10 +49,11 @@ func (g *FakeGitHub) InstallApp(s hosted.Settings, life time.Duration) hosted.Se
 	g.t.Helper()
 	s.Token, s.AppID, s.AppKeyFile = "", appID, filepath.Join(g.t.TempDir(), "app.pem")
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	if err == nil {
-		err = os.WriteFile(s.AppKeyFile, pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}), 0o600)
-	}
 	if err != nil {
+		g.t.Fatal(err)
+	}
+	encoded := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
+	if err := os.WriteFile(s.AppKeyFile, encoded, 0o600); err != nil {
 		g.t.Fatal(err)
 	}
 	g.do(func() { g.app = fakeApp{key, life} })
@@ -73,7 +76,8 @@ func (g *FakeGitHub) issueToken(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (g *FakeGitHub) installation(w http.ResponseWriter, r *http.Request) {
-	literal(w, r, `{"id": 1, "app_slug": ?, "events": ?, "permissions": {"contents": "write", "pull_requests": "write", "statuses": "write"}}`, appSlug, hubEvents)
+	literal(w, r, `{"id": 1, "app_slug": ?, "events": ?,
+		"permissions": {"contents": "write", "pull_requests": "write", "statuses": "write"}}`, appSlug, hubEvents)
 }
 
 func (g *FakeGitHub) appHook(w http.ResponseWriter, r *http.Request) {
@@ -89,7 +93,8 @@ func (g *FakeGitHub) user(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *FakeGitHub) repo(w http.ResponseWriter, r *http.Request) {
-	literal(w, r, `{"private": true, "allow_merge_commit": ?, "allow_squash_merge": true, "permissions": {"admin": ?, "push": true, "pull": true}}`,
+	literal(w, r, `{"private": true, "allow_merge_commit": ?, "allow_squash_merge": true,
+		"permissions": {"admin": ?, "push": true, "pull": true}}`,
 		!g.options.OnlySquash, g.options.Admin)
 }
 
@@ -112,10 +117,12 @@ func (g *FakeGitHub) branchRules(w http.ResponseWriter, r *http.Request) {
 	}
 	var rules []json.RawMessage
 	for _, check := range g.required() {
-		rules = append(rules, fmt.Appendf(nil, `{"type": "required_status_checks", "parameters": {"required_status_checks": [{"context": %q}]}}`, check))
+		rules = append(rules, fmt.Appendf(nil,
+			`{"type": "required_status_checks", "parameters": {"required_status_checks": [{"context": %q}]}}`, check))
 	}
 	if g.rules != nil {
-		rules = append(rules, fmt.Appendf(nil, `{"type": "pull_request", "parameters": {"required_approving_review_count": %d}}`, g.rules.Reviews))
+		rules = append(rules, fmt.Appendf(nil,
+			`{"type": "pull_request", "parameters": {"required_approving_review_count": %d}}`, g.rules.Reviews))
 	}
 	if g.options.Queue {
 		rules = append(rules, json.RawMessage(`{"type": "merge_queue"}`))
@@ -135,5 +142,9 @@ func (g *FakeGitHub) hooks(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *FakeGitHub) permission(w http.ResponseWriter, r *http.Request) {
-	literal(w, r, `{"permission": ?}`, map[bool]string{true: "read", false: "write"}[r.PathValue("username") == Reader])
+	permission := "write"
+	if r.PathValue("username") == Reader {
+		permission = "read"
+	}
+	literal(w, r, `{"permission": ?}`, permission)
 }

@@ -119,9 +119,16 @@ type (
 )
 
 func (g *FakeGitLab) project(w http.ResponseWriter, r *http.Request) {
+	squash, access := "default_off", 30 // A developer.
+	if g.options.OnlySquash {
+		squash = "always"
+	}
+	if g.options.Admin {
+		access = 40
+	}
 	literal(w, r, `{"only_allow_merge_if_pipeline_succeeds": ?, "merge_trains_enabled": ?, "merge_pipelines_enabled": ?, "squash_option": ?,
 		"permissions": {"project_access": {"access_level": ?}}}`, g.rules != nil && len(g.rules.Checks) > 0, g.options.Queue, g.options.Queue,
-		map[bool]string{true: "always", false: "default_off"}[g.options.OnlySquash], map[bool]int{true: 40, false: 30}[g.options.Admin])
+		squash, access)
 }
 
 func (g *FakeGitLab) hooks(w http.ResponseWriter, r *http.Request) {
@@ -140,7 +147,8 @@ func (g *FakeGitLab) mr(p *fakePull) labMR {
 		IID: p.number, URL: fmt.Sprintf("%s/%s/-/merge_requests/%d", g.url, fakeRepo, p.number), Author: labUser{p.author},
 		State: strings.Replace(string(p.state), "open", "opened", 1), Source: p.branch, Target: p.base, SourceID: 1, TargetID: 1, SHA: p.head,
 	}
-	if out.MergeCommit = p.mergeCommit; g.options.OnlySquash { // With fast-forward merges.
+	out.MergeCommit = p.mergeCommit
+	if g.options.OnlySquash { // With fast-forward merges.
 		out.MergeCommit, out.SquashCommit = "", p.mergeCommit
 	}
 	if p.fork {
@@ -190,7 +198,8 @@ func (g *FakeGitLab) get(w http.ResponseWriter, r *http.Request, p *fakePull) {
 		out.Status = "checking"
 	default:
 		out.Status = map[string]string{
-			"": "mergeable", "conflict": "conflict", "behind": "need_rebase", "failed": "ci_must_pass", "pending": "ci_still_running", "reviews": "not_approved",
+			"": "mergeable", "conflict": "conflict", "behind": "need_rebase",
+			"failed": "ci_must_pass", "pending": "ci_still_running", "reviews": "not_approved",
 		}[g.obstacle(p, true)]
 	}
 	if len(g.checks(p.head)) > 0 {
@@ -277,7 +286,8 @@ func (g *FakeGitLab) listStatuses(w http.ResponseWriter, r *http.Request) {
 	history := g.history(r.PathValue("sha"))
 	for i, s := range history {
 		if r.FormValue("all") == "true" || !slices.ContainsFunc(list, func(newer labStatus) bool { return newer.Name == s.Name }) {
-			list = append(list, labStatus{len(history) - i, labUser{s.author}, s.Name, strings.Replace(string(s.State), "passed", "success", 1), s.Description})
+			state := strings.Replace(string(s.State), "passed", "success", 1)
+			list = append(list, labStatus{len(history) - i, labUser{s.author}, s.Name, state, s.Description})
 		}
 	}
 	show(w, r, page(w, r, list))
@@ -285,7 +295,8 @@ func (g *FakeGitLab) listStatuses(w http.ResponseWriter, r *http.Request) {
 
 func (g *FakeGitLab) addStatus(w http.ResponseWriter, r *http.Request) {
 	in := read[struct{ Name, State, Description string }](r)
-	check := forge.Check{Name: in.Name, State: forge.CheckState(strings.Replace(in.State, "success", "passed", 1)), Description: in.Description}
+	state := forge.CheckState(strings.Replace(in.State, "success", "passed", 1))
+	check := forge.Check{Name: in.Name, State: state, Description: in.Description}
 	pending := func(c forge.Check) bool { return c.Name == check.Name && c.State == forge.Pending }
 	if pending(check) && slices.ContainsFunc(g.checks(r.PathValue("sha")), pending) {
 		refuse(w, http.StatusBadRequest, "Cannot transition status via :enqueue from :pending")

@@ -66,7 +66,8 @@ func (f *Fake) OpenFromFork(branch string) {
 	f.do(func() {
 		head := f.git("commit-tree", "main^{tree}", "-m", "From a fork", "-p", "main")
 		f.pulls = append(f.pulls, &fakePull{
-			number: len(f.pulls) + 1, title: "From a fork", author: Reader, branch: branch, base: "main", state: forge.Open, fork: true, head: head, pushed: head,
+			number: len(f.pulls) + 1, title: "From a fork", author: Reader, branch: branch, base: "main",
+			state: forge.Open, fork: true, head: head, pushed: head,
 		})
 	})
 }
@@ -77,7 +78,8 @@ func (f *Fake) CloseMR(number int) { f.on(number, func(p *fakePull) { p.state = 
 // MergeMR implements Hand.
 func (f *Fake) MergeMR(number int) (merged bool) {
 	f.on(number, func(p *fakePull) {
-		if merged = p.base != "main" || f.obstacle(p, false) == ""; merged {
+		merged = p.base != "main" || f.obstacle(p, false) == ""
+		if merged {
 			f.merge(p, true, p.title)
 		}
 	})

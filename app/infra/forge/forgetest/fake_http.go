@@ -38,7 +38,8 @@ func page[T any](w http.ResponseWriter, r *http.Request, list []T) []T {
 	query := r.URL.Query()
 	number, _ := strconv.Atoi(query.Get("page"))
 	size, _ := strconv.Atoi(query.Get("per_page"))
-	if number = max(number, 1); size == 0 {
+	number = max(number, 1)
+	if size == 0 {
 		size = 20
 	}
 	if number*size < len(list) {

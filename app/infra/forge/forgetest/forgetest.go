@@ -56,7 +56,8 @@ func (s suite) want(what string, err, want error) {
 func (s suite) commit(content string) string {
 	s.t.Helper()
 	s.want("fetch", s.Forge.Fetch(s.t.Context()), nil)
-	commit, err := s.Repo.Commit(s.Person.Git("rev-parse", "origin/main"), "file", request.Holding(content), gitrepo.Note{Message: "Edit\n", At: time.Now()})
+	main := s.Person.Git("rev-parse", "origin/main")
+	commit, err := s.Repo.Commit(main, "file", request.Holding(content), gitrepo.Note{Message: "Edit\n", At: time.Now()})
 	s.want("commit", err, nil)
 	return commit
 }
@@ -79,7 +80,8 @@ func (s suite) find(want forge.State) forge.MR {
 	s.t.Helper()
 	mr, err := s.Forge.Find(s.t.Context(), "a/topic", 0)
 	s.want("find by branch", err, nil)
-	if mr, err = s.Forge.Find(s.t.Context(), "a/topic", mr.Number); err != nil || mr.State != want || mr.Branch != "a/topic" {
+	mr, err = s.Forge.Find(s.t.Context(), "a/topic", mr.Number)
+	if err != nil || mr.State != want || mr.Branch != "a/topic" {
 		s.t.Fatalf("found %+v (%v), want it %s", mr, err, want)
 	}
 	return mr

@@ -43,7 +43,9 @@ func NewGitea(t testing.TB, dir string) Site {
 	}
 	admin := g.connect(sdk.SetBasicAuth(os.Getenv("LAB_GITEA_USER"), os.Getenv("LAB_GITEA_PASSWORD")))
 	for _, who := range []string{Bot, Maintainer, Colleague, Reader} {
-		g.made(admin.AdminCreateUser(sdk.CreateUserOption{Username: g.Login(who), Email: g.Login(who) + "@lab.test", Password: GiteaPassword, MustChangePassword: new(false)}))
+		g.made(admin.AdminCreateUser(sdk.CreateUserOption{
+			Username: g.Login(who), Email: g.Login(who) + "@lab.test", Password: GiteaPassword, MustChangePassword: new(false),
+		}))
 		g.as[who] = g.connect(sdk.SetBasicAuth(g.Login(who), GiteaPassword))
 	}
 	g.made(g.owner().CreateRepo(sdk.CreateRepoOption{Name: giteaRepo, Private: true, DefaultBranch: "main"}))
@@ -101,14 +103,16 @@ func (g *Gitea) Protect(rules Rules) {
 	g.Unprotect()
 	g.made(g.owner().CreateBranchProtection(g.Login(Maintainer), giteaRepo, sdk.CreateBranchProtectionOption{
 		RuleName: "main", EnablePush: true, EnablePushWhitelist: true, PushWhitelistUsernames: []string{g.Login(Maintainer)},
-		EnableStatusCheck: len(rules.Checks) > 0, StatusCheckContexts: rules.Checks, RequiredApprovals: int64(rules.Reviews), BlockOnOutdatedBranch: rules.UpToDate,
+		EnableStatusCheck: len(rules.Checks) > 0, StatusCheckContexts: rules.Checks,
+		RequiredApprovals: int64(rules.Reviews), BlockOnOutdatedBranch: rules.UpToDate,
 	}))
 }
 
 // Allow limits the repo to one merge style.
 func (g *Gitea) Allow(style sdk.MergeStyle) {
 	g.made(g.owner().EditRepo(g.Login(Maintainer), giteaRepo, sdk.EditRepoOption{
-		HasPullRequests: new(true), DefaultMergeStyle: &style, AllowMerge: new(false), AllowRebaseMerge: new(false), AllowSquash: new(style == sdk.MergeStyleSquash),
+		HasPullRequests: new(true), DefaultMergeStyle: &style,
+		AllowMerge: new(false), AllowRebaseMerge: new(false), AllowSquash: new(style == sdk.MergeStyleSquash),
 		AllowRebase: new(style == sdk.MergeStyleRebase), AllowFastForwardOnlyMerge: new(style == "fast-forward-only"),
 	}))
 }
@@ -116,13 +120,15 @@ func (g *Gitea) Allow(style sdk.MergeStyle) {
 // AddHook implements Hand.
 func (g *Gitea) AddHook(url, secret string) {
 	g.made(g.owner().CreateRepoHook(g.Login(Maintainer), giteaRepo, sdk.CreateHookOption{
-		Type: sdk.HookTypeGitea, Active: true, Events: []string{"push", "pull_request"}, Config: map[string]string{"url": url, "secret": secret, "content_type": "json"},
+		Type: sdk.HookTypeGitea, Active: true, Events: []string{"push", "pull_request"},
+		Config: map[string]string{"url": url, "secret": secret, "content_type": "json"},
 	}))
 }
 
 // OpenMR implements Hand.
 func (g *Gitea) OpenMR(who, branch string) int {
-	pr, resp, err := g.as[who].CreatePullRequest(g.Login(Maintainer), giteaRepo, sdk.CreatePullRequestOption{Head: branch, Base: "main", Title: "By hand"})
+	draft := sdk.CreatePullRequestOption{Head: branch, Base: "main", Title: "By hand"}
+	pr, resp, err := g.as[who].CreatePullRequest(g.Login(Maintainer), giteaRepo, draft)
 	g.did(resp, err)
 	return int(pr.Index)
 }
@@ -141,10 +147,12 @@ func (g *Gitea) DeleteMR(number int) {
 func (g *Gitea) MergeMR(number int) (merged bool) {
 	clients, err := hosted.NewClients(hosted.Settings{}, time.Now) // For the message of a refusal.
 	g.did(nil, err)
-	client, err := sdk.NewClient(g.url, sdk.SetBasicAuth(g.Login(Maintainer), GiteaPassword), sdk.SetGiteaVersion(""), sdk.SetHTTPClient(clients.API))
+	client, err := sdk.NewClient(g.url,
+		sdk.SetBasicAuth(g.Login(Maintainer), GiteaPassword), sdk.SetGiteaVersion(""), sdk.SetHTTPClient(clients.API))
 	g.did(nil, err)
 	Await(g.t, "Gitea has checked the merge request", func() bool {
-		merged, _, err = client.MergePullRequest(g.Login(Maintainer), giteaRepo, int64(number), sdk.MergePullRequestOption{Style: sdk.MergeStyleSquash})
+		squash := sdk.MergePullRequestOption{Style: sdk.MergeStyleSquash}
+		merged, _, err = client.MergePullRequest(g.Login(Maintainer), giteaRepo, int64(number), squash)
 		message, _ := hosted.Answered(err, http.StatusMethodNotAllowed)
 		return !strings.Contains(message, "try again later")
 	})
@@ -163,8 +171,11 @@ func (g *Gitea) Review(who string, number int, approve bool) {
 		refs, _, refErr := g.owner().GetRepoRefs(g.Login(Maintainer), giteaRepo, fmt.Sprintf("pull/%d/head", number))
 		return err == nil && refErr == nil && pr.Mergeable && refs[0].Object.SHA == pr.Head.Sha
 	})
-	state := map[bool]sdk.ReviewStateType{true: sdk.ReviewStateApproved, false: sdk.ReviewStateRequestChanges}[approve]
-	g.made(g.as[who].CreatePullReview(g.Login(Maintainer), giteaRepo, int64(number), sdk.CreatePullReviewOptions{State: state, Body: "Reviewed."}))
+	review := sdk.CreatePullReviewOptions{State: sdk.ReviewStateRequestChanges, Body: "Reviewed."}
+	if approve {
+		review.State = sdk.ReviewStateApproved
+	}
+	g.made(g.as[who].CreatePullReview(g.Login(Maintainer), giteaRepo, int64(number), review))
 }
 
 // Dismiss implements Hand.
@@ -173,7 +184,8 @@ func (g *Gitea) Dismiss(who string, number int) {
 	g.did(resp, err)
 	for _, review := range reviews {
 		if review.Reviewer.UserName == g.Login(who) && !review.Dismissed {
-			g.did(g.owner().DismissPullReview(g.Login(Maintainer), giteaRepo, int64(number), review.ID, sdk.DismissPullReviewOptions{Message: "Dismissed."}))
+			dismissal := sdk.DismissPullReviewOptions{Message: "Dismissed."}
+			g.did(g.owner().DismissPullReview(g.Login(Maintainer), giteaRepo, int64(number), review.ID, dismissal))
 		}
 	}
 }
@@ -183,7 +195,9 @@ func (g *Gitea) Comment(who string, number int, body string) {
 	g.made(g.as[who].CreateIssueComment(g.Login(Maintainer), giteaRepo, int64(number), sdk.CreateIssueCommentOption{Body: body}))
 }
 
-var giteaStates = map[sdk.StatusState]forge.CheckState{sdk.StatusPending: forge.Pending, sdk.StatusSuccess: forge.Passed, sdk.StatusFailure: forge.Failed}
+var giteaStates = map[sdk.StatusState]forge.CheckState{
+	sdk.StatusPending: forge.Pending, sdk.StatusSuccess: forge.Passed, sdk.StatusFailure: forge.Failed,
+}
 
 // SetCheck implements Hand.
 func (g *Gitea) SetCheck(commit, name string, state forge.CheckState) {
@@ -221,7 +235,8 @@ func (g *Gitea) MRs() (views []View) {
 		for _, c := range slices.DeleteFunc(comments, func(c *sdk.Comment) bool { return c.Poster.UserName != g.Login(Bot) }) {
 			view.Comments = append(view.Comments, c.Body)
 		}
-		if combined, _, err := g.owner().GetCombinedStatus(g.Login(Maintainer), giteaRepo, view.Head); err == nil { // A new one has no head for a moment.
+		// A new merge request has no head for a moment.
+		if combined, _, err := g.owner().GetCombinedStatus(g.Login(Maintainer), giteaRepo, view.Head); err == nil {
 			for _, status := range combined.Statuses {
 				view.Checks[status.Context] = giteaStates[status.State]
 			}

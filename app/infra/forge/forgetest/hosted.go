@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sutler-portal/sutler/app"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/hosted"
+	"github.com/sutler-portal/sutler/app/installation"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
@@ -31,7 +31,8 @@ type Rig struct {
 func NewRig(t *testing.T, start Start) Rig {
 	t.Helper()
 	g := Rig{Site: start(t, testrepo.New(t, nil)), skipped: &atomic.Int64{}}
-	remote, mirror, err := app.Connect(g.Settings, filepath.Join(t.TempDir(), "mirror.git"), func() time.Time { return time.Now().Add(time.Duration(g.skipped.Load())) })
+	now := func() time.Time { return time.Now().Add(time.Duration(g.skipped.Load())) }
+	remote, mirror, err := installation.Connect(g.Settings, filepath.Join(t.TempDir(), "mirror.git"), now)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +63,8 @@ func (g Rig) MustLand(mr forge.MR) {
 	merged, err := g.Land(mr)
 	g.want("merge", err, nil)
 	g.Person.Git("fetch", "--quiet")
-	if main := g.Person.Git("rev-parse", "origin/main"); merged.MergeCommit != main || !g.Repo.Has(main) || g.Person.Git("show", "origin/main:file") != "ours" {
+	main := g.Person.Git("rev-parse", "origin/main")
+	if merged.MergeCommit != main || !g.Repo.Has(main) || g.Person.Git("show", "origin/main:file") != "ours" {
 		g.t.Errorf("merged as %+v, and main is %s", merged, main)
 	}
 }
@@ -111,7 +113,8 @@ func (g Rig) keepsOneComment() {
 	waiting := forge.Check{Name: forge.ApprovalCheck, State: forge.Pending, Description: "0 of 2", Link: link}
 	for _, standing := range []string{"First.", "Second."} {
 		posted, err := g.report(mr, standing, waiting)
-		if g.want("report", err, nil); posted.IsZero() {
+		g.want("report", err, nil)
+		if posted.IsZero() {
 			g.t.Error("the report has no time")
 		}
 		waiting.Description = "1 of 2"
@@ -119,11 +122,13 @@ func (g Rig) keepsOneComment() {
 	writes := func() int { return len(g.Line.Calls(`^(POST|PUT|PATCH) /api/`)) }
 	for _, want := range []int{writes() + 2, writes() + 2} {
 		_, err := g.report(mr, "Last.", approved)
-		if g.want("report", err, nil); writes() != want {
+		g.want("report", err, nil)
+		if writes() != want {
 			g.t.Errorf("%d writes, want %d", writes(), want)
 		}
 	}
-	if view := g.MRs()[0]; len(view.Comments) != 1 || !strings.Contains(view.Comments[0], "Last.") || view.Checks[forge.ApprovalCheck] != forge.Passed {
+	view := g.MRs()[0]
+	if len(view.Comments) != 1 || !strings.Contains(view.Comments[0], "Last.") || view.Checks[forge.ApprovalCheck] != forge.Passed {
 		g.t.Errorf("the merge request shows %+v", view)
 	}
 }
@@ -164,7 +169,11 @@ func (g Rig) obeysProtection() {
 	g.SetCheck(mr.Head, "lint", forge.Pending)
 	g.MustRefuse(mr, "has not finished", true)
 	g.SetCheck(mr.Head, "lint", forge.Failed)
-	g.MustRefuse(mr, map[bool]string{true: "did not succeed", false: `"lint" failed`}[g.Settings.Kind == hosted.GitLab], false)
+	failure := `"lint" failed`
+	if g.Settings.Kind == hosted.GitLab {
+		failure = "did not succeed"
+	}
+	g.MustRefuse(mr, failure, false)
 	g.SetCheck(mr.Head, "lint", forge.Passed)
 	g.MustRefuse(mr, hosted.NeedsReview, false)
 	g.Review(Colleague, mr.Number, true)
@@ -197,7 +206,11 @@ func (g Rig) MustCatchUp() {
 }
 
 func (g Rig) waitsForTheForge() {
-	busy := map[string]string{hosted.GitHub: "Base branch was modified. Review and try the merge again.", hosted.GitLab: "405 Method Not Allowed", hosted.Gitea: "Please try again later"}
+	busy := map[string]string{
+		hosted.GitHub: "Base branch was modified. Review and try the merge again.",
+		hosted.GitLab: "405 Method Not Allowed",
+		hosted.Gitea:  "Please try again later",
+	}
 	mr, pause := g.open(), g.Hosted.Pause
 	g.Hosted.Pause = time.Millisecond
 	g.Line.Answer(Merging, 1000, http.StatusMethodNotAllowed, busy[g.Settings.Kind])
@@ -208,7 +221,8 @@ func (g Rig) waitsForTheForge() {
 	g.Hosted.Pause = pause
 	g.Line.Answer(Merging, 2, http.StatusMethodNotAllowed, busy[g.Settings.Kind])
 	g.Line.Answer(Merging, 1, http.StatusConflict, "head out of date") // Though it has not moved.
-	if g.MustLand(mr); !g.Line.Mend() {
+	g.MustLand(mr)
+	if !g.Line.Mend() {
 		g.t.Error("the forge was never busy")
 	}
 }
@@ -258,7 +272,9 @@ func (g Rig) readsApprovals() {
 		for _, approval := range approvals {
 			got[approval.Login] = !approval.At.IsZero()
 		}
-		if want := hosted.Map(who, g.Login); err != nil || !slices.Equal(slices.Sorted(maps.Keys(got)), want) || slices.Contains(slices.Collect(maps.Values(got)), false) {
+		want := hosted.Map(who, g.Login)
+		allTrue := !slices.Contains(slices.Collect(maps.Values(got)), false)
+		if err != nil || !slices.Equal(slices.Sorted(maps.Keys(got)), want) || !allTrue {
 			g.t.Errorf("after %s: %+v (%v), want %v", after, approvals, err, want)
 		}
 	}
@@ -322,7 +338,8 @@ func (g Rig) failsWhileDown() {
 		_, findErr := g.Forge.Find(g.t.Context(), mr.Branch, mr.Number)
 		_, mergeErr := g.merge(mr)
 		for _, err := range []error{findErr, mergeErr} {
-			if _, refused := errors.AsType[*forge.Refusal](err); err == nil || refused || errors.Is(err, forge.ErrNoMR) || errors.Is(err, forge.ErrNotMergeable) {
+			_, refused := errors.AsType[*forge.Refusal](err)
+			if err == nil || refused || errors.Is(err, forge.ErrNoMR) || errors.Is(err, forge.ErrNotMergeable) {
 				g.t.Errorf("%s gives %v", outage, err)
 			}
 		}

@@ -99,7 +99,8 @@ func (l *Line) add(call string, times int, serve http.HandlerFunc) {
 func (l *Line) Lose(call string) {
 	l.add(call, 1, func(w http.ResponseWriter, r *http.Request) {
 		answer := httptest.NewRecorder()
-		if l.proxy.ServeHTTP(answer, r); answer.Code < http.StatusMultipleChoices {
+		l.proxy.ServeHTTP(answer, r)
+		if answer.Code < http.StatusMultipleChoices {
 			panic(http.ErrAbortHandler)
 		}
 		l.Lose(call)
