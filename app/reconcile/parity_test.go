@@ -21,6 +21,7 @@ import (
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 var generatedRoots = flag.Int("roots", 6, "how many generated roots to run through Sutler and through the bare engine")
@@ -227,6 +228,9 @@ func (d dialect) sourceVariable(name string) string {
 func TestGeneratedRootsGiveTheBareEnginesResultOrAreRefusedBeforeTheMerge(t *testing.T) {
 	for seed := range *generatedRoots {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			if seed >= 2 { // The first two are a root of its own and a shared one.
+				tier.Long(t)
+			}
 			g := newRig(t)
 			generateSubject(seed, dialectOf(g)).compare(g)
 		})
@@ -234,6 +238,7 @@ func TestGeneratedRootsGiveTheBareEnginesResultOrAreRefusedBeforeTheMerge(t *tes
 }
 
 func TestAVarFileThatOverridesAnAutomaticOneAlsoDoesSoAtTheApply(t *testing.T) {
+	tier.Long(t)
 	subject{
 		shared: true, varFiles: []string{"dev.tfvars"}, answers: catalog.JSON{},
 		files: map[string]string{
@@ -245,6 +250,7 @@ func TestAVarFileThatOverridesAnAutomaticOneAlsoDoesSoAtTheApply(t *testing.T) {
 }
 
 func TestAModuleWhoseSourceIsComputedIsLaidOutAndInstalled(t *testing.T) {
+	tier.Long(t)
 	g := newRig(t)
 	d := dialectOf(g)
 	if !d.computedSources {
@@ -263,6 +269,7 @@ func TestAModuleWhoseSourceIsComputedIsLaidOutAndInstalled(t *testing.T) {
 }
 
 func TestBlankFieldsOfEveryTypeAreReadAsTheirDefaults(t *testing.T) {
+	tier.Long(t)
 	var code, names string
 	for i, declaration := range []string{
 		"default = null",
@@ -286,6 +293,7 @@ func TestBlankFieldsOfEveryTypeAreReadAsTheirDefaults(t *testing.T) {
 }
 
 func TestWhatWouldDifferFromThePageOrACheckoutIsRefusedBeforeTheMerge(t *testing.T) {
+	tier.Long(t)
 	const thing = "variable \"size\" { default = 1 }\nresource \"terraform_data\" \"x\" { input = %s }\n"
 	for name, s := range map[string]subject{
 		"files outside the folder": {
@@ -311,6 +319,7 @@ func TestWhatWouldDifferFromThePageOrACheckoutIsRefusedBeforeTheMerge(t *testing
 }
 
 func TestAnEphemeralVariableThatOnlyThePlanHasIsRefusedBeforeTheMerge(t *testing.T) {
+	tier.Long(t)
 	g := newRig(t)
 	if !dialectOf(g).ephemeral {
 		t.Skip("this engine has no ephemeral variables")
@@ -323,6 +332,7 @@ func TestAnEphemeralVariableThatOnlyThePlanHasIsRefusedBeforeTheMerge(t *testing
 }
 
 func TestAnEphemeralVariableThatOnlyTheApplyHasIsRefusedWhereTheEngineWouldRefuseIt(t *testing.T) {
+	tier.Long(t)
 	g := newRig(t)
 	d := dialectOf(g)
 	if !d.ephemeral {

@@ -8,6 +8,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // S4
@@ -50,6 +51,7 @@ func TestForgeGreenWithoutAnApplyIsNeverDone(t *testing.T) {
 }
 
 func TestForgeFollowsAnApplierByItsStatusesAlone(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := NewExternal(t, start, ByStatuses)
 		one, two := s.Ask("one"), s.Ask("two")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // startLabels has a map whose real names come from a value, so that two entries can ask for one.
@@ -21,6 +22,7 @@ func startLabels(t *testing.T) *Server {
 }
 
 func TestNoImportSyncOrNeighbourReachesWhatIsSomeoneElses(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := startLabels(t)
 	s.Land(s.Await(s.Submit(Beta, s.Submission("create", "dev/beta/host/b", `{"label": "betas", "ttl": 4242}`)), "in_review"), "done")

@@ -11,6 +11,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestForgeCommitPushedAfterTheApprovalIsNeitherMergedNorRun(t *testing.T) {
@@ -41,6 +42,7 @@ func TestForgeCommitPushedAfterTheApprovalIsNeitherMergedNorRun(t *testing.T) {
 }
 
 func TestForgeBranchesThatPeopleUpdateDeleteRetargetOrClashWithAreFollowed(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := NewOnForge(t, start, nil).Open()
 		updated, deleted, clashing := s.InReview(Note, `{}`), s.InReview("dev/alpha/note/two", `{}`), s.InReview("dev/alpha/note/three", `{}`)
@@ -94,6 +96,7 @@ func TestForgeMergeByHandIsAppliedOnlyAfterItsApproval(t *testing.T) {
 }
 
 func TestForgeLetsThePlatformTeamMergeWhatAColleagueHasApproved(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := NewOnForge(t, start, nil).Open()
 		const branch = "sutler/req-aaaaaaaaaa/1" // The name alone makes it no request's.
@@ -126,6 +129,7 @@ func TestForgeLetsThePlatformTeamMergeWhatAColleagueHasApproved(t *testing.T) {
 }
 
 func TestForgeKeepsTheLastGoodCatalogThroughABadPushAndALostMirror(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := NewOnForge(t, start, nil).Open()
 		r, repo, b := s.InReview(Note, `{}`), s.Site.Clone(t), s.SignIn(Admin)

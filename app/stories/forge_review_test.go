@@ -9,6 +9,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // reviewOnForge approves on the forge, in a later second than the plan was posted.
@@ -24,6 +25,7 @@ func awaitApprovers(s OnForge, r api.Request, want ...string) {
 }
 
 func TestForgeReviewsCountOnlyWhereAllowedAndOnlyForThePlanThatWasPosted(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := NewOnForge(t, start, nil)
 		repo := s.Site.Clone(t)
@@ -71,6 +73,7 @@ environment "test" {
 }
 
 func TestForgeThatRefusesAMergeIsQuotedAndKeepsNobodyWaiting(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := NewOnForge(t, start, nil).Open()
 		s.Site.Protect(forgetest.Rules{Checks: []string{forge.ApprovalCheck, "lint"}, Reviews: 1, UpToDate: true})

@@ -12,6 +12,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func plans(s OnForge) int { return s.Engine.Count("plan") }
@@ -88,6 +89,7 @@ func TestForgeRepliesThatAreLostDoubleNothing(t *testing.T) {
 }
 
 func TestForgeOutageDelaysRequestsAndLosesNoneEvenAcrossARestart(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := NewOnForge(t, start, nil).Open()
 		approved, cancelled, b := s.InReview(Note, `{}`), s.InReview("dev/alpha/note/two", `{}`), s.SignIn(Admin)

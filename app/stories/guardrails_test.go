@@ -11,6 +11,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestTheBuiltInExampleApprovesNewRecordsInDevOnceItIsUncommented(t *testing.T) {
@@ -67,6 +68,7 @@ func TestARetentionCutOrADriftStopsARule(t *testing.T) {
 }
 
 func TestDriftElsewhereInASharedRootStopsARuleAlsoAtTheFinalPlan(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := startHosts(t)
 	s.ConfigureDev(`auto_approve "hosts" { kind = "host" }`)
@@ -126,6 +128,7 @@ func TestCapacityCostAndALeaseShowFromTheFormToTheLedger(t *testing.T) {
 }
 
 func TestForgeShowsTheRuleAndTheEstimate(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := NewOnForge(t, start, scaffold.Files{"sutler.hcl": bytes.Replace(Company["sutler.hcl"], []byte(`environment "dev" {`), []byte(`
 currency = "eur"

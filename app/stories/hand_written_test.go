@@ -8,6 +8,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // withAccounts ties Maintainer to a reviewer, and Colleague to an engineer. dev is the body of that environment.
@@ -21,6 +22,7 @@ func withAccounts(t *testing.T, start forgetest.Start, dev string) OnForge {
 }
 
 func TestForgePlansAHandWrittenChangeOnlyOnceAReviewerReleasesItsCommit(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := withAccounts(t, start, "")
 		for _, name := range []string{"one", "two", "three"} {
@@ -81,6 +83,7 @@ func TestForgePlansAHandWrittenChangeOnlyOnceAReviewerReleasesItsCommit(t *testi
 }
 
 func TestForgeTakesAReviewersCommentForAPressOnApply(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := withAccounts(t, start, `apply = "manual"`)
 		press := func(r api.Request, who, words string) {

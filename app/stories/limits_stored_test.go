@@ -4,9 +4,11 @@ import (
 	"testing"
 
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestAResourceThatIsTooCostlyToCheckCanBeOpenedAndDeleted(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	files := CostlyFiles(t)
 	delete(files, "modules/costly/form.hcl")

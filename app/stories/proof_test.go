@@ -6,6 +6,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func stateVersion(s *Server, resource string) int64 {
@@ -20,6 +21,7 @@ func restoreState(s *Server, resource string, version int64) {
 }
 
 func TestABucketThatItsStateHasLostIsImportedAgainAndNeverCalledDeleted(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	const resource, bucket = "dev/alpha/bucket/datasets", "alpha-dev-datasets"
 	s := StartSandbox(t)
@@ -45,6 +47,7 @@ func TestABucketThatItsStateHasLostIsImportedAgainAndNeverCalledDeleted(t *testi
 }
 
 func TestEntriesThatASharedStateHasLostAreRepairedOneByOne(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	const kept, imported, dropped = "dev/alpha/host/kept", "dev/alpha/host/imported", "dev/alpha/host/dropped"
 	s := startHosts(t)

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestAQuotaIsServedAsItWasAskedFor(t *testing.T) {
@@ -17,6 +18,7 @@ func TestAQuotaIsServedAsItWasAskedFor(t *testing.T) {
 }
 
 func TestRecordsOfEveryTypeResolve(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	CheckRecordTypes(t, StartSandbox(t), "")
 }

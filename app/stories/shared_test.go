@@ -12,6 +12,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func accept(s *Server, r api.Request) api.Request {
@@ -188,6 +189,7 @@ func samples(t *testing.T) (files scaffold.Files, kinds map[string]string) {
 }
 
 func TestEverySampleFileIsEditedOrRefusedAsTheEngineReadsIt(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	files, kinds := samples(t)
 	s := StartNotes(t, files)

@@ -20,8 +20,8 @@ import (
 	"github.com/sutler-portal/sutler/app/testkit/replay"
 )
 
-// tick is how often a server in the test's process looks for due work.
-const tick = 250 * time.Millisecond
+// tick is how often a server in the test's process looks for due work. Each look costs a query of every queue, in every test.
+const tick = 900 * time.Millisecond
 
 // commands has the settings of the two commands that start a server.
 type commands struct {

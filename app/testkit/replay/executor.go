@@ -150,7 +150,9 @@ func (e *Executor) Run(ctx context.Context, command runner.Command) error {
 	}
 	made, err := r.record(ctx, engine)
 	if made != nil {
-		e.library.add(*made)
+		if err := e.library.add(*made); err != nil {
+			e.t.Error(err)
+		}
 	}
 	return err
 }

@@ -49,7 +49,7 @@ type recording struct {
 	Effects map[string]string `json:"effects,omitempty"`
 }
 
-// id names the input together with the answers that the engine got. The engine makes calls side by side, so their order does not count.
+// id names the input together with the calls. The engine makes calls side by side, so their order does not count.
 func (r recording) id() string {
 	var calls []string
 	for _, c := range r.Calls {
@@ -57,6 +57,15 @@ func (r recording) id() string {
 	}
 	slices.Sort(calls)
 	return digest(r.Input + strings.Join(calls, "\n"))
+}
+
+// situation names the input and the answers, without what the engine sent. A replay can tell recordings apart only by that.
+func (r recording) situation() string {
+	r.Calls = slices.Clone(r.Calls)
+	for i := range r.Calls {
+		r.Calls[i].Body = ""
+	}
+	return r.id()
 }
 
 // sameButForOrder reports whether two recordings of one id differ at most in the order of their output, which the engine does not fix.
@@ -82,7 +91,7 @@ type Library struct {
 	mu sync.Mutex
 	// stored are the recordings from the file, by their input.
 	stored map[string][]recording
-	// made are those of this run, by their id.
+	// made are those of this run, by their situation.
 	made map[string]recording
 }
 
@@ -114,7 +123,10 @@ func Open(dir string, mode Mode) (*Library, error) {
 }
 
 // add prefers a stored recording that says the same, so that recording again changes the file only if the engine's answers change.
-func (l *Library) add(r recording) {
+func (l *Library) add(r recording) error {
+	if l.mode != Record {
+		return nil
+	}
 	id := r.id()
 	for _, old := range l.stored[r.Input] {
 		if old.id() == id && old.sameButForOrder(r) {
@@ -123,7 +135,11 @@ func (l *Library) add(r recording) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.made[id] = r
+	if earlier, found := l.made[r.situation()]; found && earlier.id() != id {
+		return fmt.Errorf("the same %s has had two outcomes, so it cannot be replayed:\n%v\n%v", r.Command, earlier.Calls, r.Calls)
+	}
+	l.made[r.situation()] = r
+	return nil
 }
 
 // Save writes the file, if the mode is Record. With prune, it drops the recordings that this run has not made.
@@ -136,7 +152,7 @@ func (l *Library) Save(prune bool) error {
 	kept := map[string]recording{}
 	if !prune {
 		for _, r := range slices.Concat(slices.Collect(maps.Values(l.stored))...) {
-			kept[r.id()] = r
+			kept[r.situation()] = r
 		}
 	}
 	maps.Copy(kept, l.made)

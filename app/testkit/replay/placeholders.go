@@ -2,9 +2,11 @@ package replay
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -62,6 +64,29 @@ func (p *placeholders) hide(text string) string {
 		return number
 	})
 }
+
+// sortChecks puts the results of checks into a fixed order, which the engine does not. Any text but a state is left as it is.
+func sortChecks(text string) string {
+	var state struct {
+		Checks json.RawMessage `json:"check_results"`
+	}
+	if json.Unmarshal([]byte(text), &state) != nil {
+		return text
+	}
+	var checks []map[string]any
+	if json.Unmarshal(state.Checks, &checks) != nil {
+		return text
+	}
+	for _, check := range checks {
+		objects, _ := check["objects"].([]any)
+		slices.SortFunc(objects, byText)
+	}
+	slices.SortFunc(checks, byText)
+	sorted, _ := json.Marshal(checks) // It has just been decoded.
+	return strings.Replace(text, string(state.Checks), string(sorted), 1)
+}
+
+func byText[T any](a, b T) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) }
 
 // name returns the placeholder of a value, which is the next free one of its kind if the value is new.
 func (p *placeholders) name(kind, value string) string {

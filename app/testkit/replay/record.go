@@ -171,8 +171,8 @@ func (c *recorder) pass(r *http.Request) (status int, answer string, err error) 
 func (c *recorder) note(q request, status int, answer string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	q.Path, q.Body = c.names.hide(q.Path), c.names.hide(q.Body)
-	made := call{request: q, Status: status, Answer: digest(c.names.hide(answer))}
+	q.Path, q.Body = c.names.hide(q.Path), c.names.hide(sortChecks(q.Body))
+	made := call{request: q, Status: status, Answer: c.digestAnswer(answer)}
 	// The engine reports a lock that is in its way with the name of the host and the time, so that is not recorded.
 	c.spoilt = c.spoilt || made.cutOff() || status == http.StatusLocked
 	if q.Method != http.MethodGet || !slices.Contains(c.recording.Calls, made) {

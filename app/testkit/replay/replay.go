@@ -61,7 +61,7 @@ func (r *run) repeat(ctx context.Context, recorded request) (call, error) {
 	filled := recorded
 	filled.Path, filled.Body = r.names.fill(recorded.Path), r.names.fill(recorded.Body)
 	status, answer, err := r.send(ctx, filled)
-	return call{request: recorded, Status: status, Answer: digest(r.names.hide(answer))}, err
+	return call{request: recorded, Status: status, Answer: r.digestAnswer(answer)}, err
 }
 
 var summaryLine = regexp.MustCompile(`(?m)^.*"type":"(change_summary|diagnostic)"`)

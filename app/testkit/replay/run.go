@@ -173,6 +173,8 @@ type call struct {
 	Answer string `json:"answer"`
 }
 
+func (r *run) digestAnswer(answer string) string { return digest(r.names.hide(sortChecks(answer))) }
+
 // cutOff reports whether the server has refused a run that is over, or has failed. That says nothing about the engine.
 func (c call) cutOff() bool {
 	return c.Status == http.StatusUnauthorized || c.Status >= http.StatusInternalServerError

@@ -6,9 +6,13 @@ import (
 
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
-func TestContractOnTheFake(t *testing.T) { forgetest.RunHosted(t, forgetest.StartGitLab) }
+func TestContractOnTheFake(t *testing.T) {
+	tier.Long(t)
+	forgetest.RunHosted(t, forgetest.StartGitLab)
+}
 
 func rig(t *testing.T, options forgetest.Options) (forgetest.Rig, *forgetest.FakeGitLab) {
 	g := forgetest.NewRig(t, forgetest.StartGitLab)
