@@ -9,8 +9,10 @@ linters:
     - bodyclose
     - copyloopvar
     - errorlint
+    - gocognit
     - gocritic
     - gosec
+    - lll
     - misspell
     - nilerr
     - noctx
@@ -21,6 +23,16 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    gocognit:
+      min-complexity: 30
+    gocritic:
+      enabled-checks: [initClause, ruleguard]
+      settings:
+        ruleguard:
+          failOn: all
+          rules: ${base-path}/.ci/rules.go
+    lll:
+      line-length: 140
     gosec:
       excludes:
         # Running the engine, and opening paths under the data directory, are this program's job.
@@ -36,6 +48,15 @@ linters:
       - path: _test\.go
         linters: [gosec]
         text: "G(101|122|404|702|710):"
+      # Tests set up any state that they need, and keep a case or an expected sentence on one line.
+      - path: _test\.go
+        linters: [gocognit, lll]
+      - path: _test\.go
+        linters: [gocritic]
+        text: "^(ruleguard|initClause):"
+      # A struct tag cannot be split.
+      - linters: [lll]
+        source: '`.*(help|doc|json|env):"'
 
 formatters:
   enable: [gofmt]
