@@ -10,14 +10,18 @@ import (
 // ApplierPlanned takes a plan that the applier has made. One that is no different from the last leaves the approvals standing.
 func (r *Request) ApplierPlanned(p Plan, inputs string) {
 	rev := &r.Current
-	rev.External.Inputs, rev.External.Obstacle = inputs, ""
+	rev.External.Obstacle = ""
 	if !p.Unread {
 		rev.External.Reports = true
 	}
 	if r.HeldFor(HoldApplier) || r.HeldFor(HoldEmptyPlan) || r.HeldFor(HoldPolicy) && rev.Plan.Seal != p.Seal {
 		rev.Hold, rev.Plan = nil, nil
 	}
-	if rev.Hold != nil || rev.Plan != nil && rev.Plan.Covers(p) {
+	if rev.Hold != nil {
+		return // The plan is dropped. Its inputs must go with it, or they would vouch for the approved plan on other code.
+	}
+	rev.External.Inputs = inputs
+	if rev.Plan != nil && rev.Plan.Covers(p) {
 		return
 	}
 	if len(rev.Approvals) > 0 {

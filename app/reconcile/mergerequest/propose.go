@@ -54,6 +54,9 @@ func push(ctx context.Context, j *step.Job, branch *request.Branch) (string, ste
 		return "", step.Continue, err
 	case begun && branch.Revision < r.Current.Number:
 		return instead(func(r *request.Request) { r.AppliedMeanwhile(j.Now()) })
+	case begun && r.Current.Cleared:
+		// As a refusal it lets people call the request back, which they cannot while it is cleared to merge.
+		return "", step.Continue, &forge.Refusal{Reason: errApplyBegun.Error(), Passing: true}
 	case begun:
 		return "", step.Continue, errApplyBegun
 	}
