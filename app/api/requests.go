@@ -228,7 +228,7 @@ func (s *server) requestOf(r request.Request) Request {
 		WaitingSince: r.WaitingSince().UTC(),
 		ApprovedBy:   []string{},
 		AlsoHappens:  alsoOf(&r),
-		Applier:      applierOf(&r),
+		Applier:      string(r.Current.Enforcement()),
 		Guardrails:   guardrailsOf(&r),
 		MergeRequest: s.mergeRequestOf(&r),
 	}
@@ -260,17 +260,6 @@ func alsoOf(r *request.Request) *Also {
 		also.AcceptedBy = accepted.By.Name
 	}
 	return also
-}
-
-// applierOf returns "" for the built-in applier.
-func applierOf(r *request.Request) string {
-	switch {
-	case r.Current.External == nil:
-		return ""
-	case r.Current.Enforced():
-		return "enforced"
-	}
-	return "observed"
 }
 
 func (s *server) mergeRequestOf(r *request.Request) *MergeRequest {

@@ -54,7 +54,7 @@ func Predictors(ctx context.Context, conn Connection, t Terminal) map[string]com
 		phases = append(phases, string(phase))
 	}
 	var actions []string
-	for _, action := range []request.Action{request.Create, request.Update, request.Sync, request.Delete, request.Import, request.Forget} {
+	for _, action := range request.Actions {
 		actions = append(actions, string(action))
 	}
 	requests := suggest(ctx, conn, t, "/requests?phase=open", func(_ complete.Args, r api.Request) []string { return []string{r.ID} })

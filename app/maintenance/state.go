@@ -163,9 +163,7 @@ func plainCommands(in *installation.Installation, resource request.Resource, roo
 	if path, err := runner.FindEngine(in.Engine); err == nil {
 		engine = filepath.Base(path)
 	}
-	if shared := root.Form.Shared; shared != nil {
-		engine = cmp.Or(shared.Engine.Command, engine)
-	}
+	engine = cmp.Or(root.Pinned.Command, engine)
 	var b strings.Builder
 	fmt.Fprintf(&b, "# The state of %s is in %q. It may hold secrets.\n", resource.ID, file)
 	b.WriteString("# To manage the resource without Sutler, set its provider's credentials and run:\n")

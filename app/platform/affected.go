@@ -29,7 +29,7 @@ func (s *Snapshot) Affected(ring *keys.Ring, next *Snapshot, files []string, sto
 			codeDiffers[group] = s.inputsOf(ring, was) != next.inputsOf(ring, is)
 		}
 		// In a shared file, a neighbour's values can change this resource too.
-		valuesDiffer := slices.Contains(files, was.Slot.File) && (was.Slot.Shared() || s.valuesDiffer(next, was.Slot))
+		valuesDiffer := slices.Contains(files, was.Slot.File) && (was.Slot.Traits().SharesFile || s.valuesDiffer(next, was.Slot))
 		if codeDiffers[group] || valuesDiffer {
 			affected = append(affected, is)
 		}

@@ -12,14 +12,15 @@ import (
 	"github.com/sutler-portal/sutler/app/platform/slot/sharedmap"
 )
 
-// These two functions are the only ones that choose a kind of slot.
+// slotKinds has the code for each kind of slot. Only kindOf and kindFor choose among them.
+var slotKinds = map[request.SlotKind]slot.Kind{
+	request.OwnFile:  ownfile.Kind{},
+	request.MapEntry: sharedmap.Kind{},
+}
 
 // kindOf returns the kind of a slot that exists, or has been stored.
 func kindOf(at request.Slot) slot.Kind {
-	if at.Shared() {
-		return sharedmap.Kind{}
-	}
-	return ownfile.Kind{}
+	return slotKinds[at.Kind()]
 }
 
 // kindFor returns the kind of slot that a new resource gets.

@@ -149,7 +149,7 @@ func (s *Snapshot) Form(id request.ResourceID, slot request.Slot) (*catalog.Form
 		return nil, fmt.Errorf("kind %q is not in sutler.hcl", id.Kind)
 	case s.Catalog.Environment(id.Environment) == nil:
 		return nil, fmt.Errorf("environment %q is not in sutler.hcl", id.Environment)
-	case kind.Fault(id.Environment) == nil && slot.Shared() != (kind.Shared != nil):
+	case kind.Fault(id.Environment) == nil && kindOf(slot) != s.kindFor(id):
 		return nil, fmt.Errorf("the values are in %s, and sutler.hcl no longer keeps kind %q that way", slot, id.Kind)
 	}
 	return kind.Form(s.Files, id, slot.Key)

@@ -356,7 +356,7 @@ func lanesCard(f page.Frame, requests []request.Request) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					if r.Slot.Shared() {
+					if r.Slot.Traits().SharesRoot {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<span class=\"tag\">")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err

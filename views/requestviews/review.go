@@ -48,7 +48,7 @@ func (v Detail) effectOf(verb string, now time.Time) string {
 		return "It then still needs approving."
 	case v.LeaseEnded(now):
 		return "Its lease has ended, so this hands it back to the team for a new end."
-	case !isLast || v.Current.External != nil || v.Grace(rules, now) != nil:
+	case !isLast || !v.Current.RunsEngine() || v.Grace(rules, now) != nil:
 		return ""
 	case v.Freeze != nil:
 		return "It is applied once the freeze is over."

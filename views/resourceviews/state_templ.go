@@ -382,7 +382,7 @@ func restoreForm(f page.Frame, v States, path string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if v.Resource.Slot.Shared() {
+			if v.Resource.Slot.Traits().SharesRoot {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<strong>That goes for every entry of this root.</strong>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -14,7 +14,7 @@ import (
 // attributes shows too.
 func SlotDiff(slot request.Slot, edit request.Edit) templ.Component {
 	text := func(content request.Content) string {
-		if !slot.Shared() || !content.Present {
+		if slot.Kind() != request.MapEntry || !content.Present {
 			return content.Text
 		}
 		entry := strconv.Quote(slot.Key) + " = {\n"
@@ -26,14 +26,6 @@ func SlotDiff(slot request.Slot, edit request.Edit) templ.Component {
 	return ui.Diff(text(edit.Before), text(edit.After))
 }
 
-// SlotTitle names what sort of slot it is.
-func SlotTitle(slot request.Slot) string {
-	if slot.Shared() {
-		return "Entry"
-	}
-	return "File"
-}
-
 // DraftSlotPath says where a draft's values will be kept. It has "…" in place of a name that is not valid yet.
 func DraftSlotPath(draft request.Draft) string {
 	slot, id := draft.Slot, draft.Resource
@@ -41,7 +33,7 @@ func DraftSlotPath(draft request.Draft) string {
 		return slot.String()
 	}
 	slot.Key = "…"
-	if !slot.Shared() {
+	if slot.Traits().NamesTeam {
 		slot.File = strings.Join([]string{"environments", id.Environment, id.Team, id.Kind, "….tfvars"}, "/")
 	}
 	return slot.String()

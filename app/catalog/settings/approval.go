@@ -36,7 +36,7 @@ func (r *AutoApproval) normalize(d declared) error {
 	}
 	for i, written := range r.Actions {
 		action := request.CleanName(written)
-		if action != string(request.Create) && action != string(request.Update) {
+		if !request.Action(action).Traits().Routine {
 			return fmt.Errorf(`only "create" and "update" can be approved by rule, and not %q`, written)
 		}
 		r.Actions[i] = action

@@ -26,8 +26,6 @@ type Traits struct {
 	Verb string
 	// Begins is true if there is no resource before the request, and Ends if there is none after it.
 	Begins, Ends bool
-	// TakesValues is true if the requester gives values.
-	TakesValues bool
 	// Routine is true if the action only sets values, and leaves the rest to the module. Only such a request can be
 	// approved by a rule, or promoted from another environment.
 	Routine bool
@@ -44,11 +42,11 @@ type Traits struct {
 }
 
 var traits = map[Action]Traits{
-	Create: {Verb: "Create", Begins: true, TakesValues: true, Routine: true},
-	Update: {Verb: "Change", TakesValues: true, Routine: true, ComparesWithLastApply: true},
+	Create: {Verb: "Create", Begins: true, Routine: true},
+	Update: {Verb: "Change", Routine: true, ComparesWithLastApply: true},
 	Sync:   {Verb: "Sync", AppliesGit: true},
 	Delete: {Verb: "Delete", Ends: true, Destroys: true, Consequence: "it is to be deleted, with any data in it."},
-	Import: {Verb: "Import", Begins: true, TakesValues: true, StateOnly: true},
+	Import: {Verb: "Import", Begins: true, StateOnly: true},
 	Forget: {Verb: "Stop managing", Ends: true, StateOnly: true, Consequence: "Sutler is to stop managing it."},
 }
 

@@ -64,11 +64,10 @@ func TestEveryActionHasARowThatMakesSense(t *testing.T) {
 		row := action.Traits()
 		for rule, kept := range map[string]bool{
 			"have a verb of its own":                       !slices.Contains(verbs, row.Verb),
-			"take values, end the resource or apply git":   row.TakesValues || row.Ends || row.AppliesGit,
 			"not both begin and end the resource":          !action.Begins() || !action.Ends(),
 			"ask for the name just if it ends a resource":  row.Ends == (row.Consequence != ""),
 			"destroy just if it ends something real":       row.Destroys == (row.Ends && !row.StateOnly),
-			"be routine only if it sets a thing's values":  !row.Routine || row.TakesValues && !row.StateOnly,
+			"be routine only if it sets a thing's values":  !row.Routine || !row.Ends && !row.AppliesGit && !row.StateOnly,
 			"compare only with an apply that has happened": !row.ComparesWithLastApply || !row.Begins,
 		} {
 			if !kept {

@@ -62,10 +62,28 @@ type Outputs struct {
 	Withheld []string `json:"withheld,omitempty"`
 }
 
-// Enforced reports whether the gate stands, or stood, between the approval and the apply.
-func (rev Revision) Enforced() bool {
-	return rev.External == nil || rev.External.Gated || rev.External.Gate && rev.Apply == nil
+// Enforcement says what an approval is worth with an external applier. The values are part of the API.
+type Enforcement string
+
+// The degrees of enforcement. It is "" where Sutler applies the root itself.
+const (
+	Enforced Enforcement = "enforced"
+	Observed Enforcement = "observed"
+)
+
+// Enforcement is Enforced if the gate stands, or stood, between the approval and an external apply.
+func (rev Revision) Enforcement() Enforcement {
+	switch x := rev.External; {
+	case x == nil:
+		return ""
+	case x.Gated, x.Gate && rev.Apply == nil:
+		return Enforced
+	}
+	return Observed
 }
+
+// RunsEngine reports whether Sutler itself plans and applies the revision, and so decides when, and can change the state.
+func (rev Revision) RunsEngine() bool { return rev.External == nil }
 
 // Entrust records who applies the revision: a, or Sutler if that is nil. A change between the two voids the plan.
 func (r *Request) Entrust(a *Applier) {

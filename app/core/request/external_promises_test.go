@@ -27,8 +27,6 @@ type audit struct {
 	authorized int
 	// broken is the first promise that was not kept.
 	broken string
-	// metKnownFault is true once the story has come upon a cause in TestKnownFaults.
-	metKnownFault bool
 }
 
 // subject is what consents are given for. They end when it changes.
@@ -48,7 +46,6 @@ func (a *audit) expect(kept bool, promise string) {
 // adopt takes over what was found in a copy of the site.
 func (a *audit) adopt(other audit) {
 	a.expect(other.broken == "", other.broken)
-	a.metKnownFault = a.metKnownFault || other.metKnownFault
 }
 
 // consented reports whether people have given all that the plan's rules ask for.
@@ -124,7 +121,7 @@ func (s *site) checkApply() {
 	s.expect(rev.Apply.Result != request.Succeeded || s.at(rev.Apply.Commit).applied, "only what was applied is said to be")
 	s.expect(r.Closed != nil || r.NeedsRepair(), "an apply keeps others off the root until the request is closed")
 	if rev.External != nil && !rev.External.Gated {
-		s.expect(!rev.Enforced() && r.Leave() == request.NoLeave, "only an apply that has passed the gate is called enforced")
+		s.expect(rev.Enforcement() == request.Observed && r.Leave() == request.NoLeave, "only an apply that has passed the gate is called enforced")
 	}
 }
 
@@ -157,7 +154,7 @@ func (s *site) checkGate(p request.Plan, replaced bool) {
 	}
 	s.checkApproved(p)
 	s.expect(s.consented() && rev.Plan.Rules == s.rules && !s.denied, "the gate passes only with every consent that is due now")
-	s.expect(s.r.Lane && rev.Enforced(), "the gate passes only in the request's turn, and that is recorded")
+	s.expect(s.r.Lane && rev.Enforcement() == request.Enforced, "the gate passes only in the request's turn, and that is recorded")
 }
 
 // checkResultTaken is for a result on a commit that the request waits for.
@@ -247,9 +244,6 @@ func tell(seed uint64) (st story, broken string) {
 		}
 		before := s.clone()
 		s.play(name)
-		if s.metKnownFault {
-			return st, ""
-		}
 		// A close has been checked by now. Mostly it is taken back, which makes for longer stories.
 		if s.broken == "" && s.r.Closed != nil && before.r.Closed == nil && random.IntN(8) > 0 {
 			s = before
@@ -279,39 +273,33 @@ func TestAWellBehavedApplierFinishesEveryRequest(t *testing.T) {
 		for _, action := range sharedRootActions {
 			s := newSite(u, action, request.Rules{Approvals: 2, ManualApply: true})
 			s.advanceUntil(isClosed)
-			if s.r.Phase() != request.Done || s.r.Current.Enforced() != u.Gate || s.broken != "" {
-				t.Errorf("%s; enforced: %t; broken: %q", s, s.r.Current.Enforced(), s.broken)
+			if s.r.Phase() != request.Done || (s.r.Current.Enforcement() == request.Enforced) != u.Gate || s.broken != "" {
+				t.Errorf("%s; %s; broken: %q", s, s.r.Current.Enforcement(), s.broken)
 			}
 		}
 	}
 }
 
-// These stories break a promise. Whoever mends one keeps its story, and removes where the site sets metKnownFault for it.
-func TestKnownFaults(t *testing.T) {
+// Random stories seldom come upon these.
+func TestRareStoriesKeepThePromises(t *testing.T) {
 	for name, tt := range map[string]struct {
 		setUp
-		names  []string
-		breaks string
+		names []string
 	}{
-		"a plan that comes while the merge is refused lends its inputs to the approved one": {
+		"a plan of other code comes while the merge is refused": {
 			setUp{MergeFirst: true, Reports: true},
 			[]string{
 				"the forge refuses merges or stops", "on to the apply", "the root's code changes", "branch updated by hand", "it plans",
 				"the forge refuses merges or stops", "retry", "on to its authorization",
 			},
-			"only the code that was approved is authorized",
 		},
-		"a branch that is cleared to merge, applied and behind main can be neither written again nor called back": {
+		"a branch is cleared to merge, applied and behind main": {
 			setUp{MergeFirst: true, Statuses: true},
 			[]string{"on to the merge", "it applies unasked", "a neighbour lands", "an inspection"},
-			"there is always a way out",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := story{tt.setUp, request.Create, request.Rules{Approvals: 1}, tt.names}.play()
-			if s.broken == tt.breaks && s.metKnownFault {
-				t.Skipf("it still breaks the promise that %s: %s", s.broken, s)
-			}
 			if s.broken != "" {
 				t.Errorf("it breaks the promise that %s: %s", s.broken, s)
 			}

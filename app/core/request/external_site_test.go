@@ -226,8 +226,9 @@ func (s *site) push() string {
 	case begun && branch.Revision < r.Current.Number:
 		r.AppliedMeanwhile(s.now)
 		s.expect(r.NeedsRepair(), "an apply of earlier values needs repair")
+	case begun && r.Current.Cleared:
+		r.MergeRefused("its apply has begun", true, s.now)
 	case begun:
-		s.metKnownFault = s.metKnownFault || r.Current.Cleared
 		r.StepFailed(r.Next(), "", s.now)
 	default:
 		head := s.add(s.fromMain(r.Current.Edit.After))
@@ -449,9 +450,6 @@ func (s *site) reportPlan(id string) {
 	if s.empty {
 		r.ApplierPlanRefused(request.Hold{Cause: request.HoldEmptyPlan, At: s.now})
 		return
-	}
-	if r.HeldFor(request.HoldMergeRefused) && r.Current.External.Inputs != s.at(id).inputs() {
-		s.metKnownFault = true
 	}
 	r.ApplierPlanned(s.plan(*s.at(id)), s.at(id).inputs())
 }

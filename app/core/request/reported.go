@@ -19,7 +19,7 @@ func (r *Request) Standing(i int) string {
 		standing += fmt.Sprint(" answer ", a.Comment)
 	}
 	if r.Current.External != nil { // The approval status passes only once the apply is authorized.
-		standing += fmt.Sprint(" ", r.Invited(), r.Unmerged(), r.Current.Enforced())
+		standing += fmt.Sprint(" ", r.Invited(), r.Unmerged(), r.Current.Enforcement() == Enforced)
 	}
 	return standing
 }

@@ -52,26 +52,6 @@ func CleanName(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
 // RootID identifies one engine state.
 type RootID string
 
-// Slot is where a resource's values live in the platform repo.
-type Slot struct {
-	File string `json:"file"`
-	// Variable and Key name an entry of a map in a file that others share. They are "" for a file of its own.
-	Variable string `json:"variable,omitempty"`
-	Key      string `json:"key,omitempty"`
-	// Vacancy is how the file wrote that map before the entry came, if it had no other.
-	Vacancy string `json:"vacancy,omitempty"`
-}
-
-// Shared reports whether the slot is an entry of a map.
-func (s Slot) Shared() bool { return s.Variable != "" }
-
-func (s Slot) String() string {
-	if s.Shared() {
-		return fmt.Sprintf("%s[%q] in %s", s.Variable, s.Key, s.File)
-	}
-	return s.File
-}
-
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // NameOfKey gives the resource's name for the key of an entry, which a person may have chosen more freely.

@@ -120,7 +120,7 @@ func (r *Report) SharedRoots(ctx context.Context, t Trial) {
 			continue
 		}
 		topic := "kind " + shared.Kind
-		if shared.Applier != nil {
+		if !t.Main.RunsEngine(id) {
 			r.OK(topic, "In %s it has an external applier, so no engine was run on it.", shared.Environment)
 			continue
 		}

@@ -127,7 +127,7 @@ func (c Checker) checkRoot(ctx context.Context, first store.Checked, began time.
 
 // onRoot lists the resources in first's root, with the slots that they have on main.
 func (c Checker) onRoot(ctx context.Context, main *platform.Snapshot, first store.Checked) ([]store.Checked, error) {
-	if main.Objects(first.ID, first.Slot).Whole() {
+	if !first.Slot.Traits().SharesRoot {
 		return []store.Checked{first}, nil
 	}
 	inEnvironment := store.ResourceFilter{Scope: store.Scope{All: true}, Search: store.Search{Environment: first.ID.Environment}}

@@ -64,7 +64,7 @@ func (p Planner) plan(ctx context.Context, due store.DueRoot) store.TrialOutcome
 		return all(store.Unplanned, &plan.Diagnostic{Summary: "Its root has an external applier"})
 	}
 	merged := merge.merged
-	alone := merged.Objects(first.ID, first.Slot).Whole()
+	alone := !due.Slot.Traits().SharesRoot
 	if held, err := merged.Slot(due.Slot); alone && err == nil && !held.Present {
 		return all(store.Orphaned, nil) // Without its values there is no root to plan.
 	}

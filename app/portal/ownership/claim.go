@@ -154,7 +154,7 @@ func (s *Service) Release(ctx context.Context, a access.Actor, id request.Resour
 }
 
 func (s *Service) release(ctx context.Context, a access.Actor, resource request.Resource) error {
-	if !resource.Slot.Shared() {
+	if resource.Slot.Traits().NamesTeam {
 		return fault.Conflict("This resource has a file of its own, which belongs to its team.")
 	}
 	open, err := lookup.OpenRequest(ctx, s.store, resource.ID)

@@ -46,7 +46,7 @@ func abilitiesOf(a access.Actor, r *request.Request, kind *catalog.Kind, now tim
 	can.Comment = a.Can(access.Discuss, r.Resource)
 	can.Retry = may(access.Retry, r.CanRetry())
 	can.Revert = may(access.Withdraw, r.CanRevert())
-	can.Import = may(access.Ask, r.CanImportInstead()) && kind.Importable() && r.Current.External == nil
+	can.Import = may(access.Ask, r.CanImportInstead()) && kind.Importable() && r.Current.RunsEngine()
 	can.LetGo = may(access.Withdraw, r.CanLetGo())
 	can.Unlock = may(access.Unlock, r.CanUnlock())
 

@@ -33,15 +33,15 @@ func checkAllowed(a access.Actor, c *catalog.Catalog, action request.Action, id 
 	if err := kind.Fault(id.Environment); err != nil {
 		return errUnusable(err)
 	}
-	editsState := action == request.Import || action == request.Forget
+	traits := action.Traits()
 	switch {
-	case editsState && c.Applier(id) != nil:
+	case traits.StateOnly && c.Applier(id) != nil:
 		return fault.InvalidField("action",
 			"This root is applied outside Sutler, which cannot change its state. Ask the platform team to do that.")
-	case action == request.Import && !kind.Importable():
+	case traits.StateOnly && traits.Begins && !kind.Importable():
 		return fault.InvalidField("action",
 			"The platform team has not said how to import a %s. That takes an import block in its form.hcl.", id.Kind)
-	case action == request.Delete && environment.Deletion.Forbidden:
+	case traits.Destroys && environment.Deletion.Forbidden:
 		return fault.Forbidden(
 			"The platform team allows no deletions in %s. You can ask Sutler to stop managing it, which keeps it.", id.Environment)
 	}
@@ -50,7 +50,7 @@ func checkAllowed(a access.Actor, c *catalog.Catalog, action request.Action, id 
 
 // checkMayAsk lets the resource's team through, and for a sync also those who maintain it.
 func checkMayAsk(a access.Actor, c *catalog.Catalog, action request.Action, id request.ResourceID) error {
-	if action == request.Sync && a.Can(access.Maintain, id) && !c.Withholds(id) {
+	if action.Traits().AppliesGit && a.Can(access.Maintain, id) && !c.Withholds(id) {
 		return nil
 	}
 	if !a.InTeam(id.Team) {
@@ -61,15 +61,11 @@ func checkMayAsk(a access.Actor, c *catalog.Catalog, action request.Action, id r
 
 // checkRemoval adds what a request to delete or forget a resource lacks: the typed name, or a ticket.
 func checkRemoval(draft request.Draft, confirm string, rules catalog.Deletion, problems *input.Problems) {
-	deletes := draft.Action == request.Delete
+	traits := draft.Action.Traits()
 	if request.CleanName(confirm) != draft.Resource.Name {
-		effect := "Sutler is to stop managing it."
-		if deletes {
-			effect = "it is to be deleted, with any data in it."
-		}
-		problems.Add("confirm", "Type "+draft.Resource.Name+" to confirm that "+effect)
+		problems.Add("confirm", "Type "+draft.Resource.Name+" to confirm that "+traits.Consequence)
 	}
-	if deletes && rules.NeedsTicket && draft.Ticket == "" {
+	if traits.Destroys && rules.NeedsTicket && draft.Ticket == "" {
 		problems.Add("ticket", "A deletion in "+draft.Resource.Environment+" needs a ticket. Give its reference.")
 	}
 }
@@ -83,7 +79,7 @@ func checkAnswersFitAction(sub Submission, draft request.Draft) error {
 		return fault.InvalidField("", "These are the values that the resource already has. Change one, or go back.")
 	case draft.Action.Ends() && answered:
 		return fault.InvalidField("", "A request to %s takes no values.", draft.Action)
-	case sub.Action == request.Sync && answered:
+	case sub.Action.Traits().AppliesGit && answered:
 		return fault.InvalidField("", "A sync applies what the platform repo holds, so it takes no values. Use update to change them.")
 	}
 	return nil

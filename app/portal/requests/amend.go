@@ -87,7 +87,7 @@ func (vr validator) locateAmendment(ctx context.Context, a access.Actor, sub Sub
 		return err
 	}
 	takenMeanwhile := r.Action.Begins() && !r.NeedsRepair() && inGit.Present
-	if takenMeanwhile && r.Slot.Shared() {
+	if takenMeanwhile && !r.Slot.Traits().NamesTeam {
 		return errNameTaken(r.Resource.Name) // Someone else's entry is not to be shown, let alone amended.
 	}
 	v.amended = &r

@@ -148,7 +148,7 @@ func (s *Service) addOutlook(ctx context.Context, d *Detail) error {
 	if err != nil {
 		return err
 	}
-	if !d.Slot.Shared() || d.NeedsRepair() {
+	if !d.Slot.Traits().SharesRoot || d.NeedsRepair() {
 		return nil
 	}
 	others, err := s.store.Landing(ctx, &d.Request, s.now())

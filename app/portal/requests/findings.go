@@ -53,7 +53,7 @@ func (s *Service) addPlan(ctx context.Context, a access.Actor, d *Detail) error 
 func (s *Service) warnings(ctx context.Context, a access.Actor, r *request.Request) (request.EngineWarnings, error) {
 	ofPlan := r.Current.Plan.Warnings
 	warnings := slices.Clone(ofPlan)
-	if apply := r.Current.Apply; apply != nil && apply.Result == request.Succeeded && r.Current.External == nil {
+	if apply := r.Current.Apply; apply != nil && apply.Result == request.Succeeded {
 		found, err := s.store.Findings(ctx, apply.Run)
 		if err != nil {
 			return nil, fmt.Errorf("read the apply's warnings: %w", err)

@@ -76,7 +76,7 @@ func (v *Validation) raises(problems *input.Problems) []request.Raise {
 func (v *Validation) checkWholeLease(sub Submission, problems *input.Problems) {
 	environment := v.Draft.Resource.Environment
 	switch {
-	case !v.Draft.Action.Begins() || sub.Action == request.Sync:
+	case !v.Draft.Action.Begins() || sub.Action.Traits().AppliesGit:
 		problems.Add(leaseEnd.Field, "Only something new, or a higher amount, can have an end.")
 	case v.Deletion.Forbidden:
 		problems.Add(leaseEnd.Field, "The platform team allows no deletions in "+environment+", so this could not end.")

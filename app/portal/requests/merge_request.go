@@ -45,7 +45,7 @@ func (s *Service) MergeRequest(ctx context.Context, a access.Actor, number int) 
 // other teams' entries.
 func onlySlot(files []embedded.FileChange, slot request.Slot) []embedded.FileChange {
 	files = slices.DeleteFunc(files, func(f embedded.FileChange) bool { return f.Path != slot.File })
-	if !slot.Shared() || len(files) == 0 {
+	if !slot.Traits().SharesFile || len(files) == 0 {
 		return files
 	}
 	return []embedded.FileChange{{Path: slot.String(), Before: entryText(slot, files[0].Before), After: entryText(slot, files[0].After)}}

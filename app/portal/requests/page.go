@@ -44,7 +44,7 @@ type RequestPage struct {
 
 // Queued reports that the plan has not begun, because no worker is free.
 func (p RequestPage) Queued() bool {
-	awaitsPlan := p.Phase() == request.Planning && p.Current.Plan == nil && p.Current.External == nil
+	awaitsPlan := p.Phase() == request.Planning && p.Current.Plan == nil && p.Current.RunsEngine()
 	running := len(p.Logs) > 0 && p.Logs[0].Result == request.Running
 	return awaitsPlan && !running && p.Trouble == nil
 }
@@ -63,7 +63,7 @@ func (s *Service) RequestPage(ctx context.Context, a access.Actor, id request.ID
 		Shown:     listing.Paginate(filterChanges(d.Changes, options), options.Page),
 		Verbs:     map[plan.Verb]int{},
 		AlsoShown: listing.Paginate(d.Also, options.AlsoPage),
-		OwnPart:   d.Slot.Shared() && !a.SeesWholeRoot(d.Resource),
+		OwnPart:   d.Slot.Traits().SharesRoot && !a.SeesWholeRoot(d.Resource),
 	}
 	for _, planned := range d.Changes {
 		page.Verbs[planned.Verb]++

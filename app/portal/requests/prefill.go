@@ -68,8 +68,7 @@ func (vr validator) prefill(ctx context.Context, a access.Actor, v *Validation) 
 func (vr validator) prefillPromotion(ctx context.Context, a access.Actor, v *Validation) error {
 	from := v.Draft.Resource
 	from.Environment = v.Draft.Source.Environment
-	createsOrUpdates := v.Draft.Action == request.Create || v.Draft.Action == request.Update
-	if from == v.Draft.Resource || !createsOrUpdates {
+	if from == v.Draft.Resource || !v.Draft.Action.Traits().Routine {
 		return fault.InvalidField("promote_from", "A promotion is a create or an update, with the values of another environment.")
 	}
 	resource, err := lookup.Resource(ctx, vr.store, a, from)

@@ -116,7 +116,7 @@ func (p *Preview) addEstimates() {
 
 // extras returns what an update would apply besides its values, as far as that is known without a plan.
 func (s *Service) extras(ctx context.Context, a access.Actor, v *Validation) ([]request.Extra, error) {
-	if v.Draft.Action != request.Update {
+	if !v.Draft.Action.Traits().ComparesWithLastApply {
 		return nil, nil
 	}
 	checked, err := lookup.Checked(ctx, s.store, a, v.main, v.Draft.Resource)

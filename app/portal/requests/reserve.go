@@ -45,7 +45,7 @@ func (vr validator) checkResourceFree(ctx context.Context, action request.Action
 		return conflict.Taken(draft.Resource, open.Action.Begins())
 	case exists:
 		return conflict.Taken(draft.Resource, false)
-	case inGit && draft.Slot.Shared():
+	case inGit && !draft.Slot.Traits().NamesTeam:
 		return errNameTaken(draft.Resource.Name) // The entry may be another team's.
 	case inGit:
 		return conflict.Taken(draft.Resource, false)

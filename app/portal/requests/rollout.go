@@ -64,7 +64,7 @@ func (s *Service) rootsBeingSynced(ctx context.Context, kind string) (map[reques
 	}
 	roots := map[request.RootID]bool{}
 	for _, r := range open {
-		if r.Action == request.Sync {
+		if r.Action.Traits().AppliesGit {
 			roots[r.Root] = true
 		}
 	}

@@ -24,7 +24,7 @@ func (vr validator) locateExisting(ctx context.Context, a access.Actor, v *Valid
 	}
 	draft.Slot, draft.Root = checked.Slot, checked.Root
 	switch addedByHand := checked.AppliedAt.IsZero(); {
-	case addedByHand && draft.Action == request.Sync:
+	case addedByHand && draft.Action.Traits().AppliesGit:
 		draft.Action = request.Create
 	case addedByHand:
 		return fault.Conflict(
@@ -42,7 +42,7 @@ func (vr validator) locateExisting(ctx context.Context, a access.Actor, v *Valid
 	switch {
 	case draft.Edit.Before.Present:
 		v.base = draft.Edit.Before
-	case draft.Action == request.Sync:
+	case draft.Action.Traits().AppliesGit:
 		return fault.Conflict("%s has been removed from the platform repo, so there is nothing to apply. "+
 			"Change the resource to put it back, or delete it.", draft.Slot)
 	default:

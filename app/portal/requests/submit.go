@@ -286,7 +286,7 @@ func buildDraft(sub Submission, v *Validation) (request.Draft, error) {
 	if err := checkAnswersFitAction(sub, draft); err != nil {
 		return request.Draft{}, err
 	}
-	if sub.Action == request.Sync {
+	if sub.Action.Traits().AppliesGit {
 		draft.Edit.After = draft.Edit.Before
 	}
 	return draft, nil

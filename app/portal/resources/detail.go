@@ -81,7 +81,7 @@ func (s *Service) Resource(ctx context.Context, a access.Actor, id request.Resou
 	d.CanCheck = a.Can(access.Maintain, id)
 	d.CanExtend = a.Can(access.Ask, id)
 	d.CanChange = d.Open == nil && a.Can(access.Ask, id)
-	d.CanRelease = d.Open == nil && checked.Slot.Shared() && a.CheckAdmin() == nil
+	d.CanRelease = d.Open == nil && !checked.Slot.Traits().NamesTeam && a.CheckAdmin() == nil
 	if form, err := main.LastForm(id); err == nil {
 		d.Cost = form.Cost(&d.Environment, request.Content{}, request.Holding(checked.Applied))
 	}

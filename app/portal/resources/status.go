@@ -77,7 +77,7 @@ func StatusOf(a access.Actor, main *platform.Snapshot, ring *keys.Ring, c store.
 	switch {
 	case open != nil && open.NeedsRepair():
 		whyUnchecked = "Its open request has not been applied in full."
-	case main.Catalog.Applier(c.ID) != nil:
+	case !main.RunsEngine(c.ID):
 		whyUnchecked = "Its root is applied outside Sutler, which does not check it for drift."
 	default:
 		s.Drift = stillHolds(c.Drift, s.Lag, inputs)

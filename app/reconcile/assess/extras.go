@@ -40,7 +40,7 @@ func (a assessor) addExtras(ctx context.Context, p *request.Plan) error {
 
 // changedFiles is empty where the commit of the last apply cannot be read, and for a root that neighbours apply too.
 func (a assessor) changedFiles(ctx context.Context, resource request.Resource) []string {
-	if len(a.root.Slot.Kinds()) > 0 {
+	if a.Request.Slot.Traits().SharesRoot {
 		return nil
 	}
 	last, err := a.Store.Request(ctx, resource.LastRequest)

@@ -24,7 +24,7 @@ func (h *Host) PlanCommit(
 	case err == nil:
 		return parsed, nil
 	case len(diagnostics) > 0:
-		diagnostics[0].Restricted = !at.Objects(resource.ID, resource.Slot).Whole()
+		diagnostics[0].Restricted = resource.Slot.Traits().SharesRoot
 		return parsed, &diagnostics[0]
 	}
 	return parsed, Explain(ctx, log, err, resource.ID)

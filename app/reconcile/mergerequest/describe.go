@@ -29,7 +29,7 @@ var phaseHeadlines = map[request.Phase]string{
 func describe(ctx context.Context, j *step.Job) (forge.Report, error) {
 	r, rev := j.Request, j.Request.Current
 	report := forge.Report{Standing: headline(r), Checks: checks(j)}
-	if !rev.Enforced() {
+	if rev.Enforcement() == request.Observed {
 		report.Notes = append(report.Notes, "**Observed, not enforced:** nothing checks that the applier runs the approved plan.")
 	}
 	if rev.Answer != nil && r.CanOrderApply() == nil {

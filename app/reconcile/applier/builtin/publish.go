@@ -34,7 +34,7 @@ func (a *Applier) Publish(ctx context.Context, j *step.Job) (step.Result, error)
 // readPublication works out from the state what the apply has made. withheld names the outputs that hold the text of a secret.
 func (a *Applier) readPublication(ctx context.Context, j *step.Job) (p store.Publication, withheld []string, err error) {
 	r, rev := j.Request, j.Request.Current
-	if rev.Destroys() && !r.Slot.Shared() {
+	if rev.Destroys() && !r.Slot.Traits().SharesRoot {
 		return p, nil, nil // The root has gone with its only resource.
 	}
 	root, state, err := a.appliedState(ctx, j)
