@@ -27,10 +27,6 @@ import (
 type Catalog struct {
 	settings.Settings
 	Kinds []*Kind
-
-	// Teams and Reviewers repeat those of Settings, so that a literal of Catalog can name them.
-	Teams     []settings.Team
-	Reviewers []settings.Reviewers
 }
 
 // Load reads the catalog from the root of a platform repo. A fault in sutler.hcl fails it; a fault
@@ -44,7 +40,7 @@ func Load(repo fs.FS) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{Settings: *parsed, Teams: parsed.Teams, Reviewers: parsed.Reviewers}
+	c := &Catalog{Settings: *parsed}
 	for _, declared := range kinds {
 		c.Kinds = append(c.Kinds, newKind(declared))
 	}

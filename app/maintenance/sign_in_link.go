@@ -10,7 +10,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/installation"
 
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/identity"
 	"github.com/sutler-portal/sutler/app/web"
 )
 
@@ -25,6 +25,6 @@ func SignInLink(ctx context.Context, s installation.Settings, log *slog.Logger) 
 	if err != nil {
 		return "", fmt.Errorf("start the server first: %w", err)
 	}
-	secret, err := (&portal.Portal{Store: in.Store}).MakeLink(ctx, hostAct())
+	secret, err := identity.MakeLink(ctx, in.Store, hostAct())
 	return strings.TrimSpace(string(base)) + web.LinkPath + "?code=" + secret, err
 }

@@ -57,11 +57,6 @@ type Portal struct {
 	// CatchUp, if set, fetches what other nodes have seen of main. It is called before each page and each call to the API.
 	CatchUp func(context.Context)
 	Now     func() time.Time
-
-	// These serve only literal.go.
-	Store    *store.Store
-	Forge    forge.Forge
-	Embedded *embedded.Forge
 }
 
 // The names of the embedded services.
@@ -132,6 +127,5 @@ func New(c Config) *Portal {
 		Store: c.Store, Source: c.Source, Keys: c.Keys, Forge: c.Forge, Embedded: c.Embedded, Resources: p.ResourceService, Now: c.Now,
 	})
 	p.Dashboard = dashboard.New(c.Store, c.Source, p.Offers, p.RequestService, p.ResourceService)
-	p.Store, p.Forge, p.Embedded = c.Store, c.Forge, c.Embedded // For literal.go.
 	return p
 }

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/catalog/settings"
+
 	"github.com/sutler-portal/sutler/app/reconcile/applier/builtin"
 	"github.com/sutler-portal/sutler/app/reconcile/enginerun"
 	"github.com/sutler-portal/sutler/app/reconcile/step"
@@ -96,14 +98,15 @@ type worker struct {
 
 // rig is the whole pipeline without the job queue, so that a test decides when work happens.
 type rig struct {
-	t       *testing.T
-	worker  worker
-	portal  *portal.Portal
-	forge   *unreliable
-	bare    testrepo.Checkout
-	scratch testrepo.Checkout
-	skipped atomic.Int64
-	id      request.ID
+	t        *testing.T
+	worker   worker
+	portal   *portal.Portal
+	forge    *unreliable
+	embedded *embedded.Forge
+	bare     testrepo.Checkout
+	scratch  testrepo.Checkout
+	skipped  atomic.Int64
+	id       request.ID
 	// hideOutputs has the state backend refuse whoever comes to publish.
 	hideOutputs atomic.Bool
 }
@@ -114,10 +117,10 @@ var (
 )
 
 func actor(id, group string) access.Actor {
-	a, _ := access.Resolve(access.User{Person: request.Person{ID: id}, Groups: []string{group}}, &catalog.Catalog{
+	a, _ := access.Resolve(access.User{Person: request.Person{ID: id}, Groups: []string{group}}, &catalog.Catalog{Settings: settings.Settings{
 		Teams:     []catalog.Team{{Name: "alpha", Members: catalog.Members{Groups: []string{"ml-alpha"}}}},
 		Reviewers: []catalog.Reviewers{{Members: catalog.Members{Groups: []string{"platform"}}}},
-	})
+	}})
 	return a
 }
 
@@ -147,7 +150,8 @@ func newRig(t *testing.T) *rig {
 
 	source, direct := platform.NewSource(repo, false), embedded.New(repo, s, now)
 	g.forge, g.bare = &unreliable{Forge: direct}, testrepo.Checkout{T: t, Dir: repo.Dir()}
-	g.portal = &portal.Portal{Store: s, Source: source, Forge: direct, Embedded: direct, Keys: ring, Now: now}
+	g.portal = portal.New(portal.Config{Store: s, Source: source, Forge: direct, Embedded: direct, Keys: ring, Now: now})
+	g.embedded = direct
 	host := &enginerun.Host{
 		State:       state,
 		Credentials: config.Credentials{{Env: map[string]string{"SCRATCH": g.scratch.Dir}}},
@@ -197,7 +201,7 @@ func (g *rig) approve() {
 func (g *rig) check(want string) {
 	g.t.Helper()
 	mrs := 0
-	for _, err := g.portal.Embedded.Page(g.t.Context(), 1); err == nil; _, err = g.portal.Embedded.Page(g.t.Context(), mrs+1) {
+	for _, err := g.embedded.Page(g.t.Context(), 1); err == nil; _, err = g.embedded.Page(g.t.Context(), mrs+1) {
 		mrs++
 	}
 	effects, _ := os.ReadFile(filepath.Join(g.scratch.Dir, "effects"))
@@ -236,7 +240,7 @@ func TestCancellingClosesAMergeRequestThatWasNeverRecorded(t *testing.T) {
 	must(g.portal.Cancel(t.Context(), engineer, g.id, ""))
 	g.settle(request.Cancelled)
 	g.check("1 MRs, 0 branches, 0 merges, 0 applies")
-	if state := must(g.portal.Embedded.Page(t.Context(), 1)).State; state != forge.Closed {
+	if state := must(g.embedded.Page(t.Context(), 1)).State; state != forge.Closed {
 		t.Errorf("the merge request is %s", state)
 	}
 }

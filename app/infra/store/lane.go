@@ -17,7 +17,7 @@ var errLaneBusy = errors.New("the lane is busy")
 // repair waits only for the lane.
 func (s *Store) TakeLane(ctx context.Context, claim Claim) (bool, error) {
 	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
-		if r.Next() != request.TakeLane || r.Current.Pause != nil {
+		if !r.WantsLane() {
 			return errLaneBusy
 		}
 		others, err := ahead(ctx, tx, r)
@@ -27,7 +27,7 @@ func (s *Store) TakeLane(ctx context.Context, claim Claim) (bool, error) {
 		if len(others) > 0 {
 			return errLaneBusy
 		}
-		r.Lane = true
+		r.TookLane()
 		return nil
 	})
 	if errors.Is(err, errLaneBusy) || isDuplicate(err) {
@@ -81,7 +81,7 @@ func (s *Store) Queued(ctx context.Context, limit int) ([]request.Request, error
 
 // blocksRoot reports whether others on the root may be waiting for r.
 func blocksRoot(r *request.Request) bool {
-	return r.Lane || r.NeedsRepair() || r.Next() == request.TakeLane && r.Current.Pause == nil
+	return r.Lane || r.NeedsRepair() || r.WantsLane()
 }
 
 // wakeLane wakes the requests that wait for a root's lane.

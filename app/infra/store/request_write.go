@@ -244,12 +244,5 @@ func (s *Store) saveEvent(ctx context.Context, tx *sql.Tx, r *request.Request, e
 
 // dueAt is when the sweep should wake the request, if it has work to do.
 func (s *Store) dueAt(r *request.Request) sql.NullInt64 {
-	step, due := r.Next(), s.now().Add(safetyNet)
-	if pause := r.Current.Pause; pause != nil && pause.Until.Before(due) {
-		due = pause.Until
-	}
-	if r.Trouble != nil && r.Trouble.Step == step {
-		due = r.Trouble.RetryAt
-	}
-	return sql.NullInt64{Int64: due.UnixMilli(), Valid: step != request.Wait}
+	return sql.NullInt64{Int64: r.DueAt(s.now().Add(safetyNet)).UnixMilli(), Valid: r.Next() != request.Wait}
 }

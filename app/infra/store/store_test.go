@@ -271,7 +271,7 @@ func TestALogMayBeReplayedAndAScopeWithoutTeamsSeesNothing(t *testing.T) {
 func TestARestartDoesNotPutARetryOff(t *testing.T) {
 	f := open(t)
 	claim := f.claimed(f.draft("req-1", "one")) // The first wake-up.
-	r, err := f.Record(f.ctx, claim, func(r *request.Request) error { r.Troubled(r.Next(), f.now()); return nil })
+	r, err := f.Record(f.ctx, claim, func(r *request.Request) error { r.StepFailed(r.Next(), "", f.now()); return nil })
 	f.want(errors.Join(err, f.Recover(f.ctx, "node"), f.WakeDue(f.ctx)), nil) // The second, which is too early.
 	claim, err = f.Claim(f.ctx, r.ID, "node")
 	f.want(errors.Join(err, f.Release(f.ctx, claim, r.Version)), nil)

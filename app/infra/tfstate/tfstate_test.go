@@ -20,16 +20,18 @@ func TestARunReachesOnlyItsOwnStateAndWritesOnlyUnderItsLock(t *testing.T) {
 	ctx, s := t.Context(), storetest.Open(t, time.Now)
 	ring, err := keys.New(make([]byte, keys.Size))
 	backend := &tfstate.Backend{Store: s, Keys: ring, Log: slog.Default()}
-	unchanged := func(*request.Request) error { return nil }
 	for run, root := range map[string]string{"apply": "a", "rival": "a", "plan": "a", "ended": "a", "stranger": "b"} {
 		claim, purpose := store.Claim{Request: request.ID(run)}, store.ApplyRun
 		if run == "plan" {
 			purpose = store.PlanRun
 		}
 		r := request.New(claim.Request, request.Draft{Resource: request.ResourceID{Name: run}, Root: request.RootID(root)}, request.Act{})
-		err = errors.Join(err, s.Create(ctx, r, store.Idempotency{}), s.StartRun(ctx, claim, request.RunID(run), purpose, unchanged))
+		createErr := s.Create(ctx, r, store.Idempotency{})
+		_, startErr := s.Record(ctx, claim, nil, store.RunStart{ID: request.RunID(run), Purpose: purpose})
+		err = errors.Join(err, createErr, startErr)
 	}
-	if err := errors.Join(err, s.EndRun(ctx, store.Claim{Request: "ended"}, "ended", request.Succeeded, store.Findings{}, unchanged)); err != nil {
+	_, endErr := s.Record(ctx, store.Claim{Request: "ended"}, nil, store.RunEnd{ID: "ended", Result: request.Succeeded})
+	if err := errors.Join(err, endErr); err != nil {
 		t.Fatal(err)
 	}
 
