@@ -17,7 +17,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/infra/httpguard"
 	"github.com/sutler-portal/sutler/app/portal"
-	"github.com/sutler-portal/sutler/views"
+	"github.com/sutler-portal/sutler/views/apiviews"
 )
 
 type server struct {
@@ -31,7 +31,7 @@ type server struct {
 const Prefix = "/api/v1"
 
 // Handler serves everything under /api/ but the reference page, whose content it returns.
-func Handler(p *portal.Portal, g *httpguard.Guard, log *slog.Logger) (*echo.Echo, views.Reference) {
+func Handler(p *portal.Portal, g *httpguard.Guard, log *slog.Logger) (*echo.Echo, apiviews.Reference) {
 	config := huma.DefaultConfig("Sutler", "1")
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "/api/openapi", "", "", nil
 	config.Formats = formats()

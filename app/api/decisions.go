@@ -7,7 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/requests"
@@ -82,7 +82,7 @@ func (s *server) waive(ctx context.Context, a access.Actor, in *decisionInput[Wa
 func (s *server) amend(ctx context.Context, a access.Actor, in *decisionInput[Amendment]) (*requestOutput, error) {
 	body := in.Body
 	sub := s.portal.RequestService.Amendment(ctx, a, request.ID(in.ID))
-	sub.Answers = catalog.JSON(body.Values)
+	sub.Answers = forms.JSON(body.Values)
 	sub.Reason = body.Reason
 	sub.Amended = request.Seen{Seal: body.Seal, Revision: cmp.Or(body.Revision, sub.Amended.Revision)}
 	if body.Ticket != nil {

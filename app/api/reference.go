@@ -9,11 +9,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/sutler-portal/sutler/views"
+	"github.com/sutler-portal/sutler/views/apiviews"
 )
 
 // reference builds the reference page from the OpenAPI document, so that the two cannot differ.
-func reference(spec *huma.OpenAPI) (ref views.Reference) {
+func reference(spec *huma.OpenAPI) (ref apiviews.Reference) {
 	for _, route := range slices.Sorted(maps.Keys(spec.Paths)) {
 		for _, op := range []*huma.Operation{spec.Paths[route].Get, spec.Paths[route].Post} {
 			if op != nil {
@@ -23,7 +23,7 @@ func reference(spec *huma.OpenAPI) (ref views.Reference) {
 	}
 	schemas := spec.Components.Schemas.Map()
 	for _, name := range slices.Sorted(maps.Keys(schemas)) {
-		object, schema := views.APIObject{Name: name}, schemas[name]
+		object, schema := apiviews.Object{Name: name}, schemas[name]
 		for _, field := range slices.Sorted(maps.Keys(schema.Properties)) {
 			object.Fields = append(object.Fields, describeField(field, "", slices.Contains(schema.Required, field), schema.Properties[field]))
 		}
@@ -32,8 +32,8 @@ func reference(spec *huma.OpenAPI) (ref views.Reference) {
 	return ref
 }
 
-func describeRoute(op *huma.Operation) views.APIRoute {
-	route := views.APIRoute{ID: op.OperationID, Method: op.Method, Path: op.Path, Summary: op.Summary}
+func describeRoute(op *huma.Operation) apiviews.Route {
+	route := apiviews.Route{ID: op.OperationID, Method: op.Method, Path: op.Path, Summary: op.Summary}
 	for _, p := range op.Parameters {
 		field := describeField(p.Name, p.In, p.Required, p.Schema)
 		field.Help = cmp.Or(field.Help, p.Description)
@@ -53,23 +53,23 @@ func describeRoute(op *huma.Operation) views.APIRoute {
 	return route
 }
 
-func describeField(name, in string, required bool, schema *huma.Schema) views.APIField {
-	field := views.APIField{Name: name, In: in, Required: required, Type: describeType(schema), Help: schema.Description}
+func describeField(name, in string, required bool, schema *huma.Schema) apiviews.Field {
+	field := apiviews.Field{Name: name, In: in, Required: required, Type: describeType(schema), Help: schema.Description}
 	for _, choice := range schema.Enum {
 		field.Choices = append(field.Choices, choice.(string))
 	}
 	return field
 }
 
-func describeType(schema *huma.Schema) views.APIType {
+func describeType(schema *huma.Schema) apiviews.Type {
 	switch {
 	case schema.Ref != "":
-		return views.APIType{Object: path.Base(schema.Ref)}
+		return apiviews.Type{Object: path.Base(schema.Ref)}
 	case schema.Items != nil:
 		item := describeType(schema.Items)
-		return views.APIType{Words: "array of " + item.Words, Object: item.Object}
+		return apiviews.Type{Words: "array of " + item.Words, Object: item.Object}
 	case schema.Format == "date-time":
-		return views.APIType{Words: "time"}
+		return apiviews.Type{Words: "time"}
 	}
-	return views.APIType{Words: cmp.Or(schema.Type, "any")}
+	return apiviews.Type{Words: cmp.Or(schema.Type, "any")}
 }

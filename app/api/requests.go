@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -153,16 +153,16 @@ func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*
 }
 
 // answersOf returns a submission's values or its typed texts, laid over its preset if it names one.
-func answersOf(body Submission) (catalog.Answers, error) {
+func answersOf(body Submission) (forms.Answers, error) {
 	if len(body.Typed) > 0 && len(body.Values) > 0 {
 		return nil, fault.InvalidField("typed", "Send either values or typed, not both.")
 	}
-	var answers catalog.Answers = catalog.JSON(body.Values)
+	var answers forms.Answers = forms.JSON(body.Values)
 	if len(body.Typed) > 0 {
-		answers = catalog.Typed(body.Typed)
+		answers = forms.Typed(body.Typed)
 	}
 	if body.Preset != "" {
-		answers = catalog.Preset{Name: body.Preset, Answers: answers}
+		answers = forms.Preset{Name: body.Preset, Answers: answers}
 	}
 	return answers, nil
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/bounded"
 	"github.com/sutler-portal/sutler/app/core/fault"
 )
@@ -46,7 +47,7 @@ func (cmd Validate) Run(t Terminal) error {
 	if err != nil {
 		return fail(ExitInvalid, "cannot read the module in %s: %v", cmd.Module, err)
 	}
-	verdict := form.Check(nil, catalog.JSON(values))
+	verdict := form.Check(nil, forms.JSON(values))
 	validation := Validation{Fields: len(form.Fields), Errors: findings(verdict.Problems), Deferred: findings(verdict.Deferred)}
 	if err := printJSON(t.Out, validation); err != nil {
 		return fail(ExitInvalid, "%v", err)
@@ -75,12 +76,12 @@ func readValues(content []byte) (map[string]json.RawMessage, error) {
 }
 
 // decodeValues takes UTF-8, or UTF-16 with a byte order mark.
-func decodeValues(content []byte) (catalog.JSON, error) {
+func decodeValues(content []byte) (forms.JSON, error) {
 	text, err := io.ReadAll(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(encoding.UTF8Validator)))
 	if err != nil {
 		return nil, err
 	}
-	var values catalog.JSON
+	var values forms.JSON
 	if err := json.Unmarshal(bounded.CutJSON(text), &values); err != nil {
 		return nil, err
 	}

@@ -10,20 +10,20 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/listen"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/web"
-	"github.com/sutler-portal/sutler/views"
 	"github.com/sutler-portal/sutler/views/demoviews"
+	"github.com/sutler-portal/sutler/views/page"
 )
 
 type account struct {
 	demoviews.Account
-	members []catalog.Members
+	members []settings.Members
 }
 
 // user is in every group that the account's blocks name. Where a block names only addresses, it has the first.
@@ -49,10 +49,10 @@ func accountsOf(p *portal.Portal) []account {
 	}
 	c := main.Catalog
 	var list []account
-	add := func(name, role string, members ...catalog.Members) {
+	add := func(name, role string, members ...settings.Members) {
 		list = append(list, account{demoviews.Account{Name: name, Role: role}, members})
 	}
-	var reviewers []catalog.Members
+	var reviewers []settings.Members
 	for _, block := range c.Reviewers {
 		reviewers = append(reviewers, block.Members)
 	}
@@ -83,7 +83,7 @@ func (s Settings) pages(p *portal.Portal) web.Extension {
 		lead, text = "Demo accounts, real servers.", "What you approve here is really applied."
 	}
 	return web.Extension{
-		Strip:      func(f views.Frame) templ.Component { return demoviews.Strip(f, lead, text, shown()) },
+		Strip:      func(f page.Frame) templ.Component { return demoviews.Strip(f, lead, text, shown()) },
 		SignIn:     func(next string) templ.Component { return demoviews.Accounts(next, shown()) },
 		SignInPath: demoviews.SignInPath,
 		// Or a web page could point its own name at 127.0.0.1 and sign in from there.
@@ -115,7 +115,7 @@ func (s Settings) writeInfo(ctx context.Context, p *portal.Portal, url string) (
 		info.Repo = s.Forge.CloneURL()
 	}
 	for _, a := range accountsOf(p) {
-		info.Tokens[a.Name], err = p.DemoToken(ctx, a.user())
+		info.Tokens[a.Name], err = p.Identity.DemoToken(ctx, a.user())
 		if err != nil {
 			return err
 		}

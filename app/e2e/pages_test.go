@@ -20,7 +20,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	"github.com/sutler-portal/sutler/app/infra/oidc/oidctest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
-	"github.com/sutler-portal/sutler/views"
+	"github.com/sutler-portal/sutler/views/paths"
 )
 
 // wordy is an account of the identity provider whose name and texts are long, and not in Latin letters.
@@ -223,7 +223,7 @@ func furnishOnAForge(t *testing.T) (*Server, []visit) {
 		mrs = append(mrs, api.Request{MergeRequest: &api.MergeRequest{Number: s.Site.OpenMR(forgetest.Colleague, branch)}})
 		s.AwaitComment(mrs[len(mrs)-1], "3 resources")
 	}
-	waiting, planned, b := views.TrialPath(mrs[0].MergeRequest.Number), views.TrialPath(mrs[1].MergeRequest.Number), s.SignIn(Reviewer2)
+	waiting, planned, b := paths.ManualMR(mrs[0].MergeRequest.Number), paths.ManualMR(mrs[1].MergeRequest.Number), s.SignIn(Reviewer2)
 	b.Post(planned+"/release", url.Values{"commit": {b.Page(planned).Input("commit")}}).Expect(303)
 	s.AwaitComment(mrs[1], "**Plans:**")
 	return s.Server, []visit{

@@ -12,7 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/tfmodule"
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 )
 
@@ -67,13 +67,13 @@ func (c *comparison) report(about string, certain bool, format string, args ...a
 	}
 }
 
-func (c *comparison) compare(read catalog.Read) {
-	certain := read.Access != catalog.Resembles
+func (c *comparison) compare(read tfmodule.Read) {
+	certain := read.Access != tfmodule.Resembles
 	switch {
 	case read.Fault != "":
 		c.report(read.Glob, certain, "%s: %s", read.Place, read.Fault)
 		return
-	case read.Glob == "" && read.Access == catalog.Looks:
+	case read.Glob == "" && read.Access == tfmodule.Looks:
 		c.report(read.Place, false, "%s: Sutler cannot tell where this looks for files. "+
 			"If that is outside the module's folder, add it to include %s.", read.Place, c.root.Block)
 		return
@@ -98,7 +98,7 @@ func (c *comparison) compare(read catalog.Read) {
 }
 
 // matches lists the repo's files that a read is about. Where a provider is given a folder, that is all the files in it.
-func (c *comparison) matches(read catalog.Read) ([]string, error) {
+func (c *comparison) matches(read tfmodule.Read) ([]string, error) {
 	repo := c.root.From.Files
 	base, _ := doublestar.SplitPattern(read.Glob)
 	for _, name := range []string{base, read.Glob} {
@@ -107,7 +107,7 @@ func (c *comparison) matches(read catalog.Read) ([]string, error) {
 		}
 	}
 	names, _ := doublestar.Glob(repo, read.Glob) // The engine reports a bad pattern.
-	wholeFolders := read.Access >= catalog.Names || read.Partial && read.Access == catalog.Opens
+	wholeFolders := read.Access >= tfmodule.Names || read.Partial && read.Access == tfmodule.Opens
 	var files []string
 	for _, name := range names {
 		info, err := fs.Stat(repo, name)
@@ -115,7 +115,7 @@ func (c *comparison) matches(read catalog.Read) ([]string, error) {
 		case err != nil || !info.IsDir():
 			files = append(files, name)
 		case wholeFolders && !holds(name, c.root.Dir):
-			inside, _ := doublestar.Glob(repo, path.Join(catalog.Glob(name), "**"), doublestar.WithFilesOnly()) // The pattern is a good one.
+			inside, _ := doublestar.Glob(repo, path.Join(tfmodule.Glob(name), "**"), doublestar.WithFilesOnly()) // The pattern is a good one.
 			files = append(files, inside...)
 		}
 	}
@@ -126,16 +126,16 @@ func (c *comparison) matches(read catalog.Read) ([]string, error) {
 func holds(dir, other string) bool { return dir == "." || strings.HasPrefix(other+"/", dir+"/") }
 
 // compareMissing is sure of a difference if the code wants every match, or if it gets none.
-func (c *comparison) compareMissing(read catalog.Read, missing []string, all bool) {
-	wantsEach := !read.Partial && read.Access <= catalog.Looks
-	if len(missing) == 0 || !all && !wantsEach && read.Access != catalog.Looks {
+func (c *comparison) compareMissing(read tfmodule.Read, missing []string, all bool) {
+	wantsEach := !read.Partial && read.Access <= tfmodule.Looks
+	if len(missing) == 0 || !all && !wantsEach && read.Access != tfmodule.Looks {
 		return
 	}
 	include := missing[0]
 	if len(missing) > 1 || include != read.Glob {
 		include = c.folderFor(read, missing[0])
 	}
-	if read.Access != catalog.Resembles && (all || wantsEach) {
+	if read.Access != tfmodule.Resembles && (all || wantsEach) {
 		c.report(missing[0], true, "%s: This reads %s, which Sutler does not give the engine. Add %q to include %s.",
 			read.Place, missing[0], include, c.root.Block)
 		return
@@ -146,7 +146,7 @@ func (c *comparison) compareMissing(read catalog.Read, missing []string, all boo
 
 // folderFor names the folder that a read looks in, so that files which are added later come too. It names the first missing file
 // instead of a folder that holds the root, which would bring other roots in.
-func (c *comparison) folderFor(read catalog.Read, missing string) string {
+func (c *comparison) folderFor(read tfmodule.Read, missing string) string {
 	folder, _ := doublestar.SplitPattern(read.Glob)
 	if holds(read.Glob, missing) {
 		folder = read.Glob
@@ -158,9 +158,9 @@ func (c *comparison) folderFor(read catalog.Read, missing string) string {
 }
 
 // compareAdded finds a pattern that would also match the file in which Sutler names the backend.
-func (c *comparison) compareAdded(read catalog.Read) {
+func (c *comparison) compareAdded(read tfmodule.Read) {
 	added := path.Join(c.root.Dir, c.root.BackendFile())
-	if read.Access == catalog.Looks && !read.Partial && !c.root.OwnBackend && doublestar.MatchUnvalidated(read.Glob, added) {
+	if read.Access == tfmodule.Looks && !read.Partial && !c.root.OwnBackend && doublestar.MatchUnvalidated(read.Glob, added) {
 		c.report(added, false, "%s: This also finds %s, which Sutler adds to name the backend. Use a narrower pattern.", read.Place, added)
 	}
 }

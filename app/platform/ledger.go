@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
@@ -20,7 +21,7 @@ const slack = 1e-9
 
 // Pool is one total of a capacity, and what has become of it. Team and Group are "" in the pool of the whole environment.
 type Pool struct {
-	*catalog.Capacity
+	*settings.Capacity
 	Environment, Team, Group string
 	// Held is applied, and Pending is what open requests add to that.
 	// Asked is what the request in hand adds, and is no part of Pending.
@@ -45,7 +46,7 @@ func (p Pool) Title() string {
 func (p Pool) Amount(n float64) string { return humanize.FtoaWithDigits(max(n, 0), 3) + p.Unit }
 
 // most is the greatest of the uses that draws on the pool.
-func (p Pool) most(team string, uses ...catalog.Use) (n float64) {
+func (p Pool) most(team string, uses ...settings.Use) (n float64) {
 	for _, use := range uses {
 		if p.Team != "" && p.Team != team || p.Group != "" && p.Group != groupOf(use) {
 			continue
@@ -55,21 +56,21 @@ func (p Pool) most(team string, uses ...catalog.Use) (n float64) {
 	return n
 }
 
-func groupOf(use catalog.Use) string { return cmp.Or(use.Group, "unspecified") }
+func groupOf(use settings.Use) string { return cmp.Or(use.Group, "unspecified") }
 
 // holder is one resource's part of a capacity.
 type holder struct {
-	held catalog.Use
+	held settings.Use
 	// uncounted is true where the applied field holds no amount.
 	uncounted bool
 	// pending are the uses that its open request may leave it with, the newest first.
-	pending []catalog.Use
+	pending []settings.Use
 }
 
 // Ledger is one capacity, worked out afresh from the values.
 // So it cannot drift from them, and a new total counts what was there before it.
 type Ledger struct {
-	capacity    *catalog.Capacity
+	capacity    *settings.Capacity
 	environment string
 	form        *catalog.Form
 	holders     map[request.ResourceID]holder
@@ -118,15 +119,15 @@ func (s *Snapshot) LastForm(id request.ResourceID) (*catalog.Form, error) {
 }
 
 // Capacities lists those that id's kind draws on in its environment.
-func (s *Snapshot) Capacities(id request.ResourceID) []*catalog.Capacity {
-	environment := cmp.Or(s.Catalog.Environment(id.Environment), &catalog.Environment{})
-	return slices.DeleteFunc(slices.Clone(environment.Capacities), func(c *catalog.Capacity) bool { return c.Kind != id.Kind })
+func (s *Snapshot) Capacities(id request.ResourceID) []*settings.Capacity {
+	environment := cmp.Or(s.Catalog.Environment(id.Environment), &settings.Environment{})
+	return slices.DeleteFunc(slices.Clone(environment.Capacities), func(c *settings.Capacity) bool { return c.Kind != id.Kind })
 }
 
-func (l Ledger) use(slot request.Content) (catalog.Use, bool) {
+func (l Ledger) use(slot request.Content) (settings.Use, bool) {
 	values, err := tfvars.Parse("", []byte(slot.Text))
 	if err != nil || !slot.Present {
-		return catalog.Use{}, !slot.Present
+		return settings.Use{}, !slot.Present
 	}
 	return l.form.Use(l.capacity, values)
 }
@@ -164,7 +165,7 @@ func (l Ledger) pools(asking request.ResourceID, groups, teams []string) (pools 
 	return pools
 }
 
-func (h holder) earlier() []catalog.Use { return h.pending[min(1, len(h.pending)):] }
+func (h holder) earlier() []settings.Use { return h.pending[min(1, len(h.pending)):] }
 
 // Ask returns the pools that the resource would draw on with these values, and a conflict if one of them has too little. Asking
 // for no more than it has, or has pending, is never refused.

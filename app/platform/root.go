@@ -9,6 +9,8 @@ import (
 	"strconv"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
+	"github.com/sutler-portal/sutler/app/catalog/tfmodule"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 	"github.com/sutler-portal/sutler/app/infra/keys"
@@ -19,7 +21,7 @@ import (
 // Root is everything that drives one state, apart from the resource's own values.
 type Root struct {
 	Form        *catalog.Form
-	Environment *catalog.Environment
+	Environment *settings.Environment
 	// From is the commit that it was gathered from.
 	From *Snapshot
 	// Layout's Files lack the resource's own values.
@@ -27,7 +29,7 @@ type Root struct {
 	// Slot answers what depends on the kind of slot.
 	Slot slot.Root
 	// Code is where its modules lie.
-	Code *catalog.Code
+	Code *tfmodule.Code
 	// Reach says how the code would call out of the host without any provider, or is "".
 	Reach string
 

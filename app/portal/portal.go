@@ -32,19 +32,19 @@ import (
 
 // Portal is the bundle of services that packages web and api receive.
 type Portal struct {
-	*Identity
-	*Offers
-	*RequestService
-	*ResourceService
-	*Dashboard
-	*NoticeService
-	*Ownership
-	*ManualMRs
-	*Appliers
-	*Admin
+	Identity        *identity.Service
+	Offers          *offers.Service
+	RequestService  *requests.Service
+	ResourceService *resources.Service
+	Dashboard       *dashboard.Service
+	NoticeService   *notices.Service
+	Ownership       *ownership.Service
+	ManualMRs       *manualmrs.Service
+	Appliers        *appliers.Service
+	Admin           *admin.Service
 
 	// Directory finds the reviewer behind an address, or behind a login on the forge.
-	*Directory
+	Directory *identity.Directory
 
 	// Source reads the platform repo.
 	Source *platform.Source
@@ -58,21 +58,6 @@ type Portal struct {
 	CatchUp func(context.Context)
 	Now     func() time.Time
 }
-
-// The names of the embedded services.
-type (
-	Identity        = identity.Service
-	Offers          = offers.Service
-	RequestService  = requests.Service
-	ResourceService = resources.Service
-	Dashboard       = dashboard.Service
-	NoticeService   = notices.Service
-	Ownership       = ownership.Service
-	ManualMRs       = manualmrs.Service
-	Appliers        = appliers.Service
-	Admin           = admin.Service
-	Directory       = identity.Directory
-)
 
 // Config is what the services are built from.
 type Config struct {

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 )
 
 func TestAModuleThatWritesTheTimeOfThePlanLands(t *testing.T) {
@@ -50,7 +50,7 @@ func TestAPlanThatKeepsDifferingIsNamedAndThenHeld(t *testing.T) {
 				t.Errorf("the hold says %q", got)
 			}
 
-			must(g.portal.Retry(t.Context(), engineer, g.id, ""))
+			must(g.portal.RequestService.Retry(t.Context(), engineer, g.id, ""))
 			g.settle(request.InReview)
 			g.approve()
 			g.settle(request.Done)
@@ -66,9 +66,9 @@ func TestNeighboursThatLandAreNotTakenForAPlanThatKeepsDiffering(t *testing.T) {
 		resource "terraform_data" "index" { input = keys(var.disks) }`}, "")
 	waiting := g.id
 	landNeighbour := func(name string) {
-		g.id = must(g.portal.Submit(t.Context(), engineer, portal.Wish{
+		g.id = must(g.portal.RequestService.Submit(t.Context(), engineer, requests.Submission{
 			Action: request.Create, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "disk", Name: name},
-			Answers: catalog.Typed{}, Reason: "For a test",
+			Answers: forms.Typed{}, Reason: "For a test",
 		})).ID
 		g.acceptAndApprove()
 		g.settle(request.Done)
@@ -93,7 +93,7 @@ func TestNeighboursThatLandAreNotTakenForAPlanThatKeepsDiffering(t *testing.T) {
 func (g *rig) acceptAndApprove() {
 	g.t.Helper()
 	if r := g.rest(); r.AwaitsAcceptance() {
-		must(g.portal.Accept(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Seal().String()}))
+		must(g.portal.RequestService.Accept(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Seal().String()}))
 	}
 	g.settle(request.InReview)
 	g.approve()

@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/runner"
 	"github.com/sutler-portal/sutler/app/infra/store"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
@@ -50,9 +50,9 @@ func (g *rig) askForDisk(files map[string]string, settings string) {
 }
 kind "note"`)
 	person.Push()
-	g.id = must(g.portal.Submit(g.t.Context(), engineer, portal.Wish{
+	g.id = must(g.portal.RequestService.Submit(g.t.Context(), engineer, requests.Submission{
 		Action: request.Create, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "disk", Name: "one"},
-		Answers: catalog.Typed{}, Reason: "For a test",
+		Answers: forms.Typed{}, Reason: "For a test",
 	})).ID
 }
 

@@ -5,14 +5,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/monitor/lease"
+	"github.com/sutler-portal/sutler/app/portal/requests"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 
-	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
-	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
@@ -23,13 +25,13 @@ func (g *rig) land() {
 	g.t.Helper()
 	g.settle(request.InReview)
 	r := g.request()
-	must(g.portal.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Seal().String(), Confirm: r.Resource.Name}))
+	must(g.portal.RequestService.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Seal().String(), Confirm: r.Resource.Name}))
 	g.settle(request.Done)
 }
 
 // change makes a request for the same resource the rig's.
-func (g *rig) change(values catalog.Typed, until string) {
-	g.id = must(g.portal.Submit(g.t.Context(), engineer, portal.Wish{Action: request.Update, Resource: g.request().Resource, Answers: values, Until: until, Reason: "For a test"})).ID
+func (g *rig) change(values forms.Typed, until string) {
+	g.id = must(g.portal.RequestService.Submit(g.t.Context(), engineer, requests.Submission{Action: request.Update, Resource: g.request().Resource, Answers: values, Until: until, Reason: "For a test"})).ID
 }
 
 // pass moves the clock, and reports whether Sutler then asks for a lease's end. That request becomes the rig's.
@@ -49,8 +51,8 @@ func (g *rig) leases() []request.Lease {
 
 func (g *rig) wantGPUs(n string, leases int) {
 	g.t.Helper()
-	r := must(g.portal.Resource(g.t.Context(), engineer, g.request().Resource))
-	if got := string(r.Values["gpus"]); got != n || len(r.Leases) != leases || r.Sync != portal.Synced {
+	r := must(g.portal.ResourceService.Resource(g.t.Context(), engineer, g.request().Resource))
+	if got := string(r.Values["gpus"]); got != n || len(r.Leases) != leases || r.Sync != resources.Synced {
 		g.t.Fatalf("it has %s GPUs and %d leases, and is %s; want %s and %d", got, len(r.Leases), r.Sync, n, leases)
 	}
 }
@@ -66,16 +68,16 @@ func (g *rig) told(words string) (n int) {
 func TestAnExpiryTakesBackOnlyTheIncrementAfterOneWarningForEachEnd(t *testing.T) {
 	g := newRig(t)
 	g.land()
-	g.change(catalog.Typed{"gpus": "8"}, "30 days")
+	g.change(forms.Typed{"gpus": "8"}, "30 days")
 	g.land()
-	g.change(catalog.Typed{"gpus": "11", "text": "for good"}, "")
+	g.change(forms.Typed{"gpus": "11", "text": "for good"}, "")
 	g.land()
 	if g.pass(20*day) || g.told("lease ends") != 0 || g.pass(8*day) || g.pass(time.Hour) || g.told("lease ends") != 1 {
 		t.Fatalf("before its end it was asked back, or the team was warned %d times", g.told("lease ends"))
 	}
 
 	first := g.leases()[0]
-	g.id = must(g.portal.Extend(t.Context(), engineer, g.request().Resource, first.ID, "")).ID
+	g.id = must(g.portal.RequestService.Extend(t.Context(), engineer, g.request().Resource, first.ID, "")).ID
 	g.land()
 	if got := g.leases()[0].Until.Sub(first.Until); got != 30*day || g.pass(29*day) || g.told("lease ends") != 2 {
 		t.Fatalf("it was extended by %s, with %d warnings", got, g.told("lease ends"))
@@ -86,7 +88,7 @@ func TestAnExpiryTakesBackOnlyTheIncrementAfterOneWarningForEachEnd(t *testing.T
 		t.Fatal("nothing was asked back")
 	}
 	g.settle(request.Done)
-	if r := g.request(); r.Current.Approvals[0].Rule != catalog.ExpiryRule || r.LatestMR() == nil || !strings.Contains(r.Current.Edit.After.Text, "for good") || g.told("lease has ended") != 1 {
+	if r := g.request(); r.Current.Approvals[0].Rule != settings.ExpiryRule || r.LatestMR() == nil || !strings.Contains(r.Current.Edit.After.Text, "for good") || g.told("lease has ended") != 1 {
 		t.Errorf("it ended as %+v", r.Current)
 	}
 	if g.wantGPUs("3", 0); g.pass(day) {
@@ -96,7 +98,7 @@ func TestAnExpiryTakesBackOnlyTheIncrementAfterOneWarningForEachEnd(t *testing.T
 
 func TestAnExpiryThatDestroysIsReviewedAndComesBackUnlessRejected(t *testing.T) {
 	g := newRig(t)
-	must(g.portal.Submit(t.Context(), engineer, portal.Wish{Amends: g.id, Answers: catalog.Typed{}, Until: "a month"}))
+	must(g.portal.RequestService.Submit(t.Context(), engineer, requests.Submission{Amends: g.id, Answers: forms.Typed{}, Until: "a month"}))
 	g.land()
 	if g.pass(27*day) || !g.pass(5*day) {
 		t.Fatal("its deletion was not asked for after a month")
@@ -104,22 +106,22 @@ func TestAnExpiryThatDestroysIsReviewedAndComesBackUnlessRejected(t *testing.T) 
 	if g.settle(request.InReview); g.request().Action != request.Delete || !strings.Contains(g.request().Current.Plan.Unruled, "loses data") {
 		t.Fatalf("it is asked back as %+v", g.request())
 	}
-	must(g.portal.Cancel(t.Context(), engineer, g.id, ""))
+	must(g.portal.RequestService.Cancel(t.Context(), engineer, g.id, ""))
 	if g.pass(30*time.Minute) || !g.pass(time.Hour) {
 		t.Fatal("a cancelled end was not asked for again after an hour")
 	}
 
 	expiry := g.id
 	g.skipped.Add(int64(time.Second))
-	g.id = must(g.portal.Extend(t.Context(), engineer, g.request().Resource, g.leases()[0].ID, "")).ID
+	g.id = must(g.portal.RequestService.Extend(t.Context(), engineer, g.request().Resource, g.leases()[0].ID, "")).ID
 	if phase := new(must(g.worker.Store.Request(t.Context(), expiry))).Phase(); phase != request.Cancelled || g.pass(5*day) {
 		t.Fatalf("while an extension is open the end is %s, or is asked for again", phase)
 	}
-	must(g.portal.Reject(t.Context(), reviewer, g.id, "No."))
+	must(g.portal.RequestService.Reject(t.Context(), reviewer, g.id, "No."))
 	if !g.pass(time.Minute) {
 		t.Fatal("a rejected extension keeps the lease")
 	}
-	must(g.portal.Reject(t.Context(), reviewer, g.id, "Keep it."))
+	must(g.portal.RequestService.Reject(t.Context(), reviewer, g.id, "Keep it."))
 	if g.wantGPUs("0", 0); g.pass(day) {
 		t.Error("a rejected end was asked for again")
 	}
@@ -128,9 +130,9 @@ func TestAnExpiryThatDestroysIsReviewedAndComesBackUnlessRejected(t *testing.T) 
 func TestARequestLeftOnHoldDoesNotKeepALease(t *testing.T) {
 	g := newRig(t)
 	g.land()
-	g.change(catalog.Typed{"gpus": "8"}, "5d")
+	g.change(forms.Typed{"gpus": "8"}, "5d")
 	g.land()
-	g.change(catalog.Typed{"fault": "plan"}, "")
+	g.change(forms.Typed{"fault": "plan"}, "")
 	g.settle(request.Held)
 	if g.pass(5*day) || !g.pass(day) {
 		t.Fatal("the end was not asked for a day late")
@@ -149,12 +151,12 @@ func (g *rig) byHand(old, replacement string) {
 func TestALeaseFollowsEditsByHand(t *testing.T) {
 	g := newRig(t)
 	g.land()
-	g.change(catalog.Typed{"gpus": "4"}, "")
+	g.change(forms.Typed{"gpus": "4"}, "")
 	g.land()
-	g.change(catalog.Typed{"gpus": "12"}, "5d")
+	g.change(forms.Typed{"gpus": "12"}, "5d")
 	g.land()
 	g.byHand("= 12", "= 4")
-	g.change(catalog.Typed{"gpus": "14"}, "9d")
+	g.change(forms.Typed{"gpus": "14"}, "9d")
 	g.land()
 	g.wantGPUs("14", 1)
 
@@ -162,7 +164,7 @@ func TestALeaseFollowsEditsByHand(t *testing.T) {
 		t.Fatal("nothing was asked back")
 	}
 	g.byHand("= 14", "= 3")
-	if _, err := g.portal.Extend(t.Context(), engineer, g.request().Resource, g.leases()[0].ID, ""); !fault.Is(err, fault.KindConflict) {
+	if _, err := g.portal.RequestService.Extend(t.Context(), engineer, g.request().Resource, g.leases()[0].ID, ""); !fault.Is(err, fault.KindConflict) {
 		t.Errorf("extending what git has changed gives %v", err)
 	}
 	if g.settle(request.Held); !g.pass(2 * time.Hour) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 )
 
 // generator builds a subject whose every value says where it came from, so that a wrong source shows in the state.
@@ -34,7 +34,7 @@ func generateSubject(seed int, d dialect) subject {
 		dialect: d, token: "none", values: map[string]map[string]any{},
 		random: rand.New(rand.NewPCG(uint64(seed), 1)), //nolint:gosec // It has to repeat.
 		subject: subject{
-			shared: seed%2 == 1, files: map[string]string{}, answers: catalog.JSON{},
+			shared: seed%2 == 1, files: map[string]string{}, answers: forms.JSON{},
 			planEnv: map[string]string{}, applyEnv: map[string]string{},
 		},
 	}

@@ -14,12 +14,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/hashicorp/go-version"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/config"
 	"github.com/sutler-portal/sutler/app/infra/runner"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
@@ -35,7 +35,7 @@ type subject struct {
 	settings string
 	// varFiles are those that a person passes to the engine, from the root's directory.
 	varFiles []string
-	answers  catalog.JSON
+	answers  forms.JSON
 	// planEnv and applyEnv are the server's credentials for each phase.
 	planEnv, applyEnv map[string]string
 	// refusal is part of the reason for which Sutler has to stop before the merge. If it is "", the request has to land.
@@ -137,8 +137,8 @@ func (s subject) throughSutler(g *rig) *request.Request {
 	person.Push()
 	g.worker.Credentials = append(g.worker.Credentials,
 		config.Credential{Phase: config.PlanPhase, Env: s.planEnv}, config.Credential{Phase: config.ApplyPhase, Env: s.applyEnv})
-	wish := portal.Wish{Action: request.Create, Resource: subjectID, Answers: s.answers, Reason: "For a test"}
-	g.id = must(g.portal.Submit(g.t.Context(), engineer, wish)).ID
+	wish := requests.Submission{Action: request.Create, Resource: subjectID, Answers: s.answers, Reason: "For a test"}
+	g.id = must(g.portal.RequestService.Submit(g.t.Context(), engineer, wish)).ID
 	r := g.rest()
 	if r.Phase() != request.InReview {
 		return r
@@ -240,7 +240,7 @@ func TestGeneratedRootsGiveTheBareEnginesResultOrAreRefusedBeforeTheMerge(t *tes
 func TestAVarFileThatOverridesAnAutomaticOneAlsoDoesSoAtTheApply(t *testing.T) {
 	tier.Long(t)
 	subject{
-		shared: true, varFiles: []string{"dev.tfvars"}, answers: catalog.JSON{},
+		shared: true, varFiles: []string{"dev.tfvars"}, answers: forms.JSON{},
 		files: map[string]string{
 			"main.tf":          `variable "region" {}` + fmt.Sprintf(thingsMap, "var.region", "done"),
 			"terraform.tfvars": `region = "north"`,
@@ -257,7 +257,7 @@ func TestAModuleWhoseSourceIsComputedIsLaidOutAndInstalled(t *testing.T) {
 		t.Skip("this engine takes only literal sources")
 	}
 	subject{
-		shared: true, varFiles: []string{"dev.tfvars"}, answers: catalog.JSON{},
+		shared: true, varFiles: []string{"dev.tfvars"}, answers: forms.JSON{},
 		files: map[string]string{
 			"main.tf": d.sourceVariable("flavour") + `module "impl" { source = "./impl-${var.flavour}" }` +
 				fmt.Sprintf(thingsMap, "module.impl.word", "done"),
@@ -310,7 +310,7 @@ func TestWhatWouldDifferFromThePageOrACheckoutIsRefusedBeforeTheMerge(t *testing
 		},
 		"a number that a saved plan cannot hold": {
 			files:   map[string]string{"main.tf": fmt.Sprintf(thing, "var.size")},
-			answers: catalog.JSON{"size": json.RawMessage("0.000000000931322574615478515625")},
+			answers: forms.JSON{"size": json.RawMessage("0.000000000931322574615478515625")},
 			refusal: "Round it",
 		},
 	} {

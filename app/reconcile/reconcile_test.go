@@ -14,7 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/catalog/settings"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 
 	"github.com/sutler-portal/sutler/app/reconcile/applier/builtin"
 	"github.com/sutler-portal/sutler/app/reconcile/enginerun"
@@ -118,8 +120,8 @@ var (
 
 func actor(id, group string) access.Actor {
 	a, _ := access.Resolve(access.User{Person: request.Person{ID: id}, Groups: []string{group}}, &catalog.Catalog{Settings: settings.Settings{
-		Teams:     []catalog.Team{{Name: "alpha", Members: catalog.Members{Groups: []string{"ml-alpha"}}}},
-		Reviewers: []catalog.Reviewers{{Members: catalog.Members{Groups: []string{"platform"}}}},
+		Teams:     []settings.Team{{Name: "alpha", Members: settings.Members{Groups: []string{"ml-alpha"}}}},
+		Reviewers: []settings.Reviewers{{Members: settings.Members{Groups: []string{"platform"}}}},
 	}})
 	return a
 }
@@ -161,9 +163,9 @@ func newRig(t *testing.T) *rig {
 	}
 	env := &step.Env{Store: s, Repo: repo, Source: source, Forge: g.forge, Keys: ring, Now: now, Log: log}
 	g.worker = worker{&reconcile.Worker{Env: env, BuiltIn: &builtin.Applier{Host: host}}, host}
-	g.id = must(g.portal.Submit(t.Context(), engineer, portal.Wish{
+	g.id = must(g.portal.RequestService.Submit(t.Context(), engineer, requests.Submission{
 		Action: request.Create, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "note", Name: "one"},
-		Answers: catalog.Typed{}, Reason: "For a test",
+		Answers: forms.Typed{}, Reason: "For a test",
 	})).ID
 	return g
 }
@@ -194,7 +196,7 @@ func (g *rig) settle(want request.Phase) {
 }
 
 func (g *rig) approve() {
-	must(g.portal.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: g.request().Current.Plan.Seal.String()}))
+	must(g.portal.RequestService.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: g.request().Current.Plan.Seal.String()}))
 }
 
 // check counts what has happened outside the database.
@@ -237,7 +239,7 @@ func TestCancellingClosesAMergeRequestThatWasNeverRecorded(t *testing.T) {
 	if r := g.advance(); r.LatestMR() != nil || !strings.Contains(r.WaitingFor(), "could not open the merge request and will try again") {
 		t.Fatalf("after the lost reply: %s", r.WaitingFor())
 	}
-	must(g.portal.Cancel(t.Context(), engineer, g.id, ""))
+	must(g.portal.RequestService.Cancel(t.Context(), engineer, g.id, ""))
 	g.settle(request.Cancelled)
 	g.check("1 MRs, 0 branches, 0 merges, 0 applies")
 	if state := must(g.embedded.Page(t.Context(), 1)).State; state != forge.Closed {
@@ -298,14 +300,14 @@ func TestAMergeByHandIsNotLostToACancellation(t *testing.T) {
 		g := newRig(t)
 		g.settle(request.InReview)
 		mergeByHand(g)
-		if _, err := g.portal.Cancel(t.Context(), engineer, g.id, ""); !strings.Contains(fmt.Sprint(err), "has just been merged") {
+		if _, err := g.portal.RequestService.Cancel(t.Context(), engineer, g.id, ""); !strings.Contains(fmt.Sprint(err), "has just been merged") {
 			t.Errorf("cancelling gives %v", err)
 		}
 	})
 	t.Run("just after it", func(t *testing.T) {
 		g := newRig(t)
 		g.settle(request.InReview)
-		must(g.portal.Cancel(t.Context(), engineer, g.id, ""))
+		must(g.portal.RequestService.Cancel(t.Context(), engineer, g.id, ""))
 		mergeByHand(g)
 		g.settle(request.Cancelled)
 		if events := must(g.worker.Store.Events(t.Context(), g.id)); !strings.Contains(events[len(events)-1].Note, "on main and were not applied") {
@@ -326,7 +328,7 @@ func TestAFailedCreateIsNotRevertedAgainstAnotherBackend(t *testing.T) {
 	person := testrepo.Clone(t, g.bare.Dir)
 	person.Write("environments/dev/backend.hcl", `backend "http" { address = "`+empty.URL+`/${root}" }`)
 	person.Push()
-	must(g.portal.Revert(t.Context(), engineer, g.id, ""))
+	must(g.portal.RequestService.Revert(t.Context(), engineer, g.id, ""))
 	if g.settle(request.Held); !strings.Contains(g.request().WaitingFor(), "state backend has changed") {
 		t.Error(g.request().WaitingFor())
 	}
@@ -343,7 +345,7 @@ func TestOutputsArePublishedEvenIfTheWorkDirectoryIsGone(t *testing.T) {
 	g.hideOutputs.Store(false)
 	g.settle(request.Done)
 	g.check(landedOnce)
-	if got := string(must(g.portal.Outputs(t.Context(), engineer, g.request().Resource, "env")).Content); got != "GPUS=0\nTEXT=hello\n" {
+	if got := string(must(g.portal.ResourceService.Outputs(t.Context(), engineer, g.request().Resource, "env")).Content); got != "GPUS=0\nTEXT=hello\n" {
 		t.Errorf("outputs: %s", got)
 	}
 }
@@ -369,7 +371,7 @@ func TestCredentialsThatCannotBeHadDelayThenHoldAndMergeNothing(t *testing.T) {
 	if err := os.Remove(sealed); err != nil {
 		t.Fatal(err)
 	}
-	must(g.portal.Retry(t.Context(), engineer, g.id, ""))
+	must(g.portal.RequestService.Retry(t.Context(), engineer, g.id, ""))
 	g.settle(request.InReview)
 	g.approve()
 	g.settle(request.Done)

@@ -13,7 +13,7 @@ import (
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/web"
 	"github.com/sutler-portal/sutler/app/web/webhook"
-	"github.com/sutler-portal/sutler/views"
+	"github.com/sutler-portal/sutler/views/paths"
 )
 
 // Routes returns everything that the public listener serves, and each route as "METHOD /path". hook may be nil.
@@ -22,7 +22,7 @@ func Routes(
 ) (http.Handler, []string) {
 	calls, reference := api.Handler(p, g, log)
 	pages := web.Handler(p, g, log, ext, reference)
-	mux, routers := http.NewServeMux(), map[string]*echo.Echo{"/": pages, "/api/": calls, views.ReferencePath: pages}
+	mux, routers := http.NewServeMux(), map[string]*echo.Echo{"/": pages, "/api/": calls, paths.APIReference: pages}
 	for _, router := range []*echo.Echo{pages, calls} {
 		router.Pre(caughtUp(p))
 	}

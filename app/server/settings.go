@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/installation"
+	"github.com/sutler-portal/sutler/app/portal/identity"
 
 	"github.com/sutler-portal/sutler/app/infra/forge/hosted"
 	"github.com/sutler-portal/sutler/app/infra/httpguard"
 	"github.com/sutler-portal/sutler/app/infra/listen"
 	"github.com/sutler-portal/sutler/app/infra/oidc"
 	"github.com/sutler-portal/sutler/app/monitor/drift"
-	"github.com/sutler-portal/sutler/app/portal"
 )
 
 // Settings are the settings of a running portal.
@@ -33,7 +33,7 @@ type Settings struct {
 	Schedule  drift.Schedule     `embed:"" group:"Checks"`
 	Forge     hosted.Settings    `embed:"" group:"The forge"`
 	OIDC      oidc.Settings      `embed:"" prefix:"oidc-" group:"Signing in"`
-	Lifetimes portal.Lifetimes   `embed:"" group:"Signing in"`
+	Lifetimes identity.Lifetimes `embed:"" group:"Signing in"`
 	Gate      httpguard.Settings `embed:"" group:"Proxies and rate limits"`
 }
 

@@ -101,15 +101,15 @@ func (m *machine) forgeFailure() error { return m.watcher.Failure() }
 // run does this node's work, and returns once ctx has ended and that is drained.
 func (m *machine) run(ctx context.Context, p *portal.Portal) error {
 	self := m.node.self()
-	m.env.Reviewer = p.Reviewer
+	m.env.Reviewer = p.Directory.Reviewer
 	group, ctx := errgroup.WithContext(ctx)
 	jobs := store.Jobs{Node: self, Drain: m.settings.Node.Drain, Sweep: m.ext.period(3 * time.Second)}
 	if self.Web {
 		dispatcher := &dispatch.Dispatcher{
-			Store: m.Store, Targets: m.config.Targets, Audience: p.Audience, Mailbox: p.Mailbox, BaseURL: m.guard.BaseURL, Log: m.log,
+			Store: m.Store, Targets: m.config.Targets, Audience: p.NoticeService.Audience, Mailbox: p.NoticeService.Mailbox, BaseURL: m.guard.BaseURL, Log: m.log,
 		}
 		jobs.Chores = dispatcher.Chores()
-		m.watcher.Actions = command.Actions{Commenter: p.Commenter, Apply: p.Apply, AllowPlan: p.ReleaseTrial}
+		m.watcher.Actions = command.Actions{Commenter: p.Directory.Commenter, Apply: p.RequestService.Apply, AllowPlan: p.ManualMRs.ReleaseTrial}
 		group.Go(func() error { m.watcher.Run(ctx); return nil })
 	}
 	if self.Works {

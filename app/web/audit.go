@@ -19,7 +19,7 @@ func (s adminHandlers) auditLog(c echo.Context, a access.Actor) error {
 		return err
 	}
 	after, _ := strconv.ParseInt(c.QueryParam("after"), 10, 64) // Anything else starts from the newest.
-	entries, err := s.portal.AuditLog(c.Request().Context(), a, query, after)
+	entries, err := s.portal.Admin.AuditLog(c.Request().Context(), a, query, after)
 	if fault.Is(err, fault.KindInvalid) {
 		v := adminviews.Audit{Query: query, Problems: problemsOf(err)}
 		return render(c, http.StatusUnprocessableEntity, adminviews.AuditPage(s.frame(c), v))
@@ -35,7 +35,7 @@ func (s adminHandlers) exportAudit(c echo.Context, a access.Actor) error {
 	if err != nil {
 		return err
 	}
-	download, err := s.portal.ExportAudit(c.Request().Context(), a, query, c.QueryParam("format"))
+	download, err := s.portal.Admin.ExportAudit(c.Request().Context(), a, query, c.QueryParam("format"))
 	if err != nil {
 		return err
 	}

@@ -10,11 +10,12 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/offers"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/formviews"
 	"github.com/sutler-portal/sutler/views/paths"
 )
@@ -38,10 +39,10 @@ func (s formHandlers) showForm(open formOpener) handler {
 // postForm takes every post of a form. One with a move or an intent only asks for the form again, and any other submits it.
 func (s formHandlers) postForm(open formOpener) handler {
 	return func(c echo.Context, a access.Actor) error {
-		intent, move := c.FormValue("intent"), catalog.Move(c.FormValue("move"))
+		intent, move := c.FormValue("intent"), forms.Move(c.FormValue("move"))
 		v, err := readForm(c, a, open)
 		if err != nil && intent == "" && move == "" {
-			return s.portal.Refuse(c.Request().Context(), a, v.Wish, err)
+			return s.portal.RequestService.Refuse(c.Request().Context(), a, v.Wish, err)
 		}
 		if err != nil {
 			return err
@@ -72,14 +73,14 @@ func (s formHandlers) submit(c echo.Context, a access.Actor, v formviews.Form) e
 		wish.Resource.Environment = c.FormValue("environment") // What was chosen, so that it is refused.
 	}
 	sent := s.portal.Now()
-	r, refusal := s.portal.Submit(ctx, a, wish)
+	r, refusal := s.portal.RequestService.Submit(ctx, a, wish)
 	if refusal != nil {
 		return s.showRefusal(c, a, v, refusal)
 	}
 	if r.Current.Made.At.Before(sent) {
 		// The form was sent before. It leads to the same request only for as long as it can still be opened.
 		if err := s.preview(c, a, &v); err != nil {
-			return s.portal.Refuse(ctx, a, v.Wish, err)
+			return s.portal.RequestService.Refuse(ctx, a, v.Wish, err)
 		}
 	}
 	return redirect(c, paths.Request(r.ID))
@@ -97,7 +98,7 @@ func (s formHandlers) showRefusal(c echo.Context, a access.Actor, v formviews.Fo
 }
 
 // reshape shows a form that has been previewed, after a move such as adding a row. It previews what the form would then send.
-func (s formHandlers) reshape(c echo.Context, a access.Actor, v formviews.Form, move catalog.Move) error {
+func (s formHandlers) reshape(c echo.Context, a access.Actor, v formviews.Form, move forms.Move) error {
 	typed, focus := v.Form.Reshape(v.Base, v.Typed, move)
 	refusal := typed.Check()
 	if refusal == nil {
@@ -115,7 +116,7 @@ func (s formHandlers) reshape(c echo.Context, a access.Actor, v formviews.Form, 
 
 // preview adds the fields to the form, and what its answers would lead to.
 func (s formHandlers) preview(c echo.Context, a access.Actor, v *formviews.Form) error {
-	preview, err := s.portal.Preview(c.Request().Context(), a, v.Wish)
+	preview, err := s.portal.RequestService.Preview(c.Request().Context(), a, v.Wish)
 	if err != nil {
 		return err
 	}
@@ -151,8 +152,8 @@ func readForm(c echo.Context, a access.Actor, open formOpener) (formviews.Form, 
 }
 
 // typedValues takes the last value of each input, since a ticked box follows the hidden one that says "false".
-func typedValues(posted url.Values) catalog.Typed {
-	typed := catalog.Typed{}
+func typedValues(posted url.Values) forms.Typed {
+	typed := forms.Typed{}
 	for key, values := range posted {
 		if name, ok := strings.CutPrefix(key, formviews.ValuePrefix); ok {
 			typed[name] = values[len(values)-1]
@@ -186,7 +187,7 @@ func problemsSoFar(v formviews.Form) []fault.Problem {
 
 // openNew starts in the first of the person's teams and environments, unless they have chosen others.
 func (s formHandlers) openNew(c echo.Context, a access.Actor) (formviews.Form, error) {
-	offer, err := s.portal.Offer(a)
+	offer, err := s.portal.Offers.Offer(a)
 	if err != nil {
 		return formviews.Form{}, err
 	}
@@ -196,13 +197,13 @@ func (s formHandlers) openNew(c echo.Context, a access.Actor) (formviews.Form, e
 		Kind:        c.Param("kind"),
 		Name:        c.FormValue("name"),
 	}
-	kind := slices.IndexFunc(offer.Kinds, func(k portal.KindOffer) bool { return k.Name == id.Kind })
+	kind := slices.IndexFunc(offer.Kinds, func(k offers.KindOffer) bool { return k.Name == id.Kind })
 	if kind < 0 {
-		return formviews.Form{Wish: portal.Wish{Resource: id}}, fault.NotFound("The catalog has no such kind on offer to you.")
+		return formviews.Form{Wish: requests.Submission{Resource: id}}, fault.NotFound("The catalog has no such kind on offer to you.")
 	}
 	v := formviews.Form{Places: offer.Kinds[kind].Places}
 	id.Team = cmp.Or(request.CleanName(id.Team), v.Places[0].Team)
-	if place := slices.IndexFunc(v.Places, func(p portal.Place) bool { return p.Team == id.Team }); place >= 0 {
+	if place := slices.IndexFunc(v.Places, func(p offers.Place) bool { return p.Team == id.Team }); place >= 0 {
 		// Another of the person's teams may have an environment that this one lacks. The form goes on
 		// in one that it has, so that nothing typed is lost.
 		fallback := v.Places[place].Environment.Name
@@ -212,7 +213,7 @@ func (s formHandlers) openNew(c echo.Context, a access.Actor) (formviews.Form, e
 			id.Environment = fallback
 		}
 	}
-	v.Wish = portal.Wish{Action: request.Create, Resource: id}
+	v.Wish = requests.Submission{Action: request.Create, Resource: id}
 	return v, nil
 }
 
@@ -223,7 +224,7 @@ func (s formHandlers) openImport(c echo.Context, a access.Actor) (formviews.Form
 }
 
 func (s formHandlers) openAmendment(c echo.Context, a access.Actor) (formviews.Form, error) {
-	return formviews.Form{Wish: s.portal.Amendment(c.Request().Context(), a, requestID(c))}, nil
+	return formviews.Form{Wish: s.portal.RequestService.Amendment(c.Request().Context(), a, requestID(c))}, nil
 }
 
 func (s formHandlers) openChange(c echo.Context, _ access.Actor) (formviews.Form, error) {
@@ -240,10 +241,10 @@ func (s formHandlers) openKeepDrift(c echo.Context, _ access.Actor) (formviews.F
 
 // updateForm changes the resource of the URL, and is filled in from source.
 func updateForm(c echo.Context, source request.Source) formviews.Form {
-	return formviews.Form{Wish: portal.Wish{Action: request.Update, Resource: resourceID(c), Source: source}}
+	return formviews.Form{Wish: requests.Submission{Action: request.Update, Resource: resourceID(c), Source: source}}
 }
 
 func (s formHandlers) openPromotion(c echo.Context, a access.Actor) (formviews.Form, error) {
-	wish, err := s.portal.Promotion(c.Request().Context(), a, resourceID(c))
+	wish, err := s.portal.RequestService.Promotion(c.Request().Context(), a, resourceID(c))
 	return formviews.Form{Wish: wish}, err
 }

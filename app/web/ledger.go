@@ -6,19 +6,19 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/core/access"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/views/resourceviews"
 )
 
 func (s resourceHandlers) ledger(c echo.Context, a access.Actor) error {
-	ledger, err := s.portal.Ledger(c.Request().Context(), a)
+	ledger, err := s.portal.ResourceService.Ledger(c.Request().Context(), a)
 	if err != nil {
 		return err
 	}
 	return render(c, http.StatusOK, resourceviews.LedgerPage(s.frame(c), ledgerView(ledger)))
 }
 
-func ledgerView(ledger portal.Ledger) resourceviews.Ledger {
+func ledgerView(ledger resources.Ledger) resourceviews.Ledger {
 	v := resourceviews.Ledger{Pools: ledger.Pools, TeamPools: ledger.TeamPools, Spending: ledger.Spending}
 	for _, leased := range ledger.Leases {
 		v.Leases = append(v.Leases, resourceviews.Lease{Lease: leased.Lease, Resource: leased.Resource})

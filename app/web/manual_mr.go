@@ -10,7 +10,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/infra/store"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/manualmrs"
 	"github.com/sutler-portal/sutler/views/mergeviews"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/ui"
@@ -18,7 +18,7 @@ import (
 
 // manualMRs lists the merge requests that were written by hand.
 func (s mergeHandlers) manualMRs(c echo.Context, a access.Actor) error {
-	list, err := s.portal.Trials(c.Request().Context(), a)
+	list, err := s.portal.ManualMRs.Trials(c.Request().Context(), a)
 	if err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (s mergeHandlers) manualMRs(c echo.Context, a access.Actor) error {
 }
 
 func (s mergeHandlers) manualMR(c echo.Context, a access.Actor) error {
-	mr, err := s.portal.Trial(c.Request().Context(), a, mergeRequestNumber(c))
+	mr, err := s.portal.ManualMRs.Trial(c.Request().Context(), a, mergeRequestNumber(c))
 	if err != nil {
 		return err
 	}
@@ -36,13 +36,13 @@ func (s mergeHandlers) manualMR(c echo.Context, a access.Actor) error {
 
 func (s mergeHandlers) releaseManualMR(c echo.Context, a access.Actor) error {
 	number := mergeRequestNumber(c)
-	if err := s.portal.ReleaseTrial(c.Request().Context(), a, number, c.FormValue("commit")); err != nil {
+	if err := s.portal.ManualMRs.ReleaseTrial(c.Request().Context(), a, number, c.FormValue("commit")); err != nil {
 		return err
 	}
 	return redirect(c, paths.ManualMR(number))
 }
 
-func manualMRView(mr portal.Trial) mergeviews.ManualMR {
+func manualMRView(mr manualmrs.ManualMR) mergeviews.ManualMR {
 	return mergeviews.ManualMR{
 		Number:    mr.Number,
 		URL:       mr.URL,

@@ -9,7 +9,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/infra/forge"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/mergeviews"
 	"github.com/sutler-portal/sutler/views/ui"
 )
@@ -22,7 +22,7 @@ func mergeRequestNumber(c echo.Context) int {
 
 // mergeRequest shows a merge request of the embedded forge.
 func (s mergeHandlers) mergeRequest(c echo.Context, a access.Actor) error {
-	mr, err := s.portal.MergeRequest(c.Request().Context(), a, mergeRequestNumber(c))
+	mr, err := s.portal.RequestService.MergeRequest(c.Request().Context(), a, mergeRequestNumber(c))
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ var checkStatuses = map[forge.CheckState]ui.Status{
 	forge.Failed:  {Tone: ui.Bad, Label: "Not passed"},
 }
 
-func mergeRequestView(mr portal.MergeRequest) mergeviews.MergeRequest {
+func mergeRequestView(mr requests.MergeRequest) mergeviews.MergeRequest {
 	v := mergeviews.MergeRequest{
 		Number:      mr.Number,
 		Title:       mr.Title,

@@ -6,12 +6,12 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/core/access"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/notices"
 	"github.com/sutler-portal/sutler/views/accountviews"
 )
 
 func (s accountHandlers) notifications(c echo.Context, a access.Actor) error {
-	notices, err := s.portal.Notices(c.Request().Context(), a, choiceIn(c, "show") == "unread", c.QueryParam("after"))
+	notices, err := s.portal.NoticeService.Notices(c.Request().Context(), a, choiceIn(c, "show") == "unread", c.QueryParam("after"))
 	if err != nil {
 		return err
 	}
@@ -19,20 +19,20 @@ func (s accountHandlers) notifications(c echo.Context, a access.Actor) error {
 }
 
 func (s accountHandlers) markRead(c echo.Context, a access.Actor) error {
-	if err := s.portal.MarkRead(c.Request().Context(), a, c.FormValue("up_to")); err != nil {
+	if err := s.portal.NoticeService.MarkRead(c.Request().Context(), a, c.FormValue("up_to")); err != nil {
 		return err
 	}
 	return redirect(c, "/notifications")
 }
 
 func (s accountHandlers) switchMail(c echo.Context, a access.Actor) error {
-	if err := s.portal.SetWantsMail(c.Request().Context(), a, c.FormValue("mail") != "off"); err != nil {
+	if err := s.portal.NoticeService.SetWantsMail(c.Request().Context(), a, c.FormValue("mail") != "off"); err != nil {
 		return err
 	}
 	return redirect(c, "/notifications")
 }
 
-func notificationsView(notices portal.Notices) accountviews.Notifications {
+func notificationsView(notices notices.Notices) accountviews.Notifications {
 	v := accountviews.Notifications{Notices: notices}
 	for _, item := range notices.Items {
 		v.Items = append(v.Items, accountviews.Notification{Notice: item.Notice, Unread: item.Unread})

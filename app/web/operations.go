@@ -8,17 +8,17 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/admin"
 	"github.com/sutler-portal/sutler/views/adminviews"
 )
 
 func (s adminHandlers) operations(c echo.Context, a access.Actor) error {
-	return s.showOperations(c, a, http.StatusOK, portal.FreezeWish{Covers: c.QueryParam("covers")}, nil)
+	return s.showOperations(c, a, http.StatusOK, admin.FreezeForm{Covers: c.QueryParam("covers")}, nil)
 }
 
 // showOperations fills the form for a new freeze with typed, and shows the problems there.
-func (s adminHandlers) showOperations(c echo.Context, a access.Actor, status int, typed portal.FreezeWish, problems []fault.Problem) error {
-	operations, err := s.portal.Operations(c.Request().Context(), a)
+func (s adminHandlers) showOperations(c echo.Context, a access.Actor, status int, typed admin.FreezeForm, problems []fault.Problem) error {
+	operations, err := s.portal.Admin.Operations(c.Request().Context(), a)
 	if err != nil {
 		return err
 	}
@@ -29,8 +29,8 @@ func (s adminHandlers) showOperations(c echo.Context, a access.Actor, status int
 }
 
 func (s adminHandlers) freeze(c echo.Context, a access.Actor) error {
-	typed := portal.FreezeWish{Covers: c.FormValue("covers"), Reason: c.FormValue("reason"), Until: c.FormValue("until")}
-	_, err := s.portal.Freeze(c.Request().Context(), a, typed)
+	typed := admin.FreezeForm{Covers: c.FormValue("covers"), Reason: c.FormValue("reason"), Until: c.FormValue("until")}
+	_, err := s.portal.Admin.Freeze(c.Request().Context(), a, typed)
 	if correctable(err) {
 		return s.showOperations(c, a, fault.From(err).Status(), typed, problemsOf(err))
 	}
@@ -41,13 +41,13 @@ func (s adminHandlers) freeze(c echo.Context, a access.Actor) error {
 }
 
 func (s adminHandlers) liftFreeze(c echo.Context, a access.Actor) error {
-	if err := s.portal.Thaw(c.Request().Context(), a, c.Param("freeze")); err != nil {
+	if err := s.portal.Admin.Thaw(c.Request().Context(), a, c.Param("freeze")); err != nil {
 		return err
 	}
 	return redirect(c, "/operations")
 }
 
-func operationsView(operations portal.Operations, now time.Time) adminviews.Operations {
+func operationsView(operations admin.Operations, now time.Time) adminviews.Operations {
 	v := adminviews.Operations{Frozen: operations.Frozen, Lanes: operations.Lanes, Freezable: operations.Freezable}
 	for _, f := range operations.Freezes {
 		v.Freezes = append(v.Freezes, adminviews.Freeze{ID: f.ID, Covers: f.Covers(), By: f.Made.By.Name, Reason: f.Reason, Until: f.Until})

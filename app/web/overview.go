@@ -10,7 +10,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/notify"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/admin"
 	"github.com/sutler-portal/sutler/views/adminviews"
 )
 
@@ -25,7 +25,7 @@ func (s adminHandlers) overview(c echo.Context, a access.Actor) error {
 // testTarget sends a test, and answers with the overview and how that went.
 func (s adminHandlers) testTarget(c echo.Context, a access.Actor) error {
 	target := c.Param("target")
-	failure := s.portal.TestTarget(c.Request().Context(), a, target, s.guard.BaseURL)
+	failure := s.portal.Admin.TestTarget(c.Request().Context(), a, target, s.guard.BaseURL)
 	if failure != nil && !fault.Is(failure, fault.KindConflict) {
 		return failure
 	}
@@ -43,21 +43,21 @@ func (s adminHandlers) testTarget(c echo.Context, a access.Actor) error {
 }
 
 func (s adminHandlers) resend(c echo.Context, a access.Actor) error {
-	if err := s.portal.Resend(c.Request().Context(), a, c.Param("target")); err != nil {
+	if err := s.portal.Admin.Resend(c.Request().Context(), a, c.Param("target")); err != nil {
 		return err
 	}
 	return redirect(c, "/overview#targets")
 }
 
 func (s adminHandlers) readOverview(c echo.Context, a access.Actor) (adminviews.Overview, error) {
-	overview, err := s.portal.Overview(c.Request().Context(), a, numberIn(c, "days"))
+	overview, err := s.portal.Admin.Overview(c.Request().Context(), a, numberIn(c, "days"))
 	if err != nil {
 		return adminviews.Overview{}, err
 	}
 	return adminviews.Overview{Overview: overview, Targets: convert(overview.Targets, targetView)}, nil
 }
 
-func targetView(t portal.TargetStatus) adminviews.Target {
+func targetView(t admin.TargetStatus) adminviews.Target {
 	return adminviews.Target{
 		Name:     t.Name,
 		Audience: audience(t.Target),

@@ -7,7 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/listing"
 )
 
 func requestID(c echo.Context) request.ID { return request.ID(c.Param("id")) }
@@ -17,8 +17,8 @@ func resourceID(c echo.Context) request.ResourceID {
 }
 
 // searchIn reads the filters that lists have in common.
-func searchIn(c echo.Context) portal.Search {
-	return portal.Search{
+func searchIn(c echo.Context) listing.Search {
+	return listing.Search{
 		Text:        c.QueryParam("q"),
 		Environment: c.QueryParam("environment"),
 		Team:        c.QueryParam("team"),

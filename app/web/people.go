@@ -10,7 +10,7 @@ import (
 )
 
 func (s adminHandlers) people(c echo.Context, a access.Actor) error {
-	people, err := s.portal.People(c.Request().Context(), a, c.QueryParam("q"), numberIn(c, "page"))
+	people, err := s.portal.Identity.People(c.Request().Context(), a, c.QueryParam("q"), numberIn(c, "page"))
 	if err != nil {
 		return err
 	}
@@ -18,7 +18,7 @@ func (s adminHandlers) people(c echo.Context, a access.Actor) error {
 }
 
 func (s adminHandlers) revokeAccess(c echo.Context, a access.Actor) error {
-	if err := s.portal.RevokeAccess(c.Request().Context(), a, c.Param("user")); err != nil {
+	if err := s.portal.Identity.RevokeAccess(c.Request().Context(), a, c.Param("user")); err != nil {
 		return err
 	}
 	return redirect(c, "/people?q="+c.Param("user"))

@@ -10,11 +10,11 @@ import (
 )
 
 func (s accountHandlers) profile(c echo.Context, a access.Actor) error {
-	profile, err := s.portal.Profile(c.Request().Context(), a)
+	profile, err := s.portal.Identity.Profile(c.Request().Context(), a)
 	if err != nil {
 		return err
 	}
-	offer, err := s.portal.Offer(a)
+	offer, err := s.portal.Offers.Offer(a)
 	if err != nil {
 		return err
 	}

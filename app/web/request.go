@@ -9,7 +9,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/requestviews"
 )
 
@@ -32,7 +32,7 @@ func (s requestHandlers) showRequest(c echo.Context, a access.Actor, status int,
 // liveRequest answers the page's polling: with nothing while the request is as shown, and otherwise with its new body.
 func (s requestHandlers) liveRequest(c echo.Context, a access.Actor) error {
 	shown := int64(numberIn(c, "version"))
-	r, err := s.portal.News(c.Request().Context(), a, requestID(c), shown)
+	r, err := s.portal.RequestService.News(c.Request().Context(), a, requestID(c), shown)
 	if err != nil {
 		return err
 	}
@@ -53,8 +53,8 @@ func (s requestHandlers) liveRequest(c echo.Context, a access.Actor) error {
 }
 
 // readingIn reads which part of the plan to show.
-func readingIn(c echo.Context) portal.Reading {
-	return portal.Reading{
+func readingIn(c echo.Context) requests.PageOptions {
+	return requests.PageOptions{
 		Verb:     plan.Verb(choiceIn(c, "verb")),
 		Words:    c.QueryParam("q"),
 		Page:     numberIn(c, "page"),
@@ -62,15 +62,15 @@ func readingIn(c echo.Context) portal.Reading {
 	}
 }
 
-func (s requestHandlers) readRequest(c echo.Context, a access.Actor, reading portal.Reading) (requestviews.Detail, error) {
-	found, err := s.portal.RequestPage(c.Request().Context(), a, requestID(c), reading)
+func (s requestHandlers) readRequest(c echo.Context, a access.Actor, reading requests.PageOptions) (requestviews.Detail, error) {
+	found, err := s.portal.RequestService.RequestPage(c.Request().Context(), a, requestID(c), reading)
 	if err != nil {
 		return requestviews.Detail{}, err
 	}
 	return requestView(found, reading), nil
 }
 
-func requestView(found portal.RequestPage, reading portal.Reading) requestviews.Detail {
+func requestView(found requests.RequestPage, reading requests.PageOptions) requestviews.Detail {
 	v := requestviews.Detail{
 		RequestPage: found,
 		Freeze:      freezeView(found.Freeze),

@@ -9,7 +9,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/requestviews"
 )
@@ -20,19 +20,19 @@ type decision func(echo.Context, access.Actor) (request.Request, error)
 // decisions are the buttons of a request's page, by the last part of the path that each posts to.
 func (s requestHandlers) decisions() map[string]decision {
 	return map[string]decision{
-		"accept":          withConsent(s.portal.Accept),
-		"approve":         withConsent(s.portal.Approve),
-		"apply":           withConsent(s.portal.Apply),
+		"accept":          withConsent(s.portal.RequestService.Accept),
+		"approve":         withConsent(s.portal.RequestService.Approve),
+		"apply":           withConsent(s.portal.RequestService.Apply),
 		"waive":           s.waive,
 		"comment":         s.comment,
-		"request-changes": withReason(s.portal.RequestChanges),
-		"reject":          withReason(s.portal.Reject),
-		"cancel":          withReason(s.portal.Cancel),
-		"retry":           withReason(s.portal.Retry),
-		"revert":          withReason(s.portal.Revert),
-		"import":          withReason(s.portal.ImportInstead),
-		"unlock":          withReason(s.portal.Unlock),
-		"forget":          withReason(s.portal.LetGo),
+		"request-changes": withReason(s.portal.RequestService.RequestChanges),
+		"reject":          withReason(s.portal.RequestService.Reject),
+		"cancel":          withReason(s.portal.RequestService.Cancel),
+		"retry":           withReason(s.portal.RequestService.Retry),
+		"revert":          withReason(s.portal.RequestService.Revert),
+		"import":          withReason(s.portal.RequestService.ImportInstead),
+		"unlock":          withReason(s.portal.RequestService.Unlock),
+		"forget":          withReason(s.portal.RequestService.LetGo),
 	}
 }
 
@@ -64,7 +64,7 @@ func withConsent(do func(context.Context, access.Actor, request.ID, request.Cons
 }
 
 // withReason reads a form that gives a reason, and says which revision and plan its page showed.
-func withReason(do portal.Decision) decision {
+func withReason(do requests.Decision) decision {
 	return func(c echo.Context, a access.Actor) (request.Request, error) {
 		revision, _ := strconv.Atoi(c.FormValue("revision")) // Anything else names no revision.
 		seen := request.Seen{Seal: c.FormValue("seal"), Revision: revision}
@@ -73,9 +73,9 @@ func withReason(do portal.Decision) decision {
 }
 
 func (s requestHandlers) waive(c echo.Context, a access.Actor) (request.Request, error) {
-	return s.portal.Waive(c.Request().Context(), a, requestID(c), c.FormValue("seal"), c.FormValue("reason"))
+	return s.portal.RequestService.Waive(c.Request().Context(), a, requestID(c), c.FormValue("seal"), c.FormValue("reason"))
 }
 
 func (s requestHandlers) comment(c echo.Context, a access.Actor) (request.Request, error) {
-	return s.portal.Comment(c.Request().Context(), a, requestID(c), c.FormValue("reason"))
+	return s.portal.RequestService.Comment(c.Request().Context(), a, requestID(c), c.FormValue("reason"))
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/requestviews"
 )
 
 // liveLog answers with the lines from a number on.
 func (s requestHandlers) liveLog(c echo.Context, a access.Actor) error {
-	log, err := s.portal.Log(c.Request().Context(), a, requestID(c), request.RunID(c.Param("run")), max(numberIn(c, "from"), 0))
+	log, err := s.portal.RequestService.Log(c.Request().Context(), a, requestID(c), request.RunID(c.Param("run")), max(numberIn(c, "from"), 0))
 	if err != nil {
 		return err
 	}
@@ -23,7 +23,7 @@ func (s requestHandlers) liveLog(c echo.Context, a access.Actor) error {
 }
 
 func (s requestHandlers) wholeLog(c echo.Context, a access.Actor) error {
-	log, err := s.portal.Log(c.Request().Context(), a, requestID(c), request.RunID(c.Param("run")), 0)
+	log, err := s.portal.RequestService.Log(c.Request().Context(), a, requestID(c), request.RunID(c.Param("run")), 0)
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ var runTitles = map[store.RunPurpose]string{
 	store.OutputsRun:   "Outputs",
 }
 
-func logView(log portal.Log) requestviews.Log {
+func logView(log requests.Log) requestviews.Log {
 	return requestviews.Log{
 		Run:      log.ID,
 		Request:  log.Request,

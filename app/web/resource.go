@@ -6,11 +6,12 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/requests"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/resourceviews"
 )
@@ -22,9 +23,9 @@ func (s resourceHandlers) resource(c echo.Context, a access.Actor) error {
 // showResource shows the history in place of a resource that is gone.
 func (s resourceHandlers) showResource(c echo.Context, a access.Actor, status int, refused resourceviews.Refusal) error {
 	ctx, id := c.Request().Context(), resourceID(c)
-	detail, err := s.portal.Resource(ctx, a, id)
+	detail, err := s.portal.ResourceService.Resource(ctx, a, id)
 	if fault.Is(err, fault.KindNotFound) {
-		past, pastErr := s.portal.History(ctx, a, id, "")
+		past, pastErr := s.portal.ResourceService.History(ctx, a, id, "")
 		isGone := pastErr == nil && len(past.Items) > 0 && past.Items[0].Closed != nil
 		if isGone {
 			return render(c, http.StatusNotFound, resourceviews.HistoryPage(s.frame(c), past))
@@ -37,7 +38,7 @@ func (s resourceHandlers) showResource(c echo.Context, a access.Actor, status in
 }
 
 func (s resourceHandlers) history(c echo.Context, a access.Actor) error {
-	history, err := s.portal.History(c.Request().Context(), a, resourceID(c), request.ID(c.QueryParam("after")))
+	history, err := s.portal.ResourceService.History(c.Request().Context(), a, resourceID(c), request.ID(c.QueryParam("after")))
 	if err != nil {
 		return err
 	}
@@ -45,17 +46,17 @@ func (s resourceHandlers) history(c echo.Context, a access.Actor) error {
 }
 
 func (s resourceHandlers) refresh(c echo.Context, a access.Actor) error {
-	if err := s.portal.Refresh(c.Request().Context(), a, resourceID(c)); err != nil {
+	if err := s.portal.ResourceService.Refresh(c.Request().Context(), a, resourceID(c)); err != nil {
 		return err
 	}
 	return redirect(c, strings.TrimSuffix(c.Request().URL.EscapedPath(), "/refresh"))
 }
 
 func (s resourceHandlers) sync(c echo.Context, a access.Actor) error {
-	r, err := s.portal.Submit(c.Request().Context(), a, portal.Wish{
+	r, err := s.portal.RequestService.Submit(c.Request().Context(), a, requests.Submission{
 		Action:   request.Sync,
 		Resource: resourceID(c),
-		Answers:  catalog.Typed{},
+		Answers:  forms.Typed{},
 		Reason:   "Apply what the platform repo holds.",
 	})
 	if err != nil {
@@ -67,15 +68,15 @@ func (s resourceHandlers) sync(c echo.Context, a access.Actor) error {
 // remove asks to delete the resource, or to stop managing it.
 func (s resourceHandlers) remove(action request.Action) handler {
 	return func(c echo.Context, a access.Actor) error {
-		wish := portal.Wish{
+		wish := requests.Submission{
 			Action:   action,
 			Resource: resourceID(c),
-			Answers:  catalog.Typed{},
+			Answers:  forms.Typed{},
 			Reason:   c.FormValue("reason"),
 			Ticket:   c.FormValue("ticket"),
 			Confirm:  c.FormValue("confirm"),
 		}
-		r, err := s.portal.Submit(c.Request().Context(), a, wish)
+		r, err := s.portal.RequestService.Submit(c.Request().Context(), a, wish)
 		if correctable(err) {
 			refused := resourceviews.Refusal{Verb: string(action), Message: messageOf(err), Reason: wish.Reason, Ticket: wish.Ticket}
 			return s.showResource(c, a, fault.From(err).Status(), refused)
@@ -88,7 +89,7 @@ func (s resourceHandlers) remove(action request.Action) handler {
 }
 
 func (s resourceHandlers) extendLease(c echo.Context, a access.Actor) error {
-	r, err := s.portal.Extend(c.Request().Context(), a, resourceID(c), request.ID(c.Param("lease")), "")
+	r, err := s.portal.RequestService.Extend(c.Request().Context(), a, resourceID(c), request.ID(c.Param("lease")), "")
 	if correctable(err) {
 		return s.showResource(c, a, fault.From(err).Status(), resourceviews.Refusal{Message: messageOf(err)})
 	}
@@ -98,7 +99,7 @@ func (s resourceHandlers) extendLease(c echo.Context, a access.Actor) error {
 	return redirect(c, paths.Request(r.ID))
 }
 
-func resourceView(detail portal.ResourceDetail, refused resourceviews.Refusal) resourceviews.Detail {
+func resourceView(detail resources.ResourceDetail, refused resourceviews.Refusal) resourceviews.Detail {
 	return resourceviews.Detail{
 		ResourceDetail: detail,
 		Freeze:         freezeView(detail.Freeze),

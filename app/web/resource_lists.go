@@ -6,16 +6,17 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/core/access"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/listing"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/views/resourceviews"
 )
 
 func (s resourceHandlers) list(c echo.Context, a access.Actor) error {
-	list, err := s.portal.Resources(c.Request().Context(), a, searchIn(c), numberIn(c, "page"))
+	list, err := s.portal.ResourceService.Resources(c.Request().Context(), a, searchIn(c), numberIn(c, "page"))
 	if err != nil {
 		return err
 	}
-	facets, err := s.portal.Facets(a)
+	facets, err := s.portal.Offers.Facets(a)
 	if err != nil {
 		return err
 	}
@@ -23,11 +24,11 @@ func (s resourceHandlers) list(c echo.Context, a access.Actor) error {
 }
 
 func (s resourceHandlers) attention(c echo.Context, a access.Actor) error {
-	list, err := s.portal.Attention(c.Request().Context(), a, searchIn(c), numberIn(c, "page"))
+	list, err := s.portal.ResourceService.Attention(c.Request().Context(), a, searchIn(c), numberIn(c, "page"))
 	if err != nil {
 		return err
 	}
-	facets, err := s.portal.Facets(a)
+	facets, err := s.portal.Offers.Facets(a)
 	if err != nil {
 		return err
 	}
@@ -35,19 +36,19 @@ func (s resourceHandlers) attention(c echo.Context, a access.Actor) error {
 }
 
 func (s resourceHandlers) syncAll(c echo.Context, a access.Actor) error {
-	within := portal.Search{
+	within := listing.Search{
 		Text:        c.FormValue("q"),
 		Environment: c.FormValue("environment"),
 		Team:        c.FormValue("team"),
 		Kind:        c.FormValue("kind"),
 	}
-	opened, refused, err := s.portal.SyncAll(c.Request().Context(), a, within)
+	opened, refused, err := s.portal.RequestService.SyncAll(c.Request().Context(), a, within)
 	if err != nil {
 		return err
 	}
 	return render(c, http.StatusOK, resourceviews.RolloutPage(s.frame(c), opened, refused))
 }
 
-func attentionView(list portal.Attention) resourceviews.Attention {
+func attentionView(list resources.Attention) resourceviews.Attention {
 	return resourceviews.Attention{Paged: convertPage(list.Paged, resourceRowView), Rollouts: list.Rollouts}
 }

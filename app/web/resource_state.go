@@ -9,17 +9,17 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/admin"
 	"github.com/sutler-portal/sutler/views/resourceviews"
 )
 
 func (s resourceHandlers) states(c echo.Context, a access.Actor) error {
-	return s.showStates(c, a, http.StatusOK, portal.Restoring{}, "")
+	return s.showStates(c, a, http.StatusOK, admin.RestoreForm{}, "")
 }
 
 // showStates lists the versions, with what was typed for a restore and why that was refused.
-func (s resourceHandlers) showStates(c echo.Context, a access.Actor, status int, typed portal.Restoring, refusal string) error {
-	states, err := s.portal.States(c.Request().Context(), a, resourceID(c), stateVersion(c.QueryParam("after")))
+func (s resourceHandlers) showStates(c echo.Context, a access.Actor, status int, typed admin.RestoreForm, refusal string) error {
+	states, err := s.portal.Admin.States(c.Request().Context(), a, resourceID(c), stateVersion(c.QueryParam("after")))
 	if err != nil {
 		return err
 	}
@@ -29,7 +29,7 @@ func (s resourceHandlers) showStates(c echo.Context, a access.Actor, status int,
 }
 
 func (s resourceHandlers) downloadState(c echo.Context, a access.Actor) error {
-	file, err := s.portal.DownloadState(c.Request().Context(), a, resourceID(c), stateVersion(c.Param("version")))
+	file, err := s.portal.Admin.DownloadState(c.Request().Context(), a, resourceID(c), stateVersion(c.Param("version")))
 	if err != nil {
 		return err
 	}
@@ -39,13 +39,13 @@ func (s resourceHandlers) downloadState(c echo.Context, a access.Actor) error {
 }
 
 func (s resourceHandlers) restoreState(c echo.Context, a access.Actor) error {
-	typed := portal.Restoring{
+	typed := admin.RestoreForm{
 		Version: stateVersion(c.FormValue("version")),
 		Latest:  stateVersion(c.FormValue("latest")),
 		Confirm: c.FormValue("confirm"),
 		Reason:  c.FormValue("reason"),
 	}
-	err := s.portal.RestoreState(c.Request().Context(), a, resourceID(c), typed)
+	err := s.portal.Admin.RestoreState(c.Request().Context(), a, resourceID(c), typed)
 	if correctable(err) {
 		return s.showStates(c, a, fault.From(err).Status(), typed, messageOf(err))
 	}
@@ -61,7 +61,7 @@ func stateVersion(text string) int64 {
 	return n
 }
 
-func statesView(states portal.States) resourceviews.States {
+func statesView(states admin.States) resourceviews.States {
 	v := resourceviews.States{Resource: states.Resource, Latest: states.Latest, Next: states.Next}
 	for _, version := range states.Versions {
 		v.Versions = append(v.Versions, resourceviews.StateVersion{

@@ -13,7 +13,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/identity"
 )
 
 const (
@@ -27,9 +27,9 @@ const (
 // handler is a handler for someone who is signed in.
 type handler func(echo.Context, access.Actor) error
 
-func (s *server) browser(c echo.Context) portal.Browser {
+func (s *server) browser(c echo.Context) identity.Browser {
 	r := c.Request()
-	return portal.Browser{
+	return identity.Browser{
 		Session: s.cookie(c, sessionCookie),
 		Address: s.guard.Address(r),
 		Polling: r.Method == http.MethodGet && fromHTMX(c),
@@ -40,7 +40,7 @@ func (s *server) browser(c echo.Context) portal.Browser {
 func (s *server) signedIn(next handler) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r, browser := c.Request(), s.browser(c)
-		actor, err := s.portal.SessionActor(r.Context(), browser)
+		actor, err := s.portal.Identity.SessionActor(r.Context(), browser)
 		signedOut := fault.Is(err, fault.KindUnauthenticated)
 		switch {
 		case signedOut && browser.Polling:
@@ -68,7 +68,7 @@ func (s *server) signedIn(next handler) echo.HandlerFunc {
 // public is for a page that anyone may read, and that has the usual frame for someone who is signed in.
 func (s *server) public(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if actor, err := s.portal.SessionActor(c.Request().Context(), s.browser(c)); err == nil {
+		if actor, err := s.portal.Identity.SessionActor(c.Request().Context(), s.browser(c)); err == nil {
 			c.Set(actorKey, actor)
 		}
 		return next(c)

@@ -9,7 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/core/fault"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/identity"
 	"github.com/sutler-portal/sutler/views/accountviews"
 )
 
@@ -34,21 +34,21 @@ func (s signInHandlers) signInPage(c echo.Context) error {
 
 func (s signInHandlers) beginSignIn(c echo.Context) error {
 	next, askConsent := localPath(c.QueryParam("next")), c.QueryParam("consent") != ""
-	departure, err := s.portal.BeginSignIn(c.Request().Context(), next, c.QueryParam("environment"), askConsent)
+	departure, err := s.portal.Identity.BeginSignIn(c.Request().Context(), next, c.QueryParam("environment"), askConsent)
 	if err != nil {
 		return err
 	}
-	s.setCookie(c, attemptCookie+departure.State, departure.Ticket, portal.AttemptLife)
+	s.setCookie(c, attemptCookie+departure.State, departure.Ticket, identity.AttemptLife)
 	return redirect(c, departure.URL)
 }
 
 func (s signInHandlers) finishSignIn(c echo.Context) error {
-	back := portal.Return{State: c.QueryParam("state"), Code: c.QueryParam("code"), Error: c.QueryParam("error")}
+	back := identity.Callback{State: c.QueryParam("state"), Code: c.QueryParam("code"), Error: c.QueryParam("error")}
 	back.Ticket = s.cookie(c, attemptCookie+back.State)
 	if back.Ticket != "" {
 		s.setCookie(c, attemptCookie+back.State, "", -time.Second)
 	}
-	arrival, err := s.portal.FinishSignIn(c.Request().Context(), s.browser(c), back)
+	arrival, err := s.portal.Identity.FinishSignIn(c.Request().Context(), s.browser(c), back)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (s signInHandlers) linkPage(c echo.Context) error {
 }
 
 func (s signInHandlers) useLink(c echo.Context) error {
-	session, err := s.portal.UseLink(c.Request().Context(), s.browser(c), strings.TrimSpace(c.FormValue("code")))
+	session, err := s.portal.Identity.UseLink(c.Request().Context(), s.browser(c), strings.TrimSpace(c.FormValue("code")))
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (s signInHandlers) signInToDemo(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	session, err := s.portal.SignInToDemo(c.Request().Context(), s.browser(c), user)
+	session, err := s.portal.Identity.SignInToDemo(c.Request().Context(), s.browser(c), user)
 	if err != nil {
 		return err
 	}
@@ -97,14 +97,14 @@ func (s signInHandlers) signOut(c echo.Context) error {
 }
 
 func (s signInHandlers) endSession(c echo.Context) error {
-	user, err := s.portal.SessionUserID(c.Request().Context(), s.browser(c))
+	user, err := s.portal.Identity.SessionUserID(c.Request().Context(), s.browser(c))
 	if err != nil {
 		return err
 	}
 	if err := s.checkForm(c, user); err != nil {
 		return err
 	}
-	return s.portal.SignOut(c.Request().Context(), s.browser(c), c.FormValue("everywhere") != "")
+	return s.portal.Identity.SignOut(c.Request().Context(), s.browser(c), c.FormValue("everywhere") != "")
 }
 
 // maxNext is the longest path to go on to. Even when every byte is escaped, it keeps a sign-in's cookie within what browsers take.

@@ -6,14 +6,14 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/core/access"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/listing"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/resourceviews"
 )
 
 // teams leads straight to the team of someone who sees only one.
 func (s resourceHandlers) teams(c echo.Context, a access.Actor) error {
-	teams, err := s.portal.Teams(c.Request().Context(), a, c.QueryParam("q"), numberIn(c, "page"))
+	teams, err := s.portal.Dashboard.Teams(c.Request().Context(), a, c.QueryParam("q"), numberIn(c, "page"))
 	if err != nil {
 		return err
 	}
@@ -24,11 +24,11 @@ func (s resourceHandlers) teams(c echo.Context, a access.Actor) error {
 }
 
 func (s resourceHandlers) team(c echo.Context, a access.Actor) error {
-	team, err := s.portal.Team(c.Request().Context(), a, searchInTeam(c), numberIn(c, "page"))
+	team, err := s.portal.Dashboard.Team(c.Request().Context(), a, searchInTeam(c), numberIn(c, "page"))
 	if err != nil {
 		return err
 	}
-	facets, err := s.portal.Facets(a)
+	facets, err := s.portal.Offers.Facets(a)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s resourceHandlers) team(c echo.Context, a access.Actor) error {
 }
 
 func (s resourceHandlers) endpoints(c echo.Context, a access.Actor) error {
-	file, err := s.portal.Endpoints(c.Request().Context(), a, searchInTeam(c), c.QueryParam("format"))
+	file, err := s.portal.ResourceService.Endpoints(c.Request().Context(), a, searchInTeam(c), c.QueryParam("format"))
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (s resourceHandlers) endpoints(c echo.Context, a access.Actor) error {
 }
 
 // searchInTeam reads a list's filters, with the team of the URL's path.
-func searchInTeam(c echo.Context) portal.Search {
+func searchInTeam(c echo.Context) listing.Search {
 	within := searchIn(c)
 	within.Team = c.Param("team")
 	return within

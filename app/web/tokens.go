@@ -7,7 +7,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/identity"
 	"github.com/sutler-portal/sutler/views/accountviews"
 )
 
@@ -16,7 +16,7 @@ func (s accountHandlers) tokens(c echo.Context, a access.Actor) error {
 }
 
 func (s accountHandlers) showTokens(c echo.Context, a access.Actor, status int, v accountviews.Tokens) error {
-	list, err := s.portal.FindTokens(c.Request().Context(), a, c.QueryParam("q"), numberIn(c, "page"))
+	list, err := s.portal.Identity.FindTokens(c.Request().Context(), a, c.QueryParam("q"), numberIn(c, "page"))
 	if err != nil {
 		return err
 	}
@@ -26,8 +26,8 @@ func (s accountHandlers) showTokens(c echo.Context, a access.Actor, status int, 
 
 // makeToken answers with the page itself, since a redirect would have to carry or store the secret.
 func (s accountHandlers) makeToken(c echo.Context, a access.Actor) error {
-	wish := portal.TokenWish{Name: c.FormValue("name"), Team: c.FormValue("team"), Days: c.FormValue("days")}
-	secret, err := s.portal.MakeToken(c.Request().Context(), a, wish)
+	wish := identity.TokenForm{Name: c.FormValue("name"), Team: c.FormValue("team"), Days: c.FormValue("days")}
+	secret, err := s.portal.Identity.MakeToken(c.Request().Context(), a, wish)
 	if fault.Is(err, fault.KindInternal) {
 		return err
 	}
@@ -38,7 +38,7 @@ func (s accountHandlers) makeToken(c echo.Context, a access.Actor) error {
 }
 
 func (s accountHandlers) revokeToken(c echo.Context, a access.Actor) error {
-	if err := s.portal.RevokeToken(c.Request().Context(), a, c.Param("token")); err != nil {
+	if err := s.portal.Identity.RevokeToken(c.Request().Context(), a, c.Param("token")); err != nil {
 		return err
 	}
 	return redirect(c, "/tokens")

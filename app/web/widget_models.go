@@ -3,7 +3,8 @@ package web
 import (
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/listing"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/views/widgets"
 )
 
@@ -21,7 +22,7 @@ func reviewViews(list []request.Request, freezes []store.Freeze) []widgets.Revie
 	})
 }
 
-func resourceRowView(r portal.Resource) widgets.ResourceRow {
+func resourceRowView(r resources.Resource) widgets.ResourceRow {
 	return widgets.ResourceRow{Resource: r, DriftCheckFailed: r.Drift.Failure != nil}
 }
 
@@ -35,6 +36,6 @@ func convert[T, V any](items []T, view func(T) V) []V {
 }
 
 // convertPage is convert for one page of a list.
-func convertPage[T, V any](list portal.Paged[T], view func(T) V) portal.Paged[V] {
-	return portal.Paged[V]{Paging: list.Paging, Items: convert(list.Items, view)}
+func convertPage[T, V any](list listing.Paged[T], view func(T) V) listing.Paged[V] {
+	return listing.Paged[V]{Paging: list.Paging, Items: convert(list.Items, view)}
 }

@@ -9,11 +9,13 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/demo"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/installation"
+	"github.com/sutler-portal/sutler/app/maintenance"
+	"github.com/sutler-portal/sutler/app/portal/identity"
+	"github.com/sutler-portal/sutler/app/server"
 	"github.com/sutler-portal/sutler/app/version"
 )
 
@@ -30,7 +32,7 @@ func (c demoCommand) Run(ctx context.Context) error {
 }
 
 type serveCommand struct {
-	app.ServerSettings `embed:""`
+	server.Settings `embed:""`
 }
 
 func (c serveCommand) Run(ctx context.Context) error {
@@ -38,61 +40,61 @@ func (c serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return app.Serve(ctx, c.ServerSettings, os.Stdout, log)
+	return server.Serve(ctx, c.Settings, os.Stdout, log)
 }
 
 type doctorCommand struct {
-	app.ServerSettings `embed:""`
+	server.Settings `embed:""`
 }
 
 func (c doctorCommand) Run(ctx context.Context, log *slog.Logger) error {
-	return app.Doctor(ctx, c.ServerSettings, os.Stdout, log)
+	return maintenance.Doctor(ctx, c.Settings, os.Stdout, log)
 }
 
 type linkCommand struct {
-	app.Settings `embed:""`
+	installation.Settings `embed:""`
 }
 
 func (c linkCommand) Run(ctx context.Context, log *slog.Logger) error {
-	link, err := app.SignInLink(ctx, c.Settings, log)
+	link, err := maintenance.SignInLink(ctx, c.Settings, log)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Open this within %s. It signs you in as an admin, once:\n", access.Span(portal.LinkLife))
+	fmt.Fprintf(os.Stderr, "Open this within %s. It signs you in as an admin, once:\n", access.Span(identity.LinkLife))
 	fmt.Println(link)
 	return nil
 }
 
 type backupCommand struct {
-	File         string `arg:"" type:"path" help:"A new zip file to write."`
-	app.Settings `embed:""`
+	File                  string `arg:"" type:"path" help:"A new zip file to write."`
+	installation.Settings `embed:""`
 }
 
 func (c backupCommand) Run(ctx context.Context, log *slog.Logger) error {
-	return app.Backup(ctx, c.Settings, c.File, os.Stdout, log)
+	return maintenance.Backup(ctx, c.Settings, c.File, os.Stdout, log)
 }
 
 type restoreCommand struct {
-	File         string `arg:"" type:"path" help:"What sutler backup wrote."`
-	app.Settings `embed:""`
+	File                  string `arg:"" type:"path" help:"What sutler backup wrote."`
+	installation.Settings `embed:""`
 }
 
 func (c restoreCommand) Run(ctx context.Context, log *slog.Logger) error {
-	return app.Restore(ctx, c.Settings, c.File, os.Stdout, log)
+	return maintenance.Restore(ctx, c.Settings, c.File, os.Stdout, log)
 }
 
 type rotateKeyCommand struct {
-	NewKeyFile   string `placeholder:"FILE" type:"path" help:"The next key, which is made if the file is missing. The default replaces the key in the data directory."`
-	app.Settings `embed:""`
+	NewKeyFile            string `placeholder:"FILE" type:"path" help:"The next key, which is made if the file is missing. The default replaces the key in the data directory."`
+	installation.Settings `embed:""`
 }
 
 func (c rotateKeyCommand) Run(ctx context.Context, log *slog.Logger) error {
-	return app.RotateKey(ctx, c.Settings, c.NewKeyFile, os.Stdout, log)
+	return maintenance.RotateKey(ctx, c.Settings, c.NewKeyFile, os.Stdout, log)
 }
 
 type stateArguments struct {
-	Resource     string `arg:"" help:"ENV/TEAM/KIND/NAME"`
-	app.Settings `embed:""`
+	Resource              string `arg:"" help:"ENV/TEAM/KIND/NAME"`
+	installation.Settings `embed:""`
 }
 
 type exportCommand struct {
@@ -112,7 +114,7 @@ func (c exportCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	return app.ExportState(ctx, c.Arguments.Settings, id, file, os.Stdout, log)
+	return maintenance.ExportState(ctx, c.Arguments.Settings, id, file, os.Stdout, log)
 }
 
 type unlockCommand struct {
@@ -124,7 +126,7 @@ func (c unlockCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	if err := app.UnlockState(ctx, c.Arguments.Settings, id, log); err != nil {
+	if err := maintenance.UnlockState(ctx, c.Arguments.Settings, id, log); err != nil {
 		return err
 	}
 	fmt.Printf("Unlocked %s. Retry its request to get a new plan.\n", id)

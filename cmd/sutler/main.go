@@ -15,11 +15,11 @@ import (
 	"github.com/willabides/kongplete"
 	"golang.org/x/term"
 
-	"github.com/sutler-portal/sutler/app"
 	"github.com/sutler-portal/sutler/app/cli"
 	"github.com/sutler-portal/sutler/app/core/printable"
 	"github.com/sutler-portal/sutler/app/demo/sandboxtf"
 	"github.com/sutler-portal/sutler/app/infra/runner"
+	"github.com/sutler-portal/sutler/app/installation"
 )
 
 type commands struct {
@@ -71,7 +71,7 @@ func run(args []string) error {
 	switch {
 	case len(args) == 0:
 		args = []string{"--help"}
-	case args[0] == app.SuperviseCommand:
+	case args[0] == installation.SuperviseCommand:
 		return runner.Supervise(args[1:])
 	case args[0] == sandboxtf.Command:
 		return sandboxtf.Serve(context.Background())

@@ -2,7 +2,7 @@ package accountviews
 
 import (
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/notices"
 	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/ui"
@@ -10,7 +10,7 @@ import (
 
 // Notifications is the view model of a page of a person's notices.
 type Notifications struct {
-	portal.Notices
+	notices.Notices
 	// Items takes the place of the portal's list.
 	Items []Notification
 }

@@ -1,14 +1,17 @@
 package accountviews
 
-import "github.com/sutler-portal/sutler/app/portal"
+import (
+	"github.com/sutler-portal/sutler/app/portal/identity"
+	"github.com/sutler-portal/sutler/app/portal/listing"
+)
 
 // Tokens is the view model of the page of API tokens.
 type Tokens struct {
-	List portal.Paged[portal.ListedToken]
+	List listing.Paged[identity.ListedToken]
 	// Secret is that of a token which has just been made.
 	Secret string
 	// Wish is a form that was refused, and Problem the reason.
-	Wish    portal.TokenWish
+	Wish    identity.TokenForm
 	Problem string
 	// Barred says why this person can make no token, or is nil.
 	Barred error

@@ -6,13 +6,13 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/fault"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/admin"
 	"github.com/sutler-portal/sutler/views/ui"
 )
 
 // Audit is the view model of a page of the audit log.
 type Audit struct {
-	portal.AuditPage
+	admin.AuditPage
 	Query    audit.Query
 	Problems []fault.Problem
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/admin"
 	"github.com/sutler-portal/sutler/views/ui"
 )
 
@@ -21,7 +21,7 @@ type Operations struct {
 	// Freezable are the suggestions for what to freeze.
 	Freezable []string
 	// Typed is what the form for a new freeze holds, and Problems what is wrong with that.
-	Typed    portal.FreezeWish
+	Typed    admin.FreezeForm
 	Problems []fault.Problem
 }
 

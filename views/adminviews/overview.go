@@ -5,14 +5,14 @@ import (
 	"strconv"
 
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/admin"
 	"github.com/sutler-portal/sutler/views/ui"
 	"github.com/sutler-portal/sutler/views/widgets"
 )
 
 // Overview is the view model of the overview.
 type Overview struct {
-	portal.Overview
+	admin.Overview
 	// Targets takes the place of the portal's list.
 	Targets []Target
 	// TestResult says how the test went that was just sent to a target, if any.
@@ -34,7 +34,7 @@ type Target struct {
 
 // spans are the tabs that choose how many days are shown.
 func (v Overview) spans() (tabs []ui.Tab) {
-	for _, days := range portal.OverviewSpans {
+	for _, days := range admin.OverviewSpans {
 		tabs = append(tabs, ui.Tab{Label: ui.Count(days, "day"), URL: "/overview?days=" + strconv.Itoa(days), Current: days == len(v.Days)})
 	}
 	return tabs
@@ -71,7 +71,7 @@ func (v Overview) readySummary() string {
 }
 
 // daily returns a column for each day, with the value and the words that of gives for it.
-func (v Overview) daily(tone ui.Tone, of func(portal.Day) (float64, string)) (points []ui.Datum) {
+func (v Overview) daily(tone ui.Tone, of func(admin.Period) (float64, string)) (points []ui.Datum) {
 	for _, day := range v.Days {
 		value, text := of(day)
 		points = append(points, ui.Datum{Label: day.Start.Format("2 Jan"), Text: text, Value: value, Tone: tone})
@@ -79,11 +79,11 @@ func (v Overview) daily(tone ui.Tone, of func(portal.Day) (float64, string)) (po
 	return points
 }
 
-func failures(day portal.Day) (float64, string) {
+func failures(day admin.Period) (float64, string) {
 	return float64(day.Failures), ui.Count(day.Failures, "failure")
 }
 
-func timeToReady(day portal.Day) (float64, string) {
+func timeToReady(day admin.Period) (float64, string) {
 	if len(day.Ready) == 0 {
 		return 0, "none done"
 	}

@@ -3,10 +3,10 @@ package adminviews
 import (
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/identity"
 )
 
-func roleNames(p portal.Profile) string {
+func roleNames(p identity.Profile) string {
 	if len(p.Grants) == 0 {
 		return "No role"
 	}

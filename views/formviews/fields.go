@@ -4,19 +4,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 )
 
 // ownInput makes an input that is the form's own, and no variable of the module.
-func (v *Form) ownInput(field catalog.Field, text string) input {
-	return input{Input: catalog.Input{Field: field, Key: field.Name, Text: text}, form: v}
+func (v *Form) ownInput(field forms.Field, text string) input {
+	return input{Input: forms.Input{Field: field, Key: field.Name, Text: text}, form: v}
 }
 
 func (v *Form) nameInput() input { return v.ownInput(v.Form.NameField, v.Wish.Resource.Name) }
 
 func (v *Form) reasonInput() input {
-	reason := catalog.Field{
-		Name: "reason", Label: "Why do you need it?", Help: "The reviewer reads this first.", Control: catalog.ParagraphControl, Required: true,
+	reason := forms.Field{
+		Name: "reason", Label: "Why do you need it?", Help: "The reviewer reads this first.", Control: forms.ParagraphControl, Required: true,
 	}
 	if !v.isNew() {
 		reason.Label = "Why this change?"
@@ -27,18 +27,18 @@ func (v *Form) reasonInput() input {
 
 // termInputs are the ticket and, where there is something to lease, the end of the lease.
 func (v *Form) termInputs() []input {
-	until := catalog.Field{
+	until := forms.Field{
 		Name:        "expires_at",
 		Label:       "Needed until",
 		Help:        v.leaseHelp(),
 		Placeholder: "Friday, 30 days or 2030-01-31",
-		Control:     catalog.TextControl,
+		Control:     forms.TextControl,
 	}
-	ticket := catalog.Field{
+	ticket := forms.Field{
 		Name:    "ticket",
 		Label:   "Ticket",
 		Help:    "A reference in your tracker. Some policies ask for one.",
-		Control: catalog.TextControl,
+		Control: forms.TextControl,
 	}
 	var inputs []input
 	if until.Help != "" || v.Wish.Until != "" {
@@ -88,7 +88,7 @@ func (v *Form) controls() []input {
 		all = append(all, v.nameInput())
 	}
 	for _, top := range v.valueInputs() {
-		top.Walk(func(in catalog.Input) { all = append(all, top.with(in)) })
+		top.Walk(func(in forms.Input) { all = append(all, top.with(in)) })
 	}
 	return all
 }

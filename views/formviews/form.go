@@ -10,10 +10,12 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/offers"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/widgets"
 )
@@ -24,25 +26,25 @@ const ValuePrefix = "v."
 
 // Form is the view model of a request's form, new or being changed.
 type Form struct {
-	portal.Preview
+	requests.Preview
 	// Freeze takes the place of the preview's. It is nil unless applies are frozen there.
 	Freeze *widgets.Freeze
-	Wish   portal.Wish
+	Wish   requests.Submission
 	// URL is where the form posts.
 	URL   string
 	Nonce string
 	// Places are where a new resource may go. Misplaced says why the one that was chosen is not among them.
-	Places    []portal.Place
+	Places    []offers.Place
 	Misplaced error
 	// Typed is the text of each field that the browser sent.
-	Typed catalog.Typed
+	Typed forms.Typed
 	// Shown are the problems to show now.
 	Shown []fault.Problem
 	// Focus is the key of the input that a move has made or changed.
 	Focus string
 
 	// These are worked out once, while the page is rendered.
-	inputs  []catalog.Input
+	inputs  []forms.Input
 	focused string
 }
 
@@ -64,9 +66,9 @@ func (v *Form) teams() (teams []string) {
 }
 
 // environments are those that any of these teams may ask in.
-func (v *Form) environments() (list []catalog.Environment) {
+func (v *Form) environments() (list []settings.Environment) {
 	for _, place := range v.Places {
-		if !slices.ContainsFunc(list, func(e catalog.Environment) bool { return e.Name == place.Environment.Name }) {
+		if !slices.ContainsFunc(list, func(e settings.Environment) bool { return e.Name == place.Environment.Name }) {
 			list = append(list, place.Environment)
 		}
 	}

@@ -7,13 +7,13 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/fault"
 )
 
 // input is one control with what surrounds it.
 type input struct {
-	catalog.Input
+	forms.Input
 	form *Form
 	// prefix is ValuePrefix, or "" for one of the form's own inputs.
 	prefix string
@@ -40,7 +40,7 @@ func (in input) start() input {
 	switch {
 	case in.RowKey != nil:
 		return in.with(*in.RowKey)
-	case in.Control == catalog.GroupControl && len(shown) > 0:
+	case in.Control == forms.GroupControl && len(shown) > 0:
 		return shown[0].start()
 	}
 	return in
@@ -57,7 +57,7 @@ func (in input) problem() string {
 }
 
 // with wraps an input that is inside this one.
-func (in input) with(inner catalog.Input) input { return input{inner, in.form, in.prefix} }
+func (in input) with(inner forms.Input) input { return input{inner, in.form, in.prefix} }
 
 // parts are the inputs directly inside this one.
 func (in input) parts() (parts []input) {
@@ -69,7 +69,7 @@ func (in input) parts() (parts []input) {
 
 // isBox reports whether the input holds others.
 func (in input) isBox() bool {
-	return in.Control == catalog.GroupControl || in.Control == catalog.RowsControl
+	return in.Control == forms.GroupControl || in.Control == forms.RowsControl
 }
 
 // isPair reports whether the input is a row of a map with a plain value, which stands beside its key.
@@ -88,42 +88,42 @@ func (in input) row(i int) input {
 
 // addLabel goes before the input's label, on the button that adds a row or opens a group.
 func (in input) addLabel() string {
-	if in.Control == catalog.RowsControl {
+	if in.Control == forms.RowsControl {
 		return "Add a row to"
 	}
 	return "Set"
 }
 
 // control is the field's own, unless its text has line breaks, which a one-line box would drop.
-func (in input) control() catalog.Control {
-	if in.Control == catalog.TextControl && strings.ContainsAny(in.Text, "\r\n") {
-		return catalog.ParagraphControl
+func (in input) control() forms.Control {
+	if in.Control == forms.TextControl && strings.ContainsAny(in.Text, "\r\n") {
+		return forms.ParagraphControl
 	}
 	return in.Control
 }
 
 // choices are the options of a select. They keep a value that is no longer on offer, so that saving the form does not change it unseen.
-func (in input) choices() []catalog.Choice {
+func (in input) choices() []forms.Choice {
 	choices := in.Choices
-	if in.Text != "" && !slices.ContainsFunc(choices, func(c catalog.Choice) bool { return c.Value == in.Text }) {
-		choices = append([]catalog.Choice{{Value: in.Text, Label: in.Text}}, choices...)
+	if in.Text != "" && !slices.ContainsFunc(choices, func(c forms.Choice) bool { return c.Value == in.Text }) {
+		choices = append([]forms.Choice{{Value: in.Text, Label: in.Text}}, choices...)
 	}
 	blankByDefault := !in.Required && in.Field.Text(nil) == ""
 	switch {
 	case in.Text == "" && in.Required:
-		return append([]catalog.Choice{{Label: "Choose…"}}, choices...)
+		return append([]forms.Choice{{Label: "Choose…"}}, choices...)
 	case in.Text == "" || len(in.Blanks) > 1 || blankByDefault:
-		return append([]catalog.Choice{{Label: "(blank)"}}, choices...)
+		return append([]forms.Choice{{Label: "(blank)"}}, choices...)
 	}
 	return choices
 }
 
 // blankLabel names one of the things that a blank input can stand for.
-func (in input) blankLabel(blank catalog.Blank) string {
+func (in input) blankLabel(blank forms.Blank) string {
 	switch {
-	case blank == catalog.Null:
+	case blank == forms.Null:
 		return "null"
-	case blank == catalog.Empty:
+	case blank == forms.Empty:
 		return "empty"
 	case in.Required:
 		return "not answered"
@@ -137,16 +137,16 @@ func (in input) blankLabel(blank catalog.Blank) string {
 func (in input) help() string {
 	text := in.Help
 	switch {
-	case in.Control == catalog.LiteralControl:
+	case in.Control == forms.LiteralControl:
 		const syntax = `written with plain values: "text", 12, true, [lists] and { key = value }. `
 		text = strings.TrimSpace("Takes " + in.Type() + ", " + syntax + text)
-	case in.Control == catalog.LinesControl && len(in.Element.Choices) > 0:
+	case in.Control == forms.LinesControl && len(in.Element.Choices) > 0:
 		var values []string
 		for _, choice := range in.Element.Choices {
 			values = append(values, choice.Value)
 		}
 		text = strings.TrimSpace("Any of: " + strings.Join(values, ", ") + ". " + text)
-	case in.Control == catalog.LinesControl && text == "":
+	case in.Control == forms.LinesControl && text == "":
 		text = "One on each line, or with commas between them."
 	}
 	if in.Locked {
@@ -199,7 +199,7 @@ func splitFolded(inputs []input) (shown, folded []input) {
 // needsAttention reports whether any of the inputs has been changed, has a problem or is to get the focus.
 func needsAttention(inputs []input) (found bool) {
 	for _, top := range inputs {
-		top.Walk(func(inner catalog.Input) {
+		top.Walk(func(inner forms.Input) {
 			in := top.with(inner)
 			found = found || in.Touched() || in.problem() != "" || in.form.focus() == in.name()
 		})

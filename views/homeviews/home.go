@@ -3,13 +3,13 @@ package homeviews
 
 import (
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/dashboard"
 	"github.com/sutler-portal/sutler/views/widgets"
 )
 
 // Home is the start page's view model.
 type Home struct {
-	portal.Home
+	dashboard.Home
 	// Reviews and Owned take the place of the portal's lists.
 	Reviews []widgets.Review
 	Owned   []widgets.ResourceRow

@@ -13,7 +13,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/listing"
 	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/ui"
@@ -202,7 +202,7 @@ func ManualListPage(f page.Frame, list []ManualMR) templ.Component {
 }
 
 // ManualPage shows what a merge request that was written by hand affects, and its plans.
-func ManualPage(f page.Frame, mr ManualMR, roots portal.Paged[Root]) templ.Component {
+func ManualPage(f page.Frame, mr ManualMR, roots listing.Paged[Root]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

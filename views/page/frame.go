@@ -8,7 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/sutler-portal/sutler/app/core/access"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/notices"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/ui"
 )
@@ -35,8 +35,8 @@ func (f Frame) UnreadText() string {
 	switch {
 	case f.Unread == 0:
 		return ""
-	case f.Unread >= portal.MaxUnread:
-		return ui.Number(portal.MaxUnread-1) + "+"
+	case f.Unread >= notices.MaxUnread:
+		return ui.Number(notices.MaxUnread-1) + "+"
 	}
 	return ui.Number(f.Unread)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/listing"
 	"github.com/sutler-portal/sutler/views/ui"
 )
 
@@ -71,19 +71,19 @@ func (l Location) Tab(label, count, name, value string) ui.Tab {
 }
 
 // Pager leads to the previous and the next page of a list.
-func (l Location) Pager(label string, p portal.Paging) templ.Component {
+func (l Location) Pager(label string, p listing.Paging) templ.Component {
 	return l.PagerBy("page", label, p)
 }
 
 // PagerBy is a Pager for a list whose page number is in the parameter of that name.
-func (l Location) PagerBy(name, label string, p portal.Paging) templ.Component {
+func (l Location) PagerBy(name, label string, p listing.Paging) templ.Component {
 	link := func(label string, page int) ui.Link {
 		if page < 1 || page > p.Pages() {
 			return ui.Link{}
 		}
 		return ui.Link{Label: label, URL: l.With(name, strconv.Itoa(page))}
 	}
-	first, last := p.Skipped()+1, min(p.Page*portal.PageSize, p.Total)
+	first, last := p.Skipped()+1, min(p.Page*listing.PageSize, p.Total)
 	position := fmt.Sprintf("%s–%s of %s", ui.Number(first), ui.Number(last), ui.Number(p.Total))
 	return ui.Pager(label, link("Previous", p.Page-1), position, link("Next", p.Page+1))
 }

@@ -8,25 +8,27 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/listing"
+	"github.com/sutler-portal/sutler/app/portal/requests"
+	"github.com/sutler-portal/sutler/app/portal/valuediff"
 )
 
 // Comparison sets the current plan against an earlier one.
 type Comparison struct {
 	// Baseline says which plan the earlier one is, and Revision and Seal are its own.
-	Baseline portal.Baseline
+	Baseline requests.Baseline
 	Revision int
 	Seal     request.Seal
 	// Differs names the parts of the seal that are not the same.
 	Differs     string
-	Rows        []portal.ValueRow
-	Differences portal.Paged[plan.Difference]
+	Rows        []valuediff.Row
+	Differences listing.Paged[plan.Difference]
 }
 
-var baselineTitles = map[portal.Baseline]string{
-	portal.LastLook:     "Changed since your last look",
-	portal.ApprovedPlan: "Changed since it was approved",
-	portal.FirstPlan:    "Changed since its first plan",
+var baselineTitles = map[requests.Baseline]string{
+	requests.LastLook:     "Changed since your last look",
+	requests.ApprovedPlan: "Changed since it was approved",
+	requests.FirstPlan:    "Changed since its first plan",
 }
 
 // comparedRevisions names the two plans that are compared.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/ui"
 	"github.com/sutler-portal/sutler/views/widgets"
@@ -14,13 +14,13 @@ import (
 
 // Detail is the view model of a request's page.
 type Detail struct {
-	portal.RequestPage
+	requests.RequestPage
 	// Freeze, Since and Logs take the place of the portal's. The first two may be nil.
 	Freeze *widgets.Freeze
 	Since  *Comparison
 	Logs   []Log
 	// Reading says which part of the plan is shown.
-	Reading portal.Reading
+	Reading requests.PageOptions
 	// Refused is the action that was just refused, if any.
 	Refused Refusal
 }

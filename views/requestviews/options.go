@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/valuediff"
 )
 
 // hasOptions reports whether the card of the team's options has anything in it.
@@ -18,7 +18,7 @@ func (v Detail) offersRetry() bool { return v.Can.Retry && !v.Recovering() }
 // callsForAmendment reports that other values are the likeliest way on.
 func (v Detail) callsForAmendment() bool {
 	denied := v.HeldFor(request.HoldPolicy) && v.Current.Plan.Policy.Failure == ""
-	blamed := slices.ContainsFunc(v.Rows, func(row portal.ValueRow) bool { return row.Blamed })
+	blamed := slices.ContainsFunc(v.Rows, func(row valuediff.Row) bool { return row.Blamed })
 	return v.HeldFor(request.HoldChangesRequested) || denied || blamed
 }
 

@@ -6,14 +6,14 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/views/ui"
 	"github.com/sutler-portal/sutler/views/widgets"
 )
 
 // Detail is the view model of a resource's page.
 type Detail struct {
-	portal.ResourceDetail
+	resources.ResourceDetail
 	// Freeze and Drift take the place of the portal's. Freeze is nil unless applies are frozen there.
 	Freeze *widgets.Freeze
 	Drift  DriftCheck

@@ -5,7 +5,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/views/ui"
 )
 
@@ -13,7 +13,7 @@ import (
 type Ledger struct {
 	Pools, TeamPools []platform.Pool
 	Leases           []Lease
-	Spending         []portal.Spending
+	Spending         []resources.Spending
 }
 
 // Lease is a lease with the resource that has it.
@@ -23,7 +23,7 @@ type Lease struct {
 }
 
 // byEnvironment lists what a team spends in each environment.
-func byEnvironment(s portal.Spending) string {
+func byEnvironment(s resources.Spending) string {
 	var parts []string
 	for _, part := range s.ByEnvironment {
 		parts = append(parts, part.String()+" in "+part.Environment)
@@ -32,7 +32,7 @@ func byEnvironment(s portal.Spending) string {
 }
 
 // unpricedNote goes after an estimate that leaves resources out. It is "" for one that does not.
-func unpricedNote(s portal.Spending) string {
+func unpricedNote(s resources.Spending) string {
 	if s.Unpriced == 0 {
 		return ""
 	}

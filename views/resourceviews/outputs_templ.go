@@ -14,7 +14,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/endpoints"
 	"github.com/sutler-portal/sutler/app/core/usage"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/ui"
@@ -22,7 +22,7 @@ import (
 )
 
 // outputs lists what a resource publishes, with each output's description if explained is true.
-func outputs(r portal.Resource, explained bool) templ.Component {
+func outputs(r resources.Resource, explained bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -145,7 +145,7 @@ func outputs(r portal.Resource, explained bool) templ.Component {
 	})
 }
 
-func usageNotes(r portal.Resource) templ.Component {
+func usageNotes(r resources.Resource) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

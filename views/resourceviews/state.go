@@ -7,7 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/admin"
 )
 
 // States is the view model of the page of a root's state versions.
@@ -17,7 +17,7 @@ type States struct {
 	// Latest is the version in use, and Next the one that the next page starts after. Each is 0 if there is none.
 	Latest, Next int64
 	// Typed is a restore that was refused, and Refusal the reason.
-	Typed   portal.Restoring
+	Typed   admin.RestoreForm
 	Refusal string
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 )
 
 // DriftCheck is the last check of a resource for drift.
@@ -26,6 +26,6 @@ func (r Detail) awaitsCheck() bool {
 
 // needsApply reports whether git is ahead of the resource, or Sutler has never applied it. Drift has a card of its own.
 func (r Detail) needsApply() bool {
-	neverApplied := r.Inputs == "" && r.Sync != portal.Drifted
+	neverApplied := r.Inputs == "" && r.Sync != resources.Drifted
 	return r.Behind() || neverApplied
 }

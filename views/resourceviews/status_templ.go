@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/ui"
@@ -251,7 +251,7 @@ func statusCards(f page.Frame, r Detail) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if r.Health != portal.HealthUnknown {
+			if r.Health != resources.HealthUnknown {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "Checked")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -481,7 +481,7 @@ func remedies(f page.Frame, r Detail) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if r.Behind() && r.Sync == portal.Drifted {
+				if r.Behind() && r.Sync == resources.Drifted {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "<p class=\"grow\">Git holds changes that have not been applied. Restoring or keeping what is shown below applies those too, after a review.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -497,7 +497,7 @@ func remedies(f page.Frame, r Detail) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-				if r.Sync != portal.Drifted {
+				if r.Sync != resources.Drifted {
 					templ_7745c5c3_Err = syncButton(f, r, "Ask to apply what git holds").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -13,7 +13,7 @@ import (
 	"cmp"
 
 	"github.com/sutler-portal/sutler/app/core/plan"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/listing"
 	"github.com/sutler-portal/sutler/views/ui"
 )
 
@@ -53,7 +53,7 @@ func DriftCard(undoing []plan.Change) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			for _, change := range undoing[:min(len(undoing), portal.PageSize)] {
+			for _, change := range undoing[:min(len(undoing), listing.PageSize)] {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<details class=\"change\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -107,7 +107,7 @@ func DriftCard(undoing []plan.Change) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if more := len(undoing) - portal.PageSize; more > 0 {
+			if more := len(undoing) - listing.PageSize; more > 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<p class=\"later\">And ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -2,11 +2,11 @@ package widgets
 
 import (
 	"github.com/sutler-portal/sutler/app/core/access"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/identity"
 )
 
 // whyNoGroups explains an empty list of groups.
-func whyNoGroups(p portal.Profile) string {
+func whyNoGroups(p identity.Profile) string {
 	switch {
 	case p.GroupsClaim == "":
 		return "None."

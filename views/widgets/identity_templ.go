@@ -9,10 +9,10 @@ package widgets
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "github.com/sutler-portal/sutler/app/portal"
+import "github.com/sutler-portal/sutler/app/portal/identity"
 
 // IdentityRows shows who the identity provider says that a person is. It goes inside a dl.
-func IdentityRows(p portal.Profile) templ.Component {
+func IdentityRows(p identity.Profile) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -93,7 +93,7 @@ func IdentityRows(p portal.Profile) templ.Component {
 }
 
 // Groups lists the groups that the identity provider sent for a person.
-func Groups(p portal.Profile) templ.Component {
+func Groups(p identity.Profile) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -2,13 +2,13 @@ package widgets
 
 import (
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/views/ui"
 )
 
 // ResourceRow is a resource in a list.
 type ResourceRow struct {
-	portal.Resource
+	resources.Resource
 	// DriftCheckFailed is true if the last check for drift could not be made.
 	DriftCheckFailed bool
 }
@@ -25,34 +25,34 @@ func (r ResourceRow) timeLabel() string {
 func (r ResourceRow) warnings() []ui.Status {
 	var list []ui.Status
 	switch {
-	case r.Sync == portal.Drifted && r.Behind():
-		list = append(list, SyncStatus(portal.Drifted), SyncStatus(portal.OutOfSync))
-	case r.Sync == portal.Drifted || r.Sync == portal.OutOfSync:
+	case r.Sync == resources.Drifted && r.Behind():
+		list = append(list, SyncStatus(resources.Drifted), SyncStatus(resources.OutOfSync))
+	case r.Sync == resources.Drifted || r.Sync == resources.OutOfSync:
 		list = append(list, SyncStatus(r.Sync))
 	case r.DriftCheckFailed || r.Lag == platform.Unreadable:
 		list = append(list, ui.Status{Tone: ui.Plain, Label: "Sync unknown"})
 	}
-	if r.Health == portal.Unhealthy {
+	if r.Health == resources.Unhealthy {
 		list = append(list, HealthStatus(r.Health))
 	}
 	return list
 }
 
-var syncStatuses = map[portal.Sync]ui.Status{
-	portal.Synced:      {Tone: ui.Good, Label: "Matches git"},
-	portal.OutOfSync:   {Tone: ui.Wait, Label: "Behind git"},
-	portal.Drifted:     {Tone: ui.Bad, Label: "Drifted"},
-	portal.SyncUnknown: {Tone: ui.Plain, Label: "Unknown"},
+var syncStatuses = map[resources.Sync]ui.Status{
+	resources.Synced:      {Tone: ui.Good, Label: "Matches git"},
+	resources.OutOfSync:   {Tone: ui.Wait, Label: "Behind git"},
+	resources.Drifted:     {Tone: ui.Bad, Label: "Drifted"},
+	resources.SyncUnknown: {Tone: ui.Plain, Label: "Unknown"},
 }
 
 // SyncStatus says whether a resource is as git says.
-func SyncStatus(sync portal.Sync) ui.Status { return syncStatuses[sync] }
+func SyncStatus(sync resources.Sync) ui.Status { return syncStatuses[sync] }
 
-var healthStatuses = map[portal.Health]ui.Status{
-	portal.Healthy:       {Tone: ui.Good, Label: "Working"},
-	portal.Unhealthy:     {Tone: ui.Bad, Label: "Not working"},
-	portal.HealthUnknown: {Tone: ui.Plain, Label: "Unknown"},
+var healthStatuses = map[resources.Health]ui.Status{
+	resources.Healthy:       {Tone: ui.Good, Label: "Working"},
+	resources.Unhealthy:     {Tone: ui.Bad, Label: "Not working"},
+	resources.HealthUnknown: {Tone: ui.Plain, Label: "Unknown"},
 }
 
 // HealthStatus says whether a resource works.
-func HealthStatus(health portal.Health) ui.Status { return healthStatuses[health] }
+func HealthStatus(health resources.Health) ui.Status { return healthStatuses[health] }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 )
@@ -17,7 +18,7 @@ type Actor struct {
 
 	Teams []string
 	// Reviews are the areas that the actor is a reviewer of.
-	Reviews []catalog.Area
+	Reviews []settings.Area
 	Admin   bool
 	Auditor bool
 	// Waiver is true if the actor may waive a policy's denial, on the requests that another role lets them see.
@@ -72,7 +73,7 @@ func (a Actor) KnowsTeam(team string) bool { return a.InTeam(team) || a.Platform
 
 // SeesWholeRepo reports whether nothing in the platform repo is closed to the actor.
 func (a Actor) SeesWholeRepo() bool {
-	unlimited := func(area catalog.Area) bool { return area.Environments == nil && area.Kinds == nil }
+	unlimited := func(area settings.Area) bool { return area.Environments == nil && area.Kinds == nil }
 	return a.Oversees() || slices.ContainsFunc(a.Reviews, unlimited)
 }
 
@@ -80,7 +81,7 @@ func (a Actor) SeesWholeRepo() bool {
 func (a Actor) SeesWholeRoot(id request.ResourceID) bool { return a.Oversees() || a.isReviewerOf(id) }
 
 func (a Actor) isReviewerOf(id request.ResourceID) bool {
-	return slices.ContainsFunc(a.Reviews, func(area catalog.Area) bool { return area.Holds(id) })
+	return slices.ContainsFunc(a.Reviews, func(area settings.Area) bool { return area.Holds(id) })
 }
 
 // Can reports whether the actor has that right over the resource.

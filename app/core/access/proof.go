@@ -7,7 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/fault"
 )
 
@@ -23,9 +23,9 @@ type Proof struct {
 
 // SignInRule returns what the environment demands of the actor to approve or apply. Demo accounts
 // have no credentials to give, so nothing is demanded of them.
-func (a Actor) SignInRule(environment string) catalog.SignInRule {
+func (a Actor) SignInRule(environment string) settings.SignInRule {
 	if a.catalog == nil || a.issuer == DemoIssuer || a.catalog.Environment(environment) == nil {
-		return catalog.SignInRule{}
+		return settings.SignInRule{}
 	}
 	return a.catalog.Environment(environment).SignIn
 }

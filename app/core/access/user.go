@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
@@ -55,7 +56,7 @@ func Resolve(u User, c *catalog.Catalog) (Actor, []Grant) {
 		return a, []Grant{{Role: "Admin", Through: []string{"a command on the server's host"}}}
 	}
 	var grants []Grant
-	has := func(role string, m catalog.Members) bool {
+	has := func(role string, m settings.Members) bool {
 		through := u.matchesIn(m)
 		if len(through) > 0 {
 			grants = append(grants, Grant{role, through})
@@ -79,19 +80,19 @@ func Resolve(u User, c *catalog.Catalog) (Actor, []Grant) {
 }
 
 // matchesIn lists the groups, and the verified email address, by which the user is one of the members.
-func (u User) matchesIn(m catalog.Members) (through []string) {
+func (u User) matchesIn(m settings.Members) (through []string) {
 	for _, group := range m.Groups {
 		if slices.Contains(u.Groups, group) {
 			through = append(through, group)
 		}
 	}
-	if u.EmailVerified && slices.Contains(m.Emails, catalog.CleanEmail(u.Email)) {
+	if u.EmailVerified && slices.Contains(m.Emails, settings.CleanEmail(u.Email)) {
 		through = append(through, u.Email)
 	}
 	return through
 }
 
-func reviewerOf(area catalog.Area) string {
+func reviewerOf(area settings.Area) string {
 	role := "Reviewer"
 	if area.Kinds != nil {
 		role += " for " + strings.Join(area.Kinds, ", ")

@@ -13,7 +13,7 @@ import (
 	gooidc "github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 )
 
@@ -32,7 +32,7 @@ type Answer struct {
 
 // Begin returns the URL at which a person signs in as the rule demands. consent has the provider ask
 // them again whether Sutler may act for them. Some providers give a refresh token only after that.
-func (p *Provider) Begin(ctx context.Context, rule catalog.SignInRule, consent bool) (string, Attempt, error) {
+func (p *Provider) Begin(ctx context.Context, rule settings.SignInRule, consent bool) (string, Attempt, error) {
 	_, at, err := p.connect(ctx)
 	if err != nil {
 		return "", Attempt{}, err

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/infra/oidc"
 	"github.com/sutler-portal/sutler/app/infra/oidc/oidctest"
@@ -42,7 +42,7 @@ func start(t *testing.T, adjust ...func(*oidc.Settings)) rig {
 	return rig{provider, t, fake}
 }
 
-func (r rig) begin(rule catalog.SignInRule) (asked url.Values, attempt oidc.Attempt, code string) {
+func (r rig) begin(rule settings.SignInRule) (asked url.Values, attempt oidc.Attempt, code string) {
 	r.t.Helper()
 	at, attempt, err := r.Begin(r.t.Context(), rule, false)
 	if err != nil {
@@ -56,7 +56,7 @@ func (r rig) begin(rule catalog.SignInRule) (asked url.Values, attempt oidc.Atte
 func (r rig) signIn(u user) (oidc.Answer, error) {
 	r.t.Helper()
 	r.fake.Set("pat", u)
-	_, attempt, code := r.begin(catalog.SignInRule{})
+	_, attempt, code := r.begin(settings.SignInRule{})
 	return r.Finish(r.t.Context(), attempt, code)
 }
 
@@ -81,8 +81,8 @@ func TestAWrongIDTokenIsRefusedForItsOwnFault(t *testing.T) {
 
 func TestACodeServesOnceAndOnlyTheAttemptThatAskedForIt(t *testing.T) {
 	r := start(t)
-	_, mine, code := r.begin(catalog.SignInRule{})
-	_, _, stolen := r.begin(catalog.SignInRule{})
+	_, mine, code := r.begin(settings.SignInRule{})
+	_, _, stolen := r.begin(settings.SignInRule{})
 	for i, step := range []struct {
 		code string
 		want error
@@ -176,7 +176,7 @@ func TestADemandIsSentAndOnlyTheProvidersWordCountsAsProof(t *testing.T) {
 		{Browser: true, ACR: "mfa"}: {"auth_time": now().UnixMilli()},
 	} {
 		r.fake.Set("pat", user{IDToken: id})
-		asked, attempt, code := r.begin(catalog.SignInRule{MaxAge: 10 * time.Minute, ACR: []string{"mfa", "key"}})
+		asked, attempt, code := r.begin(settings.SignInRule{MaxAge: 10 * time.Minute, ACR: []string{"mfa", "key"}})
 		answer, err := r.Finish(t.Context(), attempt, code)
 		if err != nil || answer.Proof != want || asked.Get("max_age") != "300" || asked.Get("acr_values") != "mfa key" || asked.Get("prompt") != "login" {
 			t.Errorf("asked %v and got %+v, %v; want %+v", asked, answer.Proof, err, want)
@@ -220,12 +220,12 @@ func TestSettingsAsPeoplePasteThem(t *testing.T) {
 		}
 	}
 	for scopes, want := range map[string]string{"": "openid profile email offline_access", "email, groups": "openid email groups"} {
-		if asked, _, _ := start(t, func(s *oidc.Settings) { s.Scopes = scopes }).begin(catalog.SignInRule{}); asked.Get("scope") != want {
+		if asked, _, _ := start(t, func(s *oidc.Settings) { s.Scopes = scopes }).begin(settings.SignInRule{}); asked.Get("scope") != want {
 			t.Errorf("scopes %q ask for %q, want %q", scopes, asked.Get("scope"), want)
 		}
 	}
 	for consent, want := range map[bool]string{false: "", true: "consent"} {
-		if asked, _, _ := start(t, func(s *oidc.Settings) { s.AskConsent = consent }).begin(catalog.SignInRule{}); asked.Get("prompt") != want {
+		if asked, _, _ := start(t, func(s *oidc.Settings) { s.AskConsent = consent }).begin(settings.SignInRule{}); asked.Get("prompt") != want {
 			t.Errorf("the prompt is %q, want %q", asked.Get("prompt"), want)
 		}
 	}

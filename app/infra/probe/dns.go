@@ -15,7 +15,7 @@ import (
 
 	"github.com/miekg/dns"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/healthcheck"
 )
 
 type dialFunc func(ctx context.Context, network, target string) (net.Conn, error)
@@ -98,7 +98,7 @@ func plainRecord(text string) string {
 	return cleanName(text)
 }
 
-func (p Prober) resolve(ctx context.Context, probe catalog.Probe) (string, error) {
+func (p Prober) resolve(ctx context.Context, probe healthcheck.Probe) (string, error) {
 	q, dial := probe.Question, dialFunc(p.dial)
 	if q.Server == "" {
 		// The host's own resolver need not be allowed. But the name decides which server that asks, so the name has to be.
@@ -121,7 +121,7 @@ func (p Prober) resolve(ctx context.Context, probe catalog.Probe) (string, error
 }
 
 // checkRecords returns an error unless there are records, and all the wanted ones are among them.
-func checkRecords(q catalog.DNSQuestion, records, wanted []string) error {
+func checkRecords(q healthcheck.DNSQuestion, records, wanted []string) error {
 	if len(records) == 0 {
 		return fmt.Errorf("%s has no %s record", q.Name, q.Type)
 	}
@@ -135,7 +135,7 @@ func checkRecords(q catalog.DNSQuestion, records, wanted []string) error {
 
 // Taken reports whether a name has records of its own, which a wildcard's are not. The server is the platform team's choice, so
 // it need not be allowed.
-func (p Prober) Taken(ctx context.Context, q catalog.DNSQuestion) (bool, error) {
+func (p Prober) Taken(ctx context.Context, q healthcheck.DNSQuestion) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*timeout)
 	defer cancel()
 	server, err := p.server(q.Server)

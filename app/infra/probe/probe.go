@@ -18,7 +18,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/healthcheck"
 )
 
 const timeout = 5 * time.Second
@@ -31,13 +31,13 @@ type Prober struct {
 }
 
 // Run returns what a working thing answered, or an error that its team may read.
-func (p Prober) Run(ctx context.Context, probe catalog.Probe) (string, error) {
+func (p Prober) Run(ctx context.Context, probe healthcheck.Probe) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	switch probe.Protocol {
-	case catalog.HTTP:
+	case healthcheck.HTTP:
 		return p.get(ctx, probe)
-	case catalog.TCP:
+	case healthcheck.TCP:
 		return p.connect(ctx, probe.Target)
 	}
 	return p.resolve(ctx, probe)
@@ -58,7 +58,7 @@ func (p Prober) dial(ctx context.Context, network, target string) (net.Conn, err
 	return dialer.DialContext(ctx, network, target)
 }
 
-func (p Prober) get(ctx context.Context, probe catalog.Probe) (string, error) {
+func (p Prober) get(ctx context.Context, probe healthcheck.Probe) (string, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodHead, probe.Target, nil)
 	if err != nil {
 		return "", fmt.Errorf("%.200q is no URL", probe.Target)

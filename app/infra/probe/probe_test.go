@@ -12,7 +12,7 @@ import (
 
 	"github.com/miekg/dns"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/healthcheck"
 )
 
 func allow(t *testing.T, entries ...string) Allowed {
@@ -58,14 +58,14 @@ func TestAProbeSaysWhatItMet(t *testing.T) {
 	untrusted := httptest.NewTLSServer(nil)
 	t.Cleanup(untrusted.Close)
 	zone := serveZone(t, `a.test. 5 A 192.0.2.1`, `a.test. 5 TXT "caf\195\169 \"" "B"`, `c.test. 5 CNAME A.test.`)
-	ask := func(name, recordType string, records ...string) catalog.Probe {
-		return catalog.Probe{Protocol: catalog.DNS, Question: catalog.DNSQuestion{Name: name, Type: recordType, Server: zone}, Records: records}
+	ask := func(name, recordType string, records ...string) healthcheck.Probe {
+		return healthcheck.Probe{Protocol: healthcheck.DNS, Question: healthcheck.DNSQuestion{Name: name, Type: recordType, Server: zone}, Records: records}
 	}
-	for want, probe := range map[string]catalog.Probe{
-		"status 200<nil>":         {Protocol: catalog.HTTP, Target: service.URL},
-		"status 200$":             {Protocol: catalog.HTTP, Target: service.URL, Statuses: []int{403}},
-		"does not trust":          {Protocol: catalog.HTTP, Target: untrusted.URL},
-		"connections<nil>":        {Protocol: catalog.TCP, Target: service.URL},
+	for want, probe := range map[string]healthcheck.Probe{
+		"status 200<nil>":         {Protocol: healthcheck.HTTP, Target: service.URL},
+		"status 200$":             {Protocol: healthcheck.HTTP, Target: service.URL, Statuses: []int{403}},
+		"does not trust":          {Protocol: healthcheck.HTTP, Target: untrusted.URL},
+		"connections<nil>":        {Protocol: healthcheck.TCP, Target: service.URL},
 		"A record<nil>":           ask("a.test", "", "192.0.2.1"),
 		"TXT record<nil>":         ask("a.test", "TXT", `café "B`),
 		"CNAME record<nil>":       ask("c.test", "CNAME", "a.test."),
@@ -80,7 +80,7 @@ func TestAProbeSaysWhatItMet(t *testing.T) {
 			t.Errorf("with nothing allowed, %v gives %v", probe, err)
 		}
 	}
-	byName := catalog.Probe{Protocol: catalog.HTTP, Target: strings.Replace(service.URL, "127.0.0.1", "localhost", 1)}
+	byName := healthcheck.Probe{Protocol: healthcheck.HTTP, Target: strings.Replace(service.URL, "127.0.0.1", "localhost", 1)}
 	if _, err := (Prober{Allowed: allow(t, "localhost")}).Run(t.Context(), byName); !errors.Is(err, ErrNotAllowed) {
 		t.Errorf("a name that leads to the host itself gives %v", err)
 	}
@@ -114,7 +114,7 @@ func serveZone(t *testing.T, lines ...string) string {
 
 func TestANameIsTakenByItsOwnRecordsAndNotByAWildcards(t *testing.T) {
 	zone := serveZone(t, `a.test. 5 TXT "x"`, `*.apps.test. 5 A 192.0.2.1`, `own.apps.test. 5 A 192.0.2.2`)
-	for q, want := range map[catalog.DNSQuestion]string{
+	for q, want := range map[healthcheck.DNSQuestion]string{
 		{Name: "a.test"}: "true <nil>", {Name: "a.test", Type: "A"}: "false <nil>", {Name: "b.test"}: "false <nil>",
 		{Name: "new.apps.test"}: "false <nil>", {Name: "own.apps.test"}: "true <nil>", {Name: "a.invalid"}: "REFUSED",
 	} {

@@ -4,23 +4,23 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 )
 
 // Scope is the resources, and their requests, that a query may return. The zero Scope matches nothing.
 type Scope struct {
 	All   bool
 	Teams []string
-	Areas []catalog.Area
+	Areas []settings.Area
 }
 
 // condition returns SQL that is true within the scope. column is the one that holds ENV/TEAM/KIND/NAME.
 func (sc Scope) condition(c *conditions, column string) string {
-	everything := func(a catalog.Area) bool { return a.Environments == nil && a.Kinds == nil }
+	everything := func(a settings.Area) bool { return a.Environments == nil && a.Kinds == nil }
 	if sc.All || slices.ContainsFunc(sc.Areas, everything) {
 		return "TRUE"
 	}
-	orAny := func(only catalog.Only) []string {
+	orAny := func(only settings.Only) []string {
 		if only == nil {
 			return []string{"%"}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/layout"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -160,7 +161,7 @@ func (r *Report) Backends(ctx context.Context, t Trial) {
 			continue
 		}
 		topic := "state in " + environment.Name
-		backend, err := catalog.Backend(t.Main.Files, environment.Name, layout.Root(id))
+		backend, err := settings.Backend(t.Main.Files, environment.Name, layout.Root(id))
 		if backend != "" {
 			err = t.run(ctx, t.Engine, id, runner.Spec{Files: map[string]runner.File{}, Dir: "empty", Backend: backend})
 		}

@@ -11,6 +11,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/layout"
 	"github.com/sutler-portal/sutler/app/core/plan"
@@ -32,7 +34,7 @@ func (r *Report) Files(ctx context.Context, files fs.FS) {
 	r.policies(ctx, repo)
 	for _, kind := range c.Kinds {
 		for _, environment := range c.Environments {
-			i := slices.IndexFunc(c.Teams, func(team catalog.Team) bool {
+			i := slices.IndexFunc(c.Teams, func(team settings.Team) bool {
 				return !c.Withholds(request.ResourceID{Environment: environment.Name, Team: team.Name, Kind: kind.Name})
 			})
 			if i >= 0 && kind.Fault(environment.Name) == nil {
@@ -114,7 +116,7 @@ func (o offering) unstableValues(root *platform.Root) {
 // presets only warns of what a preset breaks: a limit may rightly keep one out of an environment.
 func (o offering) presets(form *catalog.Form) {
 	for _, preset := range form.Presets() {
-		for _, p := range form.Check(nil, catalog.Preset{Name: preset.Name, Answers: catalog.JSON{}}).Problems {
+		for _, p := range form.Check(nil, forms.Preset{Name: preset.Name, Answers: forms.JSON{}}).Problems {
 			if preset.Sets(p.Field) {
 				o.warn(fmt.Sprintf("The preset %q is refused. %s", preset.Name, fault.Invalid(p)), "")
 			}
@@ -185,7 +187,7 @@ func (o offering) ownFile(id request.ResourceID, name string) error {
 		return fmt.Errorf("%s: %s", name, strings.Join(misfits, " "))
 	}
 	form.Existing = true
-	if err := fault.Invalid(form.Check(file.Values, catalog.JSON{}).Problems...); err != nil {
+	if err := fault.Invalid(form.Check(file.Values, forms.JSON{}).Problems...); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil

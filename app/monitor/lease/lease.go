@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/infra/store"
@@ -163,6 +163,6 @@ func (k Keeper) draftExpiry(ctx context.Context, l store.Leased) (*request.Draft
 		values = form.TakeBack(left(d.Applied, base), values) // If git has given it all back already, that only has to be applied.
 		d.Edit.After, err = form.Render(base, values)
 	}
-	d.Names = form.Check(values, catalog.JSON{}).Names
+	d.Names = form.Check(values, forms.JSON{}).Names
 	return &d, err
 }

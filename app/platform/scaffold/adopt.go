@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/sharedroot"
+	"github.com/sutler-portal/sutler/app/catalog/tfmodule"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 )
 
@@ -35,7 +36,7 @@ type Map struct {
 
 // Adopt looks through a repo. It is nil if that has no Terraform code.
 func Adopt(repo fs.FS) (*Adoption, error) {
-	roots, err := catalog.Survey(repo)
+	roots, err := sharedroot.Survey(repo)
 	if err != nil || len(roots) == 0 {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func filesOfRoot(repo fs.FS, dir string) (names []string, err error) {
 			return err
 		case !entry.IsDir():
 			names = append(names, strings.TrimPrefix(name, dir+"/"))
-		case name != dir && (strings.HasPrefix(entry.Name(), ".") || catalog.IsModule(repo, name)):
+		case name != dir && (strings.HasPrefix(entry.Name(), ".") || tfmodule.IsModule(repo, name)):
 			return fs.SkipDir
 		}
 		return nil
@@ -74,7 +75,7 @@ func filesOfRoot(repo fs.FS, dir string) (names []string, err error) {
 }
 
 // addRoot adds the maps that a root's var files set.
-func (a *Adoption) addRoot(repo fs.FS, root catalog.Found) error {
+func (a *Adoption) addRoot(repo fs.FS, root sharedroot.Candidate) error {
 	names, err := filesOfRoot(repo, root.Dir)
 	if err != nil || len(root.Maps) == 0 {
 		return err
@@ -98,7 +99,7 @@ func (a *Adoption) addRoot(repo fs.FS, root catalog.Found) error {
 }
 
 // findMaps looks for the root's map variables in the var files among names.
-func (a *Adoption) findMaps(repo fs.FS, root catalog.Found, names []string) ([]Map, error) {
+func (a *Adoption) findMaps(repo fs.FS, root sharedroot.Candidate, names []string) ([]Map, error) {
 	var found []Map
 	for _, name := range names {
 		if !varFile.MatchString(name) {
@@ -125,7 +126,7 @@ func (a *Adoption) findMaps(repo fs.FS, root catalog.Found, names []string) ([]M
 }
 
 // add names the map's kind after its variable or, if that is taken, after its root and its variable.
-func (a *Adoption) add(m Map, root catalog.Found) {
+func (a *Adoption) add(m Map, root sharedroot.Candidate) {
 	if slices.Contains(root.Outputs, m.Variable) {
 		m.Output = m.Variable
 	}

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/sharedroot"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/runner"
 )
@@ -22,7 +22,7 @@ type Layout struct {
 	Identity string
 	// Pinned is the engine that the root has to be run with, and Preferred the one that its required_version asks for.
 	// The zero Engine takes any.
-	Pinned, Preferred catalog.Engine
+	Pinned, Preferred sharedroot.Engine
 	// Block names the place in sutler.hcl that configures the root. It starts with "in".
 	Block string
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/tfmodule"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
@@ -47,7 +48,7 @@ type Kind interface {
 // Root is a resource's root at one commit, as far as that depends on the kind of slot.
 type Root interface {
 	// Lay says what goes into the work directory. With builtInState it uses no backend that the repo configures.
-	Lay(files fs.FS, code *catalog.Code, builtInState bool) (Layout, error)
+	Lay(files fs.FS, code *tfmodule.Code, builtInState bool) (Layout, error)
 	// Deletion says how the resource is planned away. last are its last values.
 	Deletion(last request.Content) (held request.Content, scope runner.Scope)
 	// Misread names the blank fields for which a plan has another value than the default that the form shows.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -126,7 +126,7 @@ func (d *Directory) findByEmail(ctx context.Context, email string, accept func(a
 		return access.Actor{}, err
 	}
 	for _, account := range accounts {
-		if !account.EmailVerified || catalog.CleanEmail(account.Email) != email {
+		if !account.EmailVerified || settings.CleanEmail(account.Email) != email {
 			continue
 		}
 		a, err := d.Actor(ctx, account)
@@ -136,7 +136,7 @@ func (d *Directory) findByEmail(ctx context.Context, email string, accept func(a
 		if err != nil {
 			return access.Actor{}, err
 		}
-		if accept(a) && catalog.CleanEmail(a.Email) == email { // A recheck may just have changed the address.
+		if accept(a) && settings.CleanEmail(a.Email) == email { // A recheck may just have changed the address.
 			return a, nil
 		}
 	}

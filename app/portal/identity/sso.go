@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/fault"
@@ -42,7 +42,7 @@ func (s *Service) BeginSignIn(ctx context.Context, next, environment string, con
 		return Redirect{}, err
 	}
 	t := ticket{Next: next, Expires: s.now().Add(AttemptLife)}
-	var rule catalog.SignInRule
+	var rule settings.SignInRule
 	if settings := main.Catalog.Environment(environment); settings != nil {
 		t.Environment, rule = environment, settings.SignIn
 	}

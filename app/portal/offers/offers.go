@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/platform"
@@ -41,7 +42,7 @@ type KindOffer struct {
 // Place is a team in an environment.
 type Place struct {
 	Team        string
-	Environment catalog.Environment
+	Environment settings.Environment
 }
 
 // Offer lists what the actor may ask for.
@@ -136,7 +137,7 @@ func Names(a access.Actor, c *catalog.Catalog) (environments, kinds []string) {
 // NextEnvironment returns the environment that a resource can be promoted to, or "". That is the first after its own,
 // in the order of sutler.hcl, in which the actor may ask for it.
 func NextEnvironment(a access.Actor, c *catalog.Catalog, id request.ResourceID) string {
-	own := slices.IndexFunc(c.Environments, func(e catalog.Environment) bool { return e.Name == id.Environment })
+	own := slices.IndexFunc(c.Environments, func(e settings.Environment) bool { return e.Name == id.Environment })
 	if own < 0 {
 		return ""
 	}

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/fault"
@@ -108,7 +108,7 @@ func (s *Service) checkClaim(ctx context.Context, id request.ResourceID, key str
 	}
 	resource.Applied, resource.AppliedAt = values.Text(), s.now()
 	form.Existing = true
-	names := form.Check(values, catalog.JSON{}).Names
+	names := form.Check(values, forms.JSON{}).Names
 
 	_, err = s.store.Resource(ctx, id)
 	if err == nil {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/sharedroot"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/platform"
@@ -110,7 +110,7 @@ func (s *Service) freeEntries(ctx context.Context, main *platform.Snapshot) ([]U
 	return list, nil
 }
 
-func describeEntry(shared *catalog.Shared, key string) Unclaimed {
+func describeEntry(shared *sharedroot.Map, key string) Unclaimed {
 	u := Unclaimed{
 		Entry: Entry{Environment: shared.Environment, Kind: shared.Kind, Key: key},
 		Name:  request.NameOfKey(key),

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -60,7 +62,7 @@ func checkMayAsk(a access.Actor, c *catalog.Catalog, action request.Action, id r
 }
 
 // checkRemoval adds what a request to delete or forget a resource lacks: the typed name, or a ticket.
-func checkRemoval(draft request.Draft, confirm string, rules catalog.Deletion, problems *input.Problems) {
+func checkRemoval(draft request.Draft, confirm string, rules settings.Deletion, problems *input.Problems) {
 	traits := draft.Action.Traits()
 	if request.CleanName(confirm) != draft.Resource.Name {
 		problems.Add("confirm", "Type "+draft.Resource.Name+" to confirm that "+traits.Consequence)
@@ -72,7 +74,7 @@ func checkRemoval(draft request.Draft, confirm string, rules catalog.Deletion, p
 
 // checkAnswersFitAction refuses an update that changes nothing, and values for an action that takes none.
 func checkAnswersFitAction(sub Submission, draft request.Draft) error {
-	_, preset := sub.Answers.(catalog.Preset)
+	_, preset := sub.Answers.(forms.Preset)
 	answered := preset || len(sub.Answers.Names()) > 0
 	switch {
 	case sub.Amends == "" && draft.Action == request.Update && !draft.Edit.Writes():

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -19,14 +19,14 @@ import (
 func askForLease(g *portaltest.Rig, a access.Actor) request.ID {
 	return must(g.RequestService.Submit(g.T.Context(), a, requests.Submission{
 		Action: request.Create, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "note", Name: "one"},
-		Answers: catalog.Typed{"gpus": "40"}, Reason: "For a test", Until: "2 days", Ticket: "OPS-1",
+		Answers: forms.Typed{"gpus": "40"}, Reason: "For a test", Until: "2 days", Ticket: "OPS-1",
 	})).ID
 }
 
 // openAmendment is the form as a browser gets it. key stands for its nonce.
 func openAmendment(g *portaltest.Rig, a access.Actor, id request.ID, key string) requests.Submission {
 	w := g.RequestService.Amendment(g.T.Context(), a, id)
-	w.Answers, w.Key = catalog.Typed{}, key
+	w.Answers, w.Key = forms.Typed{}, key
 	w.Seen = must(g.RequestService.Preview(g.T.Context(), a, w)).Basis
 	return w
 }
@@ -48,7 +48,7 @@ func TestAnAmendmentDoesNotUndoATeammatesEndOrTicket(t *testing.T) {
 	theirs.Until, theirs.Ticket = "1 day", "OPS-2"
 	must(send(g, bo, theirs))
 
-	mine.Answers = catalog.Typed{"gpus": "2"}
+	mine.Answers = forms.Typed{"gpus": "2"}
 	preview, err := send(g, ann, mine)
 	var changed []string
 	for _, row := range preview.Meanwhile {
@@ -66,7 +66,7 @@ func TestOnlyTheVerySameFormCountsAsSentTwice(t *testing.T) {
 	ann := g.Actor(g.SignIn("ann", portaltest.In("ml-alpha")))
 	id := askForLease(g, ann)
 	first, second := openAmendment(g, ann, id, "first tab"), openAmendment(g, ann, id, "second tab")
-	first.Answers, second.Answers = catalog.Typed{"gpus": "2"}, catalog.Typed{"gpus": "2"}
+	first.Answers, second.Answers = forms.Typed{"gpus": "2"}, forms.Typed{"gpus": "2"}
 	second.Until, second.Ticket, second.Reason = "9 days", "OPS-2", "Longer"
 	must(send(g, ann, first))
 	must(send(g, ann, first))
@@ -82,8 +82,8 @@ func TestAmendmentsThatRaceLoseNoChangeInSilence(t *testing.T) {
 	id := askForLease(g, ann)
 	for round := range 10 {
 		gpus, ticket := g.RequestService.Amendment(t.Context(), ann, id), g.RequestService.Amendment(t.Context(), ann, id)
-		gpus.Answers = catalog.Typed{"gpus": fmt.Sprint(round + 1)}
-		ticket.Answers, ticket.Ticket = catalog.Typed{}, fmt.Sprint("ROUND-", round)
+		gpus.Answers = forms.Typed{"gpus": fmt.Sprint(round + 1)}
+		ticket.Answers, ticket.Ticket = forms.Typed{}, fmt.Sprint("ROUND-", round)
 		var gpusErr, ticketErr error
 		var both sync.WaitGroup
 		both.Go(func() { _, gpusErr = g.RequestService.Submit(t.Context(), ann, gpus) })

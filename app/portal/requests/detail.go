@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -49,7 +51,7 @@ type Detail struct {
 	request.Request
 	Kind         *catalog.Kind
 	Rows         []valuediff.Row
-	Consequences []catalog.Consequence
+	Consequences []forms.Consequence
 	Changes      []plan.Change
 	// Also is what else the plan of a shared root does. It is empty for someone who sees only their own part.
 	Also []plan.Change
@@ -70,8 +72,8 @@ type Detail struct {
 	Freeze *store.Freeze
 	// Blocked is true while another request on the root has to be repaired before this one can be applied.
 	Blocked   bool
-	Reviewers catalog.Members
-	Waivers   catalog.Members
+	Reviewers settings.Members
+	Waivers   settings.Members
 	Can       Abilities
 	// Unserved is true while it has a step to do, and no worker is up for its environment.
 	Unserved bool

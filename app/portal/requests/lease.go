@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/fault"
@@ -142,7 +142,7 @@ func (s *Service) extensionDraft(
 	if err != nil {
 		return request.Draft{}, err
 	}
-	v, err := s.validator.validate(ctx, a, Submission{Action: request.Sync, Resource: id, Answers: catalog.Typed{}})
+	v, err := s.validator.validate(ctx, a, Submission{Action: request.Sync, Resource: id, Answers: forms.Typed{}})
 	if err != nil {
 		return request.Draft{}, err
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -28,7 +28,7 @@ type Preview struct {
 	// Apart are the fields in which a promotion differs from the environment that it comes from.
 	Apart []valuediff.Row
 
-	Consequences []catalog.Consequence
+	Consequences []forms.Consequence
 	// Losses are the losses of data that the values alone show.
 	Losses []request.Loss
 	// Cost is nil without prices.

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -34,30 +34,30 @@ func member(g *portaltest.Rig) access.Actor {
 	return a
 }
 
-func askFor(g *portaltest.Rig, team, name string, values catalog.Typed) (request.Request, error) {
+func askFor(g *portaltest.Rig, team, name string, values forms.Typed) (request.Request, error) {
 	id := request.ResourceID{Environment: "dev", Team: team, Kind: "note", Name: name}
 	return g.RequestService.Submit(g.T.Context(), member(g), requests.Submission{Action: request.Create, Resource: id, Answers: values, Reason: "For a test"})
 }
 
 func TestOfRequestsRacingForTheLastGPUsExactlyOneWins(t *testing.T) {
 	g := portaltest.New(t, withCapacity("total = 16"))
-	must(askFor(g, "alpha", "first", catalog.Typed{"gpus": "8"}))
+	must(askFor(g, "alpha", "first", forms.Typed{"gpus": "8"}))
 	for round := range 10 {
 		var racing sync.WaitGroup
 		var won atomic.Int64
 		open := make([]request.Request, 8)
 		for i := range open {
 			if i%2 == 0 {
-				open[i] = must(askFor(g, "alpha", fmt.Sprintf("amended-%d-%d", round, i), catalog.Typed{}))
+				open[i] = must(askFor(g, "alpha", fmt.Sprintf("amended-%d-%d", round, i), forms.Typed{}))
 			}
 		}
 		for i := range open {
 			racing.Go(func() {
 				var err error
 				if i%2 == 0 {
-					_, err = g.RequestService.Submit(t.Context(), member(g), requests.Submission{Amends: open[i].ID, Answers: catalog.Typed{"gpus": "8"}})
+					_, err = g.RequestService.Submit(t.Context(), member(g), requests.Submission{Amends: open[i].ID, Answers: forms.Typed{"gpus": "8"}})
 				} else {
-					open[i], err = askFor(g, "beta", fmt.Sprintf("new-%d-%d", round, i), catalog.Typed{"gpus": "8"})
+					open[i], err = askFor(g, "beta", fmt.Sprintf("new-%d-%d", round, i), forms.Typed{"gpus": "8"})
 				}
 				if err == nil {
 					won.Add(1)
@@ -89,7 +89,7 @@ func TestEachTotalHoldsByItself(t *testing.T) {
 		{"beta", "h100", "7", "only 6 free of the 10 gpus in dev"},
 		{"beta", "h100", "6", "<nil>"},
 	} {
-		if _, err := askFor(g, tt.team, fmt.Sprint("n", i), catalog.Typed{"text": tt.kind, "gpus": tt.gpus}); !strings.Contains(fmt.Sprint(err), tt.want) {
+		if _, err := askFor(g, tt.team, fmt.Sprint("n", i), forms.Typed{"text": tt.kind, "gpus": tt.gpus}); !strings.Contains(fmt.Sprint(err), tt.want) {
 			t.Errorf("%v gives %v", tt, err)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -52,7 +52,7 @@ kind "gpu" {
 }`
 
 func ask(g *portaltest.Rig, a access.Actor, resource string) (request.Request, error) {
-	return g.RequestService.Submit(g.T.Context(), a, requests.Submission{Action: request.Create, Resource: must(request.ParseResourceID(resource)), Answers: catalog.Typed{}, Reason: "For a test"})
+	return g.RequestService.Submit(g.T.Context(), a, requests.Submission{Action: request.Create, Resource: must(request.ParseResourceID(resource)), Answers: forms.Typed{}, Reason: "For a test"})
 }
 
 func TestAStaticMemberNeedsThatVeryAddressVerified(t *testing.T) {

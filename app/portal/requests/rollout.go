@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -39,7 +39,7 @@ func (s *Service) SyncAll(
 		if !resource.CanRollOut(a) || syncing[resource.Root] || len(opened) == MaxRollout {
 			continue
 		}
-		sub := Submission{Action: request.Sync, Resource: resource.ID, Answers: catalog.Typed{}, Reason: "Apply the changed module."}
+		sub := Submission{Action: request.Sync, Resource: resource.ID, Answers: forms.Typed{}, Reason: "Apply the changed module."}
 		r, err := s.Submit(ctx, a, sub)
 		switch {
 		case err == nil:

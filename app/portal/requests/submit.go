@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/fault"
@@ -35,7 +37,7 @@ type Submission struct {
 	Resource request.ResourceID
 	// Source fills the form in, and Answers are laid over that.
 	Source  request.Source
-	Answers catalog.Answers
+	Answers forms.Answers
 	Reason  string
 	Ticket  string
 	// Until is the end of the lease that is asked for, as typed, or "".
@@ -135,7 +137,7 @@ type Validation struct {
 	// Obstacle stands in the way even of right answers: a stale form, a name that is taken, or a capacity that is used up.
 	Obstacle error
 	// Deletion is what the environment demands of a deletion.
-	Deletion catalog.Deletion
+	Deletion settings.Deletion
 	// Pools are the capacities that the values draw on.
 	Pools []platform.Pool
 	// Drift is the drift that the form is to keep, as the changes that would undo it.
@@ -153,7 +155,7 @@ type Validation struct {
 	// base is what the answers are laid over, and baseValues is that text parsed. Both are empty for a new resource.
 	base       request.Content
 	baseValues tfvars.Values
-	verdict    catalog.Verdict
+	verdict    forms.Verdict
 	// validValues is true if the module's own rules found nothing wrong with the values.
 	validValues bool
 }
@@ -242,12 +244,12 @@ func (v *Validation) openForm(ctx context.Context) error {
 	return err
 }
 
-func (v *Validation) environment() *catalog.Environment {
+func (v *Validation) environment() *settings.Environment {
 	return v.main.Catalog.Environment(v.Draft.Resource.Environment)
 }
 
 // checkAnswers lays the answers over the base, checks the result by the module's own rules, and renders it.
-func (v *Validation) checkAnswers(ctx context.Context, answers catalog.Answers) error {
+func (v *Validation) checkAnswers(ctx context.Context, answers forms.Answers) error {
 	v.verdict = v.Form.Check(v.baseValues, answers)
 	if err := ctx.Err(); err != nil {
 		return err // The check was cut short, so its verdict says nothing.

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/endpoints"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -34,7 +34,7 @@ type ResourceDetail struct {
 	// Freeze is nil unless its applies are frozen.
 	Freeze *store.Freeze
 	// Environment holds the rules for deleting it.
-	Environment catalog.Environment
+	Environment settings.Environment
 	// Next is the environment that the actor can promote it to, or "".
 	Next string
 	// CanChange covers deleting and forgetting it too. CanSync and CanCheck reach beyond its team.
@@ -102,7 +102,7 @@ func (s *Service) remoteState(main *platform.Snapshot, resource request.Resource
 	if err != nil || root.Backend == "" || root.BackendDigest(s.keys) != resource.Backend {
 		return ""
 	}
-	backend, config, err := catalog.RemoteState(main.Files, resource.ID.Environment, resource.Root)
+	backend, config, err := settings.RemoteState(main.Files, resource.ID.Environment, resource.Root)
 	if err != nil || backend == "" {
 		return ""
 	}

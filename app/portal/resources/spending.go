@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
@@ -66,13 +67,13 @@ func (s *Service) Spending(ctx context.Context, a access.Actor, team string) ([]
 type priceList struct {
 	main *platform.Snapshot
 	// environments are those that have prices.
-	environments []catalog.Environment
+	environments []settings.Environment
 	// forms caches the form for each environment, team and kind. It is nil where the kind is broken.
 	forms map[request.ResourceID]*catalog.Form
 }
 
 func newPriceList(main *platform.Snapshot) priceList {
-	priced := slices.DeleteFunc(slices.Clone(main.Catalog.Environments), func(e catalog.Environment) bool { return len(e.Prices) == 0 })
+	priced := slices.DeleteFunc(slices.Clone(main.Catalog.Environments), func(e settings.Environment) bool { return len(e.Prices) == 0 })
 	return priceList{main: main, environments: priced, forms: map[request.ResourceID]*catalog.Form{}}
 }
 
@@ -87,7 +88,7 @@ func (p priceList) nothingSpent(team string) *Spending {
 
 // charge adds a resource's monthly cost to its team's spending, or counts it as unpriced.
 func (p priceList) charge(spending *Spending, r request.Resource) {
-	i := slices.IndexFunc(p.environments, func(e catalog.Environment) bool { return e.Name == r.ID.Environment })
+	i := slices.IndexFunc(p.environments, func(e settings.Environment) bool { return e.Name == r.ID.Environment })
 	form := p.form(r.ID)
 	if i < 0 || form == nil {
 		spending.Unpriced++

@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/policy"
 	"github.com/sutler-portal/sutler/app/core/policy/isolated"
@@ -107,7 +107,7 @@ func (a assessor) facts() (policy.Facts, error) {
 		Environment: policy.EnvironmentFacts{Name: id.Environment, Approvals: a.root.Environment.Rules.Approvals},
 	}
 	teams := a.root.From.Catalog.Teams
-	if i := slices.IndexFunc(teams, func(team catalog.Team) bool { return team.Name == id.Team }); i >= 0 {
+	if i := slices.IndexFunc(teams, func(team settings.Team) bool { return team.Name == id.Team }); i >= 0 {
 		facts.Team.Groups = teams[i].Groups
 	}
 	facts.Request.Values, err = ctyjson.SimpleJSONValue{Value: cty.ObjectVal(a.root.Form.Effective(values))}.MarshalJSON()

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/platform"
@@ -15,7 +15,7 @@ func (a assessor) addRule(ctx context.Context, p *request.Plan) error {
 	r := a.Request
 	rule, outOfBounds := a.root.Form.RuleFor(a.root.Environment, r.Action, platform.Values(r.Current.Edit.After))
 	if r.Source.Expiry != "" {
-		rule, outOfBounds = catalog.ExpiryRule, ""
+		rule, outOfBounds = settings.ExpiryRule, ""
 	}
 	if rule == "" || r.Source.Extension {
 		return nil

@@ -5,11 +5,11 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/sutler-portal/sutler/app"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/infra/httpguard"
 	"github.com/sutler-portal/sutler/app/infra/oidc"
 	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/server"
 	"github.com/sutler-portal/sutler/app/web"
 	"github.com/sutler-portal/sutler/app/web/webhook"
 	"github.com/sutler-portal/sutler/views/demoviews"
@@ -20,6 +20,6 @@ func Routes(t *testing.T) []string {
 	g, err := httpguard.New(httpguard.Settings{}, "")
 	Must(t, err)
 	demo := web.Extension{SignInPath: demoviews.SignInPath, Identify: func(*http.Request) (access.User, error) { return access.User{}, nil }}
-	_, routes := app.Routes(&portal.Portal{SSO: &oidc.Provider{}}, g, demo, &webhook.Receiver{}, &app.Probes{}, slog.New(slog.DiscardHandler))
+	_, routes := server.Routes(&portal.Portal{SSO: &oidc.Provider{}}, g, demo, &webhook.Receiver{}, &server.Probes{}, slog.New(slog.DiscardHandler))
 	return routes
 }

@@ -18,13 +18,13 @@ import (
 )
 
 // Comments implements hosted.API. Gitea does not page this list.
-func (a *API) Comments(ctx context.Context, number int) ([]hosted.Comment, error) {
+func (a *API) Comments(ctx context.Context, number int) ([]forge.Comment, error) {
 	list, _, err := a.client(ctx).ListIssueComments(a.owner, a.name, int64(number), sdk.ListIssueCommentOptions{})
 	return hosted.Map(list, comment), err
 }
 
 // SaveComment implements hosted.API.
-func (a *API) SaveComment(ctx context.Context, number int, id int64, body string) (_ hosted.Comment, err error) {
+func (a *API) SaveComment(ctx context.Context, number int, id int64, body string) (_ forge.Comment, err error) {
 	var saved *sdk.Comment
 	if id == 0 {
 		saved, _, err = a.client(ctx).CreateIssueComment(a.owner, a.name, int64(number), sdk.CreateIssueCommentOption{Body: body})
@@ -32,13 +32,13 @@ func (a *API) SaveComment(ctx context.Context, number int, id int64, body string
 		saved, _, err = a.client(ctx).EditIssueComment(a.owner, a.name, id, sdk.EditIssueCommentOption{Body: body})
 	}
 	if err != nil {
-		return hosted.Comment{}, err
+		return forge.Comment{}, err
 	}
 	return comment(saved), nil
 }
 
-func comment(c *sdk.Comment) hosted.Comment {
-	return hosted.Comment{ID: c.ID, Author: login(c.Poster), Body: c.Body, Created: c.Created, Updated: c.Updated}
+func comment(c *sdk.Comment) forge.Comment {
+	return forge.Comment{ID: c.ID, Author: login(c.Poster), Body: c.Body, Created: c.Created, Updated: c.Updated}
 }
 
 var states = map[forge.CheckState]sdk.StatusState{
@@ -94,7 +94,7 @@ func (a *API) Checks(ctx context.Context, mr forge.MR) ([]forge.Check, func(forg
 }
 
 // Approvals implements hosted.API. Stale and dismissed reviews stay in the list, with a flag.
-func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.Approval, err error) {
+func (a *API) Approvals(ctx context.Context, number int) (approvals []forge.Approval, err error) {
 	reviews, err := collect(func(page sdk.ListOptions) ([]*sdk.PullReview, *sdk.Response, error) {
 		return a.client(ctx).ListPullReviews(a.owner, a.name, int64(number), sdk.ListPullReviewsOptions{ListOptions: page})
 	})
@@ -110,7 +110,7 @@ func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.App
 		}
 		decided[who] = true
 		if r.State == sdk.ReviewStateApproved && r.Official && !r.Stale && !r.Dismissed {
-			approvals = append(approvals, hosted.Approval{Login: who, Commit: r.CommitID, At: r.Submitted})
+			approvals = append(approvals, forge.Approval{Login: who, Commit: r.CommitID, At: r.Submitted})
 		}
 	}
 	if len(approvals) == 0 {

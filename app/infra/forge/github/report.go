@@ -12,7 +12,7 @@ import (
 )
 
 // Comments implements hosted.API.
-func (a *API) Comments(ctx context.Context, number int) ([]hosted.Comment, error) {
+func (a *API) Comments(ctx context.Context, number int) ([]forge.Comment, error) {
 	list, err := collect(func(page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
 		return a.client.Issues.ListComments(ctx, a.owner, a.name, number, &gh.IssueListCommentsOptions{ListOptions: page})
 	})
@@ -20,7 +20,7 @@ func (a *API) Comments(ctx context.Context, number int) ([]hosted.Comment, error
 }
 
 // SaveComment implements hosted.API.
-func (a *API) SaveComment(ctx context.Context, number int, id int64, body string) (_ hosted.Comment, err error) {
+func (a *API) SaveComment(ctx context.Context, number int, id int64, body string) (_ forge.Comment, err error) {
 	saved := &gh.IssueComment{Body: &body}
 	if id == 0 {
 		saved, _, err = a.client.Issues.CreateComment(ctx, a.owner, a.name, number, saved)
@@ -30,8 +30,8 @@ func (a *API) SaveComment(ctx context.Context, number int, id int64, body string
 	return comment(saved), err
 }
 
-func comment(c *gh.IssueComment) hosted.Comment {
-	return hosted.Comment{
+func comment(c *gh.IssueComment) forge.Comment {
+	return forge.Comment{
 		ID: c.GetID(), Author: c.GetUser().GetLogin(), Body: c.GetBody(),
 		Created: c.GetCreatedAt().Time, Updated: c.GetUpdatedAt().Time,
 	}
@@ -81,7 +81,7 @@ func (a *API) Statuses(ctx context.Context, commit string) ([]hosted.Status, err
 }
 
 // Approvals implements hosted.API. Anyone who can read a repo can approve, so each one's access is looked up.
-func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.Approval, err error) {
+func (a *API) Approvals(ctx context.Context, number int) (approvals []forge.Approval, err error) {
 	reviews, err := collect(func(page gh.ListOptions) ([]*gh.PullRequestReview, *gh.Response, error) {
 		return a.client.PullRequests.ListReviews(ctx, a.owner, a.name, number, &page)
 	})
@@ -100,7 +100,7 @@ func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.App
 			return nil, err
 		}
 		if writer {
-			approvals = append(approvals, hosted.Approval{Login: who, Commit: r.GetCommitID(), At: r.GetSubmittedAt().Time})
+			approvals = append(approvals, forge.Approval{Login: who, Commit: r.GetCommitID(), At: r.GetSubmittedAt().Time})
 		}
 	}
 	if len(approvals) == 0 {

@@ -22,13 +22,13 @@ func (a *API) notes(ctx context.Context, number int) ([]*gl.Note, error) {
 }
 
 // Comments implements hosted.API.
-func (a *API) Comments(ctx context.Context, number int) ([]hosted.Comment, error) {
+func (a *API) Comments(ctx context.Context, number int) ([]forge.Comment, error) {
 	notes, err := a.notes(ctx, number)
 	return hosted.Map(notes, comment), err
 }
 
 // SaveComment implements hosted.API.
-func (a *API) SaveComment(ctx context.Context, number int, id int64, body string) (_ hosted.Comment, err error) {
+func (a *API) SaveComment(ctx context.Context, number int, id int64, body string) (_ forge.Comment, err error) {
 	var saved *gl.Note
 	if id == 0 {
 		options := &gl.CreateMergeRequestNoteOptions{Body: &body}
@@ -38,13 +38,13 @@ func (a *API) SaveComment(ctx context.Context, number int, id int64, body string
 		saved, _, err = a.client.Notes.UpdateMergeRequestNote(a.project, int64(number), id, options, gl.WithContext(ctx))
 	}
 	if err != nil {
-		return hosted.Comment{}, err
+		return forge.Comment{}, err
 	}
 	return comment(saved), nil
 }
 
-func comment(n *gl.Note) hosted.Comment {
-	return hosted.Comment{ID: n.ID, Author: n.Author.Username, Body: n.Body, Created: when(n.CreatedAt), Updated: when(n.UpdatedAt)}
+func comment(n *gl.Note) forge.Comment {
+	return forge.Comment{ID: n.ID, Author: n.Author.Username, Body: n.Body, Created: when(n.CreatedAt), Updated: when(n.UpdatedAt)}
 }
 
 // when is the zero time for one that GitLab left out.
@@ -120,7 +120,7 @@ func (a *API) Statuses(ctx context.Context, commit string) ([]hosted.Status, err
 
 // Approvals implements hosted.API. GitLab names no commit, and on its free tier an approval outlives a
 // push. So an approval has to be younger than the newest version of the diff, which another target renews too.
-func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.Approval, err error) {
+func (a *API) Approvals(ctx context.Context, number int) (approvals []forge.Approval, err error) {
 	state, _, err := a.client.MergeRequestApprovals.GetConfiguration(a.project, int64(number), gl.WithContext(ctx))
 	if err != nil || len(state.ApprovedBy) == 0 {
 		return nil, err
@@ -137,7 +137,7 @@ func (a *API) Approvals(ctx context.Context, number int) (approvals []hosted.App
 		if by.User == nil {
 			continue
 		}
-		approval := hosted.Approval{Login: by.User.Username, Commit: newest.HeadCommitSHA, At: when(by.ApprovedAt)}
+		approval := forge.Approval{Login: by.User.Username, Commit: newest.HeadCommitSHA, At: when(by.ApprovedAt)}
 		if approval.At.IsZero() {
 			approval.At, err = a.approvedAt(ctx, number, approval.Login)
 			if err != nil {

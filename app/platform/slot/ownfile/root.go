@@ -7,6 +7,8 @@ import (
 	"io/fs"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
+	"github.com/sutler-portal/sutler/app/catalog/tfmodule"
 	"github.com/sutler-portal/sutler/app/core/layout"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -26,12 +28,12 @@ type root struct {
 }
 
 // Lay lets later var files win: the platform team's over the resource's, and the server's over both.
-func (r root) Lay(files fs.FS, code *catalog.Code, builtInState bool) (slot.Layout, error) {
+func (r root) Lay(files fs.FS, code *tfmodule.Code, builtInState bool) (slot.Layout, error) {
 	kind, environment := r.form.Kind, r.form.Resource.Environment
 	l := slot.Layout{Identity: identityFile, Block: fmt.Sprintf("in kind %q in sutler.hcl", kind.Name)}
 	l.Dir = kind.Dir
 	if !builtInState {
-		backend, err := catalog.Backend(files, environment, r.id)
+		backend, err := settings.Backend(files, environment, r.id)
 		if err != nil {
 			return l, err
 		}

@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/sharedroot"
+	"github.com/sutler-portal/sutler/app/catalog/tfmodule"
 	"github.com/sutler-portal/sutler/app/core/layout"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -19,13 +20,13 @@ import (
 
 // root is the platform team's own root module, seen from one entry of its map.
 type root struct {
-	shared *catalog.Shared
+	shared *sharedroot.Map
 	at     request.Slot
 	id     request.RootID
 }
 
 // Lay takes the root as the platform team runs it by hand.
-func (r root) Lay(files fs.FS, code *catalog.Code, builtInState bool) (slot.Layout, error) {
+func (r root) Lay(files fs.FS, code *tfmodule.Code, builtInState bool) (slot.Layout, error) {
 	shared := r.shared
 	l := slot.Layout{
 		Pinned: shared.Engine, Preferred: shared.Preferred,
@@ -63,7 +64,7 @@ func (r root) Lay(files fs.FS, code *catalog.Code, builtInState bool) (slot.Layo
 func ofAnotherRoot(files fs.FS, name string, isDir bool) bool {
 	base := path.Base(name)
 	if isDir {
-		return strings.HasPrefix(base, ".") || catalog.IsModule(files, name)
+		return strings.HasPrefix(base, ".") || tfmodule.IsModule(files, name)
 	}
 	isVarFile := strings.HasSuffix(strings.TrimSuffix(base, ".json"), ".tfvars")
 	return name == layout.Settings || isVarFile || strings.Contains(base, ".tfstate")
@@ -114,7 +115,7 @@ func (root) Misread(tfvars.Values, []byte) ([]string, error) { return nil, nil }
 // Sorter leaves out the objects of the passing requests. The plan may have seen the file from before one of them and the
 // state from after, or the reverse. The final plan holds the lane, and so sees none.
 func (r root) Sorter(own *request.Request, passing []request.Request) plan.Sorter {
-	var passers []*catalog.Holding
+	var passers []*sharedroot.Ownership
 	for _, sibling := range r.shared.Siblings {
 		for _, other := range passing {
 			if other.Resource.Kind == sibling.Kind && sibling.Broken == nil {
@@ -128,7 +129,7 @@ func (r root) Sorter(own *request.Request, passing []request.Request) plan.Sorte
 		switch {
 		case !exists && asked.Owns(address), exists && made.Owns(address): // New values never take over an object that is in the state.
 			return plan.Asked
-		case slices.ContainsFunc(passers, func(other *catalog.Holding) bool { return other.Owns(address) }):
+		case slices.ContainsFunc(passers, func(other *sharedroot.Ownership) bool { return other.Owns(address) }):
 			return plan.Passing
 		}
 		return plan.Also
@@ -139,7 +140,7 @@ func (r root) Sorter(own *request.Request, passing []request.Request) plan.Sorte
 func (root) NothingMade(r *request.Request, _ []string) bool { return r.Unmade() }
 
 func (r root) Outputs(state plan.State, kind string, at request.Slot) plan.State {
-	i := slices.IndexFunc(r.shared.Siblings, func(sibling *catalog.Shared) bool { return sibling.Kind == kind })
+	i := slices.IndexFunc(r.shared.Siblings, func(sibling *sharedroot.Map) bool { return sibling.Kind == kind })
 	return state.Entry(r.shared.Siblings[i].Output, at.Key)
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/sharedroot"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/platform/slot"
@@ -20,7 +21,7 @@ type Kind struct{}
 func Holds(c *catalog.Catalog, id request.ResourceID) bool { return mapOf(c, id) != nil }
 
 // mapOf is nil unless the resource is an entry of a map that can be used.
-func mapOf(c *catalog.Catalog, id request.ResourceID) *catalog.Shared {
+func mapOf(c *catalog.Catalog, id request.ResourceID) *sharedroot.Map {
 	kind := c.Kind(id.Kind)
 	if kind == nil || kind.Fault(id.Environment) != nil {
 		return nil
@@ -148,7 +149,7 @@ func (Kind) Root(form *catalog.Form, at request.Slot, id request.RootID) slot.Ro
 	return root{shared: form.Shared, at: at, id: id}
 }
 
-type entryObjects struct{ *catalog.Holding }
+type entryObjects struct{ *sharedroot.Ownership }
 
 func (entryObjects) Whole() bool { return false }
 

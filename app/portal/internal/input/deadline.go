@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/timespan"
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
@@ -54,7 +54,7 @@ func parseTime(text string, now time.Time) time.Time {
 	text = preposition.ReplaceAllString(text, "")
 	text = article.ReplaceAllString(text, "1 ")
 
-	if span, err := catalog.ParseSpan(text); err == nil {
+	if span, err := timespan.Parse(text); err == nil {
 		return now.Add(span)
 	}
 	if match := monthsOrYears.FindStringSubmatch(text); match != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
@@ -51,7 +51,7 @@ func planImport(ctx context.Context, j *step.Job, rn *enginerun.Run, root *platf
 	}
 }
 
-func planImports(ctx context.Context, rn *enginerun.Run, imports []catalog.Import, onlyThose bool) ([]byte, error) {
+func planImports(ctx context.Context, rn *enginerun.Run, imports []forms.Import, onlyThose bool) ([]byte, error) {
 	var code strings.Builder
 	var scope runner.Scope
 	for _, i := range imports {
@@ -67,7 +67,7 @@ func planImports(ctx context.Context, rn *enginerun.Run, imports []catalog.Impor
 }
 
 // withoutMissing drops the imports for which the engine has found nothing. That helps if there are some, and all are optional.
-func withoutMissing(rn *enginerun.Run, imports []catalog.Import) (rest []catalog.Import, helps bool) {
+func withoutMissing(rn *enginerun.Run, imports []forms.Import) (rest []forms.Import, helps bool) {
 	for _, i := range imports {
 		if !rn.FoundNothingToImport(i.Address) {
 			rest = append(rest, i)
@@ -96,7 +96,7 @@ func wouldCreate(r *request.Request, rn *enginerun.Run, root *platform.Root, pla
 }
 
 // checkUnmanaged refuses to import what another resource has. It comes before the engine, whose plan would show that to the requester.
-func checkUnmanaged(ctx context.Context, j *step.Job, imports []catalog.Import) error {
+func checkUnmanaged(ctx context.Context, j *step.Job, imports []forms.Import) error {
 	main, err := j.Source.Main()
 	if err != nil {
 		return err
@@ -115,7 +115,7 @@ func checkUnmanaged(ctx context.Context, j *step.Job, imports []catalog.Import) 
 			continue
 		}
 		theirs, _ := form.Imports(values) // It has no ID to be asked for.
-		if slices.ContainsFunc(theirs, func(i catalog.Import) bool { return slices.ContainsFunc(imports, i.SameThing) }) {
+		if slices.ContainsFunc(theirs, func(i forms.Import) bool { return slices.ContainsFunc(imports, i.SameThing) }) {
 			return step.Hold(request.HoldNoImport, "These values name something that belongs to another resource, so it cannot be imported.")
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/config"
@@ -74,7 +74,7 @@ func (a *Applier) startPlanRun(ctx context.Context, j *step.Job, root *platform.
 	if err != nil {
 		return nil, err
 	}
-	names := root.Form.Check(values, catalog.JSON{}).Names
+	names := root.Form.Check(values, forms.JSON{}).Names
 	if len(names) == 0 {
 		names = j.Request.Current.Names
 	}
