@@ -32,6 +32,6 @@ func (s *server) exportAudit(ctx context.Context, a access.Actor, in *auditInput
 		return nil, err
 	}
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
-		httpguard.Send(humaecho.UnwrapV4(ctx).Response(), download.Name, download.ContentType, download.Write, s.log)
+		httpguard.SendFile(humaecho.UnwrapV4(ctx).Response(), download.Name, download.ContentType, download.Write, s.log)
 	}}, nil
 }

@@ -54,7 +54,7 @@ type decisionInput[Body any] struct {
 }
 
 func (s *server) decisionRoutes() {
-	service := s.portal.RequestService
+	service := s.portal.Requests
 	s.withConsent("accept", "Accept what the plan of a shared root does besides what was asked for", service.Accept)
 	s.withConsent("approve", "Approve a plan", service.Approve)
 	s.withConsent("apply", "Apply an approved plan, where the environment asks for that", service.Apply)
@@ -64,7 +64,7 @@ func (s *server) decisionRoutes() {
 	s.withReason("retry", "Plan a held, failed or interrupted request again", service.Retry)
 	s.withReason("unlock", "Release the lock that an interrupted apply has left on the state", service.Unlock)
 	s.withReason("import", "Turn a request that finds its name in use into one to import what is there", service.ImportInstead)
-	s.withReason("forget", "Turn a request that cannot be repaired into one to stop managing its resource", service.LetGo)
+	s.withReason("forget", "Turn a request that cannot be repaired into one to stop managing its resource", service.ForgetInstead)
 	s.withReason("revert", "Ask to undo a request that was merged but not fully applied", service.Revert)
 	route(s, decision("comment", "Add to a request's thread"), s.comment)
 	route(s, decision("amend", "Change the values of an open request"), s.amend)
@@ -72,16 +72,16 @@ func (s *server) decisionRoutes() {
 }
 
 func (s *server) comment(ctx context.Context, a access.Actor, in *decisionInput[Comment]) (*requestOutput, error) {
-	return s.answer(s.portal.RequestService.Comment(ctx, a, request.ID(in.ID), in.Body.Text))
+	return s.answer(s.portal.Requests.Comment(ctx, a, request.ID(in.ID), in.Body.Text))
 }
 
 func (s *server) waive(ctx context.Context, a access.Actor, in *decisionInput[Waiver]) (*requestOutput, error) {
-	return s.answer(s.portal.RequestService.Waive(ctx, a, request.ID(in.ID), in.Body.Seal, in.Body.Reason))
+	return s.answer(s.portal.Requests.Waive(ctx, a, request.ID(in.ID), in.Body.Seal, in.Body.Reason))
 }
 
 func (s *server) amend(ctx context.Context, a access.Actor, in *decisionInput[Amendment]) (*requestOutput, error) {
 	body := in.Body
-	sub := s.portal.RequestService.Amendment(ctx, a, request.ID(in.ID))
+	sub := s.portal.Requests.NewAmendment(ctx, a, request.ID(in.ID))
 	sub.Answers = forms.JSON(body.Values)
 	sub.Reason = body.Reason
 	sub.Amended = request.Seen{Seal: body.Seal, Revision: cmp.Or(body.Revision, sub.Amended.Revision)}
@@ -91,7 +91,7 @@ func (s *server) amend(ctx context.Context, a access.Actor, in *decisionInput[Am
 	if body.ExpiresAt != nil {
 		sub.Until = *body.ExpiresAt
 	}
-	return s.answer(s.portal.RequestService.Submit(ctx, a, sub))
+	return s.answer(s.portal.Requests.Submit(ctx, a, sub))
 }
 
 func decision(verb, summary string) huma.Operation {

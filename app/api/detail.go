@@ -58,7 +58,7 @@ func (s *server) detailRoute() {
 }
 
 func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (*detailOutput, error) {
-	d, err := s.portal.RequestService.Detail(ctx, a, request.ID(in.ID))
+	d, err := s.portal.Requests.Detail(ctx, a, request.ID(in.ID))
 	if err != nil {
 		return nil, err
 	}
@@ -67,12 +67,12 @@ func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (
 		Values:       valuesOf(d.Rows),
 		Consequences: []string{},
 		Changes:      orEmpty(d.Changes),
-		Also:         orEmpty(d.Also),
+		Also:         orEmpty(d.UnrelatedChanges),
 		Withheld:     d.Withheld,
 		Diagnostics:  orEmpty(d.Diagnostics),
 		Events:       eventsOf(d.Events),
 		Objections:   eventsOf(d.Objections),
-		ForGood:      d.ForGood,
+		ForGood:      d.MadePermanent,
 		Warnings:     d.Warnings,
 		CanWaive:     d.Can.Waive,
 		CanAccept:    d.Can.Accept,

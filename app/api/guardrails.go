@@ -61,7 +61,7 @@ func guardrailsOf(r *request.Request) Guardrails {
 	g.Caution = r.Caution().String()
 	g.MayRemain = r.MayRemain()
 	g.Advice = p.Advice
-	g.Unruled = p.Unruled
+	g.Unruled = p.WhyNoRule
 	g.Cost = p.Cost
 	if rev.ApprovedByRule() {
 		g.Rule = rev.Approvals[0].Rule

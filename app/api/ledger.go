@@ -61,11 +61,11 @@ func (s *server) ledgerRoutes() {
 func (s *server) extend(ctx context.Context, a access.Actor, in *extensionInput) (*requestOutput, error) {
 	body := cmp.Or(in.Body, &Extension{})
 	lease := request.ID(request.CleanName(in.Lease))
-	return s.answer(s.portal.RequestService.Extend(ctx, a, request.ResourceID(in.ResourcePath), lease, body.ExpiresAt))
+	return s.answer(s.portal.Requests.Extend(ctx, a, request.ResourceID(in.ResourcePath), lease, body.ExpiresAt))
 }
 
 func (s *server) ledger(ctx context.Context, a access.Actor, _ *struct{}) (*withBody[Ledger], error) {
-	l, err := s.portal.ResourceService.Ledger(ctx, a)
+	l, err := s.portal.Resources.Ledger(ctx, a)
 	if err != nil {
 		return nil, err
 	}

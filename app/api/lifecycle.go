@@ -40,14 +40,14 @@ func (s *server) lifecycleRoutes() {
 }
 
 func (s *server) refresh(ctx context.Context, a access.Actor, in *ResourcePath) (*resourceOutput, error) {
-	if err := s.portal.ResourceService.Refresh(ctx, a, request.ResourceID(*in)); err != nil {
+	if err := s.portal.Resources.Refresh(ctx, a, request.ResourceID(*in)); err != nil {
 		return nil, err
 	}
 	return s.resource(ctx, a, in)
 }
 
 func (s *server) attention(ctx context.Context, a access.Actor, in *resourcesInput) (*pageOutput[Listed], error) {
-	list, err := s.portal.ResourceService.Attention(ctx, a, in.search(in.Team), in.Page)
+	list, err := s.portal.Resources.Attention(ctx, a, in.search(in.Team), in.Page)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (s *server) attention(ctx context.Context, a access.Actor, in *resourcesInp
 }
 
 func (s *server) syncAll(ctx context.Context, a access.Actor, in *rolloutInput) (*withBody[Rollout], error) {
-	opened, refused, err := s.portal.RequestService.SyncAll(ctx, a, in.search(in.Team))
+	opened, refused, err := s.portal.Requests.SyncAll(ctx, a, in.search(in.Team))
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (s *server) syncAll(ctx context.Context, a access.Actor, in *rolloutInput) 
 }
 
 func (s *server) history(ctx context.Context, a access.Actor, in *historyInput) (*pageOutput[Past], error) {
-	h, err := s.portal.ResourceService.History(ctx, a, request.ResourceID(in.ResourcePath), request.ID(in.After))
+	h, err := s.portal.Resources.History(ctx, a, request.ResourceID(in.ResourcePath), request.ID(in.After))
 	if err != nil {
 		return nil, err
 	}

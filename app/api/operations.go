@@ -117,7 +117,7 @@ func (s *server) freeze(ctx context.Context, a access.Actor, in *withBody[Freeze
 }
 
 func (s *server) liftFreeze(ctx context.Context, a access.Actor, in *freezeInput) (*struct{}, error) {
-	return nil, s.portal.Admin.Thaw(ctx, a, in.ID)
+	return nil, s.portal.Admin.LiftFreeze(ctx, a, in.ID)
 }
 
 func (s *server) downloadState(ctx context.Context, a access.Actor, in *versionInput) (*fileOutput, error) {
@@ -146,7 +146,7 @@ func (s *server) operations(ctx context.Context, a access.Actor, _ *struct{}) (*
 		out.Freezes = append(out.Freezes, freezeOf(f))
 	}
 	for _, r := range o.Lanes {
-		out.Lanes = append(out.Lanes, Lane{Root: string(r.Root), Place: string(r.Place()), Request: s.requestOf(r)})
+		out.Lanes = append(out.Lanes, Lane{Root: string(r.Root), Place: string(r.LanePlace()), Request: s.requestOf(r)})
 	}
 	for _, l := range o.Locks {
 		out.Locks = append(out.Locks, Lock{Root: string(l.Root), Request: string(l.Request), Since: l.Since, Live: l.Live})

@@ -126,7 +126,7 @@ func (s *server) requestRoutes() {
 }
 
 func (s *server) request(ctx context.Context, a access.Actor, in *requestInput) (*requestOutput, error) {
-	return s.answer(s.portal.RequestService.Request(ctx, a, request.ID(in.ID)))
+	return s.answer(s.portal.Requests.Get(ctx, a, request.ID(in.ID)))
 }
 
 func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*submitOutput, error) {
@@ -135,7 +135,7 @@ func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.portal.RequestService.Submit(ctx, a, requests.Submission{
+	r, err := s.portal.Requests.Submit(ctx, a, requests.Submission{
 		Action:   request.Action(request.CleanName(body.Action)),
 		Resource: request.ResourceID{Environment: body.Environment, Team: body.Team, Kind: body.Kind, Name: body.Name},
 		Source:   request.Source{Environment: body.PromoteFrom, Request: request.ID(request.CleanName(body.RollBackTo))},
@@ -169,7 +169,7 @@ func answersOf(body Submission) (forms.Answers, error) {
 
 func (s *server) listRequests(ctx context.Context, a access.Actor, in *listInput) (*pageOutput[Request], error) {
 	query := requests.Query{Search: in.search(in.Team), Phase: in.Phase, Mine: in.Mine, After: request.ID(in.After), Limit: in.Limit}
-	page, err := s.portal.RequestService.Requests(ctx, a, query)
+	page, err := s.portal.Requests.List(ctx, a, query)
 	if err != nil {
 		return nil, err
 	}
@@ -224,7 +224,7 @@ func (s *server) requestOf(r request.Request) Request {
 		Phase:        string(r.Phase()),
 		WaitingFor:   r.WaitingFor(),
 		Turn:         string(r.Turn()),
-		NeedsUnlock:  r.Stranded != nil,
+		NeedsUnlock:  r.OrphanedLock != nil,
 		WaitingSince: r.WaitingSince().UTC(),
 		ApprovedBy:   []string{},
 		AlsoHappens:  alsoOf(&r),
@@ -252,10 +252,10 @@ func (s *server) requestOf(r request.Request) Request {
 // alsoOf returns nil unless the plan does more than was asked for.
 func alsoOf(r *request.Request) *Also {
 	p := r.Current.Plan
-	if p == nil || p.Also == nil {
+	if p == nil || p.Unrelated == nil {
 		return nil
 	}
-	also := &Also{Plan: Plan(p.Also.Summary), Objects: p.Also.Objects}
+	also := &Also{Plan: Plan(p.Unrelated.Summary), Objects: p.Unrelated.Objects}
 	if accepted := r.Current.Accepted; accepted != nil && accepted.Seal == p.Seal {
 		also.AcceptedBy = accepted.By.Name
 	}

@@ -111,7 +111,7 @@ func (s *server) resourceRoutes() {
 }
 
 func (s *server) outputs(ctx context.Context, a access.Actor, in *outputsInput) (*fileOutput, error) {
-	file, err := s.portal.ResourceService.Outputs(ctx, a, request.ResourceID(in.ResourcePath), in.Format)
+	file, err := s.portal.Resources.Outputs(ctx, a, request.ResourceID(in.ResourcePath), in.Format)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ func (s *server) outputs(ctx context.Context, a access.Actor, in *outputsInput) 
 }
 
 func (s *server) endpoints(ctx context.Context, a access.Actor, in *endpointsInput) (*fileOutput, error) {
-	file, err := s.portal.ResourceService.Endpoints(ctx, a, in.search(in.Team), in.Format)
+	file, err := s.portal.Resources.Endpoints(ctx, a, in.search(in.Team), in.Format)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (s *server) endpoints(ctx context.Context, a access.Actor, in *endpointsInp
 }
 
 func (s *server) listResources(ctx context.Context, a access.Actor, in *resourcesInput) (*pageOutput[Listed], error) {
-	list, err := s.portal.ResourceService.Resources(ctx, a, in.search(in.Team), in.Page)
+	list, err := s.portal.Resources.List(ctx, a, in.search(in.Team), in.Page)
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +161,7 @@ func (s *server) resourcePage(path string, in *resourcesInput, list listing.Page
 }
 
 func (s *server) resource(ctx context.Context, a access.Actor, in *ResourcePath) (*resourceOutput, error) {
-	r, err := s.portal.ResourceService.Resource(ctx, a, request.ResourceID(*in))
+	r, err := s.portal.Resources.Get(ctx, a, request.ResourceID(*in))
 	if err != nil {
 		return nil, err
 	}

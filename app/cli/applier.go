@@ -123,7 +123,7 @@ func (cmd Pipeline) post(ctx context.Context, t Terminal, what string, body any)
 	receipt, err := fetchRetrying[api.Receipt](ctx, c, call{path: "/applier/commits/" + commit + "/" + what, body: body}, postRetries)
 	if err != nil {
 		failure, ok := errors.AsType[*Failure](err)
-		if ok && failure.Code == ExitNotFound && !strings.HasPrefix(failure.Message, request.NoneOfOurs) {
+		if ok && failure.Code == ExitNotFound && !strings.HasPrefix(failure.Message, request.UnknownCommitPrefix) {
 			failure.Code = ExitError // A wrong address must not pass for a change that was written by hand.
 		}
 		return err

@@ -37,12 +37,12 @@ func fail(code int, format string, args ...any) error {
 type Terminal struct {
 	In       io.Reader
 	Out, Err io.Writer
-	// Asks is true if a person can answer on In.
-	Asks bool
-	// Shows is true if Out is a person's screen.
-	Shows bool
-	// Redraws is true if a line on Err can be written over.
-	Redraws bool
+	// Interactive is true if a person can answer on In.
+	Interactive bool
+	// OutIsTerminal is true if Out is a person's screen.
+	OutIsTerminal bool
+	// CanRedraw is true if a line on Err can be written over.
+	CanRedraw bool
 	// Token is the API token.
 	Token string
 }

@@ -70,7 +70,7 @@ func (cmd Consent) give(ctx context.Context, t Terminal, verb string) error {
 
 // ask shows the plan, and has the person confirm it.
 func ask(ctx context.Context, t Terminal, verb string, d api.Detail) (api.Consent, error) {
-	if !t.Asks {
+	if !t.Interactive {
 		return api.Consent{}, fail(ExitInvalid,
 			"say which plan you have read with --seal; `sutler show %s` prints the plan and the command", d.ID)
 	}

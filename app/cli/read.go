@@ -162,7 +162,7 @@ func (cmd Outputs) Run(ctx context.Context, t Terminal) error {
 	if err != nil {
 		return err
 	}
-	if t.Shows {
+	if t.OutIsTerminal {
 		body = []byte(plain(string(body)))
 	}
 	_, err = t.Out.Write(body)

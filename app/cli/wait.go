@@ -112,7 +112,7 @@ func (l *statusLine) show(r api.Request) {
 	}
 	steps := plain(progress(r))
 	waitingFor := strings.Join(strings.Fields(plain(r.WaitingFor)), " ")
-	if !l.Redraws {
+	if !l.CanRedraw {
 		l.printIfNew("", steps+"  "+waitingFor)
 		return
 	}
@@ -128,7 +128,7 @@ func (l *statusLine) printIfNew(prefix, text string) {
 }
 
 func (l *statusLine) end() {
-	if l.Redraws {
+	if l.CanRedraw {
 		_, _ = fmt.Fprint(l.Err, eraseLine+"\n")
 	}
 }

@@ -29,7 +29,7 @@ type account struct {
 // user is in every group that the account's blocks name. Where a block names only addresses, it has the first.
 func (a account) user() access.User {
 	person := request.Person{Name: a.Name, Email: a.Name + "@example.com"}
-	u := access.User{Person: person, Issuer: access.DemoIssuer, Subject: a.Name, Claim: access.Listed}
+	u := access.User{Person: person, Issuer: access.DemoIssuer, Subject: a.Name, GroupsShape: access.GroupsListed}
 	for _, m := range a.members {
 		u.Groups = append(u.Groups, m.Groups...)
 		onlyAddresses := len(m.Groups) == 0 && len(m.Emails) > 0

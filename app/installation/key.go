@@ -77,7 +77,7 @@ func UseKey(ctx context.Context, db *store.Store, ring *keys.Ring, path string) 
 		return err
 	}
 	if theirs == "" {
-		theirs, err = db.Setting(ctx, keyCheck, checkToken(ring))
+		theirs, err = db.InitSetting(ctx, keyCheck, checkToken(ring))
 		if err != nil {
 			return err
 		}
@@ -90,12 +90,12 @@ func UseKey(ctx context.Context, db *store.Store, ring *keys.Ring, path string) 
 	if err != nil || bequest == "" {
 		return err
 	}
-	return ring.Inherit(bequest)
+	return ring.ImportDigestKey(bequest)
 }
 
 // RotationSettings are the database's settings that make next its key, in place of former.
 func RotationSettings(former, next *keys.Ring) map[string]string {
-	return map[string]string{keyCheck: checkToken(next), keyBequest: former.Bequeath(next)}
+	return map[string]string{keyCheck: checkToken(next), keyBequest: former.ExportDigestKey(next)}
 }
 
 func checkToken(ring *keys.Ring) string { return ring.Token("key check") }

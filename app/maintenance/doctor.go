@@ -63,7 +63,7 @@ func Doctor(ctx context.Context, s server.Settings, out io.Writer, log *slog.Log
 		c.Fail("config file", err.Error(), "Mend the file that SUTLER_CONFIG names.")
 	}
 	if err == nil && engine != nil && main != nil && main.Broken == nil {
-		trial := doctor.Trial{Main: main, Engine: engine, Credentials: file.Credentials}
+		trial := doctor.DryRun{Main: main, Engine: engine, Credentials: file.Credentials}
 		c.Providers(ctx, trial)
 		c.Backends(ctx, trial)
 		c.SharedRoots(ctx, trial)

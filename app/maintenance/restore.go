@@ -135,7 +135,7 @@ func revive(ctx context.Context, m manifest, staged, target installation.Setting
 	if _, err := staged.LoadKeys(ctx, db); err != nil {
 		return nil, err
 	}
-	held, err = db.Distrust(ctx, m.Made, audit.New(hostAct(), audit.Restore, audit.OK, "The backup of "+request.Moment(m.Made)))
+	held, err = db.AfterRestore(ctx, m.Made, audit.New(hostAct(), audit.Restore, audit.OK, "The backup of "+request.Moment(m.Made)))
 	if err != nil || target.DatabaseURL == "" {
 		return held, err
 	}

@@ -40,7 +40,7 @@ func RotateKey(ctx context.Context, s installation.Settings, newFile string, out
 	defer func() { err = errors.Join(err, db.Close()) }()
 	path := cmp.Or(newFile, s.KeyFile()+".new")
 	rotate := func(ctx context.Context) error { return rotateTo(ctx, s, db, path, out) }
-	if err := db.Exclusively(ctx, "join", rotate); err != nil { // No server starts meanwhile.
+	if err := db.WithMutex(ctx, "join", rotate); err != nil { // No server starts meanwhile.
 		return err
 	}
 	if newFile == "" {
@@ -74,7 +74,7 @@ func rotateTo(ctx context.Context, s installation.Settings, db *store.Store, pat
 	if err != nil {
 		return err
 	}
-	n, err := db.Reseal(ctx, former, next, installation.RotationSettings(former, next), audit.New(hostAct(), audit.RotateKey, audit.OK, ""))
+	n, err := db.Reencrypt(ctx, former, next, installation.RotationSettings(former, next), audit.New(hostAct(), audit.RotateKey, audit.OK, ""))
 	if err != nil {
 		return err
 	}

@@ -70,9 +70,9 @@ func findResource(
 	}
 	resource, err := in.Store.Resource(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
-		return main, main.Unplaced(id), nil
+		return main, main.PlaceNew(id), nil
 	}
-	return main, main.Placed(resource), err
+	return main, main.Locate(resource), err
 }
 
 // findState looks where the last apply put the state, which a later backend.hcl does not change.

@@ -22,8 +22,8 @@ func (s *Snapshot) Affected(ring *keys.Ring, next *Snapshot, files []string, sto
 		if !s.RunsEngine(id) || !next.RunsEngine(id) {
 			continue
 		}
-		was := s.Placed(resource)
-		is := next.Placed(was)
+		was := s.Locate(resource)
+		is := next.Locate(was)
 		group := [2]string{id.Environment, id.Kind}
 		if _, compared := codeDiffers[group]; !compared {
 			codeDiffers[group] = s.inputsOf(ring, was) != next.inputsOf(ring, is)
@@ -36,18 +36,18 @@ func (s *Snapshot) Affected(ring *keys.Ring, next *Snapshot, files []string, sto
 	}
 	for _, file := range files {
 		id, isSlot := resourceOfFile(file)
-		if !isSlot || known[id] || !next.CouldFile(id) {
+		if !isSlot || known[id] || !next.CanHaveFile(id) {
 			continue
 		}
 		if added, _ := slot.ReadFile(next.Files, file); added.Present {
-			affected = append(affected, next.Unplaced(id))
+			affected = append(affected, next.PlaceNew(id))
 		}
 	}
 	return affected
 }
 
 func (s *Snapshot) valuesDiffer(next *Snapshot, at request.Slot) bool {
-	was, wasErr := s.Slot(at)
-	is, err := next.Slot(at)
+	was, wasErr := s.ReadSlot(at)
+	is, err := next.ReadSlot(at)
 	return wasErr != nil || err != nil || was.Present != is.Present || !sameValues(was.Text, is.Text)
 }

@@ -52,7 +52,7 @@ func thingRoot(t *testing.T, repo fs.FS) *platform.Root {
 	if snapshot.Broken != nil {
 		t.Fatal(snapshot.Broken)
 	}
-	resource := snapshot.Unplaced(request.ResourceID{Environment: "dev", Team: "alpha", Kind: "thing", Name: "one"})
+	resource := snapshot.PlaceNew(request.ResourceID{Environment: "dev", Team: "alpha", Kind: "thing", Name: "one"})
 	root, err := snapshot.Root(resource.ID, resource.Slot, resource.Root)
 	if err != nil {
 		t.Fatal(err)
@@ -243,7 +243,7 @@ func TestThePlainCommandsGiveTheIdentityWhereGitDoesNot(t *testing.T) {
 func TestADefaultWithTheLineEndsOfACheckoutIsNotTakenForAnotherValue(t *testing.T) {
 	form := thingRoot(t, thingRepo(moduleKind, mainFile, "variable \"banner\" {\ntype = string\ndefault = <<EOT\na\nEOT\n}")).Form
 	for read, want := range map[string]int{`"a\n"`: 0, `"a\r\n"`: 0, `"b\r\n"`: 1} {
-		if got := form.Misread(nil, map[string]json.RawMessage{"banner": json.RawMessage(read)}); len(got) != want {
+		if got := form.MisreadDefaults(nil, map[string]json.RawMessage{"banner": json.RawMessage(read)}); len(got) != want {
 			t.Errorf("where the engine reads %s, the misread fields are %q", read, got)
 		}
 	}

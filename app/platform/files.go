@@ -9,14 +9,14 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// Filed lists the resources that have a file of their own in git, whether or not they were ever applied.
-func (s *Snapshot) Filed() (ids []request.ResourceID, err error) {
+// ResourcesWithFile lists the resources that have a file of their own in git, whether or not they were ever applied.
+func (s *Snapshot) ResourcesWithFile() (ids []request.ResourceID, err error) {
 	names, err := fs.Glob(s.Files, layout.Slot(request.ResourceID{Environment: "*", Team: "*", Kind: "*", Name: "*"}).File)
 	if err != nil {
 		return nil, fmt.Errorf("list the resources' files: %w", err)
 	}
 	for _, name := range names {
-		if id, isSlot := resourceOfFile(name); isSlot && s.CouldFile(id) {
+		if id, isSlot := resourceOfFile(name); isSlot && s.CanHaveFile(id) {
 			ids = append(ids, id)
 		}
 	}
@@ -33,8 +33,8 @@ func resourceOfFile(name string) (request.ResourceID, bool) {
 	return id, layout.Slot(id).File == name
 }
 
-// CouldFile reports whether sutler.hcl has such a team, environment and kind, with a file for each resource.
-func (s *Snapshot) CouldFile(id request.ResourceID) bool {
+// CanHaveFile reports whether sutler.hcl has such a team, environment and kind, with a file for each resource.
+func (s *Snapshot) CanHaveFile(id request.ResourceID) bool {
 	c := s.Catalog
 	kind := c.Kind(id.Kind)
 	if !id.Valid() || kind == nil || kind.Shared != nil {

@@ -11,7 +11,7 @@ type Lag int
 
 // The ways in which git can be ahead.
 const (
-	None Lag = iota
+	NoLag Lag = iota
 	// Unreadable means that git cannot say just now.
 	Unreadable
 	ValuesChanged
@@ -25,12 +25,12 @@ const (
 
 // Comparable reports that git says what an applied resource should be, so that it can be checked for drift.
 func (l Lag) Comparable() bool {
-	return l == None || l == ValuesChanged || l == CodeChanged || l == Unfinished
+	return l == NoLag || l == ValuesChanged || l == CodeChanged || l == Unfinished
 }
 
 // Lag compares git with a resource, whose slot and root have to be those at this commit. It also returns the digest of the root's inputs.
 func (s *Snapshot) Lag(ring *keys.Ring, resource request.Resource) (Lag, string) {
-	slot, err := s.Slot(resource.Slot)
+	slot, err := s.ReadSlot(resource.Slot)
 	inputs := s.inputsOf(ring, resource)
 	switch {
 	case err != nil:
@@ -48,7 +48,7 @@ func (s *Snapshot) Lag(ring *keys.Ring, resource request.Resource) (Lag, string)
 	case resource.Inputs != "" && inputs != resource.Inputs:
 		return CodeChanged, inputs
 	}
-	return None, inputs
+	return NoLag, inputs
 }
 
 // sameValues reports whether two texts set the same values, whatever their comments and layout.

@@ -15,7 +15,7 @@ func LeasesAfter(form *catalog.Form, before []request.Lease, r *request.Request)
 	if rev.Reverts {
 		ended = ""
 	}
-	leases := form.Settle(SettleLeases(form, before, r.Applied, r.Original), Values(rev.Edit.After), ended)
+	leases := form.SettleLeases(SettleLeases(form, before, r.Applied, r.Original), Values(rev.Edit.After), ended)
 	if rev.Lease == nil {
 		return leases
 	}
@@ -32,7 +32,7 @@ func LeasesAfter(form *catalog.Form, before []request.Lease, r *request.Request)
 func SettleLeases(form *catalog.Form, leases []request.Lease, versions ...request.Content) []request.Lease {
 	for _, version := range versions {
 		if values := Values(version); values != nil {
-			leases = form.Settle(leases, values, "")
+			leases = form.SettleLeases(leases, values, "")
 		}
 	}
 	return leases
@@ -59,9 +59,9 @@ func ReplayLeases(form *catalog.Form, history []request.Request) []request.Lease
 
 // WithoutLeases returns the values less what the leases have added to them, and the leases that still had a part in them.
 func WithoutLeases(form *catalog.Form, values tfvars.Values, leases []request.Lease) (tfvars.Values, []request.Lease) {
-	leases = form.Settle(leases, values, "")
+	leases = form.SettleLeases(leases, values, "")
 	for _, lease := range leases {
-		values = form.TakeBack(lease, values)
+		values = form.WithoutLease(lease, values)
 	}
 	return values, leases
 }

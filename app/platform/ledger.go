@@ -77,7 +77,7 @@ type Ledger struct {
 }
 
 // Ledgers returns one for each capacity of id's kind in its environment. A shared map's entries count before any team has them.
-func (s *Snapshot) Ledgers(id request.ResourceID, books request.Books) (ledgers []Ledger) {
+func (s *Snapshot) Ledgers(id request.ResourceID, books request.CapacityUsage) (ledgers []Ledger) {
 	form, err := s.LastForm(id)
 	if err != nil {
 		return nil // Nothing can be asked for.
@@ -89,7 +89,7 @@ func (s *Snapshot) Ledgers(id request.ResourceID, books request.Books) (ledgers 
 	for _, r := range books.Open {
 		known[r.Slot.Key] = true
 	}
-	resources := append(slices.DeleteFunc(s.Entries(id), func(r request.Resource) bool { return known[r.Slot.Key] }), books.Resources...)
+	resources := append(slices.DeleteFunc(s.Adoptable(id), func(r request.Resource) bool { return known[r.Slot.Key] }), books.Resources...)
 	for _, c := range s.Capacities(id) {
 		l := Ledger{capacity: c, environment: id.Environment, form: form, holders: map[request.ResourceID]holder{}}
 		for _, r := range resources {
@@ -98,7 +98,7 @@ func (s *Snapshot) Ledgers(id request.ResourceID, books request.Books) (ledgers 
 		}
 		for _, r := range books.Open {
 			h := l.holders[r.Resource]
-			for _, values := range r.Granting() {
+			for _, values := range r.PendingValues() {
 				use, _ := l.use(values)
 				h.pending = append(h.pending, use)
 			}
@@ -167,9 +167,9 @@ func (l Ledger) pools(asking request.ResourceID, groups, teams []string) (pools 
 
 func (h holder) earlier() []settings.Use { return h.pending[min(1, len(h.pending)):] }
 
-// Ask returns the pools that the resource would draw on with these values, and a conflict if one of them has too little. Asking
+// Check returns the pools that the resource would draw on with these values, and a conflict if one of them has too little. Asking
 // for no more than it has, or has pending, is never refused.
-func (l Ledger) Ask(id request.ResourceID, values request.Content) (pools []Pool, refusal error) {
+func (l Ledger) Check(id request.ResourceID, values request.Content) (pools []Pool, refusal error) {
 	refuse := func(format string, args ...any) {
 		message := fmt.Sprintf(format, args...)
 		problem := fault.Problem{Field: l.capacity.Field, InValues: true, Message: message}
@@ -199,10 +199,10 @@ func (l Ledger) Ask(id request.ResourceID, values request.Content) (pools []Pool
 	return pools, refusal
 }
 
-// Ask is Ledger.Ask for every capacity that the resource draws on.
-func (s *Snapshot) Ask(id request.ResourceID, values request.Content, books request.Books) (pools []Pool, refusal error) {
+// CheckCapacity is Ledger.Ask for every capacity that the resource draws on.
+func (s *Snapshot) CheckCapacity(id request.ResourceID, values request.Content, books request.CapacityUsage) (pools []Pool, refusal error) {
 	for _, ledger := range s.Ledgers(id, books) {
-		more, err := ledger.Ask(id, values)
+		more, err := ledger.Check(id, values)
 		pools, refusal = append(pools, more...), cmp.Or(refusal, err)
 	}
 	return pools, refusal

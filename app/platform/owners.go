@@ -45,7 +45,7 @@ func (s *Source) Owners(main, assignments string) (map[request.ResourceID]string
 }
 
 func isMark(step gitrepo.Step) bool {
-	return strings.HasPrefix(step.Subjects[0], request.Claim+" ") || strings.HasPrefix(step.Subjects[0], request.Release+" ")
+	return strings.HasPrefix(step.Subjects[0], request.AssignVerb+" ") || strings.HasPrefix(step.Subjects[0], request.ReleaseVerb+" ")
 }
 
 func readStep(step gitrepo.Step) (id request.ResourceID, owned, found bool) {
@@ -57,7 +57,7 @@ func readStep(step gitrepo.Step) (id request.ResourceID, owned, found bool) {
 	return id, false, false
 }
 
-// Mark writes a commit for OwnersBranch on top of parent.
-func (s *Source) Mark(parent, title string, act request.Act) (string, error) {
-	return s.repo.Mark(parent, gitrepo.Note{Message: title + "\n", Author: act.By, At: act.At})
+// CommitOwner writes a commit for OwnersBranch on top of parent.
+func (s *Source) CommitOwner(parent, title string, act request.Act) (string, error) {
+	return s.repo.CommitEmpty(parent, gitrepo.CommitInfo{Message: title + "\n", Author: act.By, At: act.At})
 }

@@ -31,8 +31,8 @@ func (s *Snapshot) kindFor(id request.ResourceID) slot.Kind {
 	return ownfile.Kind{}
 }
 
-// Slot returns what a slot holds. The error is a *tfvars.Refusal where the file is at fault.
-func (s *Snapshot) Slot(at request.Slot) (request.Content, error) {
+// ReadSlot returns what a slot holds. The error is a *tfvars.Refusal where the file is at fault.
+func (s *Snapshot) ReadSlot(at request.Slot) (request.Content, error) {
 	repo := slot.Repo{Files: s.Files}
 	if s.Broken == nil { // Otherwise the catalog is of an earlier commit.
 		repo.Catalog = s.Catalog
@@ -40,8 +40,8 @@ func (s *Snapshot) Slot(at request.Slot) (request.Content, error) {
 	return kindOf(at).Read(repo, at)
 }
 
-// SlotAt returns what a slot holds at any commit, and reads no catalog.
-func (s *Source) SlotAt(commit string, at request.Slot) (request.Content, error) {
+// ReadSlotAt returns what a slot holds at any commit, and reads no catalog.
+func (s *Source) ReadSlotAt(commit string, at request.Slot) (request.Content, error) {
 	files, err := s.repo.Tree(commit)
 	if err != nil {
 		return request.Content{}, err
@@ -68,18 +68,18 @@ func Values(content request.Content) tfvars.Values {
 	return values
 }
 
-// Unplaced returns a resource that is yet to be made, with the slot and the root that it would get.
-func (s *Snapshot) Unplaced(id request.ResourceID) request.Resource {
+// PlaceNew returns a resource that is yet to be made, with the slot and the root that it would get.
+func (s *Snapshot) PlaceNew(id request.ResourceID) request.Resource {
 	return s.kindFor(id).Place(s.Catalog, id)
 }
 
-// Placed returns a stored resource with the slot and the root that it has at this commit.
-func (s *Snapshot) Placed(resource request.Resource) request.Resource {
+// Locate returns a stored resource with the slot and the root that it has at this commit.
+func (s *Snapshot) Locate(resource request.Resource) request.Resource {
 	return kindOf(resource.Slot).Follow(s.Catalog, resource)
 }
 
-// Entries lists what the repo holds for like's kind and environment without naming a team, as if each were applied as it stands.
-func (s *Snapshot) Entries(like request.ResourceID) []request.Resource {
+// Adoptable lists what the repo holds for like's kind and environment without naming a team, as if each were applied as it stands.
+func (s *Snapshot) Adoptable(like request.ResourceID) []request.Resource {
 	return s.kindFor(like).Adoptable(s.Catalog, like)
 }
 

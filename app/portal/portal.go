@@ -32,16 +32,16 @@ import (
 
 // Portal is the bundle of services that packages web and api receive.
 type Portal struct {
-	Identity        *identity.Service
-	Offers          *offers.Service
-	RequestService  *requests.Service
-	ResourceService *resources.Service
-	Dashboard       *dashboard.Service
-	NoticeService   *notices.Service
-	Ownership       *ownership.Service
-	ManualMRs       *manualmrs.Service
-	Appliers        *appliers.Service
-	Admin           *admin.Service
+	Identity  *identity.Service
+	Offers    *offers.Service
+	Requests  *requests.Service
+	Resources *resources.Service
+	Dashboard *dashboard.Service
+	Notices   *notices.Service
+	Ownership *ownership.Service
+	ManualMRs *manualmrs.Service
+	Appliers  *appliers.Service
+	Admin     *admin.Service
 
 	// Directory finds the reviewer behind an address, or behind a login on the forge.
 	Directory *identity.Directory
@@ -91,14 +91,14 @@ func New(c Config) *Portal {
 		users = &identity.Directory{Store: c.Store, Source: c.Source, Keys: c.Keys, Now: c.Now, Logger: c.Logger}
 	}
 	p := &Portal{
-		Identity:        identity.New(users),
-		Offers:          offers.New(c.Source, c.ForgeFailure),
-		ResourceService: resources.New(c.Store, c.Source, c.Keys),
-		NoticeService:   notices.New(c.Store, c.Source, users, c.Targets, c.Now),
-		Ownership:       ownership.New(c.Store, c.Source, c.Forge, c.Now, c.Logger),
-		ManualMRs:       manualmrs.New(c.Store, c.Now),
-		Appliers:        appliers.New(c.Store, c.Source, c.ApplierReports, c.Now),
-		Admin:           admin.New(c.Store, c.Source, c.State, c.Targets, c.Now),
+		Identity:  identity.New(users),
+		Offers:    offers.New(c.Source, c.ForgeFailure),
+		Resources: resources.New(c.Store, c.Source, c.Keys),
+		Notices:   notices.New(c.Store, c.Source, users, c.Targets, c.Now),
+		Ownership: ownership.New(c.Store, c.Source, c.Forge, c.Now, c.Logger),
+		ManualMRs: manualmrs.New(c.Store, c.Now),
+		Appliers:  appliers.New(c.Store, c.Source, c.ApplierReports, c.Now),
+		Admin:     admin.New(c.Store, c.Source, c.State, c.Targets, c.Now),
 
 		Directory:   users,
 		Source:      c.Source,
@@ -108,9 +108,9 @@ func New(c Config) *Portal {
 		CatchUp:     c.CatchUp,
 		Now:         c.Now,
 	}
-	p.RequestService = requests.New(requests.Config{
-		Store: c.Store, Source: c.Source, Keys: c.Keys, Forge: c.Forge, Embedded: c.Embedded, Resources: p.ResourceService, Now: c.Now,
+	p.Requests = requests.New(requests.Config{
+		Store: c.Store, Source: c.Source, Keys: c.Keys, Forge: c.Forge, Embedded: c.Embedded, Resources: p.Resources, Now: c.Now,
 	})
-	p.Dashboard = dashboard.New(c.Store, c.Source, p.Offers, p.RequestService, p.ResourceService)
+	p.Dashboard = dashboard.New(c.Store, c.Source, p.Offers, p.Requests, p.Resources)
 	return p
 }

@@ -17,7 +17,7 @@ import (
 func (g *rig) wantStart(w requests.Submission, gpus string) {
 	g.t.Helper()
 	w.Answers = forms.Typed{}
-	text := strings.Join(strings.Fields(must(g.portal.RequestService.Preview(g.t.Context(), engineer, w)).Draft.Edit.After.Text), " ")
+	text := strings.Join(strings.Fields(must(g.portal.Requests.Preview(g.t.Context(), engineer, w)).Draft.Edit.After.Text), " ")
 	if !strings.Contains(text+" ", "gpus = "+gpus+" ") {
 		g.t.Errorf("from %+v it asks for %s, want %s GPUs", w.Source, text, gpus)
 	}
@@ -25,7 +25,7 @@ func (g *rig) wantStart(w requests.Submission, gpus string) {
 
 func TestAPromotionOrARollBackLeavesLeasedAmountsOut(t *testing.T) {
 	g := newRig(t)
-	must(g.portal.RequestService.Submit(t.Context(), engineer, requests.Submission{Amends: g.id, Answers: forms.Typed{"gpus": "2"}}))
+	must(g.portal.Requests.Submit(t.Context(), engineer, requests.Submission{Amends: g.id, Answers: forms.Typed{"gpus": "2"}}))
 	g.land()
 	resource := g.request().Resource
 	rollBack := func(to request.ID) requests.Submission {
@@ -34,7 +34,7 @@ func TestAPromotionOrARollBackLeavesLeasedAmountsOut(t *testing.T) {
 	g.change(forms.Typed{"gpus": "8"}, "3 days")
 	g.land()
 	raise := g.id
-	g.wantStart(must(g.portal.RequestService.Promotion(t.Context(), engineer, resource)), "2")
+	g.wantStart(must(g.portal.Requests.NewPromotion(t.Context(), engineer, resource)), "2")
 
 	g.change(forms.Typed{"gpus": "9"}, "")
 	g.land()
@@ -50,7 +50,7 @@ func TestAPromotionOrARollBackLeavesLeasedAmountsOut(t *testing.T) {
 
 func TestTheNoticesOfALeasedResourceSayThatItIsDeleted(t *testing.T) {
 	g := newRig(t)
-	must(g.portal.RequestService.Submit(t.Context(), engineer, requests.Submission{Amends: g.id, Answers: forms.Typed{}, Until: "9 days"}))
+	must(g.portal.Requests.Submit(t.Context(), engineer, requests.Submission{Amends: g.id, Answers: forms.Typed{}, Until: "9 days"}))
 	g.land()
 	if g.pass(7*day) || !g.pass(3*day) {
 		t.Fatal("its deletion was not asked for at its end")
@@ -72,10 +72,10 @@ func TestTheNoticesOfALeasedResourceSayThatItIsDeleted(t *testing.T) {
 
 func TestAChangeSaysWhatElseItAppliesOnTheFormAndOnThePlan(t *testing.T) {
 	g := newRig(t)
-	must(g.portal.RequestService.Submit(t.Context(), engineer, requests.Submission{Amends: g.id, Answers: forms.Typed{"gpus": "2"}}))
+	must(g.portal.Requests.Submit(t.Context(), engineer, requests.Submission{Amends: g.id, Answers: forms.Typed{"gpus": "2"}}))
 	g.land()
 	change := requests.Submission{Action: request.Update, Resource: g.request().Resource, Answers: forms.Typed{"text": "other"}}
-	if extras := must(g.portal.RequestService.Preview(t.Context(), engineer, change)).Extras; len(extras) > 0 {
+	if extras := must(g.portal.Requests.Preview(t.Context(), engineer, change)).Extras; len(extras) > 0 {
 		t.Errorf("with nothing new in git, the form names %q", extras)
 	}
 
@@ -84,12 +84,12 @@ func TestAChangeSaysWhatElseItAppliesOnTheFormAndOnThePlan(t *testing.T) {
 	repo.Write("modules/note/more.tf", `resource "terraform_data" "more" {}`)
 	repo.Push()
 	want := []request.Extra{request.ExtraCode, request.ExtraHandEdit}
-	if extras := must(g.portal.RequestService.Preview(t.Context(), engineer, change)).Extras; !slices.Equal(extras, want) {
+	if extras := must(g.portal.Requests.Preview(t.Context(), engineer, change)).Extras; !slices.Equal(extras, want) {
 		t.Errorf("the form names %q, want %q", extras, want)
 	}
 	g.change(forms.Typed{"text": "other"}, "")
 	g.settle(request.InReview)
-	d := must(g.portal.RequestService.Detail(t.Context(), reviewer, g.id))
+	d := must(g.portal.Requests.Detail(t.Context(), reviewer, g.id))
 	if p := d.Current.Plan; !slices.Equal(p.Extras, want) || !slices.Equal(p.ChangedFiles, []string{"modules/note/more.tf"}) {
 		t.Errorf("the plan names %q, in %q", p.Extras, p.ChangedFiles)
 	}

@@ -50,7 +50,7 @@ func TestAPlanThatKeepsDifferingIsNamedAndThenHeld(t *testing.T) {
 				t.Errorf("the hold says %q", got)
 			}
 
-			must(g.portal.RequestService.Retry(t.Context(), engineer, g.id, ""))
+			must(g.portal.Requests.Retry(t.Context(), engineer, g.id, ""))
 			g.settle(request.InReview)
 			g.approve()
 			g.settle(request.Done)
@@ -66,7 +66,7 @@ func TestNeighboursThatLandAreNotTakenForAPlanThatKeepsDiffering(t *testing.T) {
 		resource "terraform_data" "index" { input = keys(var.disks) }`}, "")
 	waiting := g.id
 	landNeighbour := func(name string) {
-		g.id = must(g.portal.RequestService.Submit(t.Context(), engineer, requests.Submission{
+		g.id = must(g.portal.Requests.Submit(t.Context(), engineer, requests.Submission{
 			Action: request.Create, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "disk", Name: name},
 			Answers: forms.Typed{}, Reason: "For a test",
 		})).ID
@@ -93,7 +93,7 @@ func TestNeighboursThatLandAreNotTakenForAPlanThatKeepsDiffering(t *testing.T) {
 func (g *rig) acceptAndApprove() {
 	g.t.Helper()
 	if r := g.rest(); r.AwaitsAcceptance() {
-		must(g.portal.RequestService.Accept(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Seal().String()}))
+		must(g.portal.Requests.Accept(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Seal().String()}))
 	}
 	g.settle(request.InReview)
 	g.approve()

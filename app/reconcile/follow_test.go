@@ -50,7 +50,7 @@ func (g *rig) askForDisk(files map[string]string, settings string) {
 }
 kind "note"`)
 	person.Push()
-	g.id = must(g.portal.RequestService.Submit(g.t.Context(), engineer, requests.Submission{
+	g.id = must(g.portal.Requests.Submit(g.t.Context(), engineer, requests.Submission{
 		Action: request.Create, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "disk", Name: "one"},
 		Answers: forms.Typed{}, Reason: "For a test",
 	})).ID

@@ -73,7 +73,7 @@ func TestTheGateDoesNotWaitWhereNoTurnIsComing(t *testing.T) {
 
 func TestTheGateRefusesAnInvitedRequestInAFreeze(t *testing.T) {
 	g := approvedForAnApplier(t)
-	if r := g.advance(); !r.Invited() {
+	if r := g.advance(); !r.ApplyAuthorized() {
 		t.Fatal(r.WaitingFor())
 	}
 	g.startFreeze()

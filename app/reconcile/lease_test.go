@@ -25,13 +25,13 @@ func (g *rig) land() {
 	g.t.Helper()
 	g.settle(request.InReview)
 	r := g.request()
-	must(g.portal.RequestService.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Seal().String(), Confirm: r.Resource.Name}))
+	must(g.portal.Requests.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Seal().String(), Confirm: r.Resource.Name}))
 	g.settle(request.Done)
 }
 
 // change makes a request for the same resource the rig's.
 func (g *rig) change(values forms.Typed, until string) {
-	g.id = must(g.portal.RequestService.Submit(g.t.Context(), engineer, requests.Submission{Action: request.Update, Resource: g.request().Resource, Answers: values, Until: until, Reason: "For a test"})).ID
+	g.id = must(g.portal.Requests.Submit(g.t.Context(), engineer, requests.Submission{Action: request.Update, Resource: g.request().Resource, Answers: values, Until: until, Reason: "For a test"})).ID
 }
 
 // pass moves the clock, and reports whether Sutler then asks for a lease's end. That request becomes the rig's.
@@ -51,7 +51,7 @@ func (g *rig) leases() []request.Lease {
 
 func (g *rig) wantGPUs(n string, leases int) {
 	g.t.Helper()
-	r := must(g.portal.ResourceService.Resource(g.t.Context(), engineer, g.request().Resource))
+	r := must(g.portal.Resources.Get(g.t.Context(), engineer, g.request().Resource))
 	if got := string(r.Values["gpus"]); got != n || len(r.Leases) != leases || r.Sync != resources.Synced {
 		g.t.Fatalf("it has %s GPUs and %d leases, and is %s; want %s and %d", got, len(r.Leases), r.Sync, n, leases)
 	}
@@ -77,7 +77,7 @@ func TestAnExpiryTakesBackOnlyTheIncrementAfterOneWarningForEachEnd(t *testing.T
 	}
 
 	first := g.leases()[0]
-	g.id = must(g.portal.RequestService.Extend(t.Context(), engineer, g.request().Resource, first.ID, "")).ID
+	g.id = must(g.portal.Requests.Extend(t.Context(), engineer, g.request().Resource, first.ID, "")).ID
 	g.land()
 	if got := g.leases()[0].Until.Sub(first.Until); got != 30*day || g.pass(29*day) || g.told("lease ends") != 2 {
 		t.Fatalf("it was extended by %s, with %d warnings", got, g.told("lease ends"))
@@ -98,30 +98,30 @@ func TestAnExpiryTakesBackOnlyTheIncrementAfterOneWarningForEachEnd(t *testing.T
 
 func TestAnExpiryThatDestroysIsReviewedAndComesBackUnlessRejected(t *testing.T) {
 	g := newRig(t)
-	must(g.portal.RequestService.Submit(t.Context(), engineer, requests.Submission{Amends: g.id, Answers: forms.Typed{}, Until: "a month"}))
+	must(g.portal.Requests.Submit(t.Context(), engineer, requests.Submission{Amends: g.id, Answers: forms.Typed{}, Until: "a month"}))
 	g.land()
 	if g.pass(27*day) || !g.pass(5*day) {
 		t.Fatal("its deletion was not asked for after a month")
 	}
-	if g.settle(request.InReview); g.request().Action != request.Delete || !strings.Contains(g.request().Current.Plan.Unruled, "loses data") {
+	if g.settle(request.InReview); g.request().Action != request.Delete || !strings.Contains(g.request().Current.Plan.WhyNoRule, "loses data") {
 		t.Fatalf("it is asked back as %+v", g.request())
 	}
-	must(g.portal.RequestService.Cancel(t.Context(), engineer, g.id, ""))
+	must(g.portal.Requests.Cancel(t.Context(), engineer, g.id, ""))
 	if g.pass(30*time.Minute) || !g.pass(time.Hour) {
 		t.Fatal("a cancelled end was not asked for again after an hour")
 	}
 
 	expiry := g.id
 	g.skipped.Add(int64(time.Second))
-	g.id = must(g.portal.RequestService.Extend(t.Context(), engineer, g.request().Resource, g.leases()[0].ID, "")).ID
+	g.id = must(g.portal.Requests.Extend(t.Context(), engineer, g.request().Resource, g.leases()[0].ID, "")).ID
 	if phase := new(must(g.worker.Store.Request(t.Context(), expiry))).Phase(); phase != request.Cancelled || g.pass(5*day) {
 		t.Fatalf("while an extension is open the end is %s, or is asked for again", phase)
 	}
-	must(g.portal.RequestService.Reject(t.Context(), reviewer, g.id, "No."))
+	must(g.portal.Requests.Reject(t.Context(), reviewer, g.id, "No."))
 	if !g.pass(time.Minute) {
 		t.Fatal("a rejected extension keeps the lease")
 	}
-	must(g.portal.RequestService.Reject(t.Context(), reviewer, g.id, "Keep it."))
+	must(g.portal.Requests.Reject(t.Context(), reviewer, g.id, "Keep it."))
 	if g.wantGPUs("0", 0); g.pass(day) {
 		t.Error("a rejected end was asked for again")
 	}
@@ -164,7 +164,7 @@ func TestALeaseFollowsEditsByHand(t *testing.T) {
 		t.Fatal("nothing was asked back")
 	}
 	g.byHand("= 14", "= 3")
-	if _, err := g.portal.RequestService.Extend(t.Context(), engineer, g.request().Resource, g.leases()[0].ID, ""); !fault.Is(err, fault.KindConflict) {
+	if _, err := g.portal.Requests.Extend(t.Context(), engineer, g.request().Resource, g.leases()[0].ID, ""); !fault.Is(err, fault.KindConflict) {
 		t.Errorf("extending what git has changed gives %v", err)
 	}
 	if g.settle(request.Held); !g.pass(2 * time.Hour) {

@@ -138,7 +138,7 @@ func (s subject) throughSutler(g *rig) *request.Request {
 	g.worker.Credentials = append(g.worker.Credentials,
 		config.Credential{Phase: config.PlanPhase, Env: s.planEnv}, config.Credential{Phase: config.ApplyPhase, Env: s.applyEnv})
 	wish := requests.Submission{Action: request.Create, Resource: subjectID, Answers: s.answers, Reason: "For a test"}
-	g.id = must(g.portal.RequestService.Submit(g.t.Context(), engineer, wish)).ID
+	g.id = must(g.portal.Requests.Submit(g.t.Context(), engineer, wish)).ID
 	r := g.rest()
 	if r.Phase() != request.InReview {
 		return r

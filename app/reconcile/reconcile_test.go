@@ -84,7 +84,7 @@ func (u *unreliable) Report(ctx context.Context, mr forge.MR, report forge.Repor
 	return posted, u.reply("report", err)
 }
 
-func (u *unreliable) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
+func (u *unreliable) Merge(ctx context.Context, m forge.MergeOptions) (forge.MR, error) {
 	if u.beforeMerge != nil {
 		u.beforeMerge()
 	}
@@ -163,7 +163,7 @@ func newRig(t *testing.T) *rig {
 	}
 	env := &step.Env{Store: s, Repo: repo, Source: source, Forge: g.forge, Keys: ring, Now: now, Log: log}
 	g.worker = worker{&reconcile.Worker{Env: env, BuiltIn: &builtin.Applier{Host: host}}, host}
-	g.id = must(g.portal.RequestService.Submit(t.Context(), engineer, requests.Submission{
+	g.id = must(g.portal.Requests.Submit(t.Context(), engineer, requests.Submission{
 		Action: request.Create, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "note", Name: "one"},
 		Answers: forms.Typed{}, Reason: "For a test",
 	})).ID
@@ -190,13 +190,13 @@ func (g *rig) settle(want request.Phase) {
 	for i := 0; i < 10 && r.Next() != request.Wait; i++ {
 		r = g.advance()
 	}
-	if r.Phase() != want || r.Next() != request.Wait || r.Trouble != nil {
+	if r.Phase() != want || r.Next() != request.Wait || r.Backoff != nil {
 		g.t.Fatalf("the request is %s with %s next, want %s: %s", r.Phase(), r.Next(), want, r.WaitingFor())
 	}
 }
 
 func (g *rig) approve() {
-	must(g.portal.RequestService.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: g.request().Current.Plan.Seal.String()}))
+	must(g.portal.Requests.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: g.request().Current.Plan.Seal.String()}))
 }
 
 // check counts what has happened outside the database.
@@ -239,7 +239,7 @@ func TestCancellingClosesAMergeRequestThatWasNeverRecorded(t *testing.T) {
 	if r := g.advance(); r.LatestMR() != nil || !strings.Contains(r.WaitingFor(), "could not open the merge request and will try again") {
 		t.Fatalf("after the lost reply: %s", r.WaitingFor())
 	}
-	must(g.portal.RequestService.Cancel(t.Context(), engineer, g.id, ""))
+	must(g.portal.Requests.Cancel(t.Context(), engineer, g.id, ""))
 	g.settle(request.Cancelled)
 	g.check("1 MRs, 0 branches, 0 merges, 0 applies")
 	if state := must(g.embedded.Page(t.Context(), 1)).State; state != forge.Closed {
@@ -300,14 +300,14 @@ func TestAMergeByHandIsNotLostToACancellation(t *testing.T) {
 		g := newRig(t)
 		g.settle(request.InReview)
 		mergeByHand(g)
-		if _, err := g.portal.RequestService.Cancel(t.Context(), engineer, g.id, ""); !strings.Contains(fmt.Sprint(err), "has just been merged") {
+		if _, err := g.portal.Requests.Cancel(t.Context(), engineer, g.id, ""); !strings.Contains(fmt.Sprint(err), "has just been merged") {
 			t.Errorf("cancelling gives %v", err)
 		}
 	})
 	t.Run("just after it", func(t *testing.T) {
 		g := newRig(t)
 		g.settle(request.InReview)
-		must(g.portal.RequestService.Cancel(t.Context(), engineer, g.id, ""))
+		must(g.portal.Requests.Cancel(t.Context(), engineer, g.id, ""))
 		mergeByHand(g)
 		g.settle(request.Cancelled)
 		if events := must(g.worker.Store.Events(t.Context(), g.id)); !strings.Contains(events[len(events)-1].Note, "on main and were not applied") {
@@ -328,7 +328,7 @@ func TestAFailedCreateIsNotRevertedAgainstAnotherBackend(t *testing.T) {
 	person := testrepo.Clone(t, g.bare.Dir)
 	person.Write("environments/dev/backend.hcl", `backend "http" { address = "`+empty.URL+`/${root}" }`)
 	person.Push()
-	must(g.portal.RequestService.Revert(t.Context(), engineer, g.id, ""))
+	must(g.portal.Requests.Revert(t.Context(), engineer, g.id, ""))
 	if g.settle(request.Held); !strings.Contains(g.request().WaitingFor(), "state backend has changed") {
 		t.Error(g.request().WaitingFor())
 	}
@@ -345,7 +345,7 @@ func TestOutputsArePublishedEvenIfTheWorkDirectoryIsGone(t *testing.T) {
 	g.hideOutputs.Store(false)
 	g.settle(request.Done)
 	g.check(landedOnce)
-	if got := string(must(g.portal.ResourceService.Outputs(t.Context(), engineer, g.request().Resource, "env")).Content); got != "GPUS=0\nTEXT=hello\n" {
+	if got := string(must(g.portal.Resources.Outputs(t.Context(), engineer, g.request().Resource, "env")).Content); got != "GPUS=0\nTEXT=hello\n" {
 		t.Errorf("outputs: %s", got)
 	}
 }
@@ -359,7 +359,7 @@ func TestCredentialsThatCannotBeHadDelayThenHoldAndMergeNothing(t *testing.T) {
 	g.scratch.Write("sealed", "")
 	g.settle(request.InReview)
 	g.approve()
-	if r := g.advance(); r.Trouble == nil || len(r.Current.Approvals) != 1 {
+	if r := g.advance(); r.Backoff == nil || len(r.Current.Approvals) != 1 {
 		t.Fatalf("after one failure the request is %s: %s", r.Phase(), r.WaitingFor())
 	}
 	g.settle(request.Held)
@@ -371,7 +371,7 @@ func TestCredentialsThatCannotBeHadDelayThenHoldAndMergeNothing(t *testing.T) {
 	if err := os.Remove(sealed); err != nil {
 		t.Fatal(err)
 	}
-	must(g.portal.RequestService.Retry(t.Context(), engineer, g.id, ""))
+	must(g.portal.Requests.Retry(t.Context(), engineer, g.id, ""))
 	g.settle(request.InReview)
 	g.approve()
 	g.settle(request.Done)

@@ -46,7 +46,7 @@ func TestARequestLandsWithItsApprovalsOnARewrittenMain(t *testing.T) {
 			rewrite(person)
 			person.Git("push", "--quiet", "--force", "origin", "HEAD:main")
 			g.prune()
-			must(g.portal.RequestService.MergeRequest(t.Context(), reviewer, 1))
+			must(g.portal.Requests.MergeRequest(t.Context(), reviewer, 1))
 
 			g.settle(request.Done)
 			g.check(landedOnce)

@@ -27,7 +27,7 @@ func (w *Worker) settle(ctx context.Context, j *step.Job, done request.Step, fai
 	var err error
 	switch {
 	case refused:
-		_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.MergeRefused(refusal.Reason, refusal.Passing, w.Now()) })
+		_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.MergeRefused(refusal.Reason, refusal.Temporary, w.Now()) })
 	case held && done != request.Follow: // An apply that may be running is never left to itself.
 		hold.At = w.Now()
 		_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.HoldFor(hold) })
@@ -38,7 +38,7 @@ func (w *Worker) settle(ctx context.Context, j *step.Job, done request.Step, fai
 			w.StepFailed(done)
 		}
 		_, err = j.Save(ctx, step.Always, func(r *request.Request) { r.StepFailed(r.Next(), step.CauseOf(failure), w.Now()) })
-	case j.Request.Trouble != nil:
+	case j.Request.Backoff != nil:
 		_, err = j.Save(ctx, step.Always, func(r *request.Request) { r.StepSucceeded() })
 	}
 	if errors.Is(err, step.ErrStale) {
@@ -65,12 +65,12 @@ func asHold(failure error) (request.Hold, bool) {
 
 // endBackoff forgets the failures of a step that now only has to wait. A pause that the step itself has just recorded stays.
 func endBackoff(ctx context.Context, j *step.Job) error {
-	was := j.Request.Trouble
+	was := j.Request.Backoff
 	if was == nil || was.Attempts == 0 {
 		return nil
 	}
 	_, err := j.Save(ctx, step.Always, func(r *request.Request) {
-		if r.Trouble != nil && r.Trouble.RetryAt.Equal(was.RetryAt) {
+		if r.Backoff != nil && r.Backoff.RetryAt.Equal(was.RetryAt) {
 			r.StepSucceeded()
 		}
 	})

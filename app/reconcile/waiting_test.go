@@ -22,7 +22,7 @@ type mergesFail struct {
 	failed int
 }
 
-func (f *mergesFail) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
+func (f *mergesFail) Merge(ctx context.Context, m forge.MergeOptions) (forge.MR, error) {
 	if f.down {
 		f.failed++
 		return forge.MR{}, errors.New("the forge does not answer")
@@ -37,7 +37,7 @@ type lastReport struct {
 }
 
 func (f *lastReport) Report(ctx context.Context, mr forge.MR, report forge.Report) (time.Time, error) {
-	f.standing = report.Standing
+	f.standing = report.Status
 	return f.Forge.Report(ctx, mr, report)
 }
 

@@ -24,11 +24,11 @@ func checkOf(condition, message string) string {
 
 // approveWarnings approves with the request's whole seal, which covers its failed checks.
 func (g *rig) approveWarnings() {
-	must(g.portal.RequestService.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: g.request().Seal().String()}))
+	must(g.portal.Requests.Approve(g.t.Context(), reviewer, g.id, request.Consent{Seal: g.request().Seal().String()}))
 }
 
 func (g *rig) warnings() request.EngineWarnings {
-	return must(g.portal.RequestService.Detail(g.t.Context(), engineer, g.id)).Warnings
+	return must(g.portal.Requests.Detail(g.t.Context(), engineer, g.id)).Warnings
 }
 
 func TestAFailedCheckReachesTheTeamAndTheReviewerAndNoRuleApprovesIt(t *testing.T) {

@@ -53,7 +53,7 @@ func (w *Worker) work(ctx context.Context, claim store.Claim, queue store.Queue)
 		switch {
 		case next == request.Wait:
 			return r.Version, nil
-		case r.Resting(w.Now()):
+		case r.BackingOff(w.Now()):
 			reportWhileWaiting(ctx, j)
 			return r.Version, nil
 		case store.QueueOf(next) != queue, !w.serves(&r), w.leaves(next):

@@ -87,7 +87,7 @@ func (s Settings) describeNode(url string, now time.Time) (store.Node, error) {
 	return store.Node{
 		ID: id, Host: host, Boot: rand.Text(), Version: version.String(),
 		Web: s.Node.Role != workerRole, Works: s.Node.Role != webRole, Environments: s.Node.Environments,
-		Forge: cmp.Or(url, "the embedded forge of node "+id), Steady: now, Seen: now,
+		Forge: cmp.Or(url, "the embedded forge of node "+id), ConnectedSince: now, Seen: now,
 	}, nil
 }
 
@@ -95,7 +95,7 @@ func (s Settings) describeNode(url string, now time.Time) (store.Node, error) {
 // Each embedded forge counts as a repo of its own.
 func (n *node) join(ctx context.Context, self store.Node, check func() error) error {
 	n.recorded.Store(&self)
-	return n.store.Exclusively(ctx, "join", func(ctx context.Context) error {
+	return n.store.WithMutex(ctx, "join", func(ctx context.Context) error {
 		others, err := n.store.Nodes(ctx)
 		if err != nil {
 			return err
@@ -129,11 +129,11 @@ func (n *node) beat(ctx context.Context, period time.Duration, stopping <-chan s
 			continue // The others may still have to hear that it is leaving.
 		}
 		self.Seen = n.now()
-		if !n.self().Heard(self.Seen) {
-			self.Steady = self.Seen
+		if !n.self().Alive(self.Seen) {
+			self.ConnectedSince = self.Seen
 		}
 		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.ClaimLife/4)
-		err := n.store.Beat(brief, self)
+		err := n.store.NodeHeartbeat(brief, self)
 		cancel()
 		switch {
 		case errors.Is(err, store.ErrReplaced), errors.Is(err, store.ErrNewer):

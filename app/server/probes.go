@@ -51,7 +51,7 @@ func (s *Server) probes(ctx context.Context, p *parts, worker *reconcile.Worker)
 	checks := map[string]func(context.Context) error{
 		"the database does not answer": p.Store.Ping,
 		"the database takes no writes": func(context.Context) error {
-			if !p.node.self().Heard(p.ext.Now()) {
+			if !p.node.self().Alive(p.ext.Now()) {
 				return errors.New("no heartbeat gets through")
 			}
 			return nil

@@ -114,7 +114,7 @@ func (s *Server) serve(ctx context.Context, p *parts, public, private net.Listen
 	self := p.node.self()
 	leave := func(cause error) error {
 		self.Leaving = true
-		return errors.Join(cause, p.Store.Beat(ctx, self))
+		return errors.Join(cause, p.Store.NodeHeartbeat(ctx, self))
 	}
 	if err := p.load(ctx); err != nil {
 		return leave(err)

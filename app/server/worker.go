@@ -106,10 +106,10 @@ func (m *machine) run(ctx context.Context, p *portal.Portal) error {
 	jobs := store.Jobs{Node: self, Drain: m.settings.Node.Drain, Sweep: m.ext.period(3 * time.Second)}
 	if self.Web {
 		dispatcher := &dispatch.Dispatcher{
-			Store: m.Store, Targets: m.config.Targets, Audience: p.NoticeService.Audience, Mailbox: p.NoticeService.Mailbox, BaseURL: m.guard.BaseURL, Log: m.log,
+			Store: m.Store, Targets: m.config.Targets, Audience: p.Notices.Audience, Mailbox: p.Notices.Mailbox, BaseURL: m.guard.BaseURL, Log: m.log,
 		}
 		jobs.Chores = dispatcher.Chores()
-		m.watcher.Actions = command.Actions{Commenter: p.Directory.Commenter, Apply: p.RequestService.Apply, AllowPlan: p.ManualMRs.ReleaseTrial}
+		m.watcher.Actions = command.Actions{Commenter: p.Directory.Commenter, Apply: p.Requests.Apply, AllowPlan: p.ManualMRs.Release}
 		group.Go(func() error { m.watcher.Run(ctx); return nil })
 	}
 	if self.Works {

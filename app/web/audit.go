@@ -39,7 +39,7 @@ func (s adminHandlers) exportAudit(c echo.Context, a access.Actor) error {
 	if err != nil {
 		return err
 	}
-	httpguard.Send(c.Response(), download.Name, download.ContentType, download.Write, s.log)
+	httpguard.SendFile(c.Response(), download.Name, download.ContentType, download.Write, s.log)
 	return nil
 }
 

@@ -42,7 +42,7 @@ func (s formHandlers) postForm(open formOpener) handler {
 		intent, move := c.FormValue("intent"), forms.Move(c.FormValue("move"))
 		v, err := readForm(c, a, open)
 		if err != nil && intent == "" && move == "" {
-			return s.portal.RequestService.Refuse(c.Request().Context(), a, v.Wish, err)
+			return s.portal.Requests.RecordRefusal(c.Request().Context(), a, v.Wish, err)
 		}
 		if err != nil {
 			return err
@@ -73,14 +73,14 @@ func (s formHandlers) submit(c echo.Context, a access.Actor, v formviews.Form) e
 		wish.Resource.Environment = c.FormValue("environment") // What was chosen, so that it is refused.
 	}
 	sent := s.portal.Now()
-	r, refusal := s.portal.RequestService.Submit(ctx, a, wish)
+	r, refusal := s.portal.Requests.Submit(ctx, a, wish)
 	if refusal != nil {
 		return s.showRefusal(c, a, v, refusal)
 	}
 	if r.Current.Made.At.Before(sent) {
 		// The form was sent before. It leads to the same request only for as long as it can still be opened.
 		if err := s.preview(c, a, &v); err != nil {
-			return s.portal.RequestService.Refuse(ctx, a, v.Wish, err)
+			return s.portal.Requests.RecordRefusal(ctx, a, v.Wish, err)
 		}
 	}
 	return redirect(c, paths.Request(r.ID))
@@ -99,7 +99,7 @@ func (s formHandlers) showRefusal(c echo.Context, a access.Actor, v formviews.Fo
 
 // reshape shows a form that has been previewed, after a move such as adding a row. It previews what the form would then send.
 func (s formHandlers) reshape(c echo.Context, a access.Actor, v formviews.Form, move forms.Move) error {
-	typed, focus := v.Form.Reshape(v.Base, v.Typed, move)
+	typed, focus := v.Form.ApplyMove(v.Base, v.Typed, move)
 	refusal := typed.Check()
 	if refusal == nil {
 		v.Typed, v.Wish.Answers, v.Focus = typed, typed, focus
@@ -116,7 +116,7 @@ func (s formHandlers) reshape(c echo.Context, a access.Actor, v formviews.Form, 
 
 // preview adds the fields to the form, and what its answers would lead to.
 func (s formHandlers) preview(c echo.Context, a access.Actor, v *formviews.Form) error {
-	preview, err := s.portal.RequestService.Preview(c.Request().Context(), a, v.Wish)
+	preview, err := s.portal.Requests.Preview(c.Request().Context(), a, v.Wish)
 	if err != nil {
 		return err
 	}
@@ -173,13 +173,13 @@ func problemsSoFar(v formviews.Form) []fault.Problem {
 		return isControl && strings.TrimSpace(text) == ""
 	})
 	for _, in := range v.Form.Inputs(v.Base, v.Typed) {
-		for _, p := range v.Blamed {
+		for _, p := range v.EngineProblems {
 			if p.Field == in.Name && !in.Touched() {
 				problems = append(problems, p)
 			}
 		}
 	}
-	if obstacle := cmp.Or(v.Misplaced, v.Obstacle); obstacle != nil {
+	if obstacle := cmp.Or(v.Misplaced, v.Refusal); obstacle != nil {
 		problems = append(problems, problemsOf(obstacle)...)
 	}
 	return problems
@@ -224,7 +224,7 @@ func (s formHandlers) openImport(c echo.Context, a access.Actor) (formviews.Form
 }
 
 func (s formHandlers) openAmendment(c echo.Context, a access.Actor) (formviews.Form, error) {
-	return formviews.Form{Wish: s.portal.RequestService.Amendment(c.Request().Context(), a, requestID(c))}, nil
+	return formviews.Form{Wish: s.portal.Requests.NewAmendment(c.Request().Context(), a, requestID(c))}, nil
 }
 
 func (s formHandlers) openChange(c echo.Context, _ access.Actor) (formviews.Form, error) {
@@ -245,6 +245,6 @@ func updateForm(c echo.Context, source request.Source) formviews.Form {
 }
 
 func (s formHandlers) openPromotion(c echo.Context, a access.Actor) (formviews.Form, error) {
-	wish, err := s.portal.RequestService.Promotion(c.Request().Context(), a, resourceID(c))
+	wish, err := s.portal.Requests.NewPromotion(c.Request().Context(), a, resourceID(c))
 	return formviews.Form{Wish: wish}, err
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func (s resourceHandlers) ledger(c echo.Context, a access.Actor) error {
-	ledger, err := s.portal.ResourceService.Ledger(c.Request().Context(), a)
+	ledger, err := s.portal.Resources.Ledger(c.Request().Context(), a)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 
 // manualMRs lists the merge requests that were written by hand.
 func (s mergeHandlers) manualMRs(c echo.Context, a access.Actor) error {
-	list, err := s.portal.ManualMRs.Trials(c.Request().Context(), a)
+	list, err := s.portal.ManualMRs.List(c.Request().Context(), a)
 	if err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (s mergeHandlers) manualMRs(c echo.Context, a access.Actor) error {
 }
 
 func (s mergeHandlers) manualMR(c echo.Context, a access.Actor) error {
-	mr, err := s.portal.ManualMRs.Trial(c.Request().Context(), a, mergeRequestNumber(c))
+	mr, err := s.portal.ManualMRs.Get(c.Request().Context(), a, mergeRequestNumber(c))
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s mergeHandlers) manualMR(c echo.Context, a access.Actor) error {
 
 func (s mergeHandlers) releaseManualMR(c echo.Context, a access.Actor) error {
 	number := mergeRequestNumber(c)
-	if err := s.portal.ManualMRs.ReleaseTrial(c.Request().Context(), a, number, c.FormValue("commit")); err != nil {
+	if err := s.portal.ManualMRs.Release(c.Request().Context(), a, number, c.FormValue("commit")); err != nil {
 		return err
 	}
 	return redirect(c, paths.ManualMR(number))
@@ -58,34 +58,34 @@ func manualMRView(mr manualmrs.ManualMR) mergeviews.ManualMR {
 		Resources: mr.Resources(),
 		Roots:     len(mr.Roots),
 		Hidden:    mr.Hidden,
-		Barred:    mr.Barred,
+		Barred:    mr.ReleaseRefusal,
 		StepUp:    mr.StepUp,
 	}
 }
 
-func manualRootView(root store.TrialRoot) mergeviews.Root {
+func manualRootView(root store.ManualMRRoot) mergeviews.Root {
 	v := mergeviews.Root{ID: root.ID, Resources: root.Resources}
 	if outcome := root.Outcome; outcome != nil {
-		v.Plan = &mergeviews.RootPlan{Fates: convert(outcome.Fates, fateStatus), Changes: outcome.Changes, Failure: outcome.Failure}
+		v.Plan = &mergeviews.RootPlan{Fates: convert(outcome.Impacts, fateStatus), Changes: outcome.Changes, Failure: outcome.Failure}
 	}
 	return v
 }
 
 // mildFates are those that lose nothing, with their tones. Every other fate is risky.
-var mildFates = map[store.Fate]ui.Tone{
+var mildFates = map[store.Impact]ui.Tone{
 	store.Unchanged: ui.Plain,
 	store.Created:   ui.Good,
 	store.Updated:   ui.Wait,
 	store.Orphaned:  ui.Wait,
 }
 
-func fateStatus(fate store.Fate) ui.Status {
+func fateStatus(fate store.Impact) ui.Status {
 	return ui.Status{Tone: cmp.Or(mildFates[fate], ui.Bad), Label: strings.ToUpper(string(fate[:1])) + string(fate[1:])}
 }
 
-func isRisky(root store.TrialRoot) bool {
+func isRisky(root store.ManualMRRoot) bool {
 	if root.Outcome == nil {
 		return false
 	}
-	return slices.ContainsFunc(root.Outcome.Fates, func(fate store.Fate) bool { return mildFates[fate] == "" })
+	return slices.ContainsFunc(root.Outcome.Impacts, func(fate store.Impact) bool { return mildFates[fate] == "" })
 }

@@ -22,7 +22,7 @@ func mergeRequestNumber(c echo.Context) int {
 
 // mergeRequest shows a merge request of the embedded forge.
 func (s mergeHandlers) mergeRequest(c echo.Context, a access.Actor) error {
-	mr, err := s.portal.RequestService.MergeRequest(c.Request().Context(), a, mergeRequestNumber(c))
+	mr, err := s.portal.Requests.MergeRequest(c.Request().Context(), a, mergeRequestNumber(c))
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func (s accountHandlers) notifications(c echo.Context, a access.Actor) error {
-	notices, err := s.portal.NoticeService.Notices(c.Request().Context(), a, choiceIn(c, "show") == "unread", c.QueryParam("after"))
+	notices, err := s.portal.Notices.List(c.Request().Context(), a, choiceIn(c, "show") == "unread", c.QueryParam("after"))
 	if err != nil {
 		return err
 	}
@@ -19,14 +19,14 @@ func (s accountHandlers) notifications(c echo.Context, a access.Actor) error {
 }
 
 func (s accountHandlers) markRead(c echo.Context, a access.Actor) error {
-	if err := s.portal.NoticeService.MarkRead(c.Request().Context(), a, c.FormValue("up_to")); err != nil {
+	if err := s.portal.Notices.MarkRead(c.Request().Context(), a, c.FormValue("up_to")); err != nil {
 		return err
 	}
 	return redirect(c, "/notifications")
 }
 
 func (s accountHandlers) switchMail(c echo.Context, a access.Actor) error {
-	if err := s.portal.NoticeService.SetWantsMail(c.Request().Context(), a, c.FormValue("mail") != "off"); err != nil {
+	if err := s.portal.Notices.SetWantsMail(c.Request().Context(), a, c.FormValue("mail") != "off"); err != nil {
 		return err
 	}
 	return redirect(c, "/notifications")

@@ -41,7 +41,7 @@ func (s adminHandlers) freeze(c echo.Context, a access.Actor) error {
 }
 
 func (s adminHandlers) liftFreeze(c echo.Context, a access.Actor) error {
-	if err := s.portal.Admin.Thaw(c.Request().Context(), a, c.Param("freeze")); err != nil {
+	if err := s.portal.Admin.LiftFreeze(c.Request().Context(), a, c.Param("freeze")); err != nil {
 		return err
 	}
 	return redirect(c, "/operations")
@@ -63,7 +63,7 @@ func operationsView(operations admin.Operations, now time.Time) adminviews.Opera
 			Works:        node.Works,
 			Environments: node.Environments,
 			Seen:         node.Seen,
-			Heard:        node.Heard(now),
+			Heard:        node.Alive(now),
 			Leaving:      node.Leaving,
 		})
 	}

@@ -22,7 +22,7 @@ func (s *server) frame(c echo.Context) page.Frame {
 	if actor, ok := c.Get(actorKey).(access.Actor); ok {
 		f.Actor, f.CSRF = &actor, s.csrfToken(c, actor.ID)
 		if !fromHTMX(c) {
-			f.Unread, _ = s.portal.NoticeService.Unread(c.Request().Context(), actor) // A page, and above all an error page, does without the count.
+			f.Unread, _ = s.portal.Notices.Unread(c.Request().Context(), actor) // A page, and above all an error page, does without the count.
 		}
 	}
 	f.Unsent, _ = c.Get(unsentKey).(bool)

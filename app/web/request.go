@@ -32,7 +32,7 @@ func (s requestHandlers) showRequest(c echo.Context, a access.Actor, status int,
 // liveRequest answers the page's polling: with nothing while the request is as shown, and otherwise with its new body.
 func (s requestHandlers) liveRequest(c echo.Context, a access.Actor) error {
 	shown := int64(numberIn(c, "version"))
-	r, err := s.portal.RequestService.News(c.Request().Context(), a, requestID(c), shown)
+	r, err := s.portal.Requests.AwaitChange(c.Request().Context(), a, requestID(c), shown)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (s requestHandlers) liveRequest(c echo.Context, a access.Actor) error {
 		return c.NoContent(http.StatusNoContent)
 	}
 	reading := readingIn(c)
-	reading.Unwatched = true
+	reading.Polling = true
 	v, err := s.readRequest(c, a, reading)
 	if err != nil {
 		return err
@@ -55,15 +55,15 @@ func (s requestHandlers) liveRequest(c echo.Context, a access.Actor) error {
 // readingIn reads which part of the plan to show.
 func readingIn(c echo.Context) requests.PageOptions {
 	return requests.PageOptions{
-		Verb:     plan.Verb(choiceIn(c, "verb")),
-		Words:    c.QueryParam("q"),
-		Page:     numberIn(c, "page"),
-		AlsoPage: numberIn(c, "also"),
+		Verb:          plan.Verb(choiceIn(c, "verb")),
+		Words:         c.QueryParam("q"),
+		Page:          numberIn(c, "page"),
+		UnrelatedPage: numberIn(c, "also"),
 	}
 }
 
 func (s requestHandlers) readRequest(c echo.Context, a access.Actor, reading requests.PageOptions) (requestviews.Detail, error) {
-	found, err := s.portal.RequestService.RequestPage(c.Request().Context(), a, requestID(c), reading)
+	found, err := s.portal.Requests.RequestPage(c.Request().Context(), a, requestID(c), reading)
 	if err != nil {
 		return requestviews.Detail{}, err
 	}

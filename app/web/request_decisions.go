@@ -20,19 +20,19 @@ type decision func(echo.Context, access.Actor) (request.Request, error)
 // decisions are the buttons of a request's page, by the last part of the path that each posts to.
 func (s requestHandlers) decisions() map[string]decision {
 	return map[string]decision{
-		"accept":          withConsent(s.portal.RequestService.Accept),
-		"approve":         withConsent(s.portal.RequestService.Approve),
-		"apply":           withConsent(s.portal.RequestService.Apply),
+		"accept":          withConsent(s.portal.Requests.Accept),
+		"approve":         withConsent(s.portal.Requests.Approve),
+		"apply":           withConsent(s.portal.Requests.Apply),
 		"waive":           s.waive,
 		"comment":         s.comment,
-		"request-changes": withReason(s.portal.RequestService.RequestChanges),
-		"reject":          withReason(s.portal.RequestService.Reject),
-		"cancel":          withReason(s.portal.RequestService.Cancel),
-		"retry":           withReason(s.portal.RequestService.Retry),
-		"revert":          withReason(s.portal.RequestService.Revert),
-		"import":          withReason(s.portal.RequestService.ImportInstead),
-		"unlock":          withReason(s.portal.RequestService.Unlock),
-		"forget":          withReason(s.portal.RequestService.LetGo),
+		"request-changes": withReason(s.portal.Requests.RequestChanges),
+		"reject":          withReason(s.portal.Requests.Reject),
+		"cancel":          withReason(s.portal.Requests.Cancel),
+		"retry":           withReason(s.portal.Requests.Retry),
+		"revert":          withReason(s.portal.Requests.Revert),
+		"import":          withReason(s.portal.Requests.ImportInstead),
+		"unlock":          withReason(s.portal.Requests.Unlock),
+		"forget":          withReason(s.portal.Requests.ForgetInstead),
 	}
 }
 
@@ -73,9 +73,9 @@ func withReason(do requests.Decision) decision {
 }
 
 func (s requestHandlers) waive(c echo.Context, a access.Actor) (request.Request, error) {
-	return s.portal.RequestService.Waive(c.Request().Context(), a, requestID(c), c.FormValue("seal"), c.FormValue("reason"))
+	return s.portal.Requests.Waive(c.Request().Context(), a, requestID(c), c.FormValue("seal"), c.FormValue("reason"))
 }
 
 func (s requestHandlers) comment(c echo.Context, a access.Actor) (request.Request, error) {
-	return s.portal.RequestService.Comment(c.Request().Context(), a, requestID(c), c.FormValue("reason"))
+	return s.portal.Requests.Comment(c.Request().Context(), a, requestID(c), c.FormValue("reason"))
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func (s requestHandlers) list(c echo.Context, a access.Actor) error {
-	list, err := s.portal.RequestService.Requests(c.Request().Context(), a, requests.Query{
+	list, err := s.portal.Requests.List(c.Request().Context(), a, requests.Query{
 		Search: searchIn(c),
 		Phase:  c.QueryParam("phase"),
 		Mine:   choiceIn(c, "mine") == "true",
@@ -41,7 +41,7 @@ func (s requestHandlers) inbox(c echo.Context, a access.Actor) error {
 	if query.Tray != requests.TrayOthers && query.Tray != requests.TrayStuck {
 		query.Tray = requests.TrayYours
 	}
-	inbox, err := s.portal.RequestService.Inbox(c.Request().Context(), a, query)
+	inbox, err := s.portal.Requests.Inbox(c.Request().Context(), a, query)
 	if err != nil {
 		return err
 	}

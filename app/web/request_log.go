@@ -15,7 +15,7 @@ import (
 
 // liveLog answers with the lines from a number on.
 func (s requestHandlers) liveLog(c echo.Context, a access.Actor) error {
-	log, err := s.portal.RequestService.Log(c.Request().Context(), a, requestID(c), request.RunID(c.Param("run")), max(numberIn(c, "from"), 0))
+	log, err := s.portal.Requests.Log(c.Request().Context(), a, requestID(c), request.RunID(c.Param("run")), max(numberIn(c, "from"), 0))
 	if err != nil {
 		return err
 	}
@@ -23,7 +23,7 @@ func (s requestHandlers) liveLog(c echo.Context, a access.Actor) error {
 }
 
 func (s requestHandlers) wholeLog(c echo.Context, a access.Actor) error {
-	log, err := s.portal.RequestService.Log(c.Request().Context(), a, requestID(c), request.RunID(c.Param("run")), 0)
+	log, err := s.portal.Requests.Log(c.Request().Context(), a, requestID(c), request.RunID(c.Param("run")), 0)
 	if err != nil {
 		return err
 	}

@@ -23,9 +23,9 @@ func (s resourceHandlers) resource(c echo.Context, a access.Actor) error {
 // showResource shows the history in place of a resource that is gone.
 func (s resourceHandlers) showResource(c echo.Context, a access.Actor, status int, refused resourceviews.Refusal) error {
 	ctx, id := c.Request().Context(), resourceID(c)
-	detail, err := s.portal.ResourceService.Resource(ctx, a, id)
+	detail, err := s.portal.Resources.Get(ctx, a, id)
 	if fault.Is(err, fault.KindNotFound) {
-		past, pastErr := s.portal.ResourceService.History(ctx, a, id, "")
+		past, pastErr := s.portal.Resources.History(ctx, a, id, "")
 		isGone := pastErr == nil && len(past.Items) > 0 && past.Items[0].Closed != nil
 		if isGone {
 			return render(c, http.StatusNotFound, resourceviews.HistoryPage(s.frame(c), past))
@@ -38,7 +38,7 @@ func (s resourceHandlers) showResource(c echo.Context, a access.Actor, status in
 }
 
 func (s resourceHandlers) history(c echo.Context, a access.Actor) error {
-	history, err := s.portal.ResourceService.History(c.Request().Context(), a, resourceID(c), request.ID(c.QueryParam("after")))
+	history, err := s.portal.Resources.History(c.Request().Context(), a, resourceID(c), request.ID(c.QueryParam("after")))
 	if err != nil {
 		return err
 	}
@@ -46,14 +46,14 @@ func (s resourceHandlers) history(c echo.Context, a access.Actor) error {
 }
 
 func (s resourceHandlers) refresh(c echo.Context, a access.Actor) error {
-	if err := s.portal.ResourceService.Refresh(c.Request().Context(), a, resourceID(c)); err != nil {
+	if err := s.portal.Resources.Refresh(c.Request().Context(), a, resourceID(c)); err != nil {
 		return err
 	}
 	return redirect(c, strings.TrimSuffix(c.Request().URL.EscapedPath(), "/refresh"))
 }
 
 func (s resourceHandlers) sync(c echo.Context, a access.Actor) error {
-	r, err := s.portal.RequestService.Submit(c.Request().Context(), a, requests.Submission{
+	r, err := s.portal.Requests.Submit(c.Request().Context(), a, requests.Submission{
 		Action:   request.Sync,
 		Resource: resourceID(c),
 		Answers:  forms.Typed{},
@@ -76,7 +76,7 @@ func (s resourceHandlers) remove(action request.Action) handler {
 			Ticket:   c.FormValue("ticket"),
 			Confirm:  c.FormValue("confirm"),
 		}
-		r, err := s.portal.RequestService.Submit(c.Request().Context(), a, wish)
+		r, err := s.portal.Requests.Submit(c.Request().Context(), a, wish)
 		if correctable(err) {
 			refused := resourceviews.Refusal{Verb: string(action), Message: messageOf(err), Reason: wish.Reason, Ticket: wish.Ticket}
 			return s.showResource(c, a, fault.From(err).Status(), refused)
@@ -89,7 +89,7 @@ func (s resourceHandlers) remove(action request.Action) handler {
 }
 
 func (s resourceHandlers) extendLease(c echo.Context, a access.Actor) error {
-	r, err := s.portal.RequestService.Extend(c.Request().Context(), a, resourceID(c), request.ID(c.Param("lease")), "")
+	r, err := s.portal.Requests.Extend(c.Request().Context(), a, resourceID(c), request.ID(c.Param("lease")), "")
 	if correctable(err) {
 		return s.showResource(c, a, fault.From(err).Status(), resourceviews.Refusal{Message: messageOf(err)})
 	}

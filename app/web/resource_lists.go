@@ -12,7 +12,7 @@ import (
 )
 
 func (s resourceHandlers) list(c echo.Context, a access.Actor) error {
-	list, err := s.portal.ResourceService.Resources(c.Request().Context(), a, searchIn(c), numberIn(c, "page"))
+	list, err := s.portal.Resources.List(c.Request().Context(), a, searchIn(c), numberIn(c, "page"))
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,7 @@ func (s resourceHandlers) list(c echo.Context, a access.Actor) error {
 }
 
 func (s resourceHandlers) attention(c echo.Context, a access.Actor) error {
-	list, err := s.portal.ResourceService.Attention(c.Request().Context(), a, searchIn(c), numberIn(c, "page"))
+	list, err := s.portal.Resources.Attention(c.Request().Context(), a, searchIn(c), numberIn(c, "page"))
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (s resourceHandlers) syncAll(c echo.Context, a access.Actor) error {
 		Team:        c.FormValue("team"),
 		Kind:        c.FormValue("kind"),
 	}
-	opened, refused, err := s.portal.RequestService.SyncAll(c.Request().Context(), a, within)
+	opened, refused, err := s.portal.Requests.SyncAll(c.Request().Context(), a, within)
 	if err != nil {
 		return err
 	}

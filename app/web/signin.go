@@ -53,8 +53,8 @@ func (s signInHandlers) finishSignIn(c echo.Context) error {
 		return err
 	}
 	s.keepSession(c, arrival.Session)
-	if arrival.Shortfall != "" {
-		return render(c, http.StatusForbidden, accountviews.WeakSignInPage(s.frame(c), arrival.Shortfall, arrival.Next))
+	if arrival.UnmetRule != "" {
+		return render(c, http.StatusForbidden, accountviews.WeakSignInPage(s.frame(c), arrival.UnmetRule, arrival.Next))
 	}
 	return redirect(c, arrival.Next)
 }

@@ -36,7 +36,7 @@ func (s resourceHandlers) team(c echo.Context, a access.Actor) error {
 }
 
 func (s resourceHandlers) endpoints(c echo.Context, a access.Actor) error {
-	file, err := s.portal.ResourceService.Endpoints(c.Request().Context(), a, searchInTeam(c), c.QueryParam("format"))
+	file, err := s.portal.Resources.Endpoints(c.Request().Context(), a, searchInTeam(c), c.QueryParam("format"))
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func (c linkCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Open this within %s. It signs you in as an admin, once:\n", access.Span(identity.LinkLife))
+	fmt.Fprintf(os.Stderr, "Open this within %s. It signs you in as an admin, once:\n", access.FormatDuration(identity.LinkLife))
 	fmt.Println(link)
 	return nil
 }

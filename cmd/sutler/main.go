@@ -83,10 +83,10 @@ func run(args []string) error {
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	terminal := cli.Terminal{
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr,
-		Token:   os.Getenv("SUTLER_TOKEN"),
-		Asks:    isTerminal(os.Stdin) && isTerminal(os.Stderr),
-		Shows:   isTerminal(os.Stdout),
-		Redraws: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb",
+		Token:         os.Getenv("SUTLER_TOKEN"),
+		Interactive:   isTerminal(os.Stdin) && isTerminal(os.Stderr),
+		OutIsTerminal: isTerminal(os.Stdout),
+		CanRedraw:     isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb",
 	}
 	parser := kong.Must(&commands{}, kong.Name("sutler"), kong.Description("A self-service infrastructure portal."),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(log, terminal), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))

@@ -387,8 +387,8 @@ func tokenRow(f page.Frame, t identity.ListedToken) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if t.Trouble != "" {
-			templ_7745c5c3_Err = ui.Badge(ui.Wait, t.Trouble).Render(ctx, templ_7745c5c3_Buffer)
+		if t.Problem != "" {
+			templ_7745c5c3_Err = ui.Badge(ui.Wait, t.Problem).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

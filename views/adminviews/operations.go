@@ -81,7 +81,7 @@ func (n Node) duties() string {
 	return "Works on " + work
 }
 
-var laneStatuses = map[request.Place]ui.Status{
+var laneStatuses = map[request.LanePlace]ui.Status{
 	request.HoldsLane:    {Tone: ui.Busy, Label: "Holds the lane"},
 	request.BlocksLane:   {Tone: ui.Bad, Label: "Needs repair"},
 	request.WaitsForLane: {Tone: ui.Wait, Label: "Waits"},

@@ -175,7 +175,7 @@ func PeoplePage(f page.Frame, people listing.Paged[identity.Profile]) templ.Comp
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if p.Claim == access.Overage {
+				if p.GroupsShape == access.GroupsOverage {
 					templ_7745c5c3_Err = ui.Badge(ui.Bad, "Too many groups").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -109,7 +109,7 @@ func (v *Form) focus() string {
 }
 
 // isIdle reports whether the field's condition does not hold with the answers so far.
-func (v *Form) isIdle(name string) bool { return slices.Contains(v.Idle, name) }
+func (v *Form) isIdle(name string) bool { return slices.Contains(v.InactiveFields, name) }
 
 // generalProblems lists the problems that belong to no control on the page.
 func (v *Form) generalProblems() (messages []string) {

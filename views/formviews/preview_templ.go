@@ -203,7 +203,7 @@ func preview(v *Form) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = rowsCard("meanwhile", "Changed by someone else meanwhile", v.Meanwhile).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = rowsCard("meanwhile", "Changed by someone else meanwhile", v.ChangedMeanwhile).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -211,7 +211,7 @@ func preview(v *Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if from := v.Draft.Source.Environment; from != "" && len(v.Apart) == 0 {
+		if from := v.Draft.Source.Environment; from != "" && len(v.DiffersFromSource) == 0 {
 			templ_7745c5c3_Var9 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -241,7 +241,7 @@ func preview(v *Form) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if len(v.LeftOut) > 0 {
+				if len(v.OmittedLeases) > 0 {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "What is leased there is left out.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -254,7 +254,7 @@ func preview(v *Form) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = rowsCard("apart", "Differs from "+v.Draft.Source.Environment, v.Apart).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = rowsCard("apart", "Differs from "+v.Draft.Source.Environment, v.DiffersFromSource).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

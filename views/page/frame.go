@@ -58,7 +58,7 @@ func (f Frame) nav() []navItem {
 		return nil
 	}
 	items := []navItem{{"Home", "/"}}
-	if f.Actor.Platform() {
+	if f.Actor.HasPlatformRole() {
 		items = append(items, navItem{"Inbox", "/inbox"})
 	}
 	items = append(items,

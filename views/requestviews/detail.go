@@ -45,11 +45,11 @@ func (v Detail) actionPath(verb string) string { return paths.Request(v.ID) + "/
 
 // waitingFor says what the request waits for, which may be a worker.
 func (v Detail) waitingFor() string {
-	if v.Unserved && v.Next() == request.Follow {
+	if v.NoWorker && v.Next() == request.Follow {
 		return "The worker that runs this apply has gone silent. " +
 			"The apply may well be going on, so Sutler waits for that worker to come back."
 	}
-	if v.Unserved {
+	if v.NoWorker {
 		return "No worker for " + v.Resource.Environment + " is running. This goes on by itself once an admin starts one."
 	}
 	if v.Queued() {

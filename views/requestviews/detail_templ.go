@@ -506,7 +506,7 @@ func statusNote(f page.Frame, v Detail) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if v.Can.Consent() || v.Can.Retry {
+			} else if v.Can.CanConsent() || v.Can.Retry {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, "<a class=\"button on-phone\" href=\"#options\">Go to your options</a>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

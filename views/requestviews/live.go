@@ -15,7 +15,7 @@ import (
 // what it shows, so that another plan or revision is never swapped in while they decide.
 func (v Detail) livePath() string {
 	var seal, revision string
-	if v.Can.Consent() {
+	if v.Can.CanConsent() {
 		seal = v.seal()
 	}
 	if v.Can.Reject && !v.Can.Amend {
@@ -23,7 +23,7 @@ func (v Detail) livePath() string {
 	}
 	live := page.Location{Path: v.actionPath("live"), Query: v.planLocation().Query}
 	return live.With("version", strconv.FormatInt(v.Version, 10), "seal", seal, "revision", revision,
-		"page", strconv.Itoa(v.Shown.Page), "also", strconv.Itoa(v.AlsoShown.Page))
+		"page", strconv.Itoa(v.Shown.Page), "also", strconv.Itoa(v.UnrelatedShown.Page))
 }
 
 // liveTrigger polls faster while Sutler is at work on the request.

@@ -14,7 +14,7 @@ import (
 )
 
 func planTitle(p *request.Plan) string {
-	if p.Also != nil {
+	if p.Unrelated != nil {
 		return "Plan for what was asked"
 	}
 	return "Plan"
@@ -49,7 +49,7 @@ func (v Detail) verbTabs() []ui.Tab {
 
 func (v Detail) alsoPager() templ.Component {
 	also := page.Location{Path: paths.Request(v.ID), Fragment: "also"}
-	return also.PagerBy("also", "Pages of what also happens", v.AlsoShown.Paging)
+	return also.PagerBy("also", "Pages of what also happens", v.UnrelatedShown.Paging)
 }
 
 // effect puts a request in the requester's terms, such as "+1 bucket".

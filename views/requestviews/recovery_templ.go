@@ -37,7 +37,7 @@ func recovery(f page.Frame, v Detail) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if v.Can.LetGo {
+		if v.Can.Forget {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div id=\"let-go\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -120,7 +120,7 @@ func recoverySteps(f page.Frame, v Detail) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if v.Stranded == nil {
+				if v.OrphanedLock == nil {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "The interrupted apply holds no lock.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -145,7 +145,7 @@ func recoverySteps(f page.Frame, v Detail) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-				} else if v.Stranded != nil {
+				} else if v.OrphanedLock != nil {
 					templ_7745c5c3_Err = ui.Badge(ui.Bad, "Needs an admin").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -176,7 +176,7 @@ func recoverySteps(f page.Frame, v Detail) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if v.Can.Retry {
-					templ_7745c5c3_Err = actionButton(f, v, "retry", "Plan again", v.Stranded == nil).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = actionButton(f, v, "retry", "Plan again", v.OrphanedLock == nil).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -18,7 +18,7 @@ func (v Detail) warnsOfDataLoss() bool {
 // destruction says that n objects are destroyed. It names the first few, as far as the reader may see them.
 func (v Detail) destruction(n int) string {
 	var named []string
-	for _, changes := range [][]plan.Change{v.Changes, v.Also} {
+	for _, changes := range [][]plan.Change{v.Changes, v.UnrelatedChanges} {
 		for _, c := range changes {
 			if widgets.Destructive(c) && len(named) < 3 {
 				named = append(named, c.Address)

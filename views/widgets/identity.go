@@ -10,9 +10,9 @@ func whyNoGroups(p identity.Profile) string {
 	switch {
 	case p.GroupsClaim == "":
 		return "None."
-	case p.Claim == access.Absent:
+	case p.GroupsShape == access.GroupsAbsent:
 		return "The identity provider sent no claim named " + p.GroupsClaim + "."
-	case p.Claim == access.Listed:
+	case p.GroupsShape == access.GroupsListed:
 		return "The identity provider sent an empty list."
 	}
 	return "None could be read."

@@ -24,15 +24,15 @@ func PhaseStatus(phase request.Phase) ui.Status { return phaseStatuses[phase] }
 // RequestStatus is how a request's phase looks, unless something more exact can be said of the request.
 func RequestStatus(r request.Request) ui.Status {
 	switch {
-	case r.Unproven() != "":
-		return ui.Status{Tone: ui.Wait, Label: r.Unproven()}
+	case r.CautiousHeadline() != "":
+		return ui.Status{Tone: ui.Wait, Label: r.CautiousHeadline()}
 	case r.Closed != nil && r.Closed.Outcome == request.Reverted:
 		return ui.Status{Tone: ui.Plain, Label: "Reverted"}
 	case r.HeldFor(request.HoldChangesRequested):
 		return ui.Status{Tone: ui.Wait, Label: "Changes requested"}
 	case r.Unmerged():
 		tone := ui.Busy
-		if r.Current.Delay != nil {
+		if r.Current.MergeBackoff != nil {
 			tone = ui.Wait
 		}
 		return ui.Status{Tone: tone, Label: "Applied, not merged"}

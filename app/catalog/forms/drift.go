@@ -14,10 +14,10 @@ import (
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 )
 
-// Drifted guesses the values that would keep a drift, given the changes that would undo it. An attribute stands for a field if
+// ValuesKeepingDrift guesses the values that would keep a drift, given the changes that would undo it. An attribute stands for a field if
 // just one holds the value that git wants there, or just one of those is named in its path. What fits no field is left out,
 // and the request's plan then names it as not kept.
-func (f *Form) Drifted(values tfvars.Values, undoing []plan.Change) tfvars.Values {
+func (f *Form) ValuesKeepingDrift(values tfvars.Values, undoing []plan.Change) tfvars.Values {
 	guess := tfvars.Values{}
 	maps.Copy(guess, values)
 	effective := f.Effective(values)

@@ -28,7 +28,7 @@ func TestWhatIsSetOnOneSideOnlyIsKeptToo(t *testing.T) {
 		"an expiry added":       {"", []plan.Attribute{{Path: "rule[0].expiration[0].days", Before: `7`}}, "days = 7"},
 		"something of no field": {"", []plan.Attribute{{Path: "tags.owner", Before: `"7"`}}, ""},
 	} {
-		guess := form.Drifted(catalogtest.Parsed(t, tt.values), []plan.Change{{Verb: plan.Update, Attributes: tt.attrs}})
+		guess := form.ValuesKeepingDrift(catalogtest.Parsed(t, tt.values), []plan.Change{{Verb: plan.Update, Attributes: tt.attrs}})
 		if got := strings.TrimSpace(guess.Text()); got != tt.want {
 			t.Errorf("%s gives %q, want %q", name, got, tt.want)
 		}
@@ -44,7 +44,7 @@ func TestADriftIsKeptOnlyInAFieldThatItCanBeTiedTo(t *testing.T) {
 		{Path: "ttl", Before: `"soon"`, After: `60`}:        "",
 		{Path: "host", Before: plan.Hidden, After: `"a"`}:   "",
 	} {
-		if got := strings.TrimSpace(form.Drifted(catalogtest.Parsed(t, ""), []plan.Change{{Verb: plan.Update, Attributes: []plan.Attribute{attr}}}).Text()); got != want {
+		if got := strings.TrimSpace(form.ValuesKeepingDrift(catalogtest.Parsed(t, ""), []plan.Change{{Verb: plan.Update, Attributes: []plan.Attribute{attr}}}).Text()); got != want {
 			t.Errorf("%v gives %q, want %q", attr, got, want)
 		}
 	}

@@ -23,7 +23,7 @@ func (f *Form) Raises(was, values tfvars.Values) (raises []request.Raise, proble
 		}
 		from, wasAmount := ctyval.Amount(before[field.Name])
 		to, isAmount := ctyval.Amount(now[field.Name])
-		rise, fall := to.Less(from), from.Less(to)
+		rise, fall := to.SubFloor(from), from.SubFloor(to)
 		switch {
 		case wasAmount && isAmount && !rise.IsZero():
 			raises = append(raises, request.Raise{Field: field.Name, By: rise.String(), Level: to.String()})
@@ -44,10 +44,10 @@ func (f *Form) CanRaise(values tfvars.Values) bool {
 	})
 }
 
-// Settle brings leases up to date with a resource's values, and returns those that are left. What a field has fallen by was given
+// SettleLeases brings leases up to date with a resource's values, and returns those that are left. What a field has fallen by was given
 // back: first by the lease that has ended, if any, and then by those that end soonest. A rise belongs to no lease, and so outlasts
 // them all.
-func (f *Form) Settle(leases []request.Lease, values tfvars.Values, ended request.ID) []request.Lease {
+func (f *Form) SettleLeases(leases []request.Lease, values tfvars.Values, ended request.ID) []request.Lease {
 	rank := func(l request.Lease) int64 {
 		if l.ID == ended {
 			return 0
@@ -66,12 +66,12 @@ func (f *Form) Settle(leases []request.Lease, values tfvars.Values, ended reques
 			by, _ := quantity.Parse(raise.By)
 			if _, seen := fallen[raise.Field]; !seen {
 				level, _ := quantity.Parse(raise.Level)
-				fallen[raise.Field] = level.Less(now)
+				fallen[raise.Field] = level.SubFloor(now)
 			}
-			if rest := by.Less(fallen[raise.Field]); !rest.IsZero() {
+			if rest := by.SubFloor(fallen[raise.Field]); !rest.IsZero() {
 				raises = append(raises, request.Raise{Field: raise.Field, By: rest.String(), Level: now.String()})
 			}
-			fallen[raise.Field] = fallen[raise.Field].Less(by)
+			fallen[raise.Field] = fallen[raise.Field].SubFloor(by)
 		}
 		if lease.ID != ended && (lease.Whole() || len(raises) > 0) {
 			lease.Raises = raises
@@ -81,13 +81,13 @@ func (f *Form) Settle(leases []request.Lease, values tfvars.Values, ended reques
 	return left
 }
 
-// TakeBack returns values without what the lease has added. The lease has been settled with them.
-func (f *Form) TakeBack(lease request.Lease, values tfvars.Values) tfvars.Values {
+// WithoutLease returns values without what the lease has added. The lease has been settled with them.
+func (f *Form) WithoutLease(lease request.Lease, values tfvars.Values) tfvars.Values {
 	vars, rest := f.Scope(values).Vars, maps.Clone(values)
 	for _, raise := range lease.Raises {
 		now, _ := ctyval.Amount(vars[raise.Field])
 		by, _ := quantity.Parse(raise.By)
-		lowered := now.Less(by).String()
+		lowered := now.SubFloor(by).String()
 		if vars[raise.Field].Type() == cty.Number {
 			rest[raise.Field] = cty.MustParseNumberVal(lowered)
 		} else {

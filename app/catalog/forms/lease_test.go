@@ -24,8 +24,8 @@ func TestOnceEveryLeaseHasEndedWhatWasGrantedForGoodIsLeft(t *testing.T) {
 		kept, total := int64(4), int64(4)
 		values := func() tfvars.Values { return tfvars.Values{"gpus": cty.NumberIntVal(total)} }
 		expire := func(lease request.Lease) {
-			total, _ = form.TakeBack(lease, values())["gpus"].AsBigFloat().Int64()
-			leases = form.Settle(leases, values(), lease.ID)
+			total, _ = form.WithoutLease(lease, values())["gpus"].AsBigFloat().Int64()
+			leases = form.SettleLeases(leases, values(), lease.ID)
 		}
 		for i, step := range rapid.SliceOf(rapid.SampledFrom([]string{"lease", "raise", "lower", "expire"})).Draw(t, "steps") {
 			was, n := values(), rapid.Int64Range(1, 9).Draw(t, "n")
@@ -33,7 +33,7 @@ func TestOnceEveryLeaseHasEndedWhatWasGrantedForGoodIsLeft(t *testing.T) {
 			case step == "lease":
 				total += n
 				raises, _ := form.Raises(was, values())
-				leases = append(form.Settle(leases, values(), ""), request.Lease{ID: request.ID(fmt.Sprint(i)), Until: time.Unix(n, 0), Raises: raises})
+				leases = append(form.SettleLeases(leases, values(), ""), request.Lease{ID: request.ID(fmt.Sprint(i)), Until: time.Unix(n, 0), Raises: raises})
 			case step == "raise":
 				kept, total = kept+n, total+n
 			case step == "lower":
@@ -42,7 +42,7 @@ func TestOnceEveryLeaseHasEndedWhatWasGrantedForGoodIsLeft(t *testing.T) {
 			case len(leases) > 0:
 				expire(leases[int(n)%len(leases)])
 			}
-			leases = form.Settle(leases, values(), "")
+			leases = form.SettleLeases(leases, values(), "")
 		}
 		for len(leases) > 0 {
 			expire(leases[0])

@@ -331,10 +331,10 @@ func FuzzFormDecoder(f *testing.F) {
 		if err != nil || !tfvars.Equal(catalogtest.Parsed(t, file.Text), verdict.Values) {
 			t.Fatalf("%v does not read back (%v) from:\n%s", verdict.Values, err, file.Text)
 		}
-		if again, _ := form.Reshape(base, maps.Clone(typed), ""); catalogtest.Outcome(form.Check(base, again)) != catalogtest.Outcome(verdict) {
+		if again, _ := form.ApplyMove(base, maps.Clone(typed), ""); catalogtest.Outcome(form.Check(base, again)) != catalogtest.Outcome(verdict) {
 			t.Fatalf("the page that %v gives would send %v", typed, again)
 		}
-		moved, _ := form.Reshape(base, typed, forms.Move(move))
+		moved, _ := form.ApplyMove(base, typed, forms.Move(move))
 		form.Check(base, moved)
 	})
 }

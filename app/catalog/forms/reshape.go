@@ -22,9 +22,9 @@ const (
 // newRow starts the ID of a row that the value did not have.
 const newRow = "n"
 
-// Reshape returns what the form holds after a move, and the name of the control to go on at. A move that no longer
+// ApplyMove returns what the form holds after a move, and the name of the control to go on at. A move that no longer
 // fits the form changes nothing.
-func (f *Form) Reshape(base tfvars.Values, typed Typed, move Move) (Typed, string) {
+func (f *Form) ApplyMove(base tfvars.Values, typed Typed, move Move) (Typed, string) {
 	inputs := f.Inputs(base, typed)
 	typed = Sent(inputs...)
 	focus := ""

@@ -133,9 +133,9 @@ func (f *Form) onlyFieldIn(code string) string {
 	return only
 }
 
-// Misread names the fields that values leaves out, and for which the engine took something else than the default that the form shows.
+// MisreadDefaults names the fields that values leaves out, and for which the engine took something else than the default that the form shows.
 // planned holds the variables of the engine's plan, so this is for a slot whose values are the root's variables.
-func (f *Form) Misread(values tfvars.Values, planned map[string]json.RawMessage) []string {
+func (f *Form) MisreadDefaults(values tfvars.Values, planned map[string]json.RawMessage) []string {
 	var names []string
 	for _, field := range f.Fields {
 		_, set := values[field.Name]

@@ -85,9 +85,9 @@ func (f *Form) Imports(values tfvars.Values) ([]Import, error) {
 	return list, nil
 }
 
-// Vacancy returns the DNS question that must have no answer before values replace was, which is nil for a new resource.
+// DNSLookup returns the DNS question that must have no answer before values replace was, which is nil for a new resource.
 // It is nil if there is nothing to ask. Its error is for the platform team to fix.
-func (f *Form) Vacancy(was, values tfvars.Values) (*healthcheck.DNSQuestion, error) {
+func (f *Form) DNSLookup(was, values tfvars.Values) (*healthcheck.DNSQuestion, error) {
 	block := f.file.Lookup
 	if block == nil {
 		return nil, nil //nolint:nilnil // Most kinds ask nothing.

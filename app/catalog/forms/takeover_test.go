@@ -59,11 +59,11 @@ func TestANameIsLookedUpWhereItOrItsTypeIsNew(t *testing.T) {
 	const lookup = "dns_lookup {\nname = var.host\ntype = var.type\nserver = var.server\n}\n"
 	form := catalogtest.FormOfModule(t, recordModule, lookup+`platform = ["server"]`)
 	for values, want := range map[string]string{`ttl = 1`: "<nil>", `type = "txt"`: "&{a TXT ns.test}", `host = "B"`: "&{b  ns.test}"} {
-		if got, err := form.Vacancy(catalogtest.Parsed(t, ""), catalogtest.Parsed(t, values)); err != nil || fmt.Sprint(got) != want {
+		if got, err := form.DNSLookup(catalogtest.Parsed(t, ""), catalogtest.Parsed(t, values)); err != nil || fmt.Sprint(got) != want {
 			t.Errorf("%s asks %v (%v), want %s", values, got, err, want)
 		}
 	}
-	if got, err := catalogtest.FormOfModule(t, recordModule, lookup).Vacancy(nil, catalogtest.Parsed(t, `server = "mine.test"`)); err == nil {
+	if got, err := catalogtest.FormOfModule(t, recordModule, lookup).DNSLookup(nil, catalogtest.Parsed(t, `server = "mine.test"`)); err == nil {
 		t.Errorf("a requester chose the server: %v", got)
 	}
 }

@@ -107,9 +107,9 @@ func (f *Form) Filled(base tfvars.Values) tfvars.Values {
 	return values
 }
 
-// Misfits says what is wrong with values that are in the repo, apart from the rules: what the engine would drop in silence or
+// ValueFaults says what is wrong with values that are in the repo, apart from the rules: what the engine would drop in silence or
 // refuse, and what must not be committed.
-func (f *Form) Misfits(values tfvars.Values) []string {
+func (f *Form) ValueFaults(values tfvars.Values) []string {
 	var misfits []string
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if message := misfit(f.slot.Module.Variable(name), values[name]); message != "" {

@@ -91,5 +91,5 @@ func validateAmount(m *tfmodule.Module, field string) error {
 func countUnits(value cty.Value, unit string) (float64, bool) {
 	amount, ok := ctyval.Amount(value)
 	one, _ := quantity.Parse("1" + unit) // It has passed validateUnit.
-	return amount.Per(one), ok
+	return amount.Div(one), ok
 }

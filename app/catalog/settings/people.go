@@ -34,8 +34,8 @@ type Area struct {
 	Environments, Kinds Only
 }
 
-// Holds reports whether the resource is in the area.
-func (a Area) Holds(id request.ResourceID) bool {
+// Contains reports whether the resource is in the area.
+func (a Area) Contains(id request.ResourceID) bool {
 	return a.Environments.Allows(id.Environment) && a.Kinds.Allows(id.Kind)
 }
 

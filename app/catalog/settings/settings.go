@@ -49,7 +49,7 @@ func (s *Settings) HasTeam(name string) bool {
 func (s *Settings) ReviewersOf(id request.ResourceID) Members {
 	var all Members
 	for _, reviewers := range s.Reviewers {
-		if reviewers.Holds(id) {
+		if reviewers.Contains(id) {
 			all.Groups = append(all.Groups, reviewers.Groups...)
 			all.Emails = append(all.Emails, reviewers.Emails...)
 		}

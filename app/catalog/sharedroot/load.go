@@ -20,7 +20,7 @@ func (m *Map) Load(repo fs.FS) error {
 	}
 	m.module, m.repo = module, repo
 	m.Engine = cmp.Or(m.Engine, pinnedEngine(repo, m.Dir))
-	m.Preferred = Engine{Version: strings.Join(module.RequiredVersions, ", ")}
+	m.RequiredEngine = Engine{Version: strings.Join(module.RequiredVersions, ", ")}
 
 	v := module.Variable(m.Variable)
 	switch _, hasOutput := module.Outputs[m.Output]; {
@@ -54,15 +54,15 @@ func (m *Map) readVarFiles() error {
 	if err != nil {
 		return err
 	}
-	m.Passed = m.VarFiles
+	m.PassedVarFiles = m.VarFiles
 	if m.VarFiles == nil {
 		for _, sibling := range m.Siblings {
-			if !slices.Contains(names, sibling.File) && !slices.Contains(m.Passed, sibling.File) {
-				m.Passed = append(m.Passed, sibling.File)
+			if !slices.Contains(names, sibling.File) && !slices.Contains(m.PassedVarFiles, sibling.File) {
+				m.PassedVarFiles = append(m.PassedVarFiles, sibling.File)
 			}
 		}
 	}
-	names = append(names, m.Passed...)
+	names = append(names, m.PassedVarFiles...)
 	if !slices.Contains(names, m.File) {
 		return fmt.Errorf("var_files has to list %s, or the engine would not read it", m.File)
 	}
@@ -97,7 +97,7 @@ func (m *Map) findMap(v *tfmodule.Variable) error {
 		}
 	}
 	var err error
-	m.Map, err = own.Map(m.Variable)
+	m.Entries, err = own.Map(m.Variable)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (m *Map) findMap(v *tfmodule.Variable) error {
 		return &tfvars.Refusal{File: last.Name, Line: last.Line(m.Variable), Reason: reason}
 	}
 	hasEntries := m.hasValue && inEffect.CanIterateElements() && inEffect.LengthInt() > 0
-	if len(m.Map.Keys) > 0 || !hasEntries {
+	if len(m.Entries.Keys) > 0 || !hasEntries {
 		return nil
 	}
 	// The entries come from elsewhere, so the first one in the map's own file would destroy them.

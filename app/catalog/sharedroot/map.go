@@ -30,8 +30,8 @@ type Map struct {
 	Workspace, BackendConfig string
 	// VarFiles are those that sutler.hcl lists, and Include is what the root reads from elsewhere in the repo.
 	VarFiles, Include []string
-	// Engine is the one that the root is pinned to. Preferred stands for its required_version.
-	Engine, Preferred Engine
+	// Engine is the one that the root is pinned to. RequiredEngine stands for its required_version.
+	Engine, RequiredEngine Engine
 	// Applier is nil where Sutler applies the root.
 	Applier *request.Applier
 
@@ -39,10 +39,10 @@ type Map struct {
 	Siblings []*Map
 	// Files are all the var files that the engine reads for the root, in order of rising precedence.
 	Files []*tfvars.File
-	// Passed names those of them that it does not find by itself.
-	Passed []string
-	// Map is the map as File has it.
-	Map *tfvars.Map
+	// PassedVarFiles names those of them that it does not find by itself.
+	PassedVarFiles []string
+	// Entries is the map as File has it.
+	Entries *tfvars.Map
 	// Broken says why the map cannot be used. It is meant for the platform team.
 	Broken error
 
@@ -64,7 +64,7 @@ func (m *Map) Root() request.RootID {
 
 // Slot returns the slot of the entry with that key.
 func (m *Map) Slot(key string) request.Slot {
-	slot := request.Slot{File: m.File, Variable: m.Variable, Key: key, Vacancy: m.Map.Vacancy}
+	slot := request.Slot{File: m.File, Variable: m.Variable, Key: key, Vacancy: m.Entries.Vacancy}
 	if slot.Vacancy != "" && !m.hasValue {
 		slot.Vacancy = "{}" // The root could not plan the entry's removal otherwise.
 	}

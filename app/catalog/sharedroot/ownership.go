@@ -26,9 +26,9 @@ type Ownership struct {
 	modules map[string]*tfmodule.Module
 }
 
-// Holding returns the Ownership of the entry with that key, for some versions of its values. It leaves out the versions that are
+// Ownership returns the Ownership of the entry with that key, for some versions of its values. It leaves out the versions that are
 // absent or cannot be read.
-func (m *Map) Holding(key string, versions ...request.Content) *Ownership {
+func (m *Map) Ownership(key string, versions ...request.Content) *Ownership {
 	o := &Ownership{shared: m, key: key, modules: map[string]*tfmodule.Module{}}
 	o.without = sync.OnceValue(func() *tfmodule.Instance { return m.instance(cty.ObjectVal(m.neighbours(key))) })
 	for i, content := range versions {

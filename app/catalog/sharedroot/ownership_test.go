@@ -56,7 +56,7 @@ func TestAnEntryOwnsTheObjectsThatItAloneMakes(t *testing.T) {
 	files := catalogtest.Existing(t, stack+"dev.tfvars", `stores = { a = { readers = ["old"] }, a-b = { readers = ["a"] }, ci = {} }`,
 		stack+"more.tf", owningRoot, "modules/all/main.tf", owningModule)
 	long := strings.Repeat("a-", 30_000)
-	own := catalogtest.FormOf(t, files, "dev/alpha/store/a").Shared.Holding("a",
+	own := catalogtest.FormOf(t, files, "dev/alpha/store/a").Shared.Ownership("a",
 		request.Holding(`readers = ["old"]`), request.Content{}, request.Holding(`readers = ["ci", "a-b", "$${x}\"]", "`+long+`"]`))
 	for address, want := range map[string]bool{
 		`terraform_data.store["a"]`: true, `terraform_data.store["a-b"]`: false, `terraform_data.store["a-gone"]`: false,

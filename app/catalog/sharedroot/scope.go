@@ -44,7 +44,7 @@ func (m *Map) requesterScope(entries cty.Value, cancel <-chan struct{}) *tfmodul
 // neighbours returns the map's entries but the one with that key.
 func (m *Map) neighbours(key string) map[string]cty.Value {
 	entries := map[string]cty.Value{}
-	maps.Copy(entries, m.Map.Without(key)[m.Variable].AsValueMap())
+	maps.Copy(entries, m.Entries.Without(key)[m.Variable].AsValueMap())
 	return entries
 }
 

@@ -23,8 +23,8 @@ type Actor struct {
 	Auditor bool
 	// Waiver is true if the actor may waive a policy's denial, on the requests that another role lets them see.
 	Waiver bool
-	// Applies is set only for an external applier's token. It names the one root that the token, which has no role, reports on.
-	Applies request.RootID
+	// ApplierRoot is set only for an external applier's token. It names the one root that the token, which has no role, reports on.
+	ApplierRoot request.RootID
 
 	issuer   string
 	readOnly bool
@@ -59,17 +59,17 @@ const (
 // Oversees reports whether the actor sees everything, the audit log and the list of people included.
 func (a Actor) Oversees() bool { return a.Admin || a.Auditor }
 
-// Platform reports whether the actor has a role that reaches beyond their own teams.
-func (a Actor) Platform() bool { return a.Oversees() || len(a.Reviews) > 0 }
+// HasPlatformRole reports whether the actor has a role that reaches beyond their own teams.
+func (a Actor) HasPlatformRole() bool { return a.Oversees() || len(a.Reviews) > 0 }
 
 // HasRole reports whether the actor can see anything at all.
-func (a Actor) HasRole() bool { return a.Platform() || len(a.Teams) > 0 }
+func (a Actor) HasRole() bool { return a.HasPlatformRole() || len(a.Teams) > 0 }
 
 // InTeam reports whether the actor is a member of the team.
 func (a Actor) InTeam(team string) bool { return slices.Contains(a.Teams, team) }
 
 // KnowsTeam reports whether the team's page is open to the actor. It shows only what they can See.
-func (a Actor) KnowsTeam(team string) bool { return a.InTeam(team) || a.Platform() }
+func (a Actor) KnowsTeam(team string) bool { return a.InTeam(team) || a.HasPlatformRole() }
 
 // SeesWholeRepo reports whether nothing in the platform repo is closed to the actor.
 func (a Actor) SeesWholeRepo() bool {
@@ -81,7 +81,7 @@ func (a Actor) SeesWholeRepo() bool {
 func (a Actor) SeesWholeRoot(id request.ResourceID) bool { return a.Oversees() || a.isReviewerOf(id) }
 
 func (a Actor) isReviewerOf(id request.ResourceID) bool {
-	return slices.ContainsFunc(a.Reviews, func(area settings.Area) bool { return area.Holds(id) })
+	return slices.ContainsFunc(a.Reviews, func(area settings.Area) bool { return area.Contains(id) })
 }
 
 // Can reports whether the actor has that right over the resource.

@@ -38,7 +38,7 @@ func (a Actor) CheckSignIn(environment string, now time.Time) error {
 	case len(rule.ACR) > 0 && !slices.Contains(rule.ACR, a.Proof.ACR):
 		need = "a stronger sign-in, such as one with a second factor"
 	case rule.MaxAge > 0 && now.Sub(a.Proof.At) > rule.MaxAge:
-		need = "a sign-in that is at most " + Span(rule.MaxAge) + " old"
+		need = "a sign-in that is at most " + FormatDuration(rule.MaxAge) + " old"
 	default:
 		return nil
 	}
@@ -48,8 +48,8 @@ func (a Actor) CheckSignIn(environment string, now time.Time) error {
 	return fault.Forbidden("To approve or apply in %s, you need %s.", environment, need)
 }
 
-// Span writes a duration for a person, to the second: "15 minutes", "1 hour 30 minutes".
-func Span(d time.Duration) string {
+// FormatDuration writes a duration for a person, to the second: "15 minutes", "1 hour 30 minutes".
+func FormatDuration(d time.Duration) string {
 	var parts []string
 	for _, unit := range []struct {
 		size time.Duration

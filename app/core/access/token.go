@@ -22,13 +22,13 @@ type Token struct {
 	Used time.Time
 }
 
-// Through returns the actor that a call with the token acts as: its maker, narrowed to what the token may do.
-func (a Actor) Through(t Token) (Actor, error) {
+// NarrowTo returns the actor that a call with the token acts as: its maker, narrowed to what the token may do.
+func (a Actor) NarrowTo(t Token) (Actor, error) {
 	switch {
 	case t.Root != "" && !a.Admin:
 		return Actor{}, fault.Unauthenticated("The person who made this token is no longer an admin. An admin has to make a new one.")
 	case t.Root != "":
-		return Actor{Person: a.Person, Applies: t.Root, readOnly: true, catalog: a.catalog}, nil
+		return Actor{Person: a.Person, ApplierRoot: t.Root, readOnly: true, catalog: a.catalog}, nil
 	case t.Team == "":
 		return a, nil
 	case !a.InTeam(t.Team):
@@ -52,7 +52,7 @@ func (a Actor) CheckNewToken(team string) error {
 
 // CheckApplier says why the actor may not speak for an external applier, or nil.
 func (a Actor) CheckApplier() error {
-	if a.Applies == "" {
+	if a.ApplierRoot == "" {
 		return fault.Forbidden("This takes a token that an admin has made for the root's applier, on the portal's page /tokens.")
 	}
 	return nil

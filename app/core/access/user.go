@@ -17,28 +17,28 @@ const (
 	HostIssuer = "host"
 )
 
-// Claim says in what shape the identity provider sent a user's groups. Only Listed ones give roles.
-type Claim string
+// GroupsShape says in what shape the identity provider sent a user's groups. Only Listed ones give roles.
+type GroupsShape string
 
 // The shapes. The values are a stored format.
 const (
-	Listed Claim = "listed"
-	Absent Claim = "absent"
-	// Overage means that the provider left the groups out because there are too many.
-	Overage Claim = "overage"
-	// Unreadable means neither a string nor a list of strings.
-	Unreadable Claim = "unreadable"
+	GroupsListed GroupsShape = "listed"
+	GroupsAbsent GroupsShape = "absent"
+	// GroupsOverage means that the provider left the groups out because there are too many.
+	GroupsOverage GroupsShape = "overage"
+	// GroupsUnreadable means neither a string nor a list of strings.
+	GroupsUnreadable GroupsShape = "unreadable"
 )
 
 // User is someone who has signed in, as their identity provider described them. The JSON names are
 // a stored format.
 type User struct {
 	request.Person
-	Issuer        string   `json:"issuer"`
-	Subject       string   `json:"subject"`
-	EmailVerified bool     `json:"email_verified"`
-	Groups        []string `json:"groups"`
-	Claim         Claim    `json:"claim"`
+	Issuer        string      `json:"issuer"`
+	Subject       string      `json:"subject"`
+	EmailVerified bool        `json:"email_verified"`
+	Groups        []string    `json:"groups"`
+	GroupsShape   GroupsShape `json:"claim"`
 }
 
 // Grant is one role, and how the user came by it.

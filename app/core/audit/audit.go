@@ -22,8 +22,8 @@ const (
 	// Accept is a reviewer's consent to what a plan does besides what was asked for.
 	Accept Action = "request.accept"
 	Waive  Action = "request.waive"
-	// Order is the press on Apply.
-	Order          Action = "request.order_apply"
+	// OrderApply is the press on Apply.
+	OrderApply     Action = "request.order_apply"
 	Reject         Action = "request.reject"
 	Comment        Action = "request.comment"
 	RequestChanges Action = "request.request_changes"
@@ -40,8 +40,8 @@ const (
 	Apply     Action = "request.apply"
 	Publish   Action = "request.publish"
 	Unlock    Action = "request.unlock"
-	// Invite is Sutler leaving an approved plan to an external applier.
-	Invite Action = "request.invite"
+	// AuthorizeApply is Sutler leaving an approved plan to an external applier.
+	AuthorizeApply Action = "request.invite"
 	// Overdue is Sutler's alert that it has waited too long for an external applier.
 	Overdue Action = "request.overdue"
 	// Gate is logged where `sutler gate` refuses. A pass is logged as the start of an Apply.
@@ -50,37 +50,37 @@ const (
 
 // The other actions.
 const (
-	SignIn        Action = "user.sign_in"
-	SignOut       Action = "user.sign_out"
-	Recheck       Action = "user.recheck"
-	RevokeAccess  Action = "user.revoke_access"
-	MakeToken     Action = "token.create"
-	RevokeToken   Action = "token.revoke"
-	Export        Action = "audit.export"
-	TestTarget    Action = "target.test"
-	Resend        Action = "target.resend"
-	Claim         Action = "entry.claim"
-	Release       Action = "entry.release"
-	PlanByHand    Action = "merge_request.release"
-	Freeze        Action = "freeze.start"
-	Thaw          Action = "freeze.lift"
-	DownloadState Action = "state.download"
-	RestoreState  Action = "state.restore"
-	MakeLink      Action = "host.sign_in_link"
-	ExportState   Action = "host.state_export"
-	Backup        Action = "host.backup"
-	Restore       Action = "host.restore"
-	RotateKey     Action = "host.rotate_key"
-	UnlockState   Action = "host.state_unlock"
+	SignIn          Action = "user.sign_in"
+	SignOut         Action = "user.sign_out"
+	Recheck         Action = "user.recheck"
+	RevokeAccess    Action = "user.revoke_access"
+	MakeToken       Action = "token.create"
+	RevokeToken     Action = "token.revoke"
+	Export          Action = "audit.export"
+	TestTarget      Action = "target.test"
+	Resend          Action = "target.resend"
+	AssignEntry     Action = "entry.claim"
+	ReleaseEntry    Action = "entry.release"
+	ReleaseManualMR Action = "merge_request.release"
+	Freeze          Action = "freeze.start"
+	LiftFreeze      Action = "freeze.lift"
+	DownloadState   Action = "state.download"
+	RestoreState    Action = "state.restore"
+	MakeLink        Action = "host.sign_in_link"
+	ExportState     Action = "host.state_export"
+	Backup          Action = "host.backup"
+	Restore         Action = "host.restore"
+	RotateKey       Action = "host.rotate_key"
+	UnlockState     Action = "host.state_unlock"
 )
 
 // Actions lists every action.
 var Actions = []Action{
-	Submit, Amend, Propose, Plan, Waive, Accept, Approve, Order, Comment, RequestChanges, Reject, Cancel, Retry, Revert,
+	Submit, Amend, Propose, Plan, Waive, Accept, Approve, OrderApply, Comment, RequestChanges, Reject, Cancel, Retry, Revert,
 	Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish, Unlock,
-	Invite, Overdue, Gate, PlanByHand,
-	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, Claim, Release,
-	Freeze, Thaw, DownloadState, RestoreState, MakeLink, ExportState, UnlockState, Backup, Restore, RotateKey,
+	AuthorizeApply, Overdue, Gate, ReleaseManualMR,
+	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, AssignEntry, ReleaseEntry,
+	Freeze, LiftFreeze, DownloadState, RestoreState, MakeLink, ExportState, UnlockState, Backup, Restore, RotateKey,
 }
 
 // Result is how an action ended. The values are a stored format.
@@ -165,7 +165,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventWaived:           {Waive, OK},
 	request.EventAccepted:         {Accept, OK},
 	request.EventApproved:         {Approve, OK},
-	request.EventOrdered:          {Order, OK},
+	request.EventOrdered:          {OrderApply, OK},
 	request.EventCommented:        {Comment, OK},
 	request.EventChangesRequested: {RequestChanges, OK},
 	request.EventRejected:         {Reject, OK},
@@ -188,7 +188,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventUnlocking:        {Unlock, Started},
 	request.EventUnlocked:         {Unlock, OK},
 	request.EventNotUnlocked:      {Unlock, Failed},
-	request.EventInvited:          {Invite, OK},
+	request.EventApplyAuthorized:  {AuthorizeApply, OK},
 	request.EventOverdue:          {Overdue, Unknown},
 }
 

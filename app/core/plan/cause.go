@@ -9,7 +9,7 @@ import (
 // knownCauses recognises errors by their words, since neither the engine nor a provider gives an error a code.
 var knownCauses = []struct {
 	words *regexp.Regexp
-	cause request.Snag
+	cause request.FailureCause
 }{
 	{regexp.MustCompile(`(?i)^[\w ]*instance cannot be destroyed`), request.Protected},
 	{regexp.MustCompile(`^Cannot import non-existent remote object`), request.Missing},
@@ -18,8 +18,8 @@ var knownCauses = []struct {
 	{regexp.MustCompile(`(?i)already ?(exists|owned)`), request.Exists},
 }
 
-// Snag returns the error's cause if that is a common one, or "".
-func (d Diagnostic) Snag() request.Snag {
+// FailureCause returns the error's cause if that is a common one, or "".
+func (d Diagnostic) FailureCause() request.FailureCause {
 	for _, known := range knownCauses {
 		if known.words.MatchString(d.Summary + "\n" + d.Detail) {
 			return known.cause
@@ -28,10 +28,10 @@ func (d Diagnostic) Snag() request.Snag {
 	return ""
 }
 
-// SnagOf returns the first known cause among the errors that concern the request, or "".
-func SnagOf(errors []Diagnostic) request.Snag {
+// FailureCauseOf returns the first known cause among the errors that concern the request, or "".
+func FailureCauseOf(errors []Diagnostic) request.FailureCause {
 	for _, d := range errors {
-		cause := d.Snag()
+		cause := d.FailureCause()
 		// The engine does not say whose a protected object is, and a lock is the whole root's.
 		concernsRoot := cause == request.Protected || cause == request.Locked
 		isOwn := cause != "" && !d.Restricted

@@ -25,9 +25,9 @@ removed {
 }
 `
 
-// ForgettingCode returns Terraform code that takes objects, which the root no longer has, out of its state without destroying
+// ForgetCode returns Terraform code that takes objects, which the root no longer has, out of its state without destroying
 // them. A removed block cannot name one instance, so each is first moved to an address of its own.
-func ForgettingCode(objects []Object) string {
+func ForgetCode(objects []Object) string {
 	var b strings.Builder
 	for i, o := range objects {
 		parked := fmt.Sprintf("%s.%s%d", o.Type, parkedName, i)
@@ -36,8 +36,8 @@ func ForgettingCode(objects []Object) string {
 	return b.String()
 }
 
-// Forgetting returns the JSON of a plan that takes objects out of a state. It is for where the engine makes no such plan.
-func Forgetting(objects []Object, engineVersion string) ([]byte, error) {
+// ForgetPlan returns the JSON of a plan that takes objects out of a state. It is for where the engine makes no such plan.
+func ForgetPlan(objects []Object, engineVersion string) ([]byte, error) {
 	doc := tfjson.Plan{FormatVersion: "1.0", TerraformVersion: engineVersion}
 	for _, o := range objects {
 		doc.ResourceChanges = append(doc.ResourceChanges, &tfjson.ResourceChange{

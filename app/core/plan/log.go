@@ -20,8 +20,8 @@ type Diagnostic struct {
 	Restricted bool `json:"restricted,omitempty"`
 }
 
-// Words returns the error's explanation, without the pointer into the code that the engine adds to a failed validation.
-func (d Diagnostic) Words() string {
+// Explanation returns the error's explanation, without the pointer into the code that the engine adds to a failed validation.
+func (d Diagnostic) Explanation() string {
 	detail, _, _ := strings.Cut(d.Detail, "\n\nThis was checked by")
 	return cmp.Or(strings.TrimSpace(detail), d.Summary)
 }

@@ -20,22 +20,22 @@ type Part int
 
 // The parts.
 const (
-	// Asked is an object of the request's own entry.
-	Asked Part = iota
-	// Also is an object that the plan changes though the request did not ask for that.
-	Also
-	// Passing is an object that is left out of the plan, such as one of an entry that was landing while the plan ran.
-	Passing
+	// Requested is an object of the request's own entry.
+	Requested Part = iota
+	// Unrelated is an object that the plan changes though the request did not ask for that.
+	Unrelated
+	// Ignored is an object that is left out of the plan, such as one of an entry that was landing while the plan ran.
+	Ignored
 )
 
-// Sorter says which Part the object at an address is. exists is true if the state holds the object.
-type Sorter func(address string, exists bool) Part
+// Classifier says which Part the object at an address is. exists is true if the state holds the object.
+type Classifier func(address string, exists bool) Part
 
 // Parsed is what Parse reads from a plan.
 type Parsed struct {
-	// Effect is what was asked for, and Also the rest.
+	// Effect is what was asked for, and Unrelated the rest.
 	Effect
-	Also Effect
+	Unrelated Effect
 	// EngineVersion is the version that made the plan.
 	EngineVersion string
 	// Existing are the addresses of the managed objects that the state held before the plan.
@@ -44,9 +44,9 @@ type Parsed struct {
 	Edits []Edit
 	// UndoesDrift reports that some of what was asked for undoes a change that was made outside the engine.
 	UndoesDrift bool
-	// Outside is what the plan's refresh found changed outside the engine, in the whole root. Before is what the state has, and After
+	// Drift is what the plan's refresh found changed outside the engine, in the whole root. Before is what the state has, and After
 	// what is there. An object that is gone has the verb Destroy, and no attributes.
-	Outside []Change
+	Drift []Change
 	// FailedChecks are the messages of the check blocks that do not pass.
 	FailedChecks []request.EngineWarning
 }
@@ -59,7 +59,7 @@ type Edit struct {
 
 // Parse reads the output of `show -json`. It adds every sensitive value that it meets to secrets. sorter is nil
 // for a root that belongs to one resource.
-func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
+func Parse(src []byte, secrets *Secrets, sorter Classifier) (Parsed, error) {
 	doc, err := readDocument(src)
 	if err != nil {
 		return Parsed{}, fmt.Errorf("read the plan: %w", err)
@@ -80,22 +80,22 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 		}
 		verb := verbOf(rc)
 		changes := verb != ""
-		part := Asked
+		part := Requested
 		if sorter != nil && (changes || rc.Change.Actions.Read()) {
 			part = sorter(rc.Address, exists)
 		}
-		if part != Passing && verb == Update {
+		if part != Ignored && verb == Update {
 			parsed.Edits = append(parsed.Edits, editOf(rc))
 		}
 		maskPlanTime(rc.Change, doc.Timestamp)
 		switch {
-		case part == Asked:
+		case part == Requested:
 			parsed.add(rc, secrets)
 			if changes && !parsed.UndoesDrift {
 				parsed.UndoesDrift = undoes(rc, drift[rc.Address], secrets)
 			}
-		case part == Also && changes:
-			parsed.Also.add(rc, secrets)
+		case part == Unrelated && changes:
+			parsed.Unrelated.add(rc, secrets)
 		}
 	}
 	// The outputs of a shared root change with every neighbour, so only one resource's own are part of what is approved.
@@ -103,7 +103,7 @@ func Parse(src []byte, secrets *Secrets, sorter Sorter) (Parsed, error) {
 		parsed.addOutputs(doc, secrets)
 	}
 	parsed.sort()
-	parsed.Also.sort()
+	parsed.Unrelated.sort()
 	return parsed, nil
 }
 
@@ -140,7 +140,7 @@ func (p *Parsed) addOutside(rc *tfjson.ResourceChange, secrets *Secrets) {
 		change.Verb = Update
 		change.Attributes = flattenChange(rc.Change, secrets).attributes(nil, secrets)
 	}
-	p.Outside = append(p.Outside, change)
+	p.Drift = append(p.Drift, change)
 }
 
 // undoes reports whether a planned change reverts drift, which may be nil. It compares attribute by attribute, since providers

@@ -56,8 +56,8 @@ func (q Quantity) rat() *big.Rat {
 	return q.amount
 }
 
-// Less subtracts other from q. The result is in q's unit, and never below 0.
-func (q Quantity) Less(other Quantity) Quantity {
+// SubFloor subtracts other from q. The result is in q's unit, and never below 0.
+func (q Quantity) SubFloor(other Quantity) Quantity {
 	if rest := new(big.Rat).Sub(q.rat(), other.rat()); rest.Sign() > 0 {
 		return Quantity{rest, q.unit}
 	}
@@ -67,8 +67,8 @@ func (q Quantity) Less(other Quantity) Quantity {
 // IsZero reports whether the amount is 0.
 func (q Quantity) IsZero() bool { return q.rat().Sign() == 0 }
 
-// Per divides q by unit, which must not be zero.
-func (q Quantity) Per(unit Quantity) float64 {
+// Div divides q by unit, which must not be zero.
+func (q Quantity) Div(unit Quantity) float64 {
 	n, _ := new(big.Rat).Quo(q.rat(), unit.rat()).Float64()
 	return n
 }

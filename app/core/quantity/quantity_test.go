@@ -13,7 +13,7 @@ func TestADifferenceIsExactAndKeepsItsUnit(t *testing.T) {
 	} {
 		a, okA := quantity.Parse(tt[0])
 		b, okB := quantity.Parse(tt[1])
-		if got := a.Less(b).String(); !okA || !okB || got != tt[2] {
+		if got := a.SubFloor(b).String(); !okA || !okB || got != tt[2] {
 			t.Errorf("%s less %s is %s, want %s", tt[0], tt[1], got, tt[2])
 		}
 	}

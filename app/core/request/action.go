@@ -98,7 +98,7 @@ func (r *Request) Imports() bool { return r.Reimports || r.Action == Import && !
 // did not make that thing.
 func (r *Request) Forgets() bool {
 	foundItThere := r.Action.Begins() && slices.ContainsFunc(r.Past, Revision.didNotCreate)
-	return r.Current.Destroys() && (r.Action.Traits().StateOnly || r.Current.LetsGo || foundItThere)
+	return r.Current.Destroys() && (r.Action.Traits().StateOnly || r.Current.ForgetsInstead || foundItThere)
 }
 
 // didNotCreate reports that the real thing is not this revision's work: it was in the state already, or may have been
@@ -108,7 +108,7 @@ func (rev Revision) didNotCreate() bool {
 		return false
 	}
 	onlyImports := rev.Plan.Summary.Import > 0 && rev.Plan.Summary.Add == 0
-	return rev.Plan.Found || rev.Apply != nil && (rev.LetsGo || onlyImports)
+	return rev.Plan.Found || rev.Apply != nil && (rev.ForgetsInstead || onlyImports)
 }
 
 // DeletesOnPurpose reports that the request is for a deletion, and that its current revision is no revert of that.

@@ -59,7 +59,7 @@ func TestEveryActionHasARowThatMakesSense(t *testing.T) {
 	if declared := declaredActions(t); !slices.Equal(declared, Actions) {
 		t.Errorf("the constants are %q, and the list is %q", declared, Actions)
 	}
-	verbs := []string{"", Claim, Release}
+	verbs := []string{"", AssignVerb, ReleaseVerb}
 	for _, action := range Actions {
 		row := action.Traits()
 		for rule, kept := range map[string]bool{
@@ -103,7 +103,7 @@ func TestATitleSaysWhetherItsTeamHasTheResourceAfterwards(t *testing.T) {
 			}
 		}
 	}
-	for verb, want := range map[string]bool{Claim: true, Release: false} {
+	for verb, want := range map[string]bool{AssignVerb: true, ReleaseVerb: false} {
 		if got, owned, found := ReadTitle(id.Title(verb)); got != id || !found || owned != want {
 			t.Errorf("%s gives %v, owned: %t", verb, got, owned)
 		}

@@ -21,12 +21,12 @@ const (
 type Apply struct {
 	Run RunID `json:"run"`
 	// Commit is the commit of main that was applied; Inputs and Backend are as in Resource.
-	Commit  string    `json:"commit"`
-	Inputs  string    `json:"inputs"`
-	Backend string    `json:"backend"`
-	Started time.Time `json:"started"`
-	Result  Result    `json:"result"`
-	Snag    Snag      `json:"snag,omitempty"`
+	Commit  string       `json:"commit"`
+	Inputs  string       `json:"inputs"`
+	Backend string       `json:"backend"`
+	Started time.Time    `json:"started"`
+	Result  Result       `json:"result"`
+	Failure FailureCause `json:"snag,omitempty"`
 	// Node is the one whose work directory it runs in.
 	Node string `json:"node,omitempty"`
 }
@@ -57,17 +57,17 @@ func (r *Request) ApplyNeverBegan(now time.Time) {
 type ApplyEnd struct {
 	Result Result
 	// Detail is for the timeline.
-	Detail string
-	Snag   Snag
+	Detail  string
+	Failure FailureCause
 	// MayHoldLock is true if its lock may still be on the state.
 	MayHoldLock bool
 }
 
 // ApplyEnded is EndApply with the cause of a failure, and with the lock that may be left.
 func (r *Request) ApplyEnded(end ApplyEnd, now time.Time) {
-	r.Current.Apply.Snag = end.Snag
+	r.Current.Apply.Failure = end.Failure
 	if end.MayHoldLock {
-		r.Strand(now)
+		r.MayHaveLeftLock(now)
 	}
 	r.EndApply(end.Result, end.Detail, now)
 }
@@ -76,8 +76,8 @@ func (r *Request) ApplyEnded(end ApplyEnd, now time.Time) {
 // needs repair, which keeps others off the root.
 func (r *Request) EndApply(result Result, detail string, now time.Time) {
 	r.Current.Apply.Result = result
-	if result != Unseen && r.Current.Apply.Snag != Locked {
-		r.Stranded = nil // It got the lock.
+	if result != Unseen && r.Current.Apply.Failure != Locked {
+		r.OrphanedLock = nil // It got the lock.
 	}
 	switch result {
 	case Succeeded:

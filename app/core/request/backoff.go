@@ -14,18 +14,18 @@ type Backoff struct {
 	Attempts int       `json:"attempts"`
 	RetryAt  time.Time `json:"retry_at"`
 	// Cause is that of the last failure, and Repeats counts the failures in a row that had it.
-	Cause   TroubleCause `json:"cause,omitempty"`
+	Cause   BackoffCause `json:"cause,omitempty"`
 	Repeats int          `json:"repeats,omitempty"`
 }
 
-// TroubleCause names a cause of failure that holds the request if it lasts. Any other cause is "".
-type TroubleCause string
+// BackoffCause names a cause of failure that holds the request if it lasts. Any other cause is "".
+type BackoffCause string
 
 // The causes that are counted: the credentials of a phase that cannot be had, and a DNS lookup that fails.
 const (
-	NoPlanAccess  TroubleCause = "plan_access"
-	NoApplyAccess TroubleCause = "apply_access"
-	NoLookup      TroubleCause = "lookup"
+	NoPlanAccess  BackoffCause = "plan_access"
+	NoApplyAccess BackoffCause = "apply_access"
+	NoLookup      BackoffCause = "lookup"
 )
 
 const longestBackoff = 5 * time.Minute
@@ -44,33 +44,33 @@ func (b *Backoff) again(first time.Duration, now time.Time) *Backoff {
 
 // StepFailed records that a step failed for a reason outside the request, and when to try again:
 // after a second at first, and after five minutes at most. cause is "" for one that is not counted.
-func (r *Request) StepFailed(step Step, cause TroubleCause, now time.Time) {
+func (r *Request) StepFailed(step Step, cause BackoffCause, now time.Time) {
 	next := r.backoffOf(step).again(time.Second, now)
 	next.Step, next.Cause, next.Repeats = step, cause, r.Failures(cause)+1
-	r.Trouble = next
+	r.Backoff = next
 }
 
 // StepSucceeded forgets the failures.
-func (r *Request) StepSucceeded() { r.Trouble = nil }
+func (r *Request) StepSucceeded() { r.Backoff = nil }
 
 // backoffOf is nil unless that step has to wait, or had to.
 func (r *Request) backoffOf(step Step) *Backoff {
-	if r.Trouble == nil || r.Trouble.Step != step {
+	if r.Backoff == nil || r.Backoff.Step != step {
 		return nil
 	}
-	return r.Trouble
+	return r.Backoff
 }
 
 // Failures counts how many of the last attempts in a row have failed for that cause.
-func (r *Request) Failures(cause TroubleCause) int {
-	if r.Trouble == nil || r.Trouble.Cause != cause {
+func (r *Request) Failures(cause BackoffCause) int {
+	if r.Backoff == nil || r.Backoff.Cause != cause {
 		return 0
 	}
-	return r.Trouble.Repeats
+	return r.Backoff.Repeats
 }
 
-// Resting reports that the next step is not to be tried again yet.
-func (r *Request) Resting(now time.Time) bool {
+// BackingOff reports that the next step is not to be tried again yet.
+func (r *Request) BackingOff(now time.Time) bool {
 	backoff := r.backoffOf(r.Next())
 	return backoff != nil && now.Before(backoff.RetryAt)
 }

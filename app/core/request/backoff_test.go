@@ -53,8 +53,8 @@ func TestABackoffIsStoredUnderTheNamesOfItsPlace(t *testing.T) {
 			if diff := cmp.Diff([]string{tt.trouble, tt.delay}, got); diff != "" {
 				t.Error(diff)
 			}
-			if !reflect.DeepEqual(loaded.Trouble, r.Trouble) || !reflect.DeepEqual(loaded.Current.Delay, r.Current.Delay) {
-				t.Errorf("loaded as %+v and %+v", loaded.Trouble, loaded.Current.Delay)
+			if !reflect.DeepEqual(loaded.Backoff, r.Backoff) || !reflect.DeepEqual(loaded.Current.MergeBackoff, r.Current.MergeBackoff) {
+				t.Errorf("loaded as %+v and %+v", loaded.Backoff, loaded.Current.MergeBackoff)
 			}
 		})
 	}

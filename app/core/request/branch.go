@@ -29,8 +29,8 @@ type Branch struct {
 	Revision int    `json:"revision,omitempty"`
 	MR       *MR    `json:"mr,omitempty"`
 	Merge    *Merge `json:"merge,omitempty"`
-	// Spoiled is true once a person has pushed to it or closed its merge request. It is not used again.
-	Spoiled bool `json:"spoiled,omitempty"`
+	// Tainted is true once a person has pushed to it or closed its merge request. It is not used again.
+	Tainted bool `json:"spoiled,omitempty"`
 	// Stale is true while it has to be written again on main, because it carries commits that main has dropped.
 	Stale bool `json:"stale,omitempty"`
 	// Reported is the ReportKey of what the forge was last told.
@@ -80,12 +80,12 @@ func (r *Request) canReuseBranch() bool {
 		return false
 	}
 	previous, last := r.Past[len(r.Past)-1], r.Branches[n-1]
-	return previous.Branch == n && !previous.mayHaveBegun() && last.Merge == nil && !last.Spoiled
+	return previous.Branch == n && !previous.mayHaveBegun() && last.Merge == nil && !last.Tainted
 }
 
 // mayHaveBegun reports that the revision's apply has begun, or is authorized where no gate would tell of its start.
 func (rev Revision) mayHaveBegun() bool {
-	return rev.Apply != nil || rev.External != nil && !rev.External.Gate && !rev.External.Invited.IsZero()
+	return rev.Apply != nil || rev.External != nil && !rev.External.Gate && !rev.External.AuthorizedAt.IsZero()
 }
 
 func (r *Request) addBranch() {
@@ -128,14 +128,14 @@ func (r *Request) proposed() bool {
 // for one commit, so such a branch waits for the moment of the merge. An external applier needs the branch before that.
 func (r *Request) MayRewriteBranch() bool {
 	rev := r.Current
-	if r.OpenMR() == nil || !r.proposed() || rev.Cleared || rev.mayHaveBegun() || r.Invited() {
+	if r.OpenMR() == nil || !r.proposed() || rev.Cleared || rev.mayHaveBegun() || r.ApplyAuthorized() {
 		return false
 	}
 	return rev.External != nil || !r.HasForgeApprovals()
 }
 
-// LeftBehind has the branch written again on main. The plan and the approvals stay, since neither rests on the branch.
-func (r *Request) LeftBehind(now time.Time) {
+// RewriteBranch has the branch written again on main. The plan and the approvals stay, since neither rests on the branch.
+func (r *Request) RewriteBranch(now time.Time) {
 	r.Branch().Stale = true
 	r.leaveLane() // The forge may refuse the push for a long time, and others on the root must not wait for that.
 	r.note(Act{At: now}, EventProposed, "found commits on the request's branch that are not on main, and writes the branch again", "")
@@ -184,7 +184,7 @@ func (r *Request) HeadMoved(head string) {
 
 // Retargeted holds the request because a person aimed its merge request at another branch.
 func (r *Request) Retargeted(now time.Time) {
-	r.Branch().Spoiled, r.Current.Plan = true, nil
+	r.Branch().Tainted, r.Current.Plan = true, nil
 	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
 		Message: "Someone aimed the merge request at another branch, so its plan and approvals are void."})
 }
@@ -192,7 +192,7 @@ func (r *Request) Retargeted(now time.Time) {
 // ForeignCommit holds the request because a person changed its branch. Sutler neither runs nor
 // overwrites their commit.
 func (r *Request) ForeignCommit(now time.Time) {
-	r.Branch().Spoiled = true
+	r.Branch().Tainted = true
 	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
 		Message: "Someone pushed a commit to the request's branch, so its approvals are void and Sutler will not run it."})
 }
@@ -232,7 +232,7 @@ func (r *Request) MergedTooLate(i int, mr MR, commit string, now time.Time) {
 // ClosedOnForge records that a person closed the merge request or deleted its branch.
 func (r *Request) ClosedOnForge(now time.Time) {
 	const reason = "The merge request was closed on the forge."
-	r.Branch().Spoiled = true
+	r.Branch().Tainted = true
 	if r.NeedsRepair() {
 		r.HoldFor(Hold{Cause: HoldForeignCommit, Message: reason, At: now})
 		return

@@ -40,7 +40,7 @@ func (r *Request) Caution() Caution {
 			Title: "A revert brings back no data",
 			Text:  "It makes anew what is missing from the state, without any data that this had.",
 		}
-	case r.Keeps() && p.Summary != Summary{}:
+	case r.KeepsDrift() && p.Summary != Summary{}:
 		text := "The plan changes the real thing."
 		if len(p.NotKept) > 0 {
 			text = "The plan changes " + strings.Join(p.NotKept, "; ") + "."
@@ -50,8 +50,8 @@ func (r *Request) Caution() Caution {
 	return Caution{}
 }
 
-// Keeps reports that the current revision is meant to write a drift into git, and to change nothing real.
-func (r *Request) Keeps() bool { return r.Source.Drift && !r.Current.Reverts }
+// KeepsDrift reports that the current revision is meant to write a drift into git, and to change nothing real.
+func (r *Request) KeepsDrift() bool { return r.Source.Drift && !r.Current.Reverts }
 
 // MayRemain reports that the current plan is no proof that the resource, or all that the request has made, is gone.
 func (r *Request) MayRemain() bool {
@@ -65,8 +65,8 @@ func (r *Request) MayRemain() bool {
 	return p.MayRemain || r.Deletes() && p.Summary.Forget > 0
 }
 
-// Unproven stands in for the headline "Deleted", "Reverted" or "Done" where that would claim too much. Otherwise it is "".
-func (r *Request) Unproven() string {
+// CautiousHeadline stands in for the headline "Deleted", "Reverted" or "Done" where that would claim too much. Otherwise it is "".
+func (r *Request) CautiousHeadline() string {
 	switch {
 	case r.Closed == nil || r.Current.Apply == nil:
 		return ""
@@ -74,7 +74,7 @@ func (r *Request) Unproven() string {
 		return "Reverted in git only"
 	case r.MayRemain():
 		return "Closed, something may remain"
-	case r.Keeps() && r.Current.Plan.Summary != Summary{}:
+	case r.KeepsDrift() && r.Current.Plan.Summary != Summary{}:
 		return "Done, not all kept"
 	}
 	return ""
@@ -127,9 +127,9 @@ func (r *Request) result() string {
 		return "The applier reports that it is deleted. Sutler has not seen what that destroyed."
 	case r.Action == Delete:
 		return "It is deleted."
-	case r.Action == Forget && p.Also != nil:
+	case r.Action == Forget && p.Unrelated != nil:
 		return "Sutler no longer manages it. Its own objects are as they were, and the plan shows what else changed."
-	case r.Current.LetsGo:
+	case r.Current.ForgetsInstead:
 		return "Sutler no longer manages it. The real thing is as the last apply left it."
 	case r.Action == Forget:
 		return "Sutler no longer manages it. The real thing is as it was."

@@ -161,7 +161,7 @@ func TestAnObjectionStaysOpenUntilSomethingChangesOrItsAuthorApproves(t *testing
 	want := func(when string, names ...string) {
 		t.Helper()
 		var got []string
-		for _, objection := range r.OpenObjections(r.News) {
+		for _, objection := range r.OpenObjections(r.NewEvents) {
 			got = append(got, objection.By.Name+": "+objection.Note)
 		}
 		if !slices.Equal(got, names) {
@@ -192,12 +192,12 @@ func TestLettingGoOfWhatWasAppliedAsALeaseSaysSo(t *testing.T) {
 	}
 	fail()
 	succeeds(t, r.Revert(by("author"), r.Current.Edit.After, ""))
-	if len(planned(r, Plan{}).ForGood(nil)) > 0 {
+	if len(planned(r, Plan{}).MadePermanent(nil)) > 0 {
 		t.Error("a revert that destroys the resource is said to leave its lease behind")
 	}
 	fail()
-	succeeds(t, r.LetGo(by("author"), Content{}, ""))
-	if len(r.ForGood(nil)) != 1 {
+	succeeds(t, r.ForgetInstead(by("author"), Content{}, ""))
+	if len(r.MadePermanent(nil)) != 1 {
 		t.Error("letting go says nothing of the lease")
 	}
 }
@@ -226,7 +226,7 @@ func TestAReviewOnTheForgeThatWasVoidedDoesNotCountAgain(t *testing.T) {
 
 func TestABranchThatHasToBeWrittenAgainGivesUpItsLane(t *testing.T) {
 	r := approved(t)
-	if r.LeftBehind(noon); r.Lane || r.MissingApprovals() > 0 {
+	if r.RewriteBranch(noon); r.Lane || r.MissingApprovals() > 0 {
 		t.Errorf("it has the lane (%t), or has lost its approval", r.Lane)
 	}
 }

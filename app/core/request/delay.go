@@ -39,8 +39,8 @@ func (r *Request) Delay() Delay {
 	}
 	rev := r.Current
 	switch {
-	case r.Unmerged() && rev.Delay != nil:
-		return Delay{MergePutOff, "It is applied, but not merged: the forge will not merge, because " + rev.Delay.Reason + ". " +
+	case r.Unmerged() && rev.MergeBackoff != nil:
+		return Delay{MergePutOff, "It is applied, but not merged: the forge will not merge, because " + rev.MergeBackoff.Reason + ". " +
 			"Sutler tries only the merge again, and nothing else is applied on this root meanwhile."}
 	case r.AwaitsApplier():
 		return Delay{ForApplier, r.applierSentence()}
@@ -58,8 +58,8 @@ func (r *Request) landingDelay() Delay {
 		return Delay{InFreeze, r.pauseSentence()}
 	case rev.Pause != nil:
 		return Delay{InGracePeriod, r.pauseSentence()}
-	case rev.Delay != nil:
-		return Delay{MergePutOff, "The forge will not merge yet, because " + rev.Delay.Reason + ". Sutler will try again by itself."}
+	case rev.MergeBackoff != nil:
+		return Delay{MergePutOff, "The forge will not merge yet, because " + rev.MergeBackoff.Reason + ". Sutler will try again by itself."}
 	case r.Lane:
 		return Delay{}
 	case rev.BehindRepair:

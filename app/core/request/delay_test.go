@@ -29,7 +29,7 @@ func putMergeOff(r *Request)  { r.MergeRefused("its checks are running", true, n
 func awaitRepair(r *Request)  { r.LaneDenied(true) }
 func takeLane(r *Request)     { r.TookLane() }
 func hold(r *Request)         { r.HoldFor(Hold{Cause: HoldSetup, At: noon}) }
-func entrust(r *Request)      { r.Entrust(&Applier{Deadline: time.Hour}) }
+func entrust(r *Request)      { r.SetApplier(&Applier{Deadline: time.Hour}) }
 func applyOutside(r *Request) { r.ApplierEnded(Apply{}, true, "", by("applier")) }
 func beginOutside(r *Request) { r.ApplierBegan(Apply{}, false, by("applier")) }
 func notMerged(r *Request)    { r.NotMerged("its checks are running", noon) }
@@ -39,7 +39,7 @@ func authorize(r *Request) {
 	entrust(r)
 	r.ApplierPlanned(Plan{Seal: seal, Rule: "any"}, "")
 	r.TookLane()
-	r.Invite(noon)
+	r.AuthorizeApply(noon)
 }
 
 func TestADelayNamesTheFirstThingThatARequestWaitsFor(t *testing.T) {

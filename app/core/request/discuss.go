@@ -20,21 +20,21 @@ type Thread struct {
 	// Retriers are the IDs of those who have pressed Retry.
 	Retriers []string `json:"retriers,omitempty"`
 	// Handover is the latest request for changes, or the amendment, retry or revert that came after.
-	Handover *Saying `json:"handover,omitempty"`
+	Handover *Remark `json:"handover,omitempty"`
 	// Last digests the latest comment and its writer.
 	Last   string    `json:"last,omitempty"`
 	LastAt time.Time `json:"last_at,omitzero"`
 }
 
-// Saying is a person's own words, which may be none.
-type Saying struct {
+// Remark is a person's own words, which may be none.
+type Remark struct {
 	By    Person `json:"by"`
 	Words string `json:"words,omitempty"`
 }
 
 // handOver adds the event of a person who passes the request on, and keeps their words for the notice that follows.
 func (r *Request) handOver(act Act, kind EventKind, text, words string) {
-	r.Thread.Handover = &Saying{act.By, words}
+	r.Thread.Handover = &Remark{act.By, words}
 	r.note(act, kind, text, words)
 }
 
@@ -50,7 +50,7 @@ func (r *Request) Comment(act Act, text string) error {
 	}
 	r.Thread.Comments, r.Thread.Last, r.Thread.LastAt = r.Thread.Comments+1, digest, act.At
 	join(&r.Thread.Writers, act.By)
-	r.News = append(r.News, Event{
+	r.NewEvents = append(r.NewEvents, Event{
 		Act: act, Kind: EventCommented, Revision: r.Current.Number, Text: "commented", Note: text, Topic: TopicComment,
 	})
 	return nil

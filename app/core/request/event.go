@@ -5,36 +5,36 @@ type EventKind string
 
 // The kinds of event.
 const (
-	EventSubmitted   EventKind = "submitted"
-	EventProposed    EventKind = "proposed"
-	EventPlanned     EventKind = "planned"
-	EventOutdated    EventKind = "outdated"
-	EventApproved    EventKind = "approved"
-	EventAccepted    EventKind = "accepted"
-	EventWaived      EventKind = "waived"
-	EventOrdered     EventKind = "ordered"
-	EventAmended     EventKind = "amended"
-	EventRetried     EventKind = "retried"
-	EventReverting   EventKind = "reverting"
-	EventHeld        EventKind = "held"
-	EventPaused      EventKind = "paused"
-	EventMerged      EventKind = "merged"
-	EventMergeSeen   EventKind = "merge_seen"
-	EventApplying    EventKind = "applying"
-	EventInvited     EventKind = "invited"
-	EventAstray      EventKind = "astray"
-	EventOverdue     EventKind = "overdue"
-	EventNeverBegan  EventKind = "never_began"
-	EventApplied     EventKind = "applied"
-	EventFailed      EventKind = "failed"
-	EventInterrupted EventKind = "interrupted"
-	EventUnlocking   EventKind = "unlocking"
-	EventUnlocked    EventKind = "unlocked"
-	EventNotUnlocked EventKind = "not_unlocked"
-	EventDone        EventKind = "done"
-	EventReverted    EventKind = "reverted"
-	EventRejected    EventKind = "rejected"
-	EventCancelled   EventKind = "cancelled"
+	EventSubmitted       EventKind = "submitted"
+	EventProposed        EventKind = "proposed"
+	EventPlanned         EventKind = "planned"
+	EventOutdated        EventKind = "outdated"
+	EventApproved        EventKind = "approved"
+	EventAccepted        EventKind = "accepted"
+	EventWaived          EventKind = "waived"
+	EventOrdered         EventKind = "ordered"
+	EventAmended         EventKind = "amended"
+	EventRetried         EventKind = "retried"
+	EventReverting       EventKind = "reverting"
+	EventHeld            EventKind = "held"
+	EventPaused          EventKind = "paused"
+	EventMerged          EventKind = "merged"
+	EventMergeSeen       EventKind = "merge_seen"
+	EventApplying        EventKind = "applying"
+	EventApplyAuthorized EventKind = "invited"
+	EventAstray          EventKind = "astray"
+	EventOverdue         EventKind = "overdue"
+	EventNeverBegan      EventKind = "never_began"
+	EventApplied         EventKind = "applied"
+	EventFailed          EventKind = "failed"
+	EventInterrupted     EventKind = "interrupted"
+	EventUnlocking       EventKind = "unlocking"
+	EventUnlocked        EventKind = "unlocked"
+	EventNotUnlocked     EventKind = "not_unlocked"
+	EventDone            EventKind = "done"
+	EventReverted        EventKind = "reverted"
+	EventRejected        EventKind = "rejected"
+	EventCancelled       EventKind = "cancelled"
 
 	EventCommented        EventKind = "commented"
 	EventChangesRequested EventKind = "changes_requested"
@@ -59,14 +59,14 @@ type Event struct {
 func (r *Request) note(act Act, kind EventKind, text, note string) {
 	event := Event{Act: act, Kind: kind, Revision: r.Current.Number, Text: text, Note: note}
 	r.mark(&event)
-	r.News = append(r.News, event)
+	r.NewEvents = append(r.NewEvents, event)
 }
 
 // mark records the phase that the event has led to, if that is a new one. Each hold is news, also on top of another.
 func (r *Request) mark(event *Event) {
-	event.Moves = event.Kind == EventHeld || r.Stay.Phase != r.Phase() || r.Stay.Turn != r.Turn()
+	event.Moves = event.Kind == EventHeld || r.PhaseEntry.Phase != r.Phase() || r.PhaseEntry.Turn != r.Turn()
 	if event.Moves {
-		r.Stay = Stay{Phase: r.Phase(), Turn: r.Turn(), Since: event.At}
+		r.PhaseEntry = PhaseEntry{Phase: r.Phase(), Turn: r.Turn(), Since: event.At}
 		event.Topic = r.topic()
 	}
 }

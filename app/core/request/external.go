@@ -23,8 +23,8 @@ type Applier struct {
 // TheApplier stands as the actor of what the applier has reported, or has been seen to do.
 var TheApplier = Person{ID: "applier", Name: "The applier"}
 
-// NoneOfOurs is how the answer starts that an applier gets about a commit that was written by hand. The CLI looks for it.
-const NoneOfOurs = "No request has commit"
+// UnknownCommitPrefix is how the answer starts that an applier gets about a commit that was written by hand. The CLI looks for it.
+const UnknownCommitPrefix = "No request has commit"
 
 // WholeCommit reports whether text is a commit's whole ID.
 func WholeCommit(text string) bool {
@@ -38,17 +38,17 @@ type External struct {
 	Inputs string `json:"inputs,omitempty"`
 	// Reports is true once it has reported a plan. From then on a status does not stand in for one.
 	Reports bool `json:"reports,omitempty"`
-	// Invited is when the revision, with every consent and the lane, was left to the applier.
-	Invited time.Time `json:"invited,omitzero"`
+	// AuthorizedAt is when the revision, with every consent and the lane, was left to the applier.
+	AuthorizedAt time.Time `json:"invited,omitzero"`
 	// Gated is true where the apply has passed the gate.
 	Gated bool `json:"gated,omitempty"`
-	// Refused is true once its apply status has failed before the apply was authorized. That status stays, and says nothing
+	// FailedBeforeAuthorized is true once its apply status has failed before the apply was authorized. That status stays, and says nothing
 	// of what comes after.
-	Refused bool `json:"refused,omitempty"`
-	// Stray is the last commit that it has applied and should not have.
-	Stray string `json:"stray,omitempty"`
-	// Obstacle is a sentence on why the applier may be getting nowhere.
-	Obstacle string `json:"obstacle,omitempty"`
+	FailedBeforeAuthorized bool `json:"refused,omitempty"`
+	// StrayCommit is the last commit that it has applied and should not have.
+	StrayCommit string `json:"stray,omitempty"`
+	// WaitNote is a sentence on why the applier may be getting nowhere.
+	WaitNote string `json:"obstacle,omitempty"`
 	// Alerted is the start of the wait that people were last told of.
 	Alerted time.Time `json:"alerted,omitzero"`
 	// Outputs are kept back until the request is done.
@@ -85,8 +85,8 @@ func (rev Revision) Enforcement() Enforcement {
 // RunsEngine reports whether Sutler itself plans and applies the revision, and so decides when, and can change the state.
 func (rev Revision) RunsEngine() bool { return rev.External == nil }
 
-// Entrust records who applies the revision: a, or Sutler if that is nil. A change between the two voids the plan.
-func (r *Request) Entrust(a *Applier) {
+// SetApplier records who applies the revision: a, or Sutler if that is nil. A change between the two voids the plan.
+func (r *Request) SetApplier(a *Applier) {
 	switch rev := &r.Current; {
 	case a != nil && rev.External != nil:
 		rev.External.Applier = *a
@@ -103,8 +103,8 @@ func (r *Request) Entrust(a *Applier) {
 	r.voidApprovals()
 }
 
-// EntrustedTo reports whether Entrust would change nothing.
-func (r *Request) EntrustedTo(a *Applier) bool {
+// HasApplier reports whether Entrust would change nothing.
+func (r *Request) HasApplier(a *Applier) bool {
 	x := r.Current.External
 	if x == nil || a == nil {
 		return x == nil && a == nil
@@ -123,7 +123,7 @@ func (r *Request) nextExternal() Step {
 		return Publish
 	case !r.proposed():
 		return Propose
-	case !r.MayLand() || r.Invited():
+	case !r.MayLand() || r.ApplyAuthorized():
 		return Wait
 	case !r.Lane:
 		return TakeLane
@@ -131,27 +131,27 @@ func (r *Request) nextExternal() Step {
 	return Land
 }
 
-// Invited reports that the applier may apply the revision now, and has not begun to.
-func (r *Request) Invited() bool {
+// ApplyAuthorized reports that the applier may apply the revision now, and has not begun to.
+func (r *Request) ApplyAuthorized() bool {
 	x := r.Current.External
-	return x != nil && r.Lane && !x.Invited.IsZero() && r.Current.Apply == nil
+	return x != nil && r.Lane && !x.AuthorizedAt.IsZero() && r.Current.Apply == nil
 }
 
-// Invite lets the applier apply the revision. Until its apply begins, people can still call it back.
-func (r *Request) Invite(now time.Time) {
+// AuthorizeApply lets the applier apply the revision. Until its apply begins, people can still call it back.
+func (r *Request) AuthorizeApply(now time.Time) {
 	if r.Next() != Land || r.holdIfLeaseEnded(now) {
 		return
 	}
-	r.Current.External.Invited, r.Current.Cleared = now, false
+	r.Current.External.AuthorizedAt, r.Current.Cleared = now, false
 	r.clearRefusal()
-	r.note(Act{At: now}, EventInvited, "left the approved plan to the applier", "")
+	r.note(Act{At: now}, EventApplyAuthorized, "left the approved plan to the applier", "")
 }
 
-// Uninvite has Sutler look at the root again before the applier may. The revision keeps its lane.
-func (r *Request) Uninvite() { r.Current.External.Invited = time.Time{} }
+// RevokeAuthorization has Sutler look at the root again before the applier may. The revision keeps its lane.
+func (r *Request) RevokeAuthorization() { r.Current.External.AuthorizedAt = time.Time{} }
 
-// Knows reports whether the commit has ever been one of the request's.
-func (r *Request) Knows(commit string) bool {
+// HasCommit reports whether the commit has ever been one of the request's.
+func (r *Request) HasCommit(commit string) bool {
 	for _, b := range r.Branches {
 		if slices.Contains(b.Commits, commit) || b.Merge != nil && b.Merge.Commit == commit {
 			return true
@@ -169,7 +169,7 @@ func (r *Request) AwaitsApplier() bool {
 	case Planning:
 		return r.proposed()
 	case Approved:
-		return r.Invited()
+		return r.ApplyAuthorized()
 	case Applying:
 		return r.Current.Apply != nil && r.Current.Apply.Result == Running
 	}
@@ -178,7 +178,7 @@ func (r *Request) AwaitsApplier() bool {
 
 // MustNotBeApplied reports that an external applier would take a passing approval status for its cue, and that this is too early.
 func (r *Request) MustNotBeApplied() bool {
-	return r.Current.External != nil && !r.Invited() && !r.Current.Cleared
+	return r.Current.External != nil && !r.ApplyAuthorized() && !r.Current.Cleared
 }
 
 // ApplyStatus names the commit status by which an external applier shows its apply, and the account that sets it.
@@ -199,7 +199,7 @@ func (r *Request) Unmerged() bool { return r.nextWork() == MergeApplied }
 // NotMerged has the merge of an applied revision tried again, for as long as it takes. reason follows "because".
 func (r *Request) NotMerged(reason string, now time.Time) {
 	r.putOffMerge(MergeApplied, reason, 2*time.Second, now)
-	if r.Current.Delay.Attempts == 1 {
+	if r.Current.MergeBackoff.Attempts == 1 {
 		r.alert(now, "could not merge what has been applied")
 	}
 }
@@ -214,14 +214,14 @@ func (r *Request) Overdue(now time.Time) bool {
 }
 
 func (r *Request) awaitedSince() time.Time {
-	if r.Invited() {
-		return r.Current.External.Invited
+	if r.ApplyAuthorized() {
+		return r.Current.External.AuthorizedAt
 	}
 	return r.WaitingSince()
 }
 
-// GiveAlert tells people of a wait that is Overdue. An apply that has gone silent counts as interrupted until there is word of it.
-func (r *Request) GiveAlert(now time.Time) {
+// AlertOverdue tells people of a wait that is Overdue. An apply that has gone silent counts as interrupted until there is word of it.
+func (r *Request) AlertOverdue(now time.Time) {
 	r.Current.External.Alerted = r.awaitedSince()
 	if r.Current.Apply != nil {
 		r.EndApply(Unseen, "The applier has sent no result. One that still comes is taken.", now)
@@ -231,7 +231,7 @@ func (r *Request) GiveAlert(now time.Time) {
 }
 
 func (r *Request) alert(now time.Time, text string) {
-	r.News = append(r.News, Event{
+	r.NewEvents = append(r.NewEvents, Event{
 		Act: Act{At: now}, Kind: EventOverdue, Revision: r.Current.Number, Text: text, Note: r.WaitingFor(), Topic: TopicFailed,
 	})
 }

@@ -93,11 +93,11 @@ func (s *site) staysSilent() {
 		s.expect(looks < 10, "what the watcher has seen is recorded once")
 	}
 	for _, first := range []bool{true, false} {
-		x, news := s.r.Current.External, len(s.r.News)
+		x, news := s.r.Current.External, len(s.r.NewEvents)
 		due := first && s.r.AwaitsApplier() && x.Alerted.IsZero()
 		s.now = s.now.Add(2 * applierDeadline)
 		s.poll()
-		told := slices.ContainsFunc(s.r.News[news:], func(e request.Event) bool { return e.Topic == request.TopicFailed })
+		told := slices.ContainsFunc(s.r.NewEvents[news:], func(e request.Event) bool { return e.Topic == request.TopicFailed })
 		s.expect(told || !due, "people hear of a silence past the deadline")
 		s.expect(first || !told, "people hear of one silence only once")
 	}
@@ -141,7 +141,7 @@ func (s *site) advance() bool {
 		return false
 	case r.Current.Apply != nil:
 		s.staysSilent()
-	case r.Invited():
+	case r.ApplyAuthorized():
 		s.starts(s.ownCommit())
 	default:
 		s.plans(s.ownCommit())
@@ -170,7 +170,7 @@ func awaitsMerge(r *request.Request) bool {
 
 var progress = []happening{
 	{"one step", func(s *site) { s.advance() }},
-	{"on to its authorization", until((*request.Request).Invited)},
+	{"on to its authorization", until((*request.Request).ApplyAuthorized)},
 	{"on to the apply", until(func(r *request.Request) bool { return r.Current.Apply != nil })},
 	{"on to review", until(func(r *request.Request) bool { return r.Current.Plan != nil })},
 	{"on to its turn", until(func(r *request.Request) bool { return r.Lane })},
@@ -266,7 +266,7 @@ var otherMoves = []happening{
 
 func onOwnBranch(happen func(*site)) func(*site) {
 	return func(s *site) {
-		if s.r.OpenMR() != nil && !s.r.Branch().Spoiled {
+		if s.r.OpenMR() != nil && !s.r.Branch().Tainted {
 			happen(s)
 		}
 	}

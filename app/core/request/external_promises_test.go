@@ -20,7 +20,7 @@ type audit struct {
 	// was is how the last check found the request.
 	was struct {
 		revision int
-		leave    request.Leave
+		leave    request.Permission
 		result   request.Result
 	}
 	// authorized is the last revision whose apply began with every consent, and in its turn.
@@ -51,7 +51,7 @@ func (a *audit) adopt(other audit) {
 // consented reports whether people have given all that the plan's rules ask for.
 func (s *site) consented() bool {
 	p := s.r.Current.Plan
-	return p != nil && len(s.approvers) >= p.Rules.Approvals && (s.ordered || !p.Rules.ManualApply) && (s.accepted || p.Also == nil)
+	return p != nil && len(s.approvers) >= p.Rules.Approvals && (s.ordered || !p.Rules.ManualApply) && (s.accepted || p.Unrelated == nil)
 }
 
 func (s *site) endLapsedConsents() {
@@ -60,8 +60,8 @@ func (s *site) endLapsedConsents() {
 	if rev.Plan != nil {
 		now.seal = rev.Plan.Seal
 	}
-	if rev.Plan != nil && rev.Plan.Also != nil {
-		now.without = rev.Plan.Also.Without
+	if rev.Plan != nil && rev.Plan.Unrelated != nil {
+		now.without = rev.Plan.Unrelated.Without
 	}
 	if now != s.subject || rev.Hold != nil && rev.Hold.Cause != request.HoldMergeRefused {
 		s.subject, s.approvers, s.accepted, s.ordered = now, nil, false, false
@@ -73,15 +73,15 @@ func (s *site) check() {
 	r, rev := &s.r, s.r.Current
 	s.endLapsedConsents()
 	if s.was.revision != rev.Number {
-		s.was.revision, s.was.leave, s.was.result = rev.Number, request.NoLeave, ""
+		s.was.revision, s.was.leave, s.was.result = rev.Number, request.NotPermitted, ""
 	}
 	s.checkAuthorization()
 	s.checkApply()
 	s.checkClose()
 	waitsForPeople := r.Turn() == request.TeamsTurn || r.Turn() == request.ReviewersTurn
 	s.expect(!waitsForPeople || !r.Lane, "no lane is held while a person reads")
-	s.expect(!waitsForPeople || r.Stay.Phase == r.Phase() && r.Stay.Turn == r.Turn(), "people hear that it is their turn")
-	s.was.leave, s.was.result = r.Leave(), ""
+	s.expect(!waitsForPeople || r.PhaseEntry.Phase == r.Phase() && r.PhaseEntry.Turn == r.Turn(), "people hear that it is their turn")
+	s.was.leave, s.was.result = r.Permission(), ""
 	if rev.Apply != nil {
 		s.was.result = rev.Apply.Result
 	}
@@ -89,18 +89,18 @@ func (s *site) check() {
 
 func (s *site) checkAuthorization() {
 	r, rev := &s.r, s.r.Current
-	if r.Leave() > s.was.leave {
+	if r.Permission() > s.was.leave {
 		s.expect(s.freeze == nil, "nothing is authorized in a freeze")
 		s.expect(s.subject.seal.Code == s.at(s.main).inputs(), "only the code that was approved is authorized")
 	}
 	if r.Closed != nil || rev.External == nil || rev.Apply != nil {
 		return
 	}
-	if !rev.External.Invited.IsZero() || !r.MustNotBeApplied() {
+	if !rev.External.AuthorizedAt.IsZero() || !r.MustNotBeApplied() {
 		s.expect(s.consented(), "an authorization does not outlive its approvals")
 		s.expect(r.Lane && rev.Pause == nil && rev.Hold == nil, "an authorization does not outlive its turn")
 	}
-	if r.Invited() {
+	if r.ApplyAuthorized() {
 		s.expect(r.Phase() == request.Approved, "people can call an authorization back until the apply begins")
 	}
 }
@@ -121,7 +121,7 @@ func (s *site) checkApply() {
 	s.expect(rev.Apply.Result != request.Succeeded || s.at(rev.Apply.Commit).applied, "only what was applied is said to be")
 	s.expect(r.Closed != nil || r.NeedsRepair(), "an apply keeps others off the root until the request is closed")
 	if rev.External != nil && !rev.External.Gated {
-		s.expect(rev.Enforcement() == request.Observed && r.Leave() == request.NoLeave, "only an apply that has passed the gate is called enforced")
+		s.expect(rev.Enforcement() == request.Observed && r.Permission() == request.NotPermitted, "only an apply that has passed the gate is called enforced")
 	}
 }
 
@@ -180,7 +180,7 @@ func (s *site) hasWayOut(remedies int) bool {
 		next := mended.clone()
 		teamMoves[i].do(next)
 		next.check()
-		taken := len(next.r.News) > 0
+		taken := len(next.r.NewEvents) > 0
 		found = taken && next.hasWayOut(remedies-1)
 		mended.adopt(next.audit)
 	}
@@ -192,7 +192,7 @@ func (s *site) checkStored() {
 	var loaded request.Request
 	text, err := json.Marshal(s.r)
 	s.expect(err == nil && json.Unmarshal(text, &loaded) == nil, "a request can be stored and loaded")
-	loaded.News = s.r.News
+	loaded.NewEvents = s.r.NewEvents
 	s.expect(reflect.DeepEqual(s.r, loaded), "what is stored is all of the request")
 }
 

@@ -10,7 +10,7 @@ import (
 // ApplierPlanned takes a plan that the applier has made. One that is no different from the last leaves the approvals standing.
 func (r *Request) ApplierPlanned(p Plan, inputs string) {
 	rev := &r.Current
-	rev.External.Obstacle = ""
+	rev.External.WaitNote = ""
 	if !p.Unread {
 		rev.External.Reports = true
 	}
@@ -26,7 +26,7 @@ func (r *Request) ApplierPlanned(p Plan, inputs string) {
 	}
 	if len(rev.Approvals) > 0 {
 		rev.Outdated = rev.Plan
-		r.News = append(r.News, Event{Act: Act{At: p.At}, Kind: EventOutdated, Revision: rev.Number,
+		r.NewEvents = append(r.NewEvents, Event{Act: Act{At: p.At}, Kind: EventOutdated, Revision: rev.Number,
 			Text: "found that the applier's new plan is not the approved one",
 			Note: "What differs: " + rev.Plan.Seal.Differences(p.Seal) + "."})
 	}
@@ -47,14 +47,14 @@ func (r *Request) ApplierPlanRefused(h Hold) {
 // ApplierPlanFailed records a plan status that has failed. An earlier plan keeps its approvals, and the failure only explains the wait.
 func (r *Request) ApplierPlanFailed(message string, now time.Time) {
 	if r.Current.Plan != nil {
-		r.Current.External.Obstacle = message
+		r.Current.External.WaitNote = message
 		return
 	}
 	r.HoldFor(Hold{Cause: HoldApplier, Message: message, At: now})
 }
 
 // ApplierTurnedAway records an apply status that failed before the apply was authorized.
-func (r *Request) ApplierTurnedAway() { r.Current.External.Refused = true }
+func (r *Request) ApplierTurnedAway() { r.Current.External.FailedBeforeAuthorized = true }
 
 // ApplierSentOutputs keeps outputs until the request is done.
 func (r *Request) ApplierSentOutputs(o Outputs) { r.Current.External.Outputs = &o }
@@ -83,7 +83,7 @@ func (r *Request) PlanOutdated(now time.Time) {
 // ApplierBegan records an apply of the invited revision. gated says that the gate has let it through.
 func (r *Request) ApplierBegan(a Apply, gated bool, by Act) {
 	x, text := r.Current.External, "began to apply, without the gate"
-	x.Gated, x.Obstacle = gated, ""
+	x.Gated, x.WaitNote = gated, ""
 	if gated {
 		text = "passed the gate with plan " + r.Seal().Short()
 	}
@@ -99,14 +99,14 @@ func (r *Request) ApplierEnded(a Apply, succeeded bool, detail string, by Act) {
 	switch {
 	case rev.Apply != nil && (rev.Apply.Result == Succeeded || rev.Apply.Result == Errored && !succeeded):
 		return
-	case rev.Apply == nil && !succeeded && (rev.External.Gate || !r.Invited()):
-		rev.External.Obstacle = "Its last attempt ended before anything is known to have been applied. " + detail
+	case rev.Apply == nil && !succeeded && (rev.External.Gate || !r.ApplyAuthorized()):
+		rev.External.WaitNote = "Its last attempt ended before anything is known to have been applied. " + detail
 		return
-	case rev.Apply == nil && !r.Invited():
+	case rev.Apply == nil && !r.ApplyAuthorized():
 		a.Result, a.Started = Succeeded, by.At
 		rev.Apply = &a
 		r.note(by, EventApplied, "applied it without Sutler's leave", "")
-		r.HoldFor(Hold{Cause: HoldUninvited, At: by.At,
+		r.HoldFor(Hold{Cause: HoldUnauthorizedApply, At: by.At,
 			Message: "The applier has applied this without every approval, or out of its turn. " +
 				"The real thing may have changed, and no outputs are published."})
 		return
@@ -126,16 +126,16 @@ func (r *Request) ApplierEnded(a Apply, succeeded bool, detail string, by Act) {
 func (r *Request) AppliedMeanwhile(now time.Time) {
 	branch := r.Branch()
 	r.Past[branch.Revision-1].Apply = &Apply{Commit: branch.Head, Started: now, Result: Unseen}
-	branch.Spoiled = true
+	branch.Tainted = true
 	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
 		Message: "The applier had begun to apply the earlier values, so Sutler does not push to that merge request."})
 }
 
 // AppliedAstray tells people of a success on a commit that the request no longer waits for.
 func (r *Request) AppliedAstray(commit string, by Act) {
-	if x := r.Current.External; x != nil && x.Stray != commit {
-		x.Stray = commit
-		r.News = append(r.News, Event{Act: by, Kind: EventAstray, Revision: r.Current.Number, Topic: TopicFailed,
+	if x := r.Current.External; x != nil && x.StrayCommit != commit {
+		x.StrayCommit = commit
+		r.NewEvents = append(r.NewEvents, Event{Act: by, Kind: EventAstray, Revision: r.Current.Number, Topic: TopicFailed,
 			Text: fmt.Sprintf("reported an apply of commit %.8s, which this request does not wait for", commit),
 			Note: "The real thing may have values that main does not. The platform team should plan the root."})
 	}

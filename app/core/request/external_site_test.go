@@ -142,7 +142,7 @@ func (s *site) plan(c commit) request.Plan {
 	p := request.Plan{Run: request.RunID(strconv.Itoa(s.runs)), Rules: s.rules, At: s.now}
 	p.Seal = request.Seal{Edit: c.values.Text, Code: c.inputs(), Changes: strconv.Itoa(s.drift)}
 	if s.unrelated {
-		p.Also = &request.Also{Objects: 1, Without: p.Seal}
+		p.Unrelated = &request.UnrelatedChanges{Objects: 1, Without: p.Seal}
 		p.Seal.Changes += " and more"
 	}
 	if s.denied {
@@ -160,10 +160,10 @@ func (s *site) choose() bool {
 			configured.PlanStatus, configured.ApplyStatus = "plan", "apply"
 		}
 	}
-	if s.r.EntrustedTo(configured) {
+	if s.r.HasApplier(configured) {
 		return false
 	}
-	s.r.Entrust(configured)
+	s.r.SetApplier(configured)
 	return true
 }
 
@@ -171,13 +171,13 @@ func (s *site) choose() bool {
 func (s *site) work() bool {
 	defer s.check()
 	r, next := &s.r, s.r.Next()
-	if r.Resting(s.now) {
+	if r.BackingOff(s.now) {
 		s.now = r.DueAt(s.now)
 	}
 	if slices.Contains([]request.Step{request.Propose, request.MakePlan, request.Land}, next) && s.choose() {
 		return true
 	}
-	trouble := r.Trouble
+	trouble := r.Backoff
 	switch next {
 	case request.Wait:
 		return false
@@ -207,7 +207,7 @@ func (s *site) work() bool {
 	case request.Publish:
 		r.Published(nil, s.now)
 	}
-	if trouble != nil && r.Trouble == trouble {
+	if trouble != nil && r.Backoff == trouble {
 		r.StepSucceeded()
 	}
 	return true
@@ -276,7 +276,7 @@ func (s *site) land() {
 	case open && x.MergeFirst:
 		s.merge()
 	default:
-		r.Invite(s.now)
+		r.AuthorizeApply(s.now)
 	}
 }
 
@@ -326,10 +326,10 @@ func (s *site) poll() bool {
 	}
 	switch {
 	case s.pollApplyStatus(), s.pollPlanStatus(), r.Current.Apply == nil && s.choose():
-	case s.freeze != nil && r.Invited():
+	case s.freeze != nil && r.ApplyAuthorized():
 		r.PauseFor(s.freeze, s.now)
 	case r.Overdue(s.now):
-		r.GiveAlert(s.now)
+		r.AlertOverdue(s.now)
 	default:
 		return false
 	}
@@ -363,15 +363,15 @@ func (s *site) pollApplyStatus() bool {
 	}
 	apply, act := request.Apply{Commit: id}, s.act(request.TheApplier)
 	switch state := s.applyStatus(id); {
-	case state == request.Running && r.Invited() && !x.Gate:
+	case state == request.Running && r.ApplyAuthorized() && !x.Gate:
 		r.ApplierBegan(apply, false, act)
 	case state == request.Succeeded:
 		r.ApplierEnded(apply, true, "", act)
 	case state != request.Errored:
 		return false
-	case begun == nil && !r.Invited() && !x.Refused:
+	case begun == nil && !r.ApplyAuthorized() && !x.FailedBeforeAuthorized:
 		r.ApplierTurnedAway()
-	case begun == nil && (x.Obstacle != "" || x.Refused), begun != nil && begun.Result == request.Errored:
+	case begun == nil && (x.WaitNote != "" || x.FailedBeforeAuthorized), begun != nil && begun.Result == request.Errored:
 		return false
 	default:
 		r.ApplierEnded(apply, false, "Its log says why.", act)
@@ -387,7 +387,7 @@ func (s *site) planStatusMatters() bool {
 	case rev.Hold != nil && !r.HeldFor(request.HoldApplier):
 		return false
 	}
-	return rev.Plan == nil || r.Invited() && rev.External.Obstacle == ""
+	return rev.Plan == nil || r.ApplyAuthorized() && rev.External.WaitNote == ""
 }
 
 func (s *site) pollPlanStatus() bool {
@@ -469,11 +469,11 @@ func (s *site) gate(id string) bool {
 		return again
 	}
 	switch {
-	case !r.Invited():
+	case !r.ApplyAuthorized():
 	case s.freeze != nil:
 		r.PauseFor(s.freeze, s.now)
 	case !s.upToDate(id):
-		r.Uninvite()
+		r.RevokeAuthorization()
 	case s.empty:
 		r.HoldFor(request.Hold{Cause: request.HoldEmptyPlan, At: s.now})
 	default:
@@ -495,10 +495,10 @@ func (s *site) reportResult(end result) {
 		}
 		r.ApplierEnded(request.Apply{Commit: end.commit}, end.succeeded, "Its log says why.", act)
 		s.checkResultTaken(end)
-	case !awaited && end.succeeded && r.Current.External != nil && r.Knows(end.commit):
-		told, news := r.Current.External.Stray == end.commit, len(r.News)
+	case !awaited && end.succeeded && r.Current.External != nil && r.HasCommit(end.commit):
+		told, news := r.Current.External.StrayCommit == end.commit, len(r.NewEvents)
 		r.AppliedAstray(end.commit, act)
-		s.expect(told == (len(r.News) == news), "people hear once of an apply that nobody waits for")
+		s.expect(told == (len(r.NewEvents) == news), "people hear once of an apply that nobody waits for")
 	}
 }
 

@@ -1,20 +1,20 @@
 package request
 
-// Snag is a common cause of a failed plan or apply, which Sutler explains in its own words. The values are a stored format.
-type Snag string
+// FailureCause is a common cause of a failed plan or apply, which Sutler explains in its own words. The values are a stored format.
+type FailureCause string
 
 // The causes.
 const (
-	Protected Snag = "protected"
-	NotEmpty  Snag = "not_empty"
-	Exists    Snag = "exists"
-	Missing   Snag = "missing"
-	Locked    Snag = "locked"
+	Protected FailureCause = "protected"
+	NotEmpty  FailureCause = "not_empty"
+	Exists    FailureCause = "exists"
+	Missing   FailureCause = "missing"
+	Locked    FailureCause = "locked"
 )
 
 // Explanation says what has gone wrong and what to do. It is "" for a failure of no known cause.
-func (s Snag) Explanation() string {
-	return map[Snag]string{
+func (s FailureCause) Explanation() string {
+	return map[FailureCause]string{
 		Protected: "The plan would destroy something that the platform team has protected with prevent_destroy. " +
 			"They have to lift that in the module first.",
 		NotEmpty: "The bucket still holds objects, or earlier versions of them, and Sutler never empties one. " +
@@ -26,15 +26,15 @@ func (s Snag) Explanation() string {
 	}[s]
 }
 
-// Snag is the known cause that has stopped the request, or "".
-func (r *Request) Snag() Snag {
+// FailureCause is the known cause that has stopped the request, or "".
+func (r *Request) FailureCause() FailureCause {
 	switch rev := r.Current; {
 	case r.Closed != nil:
 		return ""
 	case rev.Hold != nil:
-		return rev.Hold.Snag
+		return rev.Hold.Failure
 	case rev.Apply != nil:
-		return rev.Apply.Snag
+		return rev.Apply.Failure
 	}
 	return ""
 }

@@ -42,7 +42,7 @@ func (r *Request) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed
 	}
 	rev.Approvals, changed = standing, len(lapsed) > 0
 	if changed && r.MissingApprovals() > 0 {
-		rev.Ordered, rev.Pause = nil, nil
+		rev.ApplyPressed, rev.Pause = nil, nil
 		r.clearRefusal()
 		r.leaveLane()
 	}

@@ -15,7 +15,7 @@ func TestAMergeThatIsPutOffFreesTheLaneAndIsHeldAfterHalfAnHour(t *testing.T) {
 		if r.MergeRefused("CI is running", true, now); r.Lane || r.MissingApprovals() > 0 {
 			t.Fatalf("at %s it has the lane (%t), or has lost its approval", now, r.Lane)
 		}
-		if delay := r.Current.Delay; delay != nil {
+		if delay := r.Current.MergeBackoff; delay != nil {
 			now = delay.RetryAt
 		}
 	}
@@ -47,8 +47,8 @@ func TestWhichReviewsOnTheForgeCount(t *testing.T) {
 			t.Errorf("%s: %s, want %s", name, r.Phase(), tt.want)
 		}
 		r.Lane = r.Phase() == Approved
-		if r.ReviewedOnForge(nil, noon); r.Phase() != InReview || r.Stay.Phase != InReview || r.Lane {
-			t.Errorf("%s, once dismissed: %s, told as %s, with lane %t", name, r.Phase(), r.Stay.Phase, r.Lane)
+		if r.ReviewedOnForge(nil, noon); r.Phase() != InReview || r.PhaseEntry.Phase != InReview || r.Lane {
+			t.Errorf("%s, once dismissed: %s, told as %s, with lane %t", name, r.Phase(), r.PhaseEntry.Phase, r.Lane)
 		}
 	}
 }

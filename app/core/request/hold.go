@@ -26,8 +26,8 @@ const (
 	HoldRestored HoldCause = "restored"
 	// HoldApplier is a plan that an external applier has failed to make. Its next one ends the hold.
 	HoldApplier HoldCause = "applier"
-	// HoldUninvited is an apply that an external applier has made without being authorized to.
-	HoldUninvited HoldCause = "uninvited"
+	// HoldUnauthorizedApply is an apply that an external applier has made without being authorized to.
+	HoldUnauthorizedApply HoldCause = "uninvited"
 	// HoldLeaseEnded is a lease whose end came before its apply. Only an amendment gives it a new one.
 	HoldLeaseEnded HoldCause = "lease_ended"
 	// HoldChangesRequested is no fault: a reviewer has handed the request back.
@@ -38,9 +38,9 @@ const (
 
 // Hold stops a revision until a person acts.
 type Hold struct {
-	Cause   HoldCause `json:"cause"`
-	Message string    `json:"message"`
-	Snag    Snag      `json:"snag,omitempty"`
+	Cause   HoldCause    `json:"cause"`
+	Message string       `json:"message"`
+	Failure FailureCause `json:"snag,omitempty"`
 	// Run is the run whose diagnostics explain it, if any.
 	Run RunID     `json:"run,omitempty"`
 	At  time.Time `json:"at"`
@@ -55,7 +55,7 @@ func (r *Request) HoldFor(h Hold) {
 // Restored holds a request that could reach an apply with nobody looking, since that apply may have happened after the backup.
 // It reports whether it did.
 func (r *Request) Restored(backedUp, now time.Time) bool {
-	if !slices.Contains([]Step{Propose, MakePlan, TakeLane, Land}, r.Next()) && !r.Invited() {
+	if !slices.Contains([]Step{Propose, MakePlan, TakeLane, Land}, r.Next()) && !r.ApplyAuthorized() {
 		return false
 	}
 	r.Current.MayHaveRun = true
@@ -65,7 +65,7 @@ func (r *Request) Restored(backedUp, now time.Time) bool {
 }
 
 func (r *Request) setHold(h Hold) {
-	r.Current.Hold, r.Trouble = &h, nil
+	r.Current.Hold, r.Backoff = &h, nil
 	r.voidApprovals()
 }
 

@@ -9,7 +9,7 @@ import (
 
 // CanImportInstead says why the request cannot be turned into an import, or nil.
 func (r *Request) CanImportInstead() error {
-	inTheWay := r.Snag() == Exists
+	inTheWay := r.FailureCause() == Exists
 	createStopped := r.Action == Create && (inTheWay || r.Phase() == Interrupted)
 	applyRanIntoIt := inTheWay && r.Phase() == Failed
 	if !r.Current.Destroys() && !r.Imports() && (createStopped || applyRanIntoIt) {
@@ -42,7 +42,7 @@ func (r *Request) ImportInstead(act Act, note string) error {
 // RetryCreates reports that the request was turned into an import which found nothing, so that a retry goes back to creating.
 func (r *Request) RetryCreates() bool {
 	triedToCreate := slices.ContainsFunc(r.Past, func(rev Revision) bool { return rev.Plan != nil && rev.Plan.Summary.Add > 0 })
-	return r.Imports() && r.Snag() == Missing && (r.Reimports || triedToCreate)
+	return r.Imports() && r.FailureCause() == Missing && (r.Reimports || triedToCreate)
 }
 
 // createInstead takes back ImportInstead.
@@ -55,11 +55,11 @@ func (r *Request) createInstead(act Act, note string) {
 	r.handOver(act, EventRetried, fmt.Sprintf("went back to creating it (revision %d)", r.Current.Number), note)
 }
 
-// CanLetGo says why the team cannot give up on the repair now, or nil. It is the last way out, for where a revert is none.
-func (r *Request) CanLetGo() error {
+// CanForgetInstead says why the team cannot give up on the repair now, or nil. It is the last way out, for where a revert is none.
+func (r *Request) CanForgetInstead() error {
 	rev := r.Current
 	// The revert of a change would run into the same object.
-	revertIsNoUse := rev.Reverts || rev.LetsGo || r.Reimports || r.Snag() == Exists && !r.Action.Begins()
+	revertIsNoUse := rev.Reverts || rev.ForgetsInstead || r.Reimports || r.FailureCause() == Exists && !r.Action.Begins()
 	switch {
 	case !r.NeedsRepair() || !r.stopped() || !revertIsNoUse:
 		return fault.Conflict("This is only for a request whose revert has stopped, or whose state lacks something that exists.")
@@ -69,13 +69,13 @@ func (r *Request) CanLetGo() error {
 	return nil
 }
 
-// LetGo starts a revision that takes the resource out of git and of the state, and touches nothing real.
+// ForgetInstead starts a revision that takes the resource out of git and of the state, and touches nothing real.
 // main is what the slot holds now.
-func (r *Request) LetGo(act Act, main Content, note string) error {
-	if err := r.CanLetGo(); err != nil {
+func (r *Request) ForgetInstead(act Act, main Content, note string) error {
+	if err := r.CanForgetInstead(); err != nil {
 		return err
 	}
-	rev := Revision{Purpose: Amendment, Made: act, LetsGo: true, Edit: Edit{Before: main}, Removed: r.lastValues(main)}
+	rev := Revision{Purpose: Amendment, Made: act, ForgetsInstead: true, Edit: Edit{Before: main}, Removed: r.lastValues(main)}
 	if r.Action.Begins() {
 		rev.Reverts = true // There was no resource before the request either.
 	} else {

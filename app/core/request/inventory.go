@@ -14,11 +14,11 @@ type Inventory struct {
 	// Restored is when an admin last restored an earlier version of the state, or zero.
 	Restored time.Time
 	// Plans holds, by revision number, the new plan and those of earlier revisions that were read.
-	Plans map[int]Turnover
+	Plans map[int]ObjectChanges
 }
 
-// Turnover is what one plan brings into the state, and what it destroys. A replaced object is in both.
-type Turnover struct {
+// ObjectChanges is what one plan brings into the state, and what it destroys. A replaced object is in both.
+type ObjectChanges struct {
 	Adds, Destroys []string
 }
 

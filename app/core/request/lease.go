@@ -67,9 +67,9 @@ func (r *Request) LeaseEnded(now time.Time) bool {
 	return r.Closed == nil && lease != nil && !r.Source.Extension && !r.everApplied() && !now.Before(lease.Until)
 }
 
-// ForGood says how the request would make permanent what has, or had, an end. held are the resource's leases.
+// MadePermanent says how the request would make permanent what has, or had, an end. held are the resource's leases.
 // The sentences quote no value, so they may go to the forge.
-func (r *Request) ForGood(held []Lease) []string {
+func (r *Request) MadePermanent(held []Lease) []string {
 	leased := func(rev Revision) bool { return rev.Lease != nil }
 	var sentences []string
 	switch {
@@ -158,15 +158,15 @@ func (r *Request) leaseNews(e Event) (heading, words string) {
 	return "Lease taken back", "Sutler has taken back what was leased."
 }
 
-// Books are the resources of one kind in one environment, and the open requests for that kind there.
-type Books struct {
+// CapacityUsage are the resources of one kind in one environment, and the open requests for that kind there.
+type CapacityUsage struct {
 	Resources []Resource
 	Open      []Request
 }
 
-// Granting lists the values that an open request may yet leave the resource with: those asked for now, and then the earlier
+// PendingValues lists the values that an open request may yet leave the resource with: those asked for now, and then the earlier
 // ones that were merged or applied.
-func (r *Request) Granting() []Content {
+func (r *Request) PendingValues() []Content {
 	list, all := []Content{r.Current.Edit.After}, r.Revisions()
 	for i, rev := range r.Past {
 		if rev.Apply != nil || rev.Branch > 0 && rev.Branch != all[i+1].Branch && r.Branches[rev.Branch-1].Merge != nil {

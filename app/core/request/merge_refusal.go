@@ -12,28 +12,28 @@ const maxMergeAttempts = 11
 func (r *Request) MergeRefused(reason string, passing bool, now time.Time) {
 	r.leaveLane()
 	r.putOffMerge(TakeLane, reason, 5*time.Second, now)
-	if passing && r.Current.Delay.Attempts <= maxMergeAttempts {
+	if passing && r.Current.MergeBackoff.Attempts <= maxMergeAttempts {
 		return
 	}
 	message := "The forge will not merge, because " + reason + ". The approvals still hold."
 	r.Current.Hold = &Hold{Cause: HoldMergeRefused, Message: message, At: now}
-	r.Current.Delay, r.Trouble = nil, nil
+	r.Current.MergeBackoff, r.Backoff = nil, nil
 	r.note(Act{At: now}, EventHeld, "put the request on hold", message)
 }
 
 // putOffMerge counts a refusal, and has step wait until the merge is due again.
 func (r *Request) putOffMerge(step Step, reason string, firstPause time.Duration, now time.Time) {
-	backoff := r.Current.Delay.again(firstPause, now)
+	backoff := r.Current.MergeBackoff.again(firstPause, now)
 	backoff.Reason = reason
-	r.Current.Delay = backoff
-	r.Trouble = &Backoff{Step: step, RetryAt: backoff.RetryAt}
+	r.Current.MergeBackoff = backoff
+	r.Backoff = &Backoff{Step: step, RetryAt: backoff.RetryAt}
 }
 
 // clearRefusal forgets that the forge has refused the merge, and reports whether the request was on hold for that.
 func (r *Request) clearRefusal() bool {
 	rev := &r.Current
-	if rev.Delay != nil {
-		rev.Delay, r.Trouble = nil, nil
+	if rev.MergeBackoff != nil {
+		rev.MergeBackoff, r.Backoff = nil, nil
 	}
 	if rev.Hold == nil || rev.Hold.Cause != HoldMergeRefused {
 		return false

@@ -68,27 +68,27 @@ func (s Step) Landing() bool {
 	return s == TakeLane || s == Land || s == Follow || s == MergeApplied || s == Publish
 }
 
-// Leave is how far Sutler has let a revision's apply go. A freeze keeps it from going further.
-type Leave int
+// Permission is how far Sutler has let a revision's apply go. A freeze keeps it from going further.
+type Permission int
 
 // The degrees, least first.
 const (
-	// NoLeave also stands for an apply that an external applier has made without asking, which Sutler can only record.
-	NoLeave Leave = iota
+	// NotPermitted also stands for an apply that an external applier has made without asking, which Sutler can only record.
+	NotPermitted Permission = iota
 	// LeftToApplier is an apply that an external applier may start now.
 	LeftToApplier
 	// LetStart is an apply that Sutler has started, or has let through the gate.
 	LetStart
 )
 
-// Leave says how far Sutler has let the current revision's apply go.
-func (r *Request) Leave() Leave {
+// Permission says how far Sutler has let the current revision's apply go.
+func (r *Request) Permission() Permission {
 	rev := r.Current
 	switch {
 	case rev.Apply != nil && (rev.External == nil || rev.External.Gated):
 		return LetStart
-	case r.Invited():
+	case r.ApplyAuthorized():
 		return LeftToApplier
 	}
-	return NoLeave
+	return NotPermitted
 }

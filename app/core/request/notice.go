@@ -41,8 +41,8 @@ func (id ResourceID) Notice(topic Topic, words string, at time.Time) Notice {
 // ForReviewers reports whether the topic calls on whoever reviews the resource.
 func (t Topic) ForReviewers() bool { return t == TopicReview || t == TopicApply }
 
-// Calls reports whether the topic asks someone to act, and so is out of date once the request has moved on.
-func (t Topic) Calls() bool { return t.ForReviewers() || t == TopicChanges || t == TopicFailed }
+// AsksToAct reports whether the topic asks someone to act, and so is out of date once the request has moved on.
+func (t Topic) AsksToAct() bool { return t.ForReviewers() || t == TopicChanges || t == TopicFailed }
 
 // topic is what to tell of the phase that has just begun, or "". Going by phases and not by events
 // gives one notice however many events lead there, and in whichever order.
@@ -90,17 +90,17 @@ type Notice struct {
 	// Words are By's own: a reason or a comment. By is the zero Person where they are Sutler's.
 	By    Person `json:"by"`
 	Words string `json:"words,omitempty"`
-	// Told are the IDs of those whom it is for, besides the reviewers that its topic may call on.
-	// Spared are left out in either case.
-	Told   []string `json:"told,omitempty"`
-	Spared []string `json:"spared,omitempty"`
+	// Recipients are the IDs of those whom it is for, besides the reviewers that its topic may call on.
+	// Excluded are left out in either case.
+	Recipients []string `json:"told,omitempty"`
+	Excluded   []string `json:"spared,omitempty"`
 }
 
 // Notice describes an event with a topic that has just happened to r.
 func (r *Request) Notice(e Event) Notice {
 	n := Notice{
 		Topic: e.Topic, At: e.At, Request: r.ID, Revision: e.Revision, Resource: r.Resource, Title: r.Title(), Phase: r.Phase(),
-		By: e.By, Words: e.Note, Told: append(r.Authors(), r.Thread.Retriers...), Spared: []string{e.By.ID},
+		By: e.By, Words: e.Note, Recipients: append(r.Authors(), r.Thread.Retriers...), Excluded: []string{e.By.ID},
 		Deletes: r.Action == Delete, Forgets: r.Action == Forget,
 	}
 	if plan := r.Current.Plan; plan != nil && !plan.Unread {
@@ -108,27 +108,27 @@ func (r *Request) Notice(e Event) Notice {
 	}
 	switch e.Topic {
 	case TopicDone:
-		n.Heading = r.Unproven()
+		n.Heading = r.CautiousHeadline()
 	case TopicReview:
-		n.By, n.Words, n.Told, n.Spared = r.Asked.By, r.Reason, nil, r.Authors()
+		n.By, n.Words, n.Recipients, n.Excluded = r.Asked.By, r.Reason, nil, r.Authors()
 		if said := r.Thread.Handover; said != nil {
 			n.By, n.Words = said.By, said.Words
 		}
 		if e.Kind == EventAccepted {
-			n.Spared = append(n.Spared, e.By.ID)
+			n.Excluded = append(n.Excluded, e.By.ID)
 		}
 		n.Again = r.Thread.Handover != nil || e.Kind == EventOutdated
 	case TopicApply:
-		n.By, n.Words, n.Told = r.Asked.By, r.Reason, nil
+		n.By, n.Words, n.Recipients = r.Asked.By, r.Reason, nil
 	case TopicComment:
-		n.Told = append(n.Told, r.Thread.Writers...)
+		n.Recipients = append(n.Recipients, r.Thread.Writers...)
 	case TopicFailed:
 		n.Astray = e.Kind == EventAstray
 		for _, approval := range r.Current.Approvals {
-			n.Told = append(n.Told, approval.By.ID)
+			n.Recipients = append(n.Recipients, approval.By.ID)
 		}
-		if pressed := r.Current.Ordered; pressed != nil {
-			n.Told = append(n.Told, pressed.By.ID)
+		if pressed := r.Current.ApplyPressed; pressed != nil {
+			n.Recipients = append(n.Recipients, pressed.By.ID)
 		}
 	}
 	return n
@@ -167,8 +167,8 @@ func (n Notice) Headline() string {
 
 // Concerns reports whether the notice is for a user. reviews and owns say whether they review its resource, and are in its team.
 func (n Notice) Concerns(user string, reviews, owns bool) bool {
-	if slices.Contains(n.Spared, user) {
+	if slices.Contains(n.Excluded, user) {
 		return false
 	}
-	return slices.Contains(n.Told, user) || reviews && n.Topic.ForReviewers() || owns && n.Topic.ForOwners()
+	return slices.Contains(n.Recipients, user) || reviews && n.Topic.ForReviewers() || owns && n.Topic.ForOwners()
 }

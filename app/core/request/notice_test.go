@@ -12,12 +12,12 @@ import (
 
 // told returns the notices since it was last called.
 func told(r *Request) (notices []Notice) {
-	for _, event := range r.News {
+	for _, event := range r.NewEvents {
 		if event.Topic != "" {
 			notices = append(notices, r.Notice(event))
 		}
 	}
-	r.News = nil
+	r.NewEvents = nil
 	return notices
 }
 

@@ -6,8 +6,8 @@ import (
 	"github.com/sutler-portal/sutler/app/core/fault"
 )
 
-// Stranded is the lock that an interrupted apply may have left on the root's state. Sutler releases it only when an admin says so.
-type Stranded struct {
+// OrphanedLock is the lock that an interrupted apply may have left on the root's state. Sutler releases it only when an admin says so.
+type OrphanedLock struct {
 	// From and To bound the time at which that apply can have taken it. Any other lock is someone else's.
 	From time.Time `json:"from"`
 	To   time.Time `json:"to"`
@@ -15,24 +15,26 @@ type Stranded struct {
 	Unlock *Act `json:"unlock,omitempty"`
 }
 
-// Strand records that the current apply may have left its lock.
-func (r *Request) Strand(now time.Time) {
-	if r.Stranded == nil {
-		r.Stranded = &Stranded{From: r.Current.Apply.Started}
+// MayHaveLeftLock records that the current apply may have left its lock.
+func (r *Request) MayHaveLeftLock(now time.Time) {
+	if r.OrphanedLock == nil {
+		r.OrphanedLock = &OrphanedLock{From: r.Current.Apply.Started}
 	}
-	r.Stranded.To = now
+	r.OrphanedLock.To = now
 }
 
 // Covers reports whether a lock taken at that time is the apply's.
-func (s *Stranded) Covers(taken time.Time) bool { return !taken.Before(s.From) && !taken.After(s.To) }
+func (s *OrphanedLock) Covers(taken time.Time) bool {
+	return !taken.Before(s.From) && !taken.After(s.To)
+}
 
 // Unlocking reports that a worker is yet to release the lock.
-func (r *Request) Unlocking() bool { return r.Stranded != nil && r.Stranded.Unlock != nil }
+func (r *Request) Unlocking() bool { return r.OrphanedLock != nil && r.OrphanedLock.Unlock != nil }
 
 // CanUnlock says why the state cannot be unlocked now, or nil.
 func (r *Request) CanUnlock() error {
 	switch {
-	case r.Stranded == nil || r.Closed != nil:
+	case r.OrphanedLock == nil || r.Closed != nil:
 		return fault.Conflict("No apply of this request has left the state locked.")
 	case r.Unlocking():
 		return fault.Conflict("Sutler is unlocking the state already.")
@@ -47,20 +49,20 @@ func (r *Request) AskUnlock(act Act, note string) error {
 	if err := r.CanUnlock(); err != nil {
 		return err
 	}
-	r.Stranded.Unlock = &act
+	r.OrphanedLock.Unlock = &act
 	r.note(act, EventUnlocking, "asked to unlock the state", note)
 	return nil
 }
 
 // Unlocked records that the apply's lock is gone.
 func (r *Request) Unlocked(detail string, now time.Time) {
-	r.Stranded = nil
+	r.OrphanedLock = nil
 	r.note(Act{At: now}, EventUnlocked, "unlocked the state", detail)
 }
 
 // NotUnlocked lets an admin ask again.
 func (r *Request) NotUnlocked(detail string, now time.Time) {
-	r.Stranded.Unlock = nil
+	r.OrphanedLock.Unlock = nil
 	r.note(Act{At: now}, EventNotUnlocked, "could not unlock the state", detail)
 }
 
@@ -68,7 +70,7 @@ func (r *Request) NotUnlocked(detail string, now time.Time) {
 func (r *Request) Recovering() bool {
 	interrupted := false
 	for _, rev := range r.Revisions() {
-		if a := rev.Apply; a != nil && a.Snag != Locked {
+		if a := rev.Apply; a != nil && a.Failure != Locked {
 			interrupted = a.Result == Unseen && rev.External == nil
 		}
 	}
@@ -77,4 +79,4 @@ func (r *Request) Recovering() bool {
 
 // NeedsUnlockFirst reports that the revision only takes objects out of the state, and that may still be locked. Such an apply does
 // not show whether it got the lock, so the request could close with the lock left behind.
-func (r *Request) NeedsUnlockFirst() bool { return r.Stranded != nil && r.Forgets() }
+func (r *Request) NeedsUnlockFirst() bool { return r.OrphanedLock != nil && r.Forgets() }

@@ -45,8 +45,8 @@ type Plan struct {
 	Seal Seal  `json:"seal"`
 	// Summary counts what was asked for.
 	Summary Summary `json:"summary"`
-	// Also is nil unless the plan does more.
-	Also *Also `json:"also,omitempty"`
+	// Unrelated is nil unless the plan does more.
+	Unrelated *UnrelatedChanges `json:"also,omitempty"`
 	// Unread is true for a plan that an external applier has made and not reported, so that nothing is known of what it does.
 	Unread bool `json:"unread,omitempty"`
 	// Partial is true for an import that leaves out what the module would add to the thing.
@@ -72,8 +72,8 @@ type Plan struct {
 	Advice string `json:"advice,omitempty"`
 	// Rule names the rule that approves it.
 	Rule string `json:"rule,omitempty"`
-	// Unruled says why a rule that is meant for such requests does not approve it.
-	Unruled string `json:"unruled,omitempty"`
+	// WhyNoRule says why a rule that is meant for such requests does not approve it.
+	WhyNoRule string `json:"unruled,omitempty"`
 	// Cost is nil without prices.
 	Cost  *Cost     `json:"cost,omitempty"`
 	Rules Rules     `json:"rules"`
@@ -88,9 +88,9 @@ func (r *Request) Planned(p Plan) {
 	rev.Plan = &p
 	r.reportAgain()
 	// Only the last of these events moves the request, so that no reviewer is called in vain.
-	r.News = append(r.News, Event{Act: act, Kind: EventPlanned, Revision: rev.Number, Text: "planned: " + p.String()})
+	r.NewEvents = append(r.NewEvents, Event{Act: act, Kind: EventPlanned, Revision: rev.Number, Text: "planned: " + p.String()})
 	if rev.External != nil {
-		r.News[len(r.News)-1].By = TheApplier
+		r.NewEvents[len(r.NewEvents)-1].By = TheApplier
 	}
 	switch {
 	case r.holdIfLeaseEnded(p.At), r.holdIfDenied(p.At):
@@ -99,14 +99,14 @@ func (r *Request) Planned(p Plan) {
 		rev.Approvals = []Approval{{Act: act, Seal: p.Seal, Rule: p.Rule}}
 		r.note(act, EventApproved, "approved plan "+r.Seal().Short()+" by the rule "+p.Rule, "")
 	default:
-		r.mark(&r.News[len(r.News)-1])
+		r.mark(&r.NewEvents[len(r.NewEvents)-1])
 	}
 }
 
 // FinalPlanned compares the plan that is about to be applied with the one that was approved.
 // It clears the revision to land, or frees the lane and returns it to review.
 func (r *Request) FinalPlanned(p Plan) {
-	if r.Next() != Land && !r.Invited() {
+	if r.Next() != Land && !r.ApplyAuthorized() {
 		return // It was rejected and retried while the plan ran.
 	}
 	if r.holdIfLeaseEnded(p.At) {
@@ -123,7 +123,7 @@ func (r *Request) FinalPlanned(p Plan) {
 		return
 	}
 	doubt := rev.approvalsLapse(p)
-	rev.Plan.Rules, rev.Plan.Policy, rev.Plan.Unruled = p.Rules, p.Policy, p.Unruled
+	rev.Plan.Rules, rev.Plan.Policy, rev.Plan.WhyNoRule = p.Rules, p.Policy, p.WhyNoRule
 	rev.Plan.Warnings = p.Warnings
 	if r.holdIfDenied(p.At) {
 		return
@@ -161,7 +161,7 @@ func (rev Revision) approvalsLapse(final Plan) string {
 
 func (r *Request) voidApprovals() {
 	rev := &r.Current
-	rev.Approvals, rev.Accepted, rev.Ordered, rev.Delay, rev.Pause = nil, nil, nil, nil, nil
+	rev.Approvals, rev.Accepted, rev.ApplyPressed, rev.MergeBackoff, rev.Pause = nil, nil, nil, nil, nil
 	if rev.Plan != nil {
 		rev.Plan.Posted = time.Time{} // Or the voided reviews on the forge would count again.
 	}
@@ -172,6 +172,6 @@ func (r *Request) voidApprovals() {
 func (r *Request) leaveLane() {
 	r.Current.Cleared, r.Lane = false, false
 	if x := r.Current.External; x != nil {
-		x.Invited = time.Time{}
+		x.AuthorizedAt = time.Time{}
 	}
 }

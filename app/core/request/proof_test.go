@@ -10,7 +10,7 @@ import (
 
 func TestOnlyWhatTheStateAccountsForIsProvedGone(t *testing.T) {
 	both := []string{"bucket", "policy"}
-	created := map[int]request.Turnover{1: {Adds: both}}
+	created := map[int]request.ObjectChanges{1: {Adds: both}}
 	restored := request.Inventory{Plans: created, Restored: noon.Add(time.Hour)}
 	revertAfter := func(result request.Result) *request.Request {
 		r := submitted()
@@ -58,7 +58,7 @@ func TestADeletionWithoutProofIsNotAnnouncedAsOne(t *testing.T) {
 		r.StartApply(request.Apply{})
 		r.EndApply(request.Succeeded, "", noon)
 		r.Published(nil, noon)
-		notice := r.Notice(r.News[len(r.News)-1])
+		notice := r.Notice(r.NewEvents[len(r.NewEvents)-1])
 		for _, text := range []string{r.WaitingFor(), notice.Headline() + " " + notice.Words} {
 			if strings.Contains(strings.ToLower(text), "deleted") == remains || strings.Contains(text, "may remain") != remains {
 				t.Errorf("where something may remain (%t), people read %q", remains, text)

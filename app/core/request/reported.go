@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// Standing sums up what the i-th branch's merge request should say. It changes whenever the forge
+// ReportKey sums up what the i-th branch's merge request should say. It changes whenever the forge
 // has to be told again.
-func (r *Request) Standing(i int) string {
+func (r *Request) ReportKey(i int) string {
 	if i < len(r.Branches)-1 {
 		return "superseded"
 	}
@@ -19,16 +19,16 @@ func (r *Request) Standing(i int) string {
 		standing += fmt.Sprint(" answer ", a.Comment)
 	}
 	if r.Current.External != nil { // The approval status passes only once the apply is authorized.
-		standing += fmt.Sprint(" ", r.Invited(), r.Unmerged(), r.Current.Enforcement() == Enforced)
+		standing += fmt.Sprint(" ", r.ApplyAuthorized(), r.Unmerged(), r.Current.Enforcement() == Enforced)
 	}
 	return standing
 }
 
-// Told records that the i-th branch's merge request has shown the request as it was in then, since
+// MarkReported records that the i-th branch's merge request has shown the request as it was in then, since
 // the forge's clock read posted.
-func (r *Request) Told(i int, then *Request, posted time.Time) {
+func (r *Request) MarkReported(i int, then *Request, posted time.Time) {
 	if r.Branches[i].Head == then.Branches[i].Head { // Or the statuses are on a commit that has been replaced.
-		r.Branches[i].Reported = then.Standing(i)
+		r.Branches[i].Reported = then.ReportKey(i)
 	}
 	plan, shown := r.Current.Plan, then.Current.Plan
 	if plan != nil && shown != nil && plan.Run == shown.Run && plan.Posted.IsZero() && r.Current.Branch == i+1 {
@@ -45,7 +45,7 @@ func (r *Request) reportAgain() {
 
 func (r *Request) reported() bool {
 	for i, b := range r.Branches {
-		if b.Reported != r.Standing(i) {
+		if b.Reported != r.ReportKey(i) {
 			return false
 		}
 	}

@@ -61,18 +61,18 @@ type Request struct {
 	Lane bool `json:"lane,omitempty"`
 	// HandedBack is true once a reviewer has asked for changes, or rejected a revision.
 	HandedBack bool `json:"handed_back,omitempty"`
-	// Trouble is nil unless the next step has to wait before it is tried again.
-	Trouble *Backoff `json:"trouble,omitempty"`
-	// Stranded is nil unless an interrupted apply may have left its lock.
-	Stranded *Stranded `json:"stranded,omitempty"`
-	Closed   *Closure  `json:"closed,omitempty"`
-	Stay     Stay      `json:"stay,omitzero"`
-	Thread   Thread    `json:"thread,omitzero"`
+	// Backoff is nil unless the next step has to wait before it is tried again.
+	Backoff *Backoff `json:"trouble,omitempty"`
+	// OrphanedLock is nil unless an interrupted apply may have left its lock.
+	OrphanedLock *OrphanedLock `json:"stranded,omitempty"`
+	Closed       *Closure      `json:"closed,omitempty"`
+	PhaseEntry   PhaseEntry    `json:"stay,omitzero"`
+	Thread       Thread        `json:"thread,omitzero"`
 
 	// Version counts the saves of this request. The store sets it.
 	Version int64 `json:"-"`
-	// News are the events since it was loaded. The store appends them to the timeline.
-	News []Event `json:"-"`
+	// NewEvents are the events since it was loaded. The store appends them to the timeline.
+	NewEvents []Event `json:"-"`
 }
 
 // Purpose says why a revision exists.
@@ -98,8 +98,8 @@ type Revision struct {
 	Branch int `json:"branch,omitempty"`
 	// Reverts is true for a revert and for its retries.
 	Reverts bool `json:"reverts,omitempty"`
-	// LetsGo is true where the team has given up on a repair, and the real thing is left as it is, unmanaged.
-	LetsGo bool `json:"lets_go,omitempty"`
+	// ForgetsInstead is true where the team has given up on a repair, and the real thing is left as it is, unmanaged.
+	ForgetsInstead bool `json:"lets_go,omitempty"`
 	// MayHaveRun is true where a backup was restored, after which the revision may have been applied.
 	MayHaveRun bool `json:"may_have_run,omitempty"`
 	// Removed holds the last values of a resource that is to go; a destroy plan needs them.
@@ -125,8 +125,8 @@ type Revision struct {
 	Accepted *Approval `json:"accepted,omitempty"`
 	// BehindRepair is true while its turn waits for another request on the root to be repaired.
 	BehindRepair bool `json:"behind_repair,omitempty"`
-	// Ordered is the press on Apply, where the environment asks for one.
-	Ordered *Act `json:"ordered,omitempty"`
+	// ApplyPressed is the press on Apply, where the environment asks for one.
+	ApplyPressed *Act `json:"ordered,omitempty"`
 	// Cleared is true once the final plan has matched. From then on nobody can call the revision back.
 	Cleared bool   `json:"cleared,omitempty"`
 	Apply   *Apply `json:"apply,omitempty"`
@@ -134,8 +134,8 @@ type Revision struct {
 	FalseStarts int `json:"false_starts,omitempty"`
 	// Hold is nil unless the revision needs a person.
 	Hold *Hold `json:"hold,omitempty"`
-	// Delay is nil unless the forge has put the merge off.
-	Delay *Backoff `json:"delay,omitempty"`
+	// MergeBackoff is nil unless the forge has put the merge off.
+	MergeBackoff *Backoff `json:"delay,omitempty"`
 	// Pause is nil unless a freeze or a grace period keeps the revision from landing.
 	Pause *Pause `json:"pause,omitempty"`
 }
@@ -236,8 +236,8 @@ func (r *Request) everApplied() bool {
 	return slices.ContainsFunc(r.Revisions(), func(rev Revision) bool { return rev.Apply != nil })
 }
 
-// Unmade reports that the request is for a new resource and has applied nothing, so that nothing of the resource can exist yet.
-func (r *Request) Unmade() bool {
+// NeverApplied reports that the request is for a new resource and has applied nothing, so that nothing of the resource can exist yet.
+func (r *Request) NeverApplied() bool {
 	return r.Action.Begins() && !slices.ContainsFunc(r.Past, func(rev Revision) bool { return rev.Apply != nil })
 }
 
@@ -258,8 +258,8 @@ func (r *Request) MadeVersions() (versions []Content) {
 // Versions are the MadeVersions, and the values that are asked for now.
 func (r *Request) Versions() []Content { return append(r.MadeVersions(), r.Current.Edit.After) }
 
-// Asking returns the last values that were asked for, whatever a revert has put back since.
-func (r *Request) Asking() (values Content) {
+// LastAskedValues returns the last values that were asked for, whatever a revert has put back since.
+func (r *Request) LastAskedValues() (values Content) {
 	for _, rev := range r.Revisions() {
 		if !rev.Reverts {
 			values = rev.Edit.After
@@ -284,5 +284,5 @@ func (r *Request) Reserve(names []UniqueName) { r.Current.Names = names }
 
 func (r *Request) close(act Act, outcome Outcome, reason string) {
 	r.Closed = &Closure{Act: act, Outcome: outcome, Reason: reason}
-	r.Lane, r.Trouble = false, nil
+	r.Lane, r.Backoff = false, nil
 }

@@ -34,7 +34,7 @@ func propose(r *Request) {
 
 func report(r *Request) {
 	for i := range r.Branches {
-		r.Branches[i].Reported = r.Standing(i)
+		r.Branches[i].Reported = r.ReportKey(i)
 	}
 }
 
@@ -110,7 +110,7 @@ func TestTroubleBacksOffToFiveMinutes(t *testing.T) {
 	var pauses []time.Duration
 	for range 70 {
 		r.StepFailed(Propose, "", noon)
-		pauses = append(pauses, r.Trouble.RetryAt.Sub(noon))
+		pauses = append(pauses, r.Backoff.RetryAt.Sub(noon))
 	}
 	if got, want := []time.Duration{pauses[0], pauses[3], pauses[69]}, []time.Duration{time.Second, 8 * time.Second, 5 * time.Minute}; !slices.Equal(got, want) {
 		t.Errorf("pauses %v, want %v", got, want)
@@ -155,7 +155,7 @@ func checkMayApply(t *rapid.T, r *Request, final Plan) {
 			approvers = append(approvers, a.By.ID)
 		}
 	}
-	if len(approvers) < 2 || r.Current.Ordered == nil || r.Current.Apply != nil {
+	if len(approvers) < 2 || r.Current.ApplyPressed == nil || r.Current.Apply != nil {
 		t.Fatalf("cleared to apply: %+v", r.Current)
 	}
 }
@@ -217,7 +217,7 @@ func TestNoOrderOfEventsBreaksTheRules(t *testing.T) {
 			if r.Lane && (r.Next() == Wait || r.Next() == Report) {
 				t.Fatalf("holds the lane while it waits in %s", r.Phase())
 			}
-			if waits := r.Turn() == TeamsTurn || r.Turn() == ReviewersTurn; waits && (r.Stay.Phase != r.Phase() || r.Stay.Turn != r.Turn()) {
+			if waits := r.Turn() == TeamsTurn || r.Turn() == ReviewersTurn; waits && (r.PhaseEntry.Phase != r.Phase() || r.PhaseEntry.Turn != r.Turn()) {
 				t.Fatalf("waits for %s in %s, and nobody was told", r.Turn(), r.Phase())
 			}
 			stuck := r.Closed == nil && r.Next() == Wait && r.CanAmend() != nil
@@ -228,7 +228,7 @@ func TestNoOrderOfEventsBreaksTheRules(t *testing.T) {
 		// What is stored must be all that the next step depends on.
 		text, err := json.Marshal(r)
 		var loaded Request
-		if r.News = nil; err != nil || json.Unmarshal(text, &loaded) != nil || !cmp.Equal(*r, loaded) {
+		if r.NewEvents = nil; err != nil || json.Unmarshal(text, &loaded) != nil || !cmp.Equal(*r, loaded) {
 			t.Fatalf("stored and loaded (%v):\n%s", err, cmp.Diff(*r, loaded))
 		}
 	})

@@ -58,7 +58,7 @@ func (r *Request) again(act Act) Revision {
 	}
 	return Revision{
 		Purpose: Retry, Made: act, Edit: edit,
-		Names: rev.Names, Reverts: rev.Reverts, LetsGo: rev.LetsGo, Removed: rev.Removed, Lease: rev.Lease,
+		Names: rev.Names, Reverts: rev.Reverts, ForgetsInstead: rev.ForgetsInstead, Removed: rev.Removed, Lease: rev.Lease,
 	}
 }
 
@@ -103,6 +103,6 @@ func (r *Request) lastValues(main Content) Content {
 func (r *Request) revise(next Revision) {
 	next.Number = r.Current.Number + 1
 	r.Past = append(r.Past, r.Current)
-	r.Current, r.Lane, r.Trouble = next, false, nil
+	r.Current, r.Lane, r.Backoff = next, false, nil
 	r.chooseBranch()
 }

@@ -51,7 +51,7 @@ func (r *Request) ApprovedBy(id string) bool {
 
 // MayLand reports whether the revision has every consent that it needs.
 func (r *Request) MayLand() bool {
-	return r.MissingApprovals() == 0 && !r.Current.unaccepted() && (!r.Current.Plan.Rules.ManualApply || r.Current.Ordered != nil)
+	return r.MissingApprovals() == 0 && !r.Current.unaccepted() && (!r.Current.Plan.Rules.ManualApply || r.Current.ApplyPressed != nil)
 }
 
 // ReadySince is when the last consent came, or a pause or a delay ends. Lanes are granted in this order.
@@ -60,10 +60,10 @@ func (r *Request) ReadySince() time.Time {
 	switch {
 	case rev.Pause != nil:
 		return rev.Pause.Until
-	case rev.Delay != nil:
-		return rev.Delay.RetryAt
-	case rev.Ordered != nil:
-		return rev.Ordered.At
+	case rev.MergeBackoff != nil:
+		return rev.MergeBackoff.RetryAt
+	case rev.ApplyPressed != nil:
+		return rev.ApplyPressed.At
 	case len(rev.Approvals) > 0:
 		return rev.Approvals[len(rev.Approvals)-1].At
 	}
@@ -120,7 +120,7 @@ func (r *Request) OrderApply(act Act, c Consent) error {
 	if r.holdIfLeaseEnded(act.At) {
 		return nil
 	}
-	r.Current.Ordered = &act
+	r.Current.ApplyPressed = &act
 	r.note(act, EventOrdered, "pressed Apply", "")
 	return nil
 }

@@ -47,13 +47,13 @@ func (r *Request) NeedsPerson(p *Plan) string {
 		return "policy has something to say"
 	case p.Warnings.FailedChecks() > 0:
 		return "one of the module's checks fails"
-	case p.Also != nil:
+	case p.Unrelated != nil:
 		return "the plan changes more than was asked for"
 	case p.Found || p.Summary.Import+p.Summary.Forget > 0:
 		return "the plan takes over or lets go of something that exists"
 	case p.MayRemain:
 		return "the state may lack something that exists"
-	case r.Keeps() && p.Summary != Summary{}:
+	case r.KeepsDrift() && p.Summary != Summary{}:
 		return "the plan does not keep all that is there"
 	case r.HandedBack:
 		return "a reviewer has handed the request back before"

@@ -4,9 +4,9 @@ import "regexp"
 
 // The verbs that start a title. Commits carry titles, so these are a stored format.
 const (
-	// Claim and Release are an admin's giving an entry to a team, and taking it back.
-	Claim   = "Claim"
-	Release = "Release"
+	// AssignVerb and Release are an admin's giving an entry to a team, and taking it back.
+	AssignVerb  = "Claim"
+	ReleaseVerb = "Release"
 )
 
 // Title names the request in a line. It holds no free text, so it is safe anywhere.
@@ -27,7 +27,7 @@ func ReadTitle(line string) (id ResourceID, owned, found bool) {
 		return id, false, false
 	}
 	verb, reverted := match[2], match[1] != ""
-	gone := verb == Release
+	gone := verb == ReleaseVerb
 	for _, action := range traits {
 		if action.Verb == verb {
 			gone = action.Ends && !reverted || action.Begins && reverted

@@ -28,8 +28,8 @@ func (r *Request) Turn() Turn {
 	return SutlersTurn
 }
 
-// Stay is the phase and the turn as the last event left them, and since when they have been so.
-type Stay struct {
+// PhaseEntry is the phase and the turn as the last event left them, and since when they have been so.
+type PhaseEntry struct {
 	Phase Phase     `json:"phase"`
 	Turn  Turn      `json:"turn,omitempty"`
 	Since time.Time `json:"since"`
@@ -37,10 +37,10 @@ type Stay struct {
 
 // WaitingSince is when the present wait began, or the request closed.
 func (r *Request) WaitingSince() time.Time {
-	if r.Stay.Since.Before(r.Current.Made.At) {
+	if r.PhaseEntry.Since.Before(r.Current.Made.At) {
 		return r.Current.Made.At
 	}
-	return r.Stay.Since
+	return r.PhaseEntry.Since
 }
 
 // Milestone is one point on a request's way.
@@ -66,18 +66,18 @@ func (r *Request) Progress() []Milestone {
 	return way
 }
 
-// Place is where a request that is landing, or about to, stands on its root.
-type Place string
+// LanePlace is where a request that is landing, or about to, stands on its root.
+type LanePlace string
 
 // The places.
 const (
-	HoldsLane    Place = "holds"
-	BlocksLane   Place = "needs_repair"
-	WaitsForLane Place = "waits"
+	HoldsLane    LanePlace = "holds"
+	BlocksLane   LanePlace = "needs_repair"
+	WaitsForLane LanePlace = "waits"
 )
 
-// Place says whether others on the root wait for r, and why.
-func (r *Request) Place() Place {
+// LanePlace says whether others on the root wait for r, and why.
+func (r *Request) LanePlace() LanePlace {
 	switch {
 	case r.Lane:
 		return HoldsLane

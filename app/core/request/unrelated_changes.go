@@ -7,8 +7,8 @@ import (
 	"github.com/sutler-portal/sutler/app/core/fault"
 )
 
-// Also is what a plan of a shared root does besides what was asked for.
-type Also struct {
+// UnrelatedChanges is what a plan of a shared root does besides what was asked for.
+type UnrelatedChanges struct {
 	Objects int     `json:"objects"`
 	Summary Summary `json:"summary"`
 	// Without is the seal that the plan would have if none of it happened.
@@ -17,10 +17,10 @@ type Also struct {
 
 // Total counts all that the plan does, asked for or not.
 func (p *Plan) Total() Summary {
-	if p.Also == nil {
+	if p.Unrelated == nil {
 		return p.Summary
 	}
-	a, b := p.Summary, p.Also.Summary
+	a, b := p.Summary, p.Unrelated.Summary
 	return Summary{
 		Add: a.Add + b.Add, Change: a.Change + b.Change, Destroy: a.Destroy + b.Destroy,
 		Import: a.Import + b.Import, Forget: a.Forget + b.Forget,
@@ -31,19 +31,19 @@ func (p *Plan) String() string {
 	if p.Unread {
 		return "its changes were not reported"
 	}
-	if p.Also == nil {
+	if p.Unrelated == nil {
 		return p.Summary.String()
 	}
-	return fmt.Sprintf("%s, and %d more that nobody asked for", p.Summary, p.Also.Objects)
+	return fmt.Sprintf("%s, and %d more that nobody asked for", p.Summary, p.Unrelated.Objects)
 }
 
 // Covers reports whether an approval of p holds for final. It does where only the rest has gone, as when a neighbour has applied it.
 func (p *Plan) Covers(final Plan) bool {
-	return p.Seal == final.Seal || p.Also != nil && p.Also.Without == final.Seal
+	return p.Seal == final.Seal || p.Unrelated != nil && p.Unrelated.Without == final.Seal
 }
 
 func (rev Revision) unaccepted() bool {
-	return rev.Plan != nil && rev.Plan.Also != nil && (rev.Accepted == nil || rev.Accepted.Seal != rev.Plan.Seal)
+	return rev.Plan != nil && rev.Plan.Unrelated != nil && (rev.Accepted == nil || rev.Accepted.Seal != rev.Plan.Seal)
 }
 
 // AwaitsAcceptance reports that the request is held only because its plan does more than was asked for.

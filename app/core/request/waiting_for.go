@@ -33,10 +33,10 @@ func (r *Request) WaitingFor() string {
 		}
 		return r.Current.Hold.Message + " " + r.waysOut()
 	case Failed:
-		if r.Snag() == Locked {
+		if r.FailureCause() == Locked {
 			return Locked.Explanation() + " " + r.waysOut()
 		}
-		return strings.TrimSpace("The apply failed, and part of it may have happened. "+r.Snag().Explanation()) + " " + r.waysOut()
+		return strings.TrimSpace("The apply failed, and part of it may have happened. "+r.FailureCause().Explanation()) + " " + r.waysOut()
 	case Interrupted:
 		return "The apply was interrupted, and what it did is unknown. Have a platform engineer check first. " + r.waysOut()
 	default:
@@ -81,14 +81,14 @@ func (r *Request) waysOut() string {
 	switch {
 	case changesRequested:
 		return text + ", or send it back to review as it is."
-	case r.CanLetGo() == nil:
+	case r.CanForgetInstead() == nil:
 		return text + ", or ask to stop managing the resource."
 	}
 	return text + "."
 }
 
-// Brief is WaitingFor for a pipeline's log, which more people read than the request. It quotes no value and no person.
-func (r *Request) Brief() string {
+// WaitingForInLog is WaitingFor for a pipeline's log, which more people read than the request. It quotes no value and no person.
+func (r *Request) WaitingForInLog() string {
 	phase := r.Phase()
 	if r.Closed == nil && phase != Held && phase != Failed && r.Current.Pause == nil {
 		return r.WaitingFor()
@@ -124,5 +124,5 @@ func (r *Request) applierSentence() string {
 	if rev.External.Alerted.Equal(r.awaitedSince()) {
 		text += " That is overdue."
 	}
-	return strings.TrimSpace(text + " " + rev.External.Obstacle)
+	return strings.TrimSpace(text + " " + rev.External.WaitNote)
 }

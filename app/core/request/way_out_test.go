@@ -34,7 +34,7 @@ var remedies = []move{
 		}
 		return w.Request.ImportInstead(by("author"), "")
 	}},
-	{"stop managing", func(w *world) error { return w.Request.LetGo(by("author"), w.Git, "") }},
+	{"stop managing", func(w *world) error { return w.Request.ForgetInstead(by("author"), w.Git, "") }},
 	{"amend to large", amendTo("large")},
 	{"amend to medium", amendTo("medium")},
 	{"the platform team repairs its own root", func(w *world) error {
@@ -56,7 +56,7 @@ func amendTo(values string) func(*world) error {
 var mishaps = []move{
 	{"early merge", func(w *world) error {
 		r := &w.Request
-		if r.OpenMR() == nil || r.Branch().Revision != r.Current.Number || r.Branch().Spoiled || w.Git != r.Current.Edit.Before {
+		if r.OpenMR() == nil || r.Branch().Revision != r.Current.Number || r.Branch().Tainted || w.Git != r.Current.Edit.Before {
 			return errNotNow
 		}
 		w.merge()
@@ -116,15 +116,15 @@ func onOpenMR(happen func(*world)) func(*world) error {
 
 // holds are those that come in place of a plan, and need nothing else to have happened.
 var holds = []request.Hold{
-	{Cause: request.HoldPlanFailed}, {Cause: request.HoldPlanFailed, Snag: request.Protected}, {Cause: request.HoldEmptyPlan},
-	{Cause: request.HoldExists, Snag: request.Exists}, {Cause: request.HoldNoImport}, {Cause: request.HoldConflict},
+	{Cause: request.HoldPlanFailed}, {Cause: request.HoldPlanFailed, Failure: request.Protected}, {Cause: request.HoldEmptyPlan},
+	{Cause: request.HoldExists, Failure: request.Exists}, {Cause: request.HoldNoImport}, {Cause: request.HoldConflict},
 	{Cause: request.HoldSetup}, {Cause: request.HoldApplier}, {Cause: request.HoldLeaseEnded},
 }
 
 // drawWorld starts a request of any action, on a resource whose state may have lost some of it.
 func drawWorld(t *rapid.T) *world {
 	w := &world{
-		Now: noon, State: objects{}, Real: objects{}, Plans: map[int]request.Turnover{}, Made: map[string]bool{},
+		Now: noon, State: objects{}, Real: objects{}, Plans: map[int]request.ObjectChanges{}, Made: map[string]bool{},
 		Importable: rapid.Bool().Draw(t, "importable"), Undeletable: rapid.Bool().Draw(t, "undeletable"),
 	}
 	values := rapid.Map(rapid.SampledFrom([]string{"small", "large"}), request.Holding)

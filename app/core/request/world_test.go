@@ -39,7 +39,7 @@ type world struct {
 	// Applied and Expected are what Sutler has stored of the resource.
 	Applied  request.Content
 	Expected int
-	Plans    map[int]request.Turnover
+	Plans    map[int]request.ObjectChanges
 
 	Importable bool
 	// Undeletable is a bucket that its team will not empty.
@@ -67,7 +67,7 @@ func (w *world) clone() *world {
 // cloneRequest copies whatever a transition changes in place, and leaves out the news.
 func cloneRequest(r request.Request) request.Request {
 	rev := &r.Current
-	r.Past, r.Branches, r.Stranded, r.News = slices.Clone(r.Past), slices.Clone(r.Branches), copyOf(r.Stranded), nil
+	r.Past, r.Branches, r.OrphanedLock, r.NewEvents = slices.Clone(r.Past), slices.Clone(r.Branches), copyOf(r.OrphanedLock), nil
 	for i := range r.Branches {
 		r.Branches[i].Commits = slices.Clip(r.Branches[i].Commits)
 	}
@@ -135,7 +135,7 @@ func (w *world) plan() (p request.Plan, held bool) {
 	case !r.SlotFits(w.Git):
 		hold.Cause = request.HoldConflict
 	case missing:
-		hold.Cause, hold.Snag = request.HoldPlanFailed, request.Missing
+		hold.Cause, hold.Failure = request.HoldPlanFailed, request.Missing
 	case r.NeedsUnlockFirst():
 		hold.Cause = request.HoldSetup
 	}
@@ -150,7 +150,7 @@ func (w *world) plan() (p request.Plan, held bool) {
 		p.Unread = true
 		return p, false
 	}
-	var turnover request.Turnover
+	var turnover request.ObjectChanges
 	counts := map[string]int{}
 	for _, op := range planned {
 		counts[op.verb]++
@@ -167,7 +167,7 @@ func (w *world) plan() (p request.Plan, held bool) {
 		Add: counts["create"], Change: counts["update"], Destroy: counts["destroy"], Import: counts["import"], Forget: counts["forget"],
 	}
 	inventory := w.inventory()
-	p.Partial, p.Found, p.MayRemain = partial, r.Unmade() && len(inventory.Live) > 0, r.LeavesBehind(inventory)
+	p.Partial, p.Found, p.MayRemain = partial, r.NeverApplied() && len(inventory.Live) > 0, r.LeavesBehind(inventory)
 	return p, false
 }
 
@@ -197,7 +197,7 @@ type luck struct {
 var goodLuck = luck{End: request.Succeeded}
 
 // apply is the engine's. It saves the state unless it is killed, and then leaves its lock.
-func (w *world) apply(l luck) (request.Result, request.Snag) {
+func (w *world) apply(l luck) (request.Result, request.FailureCause) {
 	planned, _, _ := w.operations()
 	forgets := w.Request.Forgets()
 	switch {
@@ -210,7 +210,7 @@ func (w *world) apply(l luck) (request.Result, request.Snag) {
 	}
 	state := maps.Clone(w.State)
 	maps.DeleteFunc(state, func(address, _ string) bool { return w.Real[address] == "" })
-	result, snag := l.End, request.Snag("")
+	result, snag := l.End, request.FailureCause("")
 	for i, op := range planned {
 		if l.End != request.Succeeded && i == l.Operations {
 			break
@@ -228,7 +228,7 @@ func (w *world) apply(l luck) (request.Result, request.Snag) {
 	return result, snag
 }
 
-func (w *world) operate(op operation, state objects) request.Snag {
+func (w *world) operate(op operation, state objects) request.FailureCause {
 	switch {
 	case op.verb == "create" && w.Real[op.address] != "":
 		return request.Exists
@@ -249,8 +249,8 @@ func (w *world) operate(op operation, state objects) request.Snag {
 // work does the next step that needs no person, and reports whether there was one.
 func (w *world) work(l luck) bool {
 	r := &w.Request
-	if r.Closed == nil && !r.EntrustedTo(w.Applier) {
-		r.Entrust(w.Applier)
+	if r.Closed == nil && !r.HasApplier(w.Applier) {
+		r.SetApplier(w.Applier)
 	}
 	if r.AwaitsApplier() {
 		w.pipeline(l)
@@ -273,9 +273,9 @@ func (w *world) work(l luck) bool {
 		w.land()
 	case request.Follow:
 		result, snag := w.apply(l)
-		r.Current.Apply.Snag = snag
+		r.Current.Apply.Failure = snag
 		if result == request.Unseen {
-			r.Strand(w.tick())
+			r.MayHaveLeftLock(w.tick())
 		}
 		r.EndApply(result, "", w.tick())
 	case request.MergeApplied:
@@ -324,7 +324,7 @@ func (w *world) land() {
 		return
 	}
 	if w.Applier != nil {
-		r.Invite(w.tick())
+		r.AuthorizeApply(w.tick())
 		return
 	}
 	r.FinalPlanned(p)
@@ -344,7 +344,7 @@ func (w *world) pipeline(l luck) {
 	if r.Current.Apply != nil {
 		result, _ := w.apply(l)
 		if result == request.Unseen {
-			r.GiveAlert(act.At)
+			r.AlertOverdue(act.At)
 		} else {
 			r.ApplierEnded(*r.Current.Apply, result == request.Succeeded, "", act)
 		}
@@ -353,7 +353,7 @@ func (w *world) pipeline(l luck) {
 	p, held := w.plan()
 	switch {
 	case held:
-	case !r.Invited():
+	case !r.ApplyAuthorized():
 		r.ApplierPlanned(p, "")
 	case w.Applier.Gate:
 		p.Run = request.RunID(act.At.String())
@@ -376,6 +376,6 @@ func (w *world) approve() error {
 // settle lets the request run for as long as reviewers approve and no apply has bad luck.
 func (w *world) settle() {
 	for w.work(goodLuck) || w.approve() == nil {
-		w.Request.News = nil
+		w.Request.NewEvents = nil
 	}
 }

@@ -19,9 +19,9 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return fmt.Sprintf("%s:%d: %s", r.File, r.Line, r.Reason) }
 
-// Discreet returns an error's text as a requester may read it. A refusal keeps only its place, since its reason may quote
+// RequesterMessage returns an error's text as a requester may read it. A refusal keeps only its place, since its reason may quote
 // other teams' entries.
-func Discreet(err error) string {
+func RequesterMessage(err error) string {
 	if r, refused := errors.AsType[*Refusal](err); refused {
 		return fmt.Sprintf("%s:%d: Sutler cannot edit the map as it stands, and `sutler check` says why", r.File, r.Line)
 	}

@@ -24,8 +24,8 @@ var (
 type Refusal struct {
 	// Reason ends the sentence "The forge will not merge, because".
 	Reason string
-	// Passing is true if the cause should go away by itself, as a running check does.
-	Passing bool
+	// Temporary is true if the cause should go away by itself, as a running check does.
+	Temporary bool
 }
 
 func (r *Refusal) Error() string { return "the forge will not merge, because " + r.Reason }
@@ -62,12 +62,12 @@ type Draft struct {
 	Title  string
 	// Request is the ID of the request that it carries, and Link that request's page.
 	Request, Link string
-	// Asker, Reason and Ticket are text that people have typed, so they are never rendered as Markdown.
-	Asker, Reason, Ticket string
+	// Requester, Reason and Ticket are text that people have typed, so they are never rendered as Markdown.
+	Requester, Reason, Ticket string
 }
 
-// Merging says what to merge.
-type Merging struct {
+// MergeOptions says what to merge.
+type MergeOptions struct {
 	Number int
 	Branch string
 	// Head is the commit that the branch has to be at.
@@ -99,7 +99,7 @@ type Forge interface {
 	// forge's own clock, it has said that.
 	Report(ctx context.Context, mr MR, report Report) (time.Time, error)
 	// Merge never overrides the forge's rules. Already merged is success.
-	Merge(ctx context.Context, m Merging) (MR, error)
+	Merge(ctx context.Context, m MergeOptions) (MR, error)
 	// Close closes the merge request unless it is merged. It leaves the branch.
 	Close(ctx context.Context, mr MR) error
 	// Reviews is never nil.

@@ -22,7 +22,7 @@ const (
 // Body is the merge request's description.
 func (d Draft) Body() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s asked for this in Sutler:\n\n", codeSpan(clip(d.Asker, maxName)))
+	fmt.Fprintf(&b, "%s asked for this in Sutler:\n\n", codeSpan(clip(d.Requester, maxName)))
 	for line := range strings.FieldsFuncSeq(d.Reason, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		fmt.Fprintf(&b, "> %s\n>\n", codeSpan(line))
 	}
@@ -38,7 +38,7 @@ func (d Draft) Body() string {
 // Comment is the text of Sutler's comment.
 func (r Report) Comment() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n\n%s [Open the request](%s).\n", Marker, r.Standing, r.Link)
+	fmt.Fprintf(&b, "%s\n\n%s [Open the request](%s).\n", Marker, r.Status, r.Link)
 	if r.Plan == "" {
 		return strings.TrimSpace(b.String())
 	}

@@ -42,7 +42,7 @@ func TestPeoplesWordsStayInsideCodeSpansAndNeverBeginALine(t *testing.T) {
 	words := rapid.Map(rapid.SliceOf(rapid.SampledFrom(pieces)), func(parts []string) string { return strings.Join(parts, "") })
 	proptest.Check(t, func(t *rapid.T) {
 		said := words.Draw(t, "words")
-		draft := forge.Draft{Asker: said, Reason: said, Ticket: said, Link: "https://sutler.example"}
+		draft := forge.Draft{Requester: said, Reason: said, Ticket: said, Link: "https://sutler.example"}
 		report := forge.Report{Plan: "1 to add", Link: draft.Link, Approvers: []string{said}, Changes: []forge.PlannedChange{{Verb: "create", Address: said}}}
 		for _, markdown := range []string{draft.Body(), report.Comment()} {
 			commands := slices.ContainsFunc(strings.Split(markdown, "\n"), func(line string) bool { return strings.IndexAny(line, "/E@") == 0 })

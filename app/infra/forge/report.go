@@ -36,8 +36,8 @@ type Report struct {
 
 	// Link is the request's page.
 	Link string `json:"-"`
-	// Standing, Plan, Policy and Approvals are Sutler's own sentences. The last three are "" without a plan.
-	Standing, Plan, Policy, Approvals string `json:"-"`
+	// Status, Plan, Policy and Approvals are Sutler's own sentences. The last three are "" without a plan.
+	Status, Plan, Policy, Approvals string `json:"-"`
 	// Notes are more of Sutler's sentences, in Markdown.
 	Notes []string `json:"-"`
 	// Approvers are people's names.

@@ -15,8 +15,8 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// Note is a commit's message, author and time. The same note, parent and content give the same commit.
-type Note struct {
+// CommitInfo is a commit's message, author and time. The same note, parent and content give the same commit.
+type CommitInfo struct {
 	Message string
 	Author  request.Person
 	At      time.Time
@@ -24,7 +24,7 @@ type Note struct {
 
 // Commit writes a commit on top of parent that gives one file new content, or removes it. It moves
 // no branch.
-func (r *Repo) Commit(parent, file string, content request.Content, note Note) (string, error) {
+func (r *Repo) Commit(parent, file string, content request.Content, note CommitInfo) (string, error) {
 	hash, err := locked(r, func() (plumbing.Hash, error) {
 		base, err := r.commit(parent)
 		if err != nil {
@@ -92,7 +92,7 @@ func (r *Repo) put(tree plumbing.Hash, path []string, entry object.TreeEntry) (p
 	return r.store(&object.Tree{Entries: entries})
 }
 
-func (r *Repo) storeCommit(tree plumbing.Hash, note Note, parents ...plumbing.Hash) (plumbing.Hash, error) {
+func (r *Repo) storeCommit(tree plumbing.Hash, note CommitInfo, parents ...plumbing.Hash) (plumbing.Hash, error) {
 	author := committer(note)
 	if note.Author.Name != "" {
 		clean := strings.NewReplacer("<", "", ">", "", "\n", " ", "\x00", "")

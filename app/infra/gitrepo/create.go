@@ -74,8 +74,8 @@ func (r *Repo) copyObjects(from storer.EncodedObjectStorer, head plumbing.Hash) 
 	return errors.Join(err, pack.Close())
 }
 
-// Begin turns dir into a repository with everything in it as the first commit.
-func Begin(dir string, note Note) error {
+// InitAndCommit turns dir into a repository with everything in it as the first commit.
+func InitAndCommit(dir string, note CommitInfo) error {
 	repo, err := git.PlainInitWithOptions(dir, initOptions(false))
 	if err != nil {
 		return fmt.Errorf("start a repository in %s: %w", dir, err)
@@ -86,7 +86,7 @@ func Begin(dir string, note Note) error {
 	return nil
 }
 
-func commitAll(repo *git.Repository, note Note) error {
+func commitAll(repo *git.Repository, note CommitInfo) error {
 	work, err := repo.Worktree()
 	if err != nil {
 		return err
@@ -98,6 +98,6 @@ func commitAll(repo *git.Repository, note Note) error {
 	return err
 }
 
-func committer(note Note) object.Signature {
+func committer(note CommitInfo) object.Signature {
 	return object.Signature{Name: "Sutler", Email: "sutler@localhost", When: note.At.UTC()}
 }

@@ -62,7 +62,7 @@ func TestATreeFollowsLinksInsideTheRepoAndNoOthers(t *testing.T) {
 func TestCommitsAreRepeatableAndValidToGit(t *testing.T) {
 	repo, clone := open(t)
 	main := must(repo.Head(gitrepo.Main))
-	note := gitrepo.Note{Message: "Add\n", Author: request.Person{Name: "A <b>\nc", Email: "a@example.com"}, At: time.Unix(1e9, 0)}
+	note := gitrepo.CommitInfo{Message: "Add\n", Author: request.Person{Name: "A <b>\nc", Email: "a@example.com"}, At: time.Unix(1e9, 0)}
 	// Git sorts a directory as if its name ended in a slash, which puts it after this file.
 	first := must(repo.Commit(main, "modules.tf", request.Holding("a"), note))
 	added := must(repo.Commit(first, "new/deep/file", request.Holding("a"), note))
@@ -119,7 +119,7 @@ func TestForkAndMergedByAgreeWithGitAsAHistoryGrows(t *testing.T) {
 			bases := strings.Fields(clone.Git("merge-base", "--all", main, head))
 			fork, forkErr := repo.Fork(main, head)
 			merge, err := repo.MergedBy(main, head)
-			if forkErr != nil || err != nil || !slices.Contains(bases, fork.Base) || fork.Tangled != (len(bases) > 1) || (merge != "") != (bases[0] == head) {
+			if forkErr != nil || err != nil || !slices.Contains(bases, fork.Base) || fork.AmbiguousBase != (len(bases) > 1) || (merge != "") != (bases[0] == head) {
 				t.Fatalf("step %d: %+v (%v), merged by %q (%v); git finds %v", n, fork, forkErr, merge, err, bases)
 			}
 		}

@@ -45,8 +45,8 @@ func (r *Repo) History(from string) iter.Seq2[Step, error] {
 	}
 }
 
-// Mark writes a commit on top of parent that changes no file. It moves no branch.
-func (r *Repo) Mark(parent string, note Note) (string, error) {
+// CommitEmpty writes a commit on top of parent that changes no file. It moves no branch.
+func (r *Repo) CommitEmpty(parent string, note CommitInfo) (string, error) {
 	hash, err := locked(r, func() (plumbing.Hash, error) {
 		base, err := r.commit(parent)
 		if err != nil {

@@ -22,8 +22,8 @@ type Fork struct {
 	Base  string
 	Head  string
 	Files []string
-	// Tangled is true unless the two have exactly one merge base. Git's merge may then change more than Files.
-	Tangled bool
+	// AmbiguousBase is true unless the two have exactly one merge base. Git's merge may then change more than Files.
+	AmbiguousBase bool
 }
 
 // Unrelated reports that the branch and main have no commit in common, as when main's history has been started anew.
@@ -53,7 +53,7 @@ func (r *Repo) fork(main, head string) (Fork, object.Changes, error) {
 	if err != nil {
 		return Fork{}, nil, err
 	}
-	from, fork := &object.Tree{}, Fork{Base: plumbing.ZeroHash.String(), Head: head, Tangled: len(bases) != 1}
+	from, fork := &object.Tree{}, Fork{Base: plumbing.ZeroHash.String(), Head: head, AmbiguousBase: len(bases) != 1}
 	if len(bases) > 0 {
 		fork.Base = bases[0].Hash.String()
 		from, err = bases[0].Tree()
@@ -103,7 +103,7 @@ func changedPath(change *object.Change) string {
 }
 
 // Merge writes a commit that joins head to main, file by file. It moves no branch.
-func (r *Repo) Merge(main, head string, note Note) (string, error) {
+func (r *Repo) Merge(main, head string, note CommitInfo) (string, error) {
 	hash, err := locked(r, func() (plumbing.Hash, error) {
 		_, changes, err := r.fork(main, head)
 		if err != nil {
@@ -148,8 +148,8 @@ func (r *Repo) MergedBy(main, head string) (string, error) {
 	return merge, nil
 }
 
-// Holds reports whether the commit is known to be tip, or to lie behind it.
-func (r *Repo) Holds(tip, commit string) bool {
+// Contains reports whether the commit is known to be tip, or to lie behind it.
+func (r *Repo) Contains(tip, commit string) bool {
 	merge, _ := r.MergedBy(tip, commit) // A commit that is not here is not behind any that is.
 	return merge != ""
 }

@@ -11,9 +11,9 @@ import (
 // downloadLimit replaces the server's write timeout, which suits pages.
 const downloadLimit = 30 * time.Minute
 
-// Send answers with a file that is written as it is read. If that fails, it breaks the connection,
+// SendFile answers with a file that is written as it is read. If that fails, it breaks the connection,
 // so that half a file is never taken for the whole.
-func Send(w http.ResponseWriter, name, contentType string, write func(io.Writer) error, log *slog.Logger) {
+func SendFile(w http.ResponseWriter, name, contentType string, write func(io.Writer) error, log *slog.Logger) {
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 	abort := func(err error) {

@@ -67,7 +67,7 @@ func TestAnAddressOrAnIPv6NetworkHasItsOwnAllowance(t *testing.T) {
 
 func TestADownloadThatFailsHalfwayDoesNotLookWhole(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		httpguard.Send(w, "log.csv", "text/csv", func(w io.Writer) error {
+		httpguard.SendFile(w, "log.csv", "text/csv", func(w io.Writer) error {
 			_, err := io.WriteString(w, strings.Repeat("row\n", 10_000))
 			return errors.Join(err, errors.New("the database went away"))
 		}, slog.New(slog.DiscardHandler))

@@ -67,13 +67,13 @@ func sum(key []byte, purpose string, parts []string) string {
 
 const digestsOwner = "digest key"
 
-// Bequeath returns this ring's digest key, encrypted so that only next can read it. It is part of a key rotation.
-func (r *Ring) Bequeath(next *Ring) string {
+// ExportDigestKey returns this ring's digest key, encrypted so that only next can read it. It is part of a key rotation.
+func (r *Ring) ExportDigestKey(next *Ring) string {
 	return hex.EncodeToString(next.Encrypt(digestsOwner, r.digests))
 }
 
-// Inherit replaces the ring's digest key with the one that a former ring has encrypted for it.
-func (r *Ring) Inherit(encrypted string) error {
+// ImportDigestKey replaces the ring's digest key with the one that a former ring has encrypted for it.
+func (r *Ring) ImportDigestKey(encrypted string) error {
 	sealed, err := hex.DecodeString(encrypted)
 	if err != nil {
 		return err

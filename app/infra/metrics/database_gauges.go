@@ -63,7 +63,7 @@ func (s *databaseGauges) read(ctx context.Context) ([]prometheus.Collector, erro
 	if err != nil {
 		return nil, err
 	}
-	failing, err := s.Store.Ailing(ctx)
+	failing, err := s.Store.DriftedOrUnhealthy(ctx)
 	if err != nil {
 		return nil, err
 	}

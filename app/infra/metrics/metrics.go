@@ -100,7 +100,7 @@ func (m *Metrics) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (m *Metrics) StepFailed(step request.Step) { m.failures.WithLabelValues(string(step)).Inc() }
 
 // Saved implements store.Observer. People's own words stay out of the log.
-func (m *Metrics) Saved(ctx context.Context, r *request.Request, before request.Stay, news []request.Event) {
+func (m *Metrics) Saved(ctx context.Context, r *request.Request, before request.PhaseEntry, news []request.Event) {
 	environment, phase := r.Resource.Environment, r.Phase()
 	for _, event := range news {
 		level := slog.LevelInfo
@@ -117,7 +117,7 @@ func (m *Metrics) Saved(ctx context.Context, r *request.Request, before request.
 		return
 	}
 	if before.Phase == request.InReview && phase != request.InReview {
-		m.reviews.WithLabelValues(environment).Observe(r.Stay.Since.Sub(before.Since).Seconds())
+		m.reviews.WithLabelValues(environment).Observe(r.PhaseEntry.Since.Sub(before.Since).Seconds())
 	}
 	if slices.Contains(outcomes, phase) {
 		m.outcomes.WithLabelValues(environment, string(phase)).Inc()

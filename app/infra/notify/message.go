@@ -31,8 +31,8 @@ func Compose(n request.Notice, portal string) Message {
 	return m
 }
 
-// Bare says only that there is news, for someone whose right to know it cannot be confirmed.
-func Bare(n request.Notice, portal string) Message {
+// Redacted says only that there is news, for someone whose right to know it cannot be confirmed.
+func Redacted(n request.Notice, portal string) Message {
 	return Message{
 		Notice:  request.Notice{ID: n.ID, At: n.At},
 		Subject: "You have a notification", Link: portal + "/notifications", Portal: portal,

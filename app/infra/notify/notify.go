@@ -56,8 +56,8 @@ type Filter struct {
 	Environments, Teams, Kinds []string
 }
 
-// Takes reports whether the notice passes the filter.
-func (f Filter) Takes(n request.Notice) bool {
+// Matches reports whether the notice passes the filter.
+func (f Filter) Matches(n request.Notice) bool {
 	return allows(f.Topics, n.Topic) &&
 		allows(f.Environments, n.Resource.Environment) &&
 		allows(f.Teams, n.Resource.Team) &&

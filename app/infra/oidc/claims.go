@@ -23,7 +23,7 @@ type claims map[string]json.RawMessage
 func (p *Provider) describe(ctx context.Context, at *endpoints, token *oauth2.Token, subject string, id claims) (access.User, error) {
 	name, source := p.settings.GroupsClaim, p.settings.GroupsSource
 	groups, shape := id.groups(name)
-	fromInfo := source == UserInfo || source == Anywhere && shape == access.Absent
+	fromInfo := source == UserInfo || source == Anywhere && shape == access.GroupsAbsent
 
 	var info claims
 	lacksSomething := fromInfo || id.text("email") == ""
@@ -47,7 +47,7 @@ func (p *Provider) describe(ctx context.Context, at *endpoints, token *oauth2.To
 	if id.text("email") == "" {
 		mail = info
 	}
-	user := access.User{Issuer: p.Issuer(), Subject: subject, Groups: groups, Claim: shape}
+	user := access.User{Issuer: p.Issuer(), Subject: subject, Groups: groups, GroupsShape: shape}
 	user.Email = oneLine(mail.text("email"))
 	user.EmailVerified = mail.flag("email_verified") && user.Email == mail.text("email")
 	for _, c := range []string{"name", "preferred_username"} {
@@ -92,22 +92,22 @@ func (c claims) find(name string) json.RawMessage {
 
 // groups reads the groups from the named claim, and says in what shape they came. It never follows the URL that comes with
 // an overage: that would take an access token to wherever the claim points.
-func (c claims) groups(name string) ([]string, access.Claim) {
+func (c claims) groups(name string) ([]string, access.GroupsShape) {
 	raw := c.find(name)
 	var list []string
 	var one string
 	switch {
 	case c.find("_claim_names."+name) != nil, raw == nil && name == "groups" && c.flag("hasgroups"):
-		return nil, access.Overage
+		return nil, access.GroupsOverage
 	case raw == nil:
-		return nil, access.Absent
+		return nil, access.GroupsAbsent
 	case json.Unmarshal(raw, &one) == nil:
 		list = []string{one}
 	case json.Unmarshal(raw, &list) != nil:
-		return nil, access.Unreadable
+		return nil, access.GroupsUnreadable
 	}
 	slices.Sort(list)
-	return slices.DeleteFunc(slices.Compact(list), func(group string) bool { return group == "" }), access.Listed
+	return slices.DeleteFunc(slices.Compact(list), func(group string) bool { return group == "" }), access.GroupsListed
 }
 
 // clockSkew is how far ahead of Sutler's the provider's clock may be.

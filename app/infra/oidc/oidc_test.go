@@ -135,7 +135,7 @@ func TestGroupsInEveryShape(t *testing.T) {
 		answer, err := start(t, func(s *oidc.Settings) {
 			s.GroupsClaim, s.GroupsSource = cmp.Or(tt.claim, s.GroupsClaim), cmp.Or(tt.source, s.GroupsSource)
 		}).signIn(tt.user)
-		if got := fmt.Sprintf("%s %q", answer.User.Claim, answer.User.Groups); err != nil || got != tt.want {
+		if got := fmt.Sprintf("%s %q", answer.User.GroupsShape, answer.User.Groups); err != nil || got != tt.want {
 			t.Errorf("%s: %s, %v; want %s", name, got, err, tt.want)
 		}
 	}
@@ -146,7 +146,7 @@ func TestAnOverageIsNamedAndItsURLIsNotFollowed(t *testing.T) {
 	answer, err := r.signIn(user{IDToken: claims{
 		"_claim_names": claims{"groups": "src1"}, "_claim_sources": claims{"src1": claims{"endpoint": r.fake.URL + "/graph"}},
 	}})
-	if err != nil || answer.User.Claim != access.Overage || len(answer.User.Groups) > 0 || r.fake.Calls("/graph") > 0 {
+	if err != nil || answer.User.GroupsShape != access.GroupsOverage || len(answer.User.Groups) > 0 || r.fake.Calls("/graph") > 0 {
 		t.Errorf("%+v, %v, with %d calls to the URL", answer.User, err, r.fake.Calls("/graph"))
 	}
 }

@@ -122,9 +122,9 @@ func (s *Store) LastBackup(ctx context.Context) (time.Time, error) {
 	return time.Parse(time.RFC3339, text)
 }
 
-// Distrust readies a database that was restored from a backup of that time, since which git and the real things may have changed.
+// AfterRestore readies a database that was restored from a backup of that time, since which git and the real things may have changed.
 // It holds the requests that may have gone further, frees all claims and makes every check due. It returns the requests that it held.
-func (s *Store) Distrust(ctx context.Context, backedUp time.Time, entry audit.Entry) (held []request.ID, err error) {
+func (s *Store) AfterRestore(ctx context.Context, backedUp time.Time, entry audit.Entry) (held []request.ID, err error) {
 	unfinished, err := s.Unfinished(ctx)
 	if err != nil {
 		return nil, err

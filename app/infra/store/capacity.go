@@ -9,16 +9,16 @@ import (
 
 // Admission decides whether a request may be stored, given what its kind holds and has pending in its environment. No other
 // admission can change that meanwhile. It must do no I/O.
-type Admission func(request.Books) error
+type Admission func(request.CapacityUsage) error
 
-// Books returns the resources and open requests of id's kind in its environment.
-func (s *Store) Books(ctx context.Context, id request.ResourceID) (request.Books, error) {
+// CapacityUsage returns the resources and open requests of id's kind in its environment.
+func (s *Store) CapacityUsage(ctx context.Context, id request.ResourceID) (request.CapacityUsage, error) {
 	usage, err := readUsage(ctx, s.read, id)
 	return usage, wrap(err, "read the books of %s in %s", id.Kind, id.Environment)
 }
 
 // readUsage reads the requests first. One that is published in between is then seen twice, which counts once, and is not missed.
-func readUsage(ctx context.Context, q querier, id request.ResourceID) (request.Books, error) {
+func readUsage(ctx context.Context, q querier, id request.ResourceID) (request.CapacityUsage, error) {
 	var open, applied conditions
 	within := Search{Environment: id.Environment, Kind: id.Kind}
 	within.narrow(&open, "resource_id")
@@ -26,13 +26,13 @@ func readUsage(ctx context.Context, q querier, id request.ResourceID) (request.B
 	open.add("is_open = 1 AND facts <> ''") // The request being made has no facts yet.
 	requests, err := collect(ctx, q, scanRequest, "SELECT facts, version FROM requests"+open.where(), open.args...)
 	if err != nil {
-		return request.Books{}, err
+		return request.CapacityUsage{}, err
 	}
 	resources, err := collect(ctx, q, scanJSON[request.Resource], "SELECT facts FROM resources"+applied.where(), applied.args...)
 	if err != nil {
-		return request.Books{}, err
+		return request.CapacityUsage{}, err
 	}
-	return request.Books{Open: requests, Resources: resources}, nil
+	return request.CapacityUsage{Open: requests, Resources: resources}, nil
 }
 
 // admit asks each admission. It locks the row of id's kind and environment first, so that admissions there take turns.

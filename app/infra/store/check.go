@@ -23,8 +23,8 @@ type Drift struct {
 	Changes []plan.Change `json:"changes,omitempty"`
 	// Failure is nil unless the check could not be made.
 	Failure *plan.Diagnostic `json:"failure,omitempty"`
-	// Told is true from when the team is notified of the drift until the drift is gone.
-	Told bool `json:"told,omitempty"`
+	// Notified is true from when the team is notified of the drift until the drift is gone.
+	Notified bool `json:"told,omitempty"`
 }
 
 // Health is what the last probe found. The JSON names are a stored format.
@@ -44,8 +44,8 @@ type Checked struct {
 	Health Health
 	// DriftDue is when the next drift check is. It is zero until the schedule has been worked out.
 	DriftDue time.Time
-	// Wanted is when someone asked for the check that they are waiting for, or zero.
-	Wanted time.Time
+	// RequestedAt is when someone asked for the check that they are waiting for, or zero.
+	RequestedAt time.Time
 
 	healthDue int64
 }
@@ -53,7 +53,7 @@ type Checked struct {
 const checkedColumns = "facts, drift, health, drift_due, drift_wanted, health_due"
 
 func scanChecked(row scanner) (c Checked, err error) {
-	err = row.Scan(document{&c.Resource}, document{&c.Drift}, document{&c.Health}, millis{&c.DriftDue}, millis{&c.Wanted}, &c.healthDue)
+	err = row.Scan(document{&c.Resource}, document{&c.Drift}, document{&c.Health}, millis{&c.DriftDue}, millis{&c.RequestedAt}, &c.healthDue)
 	return c, err
 }
 
@@ -68,8 +68,8 @@ func (s *Store) AllChecked(ctx context.Context, f ResourceFilter) ([]Checked, er
 	return listResources(ctx, s, f, checkedColumns, scanChecked)
 }
 
-// WantChecks makes both of a resource's checks due.
-func (s *Store) WantChecks(ctx context.Context, id request.ResourceID) error {
+// RequestChecks makes both of a resource's checks due.
+func (s *Store) RequestChecks(ctx context.Context, id request.ResourceID) error {
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `UPDATE resources SET drift_wanted = $2, drift_due = $2, health_due = 0 WHERE id = $1`,
 			id.String(), s.now().UnixMilli())
@@ -88,8 +88,8 @@ func (s *Store) wakeChecks(ctx context.Context, tx *sql.Tx, environment string) 
 	return s.wakeChore(ctx, tx, choreJob{Chore: HealthChecks}, environment)
 }
 
-// ForgetSchedule clears the times of the coming drift checks if settings differ from those that they were worked out from.
-func (s *Store) ForgetSchedule(ctx context.Context, settings string) error {
+// ResetDriftSchedule clears the times of the coming drift checks if settings differ from those that they were worked out from.
+func (s *Store) ResetDriftSchedule(ctx context.Context, settings string) error {
 	const name = "drift_schedule"
 	last, err := s.ReadSetting(ctx, name)
 	if err != nil {
@@ -143,9 +143,9 @@ func inEnvironments(c *conditions, environments []string) string {
 	return "(" + strings.Join(either, " OR ") + ")"
 }
 
-// PutOffDrift moves c's drift check to until. It returns ErrNotFound if the check's time has changed since c was read, so only one
+// PostponeDrift moves c's drift check to until. It returns ErrNotFound if the check's time has changed since c was read, so only one
 // node takes it.
-func (s *Store) PutOffDrift(ctx context.Context, c Checked, until time.Time) error {
+func (s *Store) PostponeDrift(ctx context.Context, c Checked, until time.Time) error {
 	_, err := scanOne[int](s.write.QueryRowContext(ctx, `UPDATE resources SET drift_due = $3 WHERE id = $1 AND drift_due = $2 RETURNING 1`,
 		c.ID.String(), max(c.DriftDue.UnixMilli(), 0), until.UnixMilli()))
 	return wrap(err, "put off the check of %s", c.ID)
@@ -155,7 +155,7 @@ func (s *Store) PutOffDrift(ctx context.Context, c Checked, until time.Time) err
 // resource has been applied or someone has asked for another check. That check is then due.
 func (s *Store) SaveDrift(ctx context.Context, c Checked, found Drift, next time.Time, notice *request.Notice) error {
 	return wrap(s.unlessAppliedSince(ctx, c, func(tx *sql.Tx, current Checked) error {
-		if !current.Wanted.Equal(c.Wanted) {
+		if !current.RequestedAt.Equal(c.RequestedAt) {
 			return nil
 		}
 		_, err := tx.ExecContext(ctx, `UPDATE resources SET drift = $2, drift_due = $3, drift_wanted = 0 WHERE id = $1`,

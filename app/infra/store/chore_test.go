@@ -101,17 +101,17 @@ func (f *fixture) routeAll(to ...store.Address) {
 
 func (f *fixture) releaseManualMR(environment string) {
 	f.t.Helper()
-	root := store.TrialRoot{ID: "root", Resources: []request.ResourceID{{Environment: environment, Team: "alpha", Kind: "bucket", Name: "a"}}}
-	mr := store.Trial{Number: 1, Head: "head", State: forge.Open, Roots: []store.TrialRoot{root}}
-	f.want(f.StartTrial(f.ctx, mr), nil)
-	f.want(f.ReleaseTrial(f.ctx, mr, request.Act{}, audit.Entry{}), nil)
+	root := store.ManualMRRoot{ID: "root", Resources: []request.ResourceID{{Environment: environment, Team: "alpha", Kind: "bucket", Name: "a"}}}
+	mr := store.ManualMR{Number: 1, Head: "head", State: forge.Open, Roots: []store.ManualMRRoot{root}}
+	f.want(f.StartManualMR(f.ctx, mr), nil)
+	f.want(f.ReleaseManualMR(f.ctx, mr, request.Act{}, audit.Entry{}), nil)
 }
 
 // choreJobs describes the chores' jobs, oldest first, by kind, target and which of those nodes they are for.
 func (f *fixture) choreJobs(db *sql.DB, nodes ...string) (jobs []string) {
 	f.t.Helper()
 	args := "json(args)"
-	if f.Shared() {
+	if f.IsPostgres() {
 		args = "CAST(args AS TEXT)"
 	}
 	rows, err := db.QueryContext(f.ctx, `SELECT queue, `+args+` FROM river_job WHERE kind = 'chore' ORDER BY id`)
@@ -157,7 +157,7 @@ func TestAFactWakesItsChoreOnALiveNodeThatCanDoIt(t *testing.T) {
 
 	id := f.publish("prod", "a")
 	wakes("a publication", checks...)
-	f.want(f.WantChecks(f.ctx, id), nil)
+	f.want(f.RequestChecks(f.ctx, id), nil)
 	wakes("asking for a check", checks...)
 	f.want(f.RestoreState(f.ctx, store.Restoration{Root: "other", Sealed: []byte{0}, Affected: []request.ResourceID{id}}, audit.Entry{}), nil)
 	wakes("a restored state", "drift_checks on prod")
@@ -205,7 +205,7 @@ func TestTheSweepWakesAChoreOnlyWhenItsTimeHasCome(t *testing.T) {
 		},
 		store.ManualPlans: func(f *fixture) {
 			f.releaseManualMR("prod")
-			_, err := f.TakeTrialRoot(f.ctx, nil, f.now().Add(later))
+			_, err := f.TakeManualMRRoot(f.ctx, nil, f.now().Add(later))
 			f.want(err, nil)
 		},
 		store.Deliveries: func(f *fixture) {
@@ -375,7 +375,7 @@ func TestAFailedChoreIsLoggedAndCalledAgainOnlyAfterItsPause(t *testing.T) {
 		return true, errors.New("out of order")
 	}}}})
 	first := receive(t, calls, "the first call")
-	f.want(f.WantChecks(f.ctx, id), nil)
+	f.want(f.RequestChecks(f.ctx, id), nil)
 	if pause := receive(t, calls, "the second call").Sub(first); pause < 500*time.Millisecond {
 		t.Errorf("it was called again after %s", pause)
 	}

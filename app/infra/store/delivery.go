@@ -92,7 +92,7 @@ func (s *Store) TakeDelivery(ctx context.Context, target string, reserve time.Du
 		return Delivery{}, wrap(err, "take a delivery to %s", target)
 	}
 	d.CutOff = state == Sending
-	d.Obsolete = d.Notice.Topic.Calls() && !stillNeeded
+	d.Obsolete = d.Notice.Topic.AsksToAct() && !stillNeeded
 	d.Late = tried > 0 || now.Sub(d.Notice.At) > time.Minute
 	err = s.write.QueryRowContext(ctx, `
 		UPDATE deliveries SET state = $5, attempts = attempts + 1, tried_at = $6, due_at = $7, node = $8
@@ -130,16 +130,16 @@ func (s *Store) Resend(ctx context.Context, target string, since time.Time, entr
 	}), "send again to %s", target)
 }
 
-// Traffic sums up a target's deliveries.
-type Traffic struct {
+// DeliveryStats sums up a target's deliveries.
+type DeliveryStats struct {
 	Sent, Waiting, GivenUp int
 	// Problem is why the latest failed attempt failed. It is "" if everything has arrived.
 	Problem string
 }
 
-// Traffic counts the deliveries that are under way, or were last tried since then.
-func (s *Store) Traffic(ctx context.Context, target string, since time.Time) (Traffic, error) {
-	var t Traffic
+// DeliveryStats counts the deliveries that are under way, or were last tried since then.
+func (s *Store) DeliveryStats(ctx context.Context, target string, since time.Time) (DeliveryStats, error) {
+	var t DeliveryStats
 	err := s.read.QueryRowContext(ctx, `
 		SELECT COUNT(*) FILTER (WHERE state = $3), COUNT(due_at), COUNT(*) FILTER (WHERE state = $4)
 		FROM deliveries WHERE target = $1 AND (tried_at >= $2 OR due_at IS NOT NULL)`, target, since.UnixMilli(), Sent, GivenUp).

@@ -11,7 +11,7 @@ import (
 
 func TestAFreezeIsCheckedInTheTransactionThatLetsAnApplyStart(t *testing.T) {
 	start := func(r *request.Request) { r.StartApply(request.Apply{}) }
-	invite := func(r *request.Request) { r.Invite(time.Unix(1, 0)) }
+	invite := func(r *request.Request) { r.AuthorizeApply(time.Unix(1, 0)) }
 	external := func(r *request.Request) { r.Current.External = &request.External{} }
 	invited := func(r *request.Request) { external(r); invite(r) }
 	begin := func(gated bool) func(*request.Request) {

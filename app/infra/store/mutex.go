@@ -19,9 +19,9 @@ const (
 	mutexTrust = ClaimLife * 3 / 4
 )
 
-// Exclusively runs do under the mutex of that name, which one caller on all nodes holds at a time. The mutex of a node that dies
+// WithMutex runs do under the mutex of that name, which one caller on all nodes holds at a time. The mutex of a node that dies
 // expires. So do must use the context that it is given, which ends before a mutex that cannot be renewed expires.
-func (s *Store) Exclusively(ctx context.Context, name string, do func(context.Context) error) error {
+func (s *Store) WithMutex(ctx context.Context, name string, do func(context.Context) error) error {
 	local, _ := s.mutexes.LoadOrStore(name, semaphore.NewWeighted(1))
 	here := local.(*semaphore.Weighted)
 	if err := here.Acquire(ctx, 1); err != nil {

@@ -15,10 +15,10 @@ func TestWorkEndsWhenItsMutexCannotBeRenewed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, db, _ := behind(t)
-			if !f.Shared() {
+			if !f.IsPostgres() {
 				t.Skip("only PostgreSQL has other nodes")
 			}
-			err := f.Exclusively(f.ctx, "merge", func(ctx context.Context) error {
+			err := f.WithMutex(f.ctx, "merge", func(ctx context.Context) error {
 				if _, err := db.ExecContext(ctx, statement); err != nil {
 					return err
 				}

@@ -24,8 +24,8 @@ type Node struct {
 	Environments []string `json:"environments,omitempty"`
 	// Forge is the repo's URL, or names the node that has the embedded forge.
 	Forge string `json:"forge"`
-	// Steady is since when it has reached the database without a break.
-	Steady time.Time `json:"steady"`
+	// ConnectedSince is since when it has reached the database without a break.
+	ConnectedSince time.Time `json:"steady"`
 	// Seen is the time of its last heartbeat.
 	Seen time.Time `json:"seen"`
 	// Leaving is true once it has been told to stop.
@@ -42,11 +42,11 @@ func (n Node) covers(environment string) bool {
 	return environment == anyEnvironment || len(n.Environments) == 0 || slices.Contains(n.Environments, environment)
 }
 
-// Heard reports whether the node's heartbeat is recent.
-func (n Node) Heard(now time.Time) bool { return now.Sub(n.Seen) < ClaimLife }
+// Alive reports whether the node's heartbeat is recent.
+func (n Node) Alive(now time.Time) bool { return now.Sub(n.Seen) < ClaimLife }
 
 // Up reports whether the node takes new work.
-func (n Node) Up(now time.Time) bool { return n.Heard(now) && !n.Leaving }
+func (n Node) Up(now time.Time) bool { return n.Alive(now) && !n.Leaving }
 
 // ErrReplaced means that a later process has joined as the same node.
 var ErrReplaced = errors.New("another server has started with the same node.id; a data directory must not be copied or shared")
@@ -61,8 +61,8 @@ func (s *Store) Join(ctx context.Context, n Node) error {
 	return wrap(err, "join as node %s", n.ID)
 }
 
-// Beat records the node's heartbeat. After ErrReplaced or ErrNewer, its process has to stop.
-func (s *Store) Beat(ctx context.Context, n Node) error {
+// NodeHeartbeat records the node's heartbeat. After ErrReplaced or ErrNewer, its process has to stop.
+func (s *Store) NodeHeartbeat(ctx context.Context, n Node) error {
 	var schema int64
 	err := s.write.QueryRowContext(ctx, `
 		INSERT INTO nodes (id, boot, seen_at, facts) VALUES ($1, $2, $3, $4)

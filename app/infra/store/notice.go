@@ -20,11 +20,11 @@ func (s *Store) saveNotice(ctx context.Context, tx *sql.Tx, n request.Notice, id
 		INSERT INTO notices (id, request_id, resource_id, team, topic, at, told, spared, calling, facts)
 		VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7, $8, $9, $10)`,
 		n.ID, n.Request, n.Resource.String(), n.Resource.Team, n.Topic, now,
-		spaced(n.Told), spaced(n.Spared), flag(n.Topic.Calls()), document{n})
+		spaced(n.Recipients), spaced(n.Excluded), flag(n.Topic.AsksToAct()), document{n})
 	if err != nil {
 		return err
 	}
-	for _, user := range n.Told {
+	for _, user := range n.Recipients {
 		_, err := tx.ExecContext(ctx, `INSERT INTO notice_readers (user_id, at, notice_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
 			user, now, n.ID)
 		if err != nil {

@@ -38,11 +38,11 @@ func behind(t *testing.T) (*fixture, *sql.DB, string) {
 func TestANewerSchemaIsRefusedAndStopsANodeThatRuns(t *testing.T) {
 	f, db, location := behind(t)
 	node := store.Node{ID: "a", Boot: "1"}
-	f.want(errors.Join(f.Join(f.ctx, node), f.Beat(f.ctx, node)), nil)
-	f.want(f.Beat(f.ctx, store.Node{ID: "a", Boot: "0"}), store.ErrReplaced)
+	f.want(errors.Join(f.Join(f.ctx, node), f.NodeHeartbeat(f.ctx, node)), nil)
+	f.want(f.NodeHeartbeat(f.ctx, store.Node{ID: "a", Boot: "0"}), store.ErrReplaced)
 	_, err := db.ExecContext(f.ctx, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
 	f.want(err, nil)
-	f.want(f.Beat(f.ctx, node), store.ErrNewer)
+	f.want(f.NodeHeartbeat(f.ctx, node), store.ErrNewer)
 	_, err = store.Open(f.ctx, location, f.now, quiet)
 	f.want(err, store.ErrNewer)
 
@@ -57,7 +57,7 @@ func TestANewerSchemaIsRefusedAndStopsANodeThatRuns(t *testing.T) {
 func TestEveryTableIsBackedUpOrKnownToBeLeftOut(t *testing.T) {
 	f, db, _ := behind(t)
 	query := `SELECT m.name, c.name, c.type FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'table'`
-	if f.Shared() {
+	if f.IsPostgres() {
 		query = `SELECT table_name, column_name, upper(data_type) FROM information_schema.columns WHERE table_schema = 'public'`
 	}
 	rows, err := db.QueryContext(f.ctx, query)
@@ -84,7 +84,7 @@ func TestEveryTableIsBackedUpOrKnownToBeLeftOut(t *testing.T) {
 func TestOnlyOneAtATimeHasATurnEvenAcrossNodes(t *testing.T) {
 	f, _, location := behind(t)
 	stores := []*store.Store{f.Store, f.Store}
-	if f.Shared() {
+	if f.IsPostgres() {
 		other, err := store.Open(f.ctx, location, f.now, quiet)
 		f.want(err, nil)
 		defer func() { f.want(other.Close(), nil) }()
@@ -94,7 +94,7 @@ func TestOnlyOneAtATimeHasATurnEvenAcrossNodes(t *testing.T) {
 	for i := range 8 {
 		all.Go(func() {
 			s := stores[i%2]
-			if err := s.Exclusively(f.ctx, "count", func(ctx context.Context) error {
+			if err := s.WithMutex(f.ctx, "count", func(ctx context.Context) error {
 				marks, err := s.ReadSetting(ctx, "marks")
 				time.Sleep(5 * time.Millisecond)
 				return errors.Join(err, s.SetSetting(ctx, "marks", marks+"|"))

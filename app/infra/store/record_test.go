@@ -13,7 +13,7 @@ import (
 // endedRuns is an Observer that lists the runs that end.
 type endedRuns []string
 
-func (*endedRuns) Saved(context.Context, *request.Request, request.Stay, []request.Event) {}
+func (*endedRuns) Saved(context.Context, *request.Request, request.PhaseEntry, []request.Event) {}
 
 func (e *endedRuns) RunEnded(_ context.Context, _ *request.Request, run store.Run) {
 	*e = append(*e, fmt.Sprint(run.ID, " ", run.Result))

@@ -33,8 +33,8 @@ var encryptedColumns = []encryptedColumn{{
 	owner: func(id, _ string) string { return keys.SecretsOf(id) },
 }}
 
-// Reseal encrypts every encrypted value with another key and stores settings, all or nothing. It returns the number of values.
-func (s *Store) Reseal(ctx context.Context, from, to *keys.Ring, settings map[string]string, entry audit.Entry) (n int, err error) {
+// Reencrypt encrypts every encrypted value with another key and stores settings, all or nothing. It returns the number of values.
+func (s *Store) Reencrypt(ctx context.Context, from, to *keys.Ring, settings map[string]string, entry audit.Entry) (n int, err error) {
 	err = s.audited(ctx, entry, func(tx *sql.Tx) error {
 		for _, column := range encryptedColumns {
 			done, err := column.reencrypt(ctx, tx, from, to)

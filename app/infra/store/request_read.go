@@ -18,8 +18,8 @@ func (s *Store) Request(ctx context.Context, id request.ID) (request.Request, er
 	return r, wrap(err, "read request %s", id)
 }
 
-// Submitted returns the request made with an idempotency key, and the digest that came with it.
-func (s *Store) Submitted(ctx context.Context, key string) (r request.Request, digest string, err error) {
+// RequestByIdempotencyKey returns the request made with an idempotency key, and the digest that came with it.
+func (s *Store) RequestByIdempotencyKey(ctx context.Context, key string) (r request.Request, digest string, err error) {
 	err = s.read.QueryRowContext(ctx, `SELECT facts, version, idempotency_digest FROM requests WHERE idempotency_key = $1`, key).
 		Scan(document{&r}, &r.Version, &digest)
 	return r, digest, wrap(err, "look up an idempotency key")
@@ -42,7 +42,7 @@ type RequestFilter struct {
 // Requests lists requests, newest first unless the filter says otherwise. Their slices, maps and pointers belong to a cache, and must
 // not be changed.
 func (s *Store) Requests(ctx context.Context, f RequestFilter) ([]request.Request, error) {
-	list, err := s.SharedRequests(ctx, f)
+	list, err := s.CachedRequests(ctx, f)
 	return Copies(list), err
 }
 
@@ -55,8 +55,8 @@ func Copies(shared []*request.Request) []request.Request {
 	return list
 }
 
-// SharedRequests is Requests without the copies, for long lists. It returns the cache's own requests, which must not be changed.
-func (s *Store) SharedRequests(ctx context.Context, f RequestFilter) ([]*request.Request, error) {
+// CachedRequests is Requests without the copies, for long lists. It returns the cache's own requests, which must not be changed.
+func (s *Store) CachedRequests(ctx context.Context, f RequestFilter) ([]*request.Request, error) {
 	var c conditions
 	c.add(f.Scope.condition(&c, "resource_id"))
 	f.Search.narrow(&c, "resource_id")
@@ -130,8 +130,8 @@ func (s *Store) Events(ctx context.Context, id request.ID) ([]request.Event, err
 	return events, wrap(err, "read the timeline of %s", id)
 }
 
-// Busy returns the IDs of the resources that have an open request.
-func (s *Store) Busy(ctx context.Context) (map[string]bool, error) {
+// ResourcesWithOpenRequest returns the IDs of the resources that have an open request.
+func (s *Store) ResourcesWithOpenRequest(ctx context.Context) (map[string]bool, error) {
 	ids, err := collect(ctx, s.read, scanOne[string], `SELECT resource_id FROM requests WHERE is_open = 1`)
 	busy := map[string]bool{}
 	for _, id := range ids {

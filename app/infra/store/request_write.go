@@ -20,7 +20,7 @@ const safetyNet = 30 * time.Second
 // Observer hears of what this process has committed.
 type Observer interface {
 	// Saved gets the request as it now is, where it stood before, and what has happened since.
-	Saved(ctx context.Context, r *request.Request, before request.Stay, news []request.Event)
+	Saved(ctx context.Context, r *request.Request, before request.PhaseEntry, news []request.Event)
 	RunEnded(ctx context.Context, r *request.Request, run Run)
 }
 
@@ -33,7 +33,7 @@ type Idempotency struct {
 
 // Create stores a new request, reserves its names and wakes a worker, all or nothing.
 func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency, admissions ...Admission) error {
-	news := r.News
+	news := r.NewEvents
 	err := s.transact(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `
 			INSERT INTO requests (id, resource_id, root_id, team, idempotency_key, idempotency_digest, created_at, asked_by, search)
@@ -68,7 +68,7 @@ func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency,
 		return wrap(err, "create request %s", r.ID)
 	}
 	if s.Observer != nil {
-		s.Observer.Saved(ctx, &r, request.Stay{}, news)
+		s.Observer.Saved(ctx, &r, request.PhaseEntry{}, news)
 	}
 	return nil
 }
@@ -141,7 +141,7 @@ func (s *Store) Record(ctx context.Context, claim Claim, change func(*request.Re
 // update locks a request's row, applies change and saves the result. It refuses a change that lets an apply start during a freeze,
 // and wakes the requests for which the change has cleared the way.
 func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *request.Request) error) (r request.Request, err error) {
-	var before request.Stay
+	var before request.PhaseEntry
 	var news []request.Event
 	err = s.transact(ctx, func(tx *sql.Tx) error {
 		// Writing first locks the row, on both databases.
@@ -155,17 +155,17 @@ func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *r
 			return err
 		}
 		blocked, hadLane := blocksRoot(&r), r.Lane
-		before = r.Stay
-		leave := r.Leave()
+		before = r.PhaseEntry
+		leave := r.Permission()
 		if err := change(tx, &r); err != nil {
 			return err
 		}
-		if r.Leave() > leave {
+		if r.Permission() > leave {
 			if err := s.refuseIfFrozen(ctx, tx, &r); err != nil {
 				return err
 			}
 		}
-		news = r.News
+		news = r.NewEvents
 		if err := s.save(ctx, tx, &r); err != nil {
 			return err
 		}
@@ -201,12 +201,12 @@ func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error 
 	if err != nil {
 		return err
 	}
-	for _, event := range r.News {
+	for _, event := range r.NewEvents {
 		if err := s.saveEvent(ctx, tx, r, event); err != nil {
 			return err
 		}
 	}
-	r.News = nil
+	r.NewEvents = nil
 	if r.Closed != nil {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM request_secrets WHERE request_id = $1`, r.ID); err != nil {
 			return err

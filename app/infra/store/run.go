@@ -36,9 +36,9 @@ type Run struct {
 // Findings are what a run found, already redacted. The JSON names are a stored format.
 type Findings struct {
 	Changes []plan.Change `json:"changes,omitempty"`
-	// Also is what the plan of a shared root does besides Changes.
-	Also        []plan.Change     `json:"also,omitempty"`
-	Diagnostics []plan.Diagnostic `json:"diagnostics,omitempty"`
+	// UnrelatedChanges is what the plan of a shared root does besides Changes.
+	UnrelatedChanges []plan.Change     `json:"also,omitempty"`
+	Diagnostics      []plan.Diagnostic `json:"diagnostics,omitempty"`
 	// Warnings are those of an apply that has succeeded. A plan's are in its request.
 	Warnings request.EngineWarnings `json:"warnings,omitempty"`
 	// Unshown digests, by name, what a plan's seal covers and its changes do not show.

@@ -18,8 +18,8 @@ func (s *Store) ReadSetting(ctx context.Context, name string) (string, error) {
 	return value, wrap(err, "read setting %s", name)
 }
 
-// Setting stores value under name unless one is there, and returns the one that holds.
-func (s *Store) Setting(ctx context.Context, name, value string) (string, error) {
+// InitSetting stores value under name unless one is there, and returns the one that holds.
+func (s *Store) InitSetting(ctx context.Context, name, value string) (string, error) {
 	err := s.write.QueryRowContext(ctx, `
 		INSERT INTO settings (name, value) VALUES ($1, $2)
 		ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING value`, name, value).Scan(&value)

@@ -8,8 +8,8 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// GiveEntry stores an existing entry of a shared map as a team's resource, with no request. It returns ErrDuplicate if its ID is in use.
-func (s *Store) GiveEntry(ctx context.Context, resource request.Resource, names []request.UniqueName, entry audit.Entry) error {
+// AssignEntry stores an existing entry of a shared map as a team's resource, with no request. It returns ErrDuplicate if its ID is in use.
+func (s *Store) AssignEntry(ctx context.Context, resource request.Resource, names []request.UniqueName, entry audit.Entry) error {
 	return wrap(s.audited(ctx, entry, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `INSERT INTO resources (id, team, facts, search) VALUES ($1, $2, $3, $4)`,
 			resource.ID.String(), resource.ID.Team, document{resource}, searchText(resource))

@@ -63,8 +63,8 @@ func (s *Store) Unfinished(ctx context.Context) ([]Unfinished, error) {
 	return list, wrap(err, "list unfinished requests")
 }
 
-// Ailing lists the resources whose last drift check found drift, or whose last probe failed.
-func (s *Store) Ailing(ctx context.Context) ([]Checked, error) {
+// DriftedOrUnhealthy lists the resources whose last drift check found drift, or whose last probe failed.
+func (s *Store) DriftedOrUnhealthy(ctx context.Context) ([]Checked, error) {
 	list, err := collect(ctx, s.read, scanChecked,
 		`SELECT `+checkedColumns+` FROM resources WHERE drift LIKE '%"changes":%' OR health LIKE '%"failures":%'`)
 	return list, wrap(err, "list ailing resources")

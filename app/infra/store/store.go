@@ -149,8 +149,8 @@ func (s *Store) Close() error {
 	return errors.Join(s.read.Close(), s.write.Close())
 }
 
-// Shared reports whether the database is PostgreSQL, so that other nodes may be using it.
-func (s *Store) Shared() bool { return s.postgres }
+// IsPostgres reports whether the database is PostgreSQL, so that other nodes may be using it.
+func (s *Store) IsPostgres() bool { return s.postgres }
 
 // Ping checks that the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.write.PingContext(ctx) }

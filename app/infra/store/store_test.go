@@ -275,7 +275,7 @@ func TestARestartDoesNotPutARetryOff(t *testing.T) {
 	f.want(errors.Join(err, f.Recover(f.ctx, "node"), f.WakeDue(f.ctx)), nil) // The second, which is too early.
 	claim, err = f.Claim(f.ctx, r.ID, "node")
 	f.want(errors.Join(err, f.Release(f.ctx, claim, r.Version)), nil)
-	f.pass(r.Trouble.RetryAt.Sub(f.now()))
+	f.pass(r.Backoff.RetryAt.Sub(f.now()))
 
 	ctx, stop := context.WithTimeout(f.ctx, time.Minute) // It only ends a test that would hang.
 	defer stop()

@@ -14,9 +14,9 @@ type Account struct {
 	access.User
 	// Refresh is the identity provider's refresh token, encrypted, or nil.
 	Refresh []byte
-	// Vouched is when the identity provider last confirmed the user and their groups. It is zero once it has refused to.
-	Vouched  time.Time
-	SignedIn time.Time
+	// ConfirmedAt is when the identity provider last confirmed the user and their groups. It is zero once it has refused to.
+	ConfirmedAt time.Time
+	SignedIn    time.Time
 	// WantsMail is true until they switch mail off.
 	WantsMail bool
 }
@@ -25,7 +25,7 @@ type Account struct {
 const accountColumns = `u.facts, u.id, u.refresh, u.vouched_at, u.signed_in_at, u.wants_mail`
 
 func (a *Account) targets() []any {
-	return []any{document{&a.User}, &a.ID, &a.Refresh, millis{&a.Vouched}, millis{&a.SignedIn}, &a.WantsMail}
+	return []any{document{&a.User}, &a.ID, &a.Refresh, millis{&a.ConfirmedAt}, millis{&a.SignedIn}, &a.WantsMail}
 }
 
 func scanAccount(row scanner) (a Account, err error) {
@@ -58,12 +58,12 @@ func (s *Store) Accounts(ctx context.Context) ([]Account, error) {
 	return list, wrap(err, "list users")
 }
 
-// Revise stores what the identity provider has said about an account that it had last confirmed at that time. If it has refused to
+// UpdateAccount stores what the identity provider has said about an account that it had last confirmed at that time. If it has refused to
 // confirm next, the user's sessions end too. If they have signed in again meanwhile, that is newer, and nothing changes.
-func (s *Store) Revise(ctx context.Context, confirmed time.Time, next Account, entries ...audit.Entry) error {
+func (s *Store) UpdateAccount(ctx context.Context, confirmed time.Time, next Account, entries ...audit.Entry) error {
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
 		revised, err := execChanged(ctx, tx, `UPDATE users SET facts = $3, refresh = $4, vouched_at = $5 WHERE id = $1 AND vouched_at = $2`,
-			next.ID, confirmed.UnixMilli(), document{next.User}, next.Refresh, max(next.Vouched.UnixMilli(), 0))
+			next.ID, confirmed.UnixMilli(), document{next.User}, next.Refresh, max(next.ConfirmedAt.UnixMilli(), 0))
 		if err != nil || !revised {
 			return err
 		}
@@ -72,7 +72,7 @@ func (s *Store) Revise(ctx context.Context, confirmed time.Time, next Account, e
 				return err
 			}
 		}
-		if next.Vouched.IsZero() {
+		if next.ConfirmedAt.IsZero() {
 			_, err = tx.ExecContext(ctx, `DELETE FROM sessions WHERE user_id = $1`, next.ID)
 		}
 		return err

@@ -69,7 +69,7 @@ func pickQueue(r *request.Request, nodes []Node, now time.Time) string {
 	var queues []string
 	for _, n := range nodes {
 		startedTheApply := step == request.Follow && n.ID == r.Current.Apply.Node
-		if startedTheApply && n.Works && n.Heard(now) {
+		if startedTheApply && n.Works && n.Alive(now) {
 			return n.followQueue() // Also if it has been restarted for other environments: nobody else can see the apply.
 		}
 		if n.Serves(r.Resource.Environment) && n.Up(now) {

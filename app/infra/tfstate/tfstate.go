@@ -31,8 +31,8 @@ type Backend struct {
 	receiving sync.Mutex
 }
 
-// Lend gives a run that belongs to no request, such as a drift check, read access to a root's state until end is called.
-func (b *Backend) Lend(root request.RootID) (env runner.Env, end func()) {
+// GrantRead gives a run that belongs to no request, such as a drift check, read access to a root's state until end is called.
+func (b *Backend) GrantRead(root request.RootID) (env runner.Env, end func()) {
 	id := request.RunID("check-" + rand.Text())
 	b.readers.Store(id, root)
 	return b.Env(id), func() { b.readers.Delete(id) }

@@ -59,8 +59,8 @@ func (r *Report) kinds(c *catalog.Catalog) {
 	}
 }
 
-// Trial is what the checks need that run the engine on the platform repo. They plan nothing.
-type Trial struct {
+// DryRun is what the checks need that run the engine on the platform repo. They plan nothing.
+type DryRun struct {
 	Main        *platform.Snapshot
 	Engine      *runner.Runner
 	Credentials config.Credentials
@@ -70,7 +70,7 @@ type Trial struct {
 const sampleName = "sutler-doctor"
 
 // sample returns something that could be asked for and that wanted accepts.
-func (t Trial) sample(wanted func(request.ResourceID) bool) (request.ResourceID, bool) {
+func (t DryRun) sample(wanted func(request.ResourceID) bool) (request.ResourceID, bool) {
 	c := t.Main.Catalog
 	for _, environment := range c.Environments {
 		for _, kind := range c.Kinds {
@@ -86,7 +86,7 @@ func (t Trial) sample(wanted func(request.ResourceID) bool) (request.ResourceID,
 }
 
 // Providers installs what each kind's module needs.
-func (r *Report) Providers(ctx context.Context, t Trial) {
+func (r *Report) Providers(ctx context.Context, t DryRun) {
 	for _, kind := range t.Main.Catalog.Kinds {
 		id, offered := t.sample(func(id request.ResourceID) bool { return id.Kind == kind.Name && kind.Shared == nil })
 		if !offered {
@@ -102,7 +102,7 @@ func (r *Report) Providers(ctx context.Context, t Trial) {
 }
 
 // install initialises the root of a resource that has one of its own, with a local backend.
-func (t Trial) install(ctx context.Context, id request.ResourceID) error {
+func (t DryRun) install(ctx context.Context, id request.ResourceID) error {
 	root, err := t.Main.WithoutBackends().Root(id, layout.Slot(id), layout.Root(id))
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ func (t Trial) install(ctx context.Context, id request.ResourceID) error {
 }
 
 // SharedRoots starts each shared root with its own engine and backend, and reads its state.
-func (r *Report) SharedRoots(ctx context.Context, t Trial) {
+func (r *Report) SharedRoots(ctx context.Context, t DryRun) {
 	for _, shared := range t.Main.Catalog.SharedMaps() {
 		id, offered := t.sample(func(id request.ResourceID) bool {
 			return id.Kind == shared.Kind && id.Environment == shared.Environment
@@ -136,7 +136,7 @@ func (r *Report) SharedRoots(ctx context.Context, t Trial) {
 }
 
 // startShared initialises a shared root, and returns the engine that it runs with.
-func (t Trial) startShared(ctx context.Context, id request.ResourceID, slot request.Slot, rootID request.RootID) (*runner.Runner, error) {
+func (t DryRun) startShared(ctx context.Context, id request.ResourceID, slot request.Slot, rootID request.RootID) (*runner.Runner, error) {
 	root, err := t.Main.Root(id, slot, rootID)
 	if err != nil {
 		return nil, err
@@ -152,7 +152,7 @@ func (t Trial) startShared(ctx context.Context, id request.ResourceID, slot requ
 }
 
 // Backends reads a state that does not exist from each environment's backend.
-func (r *Report) Backends(ctx context.Context, t Trial) {
+func (r *Report) Backends(ctx context.Context, t DryRun) {
 	for _, environment := range t.Main.Catalog.Environments {
 		id, offered := t.sample(func(id request.ResourceID) bool {
 			return id.Environment == environment.Name && t.Main.Catalog.Kind(id.Kind).Shared == nil
@@ -177,7 +177,7 @@ func (r *Report) Backends(ctx context.Context, t Trial) {
 }
 
 // start runs the root with its var files as git has them.
-func (t Trial) start(ctx context.Context, engine *runner.Runner, root *platform.Root) error {
+func (t DryRun) start(ctx context.Context, engine *runner.Runner, root *platform.Root) error {
 	spec, err := root.AsCommitted()
 	if err != nil {
 		return err
@@ -186,7 +186,7 @@ func (t Trial) start(ctx context.Context, engine *runner.Runner, root *platform.
 }
 
 // run initialises a root and reads its state. Its error has the engine's diagnostics, without the secrets that it was given.
-func (t Trial) run(ctx context.Context, engine *runner.Runner, id request.ResourceID, spec runner.Spec) error {
+func (t DryRun) run(ctx context.Context, engine *runner.Runner, id request.ResourceID, spec runner.Spec) error {
 	env, given, _, err := t.Credentials.Fetch(ctx, id, config.PlanPhase, runner.Helper)
 	if err != nil {
 		return err

@@ -105,12 +105,12 @@ func (r *Report) protection(branch string, setup hosted.Setup) {
 		r.Fail(topic, "Sutler can never merge, because "+finding+".", advice+".")
 	case !setup.Protected:
 		r.Fail(topic, branch+" is not protected, so anyone who can push can change the modules that Sutler runs, and who approves.",
-			setup.GateAdvice)
+			setup.ProtectionAdvice)
 	case !setup.Requires(forge.ApprovalCheck):
 		r.Fail(topic, branch+" does not require "+forge.ApprovalCheck+", so a request can be merged by hand before it is approved.",
-			setup.GateAdvice)
+			setup.ProtectionAdvice)
 	case setup.MayPush:
-		r.Fail(topic, "Sutler's account, and anyone with its role, can push straight to "+branch+", which skips the status.", setup.GateAdvice)
+		r.Fail(topic, "Sutler's account, and anyone with its role, can push straight to "+branch+", which skips the status.", setup.ProtectionAdvice)
 	default:
 		r.OK(topic, "%s requires %s.", branch, forge.ApprovalCheck)
 	}

@@ -62,7 +62,7 @@ func (o offering) warn(finding, advice string) {
 
 func (o offering) check() {
 	faultsBefore := o.faults
-	place := o.repo.Unplaced(o.id)
+	place := o.repo.PlaceNew(o.id)
 	root, err := o.repo.Root(o.id, place.Slot, place.Root)
 	if err != nil {
 		o.fail(err.Error(), "")
@@ -127,32 +127,32 @@ func (o offering) presets(form *catalog.Form) {
 // entries checks each entry of a shared map, and returns how many there are.
 func (o offering) entries(root *platform.Root) int {
 	shared := root.Form.Shared
-	if root.BuiltInState() && len(shared.Map.Keys) > 0 {
+	if root.BuiltInState() && len(shared.Entries.Keys) > 0 {
 		o.warn(shared.Dir+" has no backend block, so Sutler would start from an empty state of its own, and plan to create every entry.",
 			"Give the root the backend that holds its state.")
 	}
 	for _, message := range shared.FailedRules() {
 		o.fail("The root fails its own rule at "+message, "")
 	}
-	for _, key := range shared.Map.Keys {
-		values, err := shared.Map.Entry(key)
+	for _, key := range shared.Entries.Keys {
+		values, err := shared.Entries.Entry(key)
 		if err != nil {
 			o.fail(err.Error(), "")
 			continue
 		}
-		for _, misfit := range root.Form.Misfits(values) {
-			o.fail(fmt.Sprintf("%s:%d: %q: %s", shared.File, shared.Map.Line(key), key, misfit), "")
+		for _, misfit := range root.Form.ValueFaults(values) {
+			o.fail(fmt.Sprintf("%s:%d: %q: %s", shared.File, shared.Entries.Line(key), key, misfit), "")
 		}
 		for _, field := range root.Form.Fields {
 			if _, set := values[field.Name]; field.Required && !set {
-				o.fail(fmt.Sprintf("%s:%d: %q lacks %s.", shared.File, shared.Map.Line(key), key, field.Name), "")
+				o.fail(fmt.Sprintf("%s:%d: %q lacks %s.", shared.File, shared.Entries.Line(key), key, field.Name), "")
 			}
 		}
 	}
 	if _, err := root.Lay(request.Holding("")); err != nil {
 		o.fail(err.Error(), "")
 	}
-	return len(shared.Map.Keys)
+	return len(shared.Entries.Keys)
 }
 
 // ownFiles checks the var file of each existing resource, and returns how many there are.
@@ -183,7 +183,7 @@ func (o offering) ownFile(id request.ResourceID, name string) error {
 	if err != nil {
 		return err
 	}
-	if misfits := form.Misfits(file.Values); len(misfits) > 0 {
+	if misfits := form.ValueFaults(file.Values); len(misfits) > 0 {
 		return fmt.Errorf("%s: %s", name, strings.Join(misfits, " "))
 	}
 	form.Existing = true

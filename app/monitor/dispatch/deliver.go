@@ -60,7 +60,7 @@ func (d *Dispatcher) attempt(ctx context.Context, target notify.Target, delivery
 		}
 		recipient = address
 		if !confirmed {
-			message = notify.Bare(n, d.BaseURL)
+			message = notify.Redacted(n, d.BaseURL)
 		}
 	}
 	return store.Sent, target.Send(ctx, message, recipient)

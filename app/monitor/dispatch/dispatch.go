@@ -57,7 +57,7 @@ func (d *Dispatcher) route(ctx context.Context, n request.Notice) error {
 		if err != nil {
 			return fmt.Errorf("find the recipients of notice %s: %w", n.ID, err)
 		}
-		if !target.Takes(n) {
+		if !target.Matches(n) {
 			continue
 		}
 		for _, recipient := range recipients {

@@ -97,7 +97,7 @@ func (g *rig) after(d time.Duration, calls int, want string) {
 	g.t.Helper()
 	g.passed.Add(int64(d))
 	g.must(g.work(store.NoticeRouting, store.Deliveries))
-	traffic, err := g.Store.Traffic(g.t.Context(), "t", time.Unix(0, 0))
+	traffic, err := g.Store.DeliveryStats(g.t.Context(), "t", time.Unix(0, 0))
 	g.must(err)
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -199,8 +199,8 @@ func TestAWebNodeDeliversAndFinishesTheAttemptThatItsStopFinds(t *testing.T) {
 	g.onCall = stop
 	g.mu.Unlock()
 	g.must(g.Store.RunJobs(ctx, store.Jobs{Node: store.Node{ID: "web", Web: true}, Chores: g.Chores()}))
-	traffic, err := g.Store.Traffic(t.Context(), "t", time.Unix(0, 0))
-	if g.must(err); traffic != (store.Traffic{Sent: 1}) {
+	traffic, err := g.Store.DeliveryStats(t.Context(), "t", time.Unix(0, 0))
+	if g.must(err); traffic != (store.DeliveryStats{Sent: 1}) {
 		t.Errorf("the deliveries are %+v, want one that is sent", traffic)
 	}
 }

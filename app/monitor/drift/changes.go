@@ -21,7 +21,7 @@ func driftOf(main *platform.Snapshot, resource request.Resource, parsed plan.Par
 	if !behind {
 		return changes, nil
 	}
-	drift := undoingOutside(changes, parsed.Outside)
+	drift := undoingOutside(changes, parsed.Drift)
 	creations := slices.DeleteFunc(slices.Clone(changes), func(change plan.Change) bool { return change.Verb != plan.Create })
 	if len(creations) > 0 && stateLacksSome(resource, parsed, own) {
 		// No refresh finds an object that is missing from the state itself.

@@ -43,7 +43,7 @@ type Checker struct {
 
 // Reschedule has every root take a new turn if the schedule, or the server's time zone, is not the one that it last ran with.
 func (c Checker) Reschedule(ctx context.Context) {
-	if err := c.Store.ForgetSchedule(ctx, fmt.Sprint(c.Schedule.DriftEvery, c.Schedule.DriftWindow, c.Now().Format(" -0700"))); err != nil {
+	if err := c.Store.ResetDriftSchedule(ctx, fmt.Sprint(c.Schedule.DriftEvery, c.Schedule.DriftWindow, c.Now().Format(" -0700"))); err != nil {
 		c.Log.WarnContext(ctx, "drift checks keep their earlier times", "error", err)
 	}
 }
@@ -67,12 +67,12 @@ func (c Checker) CheckNext(ctx context.Context) (bool, error) {
 // takeAndCheck takes the root by moving its due time, which only one node can do.
 func (c Checker) takeAndCheck(ctx context.Context, first store.Checked) error {
 	began := c.Now()
-	if unscheduled := first.DriftDue.IsZero() && first.Wanted.IsZero(); unscheduled {
-		return c.Store.PutOffDrift(ctx, first, c.Schedule.NextDrift(first.Root, began))
+	if unscheduled := first.DriftDue.IsZero() && first.RequestedAt.IsZero(); unscheduled {
+		return c.Store.PostponeDrift(ctx, first, c.Schedule.NextDrift(first.Root, began))
 	}
 	// This outlasts a check, so only one whose server has died is taken again.
 	until := began.Add(4 * c.Host.Runner.Limits().PlanLimit)
-	if err := c.Store.PutOffDrift(ctx, first, until); err != nil {
+	if err := c.Store.PostponeDrift(ctx, first, until); err != nil {
 		return err
 	}
 	first.DriftDue = until
@@ -81,9 +81,9 @@ func (c Checker) takeAndCheck(ctx context.Context, first store.Checked) error {
 	case err == nil || ctx.Err() != nil:
 		return err
 	case errors.Is(err, errLanding):
-		return c.Store.PutOffDrift(ctx, first, c.Now().Add(pauseWhileLanding))
+		return c.Store.PostponeDrift(ctx, first, c.Now().Add(pauseWhileLanding))
 	}
-	return errors.Join(err, c.Store.PutOffDrift(ctx, first, c.Now().Add(pauseAfterFailure)))
+	return errors.Join(err, c.Store.PostponeDrift(ctx, first, c.Now().Add(pauseAfterFailure)))
 }
 
 // checkRoot plans main, and records for each resource of the root what has drifted.
@@ -93,7 +93,7 @@ func (c Checker) checkRoot(ctx context.Context, first store.Checked, began time.
 	if err != nil {
 		return err
 	}
-	placed := main.Placed(first.Resource)
+	placed := main.Locate(first.Resource)
 	all, err := c.onRoot(ctx, main, first)
 	if err != nil {
 		return err
@@ -136,9 +136,9 @@ func (c Checker) onRoot(ctx context.Context, main *platform.Snapshot, first stor
 		return nil, err
 	}
 	for i := range all {
-		all[i].Resource = main.Placed(all[i].Resource)
+		all[i].Resource = main.Locate(all[i].Resource)
 	}
-	root := main.Placed(first.Resource).Root
+	root := main.Locate(first.Resource).Root
 	return slices.DeleteFunc(all, func(other store.Checked) bool { return other.Root != root }), nil
 }
 
@@ -165,7 +165,7 @@ func (c Checker) verdict(
 	if !lag.Comparable() {
 		return checked.Drift, nil
 	}
-	found := store.Drift{At: c.Now(), Inputs: inputs, Behind: lag != platform.None, Failure: failure, Told: checked.Drift.Told}
+	found := store.Drift{At: c.Now(), Inputs: inputs, Behind: lag != platform.NoLag, Failure: failure, Notified: checked.Drift.Notified}
 	if failure != nil {
 		return found, nil
 	}
@@ -173,8 +173,8 @@ func (c Checker) verdict(
 	if found.Failure != nil {
 		return found, nil
 	}
-	found.Told = len(found.Changes) > 0
-	if !found.Told || checked.Drift.Told {
+	found.Notified = len(found.Changes) > 0
+	if !found.Notified || checked.Drift.Notified {
 		return found, nil
 	}
 	words := english.Plural(len(found.Changes), "object is", "objects are") +

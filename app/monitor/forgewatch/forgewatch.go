@@ -77,7 +77,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	defer poll.Stop()
 	for rest, all := shortest, true; ctx.Err() == nil; {
 		look := func(ctx context.Context) error { return w.Look(ctx, all) }
-		err := step.RecoverPanic(func() error { return w.env.Store.Exclusively(ctx, "watch", look) })
+		err := step.RecoverPanic(func() error { return w.env.Store.WithMutex(ctx, "watch", look) })
 		if err != nil && ctx.Err() == nil {
 			w.env.Log.WarnContext(ctx, "the forge could not be read, and will be asked again", "error", err)
 		}
@@ -154,7 +154,7 @@ func (w *Watcher) checkMain(ctx context.Context) error {
 	if main.Broken != nil {
 		w.env.Log.ErrorContext(ctx, "sutler.hcl is broken, so the last good one stays in use", "commit", main.Commit, "error", main.Broken)
 	}
-	w.rewritten = w.main == "" || !w.env.Repo.Holds(main.Commit, w.main)
+	w.rewritten = w.main == "" || !w.env.Repo.Contains(main.Commit, w.main)
 	w.main = main.Commit
 	return replica.AnnounceMain(ctx, w.env, main.Commit)
 }
@@ -190,7 +190,7 @@ func slotOnMain(j *step.Job) (request.Content, error) {
 	if err != nil {
 		return request.Content{}, err
 	}
-	held, err := main.Slot(j.Request.Slot)
+	held, err := main.ReadSlot(j.Request.Slot)
 	if _, unreadable := errors.AsType[*tfvars.Refusal](err); unreadable {
 		return j.Request.Current.Edit.Before, nil // It may be fixed before the request's next step, which would hold it.
 	}
@@ -207,7 +207,7 @@ func (w *Watcher) followMR(
 		return mergerequest.Observe(ctx, j)
 	}
 	mr := open[i]
-	touched := !branch.Spoiled && (mr.Retargeted || mr.Head != branch.Head)
+	touched := !branch.Tainted && (mr.Retargeted || mr.Head != branch.Head)
 	switch {
 	case touched, w.rewritten && mergerequest.MustRewrite(j):
 		return mergerequest.Observe(ctx, j)

@@ -121,12 +121,12 @@ func (k Keeper) draftExpiry(ctx context.Context, l store.Leased) (*request.Draft
 	if err != nil {
 		return nil, err
 	}
-	resource = main.Placed(resource)
+	resource = main.Locate(resource)
 	d := request.Draft{
 		Action: request.Update, Resource: resource.ID, Slot: resource.Slot, Root: resource.Root, Ticket: l.Ticket,
 		Applied: request.Holding(resource.Applied), Source: request.Source{Expiry: l.ID},
 	}
-	d.Edit.Before, err = main.Slot(resource.Slot)
+	d.Edit.Before, err = main.ReadSlot(resource.Slot)
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +160,7 @@ func (k Keeper) draftExpiry(ctx context.Context, l store.Leased) (*request.Draft
 	if l.Whole() {
 		d.Action, d.Removed = request.Delete, base
 	} else {
-		values = form.TakeBack(left(d.Applied, base), values) // If git has given it all back already, that only has to be applied.
+		values = form.WithoutLease(left(d.Applied, base), values) // If git has given it all back already, that only has to be applied.
 		d.Edit.After, err = form.Render(base, values)
 	}
 	d.Names = form.Check(values, forms.JSON{}).Names

@@ -14,32 +14,32 @@ import (
 )
 
 // nothingToSay keeps Sutler from writing a first comment on a merge request that affects nothing.
-func nothingToSay(mr store.Trial) bool {
-	return len(mr.Roots) == 0 && mr.Problem == "" && mr.Told == ""
+func nothingToSay(mr store.ManualMR) bool {
+	return len(mr.Roots) == 0 && mr.Problem == "" && mr.CommentDigest == ""
 }
 
 // report brings Sutler's one comment on the merge request up to date.
 func report(ctx context.Context, env *step.Env, number int) error {
-	return env.Store.Exclusively(ctx, "comment by hand", func(ctx context.Context) error {
-		mr, err := env.Store.Trial(ctx, number)
+	return env.Store.WithMutex(ctx, "comment by hand", func(ctx context.Context) error {
+		mr, err := env.Store.ManualMR(ctx, number)
 		if err != nil || nothingToSay(mr) {
 			return err
 		}
 		body := describe(mr, env.BaseURL).Comment()
 		digest := env.Keys.Digest("comment", body)
-		if digest == mr.Told && !mr.Posted.IsZero() {
+		if digest == mr.CommentDigest && !mr.Posted.IsZero() {
 			return nil
 		}
 		comment, err := env.Forge.Reviews().Comment(ctx, number, body)
 		if err != nil {
 			return fmt.Errorf("comment on merge request %d: %w", number, err)
 		}
-		return env.Store.ChangeTrial(ctx, mr, func(mr *store.Trial) { mr.Told, mr.Posted = digest, cmp.Or(mr.Posted, comment.Updated) })
+		return env.Store.UpdateManualMR(ctx, mr, func(mr *store.ManualMR) { mr.CommentDigest, mr.Posted = digest, cmp.Or(mr.Posted, comment.Updated) })
 	})
 }
 
-func describe(mr store.Trial, baseURL string) forge.HandReport {
-	report := forge.HandReport{Link: baseURL + "/hand-written/" + strconv.Itoa(mr.Number)}
+func describe(mr store.ManualMR, baseURL string) forge.ManualMRReport {
+	report := forge.ManualMRReport{Link: baseURL + "/hand-written/" + strconv.Itoa(mr.Number)}
 	say := func(format string, args ...any) {
 		report.Paragraphs = append(report.Paragraphs, fmt.Sprintf(format, args...))
 	}
@@ -69,10 +69,10 @@ func describe(mr store.Trial, baseURL string) forge.HandReport {
 }
 
 // lines has one for each resource that is affected. Those that a plan leaves unchanged come last.
-func lines(mr store.Trial) []forge.HandLine {
-	var changed, unchanged []forge.HandLine
-	add := func(resource string, fate store.Fate) {
-		line := forge.HandLine{Resource: resource, Fate: string(fate)}
+func lines(mr store.ManualMR) []forge.ManualMRLine {
+	var changed, unchanged []forge.ManualMRLine
+	add := func(resource string, fate store.Impact) {
+		line := forge.ManualMRLine{Resource: resource, Impact: string(fate)}
 		if fate == store.Unchanged {
 			unchanged = append(unchanged, line)
 		} else {
@@ -80,9 +80,9 @@ func lines(mr store.Trial) []forge.HandLine {
 		}
 	}
 	for _, root := range mr.Roots {
-		fates := make([]store.Fate, len(root.Resources))
+		fates := make([]store.Impact, len(root.Resources))
 		if root.Outcome != nil {
-			fates = root.Outcome.Fates
+			fates = root.Outcome.Impacts
 		}
 		for i, id := range root.Resources {
 			add(id.String(), fates[i])

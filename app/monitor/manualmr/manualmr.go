@@ -38,7 +38,7 @@ func (t Tracker) Track(ctx context.Context, open []forge.MR, due func(forge.MR) 
 			errs = append(errs, t.check(ctx, mr, open))
 		}
 	}
-	stored, err := t.Store.OpenTrials(ctx)
+	stored, err := t.Store.OpenManualMRs(ctx)
 	errs = append(errs, err)
 	for _, number := range stored {
 		if !slices.ContainsFunc(open, func(mr forge.MR) bool { return mr.Number == number && !mr.Retargeted }) {
@@ -53,7 +53,7 @@ func (t Tracker) update(ctx context.Context, mr forge.MR) error {
 	if mr.Branch == "" {
 		return nil
 	}
-	stored, err := t.Store.Trial(ctx, mr.Number)
+	stored, err := t.Store.ManualMR(ctx, mr.Number)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
@@ -62,7 +62,7 @@ func (t Tracker) update(ctx context.Context, mr forge.MR) error {
 		if err != nil {
 			return fmt.Errorf("read merge request %d: %w", mr.Number, err)
 		}
-		if err := t.Store.StartTrial(ctx, stored); err != nil {
+		if err := t.Store.StartManualMR(ctx, stored); err != nil {
 			return err
 		}
 	}
@@ -73,17 +73,17 @@ func (t Tracker) update(ctx context.Context, mr forge.MR) error {
 }
 
 // survey works out what the merge request's newest commit affects. last is what was stored for the one before, and may be zero.
-func (t Tracker) survey(ctx context.Context, mr forge.MR, last store.Trial) (store.Trial, error) {
+func (t Tracker) survey(ctx context.Context, mr forge.MR, last store.ManualMR) (store.ManualMR, error) {
 	head, err := t.Forge.Head(ctx, mr.Branch)
 	if err != nil {
-		return store.Trial{}, err
+		return store.ManualMR{}, err
 	}
 	if head == "" {
-		return store.Trial{}, forge.ErrNoMR
+		return store.ManualMR{}, forge.ErrNoMR
 	}
-	next := store.Trial{
+	next := store.ManualMR{
 		Number: mr.Number, URL: mr.URL, Author: mr.Author, Branch: mr.Branch, Head: head, State: forge.Open,
-		Heeded: last.Heeded, Told: last.Told, Pushed: last.Head != "",
+		LastCommand: last.LastCommand, CommentDigest: last.CommentDigest, Pushed: last.Head != "",
 	}
 	merge, err := tryMerge(t.Env, head)
 	if hold, explained := errors.AsType[*step.HoldError](err); explained {
@@ -101,7 +101,7 @@ func (t Tracker) survey(ctx context.Context, mr forge.MR, last store.Trial) (sto
 	for _, resource := range merge.main.Affected(t.Keys, merge.merged, merge.files, resources) {
 		if _, listed := index[resource.Root]; !listed {
 			index[resource.Root] = len(next.Roots)
-			next.Roots = append(next.Roots, store.TrialRoot{ID: resource.Root, Slot: resource.Slot})
+			next.Roots = append(next.Roots, store.ManualMRRoot{ID: resource.Root, Slot: resource.Slot})
 		}
 		root := &next.Roots[index[resource.Root]]
 		root.Resources = append(root.Resources, resource.ID)
@@ -125,7 +125,7 @@ func tryMerge(env *step.Env, head string) (trialMerge, error) {
 	if err != nil {
 		return trialMerge{}, err
 	}
-	commit, err := env.Repo.Merge(main.Commit, head, gitrepo.Note{Message: "Trial\n", At: time.Unix(0, 0)})
+	commit, err := env.Repo.Merge(main.Commit, head, gitrepo.CommitInfo{Message: "Trial\n", At: time.Unix(0, 0)})
 	if errors.Is(err, gitrepo.ErrConflict) {
 		return trialMerge{}, step.Hold(request.HoldConflict, "A file that it changes has changed on main too. Update the branch from main.")
 	}
@@ -143,8 +143,8 @@ func tryMerge(env *step.Env, head string) (trialMerge, error) {
 }
 
 // readPlanComments takes `sutler plan` for a reviewer's leave to plan.
-func (t Tracker) readPlanComments(ctx context.Context, mr store.Trial) error {
-	commands, err := t.Forge.Reviews().Commands(ctx, mr.Number, "plan", mr.Heeded)
+func (t Tracker) readPlanComments(ctx context.Context, mr store.ManualMR) error {
+	commands, err := t.Forge.Reviews().Commands(ctx, mr.Number, "plan", mr.LastCommand)
 	if err != nil {
 		return err
 	}
@@ -159,7 +159,7 @@ func (t Tracker) readPlanComments(ctx context.Context, mr store.Trial) error {
 		if err != nil {
 			return err
 		}
-		if err := t.Store.ChangeTrial(ctx, mr, func(mr *store.Trial) { mr.Heeded, mr.Answer = c.ID, answer }); err != nil {
+		if err := t.Store.UpdateManualMR(ctx, mr, func(mr *store.ManualMR) { mr.LastCommand, mr.Answer = c.ID, answer }); err != nil {
 			return err
 		}
 	}
@@ -168,7 +168,7 @@ func (t Tracker) readPlanComments(ctx context.Context, mr store.Trial) error {
 
 // isAboutHead keeps a push that the reviewer has missed from being planned. The command has to name the commit, unless the merge
 // request has had only one head, which Sutler's comment named before the command was written.
-func isAboutHead(c forge.Command, mr store.Trial) bool {
+func isAboutHead(c forge.Command, mr store.ManualMR) bool {
 	if c.Argument != "" {
 		return len(c.Argument) >= shortestCommit && strings.HasPrefix(mr.Head, c.Argument)
 	}
@@ -177,7 +177,7 @@ func isAboutHead(c forge.Command, mr store.Trial) bool {
 
 // end records how a merge request has ended that is no longer listed as open.
 func (t Tracker) end(ctx context.Context, number int) error {
-	stored, err := t.Store.Trial(ctx, number)
+	stored, err := t.Store.ManualMR(ctx, number)
 	if err != nil {
 		return err
 	}
@@ -190,7 +190,7 @@ func (t Tracker) end(ctx context.Context, number int) error {
 	case mr.State == forge.Open:
 		return nil
 	}
-	if err := t.Store.ChangeTrial(ctx, stored, func(stored *store.Trial) { stored.State = mr.State }); err != nil {
+	if err := t.Store.UpdateManualMR(ctx, stored, func(stored *store.ManualMR) { stored.State = mr.State }); err != nil {
 		return err
 	}
 	if mr.State != forge.Merged {

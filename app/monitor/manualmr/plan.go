@@ -27,7 +27,7 @@ type Planner struct {
 
 // PlanNext plans one root of one merge request, and reports whether there was one.
 func (p Planner) PlanNext(ctx context.Context) (bool, error) {
-	due, err := p.Store.TakeTrialRoot(ctx, p.Environments, p.Now().Add(4*p.Host.Runner.Limits().PlanLimit))
+	due, err := p.Store.TakeManualMRRoot(ctx, p.Environments, p.Now().Add(4*p.Host.Runner.Limits().PlanLimit))
 	if errors.Is(err, store.ErrNotFound) {
 		return false, nil
 	}
@@ -36,23 +36,23 @@ func (p Planner) PlanNext(ctx context.Context) (bool, error) {
 	}
 	outcome := p.plan(ctx, due)
 	if ctx.Err() != nil { // The server is stopping, and the root is left to the next one.
-		return false, p.Store.EndTrialRoot(context.WithoutCancel(ctx), due, nil)
+		return false, p.Store.EndManualMRRoot(context.WithoutCancel(ctx), due, nil)
 	}
-	if err := p.Store.EndTrialRoot(ctx, due, &outcome); err != nil {
+	if err := p.Store.EndManualMRRoot(ctx, due, &outcome); err != nil {
 		return true, err
 	}
-	if mr, err := p.Store.Trial(ctx, due.Number); err != nil || mr.Planning() {
+	if mr, err := p.Store.ManualMR(ctx, due.Number); err != nil || mr.Planning() {
 		return true, err
 	}
 	return true, report(ctx, p.Env, due.Number)
 }
 
 // plan plans the newest main with the allowed commit merged in.
-func (p Planner) plan(ctx context.Context, due store.DueRoot) store.TrialOutcome {
-	all := func(fate store.Fate, failure *plan.Diagnostic) store.TrialOutcome {
-		return store.TrialOutcome{Fates: slices.Repeat([]store.Fate{fate}, len(due.Resources)), Failure: failure}
+func (p Planner) plan(ctx context.Context, due store.DueRoot) store.ManualMROutcome {
+	all := func(fate store.Impact, failure *plan.Diagnostic) store.ManualMROutcome {
+		return store.ManualMROutcome{Impacts: slices.Repeat([]store.Impact{fate}, len(due.Resources)), Failure: failure}
 	}
-	if mr, err := p.Store.Trial(ctx, due.Number); err == nil && !p.Repo.Has(due.Head) {
+	if mr, err := p.Store.ManualMR(ctx, due.Number); err == nil && !p.Repo.Has(due.Head) {
 		_, _ = p.Forge.Head(ctx, mr.Branch) // Another node has seen the push. Without the commit, the merge below fails.
 	}
 	first := request.Resource{ID: due.Resources[0], Slot: due.Slot, Root: due.ID}
@@ -65,7 +65,7 @@ func (p Planner) plan(ctx context.Context, due store.DueRoot) store.TrialOutcome
 	}
 	merged := merge.merged
 	alone := !due.Slot.Traits().SharesRoot
-	if held, err := merged.Slot(due.Slot); alone && err == nil && !held.Present {
+	if held, err := merged.ReadSlot(due.Slot); alone && err == nil && !held.Present {
 		return all(store.Orphaned, nil) // Without its values there is no root to plan.
 	}
 	parsed, failure := p.Host.PlanCommit(ctx, p.Log, merged, first, Workspace)
@@ -73,20 +73,20 @@ func (p Planner) plan(ctx context.Context, due store.DueRoot) store.TrialOutcome
 	case failure != nil:
 		return all(store.Unplanned, failure)
 	case alone:
-		return store.TrialOutcome{Fates: []store.Fate{fateOf(parsed.Changes, len(parsed.Existing) > 0)}, Changes: parsed.Changes}
+		return store.ManualMROutcome{Impacts: []store.Impact{fateOf(parsed.Changes, len(parsed.Existing) > 0)}, Changes: parsed.Changes}
 	}
-	return store.TrialOutcome{Fates: p.fates(ctx, merged, due.Resources, parsed.Changes), Changes: parsed.Changes}
+	return store.ManualMROutcome{Impacts: p.fates(ctx, merged, due.Resources, parsed.Changes), Changes: parsed.Changes}
 }
 
 // fates shares the changes to a root out among its resources. One more fate stands for any that are left over.
-func (p Planner) fates(ctx context.Context, merged *platform.Snapshot, ids []request.ResourceID, changes []plan.Change) []store.Fate {
-	var fates []store.Fate
+func (p Planner) fates(ctx context.Context, merged *platform.Snapshot, ids []request.ResourceID, changes []plan.Change) []store.Impact {
+	var fates []store.Impact
 	rest := slices.Clone(changes)
 	for _, id := range ids {
 		var own []plan.Change
 		stored, err := p.Store.Resource(ctx, id)
 		if kind := merged.Catalog.Kind(id.Kind); err == nil && kind != nil && kind.Fault(id.Environment) == nil {
-			next, _ := merged.Slot(merged.Placed(stored).Slot) // The root has been planned, so its files can be read.
+			next, _ := merged.ReadSlot(merged.Locate(stored).Slot) // The root has been planned, so its files can be read.
 			objects := merged.Objects(id, stored.Slot, request.Holding(stored.Applied), next)
 			own = slot.OwnChanges(objects, rest)
 			rest = slices.DeleteFunc(rest, func(c plan.Change) bool { return objects.Owns(c.Address) })
@@ -101,7 +101,7 @@ func (p Planner) fates(ctx context.Context, merged *platform.Snapshot, ids []req
 }
 
 // fateOf sums up changes, of which the most alarming comes first.
-func fateOf(changes []plan.Change, exists bool) store.Fate {
+func fateOf(changes []plan.Change, exists bool) store.Impact {
 	switch {
 	case len(changes) == 0:
 		return store.Unchanged

@@ -66,7 +66,7 @@ func (f Files) Write(dir string, now time.Time) (committed bool, err error) {
 	if len(present) > 0 {
 		return false, nil
 	}
-	return true, gitrepo.Begin(dir, gitrepo.Note{Message: "Start the platform repo\n", At: now})
+	return true, gitrepo.InitAndCommit(dir, gitrepo.CommitInfo{Message: "Start the platform repo\n", At: now})
 }
 
 // writeSource writes a source file, whose mode the user's umask governs as it does any other's.

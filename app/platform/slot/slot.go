@@ -54,8 +54,8 @@ type Root interface {
 	// Misread names the blank fields for which a plan has another value than the default that the form shows.
 	Misread(values tfvars.Values, planJSON []byte) ([]string, error)
 
-	// Sorter tells a request's own objects from the rest of a plan. passing are the requests that were landing while it was made.
-	Sorter(r *request.Request, passing []request.Request) plan.Sorter
+	// Classifier tells a request's own objects from the rest of a plan. passing are the requests that were landing while it was made.
+	Classifier(r *request.Request, passing []request.Request) plan.Classifier
 	// NothingMade reports that no apply has made any part of a new resource. existing are the objects in the state.
 	NothingMade(r *request.Request, existing []string) bool
 	// Outputs returns the state with only the outputs of the resource of that kind in that slot.

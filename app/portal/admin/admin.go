@@ -49,7 +49,7 @@ func (s *Service) findResource(ctx context.Context, main *platform.Snapshot, id 
 	}
 	resource, err := s.store.Resource(ctx, id)
 	if err == nil {
-		return main.Placed(resource), nil
+		return main.Locate(resource), nil
 	}
 	if !errors.Is(err, store.ErrNotFound) {
 		return request.Resource{}, fmt.Errorf("read resource %s: %w", id, err)

@@ -72,10 +72,10 @@ func (s *Service) freezeScope(ctx context.Context, main *platform.Snapshot, text
 	return "", ""
 }
 
-// Thaw lifts a freeze before its end.
-func (s *Service) Thaw(ctx context.Context, a access.Actor, id string) error {
+// LiftFreeze lifts a freeze before its end.
+func (s *Service) LiftFreeze(ctx context.Context, a access.Actor, id string) error {
 	if err := a.CheckAdmin(); err != nil {
-		return s.recorder.IfRefused(ctx, a, audit.Thaw, err)
+		return s.recorder.IfRefused(ctx, a, audit.LiftFreeze, err)
 	}
 	freezes, err := s.store.Freezes(ctx)
 	if err != nil {
@@ -85,5 +85,5 @@ func (s *Service) Thaw(ctx context.Context, a access.Actor, id string) error {
 	if i < 0 {
 		return fault.NotFound("There is no such freeze. It may have ended.")
 	}
-	return lookup.NotFound(s.store.LiftFreeze(ctx, id, s.recorder.Success(a, audit.Thaw, freezes[i].Covers())))
+	return lookup.NotFound(s.store.LiftFreeze(ctx, id, s.recorder.Success(a, audit.LiftFreeze, freezes[i].Covers())))
 }

@@ -57,7 +57,7 @@ func (s *Service) Operations(ctx context.Context, a access.Actor) (Operations, e
 		return Operations{}, fmt.Errorf("list the nodes: %w", err)
 	}
 	// A silent worker may have left an apply behind. A silent web node is of no interest.
-	o.Nodes = slices.DeleteFunc(nodes, func(n store.Node) bool { return !n.Works && !n.Heard(s.now()) })
+	o.Nodes = slices.DeleteFunc(nodes, func(n store.Node) bool { return !n.Works && !n.Alive(s.now()) })
 	return o, nil
 }
 

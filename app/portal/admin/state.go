@@ -146,7 +146,7 @@ func (s *Service) onSameRoot(ctx context.Context, resource request.Resource) ([]
 	}
 	var ids []request.ResourceID
 	for _, other := range all {
-		if main.Placed(other).Root == resource.Root {
+		if main.Locate(other).Root == resource.Root {
 			ids = append(ids, other.ID)
 		}
 	}

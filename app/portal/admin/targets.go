@@ -21,7 +21,7 @@ const TrafficDays = 7
 // TargetStatus is a target of notifications, and how its deliveries have gone.
 type TargetStatus struct {
 	notify.Target
-	store.Traffic
+	store.DeliveryStats
 	// Unknown are the names in its filter that sutler.hcl does not have.
 	Unknown []string
 }
@@ -36,13 +36,13 @@ func (s *Service) targetStatuses(ctx context.Context, a access.Actor) ([]TargetS
 	known := offers.FacetsOf(a, main.Catalog)
 	var list []TargetStatus
 	for _, target := range s.targets {
-		traffic, err := s.store.Traffic(ctx, target.Name, s.trafficStart())
+		traffic, err := s.store.DeliveryStats(ctx, target.Name, s.trafficStart())
 		if err != nil {
 			return nil, fmt.Errorf("count the deliveries to %s: %w", target.Name, err)
 		}
 		unknown := slices.Concat(
 			without(target.Environments, known.Environments), without(target.Teams, known.Teams), without(target.Kinds, known.Kinds))
-		list = append(list, TargetStatus{Target: target, Traffic: traffic, Unknown: unknown})
+		list = append(list, TargetStatus{Target: target, DeliveryStats: traffic, Unknown: unknown})
 	}
 	return list, nil
 }

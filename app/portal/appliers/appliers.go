@@ -43,7 +43,7 @@ func (s *Service) ReportPlan(ctx context.Context, a access.Actor, commit string,
 	if err != nil {
 		return request.Request{}, err
 	}
-	return s.reports.Plan(ctx, a.Applies, commit, planJSON)
+	return s.reports.Plan(ctx, a.ApplierRoot, commit, planJSON)
 }
 
 // Gate returns no error only if the plan is the approved one, and may be applied now.
@@ -52,7 +52,7 @@ func (s *Service) Gate(ctx context.Context, a access.Actor, commit string, planJ
 	if err != nil {
 		return request.Request{}, err
 	}
-	r, err := s.reports.Gate(ctx, a.Applies, commit, planJSON, s.act(a))
+	r, err := s.reports.Gate(ctx, a.ApplierRoot, commit, planJSON, s.act(a))
 	if r.ID == "" {
 		return r, s.recorder.IfRefused(ctx, a, audit.Gate, err)
 	}
@@ -65,7 +65,7 @@ func (s *Service) ReportResult(ctx context.Context, a access.Actor, commit strin
 	if err != nil {
 		return request.Request{}, err
 	}
-	return s.reports.Result(ctx, a.Applies, commit, succeeded, s.act(a))
+	return s.reports.Result(ctx, a.ApplierRoot, commit, succeeded, s.act(a))
 }
 
 // ReportOutputs takes the state that an applier's apply has left, for its outputs.
@@ -74,7 +74,7 @@ func (s *Service) ReportOutputs(ctx context.Context, a access.Actor, commit stri
 	if err != nil {
 		return request.Request{}, err
 	}
-	return s.reports.Outputs(ctx, a.Applies, commit, stateJSON)
+	return s.reports.Outputs(ctx, a.ApplierRoot, commit, stateJSON)
 }
 
 // authorize checks that the actor is the applier of a root that still has one. It returns the commit's ID, trimmed and in lower case.
@@ -86,8 +86,8 @@ func (s *Service) authorize(a access.Actor, commit string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !slices.Contains(main.Catalog.ExternalRoots(), a.Applies) {
-		return "", fault.Forbidden("This token is for root %s, for which sutler.hcl no longer names an external applier.", a.Applies)
+	if !slices.Contains(main.Catalog.ExternalRoots(), a.ApplierRoot) {
+		return "", fault.Forbidden("This token is for root %s, for which sutler.hcl no longer names an external applier.", a.ApplierRoot)
 	}
 	commit = request.CleanName(commit)
 	if !request.WholeCommit(commit) {

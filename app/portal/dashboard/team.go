@@ -56,7 +56,7 @@ func (s *Service) Team(ctx context.Context, a access.Actor, search listing.Searc
 		return Team{}, err
 	}
 	team := Team{Name: search.Team, CanAsk: a.InTeam(search.Team)}
-	team.Open, err = s.requests.Requests(ctx, a, requests.Query{Search: search, Phase: requests.AnyOpenPhase, Limit: listing.SummarySize})
+	team.Open, err = s.requests.List(ctx, a, requests.Query{Search: search, Phase: requests.AnyOpenPhase, Limit: listing.SummarySize})
 	if err != nil {
 		return Team{}, err
 	}

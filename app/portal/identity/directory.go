@@ -74,7 +74,7 @@ func (d *Directory) FromSSO(account store.Account) bool {
 func (d *Directory) Lapsed(account store.Account) bool {
 	switch {
 	case d.FromSSO(account):
-		return account.Refresh == nil && d.Now().Sub(account.Vouched) >= d.SessionLife
+		return account.Refresh == nil && d.Now().Sub(account.ConfirmedAt) >= d.SessionLife
 	case account.Issuer == access.HostIssuer:
 		return false
 	case account.Issuer == access.DemoIssuer:

@@ -47,7 +47,7 @@ func (d *Directory) profile(account store.Account) (Profile, error) {
 	if err != nil {
 		return Profile{}, err
 	}
-	profile := Profile{User: account.User, Grants: grants, Vouched: account.Vouched, SignedIn: account.SignedIn, Lapsed: d.Lapsed(account)}
+	profile := Profile{User: account.User, Grants: grants, Vouched: account.ConfirmedAt, SignedIn: account.SignedIn, Lapsed: d.Lapsed(account)}
 	if !d.FromSSO(account) {
 		return profile, nil
 	}

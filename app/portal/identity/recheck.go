@@ -20,7 +20,7 @@ import (
 const recheckPause = 5 * time.Second
 
 func (d *Directory) needsRecheck(account store.Account) bool {
-	return d.FromSSO(account) && account.Refresh != nil && d.Now().Sub(account.Vouched) >= d.GroupsRecheck
+	return d.FromSSO(account) && account.Refresh != nil && d.Now().Sub(account.ConfirmedAt) >= d.GroupsRecheck
 }
 
 // recheckOnce returns the account with fresh groups. One call asks the provider for all that wait, on any node, and
@@ -35,13 +35,13 @@ func (d *Directory) recheckOnce(ctx context.Context, stale store.Account) (store
 		if err != nil {
 			return err
 		}
-		if !current.Vouched.Equal(stale.Vouched) {
+		if !current.ConfirmedAt.Equal(stale.ConfirmedAt) {
 			return nil
 		}
 		return d.recheck(ctx, current)
 	}
 	_, err, _ := d.rechecks.Do(stale.ID, func() (any, error) {
-		return nil, d.Store.Exclusively(ctx, "recheck "+stale.ID, recheckIfStillStale)
+		return nil, d.Store.WithMutex(ctx, "recheck "+stale.ID, recheckIfStillStale)
 	})
 	if err != nil {
 		return store.Account{}, err
@@ -61,25 +61,25 @@ func (d *Directory) recheck(ctx context.Context, old store.Account) error {
 	next.Refresh = d.encryptRefreshToken(old.User, answer.Refresh)
 
 	if errors.Is(cause, oidc.ErrRefused) {
-		next.Refresh, next.Vouched = nil, time.Time{}
+		next.Refresh, next.ConfirmedAt = nil, time.Time{}
 		detail := "Signed out, with tokens paused until the next sign-in. Cause: " + cause.Error() + "."
-		return d.Store.Revise(ctx, old.Vouched, next, audit.New(act, audit.Recheck, audit.Refused, detail))
+		return d.Store.UpdateAccount(ctx, old.ConfirmedAt, next, audit.New(act, audit.Recheck, audit.Refused, detail))
 	}
 	if cause != nil {
 		d.recheckPauses.Store(old.ID, d.Now().Add(recheckPause).UnixNano())
 		down := d.providerDown(ctx, cause)
 		// The provider may have replaced the refresh token before it failed.
-		if err := d.Store.Revise(ctx, old.Vouched, next); err != nil {
+		if err := d.Store.UpdateAccount(ctx, old.ConfirmedAt, next); err != nil {
 			return err
 		}
 		return down
 	}
 
-	next.User, next.Vouched = answer.User, d.Now()
+	next.User, next.ConfirmedAt = answer.User, d.Now()
 	next.ID = old.ID
 	// The answer is stored even if the roles cannot be worked out, since the old refresh token is spent.
 	entries, rolesErr := d.roleChange(act, old.User, next.User)
-	return errors.Join(rolesErr, d.Store.Revise(ctx, old.Vouched, next, entries...))
+	return errors.Join(rolesErr, d.Store.UpdateAccount(ctx, old.ConfirmedAt, next, entries...))
 }
 
 // roleChange returns an audit entry if the user's new groups give them other roles.

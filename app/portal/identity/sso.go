@@ -70,8 +70,8 @@ type Callback struct {
 type SignedIn struct {
 	Session string
 	Next    string
-	// Shortfall says why the sign-in, though valid, does not meet the environment's rule. It is "" if it does.
-	Shortfall string
+	// UnmetRule says why the sign-in, though valid, does not meet the environment's rule. It is "" if it does.
+	UnmetRule string
 }
 
 // FinishSignIn ends single sign-on, and starts a session.
@@ -101,7 +101,7 @@ func (s *Service) FinishSignIn(ctx context.Context, b Browser, back Callback) (S
 	if err != nil {
 		return SignedIn{}, err
 	}
-	return SignedIn{Session: session, Next: t.Next, Shortfall: unmet}, nil
+	return SignedIn{Session: session, Next: t.Next, UnmetRule: unmet}, nil
 }
 
 // openTicket returns false unless the ticket is this server's, belongs to the callback's state, and has not expired.

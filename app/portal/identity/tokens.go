@@ -123,8 +123,8 @@ func tokenLabel(t access.Token) string { return t.ID + " (" + t.Name + ")" }
 // ListedToken is one line of the list of tokens.
 type ListedToken struct {
 	access.Token
-	// Trouble says why it does not work now, or is "".
-	Trouble   string
+	// Problem says why it does not work now, or is "".
+	Problem   string
 	CanRevoke bool
 }
 
@@ -143,13 +143,13 @@ func (s *Service) Tokens(ctx context.Context, a access.Actor) ([]ListedToken, er
 		if err != nil {
 			return nil, err
 		}
-		list = append(list, ListedToken{Token: t.Token, Trouble: s.whyUnusable(t, maker), CanRevoke: a.CanRevoke(t.Token)})
+		list = append(list, ListedToken{Token: t.Token, Problem: s.whyUnusable(t, maker), CanRevoke: a.CanRevoke(t.Token)})
 	}
 	return list, nil
 }
 
 func (s *Service) whyUnusable(t store.Token, maker access.Actor) string {
-	_, lostRole := maker.Through(t.Token)
+	_, lostRole := maker.NarrowTo(t.Token)
 	switch {
 	case !s.now().Before(t.Expires):
 		return "Expired"
@@ -207,7 +207,7 @@ func (s *Service) TokenActor(ctx context.Context, secret, address string) (acces
 	if err != nil {
 		return access.Actor{}, err
 	}
-	a, err := maker.Through(t.Token)
+	a, err := maker.NarrowTo(t.Token)
 	if err != nil {
 		return access.Actor{}, err
 	}

@@ -23,7 +23,7 @@ func TestATokenServesOnlyAsATokenAndUntilItExpires(t *testing.T) {
 	g.TokenIs(token, "401 This token expired on 2033-06-17")
 
 	browser = g.SignIn("pat", portaltest.In("ml-alpha"))
-	g.Starts(must(g.Identity.Tokens(t.Context(), g.Actor(browser)))[0].Trouble, "Expired")
+	g.Starts(must(g.Identity.Tokens(t.Context(), g.Actor(browser)))[0].Problem, "Expired")
 	g.TokenIs(g.Token(browser, "alpha"), "[alpha]")
 }
 

@@ -34,20 +34,20 @@ func New(db *store.Store, now func() time.Time) *Service {
 
 // ManualMR is a merge request that was written by hand, with the roots that the actor may read.
 type ManualMR struct {
-	store.Trial
+	store.ManualMR
 	// Hidden counts the other roots.
 	Hidden int
-	// Barred says why the actor cannot release it, or is nil.
-	Barred error
+	// ReleaseRefusal says why the actor cannot release it, or is nil.
+	ReleaseRefusal error
 	// StepUp names an environment if its sign-in rule is all that keeps them from releasing it, and is otherwise "".
 	StepUp string
 }
 
 // RootsPage returns a page of the roots. Those that change, or could not be planned, come first.
-func (m ManualMR) RootsPage(page int) listing.Paged[store.TrialRoot] {
-	var notable, rest []store.TrialRoot
+func (m ManualMR) RootsPage(page int) listing.Paged[store.ManualMRRoot] {
+	var notable, rest []store.ManualMRRoot
 	for _, root := range m.Roots {
-		if root.Outcome != nil && slices.ContainsFunc(root.Outcome.Fates, func(fate store.Fate) bool { return fate != store.Unchanged }) {
+		if root.Outcome != nil && slices.ContainsFunc(root.Outcome.Impacts, func(fate store.Impact) bool { return fate != store.Unchanged }) {
 			notable = append(notable, root)
 		} else {
 			rest = append(rest, root)
@@ -57,24 +57,24 @@ func (m ManualMR) RootsPage(page int) listing.Paged[store.TrialRoot] {
 }
 
 func checkPlatform(a access.Actor) error {
-	if !a.Platform() {
+	if !a.HasPlatformRole() {
 		return fault.Forbidden("Merge requests that were written by hand are for the platform team.")
 	}
 	return nil
 }
 
-// Trials lists the open manual merge requests that affect anything.
-func (s *Service) Trials(ctx context.Context, a access.Actor) ([]ManualMR, error) {
+// List lists the open manual merge requests that affect anything.
+func (s *Service) List(ctx context.Context, a access.Actor) ([]ManualMR, error) {
 	if err := checkPlatform(a); err != nil {
 		return nil, err
 	}
-	numbers, err := s.store.OpenTrials(ctx)
+	numbers, err := s.store.OpenManualMRs(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list the manual merge requests: %w", err)
 	}
 	var list []ManualMR
 	for _, number := range numbers {
-		m, err := s.Trial(ctx, a, number)
+		m, err := s.Get(ctx, a, number)
 		if err != nil {
 			return nil, err
 		}
@@ -85,18 +85,18 @@ func (s *Service) Trials(ctx context.Context, a access.Actor) ([]ManualMR, error
 	return list, nil
 }
 
-// Trial returns the manual merge request with that number.
-func (s *Service) Trial(ctx context.Context, a access.Actor, number int) (ManualMR, error) {
+// Get returns the manual merge request with that number.
+func (s *Service) Get(ctx context.Context, a access.Actor, number int) (ManualMR, error) {
 	if err := checkPlatform(a); err != nil {
 		return ManualMR{}, err
 	}
-	stored, err := s.store.Trial(ctx, number)
+	stored, err := s.store.ManualMR(ctx, number)
 	if err != nil {
 		return ManualMR{}, lookup.NotFound(err)
 	}
-	m := ManualMR{Trial: stored}
-	m.StepUp, m.Barred = checkRelease(a, stored, s.now())
-	m.Roots = slices.DeleteFunc(m.Roots, func(root store.TrialRoot) bool {
+	m := ManualMR{ManualMR: stored}
+	m.StepUp, m.ReleaseRefusal = checkRelease(a, stored, s.now())
+	m.Roots = slices.DeleteFunc(m.Roots, func(root store.ManualMRRoot) bool {
 		return slices.ContainsFunc(root.Resources, func(id request.ResourceID) bool { return !a.SeesWholeRoot(id) })
 	})
 	m.Hidden = len(stored.Roots) - len(m.Roots)
@@ -104,7 +104,7 @@ func (s *Service) Trial(ctx context.Context, a access.Actor, number int) (Manual
 }
 
 // checkRelease demands what an approval of each affected resource would, since the code gets the credentials of each.
-func checkRelease(a access.Actor, m store.Trial, now time.Time) (stepUp string, refusal error) {
+func checkRelease(a access.Actor, m store.ManualMR, now time.Time) (stepUp string, refusal error) {
 	for _, root := range m.Roots {
 		for _, id := range root.Resources {
 			if !a.Can(access.Review, id) {
@@ -126,24 +126,24 @@ func checkRelease(a access.Actor, m store.Trial, now time.Time) (stepUp string, 
 	return stepUp, refusal
 }
 
-// ReleaseTrial lets the worker plan the commit that the reviewer has read, and no other.
-func (s *Service) ReleaseTrial(ctx context.Context, a access.Actor, number int, commit string) error {
-	return s.recorder.IfRefused(ctx, a, audit.PlanByHand, s.release(ctx, a, number, commit))
+// Release lets the worker plan the commit that the reviewer has read, and no other.
+func (s *Service) Release(ctx context.Context, a access.Actor, number int, commit string) error {
+	return s.recorder.IfRefused(ctx, a, audit.ReleaseManualMR, s.release(ctx, a, number, commit))
 }
 
 func (s *Service) release(ctx context.Context, a access.Actor, number int, commit string) error {
-	m, err := s.Trial(ctx, a, number)
+	m, err := s.Get(ctx, a, number)
 	if err != nil {
 		return err
 	}
-	if m.Barred != nil {
-		return m.Barred
+	if m.ReleaseRefusal != nil {
+		return m.ReleaseRefusal
 	}
 	if request.CleanName(commit) != m.Head {
 		return errHeadMoved()
 	}
 	detail := fmt.Sprintf("Commit %s of merge request #%d, for %d resources.", m.Head, number, m.Resources())
-	err = s.store.ReleaseTrial(ctx, m.Trial, s.recorder.Act(a), s.recorder.Success(a, audit.PlanByHand, detail))
+	err = s.store.ReleaseManualMR(ctx, m.ManualMR, s.recorder.Act(a), s.recorder.Success(a, audit.ReleaseManualMR, detail))
 	if errors.Is(err, store.ErrNotFound) {
 		return errHeadMoved()
 	}

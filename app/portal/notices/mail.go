@@ -63,7 +63,7 @@ func (s *Service) Mailbox(ctx context.Context, user string, n request.Notice) (a
 func (s *Service) getsMail(main *platform.Snapshot, account store.Account, n request.Notice) bool {
 	reachable := account.WantsMail && account.EmailVerified
 	issuerAccepted := s.users.FromSSO(account) || !s.users.Lapsed(account)
-	recent := s.now().Sub(account.Vouched) < mailLife
+	recent := s.now().Sub(account.ConfirmedAt) < mailLife
 	if !reachable || !issuerAccepted || !recent {
 		return false
 	}

@@ -15,7 +15,7 @@ var callForReview = request.Notice{Topic: request.TopicReview, Resource: request
 
 func mailboxIs(g *portaltest.Rig, user, want string) {
 	g.T.Helper()
-	address, confirmed, err := g.NoticeService.Mailbox(g.T.Context(), user, callForReview)
+	address, confirmed, err := g.Notices.Mailbox(g.T.Context(), user, callForReview)
 	g.Starts(fmt.Sprintf("%q %v %v", address, confirmed, err), want)
 }
 
@@ -27,11 +27,11 @@ func TestOnlyVerifiedReviewersWhoWantItAreMailed(t *testing.T) {
 	g.SignIn("unverified", unverified)
 	g.SignIn("engineer", portaltest.In("ml-alpha"))
 	g.SignIn("admin", portaltest.In("platform-admins"))
-	if err := g.NoticeService.SetWantsMail(t.Context(), g.Actor(g.SignIn("quiet", portaltest.In("platform"))), false); err != nil {
+	if err := g.Notices.SetWantsMail(t.Context(), g.Actor(g.SignIn("quiet", portaltest.In("platform"))), false); err != nil {
 		t.Fatal(err)
 	}
 	g.SignIn("quiet", portaltest.In("platform"))
-	if got := must(g.NoticeService.Audience(t.Context(), callForReview)); !slices.Equal(got, []string{reviewer.ID}) {
+	if got := must(g.Notices.Audience(t.Context(), callForReview)); !slices.Equal(got, []string{reviewer.ID}) {
 		t.Errorf("the audience is %v, want only %s", got, reviewer.ID)
 	}
 }

@@ -63,8 +63,8 @@ type Notices struct {
 	Unverified, WantsMail bool
 }
 
-// Notices returns a page of the actor's notices, from the newest or from the cursor after.
-func (s *Service) Notices(ctx context.Context, a access.Actor, onlyUnread bool, after string) (Notices, error) {
+// List returns a page of the actor's notices, from the newest or from the cursor after.
+func (s *Service) List(ctx context.Context, a access.Actor, onlyUnread bool, after string) (Notices, error) {
 	account, err := s.store.Account(ctx, a.ID)
 	if err != nil {
 		return Notices{}, fmt.Errorf("read the actor's account: %w", err)

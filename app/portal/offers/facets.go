@@ -25,7 +25,7 @@ func FacetsOf(a access.Actor, c *catalog.Catalog) Facets {
 	var facets Facets
 	environments, kinds := Names(a, c)
 	for _, environment := range c.Environments {
-		if a.Platform() || slices.Contains(environments, environment.Name) {
+		if a.HasPlatformRole() || slices.Contains(environments, environment.Name) {
 			facets.Environments = append(facets.Environments, environment.Name)
 		}
 	}
@@ -35,7 +35,7 @@ func FacetsOf(a access.Actor, c *catalog.Catalog) Facets {
 		}
 	}
 	for _, kind := range c.Kinds {
-		if a.Platform() || slices.Contains(kinds, kind.Name) {
+		if a.HasPlatformRole() || slices.Contains(kinds, kind.Name) {
 			facets.Kinds = append(facets.Kinds, kind.Name)
 		}
 	}

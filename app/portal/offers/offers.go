@@ -52,7 +52,7 @@ func (s *Service) Offer(a access.Actor) (Offer, error) {
 		return Offer{}, err
 	}
 	offer := Offer{Kinds: offered(a, main.Catalog), Contact: contact(main.Catalog)}
-	if a.Platform() {
+	if a.HasPlatformRole() {
 		offer.Notices = s.platformFaults(main)
 	}
 	return offer, nil
@@ -94,7 +94,7 @@ func (s *Service) Forms(a access.Actor) ([]*catalog.Form, error) {
 	for _, offer := range offered(a, main.Catalog) {
 		for _, place := range offer.Places {
 			id := request.ResourceID{Environment: place.Environment.Name, Team: place.Team, Kind: offer.Name}
-			if form, err := main.Form(id, main.Unplaced(id).Slot); err == nil {
+			if form, err := main.Form(id, main.PlaceNew(id).Slot); err == nil {
 				forms = append(forms, form)
 			}
 		}

@@ -26,28 +26,28 @@ func (s *Service) Claim(ctx context.Context, a access.Actor, e Entry, team strin
 	id := input.CleanResourceID(request.ResourceID{Environment: e.Environment, Team: team, Kind: e.Kind})
 	id.Name = request.NameOfKey(e.Key)
 	if err := a.CheckAdmin(); err != nil {
-		return id, s.recorder.IfRefused(ctx, a, audit.Claim, err)
+		return id, s.recorder.IfRefused(ctx, a, audit.AssignEntry, err)
 	}
-	err := s.store.Exclusively(ctx, ownersMutex, func(ctx context.Context) error {
+	err := s.store.WithMutex(ctx, ownersMutex, func(ctx context.Context) error {
 		c, err := s.checkClaim(ctx, id, e.Key)
 		if err != nil {
 			return err
 		}
 		// Git comes first, since a claim that only git has can be recovered.
-		if err := s.recordInGit(ctx, a, c.main, id.Title(request.Claim)); err != nil {
+		if err := s.recordInGit(ctx, a, c.main, id.Title(request.AssignVerb)); err != nil {
 			return err
 		}
 		return s.storeClaim(ctx, a, c)
 	})
-	return id, s.recorder.IfRefused(ctx, a, audit.Claim, err)
+	return id, s.recorder.IfRefused(ctx, a, audit.AssignEntry, err)
 }
 
 // Recover gives each unclaimed entry that matches to the team that git names for it, and counts them.
 func (s *Service) Recover(ctx context.Context, a access.Actor, search listing.Search) (given int, err error) {
 	if err := a.CheckAdmin(); err != nil {
-		return 0, s.recorder.IfRefused(ctx, a, audit.Claim, err)
+		return 0, s.recorder.IfRefused(ctx, a, audit.AssignEntry, err)
 	}
-	err = s.store.Exclusively(ctx, ownersMutex, func(ctx context.Context) error {
+	err = s.store.WithMutex(ctx, ownersMutex, func(ctx context.Context) error {
 		list, _, err := s.findUnclaimed(ctx, a, search)
 		if err != nil {
 			return err
@@ -96,13 +96,13 @@ func (s *Service) checkClaim(ctx context.Context, id request.ResourceID, key str
 	if !main.Catalog.HasTeam(id.Team) {
 		return claim{}, fault.InvalidField("team", "Choose one of the teams in sutler.hcl.")
 	}
-	resource := main.Unplaced(id)
+	resource := main.PlaceNew(id)
 	resource.Slot.Key = key
 	form, err := main.Form(id, resource.Slot)
-	if err != nil || form.Shared == nil || form.Shared.Map.Line(key) == 0 {
+	if err != nil || form.Shared == nil || form.Shared.Entries.Line(key) == 0 {
 		return claim{}, fault.NotFound("No shared map that can be used has that entry.")
 	}
-	values, err := form.Shared.Map.Entry(key)
+	values, err := form.Shared.Entries.Entry(key)
 	if err != nil {
 		return claim{}, conflict.Unreadable(err)
 	}
@@ -125,8 +125,8 @@ func (s *Service) checkClaim(ctx context.Context, id request.ResourceID, key str
 
 func (s *Service) storeClaim(ctx context.Context, a access.Actor, c claim) error {
 	id := c.resource.ID
-	entry := s.recorder.Success(a, audit.Claim, c.resource.Slot.String()).On(id)
-	return explainTaken(id, s.store.GiveEntry(ctx, c.resource, c.names, entry))
+	entry := s.recorder.Success(a, audit.AssignEntry, c.resource.Slot.String()).On(id)
+	return explainTaken(id, s.store.AssignEntry(ctx, c.resource, c.names, entry))
 }
 
 // explainTaken turns what the store's unique indexes refuse into a fault, and passes any other error through.
@@ -144,13 +144,13 @@ func explainTaken(id request.ResourceID, err error) error {
 func (s *Service) Release(ctx context.Context, a access.Actor, id request.ResourceID) error {
 	resource, err := lookup.Resource(ctx, s.store, a, id)
 	if err != nil {
-		return s.recorder.IfRefused(ctx, a, audit.Release, err)
+		return s.recorder.IfRefused(ctx, a, audit.ReleaseEntry, err)
 	}
 	if err := a.CheckAdmin(); err != nil {
-		return s.recorder.IfRefused(ctx, a, audit.Release, err)
+		return s.recorder.IfRefused(ctx, a, audit.ReleaseEntry, err)
 	}
-	err = s.store.Exclusively(ctx, ownersMutex, func(ctx context.Context) error { return s.release(ctx, a, resource) })
-	return s.recorder.IfRefused(ctx, a, audit.Release, err)
+	err = s.store.WithMutex(ctx, ownersMutex, func(ctx context.Context) error { return s.release(ctx, a, resource) })
+	return s.recorder.IfRefused(ctx, a, audit.ReleaseEntry, err)
 }
 
 func (s *Service) release(ctx context.Context, a access.Actor, resource request.Resource) error {
@@ -168,10 +168,10 @@ func (s *Service) release(ctx context.Context, a access.Actor, resource request.
 	if err != nil {
 		return err
 	}
-	if err := s.recordInGit(ctx, a, main, resource.ID.Title(request.Release)); err != nil {
+	if err := s.recordInGit(ctx, a, main, resource.ID.Title(request.ReleaseVerb)); err != nil {
 		return err
 	}
-	err = s.store.ReleaseEntry(ctx, resource.ID, s.recorder.Success(a, audit.Release, resource.Slot.String()).On(resource.ID))
+	err = s.store.ReleaseEntry(ctx, resource.ID, s.recorder.Success(a, audit.ReleaseEntry, resource.Slot.String()).On(resource.ID))
 	if errors.Is(err, store.ErrDuplicate) {
 		return conflict.Busy()
 	}

@@ -48,7 +48,7 @@ func (s *Service) recordInGit(ctx context.Context, a access.Actor, main *platfor
 	if err != nil {
 		return err
 	}
-	commit, err := s.source.Mark(cmp.Or(head, main.Commit), title, s.recorder.Act(a))
+	commit, err := s.source.CommitOwner(cmp.Or(head, main.Commit), title, s.recorder.Act(a))
 	if err != nil {
 		return fmt.Errorf("commit to %s: %w", platform.OwnersBranch, err)
 	}

@@ -101,7 +101,7 @@ func (s *Service) freeEntries(ctx context.Context, main *platform.Snapshot) ([]U
 			return nil, fmt.Errorf("list the keys that are held in %s: %w", shared.File, err)
 		}
 		slices.Sort(held)
-		for _, key := range shared.Map.Keys {
+		for _, key := range shared.Entries.Keys {
 			if _, taken := slices.BinarySearch(held, key); !taken {
 				list = append(list, describeEntry(shared, key))
 			}
@@ -115,9 +115,9 @@ func describeEntry(shared *sharedroot.Map, key string) Unclaimed {
 		Entry: Entry{Environment: shared.Environment, Kind: shared.Kind, Key: key},
 		Name:  request.NameOfKey(key),
 		File:  shared.File,
-		Line:  shared.Map.Line(key),
+		Line:  shared.Entries.Line(key),
 	}
-	values, err := shared.Map.Entry(key)
+	values, err := shared.Entries.Entry(key)
 	if err != nil {
 		u.Problem = err.Error()
 		return u

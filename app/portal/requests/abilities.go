@@ -14,7 +14,7 @@ type Abilities struct {
 	Waive, Accept, Approve, Apply bool
 
 	RequestChanges, Reject, Amend, Cancel, Comment bool
-	Retry, Revert, Import, LetGo, Unlock           bool
+	Retry, Revert, Import, Forget, Unlock          bool
 
 	// Refusal tells a reviewer why a request that is in review is not theirs to approve.
 	Refusal string
@@ -22,8 +22,8 @@ type Abilities struct {
 	StepUp string
 }
 
-// Consent reports whether they can say yes to the plan in any way.
-func (can Abilities) Consent() bool { return can.Waive || can.Accept || can.Approve || can.Apply }
+// CanConsent reports whether they can say yes to the plan in any way.
+func (can Abilities) CanConsent() bool { return can.Waive || can.Accept || can.Approve || can.Apply }
 
 // consentAbilities fills in only the ways to say yes, which is all that the inbox needs.
 func consentAbilities(a access.Actor, r *request.Request) Abilities {
@@ -47,7 +47,7 @@ func abilitiesOf(a access.Actor, r *request.Request, kind *catalog.Kind, now tim
 	can.Retry = may(access.Retry, r.CanRetry())
 	can.Revert = may(access.Withdraw, r.CanRevert())
 	can.Import = may(access.Ask, r.CanImportInstead()) && kind.Importable() && r.Current.RunsEngine()
-	can.LetGo = may(access.Withdraw, r.CanLetGo())
+	can.Forget = may(access.Withdraw, r.CanForgetInstead())
 	can.Unlock = may(access.Unlock, r.CanUnlock())
 
 	reviews := a.Can(access.Review, r.Resource)
@@ -57,7 +57,7 @@ func abilitiesOf(a access.Actor, r *request.Request, kind *catalog.Kind, now tim
 	if reviews && !can.Accept && r.AwaitsAcceptance() {
 		can.Refusal = r.CanAccept(a.Person).Error()
 	}
-	if err := a.CheckSignIn(r.Resource.Environment, now); err != nil && can.Consent() {
+	if err := a.CheckSignIn(r.Resource.Environment, now); err != nil && can.CanConsent() {
 		can.StepUp = err.Error()
 	}
 	return can

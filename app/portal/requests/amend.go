@@ -12,8 +12,8 @@ import (
 	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
 )
 
-// Amendment returns a submission that amends a request's current revision, with its ticket and its lease as they are.
-func (s *Service) Amendment(ctx context.Context, a access.Actor, id request.ID) Submission {
+// NewAmendment returns a submission that amends a request's current revision, with its ticket and its lease as they are.
+func (s *Service) NewAmendment(ctx context.Context, a access.Actor, id request.ID) Submission {
 	r, _ := lookup.Request(ctx, s.store, a, access.See, id) // Preview and Submit say what is wrong.
 	sub := Submission{Amends: id, Ticket: r.Ticket, Amended: request.Seen{Revision: r.Current.Number}}
 	if lease := r.Current.Lease; lease != nil {

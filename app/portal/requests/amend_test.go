@@ -17,7 +17,7 @@ import (
 
 // askForLease submits a request for 40 GPUs, for two days and under a ticket.
 func askForLease(g *portaltest.Rig, a access.Actor) request.ID {
-	return must(g.RequestService.Submit(g.T.Context(), a, requests.Submission{
+	return must(g.Requests.Submit(g.T.Context(), a, requests.Submission{
 		Action: request.Create, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "note", Name: "one"},
 		Answers: forms.Typed{"gpus": "40"}, Reason: "For a test", Until: "2 days", Ticket: "OPS-1",
 	})).ID
@@ -25,18 +25,18 @@ func askForLease(g *portaltest.Rig, a access.Actor) request.ID {
 
 // openAmendment is the form as a browser gets it. key stands for its nonce.
 func openAmendment(g *portaltest.Rig, a access.Actor, id request.ID, key string) requests.Submission {
-	w := g.RequestService.Amendment(g.T.Context(), a, id)
+	w := g.Requests.NewAmendment(g.T.Context(), a, id)
 	w.Answers, w.Key = forms.Typed{}, key
-	w.Seen = must(g.RequestService.Preview(g.T.Context(), a, w)).Basis
+	w.Seen = must(g.Requests.Preview(g.T.Context(), a, w)).Basis
 	return w
 }
 
 // send posts a form, which the server reads against the request as it is at that moment.
 func send(g *portaltest.Rig, a access.Actor, form requests.Submission) (requests.Preview, error) {
-	w := g.RequestService.Amendment(g.T.Context(), a, form.Amends)
+	w := g.Requests.NewAmendment(g.T.Context(), a, form.Amends)
 	w.Answers, w.Until, w.Ticket, w.Reason, w.Key, w.Seen = form.Answers, form.Until, form.Ticket, form.Reason, form.Key, form.Seen
-	preview := must(g.RequestService.Preview(g.T.Context(), a, w))
-	_, err := g.RequestService.Submit(g.T.Context(), a, w)
+	preview := must(g.Requests.Preview(g.T.Context(), a, w))
+	_, err := g.Requests.Submit(g.T.Context(), a, w)
 	return preview, err
 }
 
@@ -51,7 +51,7 @@ func TestAnAmendmentDoesNotUndoATeammatesEndOrTicket(t *testing.T) {
 	mine.Answers = forms.Typed{"gpus": "2"}
 	preview, err := send(g, ann, mine)
 	var changed []string
-	for _, row := range preview.Meanwhile {
+	for _, row := range preview.ChangedMeanwhile {
 		changed = append(changed, row.Label)
 	}
 	if !fault.Is(err, fault.KindConflict) || !slices.Equal(changed, []string{"Lease", "Ticket"}) {
@@ -71,7 +71,7 @@ func TestOnlyTheVerySameFormCountsAsSentTwice(t *testing.T) {
 	must(send(g, ann, first))
 	must(send(g, ann, first))
 	_, err := send(g, ann, second)
-	if r := must(g.RequestService.Request(t.Context(), ann, id)); !fault.Is(err, fault.KindConflict) || r.Current.Number != 2 {
+	if r := must(g.Requests.Get(t.Context(), ann, id)); !fault.Is(err, fault.KindConflict) || r.Current.Number != 2 {
 		t.Errorf("the other tab gives %v, and leaves revision %d", err, r.Current.Number)
 	}
 }
@@ -81,13 +81,13 @@ func TestAmendmentsThatRaceLoseNoChangeInSilence(t *testing.T) {
 	ann := g.Actor(g.SignIn("ann", portaltest.In("ml-alpha")))
 	id := askForLease(g, ann)
 	for round := range 10 {
-		gpus, ticket := g.RequestService.Amendment(t.Context(), ann, id), g.RequestService.Amendment(t.Context(), ann, id)
+		gpus, ticket := g.Requests.NewAmendment(t.Context(), ann, id), g.Requests.NewAmendment(t.Context(), ann, id)
 		gpus.Answers = forms.Typed{"gpus": fmt.Sprint(round + 1)}
 		ticket.Answers, ticket.Ticket = forms.Typed{}, fmt.Sprint("ROUND-", round)
 		var gpusErr, ticketErr error
 		var both sync.WaitGroup
-		both.Go(func() { _, gpusErr = g.RequestService.Submit(t.Context(), ann, gpus) })
-		both.Go(func() { _, ticketErr = g.RequestService.Submit(t.Context(), ann, ticket) })
+		both.Go(func() { _, gpusErr = g.Requests.Submit(t.Context(), ann, gpus) })
+		both.Go(func() { _, ticketErr = g.Requests.Submit(t.Context(), ann, ticket) })
 		both.Wait()
 		if (gpusErr == nil) == (ticketErr == nil) {
 			t.Fatalf("two amendments of one revision give %v and %v, want one of them refused", gpusErr, ticketErr)

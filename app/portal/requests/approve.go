@@ -31,7 +31,7 @@ func (s *Service) Accept(ctx context.Context, a access.Actor, id request.ID, c r
 
 // Apply lets an approved plan be applied, in an environment with manual applies.
 func (s *Service) Apply(ctx context.Context, a access.Actor, id request.ID, c request.Consent) (request.Request, error) {
-	return s.consent(ctx, a, id, attempt{access.Review, audit.Order, c.Seal}, func(r *request.Request) error {
+	return s.consent(ctx, a, id, attempt{access.Review, audit.OrderApply, c.Seal}, func(r *request.Request) error {
 		return r.OrderApply(s.recorder.Act(a), c)
 	})
 }

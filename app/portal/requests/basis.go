@@ -46,12 +46,12 @@ func (vr validator) compareBasis(seen string, v *Validation) (stale bool) {
 	then := parseBasis(seen)
 	if then.values != now.values {
 		stale = true
-		v.Meanwhile = valuediff.Changed(v.Form, request.Edit{Before: vr.valuesAt(then, v), After: v.base})
+		v.ChangedMeanwhile = valuediff.Changed(v.Form, request.Edit{Before: vr.valuesAt(then, v), After: v.base})
 	}
 	if then.revision > 0 && then.revision < now.revision {
 		rows := valuediff.Terms(v.amended.TermsOf(then.revision), v.amended.Terms())
 		stale = stale || len(rows) > 0
-		v.Meanwhile = append(v.Meanwhile, rows...)
+		v.ChangedMeanwhile = append(v.ChangedMeanwhile, rows...)
 	}
 	return stale
 }
@@ -61,7 +61,7 @@ func (vr validator) digest(base request.Content) string { return vr.keys.Digest(
 // valuesAt finds the values that a stale form was opened with, or returns none. Their digest proves that the person has had them.
 func (vr validator) valuesAt(then basis, v *Validation) request.Content {
 	var candidates []request.Content
-	if committed, err := vr.source.SlotAt(then.commit, v.Draft.Slot); err == nil {
+	if committed, err := vr.source.ReadSlotAt(then.commit, v.Draft.Slot); err == nil {
 		candidates = append(candidates, committed)
 	}
 	if v.amended != nil {

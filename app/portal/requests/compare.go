@@ -30,7 +30,7 @@ const (
 // Comparison is how the current plan differs from an earlier one.
 type Comparison struct {
 	Baseline
-	store.Sight
+	store.SeenPlan
 	// Differs names in words all that differs, or is "".
 	Differs string
 	// Rows are the values and terms that differ, or that did in a revision between the two, which may have been on
@@ -40,18 +40,18 @@ type Comparison struct {
 	Differences listing.Paged[plan.Difference]
 }
 
-func sightOf(revision int, p *request.Plan) store.Sight {
-	return store.Sight{Revision: revision, Run: p.Run, Seal: p.Seal}
+func sightOf(revision int, p *request.Plan) store.SeenPlan {
+	return store.SeenPlan{Revision: revision, Run: p.Run, Seal: p.Seal}
 }
 
 // recordLook notes which plan the actor has on their screen, and returns what they have seen, this time included.
 //
 // After their first, a plan counts as seen only on a page that shows how it differs, and that they have loaded themselves:
 // one that updates itself may be in a tab that nobody watches.
-func (s *Service) recordLook(ctx context.Context, a access.Actor, r *request.Request, loaded bool) (store.Look, error) {
-	stored, err := s.store.Look(ctx, a.ID, r.ID)
+func (s *Service) recordLook(ctx context.Context, a access.Actor, r *request.Request, loaded bool) (store.LastSeen, error) {
+	stored, err := s.store.LastSeen(ctx, a.ID, r.ID)
 	if err != nil {
-		return store.Look{}, fmt.Errorf("read what the actor has seen of %s: %w", r.ID, err)
+		return store.LastSeen{}, fmt.Errorf("read what the actor has seen of %s: %w", r.ID, err)
 	}
 	look := stored
 	first := stored.Last.Run == ""
@@ -65,15 +65,15 @@ func (s *Service) recordLook(ctx context.Context, a access.Actor, r *request.Req
 		look.Version = r.Version
 	}
 	if look != stored && (loaded || first) {
-		if err := s.store.SaveLook(ctx, a.ID, r.ID, look, loaded); err != nil {
-			return store.Look{}, fmt.Errorf("note what the actor has seen of %s: %w", r.ID, err)
+		if err := s.store.SaveLastSeen(ctx, a.ID, r.ID, look, loaded); err != nil {
+			return store.LastSeen{}, fmt.Errorf("note what the actor has seen of %s: %w", r.ID, err)
 		}
 	}
 	return look, nil
 }
 
 // compare returns nil unless a reviewer has a plan to decide on, and there was another before it.
-func (s *Service) compare(ctx context.Context, a access.Actor, d *Detail, look store.Look) (*Comparison, error) {
+func (s *Service) compare(ctx context.Context, a access.Actor, d *Detail, look store.LastSeen) (*Comparison, error) {
 	c := chooseBaseline(&d.Request, look)
 	if c == nil {
 		return nil, nil
@@ -93,24 +93,24 @@ func (s *Service) compare(ctx context.Context, a access.Actor, d *Detail, look s
 	if err != nil {
 		return nil, err
 	}
-	differences := plan.Compare(slices.Concat(earlier.Changes, earlier.Also), slices.Concat(d.Changes, d.Also))
+	differences := plan.Compare(slices.Concat(earlier.Changes, earlier.UnrelatedChanges), slices.Concat(d.Changes, d.UnrelatedChanges))
 	c.Differences = listing.Paginate(differences, 1)
 	return c, nil
 }
 
 // chooseBaseline returns a comparison that has only its earlier plan, or nil.
-func chooseBaseline(r *request.Request, look store.Look) *Comparison {
+func chooseBaseline(r *request.Request, look store.LastSeen) *Comparison {
 	switch rev := r.Current; {
 	case r.Turn() != request.ReviewersTurn:
 		return nil
 	case look.Former.Run != "":
-		return &Comparison{Baseline: LastLook, Sight: look.Former}
+		return &Comparison{Baseline: LastLook, SeenPlan: look.Former}
 	case rev.Outdated != nil:
-		return &Comparison{Baseline: ApprovedPlan, Sight: sightOf(rev.Number, rev.Outdated)}
+		return &Comparison{Baseline: ApprovedPlan, SeenPlan: sightOf(rev.Number, rev.Outdated)}
 	}
 	for _, rev := range r.Past {
 		if rev.Plan != nil {
-			return &Comparison{Baseline: FirstPlan, Sight: sightOf(rev.Number, rev.Plan)}
+			return &Comparison{Baseline: FirstPlan, SeenPlan: sightOf(rev.Number, rev.Plan)}
 		}
 	}
 	return nil

@@ -87,9 +87,9 @@ func (s *Service) Revert(ctx context.Context, a access.Actor, id request.ID, rea
 	return s.decide(ctx, a, id, attempt{right: access.Withdraw, action: audit.Revert}, revert)
 }
 
-// LetGo turns a request that cannot be repaired into one to stop managing its resource. That is reviewed too.
-func (s *Service) LetGo(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
-	forget := s.fromMain(a, reason, seen, (*request.Request).LetGo)
+// ForgetInstead turns a request that cannot be repaired into one to stop managing its resource. That is reviewed too.
+func (s *Service) ForgetInstead(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
+	forget := s.fromMain(a, reason, seen, (*request.Request).ForgetInstead)
 	return s.decide(ctx, a, id, attempt{right: access.Withdraw, action: audit.Amend}, forget)
 }
 

@@ -18,19 +18,19 @@ import (
 	"github.com/sutler-portal/sutler/app/portal/valuediff"
 )
 
-// Request returns a request as it is stored.
-func (s *Service) Request(ctx context.Context, a access.Actor, id request.ID) (request.Request, error) {
+// Get returns a request as it is stored.
+func (s *Service) Get(ctx context.Context, a access.Actor, id request.ID) (request.Request, error) {
 	return lookup.Request(ctx, s.store, a, access.See, id)
 }
 
 // pollWait is short, because what other nodes save is seen only at its end, and a browser has few connections.
 const pollWait = time.Second
 
-// News returns a request to a page that shows that version. While Sutler is at work on it, it waits a moment for the next one.
-func (s *Service) News(ctx context.Context, a access.Actor, id request.ID, shown int64) (request.Request, error) {
+// AwaitChange returns a request to a page that shows that version. While Sutler is at work on it, it waits a moment for the next one.
+func (s *Service) AwaitChange(ctx context.Context, a access.Actor, id request.ID, shown int64) (request.Request, error) {
 	saved, stop := s.store.Watch(id)
 	defer stop()
-	r, err := s.Request(ctx, a, id)
+	r, err := s.Get(ctx, a, id)
 	if err != nil {
 		return request.Request{}, err
 	}
@@ -39,7 +39,7 @@ func (s *Service) News(ctx context.Context, a access.Actor, id request.ID, shown
 	}
 	select {
 	case <-saved:
-		return s.Request(ctx, a, id)
+		return s.Get(ctx, a, id)
 	case <-ctx.Done():
 	case <-time.After(pollWait):
 	}
@@ -53,8 +53,8 @@ type Detail struct {
 	Rows         []valuediff.Row
 	Consequences []forms.Consequence
 	Changes      []plan.Change
-	// Also is what else the plan of a shared root does. It is empty for someone who sees only their own part.
-	Also []plan.Change
+	// UnrelatedChanges is what else the plan of a shared root does. It is empty for someone who sees only their own part.
+	UnrelatedChanges []plan.Change
 	// Withheld are the policy messages that only someone who sees the whole root gets.
 	Withheld []string
 	// Warnings are the engine's, of the plan and the apply.
@@ -64,8 +64,8 @@ type Detail struct {
 	Events      []request.Event
 	// Objections are the reviewers' requests for changes that nothing has answered.
 	Objections []request.Event
-	// ForGood says, in sentences, what the request would make permanent that has a lease.
-	ForGood []string
+	// MadePermanent says, in sentences, what the request would make permanent that has a lease.
+	MadePermanent []string
 	// HandEdits are the values that were edited in git after the last apply, which the request applies too.
 	HandEdits []valuediff.Row
 	// Freeze is nil unless one holds for the request's root, and its apply has not begun.
@@ -75,8 +75,8 @@ type Detail struct {
 	Reviewers settings.Members
 	Waivers   settings.Members
 	Can       Abilities
-	// Unserved is true while it has a step to do, and no worker is up for its environment.
-	Unserved bool
+	// NoWorker is true while it has a step to do, and no worker is up for its environment.
+	NoWorker bool
 
 	// form is nil where the kind is broken or gone.
 	form *catalog.Form
@@ -84,7 +84,7 @@ type Detail struct {
 
 // Detail returns a request with its values, its plan and its thread.
 func (s *Service) Detail(ctx context.Context, a access.Actor, id request.ID) (Detail, error) {
-	r, err := s.Request(ctx, a, id)
+	r, err := s.Get(ctx, a, id)
 	if err != nil {
 		return Detail{}, err
 	}
@@ -112,7 +112,7 @@ func (s *Service) Detail(ctx context.Context, a access.Actor, id request.ID) (De
 	if err := s.addDiagnostics(ctx, a, &d); err != nil {
 		return Detail{}, err
 	}
-	d.Unserved, err = s.lacksWorker(ctx, &r)
+	d.NoWorker, err = s.lacksWorker(ctx, &r)
 	if err != nil {
 		return Detail{}, err
 	}
@@ -145,7 +145,7 @@ func (s *Service) addOutlook(ctx context.Context, d *Detail) error {
 	if err != nil {
 		return err
 	}
-	d.ForGood = d.Request.ForGood(leases)
+	d.MadePermanent = d.Request.MadePermanent(leases)
 	d.Freeze, err = s.freezeOn(ctx, d.Resource, d.Root)
 	if err != nil {
 		return err
@@ -157,7 +157,7 @@ func (s *Service) addOutlook(ctx context.Context, d *Detail) error {
 	if err != nil {
 		return fmt.Errorf("list the other requests on %s: %w", d.Root, err)
 	}
-	d.Blocked = slices.ContainsFunc(others, func(other request.Request) bool { return other.Place() == request.BlocksLane })
+	d.Blocked = slices.ContainsFunc(others, func(other request.Request) bool { return other.LanePlace() == request.BlocksLane })
 	return nil
 }
 
@@ -175,7 +175,7 @@ func (s *Service) lacksWorker(ctx context.Context, r *request.Request) (bool, er
 		if step == request.Follow && n.ID != r.Current.Apply.Node {
 			return false // Only the node that started an apply can follow it.
 		}
-		return n.Serves(r.Resource.Environment) && n.Heard(s.now())
+		return n.Serves(r.Resource.Environment) && n.Alive(s.now())
 	}
 	return !slices.ContainsFunc(nodes, canTake), nil
 }

@@ -41,7 +41,7 @@ func (s *Service) addPlan(ctx context.Context, a access.Actor, d *Detail) error 
 	if err != nil {
 		return err
 	}
-	d.Changes, d.Also = found.Changes, found.Also
+	d.Changes, d.UnrelatedChanges = found.Changes, found.UnrelatedChanges
 	if current.Policy != nil && a.SeesWholeRoot(d.Resource) {
 		d.Withheld = current.Policy.Withheld
 	}

@@ -50,14 +50,14 @@ const InboxLimit = listing.ScanLimit
 
 // Inbox sorts the open requests into trays by whose turn it is, and a tray by risk and then by how long each has waited.
 func (s *Service) Inbox(ctx context.Context, a access.Actor, q InboxQuery) (Inbox, error) {
-	if !a.Platform() {
+	if !a.HasPlatformRole() {
 		return Inbox{}, fault.Forbidden("The review inbox is for platform reviewers. Your team's requests are under Requests.")
 	}
 	search, err := listing.Clean(s.source, a, q.Search)
 	if err != nil {
 		return Inbox{}, err
 	}
-	open, err := s.store.SharedRequests(ctx, store.RequestFilter{
+	open, err := s.store.CachedRequests(ctx, store.RequestFilter{
 		Scope:       store.Scope{All: a.Oversees(), Areas: a.Reviews},
 		Search:      search,
 		Phases:      append([]request.Phase{request.InReview, request.Approved}, listing.StoppedPhases...),
@@ -97,7 +97,7 @@ func (s *Service) Inbox(ctx context.Context, a access.Actor, q InboxQuery) (Inbo
 
 func trayOf(a access.Actor, r *request.Request) Tray {
 	switch {
-	case consentAbilities(a, r).Consent():
+	case consentAbilities(a, r).CanConsent():
 		return TrayYours
 	case r.Turn() == request.ReviewersTurn || r.HeldFor(request.HoldChangesRequested):
 		return TrayOthers

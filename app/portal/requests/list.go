@@ -34,8 +34,8 @@ type List struct {
 	Next request.ID
 }
 
-// Requests returns a page of the requests that the actor may see.
-func (s *Service) Requests(ctx context.Context, a access.Actor, q Query) (List, error) {
+// List returns a page of the requests that the actor may see.
+func (s *Service) List(ctx context.Context, a access.Actor, q Query) (List, error) {
 	search, err := listing.Clean(s.source, a, q.Search)
 	if err != nil {
 		return List{}, err
@@ -54,7 +54,7 @@ func (s *Service) Requests(ctx context.Context, a access.Actor, q Query) (List, 
 		filter.AskedBy = a.ID
 	}
 	if q.After != "" {
-		if _, err := s.Request(ctx, a, q.After); err != nil {
+		if _, err := s.Get(ctx, a, q.After); err != nil {
 			return List{}, err
 		}
 	}

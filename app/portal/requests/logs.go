@@ -27,7 +27,7 @@ type Log struct {
 
 // Log returns a run's log from line number first.
 func (s *Service) Log(ctx context.Context, a access.Actor, id request.ID, runID request.RunID, first int) (Log, error) {
-	r, err := s.Request(ctx, a, id)
+	r, err := s.Get(ctx, a, id)
 	if err != nil {
 		return Log{}, err
 	}

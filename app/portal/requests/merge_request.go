@@ -31,7 +31,7 @@ func (s *Service) MergeRequest(ctx context.Context, a access.Actor, number int) 
 	if err != nil {
 		return MergeRequest{}, fmt.Errorf("read merge request %d: %w", number, err)
 	}
-	r, err := s.Request(ctx, a, request.ID(page.Request))
+	r, err := s.Get(ctx, a, request.ID(page.Request))
 	if err != nil {
 		return MergeRequest{}, err
 	}

@@ -17,10 +17,10 @@ type PageOptions struct {
 	Verb  plan.Verb
 	Words string
 	Page  int
-	// AlsoPage is a page of what else the plan does.
-	AlsoPage int
-	// Unwatched is true for a page that updates itself, which does not count as the person having seen it.
-	Unwatched bool
+	// UnrelatedPage is a page of what else the plan does.
+	UnrelatedPage int
+	// Polling is true for a page that updates itself, which does not count as the person having seen it.
+	Polling bool
 }
 
 // RequestPage is everything on a request's page.
@@ -29,8 +29,8 @@ type RequestPage struct {
 	// Shown is a page of the plan, and Verbs counts the whole of it.
 	Shown listing.Paged[plan.Change]
 	Verbs map[plan.Verb]int
-	// AlsoShown is a page of what else the plan does.
-	AlsoShown listing.Paged[plan.Change]
+	// UnrelatedShown is a page of what else the plan does.
+	UnrelatedShown listing.Paged[plan.Change]
 	// OwnPart is true where the plan and the logs are cut down to the resource's own objects.
 	OwnPart bool
 	// Since is nil if there is no earlier plan to compare this one with.
@@ -46,7 +46,7 @@ type RequestPage struct {
 func (p RequestPage) Queued() bool {
 	awaitsPlan := p.Phase() == request.Planning && p.Current.Plan == nil && p.Current.RunsEngine()
 	running := len(p.Logs) > 0 && p.Logs[0].Result == request.Running
-	return awaitsPlan && !running && p.Trouble == nil
+	return awaitsPlan && !running && p.Backoff == nil
 }
 
 // RequestPage returns a request's page, and notes that the actor has seen it.
@@ -59,16 +59,16 @@ func (s *Service) RequestPage(ctx context.Context, a access.Actor, id request.ID
 		return RequestPage{}, err
 	}
 	page := RequestPage{
-		Detail:    d,
-		Shown:     listing.Paginate(filterChanges(d.Changes, options), options.Page),
-		Verbs:     map[plan.Verb]int{},
-		AlsoShown: listing.Paginate(d.Also, options.AlsoPage),
-		OwnPart:   d.Slot.Traits().SharesRoot && !a.SeesWholeRoot(d.Resource),
+		Detail:         d,
+		Shown:          listing.Paginate(filterChanges(d.Changes, options), options.Page),
+		Verbs:          map[plan.Verb]int{},
+		UnrelatedShown: listing.Paginate(d.UnrelatedChanges, options.UnrelatedPage),
+		OwnPart:        d.Slot.Traits().SharesRoot && !a.SeesWholeRoot(d.Resource),
 	}
 	for _, planned := range d.Changes {
 		page.Verbs[planned.Verb]++
 	}
-	look, err := s.recordLook(ctx, a, &d.Request, !options.Unwatched)
+	look, err := s.recordLook(ctx, a, &d.Request, !options.Polling)
 	if err != nil {
 		return RequestPage{}, err
 	}

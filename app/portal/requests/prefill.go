@@ -20,9 +20,9 @@ import (
 	"github.com/sutler-portal/sutler/app/portal/resources"
 )
 
-// Promotion returns a submission that gives the next environment what a resource has. With an error, it still names the
+// NewPromotion returns a submission that gives the next environment what a resource has. With an error, it still names the
 // resource, for the audit log.
-func (s *Service) Promotion(ctx context.Context, a access.Actor, id request.ResourceID) (Submission, error) {
+func (s *Service) NewPromotion(ctx context.Context, a access.Actor, id request.ResourceID) (Submission, error) {
 	id = input.CleanResourceID(id)
 	sub := Submission{Action: request.Update, Resource: id, Source: request.Source{Environment: id.Environment}}
 	main, err := s.source.Main()
@@ -123,7 +123,7 @@ func (vr validator) prefillDrift(ctx context.Context, a access.Actor, v *Validat
 	if len(v.Drift) == 0 {
 		return fault.Conflict("The last check found no drift to keep.")
 	}
-	v.Form.Start = v.Form.Drifted(v.baseValues, v.Drift)
+	v.Form.Start = v.Form.ValuesKeepingDrift(v.baseValues, v.Drift)
 	return nil
 }
 
@@ -133,6 +133,6 @@ func (v *Validation) startFrom(origin *catalog.Form, text string, leases []reque
 	if err != nil {
 		return fmt.Errorf("parse the values to start from: %w", err)
 	}
-	v.Form.Start, v.LeftOut = platform.WithoutLeases(origin, values, leases)
+	v.Form.Start, v.OmittedLeases = platform.WithoutLeases(origin, values, leases)
 	return nil
 }

@@ -21,12 +21,12 @@ type Preview struct {
 	Validation
 	// Base holds the values that the form starts from.
 	Base tfvars.Values
-	// Idle names the fields whose condition does not hold.
-	Idle []string
+	// InactiveFields names the fields whose condition does not hold.
+	InactiveFields []string
 	// Changed are the fields that the submission changes.
 	Changed []valuediff.Row
-	// Apart are the fields in which a promotion differs from the environment that it comes from.
-	Apart []valuediff.Row
+	// DiffersFromSource are the fields in which a promotion differs from the environment that it comes from.
+	DiffersFromSource []valuediff.Row
 
 	Consequences []forms.Consequence
 	// Losses are the losses of data that the values alone show.
@@ -46,9 +46,9 @@ type Preview struct {
 	Freeze *store.Freeze
 
 	// Feedback is the request for changes that an amendment answers, or nil.
-	Feedback *request.Saying
-	// Blamed are the engine's errors about the values that an amendment starts from.
-	Blamed []fault.Problem
+	Feedback *request.Remark
+	// EngineProblems are the engine's errors about the values that an amendment starts from.
+	EngineProblems []fault.Problem
 }
 
 // Preview says what a submission would do. It changes nothing.
@@ -58,11 +58,11 @@ func (s *Service) Preview(ctx context.Context, a access.Actor, sub Submission) (
 		return Preview{}, err
 	}
 	p := Preview{
-		Validation:   *v,
-		Base:         v.Form.Filled(v.baseValues),
-		Idle:         v.verdict.Idle,
-		Consequences: v.verdict.Consequences,
-		Rules:        v.environment().Rules,
+		Validation:     *v,
+		Base:           v.Form.Filled(v.baseValues),
+		InactiveFields: v.verdict.Idle,
+		Consequences:   v.verdict.Consequences,
+		Rules:          v.environment().Rules,
 	}
 	p.addDiffs()
 	p.addEstimates()
@@ -93,7 +93,7 @@ func (p *Preview) addDiffs() {
 		p.Changed = valuediff.Changed(p.Form, request.Edit{Before: p.base, After: after})
 	}
 	if p.Draft.Source.Environment != "" {
-		p.Apart = valuediff.Changed(p.Form, request.Edit{Before: request.Holding(p.Form.Start.Text()), After: after})
+		p.DiffersFromSource = valuediff.Changed(p.Form, request.Edit{Before: request.Holding(p.Form.Start.Text()), After: after})
 	}
 }
 
@@ -147,7 +147,7 @@ func (s *Service) addFeedback(ctx context.Context, a access.Actor, p *Preview) e
 	}
 	for _, diagnostic := range diagnostics {
 		if diagnostic.Field != "" {
-			p.Blamed = append(p.Blamed, fault.Problem{Field: diagnostic.Field, InValues: true, Message: diagnostic.Words()})
+			p.EngineProblems = append(p.EngineProblems, fault.Problem{Field: diagnostic.Field, InValues: true, Message: diagnostic.Explanation()})
 		}
 	}
 	return nil

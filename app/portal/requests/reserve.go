@@ -82,7 +82,7 @@ func (vr validator) checkCapacity(ctx context.Context, v *Validation) error {
 	}
 	v.Pools = pools
 	if v.validValues {
-		v.Obstacle = shortage
+		v.Refusal = shortage
 	}
 	return nil
 }
@@ -94,11 +94,11 @@ func poolsFor(
 	if len(main.Capacities(id)) == 0 {
 		return nil, nil, nil
 	}
-	inUse, err := db.Books(ctx, id)
+	inUse, err := db.CapacityUsage(ctx, id)
 	if err != nil {
 		return nil, nil, fmt.Errorf("read the capacity in use: %w", err)
 	}
-	pools, shortage = main.Ask(id, values, inUse)
+	pools, shortage = main.CheckCapacity(id, values, inUse)
 	return pools, shortage, nil
 }
 
@@ -112,8 +112,8 @@ func (s *Service) capacityAdmissions(draft request.Draft) ([]store.Admission, er
 	if len(main.Capacities(draft.Resource)) == 0 {
 		return nil, nil
 	}
-	return []store.Admission{func(inUse request.Books) error {
-		_, shortage := main.Ask(draft.Resource, draft.Edit.After, inUse)
+	return []store.Admission{func(inUse request.CapacityUsage) error {
+		_, shortage := main.CheckCapacity(draft.Resource, draft.Edit.After, inUse)
 		return shortage
 	}}, nil
 }

@@ -36,7 +36,7 @@ func member(g *portaltest.Rig) access.Actor {
 
 func askFor(g *portaltest.Rig, team, name string, values forms.Typed) (request.Request, error) {
 	id := request.ResourceID{Environment: "dev", Team: team, Kind: "note", Name: name}
-	return g.RequestService.Submit(g.T.Context(), member(g), requests.Submission{Action: request.Create, Resource: id, Answers: values, Reason: "For a test"})
+	return g.Requests.Submit(g.T.Context(), member(g), requests.Submission{Action: request.Create, Resource: id, Answers: values, Reason: "For a test"})
 }
 
 func TestOfRequestsRacingForTheLastGPUsExactlyOneWins(t *testing.T) {
@@ -55,7 +55,7 @@ func TestOfRequestsRacingForTheLastGPUsExactlyOneWins(t *testing.T) {
 			racing.Go(func() {
 				var err error
 				if i%2 == 0 {
-					_, err = g.RequestService.Submit(t.Context(), member(g), requests.Submission{Amends: open[i].ID, Answers: forms.Typed{"gpus": "8"}})
+					_, err = g.Requests.Submit(t.Context(), member(g), requests.Submission{Amends: open[i].ID, Answers: forms.Typed{"gpus": "8"}})
 				} else {
 					open[i], err = askFor(g, "beta", fmt.Sprintf("new-%d-%d", round, i), forms.Typed{"gpus": "8"})
 				}
@@ -71,7 +71,7 @@ func TestOfRequestsRacingForTheLastGPUsExactlyOneWins(t *testing.T) {
 		}
 		for _, r := range open {
 			if r.ID != "" {
-				must(g.RequestService.Cancel(t.Context(), member(g), r.ID, ""))
+				must(g.Requests.Cancel(t.Context(), member(g), r.ID, ""))
 			}
 		}
 	}

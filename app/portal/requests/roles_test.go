@@ -52,7 +52,7 @@ kind "gpu" {
 }`
 
 func ask(g *portaltest.Rig, a access.Actor, resource string) (request.Request, error) {
-	return g.RequestService.Submit(g.T.Context(), a, requests.Submission{Action: request.Create, Resource: must(request.ParseResourceID(resource)), Answers: forms.Typed{}, Reason: "For a test"})
+	return g.Requests.Submit(g.T.Context(), a, requests.Submission{Action: request.Create, Resource: must(request.ParseResourceID(resource)), Answers: forms.Typed{}, Reason: "For a test"})
 }
 
 func TestAStaticMemberNeedsThatVeryAddressVerified(t *testing.T) {
@@ -112,11 +112,11 @@ func TestAReviewerListsAndReadsOnlyTheirArea(t *testing.T) {
 	for groups, want := range map[string]string{"network": "a c", "sre": "d", "sre ml-dns": "d dns", "audit": "a c d dns", "": ""} {
 		a := g.Actor(g.SignIn("as "+groups, portaltest.In(strings.Fields(groups)...)))
 		var listed, read []string
-		for _, r := range must(g.RequestService.Requests(t.Context(), a, requests.Query{Limit: 9})).Requests {
+		for _, r := range must(g.Requests.List(t.Context(), a, requests.Query{Limit: 9})).Requests {
 			listed = append(listed, r.Resource.Name)
 		}
 		for _, r := range all {
-			if _, err := g.RequestService.Request(t.Context(), a, r.ID); err == nil {
+			if _, err := g.Requests.Get(t.Context(), a, r.ID); err == nil {
 				read = append(read, r.Resource.Name)
 			}
 		}
@@ -134,23 +134,23 @@ func TestAnEnvironmentDemandsARecentAndStrongSignInOnlyToConsent(t *testing.T) {
 	// No worker plans here, so a consent that gets past the sign-in meets a conflict.
 	consents := func(a access.Actor, r request.Request, want string) {
 		t.Helper()
-		_, err := g.RequestService.Approve(t.Context(), a, r.ID, request.Consent{})
+		_, err := g.Requests.Approve(t.Context(), a, r.ID, request.Consent{})
 		g.Fails(err, want)
-		_, err = g.RequestService.Apply(t.Context(), a, r.ID, request.Consent{})
+		_, err = g.Requests.Apply(t.Context(), a, r.ID, request.Consent{})
 		g.Fails(err, want)
 	}
 	stepUp := func(reported oidctest.Claims) (identity.Browser, string) {
 		reported["groups"] = "network"
 		g.Provider.Set("sam", oidctest.User{IDToken: reported})
 		arrival := must(g.Identity.FinishSignIn(t.Context(), identity.Browser{}, g.Visit("sam", "prod")))
-		return identity.Browser{Session: arrival.Session}, arrival.Shortfall
+		return identity.Browser{Session: arrival.Session}, arrival.UnmetRule
 	}
 	const weak, old = "403 To approve or apply in prod, you need a stronger sign-in", "403 To approve or apply in prod, you need a sign-in that is at most 20 minutes old"
 
 	plain := g.SignIn("sam", portaltest.In("network"))
 	consents(g.Actor(plain), open, "409")
 	consents(g.Actor(plain), prod, weak)
-	g.Logged(audit.Order, "sam refused: To approve or apply in prod")
+	g.Logged(audit.OrderApply, "sam refused: To approve or apply in prod")
 
 	ignored, shortfall := stepUp(oidctest.Claims{"auth_time": nil})
 	g.Starts(shortfall, old[4:]+`. For this sign-in, the identity provider reported no time (auth_time) and the class "mfa"`)

@@ -53,7 +53,7 @@ func (vr validator) locateExisting(ctx context.Context, a access.Actor, v *Valid
 
 // readSlot returns what main holds in a slot.
 func readSlot(main *platform.Snapshot, slot request.Slot) (request.Content, error) {
-	content, err := main.Slot(slot)
+	content, err := main.ReadSlot(slot)
 	if _, unsafe := errors.AsType[*tfvars.Refusal](err); unsafe {
 		return request.Content{}, errUnusable(err)
 	}
@@ -80,5 +80,5 @@ func parseSlot(form *catalog.Form, slot request.Slot, content request.Content) (
 }
 
 func errUnusable(cause error) error {
-	return fault.Conflict("The platform team has to mend the platform repo before this can be requested: %s", tfvars.Discreet(cause))
+	return fault.Conflict("The platform team has to mend the platform repo before this can be requested: %s", tfvars.RequesterMessage(cause))
 }

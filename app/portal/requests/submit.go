@@ -64,13 +64,13 @@ func (s *Service) Submit(ctx context.Context, a access.Actor, sub Submission) (r
 	}
 	r, err := submit(ctx, a, sub)
 	if err != nil {
-		return request.Request{}, s.Refuse(ctx, a, sub, err)
+		return request.Request{}, s.RecordRefusal(ctx, a, sub, err)
 	}
 	return r, nil
 }
 
-// Refuse records in the audit log that a submission failed, if a right or a rule stopped it. It returns the error to show.
-func (s *Service) Refuse(ctx context.Context, a access.Actor, sub Submission, cause error) error {
+// RecordRefusal records in the audit log that a submission failed, if a right or a rule stopped it. It returns the error to show.
+func (s *Service) RecordRefusal(ctx context.Context, a access.Actor, sub Submission, cause error) error {
 	if sub.Amends == "" {
 		return s.recorder.IfRefused(ctx, a, audit.Submit, cause, auditlog.OnResource(sub.Resource))
 	}
@@ -92,7 +92,7 @@ func (s *Service) submitOnce(ctx context.Context, a access.Actor, sub Submission
 		return r, refusal
 	}
 	// A repeat is refused like any second request for the resource. Looking for the first only now also covers two that race.
-	earlier, digest, err := s.store.Submitted(ctx, once.Key)
+	earlier, digest, err := s.store.RequestByIdempotencyKey(ctx, once.Key)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return request.Request{}, refusal
@@ -134,20 +134,20 @@ type Validation struct {
 	Form  *catalog.Form
 	// Problems are what is wrong with the answers.
 	Problems []fault.Problem
-	// Obstacle stands in the way even of right answers: a stale form, a name that is taken, or a capacity that is used up.
-	Obstacle error
+	// Refusal stands in the way even of right answers: a stale form, a name that is taken, or a capacity that is used up.
+	Refusal error
 	// Deletion is what the environment demands of a deletion.
 	Deletion settings.Deletion
 	// Pools are the capacities that the values draw on.
 	Pools []platform.Pool
 	// Drift is the drift that the form is to keep, as the changes that would undo it.
 	Drift []plan.Change
-	// LeftOut are the leases on the values that a promotion or a roll back starts from. What they added is not filled in.
-	LeftOut []request.Lease
+	// OmittedLeases are the leases on the values that a promotion or a roll back starts from. What they added is not filled in.
+	OmittedLeases []request.Lease
 	// Basis names what the form is opened on. It comes back as Submission.Seen, so that a later change is noticed.
 	Basis string
-	// Meanwhile are the fields that someone else has changed since the form was opened.
-	Meanwhile []valuediff.Row
+	// ChangedMeanwhile are the fields that someone else has changed since the form was opened.
+	ChangedMeanwhile []valuediff.Row
 
 	main *platform.Snapshot
 	// amended is nil for a new request.
@@ -197,12 +197,12 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 		return nil, err
 	}
 	if stale := vr.compareBasis(sub.Seen, v); stale {
-		v.Obstacle = errStaleForm()
+		v.Refusal = errStaleForm()
 		return v, nil
 	}
 	err = vr.checkAvailable(ctx, sub, v.Draft)
 	if fault.Is(err, fault.KindConflict) {
-		v.Obstacle = err
+		v.Refusal = err
 	} else if err != nil {
 		return nil, err
 	}
@@ -220,7 +220,7 @@ func (vr validator) locateNew(ctx context.Context, a access.Actor, sub Submissio
 	if !sub.Action.Begins() {
 		return vr.locateExisting(ctx, a, v)
 	}
-	resource := v.main.Unplaced(id)
+	resource := v.main.PlaceNew(id)
 	v.Draft.Slot, v.Draft.Root = resource.Slot, resource.Root
 	if !request.ValidName(id.Name) {
 		return nil // There is no path to look up. The form's own check complains of the name.
@@ -282,8 +282,8 @@ func buildDraft(sub Submission, v *Validation) (request.Draft, error) {
 	if err := problems.Err(); err != nil {
 		return request.Draft{}, err
 	}
-	if v.Obstacle != nil {
-		return request.Draft{}, v.Obstacle
+	if v.Refusal != nil {
+		return request.Draft{}, v.Refusal
 	}
 	if err := checkAnswersFitAction(sub, draft); err != nil {
 		return request.Draft{}, err

@@ -65,7 +65,7 @@ func (s *Service) NeedingAttention(ctx context.Context, a access.Actor, search l
 		return nil, err
 	}
 	// Requests are read first, so a resource that is published meanwhile is in one of the two lists.
-	busy, err := s.store.Busy(ctx)
+	busy, err := s.store.ResourcesWithOpenRequest(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list the resources with open requests: %w", err)
 	}
@@ -83,14 +83,14 @@ func (s *Service) NeedingAttention(ctx context.Context, a access.Actor, search l
 }
 
 func (s Status) needsAttention() bool {
-	merelyUnchecked := s.Sync == SyncUnknown && s.Drift.Failure == nil && s.Lag == platform.None
+	merelyUnchecked := s.Sync == SyncUnknown && s.Drift.Failure == nil && s.Lag == platform.NoLag
 	inOrder := s.Sync == Synced || merelyUnchecked
 	return !inOrder || s.Health == Unhealthy
 }
 
 // addedByHand returns the resources that match the search and have a file on main, but are not among the stored ones.
 func (s *Service) addedByHand(a access.Actor, main *platform.Snapshot, search listing.Search, stored []Resource) ([]Resource, error) {
-	filed, err := main.Filed()
+	filed, err := main.ResourcesWithFile()
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (s *Service) addedByHand(a access.Actor, main *platform.Snapshot, search li
 		if !named || known[id] || !matches(id.String()) || !a.Can(access.See, id) {
 			continue
 		}
-		c := store.Checked{Resource: main.Unplaced(id)}
+		c := store.Checked{Resource: main.PlaceNew(id)}
 		added = append(added, Resource{Resource: c.Resource, Kind: lookup.Kind(main, id), Status: StatusOf(a, main, s.keys, c, nil)})
 	}
 	return added, nil

@@ -35,8 +35,8 @@ type ResourceDetail struct {
 	Freeze *store.Freeze
 	// Environment holds the rules for deleting it.
 	Environment settings.Environment
-	// Next is the environment that the actor can promote it to, or "".
-	Next string
+	// NextEnvironment is the environment that the actor can promote it to, or "".
+	NextEnvironment string
 	// CanChange covers deleting and forgetting it too. CanSync and CanCheck reach beyond its team.
 	CanChange, CanSync, CanCheck bool
 	// CanRelease is true for an admin, on an entry that they can take back from its team.
@@ -47,8 +47,8 @@ type ResourceDetail struct {
 
 const shownHistory = 5
 
-// Resource returns a resource's page.
-func (s *Service) Resource(ctx context.Context, a access.Actor, id request.ResourceID) (ResourceDetail, error) {
+// Get returns a resource's page.
+func (s *Service) Get(ctx context.Context, a access.Actor, id request.ResourceID) (ResourceDetail, error) {
 	main, err := s.source.Main()
 	if err != nil {
 		return ResourceDetail{}, err
@@ -77,7 +77,7 @@ func (s *Service) Resource(ctx context.Context, a access.Actor, id request.Resou
 		return d, nil
 	}
 
-	d.Next = offers.NextEnvironment(a, main.Catalog, id)
+	d.NextEnvironment = offers.NextEnvironment(a, main.Catalog, id)
 	d.CanCheck = a.Can(access.Maintain, id)
 	d.CanExtend = a.Can(access.Ask, id)
 	d.CanChange = d.Open == nil && a.Can(access.Ask, id)
@@ -142,7 +142,7 @@ func addUsage(ctx context.Context, a access.Actor, resource *Resource, notes *us
 	rendered, err := notes.Render(ctx, data)
 	resource.UsageHTML = rendered.HTML
 	switch {
-	case err != nil && a.Platform():
+	case err != nil && a.HasPlatformRole():
 		resource.UsageProblem = "The usage notes cannot be shown: " + err.Error()
 	case err != nil:
 		resource.UsageProblem = "The usage notes cannot be shown, because their template fails. The platform team can see why on this page."

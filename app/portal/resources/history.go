@@ -71,13 +71,13 @@ func (s *Service) History(ctx context.Context, a access.Actor, id request.Resour
 		h.Next = list[listing.PageSize-1].ID
 	}
 	canChange := h.Exists && open == nil && a.Can(access.Ask, id)
-	inGit, _ := main.Slot(main.Placed(resource).Slot) // The roll back's form would say why it cannot be read.
+	inGit, _ := main.ReadSlot(main.Locate(resource).Slot) // The roll back's form would say why it cannot be read.
 	for _, r := range list {
 		item := HistoryItem{Request: r, InEffect: h.Exists && r.ID == resource.LastRequest}
 		if form, err := main.Form(r.Resource, r.Slot); err == nil && !r.Action.Ends() {
 			item.Rows = rowsSetBy(form, &r)
 			if canChange && IsRollBackTarget(&r) {
-				item.CanRollBack = len(valuediff.Changed(form, request.Edit{Before: inGit, After: r.Asking()})) > 0
+				item.CanRollBack = len(valuediff.Changed(form, request.Edit{Before: inGit, After: r.LastAskedValues()})) > 0
 			}
 		}
 		h.Items = append(h.Items, item)
@@ -87,7 +87,7 @@ func (s *Service) History(ctx context.Context, a access.Actor, id request.Resour
 
 // rowsSetBy returns the values that a request changed or, for a new resource, those that it set.
 func rowsSetBy(form *catalog.Form, r *request.Request) []valuediff.Row {
-	edit := request.Edit{Before: r.Original, After: r.Asking()}
+	edit := request.Edit{Before: r.Original, After: r.LastAskedValues()}
 	if edit.Before.Present {
 		return valuediff.Changed(form, edit)
 	}

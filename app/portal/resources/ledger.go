@@ -55,7 +55,7 @@ func (s *Service) pools(ctx context.Context, main *platform.Snapshot, id request
 	if len(main.Capacities(id)) == 0 {
 		return nil, nil
 	}
-	inUse, err := s.store.Books(ctx, id)
+	inUse, err := s.store.CapacityUsage(ctx, id)
 	if err != nil {
 		return nil, fmt.Errorf("read the capacity in use: %w", err)
 	}

@@ -59,7 +59,7 @@ func (s *Service) WithUsage(ctx context.Context, a access.Actor, search listing.
 	if err != nil {
 		return listing.Paged[Resource]{}, err
 	}
-	list, err := s.Resources(ctx, a, search, page)
+	list, err := s.List(ctx, a, search, page)
 	if err != nil {
 		return listing.Paged[Resource]{}, err
 	}

@@ -45,8 +45,8 @@ type Resource struct {
 	UsageProblem string
 }
 
-// Resources returns a page of resources with their status, in the order of their IDs.
-func (s *Service) Resources(ctx context.Context, a access.Actor, search listing.Search, page int) (listing.Paged[Resource], error) {
+// List returns a page of resources with their status, in the order of their IDs.
+func (s *Service) List(ctx context.Context, a access.Actor, search listing.Search, page int) (listing.Paged[Resource], error) {
 	search, err := listing.Clean(s.source, a, search)
 	if err != nil {
 		return listing.Paged[Resource]{}, err
@@ -92,7 +92,7 @@ func (s *Service) withStatus(
 	}
 	var list []Resource
 	for _, c := range stored {
-		c.Resource = main.Placed(c.Resource)
+		c.Resource = main.Locate(c.Resource)
 		list = append(list, Resource{Resource: c.Resource, Kind: lookup.Kind(main, c.ID), Status: StatusOf(a, main, s.keys, c, open[c.ID])})
 	}
 	return list, nil

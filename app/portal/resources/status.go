@@ -51,7 +51,7 @@ type Status struct {
 }
 
 // Behind reports that git is ahead of the last apply. The resource may have drifted as well.
-func (s Status) Behind() bool { return s.Lag != platform.None && s.Lag != platform.Unreadable }
+func (s Status) Behind() bool { return s.Lag != platform.NoLag && s.Lag != platform.Unreadable }
 
 var lagReasons = map[platform.Lag]string{
 	platform.ValuesChanged: "Its values in git are not the ones that were last applied.",
@@ -65,7 +65,7 @@ var lagReasons = map[platform.Lag]string{
 // the slot and the root that main gives it. open is its open request, or nil.
 func StatusOf(a access.Actor, main *platform.Snapshot, ring *keys.Ring, c store.Checked, open *request.Request) Status {
 	s := Status{
-		Checking:  !c.Wanted.IsZero(),
+		Checking:  !c.RequestedAt.IsZero(),
 		Health:    healthOf(c),
 		HealthWhy: cmp.Or(c.Health.Detail, "It has not been checked yet."),
 		ProbedAt:  c.Health.At,
@@ -133,7 +133,7 @@ func (s Status) judgeSync(whyUnchecked string, appliedBySutler bool) (sync Sync,
 // stillHolds returns a drift check unless git has made it out of date. inputs is the digest of the root's inputs now.
 func stillHolds(check store.Drift, lag platform.Lag, inputs string) store.Drift {
 	sameInputs := check.Inputs == inputs || check.Inputs == ""
-	behindNow := lag != platform.None
+	behindNow := lag != platform.NoLag
 	switch {
 	case !lag.Comparable():
 		return store.Drift{}
@@ -154,5 +154,5 @@ func (s *Service) Refresh(ctx context.Context, a access.Actor, id request.Resour
 	if err := a.Check(access.Maintain, resource.ID); err != nil {
 		return err
 	}
-	return s.store.WantChecks(ctx, resource.ID)
+	return s.store.RequestChecks(ctx, resource.ID)
 }

@@ -54,7 +54,7 @@ type assessor struct {
 // Plan seals and judges a plan of the job's request.
 func Plan(ctx context.Context, j *step.Job, root *platform.Root, in Input) (Assessment, error) {
 	r := j.Request
-	parsed, err := plan.Parse(in.JSON, in.Secrets, root.Slot.Sorter(r, in.Passing))
+	parsed, err := plan.Parse(in.JSON, in.Secrets, root.Slot.Classifier(r, in.Passing))
 	if err != nil {
 		return Assessment{}, err
 	}
@@ -62,7 +62,7 @@ func Plan(ctx context.Context, j *step.Job, root *platform.Root, in Input) (Asse
 	findings := a.findings()
 	p := request.Plan{
 		Run: in.Run, Summary: parsed.Summary, Partial: in.Partial, Rules: root.Environment.Rules, At: j.Now(),
-		Found:    r.Unmade() && a.made.OwnsAny(parsed.Existing),
+		Found:    r.NeverApplied() && a.made.OwnsAny(parsed.Existing),
 		Warnings: a.failedChecks(),
 	}
 	a.seal(&p)
@@ -110,8 +110,8 @@ func (a assessor) seal(p *request.Plan) {
 		Code:    a.Keys.Digest("seal code", append(a.in.Code, a.parsed.EngineVersion)...),
 		Changes: a.Keys.Digest("seal changes", a.parsed.Sealed...),
 	}
-	if unrelated := a.parsed.Also; len(unrelated.Changes) > 0 {
-		p.Also = &request.Also{Objects: len(unrelated.Changes), Summary: unrelated.Summary, Without: p.Seal}
+	if unrelated := a.parsed.Unrelated; len(unrelated.Changes) > 0 {
+		p.Unrelated = &request.UnrelatedChanges{Objects: len(unrelated.Changes), Summary: unrelated.Summary, Without: p.Seal}
 		p.Seal.Changes = a.Keys.Digest("seal also", append(unrelated.Sealed, p.Seal.Changes)...)
 	}
 }
@@ -125,8 +125,8 @@ func sealOfEdit(j *step.Job) string {
 // findings is what is kept of a plan with its run.
 func (a assessor) findings() store.Findings {
 	parsed := a.parsed
-	found := store.Findings{Changes: parsed.Changes, Also: parsed.Also.Changes, Unshown: map[string]string{}}
-	for _, unshown := range []map[string]string{parsed.Unshown, parsed.Also.Unshown} {
+	found := store.Findings{Changes: parsed.Changes, UnrelatedChanges: parsed.Unrelated.Changes, Unshown: map[string]string{}}
+	for _, unshown := range []map[string]string{parsed.Unshown, parsed.Unrelated.Unshown} {
 		for name, text := range unshown {
 			found.Unshown[name] = a.Keys.Digest("unshown", string(a.Request.ID), name, text)
 		}

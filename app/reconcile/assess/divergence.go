@@ -64,7 +64,7 @@ func differingNames(was, is store.Findings, ownUnshown map[string]string) (own, 
 	for _, d := range plan.Compare(was.Changes, is.Changes) {
 		own = append(own, d.Names()...)
 	}
-	for _, d := range plan.Compare(was.Also, is.Also) {
+	for _, d := range plan.Compare(was.UnrelatedChanges, is.UnrelatedChanges) {
 		// Objects come and go here as neighbours land, which says nothing of the next plan.
 		if d.Was != nil && d.Is != nil {
 			others = append(others, d.Names()...)

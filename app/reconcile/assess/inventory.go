@@ -21,7 +21,7 @@ func (a assessor) mayRemain(ctx context.Context) (bool, error) {
 	found := request.Inventory{
 		Live:  slot.OwnAddresses(a.made, a.parsed.Existing),
 		Gone:  slot.OwnAddresses(a.made, GoneAddresses(a.parsed)),
-		Plans: map[int]request.Turnover{a.Request.Current.Number: turnover(a.parsed.Changes)},
+		Plans: map[int]request.ObjectChanges{a.Request.Current.Number: turnover(a.parsed.Changes)},
 	}
 	for _, rev := range a.Request.Past {
 		if rev.Plan == nil || rev.Plan.Unread || rev.Apply == nil && !rev.MayHaveRun {
@@ -66,7 +66,7 @@ func Addresses(state plan.State) []string {
 // GoneAddresses lists the objects that the state has, and that the plan's refresh did not find.
 func GoneAddresses(parsed plan.Parsed) []string {
 	var addresses []string
-	for _, change := range parsed.Outside {
+	for _, change := range parsed.Drift {
 		if change.Verb == plan.Destroy {
 			addresses = append(addresses, change.Address)
 		}
@@ -74,8 +74,8 @@ func GoneAddresses(parsed plan.Parsed) []string {
 	return addresses
 }
 
-func turnover(changes []plan.Change) request.Turnover {
-	var t request.Turnover
+func turnover(changes []plan.Change) request.ObjectChanges {
+	var t request.ObjectChanges
 	for _, change := range changes {
 		if change.Verb == plan.Create || change.Verb == plan.Replace || change.Imported != "" {
 			t.Adds = append(t.Adds, change.Address)
@@ -100,7 +100,7 @@ func (a assessor) expectedObjects(ctx context.Context) (int, error) {
 		return *resource.Objects, nil
 	}
 	// Nobody has counted. A resource has an object, unless it is an entry that only feeds objects which all entries share.
-	if slices.ContainsFunc(a.parsed.Also.Changes, func(c plan.Change) bool { return c.Verb != plan.Create }) {
+	if slices.ContainsFunc(a.parsed.Unrelated.Changes, func(c plan.Change) bool { return c.Verb != plan.Create }) {
 		return 0, nil
 	}
 	return 1, nil

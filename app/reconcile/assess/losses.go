@@ -18,7 +18,7 @@ func (a assessor) addLosses(ctx context.Context, p *request.Plan) error {
 	if p.Total().Destroy > 0 {
 		p.Advice = a.root.Form.Kind.DestroyAdvice()
 	}
-	if a.Request.Keeps() {
+	if a.Request.KeepsDrift() {
 		p.NotKept = nameChanges(a.parsed.Changes)
 	}
 	remains, err := a.mayRemain(ctx)
@@ -32,12 +32,12 @@ func (a assessor) addLosses(ctx context.Context, p *request.Plan) error {
 // losses lists the changes that the kind declares to lose data. A request that keeps a drift is compared with the values
 // that the real thing has by now, and not with those that were last applied.
 func (a assessor) losses() []request.Loss {
-	if len(a.parsed.Changes)+len(a.parsed.Also.Changes) == 0 {
+	if len(a.parsed.Changes)+len(a.parsed.Unrelated.Changes) == 0 {
 		return nil
 	}
 	old := platform.Values(a.Request.Applied)
-	if a.Request.Keeps() && old != nil {
-		old = a.root.Form.Drifted(old, undoing(slot.OwnChanges(a.made, a.parsed.Outside)))
+	if a.Request.KeepsDrift() && old != nil {
+		old = a.root.Form.ValuesKeepingDrift(old, undoing(slot.OwnChanges(a.made, a.parsed.Drift)))
 	}
 	return a.root.Form.Losses(old, platform.Values(a.Request.Current.Edit.After), a.parsed.Edits)
 }

@@ -29,7 +29,7 @@ func (a assessor) addRule(ctx context.Context, p *request.Plan) error {
 	}
 	why = cmp.Or(r.NeedsPerson(p), why)
 	if why != "" {
-		p.Unruled = "The rule " + rule + " does not approve it, because " + why + "."
+		p.WhyNoRule = "The rule " + rule + " does not approve it, because " + why + "."
 		return nil
 	}
 	p.Rule = rule

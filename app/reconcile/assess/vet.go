@@ -23,7 +23,7 @@ func Vet(ctx context.Context, j *step.Job, root *platform.Root, parsed plan.Pars
 	if err := checkFitsAction(j.Request, root, parsed); err != nil {
 		return err
 	}
-	if err := checkSparesNeighbours(ctx, j, root, parsed.Also.Changes); err != nil {
+	if err := checkSparesNeighbours(ctx, j, root, parsed.Unrelated.Changes); err != nil {
 		return err
 	}
 	return checkNameIsFree(ctx, j, root, parsed)
@@ -57,7 +57,7 @@ func lastBackend(ctx context.Context, j *step.Job) (string, error) {
 }
 
 func checkFitsAction(r *request.Request, root *platform.Root, parsed plan.Parsed) error {
-	changesNothing := len(parsed.Changes)+len(parsed.Also.Changes) == 0
+	changesNothing := len(parsed.Changes)+len(parsed.Unrelated.Changes) == 0
 	nothingExists := len(parsed.Existing) == 0 || root.Slot.NothingMade(r, parsed.Existing) && !r.NeedsRepair()
 	switch {
 	case r.Creates() && changesNothing && nothingExists:
@@ -66,10 +66,10 @@ func checkFitsAction(r *request.Request, root *platform.Root, parsed plan.Parsed
 		return refuseImport(parsed)
 	case r.NeedsUnlockFirst():
 		return step.Hold(request.HoldSetup, "The interrupted apply may still hold the state's lock. An admin has to unlock it first.")
-	case r.Forgets() && parsed.Summary.Destroy+parsed.Also.Summary.Destroy > 0:
+	case r.Forgets() && parsed.Summary.Destroy+parsed.Unrelated.Summary.Destroy > 0:
 		return step.Hold(request.HoldSetup, "The plan would also destroy objects in the root, which may be this entry's. "+
 			"The platform team has to apply or remove those first.")
-	case r.Forgets() && parsed.Summary.Forget == 0 && len(parsed.Also.Changes) > 0:
+	case r.Forgets() && parsed.Summary.Forget == 0 && len(parsed.Unrelated.Changes) > 0:
 		return step.Hold(request.HoldSetup, "This entry has no object of its own to keep, and taking it out of the map would change others.")
 	case r.DeletesOnPurpose() && root.Environment.Deletion.Forbidden:
 		return step.Hold(request.HoldSetup, "The platform team no longer allows deletions in "+r.Resource.Environment+".")
@@ -83,7 +83,7 @@ func refuseImport(parsed plan.Parsed) error {
 		return c.Verb == plan.Create || c.Verb == plan.Replace || c.Verb == plan.Destroy
 	})]
 	if slices.Contains(GoneAddresses(parsed), change.Address) { // The engine ignores an import of what the state has.
-		return &step.HoldError{Hold: request.Hold{Cause: request.HoldNoImport, Snag: request.Missing, Message: request.Missing.Explanation()}}
+		return &step.HoldError{Hold: request.Hold{Cause: request.HoldNoImport, Failure: request.Missing, Message: request.Missing.Explanation()}}
 	}
 	message := fmt.Sprintf("An import may neither create nor replace anything, and this one would %s %s.", change.Verb, change.Address)
 	for _, attr := range change.Attributes {
@@ -114,11 +114,11 @@ func checkSparesNeighbours(ctx context.Context, j *step.Job, root *platform.Root
 			return err
 		}
 		for _, other := range stored {
-			other = at.Placed(other)
+			other = at.Locate(other)
 			if other.ID == j.Request.Resource || other.Root != j.Request.Root {
 				continue
 			}
-			if held, _ := at.Slot(other.Slot); held.Present { // What cannot be read counts as removed.
+			if held, _ := at.ReadSlot(other.Slot); held.Present { // What cannot be read counts as removed.
 				continue
 			}
 			if at.Objects(other.ID, other.Slot, request.Holding(other.Applied)).OwnsAny(destroyed) {
@@ -146,7 +146,7 @@ func checkNameIsFree(ctx context.Context, j *step.Job, root *platform.Root, pars
 	} else if !root.Slot.NothingMade(r, parsed.Existing) {
 		return nil // The records may be those of an earlier apply.
 	}
-	question, err := root.Form.Vacancy(was, values)
+	question, err := root.Form.DNSLookup(was, values)
 	if err != nil {
 		return step.RepoFault(err)
 	}
@@ -159,7 +159,7 @@ func checkNameIsFree(ctx context.Context, j *step.Job, root *platform.Root, pars
 	}
 	if taken {
 		message := question.Name + " has records already. Adding to them would mix the two."
-		return &step.HoldError{Hold: request.Hold{Cause: request.HoldExists, Snag: request.Exists, Message: message}}
+		return &step.HoldError{Hold: request.Hold{Cause: request.HoldExists, Failure: request.Exists, Message: message}}
 	}
 	return nil
 }

@@ -57,7 +57,7 @@ func (h *Host) planCommit(
 	}
 	defer func() { err = errors.Join(err, rn.Workspace.Remove()) }()
 	if root.BuiltInState() {
-		env, endAccess := h.State.Lend(resource.Root)
+		env, endAccess := h.State.GrantRead(resource.Root)
 		defer endAccess()
 		rn.Env = env
 		rn.Secrets.Add(env["TF_HTTP_PASSWORD"])

@@ -66,7 +66,7 @@ func (rn *Run) FoundNothingToImport(address string) bool {
 	return slices.ContainsFunc(rn.log.errors, func(line string) bool {
 		_, d := plan.LogLine(line, new(plan.Secrets))
 		detail := strings.ReplaceAll(d.Detail, `\"`, `"`) // The engine writes an address with or without escapes.
-		return d.Snag() == request.Missing && strings.Contains(detail, `"`+address+`"`)
+		return d.FailureCause() == request.Missing && strings.Contains(detail, `"`+address+`"`)
 	})
 }
 

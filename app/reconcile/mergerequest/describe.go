@@ -28,7 +28,7 @@ var phaseHeadlines = map[request.Phase]string{
 // describe is what the request's newest merge request says.
 func describe(ctx context.Context, j *step.Job) (forge.Report, error) {
 	r, rev := j.Request, j.Request.Current
-	report := forge.Report{Standing: headline(r), Checks: checks(j)}
+	report := forge.Report{Status: headline(r), Checks: checks(j)}
 	if rev.Enforcement() == request.Observed {
 		report.Notes = append(report.Notes, "**Observed, not enforced:** nothing checks that the applier runs the approved plan.")
 	}
@@ -68,12 +68,12 @@ func headline(r *request.Request) string {
 	switch {
 	case r.Unmerged():
 		return "**Applied, and not merged yet.** Only the merge is tried again."
-	case r.Invited():
+	case r.ApplyAuthorized():
 		return "**Approved.** The applier may apply it now."
 	case phase == request.Approved && rev.Pause != nil:
 		return "**Approved.** It is not applied before " + request.Moment(rev.Pause.Until) + "."
-	case r.Unproven() != "":
-		return "**" + r.Unproven() + ".**"
+	case r.CautiousHeadline() != "":
+		return "**" + r.CautiousHeadline() + ".**"
 	case phase == request.Done && (r.Action.Ends() || rev.Plan.Partial):
 		return "**Done.** " + r.WaitingFor()
 	case r.AwaitsAcceptance():
@@ -135,7 +135,7 @@ func consentNotes(ctx context.Context, j *step.Job) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, sentence := range j.Request.ForGood(held) {
+	for _, sentence := range j.Request.MadePermanent(held) {
 		notes = append(notes, "**For good:** "+sentence)
 	}
 	if !j.Request.HandedBack || j.Request.Turn() != request.ReviewersTurn {
@@ -157,5 +157,5 @@ func describeSuperseded(j *step.Job, i int) forge.Report {
 	if j.Request.Branches[i].Merge != nil {
 		check.Name = forge.ApplyCheck
 	}
-	return forge.Report{Standing: "**Superseded.** " + why + ".", Checks: []forge.Check{check}}
+	return forge.Report{Status: "**Superseded.** " + why + ".", Checks: []forge.Check{check}}
 }

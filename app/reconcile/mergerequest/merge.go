@@ -39,12 +39,12 @@ func MergeAsItIs(ctx context.Context, j *step.Job) error {
 
 // exclusively has merges go one at a time, since each puts the others behind main.
 func exclusively(ctx context.Context, j *step.Job, merge func(context.Context) error) error {
-	return j.Store.Exclusively(ctx, "merge", merge)
+	return j.Store.WithMutex(ctx, "merge", merge)
 }
 
-func merging(j *step.Job) forge.Merging {
+func merging(j *step.Job) forge.MergeOptions {
 	branch := j.Request.Branch()
-	return forge.Merging{Number: branch.MR.Number, Branch: branch.Name, Head: branch.Head, Title: title(j.Request), Checks: checks(j)}
+	return forge.MergeOptions{Number: branch.MR.Number, Branch: branch.Name, Head: branch.Head, Title: title(j.Request), Checks: checks(j)}
 }
 
 // mergeInTurn looks at the request and the forge once more first, because the final plan may have taken minutes.
@@ -65,7 +65,7 @@ func mergeInTurn(ctx context.Context, j *step.Job, planned *platform.Root) (stri
 			return commit, result, err
 		}
 		if rewrites == maxRewrites {
-			return "", step.Continue, &forge.Refusal{Reason: "the branch has to be up to date, and main keeps moving", Passing: true}
+			return "", step.Continue, &forge.Refusal{Reason: "the branch has to be up to date, and main keeps moving", Temporary: true}
 		}
 		now, result, err = Rewrite(ctx, j.With(now))
 		if result != step.Continue || err != nil {
@@ -167,7 +167,7 @@ func MergedAsPlanned(j *step.Job, commit string, planned *platform.Root) (bool, 
 	if err != nil {
 		return false, err
 	}
-	held, err := merged.Slot(j.Request.Slot)
+	held, err := merged.ReadSlot(j.Request.Slot)
 	if err != nil {
 		return false, err
 	}

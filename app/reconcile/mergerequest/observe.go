@@ -47,16 +47,16 @@ func interpret(j *step.Job, mr forge.MR) (transition, error) {
 	ours := slices.Contains(branch.Commits, mr.Head)
 	switch {
 	case mr.Retargeted && mr.State != forge.Closed:
-		if branch.Spoiled {
+		if branch.Tainted {
 			return nil, nil
 		}
 		return func(r *request.Request) { r.Retargeted(now) }, nil
 	case mr.State == forge.Merged:
 		intact, err := mergedOnlyEdit(j, mr)
 		return func(r *request.Request) { r.Merged(pointer(mr), mr.MergeCommit, intact, now) }, err
-	case mr.State == forge.Closed && (!branch.Spoiled || !r.NeedsRepair()):
+	case mr.State == forge.Closed && (!branch.Tainted || !r.NeedsRepair()):
 		return func(r *request.Request) { r.ClosedOnForge(now) }, nil
-	case branch.Spoiled:
+	case branch.Tainted:
 		return nil, nil
 	case ours && (branch.Stale || branch.Revision != r.Current.Number):
 		return nil, nil // It is about to be written again.
@@ -89,7 +89,7 @@ func carriesOnlyEdit(j *step.Job, main, head string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if fork.Tangled || slices.ContainsFunc(fork.Files, func(file string) bool { return file != r.Slot.File }) {
+	if fork.AmbiguousBase || slices.ContainsFunc(fork.Files, func(file string) bool { return file != r.Slot.File }) {
 		return false, nil
 	}
 	base, err := j.Repo.Tree(fork.Base)

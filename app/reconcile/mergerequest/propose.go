@@ -41,7 +41,7 @@ func push(ctx context.Context, j *step.Job, branch *request.Branch) (string, ste
 	if err != nil {
 		return "", step.Continue, err
 	}
-	switch held, err := main.Slot(r.Slot); {
+	switch held, err := main.ReadSlot(r.Slot); {
 	case err != nil:
 		return "", step.Continue, err
 	case !r.SlotFits(held):
@@ -56,7 +56,7 @@ func push(ctx context.Context, j *step.Job, branch *request.Branch) (string, ste
 		return instead(func(r *request.Request) { r.AppliedMeanwhile(j.Now()) })
 	case begun && r.Current.Cleared:
 		// As a refusal it lets people call the request back, which they cannot while it is cleared to merge.
-		return "", step.Continue, &forge.Refusal{Reason: errApplyBegun.Error(), Passing: true}
+		return "", step.Continue, &forge.Refusal{Reason: errApplyBegun.Error(), Temporary: true}
 	case begun:
 		return "", step.Continue, errApplyBegun
 	}
@@ -94,7 +94,7 @@ func commitEdit(j *step.Job, main *platform.Snapshot) (string, error) {
 		return "", err
 	}
 	message := fmt.Sprintf("%s\n\nSee %s\n\nSutler-Request: %s\nSutler-Revision: %d\n", title(r), j.Link(), r.ID, rev.Number)
-	return j.Repo.Commit(main.Commit, r.Slot.File, file, gitrepo.Note{Message: message, Author: rev.Made.By, At: rev.Made.At})
+	return j.Repo.Commit(main.Commit, r.Slot.File, file, gitrepo.CommitInfo{Message: message, Author: rev.Made.By, At: rev.Made.At})
 }
 
 // findOrOpen looks before it creates: an earlier attempt may have opened the merge request and never heard the reply.
@@ -106,7 +106,7 @@ func findOrOpen(ctx context.Context, j *step.Job, branch *request.Branch) (forge
 	r := j.Request
 	return j.Forge.Open(ctx, forge.Draft{
 		Branch: branch.Name, Title: title(r), Request: string(r.ID), Link: j.Link(),
-		Asker: r.Asked.By.Name, Reason: r.Reason, Ticket: r.Ticket,
+		Requester: r.Asked.By.Name, Reason: r.Reason, Ticket: r.Ticket,
 	})
 }
 

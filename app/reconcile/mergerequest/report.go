@@ -14,7 +14,7 @@ import (
 func Report(ctx context.Context, j *step.Job) (step.Result, error) {
 	seen := j.Request
 	for i, branch := range seen.Branches {
-		if branch.Reported == seen.Standing(i) {
+		if branch.Reported == seen.ReportKey(i) {
 			continue
 		}
 		// The forge is asked, because a crash may have kept a merge request from being recorded.
@@ -30,7 +30,7 @@ func Report(ctx context.Context, j *step.Job) (step.Result, error) {
 		if err != nil {
 			return step.Continue, err
 		}
-		if _, err := j.Save(ctx, step.Always, func(r *request.Request) { r.Told(i, seen, posted) }); err != nil {
+		if _, err := j.Save(ctx, step.Always, func(r *request.Request) { r.MarkReported(i, seen, posted) }); err != nil {
 			return step.Continue, err
 		}
 	}

@@ -21,7 +21,7 @@ func carriesDroppedCommits(j *step.Job, main string) (bool, error) {
 		start = parent
 		own++
 	}
-	if start != main && !j.Repo.Holds(main, start) {
+	if start != main && !j.Repo.Contains(main, start) {
 		return true, nil
 	}
 	if own < 2 {
@@ -45,7 +45,7 @@ func followRewrite(j *step.Job) (transition, error) {
 	if err != nil || !behind {
 		return nil, err
 	}
-	return func(r *request.Request) { r.LeftBehind(j.Now()) }, nil
+	return func(r *request.Request) { r.RewriteBranch(j.Now()) }, nil
 }
 
 // MustRewrite reports whether the request's branch carries commits that main has dropped, and may be written again now.

@@ -15,7 +15,7 @@ import (
 const mainSetting = "main"
 
 // possible reports whether there can be other nodes. They need PostgreSQL and a forge that all can reach.
-func possible(env *step.Env) bool { return env.Forge.Capabilities().Remote && env.Store.Shared() }
+func possible(env *step.Env) bool { return env.Forge.Capabilities().Remote && env.Store.IsPostgres() }
 
 // AnnounceMain tells the other nodes that main has reached commit.
 func AnnounceMain(ctx context.Context, env *step.Env, commit string) error {

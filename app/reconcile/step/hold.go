@@ -23,7 +23,7 @@ func Hold(cause request.HoldCause, message string) error {
 
 // RepoFault returns the hold for something in the platform repo that cannot be used.
 func RepoFault(cause error) error {
-	problem := strings.TrimSuffix(tfvars.Discreet(cause), ".")
+	problem := strings.TrimSuffix(tfvars.RequesterMessage(cause), ".")
 	return Hold(request.HoldSetup, "The platform team has to mend the platform repo first: "+problem+".")
 }
 
@@ -35,7 +35,7 @@ func Conflict(at request.Slot) *HoldError {
 
 // countedError is a failure that is counted apart from those with other causes.
 type countedError struct {
-	cause request.TroubleCause
+	cause request.BackoffCause
 	err   error
 }
 
@@ -43,7 +43,7 @@ func (e *countedError) Error() string { return e.err.Error() }
 func (e *countedError) Unwrap() error { return e.err }
 
 // RetryOrHold has the step tried again after err. Once that many retries in a row have failed for this same cause, it holds the request.
-func (j *Job) RetryOrHold(err error, cause request.TroubleCause, retries int, message string) error {
+func (j *Job) RetryOrHold(err error, cause request.BackoffCause, retries int, message string) error {
 	if j.Request.Failures(cause) < retries {
 		return &countedError{cause: cause, err: err}
 	}
@@ -51,7 +51,7 @@ func (j *Job) RetryOrHold(err error, cause request.TroubleCause, retries int, me
 }
 
 // CauseOf returns the cause that RetryOrHold was given, or "".
-func CauseOf(err error) request.TroubleCause {
+func CauseOf(err error) request.BackoffCause {
 	if counted, ok := errors.AsType[*countedError](err); ok {
 		return counted.cause
 	}

@@ -36,7 +36,7 @@ func (j *Job) RootOnMain() (*platform.Root, error) {
 
 // CheckSlot returns a Conflict unless the revision still makes sense at that commit.
 func (j *Job) CheckSlot(at *platform.Snapshot) error {
-	held, err := at.Slot(j.Request.Slot)
+	held, err := at.ReadSlot(j.Request.Slot)
 	if err != nil {
 		return err
 	}

@@ -73,7 +73,7 @@ type History struct{ Accepted, Refused time.Time }
 // ReadHistory works beside a running server.
 func ReadHistory(ctx context.Context, s *store.Store) (h History, err error) {
 	for sort, at := range map[string]*time.Time{accepted: &h.Accepted, refused: &h.Refused} {
-		text, readErr := s.Setting(ctx, sort, "")
+		text, readErr := s.InitSetting(ctx, sort, "")
 		*at, _ = time.Parse(time.RFC3339Nano, text)
 		err = errors.Join(err, readErr)
 	}

@@ -127,7 +127,7 @@ func (f *Forge) Close(ctx context.Context, mr forge.MR) error {
 
 // Merge implements forge.Forge. Moving main is the merge; a crash before the row is saved is
 // repaired by refresh, which finds the head in main's history.
-func (f *Forge) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
+func (f *Forge) Merge(ctx context.Context, m forge.MergeOptions) (forge.MR, error) {
 	mr, err := f.change(ctx, m.Number, func(mr *store.MergeRequest) error {
 		switch {
 		case mr.State == forge.Merged:
@@ -142,7 +142,7 @@ func (f *Forge) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
 			return err
 		}
 		message := fmt.Sprintf("Merge #%d: %s\n", mr.Number, mr.Title)
-		commit, err := f.repo.Merge(main, m.Head, gitrepo.Note{Message: message, At: f.now()})
+		commit, err := f.repo.Merge(main, m.Head, gitrepo.CommitInfo{Message: message, At: f.now()})
 		if errors.Is(err, gitrepo.ErrConflict) {
 			return fmt.Errorf("%w: %w", forge.ErrNotMergeable, err)
 		}

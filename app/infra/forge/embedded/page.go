@@ -81,7 +81,7 @@ func (f *Forge) fork(mr store.MergeRequest) (gitrepo.Fork, error) {
 		return gitrepo.Fork{}, err
 	}
 	// What main has dropped since is no part of a merge request that is closed, and an unrelated main gives nothing to compare with.
-	dropped := mr.State == forge.Closed && !f.repo.Holds(target, mr.Base)
+	dropped := mr.State == forge.Closed && !f.repo.Contains(target, mr.Base)
 	if dropped || fork.Unrelated() {
 		return f.repo.Fork(mr.Base, mr.Head)
 	}

@@ -34,7 +34,7 @@ func TestAMergeRequestOutlastsItsCommits(t *testing.T) {
 			f := embedded.New(repo, db, time.Now)
 			mr := must(f.Open(ctx, forge.Draft{Branch: "change", Title: "Change"}))
 			if state == forge.Merged {
-				must(f.Merge(ctx, forge.Merging{Number: mr.Number, Branch: "change", Head: head}))
+				must(f.Merge(ctx, forge.MergeOptions{Number: mr.Number, Branch: "change", Head: head}))
 			}
 			if state == forge.Closed {
 				if err := f.Close(ctx, mr); err != nil {

@@ -57,7 +57,7 @@ func (s suite) commit(content string) string {
 	s.t.Helper()
 	s.want("fetch", s.Forge.Fetch(s.t.Context()), nil)
 	main := s.Person.Git("rev-parse", "origin/main")
-	commit, err := s.Repo.Commit(main, "file", request.Holding(content), gitrepo.Note{Message: "Edit\n", At: time.Now()})
+	commit, err := s.Repo.Commit(main, "file", request.Holding(content), gitrepo.CommitInfo{Message: "Edit\n", At: time.Now()})
 	s.want("commit", err, nil)
 	return commit
 }
@@ -88,7 +88,7 @@ func (s suite) find(want forge.State) forge.MR {
 }
 
 func (s suite) merge(mr forge.MR, checks ...forge.Check) (forge.MR, error) {
-	return s.Forge.Merge(s.t.Context(), forge.Merging{Number: mr.Number, Branch: mr.Branch, Head: mr.Head, Title: "Edit", Checks: checks})
+	return s.Forge.Merge(s.t.Context(), forge.MergeOptions{Number: mr.Number, Branch: mr.Branch, Head: mr.Head, Title: "Edit", Checks: checks})
 }
 
 func (s suite) findsInEveryState() {

@@ -73,7 +73,7 @@ func (g Rig) MustLand(mr forge.MR) {
 func (g Rig) MustRefuse(mr forge.MR, words string, passing bool) {
 	g.t.Helper()
 	_, err := g.Land(mr)
-	if refusal, ok := errors.AsType[*forge.Refusal](err); !ok || !strings.Contains(refusal.Reason, words) || refusal.Passing != passing {
+	if refusal, ok := errors.AsType[*forge.Refusal](err); !ok || !strings.Contains(refusal.Reason, words) || refusal.Temporary != passing {
 		g.t.Fatalf("got %v (%#v), want a refusal with %q that is passing: %t", err, refusal, words, passing)
 	}
 	g.find(forge.Open)
@@ -101,7 +101,7 @@ func RunHosted(t *testing.T, start Start) {
 }
 
 func (g Rig) report(mr forge.MR, standing string, checks ...forge.Check) (time.Time, error) {
-	return g.Forge.Report(g.t.Context(), mr, forge.Report{Commit: mr.Head, Link: link, Standing: standing, Checks: checks})
+	return g.Forge.Report(g.t.Context(), mr, forge.Report{Commit: mr.Head, Link: link, Status: standing, Checks: checks})
 }
 
 func (g Rig) keepsOneComment() {
@@ -215,7 +215,7 @@ func (g Rig) waitsForTheForge() {
 	g.Hosted.Pause = time.Millisecond
 	g.Line.Answer(Merging, 1000, http.StatusMethodNotAllowed, busy[g.Settings.Kind])
 	_, err := g.merge(mr, approved)
-	if refusal, ok := errors.AsType[*forge.Refusal](err); !ok || !refusal.Passing || g.Line.Mend() {
+	if refusal, ok := errors.AsType[*forge.Refusal](err); !ok || !refusal.Temporary || g.Line.Mend() {
 		g.t.Fatalf("a forge that never catches up gives %v", err)
 	}
 	g.Hosted.Pause = pause

@@ -14,7 +14,7 @@ import (
 )
 
 // Merge implements hosted.API. Without force_merge, Gitea holds even an admin to the branch's protection.
-func (a *API) Merge(ctx context.Context, m forge.Merging) error {
+func (a *API) Merge(ctx context.Context, m forge.MergeOptions) error {
 	repo, _, err := a.client(ctx).GetRepo(a.owner, a.name)
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ func (a *API) Merge(ctx context.Context, m forge.Merging) error {
 }
 
 // refusal translates the error of a merge, which may be nil.
-func (a *API) refusal(ctx context.Context, m forge.Merging, err error) error {
+func (a *API) refusal(ctx context.Context, m forge.MergeOptions, err error) error {
 	// One status stands for many things, so only the message tells them apart.
 	message, refused := hosted.Answered(err, http.StatusMethodNotAllowed, http.StatusConflict, http.StatusForbidden, http.StatusLocked)
 	says := func(words string) bool { return strings.Contains(strings.ToLower(message), words) }
@@ -68,7 +68,7 @@ func (a *API) refusal(ctx context.Context, m forge.Merging, err error) error {
 	return &forge.Refusal{Reason: hosted.Quote(message)}
 }
 
-func (a *API) explainChecks(ctx context.Context, m forge.Merging, message string) error {
+func (a *API) explainChecks(ctx context.Context, m forge.MergeOptions, message string) error {
 	pull, err := a.Pull(ctx, m.Number)
 	if err != nil {
 		return err

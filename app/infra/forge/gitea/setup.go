@@ -36,7 +36,7 @@ func (a *API) Inspect(ctx context.Context, base string) (hosted.Setup, error) {
 	}
 	setup := hosted.Setup{
 		Protection: protection(branch), MayPush: branch.UserCanPush, Admin: repo.Permissions != nil && repo.Permissions.Admin,
-		GateAdvice: "In the repo's Settings > Branches, add a rule for " + base +
+		ProtectionAdvice: "In the repo's Settings > Branches, add a rule for " + base +
 			" that disables push, enables the status check, and lists sutler/approval.",
 	}
 	if !branch.UserCanMerge {

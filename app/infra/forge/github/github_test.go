@@ -58,7 +58,7 @@ func TestAnAppKeepsOneCommentAndMerges(t *testing.T) {
 	g := forgetest.NewRig(t, asApp)
 	mr := g.Open()
 	for _, standing := range []string{"First.", "Second."} {
-		if _, err := g.Hosted.Report(t.Context(), mr, forge.Report{Standing: standing}); err != nil {
+		if _, err := g.Hosted.Report(t.Context(), mr, forge.Report{Status: standing}); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 // Merge implements hosted.API. GitHub lets an admin, or anyone on a bypass list, merge past
 // protection without being asked, so Sutler merges only what GitHub says that anyone could.
-func (a *API) Merge(ctx context.Context, m forge.Merging) error {
+func (a *API) Merge(ctx context.Context, m forge.MergeOptions) error {
 	pr, _, err := a.client.PullRequests.Get(ctx, a.owner, a.name, m.Number)
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func refusal(err error) error {
 }
 
 // explain finds out what "blocked" stands for. A required check may be a status or a check run.
-func (a *API) explain(ctx context.Context, m forge.Merging, protection hosted.Protection) error {
+func (a *API) explain(ctx context.Context, m forge.MergeOptions, protection hosted.Protection) error {
 	checks, _, err := a.Checks(ctx, forge.MR{Head: m.Head})
 	runs, runsErr := collect(func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
 		list, resp, err := a.client.Checks.ListCheckRunsForRef(ctx, a.owner, a.name, m.Head, &gh.ListCheckRunsOptions{ListOptions: page})

@@ -37,7 +37,7 @@ func (a *API) Inspect(ctx context.Context, base string) (hosted.Setup, error) {
 	}
 	setup := hosted.Setup{
 		Protection: rules.Protection,
-		GateAdvice: "In the repo's Settings > Rules, add a ruleset for " + base +
+		ProtectionAdvice: "In the repo's Settings > Rules, add a ruleset for " + base +
 			" that requires a pull request and the status check sutler/approval.",
 	}
 	if a.app != nil {

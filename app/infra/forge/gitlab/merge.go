@@ -17,9 +17,9 @@ var obstacles = map[string]error{
 	"approvals_syncing": hosted.ErrComputing, "not_open": hosted.ErrComputing,
 	"conflict": forge.ErrNotMergeable, "need_rebase": forge.ErrBehind,
 
-	"ci_still_running":         &forge.Refusal{Reason: "its pipeline has not finished", Passing: true},
-	"merge_time":               &forge.Refusal{Reason: "someone set a later time for the merge", Passing: true},
-	"status_checks_must_pass":  &forge.Refusal{Reason: "an external status check has not passed", Passing: true},
+	"ci_still_running":         &forge.Refusal{Reason: "its pipeline has not finished", Temporary: true},
+	"merge_time":               &forge.Refusal{Reason: "someone set a later time for the merge", Temporary: true},
+	"status_checks_must_pass":  &forge.Refusal{Reason: "an external status check has not passed", Temporary: true},
 	"ci_must_pass":             &forge.Refusal{Reason: "its pipeline did not succeed"},
 	"not_approved":             &forge.Refusal{Reason: hosted.NeedsReview},
 	"draft_status":             &forge.Refusal{Reason: hosted.IsDraft},
@@ -29,7 +29,7 @@ var obstacles = map[string]error{
 }
 
 // Merge implements hosted.API.
-func (a *API) Merge(ctx context.Context, m forge.Merging) error {
+func (a *API) Merge(ctx context.Context, m forge.MergeOptions) error {
 	project, _, err := a.client.Projects.GetProject(a.project, nil, gl.WithContext(ctx))
 	if err != nil {
 		return err
@@ -69,7 +69,7 @@ func refusal(err error) error {
 		return hosted.ErrComputing
 	}
 	if message, failed := hosted.Answered(err, http.StatusNotAcceptable, http.StatusUnprocessableEntity); failed {
-		return &forge.Refusal{Reason: hosted.Quote(message), Passing: true}
+		return &forge.Refusal{Reason: hosted.Quote(message), Temporary: true}
 	}
 	return err
 }

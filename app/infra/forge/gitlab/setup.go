@@ -37,7 +37,7 @@ func (a *API) Inspect(ctx context.Context, base string) (hosted.Setup, error) {
 	}
 	setup := hosted.Setup{
 		Protection: protection(project),
-		GateAdvice: "In the project's Settings > Repository, protect " + base + " so that no one may push. " +
+		ProtectionAdvice: "In the project's Settings > Repository, protect " + base + " so that no one may push. " +
 			`In Settings > Merge requests, turn on "Pipelines must succeed".`,
 	}
 	setup.Protected, setup.MayPush = branch.Protected, branch.CanPush || branch.DevelopersCanPush

@@ -26,7 +26,7 @@ type API interface {
 	Create(ctx context.Context, draft forge.Draft, base string) (Pull, error)
 	Close(ctx context.Context, number int) error
 	// Merge makes one attempt. If the forge declines, it returns ErrComputing, a *forge.Refusal, or one of package forge's errors.
-	Merge(ctx context.Context, m forge.Merging) error
+	Merge(ctx context.Context, m forge.MergeOptions) error
 
 	Comments(ctx context.Context, number int) ([]forge.Comment, error)
 	// SaveComment adds one if id is 0.
@@ -76,8 +76,8 @@ type Setup struct {
 	Hooks   []Hook
 	// HooksKnown is false if the token may not list them.
 	HooksKnown bool
-	// GateAdvice says where, on this forge, to make the approval check a condition of merging.
-	GateAdvice string
+	// ProtectionAdvice says where, on this forge, to make the approval check a condition of merging.
+	ProtectionAdvice string
 }
 
 // Hook is a webhook as the forge has it.

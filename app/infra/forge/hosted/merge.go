@@ -19,7 +19,7 @@ const (
 )
 
 // Merge implements forge.Forge.
-func (f *Forge) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
+func (f *Forge) Merge(ctx context.Context, m forge.MergeOptions) (forge.MR, error) {
 	for attempt := 1; ; attempt++ {
 		mr, err := f.attempt(ctx, m)
 		_, refused := errors.AsType[*forge.Refusal](err)
@@ -31,7 +31,7 @@ func (f *Forge) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
 		case computing && attempt == refusedAttempts && f.conflicts(m.Head): // Gitea words a conflict as "try again later".
 			return mr, forge.ErrNotMergeable
 		case attempt == computingAttempts:
-			return mr, &forge.Refusal{Reason: "it is still checking the merge request", Passing: true}
+			return mr, &forge.Refusal{Reason: "it is still checking the merge request", Temporary: true}
 		}
 		select {
 		case <-ctx.Done():
@@ -42,7 +42,7 @@ func (f *Forge) Merge(ctx context.Context, m forge.Merging) (forge.MR, error) {
 }
 
 // attempt tries the merge once. It reads the merge request first, so that one which is merged already is a success.
-func (f *Forge) attempt(ctx context.Context, m forge.Merging) (forge.MR, error) {
+func (f *Forge) attempt(ctx context.Context, m forge.MergeOptions) (forge.MR, error) {
 	mr, pull, err := f.find(ctx, m.Branch, m.Number)
 	switch {
 	case err != nil:
@@ -67,7 +67,7 @@ func (f *Forge) attempt(ctx context.Context, m forge.Merging) (forge.MR, error) 
 }
 
 // confirmMerge reads the merge request again to learn what happened, whatever the forge's answer was: that may have been lost.
-func (f *Forge) confirmMerge(ctx context.Context, m forge.Merging, answer error) (forge.MR, error) {
+func (f *Forge) confirmMerge(ctx context.Context, m forge.MergeOptions, answer error) (forge.MR, error) {
 	mr, _, err := f.find(ctx, m.Branch, m.Number)
 	read := err == nil
 	switch {
@@ -93,7 +93,7 @@ func (f *Forge) conflicts(head string) bool {
 	if err != nil {
 		return false
 	}
-	_, err = f.mirror.Merge(main, head, gitrepo.Note{})
+	_, err = f.mirror.Merge(main, head, gitrepo.CommitInfo{})
 	return errors.Is(err, gitrepo.ErrConflict)
 }
 

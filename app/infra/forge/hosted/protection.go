@@ -67,7 +67,7 @@ func (p Protection) Explain(checks []forge.Check, otherwise string) *forge.Refus
 		}
 	}
 	if len(waiting) > 0 {
-		return &forge.Refusal{Reason: fmt.Sprintf("the required check %q has not finished", waiting[0]), Passing: true}
+		return &forge.Refusal{Reason: fmt.Sprintf("the required check %q has not finished", waiting[0]), Temporary: true}
 	}
 	return &forge.Refusal{Reason: otherwise}
 }

@@ -85,11 +85,11 @@ func (r root) Misread(values tfvars.Values, planJSON []byte) ([]string, error) {
 	for name, variable := range planned.Variables {
 		read[name] = variable.Value
 	}
-	return r.form.Misread(values, read), nil
+	return r.form.MisreadDefaults(values, read), nil
 }
 
-// Sorter is nil, which takes the whole plan for what was asked.
-func (root) Sorter(*request.Request, []request.Request) plan.Sorter { return nil }
+// Classifier is nil, which takes the whole plan for what was asked.
+func (root) Classifier(*request.Request, []request.Request) plan.Classifier { return nil }
 
 func (root) NothingMade(_ *request.Request, existing []string) bool { return len(existing) == 0 }
 

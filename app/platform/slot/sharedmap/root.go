@@ -29,11 +29,11 @@ type root struct {
 func (r root) Lay(files fs.FS, code *tfmodule.Code, builtInState bool) (slot.Layout, error) {
 	shared := r.shared
 	l := slot.Layout{
-		Pinned: shared.Engine, Preferred: shared.Preferred,
+		Pinned: shared.Engine, Preferred: shared.RequiredEngine,
 		Block:      fmt.Sprintf("in the shared %q block of kind %q in sutler.hcl", shared.Environment, shared.Kind),
-		BuiltInKey: []string{string(shared.Root())}, Sealed: r.withoutMaps(), SealedAlso: shared.Passed,
+		BuiltInKey: []string{string(shared.Root())}, Sealed: r.withoutMaps(), SealedAlso: shared.PassedVarFiles,
 	}
-	l.Dir, l.VarFiles = shared.Dir, shared.Passed
+	l.Dir, l.VarFiles = shared.Dir, shared.PassedVarFiles
 	if shared.Root() != r.id || shared.File != r.at.File || shared.Variable != r.at.Variable {
 		return l, fmt.Errorf("sutler.hcl has moved the map of kind %q since this request was made; "+
 			"move it back, or have the team ask again", shared.Kind)
@@ -112,32 +112,32 @@ func (root) Deletion(request.Content) (request.Content, runner.Scope) {
 // Misread finds nothing: the map is one variable, and its file wins over every other source.
 func (root) Misread(tfvars.Values, []byte) ([]string, error) { return nil, nil }
 
-// Sorter leaves out the objects of the passing requests. The plan may have seen the file from before one of them and the
+// Classifier leaves out the objects of the passing requests. The plan may have seen the file from before one of them and the
 // state from after, or the reverse. The final plan holds the lane, and so sees none.
-func (r root) Sorter(own *request.Request, passing []request.Request) plan.Sorter {
+func (r root) Classifier(own *request.Request, passing []request.Request) plan.Classifier {
 	var passers []*sharedroot.Ownership
 	for _, sibling := range r.shared.Siblings {
 		for _, other := range passing {
 			if other.Resource.Kind == sibling.Kind && sibling.Broken == nil {
-				passers = append(passers, sibling.Holding(other.Slot.Key, other.Versions()...))
+				passers = append(passers, sibling.Ownership(other.Slot.Key, other.Versions()...))
 			}
 		}
 	}
-	asked := r.shared.Holding(r.at.Key, own.Versions()...)
-	made := r.shared.Holding(r.at.Key, own.MadeVersions()...)
+	asked := r.shared.Ownership(r.at.Key, own.Versions()...)
+	made := r.shared.Ownership(r.at.Key, own.MadeVersions()...)
 	return func(address string, exists bool) plan.Part {
 		switch {
 		case !exists && asked.Owns(address), exists && made.Owns(address): // New values never take over an object that is in the state.
-			return plan.Asked
+			return plan.Requested
 		case slices.ContainsFunc(passers, func(other *sharedroot.Ownership) bool { return other.Owns(address) }):
-			return plan.Passing
+			return plan.Ignored
 		}
-		return plan.Also
+		return plan.Unrelated
 	}
 }
 
 // NothingMade goes by the request, since the state has the neighbours' objects.
-func (root) NothingMade(r *request.Request, _ []string) bool { return r.Unmade() }
+func (root) NothingMade(r *request.Request, _ []string) bool { return r.NeverApplied() }
 
 func (r root) Outputs(state plan.State, kind string, at request.Slot) plan.State {
 	i := slices.IndexFunc(r.shared.Siblings, func(sibling *sharedroot.Map) bool { return sibling.Kind == kind })
@@ -153,7 +153,7 @@ func (r root) Kinds() (kinds []string) {
 
 func (r root) SameNeighbours(other slot.Root) bool {
 	o, sameKind := other.(root)
-	if !sameKind || !tfvars.Equal(r.shared.Map.Without(r.at.Key), o.shared.Map.Without(r.at.Key)) {
+	if !sameKind || !tfvars.Equal(r.shared.Entries.Without(r.at.Key), o.shared.Entries.Without(r.at.Key)) {
 		return false
 	}
 	return slices.EqualFunc(r.shared.Files, o.shared.Files, func(a, b *tfvars.File) bool {

@@ -46,8 +46,8 @@ func (Kind) Read(repo slot.Repo, at request.Slot) (request.Content, error) {
 func findMap(repo slot.Repo, at request.Slot) (*tfvars.Map, error) {
 	if repo.Catalog != nil {
 		for _, shared := range repo.Catalog.SharedMaps() {
-			if shared.Broken == nil && shared.Map != nil && shared.File == at.File && shared.Variable == at.Variable {
-				return shared.Map, nil
+			if shared.Broken == nil && shared.Entries != nil && shared.File == at.File && shared.Variable == at.Variable {
+				return shared.Entries, nil
 			}
 		}
 	}
@@ -122,9 +122,9 @@ func (Kind) Adoptable(c *catalog.Catalog, like request.ResourceID) (list []reque
 	if shared == nil {
 		return nil
 	}
-	for _, key := range slices.Sorted(maps.Keys(shared.Map.Without(""))) {
+	for _, key := range slices.Sorted(maps.Keys(shared.Entries.Without(""))) {
 		id := request.ResourceID{Environment: like.Environment, Kind: like.Kind, Name: request.NameOfKey(key)}
-		if values, err := shared.Map.Entry(key); err == nil {
+		if values, err := shared.Entries.Entry(key); err == nil {
 			list = append(list, request.Resource{ID: id, Slot: shared.Slot(key), Root: shared.Root(), Applied: values.Text()})
 		}
 	}
@@ -138,10 +138,10 @@ func (Kind) Objects(c *catalog.Catalog, id request.ResourceID, at request.Slot, 
 		return nothing{}
 	}
 	shared := kind.Shared[id.Environment]
-	if shared == nil || shared.Broken != nil || shared.Map == nil {
+	if shared == nil || shared.Broken != nil || shared.Entries == nil {
 		return nothing{}
 	}
-	return entryObjects{shared.Holding(at.Key, versions...)}
+	return entryObjects{shared.Ownership(at.Key, versions...)}
 }
 
 // Root implements slot.Kind.

@@ -83,7 +83,7 @@ func Checked(ctx context.Context, db *store.Store, a access.Actor, main *platfor
 	if visible && id.Valid() {
 		checked, err := db.Checked(ctx, id)
 		if err == nil {
-			checked.Resource = main.Placed(checked.Resource)
+			checked.Resource = main.Locate(checked.Resource)
 			return checked, nil
 		}
 		if !errors.Is(err, store.ErrNotFound) {
@@ -94,10 +94,10 @@ func Checked(ctx context.Context, db *store.Store, a access.Actor, main *platfor
 	if missing == nil { // It has been applied this moment.
 		missing = access.ErrNotFound()
 	}
-	if fault.Is(missing, fault.KindNotFound) && visible && main.CouldFile(id) {
-		added := main.Unplaced(id)
+	if fault.Is(missing, fault.KindNotFound) && visible && main.CanHaveFile(id) {
+		added := main.PlaceNew(id)
 		open, err := OpenRequest(ctx, db, id)
-		if content, _ := main.Slot(added.Slot); content.Present && open == nil {
+		if content, _ := main.ReadSlot(added.Slot); content.Present && open == nil {
 			return store.Checked{Resource: added}, err
 		}
 	}

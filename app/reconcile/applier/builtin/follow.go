@@ -88,8 +88,8 @@ func (a *Applier) awaitOtherNode(ctx context.Context, j *step.Job) (step.Result,
 		return nodes[i]
 	}
 	owner, self, since := find(j.Request.Current.Apply.Node), find(a.Node), j.Now().Add(-a.LostAfter)
-	gone := !owner.Works || owner.Seen.Before(since) && self.Steady.Before(since)
-	if !gone || !self.Heard(j.Now()) {
+	gone := !owner.Works || owner.Seen.Before(since) && self.ConnectedSince.Before(since)
+	if !gone || !self.Alive(j.Now()) {
 		return step.Blocked, nil
 	}
 	detail := "Its worker is gone. If " + cmp.Or(owner.Host, "its host") + " is still up, its engine may be too."
@@ -180,7 +180,7 @@ func logOutput(ctx context.Context, j *step.Job) {
 }
 
 func endApply(ctx context.Context, j *step.Job, end request.ApplyEnd, findings store.Findings) error {
-	end.Snag = plan.SnagOf(findings.Diagnostics)
+	end.Failure = plan.FailureCauseOf(findings.Diagnostics)
 	runEnd := store.RunEnd{ID: j.Request.Current.Apply.Run, Result: end.Result, Findings: findings}
 	_, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.ApplyEnded(end, j.Now()) }, runEnd)
 	return err

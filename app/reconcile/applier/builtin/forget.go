@@ -23,8 +23,8 @@ func planForget(ctx context.Context, j *step.Job, rn *enginerun.Run, root *platf
 
 	// The rest of a root may depend on the resource, so the engine has to plan it. The last way out of a stuck request
 	// must not depend on that rest, which is then left as it is.
-	if !made.Whole() && !j.Request.Current.LetsGo {
-		if err := rn.Workspace.Lay(plan.ForgettingCode(state.Objects)); err != nil {
+	if !made.Whole() && !j.Request.Current.ForgetsInstead {
+		if err := rn.Workspace.Lay(plan.ForgetCode(state.Objects)); err != nil {
 			return nil, false, err
 		}
 		planJSON, err = rn.Plan(ctx, runner.Scope{})
@@ -32,7 +32,7 @@ func planForget(ctx context.Context, j *step.Job, rn *enginerun.Run, root *platf
 	}
 
 	// Sutler writes this plan itself, so that no provider is asked.
-	planJSON, err = plan.Forgetting(state.Objects, rn.EngineVersion)
+	planJSON, err = plan.ForgetPlan(state.Objects, rn.EngineVersion)
 	if err != nil {
 		return nil, false, err
 	}

@@ -83,15 +83,15 @@ func wouldCreate(r *request.Request, rn *enginerun.Run, root *platform.Root, pla
 	own := root.Objects(r.Versions()...)
 	parsed, err := plan.Parse(planJSON, &rn.Secrets, func(address string, _ bool) plan.Part {
 		if own.Owns(address) {
-			return plan.Asked
+			return plan.Requested
 		}
-		return plan.Also
+		return plan.Unrelated
 	})
 	if err != nil {
 		return false, err
 	}
 	// A state that lacks this resource may lack its neighbours too. Creating those would fail, and they cannot land before a repair.
-	makesNeighbours := r.NeedsRepair() && parsed.Also.Summary.Add > parsed.Also.Summary.Destroy
+	makesNeighbours := r.NeedsRepair() && parsed.Unrelated.Summary.Add > parsed.Unrelated.Summary.Destroy
 	return parsed.Summary.Add > parsed.Summary.Destroy || makesNeighbours, nil
 }
 
@@ -105,7 +105,7 @@ func checkUnmanaged(ctx context.Context, j *step.Job, imports []forms.Import) er
 	if err != nil {
 		return err
 	}
-	for _, other := range append(others, main.Entries(j.Request.Resource)...) {
+	for _, other := range append(others, main.Adoptable(j.Request.Resource)...) {
 		if other.ID == j.Request.Resource || other.Slot == j.Request.Slot {
 			continue
 		}

@@ -182,9 +182,9 @@ func endFailedPlanRun(ctx context.Context, j *step.Job, rn *enginerun.Run, cause
 	if err != nil {
 		return err
 	}
-	hold.Snag = plan.SnagOf(findings.Diagnostics)
-	if hold.Snag != "" {
-		hold.Message = hold.Snag.Explanation()
+	hold.Failure = plan.FailureCauseOf(findings.Diagnostics)
+	if hold.Failure != "" {
+		hold.Message = hold.Failure.Explanation()
 	}
 	return hold
 }

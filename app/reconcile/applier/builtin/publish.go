@@ -123,8 +123,8 @@ func appliedNeighbours(ctx context.Context, j *step.Job, root *platform.Root, st
 			return nil, err
 		}
 		for _, was := range stored {
-			is := applied.Placed(was.Resource)
-			held, err := applied.Slot(is.Slot)
+			is := applied.Locate(was.Resource)
+			held, err := applied.ReadSlot(is.Slot)
 			if err != nil || !held.Present || is.ID == r.Resource || is.Root != r.Root {
 				continue
 			}

@@ -86,7 +86,7 @@ func forceUnlock(ctx context.Context, r *request.Request, rn *enginerun.Run, roo
 		return "", err
 	case lock == nil:
 		return wasFree, nil
-	case !r.Stranded.Covers(lock.Taken):
+	case !r.OrphanedLock.Covers(lock.Taken):
 		message := fmt.Sprintf("The lock is not this request's: %s took it at %s.", lock.Who, request.Moment(lock.Taken))
 		return "", step.Hold(request.HoldSetup, message)
 	}

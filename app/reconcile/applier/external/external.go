@@ -50,7 +50,7 @@ func (Applier) Land(ctx context.Context, j *step.Job) (step.Result, error) {
 		_, _, err := mergerequest.Merge(ctx, j, root)
 		return step.Moved, err
 	}
-	return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Invite(j.Now()) }))
+	return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.AuthorizeApply(j.Now()) }))
 }
 
 // updateBranch writes the branch again on main. The applier plans the branch by itself, so one that lacks a neighbour's entry
@@ -76,7 +76,7 @@ func upToDate(j *step.Job, onMain *platform.Root, commit string) bool {
 	if err != nil {
 		return false
 	}
-	held, err := at.Slot(j.Request.Slot)
+	held, err := at.ReadSlot(j.Request.Slot)
 	if err != nil || held != j.Request.Current.Edit.After {
 		return false
 	}

@@ -31,7 +31,7 @@ func (d *Reports) find(ctx context.Context, root request.RootID, commit string, 
 	for _, tied := range []func(r request.Request) bool{
 		func(r request.Request) bool { return r.Closed == nil && applies(&r, commit) },
 		func(r request.Request) bool { return r.Closed == nil && carries(d.env.Unclaimed(r), commit) },
-		func(r request.Request) bool { return r.Knows(commit) },
+		func(r request.Request) bool { return r.HasCommit(commit) },
 		// What a person pushes to a request's branch is no change written by hand: it has the request's values.
 		func(r request.Request) bool {
 			return slices.ContainsFunc(open, func(mr forge.MR) bool { return request.OfBranch(mr.Branch) == r.ID })
@@ -48,7 +48,7 @@ func (d *Reports) find(ctx context.Context, root request.RootID, commit string, 
 	if atGate && landing >= 0 {
 		return all[landing], fault.Conflict("Request %s is landing on this root, so nothing else may be applied.", all[landing].ID)
 	}
-	return request.Request{}, fault.NotFound("%s %.8s on root %s.", request.NoneOfOurs, commit, root)
+	return request.Request{}, fault.NotFound("%s %.8s on root %s.", request.UnknownCommitPrefix, commit, root)
 }
 
 // applies reports that the current revision's apply is of that commit.
@@ -66,7 +66,7 @@ func carries(j *step.Job, commit string) bool {
 	if branch != nil && branch.Revision == r.Current.Number && commit == branch.Head {
 		return true
 	}
-	if held, err := j.Source.SlotAt(commit, r.Slot); err != nil || held != r.Current.Edit.After {
+	if held, err := j.Source.ReadSlotAt(commit, r.Slot); err != nil || held != r.Current.Edit.After {
 		return false
 	}
 	if branch != nil && len(branch.Commits) > 0 && commit == branch.Commits[len(branch.Commits)-1] {
@@ -76,7 +76,7 @@ func carries(j *step.Job, commit string) bool {
 	if err != nil {
 		return false
 	}
-	if branch != nil && j.Repo.Holds(main.Commit, commit) && follows(j.Repo, commit, branch, main.Commit) {
+	if branch != nil && j.Repo.Contains(main.Commit, commit) && follows(j.Repo, commit, branch, main.Commit) {
 		return true
 	}
 	if branch != nil && branch.Merge == nil {
@@ -89,10 +89,10 @@ func carries(j *step.Job, commit string) bool {
 // follows reports that a commit of main comes at or after the branch's merge.
 func follows(repo *gitrepo.Repo, commit string, branch *request.Branch, main string) bool {
 	switch {
-	case repo.Holds(commit, branch.Head):
+	case repo.Contains(commit, branch.Head):
 		return true
 	case branch.Merge != nil:
-		return repo.Holds(commit, branch.Merge.Commit)
+		return repo.Contains(commit, branch.Merge.Commit)
 	}
 	return commit == main // It may have been squashed a moment ago.
 }

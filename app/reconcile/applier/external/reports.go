@@ -72,7 +72,7 @@ func (d *Reports) Gate(ctx context.Context, root request.RootID, commit string, 
 		case pause != nil:
 			r.PauseFor(pause, j.Now())
 		case !p.upToDate:
-			r.Uninvite()
+			r.RevokeAuthorization()
 			refusal = "The root has changed on main since this commit, so plan the newest one. "
 		case p.objection != nil:
 			r.HoldFor(*p.objection)
@@ -88,7 +88,7 @@ func (d *Reports) Gate(ctx context.Context, root request.RootID, commit string, 
 	case err != nil:
 		return r, err
 	case r.Current.Apply == nil:
-		return r, fault.Conflict("Request %s may not be applied. %s%s", r.ID, refusal, r.Brief())
+		return r, fault.Conflict("Request %s may not be applied. %s%s", r.ID, refusal, r.WaitingForInLog())
 	}
 	return r, nil
 }
@@ -143,7 +143,7 @@ func (d *Reports) jobFor(ctx context.Context, root request.RootID, commit string
 	case applies(&r, commit):
 		return j, nil
 	case r.Closed != nil || r.Current.Apply != nil || !carries(j, commit):
-		return j, fault.Conflict("Commit %.8s is not the one that request %s waits for. %s", commit, r.ID, r.Brief())
+		return j, fault.Conflict("Commit %.8s is not the one that request %s waits for. %s", commit, r.ID, r.WaitingForInLog())
 	}
 	return j, nil
 }
@@ -162,7 +162,7 @@ func saveReport(
 // stillAwaited is the step.Guard of a report. A hold does not fail it, since a new plan can end one.
 func stillAwaited(seen, now *request.Request) error {
 	if now.Closed != nil || now.Current.Number != seen.Current.Number || now.Current.External == nil {
-		return fault.Conflict("Request %s has changed this moment. %s", now.ID, now.Brief())
+		return fault.Conflict("Request %s has changed this moment. %s", now.ID, now.WaitingForInLog())
 	}
 	return nil
 }
@@ -183,12 +183,12 @@ func authorized(seen, now *request.Request) error {
 	if err := stillAwaited(seen, now); err != nil {
 		return err
 	}
-	if !now.Invited() {
-		return fault.Conflict("Request %s may not be applied now. %s", now.ID, now.Brief())
+	if !now.ApplyAuthorized() {
+		return fault.Conflict("Request %s may not be applied now. %s", now.ID, now.WaitingForInLog())
 	}
 	return nil
 }
 
 func errApplied(r *request.Request) error {
-	return fault.Conflict("The apply of request %s has begun already. %s", r.ID, r.Brief())
+	return fault.Conflict("The apply of request %s has begun already. %s", r.ID, r.WaitingForInLog())
 }

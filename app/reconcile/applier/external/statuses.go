@@ -27,11 +27,11 @@ func (Applier) Poll(ctx context.Context, j *step.Job) (step.Result, error) {
 			return result, err
 		}
 	}
-	if pause, err := j.Pause(ctx); err == nil && pause != nil && r.Invited() {
+	if pause, err := j.Pause(ctx); err == nil && pause != nil && r.ApplyAuthorized() {
 		return recordSeen(ctx, j, func(r *request.Request) { r.PauseFor(pause, j.Now()) })
 	}
 	if r.Overdue(j.Now()) {
-		return recordSeen(ctx, j, func(r *request.Request) { r.GiveAlert(j.Now()) })
+		return recordSeen(ctx, j, func(r *request.Request) { r.AlertOverdue(j.Now()) })
 	}
 	return step.Continue, nil
 }
@@ -75,15 +75,15 @@ func pollApplyStatus(ctx context.Context, j *step.Job) (step.Result, error) {
 	run, apply := reportedApply(commit, "Sutler saw the status "+x.ApplyStatus)
 	by := request.Act{By: request.TheApplier, At: j.Now()}
 	switch {
-	case state == forge.Pending && j.Request.Invited() && !x.Gate:
+	case state == forge.Pending && j.Request.ApplyAuthorized() && !x.Gate:
 		return recordSeen(ctx, j, func(r *request.Request) { r.ApplierBegan(apply, false, by) }, run)
 	case state == forge.Passed:
 		return recordSeen(ctx, j, func(r *request.Request) { r.ApplierEnded(apply, true, "", by) }, run)
 	case state != forge.Failed:
 		return step.Continue, nil
-	case begun == nil && !j.Request.Invited() && !x.Refused:
+	case begun == nil && !j.Request.ApplyAuthorized() && !x.FailedBeforeAuthorized:
 		return recordSeen(ctx, j, func(r *request.Request) { r.ApplierTurnedAway() })
-	case begun == nil && (x.Obstacle != "" || x.Refused), begun != nil && begun.Result == request.Errored:
+	case begun == nil && (x.WaitNote != "" || x.FailedBeforeAuthorized), begun != nil && begun.Result == request.Errored:
 		return step.Continue, nil // This failure is known.
 	}
 	detail := explainFailure(ctx, j, x.ApplyStatus)
@@ -106,7 +106,7 @@ func planStatusMatters(r *request.Request) bool {
 	case rev.Hold != nil && !r.HeldFor(request.HoldApplier):
 		return false
 	}
-	return rev.Plan == nil || r.Invited() && rev.External.Obstacle == ""
+	return rev.Plan == nil || r.ApplyAuthorized() && rev.External.WaitNote == ""
 }
 
 // pollPlanStatus lets a status stand in for a plan that is not reported.

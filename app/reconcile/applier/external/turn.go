@@ -56,7 +56,7 @@ func (d *Reports) awaitTurn(ctx context.Context, id request.ID, deadline time.Ti
 
 // aboutToMove reports whether the request can be expected to move within that time, with no act of a person or of the applier.
 func (d *Reports) aboutToMove(ctx context.Context, r *request.Request, within time.Duration) (bool, error) {
-	if within <= 0 || r.Resting(d.env.Now().Add(within)) {
+	if within <= 0 || r.BackingOff(d.env.Now().Add(within)) {
 		return false, nil
 	}
 	switch r.Next() {
@@ -83,7 +83,7 @@ func (d *Reports) laneComing(ctx context.Context, r *request.Request) (bool, err
 	}
 	lingers := func(other request.Request) bool {
 		finishing := other.Next() == request.MergeApplied || other.Next() == request.Publish
-		return !finishing || other.Trouble != nil
+		return !finishing || other.Backoff != nil
 	}
 	return !slices.ContainsFunc(ahead, lingers), nil
 }
