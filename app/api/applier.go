@@ -80,7 +80,7 @@ func (s *server) receipt(r request.Request, err error) (*receiptOutput, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &receiptOutput{Receipt{Request: string(r.ID), URL: s.requestURL(r.ID), Standing: r.WaitingForInLog()}}, nil
+	return &receiptOutput{Receipt{Request: string(r.ID), URL: s.requestURL(r.ID), Standing: r.Wording().WaitingForInLog()}}, nil
 }
 
 // onlyAppliers refuses before a large body is read.

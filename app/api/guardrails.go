@@ -58,7 +58,7 @@ func guardrailsOf(r *request.Request) Guardrails {
 	}
 	g.LosesData = p.LosesData()
 	g.Losses = p.Losses
-	g.Caution = r.Caution().String()
+	g.Caution = r.Wording().Caution().String()
 	g.MayRemain = r.MayRemain()
 	g.Advice = p.Advice
 	g.Unruled = p.WhyNoRule

@@ -222,7 +222,7 @@ func (s *server) requestOf(r request.Request) Request {
 		CreatedAt:    r.Asked.At,
 		Revision:     r.Current.Number,
 		Phase:        string(r.Phase()),
-		WaitingFor:   r.WaitingFor(),
+		WaitingFor:   r.Wording().WaitingFor(),
 		Turn:         string(r.Turn()),
 		NeedsUnlock:  r.OrphanedLock != nil,
 		WaitingSince: r.WaitingSince().UTC(),
@@ -235,7 +235,7 @@ func (s *server) requestOf(r request.Request) Request {
 	if pause := r.Current.Pause; pause != nil && r.Closed == nil {
 		out.NotBefore = pause.Until.UTC()
 	}
-	for _, milestone := range r.Progress() {
+	for _, milestone := range r.Wording().Progress() {
 		out.Progress = append(out.Progress, Milestone(milestone))
 	}
 	if p := r.Current.Plan; p != nil {

@@ -46,7 +46,7 @@ func TestAPlanThatKeepsDifferingIsNamedAndThenHeld(t *testing.T) {
 			g.approve()
 			g.scratch.Write("meter", "reading-3")
 			g.settle(request.Held)
-			if got := g.request().WaitingFor(); !strings.Contains(got, name) || strings.Contains(got, "reading-") {
+			if got := g.request().Wording().WaitingFor(); !strings.Contains(got, name) || strings.Contains(got, "reading-") {
 				t.Errorf("the hold says %q", got)
 			}
 
@@ -82,7 +82,7 @@ func TestNeighboursThatLandAreNotTakenForAPlanThatKeepsDiffering(t *testing.T) {
 		landNeighbour(name)
 		g.acceptAndApprove()
 		if r := g.rest(); r.Current.Plan == nil || r.Current.Plan.Divergence == nil || r.Current.Plan.Divergence.Recurring {
-			t.Fatalf("after %s has landed, the request is %s: %s", name, r.Phase(), r.WaitingFor())
+			t.Fatalf("after %s has landed, the request is %s: %s", name, r.Phase(), r.Wording().WaitingFor())
 		}
 	}
 	g.acceptAndApprove()
@@ -92,7 +92,7 @@ func TestNeighboursThatLandAreNotTakenForAPlanThatKeepsDiffering(t *testing.T) {
 // acceptAndApprove lets the request be planned, accepts what else its plan does, and approves it.
 func (g *rig) acceptAndApprove() {
 	g.t.Helper()
-	if r := g.rest(); r.AwaitsAcceptance() {
+	if r := g.rest(); r.Review().AwaitsAcceptance() {
 		must(g.portal.Requests.Accept(g.t.Context(), reviewer, g.id, request.Consent{Seal: r.Seal().String()}))
 	}
 	g.settle(request.InReview)

@@ -153,7 +153,7 @@ func TestAnApplyIsFollowedToItsEndWhateverARestartTookAway(t *testing.T) {
 
 				r := g.advance()
 				if r.Current.Apply.Result != want {
-					t.Fatalf("the apply is %s, and the request %s: %s", r.Current.Apply.Result, r.Phase(), r.WaitingFor())
+					t.Fatalf("the apply is %s, and the request %s: %s", r.Current.Apply.Result, r.Phase(), r.Wording().WaitingFor())
 				}
 				if output := g.applyOutput(); strings.Contains(output, secret) {
 					t.Errorf("the secret is shown:\n%s", output)

@@ -43,7 +43,7 @@ func (g *rig) landsOnlyAfterTheFreeze(meanwhile string) {
 	g.t.Helper()
 	r := g.advance()
 	if r.Current.Pause == nil || r.Lane || len(r.Current.Approvals) != 1 {
-		g.t.Fatalf("in the freeze the request is %s: %s", r.Phase(), r.WaitingFor())
+		g.t.Fatalf("in the freeze the request is %s: %s", r.Phase(), r.Wording().WaitingFor())
 	}
 	g.check(meanwhile)
 	g.liftFreeze()

@@ -73,11 +73,11 @@ func TestTheGateDoesNotWaitWhereNoTurnIsComing(t *testing.T) {
 
 func TestTheGateRefusesAnInvitedRequestInAFreeze(t *testing.T) {
 	g := approvedForAnApplier(t)
-	if r := g.advance(); !r.ApplyAuthorized() {
-		t.Fatal(r.WaitingFor())
+	if r := g.advance(); !r.Delegation().ApplyAuthorized() {
+		t.Fatal(r.Wording().WaitingFor())
 	}
 	g.startFreeze()
 	if err := g.askTheGate(t.Context()); !fault.Is(err, fault.KindConflict) || g.request().Current.Pause == nil {
-		t.Errorf("the gate says %v, and the request: %s", err, g.request().WaitingFor())
+		t.Errorf("the gate says %v, and the request: %s", err, g.request().Wording().WaitingFor())
 	}
 }

@@ -102,13 +102,13 @@ func (s subject) compare(g *rig) {
 	r := s.throughSutler(g)
 	if s.refusal != "" {
 		merges := g.bare.Git("rev-list", "--count", "--merges", "main")
-		if r.Phase() != request.Held || merges != "0" || !strings.Contains(r.WaitingFor(), s.refusal) {
-			t.Fatalf("the request is %s after %s merges, want it held with %q: %s", r.Phase(), merges, s.refusal, r.WaitingFor())
+		if r.Phase() != request.Held || merges != "0" || !strings.Contains(r.Wording().WaitingFor(), s.refusal) {
+			t.Fatalf("the request is %s after %s merges, want it held with %q: %s", r.Phase(), merges, s.refusal, r.Wording().WaitingFor())
 		}
 		return
 	}
 	if r.Phase() != request.Done {
-		t.Fatalf("the request is %s: %s\n%v", r.Phase(), r.WaitingFor(), s.files)
+		t.Fatalf("the request is %s: %s\n%v", r.Phase(), r.Wording().WaitingFor(), s.files)
 	}
 	state := must(g.worker.State.Read(t.Context(), r.Root))
 	got := readOutcome(t, state, g.scratch.Dir)

@@ -191,7 +191,7 @@ func (g *rig) settle(want request.Phase) {
 		r = g.advance()
 	}
 	if r.Phase() != want || r.Next() != request.Wait || r.Backoff != nil {
-		g.t.Fatalf("the request is %s with %s next, want %s: %s", r.Phase(), r.Next(), want, r.WaitingFor())
+		g.t.Fatalf("the request is %s with %s next, want %s: %s", r.Phase(), r.Next(), want, r.Wording().WaitingFor())
 	}
 }
 
@@ -236,8 +236,8 @@ func TestALostReplyDoublesNothing(t *testing.T) {
 func TestCancellingClosesAMergeRequestThatWasNeverRecorded(t *testing.T) {
 	g := newRig(t)
 	g.forge.lose = "open"
-	if r := g.advance(); r.LatestMR() != nil || !strings.Contains(r.WaitingFor(), "could not open the merge request and will try again") {
-		t.Fatalf("after the lost reply: %s", r.WaitingFor())
+	if r := g.advance(); r.LatestMR() != nil || !strings.Contains(r.Wording().WaitingFor(), "could not open the merge request and will try again") {
+		t.Fatalf("after the lost reply: %s", r.Wording().WaitingFor())
 	}
 	must(g.portal.Requests.Cancel(t.Context(), engineer, g.id, ""))
 	g.settle(request.Cancelled)
@@ -329,8 +329,8 @@ func TestAFailedCreateIsNotRevertedAgainstAnotherBackend(t *testing.T) {
 	person.Write("environments/dev/backend.hcl", `backend "http" { address = "`+empty.URL+`/${root}" }`)
 	person.Push()
 	must(g.portal.Requests.Revert(t.Context(), engineer, g.id, ""))
-	if g.settle(request.Held); !strings.Contains(g.request().WaitingFor(), "state backend has changed") {
-		t.Error(g.request().WaitingFor())
+	if g.settle(request.Held); !strings.Contains(g.request().Wording().WaitingFor(), "state backend has changed") {
+		t.Error(g.request().Wording().WaitingFor())
 	}
 }
 
@@ -340,7 +340,7 @@ func TestOutputsArePublishedEvenIfTheWorkDirectoryIsGone(t *testing.T) {
 	g.approve()
 	g.hideOutputs.Store(true)
 	if r := g.advance(); r.Next() != request.Publish || r.Phase() != request.Applying || g.worker.Runner.Workspace(string(g.id)).Planned() {
-		t.Fatalf("after outputs could not be read: %s, %s", r.Phase(), r.WaitingFor())
+		t.Fatalf("after outputs could not be read: %s, %s", r.Phase(), r.Wording().WaitingFor())
 	}
 	g.hideOutputs.Store(false)
 	g.settle(request.Done)
@@ -360,10 +360,10 @@ func TestCredentialsThatCannotBeHadDelayThenHoldAndMergeNothing(t *testing.T) {
 	g.settle(request.InReview)
 	g.approve()
 	if r := g.advance(); r.Backoff == nil || len(r.Current.Approvals) != 1 {
-		t.Fatalf("after one failure the request is %s: %s", r.Phase(), r.WaitingFor())
+		t.Fatalf("after one failure the request is %s: %s", r.Phase(), r.Wording().WaitingFor())
 	}
 	g.settle(request.Held)
-	if got := g.request().WaitingFor(); !strings.Contains(got, "could not get the credentials to apply with") {
+	if got := g.request().Wording().WaitingFor(); !strings.Contains(got, "could not get the credentials to apply with") {
 		t.Errorf("the hold says %q", got)
 	}
 	g.check("1 MRs, 1 branches, 0 merges, 0 applies")

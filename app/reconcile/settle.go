@@ -27,7 +27,7 @@ func (w *Worker) settle(ctx context.Context, j *step.Job, done request.Step, fai
 	var err error
 	switch {
 	case refused:
-		_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.MergeRefused(refusal.Reason, refusal.Temporary, w.Now()) })
+		_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Proposal().MergeRefused(refusal.Reason, refusal.Temporary, w.Now()) })
 	case held && done != request.Follow: // An apply that may be running is never left to itself.
 		hold.At = w.Now()
 		_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.HoldFor(hold) })
@@ -37,9 +37,9 @@ func (w *Worker) settle(ctx context.Context, j *step.Job, done request.Step, fai
 		if w.StepFailed != nil {
 			w.StepFailed(done)
 		}
-		_, err = j.Save(ctx, step.Always, func(r *request.Request) { r.StepFailed(r.Next(), step.CauseOf(failure), w.Now()) })
+		_, err = j.Save(ctx, step.Always, func(r *request.Request) { r.Work().StepFailed(r.Next(), step.CauseOf(failure), w.Now()) })
 	case j.Request.Backoff != nil:
-		_, err = j.Save(ctx, step.Always, func(r *request.Request) { r.StepSucceeded() })
+		_, err = j.Save(ctx, step.Always, func(r *request.Request) { r.Work().StepSucceeded() })
 	}
 	if errors.Is(err, step.ErrStale) {
 		return nil
@@ -71,7 +71,7 @@ func endBackoff(ctx context.Context, j *step.Job) error {
 	}
 	_, err := j.Save(ctx, step.Always, func(r *request.Request) {
 		if r.Backoff != nil && r.Backoff.RetryAt.Equal(was.RetryAt) {
-			r.StepSucceeded()
+			r.Work().StepSucceeded()
 		}
 	})
 	return err

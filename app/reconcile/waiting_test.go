@@ -75,7 +75,7 @@ func TestFailedMergesDoNotCountAgainstTheCredentialsCommand(t *testing.T) {
 	site.down = false
 	g.scratch.Write("sealed", "")
 	if r := g.advance(); r.Current.Hold != nil || len(r.Current.Approvals) != 1 {
-		t.Fatalf("after one failure of the command the request is %s: %s", r.Phase(), r.WaitingFor())
+		t.Fatalf("after one failure of the command the request is %s: %s", r.Phase(), r.Wording().WaitingFor())
 	}
 	if err := os.Remove(sealed); err != nil {
 		t.Fatal(err)

@@ -48,7 +48,7 @@ func TestAFailedCheckReachesTheTeamAndTheReviewerAndNoRuleApprovesIt(t *testing.
 		t.Fatalf("the warnings are %#v", warnings)
 	}
 	r := g.request()
-	if r.NeedsPerson(r.Current.Plan) == "" {
+	if r.Review().NeedsPerson(r.Current.Plan) == "" {
 		t.Error("a rule may approve it")
 	}
 	g.approveWarnings()

@@ -21,7 +21,6 @@ import (
 // Worker moves requests forward.
 type Worker struct {
 	*step.Env
-	old
 	// BuiltIn is the applier that runs the engine on this node.
 	BuiltIn *builtin.Applier
 	// Node names this node in claims.
@@ -53,7 +52,7 @@ func (w *Worker) work(ctx context.Context, claim store.Claim, queue store.Queue)
 		switch {
 		case next == request.Wait:
 			return r.Version, nil
-		case r.BackingOff(w.Now()):
+		case r.Work().BackingOff(w.Now()):
 			reportWhileWaiting(ctx, j)
 			return r.Version, nil
 		case store.QueueOf(next) != queue, !w.serves(&r), w.leaves(next):
@@ -143,7 +142,7 @@ func takeLane(ctx context.Context, j *step.Job) (step.Result, error) {
 	if result, err := j.RecordPause(ctx); result != step.Continue || err != nil {
 		return result, err
 	}
-	if !j.Request.WantsLane() {
+	if !j.Request.Work().WantsLane() {
 		return step.Blocked, nil
 	}
 	taken, err := j.TakeLane(ctx)
@@ -158,7 +157,7 @@ func takeLane(ctx context.Context, j *step.Job) (step.Result, error) {
 	if behindRepair == j.Request.Current.BehindRepair {
 		return step.Blocked, nil
 	}
-	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.LaneDenied(behindRepair) })
+	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Work().LaneDenied(behindRepair) })
 	return step.Blocked, err
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sutler-portal/sutler/app/portal/identity"
+
 	"github.com/sutler-portal/sutler/app/infra/config"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/embedded"
@@ -36,6 +38,8 @@ type parts struct {
 	guard  *httpguard.Guard
 	// sso is nil if no identity provider is configured.
 	sso *oidc.Provider
+	// users finds who someone is, for the portal and for the worker alike.
+	users *identity.Directory
 }
 
 // load reads the platform repo and the config file, and refuses what the server could not work with.

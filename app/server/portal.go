@@ -3,7 +3,6 @@ package server
 import (
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/portal/identity"
-	"github.com/sutler-portal/sutler/app/reconcile"
 )
 
 // newDirectory builds what finds a user's roles. It needs neither the portal nor the worker, and both use it.
@@ -14,12 +13,12 @@ func (s *Server) newDirectory(p *parts) *identity.Directory {
 	}
 }
 
-// newPortal builds what people do. It hands an external applier's reports on to the worker.
-func (s *Server) newPortal(p *parts, worker *reconcile.Worker, forgeFailure func() error) *portal.Portal {
+// newPortal builds what people do. It hands an external applier's reports on to package reconcile.
+func newPortal(p *parts, m *machine) *portal.Portal {
 	return portal.New(portal.Config{
-		Store: p.Store, Source: p.source, State: p.state, Keys: p.Keys, Directory: s.newDirectory(p),
+		Store: p.Store, Source: p.source, State: p.state, Keys: p.Keys, Directory: p.users,
 		Forge: p.forge, Embedded: p.embedded, Targets: p.config.Targets,
-		ApplierReports: reconcile.Desk{Worker: worker}, ForgeFailure: forgeFailure, CatchUp: worker.CatchUp,
+		ApplierReports: m.reports, ForgeFailure: m.watcher.Failure, CatchUp: m.mirror.CatchUp,
 		Now: p.ext.Now, Logger: p.log,
 	})
 }

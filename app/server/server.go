@@ -120,11 +120,12 @@ func (s *Server) serve(ctx context.Context, p *parts, public, private net.Listen
 		return leave(err)
 	}
 	group, ctx := errgroup.WithContext(ctx)
+	p.users = s.newDirectory(p)
 	m, err := s.newMachine(ctx, p)
 	if err != nil {
 		return leave(err)
 	}
-	front := s.newPortal(p, m.worker, m.forgeFailure)
+	front := newPortal(p, m)
 	probes := s.probes(ctx, p, m.worker)
 	routes := probes.only(p.guard)
 	if self.Web {

@@ -48,7 +48,7 @@ const embeddedPoll = 3 * time.Second
 // newMachine also takes up whatever the last process left unfinished.
 func (s *Server) newMachine(ctx context.Context, p *parts) (*machine, error) {
 	env := &step.Env{
-		Store: p.Store, Repo: p.Repo, Source: p.source, Forge: p.forge, Keys: p.Keys,
+		Store: p.Store, Repo: p.Repo, Source: p.source, Forge: p.forge, Keys: p.Keys, Reviewer: p.users.Reviewer,
 		Prober:  probe.Prober{Allowed: slices.Concat(p.ext.Prober.Allowed, p.config.Probed), Resolver: p.ext.Prober.Resolver},
 		BaseURL: p.guard.BaseURL, Now: p.ext.Now, Log: p.log,
 	}
@@ -56,7 +56,6 @@ func (s *Server) newMachine(ctx context.Context, p *parts) (*machine, error) {
 	if err := m.addWorker(ctx); err != nil {
 		return nil, err
 	}
-	m.worker.Connect(m.reports, m.mirror)
 	m.addWatcher()
 	if err := p.Store.Recover(ctx, p.node.self().ID); err != nil {
 		return nil, err
@@ -95,13 +94,9 @@ func (m *machine) addWatcher() {
 	}
 }
 
-// forgeFailure says why the forge could not be read at the last look, or is nil.
-func (m *machine) forgeFailure() error { return m.watcher.Failure() }
-
 // run does this node's work, and returns once ctx has ended and that is drained.
 func (m *machine) run(ctx context.Context, p *portal.Portal) error {
 	self := m.node.self()
-	m.env.Reviewer = p.Directory.Reviewer
 	group, ctx := errgroup.WithContext(ctx)
 	jobs := store.Jobs{Node: self, Drain: m.settings.Node.Drain, Sweep: m.ext.period(3 * time.Second)}
 	if self.Web {
@@ -109,7 +104,7 @@ func (m *machine) run(ctx context.Context, p *portal.Portal) error {
 			Store: m.Store, Targets: m.config.Targets, Audience: p.Notices.Audience, Mailbox: p.Notices.Mailbox, BaseURL: m.guard.BaseURL, Log: m.log,
 		}
 		jobs.Chores = dispatcher.Chores()
-		m.watcher.Actions = command.Actions{Commenter: p.Directory.Commenter, Apply: p.Requests.Apply, AllowPlan: p.ManualMRs.Release}
+		m.watcher.Actions = command.Actions{Commenter: m.users.Commenter, Apply: p.Requests.Apply, AllowPlan: p.ManualMRs.Release}
 		group.Go(func() error { m.watcher.Run(ctx); return nil })
 	}
 	if self.Works {

@@ -53,7 +53,7 @@ func checklist(f page.Frame, v Detail, p *request.Plan) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if pause := v.Grace(p.Rules, f.Now); pause != nil && v.Closed == nil {
+		if pause := v.Work().Grace(p.Rules, f.Now); pause != nil && v.Closed == nil {
 			templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -55,7 +55,7 @@ func (v Detail) waitingFor() string {
 	if v.Queued() {
 		return "Waiting for a free worker to work out what this would change."
 	}
-	return v.WaitingFor()
+	return v.Wording().WaitingFor()
 }
 
 // stopReason is the event in which a person has stopped or closed the request and said why, or nil.
@@ -81,7 +81,7 @@ func (v Detail) logsFirst() bool { return len(v.Diagnostics) > 0 || v.Current.Ap
 // progress turns the request's milestones into steps. The first one that is not reached has the request's own tone.
 func progress(r request.Request) (steps []ui.Step) {
 	found := false
-	for _, milestone := range r.Progress() {
+	for _, milestone := range r.Wording().Progress() {
 		step := ui.Step{Label: strings.ToUpper(milestone.Name[:1]) + milestone.Name[1:], State: "not yet", Tone: ui.Plain}
 		if milestone.Reached {
 			step.State, step.Tone = "yes", ui.Good

@@ -36,7 +36,7 @@ func (v Detail) liveTrigger() string {
 
 // Replaces reports that a page which shows seen has to be read afresh, since there is now something else to decide on.
 func (v Detail) Replaces(seen request.Seen) bool {
-	return v.takesDecisions() && v.CheckSeen(seen) != nil
+	return v.takesDecisions() && v.Review().CheckSeen(seen) != nil
 }
 
 // doubleClick is longer than any double click takes.

@@ -13,7 +13,7 @@ func (v Detail) hasOptions() bool {
 }
 
 // offersRetry is false during a recovery, whose own card has that button.
-func (v Detail) offersRetry() bool { return v.Can.Retry && !v.Recovering() }
+func (v Detail) offersRetry() bool { return v.Can.Retry && !v.Rework().Recovering() }
 
 // callsForAmendment reports that other values are the likeliest way on.
 func (v Detail) callsForAmendment() bool {
@@ -24,14 +24,14 @@ func (v Detail) callsForAmendment() bool {
 
 // callsForRetry reports that a retry is the likeliest way on.
 func (v Detail) callsForRetry() bool {
-	return !v.callsForAmendment() && !v.AwaitsAcceptance() && !v.Can.Import
+	return !v.callsForAmendment() && !v.Review().AwaitsAcceptance() && !v.Can.Import
 }
 
 func (v Detail) retryLabel() string {
 	switch {
 	case v.HeldFor(request.HoldChangesRequested):
 		return "Send it back as it is"
-	case v.RetryCreates():
+	case v.Rework().RetryCreates():
 		return "Create it instead"
 	case v.HeldFor(request.HoldMergeRefused):
 		return "Try the merge again"

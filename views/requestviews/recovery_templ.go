@@ -99,7 +99,7 @@ func recoverySteps(f page.Frame, v Detail) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if v.Recovering() && v.Phase() != request.Applying {
+		if v.Rework().Recovering() && v.Phase() != request.Applying {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<div id=\"recovery\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -140,7 +140,7 @@ func recoverySteps(f page.Frame, v Detail) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-				} else if v.Unlocking() {
+				} else if v.Work().Unlocking() {
 					templ_7745c5c3_Err = ui.Badge(ui.Busy, "Unlocking").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -160,7 +160,7 @@ func recoverySteps(f page.Frame, v Detail) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if v.RetryCreates() {
+				if v.Rework().RetryCreates() {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<p class=\"muted small\">The import found nothing. A new plan creates it instead, and is reviewed like any other.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

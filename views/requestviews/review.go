@@ -41,14 +41,14 @@ func (v Detail) seal() string {
 // effectOf says what the consent sets off, or is "" where that takes more than this one.
 func (v Detail) effectOf(verb string, now time.Time) string {
 	rules := v.Current.Plan.Rules
-	lastApproval := verb == "approve" && v.MissingApprovals() == 1 && !rules.ManualApply
+	lastApproval := verb == "approve" && v.Review().MissingApprovals() == 1 && !rules.ManualApply
 	isLast := verb == "apply" || lastApproval
 	switch {
 	case verb == "accept":
 		return "It then still needs approving."
 	case v.LeaseEnded(now):
 		return "Its lease has ended, so this hands it back to the team for a new end."
-	case !isLast || !v.Current.RunsEngine() || v.Grace(rules, now) != nil:
+	case !isLast || !v.Current.RunsEngine() || v.Work().Grace(rules, now) != nil:
 		return ""
 	case v.Freeze != nil:
 		return "It is applied once the freeze is over."

@@ -176,7 +176,7 @@ func decisionForms(f page.Frame, v Detail) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if v.Phase() == request.InReview || v.AwaitsAcceptance() {
+		} else if v.Phase() == request.InReview || v.Review().AwaitsAcceptance() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<p class=\"muted small\">It is in the platform reviewers' inbox.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -85,7 +85,7 @@ func caution(v Detail) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if c := v.Caution(); c.Title != "" && v.Closed == nil {
+		if c := v.Wording().Caution(); c.Title != "" && v.Closed == nil {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<section id=\"caution\" class=\"note wait\" aria-labelledby=\"caution-title\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

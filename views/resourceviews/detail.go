@@ -51,7 +51,7 @@ func (r Detail) canExtend(lease request.Lease) bool {
 	if !r.CanExtend {
 		return false
 	}
-	return r.Open == nil || (r.Open.Source.Expiry == lease.ID && r.Open.CanCancel() == nil)
+	return r.Open == nil || (r.Open.Source.Expiry == lease.ID && r.Open.Rework().CanCancel() == nil)
 }
 
 func leaseTone(lease request.Lease, now time.Time) ui.Tone {

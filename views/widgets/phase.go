@@ -24,28 +24,28 @@ func PhaseStatus(phase request.Phase) ui.Status { return phaseStatuses[phase] }
 // RequestStatus is how a request's phase looks, unless something more exact can be said of the request.
 func RequestStatus(r request.Request) ui.Status {
 	switch {
-	case r.CautiousHeadline() != "":
-		return ui.Status{Tone: ui.Wait, Label: r.CautiousHeadline()}
+	case r.Wording().CautiousHeadline() != "":
+		return ui.Status{Tone: ui.Wait, Label: r.Wording().CautiousHeadline()}
 	case r.Closed != nil && r.Closed.Outcome == request.Reverted:
 		return ui.Status{Tone: ui.Plain, Label: "Reverted"}
 	case r.HeldFor(request.HoldChangesRequested):
 		return ui.Status{Tone: ui.Wait, Label: "Changes requested"}
-	case r.Unmerged():
+	case r.Delegation().Unmerged():
 		tone := ui.Busy
 		if r.Current.MergeBackoff != nil {
 			tone = ui.Wait
 		}
 		return ui.Status{Tone: tone, Label: "Applied, not merged"}
-	case r.AwaitsApplier() && r.Phase() != request.Applying:
+	case r.Delegation().AwaitsApplier() && r.Phase() != request.Applying:
 		return ui.Status{Tone: ui.Wait, Label: "With the applier"}
-	case r.AwaitsAcceptance():
+	case r.Review().AwaitsAcceptance():
 		return ui.Status{Tone: ui.Wait, Label: "Held for a reviewer"}
 	case r.Phase() == request.Approved && r.Current.Pause != nil:
 		if r.Current.Pause.Freeze == "" {
 			return ui.Status{Tone: ui.Wait, Label: "In its grace period"}
 		}
 		return ui.Status{Tone: ui.Wait, Label: "Frozen"}
-	case r.CanOrderApply() == nil:
+	case r.Review().CanOrderApply() == nil:
 		return ui.Status{Tone: ui.Wait, Label: "Ready to apply"}
 	}
 	return phaseStatuses[r.Phase()]

@@ -26,9 +26,9 @@ func TestARevertDestroysOnlyWhatTheRequestItselfMade(t *testing.T) {
 		"a request to stop managing it": {Draft{Action: Forget, Applied: old, Removed: old, Edit: Edit{Before: old}}, old.Text},
 	} {
 		r := New("req-1", tt.Draft, by("author"))
-		r.StartApply(Apply{})
-		r.EndApply(Errored, "", noon)
-		err := r.Revert(by("author"), tt.Edit.After, "")
+		r.Work().StartApply(Apply{})
+		r.Work().EndApply(Errored, "", noon)
+		err := r.Rework().Revert(by("author"), tt.Edit.After, "")
 		got := r.Current.Edit.After.Text + map[bool]string{true: "deletes"}[r.Deletes()] + map[bool]string{true: "forgets"}[r.Forgets()]
 		if err != nil || got != tt.want || r.Imports() {
 			t.Errorf("the revert of %s gives %q (%v), want %q", name, got, err, tt.want)

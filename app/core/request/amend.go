@@ -9,7 +9,7 @@ import (
 )
 
 // CanAmend says why the values cannot be changed now, or nil.
-func (r *Request) CanAmend() error {
+func (r Rework) CanAmend() error {
 	if r.Action.Ends() && r.Closed == nil {
 		return fault.Conflict("A request to end a resource has no values to amend.")
 	}
@@ -20,7 +20,7 @@ func (r *Request) CanAmend() error {
 }
 
 // Amend starts a revision with the draft's edit, names, ticket and lease. Its Edit.Before is what the slot holds on main now.
-func (r *Request) Amend(act Act, d Draft) error {
+func (r Rework) Amend(act Act, d Draft) error {
 	if err := r.CanAmend(); err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (r *Request) Amend(act Act, d Draft) error {
 }
 
 // amended names what the draft changes of the current revision.
-func (r *Request) amended(d Draft) string {
+func (r Rework) amended(d Draft) string {
 	var parts []string
 	if d.Edit != r.Current.Edit {
 		parts = append(parts, "the values")

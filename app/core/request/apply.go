@@ -32,7 +32,7 @@ type Apply struct {
 }
 
 // StartApply records an apply before it is spawned. It is never spawned a second time.
-func (r *Request) StartApply(a Apply) {
+func (r Work) StartApply(a Apply) {
 	a.Result = Running
 	r.Current.Apply = &a
 	r.note(Act{At: a.Started}, EventApplying, "started the apply", "")
@@ -42,7 +42,7 @@ func (r *Request) StartApply(a Apply) {
 const maxFalseStarts = 3
 
 // ApplyNeverBegan takes back StartApply. It needs proof that the engine did not run and now cannot.
-func (r *Request) ApplyNeverBegan(now time.Time) {
+func (r Work) ApplyNeverBegan(now time.Time) {
 	r.Current.Apply = nil
 	r.Current.FalseStarts++
 	if r.Current.FalseStarts >= maxFalseStarts {
@@ -64,7 +64,7 @@ type ApplyEnd struct {
 }
 
 // ApplyEnded is EndApply with the cause of a failure, and with the lock that may be left.
-func (r *Request) ApplyEnded(end ApplyEnd, now time.Time) {
+func (r Work) ApplyEnded(end ApplyEnd, now time.Time) {
 	r.Current.Apply.Failure = end.Failure
 	if end.MayHoldLock {
 		r.MayHaveLeftLock(now)
@@ -74,7 +74,7 @@ func (r *Request) ApplyEnded(end ApplyEnd, now time.Time) {
 
 // EndApply records how the apply ended. After a bad end the request gives up its lane but still
 // needs repair, which keeps others off the root.
-func (r *Request) EndApply(result Result, detail string, now time.Time) {
+func (r Work) EndApply(result Result, detail string, now time.Time) {
 	r.Current.Apply.Result = result
 	if result != Unseen && r.Current.Apply.Failure != Locked {
 		r.OrphanedLock = nil // It got the lock.
@@ -92,8 +92,8 @@ func (r *Request) EndApply(result Result, detail string, now time.Time) {
 }
 
 // Published closes the request once its outputs are stored, apart from those named in withheld.
-func (r *Request) Published(withheld []string, now time.Time) {
-	act, detail := Act{At: now}, r.Caution().String()
+func (r Work) Published(withheld []string, now time.Time) {
+	act, detail := Act{At: now}, r.Wording().Caution().String()
 	if x := r.Current.External; x != nil {
 		x.Outputs = nil // The resource has them.
 	}

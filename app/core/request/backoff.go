@@ -44,14 +44,14 @@ func (b *Backoff) again(first time.Duration, now time.Time) *Backoff {
 
 // StepFailed records that a step failed for a reason outside the request, and when to try again:
 // after a second at first, and after five minutes at most. cause is "" for one that is not counted.
-func (r *Request) StepFailed(step Step, cause BackoffCause, now time.Time) {
+func (r Work) StepFailed(step Step, cause BackoffCause, now time.Time) {
 	next := r.backoffOf(step).again(time.Second, now)
 	next.Step, next.Cause, next.Repeats = step, cause, r.Failures(cause)+1
 	r.Backoff = next
 }
 
 // StepSucceeded forgets the failures.
-func (r *Request) StepSucceeded() { r.Backoff = nil }
+func (r Work) StepSucceeded() { r.Backoff = nil }
 
 // backoffOf is nil unless that step has to wait, or had to.
 func (r *Request) backoffOf(step Step) *Backoff {
@@ -62,7 +62,7 @@ func (r *Request) backoffOf(step Step) *Backoff {
 }
 
 // Failures counts how many of the last attempts in a row have failed for that cause.
-func (r *Request) Failures(cause BackoffCause) int {
+func (r Work) Failures(cause BackoffCause) int {
 	if r.Backoff == nil || r.Backoff.Cause != cause {
 		return 0
 	}
@@ -70,7 +70,7 @@ func (r *Request) Failures(cause BackoffCause) int {
 }
 
 // BackingOff reports that the next step is not to be tried again yet.
-func (r *Request) BackingOff(now time.Time) bool {
+func (r Work) BackingOff(now time.Time) bool {
 	backoff := r.backoffOf(r.Next())
 	return backoff != nil && now.Before(backoff.RetryAt)
 }

@@ -12,7 +12,7 @@ import (
 
 // One type is stored in two places, each of which has its own set of names. Databases hold these texts, so they are never edited.
 func TestABackoffIsStoredUnderTheNamesOfItsPlace(t *testing.T) {
-	failLookup := func(r *Request) { r.StepFailed(TakeLane, NoLookup, noon) }
+	failLookup := func(r *Request) { r.Work().StepFailed(TakeLane, NoLookup, noon) }
 	for name, tt := range map[string]struct {
 		changes        changes
 		trouble, delay string

@@ -64,7 +64,7 @@ func (r *Request) OpenMR() *MR {
 }
 
 // chooseBranch keeps the previous revision's branch, and with it the merge request, where it can.
-func (r *Request) chooseBranch() {
+func (r Proposal) chooseBranch() {
 	if !r.Current.Edit.Writes() {
 		return
 	}
@@ -74,7 +74,7 @@ func (r *Request) chooseBranch() {
 	r.Current.Branch = len(r.Branches)
 }
 
-func (r *Request) canReuseBranch() bool {
+func (r Proposal) canReuseBranch() bool {
 	n := len(r.Branches)
 	if n == 0 {
 		return false
@@ -88,7 +88,7 @@ func (rev Revision) mayHaveBegun() bool {
 	return rev.Apply != nil || rev.External != nil && !rev.External.Gate && !rev.External.AuthorizedAt.IsZero()
 }
 
-func (r *Request) addBranch() {
+func (r Proposal) addBranch() {
 	name := fmt.Sprintf("sutler/%s/%d", r.ID, len(r.Branches)+1)
 	r.Branches = append(r.Branches, Branch{Name: name})
 }
@@ -113,7 +113,7 @@ func (b Branch) Number() int {
 
 // Watched reports that only a look at the forge would tell Sutler what people do to the merge
 // request. The steps that write to it look for themselves.
-func (r *Request) Watched() bool {
+func (r Proposal) Watched() bool {
 	// An external applier's statuses also come after the merge.
 	awaitsStatuses := r.Closed == nil && r.Current.External != nil
 	return (r.OpenMR() != nil || awaitsStatuses) && slices.Contains([]Step{Wait, Report, MakePlan, TakeLane, MergeApplied}, r.Next())
@@ -126,23 +126,23 @@ func (r *Request) proposed() bool {
 
 // MayRewriteBranch reports whether the branch can be written again at no loss. That would void an approval on the forge, which is
 // for one commit, so such a branch waits for the moment of the merge. An external applier needs the branch before that.
-func (r *Request) MayRewriteBranch() bool {
+func (r Proposal) MayRewriteBranch() bool {
 	rev := r.Current
-	if r.OpenMR() == nil || !r.proposed() || rev.Cleared || rev.mayHaveBegun() || r.ApplyAuthorized() {
+	if r.OpenMR() == nil || !r.proposed() || rev.Cleared || rev.mayHaveBegun() || r.Delegation().ApplyAuthorized() {
 		return false
 	}
-	return rev.External != nil || !r.HasForgeApprovals()
+	return rev.External != nil || !r.Review().HasForgeApprovals()
 }
 
 // RewriteBranch has the branch written again on main. The plan and the approvals stay, since neither rests on the branch.
-func (r *Request) RewriteBranch(now time.Time) {
+func (r Proposal) RewriteBranch(now time.Time) {
 	r.Branch().Stale = true
 	r.leaveLane() // The forge may refuse the push for a long time, and others on the root must not wait for that.
 	r.note(Act{At: now}, EventProposed, "found commits on the request's branch that are not on main, and writes the branch again", "")
 }
 
 // AlreadyWritten drops the revision's branch, because someone has made the same edit on main.
-func (r *Request) AlreadyWritten(now time.Time) {
+func (r Proposal) AlreadyWritten(now time.Time) {
 	r.Current.Branch = 0
 	r.note(Act{At: now}, EventProposed, "found these values in the platform repo already, so no merge request is needed", "")
 }
@@ -154,14 +154,14 @@ func (r *Request) SlotFits(now Content) bool {
 }
 
 // WillPush records a commit before it is pushed, so that after a crash it is known as ours.
-func (r *Request) WillPush(commit string) {
+func (r Proposal) WillPush(commit string) {
 	if b := r.Branch(); !slices.Contains(b.Commits, commit) {
 		b.Commits = append(b.Commits, commit)
 	}
 }
 
 // Proposed records that the merge request carries the current revision.
-func (r *Request) Proposed(mr MR, head string, now time.Time) {
+func (r Proposal) Proposed(mr MR, head string, now time.Time) {
 	b := r.Branch()
 	verb := "updated"
 	if b.MR == nil {
@@ -176,14 +176,14 @@ func (r *Request) Proposed(mr MR, head string, now time.Time) {
 }
 
 // HeadMoved accepts a person's commit that leaves the diff as it was, such as an update from main.
-func (r *Request) HeadMoved(head string) {
+func (r Proposal) HeadMoved(head string) {
 	r.WillPush(head)
 	r.Branch().Head = head
 	r.reportAgain()
 }
 
 // Retargeted holds the request because a person aimed its merge request at another branch.
-func (r *Request) Retargeted(now time.Time) {
+func (r Proposal) Retargeted(now time.Time) {
 	r.Branch().Tainted, r.Current.Plan = true, nil
 	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
 		Message: "Someone aimed the merge request at another branch, so its plan and approvals are void."})
@@ -191,7 +191,7 @@ func (r *Request) Retargeted(now time.Time) {
 
 // ForeignCommit holds the request because a person changed its branch. Sutler neither runs nor
 // overwrites their commit.
-func (r *Request) ForeignCommit(now time.Time) {
+func (r Proposal) ForeignCommit(now time.Time) {
 	r.Branch().Tainted = true
 	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
 		Message: "Someone pushed a commit to the request's branch, so its approvals are void and Sutler will not run it."})
@@ -199,7 +199,7 @@ func (r *Request) ForeignCommit(now time.Time) {
 
 // Merged records that the branch reached main, whoever merged it. intact says whether what was
 // merged is the current revision's edit and nothing else.
-func (r *Request) Merged(mr MR, commit string, intact bool, now time.Time) {
+func (r Proposal) Merged(mr MR, commit string, intact bool, now time.Time) {
 	b := r.Branch()
 	b.MR, b.Merge = &mr, &Merge{Commit: commit, At: now}
 	b.Stale = false
@@ -222,7 +222,7 @@ func (r *Request) Merged(mr MR, commit string, intact bool, now time.Time) {
 }
 
 // MergedTooLate records that the i-th branch was merged by hand after it had been given up.
-func (r *Request) MergedTooLate(i int, mr MR, commit string, now time.Time) {
+func (r Proposal) MergedTooLate(i int, mr MR, commit string, now time.Time) {
 	r.Branches[i].MR, r.Branches[i].Merge = &mr, &Merge{Commit: commit, At: now}
 	r.note(Act{At: now}, EventOutdated,
 		fmt.Sprintf("saw that merge request #%d was merged on the forge after it had been given up", mr.Number),
@@ -230,7 +230,7 @@ func (r *Request) MergedTooLate(i int, mr MR, commit string, now time.Time) {
 }
 
 // ClosedOnForge records that a person closed the merge request or deleted its branch.
-func (r *Request) ClosedOnForge(now time.Time) {
+func (r Proposal) ClosedOnForge(now time.Time) {
 	const reason = "The merge request was closed on the forge."
 	r.Branch().Tainted = true
 	if r.NeedsRepair() {
@@ -242,6 +242,6 @@ func (r *Request) ClosedOnForge(now time.Time) {
 }
 
 // Abandoned reports that the i-th branch will never be merged by Sutler.
-func (r *Request) Abandoned(i int) bool {
+func (r Proposal) Abandoned(i int) bool {
 	return r.Branches[i].Merge == nil && (r.Closed != nil || r.Current.Branch != i+1)
 }

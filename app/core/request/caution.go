@@ -19,7 +19,7 @@ func (c Caution) String() string {
 }
 
 // Caution is for reviewers before they approve, and stays once the plan has been applied. It quotes no value and no person.
-func (r *Request) Caution() Caution {
+func (r Wording) Caution() Caution {
 	p := r.Current.Plan
 	if p == nil || r.Closed != nil && r.Current.Apply == nil {
 		return Caution{}
@@ -66,7 +66,7 @@ func (r *Request) MayRemain() bool {
 }
 
 // CautiousHeadline stands in for the headline "Deleted", "Reverted" or "Done" where that would claim too much. Otherwise it is "".
-func (r *Request) CautiousHeadline() string {
+func (r Wording) CautiousHeadline() string {
 	switch {
 	case r.Closed == nil || r.Current.Apply == nil:
 		return ""
@@ -86,7 +86,7 @@ func (r *Request) ChangesNoObject() bool {
 	return p != nil && !p.Unread && p.Total() == Summary{}
 }
 
-func (r *Request) whyItMayRemain() string {
+func (r Wording) whyItMayRemain() string {
 	const onlyTheState = " The engine destroys only what is in the state."
 	switch {
 	case r.Current.Plan.Summary.Forget > 0:
@@ -98,7 +98,7 @@ func (r *Request) whyItMayRemain() string {
 }
 
 // ending says how a closed request ended.
-func (r *Request) ending() string {
+func (r Wording) ending() string {
 	switch c := r.Closed; {
 	case c.Outcome == Completed || c.Outcome == Reverted:
 		return strings.TrimSpace(r.result() + " " + r.Caution().String())
@@ -112,7 +112,7 @@ func (r *Request) ending() string {
 }
 
 // result says what the last apply has proved.
-func (r *Request) result() string {
+func (r Wording) result() string {
 	p, reverts := r.Current.Plan, r.Current.Reverts
 	switch {
 	case reverts && (r.MayRemain() || r.Forgets()):

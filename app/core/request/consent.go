@@ -73,7 +73,7 @@ func (p *Plan) remarks() []string {
 }
 
 // CheckSeen refuses a decision about a state that the request has left.
-func (r *Request) CheckSeen(seen Seen) error {
+func (r Review) CheckSeen(seen Seen) error {
 	if strings.TrimSpace(seen.Seal) != "" {
 		if err := r.checkSeal(seen.Seal); err != nil {
 			return err
@@ -85,7 +85,7 @@ func (r *Request) CheckSeen(seen Seen) error {
 	return nil
 }
 
-func (r *Request) checkSeal(seen string) error {
+func (r Review) checkSeal(seen string) error {
 	seen = strings.TrimSpace(seen)
 	seal := r.Seal()
 	switch {
@@ -100,7 +100,7 @@ func (r *Request) checkSeal(seen string) error {
 		"or its lease, its ticket or a policy's verdict did. Review the new one.")
 }
 
-func (r *Request) checkConsent(c Consent) error {
+func (r Review) checkConsent(c Consent) error {
 	if err := r.checkSeal(c.Seal); err != nil {
 		return err
 	}

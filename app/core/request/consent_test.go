@@ -27,7 +27,7 @@ func planned(r *Request, p Plan) *Request {
 	if p.Rules.Approvals == 0 {
 		p.Rules = dev
 	}
-	r.Planned(p)
+	r.Work().Planned(p)
 	return r
 }
 
@@ -51,19 +51,19 @@ func TestASealDoesNotOutlastTheTermsThatItWasShownWith(t *testing.T) {
 			r := planned(new(New("req-1", draft, by("author"))), Plan{})
 			seen, terms := r.Seal().String(), r.Terms()
 			amend(&draft)
-			succeeds(t, r.Amend(by("author"), draft))
+			succeeds(t, r.Rework().Amend(by("author"), draft))
 			planned(r, Plan{})
 
-			if err := r.Approve(by("reviewer"), Consent{Seal: seen}); !fault.Is(err, fault.KindConflict) {
+			if err := r.Review().Approve(by("reviewer"), Consent{Seal: seen}); !fault.Is(err, fault.KindConflict) {
 				t.Errorf("approving with the earlier seal gives %v", err)
 			}
-			if err := r.CheckSeen(Seen{Seal: seen}); !fault.Is(err, fault.KindConflict) {
+			if err := r.Review().CheckSeen(Seen{Seal: seen}); !fault.Is(err, fault.KindConflict) {
 				t.Errorf("rejecting with the earlier seal gives %v", err)
 			}
 			if !r.TermsOf(1).Equal(terms) || len(terms.Differences(r.Terms())) != 1 {
 				t.Errorf("revision 1 had %s and now reads as %s, and revision 2 has %s", terms, r.TermsOf(1), r.Terms())
 			}
-			succeeds(t, r.Approve(by("reviewer"), Consent{Seal: r.Seal().String()}))
+			succeeds(t, r.Review().Approve(by("reviewer"), Consent{Seal: r.Seal().String()}))
 		})
 	}
 }
@@ -93,23 +93,23 @@ func TestASealDoesNotOutlastWhatWasSaidOfItsPlan(t *testing.T) {
 func TestAWaiverIsOnlyForTheDenialsThatWereRead(t *testing.T) {
 	r := planned(submitted(), Plan{Policy: &Policy{Denials: []string{"Too many."}}})
 	seen := r.Seal().String()
-	succeeds(t, r.Retry(by("author"), ""))
+	succeeds(t, r.Rework().Retry(by("author"), ""))
 	planned(r, Plan{Policy: &Policy{Denials: []string{"Too many.", "Public."}}})
-	if err := r.Waive(by("admin"), seen, "For the launch."); !fault.Is(err, fault.KindConflict) || r.Current.Waived() {
+	if err := r.Review().Waive(by("admin"), seen, "For the launch."); !fault.Is(err, fault.KindConflict) || r.Current.Waived() {
 		t.Errorf("waiving a denial that came later gives %v", err)
 	}
 }
 
 func TestARequestWithNoPlanIsKnownByItsRevision(t *testing.T) {
 	r := submitted()
-	succeeds(t, r.CheckSeen(Seen{Revision: 1}))
-	succeeds(t, r.Amend(by("author"), Draft{Edit: Edit{After: Holding("a = 2")}}))
+	succeeds(t, r.Review().CheckSeen(Seen{Revision: 1}))
+	succeeds(t, r.Rework().Amend(by("author"), Draft{Edit: Edit{After: Holding("a = 2")}}))
 	for _, seen := range []Seen{{Revision: 1}, {Seal: seal.String()}, {Seal: Seal{}.String()}} {
-		if err := r.CheckSeen(seen); !fault.Is(err, fault.KindConflict) {
+		if err := r.Review().CheckSeen(seen); !fault.Is(err, fault.KindConflict) {
 			t.Errorf("%+v gives %v", seen, err)
 		}
 	}
-	succeeds(t, r.CheckSeen(Seen{}))
+	succeeds(t, r.Review().CheckSeen(Seen{}))
 }
 
 func TestALeaseThatHasEndedIsHeldWhereverItWaited(t *testing.T) {
@@ -119,22 +119,22 @@ func TestALeaseThatHasEndedIsHeldWhereverItWaited(t *testing.T) {
 	waits := map[string]func(*testing.T, *Request){
 		"for a planner": func(_ *testing.T, r *Request) {
 			propose(r)
-			r.Planned(Plan{Seal: seal, Rules: dev, Rule: "small", At: late})
+			r.Work().Planned(Plan{Seal: seal, Rules: dev, Rule: "small", At: late})
 		},
 		"for a reviewer": func(t *testing.T, r *Request) {
 			planned(r, Plan{})
-			succeeds(t, r.Approve(Act{By: by("reviewer").By, At: late}, consent(r)))
+			succeeds(t, r.Review().Approve(Act{By: by("reviewer").By, At: late}, consent(r)))
 		},
 		"for Apply": func(t *testing.T, r *Request) {
 			planned(r, Plan{Rules: manual})
-			succeeds(t, r.Approve(by("reviewer"), consent(r)))
-			succeeds(t, r.OrderApply(Act{By: by("reviewer").By, At: late}, consent(r)))
+			succeeds(t, r.Review().Approve(by("reviewer"), consent(r)))
+			succeeds(t, r.Review().OrderApply(Act{By: by("reviewer").By, At: late}, consent(r)))
 		},
 		"through a freeze": func(t *testing.T, r *Request) {
 			planned(r, Plan{})
-			succeeds(t, r.Approve(by("reviewer"), consent(r)))
+			succeeds(t, r.Review().Approve(by("reviewer"), consent(r)))
 			r.Lane = true
-			r.FinalPlanned(Plan{Seal: seal, Rules: dev, At: late})
+			r.Work().FinalPlanned(Plan{Seal: seal, Rules: dev, At: late})
 		},
 	}
 	for name, wait := range waits {
@@ -146,7 +146,7 @@ func TestALeaseThatHasEndedIsHeldWhereverItWaited(t *testing.T) {
 				t.Fatalf("it is %s, with %d approvals", r.Phase(), len(r.Current.Approvals))
 			}
 			draft.Lease = leaseFor(100 * time.Hour)
-			succeeds(t, r.Amend(Act{By: by("author").By, At: late}, draft))
+			succeeds(t, r.Rework().Amend(Act{By: by("author").By, At: late}, draft))
 			if phase := planned(r, Plan{}).Phase(); phase != InReview {
 				t.Errorf("with a new end it is %s", phase)
 			}
@@ -161,43 +161,43 @@ func TestAnObjectionStaysOpenUntilSomethingChangesOrItsAuthorApproves(t *testing
 	want := func(when string, names ...string) {
 		t.Helper()
 		var got []string
-		for _, objection := range r.OpenObjections(r.NewEvents) {
+		for _, objection := range r.Review().OpenObjections(r.NewEvents) {
 			got = append(got, objection.By.Name+": "+objection.Note)
 		}
 		if !slices.Equal(got, names) {
 			t.Errorf("%s, the open objections are %q, want %q", when, got, names)
 		}
 	}
-	succeeds(t, r.RequestChanges(by("ann"), "Fewer."))
-	succeeds(t, r.Retry(by("author"), ""))
-	succeeds(t, planned(r, two).RequestChanges(by("bo"), "Shorter."))
-	succeeds(t, r.Amend(by("author"), draft))
+	succeeds(t, r.Review().RequestChanges(by("ann"), "Fewer."))
+	succeeds(t, r.Rework().Retry(by("author"), ""))
+	succeeds(t, planned(r, two).Review().RequestChanges(by("bo"), "Shorter."))
+	succeeds(t, r.Rework().Amend(by("author"), draft))
 	planned(r, two)
 	want("sent back as it was", "ann: Fewer.", "bo: Shorter.")
 
-	succeeds(t, r.Approve(by("ann"), Consent{Seal: r.Seal().String()}))
+	succeeds(t, r.Review().Approve(by("ann"), Consent{Seal: r.Seal().String()}))
 	want("after one of them has approved", "bo: Shorter.")
 
 	draft.Lease = leaseFor(time.Hour)
-	succeeds(t, r.Amend(by("author"), draft))
+	succeeds(t, r.Rework().Amend(by("author"), draft))
 	want("after an amendment")
 }
 
 func TestLettingGoOfWhatWasAppliedAsALeaseSaysSo(t *testing.T) {
 	r := planned(new(New("req-1", leasedDraft(), by("author"))), Plan{})
 	fail := func() {
-		succeeds(t, r.Approve(by("reviewer"), Consent{Seal: r.Seal().String()}))
-		r.StartApply(Apply{})
-		r.EndApply(Errored, "", noon)
+		succeeds(t, r.Review().Approve(by("reviewer"), Consent{Seal: r.Seal().String()}))
+		r.Work().StartApply(Apply{})
+		r.Work().EndApply(Errored, "", noon)
 	}
 	fail()
-	succeeds(t, r.Revert(by("author"), r.Current.Edit.After, ""))
-	if len(planned(r, Plan{}).MadePermanent(nil)) > 0 {
+	succeeds(t, r.Rework().Revert(by("author"), r.Current.Edit.After, ""))
+	if len(planned(r, Plan{}).Wording().MadePermanent(nil)) > 0 {
 		t.Error("a revert that destroys the resource is said to leave its lease behind")
 	}
 	fail()
-	succeeds(t, r.ForgetInstead(by("author"), Content{}, ""))
-	if len(r.MadePermanent(nil)) != 1 {
+	succeeds(t, r.Rework().ForgetInstead(by("author"), Content{}, ""))
+	if len(r.Wording().MadePermanent(nil)) != 1 {
 		t.Error("letting go says nothing of the lease")
 	}
 }
@@ -211,14 +211,14 @@ func TestAReviewOnTheForgeThatWasVoidedDoesNotCountAgain(t *testing.T) {
 	for name, final := range finals {
 		r := planned(submitted(), Plan{Posted: noon, Warnings: EngineWarnings{}})
 		reviews := []ForgeReview{{By: Person{ID: "reviewer", Email: "reviewer@example.com"}, Login: "login", At: noon.Add(time.Second)}}
-		r.ReviewedOnForge(reviews, noon)
+		r.Review().ReviewedOnForge(reviews, noon)
 		r.Lane = true
 		final.Seal, final.Rules = seal, dev
-		r.FinalPlanned(final)
+		r.Work().FinalPlanned(final)
 		if r.HeldFor(HoldPolicy) {
-			succeeds(t, r.Waive(by("admin"), r.Seal().String(), "For the launch."))
+			succeeds(t, r.Review().Waive(by("admin"), r.Seal().String(), "For the launch."))
 		}
-		if r.ReviewedOnForge(reviews, noon); r.Phase() != InReview {
+		if r.Review().ReviewedOnForge(reviews, noon); r.Phase() != InReview {
 			t.Errorf("after %s in the final plan, the same review leaves it %s", name, r.Phase())
 		}
 	}
@@ -226,7 +226,7 @@ func TestAReviewOnTheForgeThatWasVoidedDoesNotCountAgain(t *testing.T) {
 
 func TestABranchThatHasToBeWrittenAgainGivesUpItsLane(t *testing.T) {
 	r := approved(t)
-	if r.RewriteBranch(noon); r.Lane || r.MissingApprovals() > 0 {
+	if r.Proposal().RewriteBranch(noon); r.Lane || r.Review().MissingApprovals() > 0 {
 		t.Errorf("it has the lane (%t), or has lost its approval", r.Lane)
 	}
 }

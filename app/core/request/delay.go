@@ -39,12 +39,12 @@ func (r *Request) Delay() Delay {
 	}
 	rev := r.Current
 	switch {
-	case r.Unmerged() && rev.MergeBackoff != nil:
+	case r.Delegation().Unmerged() && rev.MergeBackoff != nil:
 		return Delay{MergePutOff, "It is applied, but not merged: the forge will not merge, because " + rev.MergeBackoff.Reason + ". " +
 			"Sutler tries only the merge again, and nothing else is applied on this root meanwhile."}
-	case r.AwaitsApplier():
-		return Delay{ForApplier, r.applierSentence()}
-	case r.Phase() == Approved && r.MayLand():
+	case r.Delegation().AwaitsApplier():
+		return Delay{ForApplier, r.Wording().applierSentence()}
+	case r.Phase() == Approved && r.Review().MayLand():
 		return r.landingDelay()
 	}
 	return Delay{}
@@ -55,9 +55,9 @@ func (r *Request) landingDelay() Delay {
 	rev := r.Current
 	switch {
 	case rev.Pause != nil && rev.Pause.Freeze != "":
-		return Delay{InFreeze, r.pauseSentence()}
+		return Delay{InFreeze, r.Wording().pauseSentence()}
 	case rev.Pause != nil:
-		return Delay{InGracePeriod, r.pauseSentence()}
+		return Delay{InGracePeriod, r.Wording().pauseSentence()}
 	case rev.MergeBackoff != nil:
 		return Delay{MergePutOff, "The forge will not merge yet, because " + rev.MergeBackoff.Reason + ". Sutler will try again by itself."}
 	case r.Lane:
@@ -70,7 +70,7 @@ func (r *Request) landingDelay() Delay {
 }
 
 // DueAt is when a worker should look at the request again, if nothing wakes it before. latest is for a delay with no known end.
-func (r *Request) DueAt(latest time.Time) time.Time {
+func (r Work) DueAt(latest time.Time) time.Time {
 	if backoff := r.backoffOf(r.Next()); backoff != nil {
 		return backoff.RetryAt
 	}
@@ -81,13 +81,13 @@ func (r *Request) DueAt(latest time.Time) time.Time {
 }
 
 // WantsLane reports that only other requests keep this one from its root's lane.
-func (r *Request) WantsLane() bool { return r.Next() == TakeLane && r.Current.Pause == nil }
+func (r Work) WantsLane() bool { return r.Next() == TakeLane && r.Current.Pause == nil }
 
 // TookLane makes this the one request that lands on its root. The store sees to it that there is no other.
-func (r *Request) TookLane() { r.Lane = true }
+func (r Work) TookLane() { r.Lane = true }
 
 // LaneDenied records whether what keeps the request from the lane is another one that needs repair.
-func (r *Request) LaneDenied(behindRepair bool) { r.Current.BehindRepair = behindRepair }
+func (r Work) LaneDenied(behindRepair bool) { r.Current.BehindRepair = behindRepair }
 
 // stepGoals complete "Sutler could not".
 var stepGoals = map[Step]string{

@@ -21,25 +21,27 @@ func (c changes) made(t *testing.T) *Request {
 	return r
 }
 
-func failNextStep(r *Request) { r.StepFailed(r.Next(), "", noon) }
-func failOldStep(r *Request)  { r.StepFailed(Propose, "", noon) }
-func freeze(r *Request)       { r.PauseFor(&Pause{Until: noon.Add(time.Hour), Freeze: "Year end"}, noon) }
-func giveGrace(r *Request)    { r.PauseFor(&Pause{Until: noon.Add(48 * time.Hour)}, noon) }
-func putMergeOff(r *Request)  { r.MergeRefused("its checks are running", true, noon) }
-func awaitRepair(r *Request)  { r.LaneDenied(true) }
-func takeLane(r *Request)     { r.TookLane() }
+func failNextStep(r *Request) { r.Work().StepFailed(r.Next(), "", noon) }
+func failOldStep(r *Request)  { r.Work().StepFailed(Propose, "", noon) }
+func freeze(r *Request) {
+	r.Work().PauseFor(&Pause{Until: noon.Add(time.Hour), Freeze: "Year end"}, noon)
+}
+func giveGrace(r *Request)    { r.Work().PauseFor(&Pause{Until: noon.Add(48 * time.Hour)}, noon) }
+func putMergeOff(r *Request)  { r.Proposal().MergeRefused("its checks are running", true, noon) }
+func awaitRepair(r *Request)  { r.Work().LaneDenied(true) }
+func takeLane(r *Request)     { r.Work().TookLane() }
 func hold(r *Request)         { r.HoldFor(Hold{Cause: HoldSetup, At: noon}) }
-func entrust(r *Request)      { r.SetApplier(&Applier{Deadline: time.Hour}) }
-func applyOutside(r *Request) { r.ApplierEnded(Apply{}, true, "", by("applier")) }
-func beginOutside(r *Request) { r.ApplierBegan(Apply{}, false, by("applier")) }
-func notMerged(r *Request)    { r.NotMerged("its checks are running", noon) }
+func entrust(r *Request)      { r.Delegation().SetApplier(&Applier{Deadline: time.Hour}) }
+func applyOutside(r *Request) { r.Delegation().ApplierEnded(Apply{}, true, "", by("applier")) }
+func beginOutside(r *Request) { r.Delegation().ApplierBegan(Apply{}, false, by("applier")) }
+func notMerged(r *Request)    { r.Delegation().NotMerged("its checks are running", noon) }
 func needApply(r *Request)    { r.Current.Plan.Rules.ManualApply = true }
 
 func authorize(r *Request) {
 	entrust(r)
-	r.ApplierPlanned(Plan{Seal: seal, Rule: "any"}, "")
-	r.TookLane()
-	r.AuthorizeApply(noon)
+	r.Delegation().ApplierPlanned(Plan{Seal: seal, Rule: "any"}, "")
+	r.Work().TookLane()
+	r.Delegation().AuthorizeApply(noon)
 }
 
 func TestADelayNamesTheFirstThingThatARequestWaitsFor(t *testing.T) {
@@ -83,8 +85,8 @@ func TestADelayNamesTheFirstThingThatARequestWaitsFor(t *testing.T) {
 			if got.Cause != tt.want || !strings.Contains(got.Sentence, tt.says) || (got.Sentence == "") != (tt.want == 0) {
 				t.Errorf("got %+v, want cause %d and %q", got, tt.want, tt.says)
 			}
-			if tt.want != 0 && r.WaitingFor() != got.Sentence {
-				t.Errorf("the page says %q", r.WaitingFor())
+			if tt.want != 0 && r.Wording().WaitingFor() != got.Sentence {
+				t.Errorf("the page says %q", r.Wording().WaitingFor())
 			}
 		})
 	}
@@ -100,7 +102,7 @@ func TestARequestIsDueWhenItsDelayEnds(t *testing.T) {
 		"a failure":                       {changes{failNextStep}, time.Second},
 		"three failures":                  {changes{failNextStep, failNextStep, failNextStep}, 4 * time.Second},
 		"the failure of an earlier step":  {changes{failOldStep}, latest},
-		"a failure that has passed":       {changes{failNextStep, (*Request).StepSucceeded}, latest},
+		"a failure that has passed":       {changes{failNextStep, func(r *Request) { r.Work().StepSucceeded() }}, latest},
 		"a merge that is put off twice":   {changes{putMergeOff, putMergeOff}, 10 * time.Second},
 		"the merge of an apply":           {changes{authorize, applyOutside, notMerged}, 2 * time.Second},
 		"a pause that ends soon":          {changes{freeze}, time.Hour},
@@ -108,7 +110,7 @@ func TestARequestIsDueWhenItsDelayEnds(t *testing.T) {
 		"a failure in a pause":            {changes{freeze, failNextStep}, time.Second},
 		"an earlier failure, and a pause": {changes{failOldStep, freeze}, time.Hour},
 	} {
-		if got := tt.changes.made(t).DueAt(noon.Add(latest)).Sub(noon); got != tt.want {
+		if got := tt.changes.made(t).Work().DueAt(noon.Add(latest)).Sub(noon); got != tt.want {
 			t.Errorf("%s: due in %s, want %s", name, got, tt.want)
 		}
 	}

@@ -57,18 +57,18 @@ func (r *Request) Comment(act Act, text string) error {
 }
 
 // CanRequestChanges says why by cannot hand the request back to its team now, or nil.
-func (r *Request) CanRequestChanges(by Person) error {
+func (r Review) CanRequestChanges(by Person) error {
 	switch phase := r.Phase(); {
 	case slices.Contains(r.Authors(), by.ID):
 		return fault.Forbidden("You wrote or amended this request, so amend it instead.")
 	case phase != InReview && phase != Approved && !r.AwaitsAcceptance():
-		return fault.Conflict("This request is not in review. %s", r.WaitingFor())
+		return fault.Conflict("This request is not in review. %s", r.Wording().WaitingFor())
 	}
 	return nil
 }
 
 // RequestChanges voids the approvals and holds the request until its team answers, with an amendment or a retry.
-func (r *Request) RequestChanges(act Act, reason string) error {
+func (r Review) RequestChanges(act Act, reason string) error {
 	if err := r.CanRequestChanges(act.By); err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func (d *Divergence) String() string {
 
 // returnPlan tells why the final plan is not the approved one. d is nil where no attribute can be named. A request whose
 // plans keep differing is held, because one more approval would not land it either.
-func (r *Request) returnPlan(approved, final Seal, d *Divergence, now time.Time) {
+func (r Work) returnPlan(approved, final Seal, d *Divergence, now time.Time) {
 	if d != nil && d.Recurring {
 		r.HoldFor(Hold{Cause: HoldSetup, At: now, Message: "Three plans in a row have differed in " + d.String() + ", " +
 			"with the same values and the same code, so no approval holds. " +

@@ -67,7 +67,7 @@ func (r *Request) mark(event *Event) {
 	event.Moves = event.Kind == EventHeld || r.PhaseEntry.Phase != r.Phase() || r.PhaseEntry.Turn != r.Turn()
 	if event.Moves {
 		r.PhaseEntry = PhaseEntry{Phase: r.Phase(), Turn: r.Turn(), Since: event.At}
-		event.Topic = r.topic()
+		event.Topic = r.Wording().topic()
 	}
 }
 

@@ -86,7 +86,7 @@ func (rev Revision) Enforcement() Enforcement {
 func (rev Revision) RunsEngine() bool { return rev.External == nil }
 
 // SetApplier records who applies the revision: a, or Sutler if that is nil. A change between the two voids the plan.
-func (r *Request) SetApplier(a *Applier) {
+func (r Delegation) SetApplier(a *Applier) {
 	switch rev := &r.Current; {
 	case a != nil && rev.External != nil:
 		rev.External.Applier = *a
@@ -104,7 +104,7 @@ func (r *Request) SetApplier(a *Applier) {
 }
 
 // HasApplier reports whether Entrust would change nothing.
-func (r *Request) HasApplier(a *Applier) bool {
+func (r Delegation) HasApplier(a *Applier) bool {
 	x := r.Current.External
 	if x == nil || a == nil {
 		return x == nil && a == nil
@@ -113,7 +113,7 @@ func (r *Request) HasApplier(a *Applier) bool {
 }
 
 // nextExternal is nextWork for an open revision that is not stopped.
-func (r *Request) nextExternal() Step {
+func (r Delegation) nextExternal() Step {
 	switch rev := r.Current; {
 	case rev.Apply != nil && rev.Apply.Result == Running:
 		return Wait
@@ -123,7 +123,7 @@ func (r *Request) nextExternal() Step {
 		return Publish
 	case !r.proposed():
 		return Propose
-	case !r.MayLand() || r.ApplyAuthorized():
+	case !r.Review().MayLand() || r.ApplyAuthorized():
 		return Wait
 	case !r.Lane:
 		return TakeLane
@@ -132,26 +132,26 @@ func (r *Request) nextExternal() Step {
 }
 
 // ApplyAuthorized reports that the applier may apply the revision now, and has not begun to.
-func (r *Request) ApplyAuthorized() bool {
+func (r Delegation) ApplyAuthorized() bool {
 	x := r.Current.External
 	return x != nil && r.Lane && !x.AuthorizedAt.IsZero() && r.Current.Apply == nil
 }
 
 // AuthorizeApply lets the applier apply the revision. Until its apply begins, people can still call it back.
-func (r *Request) AuthorizeApply(now time.Time) {
+func (r Delegation) AuthorizeApply(now time.Time) {
 	if r.Next() != Land || r.holdIfLeaseEnded(now) {
 		return
 	}
 	r.Current.External.AuthorizedAt, r.Current.Cleared = now, false
-	r.clearRefusal()
+	r.Proposal().clearRefusal()
 	r.note(Act{At: now}, EventApplyAuthorized, "left the approved plan to the applier", "")
 }
 
 // RevokeAuthorization has Sutler look at the root again before the applier may. The revision keeps its lane.
-func (r *Request) RevokeAuthorization() { r.Current.External.AuthorizedAt = time.Time{} }
+func (r Delegation) RevokeAuthorization() { r.Current.External.AuthorizedAt = time.Time{} }
 
 // HasCommit reports whether the commit has ever been one of the request's.
-func (r *Request) HasCommit(commit string) bool {
+func (r Proposal) HasCommit(commit string) bool {
 	for _, b := range r.Branches {
 		if slices.Contains(b.Commits, commit) || b.Merge != nil && b.Merge.Commit == commit {
 			return true
@@ -161,7 +161,7 @@ func (r *Request) HasCommit(commit string) bool {
 }
 
 // AwaitsApplier reports that only the external applier can move the request.
-func (r *Request) AwaitsApplier() bool {
+func (r Delegation) AwaitsApplier() bool {
 	if r.Current.External == nil {
 		return false
 	}
@@ -177,13 +177,13 @@ func (r *Request) AwaitsApplier() bool {
 }
 
 // MustNotBeApplied reports that an external applier would take a passing approval status for its cue, and that this is too early.
-func (r *Request) MustNotBeApplied() bool {
+func (r Delegation) MustNotBeApplied() bool {
 	return r.Current.External != nil && !r.ApplyAuthorized() && !r.Current.Cleared
 }
 
 // ApplyStatus names the commit status by which an external applier shows its apply, and the account that sets it.
 // Both are "" if there is none.
-func (r *Request) ApplyStatus() (name, account string) {
+func (r Delegation) ApplyStatus() (name, account string) {
 	if x := r.Current.External; x != nil {
 		return x.ApplyStatus, x.Account
 	}
@@ -191,21 +191,21 @@ func (r *Request) ApplyStatus() (name, account string) {
 }
 
 // ClearToMerge lets Sutler merge for an applier that applies main, unless the request has been called back.
-func (r *Request) ClearToMerge() { r.Current.Cleared = r.Next() == Land }
+func (r Delegation) ClearToMerge() { r.Current.Cleared = r.Next() == Land }
 
 // Unmerged reports that the revision is applied, and its merge request is still open.
-func (r *Request) Unmerged() bool { return r.nextWork() == MergeApplied }
+func (r Delegation) Unmerged() bool { return r.nextWork() == MergeApplied }
 
 // NotMerged has the merge of an applied revision tried again, for as long as it takes. reason follows "because".
-func (r *Request) NotMerged(reason string, now time.Time) {
-	r.putOffMerge(MergeApplied, reason, 2*time.Second, now)
+func (r Delegation) NotMerged(reason string, now time.Time) {
+	r.Proposal().putOffMerge(MergeApplied, reason, 2*time.Second, now)
 	if r.Current.MergeBackoff.Attempts == 1 {
 		r.alert(now, "could not merge what has been applied")
 	}
 }
 
 // Overdue reports that the applier has been silent for longer than it may, and nobody has been told.
-func (r *Request) Overdue(now time.Time) bool {
+func (r Delegation) Overdue(now time.Time) bool {
 	if !r.AwaitsApplier() {
 		return false
 	}
@@ -213,7 +213,7 @@ func (r *Request) Overdue(now time.Time) bool {
 	return now.Sub(since) > x.Deadline && !x.Alerted.Equal(since)
 }
 
-func (r *Request) awaitedSince() time.Time {
+func (r Delegation) awaitedSince() time.Time {
 	if r.ApplyAuthorized() {
 		return r.Current.External.AuthorizedAt
 	}
@@ -221,17 +221,17 @@ func (r *Request) awaitedSince() time.Time {
 }
 
 // AlertOverdue tells people of a wait that is Overdue. An apply that has gone silent counts as interrupted until there is word of it.
-func (r *Request) AlertOverdue(now time.Time) {
+func (r Delegation) AlertOverdue(now time.Time) {
 	r.Current.External.Alerted = r.awaitedSince()
 	if r.Current.Apply != nil {
-		r.EndApply(Unseen, "The applier has sent no result. One that still comes is taken.", now)
+		r.Work().EndApply(Unseen, "The applier has sent no result. One that still comes is taken.", now)
 		return
 	}
 	r.alert(now, "has not heard from the applier in time")
 }
 
-func (r *Request) alert(now time.Time, text string) {
+func (r Delegation) alert(now time.Time, text string) {
 	r.NewEvents = append(r.NewEvents, Event{
-		Act: Act{At: now}, Kind: EventOverdue, Revision: r.Current.Number, Text: text, Note: r.WaitingFor(), Topic: TopicFailed,
+		Act: Act{At: now}, Kind: EventOverdue, Revision: r.Current.Number, Text: text, Note: r.Wording().WaitingFor(), Topic: TopicFailed,
 	})
 }

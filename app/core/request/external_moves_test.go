@@ -94,7 +94,7 @@ func (s *site) staysSilent() {
 	}
 	for _, first := range []bool{true, false} {
 		x, news := s.r.Current.External, len(s.r.NewEvents)
-		due := first && s.r.AwaitsApplier() && x.Alerted.IsZero()
+		due := first && s.r.Delegation().AwaitsApplier() && x.Alerted.IsZero()
 		s.now = s.now.Add(2 * applierDeadline)
 		s.poll()
 		told := slices.ContainsFunc(s.r.NewEvents[news:], func(e request.Event) bool { return e.Topic == request.TopicFailed })
@@ -112,17 +112,17 @@ func (s *site) consents() bool {
 	consent := request.Consent{Seal: r.Seal().String(), Confirm: r.Resource.Name}
 	ann := s.act(by("ann").By)
 	switch {
-	case r.AwaitsAcceptance():
-		s.accepted = r.Accept(ann, consent) == nil
+	case r.Review().AwaitsAcceptance():
+		s.accepted = r.Review().Accept(ann, consent) == nil
 		return s.accepted
-	case r.Phase() == request.Approved && !r.MayLand():
-		s.ordered = r.OrderApply(ann, consent) == nil
+	case r.Phase() == request.Approved && !r.Review().MayLand():
+		s.ordered = r.Review().OrderApply(ann, consent) == nil
 		return s.ordered
 	case r.Phase() != request.InReview:
 		return false
 	}
 	for _, id := range []string{"ann", "bo"} {
-		if r.Approve(s.act(by(id).By), consent) == nil {
+		if r.Review().Approve(s.act(by(id).By), consent) == nil {
 			s.approvers = append(s.approvers, id)
 			return true
 		}
@@ -137,11 +137,11 @@ func (s *site) advance() bool {
 		return true
 	}
 	switch r := &s.r; {
-	case !r.AwaitsApplier():
+	case !r.Delegation().AwaitsApplier():
 		return false
 	case r.Current.Apply != nil:
 		s.staysSilent()
-	case r.ApplyAuthorized():
+	case r.Delegation().ApplyAuthorized():
 		s.starts(s.ownCommit())
 	default:
 		s.plans(s.ownCommit())
@@ -165,12 +165,12 @@ func until(stop func(*request.Request) bool) func(*site) {
 func isClosed(r *request.Request) bool { return r.Closed != nil }
 
 func awaitsMerge(r *request.Request) bool {
-	return r.Unmerged() || r.Current.Cleared && r.Next() == request.Land
+	return r.Delegation().Unmerged() || r.Current.Cleared && r.Next() == request.Land
 }
 
 var progress = []happening{
 	{"one step", func(s *site) { s.advance() }},
-	{"on to its authorization", until((*request.Request).ApplyAuthorized)},
+	{"on to its authorization", until(func(r *request.Request) bool { return r.Delegation().ApplyAuthorized() })},
 	{"on to the apply", until(func(r *request.Request) bool { return r.Current.Apply != nil })},
 	{"on to review", until(func(r *request.Request) bool { return r.Current.Plan != nil })},
 	{"on to its turn", until(func(r *request.Request) bool { return r.Lane })},
@@ -211,16 +211,16 @@ var applierMoves = []happening{
 
 // teamMoves are the remedies that the page offers. One that is refused changes nothing.
 var teamMoves = []happening{
-	{"retry", func(s *site) { _ = s.r.Retry(s.act(by("author").By), "") }},
-	{"revert", func(s *site) { _ = s.r.Revert(s.act(by("author").By), s.at(s.main).values, "") }},
+	{"retry", func(s *site) { _ = s.r.Rework().Retry(s.act(by("author").By), "") }},
+	{"revert", func(s *site) { _ = s.r.Rework().Revert(s.act(by("author").By), s.at(s.main).values, "") }},
 	{"amend", func(s *site) {
 		values := request.Holding("new")
 		if s.r.Current.Edit.After == values {
 			values = request.Holding("newer")
 		}
-		_ = s.r.Amend(s.act(by("author").By), request.Draft{Edit: request.Edit{Before: s.at(s.main).values, After: values}})
+		_ = s.r.Rework().Amend(s.act(by("author").By), request.Draft{Edit: request.Edit{Before: s.at(s.main).values, After: values}})
 	}},
-	{"cancel", func(s *site) { _ = s.r.Cancel(s.act(by("author").By), "") }},
+	{"cancel", func(s *site) { _ = s.r.Rework().Cancel(s.act(by("author").By), "") }},
 }
 
 var otherMoves = []happening{
@@ -251,15 +251,15 @@ var otherMoves = []happening{
 	{"plans do more or stop", func(s *site) { s.unrelated = !s.unrelated }},
 	{"policy denies or stops", func(s *site) { s.denied = !s.denied }},
 	{"plans are empty or stop", func(s *site) { s.empty = !s.empty }},
-	{"changes requested", func(s *site) { _ = s.r.RequestChanges(s.act(by("ann").By), "less") }},
-	{"rejected", func(s *site) { _ = s.r.Reject(s.act(by("ann").By), "no") }},
-	{"backup restored", func(s *site) { s.r.Restored(s.now, s.now) }},
+	{"changes requested", func(s *site) { _ = s.r.Review().RequestChanges(s.act(by("ann").By), "less") }},
+	{"rejected", func(s *site) { _ = s.r.Review().Reject(s.act(by("ann").By), "no") }},
+	{"backup restored", func(s *site) { s.r.Work().Restored(s.now, s.now) }},
 	{"merged by hand", onOwnBranch((*site).merge)},
-	{"foreign commit", onOwnBranch(func(s *site) { s.r.ForeignCommit(s.now) })},
-	{"closed on the forge", onOwnBranch(func(s *site) { s.r.ClosedOnForge(s.now) })},
+	{"foreign commit", onOwnBranch(func(s *site) { s.r.Proposal().ForeignCommit(s.now) })},
+	{"closed on the forge", onOwnBranch(func(s *site) { s.r.Proposal().ClosedOnForge(s.now) })},
 	{"branch updated by hand", onOwnBranch(func(s *site) {
 		if s.r.Branch().Revision == s.r.Current.Number && !s.upToDate(s.r.Branch().Head) {
-			s.r.HeadMoved(s.add(s.fromMain(s.r.Current.Edit.After)))
+			s.r.Proposal().HeadMoved(s.add(s.fromMain(s.r.Current.Edit.After)))
 		}
 	})},
 }

@@ -81,7 +81,7 @@ func (s *site) check() {
 	waitsForPeople := r.Turn() == request.TeamsTurn || r.Turn() == request.ReviewersTurn
 	s.expect(!waitsForPeople || !r.Lane, "no lane is held while a person reads")
 	s.expect(!waitsForPeople || r.PhaseEntry.Phase == r.Phase() && r.PhaseEntry.Turn == r.Turn(), "people hear that it is their turn")
-	s.was.leave, s.was.result = r.Permission(), ""
+	s.was.leave, s.was.result = r.Work().Permission(), ""
 	if rev.Apply != nil {
 		s.was.result = rev.Apply.Result
 	}
@@ -89,18 +89,18 @@ func (s *site) check() {
 
 func (s *site) checkAuthorization() {
 	r, rev := &s.r, s.r.Current
-	if r.Permission() > s.was.leave {
+	if r.Work().Permission() > s.was.leave {
 		s.expect(s.freeze == nil, "nothing is authorized in a freeze")
 		s.expect(s.subject.seal.Code == s.at(s.main).inputs(), "only the code that was approved is authorized")
 	}
 	if r.Closed != nil || rev.External == nil || rev.Apply != nil {
 		return
 	}
-	if !rev.External.AuthorizedAt.IsZero() || !r.MustNotBeApplied() {
+	if !rev.External.AuthorizedAt.IsZero() || !r.Delegation().MustNotBeApplied() {
 		s.expect(s.consented(), "an authorization does not outlive its approvals")
 		s.expect(r.Lane && rev.Pause == nil && rev.Hold == nil, "an authorization does not outlive its turn")
 	}
-	if r.ApplyAuthorized() {
+	if r.Delegation().ApplyAuthorized() {
 		s.expect(r.Phase() == request.Approved, "people can call an authorization back until the apply begins")
 	}
 }
@@ -121,7 +121,7 @@ func (s *site) checkApply() {
 	s.expect(rev.Apply.Result != request.Succeeded || s.at(rev.Apply.Commit).applied, "only what was applied is said to be")
 	s.expect(r.Closed != nil || r.NeedsRepair(), "an apply keeps others off the root until the request is closed")
 	if rev.External != nil && !rev.External.Gated {
-		s.expect(rev.Enforcement() == request.Observed && r.Permission() == request.NotPermitted, "only an apply that has passed the gate is called enforced")
+		s.expect(rev.Enforcement() == request.Observed && r.Work().Permission() == request.NotPermitted, "only an apply that has passed the gate is called enforced")
 	}
 }
 

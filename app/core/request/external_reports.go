@@ -8,7 +8,7 @@ import (
 // The transitions in this file take what an external applier has reported, or what its commit statuses show.
 
 // ApplierPlanned takes a plan that the applier has made. One that is no different from the last leaves the approvals standing.
-func (r *Request) ApplierPlanned(p Plan, inputs string) {
+func (r Delegation) ApplierPlanned(p Plan, inputs string) {
 	rev := &r.Current
 	rev.External.WaitNote = ""
 	if !p.Unread {
@@ -31,12 +31,12 @@ func (r *Request) ApplierPlanned(p Plan, inputs string) {
 			Note: "What differs: " + rev.Plan.Seal.Differences(p.Seal) + "."})
 	}
 	r.voidApprovals()
-	r.Planned(p)
+	r.Work().Planned(p)
 }
 
 // ApplierPlanRefused holds the request over a reported plan that would not do what was asked. An earlier hold stays, unless it was
 // only for the applier's failed plan.
-func (r *Request) ApplierPlanRefused(h Hold) {
+func (r Delegation) ApplierPlanRefused(h Hold) {
 	if r.Current.Hold != nil && !r.HeldFor(HoldApplier) {
 		return
 	}
@@ -45,7 +45,7 @@ func (r *Request) ApplierPlanRefused(h Hold) {
 }
 
 // ApplierPlanFailed records a plan status that has failed. An earlier plan keeps its approvals, and the failure only explains the wait.
-func (r *Request) ApplierPlanFailed(message string, now time.Time) {
+func (r Delegation) ApplierPlanFailed(message string, now time.Time) {
 	if r.Current.Plan != nil {
 		r.Current.External.WaitNote = message
 		return
@@ -54,16 +54,16 @@ func (r *Request) ApplierPlanFailed(message string, now time.Time) {
 }
 
 // ApplierTurnedAway records an apply status that failed before the apply was authorized.
-func (r *Request) ApplierTurnedAway() { r.Current.External.FailedBeforeAuthorized = true }
+func (r Delegation) ApplierTurnedAway() { r.Current.External.FailedBeforeAuthorized = true }
 
 // ApplierSentOutputs keeps outputs until the request is done.
-func (r *Request) ApplierSentOutputs(o Outputs) { r.Current.External.Outputs = &o }
+func (r Delegation) ApplierSentOutputs(o Outputs) { r.Current.External.Outputs = &o }
 
 // ApplierAtGate takes the plan that the applier is about to apply. If that is the approved one, it records that the apply has begun.
 // replaced reports that it is another, which has gone to review in its place.
-func (r *Request) ApplierAtGate(p Plan, inputs string, a Apply, by Act) (replaced bool) {
+func (r Delegation) ApplierAtGate(p Plan, inputs string, a Apply, by Act) (replaced bool) {
 	r.Current.External.Inputs, r.Current.External.Reports = inputs, true
-	r.FinalPlanned(p)
+	r.Work().FinalPlanned(p)
 	if r.Current.Plan.Run == p.Run {
 		return true
 	}
@@ -74,14 +74,14 @@ func (r *Request) ApplierAtGate(p Plan, inputs string, a Apply, by Act) (replace
 }
 
 // PlanOutdated drops a plan whose root has changed on main.
-func (r *Request) PlanOutdated(now time.Time) {
+func (r Delegation) PlanOutdated(now time.Time) {
 	r.Current.Outdated, r.Current.Plan = r.Current.Plan, nil
 	r.voidApprovals()
 	r.note(Act{At: now}, EventOutdated, "found that the root has changed on main, so the applier has to plan again", "")
 }
 
 // ApplierBegan records an apply of the invited revision. gated says that the gate has let it through.
-func (r *Request) ApplierBegan(a Apply, gated bool, by Act) {
+func (r Delegation) ApplierBegan(a Apply, gated bool, by Act) {
 	x, text := r.Current.External, "began to apply, without the gate"
 	x.Gated, x.WaitNote = gated, ""
 	if gated {
@@ -94,7 +94,7 @@ func (r *Request) ApplierBegan(a Apply, gated bool, by Act) {
 
 // ApplierEnded records proof of how an apply of the revision ended. A success also ends an earlier failure, or a silence.
 // A failure before the apply is known to have begun only explains the wait, where the applier may have been turned away.
-func (r *Request) ApplierEnded(a Apply, succeeded bool, detail string, by Act) {
+func (r Delegation) ApplierEnded(a Apply, succeeded bool, detail string, by Act) {
 	rev := &r.Current
 	switch {
 	case rev.Apply != nil && (rev.Apply.Result == Succeeded || rev.Apply.Result == Errored && !succeeded):
@@ -123,7 +123,7 @@ func (r *Request) ApplierEnded(a Apply, succeeded bool, detail string, by Act) {
 }
 
 // AppliedMeanwhile holds a revision whose merge request the applier had begun to apply, with earlier values.
-func (r *Request) AppliedMeanwhile(now time.Time) {
+func (r Delegation) AppliedMeanwhile(now time.Time) {
 	branch := r.Branch()
 	r.Past[branch.Revision-1].Apply = &Apply{Commit: branch.Head, Started: now, Result: Unseen}
 	branch.Tainted = true
@@ -132,7 +132,7 @@ func (r *Request) AppliedMeanwhile(now time.Time) {
 }
 
 // AppliedAstray tells people of a success on a commit that the request no longer waits for.
-func (r *Request) AppliedAstray(commit string, by Act) {
+func (r Delegation) AppliedAstray(commit string, by Act) {
 	if x := r.Current.External; x != nil && x.StrayCommit != commit {
 		x.StrayCommit = commit
 		r.NewEvents = append(r.NewEvents, Event{Act: by, Kind: EventAstray, Revision: r.Current.Number, Topic: TopicFailed,

@@ -160,10 +160,10 @@ func (s *site) choose() bool {
 			configured.PlanStatus, configured.ApplyStatus = "plan", "apply"
 		}
 	}
-	if s.r.HasApplier(configured) {
+	if s.r.Delegation().HasApplier(configured) {
 		return false
 	}
-	s.r.SetApplier(configured)
+	s.r.Delegation().SetApplier(configured)
 	return true
 }
 
@@ -171,8 +171,8 @@ func (s *site) choose() bool {
 func (s *site) work() bool {
 	defer s.check()
 	r, next := &s.r, s.r.Next()
-	if r.BackingOff(s.now) {
-		s.now = r.DueAt(s.now)
+	if r.Work().BackingOff(s.now) {
+		s.now = r.Work().DueAt(s.now)
 	}
 	if slices.Contains([]request.Step{request.Propose, request.MakePlan, request.Land}, next) && s.choose() {
 		return true
@@ -185,10 +185,10 @@ func (s *site) work() bool {
 		report(r)
 	case request.Propose:
 		if head := s.push(); head != "" {
-			r.Proposed(request.MR{Number: r.Current.Branch}, head, s.now)
+			r.Proposal().Proposed(request.MR{Number: r.Current.Branch}, head, s.now)
 		}
 	case request.MakePlan:
-		r.Planned(s.plan(s.fromMain(r.Current.Edit.After)))
+		r.Work().Planned(s.plan(s.fromMain(r.Current.Edit.After)))
 	case request.TakeLane:
 		if !s.takeLane() {
 			return false
@@ -197,18 +197,18 @@ func (s *site) work() bool {
 		s.land()
 	case request.Follow:
 		s.at(r.Current.Apply.Commit).applied = true
-		r.EndApply(request.Succeeded, "", s.now)
+		r.Work().EndApply(request.Succeeded, "", s.now)
 	case request.MergeApplied:
 		if s.refusesMerges {
-			r.NotMerged("it says no", s.now)
+			r.Delegation().NotMerged("it says no", s.now)
 			return false
 		}
 		s.merge()
 	case request.Publish:
-		r.Published(nil, s.now)
+		r.Work().Published(nil, s.now)
 	}
 	if trouble != nil && r.Backoff == trouble {
-		r.StepSucceeded()
+		r.Work().StepSucceeded()
 	}
 	return true
 }
@@ -222,27 +222,27 @@ func (s *site) push() string {
 	case !r.SlotFits(held):
 		r.HoldFor(request.Hold{Cause: request.HoldConflict, At: s.now})
 	case held == r.Current.Edit.After:
-		r.AlreadyWritten(s.now)
+		r.Proposal().AlreadyWritten(s.now)
 	case begun && branch.Revision < r.Current.Number:
-		r.AppliedMeanwhile(s.now)
+		r.Delegation().AppliedMeanwhile(s.now)
 		s.expect(r.NeedsRepair(), "an apply of earlier values needs repair")
 	case begun && r.Current.Cleared:
-		r.MergeRefused("its apply has begun", true, s.now)
+		r.Proposal().MergeRefused("its apply has begun", true, s.now)
 	case begun:
-		r.StepFailed(r.Next(), "", s.now)
+		r.Work().StepFailed(r.Next(), "", s.now)
 	default:
 		head := s.add(s.fromMain(r.Current.Edit.After))
-		r.WillPush(head)
+		r.Proposal().WillPush(head)
 		return head
 	}
 	return ""
 }
 
 func (s *site) recordPause() bool {
-	if s.r.PausedAs(s.freeze) {
+	if s.r.Work().PausedAs(s.freeze) {
 		return false
 	}
-	s.r.PauseFor(s.freeze, s.now)
+	s.r.Work().PauseFor(s.freeze, s.now)
 	return true
 }
 
@@ -250,10 +250,10 @@ func (s *site) takeLane() bool {
 	if s.recordPause() {
 		return true
 	}
-	if !s.r.WantsLane() || s.laneTaken {
+	if !s.r.Work().WantsLane() || s.laneTaken {
 		return false
 	}
-	s.r.TookLane()
+	s.r.Work().TookLane()
 	return true
 }
 
@@ -267,16 +267,16 @@ func (s *site) land() {
 	case open && !s.upToDate(r.Branch().Head):
 		s.updateBranch()
 	case x.Inputs != s.at(s.main).inputs():
-		r.PlanOutdated(s.now)
+		r.Delegation().PlanOutdated(s.now)
 	case s.recordPause():
 	case open && x.MergeFirst && !r.Current.Cleared:
-		r.ClearToMerge() // The merge is a step of its own here, so that things can happen in between.
+		r.Delegation().ClearToMerge() // The merge is a step of its own here, so that things can happen in between.
 	case open && x.MergeFirst && s.refusesMerges:
-		r.MergeRefused("it says no", s.refusalPasses, s.now)
+		r.Proposal().MergeRefused("it says no", s.refusalPasses, s.now)
 	case open && x.MergeFirst:
 		s.merge()
 	default:
-		r.AuthorizeApply(s.now)
+		r.Delegation().AuthorizeApply(s.now)
 	}
 }
 
@@ -285,14 +285,14 @@ func (s *site) landBuiltIn() {
 	if s.recordPause() {
 		return
 	}
-	r.FinalPlanned(s.plan(s.fromMain(r.Current.Edit.After)))
+	r.Work().FinalPlanned(s.plan(s.fromMain(r.Current.Edit.After)))
 	if !r.Current.Cleared {
 		return
 	}
 	if r.OpenMR() != nil {
 		s.merge()
 	}
-	r.StartApply(request.Apply{Commit: s.main, Started: s.now})
+	r.Work().StartApply(request.Apply{Commit: s.main, Started: s.now})
 }
 
 func (s *site) updateBranch() {
@@ -300,7 +300,7 @@ func (s *site) updateBranch() {
 		return
 	}
 	if head := s.push(); head != "" {
-		s.r.HeadMoved(head)
+		s.r.Proposal().HeadMoved(head)
 	}
 }
 
@@ -314,22 +314,22 @@ func (s *site) merge() {
 	r := &s.r
 	values := s.at(r.Branch().Head).values
 	s.pushToMain(s.fromMain(values))
-	r.Merged(*r.OpenMR(), s.main, values == r.Current.Edit.After, s.now)
+	r.Proposal().Merged(*r.OpenMR(), s.main, values == r.Current.Edit.After, s.now)
 }
 
 // poll is a look of the forge's watcher.
 func (s *site) poll() bool {
 	defer s.check()
 	r := &s.r
-	if !r.Watched() || r.Current.External == nil {
+	if !r.Proposal().Watched() || r.Current.External == nil {
 		return false
 	}
 	switch {
 	case s.pollApplyStatus(), s.pollPlanStatus(), r.Current.Apply == nil && s.choose():
-	case s.freeze != nil && r.ApplyAuthorized():
-		r.PauseFor(s.freeze, s.now)
-	case r.Overdue(s.now):
-		r.AlertOverdue(s.now)
+	case s.freeze != nil && r.Delegation().ApplyAuthorized():
+		r.Work().PauseFor(s.freeze, s.now)
+	case r.Delegation().Overdue(s.now):
+		r.Delegation().AlertOverdue(s.now)
 	default:
 		return false
 	}
@@ -337,7 +337,7 @@ func (s *site) poll() bool {
 }
 
 func (s *site) applyStatus(id string) request.Result {
-	if name, _ := s.r.ApplyStatus(); name == "" || id == "" {
+	if name, _ := s.r.Delegation().ApplyStatus(); name == "" || id == "" {
 		return ""
 	}
 	return s.at(id).applyStatus
@@ -363,18 +363,18 @@ func (s *site) pollApplyStatus() bool {
 	}
 	apply, act := request.Apply{Commit: id}, s.act(request.TheApplier)
 	switch state := s.applyStatus(id); {
-	case state == request.Running && r.ApplyAuthorized() && !x.Gate:
-		r.ApplierBegan(apply, false, act)
+	case state == request.Running && r.Delegation().ApplyAuthorized() && !x.Gate:
+		r.Delegation().ApplierBegan(apply, false, act)
 	case state == request.Succeeded:
-		r.ApplierEnded(apply, true, "", act)
+		r.Delegation().ApplierEnded(apply, true, "", act)
 	case state != request.Errored:
 		return false
-	case begun == nil && !r.ApplyAuthorized() && !x.FailedBeforeAuthorized:
-		r.ApplierTurnedAway()
+	case begun == nil && !r.Delegation().ApplyAuthorized() && !x.FailedBeforeAuthorized:
+		r.Delegation().ApplierTurnedAway()
 	case begun == nil && (x.WaitNote != "" || x.FailedBeforeAuthorized), begun != nil && begun.Result == request.Errored:
 		return false
 	default:
-		r.ApplierEnded(apply, false, "Its log says why.", act)
+		r.Delegation().ApplierEnded(apply, false, "Its log says why.", act)
 	}
 	return true
 }
@@ -387,7 +387,7 @@ func (s *site) planStatusMatters() bool {
 	case rev.Hold != nil && !r.HeldFor(request.HoldApplier):
 		return false
 	}
-	return rev.Plan == nil || r.ApplyAuthorized() && rev.External.WaitNote == ""
+	return rev.Plan == nil || r.Delegation().ApplyAuthorized() && rev.External.WaitNote == ""
 }
 
 func (s *site) pollPlanStatus() bool {
@@ -397,7 +397,7 @@ func (s *site) pollPlanStatus() bool {
 	}
 	planned := s.at(r.Branch().Head)
 	if planned.planStatus == request.Errored && rev.Hold == nil {
-		r.ApplierPlanFailed("The applier's plan failed.", s.now)
+		r.Delegation().ApplierPlanFailed("The applier's plan failed.", s.now)
 		return true
 	}
 	if planned.planStatus != request.Succeeded || rev.Plan != nil || x.Reports || x.Gate {
@@ -407,7 +407,7 @@ func (s *site) pollPlanStatus() bool {
 		planned = s.at(s.main)
 	}
 	unread := request.Seal{Edit: rev.Edit.After.Text, Code: planned.inputs(), Changes: "unread"}
-	r.ApplierPlanned(request.Plan{Seal: unread, Unread: true, Rules: s.rules, At: s.now}, planned.inputs())
+	r.Delegation().ApplierPlanned(request.Plan{Seal: unread, Unread: true, Rules: s.rules, At: s.now}, planned.inputs())
 	return true
 }
 
@@ -448,10 +448,10 @@ func (s *site) reportPlan(id string) {
 		return
 	}
 	if s.empty {
-		r.ApplierPlanRefused(request.Hold{Cause: request.HoldEmptyPlan, At: s.now})
+		r.Delegation().ApplierPlanRefused(request.Hold{Cause: request.HoldEmptyPlan, At: s.now})
 		return
 	}
-	r.ApplierPlanned(s.plan(*s.at(id)), s.at(id).inputs())
+	r.Delegation().ApplierPlanned(s.plan(*s.at(id)), s.at(id).inputs())
 }
 
 // gate is `sutler gate`. It reports whether the apply may go on.
@@ -469,15 +469,15 @@ func (s *site) gate(id string) bool {
 		return again
 	}
 	switch {
-	case !r.ApplyAuthorized():
+	case !r.Delegation().ApplyAuthorized():
 	case s.freeze != nil:
-		r.PauseFor(s.freeze, s.now)
+		r.Work().PauseFor(s.freeze, s.now)
 	case !s.upToDate(id):
-		r.RevokeAuthorization()
+		r.Delegation().RevokeAuthorization()
 	case s.empty:
 		r.HoldFor(request.Hold{Cause: request.HoldEmptyPlan, At: s.now})
 	default:
-		replaced := r.ApplierAtGate(p, s.at(id).inputs(), request.Apply{Commit: id}, s.act(request.TheApplier))
+		replaced := r.Delegation().ApplierAtGate(p, s.at(id).inputs(), request.Apply{Commit: id}, s.act(request.TheApplier))
 		s.checkGate(p, replaced)
 	}
 	return r.Current.Apply != nil
@@ -491,18 +491,18 @@ func (s *site) reportResult(end result) {
 	switch awaited := s.awaits(end.commit); {
 	case awaited && r.Closed == nil:
 		if end.succeeded {
-			r.ApplierSentOutputs(request.Outputs{Commit: end.commit})
+			r.Delegation().ApplierSentOutputs(request.Outputs{Commit: end.commit})
 		}
-		r.ApplierEnded(request.Apply{Commit: end.commit}, end.succeeded, "Its log says why.", act)
+		r.Delegation().ApplierEnded(request.Apply{Commit: end.commit}, end.succeeded, "Its log says why.", act)
 		s.checkResultTaken(end)
-	case !awaited && end.succeeded && r.Current.External != nil && r.HasCommit(end.commit):
+	case !awaited && end.succeeded && r.Current.External != nil && r.Proposal().HasCommit(end.commit):
 		told, news := r.Current.External.StrayCommit == end.commit, len(r.NewEvents)
-		r.AppliedAstray(end.commit, act)
+		r.Delegation().AppliedAstray(end.commit, act)
 		s.expect(told == (len(r.NewEvents) == news), "people hear once of an apply that nobody waits for")
 	}
 }
 
 func (s *site) String() string {
 	r := &s.r
-	return fmt.Sprintf("%+v, %s, revision %d, %s: %q", s.setUp, r.Action, r.Current.Number, r.Phase(), r.WaitingFor())
+	return fmt.Sprintf("%+v, %s, revision %d, %s: %q", s.setUp, r.Action, r.Current.Number, r.Phase(), r.Wording().WaitingFor())
 }

@@ -9,28 +9,28 @@ import (
 
 func TestARequestThatPolicyHoldsIsPlannedAfreshWhenItsRootChangesHands(t *testing.T) {
 	r := request.New("req-1", request.Draft{Action: request.Sync}, request.Act{})
-	r.SetApplier(&request.Applier{Deadline: time.Hour})
-	r.ApplierPlanned(request.Plan{Policy: &request.Policy{Denials: []string{"No"}}}, "")
+	r.Delegation().SetApplier(&request.Applier{Deadline: time.Hour})
+	r.Delegation().ApplierPlanned(request.Plan{Policy: &request.Policy{Denials: []string{"No"}}}, "")
 	if !r.HeldFor(request.HoldPolicy) {
-		t.Fatal(r.WaitingFor())
+		t.Fatal(r.Wording().WaitingFor())
 	}
-	if r.SetApplier(nil); r.Next() != request.MakePlan || r.CanWaive(request.Person{ID: "w"}) == nil {
-		t.Errorf("the next step is %s: %s", r.Next(), r.WaitingFor())
+	if r.Delegation().SetApplier(nil); r.Next() != request.MakePlan || r.Review().CanWaive(request.Person{ID: "w"}) == nil {
+		t.Errorf("the next step is %s: %s", r.Next(), r.Wording().WaitingFor())
 	}
 }
 
 func TestAReportThatWasUnderWayDoesNotStandForALaterInvitationOrAnswer(t *testing.T) {
 	for name, change := range map[string]func(*request.Request){
-		"invitation": func(r *request.Request) { r.AuthorizeApply(time.Unix(1, 0)) },
-		"answer":     func(r *request.Request) { r.Answered(request.Answer{Comment: 1}) },
+		"invitation": func(r *request.Request) { r.Delegation().AuthorizeApply(time.Unix(1, 0)) },
+		"answer":     func(r *request.Request) { r.Review().Answered(request.Answer{Comment: 1}) },
 	} {
 		r := request.New("req-1", request.Draft{Action: request.Create, Edit: request.Edit{After: request.Holding("a = 1")}}, request.Act{})
-		r.SetApplier(&request.Applier{})
-		r.Proposed(request.MR{Number: 1}, "head", time.Time{})
-		r.ApplierPlanned(request.Plan{Rule: "any"}, "")
+		r.Delegation().SetApplier(&request.Applier{})
+		r.Proposal().Proposed(request.MR{Number: 1}, "head", time.Time{})
+		r.Delegation().ApplierPlanned(request.Plan{Rule: "any"}, "")
 		r.Lane = true
-		told := r.ReportKey(0)
-		if change(&r); r.ReportKey(0) == told {
+		told := r.Proposal().ReportKey(0)
+		if change(&r); r.Proposal().ReportKey(0) == told {
 			t.Errorf("the %s leaves the standing at %q", name, told)
 		}
 	}

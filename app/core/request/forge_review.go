@@ -16,18 +16,18 @@ type ForgeReview struct {
 
 // TakesForgeReviews reports whether a review on the forge could count now. It cannot type the
 // name that a plan which loses data asks for.
-func (r *Request) TakesForgeReviews() bool {
+func (r Review) TakesForgeReviews() bool {
 	p := r.Current.Plan
 	return r.OpenMR() != nil && r.Phase() == InReview && !p.LosesData()
 }
 
 // HasForgeApprovals reports whether any of the approvals was given on the forge.
-func (r *Request) HasForgeApprovals() bool {
+func (r Review) HasForgeApprovals() bool {
 	return slices.ContainsFunc(r.Current.Approvals, func(a Approval) bool { return a.Login != "" })
 }
 
 // ReviewedOnForge makes the approvals that came from the forge agree with reviews, and reports whether that changed any.
-func (r *Request) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed bool) {
+func (r Review) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed bool) {
 	if r.Current.Apply != nil { // An external applier applies before the merge, and then there is no way back.
 		return false
 	}
@@ -43,7 +43,7 @@ func (r *Request) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed
 	rev.Approvals, changed = standing, len(lapsed) > 0
 	if changed && r.MissingApprovals() > 0 {
 		rev.ApplyPressed, rev.Pause = nil, nil
-		r.clearRefusal()
+		r.Proposal().clearRefusal()
 		r.leaveLane()
 	}
 	for _, a := range lapsed {
@@ -59,14 +59,14 @@ func (r *Request) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed
 		r.note(act, EventApproved, "approved plan "+r.Seal().Short()+" on the forge", "")
 	}
 	if changed {
-		r.reportAgain()
+		r.Proposal().reportAgain()
 	}
 	return changed
 }
 
 // wroteOrApproved reports whether the person is an author or an approver already.
 // It goes by the address too, since that is all that ties a forge account to a user.
-func (r *Request) wroteOrApproved(who Person) bool {
+func (r Review) wroteOrApproved(who Person) bool {
 	same := func(p Person) bool { return p.ID == who.ID || strings.EqualFold(p.Email, who.Email) }
 	return slices.ContainsFunc(r.Revisions(), func(rev Revision) bool { return rev.Purpose != Retry && same(rev.Made.By) }) ||
 		slices.ContainsFunc(r.Current.Approvals, func(a Approval) bool { return same(a.By) })

@@ -11,8 +11,8 @@ func TestAMergeThatIsPutOffFreesTheLaneAndIsHeldAfterHalfAnHour(t *testing.T) {
 	r, now := approved(t), noon
 	for r.Phase() != Held && now.Before(noon.Add(time.Hour)) {
 		r.Lane = true
-		r.FinalPlanned(Plan{Seal: seal, Rules: dev})
-		if r.MergeRefused("CI is running", true, now); r.Lane || r.MissingApprovals() > 0 {
+		r.Work().FinalPlanned(Plan{Seal: seal, Rules: dev})
+		if r.Proposal().MergeRefused("CI is running", true, now); r.Lane || r.Review().MissingApprovals() > 0 {
 			t.Fatalf("at %s it has the lane (%t), or has lost its approval", now, r.Lane)
 		}
 		if delay := r.Current.MergeBackoff; delay != nil {
@@ -22,7 +22,7 @@ func TestAMergeThatIsPutOffFreesTheLaneAndIsHeldAfterHalfAnHour(t *testing.T) {
 	if waited := now.Sub(noon); waited != 30*time.Minute+15*time.Second {
 		t.Errorf("held after %s", waited)
 	}
-	if err := r.Retry(by("author"), ""); err != nil || r.Phase() != Approved || r.Current.Number != 1 {
+	if err := r.Rework().Retry(by("author"), ""); err != nil || r.Phase() != Approved || r.Current.Number != 1 {
 		t.Errorf("a retry gives revision %d, %s (%v)", r.Current.Number, r.Phase(), err)
 	}
 }
@@ -41,13 +41,13 @@ func TestWhichReviewsOnTheForgeCount(t *testing.T) {
 	} {
 		r, review := submitted(), ForgeReview{By: Person{ID: "reviewer", Email: "reviewer@example.com"}, Login: "login", At: noon.Add(time.Second)}
 		propose(r)
-		r.Planned(Plan{Seal: seal, Rules: dev, Posted: noon})
+		r.Work().Planned(Plan{Seal: seal, Rules: dev, Posted: noon})
 		tt.change(r, &review)
-		if r.ReviewedOnForge([]ForgeReview{review}, noon); r.Phase() != tt.want {
+		if r.Review().ReviewedOnForge([]ForgeReview{review}, noon); r.Phase() != tt.want {
 			t.Errorf("%s: %s, want %s", name, r.Phase(), tt.want)
 		}
 		r.Lane = r.Phase() == Approved
-		if r.ReviewedOnForge(nil, noon); r.Phase() != InReview || r.PhaseEntry.Phase != InReview || r.Lane {
+		if r.Review().ReviewedOnForge(nil, noon); r.Phase() != InReview || r.PhaseEntry.Phase != InReview || r.Lane {
 			t.Errorf("%s, once dismissed: %s, told as %s, with lane %t", name, r.Phase(), r.PhaseEntry.Phase, r.Lane)
 		}
 	}

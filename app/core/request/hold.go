@@ -54,8 +54,8 @@ func (r *Request) HoldFor(h Hold) {
 
 // Restored holds a request that could reach an apply with nobody looking, since that apply may have happened after the backup.
 // It reports whether it did.
-func (r *Request) Restored(backedUp, now time.Time) bool {
-	if !slices.Contains([]Step{Propose, MakePlan, TakeLane, Land}, r.Next()) && !r.ApplyAuthorized() {
+func (r Work) Restored(backedUp, now time.Time) bool {
+	if !slices.Contains([]Step{Propose, MakePlan, TakeLane, Land}, r.Next()) && !r.Delegation().ApplyAuthorized() {
 		return false
 	}
 	r.Current.MayHaveRun = true
@@ -72,5 +72,5 @@ func (r *Request) setHold(h Hold) {
 // stopped reports that the current revision goes no further without a person.
 func (r *Request) stopped() bool {
 	phase := r.Phase()
-	return phase == Held && !r.AwaitsAcceptance() || phase == Failed || phase == Interrupted
+	return phase == Held && !r.Review().AwaitsAcceptance() || phase == Failed || phase == Interrupted
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // CanImportInstead says why the request cannot be turned into an import, or nil.
-func (r *Request) CanImportInstead() error {
+func (r Rework) CanImportInstead() error {
 	inTheWay := r.FailureCause() == Exists
 	createStopped := r.Action == Create && (inTheWay || r.Phase() == Interrupted)
 	applyRanIntoIt := inTheWay && r.Phase() == Failed
@@ -20,7 +20,7 @@ func (r *Request) CanImportInstead() error {
 }
 
 // ImportInstead starts a revision that takes over what is in the way, with the same values.
-func (r *Request) ImportInstead(act Act, note string) error {
+func (r Rework) ImportInstead(act Act, note string) error {
 	if err := r.CanImportInstead(); err != nil {
 		return err
 	}
@@ -40,13 +40,13 @@ func (r *Request) ImportInstead(act Act, note string) error {
 }
 
 // RetryCreates reports that the request was turned into an import which found nothing, so that a retry goes back to creating.
-func (r *Request) RetryCreates() bool {
+func (r Rework) RetryCreates() bool {
 	triedToCreate := slices.ContainsFunc(r.Past, func(rev Revision) bool { return rev.Plan != nil && rev.Plan.Summary.Add > 0 })
 	return r.Imports() && r.FailureCause() == Missing && (r.Reimports || triedToCreate)
 }
 
 // createInstead takes back ImportInstead.
-func (r *Request) createInstead(act Act, note string) {
+func (r Rework) createInstead(act Act, note string) {
 	if r.Action == Import {
 		r.Action = Create
 	}
@@ -56,7 +56,7 @@ func (r *Request) createInstead(act Act, note string) {
 }
 
 // CanForgetInstead says why the team cannot give up on the repair now, or nil. It is the last way out, for where a revert is none.
-func (r *Request) CanForgetInstead() error {
+func (r Rework) CanForgetInstead() error {
 	rev := r.Current
 	// The revert of a change would run into the same object.
 	revertIsNoUse := rev.Reverts || rev.ForgetsInstead || r.Reimports || r.FailureCause() == Exists && !r.Action.Begins()
@@ -71,7 +71,7 @@ func (r *Request) CanForgetInstead() error {
 
 // ForgetInstead starts a revision that takes the resource out of git and of the state, and touches nothing real.
 // main is what the slot holds now.
-func (r *Request) ForgetInstead(act Act, main Content, note string) error {
+func (r Rework) ForgetInstead(act Act, main Content, note string) error {
 	if err := r.CanForgetInstead(); err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ type ObjectChanges struct {
 
 // LeavesBehind reports that, after the new plan is applied, something may exist that the state does not know.
 // The engine destroys only what the state has, so its success proves nothing about the rest.
-func (r *Request) LeavesBehind(found Inventory) bool {
+func (r Work) LeavesBehind(found Inventory) bool {
 	if r.Forgets() {
 		return false // It claims to remove nothing.
 	}

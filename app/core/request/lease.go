@@ -69,7 +69,7 @@ func (r *Request) LeaseEnded(now time.Time) bool {
 
 // MadePermanent says how the request would make permanent what has, or had, an end. held are the resource's leases.
 // The sentences quote no value, so they may go to the forge.
-func (r *Request) MadePermanent(held []Lease) []string {
+func (r Wording) MadePermanent(held []Lease) []string {
 	leased := func(rev Revision) bool { return rev.Lease != nil }
 	var sentences []string
 	switch {
@@ -117,7 +117,7 @@ func (l Lease) Warning(id ResourceID, now time.Time) Notice {
 }
 
 // LeaseNotice tells the team what has become of a request to end a lease, since none of them made it. It is nil for most events.
-func (r *Request) LeaseNotice(e Event) *Notice {
+func (r Wording) LeaseNotice(e Event) *Notice {
 	if r.Source.Expiry == "" {
 		return nil
 	}
@@ -133,7 +133,7 @@ func (r *Request) LeaseNotice(e Event) *Notice {
 	return &notice
 }
 
-func (r *Request) leaseNews(e Event) (heading, words string) {
+func (r Wording) leaseNews(e Event) (heading, words string) {
 	whole := r.Action == Delete
 	switch {
 	case e.Kind == EventSubmitted && whole:

@@ -9,7 +9,7 @@ const maxMergeAttempts = 11
 
 // MergeRefused frees the lane and keeps the approvals, which the next final plan is checked against.
 // A refusal that should pass by itself is tried again for a while. Any other needs a person. reason follows "because".
-func (r *Request) MergeRefused(reason string, passing bool, now time.Time) {
+func (r Proposal) MergeRefused(reason string, passing bool, now time.Time) {
 	r.leaveLane()
 	r.putOffMerge(TakeLane, reason, 5*time.Second, now)
 	if passing && r.Current.MergeBackoff.Attempts <= maxMergeAttempts {
@@ -22,7 +22,7 @@ func (r *Request) MergeRefused(reason string, passing bool, now time.Time) {
 }
 
 // putOffMerge counts a refusal, and has step wait until the merge is due again.
-func (r *Request) putOffMerge(step Step, reason string, firstPause time.Duration, now time.Time) {
+func (r Proposal) putOffMerge(step Step, reason string, firstPause time.Duration, now time.Time) {
 	backoff := r.Current.MergeBackoff.again(firstPause, now)
 	backoff.Reason = reason
 	r.Current.MergeBackoff = backoff
@@ -30,7 +30,7 @@ func (r *Request) putOffMerge(step Step, reason string, firstPause time.Duration
 }
 
 // clearRefusal forgets that the forge has refused the merge, and reports whether the request was on hold for that.
-func (r *Request) clearRefusal() bool {
+func (r Proposal) clearRefusal() bool {
 	rev := &r.Current
 	if rev.MergeBackoff != nil {
 		rev.MergeBackoff, r.Backoff = nil, nil

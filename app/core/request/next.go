@@ -31,7 +31,7 @@ const (
 // a crash is the same as the answer before it.
 func (r *Request) Next() Step {
 	step := r.nextWork()
-	if step == Wait && !r.reported() {
+	if step == Wait && !r.Proposal().reported() {
 		return Report
 	}
 	return step
@@ -40,12 +40,12 @@ func (r *Request) Next() Step {
 func (r *Request) nextWork() Step {
 	rev := r.Current
 	switch {
-	case r.Closed == nil && r.Unlocking():
+	case r.Closed == nil && r.Work().Unlocking():
 		return Unlock
 	case r.Closed != nil || r.stopped():
 		return Wait
 	case rev.External != nil:
-		return r.nextExternal()
+		return r.Delegation().nextExternal()
 	case rev.Apply != nil && rev.Apply.Result == Running:
 		return Follow
 	case rev.Apply != nil:
@@ -54,7 +54,7 @@ func (r *Request) nextWork() Step {
 		return Propose
 	case rev.Plan == nil:
 		return MakePlan
-	case !r.MayLand():
+	case !r.Review().MayLand():
 		return Wait
 	case !r.Lane:
 		return TakeLane
@@ -82,12 +82,12 @@ const (
 )
 
 // Permission says how far Sutler has let the current revision's apply go.
-func (r *Request) Permission() Permission {
+func (r Work) Permission() Permission {
 	rev := r.Current
 	switch {
 	case rev.Apply != nil && (rev.External == nil || rev.External.Gated):
 		return LetStart
-	case r.ApplyAuthorized():
+	case r.Delegation().ApplyAuthorized():
 		return LeftToApplier
 	}
 	return NotPermitted

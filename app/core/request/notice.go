@@ -46,9 +46,9 @@ func (t Topic) AsksToAct() bool { return t.ForReviewers() || t == TopicChanges |
 
 // topic is what to tell of the phase that has just begun, or "". Going by phases and not by events
 // gives one notice however many events lead there, and in whichever order.
-func (r *Request) topic() Topic {
+func (r Wording) topic() Topic {
 	switch phase := r.Phase(); {
-	case phase == InReview, r.AwaitsAcceptance():
+	case phase == InReview, r.Review().AwaitsAcceptance():
 		return TopicReview
 	case r.Turn() == ReviewersTurn:
 		return TopicApply
@@ -97,7 +97,7 @@ type Notice struct {
 }
 
 // Notice describes an event with a topic that has just happened to r.
-func (r *Request) Notice(e Event) Notice {
+func (r Wording) Notice(e Event) Notice {
 	n := Notice{
 		Topic: e.Topic, At: e.At, Request: r.ID, Revision: e.Revision, Resource: r.Resource, Title: r.Title(), Phase: r.Phase(),
 		By: e.By, Words: e.Note, Recipients: append(r.Authors(), r.Thread.Retriers...), Excluded: []string{e.By.ID},

@@ -14,7 +14,7 @@ import (
 func told(r *Request) (notices []Notice) {
 	for _, event := range r.NewEvents {
 		if event.Topic != "" {
-			notices = append(notices, r.Notice(event))
+			notices = append(notices, r.Wording().Notice(event))
 		}
 	}
 	r.NewEvents = nil
@@ -22,14 +22,14 @@ func told(r *Request) (notices []Notice) {
 }
 
 func TestReviewersAreCalledOnceWhicheverOfPlanAndMergeRequestComesLast(t *testing.T) {
-	plan := func(r *Request) { r.Planned(Plan{Seal: seal, Rules: dev}) }
+	plan := func(r *Request) { r.Work().Planned(Plan{Seal: seal, Rules: dev}) }
 	for _, steps := range [][]func(*Request){{propose, plan}, {plan, propose}} {
 		r := submitted()
 		if steps[0](r); len(told(r)) > 0 {
 			t.Error("they are called before there is something to review")
 		}
 		steps[1](r)
-		r.Merged(*r.OpenMR(), "early", true, noon)
+		r.Proposal().Merged(*r.OpenMR(), "early", true, noon)
 		if notices := told(r); len(notices) != 1 || notices[0].Topic != TopicReview {
 			t.Errorf("the notices are %+v", notices)
 		}
@@ -40,7 +40,7 @@ func TestEachTurnIsToldToThoseWhomItConcernsAndStartsTheWaitAfresh(t *testing.T)
 	r, now := submitted(), noon
 	at := func(id string) Act { return Act{By: by(id).By, At: now} }
 	plan := func() error {
-		r.Planned(Plan{Seal: seal, Rules: Rules{Approvals: 2, ManualApply: true}, At: now})
+		r.Work().Planned(Plan{Seal: seal, Rules: Rules{Approvals: 2, ManualApply: true}, At: now})
 		return nil
 	}
 	consent := Consent{Seal: seal.String()}
@@ -53,13 +53,15 @@ func TestEachTurnIsToldToThoseWhomItConcernsAndStartsTheWaitAfresh(t *testing.T)
 		{plan, "reviewers for 0s: Ready for review [one two]"},
 		{func() error { return r.Comment(at("one"), "Why?") }, "reviewers for 1m0s: New comment [author]"},
 		{func() error { return r.Comment(at("author"), "Because.") }, "reviewers for 2m0s: New comment [one]"},
-		{func() error { return r.Approve(at("one"), consent) }, "reviewers for 3m0s:"},
-		{func() error { return r.RequestChanges(at("two"), "Less.") }, "team for 0s: Changes requested [author]"},
-		{func() error { return r.Retry(at("author"), "") }, "sutler for 0s:"},
+		{func() error { return r.Review().Approve(at("one"), consent) }, "reviewers for 3m0s:"},
+		{func() error { return r.Review().RequestChanges(at("two"), "Less.") }, "team for 0s: Changes requested [author]"},
+		{func() error { return r.Rework().Retry(at("author"), "") }, "sutler for 0s:"},
 		{plan, "reviewers for 0s: Back in review [one two]"},
-		{func() error { return errors.Join(r.Approve(at("one"), consent), r.Approve(at("two"), consent)) }, "reviewers for 0s: Ready to apply [author one]"},
-		{func() error { return r.OrderApply(at("one"), consent) }, "sutler for 0s:"},
-		{func() error { r.StartApply(Apply{Started: now}); r.EndApply(Unseen, "", now); return nil }, "team for 0s: Apply interrupted [author one two]"},
+		{func() error {
+			return errors.Join(r.Review().Approve(at("one"), consent), r.Review().Approve(at("two"), consent))
+		}, "reviewers for 0s: Ready to apply [author one]"},
+		{func() error { return r.Review().OrderApply(at("one"), consent) }, "sutler for 0s:"},
+		{func() error { r.Work().StartApply(Apply{Started: now}); r.Work().EndApply(Unseen, "", now); return nil }, "team for 0s: Apply interrupted [author one two]"},
 	} {
 		now = now.Add(time.Minute)
 		err := step.do()
@@ -81,11 +83,11 @@ func TestEachTurnIsToldToThoseWhomItConcernsAndStartsTheWaitAfresh(t *testing.T)
 
 func TestNoStopGoesUntold(t *testing.T) {
 	for want, stop := range map[string]func(*Request){
-		"Cancelled by admin: Not needed":                            func(r *Request) { _ = r.Cancel(by("admin"), "Not needed") },
-		"Cancelled by : The merge request was closed on the forge.": func(r *Request) { r.ClosedOnForge(noon) },
+		"Cancelled by admin: Not needed":                            func(r *Request) { _ = r.Rework().Cancel(by("admin"), "Not needed") },
+		"Cancelled by : The merge request was closed on the forge.": func(r *Request) { r.Proposal().ClosedOnForge(noon) },
 		"On hold by : The merge request was merged on the forge with other content than this revision. Nothing has been applied.": func(r *Request) {
-			_ = r.RequestChanges(by("other"), "Less")
-			r.Merged(*r.OpenMR(), "by hand", false, noon)
+			_ = r.Review().RequestChanges(by("other"), "Less")
+			r.Proposal().Merged(*r.OpenMR(), "by hand", false, noon)
 		},
 	} {
 		r := approved(t)
@@ -99,17 +101,17 @@ func TestNoStopGoesUntold(t *testing.T) {
 
 func TestAskingForChangesStopsALandingThatHasNotBeenCleared(t *testing.T) {
 	r := approved(t)
-	if err := r.RequestChanges(by("author"), "x"); !fault.Is(err, fault.KindForbidden) {
+	if err := r.Review().RequestChanges(by("author"), "x"); !fault.Is(err, fault.KindForbidden) {
 		t.Errorf("the author gets %v", err)
 	}
-	if err := r.RequestChanges(by("other"), "x"); err != nil {
+	if err := r.Review().RequestChanges(by("other"), "x"); err != nil {
 		t.Fatal(err)
 	}
-	if r.FinalPlanned(Plan{Seal: seal, Rules: dev}); r.Phase() != Held || r.Lane || len(r.Current.Approvals) > 0 {
+	if r.Work().FinalPlanned(Plan{Seal: seal, Rules: dev}); r.Phase() != Held || r.Lane || len(r.Current.Approvals) > 0 {
 		t.Errorf("it is %s with lane %v and approvals %v", r.Phase(), r.Lane, r.Current.Approvals)
 	}
 	r = approved(t)
-	if r.FinalPlanned(Plan{Seal: seal, Rules: dev}); !fault.Is(r.RequestChanges(by("other"), "x"), fault.KindConflict) {
+	if r.Work().FinalPlanned(Plan{Seal: seal, Rules: dev}); !fault.Is(r.Review().RequestChanges(by("other"), "x"), fault.KindConflict) {
 		t.Error("a cleared plan was called back")
 	}
 }

@@ -4,7 +4,7 @@ import "slices"
 
 // OpenObjections picks from the request's timeline the requests for changes, and the rejections, that nothing has answered:
 // the team still asks for the same, and the reviewer has not approved since. Each reviewer's latest counts.
-func (r *Request) OpenObjections(timeline []Event) []Event {
+func (r Review) OpenObjections(timeline []Event) []Event {
 	if r.Closed != nil {
 		return nil
 	}

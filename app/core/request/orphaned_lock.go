@@ -16,7 +16,7 @@ type OrphanedLock struct {
 }
 
 // MayHaveLeftLock records that the current apply may have left its lock.
-func (r *Request) MayHaveLeftLock(now time.Time) {
+func (r Work) MayHaveLeftLock(now time.Time) {
 	if r.OrphanedLock == nil {
 		r.OrphanedLock = &OrphanedLock{From: r.Current.Apply.Started}
 	}
@@ -29,14 +29,14 @@ func (s *OrphanedLock) Covers(taken time.Time) bool {
 }
 
 // Unlocking reports that a worker is yet to release the lock.
-func (r *Request) Unlocking() bool { return r.OrphanedLock != nil && r.OrphanedLock.Unlock != nil }
+func (r Work) Unlocking() bool { return r.OrphanedLock != nil && r.OrphanedLock.Unlock != nil }
 
 // CanUnlock says why the state cannot be unlocked now, or nil.
-func (r *Request) CanUnlock() error {
+func (r Rework) CanUnlock() error {
 	switch {
 	case r.OrphanedLock == nil || r.Closed != nil:
 		return fault.Conflict("No apply of this request has left the state locked.")
-	case r.Unlocking():
+	case r.Work().Unlocking():
 		return fault.Conflict("Sutler is unlocking the state already.")
 	case r.Lane:
 		return fault.Conflict("This request is being applied. Wait for the result.")
@@ -45,7 +45,7 @@ func (r *Request) CanUnlock() error {
 }
 
 // AskUnlock has a worker release the lock.
-func (r *Request) AskUnlock(act Act, note string) error {
+func (r Rework) AskUnlock(act Act, note string) error {
 	if err := r.CanUnlock(); err != nil {
 		return err
 	}
@@ -55,19 +55,19 @@ func (r *Request) AskUnlock(act Act, note string) error {
 }
 
 // Unlocked records that the apply's lock is gone.
-func (r *Request) Unlocked(detail string, now time.Time) {
+func (r Work) Unlocked(detail string, now time.Time) {
 	r.OrphanedLock = nil
 	r.note(Act{At: now}, EventUnlocked, "unlocked the state", detail)
 }
 
 // NotUnlocked lets an admin ask again.
-func (r *Request) NotUnlocked(detail string, now time.Time) {
+func (r Work) NotUnlocked(detail string, now time.Time) {
 	r.OrphanedLock.Unlock = nil
 	r.note(Act{At: now}, EventNotUnlocked, "could not unlock the state", detail)
 }
 
 // Recovering reports that an apply was interrupted, and no later one has ended.
-func (r *Request) Recovering() bool {
+func (r Rework) Recovering() bool {
 	interrupted := false
 	for _, rev := range r.Revisions() {
 		if a := rev.Apply; a != nil && a.Failure != Locked {
@@ -79,4 +79,4 @@ func (r *Request) Recovering() bool {
 
 // NeedsUnlockFirst reports that the revision only takes objects out of the state, and that may still be locked. Such an apply does
 // not show whether it got the lock, so the request could close with the lock left behind.
-func (r *Request) NeedsUnlockFirst() bool { return r.OrphanedLock != nil && r.Forgets() }
+func (r Work) NeedsUnlockFirst() bool { return r.OrphanedLock != nil && r.Forgets() }

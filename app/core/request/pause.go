@@ -12,7 +12,7 @@ type Pause struct {
 // Moment writes a time for a sentence.
 func Moment(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 MST") }
 
-func (r *Request) pauseSentence() string {
+func (r Wording) pauseSentence() string {
 	p, way := r.Current.Pause, "Until then its team can cancel."
 	switch {
 	case p.Freeze != "":
@@ -24,7 +24,7 @@ func (r *Request) pauseSentence() string {
 }
 
 // Grace is the wait that an environment's rules put on a deletion, counted from its submission. It is nil if there is none left.
-func (r *Request) Grace(rules Rules, now time.Time) *Pause {
+func (r Work) Grace(rules Rules, now time.Time) *Pause {
 	if until := r.Asked.At.Add(rules.Grace); r.DeletesOnPurpose() && now.Before(until) {
 		return &Pause{Until: until}
 	}
@@ -35,7 +35,7 @@ func (r *Request) Grace(rules Rules, now time.Time) *Pause {
 func (r *Request) AwaitsApply() bool { return r.Closed == nil && r.Current.Apply == nil }
 
 // PausedAs reports whether p, which may be nil, is what the request waits for.
-func (r *Request) PausedAs(p *Pause) bool {
+func (r Work) PausedAs(p *Pause) bool {
 	was := r.Current.Pause
 	if was == nil || p == nil {
 		return was == p
@@ -44,14 +44,14 @@ func (r *Request) PausedAs(p *Pause) bool {
 }
 
 // PauseFor frees the lane until p ends. Nil lets the request go on.
-func (r *Request) PauseFor(p *Pause, now time.Time) {
-	if !r.MayLand() || r.Current.Apply != nil || r.PausedAs(p) {
+func (r Work) PauseFor(p *Pause, now time.Time) {
+	if !r.Review().MayLand() || r.Current.Apply != nil || r.PausedAs(p) {
 		return
 	}
 	r.Current.Pause = p
-	r.reportAgain()
+	r.Proposal().reportAgain()
 	if p != nil {
 		r.leaveLane()
-		r.note(Act{At: now}, EventPaused, "put the apply off", r.pauseSentence())
+		r.note(Act{At: now}, EventPaused, "put the apply off", r.Wording().pauseSentence())
 	}
 }

@@ -47,7 +47,7 @@ func (r *Request) Phase() Phase {
 		return Planning
 	case rev.unaccepted():
 		return Held
-	case r.MissingApprovals() > 0:
+	case r.Review().MissingApprovals() > 0:
 		return InReview
 	default:
 		return Approved

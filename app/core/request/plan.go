@@ -83,10 +83,10 @@ type Plan struct {
 }
 
 // Planned records the plan that reviewers will read, unless policy holds it or a rule approves it.
-func (r *Request) Planned(p Plan) {
+func (r Work) Planned(p Plan) {
 	rev, act := &r.Current, Act{At: p.At}
 	rev.Plan = &p
-	r.reportAgain()
+	r.Proposal().reportAgain()
 	// Only the last of these events moves the request, so that no reviewer is called in vain.
 	r.NewEvents = append(r.NewEvents, Event{Act: act, Kind: EventPlanned, Revision: rev.Number, Text: "planned: " + p.String()})
 	if rev.External != nil {
@@ -95,7 +95,7 @@ func (r *Request) Planned(p Plan) {
 	switch {
 	case r.holdIfLeaseEnded(p.At), r.holdIfDenied(p.At):
 		// It is on hold.
-	case p.Rule != "" && r.NeedsPerson(&p) == "":
+	case p.Rule != "" && r.Review().NeedsPerson(&p) == "":
 		rev.Approvals = []Approval{{Act: act, Seal: p.Seal, Rule: p.Rule}}
 		r.note(act, EventApproved, "approved plan "+r.Seal().Short()+" by the rule "+p.Rule, "")
 	default:
@@ -105,8 +105,8 @@ func (r *Request) Planned(p Plan) {
 
 // FinalPlanned compares the plan that is about to be applied with the one that was approved.
 // It clears the revision to land, or frees the lane and returns it to review.
-func (r *Request) FinalPlanned(p Plan) {
-	if r.Next() != Land && !r.ApplyAuthorized() {
+func (r Work) FinalPlanned(p Plan) {
+	if r.Next() != Land && !r.Delegation().ApplyAuthorized() {
 		return // It was rejected and retried while the plan ran.
 	}
 	if r.holdIfLeaseEnded(p.At) {
@@ -116,7 +116,7 @@ func (r *Request) FinalPlanned(p Plan) {
 	if approved := rev.Plan; !approved.Covers(p) {
 		rev.Outdated, rev.Plan = approved, &p
 		r.voidApprovals()
-		r.reportAgain()
+		r.Proposal().reportAgain()
 		if !r.holdIfDenied(p.At) {
 			r.returnPlan(approved.Seal, p.Seal, p.Divergence, p.At)
 		}
@@ -131,11 +131,11 @@ func (r *Request) FinalPlanned(p Plan) {
 	if doubt != "" {
 		rev.Plan.Losses, rev.Plan.MayRemain = p.Losses, p.MayRemain
 		r.voidApprovals()
-		r.reportAgain()
+		r.Proposal().reportAgain()
 		r.note(Act{At: p.At}, EventOutdated, "sent it back to review", doubt)
 		return
 	}
-	rev.Cleared = r.MayLand()
+	rev.Cleared = r.Review().MayLand()
 	if !rev.Cleared {
 		r.leaveLane()
 		r.note(Act{At: p.At}, EventOutdated, "found that the environment's rules have become stricter", "")

@@ -80,7 +80,7 @@ func (rev Revision) policyObjection() string {
 func sentence(text string) string { return strings.TrimRight(text, ". ") + "." }
 
 // holdIfDenied puts the request on hold if policy stands against its plan, and reports whether it did.
-func (r *Request) holdIfDenied(now time.Time) bool {
+func (r Work) holdIfDenied(now time.Time) bool {
 	objection := r.Current.policyObjection()
 	if objection != "" {
 		r.HoldFor(Hold{Cause: HoldPolicy, Message: objection, At: now})
@@ -89,10 +89,10 @@ func (r *Request) holdIfDenied(now time.Time) bool {
 }
 
 // CanWaive says why by cannot waive the plan's denials, or nil.
-func (r *Request) CanWaive(by Person) error {
+func (r Review) CanWaive(by Person) error {
 	switch {
 	case !r.HeldFor(HoldPolicy):
-		return fault.Conflict("There is no denial to waive. %s", r.WaitingFor())
+		return fault.Conflict("There is no denial to waive. %s", r.Wording().WaitingFor())
 	case r.Current.Plan.Policy.Failure != "":
 		return fault.Conflict("Policies that gave no verdict cannot be waived. Mend them, and retry the request.")
 	case slices.Contains(r.Authors(), by.ID):
@@ -102,7 +102,7 @@ func (r *Request) CanWaive(by Person) error {
 }
 
 // Waive sends the plan whose seal was on someone's screen on to review. It is no approval.
-func (r *Request) Waive(act Act, seal, reason string) error {
+func (r Review) Waive(act Act, seal, reason string) error {
 	if err := r.CanWaive(act.By); err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (r *Request) Waive(act Act, seal, reason string) error {
 	rev := &r.Current
 	denials := rev.Plan.Policy.Denials
 	rev.Hold, rev.Waiver = nil, &Waiver{Act: act, Seal: rev.Plan.Seal, Denials: denials, Reason: reason}
-	r.reportAgain()
+	r.Proposal().reportAgain()
 	r.note(act, EventWaived, fmt.Sprintf("waived %s for plan %s", english.Plural(len(denials), "denial", ""), r.Seal().Short()),
 		reason+"\nWaived: "+strings.Join(denials, "\nWaived: "))
 	return nil

@@ -14,9 +14,9 @@ func TestOnlyWhatTheStateAccountsForIsProvedGone(t *testing.T) {
 	restored := request.Inventory{Plans: created, Restored: noon.Add(time.Hour)}
 	revertAfter := func(result request.Result) *request.Request {
 		r := submitted()
-		r.StartApply(request.Apply{Started: noon})
-		r.EndApply(result, "", noon)
-		if err := r.Revert(by("author"), request.Holding("a = 1"), ""); err != nil {
+		r.Work().StartApply(request.Apply{Started: noon})
+		r.Work().EndApply(result, "", noon)
+		if err := r.Rework().Revert(by("author"), request.Holding("a = 1"), ""); err != nil {
 			t.Fatal(err)
 		}
 		return r
@@ -37,7 +37,7 @@ func TestOnlyWhatTheStateAccountsForIsProvedGone(t *testing.T) {
 		"a deletion from a partial state":  {deletion, request.Inventory{Expected: 2, Live: both[:1]}, true},
 		"a deletion from an emptied state": {deletion, request.Inventory{Expected: 2}, true},
 	} {
-		if got := tt.request.LeavesBehind(tt.found); got != tt.remains {
+		if got := tt.request.Work().LeavesBehind(tt.found); got != tt.remains {
 			t.Errorf("%s may leave something behind: %t, want %t", name, got, tt.remains)
 		}
 	}
@@ -54,12 +54,12 @@ func TestADeletionWithoutProofIsNotAnnouncedAsOne(t *testing.T) {
 	} {
 		remains := tt.remains
 		r := request.New("req-1", request.Draft{Action: request.Delete}, by("author"))
-		r.Planned(tt.plan)
-		r.StartApply(request.Apply{})
-		r.EndApply(request.Succeeded, "", noon)
-		r.Published(nil, noon)
-		notice := r.Notice(r.NewEvents[len(r.NewEvents)-1])
-		for _, text := range []string{r.WaitingFor(), notice.Headline() + " " + notice.Words} {
+		r.Work().Planned(tt.plan)
+		r.Work().StartApply(request.Apply{})
+		r.Work().EndApply(request.Succeeded, "", noon)
+		r.Work().Published(nil, noon)
+		notice := r.Wording().Notice(r.NewEvents[len(r.NewEvents)-1])
+		for _, text := range []string{r.Wording().WaitingFor(), notice.Headline() + " " + notice.Words} {
 			if strings.Contains(strings.ToLower(text), "deleted") == remains || strings.Contains(text, "may remain") != remains {
 				t.Errorf("where something may remain (%t), people read %q", remains, text)
 			}
@@ -70,7 +70,7 @@ func TestADeletionWithoutProofIsNotAnnouncedAsOne(t *testing.T) {
 func TestNoRuleApprovesAPlanThatFallsShort(t *testing.T) {
 	r := request.New("req-1", request.Draft{Action: request.Update, Source: request.Source{Drift: true}}, by("author"))
 	for _, p := range []request.Plan{{MayRemain: true}, {Summary: request.Summary{Change: 1}}} {
-		if r.NeedsPerson(&p) == "" {
+		if r.Review().NeedsPerson(&p) == "" {
 			t.Errorf("a rule may approve %+v", p)
 		}
 	}

@@ -188,7 +188,7 @@ func New(id ID, d Draft, asked Act) Request {
 	r.Current.Lease = r.ownLease(d.Lease)
 	r.Original, r.Applied = d.Applied, d.Applied
 	r.startFrom(d.Edit.Before)
-	r.chooseBranch()
+	r.Proposal().chooseBranch()
 	r.note(asked, EventSubmitted, "submitted the request", "")
 	return r
 }
@@ -280,7 +280,7 @@ func (rev Revision) Values() Content {
 }
 
 // Reserve sets the real-world names that the current revision holds.
-func (r *Request) Reserve(names []UniqueName) { r.Current.Names = names }
+func (r Work) Reserve(names []UniqueName) { r.Current.Names = names }
 
 func (r *Request) close(act Act, outcome Outcome, reason string) {
 	r.Closed = &Closure{Act: act, Outcome: outcome, Reason: reason}

@@ -28,13 +28,13 @@ func submitted() *Request {
 }
 
 func propose(r *Request) {
-	r.WillPush("head")
-	r.Proposed(MR{Number: r.Current.Branch}, "head", noon)
+	r.Proposal().WillPush("head")
+	r.Proposal().Proposed(MR{Number: r.Current.Branch}, "head", noon)
 }
 
 func report(r *Request) {
 	for i := range r.Branches {
-		r.Branches[i].Reported = r.ReportKey(i)
+		r.Branches[i].Reported = r.Proposal().ReportKey(i)
 	}
 }
 
@@ -42,8 +42,8 @@ func approved(t *testing.T) *Request {
 	t.Helper()
 	r := submitted()
 	propose(r)
-	r.Planned(Plan{Seal: seal, Rules: dev})
-	if err := r.Approve(by("reviewer"), Consent{Seal: seal.String()}); err != nil {
+	r.Work().Planned(Plan{Seal: seal, Rules: dev})
+	if err := r.Review().Approve(by("reviewer"), Consent{Seal: seal.String()}); err != nil {
 		t.Fatal(err)
 	}
 	r.Lane = true
@@ -64,7 +64,7 @@ func TestTheFinalPlanLandsOnlyIfItIsTheApprovedOne(t *testing.T) {
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
 			r := approved(t)
-			r.FinalPlanned(tt.final)
+			r.Work().FinalPlanned(tt.final)
 			if r.Phase() != tt.want || r.Lane != (tt.want == Applying) {
 				t.Errorf("phase %s with lane %v, want %s", r.Phase(), r.Lane, tt.want)
 			}
@@ -75,13 +75,13 @@ func TestTheFinalPlanLandsOnlyIfItIsTheApprovedOne(t *testing.T) {
 func TestRetryingMakesNobodyAnAuthorButRevertingDoes(t *testing.T) {
 	for verb, want := range map[string]fault.Kind{"retry": fault.KindConflict, "revert": fault.KindForbidden} {
 		r := approved(t)
-		r.StartApply(Apply{})
-		r.EndApply(Errored, "", noon)
-		err := r.Retry(by("helper"), "")
+		r.Work().StartApply(Apply{})
+		r.Work().EndApply(Errored, "", noon)
+		err := r.Rework().Retry(by("helper"), "")
 		if verb == "revert" {
-			err = r.Revert(by("helper"), Holding("a = 1"), "")
+			err = r.Rework().Revert(by("helper"), Holding("a = 1"), "")
 		}
-		if got := r.CanApprove(by("helper").By); err != nil || !fault.Is(got, want) {
+		if got := r.Review().CanApprove(by("helper").By); err != nil || !fault.Is(got, want) {
 			t.Errorf("%s (%v): CanApprove says %v", verb, err, got)
 		}
 	}
@@ -89,18 +89,18 @@ func TestRetryingMakesNobodyAnAuthorButRevertingDoes(t *testing.T) {
 
 func TestAFinalPlanThatEndsAfterARetryClearsNothing(t *testing.T) {
 	r := approved(t)
-	r.Merged(*r.OpenMR(), "early", true, noon)
-	if err := errors.Join(r.Reject(by("reviewer"), "no"), r.Retry(by("author"), "")); err != nil {
+	r.Proposal().Merged(*r.OpenMR(), "early", true, noon)
+	if err := errors.Join(r.Review().Reject(by("reviewer"), "no"), r.Rework().Retry(by("author"), "")); err != nil {
 		t.Fatal(err)
 	}
-	if r.FinalPlanned(Plan{Seal: seal, Rules: dev}); r.Next() != MakePlan {
+	if r.Work().FinalPlanned(Plan{Seal: seal, Rules: dev}); r.Next() != MakePlan {
 		t.Errorf("next is %s", r.Next())
 	}
 }
 
 func TestAChangeCannotBeAmendedIntoOneWhoseRevertDestroys(t *testing.T) {
 	r := New("req-1", Draft{Action: Update, Edit: Edit{Before: Holding("a = 1"), After: Holding("a = 2")}}, by("author"))
-	if err := r.Amend(by("author"), Draft{Edit: Edit{After: Holding("a = 3")}}); !fault.Is(err, fault.KindConflict) {
+	if err := r.Rework().Amend(by("author"), Draft{Edit: Edit{After: Holding("a = 3")}}); !fault.Is(err, fault.KindConflict) {
 		t.Errorf("amending after the file was removed gives %v", err)
 	}
 }
@@ -109,7 +109,7 @@ func TestTroubleBacksOffToFiveMinutes(t *testing.T) {
 	r := submitted()
 	var pauses []time.Duration
 	for range 70 {
-		r.StepFailed(Propose, "", noon)
+		r.Work().StepFailed(Propose, "", noon)
 		pauses = append(pauses, r.Backoff.RetryAt.Sub(noon))
 	}
 	if got, want := []time.Duration{pauses[0], pauses[3], pauses[69]}, []time.Duration{time.Second, 8 * time.Second, 5 * time.Minute}; !slices.Equal(got, want) {
@@ -127,22 +127,22 @@ func work(t *rapid.T, r *Request) {
 	case Propose:
 		propose(r)
 	case MakePlan:
-		r.Planned(plan)
+		r.Work().Planned(plan)
 	case TakeLane:
 		r.Lane = true
 	case Land:
-		if r.FinalPlanned(plan); !r.Current.Cleared {
+		if r.Work().FinalPlanned(plan); !r.Current.Cleared {
 			return
 		}
 		checkMayApply(t, r, plan)
 		if r.OpenMR() != nil {
-			r.Merged(*r.OpenMR(), "merge", true, noon)
+			r.Proposal().Merged(*r.OpenMR(), "merge", true, noon)
 		}
-		r.StartApply(Apply{})
+		r.Work().StartApply(Apply{})
 	case Follow:
-		r.EndApply(rapid.SampledFrom([]Result{Succeeded, Errored, Errored, Unseen}).Draw(t, "result"), "", noon)
+		r.Work().EndApply(rapid.SampledFrom([]Result{Succeeded, Errored, Errored, Unseen}).Draw(t, "result"), "", noon)
 	case Publish:
-		r.Published(nil, noon)
+		r.Work().Published(nil, noon)
 	case Report:
 		report(r)
 	}
@@ -171,30 +171,30 @@ func interfere(t *rapid.T, r *Request) {
 	var err error
 	switch n := rapid.IntRange(0, 99).Draw(t, "move"); {
 	case n < 2:
-		err = r.RequestChanges(act, "less")
+		err = r.Review().RequestChanges(act, "less")
 	case n < 4:
 		err = r.Comment(act, "why?")
 	case n < 70:
-		if err = r.Approve(act, consent); err != nil {
-			err = r.OrderApply(act, consent)
+		if err = r.Review().Approve(act, consent); err != nil {
+			err = r.Review().OrderApply(act, consent)
 		}
 	case n < 85:
-		err = r.Retry(act, "")
+		err = r.Rework().Retry(act, "")
 	case n < 88:
-		err = r.Amend(by("cy"), Draft{Edit: Edit{After: Holding(rapid.StringMatching("[a-c]").Draw(t, "text"))}})
+		err = r.Rework().Amend(by("cy"), Draft{Edit: Edit{After: Holding(rapid.StringMatching("[a-c]").Draw(t, "text"))}})
 	case n < 91:
-		err = r.Revert(by("cy"), r.Current.Edit.After, "")
+		err = r.Rework().Revert(by("cy"), r.Current.Edit.After, "")
 	case n < 92:
-		err = r.Cancel(act, "")
+		err = r.Rework().Cancel(act, "")
 	case n < 93:
-		err = r.Reject(act, "no")
+		err = r.Review().Reject(act, "no")
 	case r.OpenMR() == nil:
 	case n < 96:
-		r.Merged(*r.OpenMR(), "early", true, noon)
+		r.Proposal().Merged(*r.OpenMR(), "early", true, noon)
 	case n < 99:
-		r.ForeignCommit(noon)
+		r.Proposal().ForeignCommit(noon)
 	default:
-		r.ClosedOnForge(noon)
+		r.Proposal().ClosedOnForge(noon)
 	}
 	if after, _ := json.Marshal(r); err != nil && string(before) != string(after) {
 		t.Fatalf("refused with %q, but changed the request", err)
@@ -220,8 +220,8 @@ func TestNoOrderOfEventsBreaksTheRules(t *testing.T) {
 			if waits := r.Turn() == TeamsTurn || r.Turn() == ReviewersTurn; waits && (r.PhaseEntry.Phase != r.Phase() || r.PhaseEntry.Turn != r.Turn()) {
 				t.Fatalf("waits for %s in %s, and nobody was told", r.Turn(), r.Phase())
 			}
-			stuck := r.Closed == nil && r.Next() == Wait && r.CanAmend() != nil
-			if stuck || r.Phase() == "" || r.WaitingFor() == "" {
+			stuck := r.Closed == nil && r.Next() == Wait && r.Rework().CanAmend() != nil
+			if stuck || r.Phase() == "" || r.Wording().WaitingFor() == "" {
 				t.Fatalf("no way on from %+v", r)
 			}
 		}

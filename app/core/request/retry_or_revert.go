@@ -7,10 +7,10 @@ import (
 )
 
 // CanRetry says why the request cannot be retried now, or nil.
-func (r *Request) CanRetry() error {
+func (r Rework) CanRetry() error {
 	switch hold := r.Current.Hold; {
-	case r.Closed != nil || !r.stopped() && !r.AwaitsAcceptance():
-		return fault.Conflict("There is nothing to retry. %s", r.WaitingFor())
+	case r.Closed != nil || !r.stopped() && !r.Review().AwaitsAcceptance():
+		return fault.Conflict("There is nothing to retry. %s", r.Wording().WaitingFor())
 	case hold != nil && hold.Cause == HoldForeignCommit:
 		return fault.Conflict("Sutler does not run a commit that it did not write. Amend the request to go on from a new branch.")
 	case hold != nil && hold.Cause == HoldLeaseEnded:
@@ -21,13 +21,13 @@ func (r *Request) CanRetry() error {
 
 // Retry plans the same values again. After an apply it takes a new revision, with nothing to
 // write, since the world is no longer what was approved.
-func (r *Request) Retry(act Act, note string) error {
+func (r Rework) Retry(act Act, note string) error {
 	if err := r.CanRetry(); err != nil {
 		return err
 	}
 	rev := &r.Current
 	join(&r.Thread.Retriers, act.By)
-	if r.clearRefusal() {
+	if r.Proposal().clearRefusal() {
 		r.handOver(act, EventRetried, "asked to try the merge again", note)
 		return nil
 	}
@@ -50,7 +50,7 @@ func (r *Request) Retry(act Act, note string) error {
 }
 
 // again is a revision that asks for what the current one does.
-func (r *Request) again(act Act) Revision {
+func (r Rework) again(act Act) Revision {
 	rev := r.Current
 	edit := Edit{Before: rev.Edit.After, After: rev.Edit.After}
 	if b := r.Branch(); b != nil && b.Merge == nil { // An external applier may have applied it. The edit has yet to reach main.
@@ -63,7 +63,7 @@ func (r *Request) again(act Act) Revision {
 }
 
 // CanRevert says why the request cannot be reverted now, or nil.
-func (r *Request) CanRevert() error {
+func (r Rework) CanRevert() error {
 	if err := r.canRecall(); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (r *Request) CanRevert() error {
 
 // Revert starts a revision that puts back what the slot held before the request. main is what
 // it holds now.
-func (r *Request) Revert(act Act, main Content, note string) error {
+func (r Rework) Revert(act Act, main Content, note string) error {
 	if err := r.CanRevert(); err != nil {
 		return err
 	}
@@ -93,16 +93,16 @@ func (r *Request) Revert(act Act, main Content, note string) error {
 }
 
 // lastValues are those to plan the end of the resource with. main is what its slot holds now.
-func (r *Request) lastValues(main Content) Content {
+func (r Rework) lastValues(main Content) Content {
 	if main.Present {
 		return main
 	}
 	return r.Current.Values()
 }
 
-func (r *Request) revise(next Revision) {
+func (r Rework) revise(next Revision) {
 	next.Number = r.Current.Number + 1
 	r.Past = append(r.Past, r.Current)
 	r.Current, r.Lane, r.Backoff = next, false, nil
-	r.chooseBranch()
+	r.Proposal().chooseBranch()
 }

@@ -26,7 +26,7 @@ func (a Approval) Approver() string {
 }
 
 // MissingApprovals counts the approvals that the current plan still needs.
-func (r *Request) MissingApprovals() int {
+func (r Review) MissingApprovals() int {
 	rev := r.Current
 	if rev.Plan == nil {
 		return 1
@@ -45,17 +45,17 @@ func (r *Request) MissingApprovals() int {
 }
 
 // ApprovedBy reports whether that person has approved the current plan.
-func (r *Request) ApprovedBy(id string) bool {
+func (r Review) ApprovedBy(id string) bool {
 	return slices.ContainsFunc(r.Current.Approvals, func(a Approval) bool { return a.By.ID == id })
 }
 
 // MayLand reports whether the revision has every consent that it needs.
-func (r *Request) MayLand() bool {
+func (r Review) MayLand() bool {
 	return r.MissingApprovals() == 0 && !r.Current.unaccepted() && (!r.Current.Plan.Rules.ManualApply || r.Current.ApplyPressed != nil)
 }
 
 // ReadySince is when the last consent came, or a pause or a delay ends. Lanes are granted in this order.
-func (r *Request) ReadySince() time.Time {
+func (r Review) ReadySince() time.Time {
 	rev := r.Current
 	switch {
 	case rev.Pause != nil:
@@ -71,14 +71,14 @@ func (r *Request) ReadySince() time.Time {
 }
 
 // CanApprove says why by cannot approve now, or nil.
-func (r *Request) CanApprove(by Person) error {
+func (r Review) CanApprove(by Person) error {
 	switch {
 	case slices.Contains(r.Authors(), by.ID):
 		return fault.Forbidden("You wrote or amended this request, so another reviewer has to approve it.")
 	case r.Phase() == Planning:
 		return fault.Conflict("The plan is not ready yet, so there is nothing to approve.")
 	case r.Phase() != InReview:
-		return fault.Conflict("This request is not in review. %s", r.WaitingFor())
+		return fault.Conflict("This request is not in review. %s", r.Wording().WaitingFor())
 	case r.ApprovedBy(by.ID):
 		return fault.Conflict("You have approved this plan. It needs another reviewer too.")
 	}
@@ -86,7 +86,7 @@ func (r *Request) CanApprove(by Person) error {
 }
 
 // Approve records that someone accepts the plan whose seal was on their screen.
-func (r *Request) Approve(act Act, c Consent) error {
+func (r Review) Approve(act Act, c Consent) error {
 	if err := r.CanApprove(act.By); err != nil {
 		return err
 	}
@@ -102,15 +102,15 @@ func (r *Request) Approve(act Act, c Consent) error {
 }
 
 // CanOrderApply says why Apply cannot be pressed now, or nil.
-func (r *Request) CanOrderApply() error {
+func (r Review) CanOrderApply() error {
 	if r.Phase() != Approved || r.MayLand() {
-		return fault.Conflict("This request is not waiting for Apply. %s", r.WaitingFor())
+		return fault.Conflict("This request is not waiting for Apply. %s", r.Wording().WaitingFor())
 	}
 	return nil
 }
 
 // OrderApply records the press on Apply.
-func (r *Request) OrderApply(act Act, c Consent) error {
+func (r Review) OrderApply(act Act, c Consent) error {
 	if err := r.CanOrderApply(); err != nil {
 		return err
 	}
@@ -132,10 +132,10 @@ type Answer struct {
 }
 
 // Answered has the merge request show the answer.
-func (r *Request) Answered(a Answer) { r.Current.Answer = &a }
+func (r Review) Answered(a Answer) { r.Current.Answer = &a }
 
 // CanReject says why the request cannot be rejected now, or nil.
-func (r *Request) CanReject() error {
+func (r Review) CanReject() error {
 	if err := r.canRecall(); err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func (r *Request) CanReject() error {
 
 // Reject turns the request down. One that needs repair cannot end that way: only its current
 // revision is turned down.
-func (r *Request) Reject(act Act, reason string) error {
+func (r Review) Reject(act Act, reason string) error {
 	if err := r.CanReject(); err != nil {
 		return err
 	}
@@ -163,7 +163,7 @@ func (r *Request) Reject(act Act, reason string) error {
 }
 
 // CanCancel says why the request cannot be cancelled now, or nil.
-func (r *Request) CanCancel() error {
+func (r Rework) CanCancel() error {
 	if err := r.canRecall(); err != nil {
 		return err
 	}
@@ -174,7 +174,7 @@ func (r *Request) CanCancel() error {
 }
 
 // Cancel withdraws the request.
-func (r *Request) Cancel(act Act, reason string) error {
+func (r Rework) Cancel(act Act, reason string) error {
 	if err := r.CanCancel(); err != nil {
 		return err
 	}
@@ -187,7 +187,7 @@ func (r *Request) Cancel(act Act, reason string) error {
 func (r *Request) canRecall() error {
 	switch {
 	case r.Closed != nil:
-		return fault.Conflict("This request is closed. %s", r.WaitingFor())
+		return fault.Conflict("This request is closed. %s", r.Wording().WaitingFor())
 	case r.Phase() == Applying:
 		return fault.Conflict("This request is being applied. Wait for the result.")
 	}

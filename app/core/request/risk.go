@@ -39,7 +39,7 @@ func (p *Plan) Risk() Risk {
 }
 
 // NeedsPerson says why no rule may approve p, whatever it is for, or "". It follows "because".
-func (r *Request) NeedsPerson(p *Plan) string {
+func (r Review) NeedsPerson(p *Plan) string {
 	switch {
 	case p.LosesData():
 		return "the plan loses data"

@@ -22,7 +22,7 @@ func (r *Request) Turn() Turn {
 		return ""
 	case r.stopped():
 		return TeamsTurn
-	case phase == InReview, phase == Held, phase == Approved && !r.MayLand():
+	case phase == InReview, phase == Held, phase == Approved && !r.Review().MayLand():
 		return ReviewersTurn
 	}
 	return SutlersTurn
@@ -50,9 +50,9 @@ type Milestone struct {
 }
 
 // Progress lists the current revision's milestones. They may be reached out of order, as by an early merge.
-func (r *Request) Progress() []Milestone {
+func (r Wording) Progress() []Milestone {
 	rev := r.Current
-	way := []Milestone{{"submitted", true}, {"planned", rev.Plan != nil}, {"reviewed", r.MissingApprovals() == 0}}
+	way := []Milestone{{"submitted", true}, {"planned", rev.Plan != nil}, {"reviewed", r.Review().MissingApprovals() == 0}}
 	if branch := r.Branch(); branch != nil {
 		way = append(way, Milestone{"merged", branch.Merge != nil})
 	}

@@ -47,13 +47,13 @@ func (rev Revision) unaccepted() bool {
 }
 
 // AwaitsAcceptance reports that the request is held only because its plan does more than was asked for.
-func (r *Request) AwaitsAcceptance() bool { return r.Phase() == Held && r.Current.Hold == nil }
+func (r Review) AwaitsAcceptance() bool { return r.Phase() == Held && r.Current.Hold == nil }
 
 // CanAccept says why by cannot accept what else the plan does, or nil.
-func (r *Request) CanAccept(by Person) error {
+func (r Review) CanAccept(by Person) error {
 	switch {
 	case !r.AwaitsAcceptance():
-		return fault.Conflict("There is nothing to accept. %s", r.WaitingFor())
+		return fault.Conflict("There is nothing to accept. %s", r.Wording().WaitingFor())
 	case slices.Contains(r.Authors(), by.ID):
 		return fault.Forbidden("You wrote or amended this request, so another reviewer has to accept what else it does.")
 	}
@@ -61,7 +61,7 @@ func (r *Request) CanAccept(by Person) error {
 }
 
 // Accept records that a reviewer has read what else the plan does, and lets it happen. It is no approval.
-func (r *Request) Accept(act Act, c Consent) error {
+func (r Review) Accept(act Act, c Consent) error {
 	if err := r.CanAccept(act.By); err != nil {
 		return err
 	}

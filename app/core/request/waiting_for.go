@@ -8,11 +8,11 @@ import (
 )
 
 // WaitingFor says in a sentence or two whose turn it is.
-func (r *Request) WaitingFor() string {
+func (r Wording) WaitingFor() string {
 	if delay := r.Delay(); delay != (Delay{}) {
 		return delay.Sentence
 	}
-	if r.Unmerged() {
+	if r.Delegation().Unmerged() {
 		return "It is applied. Sutler is merging it."
 	}
 	switch r.Phase() {
@@ -25,10 +25,10 @@ func (r *Request) WaitingFor() string {
 	case Applying:
 		return "Sutler is applying the approved plan."
 	case Held:
-		if r.AwaitsAcceptance() {
+		if r.Review().AwaitsAcceptance() {
 			return "The plan also changes what was not asked for, elsewhere in its root. Waiting for a platform reviewer to accept that."
 		}
-		if r.RetryCreates() {
+		if r.Rework().RetryCreates() {
 			return "There is nothing of this name to import, so a retry goes back to creating it. " + r.waysOut()
 		}
 		return r.Current.Hold.Message + " " + r.waysOut()
@@ -44,8 +44,8 @@ func (r *Request) WaitingFor() string {
 	}
 }
 
-func (r *Request) waitingForReview() string {
-	missing, more := r.MissingApprovals(), ""
+func (r Wording) waitingForReview() string {
+	missing, more := r.Review().MissingApprovals(), ""
 	if len(r.Current.Approvals) > 0 {
 		more = "more "
 	}
@@ -55,18 +55,18 @@ func (r *Request) waitingForReview() string {
 	return fmt.Sprintf("Waiting for %d %sapprovals from platform reviewers.", missing, more)
 }
 
-func (r *Request) waitingToLand() string {
-	if !r.MayLand() {
+func (r Wording) waitingToLand() string {
+	if !r.Review().MayLand() {
 		return "Waiting for a platform reviewer to press Apply."
 	}
 	return "Sutler is checking that the plan is still the approved one."
 }
 
 // waysOut says what the team can do about a request that has stopped.
-func (r *Request) waysOut() string {
+func (r Wording) waysOut() string {
 	var ways []string
 	changesRequested := r.HeldFor(HoldChangesRequested)
-	if r.CanRetry() == nil && !changesRequested {
+	if r.Rework().CanRetry() == nil && !changesRequested {
 		ways = append(ways, "retry")
 	}
 	if !r.Action.Ends() && !r.aboutLease() {
@@ -81,14 +81,14 @@ func (r *Request) waysOut() string {
 	switch {
 	case changesRequested:
 		return text + ", or send it back to review as it is."
-	case r.CanForgetInstead() == nil:
+	case r.Rework().CanForgetInstead() == nil:
 		return text + ", or ask to stop managing the resource."
 	}
 	return text + "."
 }
 
 // WaitingForInLog is WaitingFor for a pipeline's log, which more people read than the request. It quotes no value and no person.
-func (r *Request) WaitingForInLog() string {
+func (r Wording) WaitingForInLog() string {
 	phase := r.Phase()
 	if r.Closed == nil && phase != Held && phase != Failed && r.Current.Pause == nil {
 		return r.WaitingFor()
@@ -104,7 +104,7 @@ func (r *Request) WaitingForInLog() string {
 }
 
 // applierSentence says what an external applier is awaited for.
-func (r *Request) applierSentence() string {
+func (r Wording) applierSentence() string {
 	rev, where := r.Current, "main"
 	if mr := r.OpenMR(); mr != nil {
 		where = fmt.Sprintf("merge request #%d at commit %.8s", mr.Number, r.Branch().Head)
@@ -121,7 +121,7 @@ func (r *Request) applierSentence() string {
 	if r.OpenMR() == nil && !rev.External.MergeFirst && rev.Apply == nil {
 		text += " Any merge request that leaves this root as main has it will do."
 	}
-	if rev.External.Alerted.Equal(r.awaitedSince()) {
+	if rev.External.Alerted.Equal(r.Delegation().awaitedSince()) {
 		text += " That is overdue."
 	}
 	return strings.TrimSpace(text + " " + rev.External.WaitNote)

@@ -24,17 +24,17 @@ var errNotNow = errors.New("not now")
 
 // remedies are all that the pages offer a team member or an admin. Restoring a state is none: the right version may not exist.
 var remedies = []move{
-	{"cancel", func(w *world) error { return w.Request.Cancel(by("author"), "") }},
-	{"retry", func(w *world) error { return w.Request.Retry(by("author"), "") }},
-	{"revert", func(w *world) error { return w.Request.Revert(by("author"), w.Git, "") }},
-	{"unlock", func(w *world) error { return w.Request.AskUnlock(by("admin"), "") }},
+	{"cancel", func(w *world) error { return w.Request.Rework().Cancel(by("author"), "") }},
+	{"retry", func(w *world) error { return w.Request.Rework().Retry(by("author"), "") }},
+	{"revert", func(w *world) error { return w.Request.Rework().Revert(by("author"), w.Git, "") }},
+	{"unlock", func(w *world) error { return w.Request.Rework().AskUnlock(by("admin"), "") }},
 	{"import", func(w *world) error {
 		if !w.Importable || w.Applier != nil {
 			return errNotNow
 		}
-		return w.Request.ImportInstead(by("author"), "")
+		return w.Request.Rework().ImportInstead(by("author"), "")
 	}},
-	{"stop managing", func(w *world) error { return w.Request.ForgetInstead(by("author"), w.Git, "") }},
+	{"stop managing", func(w *world) error { return w.Request.Rework().ForgetInstead(by("author"), w.Git, "") }},
 	{"amend to large", amendTo("large")},
 	{"amend to medium", amendTo("medium")},
 	{"the platform team repairs its own root", func(w *world) error {
@@ -48,7 +48,7 @@ var remedies = []move{
 
 func amendTo(values string) func(*world) error {
 	return func(w *world) error {
-		return w.Request.Amend(by("author"), request.Draft{Edit: request.Edit{Before: w.Git, After: request.Holding(values)}})
+		return w.Request.Rework().Amend(by("author"), request.Draft{Edit: request.Edit{Before: w.Git, After: request.Holding(values)}})
 	}
 }
 
@@ -62,12 +62,12 @@ var mishaps = []move{
 		w.merge()
 		return nil
 	}},
-	{"foreign commit", onOpenMR(func(w *world) { w.Request.ForeignCommit(w.tick()) })},
-	{"retargeted", onOpenMR(func(w *world) { w.Request.Retargeted(w.tick()) })},
-	{"closed on the forge", onOpenMR(func(w *world) { w.Request.ClosedOnForge(w.tick()) })},
-	{"merge refused", onOpenMR(func(w *world) { w.Request.MergeRefused("it says no", false, w.tick()) })},
-	{"rejected", func(w *world) error { return w.Request.Reject(by("reviewer"), "no") }},
-	{"changes requested", func(w *world) error { return w.Request.RequestChanges(by("reviewer"), "less") }},
+	{"foreign commit", onOpenMR(func(w *world) { w.Request.Proposal().ForeignCommit(w.tick()) })},
+	{"retargeted", onOpenMR(func(w *world) { w.Request.Proposal().Retargeted(w.tick()) })},
+	{"closed on the forge", onOpenMR(func(w *world) { w.Request.Proposal().ClosedOnForge(w.tick()) })},
+	{"merge refused", onOpenMR(func(w *world) { w.Request.Proposal().MergeRefused("it says no", false, w.tick()) })},
+	{"rejected", func(w *world) error { return w.Request.Review().Reject(by("reviewer"), "no") }},
+	{"changes requested", func(w *world) error { return w.Request.Review().RequestChanges(by("reviewer"), "less") }},
 	{"edit on main", func(w *world) error {
 		if !w.Git.Present || w.Request.Phase() == request.Applying {
 			return errNotNow
@@ -99,7 +99,7 @@ var mishaps = []move{
 		if w.Request.OpenMR() != nil && lost.Git != w.Git {
 			w.merge()
 		}
-		w.Request.Restored(w.Now, w.tick())
+		w.Request.Work().Restored(w.Now, w.tick())
 		return nil
 	}},
 }
@@ -197,7 +197,7 @@ func stumble(t *rapid.T, w *world) {
 // untruth says how a closed request's last sentence, or what Sutler has stored, differs from the world. It is "" if neither does.
 func (w *world) untruth() string {
 	r := &w.Request
-	says, applied := r.WaitingFor(), r.Current.Apply != nil
+	says, applied := r.Wording().WaitingFor(), r.Current.Apply != nil
 	leftBehind := slices.ContainsFunc(w.unmanaged(), func(address string) bool { return w.Made[address] })
 	asWanted := !slices.ContainsFunc(module(w.Git).addresses(), func(address string) bool {
 		return w.Real[address] != w.Git.Text || w.State[address] == ""
@@ -238,7 +238,7 @@ func reaches(t *rapid.T, start *world, goal func(*world) bool) bool {
 		p.end.settle()
 		if p.end.Request.Closed != nil {
 			if untruth := p.end.untruth(); untruth != "" {
-				t.Fatalf("after %q the request says %q, but %s", p.moves, p.end.Request.WaitingFor(), untruth)
+				t.Fatalf("after %q the request says %q, but %s", p.moves, p.end.Request.Wording().WaitingFor(), untruth)
 			}
 			if goal(p.end) {
 				return true
@@ -260,7 +260,7 @@ func reaches(t *rapid.T, start *world, goal func(*world) bool) bool {
 
 func (w *world) String() string {
 	r := &w.Request
-	return fmt.Sprintf("%s, %s: %q; git %v, state %v, real %v", r.Action, r.Phase(), r.WaitingFor(), w.Git, w.State, w.Real)
+	return fmt.Sprintf("%s, %s: %q; git %v, state %v, real %v", r.Action, r.Phase(), r.Wording().WaitingFor(), w.Git, w.State, w.Real)
 }
 
 func TestEveryStateHasAWayToAClosedRequestThatSaysWhatIsSo(t *testing.T) {

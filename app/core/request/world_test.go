@@ -136,7 +136,7 @@ func (w *world) plan() (p request.Plan, held bool) {
 		hold.Cause = request.HoldConflict
 	case missing:
 		hold.Cause, hold.Failure = request.HoldPlanFailed, request.Missing
-	case r.NeedsUnlockFirst():
+	case r.Work().NeedsUnlockFirst():
 		hold.Cause = request.HoldSetup
 	}
 	if hold.Cause != "" {
@@ -167,7 +167,7 @@ func (w *world) plan() (p request.Plan, held bool) {
 		Add: counts["create"], Change: counts["update"], Destroy: counts["destroy"], Import: counts["import"], Forget: counts["forget"],
 	}
 	inventory := w.inventory()
-	p.Partial, p.Found, p.MayRemain = partial, r.NeverApplied() && len(inventory.Live) > 0, r.LeavesBehind(inventory)
+	p.Partial, p.Found, p.MayRemain = partial, r.NeverApplied() && len(inventory.Live) > 0, r.Work().LeavesBehind(inventory)
 	return p, false
 }
 
@@ -249,10 +249,10 @@ func (w *world) operate(op operation, state objects) request.FailureCause {
 // work does the next step that needs no person, and reports whether there was one.
 func (w *world) work(l luck) bool {
 	r := &w.Request
-	if r.Closed == nil && !r.HasApplier(w.Applier) {
-		r.SetApplier(w.Applier)
+	if r.Closed == nil && !r.Delegation().HasApplier(w.Applier) {
+		r.Delegation().SetApplier(w.Applier)
 	}
-	if r.AwaitsApplier() {
+	if r.Delegation().AwaitsApplier() {
 		w.pipeline(l)
 		return true
 	}
@@ -265,7 +265,7 @@ func (w *world) work(l luck) bool {
 		w.propose()
 	case request.MakePlan:
 		if p, held := w.plan(); !held {
-			r.Planned(p)
+			r.Work().Planned(p)
 		}
 	case request.TakeLane:
 		r.Lane = true
@@ -275,9 +275,9 @@ func (w *world) work(l luck) bool {
 		result, snag := w.apply(l)
 		r.Current.Apply.Failure = snag
 		if result == request.Unseen {
-			r.MayHaveLeftLock(w.tick())
+			r.Work().MayHaveLeftLock(w.tick())
 		}
-		r.EndApply(result, "", w.tick())
+		r.Work().EndApply(result, "", w.tick())
 	case request.MergeApplied:
 		w.merge()
 	case request.Publish:
@@ -286,10 +286,10 @@ func (w *world) work(l luck) bool {
 			break
 		}
 		w.Applied, w.Expected = r.Current.Edit.After, len(w.State)
-		r.Published(nil, w.tick())
+		r.Work().Published(nil, w.tick())
 	case request.Unlock:
 		w.Locked = false
-		r.Unlocked("", w.tick())
+		r.Work().Unlocked("", w.tick())
 	}
 	return true
 }
@@ -298,7 +298,7 @@ func (w *world) propose() {
 	r := &w.Request
 	switch w.Git {
 	case r.Current.Edit.After:
-		r.AlreadyWritten(w.tick())
+		r.Proposal().AlreadyWritten(w.tick())
 	case r.Current.Edit.Before:
 		propose(r)
 	default:
@@ -309,7 +309,7 @@ func (w *world) propose() {
 func (w *world) merge() {
 	r := &w.Request
 	w.Git = r.Current.Edit.After
-	r.Merged(*r.OpenMR(), "merge", true, w.tick())
+	r.Proposal().Merged(*r.OpenMR(), "merge", true, w.tick())
 }
 
 func (w *world) land() {
@@ -319,22 +319,22 @@ func (w *world) land() {
 		return
 	}
 	if w.Applier != nil && w.Applier.MergeFirst && r.OpenMR() != nil {
-		r.ClearToMerge()
+		r.Delegation().ClearToMerge()
 		w.merge()
 		return
 	}
 	if w.Applier != nil {
-		r.AuthorizeApply(w.tick())
+		r.Delegation().AuthorizeApply(w.tick())
 		return
 	}
-	r.FinalPlanned(p)
+	r.Work().FinalPlanned(p)
 	if !r.Current.Cleared {
 		return
 	}
 	if r.OpenMR() != nil {
 		w.merge()
 	}
-	r.StartApply(request.Apply{Started: w.tick()})
+	r.Work().StartApply(request.Apply{Started: w.tick()})
 }
 
 // pipeline is an external applier that behaves. One that does not is in a site.
@@ -344,22 +344,22 @@ func (w *world) pipeline(l luck) {
 	if r.Current.Apply != nil {
 		result, _ := w.apply(l)
 		if result == request.Unseen {
-			r.AlertOverdue(act.At)
+			r.Delegation().AlertOverdue(act.At)
 		} else {
-			r.ApplierEnded(*r.Current.Apply, result == request.Succeeded, "", act)
+			r.Delegation().ApplierEnded(*r.Current.Apply, result == request.Succeeded, "", act)
 		}
 		return
 	}
 	p, held := w.plan()
 	switch {
 	case held:
-	case !r.ApplyAuthorized():
-		r.ApplierPlanned(p, "")
+	case !r.Delegation().ApplyAuthorized():
+		r.Delegation().ApplierPlanned(p, "")
 	case w.Applier.Gate:
 		p.Run = request.RunID(act.At.String())
-		r.ApplierAtGate(p, "", request.Apply{}, act)
+		r.Delegation().ApplierAtGate(p, "", request.Apply{}, act)
 	default:
-		r.ApplierBegan(request.Apply{}, false, act)
+		r.Delegation().ApplierBegan(request.Apply{}, false, act)
 	}
 }
 
@@ -367,10 +367,10 @@ func (w *world) pipeline(l luck) {
 func (w *world) approve() error {
 	r := &w.Request
 	reviewer := by("reviewer")
-	if err := r.CanApprove(reviewer.By); err != nil {
+	if err := r.Review().CanApprove(reviewer.By); err != nil {
 		return err
 	}
-	return r.Approve(reviewer, request.Consent{Seal: r.Seal().String(), Confirm: r.Resource.Name})
+	return r.Review().Approve(reviewer, request.Consent{Seal: r.Seal().String(), Confirm: r.Resource.Name})
 }
 
 // settle lets the request run for as long as reviewers approve and no apply has bad luck.

@@ -130,11 +130,11 @@ func (s *Store) AfterRestore(ctx context.Context, backedUp time.Time, entry audi
 		return nil, err
 	}
 	for _, u := range unfinished {
-		if !u.Restored(backedUp, s.now()) { // This changes only the copy.
+		if !u.Work().Restored(backedUp, s.now()) { // This changes only the copy.
 			continue
 		}
 		_, err := s.Update(ctx, u.ID, func(r *request.Request) error {
-			r.Restored(backedUp, s.now())
+			r.Work().Restored(backedUp, s.now())
 			return nil
 		})
 		if err != nil {

@@ -86,7 +86,7 @@ func (f *fixture) publish(environment, name string, leases ...request.Lease) req
 func (f *fixture) notify(id string) {
 	f.t.Helper()
 	r := f.draft(id, id)
-	r.Planned(request.Plan{At: f.now()})
+	r.Work().Planned(request.Plan{At: f.now()})
 	f.want(f.Create(f.ctx, r, store.Idempotency{}), nil)
 }
 

@@ -10,12 +10,12 @@ import (
 )
 
 func TestAFreezeIsCheckedInTheTransactionThatLetsAnApplyStart(t *testing.T) {
-	start := func(r *request.Request) { r.StartApply(request.Apply{}) }
-	invite := func(r *request.Request) { r.AuthorizeApply(time.Unix(1, 0)) }
+	start := func(r *request.Request) { r.Work().StartApply(request.Apply{}) }
+	invite := func(r *request.Request) { r.Delegation().AuthorizeApply(time.Unix(1, 0)) }
 	external := func(r *request.Request) { r.Current.External = &request.External{} }
 	invited := func(r *request.Request) { external(r); invite(r) }
 	begin := func(gated bool) func(*request.Request) {
-		return func(r *request.Request) { r.ApplierBegan(request.Apply{}, gated, request.Act{}) }
+		return func(r *request.Request) { r.Delegation().ApplierBegan(request.Apply{}, gated, request.Act{}) }
 	}
 	nothing := func(*request.Request) {}
 	for name, test := range map[string]struct {
@@ -29,7 +29,7 @@ func TestAFreezeIsCheckedInTheTransactionThatLetsAnApplyStart(t *testing.T) {
 		"an invitation":               {external, invite, "", store.ErrFrozen},
 		"the gate":                    {invited, begin(true), "", store.ErrFrozen},
 		"an apply that did not ask":   {invited, begin(false), "", nil},
-		"the end of an apply":         {start, func(r *request.Request) { r.EndApply(request.Succeeded, "", time.Time{}) }, "", nil},
+		"the end of an apply":         {start, func(r *request.Request) { r.Work().EndApply(request.Succeeded, "", time.Time{}) }, "", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := open(t)

@@ -17,7 +17,7 @@ var errLaneBusy = errors.New("the lane is busy")
 // repair waits only for the lane.
 func (s *Store) TakeLane(ctx context.Context, claim Claim) (bool, error) {
 	_, err := s.update(ctx, claim, func(tx *sql.Tx, r *request.Request) error {
-		if !r.WantsLane() {
+		if !r.Work().WantsLane() {
 			return errLaneBusy
 		}
 		others, err := ahead(ctx, tx, r)
@@ -27,7 +27,7 @@ func (s *Store) TakeLane(ctx context.Context, claim Claim) (bool, error) {
 		if len(others) > 0 {
 			return errLaneBusy
 		}
-		r.TookLane()
+		r.Work().TookLane()
 		return nil
 	})
 	if errors.Is(err, errLaneBusy) || isDuplicate(err) {
@@ -48,7 +48,7 @@ func ahead(ctx context.Context, q querier, r *request.Request) ([]request.Reques
 		WHERE root_id = $1 AND is_open = 1 AND id <> $2 AND (has_lane = 1 OR ($3 = 0 AND
 			(needs_repair = 1 OR (next_step = $4 AND (ready_at < $5 OR (ready_at = $5 AND id < $2))))))
 		ORDER BY has_lane DESC LIMIT 2`,
-		r.Root, r.ID, flag(r.NeedsRepair()), request.TakeLane, r.ReadySince().UnixMilli())
+		r.Root, r.ID, flag(r.NeedsRepair()), request.TakeLane, r.Review().ReadySince().UnixMilli())
 }
 
 // Landing lists the other requests on r's root that are landing, or have stopped halfway, or were closed after a merge or an
@@ -81,7 +81,7 @@ func (s *Store) Queued(ctx context.Context, limit int) ([]request.Request, error
 
 // blocksRoot reports whether others on the root may be waiting for r.
 func blocksRoot(r *request.Request) bool {
-	return r.Lane || r.NeedsRepair() || r.WantsLane()
+	return r.Lane || r.NeedsRepair() || r.Work().WantsLane()
 }
 
 // wakeLane wakes the requests that wait for a root's lane.

@@ -122,5 +122,5 @@ func (s *Store) followExpiry(ctx context.Context, tx *sql.Tx, r *request.Request
 			return err
 		}
 	}
-	return s.notifyOwners(ctx, tx, r.LeaseNotice(event))
+	return s.notifyOwners(ctx, tx, r.Wording().LeaseNotice(event))
 }

@@ -112,7 +112,7 @@ func TestOnlyOneAtATimeHasATurnEvenAcrossNodes(t *testing.T) {
 func TestLogsGoOnlyLongAfterTheirRequestHasClosed(t *testing.T) {
 	f := open(t)
 	closeAt := func(id string) {
-		_, err := f.Update(f.ctx, request.ID(id), func(r *request.Request) error { return r.Cancel(request.Act{At: f.now()}, "") })
+		_, err := f.Update(f.ctx, request.ID(id), func(r *request.Request) error { return r.Rework().Cancel(request.Act{At: f.now()}, "") })
 		f.want(err, nil)
 	}
 	for _, id := range []string{"old", "recent", "open"} {

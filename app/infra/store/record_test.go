@@ -74,11 +74,11 @@ func TestAReportedRunIsStoredIfTheRequestRefersToItAndFollowsItsApply(t *testing
 		}
 	}
 	reported := store.ReportedRuns{{ID: "unused", Purpose: store.PlanRun}, {ID: "apply", Purpose: store.ApplyRun, Line: "See CI."}}
-	f.record(claim, func(r *request.Request) { r.StartApply(request.Apply{Run: "apply"}) }, reported)
+	f.record(claim, func(r *request.Request) { r.Work().StartApply(request.Apply{Run: "apply"}) }, reported)
 	result(request.Running)
 	if lines, err := f.Log(f.ctx, "apply", 0, false); len(lines) != 1 || lines[0].Text != "See CI." {
 		t.Errorf("its log is %v (%v)", lines, err)
 	}
-	f.record(claim, func(r *request.Request) { r.EndApply(request.Errored, "", f.now()) }, store.ReportedRuns(nil))
+	f.record(claim, func(r *request.Request) { r.Work().EndApply(request.Errored, "", f.now()) }, store.ReportedRuns(nil))
 	result(request.Errored)
 }

@@ -156,11 +156,11 @@ func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *r
 		}
 		blocked, hadLane := blocksRoot(&r), r.Lane
 		before = r.PhaseEntry
-		leave := r.Permission()
+		leave := r.Work().Permission()
 		if err := change(tx, &r); err != nil {
 			return err
 		}
-		if r.Permission() > leave {
+		if r.Work().Permission() > leave {
 			if err := s.refuseIfFrozen(ctx, tx, &r); err != nil {
 				return err
 			}
@@ -197,7 +197,7 @@ func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error 
 			needs_repair = $7, ready_at = $8, due_at = $9, watched = $10, closed_at = $11
 		WHERE id = $1`,
 		r.ID, document{r}, r.Phase(), r.Next(), flag(r.Closed == nil), flag(r.Lane),
-		flag(r.NeedsRepair()), r.ReadySince().UnixMilli(), s.dueAt(r), flag(r.Watched()), closed)
+		flag(r.NeedsRepair()), r.Review().ReadySince().UnixMilli(), s.dueAt(r), flag(r.Proposal().Watched()), closed)
 	if err != nil {
 		return err
 	}
@@ -230,7 +230,7 @@ func (s *Store) saveEvent(ctx context.Context, tx *sql.Tx, r *request.Request, e
 		}
 	}
 	if event.Topic != "" {
-		if err := s.saveNotice(ctx, tx, r.Notice(event), fmt.Sprintf("%s-%04d", r.ID, seq)); err != nil {
+		if err := s.saveNotice(ctx, tx, r.Wording().Notice(event), fmt.Sprintf("%s-%04d", r.ID, seq)); err != nil {
 			return err
 		}
 	}
@@ -244,5 +244,5 @@ func (s *Store) saveEvent(ctx context.Context, tx *sql.Tx, r *request.Request, e
 
 // dueAt is when the sweep should wake the request, if it has work to do.
 func (s *Store) dueAt(r *request.Request) sql.NullInt64 {
-	return sql.NullInt64{Int64: r.DueAt(s.now().Add(safetyNet)).UnixMilli(), Valid: r.Next() != request.Wait}
+	return sql.NullInt64{Int64: r.Work().DueAt(s.now().Add(safetyNet)).UnixMilli(), Valid: r.Next() != request.Wait}
 }

@@ -81,13 +81,13 @@ func (f *fixture) ready(id string) store.Claim {
 	f.pass(time.Millisecond)
 	claim := f.claimed(f.draft(id, id))
 	f.record(claim, func(r *request.Request) {
-		r.Planned(request.Plan{})
-		f.want(r.Approve(request.Act{At: f.now()}, request.Consent{Seal: request.Seal{}.String()}), nil)
+		r.Work().Planned(request.Plan{})
+		f.want(r.Review().Approve(request.Act{At: f.now()}, request.Consent{Seal: request.Seal{}.String()}), nil)
 	})
 	return claim
 }
 
-func cancel(r *request.Request) error { return r.Cancel(request.Act{}, "") }
+func cancel(r *request.Request) error { return r.Rework().Cancel(request.Act{}, "") }
 
 // race runs eight attempts at once and counts those that succeed. The others must be refused cleanly.
 func (f *fixture) race(refused func(error) bool, attempt func(i int) error) int {
@@ -127,10 +127,10 @@ func TestOfRacingRequestsForOneThingExactlyOneWins(t *testing.T) {
 
 func TestConcurrentUpdatesLoseNothing(t *testing.T) {
 	f := open(t)
-	f.record(f.claimed(f.draft("r", "a")), func(r *request.Request) { r.Planned(request.Plan{Rules: request.Rules{Approvals: 5}}) })
+	f.record(f.claimed(f.draft("r", "a")), func(r *request.Request) { r.Work().Planned(request.Plan{Rules: request.Rules{Approvals: 5}}) })
 	won := f.race(func(err error) bool { return fault.Is(err, fault.KindConflict) }, func(i int) error {
 		_, err := f.Update(f.ctx, "r", func(r *request.Request) error {
-			return r.Approve(request.Act{By: request.Person{ID: fmt.Sprint(i)}}, request.Consent{Seal: request.Seal{}.String()})
+			return r.Review().Approve(request.Act{By: request.Person{ID: fmt.Sprint(i)}}, request.Consent{Seal: request.Seal{}.String()})
 		})
 		return err
 	})
@@ -153,7 +153,7 @@ func TestANameIsHeldByAnOpenRequestAndThenByItsResource(t *testing.T) {
 	claim := f.claimed(created)
 	f.record(claim, func(r *request.Request) { r.Current.Names[0].Name = "final" })
 	check("first", true)
-	f.record(claim, func(r *request.Request) { r.Published(nil, f.now()) }, store.Publication{Resource: &request.Resource{}})
+	f.record(claim, func(r *request.Request) { r.Work().Published(nil, f.now()) }, store.Publication{Resource: &request.Resource{}})
 	check("first", false)
 	check("final", true)
 	f.want(f.Create(f.ctx, f.draft("again", "a"), store.Idempotency{}), store.ErrDuplicate)
@@ -181,17 +181,20 @@ func TestALaneGoesToOneRequestAtATimeInOrderAndWaitsForARepair(t *testing.T) {
 	take(second, false)
 	take(first, true)
 	take(second, false)
-	f.record(first, func(r *request.Request) { r.StartApply(request.Apply{}); r.EndApply(request.Errored, "", f.now()) })
+	f.record(first, func(r *request.Request) {
+		r.Work().StartApply(request.Apply{})
+		r.Work().EndApply(request.Errored, "", f.now())
+	})
 	take(second, false)
 
 	f.pass(time.Hour)
 	f.record(first, func(r *request.Request) {
-		f.want(r.Retry(request.Act{}, ""), nil)
-		r.Planned(request.Plan{})
-		f.want(r.Approve(request.Act{At: f.now()}, request.Consent{Seal: request.Seal{}.String()}), nil)
+		f.want(r.Rework().Retry(request.Act{}, ""), nil)
+		r.Work().Planned(request.Plan{})
+		f.want(r.Review().Approve(request.Act{At: f.now()}, request.Consent{Seal: request.Seal{}.String()}), nil)
 	})
 	take(first, true)
-	f.record(first, func(r *request.Request) { r.Published(nil, f.now()) })
+	f.record(first, func(r *request.Request) { r.Work().Published(nil, f.now()) })
 	take(third, false)
 	take(second, true)
 }
@@ -271,7 +274,7 @@ func TestALogMayBeReplayedAndAScopeWithoutTeamsSeesNothing(t *testing.T) {
 func TestARestartDoesNotPutARetryOff(t *testing.T) {
 	f := open(t)
 	claim := f.claimed(f.draft("req-1", "one")) // The first wake-up.
-	r, err := f.Record(f.ctx, claim, func(r *request.Request) error { r.StepFailed(r.Next(), "", f.now()); return nil })
+	r, err := f.Record(f.ctx, claim, func(r *request.Request) error { r.Work().StepFailed(r.Next(), "", f.now()); return nil })
 	f.want(errors.Join(err, f.Recover(f.ctx, "node"), f.WakeDue(f.ctx)), nil) // The second, which is too early.
 	claim, err = f.Claim(f.ctx, r.ID, "node")
 	f.want(errors.Join(err, f.Release(f.ctx, claim, r.Version)), nil)

@@ -19,7 +19,7 @@ func TestAWakeUpThatFindsTheRequestClaimedIsRepeatedAtItsRelease(t *testing.T) {
 	}
 	seen, err := f.Request(f.ctx, waiter.Request)
 	f.want(err, nil)
-	f.record(first, func(r *request.Request) { r.Published(nil, f.now()) })
+	f.record(first, func(r *request.Request) { r.Work().Published(nil, f.now()) })
 
 	// The clock stands still, so the sweep wakes nothing. The timeout only ends a test that would hang.
 	ctx, stop := context.WithTimeout(f.ctx, time.Minute)

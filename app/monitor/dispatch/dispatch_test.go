@@ -63,7 +63,7 @@ func newRig(t *testing.T, channel notify.Channel) *rig {
 	g.must(err)
 	g.Dispatcher = &dispatch.Dispatcher{Store: storetest.Open(t, g.now), Targets: targets, Log: slog.New(slog.DiscardHandler)}
 	r := request.New("req-1", request.Draft{Action: request.Sync}, request.Act{By: request.Person{ID: "author"}, At: g.now()})
-	r.Planned(request.Plan{At: g.now()})
+	r.Work().Planned(request.Plan{At: g.now()})
 	g.must(g.Store.Create(t.Context(), r, store.Idempotency{}))
 	g.status.Store(http.StatusOK)
 	return g
@@ -178,14 +178,14 @@ func TestWhatMayHaveArrivedIsRepeatedOnlyWhereItCarriesAnID(t *testing.T) {
 func TestAfterAnOutagePeopleAreNotAskedToActOnWhatIsOver(t *testing.T) {
 	for channel, sent := range map[notify.Channel]int{notify.Slack: 1, notify.Webhook: 3} {
 		g := newRig(t, channel)
-		change := func(do func(*request.Request, request.Act, string) error) {
-			_, err := g.Store.Update(t.Context(), "req-1", func(r *request.Request) error { return do(r, request.Act{At: g.now()}, "why") })
+		change := func(do func(request.Review, request.Act, string) error) {
+			_, err := g.Store.Update(t.Context(), "req-1", func(r *request.Request) error { return do(r.Review(), request.Act{At: g.now()}, "why") })
 			g.must(err)
 		}
 		g.status.Store(http.StatusServiceUnavailable)
-		change((*request.Request).RequestChanges)
+		change(request.Review.RequestChanges)
 		g.after(0, 2, "waiting 2")
-		change((*request.Request).Reject)
+		change(request.Review.Reject)
 		g.status.Store(http.StatusOK)
 		g.after(time.Minute, 2+sent, fmt.Sprintf("sent %d, waiting 0, given up 0", sent))
 	}

@@ -14,7 +14,7 @@ import (
 // is not about this plan.
 func (w *Watcher) readApplyComments(ctx context.Context, j *step.Job) (step.Result, error) {
 	r := j.Request
-	if r.CanOrderApply() != nil || r.Current.Plan.Posted.IsZero() {
+	if r.Review().CanOrderApply() != nil || r.Current.Plan.Posted.IsZero() {
 		return step.Continue, nil
 	}
 	var answered request.Answer
@@ -27,7 +27,7 @@ func (w *Watcher) readApplyComments(ctx context.Context, j *step.Job) (step.Resu
 	}
 	last := answered
 	for _, c := range commands {
-		if !c.Created.After(r.Current.Plan.Posted) || c.Created.Before(r.ReadySince().Truncate(time.Second)) {
+		if !c.Created.After(r.Current.Plan.Posted) || c.Created.Before(r.Review().ReadySince().Truncate(time.Second)) {
 			continue
 		}
 		answer, err := w.Actions.Run(ctx, c, func(a access.Actor) error { return w.pressApply(ctx, a, r, c.Argument) })
@@ -39,7 +39,7 @@ func (w *Watcher) readApplyComments(ctx context.Context, j *step.Job) (step.Resu
 	if last == answered {
 		return step.Continue, nil
 	}
-	return step.Saved(j.Save(ctx, step.Untouched, func(r *request.Request) { r.Answered(last) }))
+	return step.Saved(j.Save(ctx, step.Untouched, func(r *request.Request) { r.Review().Answered(last) }))
 }
 
 // pressApply words its refusals for the forge. confirm is the resource's name, where the plan loses data.

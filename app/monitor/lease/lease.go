@@ -87,7 +87,7 @@ func (k Keeper) makeWay(ctx context.Context, l store.Leased, now time.Time) (boo
 	last, err = k.Unclaimed(last).Save(ctx, step.Always, func(r *request.Request) {
 		if leftIdle(r, l, now) {
 			// leftIdle has seen that it can be cancelled.
-			_ = r.Cancel(request.Act{At: now}, "It was cancelled to make way for the end of a lease, which is overdue.")
+			_ = r.Rework().Cancel(request.Act{At: now}, "It was cancelled to make way for the end of a lease, which is overdue.")
 		}
 	})
 	return last.Closed != nil, err
@@ -104,7 +104,7 @@ func leftIdle(r *request.Request, l store.Leased, now time.Time) bool {
 	default:
 		due = r.WaitingSince().Add(expiryPatience)
 	}
-	return r.Turn() == request.TeamsTurn && r.CanCancel() == nil && !now.Before(due)
+	return r.Turn() == request.TeamsTurn && r.Rework().CanCancel() == nil && !now.Before(due)
 }
 
 // draftExpiry starts from what git holds now, so that whatever was granted meanwhile stays. It is nil if all has been given back.

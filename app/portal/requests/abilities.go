@@ -29,33 +29,33 @@ func (can Abilities) CanConsent() bool { return can.Waive || can.Accept || can.A
 func consentAbilities(a access.Actor, r *request.Request) Abilities {
 	reviews := a.Can(access.Review, r.Resource)
 	return Abilities{
-		Waive:   a.Can(access.Waive, r.Resource) && r.CanWaive(a.Person) == nil,
-		Accept:  reviews && r.AwaitsAcceptance() && r.CanAccept(a.Person) == nil,
-		Approve: reviews && r.CanApprove(a.Person) == nil,
-		Apply:   reviews && r.Phase() == request.Approved && r.CanOrderApply() == nil,
+		Waive:   a.Can(access.Waive, r.Resource) && r.Review().CanWaive(a.Person) == nil,
+		Accept:  reviews && r.Review().AwaitsAcceptance() && r.Review().CanAccept(a.Person) == nil,
+		Approve: reviews && r.Review().CanApprove(a.Person) == nil,
+		Apply:   reviews && r.Phase() == request.Approved && r.Review().CanOrderApply() == nil,
 	}
 }
 
 func abilitiesOf(a access.Actor, r *request.Request, kind *catalog.Kind, now time.Time) Abilities {
 	may := func(right access.Right, obstacle error) bool { return a.Can(right, r.Resource) && obstacle == nil }
 	can := consentAbilities(a, r)
-	can.RequestChanges = may(access.Review, r.CanRequestChanges(a.Person))
-	can.Reject = may(access.Review, r.CanReject())
-	can.Amend = may(access.Ask, r.CanAmend())
-	can.Cancel = may(access.Withdraw, r.CanCancel())
+	can.RequestChanges = may(access.Review, r.Review().CanRequestChanges(a.Person))
+	can.Reject = may(access.Review, r.Review().CanReject())
+	can.Amend = may(access.Ask, r.Rework().CanAmend())
+	can.Cancel = may(access.Withdraw, r.Rework().CanCancel())
 	can.Comment = a.Can(access.Discuss, r.Resource)
-	can.Retry = may(access.Retry, r.CanRetry())
-	can.Revert = may(access.Withdraw, r.CanRevert())
-	can.Import = may(access.Ask, r.CanImportInstead()) && kind.Importable() && r.Current.RunsEngine()
-	can.Forget = may(access.Withdraw, r.CanForgetInstead())
-	can.Unlock = may(access.Unlock, r.CanUnlock())
+	can.Retry = may(access.Retry, r.Rework().CanRetry())
+	can.Revert = may(access.Withdraw, r.Rework().CanRevert())
+	can.Import = may(access.Ask, r.Rework().CanImportInstead()) && kind.Importable() && r.Current.RunsEngine()
+	can.Forget = may(access.Withdraw, r.Rework().CanForgetInstead())
+	can.Unlock = may(access.Unlock, r.Rework().CanUnlock())
 
 	reviews := a.Can(access.Review, r.Resource)
 	if reviews && !can.Approve && r.Phase() == request.InReview {
-		can.Refusal = r.CanApprove(a.Person).Error()
+		can.Refusal = r.Review().CanApprove(a.Person).Error()
 	}
-	if reviews && !can.Accept && r.AwaitsAcceptance() {
-		can.Refusal = r.CanAccept(a.Person).Error()
+	if reviews && !can.Accept && r.Review().AwaitsAcceptance() {
+		can.Refusal = r.Review().CanAccept(a.Person).Error()
 	}
 	if err := a.CheckSignIn(r.Resource.Environment, now); err != nil && can.CanConsent() {
 		can.StepUp = err.Error()

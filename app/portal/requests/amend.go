@@ -48,7 +48,7 @@ func (s *Service) amend(ctx context.Context, a access.Actor, sub Submission, key
 	if err != nil {
 		return request.Request{}, err
 	}
-	if err := before.CheckSeen(sub.Amended); err != nil {
+	if err := before.Review().CheckSeen(sub.Amended); err != nil {
 		return request.Request{}, err
 	}
 	v, err := s.validator.validate(ctx, a, sub)
@@ -66,10 +66,10 @@ func (s *Service) amend(ctx context.Context, a access.Actor, sub Submission, key
 	}
 	return s.store.Update(ctx, sub.Amends, func(r *request.Request) error {
 		// The answers were laid over that revision, so they would undo one that has come since.
-		if err := r.CheckSeen(request.Seen{Revision: before.Current.Number}); err != nil {
+		if err := r.Review().CheckSeen(request.Seen{Revision: before.Current.Number}); err != nil {
 			return err
 		}
-		return r.Amend(s.recorder.Act(a), draft)
+		return r.Rework().Amend(s.recorder.Act(a), draft)
 	}, admissions...)
 }
 
@@ -79,7 +79,7 @@ func (vr validator) locateAmendment(ctx context.Context, a access.Actor, sub Sub
 	if err != nil {
 		return err
 	}
-	if err := r.CanAmend(); err != nil {
+	if err := r.Rework().CanAmend(); err != nil {
 		return err
 	}
 	inGit, err := readSlot(v.main, r.Slot)

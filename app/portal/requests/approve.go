@@ -18,27 +18,29 @@ import (
 //     the audit entry and wakes the worker, which lands the request once it has enough approvals.
 func (s *Service) Approve(ctx context.Context, a access.Actor, id request.ID, c request.Consent) (request.Request, error) {
 	return s.consent(ctx, a, id, attempt{access.Review, audit.Approve, c.Seal}, func(r *request.Request) error {
-		return r.Approve(s.recorder.Act(a), c)
+		return r.Review().Approve(s.recorder.Act(a), c)
 	})
 }
 
 // Accept records that a reviewer accepts what the plan of a shared root does besides what was asked for.
 func (s *Service) Accept(ctx context.Context, a access.Actor, id request.ID, c request.Consent) (request.Request, error) {
 	return s.consent(ctx, a, id, attempt{access.Review, audit.Accept, c.Seal}, func(r *request.Request) error {
-		return r.Accept(s.recorder.Act(a), c)
+		return r.Review().Accept(s.recorder.Act(a), c)
 	})
 }
 
 // Apply lets an approved plan be applied, in an environment with manual applies.
 func (s *Service) Apply(ctx context.Context, a access.Actor, id request.ID, c request.Consent) (request.Request, error) {
 	return s.consent(ctx, a, id, attempt{access.Review, audit.OrderApply, c.Seal}, func(r *request.Request) error {
-		return r.OrderApply(s.recorder.Act(a), c)
+		return r.Review().OrderApply(s.recorder.Act(a), c)
 	})
 }
 
 // Waive sets aside what policy denies of the plan whose seal the actor saw. It needs a reason.
 func (s *Service) Waive(ctx context.Context, a access.Actor, id request.ID, seal, reason string) (request.Request, error) {
-	waive := func(r *request.Request, act request.Act, reason string) error { return r.Waive(act, seal, reason) }
+	waive := func(r *request.Request, act request.Act, reason string) error {
+		return r.Review().Waive(act, seal, reason)
+	}
 	return s.consent(ctx, a, id, attempt{access.Waive, audit.Waive, seal}, s.withReason(a, requiredReason(reason), nil, waive))
 }
 

@@ -17,13 +17,13 @@ type Decision func(ctx context.Context, a access.Actor, id request.ID, reason st
 
 // Reject turns a request down. It needs a reason.
 func (s *Service) Reject(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
-	reject := s.withReason(a, requiredReason(reason), seen, (*request.Request).Reject)
+	reject := s.withReason(a, requiredReason(reason), seen, asReview(request.Review.Reject))
 	return s.decide(ctx, a, id, attempt{right: access.Review, action: audit.Reject}, s.unlessMerged(ctx, reject))
 }
 
 // Cancel withdraws a request.
 func (s *Service) Cancel(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
-	cancel := s.withReason(a, optionalReason(reason), seen, (*request.Request).Cancel)
+	cancel := s.withReason(a, optionalReason(reason), seen, asRework(request.Rework.Cancel))
 	return s.decide(ctx, a, id, attempt{right: access.Withdraw, action: audit.Cancel}, s.unlessMerged(ctx, cancel))
 }
 
@@ -31,19 +31,19 @@ func (s *Service) Cancel(ctx context.Context, a access.Actor, id request.ID, rea
 func (s *Service) RequestChanges(
 	ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen,
 ) (request.Request, error) {
-	handBack := s.withReason(a, requiredReason(reason), seen, (*request.Request).RequestChanges)
+	handBack := s.withReason(a, requiredReason(reason), seen, asReview(request.Review.RequestChanges))
 	return s.decide(ctx, a, id, attempt{right: access.Review, action: audit.RequestChanges}, always(handBack))
 }
 
 // Retry plans a stopped request again.
 func (s *Service) Retry(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
-	retry := s.withReason(a, optionalReason(reason), seen, (*request.Request).Retry)
+	retry := s.withReason(a, optionalReason(reason), seen, asRework(request.Rework.Retry))
 	return s.decide(ctx, a, id, attempt{right: access.Retry, action: audit.Retry}, always(retry))
 }
 
 // Unlock asks the worker to release the state lock that the request's interrupted apply has left.
 func (s *Service) Unlock(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
-	unlock := s.withReason(a, optionalReason(reason), seen, (*request.Request).AskUnlock)
+	unlock := s.withReason(a, optionalReason(reason), seen, asRework(request.Rework.AskUnlock))
 	return s.decide(ctx, a, id, attempt{right: access.Unlock, action: audit.Unlock}, always(unlock))
 }
 
@@ -71,26 +71,37 @@ func (s *Service) ImportInstead(
 		if err != nil {
 			return nil, err
 		}
-		if err := r.CanImportInstead(); err != nil {
+		if err := r.Rework().CanImportInstead(); err != nil {
 			return nil, err
 		}
 		if err := checkAllowed(a, main.Catalog, request.Import, r.Resource); err != nil {
 			return nil, err
 		}
-		return s.withReason(a, optionalReason(reason), seen, (*request.Request).ImportInstead), nil
+		return s.withReason(a, optionalReason(reason), seen, asRework(request.Rework.ImportInstead)), nil
 	})
 }
 
 // Revert asks to undo a request that was merged or applied in part. The revert is reviewed too.
 func (s *Service) Revert(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
-	revert := s.fromMain(a, reason, seen, (*request.Request).Revert)
+	revert := s.fromMain(a, reason, seen, request.Rework.Revert)
 	return s.decide(ctx, a, id, attempt{right: access.Withdraw, action: audit.Revert}, revert)
 }
 
 // ForgetInstead turns a request that cannot be repaired into one to stop managing its resource. That is reviewed too.
 func (s *Service) ForgetInstead(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
-	forget := s.fromMain(a, reason, seen, (*request.Request).ForgetInstead)
+	forget := s.fromMain(a, reason, seen, request.Rework.ForgetInstead)
 	return s.decide(ctx, a, id, attempt{right: access.Withdraw, action: audit.Amend}, forget)
+}
+
+// reasoned is a transition that takes a person's reason.
+type reasoned = func(r *request.Request, act request.Act, reason string) error
+
+func asReview(do func(request.Review, request.Act, string) error) reasoned {
+	return func(r *request.Request, act request.Act, reason string) error { return do(r.Review(), act, reason) }
+}
+
+func asRework(do func(request.Rework, request.Act, string) error) reasoned {
+	return func(r *request.Request, act request.Act, reason string) error { return do(r.Rework(), act, reason) }
 }
 
 // always is the preparation of a decision that has no checks of its own.
@@ -120,7 +131,7 @@ func (s *Service) unlessMerged(ctx context.Context, do change) preparation {
 
 // fromMain prepares a transition that starts from what the request's slot holds on main now.
 func (s *Service) fromMain(
-	a access.Actor, reason string, seen []request.Seen, transition func(*request.Request, request.Act, request.Content, string) error,
+	a access.Actor, reason string, seen []request.Seen, transition func(request.Rework, request.Act, request.Content, string) error,
 ) preparation {
 	return func(r *request.Request) (change, error) {
 		main, err := s.source.Main()
@@ -138,7 +149,7 @@ func (s *Service) fromMain(
 			}
 		}
 		return s.withReason(a, optionalReason(reason), seen, func(r *request.Request, act request.Act, reason string) error {
-			return transition(r, act, inGit, reason)
+			return transition(r.Rework(), act, inGit, reason)
 		}), nil
 	}
 }
@@ -164,11 +175,11 @@ func optionalReason(typed string) checkedReason {
 // withReason makes a change of a transition that takes a reason. The change runs with the request's row locked, so what
 // was seen is compared with the very state that is changed.
 func (s *Service) withReason(
-	a access.Actor, reason checkedReason, seen []request.Seen, transition func(*request.Request, request.Act, string) error,
+	a access.Actor, reason checkedReason, seen []request.Seen, transition reasoned,
 ) change {
 	return func(r *request.Request) error {
 		for _, state := range seen {
-			if err := r.CheckSeen(state); err != nil {
+			if err := r.Review().CheckSeen(state); err != nil {
 				return err
 			}
 		}

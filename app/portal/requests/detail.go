@@ -140,12 +140,12 @@ func (s *Service) addOutlook(ctx context.Context, d *Detail) error {
 	if !d.AwaitsApply() {
 		return nil
 	}
-	d.Objections = d.OpenObjections(d.Events)
+	d.Objections = d.Review().OpenObjections(d.Events)
 	leases, err := leasesOf(ctx, s.store, d.Resource)
 	if err != nil {
 		return err
 	}
-	d.MadePermanent = d.Request.MadePermanent(leases)
+	d.MadePermanent = d.Request.Wording().MadePermanent(leases)
 	d.Freeze, err = s.freezeOn(ctx, d.Resource, d.Root)
 	if err != nil {
 		return err

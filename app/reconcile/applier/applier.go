@@ -43,8 +43,8 @@ func Choose(ctx context.Context, j *step.Job, guard step.Guard) (step.Result, er
 		return step.Continue, err
 	}
 	configured := main.Catalog.Applier(j.Request.Resource)
-	if j.Request.HasApplier(configured) {
+	if j.Request.Delegation().HasApplier(configured) {
 		return step.Continue, nil
 	}
-	return step.Saved(j.Save(ctx, guard, func(r *request.Request) { r.SetApplier(configured) }))
+	return step.Saved(j.Save(ctx, guard, func(r *request.Request) { r.Delegation().SetApplier(configured) }))
 }

@@ -42,7 +42,7 @@ func (a assessor) mayRemain(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	remains := a.Request.LeavesBehind(found)
+	remains := a.Request.Work().LeavesBehind(found)
 	if !remains || a.in.StateOfDestroy == nil {
 		return remains, nil
 	}
@@ -51,7 +51,7 @@ func (a assessor) mayRemain(ctx context.Context) (bool, error) {
 		return false, fmt.Errorf("read the state: %w", err)
 	}
 	found.Gone = slices.DeleteFunc(Addresses(state), func(address string) bool { return slices.Contains(found.Live, address) })
-	return a.Request.LeavesBehind(found), nil
+	return a.Request.Work().LeavesBehind(found), nil
 }
 
 // Addresses lists the objects in a state.

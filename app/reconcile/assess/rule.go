@@ -27,7 +27,7 @@ func (a assessor) addRule(ctx context.Context, p *request.Plan) error {
 	if outOfBounds != "" {
 		why = outOfBounds + " is outside its bounds"
 	}
-	why = cmp.Or(r.NeedsPerson(p), why)
+	why = cmp.Or(r.Review().NeedsPerson(p), why)
 	if why != "" {
 		p.WhyNoRule = "The rule " + rule + " does not approve it, because " + why + "."
 		return nil

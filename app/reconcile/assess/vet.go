@@ -64,7 +64,7 @@ func checkFitsAction(r *request.Request, root *platform.Root, parsed plan.Parsed
 		return step.Hold(request.HoldEmptyPlan, "With these values the module would create nothing.")
 	case r.Imports() && parsed.Summary.Add+parsed.Summary.Destroy > 0:
 		return refuseImport(parsed)
-	case r.NeedsUnlockFirst():
+	case r.Work().NeedsUnlockFirst():
 		return step.Hold(request.HoldSetup, "The interrupted apply may still hold the state's lock. An admin has to unlock it first.")
 	case r.Forgets() && parsed.Summary.Destroy+parsed.Unrelated.Summary.Destroy > 0:
 		return step.Hold(request.HoldSetup, "The plan would also destroy objects in the root, which may be this entry's. "+

@@ -46,7 +46,7 @@ func (rn *Run) LoadCredentialsOrHold(ctx context.Context, phase config.Phase) er
 	if phase == config.ApplyPhase {
 		cause = request.NoApplyAccess
 	}
-	if j.Request.Failures(cause) >= credentialAttempts {
+	if j.Request.Work().Failures(cause) >= credentialAttempts {
 		j.Log.ErrorContext(ctx, "no credentials, so the request is held", "request", j.Request.ID, "error", err)
 	}
 	message := "The server could not get the credentials to " + string(phase) + " with. An admin will find the cause in its log."

@@ -51,13 +51,13 @@ func approvalCheck(r *request.Request) forge.Check {
 		check.State, check.Description = forge.Failed, "Cancelled"
 	case r.HeldFor(request.HoldChangesRequested):
 		check.State, check.Description = forge.Failed, "Changes requested"
-	case r.CanOrderApply() == nil:
+	case r.Review().CanOrderApply() == nil:
 		check.Description += "; waits for a reviewer to press Apply"
-	case r.MayLand() && r.Closed == nil && r.Current.Pause != nil:
+	case r.Review().MayLand() && r.Closed == nil && r.Current.Pause != nil:
 		check.Description += "; waits until " + request.Moment(r.Current.Pause.Until)
-	case r.MayLand() && r.MustNotBeApplied():
+	case r.Review().MayLand() && r.Delegation().MustNotBeApplied():
 		check.Description += "; waits for its turn on the root"
-	case r.MayLand():
+	case r.Review().MayLand():
 		check.State = forge.Passed
 	}
 	return check
@@ -73,7 +73,7 @@ var applyChecks = map[request.Result]forge.Check{
 // KeepApprovalPending puts the approval status back if it has gone, as it does from each new pipeline on GitLab.
 func KeepApprovalPending(ctx context.Context, j *step.Job, mr forge.MR) error {
 	r := j.Request
-	if r.MayLand() && r.Current.Pause == nil {
+	if r.Review().MayLand() && r.Current.Pause == nil {
 		return nil
 	}
 	check := approvalCheck(r)

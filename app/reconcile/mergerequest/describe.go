@@ -32,7 +32,7 @@ func describe(ctx context.Context, j *step.Job) (forge.Report, error) {
 	if rev.Enforcement() == request.Observed {
 		report.Notes = append(report.Notes, "**Observed, not enforced:** nothing checks that the applier runs the approved plan.")
 	}
-	if rev.Answer != nil && r.CanOrderApply() == nil {
+	if rev.Answer != nil && r.Review().CanOrderApply() == nil {
 		report.Notes = append(report.Notes, "**Not applied:** "+rev.Answer.Text)
 	}
 	if rev.Plan == nil {
@@ -66,17 +66,17 @@ func describe(ctx context.Context, j *step.Job) (forge.Report, error) {
 func headline(r *request.Request) string {
 	rev, phase := r.Current, r.Phase()
 	switch {
-	case r.Unmerged():
+	case r.Delegation().Unmerged():
 		return "**Applied, and not merged yet.** Only the merge is tried again."
-	case r.ApplyAuthorized():
+	case r.Delegation().ApplyAuthorized():
 		return "**Approved.** The applier may apply it now."
 	case phase == request.Approved && rev.Pause != nil:
 		return "**Approved.** It is not applied before " + request.Moment(rev.Pause.Until) + "."
-	case r.CautiousHeadline() != "":
-		return "**" + r.CautiousHeadline() + ".**"
+	case r.Wording().CautiousHeadline() != "":
+		return "**" + r.Wording().CautiousHeadline() + ".**"
 	case phase == request.Done && (r.Action.Ends() || rev.Plan.Partial):
-		return "**Done.** " + r.WaitingFor()
-	case r.AwaitsAcceptance():
+		return "**Done.** " + r.Wording().WaitingFor()
+	case r.Review().AwaitsAcceptance():
 		return "**On hold.** The plan does more than was asked for, which a reviewer has to accept on the request's page."
 	case r.HeldFor(request.HoldChangesRequested):
 		return "**Changes requested.** The request's page says which."
@@ -92,7 +92,7 @@ func planNotes(r *request.Request) (notes []string) {
 	if p.LosesData() {
 		notes = append(notes, "**Risk:** this plan loses data.")
 	}
-	if caution := r.Caution(); caution.Title != "" {
+	if caution := r.Wording().Caution(); caution.Title != "" {
 		notes = append(notes, "**"+caution.Title+".** "+caution.Text)
 	}
 	if warnings := p.Warnings; len(warnings) > 0 {
@@ -115,9 +115,9 @@ func describeApprovals(j *step.Job) (summary string, approvers []string) {
 	}
 	summary = fmt.Sprintf("%d of %d.", len(rev.Approvals), rev.Plan.Rules.Approvals)
 	switch {
-	case r.TakesForgeReviews() && countsReviews(j):
+	case r.Review().TakesForgeReviews() && countsReviews(j):
 		summary += " A reviewer named in `forge_accounts` can approve here, or on the request's page."
-	case r.CanOrderApply() == nil && j.Forge.Capabilities().Commands:
+	case r.Review().CanOrderApply() == nil && j.Forge.Capabilities().Commands:
 		summary += " A reviewer has to press Apply. One who is named in `forge_accounts` can comment `sutler apply` instead."
 	case r.Phase() == request.InReview:
 		summary += " Approve on the request's page: a review here does not count."
@@ -135,7 +135,7 @@ func consentNotes(ctx context.Context, j *step.Job) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, sentence := range j.Request.MadePermanent(held) {
+	for _, sentence := range j.Request.Wording().MadePermanent(held) {
 		notes = append(notes, "**For good:** "+sentence)
 	}
 	if !j.Request.HandedBack || j.Request.Turn() != request.ReviewersTurn {
@@ -145,7 +145,7 @@ func consentNotes(ctx context.Context, j *step.Job) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(j.Request.OpenObjections(timeline)) > 0 {
+	if len(j.Request.Review().OpenObjections(timeline)) > 0 {
 		notes = append(notes, "**Objection:** a reviewer has objected, and nothing has been changed since. The request's page says why.")
 	}
 	return notes, nil

@@ -101,7 +101,7 @@ func tryMerge(ctx context.Context, j *step.Job, planned *platform.Root) (string,
 	if err != nil {
 		return "", step.Continue, err
 	}
-	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Merged(pointer(mr), mr.MergeCommit, true, j.Now()) })
+	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Proposal().Merged(pointer(mr), mr.MergeCommit, true, j.Now()) })
 	return mr.MergeCommit, step.Continue, err
 }
 
@@ -156,7 +156,7 @@ func Rewrite(ctx context.Context, j *step.Job) (request.Request, step.Result, er
 	if result != step.Continue || err != nil {
 		return request.Request{}, result, err
 	}
-	now, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.HeadMoved(commit) })
+	now, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Proposal().HeadMoved(commit) })
 	return now, step.Continue, err
 }
 

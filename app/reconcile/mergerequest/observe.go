@@ -50,12 +50,12 @@ func interpret(j *step.Job, mr forge.MR) (transition, error) {
 		if branch.Tainted {
 			return nil, nil
 		}
-		return func(r *request.Request) { r.Retargeted(now) }, nil
+		return func(r *request.Request) { r.Proposal().Retargeted(now) }, nil
 	case mr.State == forge.Merged:
 		intact, err := mergedOnlyEdit(j, mr)
-		return func(r *request.Request) { r.Merged(pointer(mr), mr.MergeCommit, intact, now) }, err
+		return func(r *request.Request) { r.Proposal().Merged(pointer(mr), mr.MergeCommit, intact, now) }, err
 	case mr.State == forge.Closed && (!branch.Tainted || !r.NeedsRepair()):
-		return func(r *request.Request) { r.ClosedOnForge(now) }, nil
+		return func(r *request.Request) { r.Proposal().ClosedOnForge(now) }, nil
 	case branch.Tainted:
 		return nil, nil
 	case ours && (branch.Stale || branch.Revision != r.Current.Number):
@@ -68,9 +68,9 @@ func interpret(j *step.Job, mr forge.MR) (transition, error) {
 		return nil, err
 	}
 	if intact, err := carriesOnlyEdit(j, main.Commit, mr.Head); !intact {
-		return func(r *request.Request) { r.ForeignCommit(now) }, err
+		return func(r *request.Request) { r.Proposal().ForeignCommit(now) }, err
 	}
-	return func(r *request.Request) { r.HeadMoved(mr.Head) }, nil
+	return func(r *request.Request) { r.Proposal().HeadMoved(mr.Head) }, nil
 }
 
 // mergedOnlyEdit looks at what main gained, since the head may be gone after a squash.

@@ -27,7 +27,7 @@ func Propose(ctx context.Context, j *step.Job) (step.Result, error) {
 	if err != nil {
 		return step.Continue, fmt.Errorf("open the merge request: %w", err)
 	}
-	return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Proposed(pointer(mr), commit, j.Now()) }))
+	return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Proposal().Proposed(pointer(mr), commit, j.Now()) }))
 }
 
 // push puts main plus the edit on the branch, and returns that commit. If it finds a reason not to, it records that and returns Moved.
@@ -47,13 +47,13 @@ func push(ctx context.Context, j *step.Job, branch *request.Branch) (string, ste
 	case !r.SlotFits(held):
 		return "", step.Continue, step.Conflict(r.Slot)
 	case held == r.Current.Edit.After:
-		return instead(func(r *request.Request) { r.AlreadyWritten(j.Now()) })
+		return instead(func(r *request.Request) { r.Proposal().AlreadyWritten(j.Now()) })
 	}
 	switch begun, err := applyHasBegun(ctx, j, branch); {
 	case err != nil:
 		return "", step.Continue, err
 	case begun && branch.Revision < r.Current.Number:
-		return instead(func(r *request.Request) { r.AppliedMeanwhile(j.Now()) })
+		return instead(func(r *request.Request) { r.Delegation().AppliedMeanwhile(j.Now()) })
 	case begun && r.Current.Cleared:
 		// As a refusal it lets people call the request back, which they cannot while it is cleared to merge.
 		return "", step.Continue, &forge.Refusal{Reason: errApplyBegun.Error(), Temporary: true}
@@ -65,19 +65,19 @@ func push(ctx context.Context, j *step.Job, branch *request.Branch) (string, ste
 	if err != nil {
 		return "", step.Continue, err
 	}
-	if _, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.WillPush(commit) }); err != nil {
+	if _, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Proposal().WillPush(commit) }); err != nil {
 		return "", step.Continue, err
 	}
 	err = j.Forge.Push(ctx, branch.Name, commit, branch.Commits)
 	if errors.Is(err, forge.ErrHeadMoved) {
-		return instead(func(r *request.Request) { r.ForeignCommit(j.Now()) })
+		return instead(func(r *request.Request) { r.Proposal().ForeignCommit(j.Now()) })
 	}
 	return commit, step.Continue, err
 }
 
 // applyHasBegun asks the forge whether the branch is being applied, since an external applier without the gate tells Sutler nothing.
 func applyHasBegun(ctx context.Context, j *step.Job, branch *request.Branch) (bool, error) {
-	name, account := j.Request.ApplyStatus()
+	name, account := j.Request.Delegation().ApplyStatus()
 	if name == "" || branch.Head == "" {
 		return false, nil
 	}

@@ -14,7 +14,7 @@ import (
 func Report(ctx context.Context, j *step.Job) (step.Result, error) {
 	seen := j.Request
 	for i, branch := range seen.Branches {
-		if branch.Reported == seen.ReportKey(i) {
+		if branch.Reported == seen.Proposal().ReportKey(i) {
 			continue
 		}
 		// The forge is asked, because a crash may have kept a merge request from being recorded.
@@ -23,14 +23,14 @@ func Report(ctx context.Context, j *step.Job) (step.Result, error) {
 		if !found && !errors.Is(err, forge.ErrNoMR) {
 			return step.Continue, err
 		}
-		if found && mr.State == forge.Merged && !mr.Retargeted && seen.Abandoned(i) {
-			return step.Saved(j.Save(ctx, step.Always, func(r *request.Request) { r.MergedTooLate(i, pointer(mr), mr.MergeCommit, j.Now()) }))
+		if found && mr.State == forge.Merged && !mr.Retargeted && seen.Proposal().Abandoned(i) {
+			return step.Saved(j.Save(ctx, step.Always, func(r *request.Request) { r.Proposal().MergedTooLate(i, pointer(mr), mr.MergeCommit, j.Now()) }))
 		}
 		posted, err := reportBranch(ctx, j, i, mr, found)
 		if err != nil {
 			return step.Continue, err
 		}
-		if _, err := j.Save(ctx, step.Always, func(r *request.Request) { r.MarkReported(i, seen, posted) }); err != nil {
+		if _, err := j.Save(ctx, step.Always, func(r *request.Request) { r.Proposal().MarkReported(i, seen, posted) }); err != nil {
 			return step.Continue, err
 		}
 	}
@@ -65,7 +65,7 @@ func ReportIfSlow(ctx context.Context, j *step.Job) (end func()) {
 // reportBranch updates the merge request of the i-th branch, if one was found, and removes what is over.
 // Each part is tried whatever became of the others, so that a comment that fails keeps nothing open.
 func reportBranch(ctx context.Context, j *step.Job, i int, mr forge.MR, found bool) (posted time.Time, err error) {
-	branch, abandoned := j.Request.Branches[i], j.Request.Abandoned(i)
+	branch, abandoned := j.Request.Branches[i], j.Request.Proposal().Abandoned(i)
 	if found {
 		posted, err = post(ctx, j, i, mr)
 	}

@@ -30,16 +30,16 @@ func CountReviews(ctx context.Context, j *step.Job, mr forge.MR) (step.Result, e
 	// It is tried on a copy first, so that a look which finds nothing new writes nothing.
 	scratch := *j.Request
 	scratch.Branches = slices.Clone(scratch.Branches)
-	if !scratch.ReviewedOnForge(reviews, j.Now()) {
+	if !scratch.Review().ReviewedOnForge(reviews, j.Now()) {
 		return step.Continue, nil
 	}
-	return step.Saved(j.Save(ctx, step.Untouched, func(r *request.Request) { r.ReviewedOnForge(reviews, j.Now()) }))
+	return step.Saved(j.Save(ctx, step.Untouched, func(r *request.Request) { r.Review().ReviewedOnForge(reviews, j.Now()) }))
 }
 
 // readReviews returns the approvals whose login sutler.hcl ties to a reviewer of the resource, if any could matter now.
 func readReviews(ctx context.Context, j *step.Job, mr forge.MR) ([]request.ForgeReview, error) {
 	r := j.Request
-	if !countsReviews(j) || !r.TakesForgeReviews() && !r.HasForgeApprovals() {
+	if !countsReviews(j) || !r.Review().TakesForgeReviews() && !r.Review().HasForgeApprovals() {
 		return nil, nil
 	}
 	main, err := j.Source.Main()

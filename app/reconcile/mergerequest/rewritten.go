@@ -34,7 +34,7 @@ func carriesDroppedCommits(j *step.Job, main string) (bool, error) {
 
 // followRewrite returns the transition that has such a branch written again, or nil.
 func followRewrite(j *step.Job) (transition, error) {
-	if !j.Request.MayRewriteBranch() {
+	if !j.Request.Proposal().MayRewriteBranch() {
 		return nil, nil
 	}
 	main, err := j.Source.Main()
@@ -45,7 +45,7 @@ func followRewrite(j *step.Job) (transition, error) {
 	if err != nil || !behind {
 		return nil, err
 	}
-	return func(r *request.Request) { r.RewriteBranch(j.Now()) }, nil
+	return func(r *request.Request) { r.Proposal().RewriteBranch(j.Now()) }, nil
 }
 
 // MustRewrite reports whether the request's branch carries commits that main has dropped, and may be written again now.

@@ -44,7 +44,7 @@ func (e *countedError) Unwrap() error { return e.err }
 
 // RetryOrHold has the step tried again after err. Once that many retries in a row have failed for this same cause, it holds the request.
 func (j *Job) RetryOrHold(err error, cause request.BackoffCause, retries int, message string) error {
-	if j.Request.Failures(cause) < retries {
+	if j.Request.Work().Failures(cause) < retries {
 		return &countedError{cause: cause, err: err}
 	}
 	return Hold(request.HoldSetup, message)

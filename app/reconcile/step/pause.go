@@ -15,7 +15,7 @@ func (j *Job) Pause(ctx context.Context) (*request.Pause, error) {
 	}
 	var pause *request.Pause
 	if environment := main.Catalog.Environment(r.Resource.Environment); environment != nil {
-		pause = r.Grace(environment.Rules, j.Now())
+		pause = r.Work().Grace(environment.Rules, j.Now())
 	}
 	freeze, err := j.Store.FreezeOn(ctx, r.Resource.Environment, r.Root)
 	if err != nil {
@@ -30,8 +30,8 @@ func (j *Job) Pause(ctx context.Context) (*request.Pause, error) {
 // RecordPause records a grace period or a freeze that has begun or ended. It returns Continue if there is neither.
 func (j *Job) RecordPause(ctx context.Context) (Result, error) {
 	pause, err := j.Pause(ctx)
-	if err != nil || j.Request.PausedAs(pause) {
+	if err != nil || j.Request.Work().PausedAs(pause) {
 		return Continue, err
 	}
-	return Saved(j.Save(ctx, SameRevision, func(r *request.Request) { r.PauseFor(pause, j.Now()) }))
+	return Saved(j.Save(ctx, SameRevision, func(r *request.Request) { r.Work().PauseFor(pause, j.Now()) }))
 }

@@ -56,7 +56,7 @@ func (a *Applier) Finish(ctx context.Context, j *step.Job) (step.Result, error) 
 		return step.Moved, endGoodApply(ctx, j, rn)
 	case runner.NeverBegan:
 		end := store.RunEnd{ID: apply.Run, Result: request.Unseen}
-		return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.ApplyNeverBegan(j.Now()) }, end))
+		return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Work().ApplyNeverBegan(j.Now()) }, end))
 	default:
 		return step.Moved, a.endBadApply(ctx, j, rn, root, ending)
 	}
@@ -182,6 +182,6 @@ func logOutput(ctx context.Context, j *step.Job) {
 func endApply(ctx context.Context, j *step.Job, end request.ApplyEnd, findings store.Findings) error {
 	end.Failure = plan.FailureCauseOf(findings.Diagnostics)
 	runEnd := store.RunEnd{ID: j.Request.Current.Apply.Run, Result: end.Result, Findings: findings}
-	_, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.ApplyEnded(end, j.Now()) }, runEnd)
+	_, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Work().ApplyEnded(end, j.Now()) }, runEnd)
 	return err
 }

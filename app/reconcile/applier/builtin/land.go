@@ -31,7 +31,7 @@ func (a *Applier) recordApply(ctx context.Context, j *step.Job) (*enginerun.Run,
 	}
 	cleared := false
 	err = a.plan(ctx, j, root, store.FinalPlanRun, func(r *request.Request, final request.Plan) {
-		r.FinalPlanned(final)
+		r.Work().FinalPlanned(final)
 		cleared = r.Current.Cleared
 	})
 	if !cleared || err != nil {
@@ -49,7 +49,7 @@ func (a *Applier) recordApply(ctx context.Context, j *step.Job) (*enginerun.Run,
 		Run: rn.ID, Commit: commit, Inputs: root.Inputs(j.Keys), Backend: root.BackendDigest(j.Keys), Started: j.Now(), Node: a.Node,
 	}
 	start := store.RunStart{ID: rn.ID, Purpose: store.ApplyRun}
-	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.StartApply(apply) }, start)
+	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Work().StartApply(apply) }, start)
 	return rn, step.Continue, err
 }
 

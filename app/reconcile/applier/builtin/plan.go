@@ -29,7 +29,7 @@ func (a *Applier) Plan(ctx context.Context, j *step.Job) (step.Result, error) {
 	if err != nil {
 		return step.Continue, err
 	}
-	return step.Moved, a.plan(ctx, j, root, store.PlanRun, (*request.Request).Planned)
+	return step.Moved, a.plan(ctx, j, root, store.PlanRun, func(r *request.Request, p request.Plan) { r.Work().Planned(p) })
 }
 
 // rootOnMain returns the request's root, if this host may run it and the revision still fits main.
@@ -85,7 +85,7 @@ func (a *Applier) startPlanRun(ctx context.Context, j *step.Job, root *platform.
 	if err := rn.LoadCredentialsOrHold(ctx, config.PlanPhase); err != nil {
 		return nil, err
 	}
-	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Reserve(names) }, store.RunStart{ID: rn.ID, Purpose: purpose})
+	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Work().Reserve(names) }, store.RunStart{ID: rn.ID, Purpose: purpose})
 	if taken, ok := errors.AsType[*store.NameTakenError](err); ok {
 		return nil, step.Hold(request.HoldConflict, fmt.Sprintf("The %s belongs to another resource.", taken.UniqueName))
 	}

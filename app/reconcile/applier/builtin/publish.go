@@ -24,7 +24,7 @@ func (a *Applier) Publish(ctx context.Context, j *step.Job) (step.Result, error)
 	if err != nil {
 		return step.Continue, err
 	}
-	if _, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Published(withheld, j.Now()) }, publication); err != nil {
+	if _, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Work().Published(withheld, j.Now()) }, publication); err != nil {
 		return step.Continue, err
 	}
 	logOutput(ctx, j)

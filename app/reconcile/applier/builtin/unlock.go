@@ -21,12 +21,12 @@ func (a *Applier) Unlock(ctx context.Context, j *step.Job) (step.Result, error) 
 	defer a.DiscardWorkspace(ctx, j)
 	detail, err := a.releaseLock(ctx, j)
 	if refusal, refused := errors.AsType[*step.HoldError](err); refused {
-		return step.Saved(j.Save(ctx, step.Always, func(r *request.Request) { r.NotUnlocked(refusal.Message, j.Now()) }))
+		return step.Saved(j.Save(ctx, step.Always, func(r *request.Request) { r.Work().NotUnlocked(refusal.Message, j.Now()) }))
 	}
 	if err != nil {
 		return step.Continue, err
 	}
-	return step.Saved(j.Save(ctx, step.Always, func(r *request.Request) { r.Unlocked(detail, j.Now()) }))
+	return step.Saved(j.Save(ctx, step.Always, func(r *request.Request) { r.Work().Unlocked(detail, j.Now()) }))
 }
 
 // releaseLock returns a detail for the timeline. A *step.HoldError says why it has not released the lock.

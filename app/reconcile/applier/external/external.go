@@ -38,19 +38,19 @@ func (Applier) Land(ctx context.Context, j *step.Job) (step.Result, error) {
 		return updateBranch(ctx, j)
 	}
 	if x.Inputs != root.Inputs(j.Keys) {
-		return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.PlanOutdated(j.Now()) }))
+		return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Delegation().PlanOutdated(j.Now()) }))
 	}
 	if result, err := j.RecordPause(ctx); result != step.Continue || err != nil {
 		return result, err
 	}
 	if open && x.MergeFirst && !r.LeaseEnded(j.Now()) { // The last line holds a request whose lease has ended.
-		if _, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.ClearToMerge() }); err != nil {
+		if _, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Delegation().ClearToMerge() }); err != nil {
 			return step.Continue, err
 		}
 		_, _, err := mergerequest.Merge(ctx, j, root)
 		return step.Moved, err
 	}
-	return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.AuthorizeApply(j.Now()) }))
+	return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Delegation().AuthorizeApply(j.Now()) }))
 }
 
 // updateBranch writes the branch again on main. The applier plans the branch by itself, so one that lacks a neighbour's entry
@@ -99,8 +99,8 @@ func (Applier) Finish(ctx context.Context, j *step.Job) (step.Result, error) {
 		return step.Moved, mergeErr
 	}
 	_, err := j.Save(ctx, step.SameRevision, func(r *request.Request) {
-		if r.Unmerged() {
-			r.NotMerged(reason, j.Now())
+		if r.Delegation().Unmerged() {
+			r.Delegation().NotMerged(reason, j.Now())
 		}
 	})
 	return step.Blocked, err
@@ -148,7 +148,7 @@ func (Applier) Publish(ctx context.Context, j *step.Job) (step.Result, error) {
 	if err := replica.AnnounceMain(ctx, j.Env, main.Commit); err != nil {
 		return step.Continue, err
 	}
-	return step.Saved(j.Save(ctx, sameOutputs, func(r *request.Request) { r.Published(outputs.Withheld, j.Now()) }, publication))
+	return step.Saved(j.Save(ctx, sameOutputs, func(r *request.Request) { r.Work().Published(outputs.Withheld, j.Now()) }, publication))
 }
 
 // latestOutputs are those reported for the applied commit or, if there are none, the ones that the resource had.

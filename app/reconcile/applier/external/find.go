@@ -31,7 +31,7 @@ func (d *Reports) find(ctx context.Context, root request.RootID, commit string, 
 	for _, tied := range []func(r request.Request) bool{
 		func(r request.Request) bool { return r.Closed == nil && applies(&r, commit) },
 		func(r request.Request) bool { return r.Closed == nil && carries(d.env.Unclaimed(r), commit) },
-		func(r request.Request) bool { return r.HasCommit(commit) },
+		func(r request.Request) bool { return r.Proposal().HasCommit(commit) },
 		// What a person pushes to a request's branch is no change written by hand: it has the request's values.
 		func(r request.Request) bool {
 			return slices.ContainsFunc(open, func(mr forge.MR) bool { return request.OfBranch(mr.Branch) == r.ID })

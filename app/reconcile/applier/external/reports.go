@@ -37,9 +37,9 @@ func (d *Reports) Plan(ctx context.Context, root request.RootID, commit string, 
 	}
 	return saveReport(ctx, j, notBeingApplied, func(r *request.Request) {
 		if p.objection != nil {
-			r.ApplierPlanRefused(*p.objection)
+			r.Delegation().ApplierPlanRefused(*p.objection)
 		} else {
-			r.ApplierPlanned(p.Plan, p.inputs)
+			r.Delegation().ApplierPlanned(p.Plan, p.inputs)
 		}
 	}, p.run)
 }
@@ -70,14 +70,14 @@ func (d *Reports) Gate(ctx context.Context, root request.RootID, commit string, 
 	r, err := saveReport(ctx, j, authorized, func(r *request.Request) {
 		switch {
 		case pause != nil:
-			r.PauseFor(pause, j.Now())
+			r.Work().PauseFor(pause, j.Now())
 		case !p.upToDate:
-			r.RevokeAuthorization()
+			r.Delegation().RevokeAuthorization()
 			refusal = "The root has changed on main since this commit, so plan the newest one. "
 		case p.objection != nil:
 			r.HoldFor(*p.objection)
 		default:
-			if replaced := r.ApplierAtGate(p.Plan, p.inputs, apply, by); replaced {
+			if replaced := r.Delegation().ApplierAtGate(p.Plan, p.inputs, apply, by); replaced {
 				refusal = "This is not the approved plan, and it has gone to review in its place. "
 			}
 		}
@@ -88,7 +88,7 @@ func (d *Reports) Gate(ctx context.Context, root request.RootID, commit string, 
 	case err != nil:
 		return r, err
 	case r.Current.Apply == nil:
-		return r, fault.Conflict("Request %s may not be applied. %s%s", r.ID, refusal, r.WaitingForInLog())
+		return r, fault.Conflict("Request %s may not be applied. %s%s", r.ID, refusal, r.Wording().WaitingForInLog())
 	}
 	return r, nil
 }
@@ -97,7 +97,7 @@ func (d *Reports) Gate(ctx context.Context, root request.RootID, commit string, 
 func (d *Reports) Result(ctx context.Context, root request.RootID, commit string, succeeded bool, by request.Act) (request.Request, error) {
 	j, err := d.jobFor(ctx, root, commit, false)
 	if succeeded && fault.Is(err, fault.KindConflict) && j.Request.Current.External != nil {
-		if _, err := j.Save(ctx, step.Always, func(r *request.Request) { r.AppliedAstray(commit, by) }); err != nil {
+		if _, err := j.Save(ctx, step.Always, func(r *request.Request) { r.Delegation().AppliedAstray(commit, by) }); err != nil {
 			return *j.Request, err
 		}
 	}
@@ -105,7 +105,9 @@ func (d *Reports) Result(ctx context.Context, root request.RootID, commit string
 		return *j.Request, err
 	}
 	run, apply := reportedApply(commit, "It reported the result")
-	ended := func(r *request.Request) { r.ApplierEnded(apply, succeeded, "The applier's own log says why.", by) }
+	ended := func(r *request.Request) {
+		r.Delegation().ApplierEnded(apply, succeeded, "The applier's own log says why.", by)
+	}
 	return saveReport(ctx, j, stillAwaited, ended, run)
 }
 
@@ -119,7 +121,7 @@ func (d *Reports) Outputs(ctx context.Context, root request.RootID, commit strin
 	if err != nil {
 		return *j.Request, err
 	}
-	_, err = saveReport(ctx, j, stillAwaited, func(r *request.Request) { r.ApplierSentOutputs(outputs) })
+	_, err = saveReport(ctx, j, stillAwaited, func(r *request.Request) { r.Delegation().ApplierSentOutputs(outputs) })
 	if closed := fault.Is(err, fault.KindConflict); closed {
 		err = j.Store.SetOutputs(ctx, j.Request, outputs.Outputs)
 	}
@@ -143,7 +145,7 @@ func (d *Reports) jobFor(ctx context.Context, root request.RootID, commit string
 	case applies(&r, commit):
 		return j, nil
 	case r.Closed != nil || r.Current.Apply != nil || !carries(j, commit):
-		return j, fault.Conflict("Commit %.8s is not the one that request %s waits for. %s", commit, r.ID, r.WaitingForInLog())
+		return j, fault.Conflict("Commit %.8s is not the one that request %s waits for. %s", commit, r.ID, r.Wording().WaitingForInLog())
 	}
 	return j, nil
 }
@@ -162,7 +164,7 @@ func saveReport(
 // stillAwaited is the step.Guard of a report. A hold does not fail it, since a new plan can end one.
 func stillAwaited(seen, now *request.Request) error {
 	if now.Closed != nil || now.Current.Number != seen.Current.Number || now.Current.External == nil {
-		return fault.Conflict("Request %s has changed this moment. %s", now.ID, now.WaitingForInLog())
+		return fault.Conflict("Request %s has changed this moment. %s", now.ID, now.Wording().WaitingForInLog())
 	}
 	return nil
 }
@@ -183,12 +185,12 @@ func authorized(seen, now *request.Request) error {
 	if err := stillAwaited(seen, now); err != nil {
 		return err
 	}
-	if !now.ApplyAuthorized() {
-		return fault.Conflict("Request %s may not be applied now. %s", now.ID, now.WaitingForInLog())
+	if !now.Delegation().ApplyAuthorized() {
+		return fault.Conflict("Request %s may not be applied now. %s", now.ID, now.Wording().WaitingForInLog())
 	}
 	return nil
 }
 
 func errApplied(r *request.Request) error {
-	return fault.Conflict("The apply of request %s has begun already. %s", r.ID, r.WaitingForInLog())
+	return fault.Conflict("The apply of request %s has begun already. %s", r.ID, r.Wording().WaitingForInLog())
 }

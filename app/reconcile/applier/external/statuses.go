@@ -27,11 +27,11 @@ func (Applier) Poll(ctx context.Context, j *step.Job) (step.Result, error) {
 			return result, err
 		}
 	}
-	if pause, err := j.Pause(ctx); err == nil && pause != nil && r.ApplyAuthorized() {
-		return recordSeen(ctx, j, func(r *request.Request) { r.PauseFor(pause, j.Now()) })
+	if pause, err := j.Pause(ctx); err == nil && pause != nil && r.Delegation().ApplyAuthorized() {
+		return recordSeen(ctx, j, func(r *request.Request) { r.Work().PauseFor(pause, j.Now()) })
 	}
-	if r.Overdue(j.Now()) {
-		return recordSeen(ctx, j, func(r *request.Request) { r.AlertOverdue(j.Now()) })
+	if r.Delegation().Overdue(j.Now()) {
+		return recordSeen(ctx, j, func(r *request.Request) { r.Delegation().AlertOverdue(j.Now()) })
 	}
 	return step.Continue, nil
 }
@@ -75,19 +75,19 @@ func pollApplyStatus(ctx context.Context, j *step.Job) (step.Result, error) {
 	run, apply := reportedApply(commit, "Sutler saw the status "+x.ApplyStatus)
 	by := request.Act{By: request.TheApplier, At: j.Now()}
 	switch {
-	case state == forge.Pending && j.Request.ApplyAuthorized() && !x.Gate:
-		return recordSeen(ctx, j, func(r *request.Request) { r.ApplierBegan(apply, false, by) }, run)
+	case state == forge.Pending && j.Request.Delegation().ApplyAuthorized() && !x.Gate:
+		return recordSeen(ctx, j, func(r *request.Request) { r.Delegation().ApplierBegan(apply, false, by) }, run)
 	case state == forge.Passed:
-		return recordSeen(ctx, j, func(r *request.Request) { r.ApplierEnded(apply, true, "", by) }, run)
+		return recordSeen(ctx, j, func(r *request.Request) { r.Delegation().ApplierEnded(apply, true, "", by) }, run)
 	case state != forge.Failed:
 		return step.Continue, nil
-	case begun == nil && !j.Request.ApplyAuthorized() && !x.FailedBeforeAuthorized:
-		return recordSeen(ctx, j, func(r *request.Request) { r.ApplierTurnedAway() })
+	case begun == nil && !j.Request.Delegation().ApplyAuthorized() && !x.FailedBeforeAuthorized:
+		return recordSeen(ctx, j, func(r *request.Request) { r.Delegation().ApplierTurnedAway() })
 	case begun == nil && (x.WaitNote != "" || x.FailedBeforeAuthorized), begun != nil && begun.Result == request.Errored:
 		return step.Continue, nil // This failure is known.
 	}
 	detail := explainFailure(ctx, j, x.ApplyStatus)
-	return recordSeen(ctx, j, func(r *request.Request) { r.ApplierEnded(apply, false, detail, by) }, run)
+	return recordSeen(ctx, j, func(r *request.Request) { r.Delegation().ApplierEnded(apply, false, detail, by) }, run)
 }
 
 // reportedApply describes an apply of the applier's. how says how Sutler knows of it.
@@ -106,7 +106,7 @@ func planStatusMatters(r *request.Request) bool {
 	case rev.Hold != nil && !r.HeldFor(request.HoldApplier):
 		return false
 	}
-	return rev.Plan == nil || r.ApplyAuthorized() && rev.External.WaitNote == ""
+	return rev.Plan == nil || r.Delegation().ApplyAuthorized() && rev.External.WaitNote == ""
 }
 
 // pollPlanStatus lets a status stand in for a plan that is not reported.
@@ -121,7 +121,7 @@ func pollPlanStatus(ctx context.Context, j *step.Job) (step.Result, error) {
 	}
 	if state == forge.Failed && rev.Hold == nil {
 		message := "The applier's plan failed. " + explainFailure(ctx, j, x.PlanStatus) + " Once it has planned again, this goes on by itself."
-		return recordSeen(ctx, j, func(r *request.Request) { r.ApplierPlanFailed(message, j.Now()) })
+		return recordSeen(ctx, j, func(r *request.Request) { r.Delegation().ApplierPlanFailed(message, j.Now()) })
 	}
 	if reportsPlans := x.Reports || x.Gate; state != forge.Passed || rev.Plan != nil || reportsPlans {
 		return step.Continue, nil
@@ -134,7 +134,7 @@ func pollPlanStatus(ctx context.Context, j *step.Job) (step.Result, error) {
 	run := store.Reported{ID: step.NewRunID(), Purpose: store.PlanRun, Line: line}
 	inputs := root.Inputs(j.Keys)
 	unread := assess.Unread(j, root, run.ID, inputs)
-	return recordSeen(ctx, j, func(r *request.Request) { r.ApplierPlanned(unread, inputs) }, run)
+	return recordSeen(ctx, j, func(r *request.Request) { r.Delegation().ApplierPlanned(unread, inputs) }, run)
 }
 
 // plannedRoot is the root on the request's branch or, once that is merged, on main.

@@ -56,7 +56,7 @@ func (d *Reports) awaitTurn(ctx context.Context, id request.ID, deadline time.Ti
 
 // aboutToMove reports whether the request can be expected to move within that time, with no act of a person or of the applier.
 func (d *Reports) aboutToMove(ctx context.Context, r *request.Request, within time.Duration) (bool, error) {
-	if within <= 0 || r.BackingOff(d.env.Now().Add(within)) {
+	if within <= 0 || r.Work().BackingOff(d.env.Now().Add(within)) {
 		return false, nil
 	}
 	switch r.Next() {
