@@ -30,7 +30,7 @@ linters:
       settings:
         ruleguard:
           failOn: all
-          rules: ${base-path}/.ci/rules.go
+          rules: ${base-path}/app/testkit/lintrules/rules.go
     lll:
       line-length: 140
     gosec:

@@ -52,7 +52,7 @@ func (s *server) unclaimedRoutes() {
 
 func (s *server) claim(ctx context.Context, a access.Actor, in *withBody[Claim]) (*withBody[Claimed], error) {
 	entry := ownership.Entry{Environment: in.Body.Environment, Kind: in.Body.Kind, Key: in.Body.Key}
-	id, err := s.portal.Ownership.Claim(ctx, a, entry, in.Body.Team)
+	id, err := s.portal.Ownership.Assign(ctx, a, entry, in.Body.Team)
 	if err != nil {
 		return nil, err
 	}

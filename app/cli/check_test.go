@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/cli"
-	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 )
 
 func TestValidateTakesEveryVariableFromTheFile(t *testing.T) {

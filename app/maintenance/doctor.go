@@ -63,10 +63,10 @@ func Doctor(ctx context.Context, s server.Settings, out io.Writer, log *slog.Log
 		c.Fail("config file", err.Error(), "Mend the file that SUTLER_CONFIG names.")
 	}
 	if err == nil && engine != nil && main != nil && main.Broken == nil {
-		trial := doctor.DryRun{Main: main, Engine: engine, Credentials: file.Credentials}
-		c.Providers(ctx, trial)
-		c.Backends(ctx, trial)
-		c.SharedRoots(ctx, trial)
+		dryRun := doctor.DryRun{Main: main, Engine: engine, Credentials: file.Credentials}
+		c.Providers(ctx, dryRun)
+		c.Backends(ctx, dryRun)
+		c.SharedRoots(ctx, dryRun)
 	} else {
 		c.Warn("kinds and state", "Not checked, because of a fault above.", "")
 	}

@@ -77,26 +77,26 @@ type Ledger struct {
 }
 
 // Ledgers returns one for each capacity of id's kind in its environment. A shared map's entries count before any team has them.
-func (s *Snapshot) Ledgers(id request.ResourceID, books request.CapacityUsage) (ledgers []Ledger) {
+func (s *Snapshot) Ledgers(id request.ResourceID, usage request.CapacityUsage) (ledgers []Ledger) {
 	form, err := s.LastForm(id)
 	if err != nil {
 		return nil // Nothing can be asked for.
 	}
 	known := map[string]bool{}
-	for _, r := range books.Resources {
+	for _, r := range usage.Resources {
 		known[r.Slot.Key] = true
 	}
-	for _, r := range books.Open {
+	for _, r := range usage.Open {
 		known[r.Slot.Key] = true
 	}
-	resources := append(slices.DeleteFunc(s.Adoptable(id), func(r request.Resource) bool { return known[r.Slot.Key] }), books.Resources...)
+	resources := append(slices.DeleteFunc(s.Adoptable(id), func(r request.Resource) bool { return known[r.Slot.Key] }), usage.Resources...)
 	for _, c := range s.Capacities(id) {
 		l := Ledger{capacity: c, environment: id.Environment, form: form, holders: map[request.ResourceID]holder{}}
 		for _, r := range resources {
 			held, counted := l.use(request.Holding(r.Applied))
 			l.holders[r.ID] = holder{held: held, uncounted: !counted}
 		}
-		for _, r := range books.Open {
+		for _, r := range usage.Open {
 			h := l.holders[r.Resource]
 			for _, values := range r.PendingValues() {
 				use, _ := l.use(values)
@@ -200,8 +200,8 @@ func (l Ledger) Check(id request.ResourceID, values request.Content) (pools []Po
 }
 
 // CheckCapacity is Ledger.Ask for every capacity that the resource draws on.
-func (s *Snapshot) CheckCapacity(id request.ResourceID, values request.Content, books request.CapacityUsage) (pools []Pool, refusal error) {
-	for _, ledger := range s.Ledgers(id, books) {
+func (s *Snapshot) CheckCapacity(id request.ResourceID, values request.Content, usage request.CapacityUsage) (pools []Pool, refusal error) {
+	for _, ledger := range s.Ledgers(id, usage) {
 		more, err := ledger.Check(id, values)
 		pools, refusal = append(pools, more...), cmp.Or(refusal, err)
 	}

@@ -43,9 +43,6 @@ type Portal struct {
 	Appliers  *appliers.Service
 	Admin     *admin.Service
 
-	// Directory finds the reviewer behind an address, or behind a login on the forge.
-	Directory *identity.Directory
-
 	// Source reads the platform repo.
 	Source *platform.Source
 	// Keys signs the tokens that forms carry.
@@ -100,7 +97,6 @@ func New(c Config) *Portal {
 		Appliers:  appliers.New(c.Store, c.Source, c.ApplierReports, c.Now),
 		Admin:     admin.New(c.Store, c.Source, c.State, c.Targets, c.Now),
 
-		Directory:   users,
 		Source:      c.Source,
 		Keys:        c.Keys,
 		SSO:         users.SSO,

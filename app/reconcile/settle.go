@@ -27,7 +27,9 @@ func (w *Worker) settle(ctx context.Context, j *step.Job, done request.Step, fai
 	var err error
 	switch {
 	case refused:
-		_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Proposal().MergeRefused(refusal.Reason, refusal.Temporary, w.Now()) })
+		_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) {
+			r.Proposal().MergeRefused(refusal.Reason, refusal.Temporary, w.Now())
+		})
 	case held && done != request.Follow: // An apply that may be running is never left to itself.
 		hold.At = w.Now()
 		_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.HoldFor(hold) })

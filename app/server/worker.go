@@ -101,7 +101,8 @@ func (m *machine) run(ctx context.Context, p *portal.Portal) error {
 	jobs := store.Jobs{Node: self, Drain: m.settings.Node.Drain, Sweep: m.ext.period(3 * time.Second)}
 	if self.Web {
 		dispatcher := &dispatch.Dispatcher{
-			Store: m.Store, Targets: m.config.Targets, Audience: p.Notices.Audience, Mailbox: p.Notices.Mailbox, BaseURL: m.guard.BaseURL, Log: m.log,
+			Store: m.Store, Targets: m.config.Targets, Audience: p.Notices.Audience, Mailbox: p.Notices.Mailbox,
+			BaseURL: m.guard.BaseURL, Log: m.log,
 		}
 		jobs.Chores = dispatcher.Chores()
 		m.watcher.Actions = command.Actions{Commenter: m.users.Commenter, Apply: p.Requests.Apply, AllowPlan: p.ManualMRs.Release}

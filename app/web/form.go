@@ -42,7 +42,7 @@ func (s formHandlers) postForm(open formOpener) handler {
 		intent, move := c.FormValue("intent"), forms.Move(c.FormValue("move"))
 		v, err := readForm(c, a, open)
 		if err != nil && intent == "" && move == "" {
-			return s.portal.Requests.RecordRefusal(c.Request().Context(), a, v.Wish, err)
+			return s.portal.Requests.RecordRefusal(c.Request().Context(), a, v.Submission, err)
 		}
 		if err != nil {
 			return err
@@ -68,19 +68,19 @@ func (s formHandlers) postForm(open formOpener) handler {
 
 // submit leads to the request that the form makes, or shows the form again with what is wrong.
 func (s formHandlers) submit(c echo.Context, a access.Actor, v formviews.Form) error {
-	ctx, wish := c.Request().Context(), v.Wish
+	ctx, submission := c.Request().Context(), v.Submission
 	if v.Misplaced != nil {
-		wish.Resource.Environment = c.FormValue("environment") // What was chosen, so that it is refused.
+		submission.Resource.Environment = c.FormValue("environment") // What was chosen, so that it is refused.
 	}
 	sent := s.portal.Now()
-	r, refusal := s.portal.Requests.Submit(ctx, a, wish)
+	r, refusal := s.portal.Requests.Submit(ctx, a, submission)
 	if refusal != nil {
 		return s.showRefusal(c, a, v, refusal)
 	}
 	if r.Current.Made.At.Before(sent) {
 		// The form was sent before. It leads to the same request only for as long as it can still be opened.
 		if err := s.preview(c, a, &v); err != nil {
-			return s.portal.Requests.RecordRefusal(ctx, a, v.Wish, err)
+			return s.portal.Requests.RecordRefusal(ctx, a, v.Submission, err)
 		}
 	}
 	return redirect(c, paths.Request(r.ID))
@@ -102,7 +102,7 @@ func (s formHandlers) reshape(c echo.Context, a access.Actor, v formviews.Form, 
 	typed, focus := v.Form.ApplyMove(v.Base, v.Typed, move)
 	refusal := typed.Check()
 	if refusal == nil {
-		v.Typed, v.Wish.Answers, v.Focus = typed, typed, focus
+		v.Typed, v.Submission.Answers, v.Focus = typed, typed, focus
 	}
 	if err := s.preview(c, a, &v); err != nil {
 		return err
@@ -116,7 +116,7 @@ func (s formHandlers) reshape(c echo.Context, a access.Actor, v formviews.Form, 
 
 // preview adds the fields to the form, and what its answers would lead to.
 func (s formHandlers) preview(c echo.Context, a access.Actor, v *formviews.Form) error {
-	preview, err := s.portal.Requests.Preview(c.Request().Context(), a, v.Wish)
+	preview, err := s.portal.Requests.Preview(c.Request().Context(), a, v.Submission)
 	if err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (s formHandlers) preview(c echo.Context, a access.Actor, v *formviews.Form)
 	return nil
 }
 
-// readForm opens the form and adds what was posted, if anything. Even with an error, its Wish says what it was about.
+// readForm opens the form and adds what was posted, if anything. Even with an error, its Submission says what it was about.
 func readForm(c echo.Context, a access.Actor, open formOpener) (formviews.Form, error) {
 	v, err := open(c, a)
 	if err != nil {
@@ -137,17 +137,17 @@ func readForm(c echo.Context, a access.Actor, open formOpener) (formviews.Form, 
 	if err := v.Typed.Check(); err != nil {
 		return v, err
 	}
-	v.Wish.Answers = v.Typed
-	v.Wish.Reason = posted.Get("reason")
-	v.Wish.Seen = posted.Get("seen")
+	v.Submission.Answers = v.Typed
+	v.Submission.Reason = posted.Get("reason")
+	v.Submission.Seen = posted.Get("seen")
 	if posted.Has("ticket") {
-		v.Wish.Ticket = posted.Get("ticket")
+		v.Submission.Ticket = posted.Get("ticket")
 	}
 	if posted.Has("expires_at") {
-		v.Wish.Until = posted.Get("expires_at")
+		v.Submission.Until = posted.Get("expires_at")
 	}
 	// The same form sent twice is one request. Sent again with other values, it is another.
-	v.Wish.Key = posted.Encode()
+	v.Submission.Key = posted.Encode()
 	return v, nil
 }
 
@@ -168,7 +168,7 @@ func problemsSoFar(v formviews.Form) []fault.Problem {
 	problems := slices.DeleteFunc(slices.Clone(v.Problems), func(p fault.Problem) bool {
 		text, isControl := v.Typed[p.Field+p.Part]
 		if p.Field == "name" && !p.InValues {
-			text, isControl = v.Wish.Resource.Name, true
+			text, isControl = v.Submission.Resource.Name, true
 		}
 		return isControl && strings.TrimSpace(text) == ""
 	})
@@ -199,7 +199,7 @@ func (s formHandlers) openNew(c echo.Context, a access.Actor) (formviews.Form, e
 	}
 	kind := slices.IndexFunc(offer.Kinds, func(k offers.KindOffer) bool { return k.Name == id.Kind })
 	if kind < 0 {
-		return formviews.Form{Wish: requests.Submission{Resource: id}}, fault.NotFound("The catalog has no such kind on offer to you.")
+		return formviews.Form{Submission: requests.Submission{Resource: id}}, fault.NotFound("The catalog has no such kind on offer to you.")
 	}
 	v := formviews.Form{Places: offer.Kinds[kind].Places}
 	id.Team = cmp.Or(request.CleanName(id.Team), v.Places[0].Team)
@@ -213,18 +213,18 @@ func (s formHandlers) openNew(c echo.Context, a access.Actor) (formviews.Form, e
 			id.Environment = fallback
 		}
 	}
-	v.Wish = requests.Submission{Action: request.Create, Resource: id}
+	v.Submission = requests.Submission{Action: request.Create, Resource: id}
 	return v, nil
 }
 
 func (s formHandlers) openImport(c echo.Context, a access.Actor) (formviews.Form, error) {
 	v, err := s.openNew(c, a)
-	v.Wish.Action = request.Import
+	v.Submission.Action = request.Import
 	return v, err
 }
 
 func (s formHandlers) openAmendment(c echo.Context, a access.Actor) (formviews.Form, error) {
-	return formviews.Form{Wish: s.portal.Requests.NewAmendment(c.Request().Context(), a, requestID(c))}, nil
+	return formviews.Form{Submission: s.portal.Requests.NewAmendment(c.Request().Context(), a, requestID(c))}, nil
 }
 
 func (s formHandlers) openChange(c echo.Context, _ access.Actor) (formviews.Form, error) {
@@ -241,10 +241,10 @@ func (s formHandlers) openKeepDrift(c echo.Context, _ access.Actor) (formviews.F
 
 // updateForm changes the resource of the URL, and is filled in from source.
 func updateForm(c echo.Context, source request.Source) formviews.Form {
-	return formviews.Form{Wish: requests.Submission{Action: request.Update, Resource: resourceID(c), Source: source}}
+	return formviews.Form{Submission: requests.Submission{Action: request.Update, Resource: resourceID(c), Source: source}}
 }
 
 func (s formHandlers) openPromotion(c echo.Context, a access.Actor) (formviews.Form, error) {
-	wish, err := s.portal.Requests.NewPromotion(c.Request().Context(), a, resourceID(c))
-	return formviews.Form{Wish: wish}, err
+	submission, err := s.portal.Requests.NewPromotion(c.Request().Context(), a, resourceID(c))
+	return formviews.Form{Submission: submission}, err
 }

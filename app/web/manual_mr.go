@@ -66,26 +66,26 @@ func manualMRView(mr manualmrs.ManualMR) mergeviews.ManualMR {
 func manualRootView(root store.ManualMRRoot) mergeviews.Root {
 	v := mergeviews.Root{ID: root.ID, Resources: root.Resources}
 	if outcome := root.Outcome; outcome != nil {
-		v.Plan = &mergeviews.RootPlan{Fates: convert(outcome.Impacts, fateStatus), Changes: outcome.Changes, Failure: outcome.Failure}
+		v.Plan = &mergeviews.RootPlan{Impacts: convert(outcome.Impacts, impactStatus), Changes: outcome.Changes, Failure: outcome.Failure}
 	}
 	return v
 }
 
-// mildFates are those that lose nothing, with their tones. Every other fate is risky.
-var mildFates = map[store.Impact]ui.Tone{
+// mildImpacts are those that lose nothing, with their tones. Every other impact is risky.
+var mildImpacts = map[store.Impact]ui.Tone{
 	store.Unchanged: ui.Plain,
 	store.Created:   ui.Good,
 	store.Updated:   ui.Wait,
 	store.Orphaned:  ui.Wait,
 }
 
-func fateStatus(fate store.Impact) ui.Status {
-	return ui.Status{Tone: cmp.Or(mildFates[fate], ui.Bad), Label: strings.ToUpper(string(fate[:1])) + string(fate[1:])}
+func impactStatus(impact store.Impact) ui.Status {
+	return ui.Status{Tone: cmp.Or(mildImpacts[impact], ui.Bad), Label: strings.ToUpper(string(impact[:1])) + string(impact[1:])}
 }
 
 func isRisky(root store.ManualMRRoot) bool {
 	if root.Outcome == nil {
 		return false
 	}
-	return slices.ContainsFunc(root.Outcome.Impacts, func(fate store.Impact) bool { return mildFates[fate] == "" })
+	return slices.ContainsFunc(root.Outcome.Impacts, func(impact store.Impact) bool { return mildImpacts[impact] == "" })
 }

@@ -68,7 +68,7 @@ func (s resourceHandlers) sync(c echo.Context, a access.Actor) error {
 // remove asks to delete the resource, or to stop managing it.
 func (s resourceHandlers) remove(action request.Action) handler {
 	return func(c echo.Context, a access.Actor) error {
-		wish := requests.Submission{
+		submission := requests.Submission{
 			Action:   action,
 			Resource: resourceID(c),
 			Answers:  forms.Typed{},
@@ -76,9 +76,9 @@ func (s resourceHandlers) remove(action request.Action) handler {
 			Ticket:   c.FormValue("ticket"),
 			Confirm:  c.FormValue("confirm"),
 		}
-		r, err := s.portal.Requests.Submit(c.Request().Context(), a, wish)
+		r, err := s.portal.Requests.Submit(c.Request().Context(), a, submission)
 		if correctable(err) {
-			refused := resourceviews.Refusal{Verb: string(action), Message: messageOf(err), Reason: wish.Reason, Ticket: wish.Ticket}
+			refused := resourceviews.Refusal{Verb: string(action), Message: messageOf(err), Reason: submission.Reason, Ticket: submission.Ticket}
 			return s.showResource(c, a, fault.From(err).Status(), refused)
 		}
 		if err != nil {

@@ -26,13 +26,13 @@ func (s accountHandlers) showTokens(c echo.Context, a access.Actor, status int, 
 
 // makeToken answers with the page itself, since a redirect would have to carry or store the secret.
 func (s accountHandlers) makeToken(c echo.Context, a access.Actor) error {
-	wish := identity.TokenForm{Name: c.FormValue("name"), Team: c.FormValue("team"), Days: c.FormValue("days")}
-	secret, err := s.portal.Identity.MakeToken(c.Request().Context(), a, wish)
+	form := identity.TokenForm{Name: c.FormValue("name"), Team: c.FormValue("team"), Days: c.FormValue("days")}
+	secret, err := s.portal.Identity.MakeToken(c.Request().Context(), a, form)
 	if fault.Is(err, fault.KindInternal) {
 		return err
 	}
 	if err != nil {
-		return s.showTokens(c, a, fault.From(err).Status(), accountviews.Tokens{Wish: wish, Problem: problemsOf(err)[0].Message})
+		return s.showTokens(c, a, fault.From(err).Status(), accountviews.Tokens{Form: form, Problem: problemsOf(err)[0].Message})
 	}
 	return s.showTokens(c, a, http.StatusCreated, accountviews.Tokens{Secret: secret})
 }

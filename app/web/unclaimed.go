@@ -26,7 +26,7 @@ func (s resourceHandlers) unclaimed(c echo.Context, a access.Actor) error {
 
 func (s resourceHandlers) claim(c echo.Context, a access.Actor) error {
 	entry := ownership.Entry{Environment: c.FormValue("environment"), Kind: c.FormValue("kind"), Key: c.FormValue("key")}
-	if _, err := s.portal.Ownership.Claim(c.Request().Context(), a, entry, c.FormValue("team")); err != nil {
+	if _, err := s.portal.Ownership.Assign(c.Request().Context(), a, entry, c.FormValue("team")); err != nil {
 		return err
 	}
 	return backToUnclaimed(c)

@@ -10,8 +10,8 @@ type Tokens struct {
 	List listing.Paged[identity.ListedToken]
 	// Secret is that of a token which has just been made.
 	Secret string
-	// Wish is a form that was refused, and Problem the reason.
-	Wish    identity.TokenForm
+	// Form is a form that was refused, and Problem the reason.
+	Form    identity.TokenForm
 	Problem string
 	// Barred says why this person can make no token, or is nil.
 	Barred error

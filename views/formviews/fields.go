@@ -12,7 +12,7 @@ func (v *Form) ownInput(field forms.Field, text string) input {
 	return input{Input: forms.Input{Field: field, Key: field.Name, Text: text}, form: v}
 }
 
-func (v *Form) nameInput() input { return v.ownInput(v.Form.NameField, v.Wish.Resource.Name) }
+func (v *Form) nameInput() input { return v.ownInput(v.Form.NameField, v.Submission.Resource.Name) }
 
 func (v *Form) reasonInput() input {
 	reason := forms.Field{
@@ -20,9 +20,9 @@ func (v *Form) reasonInput() input {
 	}
 	if !v.isNew() {
 		reason.Label = "Why this change?"
-		reason.Required = v.Wish.Amends == ""
+		reason.Required = v.Submission.Amends == ""
 	}
-	return v.ownInput(reason, v.Wish.Reason)
+	return v.ownInput(reason, v.Submission.Reason)
 }
 
 // termInputs are the ticket and, where there is something to lease, the end of the lease.
@@ -41,10 +41,10 @@ func (v *Form) termInputs() []input {
 		Control: forms.TextControl,
 	}
 	var inputs []input
-	if until.Help != "" || v.Wish.Until != "" {
-		inputs = append(inputs, v.ownInput(until, v.Wish.Until))
+	if until.Help != "" || v.Submission.Until != "" {
+		inputs = append(inputs, v.ownInput(until, v.Submission.Until))
 	}
-	return append(inputs, v.ownInput(ticket, v.Wish.Ticket))
+	return append(inputs, v.ownInput(ticket, v.Submission.Ticket))
 }
 
 // leaseHelp says what happens when a lease ends. It is "" where there is nothing to lease.
@@ -67,7 +67,7 @@ func (v *Form) termsTitle() string {
 
 // termsOpen reports whether the fold of the terms starts open: if one is filled in, and for an amendment, which may be for a ticket.
 func (v *Form) termsOpen() bool {
-	return v.Wish.Until != "" || v.Wish.Ticket != "" || v.Wish.Amends != ""
+	return v.Submission.Until != "" || v.Submission.Ticket != "" || v.Submission.Amends != ""
 }
 
 // valueInputs are the inputs of the module's variables.
@@ -95,7 +95,7 @@ func (v *Form) controls() []input {
 
 // focus is the name of the control to start at: after a move, the first one inside what it made.
 func (v *Form) focus() string {
-	if v.Focus == "" && v.isNew() && v.Wish.Resource.Name == "" {
+	if v.Focus == "" && v.isNew() && v.Submission.Resource.Name == "" {
 		return "name"
 	}
 	if v.focused == "" && v.Focus != "" {

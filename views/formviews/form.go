@@ -28,8 +28,8 @@ const ValuePrefix = "v."
 type Form struct {
 	requests.Preview
 	// Freeze takes the place of the preview's. It is nil unless applies are frozen there.
-	Freeze *widgets.Freeze
-	Wish   requests.Submission
+	Freeze     *widgets.Freeze
+	Submission requests.Submission
 	// URL is where the form posts.
 	URL   string
 	Nonce string
@@ -50,7 +50,7 @@ type Form struct {
 
 // isNew reports whether the person chooses the place and the name.
 func (v *Form) isNew() bool {
-	return v.Wish.Amends == "" && v.Draft.Action.Begins() && v.Draft.Source.Environment == ""
+	return v.Submission.Amends == "" && v.Draft.Action.Begins() && v.Draft.Source.Environment == ""
 }
 
 func (v *Form) isImport() bool { return v.Draft.Action == request.Import }
@@ -78,7 +78,7 @@ func (v *Form) environments() (list []settings.Environment) {
 func (v *Form) title() string {
 	id := v.Draft.Resource
 	switch {
-	case v.Wish.Amends != "":
+	case v.Submission.Amends != "":
 		return "Amend the request for " + id.Name
 	case v.isImport():
 		return "Import: " + v.Form.Kind.Title
@@ -95,7 +95,7 @@ func (v *Form) title() string {
 // section is the navigation item that the form belongs under.
 func (v *Form) section() string {
 	switch {
-	case v.Wish.Amends != "":
+	case v.Submission.Amends != "":
 		return "Requests"
 	case v.isNew():
 		return "Home"
@@ -106,8 +106,8 @@ func (v *Form) section() string {
 // backPath is the page that the form was opened from.
 func (v *Form) backPath() string {
 	switch {
-	case v.Wish.Amends != "":
-		return paths.Request(v.Wish.Amends)
+	case v.Submission.Amends != "":
+		return paths.Request(v.Submission.Amends)
 	case v.isNew():
 		return "/"
 	}

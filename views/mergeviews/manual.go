@@ -39,8 +39,8 @@ type Root struct {
 
 // RootPlan is what the merge request would do to a root.
 type RootPlan struct {
-	// Fates has one for each of the root's resources, and one more if objects change that are nobody's.
-	Fates   []ui.Status
+	// Impacts has one for each of the root's resources, and one more if objects change that are nobody's.
+	Impacts []ui.Status
 	Changes []plan.Change
 	// Failure is nil unless the plan could not be made.
 	Failure *plan.Diagnostic

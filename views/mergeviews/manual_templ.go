@@ -720,7 +720,7 @@ func rootCard(root Root) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if root.Plan != nil {
-				templ_7745c5c3_Err = ui.StatusBadge(root.Plan.Fates[i]).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.StatusBadge(root.Plan.Impacts[i]).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -730,7 +730,7 @@ func rootCard(root Root) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if p := root.Plan; p != nil && len(p.Fates) > len(root.Resources) {
+		if p := root.Plan; p != nil && len(p.Impacts) > len(root.Resources) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 60, "<li><div>The rest of <code>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -748,7 +748,7 @@ func rootCard(root Root) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.StatusBadge(p.Fates[len(root.Resources)]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.StatusBadge(p.Impacts[len(root.Resources)]).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

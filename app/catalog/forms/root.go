@@ -133,7 +133,8 @@ func (f *Form) onlyFieldIn(code string) string {
 	return only
 }
 
-// MisreadDefaults names the fields that values leaves out, and for which the engine took something else than the default that the form shows.
+// MisreadDefaults names the fields that values leaves out, and for which the engine took something else than the default
+// that the form shows.
 // planned holds the variables of the engine's plan, so this is for a slot whose values are the root's variables.
 func (f *Form) MisreadDefaults(values tfvars.Values, planned map[string]json.RawMessage) []string {
 	var names []string

@@ -17,7 +17,7 @@ const (
 	HostIssuer = "host"
 )
 
-// GroupsShape says in what shape the identity provider sent a user's groups. Only Listed ones give roles.
+// GroupsShape says in what shape the identity provider sent a user's groups. Only GroupsListed gives roles.
 type GroupsShape string
 
 // The shapes. The values are a stored format.

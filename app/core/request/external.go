@@ -103,7 +103,7 @@ func (r Delegation) SetApplier(a *Applier) {
 	r.voidApprovals()
 }
 
-// HasApplier reports whether Entrust would change nothing.
+// HasApplier reports whether SetApplier would change nothing.
 func (r Delegation) HasApplier(a *Applier) bool {
 	x := r.Current.External
 	if x == nil || a == nil {

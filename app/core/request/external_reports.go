@@ -80,7 +80,7 @@ func (r Delegation) PlanOutdated(now time.Time) {
 	r.note(Act{At: now}, EventOutdated, "found that the root has changed on main, so the applier has to plan again", "")
 }
 
-// ApplierBegan records an apply of the invited revision. gated says that the gate has let it through.
+// ApplierBegan records an apply of the authorized revision. gated says that the gate has let it through.
 func (r Delegation) ApplierBegan(a Apply, gated bool, by Act) {
 	x, text := r.Current.External, "began to apply, without the gate"
 	x.Gated, x.WaitNote = gated, ""

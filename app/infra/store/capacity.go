@@ -14,7 +14,7 @@ type Admission func(request.CapacityUsage) error
 // CapacityUsage returns the resources and open requests of id's kind in its environment.
 func (s *Store) CapacityUsage(ctx context.Context, id request.ResourceID) (request.CapacityUsage, error) {
 	usage, err := readUsage(ctx, s.read, id)
-	return usage, wrap(err, "read the books of %s in %s", id.Kind, id.Environment)
+	return usage, wrap(err, "read the use of capacity by %s in %s", id.Kind, id.Environment)
 }
 
 // readUsage reads the requests first. One that is published in between is then seen twice, which counts once, and is not missed.

@@ -110,7 +110,8 @@ func (r *Report) protection(branch string, setup hosted.Setup) {
 		r.Fail(topic, branch+" does not require "+forge.ApprovalCheck+", so a request can be merged by hand before it is approved.",
 			setup.ProtectionAdvice)
 	case setup.MayPush:
-		r.Fail(topic, "Sutler's account, and anyone with its role, can push straight to "+branch+", which skips the status.", setup.ProtectionAdvice)
+		r.Fail(topic, "Sutler's account, and anyone with its role, can push straight to "+branch+", which skips the status.",
+			setup.ProtectionAdvice)
 	default:
 		r.OK(topic, "%s requires %s.", branch, forge.ApprovalCheck)
 	}

@@ -43,7 +43,8 @@ type Checker struct {
 
 // Reschedule has every root take a new turn if the schedule, or the server's time zone, is not the one that it last ran with.
 func (c Checker) Reschedule(ctx context.Context) {
-	if err := c.Store.ResetDriftSchedule(ctx, fmt.Sprint(c.Schedule.DriftEvery, c.Schedule.DriftWindow, c.Now().Format(" -0700"))); err != nil {
+	schedule := fmt.Sprint(c.Schedule.DriftEvery, c.Schedule.DriftWindow, c.Now().Format(" -0700"))
+	if err := c.Store.ResetDriftSchedule(ctx, schedule); err != nil {
 		c.Log.WarnContext(ctx, "drift checks keep their earlier times", "error", err)
 	}
 }

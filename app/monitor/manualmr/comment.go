@@ -34,7 +34,10 @@ func report(ctx context.Context, env *step.Env, number int) error {
 		if err != nil {
 			return fmt.Errorf("comment on merge request %d: %w", number, err)
 		}
-		return env.Store.UpdateManualMR(ctx, mr, func(mr *store.ManualMR) { mr.CommentDigest, mr.Posted = digest, cmp.Or(mr.Posted, comment.Updated) })
+		return env.Store.UpdateManualMR(ctx, mr, func(mr *store.ManualMR) {
+			mr.CommentDigest = digest
+			mr.Posted = cmp.Or(mr.Posted, comment.Updated)
+		})
 	})
 }
 
@@ -71,24 +74,24 @@ func describe(mr store.ManualMR, baseURL string) forge.ManualMRReport {
 // lines has one for each resource that is affected. Those that a plan leaves unchanged come last.
 func lines(mr store.ManualMR) []forge.ManualMRLine {
 	var changed, unchanged []forge.ManualMRLine
-	add := func(resource string, fate store.Impact) {
-		line := forge.ManualMRLine{Resource: resource, Impact: string(fate)}
-		if fate == store.Unchanged {
+	add := func(resource string, impact store.Impact) {
+		line := forge.ManualMRLine{Resource: resource, Impact: string(impact)}
+		if impact == store.Unchanged {
 			unchanged = append(unchanged, line)
 		} else {
 			changed = append(changed, line)
 		}
 	}
 	for _, root := range mr.Roots {
-		fates := make([]store.Impact, len(root.Resources))
+		impacts := make([]store.Impact, len(root.Resources))
 		if root.Outcome != nil {
-			fates = root.Outcome.Impacts
+			impacts = root.Outcome.Impacts
 		}
 		for i, id := range root.Resources {
-			add(id.String(), fates[i])
+			add(id.String(), impacts[i])
 		}
-		if len(fates) > len(root.Resources) {
-			add("the rest of "+string(root.ID), fates[len(root.Resources)])
+		if len(impacts) > len(root.Resources) {
+			add("the rest of "+string(root.ID), impacts[len(root.Resources)])
 		}
 	}
 	return append(changed, unchanged...)

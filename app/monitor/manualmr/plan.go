@@ -49,8 +49,8 @@ func (p Planner) PlanNext(ctx context.Context) (bool, error) {
 
 // plan plans the newest main with the allowed commit merged in.
 func (p Planner) plan(ctx context.Context, due store.DueRoot) store.ManualMROutcome {
-	all := func(fate store.Impact, failure *plan.Diagnostic) store.ManualMROutcome {
-		return store.ManualMROutcome{Impacts: slices.Repeat([]store.Impact{fate}, len(due.Resources)), Failure: failure}
+	all := func(impact store.Impact, failure *plan.Diagnostic) store.ManualMROutcome {
+		return store.ManualMROutcome{Impacts: slices.Repeat([]store.Impact{impact}, len(due.Resources)), Failure: failure}
 	}
 	if mr, err := p.Store.ManualMR(ctx, due.Number); err == nil && !p.Repo.Has(due.Head) {
 		_, _ = p.Forge.Head(ctx, mr.Branch) // Another node has seen the push. Without the commit, the merge below fails.
@@ -73,14 +73,14 @@ func (p Planner) plan(ctx context.Context, due store.DueRoot) store.ManualMROutc
 	case failure != nil:
 		return all(store.Unplanned, failure)
 	case alone:
-		return store.ManualMROutcome{Impacts: []store.Impact{fateOf(parsed.Changes, len(parsed.Existing) > 0)}, Changes: parsed.Changes}
+		return store.ManualMROutcome{Impacts: []store.Impact{impactOf(parsed.Changes, len(parsed.Existing) > 0)}, Changes: parsed.Changes}
 	}
-	return store.ManualMROutcome{Impacts: p.fates(ctx, merged, due.Resources, parsed.Changes), Changes: parsed.Changes}
+	return store.ManualMROutcome{Impacts: p.impacts(ctx, merged, due.Resources, parsed.Changes), Changes: parsed.Changes}
 }
 
-// fates shares the changes to a root out among its resources. One more fate stands for any that are left over.
-func (p Planner) fates(ctx context.Context, merged *platform.Snapshot, ids []request.ResourceID, changes []plan.Change) []store.Impact {
-	var fates []store.Impact
+// impacts shares the changes to a root out among its resources. One more impact stands for any that are left over.
+func (p Planner) impacts(ctx context.Context, merged *platform.Snapshot, ids []request.ResourceID, changes []plan.Change) []store.Impact {
+	var impacts []store.Impact
 	rest := slices.Clone(changes)
 	for _, id := range ids {
 		var own []plan.Change
@@ -91,17 +91,17 @@ func (p Planner) fates(ctx context.Context, merged *platform.Snapshot, ids []req
 			own = slot.OwnChanges(objects, rest)
 			rest = slices.DeleteFunc(rest, func(c plan.Change) bool { return objects.Owns(c.Address) })
 		}
-		fates = append(fates, fateOf(own, true))
+		impacts = append(impacts, impactOf(own, true))
 	}
 	if len(rest) > 0 {
 		exists := slices.ContainsFunc(rest, func(c plan.Change) bool { return c.Verb != plan.Create })
-		fates = append(fates, fateOf(rest, exists))
+		impacts = append(impacts, impactOf(rest, exists))
 	}
-	return fates
+	return impacts
 }
 
-// fateOf sums up changes, of which the most alarming comes first.
-func fateOf(changes []plan.Change, exists bool) store.Impact {
+// impactOf sums up changes, of which the most alarming comes first.
+func impactOf(changes []plan.Change, exists bool) store.Impact {
 	switch {
 	case len(changes) == 0:
 		return store.Unchanged

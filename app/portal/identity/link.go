@@ -22,7 +22,8 @@ const (
 // MakeLink returns the secret of a one-time link that signs in an admin. It checks no right, since being able to run it
 // on the server's host is the proof. host says who did.
 func MakeLink(ctx context.Context, db *store.Store, host request.Act) (string, error) {
-	user, err := saveUser(ctx, db, access.User{Person: host.By, Issuer: access.HostIssuer, Subject: host.By.Name, GroupsShape: access.GroupsAbsent}, nil)
+	admin := access.User{Person: host.By, Issuer: access.HostIssuer, Subject: host.By.Name, GroupsShape: access.GroupsAbsent}
+	user, err := saveUser(ctx, db, admin, nil)
 	if err != nil {
 		return "", err
 	}
@@ -41,7 +42,8 @@ func (s *Service) UseLink(ctx context.Context, b Browser, secret string) (string
 		if err := s.recordFailedSignIn(ctx, b, audit.Refused, "With a link that is used, too old or made up."); err != nil {
 			return "", err
 		}
-		return "", fault.Unauthenticated("This link has been used, or is older than %s. Run sutler sign-in-link again.", access.FormatDuration(LinkLife))
+		return "", fault.Unauthenticated("This link has been used, or is older than %s. Run sutler sign-in-link again.",
+			access.FormatDuration(LinkLife))
 	}
 	if err != nil {
 		return "", fmt.Errorf("use a sign-in link: %w", err)

@@ -47,7 +47,7 @@ type ManualMR struct {
 func (m ManualMR) RootsPage(page int) listing.Paged[store.ManualMRRoot] {
 	var notable, rest []store.ManualMRRoot
 	for _, root := range m.Roots {
-		if root.Outcome != nil && slices.ContainsFunc(root.Outcome.Impacts, func(fate store.Impact) bool { return fate != store.Unchanged }) {
+		if root.Outcome != nil && slices.ContainsFunc(root.Outcome.Impacts, func(impact store.Impact) bool { return impact != store.Unchanged }) {
 			notable = append(notable, root)
 		} else {
 			rest = append(rest, root)

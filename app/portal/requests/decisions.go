@@ -88,7 +88,9 @@ func (s *Service) Revert(ctx context.Context, a access.Actor, id request.ID, rea
 }
 
 // ForgetInstead turns a request that cannot be repaired into one to stop managing its resource. That is reviewed too.
-func (s *Service) ForgetInstead(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
+func (s *Service) ForgetInstead(
+	ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen,
+) (request.Request, error) {
 	forget := s.fromMain(a, reason, seen, request.Rework.ForgetInstead)
 	return s.decide(ctx, a, id, attempt{right: access.Withdraw, action: audit.Amend}, forget)
 }

@@ -24,7 +24,9 @@ func Report(ctx context.Context, j *step.Job) (step.Result, error) {
 			return step.Continue, err
 		}
 		if found && mr.State == forge.Merged && !mr.Retargeted && seen.Proposal().Abandoned(i) {
-			return step.Saved(j.Save(ctx, step.Always, func(r *request.Request) { r.Proposal().MergedTooLate(i, pointer(mr), mr.MergeCommit, j.Now()) }))
+			return step.Saved(j.Save(ctx, step.Always, func(r *request.Request) {
+				r.Proposal().MergedTooLate(i, pointer(mr), mr.MergeCommit, j.Now())
+			}))
 		}
 		posted, err := reportBranch(ctx, j, i, mr, found)
 		if err != nil {

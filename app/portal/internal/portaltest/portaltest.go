@@ -36,10 +36,11 @@ const (
 // Rig is a portal with no worker, a fake identity provider and a clock that the test moves.
 type Rig struct {
 	*portal.Portal
-	T        *testing.T
-	Store    *store.Store
-	Provider *oidctest.Fake
-	passed   atomic.Int64
+	Directory *identity.Directory
+	T         *testing.T
+	Store     *store.Store
+	Provider  *oidctest.Fake
+	passed    atomic.Int64
 }
 
 // Must returns the value, and panics on an error.
@@ -71,6 +72,7 @@ func New(t *testing.T, settings string) *Rig {
 		Now:       now,
 		Logger:    slog.New(slog.DiscardHandler),
 	}
+	g.Directory = users
 	g.Portal = portal.New(portal.Config{
 		Store: g.Store, Source: users.Source, Keys: users.Keys, Directory: users, Now: now, Logger: users.Logger,
 	})

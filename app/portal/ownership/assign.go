@@ -21,23 +21,23 @@ import (
 // ownersMutex keeps the branch of owners and the database in the same order, across nodes.
 const ownersMutex = "claim"
 
-// Claim gives an entry to a team, and returns the resource that it becomes.
-func (s *Service) Claim(ctx context.Context, a access.Actor, e Entry, team string) (request.ResourceID, error) {
+// Assign gives an entry to a team, and returns the resource that it becomes.
+func (s *Service) Assign(ctx context.Context, a access.Actor, e Entry, team string) (request.ResourceID, error) {
 	id := input.CleanResourceID(request.ResourceID{Environment: e.Environment, Team: team, Kind: e.Kind})
 	id.Name = request.NameOfKey(e.Key)
 	if err := a.CheckAdmin(); err != nil {
 		return id, s.recorder.IfRefused(ctx, a, audit.AssignEntry, err)
 	}
 	err := s.store.WithMutex(ctx, ownersMutex, func(ctx context.Context) error {
-		c, err := s.checkClaim(ctx, id, e.Key)
+		c, err := s.checkAssignment(ctx, id, e.Key)
 		if err != nil {
 			return err
 		}
-		// Git comes first, since a claim that only git has can be recovered.
+		// Git comes first, since an assignment that only git has can be recovered.
 		if err := s.recordInGit(ctx, a, c.main, id.Title(request.AssignVerb)); err != nil {
 			return err
 		}
-		return s.storeClaim(ctx, a, c)
+		return s.storeAssignment(ctx, a, c)
 	})
 	return id, s.recorder.IfRefused(ctx, a, audit.AssignEntry, err)
 }
@@ -70,41 +70,41 @@ func (s *Service) Recover(ctx context.Context, a access.Actor, search listing.Se
 	return given, err
 }
 
-// recoverOne stores a claim that git has already.
+// recoverOne stores an assignment that git has already.
 func (s *Service) recoverOne(ctx context.Context, a access.Actor, u Unclaimed) error {
-	c, err := s.checkClaim(ctx, request.ResourceID{Environment: u.Environment, Team: u.Team, Kind: u.Kind, Name: u.Name}, u.Key)
+	c, err := s.checkAssignment(ctx, request.ResourceID{Environment: u.Environment, Team: u.Team, Kind: u.Kind, Name: u.Name}, u.Key)
 	if err != nil {
 		return err
 	}
-	return s.storeClaim(ctx, a, c)
+	return s.storeAssignment(ctx, a, c)
 }
 
-// claim is an entry as the resource that it is about to become.
-type claim struct {
+// assignment is an entry as the resource that it is about to become.
+type assignment struct {
 	main     *platform.Snapshot
 	resource request.Resource
 	// names are the real-world names that the entry's values take up.
 	names []request.UniqueName
 }
 
-// checkClaim checks that the entry exists, and that neither the resource's ID nor its unique names are taken.
-func (s *Service) checkClaim(ctx context.Context, id request.ResourceID, key string) (claim, error) {
+// checkAssignment checks that the entry exists, and that neither the resource's ID nor its unique names are taken.
+func (s *Service) checkAssignment(ctx context.Context, id request.ResourceID, key string) (assignment, error) {
 	main, err := s.source.Main()
 	if err != nil {
-		return claim{}, err
+		return assignment{}, err
 	}
 	if !main.Catalog.HasTeam(id.Team) {
-		return claim{}, fault.InvalidField("team", "Choose one of the teams in sutler.hcl.")
+		return assignment{}, fault.InvalidField("team", "Choose one of the teams in sutler.hcl.")
 	}
 	resource := main.PlaceNew(id)
 	resource.Slot.Key = key
 	form, err := main.Form(id, resource.Slot)
 	if err != nil || form.Shared == nil || form.Shared.Entries.Line(key) == 0 {
-		return claim{}, fault.NotFound("No shared map that can be used has that entry.")
+		return assignment{}, fault.NotFound("No shared map that can be used has that entry.")
 	}
 	values, err := form.Shared.Entries.Entry(key)
 	if err != nil {
-		return claim{}, conflict.Unreadable(err)
+		return assignment{}, conflict.Unreadable(err)
 	}
 	resource.Applied, resource.AppliedAt = values.Text(), s.now()
 	form.Existing = true
@@ -112,18 +112,18 @@ func (s *Service) checkClaim(ctx context.Context, id request.ResourceID, key str
 
 	_, err = s.store.Resource(ctx, id)
 	if err == nil {
-		return claim{}, conflict.Taken(id, false)
+		return assignment{}, conflict.Taken(id, false)
 	}
 	if !errors.Is(err, store.ErrNotFound) {
-		return claim{}, fmt.Errorf("read resource %s: %w", id, err)
+		return assignment{}, fmt.Errorf("read resource %s: %w", id, err)
 	}
 	if err := s.store.CheckNames(ctx, id, names); err != nil {
-		return claim{}, explainTaken(id, err)
+		return assignment{}, explainTaken(id, err)
 	}
-	return claim{main: main, resource: resource, names: names}, nil
+	return assignment{main: main, resource: resource, names: names}, nil
 }
 
-func (s *Service) storeClaim(ctx context.Context, a access.Actor, c claim) error {
+func (s *Service) storeAssignment(ctx context.Context, a access.Actor, c assignment) error {
 	id := c.resource.ID
 	entry := s.recorder.Success(a, audit.AssignEntry, c.resource.Slot.String()).On(id)
 	return explainTaken(id, s.store.AssignEntry(ctx, c.resource, c.names, entry))

@@ -1,7 +1,7 @@
 //go:build ruleguard
 
-// Package rules holds this project's own lint rules, which golangci-lint runs through gocritic's ruleguard.
-package rules
+// Package lintrules holds this project's own lint rules, which golangci-lint runs through gocritic's ruleguard.
+package lintrules
 
 import "github.com/quasilyte/go-ruleguard/dsl"
 
