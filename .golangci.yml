@@ -54,6 +54,10 @@ linters:
       - path: _test\.go
         linters: [gocritic]
         text: "^(ruleguard|initClause):"
+      # Stories read best with the harness's words unqualified.
+      - path: _test\.go
+        linters: [revive]
+        source: '^\s*\. ".*/app/testkit/apptest"$'
       # A struct tag cannot be split.
       - linters: [lll]
         source: '`.*(help|doc|json|env):"'

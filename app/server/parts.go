@@ -66,7 +66,7 @@ func (p *parts) load(ctx context.Context) error {
 func (p *parts) checkEnvironments(ctx context.Context, main *platform.Snapshot) error {
 	served, known := p.node.self().Environments, environmentsOf(main)
 	unknown := slices.DeleteFunc(slices.Clone(served), func(name string) bool { return slices.Contains(known, name) })
-	if len(unknown) == 0 || main.Broken != nil {
+	if readable := main.Broken == nil; len(unknown) == 0 || !readable {
 		return nil
 	}
 	problem := fmt.Errorf("--environments names %s, and sutler.hcl has only %s", strings.Join(unknown, ", "), strings.Join(known, ", "))

@@ -71,6 +71,9 @@ func (r *Request) mark(event *Event) {
 	}
 }
 
+// EventsSaved is for the store, once it has appended the new events to the timeline.
+func (r *Request) EventsSaved() { r.NewEvents = nil }
+
 // Actor names who did it.
 func (e Event) Actor() string {
 	if e.By.ID == "" {

@@ -206,7 +206,7 @@ func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error 
 			return err
 		}
 	}
-	r.NewEvents = nil
+	r.EventsSaved()
 	if r.Closed != nil {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM request_secrets WHERE request_id = $1`, r.ID); err != nil {
 			return err

@@ -14,7 +14,8 @@ import (
 // is not about this plan.
 func (w *Watcher) readApplyComments(ctx context.Context, j *step.Job) (step.Result, error) {
 	r := j.Request
-	if r.Review().CanOrderApply() != nil || r.Current.Plan.Posted.IsZero() {
+	awaitsApply := r.Review().CanOrderApply() == nil
+	if !awaitsApply || r.Current.Plan.Posted.IsZero() {
 		return step.Continue, nil
 	}
 	var answered request.Answer
