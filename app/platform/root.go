@@ -51,7 +51,7 @@ func (s *Snapshot) Root(id request.ResourceID, at request.Slot, rootID request.R
 		Form: form, Environment: s.Catalog.Environment(id.Environment), From: s,
 		Slot: SlotRoot(form, at, rootID), Code: code, Reach: code.Reach, at: at,
 	}
-	root.Layout, err = root.Slot.Lay(s.Files, code, s.builtInState)
+	root.Layout, err = root.Slot.Gather(s.Files, code, s.builtInState)
 	if err != nil {
 		return nil, err
 	}
@@ -96,8 +96,8 @@ func (r *Root) BackendDigest(ring *keys.Ring) string {
 	return ring.Digest("backend", parts...)
 }
 
-// Lay returns the work directory with the slot holding values.
-func (r *Root) Lay(values request.Content) (runner.Spec, error) {
+// WithValues returns the work directory with the slot holding values.
+func (r *Root) WithValues(values request.Content) (runner.Spec, error) {
 	file, err := Edited(r.From.Files, r.at, values)
 	if err != nil {
 		return runner.Spec{}, err

@@ -75,7 +75,7 @@ func (s *Snapshot) PlaceNew(id request.ResourceID) request.Resource {
 
 // Locate returns a stored resource with the slot and the root that it has at this commit.
 func (s *Snapshot) Locate(resource request.Resource) request.Resource {
-	return kindOf(resource.Slot).Follow(s.Catalog, resource)
+	return kindOf(resource.Slot).Locate(s.Catalog, resource)
 }
 
 // Adoptable lists what the repo holds for like's kind and environment without naming a team, as if each were applied as it stands.

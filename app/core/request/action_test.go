@@ -27,7 +27,7 @@ func TestARevertDestroysOnlyWhatTheRequestItselfMade(t *testing.T) {
 	} {
 		r := New("req-1", tt.Draft, by("author"))
 		r.Work().StartApply(Apply{})
-		r.Work().EndApply(Errored, "", noon)
+		r.Work().SetApplyResult(Errored, "", noon)
 		err := r.Rework().Revert(by("author"), tt.Edit.After, "")
 		got := r.Current.Edit.After.Text + map[bool]string{true: "deletes"}[r.Deletes()] + map[bool]string{true: "forgets"}[r.Forgets()]
 		if err != nil || got != tt.want || r.Imports() {

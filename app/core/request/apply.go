@@ -63,18 +63,18 @@ type ApplyEnd struct {
 	MayHoldLock bool
 }
 
-// ApplyEnded is EndApply with the cause of a failure, and with the lock that may be left.
+// ApplyEnded records the end of an apply of Sutler's own: its result, the cause of a failure, and the lock that may be left.
 func (r Work) ApplyEnded(end ApplyEnd, now time.Time) {
 	r.Current.Apply.Failure = end.Failure
 	if end.MayHoldLock {
 		r.MayHaveLeftLock(now)
 	}
-	r.EndApply(end.Result, end.Detail, now)
+	r.SetApplyResult(end.Result, end.Detail, now)
 }
 
-// EndApply records how the apply ended. After a bad end the request gives up its lane but still
+// SetApplyResult records only the result, for any applier. After a bad end the request gives up its lane but still
 // needs repair, which keeps others off the root.
-func (r Work) EndApply(result Result, detail string, now time.Time) {
+func (r Work) SetApplyResult(result Result, detail string, now time.Time) {
 	r.Current.Apply.Result = result
 	if result != Unseen && r.Current.Apply.Failure != Locked {
 		r.OrphanedLock = nil // It got the lock.

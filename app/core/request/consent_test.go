@@ -188,7 +188,7 @@ func TestLettingGoOfWhatWasAppliedAsALeaseSaysSo(t *testing.T) {
 	fail := func() {
 		succeeds(t, r.Review().Approve(by("reviewer"), Consent{Seal: r.Seal().String()}))
 		r.Work().StartApply(Apply{})
-		r.Work().EndApply(Errored, "", noon)
+		r.Work().SetApplyResult(Errored, "", noon)
 	}
 	fail()
 	succeeds(t, r.Rework().Revert(by("author"), r.Current.Edit.After, ""))

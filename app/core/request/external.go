@@ -176,8 +176,8 @@ func (r Delegation) AwaitsApplier() bool {
 	return false
 }
 
-// MustNotBeApplied reports that an external applier would take a passing approval status for its cue, and that this is too early.
-func (r Delegation) MustNotBeApplied() bool {
+// AwaitsAuthorization reports that an external applier is not yet allowed to apply, and so must not see the approval status pass.
+func (r Delegation) AwaitsAuthorization() bool {
 	return r.Current.External != nil && !r.ApplyAuthorized() && !r.Current.Cleared
 }
 
@@ -224,7 +224,7 @@ func (r Delegation) awaitedSince() time.Time {
 func (r Delegation) AlertOverdue(now time.Time) {
 	r.Current.External.Alerted = r.awaitedSince()
 	if r.Current.Apply != nil {
-		r.Work().EndApply(Unseen, "The applier has sent no result. One that still comes is taken.", now)
+		r.Work().SetApplyResult(Unseen, "The applier has sent no result. One that still comes is taken.", now)
 		return
 	}
 	r.alert(now, "has not heard from the applier in time")

@@ -96,7 +96,7 @@ func (s *site) checkAuthorization() {
 	if r.Closed != nil || rev.External == nil || rev.Apply != nil {
 		return
 	}
-	if !rev.External.AuthorizedAt.IsZero() || !r.Delegation().MustNotBeApplied() {
+	if !rev.External.AuthorizedAt.IsZero() || !r.Delegation().AwaitsAuthorization() {
 		s.expect(s.consented(), "an authorization does not outlive its approvals")
 		s.expect(r.Lane && rev.Pause == nil && rev.Hold == nil, "an authorization does not outlive its turn")
 	}

@@ -197,7 +197,7 @@ func (s *site) work() bool {
 		s.land()
 	case request.Follow:
 		s.at(r.Current.Apply.Commit).applied = true
-		r.Work().EndApply(request.Succeeded, "", s.now)
+		r.Work().SetApplyResult(request.Succeeded, "", s.now)
 	case request.MergeApplied:
 		if s.refusesMerges {
 			r.Delegation().NotMerged("it says no", s.now)

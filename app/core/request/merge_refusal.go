@@ -9,10 +9,10 @@ const maxMergeAttempts = 11
 
 // MergeRefused frees the lane and keeps the approvals, which the next final plan is checked against.
 // A refusal that should pass by itself is tried again for a while. Any other needs a person. reason follows "because".
-func (r Proposal) MergeRefused(reason string, passing bool, now time.Time) {
+func (r Proposal) MergeRefused(reason string, temporary bool, now time.Time) {
 	r.leaveLane()
 	r.putOffMerge(TakeLane, reason, 5*time.Second, now)
-	if passing && r.Current.MergeBackoff.Attempts <= maxMergeAttempts {
+	if temporary && r.Current.MergeBackoff.Attempts <= maxMergeAttempts {
 		return
 	}
 	message := "The forge will not merge, because " + reason + ". The approvals still hold."

@@ -15,7 +15,7 @@ func TestOnlyWhatTheStateAccountsForIsProvedGone(t *testing.T) {
 	revertAfter := func(result request.Result) *request.Request {
 		r := submitted()
 		r.Work().StartApply(request.Apply{Started: noon})
-		r.Work().EndApply(result, "", noon)
+		r.Work().SetApplyResult(result, "", noon)
 		if err := r.Rework().Revert(by("author"), request.Holding("a = 1"), ""); err != nil {
 			t.Fatal(err)
 		}
@@ -56,7 +56,7 @@ func TestADeletionWithoutProofIsNotAnnouncedAsOne(t *testing.T) {
 		r := request.New("req-1", request.Draft{Action: request.Delete}, by("author"))
 		r.Work().Planned(tt.plan)
 		r.Work().StartApply(request.Apply{})
-		r.Work().EndApply(request.Succeeded, "", noon)
+		r.Work().SetApplyResult(request.Succeeded, "", noon)
 		r.Work().Published(nil, noon)
 		notice := r.Wording().Notice(r.NewEvents[len(r.NewEvents)-1])
 		for _, text := range []string{r.Wording().WaitingFor(), notice.Headline() + " " + notice.Words} {

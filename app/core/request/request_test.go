@@ -76,7 +76,7 @@ func TestRetryingMakesNobodyAnAuthorButRevertingDoes(t *testing.T) {
 	for verb, want := range map[string]fault.Kind{"retry": fault.KindConflict, "revert": fault.KindForbidden} {
 		r := approved(t)
 		r.Work().StartApply(Apply{})
-		r.Work().EndApply(Errored, "", noon)
+		r.Work().SetApplyResult(Errored, "", noon)
 		err := r.Rework().Retry(by("helper"), "")
 		if verb == "revert" {
 			err = r.Rework().Revert(by("helper"), Holding("a = 1"), "")
@@ -140,7 +140,7 @@ func work(t *rapid.T, r *Request) {
 		}
 		r.Work().StartApply(Apply{})
 	case Follow:
-		r.Work().EndApply(rapid.SampledFrom([]Result{Succeeded, Errored, Errored, Unseen}).Draw(t, "result"), "", noon)
+		r.Work().SetApplyResult(rapid.SampledFrom([]Result{Succeeded, Errored, Errored, Unseen}).Draw(t, "result"), "", noon)
 	case Publish:
 		r.Work().Published(nil, noon)
 	case Report:

@@ -277,7 +277,7 @@ func (w *world) work(l luck) bool {
 		if result == request.Unseen {
 			r.Work().MayHaveLeftLock(w.tick())
 		}
-		r.Work().EndApply(result, "", w.tick())
+		r.Work().SetApplyResult(result, "", w.tick())
 	case request.MergeApplied:
 		w.merge()
 	case request.Publish:

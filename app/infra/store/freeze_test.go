@@ -29,7 +29,7 @@ func TestAFreezeIsCheckedInTheTransactionThatLetsAnApplyStart(t *testing.T) {
 		"an invitation":               {external, invite, "", store.ErrFrozen},
 		"the gate":                    {invited, begin(true), "", store.ErrFrozen},
 		"an apply that did not ask":   {invited, begin(false), "", nil},
-		"the end of an apply":         {start, func(r *request.Request) { r.Work().EndApply(request.Succeeded, "", time.Time{}) }, "", nil},
+		"the end of an apply":         {start, func(r *request.Request) { r.Work().SetApplyResult(request.Succeeded, "", time.Time{}) }, "", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := open(t)

@@ -79,6 +79,6 @@ func TestAReportedRunIsStoredIfTheRequestRefersToItAndFollowsItsApply(t *testing
 	if lines, err := f.Log(f.ctx, "apply", 0, false); len(lines) != 1 || lines[0].Text != "See CI." {
 		t.Errorf("its log is %v (%v)", lines, err)
 	}
-	f.record(claim, func(r *request.Request) { r.Work().EndApply(request.Errored, "", f.now()) }, store.ReportedRuns(nil))
+	f.record(claim, func(r *request.Request) { r.Work().SetApplyResult(request.Errored, "", f.now()) }, store.ReportedRuns(nil))
 	result(request.Errored)
 }

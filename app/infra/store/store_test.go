@@ -183,7 +183,7 @@ func TestALaneGoesToOneRequestAtATimeInOrderAndWaitsForARepair(t *testing.T) {
 	take(second, false)
 	f.record(first, func(r *request.Request) {
 		r.Work().StartApply(request.Apply{})
-		r.Work().EndApply(request.Errored, "", f.now())
+		r.Work().SetApplyResult(request.Errored, "", f.now())
 	})
 	take(second, false)
 

@@ -149,7 +149,7 @@ func (o offering) entries(root *platform.Root) int {
 			}
 		}
 	}
-	if _, err := root.Lay(request.Holding("")); err != nil {
+	if _, err := root.WithValues(request.Holding("")); err != nil {
 		o.fail(err.Error(), "")
 	}
 	return len(shared.Entries.Keys)

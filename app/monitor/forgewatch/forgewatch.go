@@ -209,7 +209,7 @@ func (w *Watcher) followMR(
 	mr := open[i]
 	touched := !branch.Tainted && (mr.Retargeted || mr.Head != branch.Head)
 	switch {
-	case touched, w.rewritten && mergerequest.MustRewrite(j):
+	case touched, w.rewritten && mergerequest.HasDroppedCommits(j):
 		return mergerequest.Observe(ctx, j)
 	case !due(mr):
 		return step.Continue, nil

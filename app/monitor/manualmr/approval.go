@@ -21,7 +21,7 @@ func (t Tracker) check(ctx context.Context, mr forge.MR, open []forge.MR) error 
 		return nil
 	}
 	for _, twin := range twins {
-		if owned, err := t.isRequests(ctx, twin); owned || err != nil {
+		if owned, err := t.belongsToRequest(ctx, twin); owned || err != nil {
 			return err
 		}
 	}
@@ -40,8 +40,8 @@ func (t Tracker) check(ctx context.Context, mr forge.MR, open []forge.MR) error 
 	return errors.Join(t.Forge.Reviews().SetChecks(ctx, mr, check), t.update(ctx, mr))
 }
 
-// isRequests reports whether the statuses of mr are a request's to set. Anyone can give a branch such a name.
-func (t Tracker) isRequests(ctx context.Context, mr forge.MR) (bool, error) {
+// belongsToRequest reports whether the statuses of mr are a request's to set. Anyone can give a branch such a name.
+func (t Tracker) belongsToRequest(ctx context.Context, mr forge.MR) (bool, error) {
 	id := request.OfBranch(mr.Branch)
 	if id == "" {
 		return false, nil

@@ -34,8 +34,8 @@ type Kind interface {
 
 	// Place returns a resource that is yet to be made, with the slot and the root that it would get.
 	Place(c *catalog.Catalog, id request.ResourceID) request.Resource
-	// Follow returns a resource with the slot and the root that it has by this catalog.
-	Follow(c *catalog.Catalog, resource request.Resource) request.Resource
+	// Locate returns a resource with the slot and the root that it has by this catalog.
+	Locate(c *catalog.Catalog, resource request.Resource) request.Resource
 	// Adoptable lists what the repo holds for like's kind and environment without naming a team, as if each were applied as it stands.
 	Adoptable(c *catalog.Catalog, like request.ResourceID) []request.Resource
 	// Objects tells which of its root's objects the resource makes with any of those values.
@@ -47,8 +47,8 @@ type Kind interface {
 
 // Root is a resource's root at one commit, as far as that depends on the kind of slot.
 type Root interface {
-	// Lay says what goes into the work directory. With builtInState it uses no backend that the repo configures.
-	Lay(files fs.FS, code *tfmodule.Code, builtInState bool) (Layout, error)
+	// Gather says what goes into the work directory. With builtInState it uses no backend that the repo configures.
+	Gather(files fs.FS, code *tfmodule.Code, builtInState bool) (Layout, error)
 	// Deletion says how the resource is planned away. last are its last values.
 	Deletion(last request.Content) (held request.Content, scope runner.Scope)
 	// Misread names the blank fields for which a plan has another value than the default that the form shows.

@@ -115,7 +115,7 @@ func checkSparesNeighbours(ctx context.Context, j *step.Job, root *platform.Root
 		}
 		for _, other := range stored {
 			other = at.Locate(other)
-			if other.ID == j.Request.Resource || other.Root != j.Request.Root {
+			if other.ID == j.Request.Resource || !other.Slot.Traits().SharesRoot {
 				continue
 			}
 			if held, _ := at.ReadSlot(other.Slot); held.Present { // What cannot be read counts as removed.

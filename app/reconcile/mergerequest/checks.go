@@ -55,7 +55,7 @@ func approvalCheck(r *request.Request) forge.Check {
 		check.Description += "; waits for a reviewer to press Apply"
 	case r.Review().MayLand() && r.Closed == nil && r.Current.Pause != nil:
 		check.Description += "; waits until " + request.Moment(r.Current.Pause.Until)
-	case r.Review().MayLand() && r.Delegation().MustNotBeApplied():
+	case r.Review().MayLand() && r.Delegation().AwaitsAuthorization():
 		check.Description += "; waits for its turn on the root"
 	case r.Review().MayLand():
 		check.State = forge.Passed

@@ -101,7 +101,7 @@ func tryMerge(ctx context.Context, j *step.Job, planned *platform.Root) (string,
 	if err != nil {
 		return "", step.Continue, err
 	}
-	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Proposal().Merged(pointer(mr), mr.MergeCommit, true, j.Now()) })
+	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Proposal().Merged(reference(mr), mr.MergeCommit, true, j.Now()) })
 	return mr.MergeCommit, step.Continue, err
 }
 

@@ -53,7 +53,7 @@ func interpret(j *step.Job, mr forge.MR) (transition, error) {
 		return func(r *request.Request) { r.Proposal().Retargeted(now) }, nil
 	case mr.State == forge.Merged:
 		intact, err := mergedOnlyEdit(j, mr)
-		return func(r *request.Request) { r.Proposal().Merged(pointer(mr), mr.MergeCommit, intact, now) }, err
+		return func(r *request.Request) { r.Proposal().Merged(reference(mr), mr.MergeCommit, intact, now) }, err
 	case mr.State == forge.Closed && (!branch.Tainted || !r.NeedsRepair()):
 		return func(r *request.Request) { r.Proposal().ClosedOnForge(now) }, nil
 	case branch.Tainted:

@@ -27,7 +27,7 @@ func Propose(ctx context.Context, j *step.Job) (step.Result, error) {
 	if err != nil {
 		return step.Continue, fmt.Errorf("open the merge request: %w", err)
 	}
-	return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Proposal().Proposed(pointer(mr), commit, j.Now()) }))
+	return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Proposal().Proposed(reference(mr), commit, j.Now()) }))
 }
 
 // push puts main plus the edit on the branch, and returns that commit. If it finds a reason not to, it records that and returns Moved.
@@ -56,7 +56,8 @@ func push(ctx context.Context, j *step.Job, branch *request.Branch) (string, ste
 		return instead(func(r *request.Request) { r.Delegation().AppliedMeanwhile(j.Now()) })
 	case begun && r.Current.Cleared:
 		// As a refusal it lets people call the request back, which they cannot while it is cleared to merge.
-		return "", step.Continue, &forge.Refusal{Reason: errApplyBegun.Error(), Temporary: true}
+		const reason = "the branch has to be up to date, and Sutler does not push to one that the applier has begun to apply"
+		return "", step.Continue, &forge.Refusal{Reason: reason, Temporary: true}
 	case begun:
 		return "", step.Continue, errApplyBegun
 	}
@@ -117,4 +118,4 @@ func title(r *request.Request) string {
 	return r.Title()
 }
 
-func pointer(mr forge.MR) request.MR { return request.MR{Number: mr.Number, URL: mr.URL} }
+func reference(mr forge.MR) request.MR { return request.MR{Number: mr.Number, URL: mr.URL} }

@@ -25,7 +25,7 @@ func Report(ctx context.Context, j *step.Job) (step.Result, error) {
 		}
 		if found && mr.State == forge.Merged && !mr.Retargeted && seen.Proposal().Abandoned(i) {
 			return step.Saved(j.Save(ctx, step.Always, func(r *request.Request) {
-				r.Proposal().MergedTooLate(i, pointer(mr), mr.MergeCommit, j.Now())
+				r.Proposal().MergedTooLate(i, reference(mr), mr.MergeCommit, j.Now())
 			}))
 		}
 		posted, err := reportBranch(ctx, j, i, mr, found)

@@ -48,8 +48,8 @@ func followRewrite(j *step.Job) (transition, error) {
 	return func(r *request.Request) { r.Proposal().RewriteBranch(j.Now()) }, nil
 }
 
-// MustRewrite reports whether the request's branch carries commits that main has dropped, and may be written again now.
-func MustRewrite(j *step.Job) bool {
+// HasDroppedCommits reports whether the request's branch carries commits that main has dropped, and may be written again now.
+func HasDroppedCommits(j *step.Job) bool {
 	change, _ := followRewrite(j) // The look before the merge meets the same error, and reports it.
 	return change != nil
 }

@@ -65,14 +65,14 @@ func (j *Job) With(r request.Request) *Job {
 	return &newer
 }
 
-// Result is how a step, or a part of one, has ended. It means nothing beside an error.
+// Result is how a step, or a part of one, has ended. An error comes first: beside one, only Moved with ErrStale has a meaning.
 type Result int
 
 // The results.
 const (
 	// Continue means that the job's copy of the request still says what to do, so the caller goes on.
 	Continue Result = iota
-	// Moved means that something was recorded that decides what comes next. The caller stops, and the request is read again.
+	// Moved means that the job's copy is out of date. The caller stops, and the stored facts say what comes next.
 	Moved
 	// Blocked means that the request has to wait for a time or for another request, either of which will wake it.
 	Blocked
@@ -119,7 +119,7 @@ func (j *Job) Save(ctx context.Context, guard Guard, change func(*request.Reques
 	}, effects...)
 }
 
-// Saved takes what Save returns, for a step that ends with that write.
+// Saved takes what Save returns, for a step that ends with that write. The copy is out of date even if the write was stale.
 func Saved(_ request.Request, err error) (Result, error) { return Moved, err }
 
 // TakeLane makes the request the one that lands on its root, if it is its turn. The store decides that among all of them.

@@ -31,8 +31,8 @@ func (Kind) Place(_ *catalog.Catalog, id request.ResourceID) request.Resource {
 	return request.Resource{ID: id, Slot: layout.Slot(id), Root: layout.Root(id)}
 }
 
-// Follow leaves the resource where it was made.
-func (Kind) Follow(_ *catalog.Catalog, resource request.Resource) request.Resource { return resource }
+// Locate leaves the resource where it was made.
+func (Kind) Locate(_ *catalog.Catalog, resource request.Resource) request.Resource { return resource }
 
 // Adoptable finds nothing, since a file's path names its team.
 func (Kind) Adoptable(*catalog.Catalog, request.ResourceID) []request.Resource { return nil }

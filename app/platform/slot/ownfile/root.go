@@ -27,8 +27,8 @@ type root struct {
 	id   request.RootID
 }
 
-// Lay lets later var files win: the platform team's over the resource's, and the server's over both.
-func (r root) Lay(files fs.FS, code *tfmodule.Code, builtInState bool) (slot.Layout, error) {
+// Gather lets later var files win: the platform team's over the resource's, and the server's over both.
+func (r root) Gather(files fs.FS, code *tfmodule.Code, builtInState bool) (slot.Layout, error) {
 	kind, environment := r.form.Kind, r.form.Resource.Environment
 	l := slot.Layout{Identity: identityFile, Block: fmt.Sprintf("in kind %q in sutler.hcl", kind.Name)}
 	l.Dir = kind.Dir

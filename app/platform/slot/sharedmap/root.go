@@ -25,8 +25,8 @@ type root struct {
 	id     request.RootID
 }
 
-// Lay takes the root as the platform team runs it by hand.
-func (r root) Lay(files fs.FS, code *tfmodule.Code, builtInState bool) (slot.Layout, error) {
+// Gather takes the root as the platform team runs it by hand.
+func (r root) Gather(files fs.FS, code *tfmodule.Code, builtInState bool) (slot.Layout, error) {
 	shared := r.shared
 	l := slot.Layout{
 		Pinned: shared.Engine, Preferred: shared.RequiredEngine,

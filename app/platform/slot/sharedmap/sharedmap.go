@@ -107,8 +107,8 @@ func (Kind) Place(c *catalog.Catalog, id request.ResourceID) request.Resource {
 	return request.Resource{ID: id, Slot: shared.Slot(id.Name), Root: shared.Root()}
 }
 
-// Follow lets an entry follow its map, wherever sutler.hcl now says that is.
-func (Kind) Follow(c *catalog.Catalog, resource request.Resource) request.Resource {
+// Locate lets an entry follow its map, wherever sutler.hcl now says that is.
+func (Kind) Locate(c *catalog.Catalog, resource request.Resource) request.Resource {
 	if shared := mapOf(c, resource.ID); shared != nil {
 		resource.Slot.File, resource.Slot.Variable = shared.File, shared.Variable
 		resource.Root = shared.Root()

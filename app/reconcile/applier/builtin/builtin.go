@@ -40,12 +40,12 @@ func (a *Applier) DiscardWorkspace(ctx context.Context, j *step.Job) {
 	}
 }
 
-// lay returns the work directory for the request's current revision, and how that has to be planned.
-func lay(r *request.Request, root *platform.Root) (runner.Spec, runner.Scope, error) {
+// workDirectory returns the work directory for the request's current revision, and how that has to be planned.
+func workDirectory(r *request.Request, root *platform.Root) (runner.Spec, runner.Scope, error) {
 	values, scope := r.Current.Edit.After, runner.Scope{}
 	if r.Current.Destroys() {
 		values, scope = root.Slot.Deletion(r.Current.Removed)
 	}
-	spec, err := root.Lay(values)
+	spec, err := root.WithValues(values)
 	return spec, scope, err
 }

@@ -105,7 +105,7 @@ func (a *Applier) makePlan(
 	if err := checkValuesRead(j, root, in.JSON); err != nil {
 		return assess.Assessment{}, err
 	}
-	if purpose == store.PlanRun { // A final plan holds the lane, so nothing lands meanwhile.
+	if purpose == store.PlanRun && j.Request.Slot.Traits().SharesRoot { // A final plan holds the lane, so nothing lands meanwhile.
 		in.Passing, err = j.Store.Landing(ctx, j.Request, j.Began)
 		if err != nil {
 			return assess.Assessment{}, err
@@ -127,7 +127,7 @@ func (a *Applier) makePlan(
 
 // runEngine saves a plan in the work directory, in the way that the revision calls for.
 func (a *Applier) runEngine(ctx context.Context, j *step.Job, rn *enginerun.Run, root *platform.Root) (in assess.Input, err error) {
-	spec, scope, err := lay(j.Request, root)
+	spec, scope, err := workDirectory(j.Request, root)
 	if err != nil {
 		return in, err
 	}

@@ -99,7 +99,7 @@ func (a *Applier) startOutputsRun(ctx context.Context, j *step.Job, root *platfo
 
 func readState(ctx context.Context, r *request.Request, rn *enginerun.Run, root *platform.Root) (plan.State, error) {
 	if !rn.Workspace.Planned() { // The apply's own directory is gone.
-		spec, _, err := lay(r, root)
+		spec, _, err := workDirectory(r, root)
 		if err != nil {
 			return plan.State{}, err
 		}

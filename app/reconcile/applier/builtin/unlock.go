@@ -73,7 +73,7 @@ func forceUnlock(ctx context.Context, r *request.Request, rn *enginerun.Run, roo
 	if err := rn.LoadCredentials(ctx, config.ApplyPhase); err != nil {
 		return "", err
 	}
-	spec, _, err := lay(r, root)
+	spec, _, err := workDirectory(r, root)
 	if err != nil {
 		return "", err
 	}

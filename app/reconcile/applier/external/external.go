@@ -43,7 +43,8 @@ func (Applier) Land(ctx context.Context, j *step.Job) (step.Result, error) {
 	if result, err := j.RecordPause(ctx); result != step.Continue || err != nil {
 		return result, err
 	}
-	if open && x.MergeFirst && !r.LeaseEnded(j.Now()) { // The last line holds a request whose lease has ended.
+	// A request whose lease has ended is not merged. AuthorizeApply puts it on hold.
+	if open && x.MergeFirst && !r.LeaseEnded(j.Now()) {
 		if _, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Delegation().ClearToMerge() }); err != nil {
 			return step.Continue, err
 		}
