@@ -45,7 +45,7 @@ linters:
   exclusions:
     rules:
       # Tests make up secrets, seed their randomness, and take their servers from the environment.
-      - path: _test\.go
+      - path: (_test\.go|app/testkit/)
         linters: [gosec]
         text: "G(101|122|404|702|710):"
       # Tests set up any state that they need, and keep a case or an expected sentence on one line.

@@ -58,7 +58,7 @@ generate:
 	go tool templ generate
 
 check-generated:
-	@before=$$(cat views/*.templ views/*_templ.go views/*/*.templ views/*/*_templ.go | cksum) && $(MAKE) -s generate && \
-	after=$$(cat views/*.templ views/*_templ.go views/*/*.templ views/*/*_templ.go | cksum) && \
+	@before=$$(cat views/*/*.templ views/*/*_templ.go | cksum) && $(MAKE) -s generate && \
+	after=$$(cat views/*/*.templ views/*/*_templ.go | cksum) && \
 	{ [ "$$before" = "$$after" ] || { echo "The generated views were out of date. Commit what 'make generate' has just written."; exit 1; }; }
 	go mod tidy -diff

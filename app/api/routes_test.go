@@ -180,9 +180,9 @@ func newWalk(t *testing.T) walk {
 	s.Await(s.Submit(Alpha, s.Submission("update", resource, `{"gpus": 1}`)), "in_review")
 
 	s.Tokens["alpha's CI"], s.Tokens["beta's CI"] = s.SignIn(Reviewer1).MakeToken(Private, "alpha"), s.SignIn(Beta).MakeToken("CI", "beta")
-	s.IdP.Set(Newcomer, InGroups("ml-alpha"))
+	s.SSO.Set(Newcomer, InGroups("ml-alpha"))
 	s.Tokens[Newcomer] = s.SignIn(Newcomer).MakeToken("from before", "")
-	s.IdP.Set(Newcomer, InGroups())
+	s.SSO.Set(Newcomer, InGroups())
 
 	w := walk{Server: s, browsers: map[string]*Session{}}
 	for _, who := range visitors {

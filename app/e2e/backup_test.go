@@ -36,7 +36,7 @@ func mustRefuse(s *Server, want string, args ...string) {
 func successor(s *Server, database string) *Server {
 	next := NewServer(s.T)
 	next.Env = append(slices.Clone(s.Env), "SUTLER_DATA="+next.Data, "SUTLER_DATABASE_URL="+database)
-	next.URL, next.Tokens, next.IdP, next.Scratch, next.Serve = s.URL, s.Tokens, s.IdP, s.Scratch, s.Serve
+	next.URL, next.Tokens, next.SSO, next.Scratch, next.Serve = s.URL, s.Tokens, s.SSO, s.Scratch, s.Serve
 	next.Repo = filepath.Join(next.Data, "repo.git")
 	return next
 }
@@ -139,7 +139,7 @@ func TestABackupThatCannotBeUsedIsRefusedAndLeavesNothing(t *testing.T) {
 func TestARotatedKeyOpensEverythingAndTheFormerOneNothing(t *testing.T) {
 	tier.Long(t)
 	t.Parallel()
-	s := NewNotes(t, Company).BehindFakeIdP()
+	s := NewNotes(t, Company).BehindFakeSSO()
 	s.Env = append(s.Env, "SUTLER_DRAIN=0s")
 	s.AddConfig(`credentials { command = ["echo", "{\"secrets\": {\"SHORT\": \"short-lived-9c1d\"}}"] }`).Start().MakeTokens()
 	s.Land(s.InReview("dev/alpha/note/done", `{}`), "done")

@@ -23,7 +23,7 @@ import (
 )
 
 // fetch is lighter than page, since the client shares the processors with the server.
-func fetch(b *Session, ctx context.Context, path string, headers ...string) error {
+func fetch(ctx context.Context, b *Session, path string, headers ...string) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, b.URL+path, nil)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func p50(b *Session, path string) float64 {
 	for i := range took {
 		group.Go(func() error {
 			for began := time.Now(); began.Before(end); began = time.Now() {
-				if err := fetch(b, context.Background(), path); err != nil {
+				if err := fetch(context.Background(), b, path); err != nil {
 					return err
 				}
 				took[i] = append(took[i], time.Since(began).Seconds())
@@ -80,7 +80,7 @@ func keepOpen(b *Session, r api.Request, pages int) (stop func()) {
 					return
 				case <-time.After(pause):
 				}
-				if err := fetch(b, ctx, path, "HX-Request", "true"); err != nil && ctx.Err() == nil {
+				if err := fetch(ctx, b, path, "HX-Request", "true"); err != nil && ctx.Err() == nil {
 					b.T.Error(err)
 				}
 			}

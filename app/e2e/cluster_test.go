@@ -31,7 +31,7 @@ func newReplica(s OnForge, env ...string) *Server {
 	next := NewServer(s.T)
 	next.Env = append(slices.Clone(s.Env), "SUTLER_DATA="+next.Data)
 	next.ForNotes().ChoosePort()
-	next.Env, next.Serve, next.IdP, next.Tokens = append(next.Env, env...), true, s.IdP, s.Tokens
+	next.Env, next.Serve, next.SSO, next.Tokens = append(next.Env, env...), true, s.SSO, s.Tokens
 	return next
 }
 

@@ -53,7 +53,7 @@ func TestAsRootTheEngineRunsAsAUserWhoCannotReachTheServersSecrets(t *testing.T)
 	s.Write("effects", "")
 	Must(t, os.Chown(filepath.Join(s.Scratch, "effects"), uid, uid))
 	s.Env = append(s.Env, "SUTLER_ENGINE="+copied, fmt.Sprintf("SUTLER_ENGINE_USER=%d:%[1]d", uid), "SUTLER_WORK_DIR="+filepath.Join(s.Scratch, "work"))
-	s.BehindFakeIdP()
+	s.BehindFakeSSO()
 	refused := func(want string, args ...string) {
 		t.Helper()
 		_, err := s.Command(s.Scratch, append([]string{"serve", "--listen", "127.0.0.1:0", "--repo", s.Args[1]}, args...)...)

@@ -72,9 +72,9 @@ func TestTheDoctorTriesSignInTheEngineProvidersAndBackends(t *testing.T) {
 	s := NewNotes(t, scaffold.Files{
 		"modules/note/provider.tf":      []byte("terraform {\n  required_providers {\n    absent = { source = \"registry.test/nobody/absent\" }\n  }\n}\n"),
 		"environments/prod/backend.hcl": []byte(`backend "http" { address = "gopher://${root}" }`),
-	}).BehindFakeIdP()
+	}).BehindFakeSSO()
 	s.Env = append(s.Env, "SUTLER_PROVIDER_MIRROR="+t.TempDir())
-	s.IdP.Fail("/")
+	s.SSO.Fail("/")
 	_, err := s.Command(s.Scratch, append([]string{"doctor"}, s.Args...)...)
 	Contains(t, fmt.Sprint(err), "FAIL  sign-in", "/auth/callback", "ok    engine", "FAIL  kind note", "nobody/absent", "SUTLER_PROVIDER_MIRROR",
 		"ok    state in dev", "FAIL  state in prod", "environments/prod/backend.hcl", "found 3 faults")

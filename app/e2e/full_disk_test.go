@@ -38,7 +38,7 @@ func TestAsRootAFullDiskDelaysWorkAndCorruptsNothing(t *testing.T) {
 	disk := t.TempDir()
 	Must(t, syscall.Mount("tmpfs", disk, "tmpfs", 0, "size=128m"))
 	t.Cleanup(func() { Must(t, syscall.Unmount(disk, syscall.MNT_DETACH)) })
-	s := NewNotes(t, Company).BehindFakeIdP()
+	s := NewNotes(t, Company).BehindFakeSSO()
 	s.Data, s.Repo = disk, filepath.Join(disk, "repo.git")
 	s.Env = append(s.Env, "SUTLER_DATA="+disk, "SUTLER_DATABASE_URL=")
 	s.Start().MakeTokens()

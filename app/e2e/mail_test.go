@@ -59,7 +59,7 @@ func (m mailpit) start(security string) {
 func (m mailpit) serving(security, more string) *Server {
 	host, port, err := net.SplitHostPort(m.smtp)
 	Must(m.t, err)
-	s := NewNotes(m.t, Company).BehindFakeIdP().AddConfig(`smtp {
+	s := NewNotes(m.t, Company).BehindFakeSSO().AddConfig(`smtp {
   host     = %q
   port     = %s
   security = %q
@@ -134,7 +134,7 @@ func TestLabMailKeepsUsersTextOutOfItsHeaders(t *testing.T) {
 	m := newMailpit(t)
 	m.start("tls")
 	s := m.serving("tls", "")
-	s.IdP.Set(Alpha, oidctest.User{IDToken: oidctest.Claims{"groups": []string{"ml-alpha"}, "name": "A\r\nBcc: other@example.com"}})
+	s.SSO.Set(Alpha, oidctest.User{IDToken: oidctest.Claims{"groups": []string{"ml-alpha"}, "name": "A\r\nBcc: other@example.com"}})
 	s.Start().MakeTokens().SignIn(Reviewer1).Post("/notifications/mail", url.Values{"mail": {"off"}}).Expect(303)
 	r := s.InReview(Note, `{}`)
 	s.Decide(Reviewer2, "comment", r, api.Comment{Text: "Tell me more."}).Expect(200)

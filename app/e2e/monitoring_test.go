@@ -45,7 +45,7 @@ func TestInAContainerAStoppingServerStopsItsApplyGently(t *testing.T) {
 
 func TestUnsafeOrMisspeltSettingsAreRefusedAtStart(t *testing.T) {
 	t.Parallel()
-	s := NewNotes(t, nil).BehindFakeIdP()
+	s := NewNotes(t, nil).BehindFakeSSO()
 	s.Env = append(s.Env, "SUTLER_DATABASE_URL=") // Each case says which database it has.
 	const postgres, gitea = "--database-url=postgres://127.0.0.1:1/none", "--forge=gitea --forge-url=http://127.0.0.1:1 --forge-repo=a/b --forge-token=t"
 	for args, want := range map[string]string{

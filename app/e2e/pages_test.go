@@ -56,7 +56,7 @@ type visit struct{ name, who, path string }
 
 // furnish gives a demo something in every state, and returns the pages that show it.
 func furnish(t *testing.T) (*Server, []visit) {
-	s := NewServer(t).BehindFakeIdP()
+	s := NewServer(t).BehindFakeSSO()
 	s.Write("server.hcl", fmt.Sprintf(`
 notify "platform-chat" {
   slack  = %q
@@ -68,7 +68,7 @@ notify "inventory" {
   teams   = ["alpha", "gamma"]
 }`, NewReceiver(t, 404).URL, NewReceiver(t, 200).URL, SigningSecret))
 	s.Serve, s.Args = false, []string{"--config", s.Scratch + "/server.hcl"}
-	s.Start().IdP.Set(wordy, oidctest.User{IDToken: oidctest.Claims{
+	s.Start().SSO.Set(wordy, oidctest.User{IDToken: oidctest.Claims{
 		"groups": []string{"ml-alpha", "ml-beta", "отдел-машинного-обучения", "데이터-플랫폼"}, "name": "Учётная запись группы ранжирования 순위 모델 그룹 공용 계정",
 	}})
 	s.Tokens[wordy] = s.SignIn(wordy).MakeToken("ночная выгрузка 야간 내보내기", "")

@@ -88,12 +88,12 @@ credentials { command = ["./lease"] }`
 func TestAModuleThatPrintsItsEnvironmentGetsOnlyItsOwnCredentialsAndLogsNone(t *testing.T) {
 	tier.Long(t)
 	t.Parallel()
-	s := NewNotes(t, printsEnvironment).BehindFakeIdP()
+	s := NewNotes(t, printsEnvironment).BehindFakeSSO()
 	s.Write("server.hcl", s.Read("server.hcl")+leases)
 	s.Write("lease", `#!/bin/sh
 echo $SUTLER_RUN_PHASE >> leased
 printf '{"secrets": {"LEASED_KEY": "leased-%s-%s-%s"}}' $SUTLER_RUN_TEAM $SUTLER_RUN_PHASE $$`)
-	s.Env = append(s.Env, "BETA_KEY=beta-key-44dd", "VAULT_TOKEN=vault-token-55ee", "https_proxy="+strings.Replace(s.IdP.URL, "//", "//sutler:proxy-key-66ff@", 1))
+	s.Env = append(s.Env, "BETA_KEY=beta-key-44dd", "VAULT_TOKEN=vault-token-55ee", "https_proxy="+strings.Replace(s.SSO.URL, "//", "//sutler:proxy-key-66ff@", 1))
 	r := s.Start().MakeTokens().InReview(Note, `{}`)
 	Equal(t, "leases before the approval", s.Read("leased"), "plan\n")
 

@@ -12,8 +12,8 @@ import (
 
 func TestALockedOutAdminGetsInFromTheHostWhileTheProviderIsDown(t *testing.T) {
 	t.Parallel()
-	s := NewNotes(t, Company).BehindFakeIdP()
-	s.IdP.Fail("/")
+	s := NewNotes(t, Company).BehindFakeSSO()
+	s.SSO.Fail("/")
 	b := s.Start().SignedOut()
 	b.Page("/auth/start").Expect(503, "does not answer")
 	Contains(t, s.Read("server.log"), "nobody can sign in until")
@@ -28,7 +28,7 @@ func TestALockedOutAdminGetsInFromTheHostWhileTheProviderIsDown(t *testing.T) {
 	s.SignedOut().Post("/auth/link", form).Expect(401, "has been used")
 	Contains(t, b.Text("/audit"), "host.sign_in_link", "on the host")
 
-	s.IdP.Fail("")
+	s.SSO.Fail("")
 	s.SignIn(Alpha)
 	Contains(t, b.Text("/people"), "Member of team alpha")
 }
@@ -41,7 +41,7 @@ func TestServeHasNoDemoAccountsAndNeedsAWayToSignIn(t *testing.T) {
 	_, err := s.Command(s.Scratch, "serve", "--listen", "127.0.0.1:0")
 	Contains(t, fmt.Sprint(err), "nobody could sign in", "SUTLER_OIDC_ISSUER")
 
-	stranger := s.BehindFakeIdP().Start().SignedOut()
+	stranger := s.BehindFakeSSO().Start().SignedOut()
 	Equal(t, "the sign-in page offers demo accounts", strings.Contains(stranger.Text("/sign-in"), Alpha), false)
 	stranger.Post("/demo/sign-in", url.Values{"account": {Admin}}).Expect(404)
 	signedIn.Page("/inbox").Expect(303)

@@ -92,7 +92,7 @@ func TestFormsAreRefusedFromElsewhere(t *testing.T) {
 
 func TestBehindTLSCookiesAreLockedToTheHostAndHeadersAreStrict(t *testing.T) {
 	t.Parallel()
-	s := NewNotes(t, Company).BehindFakeIdP()
+	s := NewNotes(t, Company).BehindFakeSSO()
 	s.Env = append(s.Env, "SUTLER_BASE_URL= HTTPS://Sutler.Example.com/ ")
 	b := s.Start().SignedOut()
 	b.HTTP.Jar = nil
@@ -106,7 +106,7 @@ func TestBehindTLSCookiesAreLockedToTheHostAndHeadersAreStrict(t *testing.T) {
 		return c.Name + "=" + c.Value
 	}
 	start := Send(t, b.HTTP, "GET", s.URL+"/auth/start", nil, "Host", "forged.example", "X-Forwarded-Host", "forged.example").Expect(303)
-	back := s.IdP.Authorize(start.Header.Get("Location"), Alpha)
+	back := s.SSO.Authorize(start.Header.Get("Location"), Alpha)
 	Equal(t, "the redirect URI", back.Scheme+"://"+back.Host+back.Path, "https://sutler.example.com/auth/callback")
 	session := cookie(Send(t, b.HTTP, "GET", s.URL+back.RequestURI(), nil, "Cookie", cookie(start)).Expect(303))
 

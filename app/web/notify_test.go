@@ -42,7 +42,7 @@ func TestThePortalTellsEachPersonWhatIsTheirs(t *testing.T) {
 	check("at the end", map[string]string{Reviewer1: "Ready to use, New comment, New comment", Reviewer2: "New comment"})
 
 	browsers[Reviewer1].Post("/notifications/read", url.Values{"up_to": {seen}}).Expect(303)
-	s.IdP.Set(Reviewer2, InGroups("ml-beta"))
+	s.SSO.Set(Reviewer2, InGroups("ml-beta"))
 	browsers[Reviewer2] = s.SignIn(Reviewer2)
 	check("after reading, and losing a role", map[string]string{Reviewer1: "Ready to use"})
 }

@@ -13,7 +13,7 @@ import (
 
 func TestSigningInLeadsBackToThePageFirstAskedForAndNowhereElse(t *testing.T) {
 	t.Parallel()
-	s := NewNotes(t, Company).BehindFakeIdP().Start()
+	s := NewNotes(t, Company).BehindFakeSSO().Start()
 	b := s.SignedOut()
 	link := b.Page(b.Page("/requests?phase=open").Expect(303).Header.Get("Location")).Expect(200).Find(`id="sso"[^>]* href="([^"]*)"`)
 	first, second := b.Leave(link, Alpha), b.Leave("/auth/start?next=//elsewhere.example", Alpha)
@@ -25,7 +25,7 @@ func TestSigningInLeadsBackToThePageFirstAskedForAndNowhereElse(t *testing.T) {
 	b.Page(first).Expect(401, "has been used")
 	b.Page("/requests").Expect(200)
 
-	s.IdP.Set(Beta, oidctest.User{Forge: true})
+	s.SSO.Set(Beta, oidctest.User{Forge: true})
 	forger := s.SignedOut()
 	forger.Page(forger.Leave("/auth/start", Beta)).Expect(401, "could not accept")
 	forger.Page("/").Expect(303)
@@ -46,8 +46,8 @@ func TestAFormSurvivesItsSignInButNotAChangeOfPerson(t *testing.T) {
 
 func TestSomeoneWithoutARefreshTokenCanAskForOne(t *testing.T) {
 	t.Parallel()
-	s := NewNotes(t, Company).BehindFakeIdP().Start()
-	s.IdP.Set(Alpha, oidctest.User{NoRefresh: true})
+	s := NewNotes(t, Company).BehindFakeSSO().Start()
+	s.SSO.Set(Alpha, oidctest.User{NoRefresh: true})
 	for who, want := range map[string]bool{Alpha: true, Beta: false} {
 		b := s.SignIn(who)
 		link := strings.TrimPrefix(b.Page("/profile").Find(`id="refetch" href="([^"]*)"`), s.URL)
@@ -57,7 +57,7 @@ func TestSomeoneWithoutARefreshTokenCanAskForOne(t *testing.T) {
 
 func TestSomeoneWithNoTeamIsToldWhyAndWhomToAsk(t *testing.T) {
 	t.Parallel()
-	s := NewNotes(t, Company).BehindFakeIdP().Start()
+	s := NewNotes(t, Company).BehindFakeSSO().Start()
 	Contains(t, s.SignIn(Newcomer).Text("/"), "You are in no team yet", "Ask #platform-help", "canteen")
 	for want, id := range map[string]oidctest.Claims{
 		"too many groups":                       {"hasgroups": true},
@@ -69,7 +69,7 @@ func TestSomeoneWithNoTeamIsToldWhyAndWhomToAsk(t *testing.T) {
 		"not verified, so it gives no role":     {"email_verified": "false"},
 		"Member of team alpha through ml-alpha": {"groups": []string{"ml-alpha"}},
 	} {
-		s.IdP.Set(Newcomer, oidctest.User{IDToken: id})
+		s.SSO.Set(Newcomer, oidctest.User{IDToken: id})
 		Contains(t, s.SignIn(Newcomer).Text("/profile"), want)
 	}
 }
@@ -79,13 +79,13 @@ func TestAReviewerWhoLosesTheGroupLosesItInBrowserAndToken(t *testing.T) {
 	s := StartCompany(t, "SUTLER_GROUPS_RECHECK=5m")
 	r, browser := s.InReview(Note, `{}`), s.SignIn(Reviewer1)
 	s.Call(Reviewer1, "GET", "/requests?team=beta", nil).Expect(200)
-	s.IdP.Set(Reviewer1, InGroups("ml-alpha"))
+	s.SSO.Set(Reviewer1, InGroups("ml-alpha"))
 	s.Skip(5 * time.Minute)
 	Eventually(t, "the token loses the role", func() bool { return s.Call(Reviewer1, "GET", "/requests?team=beta", nil).Status == 404 })
 	s.Approve(Reviewer1, r).Expect(403)
 	browser.Page("/inbox").Expect(403)
 
-	s.IdP.Set(Reviewer1, oidctest.User{Disabled: true})
+	s.SSO.Set(Reviewer1, oidctest.User{Disabled: true})
 	s.Skip(5 * time.Minute)
 	Eventually(t, "the browser is signed out", func() bool { return browser.Page("/").Status == 303 })
 	s.Approve(Reviewer1, r).Expect(401, "paused")
@@ -101,9 +101,9 @@ func TestProdIsApprovedAndAppliedOnlyAfterASecondFactor(t *testing.T) {
 	s.Approve(ProdReviewer, r).Expect(403, "An API token cannot")
 	link := b.Post(path+"/approve", consent).Expect(403, "a stronger sign-in").Find(`id="step-up"[^>]* href="([^"]*)"`)
 
-	s.IdP.Set(ProdReviewer, oidctest.User{IDToken: oidctest.Claims{"groups": "sre", "acr": "pwd"}})
+	s.SSO.Set(ProdReviewer, oidctest.User{IDToken: oidctest.Claims{"groups": "sre", "acr": "pwd"}})
 	b.Page(b.Leave(link, ProdReviewer)).Expect(403, "That sign-in is not enough", `the class "pwd"`)
-	s.IdP.Set(ProdReviewer, InGroups("sre"))
+	s.SSO.Set(ProdReviewer, InGroups("sre"))
 	Equal(t, "where the step-up leads", b.Page(b.Leave(link, ProdReviewer)).Expect(303).Header.Get("Location"), path)
 	b.CSRF = b.Page(path).Expect(200, "Approve this plan").Input("csrf")
 	b.Post(path+"/approve", consent).Expect(303)
@@ -118,7 +118,7 @@ func TestAFormForAPlaceThatIsNotOnOfferLosesNothingAndSubmitsNothing(t *testing.
 	t.Parallel()
 	s := StartCompany(t)
 	Equal(t, "beta is offered prod", strings.Contains(s.SignIn(Beta).Page("/new/note").Expect(200).Body, `value="prod"`), false)
-	s.IdP.Set(Newcomer, InGroups("ml-alpha", "ml-beta"))
+	s.SSO.Set(Newcomer, InGroups("ml-alpha", "ml-beta"))
 	form := url.Values{"team": {"beta"}, "environment": {"prod"}, "name": {"one"}, "reason": {"My long reason"}}
 	s.SignIn(Newcomer).Post("/new/note", form).Expect(403, "does not offer note in prod to team beta", "My long reason")
 	Equal(t, "requests", Decode[[]api.Request](s.Call(Admin, "GET", "/requests", nil)), []api.Request{})

@@ -61,7 +61,11 @@ func TestEachTurnIsToldToThoseWhomItConcernsAndStartsTheWaitAfresh(t *testing.T)
 			return errors.Join(r.Review().Approve(at("one"), consent), r.Review().Approve(at("two"), consent))
 		}, "reviewers for 0s: Ready to apply [author one]"},
 		{func() error { return r.Review().OrderApply(at("one"), consent) }, "sutler for 0s:"},
-		{func() error { r.Work().StartApply(Apply{Started: now}); r.Work().SetApplyResult(Unseen, "", now); return nil }, "team for 0s: Apply interrupted [author one two]"},
+		{func() error {
+			r.Work().StartApply(Apply{Started: now})
+			r.Work().SetApplyResult(Unseen, "", now)
+			return nil
+		}, "team for 0s: Apply interrupted [author one two]"},
 	} {
 		now = now.Add(time.Minute)
 		err := step.do()

@@ -45,16 +45,16 @@ func (s *Server) ChoosePort() *Server {
 	return s
 }
 
-// BehindFakeIdP puts `sutler serve` behind a fake identity provider.
-func (s *Server) BehindFakeIdP() *Server {
-	s.IdP = oidctest.Start(s.T, s.Now)
+// BehindFakeSSO puts `sutler serve` behind a fake identity provider.
+func (s *Server) BehindFakeSSO() *Server {
+	s.SSO = oidctest.Start(s.T, s.Now)
 	for who, groups := range map[string]string{
 		Alpha: "ml-alpha", Beta: "ml-beta", Reviewer1: "platform ml-alpha", Reviewer2: "platform", Admin: "platform-admins",
 		Auditor: "audit", ProdReviewer: "sre", Newcomer: "canteen",
 	} {
-		s.IdP.Set(who, InGroups(strings.Fields(groups)...))
+		s.SSO.Set(who, InGroups(strings.Fields(groups)...))
 	}
-	return s.ChoosePort().AsServe(s.IdP.URL, oidctest.ClientID, oidctest.ClientSecret)
+	return s.ChoosePort().AsServe(s.SSO.URL, oidctest.ClientID, oidctest.ClientSecret)
 }
 
 // MakeTokens has everyone with a role sign in and make an API token.

@@ -21,8 +21,8 @@ type Client struct {
 	URL string
 	// Tokens are by account.
 	Tokens map[string]string
-	// IdP is nil unless people sign in through the fake identity provider.
-	IdP *oidctest.Fake
+	// SSO is nil unless people sign in through the fake identity provider.
+	SSO *oidctest.Fake
 }
 
 // Call uses the API. body is sent as JSON unless it is nil.

@@ -32,7 +32,11 @@ func (s *Server) Command(dir string, args ...string) (string, error) {
 
 // ClientEnv is the environment in which that person runs the command line.
 func (s *Server) ClientEnv(who string) []string {
-	return []string{"SUTLER_URL=" + s.URL + "/", "SUTLER_TOKEN=" + s.Tokens[who] + "\n", "PATH=" + filepath.Dir(Program()) + ":" + os.Getenv("PATH")}
+	return []string{
+		"SUTLER_URL=" + s.URL + "/",
+		"SUTLER_TOKEN=" + s.Tokens[who] + "\n",
+		"PATH=" + filepath.Dir(Program()) + ":" + os.Getenv("PATH"),
+	}
 }
 
 // CLI runs a client command with someone's token.

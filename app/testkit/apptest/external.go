@@ -53,6 +53,11 @@ func NewExternal(t *testing.T, start forgetest.Start, external string) External 
 	return s
 }
 
+const sizePolicy = `package main
+
+deny contains "Too large" if input.resource_changes[_].change.after.input[0] > 100
+`
+
 // NewMixed starts a portal that applies notes itself, and leaves disks to an applier. external is the body of that block.
 func NewMixed(t *testing.T, start forgetest.Start, external string) External {
 	t.Helper()
@@ -61,7 +66,7 @@ func NewMixed(t *testing.T, start forgetest.Start, external string) External {
 		"disks/main.tf":          []byte(strings.ReplaceAll(outsideRoot, "DIR", dir)),
 		"disks/terraform.tfvars": []byte("disks = {}\n"),
 		"disks/.gitignore":       []byte(".terraform\nplan\n"),
-		"policies/size.rego":     []byte("package main\n\ndeny contains \"Too large\" if input.resource_changes[_].change.after.input[0] > 100\n"),
+		"policies/size.rego":     []byte(sizePolicy),
 	})
 	clone := s.Site.Clone(t)
 	clone.Replace("sutler.hcl", `kind "note"`, fmt.Sprintf(`kind "disk" {

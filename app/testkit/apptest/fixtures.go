@@ -84,7 +84,7 @@ kind "note" { module = "modules/note" }`)}
 // StartCompany starts `sutler serve` on the company's repo, and has everyone with a role make a token.
 func StartCompany(t *testing.T, env ...string) *Server {
 	t.Helper()
-	s := NewNotes(t, Company).BehindFakeIdP()
+	s := NewNotes(t, Company).BehindFakeSSO()
 	s.Env = append(s.Env, env...)
 	return s.Start().MakeTokens()
 }

@@ -60,7 +60,7 @@ func NewOnForge(t *testing.T, start forgetest.Start, extra scaffold.Files) OnFor
 	maps.Copy(files, extra)
 	site := start(t, testrepo.New(t, files))
 	site.Protect(forgetest.Gated)
-	return OnForge{NewServer(t).ForNotes().BehindFakeIdP(), site}.Connect(site.Settings)
+	return OnForge{NewServer(t).ForNotes().BehindFakeSSO(), site}.Connect(site.Settings)
 }
 
 // Connect adds the forge's settings to the server's.

@@ -20,6 +20,7 @@ func Routes(t *testing.T) []string {
 	g, err := httpguard.New(httpguard.Settings{}, "")
 	Must(t, err)
 	demo := web.Extension{SignInPath: demoviews.SignInPath, Identify: func(*http.Request) (access.User, error) { return access.User{}, nil }}
-	_, routes := server.Routes(&portal.Portal{SSO: &oidc.Provider{}}, g, demo, &webhook.Receiver{}, &server.Probes{}, slog.New(slog.DiscardHandler))
+	withSSO := &portal.Portal{SSO: &oidc.Provider{}}
+	_, routes := server.Routes(withSSO, g, demo, &webhook.Receiver{}, &server.Probes{}, slog.New(slog.DiscardHandler))
 	return routes
 }

@@ -31,7 +31,7 @@ func (c *Client) SignedOut() *Session {
 // SignIn returns a new browser in which that person has signed in, at the identity provider if there is one.
 func (c *Client) SignIn(who string) *Session {
 	c.T.Helper()
-	if c.IdP == nil {
+	if c.SSO == nil {
 		return c.DemoSignIn(who)
 	}
 	b := c.SignedOut()
@@ -52,7 +52,7 @@ func (c *Client) DemoSignIn(who string) *Session {
 // Leave follows a link to the identity provider, signs in there, and returns the path that it sends the browser back to.
 func (b *Session) Leave(link, who string) string {
 	b.T.Helper()
-	return b.IdP.Authorize(b.Page(strings.TrimPrefix(link, b.URL)).Expect(303).Header.Get("Location"), who).RequestURI()
+	return b.SSO.Authorize(b.Page(strings.TrimPrefix(link, b.URL)).Expect(303).Header.Get("Location"), who).RequestURI()
 }
 
 // Page gets a path, and follows no redirect.

@@ -184,7 +184,8 @@ func (g *FakeGitHub) getPull(w http.ResponseWriter, r *http.Request, p *fakePull
 		Mergeable *bool  `json:"mergeable"`
 		Standing  string `json:"mergeable_state"`
 	}{hubPull: g.pull(p), Standing: "unknown"}
-	if p.computing--; p.computing < 0 && p.state == forge.Open {
+	p.computing--
+	if p.computing < 0 && p.state == forge.Open {
 		obstacle := g.obstacle(p, false)
 		out.Mergeable = new(obstacle != "conflict")
 		out.Standing = cmp.Or(map[string]string{"": "clean", "conflict": "dirty", "behind": "behind"}[obstacle], "blocked")

@@ -191,7 +191,8 @@ func (g *FakeGitLab) create(w http.ResponseWriter, r *http.Request) {
 
 func (g *FakeGitLab) get(w http.ResponseWriter, r *http.Request, p *fakePull) {
 	out := g.mr(p)
-	switch p.computing--; {
+	p.computing--
+	switch {
 	case p.state != forge.Open:
 		out.Status = "not_open"
 	case p.computing >= 0:
