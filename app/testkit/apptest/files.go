@@ -54,7 +54,7 @@ func (s *Server) OnDisk() string {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
-		content, err := os.ReadFile(path) //nolint:gosec // The directory is the test's own.
+		content, err := os.ReadFile(path)
 		fmt.Fprintf(&all, "\n%s\n%s", path, content)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil // It was a temporary file.

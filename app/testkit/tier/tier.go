@@ -39,7 +39,6 @@ func AsRoot(t *testing.T) bool {
 	if err != nil {
 		t.Fatal(err)
 	}
-	//nolint:gosec // It runs this same test, with the PATH that it has.
 	cmd := exec.CommandContext(t.Context(), "sudo", "-E", "env", "PATH="+os.Getenv("PATH"), self, "-test.run=^"+t.Name()+"$")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("as root: %v\n%s", err, out)
