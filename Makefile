@@ -27,8 +27,12 @@ test: build
 	@$(WITH_ENGINE) $(GO_TEST) -short ./...
 
 # SQLite is C that was turned into Go. With the detector it is many times slower, and none of its races would be Sutler's.
+# Its driver keeps the detector: the linker may take anyone's copy of sync.Map's generic code, and one without it reports false races.
+TRANSLATED_C = modernc.org/sqlite/lib modernc.org/libc
+RACE = -race -gcflags='modernc.org/...=-d=checkptr=0' $(foreach package,$(TRANSLATED_C),-gcflags='$(package)=-race=false -d=checkptr=0')
+
 test-race: build
-	@$(WITH_ENGINE) CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -gcflags='modernc.org/...=-race=false -d=checkptr=0' $(IN_PROCESS)
+	@$(WITH_ENGINE) CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) $(RACE) $(IN_PROCESS)
 
 test-lab: build
 	.ci/lab .ci/lab-tests $(IN_PROCESS)
