@@ -11,6 +11,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // wantStart checks the GPUs that a promotion or a roll back would ask for.
@@ -24,6 +25,7 @@ func (g *rig) wantStart(w requests.Submission, gpus string) {
 }
 
 func TestAPromotionOrARollBackLeavesLeasedAmountsOut(t *testing.T) {
+	tier.Long(t)
 	g := newRig(t)
 	must(g.portal.Requests.Submit(t.Context(), engineer, requests.Submission{Amends: g.id, Answers: forms.Typed{"gpus": "2"}}))
 	g.land()

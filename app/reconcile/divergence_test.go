@@ -9,6 +9,7 @@ import (
 	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/requests"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestAModuleThatWritesTheTimeOfThePlanLands(t *testing.T) {
@@ -59,6 +60,7 @@ func TestAPlanThatKeepsDifferingIsNamedAndThenHeld(t *testing.T) {
 }
 
 func TestNeighboursThatLandAreNotTakenForAPlanThatKeepsDiffering(t *testing.T) {
+	tier.Long(t)
 	g := newRig(t)
 	g.askForDisk(map[string]string{"disks/main.tf": `
 		variable "disks" { type = map(object({ size = optional(number, 1) })) }

@@ -16,6 +16,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 const day = 24 * time.Hour
@@ -66,6 +67,7 @@ func (g *rig) told(words string) (n int) {
 }
 
 func TestAnExpiryTakesBackOnlyTheIncrementAfterOneWarningForEachEnd(t *testing.T) {
+	tier.Long(t)
 	g := newRig(t)
 	g.land()
 	g.change(forms.Typed{"gpus": "8"}, "30 days")
@@ -128,6 +130,7 @@ func TestAnExpiryThatDestroysIsReviewedAndComesBackUnlessRejected(t *testing.T) 
 }
 
 func TestARequestLeftOnHoldDoesNotKeepALease(t *testing.T) {
+	tier.Long(t)
 	g := newRig(t)
 	g.land()
 	g.change(forms.Typed{"gpus": "8"}, "5d")
@@ -149,6 +152,7 @@ func (g *rig) byHand(old, replacement string) {
 }
 
 func TestALeaseFollowsEditsByHand(t *testing.T) {
+	tier.Long(t)
 	g := newRig(t)
 	g.land()
 	g.change(forms.Typed{"gpus": "4"}, "")

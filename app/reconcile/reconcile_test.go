@@ -38,6 +38,7 @@ import (
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/reconcile"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // TestMain lets the test binary be the supervisor. While $SCRATCH/die-early exists, the supervisor
@@ -351,6 +352,7 @@ func TestOutputsArePublishedEvenIfTheWorkDirectoryIsGone(t *testing.T) {
 }
 
 func TestCredentialsThatCannotBeHadDelayThenHoldAndMergeNothing(t *testing.T) {
+	tier.Long(t)
 	g := newRig(t)
 	sealed := filepath.Join(g.scratch.Dir, "sealed")
 	g.worker.Credentials = append(g.worker.Credentials, config.Credential{

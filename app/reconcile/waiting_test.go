@@ -13,6 +13,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/config"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // mergesFail is a forge whose merges time out while down is true.
@@ -61,6 +62,7 @@ func (g *rig) blockRoot() {
 }
 
 func TestFailedMergesDoNotCountAgainstTheCredentialsCommand(t *testing.T) {
+	tier.Long(t)
 	g := newRig(t)
 	sealed, site := g.needApplyCredentials(), &mergesFail{Forge: g.forge, down: true}
 	g.worker.Forge = site

@@ -107,6 +107,7 @@ func TestForgeFollowsAnApplierByItsStatusesAlone(t *testing.T) {
 }
 
 func TestARequestThatWasAppliedWhileItWaitedIsNotPushedToAndGivesUpItsLane(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := NewExternal(t, forgetest.StartGitHub, ByStatuses)
 	one, two := s.Ask("one"), s.Ask("two")

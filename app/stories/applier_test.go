@@ -7,9 +7,11 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestForgeWithAnApplierThatMergesAndThenApplies(t *testing.T) {
+	tier.Long(t)
 	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
 		s := NewExternal(t, start, "gate = true\norder = \"Merge then apply\"")
 		by, r := ScriptedApplier{External: s, MergeFirst: true}, s.Ask("one")

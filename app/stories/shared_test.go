@@ -68,6 +68,7 @@ func TestAResourceWithAFileOfItsOwnIsDeleted(t *testing.T) {
 }
 
 func TestWhatAlsoHappensHoldsTheRequestAndOnlyReviewersSeeIt(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartStores(t, StoresFile, HandKept)
 	s.Call(Alpha, "POST", "/requests", s.Submission("create", "dev/alpha/store/payroll", `{}`)).Expect(409, "The name payroll is taken")
@@ -99,6 +100,7 @@ func TestWhatAlsoHappensHoldsTheRequestAndOnlyReviewersSeeIt(t *testing.T) {
 }
 
 func TestANeighboursFailureIsNeitherShownNorInherited(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartStores(t)
 	s.Touch("fail-" + Private)
@@ -124,6 +126,7 @@ func TestANeighboursFailureIsNeitherShownNorInherited(t *testing.T) {
 }
 
 func TestAPersonsChangeToTheMapIsAConflictOnlyForThatEntry(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartStores(t)
 	s.Land(s.InReview("dev/alpha/store/one", `{"size": 2}`), "done")
@@ -147,6 +150,7 @@ func TestAPersonsChangeToTheMapIsAConflictOnlyForThatEntry(t *testing.T) {
 }
 
 func TestAHandMadeChangeToANeighbourIsNeverTakenForOnesOwn(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartStores(t)
 	s.Land(s.Await(s.Submit(Beta, s.Submission("create", "dev/beta/store/ml-payroll", `{"readers": ["ml"]}`)), "in_review"), "done")
@@ -189,7 +193,7 @@ func samples(t *testing.T) (files scaffold.Files, kinds map[string]string) {
 }
 
 func TestEverySampleFileIsEditedOrRefusedAsTheEngineReadsIt(t *testing.T) {
-	tier.Long(t)
+	tier.Exhaustive(t)
 	t.Parallel()
 	files, kinds := samples(t)
 	s := StartNotes(t, files)

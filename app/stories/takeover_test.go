@@ -8,6 +8,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestABucketThatExistsIsImportedAndLaterLetGo(t *testing.T) {
@@ -56,6 +57,7 @@ func TestABucketThatExistsIsImportedAndLaterLetGo(t *testing.T) {
 }
 
 func TestANameWithRecordsIsImportedOnlyAsItIsAndAnEntryIsLetGoAlone(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s, resource := startHosts(t), "dev/alpha/host/old"
 	s.Land(s.Await(s.Submit(Beta, s.Submission("create", "dev/beta/host/next-door", `{}`)), "in_review"), "done")
