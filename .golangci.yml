@@ -63,7 +63,10 @@ linters:
         source: '`.*(help|doc|json|env):"'
 
 formatters:
-  enable: [gofmt]
+  enable: [gofmt, gci]
+  settings:
+    gci:
+      sections: [standard, default, localmodule]
 
 issues:
   max-issues-per-linter: 0

@@ -16,11 +16,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/installation"
-
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/installation"
 	"github.com/sutler-portal/sutler/app/version"
 )
 

@@ -11,15 +11,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/installation"
-	"github.com/sutler-portal/sutler/app/server"
-
 	"github.com/sutler-portal/sutler/app/infra/config"
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 	"github.com/sutler-portal/sutler/app/infra/oidc"
 	"github.com/sutler-portal/sutler/app/infra/runner"
+	"github.com/sutler-portal/sutler/app/installation"
 	"github.com/sutler-portal/sutler/app/maintenance/doctor"
 	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/server"
 	"github.com/sutler-portal/sutler/app/web"
 	"github.com/sutler-portal/sutler/app/web/webhook"
 )

@@ -13,12 +13,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/installation"
-
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/installation"
 )
 
 // Restore makes an installation from a backup, in a data directory and a database that hold none.

@@ -10,13 +10,12 @@ import (
 	"os"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/installation"
-
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/installation"
 )
 
 // RotateKey encrypts everything with the key in newFile, which it makes if need be. Without newFile it replaces the key in the

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/installation"
-
 	"github.com/sutler-portal/sutler/app/portal/identity"
 	"github.com/sutler-portal/sutler/app/web"
 )

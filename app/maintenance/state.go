@@ -13,8 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/installation"
-
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -23,6 +21,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/runner"
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/infra/tfstate"
+	"github.com/sutler-portal/sutler/app/installation"
 	"github.com/sutler-portal/sutler/app/platform"
 )
 

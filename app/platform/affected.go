@@ -3,10 +3,9 @@ package platform
 import (
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/platform/slot"
-
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/keys"
+	"github.com/sutler-portal/sutler/app/platform/slot"
 )
 
 // Affected returns the resources that a change from this commit to next would touch: those of the stored ones whose values or root

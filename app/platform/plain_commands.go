@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/platform/slot"
-
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/core/usage"
 	"github.com/sutler-portal/sutler/app/infra/runner"
+	"github.com/sutler-portal/sutler/app/platform/slot"
 )
 
 // PlainCommands returns the shell commands that plan the root in a checkout as Sutler does. They run in the root's directory.

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/platform/slot"

@@ -7,14 +7,13 @@ import (
 
 	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/catalog/settings"
-	"github.com/sutler-portal/sutler/app/monitor/lease"
-	"github.com/sutler-portal/sutler/app/portal/requests"
-	"github.com/sutler-portal/sutler/app/portal/resources"
-
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/monitor/lease"
+	"github.com/sutler-portal/sutler/app/portal/requests"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 	"github.com/sutler-portal/sutler/app/testkit/tier"
 )

@@ -14,15 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/catalog/settings"
-	"github.com/sutler-portal/sutler/app/portal/requests"
-
-	"github.com/sutler-portal/sutler/app/reconcile/applier/builtin"
-	"github.com/sutler-portal/sutler/app/reconcile/enginerun"
-	"github.com/sutler-portal/sutler/app/reconcile/step"
-
-	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/config"
@@ -36,7 +30,11 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/tfstate"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/app/reconcile"
+	"github.com/sutler-portal/sutler/app/reconcile/applier/builtin"
+	"github.com/sutler-portal/sutler/app/reconcile/enginerun"
+	"github.com/sutler-portal/sutler/app/reconcile/step"
 	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 	"github.com/sutler-portal/sutler/app/testkit/tier"
 )

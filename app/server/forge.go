@@ -9,11 +9,10 @@ import (
 	"os"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/installation"
-
 	"github.com/sutler-portal/sutler/app/infra/forge/embedded"
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/installation"
 )
 
 // forgeSetting is what the database was last used with, as in a store.Node.

@@ -13,9 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/installation"
-
 	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/installation"
 	"github.com/sutler-portal/sutler/app/version"
 )
 

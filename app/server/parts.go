@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sutler-portal/sutler/app/portal/identity"
-
 	"github.com/sutler-portal/sutler/app/infra/config"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/embedded"
@@ -18,6 +16,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/tfstate"
 	"github.com/sutler-portal/sutler/app/installation"
 	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/portal/identity"
 )
 
 // parts are what the portal, the worker and the monitors are built from.

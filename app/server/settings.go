@@ -7,14 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/installation"
-	"github.com/sutler-portal/sutler/app/portal/identity"
-
 	"github.com/sutler-portal/sutler/app/infra/forge/hosted"
 	"github.com/sutler-portal/sutler/app/infra/httpguard"
 	"github.com/sutler-portal/sutler/app/infra/listen"
 	"github.com/sutler-portal/sutler/app/infra/oidc"
+	"github.com/sutler-portal/sutler/app/installation"
 	"github.com/sutler-portal/sutler/app/monitor/drift"
+	"github.com/sutler-portal/sutler/app/portal/identity"
 )
 
 // Settings are the settings of a running portal.
