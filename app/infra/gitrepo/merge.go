@@ -78,7 +78,11 @@ func (r *Repo) bases(main, head *object.Commit) ([]*object.Commit, error) {
 	if head.NumParents() != 1 {
 		return head.MergeBase(main)
 	}
-	since, err := r.firstParents(main.Hash.String(), func(_ int, hash plumbing.Hash) bool { return hash == head.ParentHashes[0] })
+	onLine := false
+	_, err := r.firstParents(main.Hash, func(_ int, hash plumbing.Hash) bool {
+		onLine = hash == head.ParentHashes[0]
+		return onLine
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +92,7 @@ func (r *Repo) bases(main, head *object.Commit) ([]*object.Commit, error) {
 		return nil, err
 	case merge != "":
 		return []*object.Commit{head}, nil
-	case len(since) > 0 && since[len(since)-1].NumParents() == 0:
+	case !onLine:
 		return head.MergeBase(main)
 	}
 	parent, err := head.Parent(0)
@@ -160,21 +164,25 @@ func (r *Repo) mergedBy(main, head string) (string, error) {
 		return "", nil
 	}
 	// What lies behind head, or behind a main without it, cannot hold it, so the search stops there.
-	behind, err := r.firstParents(head, func(n int, _ plumbing.Hash) bool { return n > maxBranchCommits })
+	behind, err := r.firstParents(plumbing.NewHash(head), func(n int, _ plumbing.Hash) bool { return n > maxBranchCommits })
 	if err != nil {
 		return "", err
 	}
 	seen := map[plumbing.Hash]bool{without: true}
-	for _, commit := range behind[1:] {
-		seen[commit.Hash] = true
+	for _, hash := range behind[1:] {
+		seen[hash] = true
 	}
-	line, err := r.firstParents(main, func(_ int, hash plumbing.Hash) bool { return seen[hash] })
+	line, err := r.firstParents(plumbing.NewHash(main), func(_ int, hash plumbing.Hash) bool { return seen[hash] })
 	if err != nil {
 		return "", err
 	}
 	// Oldest first, so that each commit is searched only for what it added.
-	for _, commit := range slices.Backward(line) {
-		err := object.NewCommitPreorderIter(commit, seen, nil).ForEach(func(c *object.Commit) error {
+	for _, hash := range slices.Backward(line) {
+		commit, err := r.commit(hash.String())
+		if err != nil {
+			return "", err
+		}
+		err = object.NewCommitPreorderIter(commit, seen, nil).ForEach(func(c *object.Commit) error {
 			seen[c.Hash] = true
 			return nil
 		})
@@ -190,19 +198,35 @@ func (r *Repo) mergedBy(main, head string) (string, error) {
 }
 
 // firstParents follows first parents from a commit, up to the one for which stop is true.
-func (r *Repo) firstParents(from string, stop func(n int, hash plumbing.Hash) bool) (line []*object.Commit, err error) {
-	for hash := plumbing.NewHash(from); !stop(len(line), hash); {
-		commit, err := r.commit(hash.String())
+func (r *Repo) firstParents(from plumbing.Hash, stop func(n int, hash plumbing.Hash) bool) (line []plumbing.Hash, err error) {
+	for hash := from; !stop(len(line), hash); {
+		parent, err := r.firstParent(hash)
 		if err != nil {
 			return nil, err
 		}
-		line = append(line, commit)
-		if commit.NumParents() == 0 {
+		line = append(line, hash)
+		if parent.IsZero() {
 			break
 		}
-		hash = commit.ParentHashes[0]
+		hash = parent
 	}
 	return line, nil
+}
+
+// firstParent is zero for a commit that has no parent.
+func (r *Repo) firstParent(hash plumbing.Hash) (parent plumbing.Hash, err error) {
+	if parent, found := r.parents.Get(hash); found {
+		return parent, nil
+	}
+	commit, err := r.commit(hash.String())
+	if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	if commit.NumParents() > 0 {
+		parent = commit.ParentHashes[0]
+	}
+	r.parents.Add(hash, parent)
+	return parent, nil
 }
 
 // Parent returns a commit's first parent.

@@ -31,6 +31,8 @@ type Repo struct {
 	// directories and smallFiles are caches, since go-git opens an object's file, and decodes it, at every read.
 	directories *lru.Cache[plumbing.Hash, []object.TreeEntry]
 	smallFiles  *lru.Cache[plumbing.Hash, []byte]
+	// parents holds each commit's first parent, since main's line is walked again for every open request.
+	parents *lru.Cache[plumbing.Hash, plumbing.Hash]
 	// unmerged holds, by a branch's head, a commit of main that is known not to have it.
 	unmerged *lru.Cache[string, plumbing.Hash]
 }
@@ -43,6 +45,7 @@ func newRepo(dir string) *Repo {
 	// Each fails only for a size below 1.
 	r.directories, _ = lru.New[plumbing.Hash, []object.TreeEntry](256)
 	r.smallFiles, _ = lru.New[plumbing.Hash, []byte](512)
+	r.parents, _ = lru.New[plumbing.Hash, plumbing.Hash](1 << 16)
 	r.unmerged, _ = lru.New[string, plumbing.Hash](4096)
 	return r
 }
