@@ -253,3 +253,9 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 	}
 	Equal(t, "the routes in the table", slices.Sorted(maps.Keys(listed)), Routes(t))
 }
+
+func TestACallToNoRouteIsPointedToTheList(t *testing.T) {
+	t.Parallel()
+	reply := StartNotes(t, nil).Call(Alpha, "GET", "/buckets", nil).Expect(404, "/api/docs lists the routes")
+	Equal(t, "the type", reply.Header.Get("Content-Type"), "application/problem+json")
+}

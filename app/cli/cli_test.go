@@ -63,6 +63,12 @@ func TestTheCommandsCarryARequestToItsOutputsAcrossARestart(t *testing.T) {
 	outputs, err = s.CLI(Alpha, "outputs", "alpha", "--json")
 	Must(t, err)
 	Contains(t, outputs, `{"dev/alpha/note/one":{"gpus":2,`)
+	list, err = s.CLI(Alpha, "list", "--resources")
+	Must(t, err)
+	Contains(t, list, Note, "synced", id)
+	shown, err = s.CLI(Alpha, "show", id, "--wait", "--json")
+	Must(t, err)
+	Equal(t, "the request as JSON", Decode[api.Detail](Reply{T: t, Body: shown}).Phase, "done")
 }
 
 func TestTheCommandsExitCodesSayWhatWentWrong(t *testing.T) {
@@ -84,6 +90,11 @@ func TestTheCommandsExitCodesSayWhatWentWrong(t *testing.T) {
 		{"nobody", "list", 3, "SUTLER_TOKEN"},
 		{Alpha, "outputs dev/alpha/note/a", 4, "does not exist"},
 		{Alpha, "show ..", 2, "no request's ID"},
+		{Alpha, "list --limit 0", 2, "1 or more"},
+		{Alpha, "outputs note/a", 2, "ENV/TEAM/KIND/NAME"},
+		{Alpha, "report result --commit abc applied", 2, "whole ID"},
+		{Alpha, "report result --commit abc fine", 2, "applied or failed"},
+		{Alpha, "report plan --commit abc broken.json", 2, "not the plan file itself"},
 		{Alpha, "request dev/alpha/note/a fault=plan -r x --wait", 6, "the request is held"},
 		{Alpha, "request dev/alpha/note/a -r x", 5, "already asked for"},
 		{Alpha, "request dev/alpha/note/b -r x --timeout 1s --key k1", 7, "the request goes on"},

@@ -25,3 +25,17 @@ func TestForgeFaultsAreNamedByTheDoctorWithTheirCures(t *testing.T) {
 		fails([]string{"main does not require " + forge.ApprovalCheck})
 	})
 }
+
+func TestTheDoctorStartsEachSharedRootAndNamesOneThatCannotStart(t *testing.T) {
+	t.Parallel()
+	s := StartStores(t)
+	doctor := func() (string, error) { return s.Command(s.Scratch, "doctor", "--engine", EngineProgram()) }
+	report, err := doctor()
+	Contains(t, fmt.Sprint(report, err), "In dev, stacks/storage starts with", "In prod, stacks/storage starts with")
+
+	clone := s.Clone()
+	clone.Write("stacks/storage/backend.tf", "terraform {\nbackend \"local\" {}\n}\n")
+	clone.Push()
+	_, err = doctor()
+	Contains(t, fmt.Sprint(err), "FAIL  kind store", "keeps its state in a local file", "Check stacks/storage")
+}

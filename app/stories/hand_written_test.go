@@ -3,11 +3,13 @@ package stories
 import (
 	"fmt"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/testrepo"
 	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
@@ -111,5 +113,30 @@ func TestForgeTakesAReviewersCommentForAPressOnApply(t *testing.T) {
 		s.AwaitComment(r, "Confirm with `sutler apply one`")
 		press(r, forgetest.Maintainer, "sutler apply one")
 		s.AwaitComment(r, "It is deleted")
+	})
+}
+
+func TestForgeSharesThePlanOfAHandWrittenChangeOutAmongAMapsEntries(t *testing.T) {
+	tier.Long(t)
+	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
+		files := testrepo.Existing(t)
+		_, store, _ := strings.Cut(string(files["sutler.hcl"]), `kind "store"`)
+		files["sutler.hcl"] = fmt.Appendf(nil, "%s\nkind \"store\" %s", Company["sutler.hcl"], store)
+		s := NewOnForge(t, start, files).Open()
+		for n, values := range []string{`{"size": 5}`, `{"readers": ["ci"]}`, `{}`} {
+			s.Land(s.InReview(fmt.Sprint("dev/alpha/store/s", n), values), "done")
+		}
+		clone := s.Site.Clone(t)
+		clone.Git("checkout", "--quiet", "-b", "by-hand")
+		clone.Replace(StoresFile, "5", "7")
+		clone.Replace(StoresFile, `["ci"]`, "[]")
+		clone.Write("stacks/storage/more.tf", `resource "terraform_data" "of_nobody" {}`)
+		commit := clone.Push()
+		mr := api.Request{MergeRequest: &api.MergeRequest{Number: s.Site.OpenMR(forgetest.Colleague, "by-hand")}}
+		s.AwaitComment(mr, "affects **3 resources**")
+
+		s.SignIn(Reviewer2).Post(fmt.Sprint("/hand-written/", mr.MergeRequest.Number, "/release"), url.Values{"commit": {commit}}).Expect(303)
+		Contains(t, s.AwaitComment(mr, "**Plans:**").Comments[0],
+			"` dev/alpha/store/s0 ` to update", "` dev/alpha/store/s1 ` to destroy in whole or part", "1 unchanged", "1 to create")
 	})
 }

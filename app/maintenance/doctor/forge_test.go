@@ -1,0 +1,59 @@
+package doctor
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/forge/hosted"
+	"github.com/sutler-portal/sutler/app/web/webhook"
+)
+
+func TestEachFaultOfAForgesSetUpIsFoundAlone(t *testing.T) {
+	const portal = "https://sutler.example.com"
+	now := time.Date(2030, time.March, 4, 0, 0, 0, 0, time.UTC)
+	settings := hosted.Settings{Kind: hosted.GitLab, WebhookSecret: "secret"}
+	type site struct {
+		hosted.Setup
+		refused error
+		seen    webhook.History
+	}
+	for _, tt := range []struct {
+		change           func(*site)
+		faults, warnings int
+		says             string
+	}{
+		{func(*site) {}, 0, 0, "main requires " + forge.ApprovalCheck},
+		{func(s *site) { s.refused = errors.New("no pushes") }, 1, 0, "the Developer role"},
+		{func(s *site) { s.Lacks = []string{"the right to merge"} }, 1, 0, "lacks the right to merge"},
+		{func(s *site) { s.Admin = true }, 0, 1, "can turn protection off"},
+		{func(s *site) { s.Expires = now.AddDate(0, 0, 29) }, 0, 1, "expires on 2030-04-02"},
+		{func(s *site) { s.Expires = now.AddDate(0, 0, 31) }, 0, 0, "May push branches"},
+		{func(s *site) { s.Queue = true }, 1, 0, "To mend: An admin has to turn the queue off"},
+		{func(s *site) { s.Protected = false }, 1, 0, "main is not protected"},
+		{func(s *site) { s.MayPush = true }, 1, 0, "can push straight to main"},
+		{func(s *site) { s.Checks = append(s.Checks, forge.PlanCheck) }, 0, 1, "own merge requests never get"},
+		{func(s *site) { s.Reviews = 1 }, 0, 1, "requires a review on the forge"},
+		{func(s *site) { s.Hooks[0].Active = false }, 1, 0, "has turned the webhook off"},
+		{func(s *site) { s.Hooks[0].Lacks = []string{"push"} }, 1, 0, "does not send these events: push"},
+		{func(s *site) { s.seen.Refused = now.Add(time.Minute) }, 1, 0, "had the wrong secret"},
+		{func(s *site) { s.seen, s.Hooks = webhook.History{}, nil }, 1, 0, "no webhook to " + portal},
+		{func(s *site) { s.seen, s.Hooks, s.HooksKnown = webhook.History{}, nil, false }, 0, 1, "No delivery has arrived yet"},
+	} {
+		s := site{seen: webhook.History{Accepted: now}}
+		s.Protected, s.Checks = true, []string{forge.ApprovalCheck}
+		s.HooksKnown, s.Hooks = true, []hosted.Hook{{URL: portal + webhook.Path, Active: true}}
+		tt.change(&s)
+
+		var said strings.Builder
+		report := Report{Out: &said}
+		report.rights(settings, s.Setup, s.refused, now)
+		report.protection("main", s.Setup)
+		report.Webhook(settings, s.Setup, portal, s.seen)
+		if report.faults != tt.faults || report.warnings != tt.warnings || !strings.Contains(said.String(), tt.says) {
+			t.Errorf("want %d faults, %d warnings and %q in:\n%s", tt.faults, tt.warnings, tt.says, &said)
+		}
+	}
+}
