@@ -2,9 +2,13 @@ package e2e
 
 import (
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -38,6 +42,42 @@ func TestAnExportedStateManagesTheResourceWithoutSutler(t *testing.T) {
 	Equal(t, "the file that was there", s.Read("taken"), "mine")
 	_, err = s.Command(s.Scratch, "state", "export", "dev/alpha/note/missing")
 	Contains(t, fmt.Sprint(err), "there is no state for dev/alpha/note/missing")
+}
+
+// startStateServer starts a fake of a server for the engine's http backend, which keeps one state and no lock.
+func startStateServer(t *testing.T) *httptest.Server {
+	var mu sync.Mutex
+	var state []byte
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		var err error
+		if r.Method == http.MethodPost {
+			state, err = io.ReadAll(r.Body)
+		} else {
+			_, err = w.Write(state)
+		}
+		if err != nil {
+			t.Error(err)
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server
+}
+
+func TestAStateIsExportedFromTheEnvironmentsOwnBackend(t *testing.T) {
+	tier.Long(t)
+	t.Parallel()
+	states := startStateServer(t)
+	backend := fmt.Appendf(nil, "backend \"http\" {\naddress = \"%s/${root}\"\nretry_max = 0\n}\n", states.URL)
+	repo := testrepo.New(t, scaffold.Files{"environments/dev/backend.hcl": backend})
+	s := NewServer(t, "--repo", repo, "--real-providers").ForNotes().Start()
+	s.Land(s.InReview(Note, `{"gpus": 2}`), "done")
+	Contains(t, planWithoutSutler(s, Note, "TF_VAR_token="+SecretToken), "No changes.")
+
+	states.Close()
+	_, err := s.Command(s.Scratch, "state", "export", Note, "--engine", EngineProgram())
+	Contains(t, fmt.Sprint(err), "connection refused")
 }
 
 func TestInitWritesARepoThatTheDemoTakesUpToFormAndDiff(t *testing.T) {

@@ -95,6 +95,34 @@ func TestARefThatGitHasLockedIsLeftAloneUntilTheLockIsStale(t *testing.T) {
 	}
 }
 
+// git prunes the commits that a rewritten main has dropped, while requests may still name them.
+func TestACommitThatIsGoneIsAnErrorWhereverItIsNamed(t *testing.T) {
+	repo, _ := open(t)
+	main, gone := must(repo.Head(gitrepo.Main)), strings.Repeat("a", 40)
+	note := gitrepo.CommitInfo{Message: "Add"}
+	for name, err := range map[string]error{
+		"Tree":            errorOf(repo.Tree(gone)),
+		"Parent":          errorOf(repo.Parent(gone)),
+		"Commit":          errorOf(repo.Commit(gone, "file", request.Holding("a"), note)),
+		"CommitEmpty":     errorOf(repo.CommitEmpty(gone, note)),
+		"Fork of it":      errorOf(repo.Fork(main, gone)),
+		"Fork from it":    errorOf(repo.Fork(gone, main)),
+		"Merge of it":     errorOf(repo.Merge(main, gone, note)),
+		"Merge into it":   errorOf(repo.Merge(gone, main, note)),
+		"MergedBy, of it": errorOf(repo.MergedBy(main, gone)),
+		"MergedBy, in it": errorOf(repo.MergedBy(gone, main)),
+	} {
+		if err == nil {
+			t.Errorf("%s gives no error", name)
+		}
+	}
+	if repo.Has(gone) || repo.Contains(main, gone) || repo.Contains(gone, main) {
+		t.Error("it is taken to be there")
+	}
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
 // Fork and MergedBy take short cuts, and remember what they have seen.
 func TestForkAndMergedByAgreeWithGitAsAHistoryGrows(t *testing.T) {
 	clone := testrepo.Checkout{T: t, Dir: testrepo.New(t, nil)}
