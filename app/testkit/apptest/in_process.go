@@ -1,6 +1,7 @@
 package apptest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/demo"
 	"github.com/sutler-portal/sutler/app/infra/runner"
+	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/infra/store/storetest"
 	"github.com/sutler-portal/sutler/app/server"
 	"github.com/sutler-portal/sutler/app/testkit/replay"
@@ -120,5 +122,22 @@ func (s *Server) Skip(d time.Duration) {
 		s.T.Fatal("the clock of the built program cannot be moved")
 	}
 	s.awaitNoRun()
+	s.advanceHeartbeat(d)
 	s.skipped.Add(int64(d))
+}
+
+// advanceHeartbeat records the heartbeat that the server would have sent by the end of a skip. Until its next one it would otherwise
+// count as down, and a request that is woken just then would wait half a minute for the sweep.
+func (s *Server) advanceHeartbeat(d time.Duration) {
+	s.T.Helper()
+	ctx := s.T.Context()
+	db, err := store.Open(ctx, cmp.Or(s.postgres, filepath.Join(s.Data, "sutler.db")), s.Now, slog.New(slog.DiscardHandler))
+	Must(s.T, err)
+	s.T.Cleanup(func() { Must(s.T, db.Close()) })
+	nodes, err := db.Nodes(ctx)
+	Must(s.T, err)
+	for _, node := range nodes {
+		node.Seen = s.Now().Add(d)
+		Must(s.T, db.NodeHeartbeat(ctx, node))
+	}
 }

@@ -37,6 +37,8 @@ type Server struct {
 	stop func(syscall.Signal) error
 	// skipped is how far the clock is ahead, in nanoseconds.
 	skipped atomic.Int64
+	// postgres is the URL of its database, or "" on SQLite.
+	postgres string
 }
 
 // Engine lets a test steer the engine's commands, such as "plan" and "apply". On the built program it needs ForNotes.
@@ -56,7 +58,10 @@ func NewServer(t testing.TB, args ...string) *Server {
 	t.Helper()
 	s := &Server{Client: &Client{T: t}, Data: filepath.Join(t.TempDir(), "data dir"), Scratch: t.TempDir(), Args: args}
 	s.Env = append(programEnv(), "SUTLER_DATA="+s.Data, "SUTLER_ENGINE="+EngineProgram(), "SERVER_ONLY="+ServerOnly)
+	// Scheduled drift checks follow the time of day, so a test that wants them sets its own interval.
+	s.Env = append(s.Env, "SUTLER_DRIFT_EVERY=0")
 	if location := storetest.Location(t); store.IsPostgres(location) {
+		s.postgres = location
 		s.Env = append(s.Env, "SUTLER_DATABASE_URL="+location)
 	}
 	s.Engine = engineScript{s}
@@ -77,6 +82,7 @@ func NewServer(t testing.TB, args ...string) *Server {
 // Start returns once the server answers.
 func (s *Server) Start() *Server {
 	s.T.Helper()
+	s.reserveStatePort()
 	infoFile := filepath.Join(s.Data, "demo.json")
 	_ = os.Remove(infoFile) // It is missing before the first start.
 	log, err := os.OpenFile(filepath.Join(s.Scratch, "server.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
