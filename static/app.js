@@ -81,22 +81,6 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.xhr.status) document.getElementById("offline").hidden = detail.xhr.status < 500;
 });
 
-// Checking as one types replaces a field's message, so keep the field's own state in step.
-document.addEventListener("htmx:oobAfterSwap", ({ detail }) => {
-  const message = document.getElementById(detail.target.id);
-  const control = message?.matches(".problem") ? document.getElementById(message.id.replace(/^problem/, "input")) : null;
-  control?.setAttribute("aria-invalid", String(message.textContent.trim() !== ""));
-});
-
-// A long list of settings is narrowed to those that hold every word.
-document.addEventListener("input", ({ target }) => {
-  if (!target.matches("[data-filter]")) return;
-  const words = target.value.toLowerCase().replaceAll("_", " ").split(/\s+/);
-  for (const field of target.parentElement.querySelectorAll(":scope > .field")) {
-    field.hidden = !words.every((word) => field.textContent.toLowerCase().includes(word));
-  }
-});
-
 // Opening a fold that asks for a reason moves into its box, so that what is typed next goes there.
 document.addEventListener("click", ({ target }) => {
   const fold = target.closest("#options .fold > summary")?.parentElement;
@@ -136,5 +120,3 @@ document.addEventListener("click", (event) => {
 document.addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey) && target.tagName === "TEXTAREA") target.form.requestSubmit();
 });
-
-document.querySelector('[aria-invalid="true"]')?.focus();

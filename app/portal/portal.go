@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/core/forgeword"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/embedded"
 	"github.com/sutler-portal/sutler/app/infra/keys"
@@ -45,6 +46,8 @@ type Portal struct {
 
 	// Source reads the platform repo.
 	Source *platform.Source
+	// ForgeWord is what the forge calls a merge request.
+	ForgeWord forgeword.Word
 	// Keys signs the tokens that forms carry.
 	Keys *keys.Ring
 	// SSO is nil on a demo that has no single sign-on.
@@ -65,6 +68,7 @@ type Config struct {
 	// Directory may be nil where nobody signs in, as in a test that makes its own actors.
 	Directory *identity.Directory
 	Forge     forge.Forge
+	ForgeWord forgeword.Word
 	// Embedded has the pages of the embedded forge. It is nil on an installation that never used that.
 	Embedded *embedded.Forge
 	// Targets are where notices go besides the portal.
@@ -98,6 +102,7 @@ func New(c Config) *Portal {
 		Admin:     admin.New(c.Store, c.Source, c.State, c.Targets, c.Now),
 
 		Source:      c.Source,
+		ForgeWord:   c.ForgeWord,
 		Keys:        c.Keys,
 		SSO:         users.SSO,
 		SessionLife: users.SessionLife,

@@ -17,7 +17,7 @@ func (s *Server) newDirectory(p *parts) *identity.Directory {
 func newPortal(p *parts, m *machine) *portal.Portal {
 	return portal.New(portal.Config{
 		Store: p.Store, Source: p.source, State: p.state, Keys: p.Keys, Directory: p.users,
-		Forge: p.forge, Embedded: p.embedded, Targets: p.config.Targets,
+		Forge: p.forge, ForgeWord: p.forge.Capabilities().Word, Embedded: p.embedded, Targets: p.config.Targets,
 		ApplierReports: m.reports, ForgeFailure: m.watcher.Failure, CatchUp: m.mirror.CatchUp,
 		Now: p.ext.Now, Logger: p.log,
 	})

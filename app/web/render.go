@@ -15,7 +15,7 @@ import (
 
 // frame gathers what every page shows around its content.
 func (s *server) frame(c echo.Context) page.Frame {
-	f := page.Frame{Now: s.portal.Now(), Path: "/", BaseURL: s.guard.BaseURL}
+	f := page.Frame{Now: s.portal.Now(), Path: "/", BaseURL: s.guard.BaseURL, MR: s.portal.ForgeWord}
 	if c.Request().Method == http.MethodGet {
 		f.Path = c.Request().URL.RequestURI()
 	}

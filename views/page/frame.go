@@ -8,6 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/forgeword"
 	"github.com/sutler-portal/sutler/app/portal/notices"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/ui"
@@ -19,6 +20,8 @@ type Frame struct {
 	Actor   *access.Actor
 	CSRF    string
 	BaseURL string
+	// MR is what the forge calls a merge request.
+	MR forgeword.Word
 	// Path is the page's own path and query.
 	Path string
 	// Unsent is true for a form that was posted after its sign-in had ended.

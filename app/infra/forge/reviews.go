@@ -3,10 +3,14 @@ package forge
 import (
 	"context"
 	"time"
+
+	"github.com/sutler-portal/sutler/app/core/forgeword"
 )
 
 // Capabilities says what a forge offers besides branches and Sutler's own merge requests.
 type Capabilities struct {
+	// Word is what the forge calls a merge request.
+	Word forgeword.Word
 	// Approvals is true if people can approve a merge request on the forge.
 	Approvals bool
 	// Commands is true if people can give Sutler commands in comments.

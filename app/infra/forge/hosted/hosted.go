@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/core/forgeword"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 )
@@ -41,7 +42,11 @@ func New(s Settings, api API, clients Clients, mirror *gitrepo.Repo) (*Forge, er
 
 // Capabilities implements forge.Forge.
 func (f *Forge) Capabilities() forge.Capabilities {
-	return forge.Capabilities{Approvals: true, Commands: true, ManualMRs: true, Remote: true}
+	word := forgeword.PullRequest
+	if f.kind == GitLab {
+		word = forgeword.MergeRequest
+	}
+	return forge.Capabilities{Word: word, Approvals: true, Commands: true, ManualMRs: true, Remote: true}
 }
 
 // Reviews implements forge.Forge.
