@@ -24,6 +24,8 @@ type Kind struct {
 	Title       string
 	Description string
 	Icon        string
+	// Category is the heading that it stands under in a long catalog. It may be "".
+	Category string
 	// Teams and Environments limit who may ask for it, and where.
 	Teams, Environments settings.Only
 	// CredentialsHint says where a team gets its own credentials for it, in the platform team's words. It may be "".
@@ -59,6 +61,7 @@ func newKind(declared settings.Kind) *Kind {
 	return &Kind{
 		Name:            declared.Name,
 		Title:           forms.Label(declared.Name),
+		Category:        declared.Category,
 		Teams:           declared.Teams,
 		Environments:    declared.Environments,
 		CredentialsHint: declared.CredentialsHint,

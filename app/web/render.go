@@ -17,7 +17,7 @@ import (
 func (s *server) frame(c echo.Context) page.Frame {
 	f := page.Frame{Now: s.portal.Now(), Path: "/", BaseURL: s.guard.BaseURL, MR: s.portal.ForgeWord}
 	if c.Request().Method == http.MethodGet {
-		f.Path = c.Request().URL.RequestURI()
+		f.Path = pathOf(c)
 	}
 	if actor, ok := c.Get(actorKey).(access.Actor); ok {
 		f.Actor, f.CSRF = &actor, s.csrfToken(c, actor.ID)
@@ -25,11 +25,19 @@ func (s *server) frame(c echo.Context) page.Frame {
 			f.Unread, _ = s.portal.Notices.Unread(c.Request().Context(), actor) // A page, and above all an error page, does without the count.
 		}
 	}
-	f.Unsent, _ = c.Get(unsentKey).(bool)
 	if s.ext.Strip != nil {
 		f.Strip = s.ext.Strip(f)
 	}
 	return f
+}
+
+// pathOf is the path and query of the page that was asked for, or whose live part polls.
+func pathOf(c echo.Context) string {
+	u := *c.Request().URL
+	query := u.Query()
+	query.Del(page.ShownParam)
+	u.RawQuery = query.Encode() // In one spelling, so that the page and its polling make the same links.
+	return u.RequestURI()
 }
 
 // render finishes the page before sending any of it, so that a failure is an error page and not half a page.
@@ -50,17 +58,22 @@ func (s *server) showError(err error, c echo.Context) {
 	f := fault.From(err)
 	status, message := f.Status(), f.Message
 	if e, ok := errors.AsType[*echo.HTTPError](err); ok && e.Code < http.StatusInternalServerError {
-		status, message = e.Code, "There is no page like that here."
+		status, message = e.Code, "There is no page at this address."
 		if status == http.StatusRequestEntityTooLarge {
 			message = "A form may hold 1 MB at most. Go back and shorten it."
 		}
 	} else if f.Kind == fault.KindInternal && c.Request().Context().Err() == nil {
 		s.log.ErrorContext(c.Request().Context(), "page failed", "route", c.Path(), "error", err)
 	}
-	if !c.Response().Committed {
-		c.Response().Header().Set("Cache-Control", "no-store")
-		_ = render(c, status, page.Error(s.frame(c), status, message)) // There is nobody left to tell.
+	if c.Response().Committed {
+		return
 	}
+	content := page.Error(s.frame(c), status, message, page.LinksOf(err))
+	if form, kept := c.Get(unsentKey).(page.Unsent); kept {
+		content = page.UnsentForm(s.frame(c), status, message, form)
+	}
+	c.Response().Header().Set("Cache-Control", "no-store")
+	_ = render(c, status, content) // There is nobody left to tell.
 }
 
 // correctable reports an error that the person can do something about, so that the form which led to it is shown again.

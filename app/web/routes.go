@@ -42,6 +42,7 @@ func (s *server) addRoutes(e *echo.Echo, reference apiviews.Reference) {
 
 	r := router{echo: e, server: s}
 	r.get("/", s.home)
+	r.get(paths.Bell, s.bell)
 	formHandlers{s}.routes(r)
 	requestHandlers{s}.routes(r)
 	mergeHandlers{s}.routes(r)

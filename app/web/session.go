@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -14,6 +15,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/portal/identity"
+	"github.com/sutler-portal/sutler/views/page"
 )
 
 const (
@@ -36,33 +38,58 @@ func (s *server) browser(c echo.Context) identity.Browser {
 	}
 }
 
-// signedIn finds the actor and, for a post, checks that the form came from one of their pages.
+// signedIn lets only someone who is signed in through. If a form fails for a reason that will pass, the error page keeps it.
 func (s *server) signedIn(next handler) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		r, browser := c.Request(), s.browser(c)
-		actor, err := s.portal.Identity.SessionActor(r.Context(), browser)
-		signedOut := fault.Is(err, fault.KindUnauthenticated)
+		actor, err := s.admit(c)
+		if err == nil {
+			err = next(c, actor)
+		}
+		r := c.Request()
 		switch {
-		case signedOut && browser.Polling:
-			c.Response().Header().Set("HX-Refresh", "true") // The page reloads, and so leads to the sign-in.
+		case err == nil || fromHTMX(c): // A page's script shows a banner, and leaves the page as it is.
 			return err
-		case signedOut && r.Method == http.MethodGet:
+		case r.Method == http.MethodGet && fault.Is(err, fault.KindUnauthenticated):
 			return redirect(c, "/sign-in?next="+url.QueryEscape(r.URL.RequestURI()))
-		case err != nil:
-			c.Set(unsentKey, signedOut)
-			return err
+		case r.Method == http.MethodPost && worthSendingAgain(err) && r.ParseForm() == nil:
+			c.Set(unsentKey, page.Unsent{Target: r.URL.RequestURI(), Fields: r.PostForm})
 		}
-		c.Set(actorKey, actor)
-		if err := s.guard.Admit(c.Response(), r, actor.ID); err != nil {
-			return err
-		}
-		if r.Method != http.MethodGet {
-			if err := s.checkForm(c, actor.ID); err != nil {
-				return err
-			}
-		}
-		return next(c, actor)
+		return err
 	}
+}
+
+// admit finds the actor and, for a post, checks that the form came from one of their pages.
+func (s *server) admit(c echo.Context) (access.Actor, error) {
+	r := c.Request()
+	actor, err := s.portal.Identity.SessionActor(r.Context(), s.browser(c))
+	if err != nil {
+		return access.Actor{}, err
+	}
+	c.Set(actorKey, actor)
+	if err := s.guard.Admit(c.Response(), r, actor.ID); err != nil {
+		return access.Actor{}, err
+	}
+	if r.Method == http.MethodGet {
+		return actor, nil
+	}
+	return actor, s.checkForm(c, actor.ID)
+}
+
+// staleFormError marks the refusal of a form whose CSRF token is not that of the present sign-in.
+type staleFormError struct{ error }
+
+func (e staleFormError) Unwrap() error { return e.error }
+
+// worthSendingAgain reports that the same form may go through later, or after a new sign-in.
+func worthSendingAgain(err error) bool {
+	if _, stale := errors.AsType[staleFormError](err); stale {
+		return true
+	}
+	if _, malformed := errors.AsType[*echo.HTTPError](err); malformed {
+		return false
+	}
+	passing := []fault.Kind{fault.KindUnauthenticated, fault.KindTooMany, fault.KindUnavailable, fault.KindInternal}
+	return slices.Contains(passing, fault.From(err).Kind)
 }
 
 // public is for a page that anyone may read, and that has the usual frame for someone who is signed in.
@@ -91,7 +118,7 @@ func (s *server) checkForm(c echo.Context, userID string) error {
 		return errors.Join(err, fault.InvalidField("", "The form could not be read. Go back and send it again."))
 	}
 	if subtle.ConstantTimeCompare([]byte(c.Request().PostForm.Get("csrf")), []byte(s.csrfToken(c, userID))) != 1 {
-		return fault.Forbidden("This form belongs to an earlier sign-in. Go back, reload the page and try again.")
+		return staleFormError{fault.Forbidden("This form was opened under an earlier sign-in, so Sutler did not act on it.")}
 	}
 	return nil
 }

@@ -90,7 +90,7 @@ func TestAReviewerWhoLosesTheGroupLosesItInBrowserAndToken(t *testing.T) {
 	Eventually(t, "the browser is signed out", func() bool { return browser.Page("/").Status == 303 })
 	s.Approve(Reviewer1, r).Expect(401, "paused")
 	poll := Send(t, browser.HTTP, "GET", s.URL+"/requests/"+r.ID+"/live", nil, "HX-Request", "true").Expect(401)
-	Equal(t, "an open page is told to reload", poll.Header.Get("HX-Refresh"), "true")
+	Equal(t, "whether an open page is told to reload, and so to lose what was typed", poll.Header.Get("HX-Refresh"), "")
 }
 
 func TestProdIsApprovedAndAppliedOnlyAfterASecondFactor(t *testing.T) {

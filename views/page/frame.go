@@ -24,8 +24,6 @@ type Frame struct {
 	MR forgeword.Word
 	// Path is the page's own path and query.
 	Path string
-	// Unsent is true for a form that was posted after its sign-in had ended.
-	Unsent bool
 	// Unread counts the actor's unread notices.
 	Unread int
 	Now    time.Time
@@ -68,7 +66,7 @@ func (f Frame) nav() []navItem {
 		navItem{"Requests", "/requests"},
 		navItem{"Resources", "/resources"},
 		navItem{"Endpoints", "/teams"},
-		navItem{"Ledger", "/ledger"},
+		navItem{"Capacity", "/ledger"},
 	)
 	if f.Actor.Oversees() {
 		items = append(items,

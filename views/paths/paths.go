@@ -10,6 +10,9 @@ import (
 // APIReference is the API's reference page.
 const APIReference = "/api/docs"
 
+// Bell is polled for the count of unread notifications.
+const Bell = "/notifications/live"
+
 // SSO starts single sign-on.
 const SSO = "/auth/start"
 

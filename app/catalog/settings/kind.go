@@ -17,6 +17,8 @@ type Kind struct {
 	// Teams and Environments limit who may ask for it, and where.
 	Teams, Environments Only
 	CredentialsHint     string
+	// Category groups it with others in a long catalog.
+	Category string
 	// Dir is the directory of its module, and Include is what that reads from elsewhere. A kind has either these or Shared.
 	Dir     string
 	Include []string
@@ -33,6 +35,7 @@ type kindBlock struct {
 	Teams           Only               `hcl:"teams,optional"`
 	Environments    Only               `hcl:"environments,optional"`
 	CredentialsHint string             `hcl:"credentials_hint,optional"`
+	Category        string             `hcl:"category,optional"`
 	Form            string             `hcl:"form,optional"`
 	Usage           string             `hcl:"usage,optional"`
 	Shared          []sharedroot.Block `hcl:"shared,block"`
@@ -44,6 +47,7 @@ func (p *parser) addKind(block kindBlock) error {
 		Teams:           block.Teams,
 		Environments:    block.Environments,
 		CredentialsHint: strings.TrimSpace(block.CredentialsHint),
+		Category:        strings.TrimSpace(block.Category),
 		FormFile:        repofile.Join("", block.Form),
 		UsageFile:       repofile.Join("", block.Usage),
 	}
