@@ -165,6 +165,52 @@ func (l Ledger) pools(asking request.ResourceID, groups, teams []string) (pools 
 	return pools
 }
 
+// Share is one resource's part of a capacity, within one group if the capacity has groups.
+type Share struct {
+	// Resource has no team if it is an entry that nobody has claimed.
+	Resource request.ResourceID
+	// Part has the Held and the Pending of that resource alone, and no Size.
+	Part Pool
+}
+
+// Shares lists what each resource holds or has pending, in the order of their IDs.
+func (l Ledger) Shares() []Share {
+	var shares []Share
+	for id, h := range l.holders {
+		for _, group := range l.groupsOf(h) {
+			part := Pool{Capacity: l.capacity, Environment: l.environment, Group: group}
+			part.Held = part.most(id.Team, h.held)
+			part.Pending = max(part.most(id.Team, h.pending...)-part.Held, 0)
+			if part.Held+part.Pending > 0 {
+				shares = append(shares, Share{Resource: id, Part: part})
+			}
+		}
+	}
+	slices.SortFunc(shares, func(x, y Share) int {
+		return cmp.Or(cmp.Compare(x.Resource.String(), y.Resource.String()), cmp.Compare(x.Part.Group, y.Part.Group))
+	})
+	return shares
+}
+
+// groupsOf returns the groups that a resource draws on, or only "" where the capacity has none.
+func (l Ledger) groupsOf(h holder) []string {
+	if l.capacity.By == "" {
+		return []string{""}
+	}
+	groups := []string{groupOf(h.held)}
+	for _, use := range h.pending {
+		groups = append(groups, groupOf(use))
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}
+
+// Covers reports whether a share counts against the pool.
+func (p Pool) Covers(share Share) bool {
+	sameCapacity := p.Capacity == share.Part.Capacity && p.Environment == share.Part.Environment
+	return sameCapacity && (p.Team == "" || p.Team == share.Resource.Team) && (p.Group == "" || p.Group == share.Part.Group)
+}
+
 func (h holder) earlier() []settings.Use { return h.pending[min(1, len(h.pending)):] }
 
 // Check returns the pools that the resource would draw on with these values, and a conflict if one of them has too little. Asking

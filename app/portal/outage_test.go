@@ -31,7 +31,7 @@ func TestNoServicePassesAnOutageOffAsAnAnswer(t *testing.T) {
 	}
 	leftOut := []string{
 		"NewAmendment", "RecordRefusal", // They have no error of their own.
-		"Spending", "Recover", "Unclaimed", // Without prices and shared maps, they need no database.
+		"Spending", "OverdrawnPools", "Recover", "Unclaimed", // Without prices, capacities and shared maps, they need no database.
 		"MergeRequest", "Resend", "TestTarget", // The rig has no forge and no targets.
 	}
 
