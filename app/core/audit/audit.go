@@ -4,6 +4,7 @@ package audit
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -119,6 +120,10 @@ type Entry struct {
 	Seal       string `json:"seal"`
 	// Detail may hold a person's own words.
 	Detail string `json:"detail"`
+	// Ticket is the one that the request had at that revision.
+	Ticket string `json:"ticket"`
+	// RealNames are the real-world names that the revision held, such as a bucket's. They only serve searches.
+	RealNames string `json:"-"`
 }
 
 // maxDetail, in characters, has room for the longest reason.
@@ -148,7 +153,22 @@ func (e Entry) About(r *request.Request) Entry {
 	if r.Current.Plan != nil {
 		e.Seal = r.Seal().String()
 	}
-	return e.On(r.Resource)
+	return e.On(r.Resource).WithTermsOf(r)
+}
+
+// WithTermsOf adds the ticket and the real-world names that r had at the entry's revision.
+func (e Entry) WithTermsOf(r *request.Request) Entry {
+	for _, rev := range r.Revisions() {
+		if rev.Number != e.Revision {
+			continue
+		}
+		var names []string
+		for _, name := range rev.Names {
+			names = append(names, name.Name)
+		}
+		e.Ticket, e.RealNames = r.TermsOf(rev.Number).Ticket, strings.Join(names, " ")
+	}
+	return e
 }
 
 type outcome struct {

@@ -84,7 +84,7 @@ func writeCSV(w io.Writer, entries iter.Seq2[Entry, error]) error {
 // columns is the CSV header. Without the byte order mark in front, Excel garbles every name that is not ASCII.
 var columns = []string{
 	"\ufeffid", "time", "actor_id", "actor", "actor_email", "via", "address", "action", "result",
-	"team", "resource", "request", "revision", "seal", "detail",
+	"team", "resource", "request", "revision", "seal", "detail", "ticket",
 }
 
 // formula finds what a spreadsheet would run. A cell may also begin after a semicolon, a tab or a
@@ -94,7 +94,7 @@ var formula = regexp.MustCompile(`(^|[;\t\r\n])([\p{Z}\p{Cf}"]*[=+\-@＝＋－�
 func (e Entry) cells() []string {
 	cells := []string{
 		strconv.FormatInt(e.ID, 10), e.Time.Format(time.RFC3339Nano), e.ActorID, e.Actor, e.ActorEmail, e.Via, e.Address,
-		string(e.Action), string(e.Result), e.Team, e.Resource, e.Request, strconv.Itoa(e.Revision), e.Seal, e.Detail,
+		string(e.Action), string(e.Result), e.Team, e.Resource, e.Request, strconv.Itoa(e.Revision), e.Seal, e.Detail, e.Ticket,
 	}
 	for i, cell := range cells {
 		cells[i] = formula.ReplaceAllString(cell, "$1'$2")

@@ -15,13 +15,13 @@ import (
 
 // Query is a filter as a person typed it. A blank field selects everything.
 type Query struct {
-	Actor  string `query:"actor" doc:"Part of a name or an email address, or a user's ID."`
-	Target string `query:"target" doc:"Part of a resource, a request's ID or a seal."`
+	Actor  string `query:"actor" doc:"Words from a name or an email address, or a user's ID."`
+	Target string `query:"target" doc:"Words from any part of an entry, such as its resource, request, ticket, seal or detail."`
 	Team   string `query:"team"`
 	Action string `query:"action"`
 	Result string `query:"result"`
-	From   string `query:"from" doc:"The first day, in UTC, or an RFC 3339 time."`
-	To     string `query:"to" doc:"The last day, in UTC, or an RFC 3339 time."`
+	From   string `query:"from" doc:"The first day or minute, in UTC, or an RFC 3339 time."`
+	To     string `query:"to" doc:"The last day or minute, in UTC, or an RFC 3339 time."`
 }
 
 // Values holds the fields that are filled in, under their names in a URL.
@@ -36,7 +36,7 @@ func (q Query) Values() url.Values {
 
 // Filter selects entries. A zero field selects everything.
 type Filter struct {
-	// Actor and Target are in lower case, and match a part of Entry.ActorText and Entry.TargetText.
+	// Actor and Target are words in lower case, each of which has to occur in Entry.ActorText or Entry.SearchText.
 	Actor, Target, Team string
 	Action              Action
 	Result              Result
@@ -49,13 +49,22 @@ func (e Entry) ActorText() string {
 	return strings.ToLower(e.Actor + "\n" + e.ActorEmail + "\n" + e.ActorID)
 }
 
-// TargetText is what a filter on the target looks in.
+// TargetText names what the entry is about.
 func (e Entry) TargetText() string { return e.Resource + "\n" + e.Request + "\n" + e.Seal }
+
+// SearchText is what a filter on the target looks in.
+func (e Entry) SearchText() string {
+	parts := []string{e.TargetText(), string(e.Action), e.Actor, e.Ticket, e.RealNames}
+	if e.Action != Export { // Its detail repeats the filter, so every export would find itself.
+		parts = append(parts, e.Detail)
+	}
+	return strings.Join(parts, "\n")
+}
 
 const maxQueryField = 200
 
 // Filter validates the query and turns it into a Filter. Its error lists every field that is wrong.
-func (q Query) Filter() (Filter, error) {
+func (q Query) Filter(now time.Time) (Filter, error) {
 	var problems []fault.Problem
 	check := func(field string, ok bool, message string) {
 		if !ok {
@@ -68,27 +77,18 @@ func (q Query) Filter() (Filter, error) {
 			"Keep this to one short line of text.")
 		return request.CleanName(typed)
 	}
-	moment := func(field, typed string, intoDay time.Duration) time.Time {
-		t, ok := parseMoment(strings.TrimSpace(typed), intoDay)
-		check(field, ok, "Write the year first, as in 2026-03-31, so that day and month cannot be mixed up.")
-		return t
+	date := func(field, typed string) period {
+		p, ok := parsePeriod(typed, now)
+		check(field, ok, "Write the year first, as in 2026-03-31 or 2026-03-31 14:00, or name the month, as in 31 March 2026.")
+		return p
 	}
 	f := Filter{
 		Actor: text("actor", q.Actor), Target: text("target", q.Target), Team: text("team", q.Team),
 		Action: Action(text("action", q.Action)), Result: Result(text("result", q.Result)),
-		From: moment("from", q.From, 0), To: moment("to", q.To, 24*time.Hour-time.Millisecond),
+		From: date("from", q.From).first, To: date("to", q.To).last,
 	}
-	check("action", f.Action == "" || slices.Contains(Actions, f.Action), "There is no such action. One is request.approve.")
+	check("action", f.Action == "" || slices.Contains(Actions, f.Action), "There is no such action. Actions have names such as request.approve.")
 	check("result", f.Result == "" || slices.Contains(Results, f.Result), "Choose ok, refused, started, failed or unknown.")
-	check("to", f.To.IsZero() || !f.To.Before(f.From), "This is before the first day.")
+	check("to", f.To.IsZero() || !f.To.Before(f.From), "This is before the start of the period. Choose a later date.")
 	return f, fault.Invalid(problems...)
-}
-
-// parseMoment reads a date or an RFC 3339 time. intoDay is added to a date. A blank text gives the zero time.
-func parseMoment(text string, intoDay time.Duration) (time.Time, bool) {
-	if day, err := time.Parse("2006-1-2", strings.NewReplacer("/", "-", ".", "-").Replace(text)); err == nil {
-		return day.Add(intoDay), true
-	}
-	t, err := time.Parse(time.RFC3339, strings.ToUpper(text))
-	return t, err == nil || text == ""
 }

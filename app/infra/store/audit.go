@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"strings"
 
 	"github.com/sutler-portal/sutler/app/core/audit"
 )
@@ -23,8 +24,19 @@ func (s *Store) audited(ctx context.Context, e audit.Entry, change func(*sql.Tx)
 }
 
 func appendAudit(ctx context.Context, tx *sql.Tx, e audit.Entry) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO audit_log (at, actor, target, team, action, result, entry) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		e.Time.UnixMilli(), e.ActorText(), e.TargetText(), e.Team, e.Action, e.Result, document{e})
+	id, err := scanOne[int64](tx.QueryRowContext(ctx, `
+		INSERT INTO audit_log (at, actor, target, team, action, result, entry) VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id`,
+		e.Time.UnixMilli(), e.ActorText(), e.TargetText(), e.Team, e.Action, e.Result, document{e}))
+	if err != nil {
+		return err
+	}
+	e.ID = id
+	return indexAudit(ctx, tx, e)
+}
+
+// indexAudit makes a stored entry searchable.
+func indexAudit(ctx context.Context, tx *sql.Tx, e audit.Entry) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO audit_search (id, ticket, words) VALUES ($1, $2, $3)`, e.ID, e.Ticket, Fold(e.SearchText()))
 	return err
 }
 
@@ -40,8 +52,8 @@ type AuditRange struct {
 func (s *Store) AuditLog(ctx context.Context, f audit.Filter, r AuditRange) ([]audit.Entry, error) {
 	var c conditions
 	contains := func(column, text string) {
-		if text != "" {
-			c.add(like(&c, column, "%"+escapeLike(text)+"%"))
+		for word := range strings.FieldsSeq(text) {
+			c.add(like(&c, column, "%"+escapeLike(word)+"%"))
 		}
 	}
 	equals := func(column, text string) {
@@ -50,7 +62,8 @@ func (s *Store) AuditLog(ctx context.Context, f audit.Filter, r AuditRange) ([]a
 		}
 	}
 	contains("actor", f.Actor)
-	contains("target", f.Target)
+	// An older node, in the moment before it stops, writes entries that have no words until the next start.
+	contains("COALESCE(words, target)", Fold(f.Target))
 	equals("team", f.Team)
 	equals("action", string(f.Action))
 	equals("result", string(f.Result))
@@ -60,16 +73,17 @@ func (s *Store) AuditLog(ctx context.Context, f audit.Filter, r AuditRange) ([]a
 	if !f.To.IsZero() {
 		c.add("at <= " + c.bind(f.To.UnixMilli()))
 	}
-	beyond, order := "id < ", " ORDER BY id DESC"
+	beyond, order := "audit_log.id < ", " ORDER BY audit_log.id DESC"
 	if r.OldestFirst {
-		beyond, order = "id > ", " ORDER BY id"
+		beyond, order = "audit_log.id > ", " ORDER BY audit_log.id"
 	}
 	if r.After != 0 {
 		c.add(beyond + c.bind(r.After))
 	}
-	query := "SELECT entry, id FROM audit_log" + c.where() + order + c.limit(r.Limit)
+	const entries = "SELECT entry, audit_log.id, COALESCE(ticket, '') FROM audit_log LEFT JOIN audit_search USING (id)"
+	query := entries + c.where() + order + c.limit(r.Limit)
 	list, err := collect(ctx, s.read, func(row scanner) (e audit.Entry, err error) {
-		err = row.Scan(document{&e}, &e.ID)
+		err = row.Scan(document{&e}, &e.ID, &e.Ticket)
 		return e, err
 	}, query, c.args...)
 	return list, wrap(err, "read the audit log")

@@ -17,7 +17,7 @@ import (
 var BackedUpTables = []string{
 	"settings", "users", "api_tokens", "requests", "events", "unique_names", "resources", "runs", "run_lines", "request_secrets",
 	"merge_requests", "state_versions", "state_locks", "audit_log", "looks", "notices", "notice_readers", "deliveries",
-	"freezes", "ledgers", "leases", "trials", "trial_roots",
+	"freezes", "ledgers", "leases", "trials", "trial_roots", "audit_search", "resource_looks",
 }
 
 // Snapshot is a read-only view of the database at one moment. It blocks no writer.

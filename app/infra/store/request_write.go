@@ -39,7 +39,7 @@ func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency,
 			INSERT INTO requests (id, resource_id, root_id, team, idempotency_key, idempotency_digest, created_at, asked_by, search)
 			VALUES ($1, $2, $3, $4, NULLIF($5, ''), $6, $7, $8, $9)`,
 			r.ID, r.Resource.String(), r.Root, r.Resource.Team, once.Key, once.Digest, r.Asked.At.UnixMilli(),
-			r.Asked.By.ID, Fold(string(r.ID), r.Resource.String(), r.Title(), r.Asked.By.Name, r.Reason, r.Ticket))
+			r.Asked.By.ID, requestSearchText(&r))
 		if isDuplicate(err) {
 			return ErrDuplicate
 		}
@@ -156,7 +156,7 @@ func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *r
 		}
 		blocked, hadLane := blocksRoot(&r), r.Lane
 		before = r.PhaseEntry
-		leave := r.Work().Permission()
+		leave, revision := r.Work().Permission(), r.Current.Number
 		if err := change(tx, &r); err != nil {
 			return err
 		}
@@ -168,6 +168,11 @@ func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *r
 		news = r.NewEvents
 		if err := s.save(ctx, tx, &r); err != nil {
 			return err
+		}
+		if r.Current.Number != revision {
+			if _, err := tx.ExecContext(ctx, `UPDATE requests SET search = $2 WHERE id = $1`, r.ID, requestSearchText(&r)); err != nil {
+				return err
+			}
 		}
 		unblockedRoot := blocked && !blocksRoot(&r)
 		freedLane := hadLane && !r.Lane

@@ -68,14 +68,6 @@ func (s *Store) SetOutputs(ctx context.Context, r *request.Request, outputs []re
 	}), "save the outputs of %s", r.Resource)
 }
 
-func searchText(resource request.Resource) string {
-	words := []string{resource.ID.String(), resource.Slot.Key}
-	for _, output := range resource.Outputs {
-		words = append(words, output.Text())
-	}
-	return Fold(words...)
-}
-
 func deleteResource(ctx context.Context, tx *sql.Tx, id request.ResourceID) error {
 	if _, err := tx.ExecContext(ctx, `DELETE FROM resources WHERE id = $1`, id.String()); err != nil {
 		return err

@@ -63,6 +63,9 @@ func (s *Store) migrate(ctx context.Context, mode migrationMode) error {
 	if _, err := provider.Up(ctx); err != nil {
 		return err
 	}
+	if err := s.backfillSearch(ctx); err != nil {
+		return err
+	}
 	migrator, err := rivermigrate.New(s.driver, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err

@@ -2,6 +2,8 @@ package store
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -12,6 +14,9 @@ type Search struct {
 	// Text holds words, each of which has to occur.
 	Text                    string
 	Environment, Team, Kind string
+	// KindTitles gives each kind's title by its name. A word of Text may also occur there. Titles can change with
+	// every commit, so they are not stored.
+	KindTitles map[string]string
 }
 
 // Fold joins texts and brings them to the form in which searches compare them. The two databases fold case alike only for ASCII.
@@ -32,7 +37,7 @@ func like(c *conditions, column, pattern string) string {
 // narrow adds the search's conditions to c. column is the one that holds ENV/TEAM/KIND/NAME.
 func (s Search) narrow(c *conditions, column string) {
 	for word := range strings.FieldsSeq(Fold(s.Text)) {
-		c.add(like(c, "search", "%"+escapeLike(word)+"%"))
+		c.add(s.hasWord(c, column, word))
 	}
 	if s.Team != "" {
 		c.add("team = " + c.bind(Fold(s.Team)))
@@ -42,4 +47,16 @@ func (s Search) narrow(c *conditions, column string) {
 		kind := cmp.Or(escapeLike(Fold(s.Kind)), "%")
 		c.add(like(c, column, environment+"/%/"+kind+"/%"))
 	}
+}
+
+// hasWord returns SQL that is true for a row with the word in its search text, or in the title of its kind.
+func (s Search) hasWord(c *conditions, column, word string) string {
+	ways := []string{like(c, "search", "%"+escapeLike(word)+"%")}
+	for _, kind := range slices.Sorted(maps.Keys(s.KindTitles)) {
+		inName := strings.Contains(kind, word) // The search text has the kind's name already.
+		if !inName && strings.Contains(Fold(s.KindTitles[kind]), word) {
+			ways = append(ways, like(c, column, "%/%/"+escapeLike(kind)+"/%"))
+		}
+	}
+	return "(" + strings.Join(ways, " OR ") + ")"
 }

@@ -27,7 +27,7 @@ const (
 
 // AuditLog returns a page of entries, from the newest or from after the one with that ID.
 func (s *Service) AuditLog(ctx context.Context, a access.Actor, q audit.Query, after int64) (AuditPage, error) {
-	filter, err := auditFilter(a, q)
+	filter, err := s.auditFilter(a, q)
 	if err != nil {
 		return AuditPage{}, err
 	}
@@ -43,7 +43,7 @@ func (s *Service) AuditLog(ctx context.Context, a access.Actor, q audit.Query, a
 
 // ExportAudit records the export, and returns every entry that matches, oldest first.
 func (s *Service) ExportAudit(ctx context.Context, a access.Actor, q audit.Query, formatName string) (Download, error) {
-	filter, err := auditFilter(a, q)
+	filter, err := s.auditFilter(a, q)
 	if err != nil {
 		return Download{}, err
 	}
@@ -86,9 +86,9 @@ func (s *Service) auditEntries(ctx context.Context, filter audit.Filter) iter.Se
 }
 
 // auditFilter checks that the actor may read the audit log, and parses their query.
-func auditFilter(a access.Actor, q audit.Query) (audit.Filter, error) {
+func (s *Service) auditFilter(a access.Actor, q audit.Query) (audit.Filter, error) {
 	if err := a.CheckOversight(); err != nil {
 		return audit.Filter{}, err
 	}
-	return q.Filter()
+	return q.Filter(s.now())
 }

@@ -41,15 +41,20 @@ func Clean(source *platform.Source, a access.Actor, typed Search) (Search, error
 	if err := CheckLength(search.Environment + search.Kind); err != nil {
 		return Search{}, err
 	}
-	if search.Team == "" {
+	if search.Team == "" && search.Text == "" {
 		return search, nil
 	}
 	main, err := source.Main()
 	if err != nil {
 		return Search{}, err
 	}
-	if !main.Catalog.HasTeam(search.Team) || !a.KnowsTeam(search.Team) {
+	knowsTeam := main.Catalog.HasTeam(search.Team) && a.KnowsTeam(search.Team)
+	if search.Team != "" && !knowsTeam {
 		return Search{}, access.ErrNotFound()
+	}
+	search.KindTitles = map[string]string{}
+	for _, kind := range main.Catalog.Kinds {
+		search.KindTitles[kind.Name] = kind.Title
 	}
 	return search, nil
 }
@@ -73,7 +78,7 @@ func CheckSpelling(source *platform.Source, search Search) error {
 		return fault.InvalidField("environment", "There is no such environment. Check its spelling.")
 	}
 	if name := request.CleanName(search.Kind); name != "" && main.Catalog.Kind(name) == nil {
-		return fault.InvalidField("kind", "There is no such kind. Check its spelling.")
+		return fault.InvalidField("kind", "There is no such kind (type of resource). Check its spelling.")
 	}
 	return nil
 }

@@ -78,7 +78,7 @@ func (s *Service) findUnclaimed(ctx context.Context, a access.Actor, search list
 	matches := listing.Matcher(search.Text)
 	list = slices.DeleteFunc(list, func(u Unclaimed) bool {
 		named := listing.Allows(search.Environment, u.Environment) && listing.Allows(search.Kind, u.Kind)
-		return !named || !matches(u.Key, u.Values)
+		return !named || !matches(u.Key, u.Values, u.Kind, search.KindTitles[u.Kind])
 	})
 	if len(list) == 0 {
 		return nil, main, nil

@@ -103,7 +103,7 @@ func (s *Service) addedByHand(a access.Actor, main *platform.Snapshot, search li
 	for _, id := range filed {
 		named := listing.Allows(search.Environment, id.Environment) && listing.Allows(search.Kind, id.Kind) &&
 			listing.Allows(search.Team, id.Team)
-		if !named || known[id] || !matches(id.String()) || !a.Can(access.See, id) {
+		if !named || known[id] || !matches(id.String(), search.KindTitles[id.Kind]) || !a.Can(access.See, id) {
 			continue
 		}
 		c := store.Checked{Resource: main.PlaceNew(id)}
