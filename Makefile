@@ -15,7 +15,7 @@ GO_TEST = SUTLER_TEST_PROGRAM="$(CURDIR)/bin/sutler" go test -count=1 -parallel 
 .PHONY: run build dist test test-race test-lab test-all record cover lab bench lint generate check-generated
 
 run: build
-	@$(WITH_ENGINE) exec bin/sutler demo --data .data/demo --listen $(LISTEN)
+	@$(WITH_ENGINE) exec bin/sutler demo --sample --data .data/demo --listen $(LISTEN)
 
 build:
 	go build -o bin/sutler ./cmd/sutler

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -14,12 +15,16 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/demo/sample"
 	"github.com/sutler-portal/sutler/app/infra/listen"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/web"
 	"github.com/sutler-portal/sutler/views/demoviews"
 	"github.com/sutler-portal/sutler/views/page"
 )
+
+// engineerSuffix follows a team's name in the name of its account.
+const engineerSuffix = "-engineer"
 
 type account struct {
 	demoviews.Account
@@ -57,34 +62,37 @@ func accountsOf(p *portal.Portal) []account {
 		reviewers = append(reviewers, block.Members)
 	}
 	for _, team := range c.Teams {
-		add(team.Name+"-engineer", "Asks for things for team "+team.Name, team.Members)
+		add(team.Name+engineerSuffix, "An engineer who requests resources for team "+team.Name+".", team.Members)
 	}
 	if len(c.Teams) > 0 {
-		add("reviewer-1", "Reviews requests, and is also in team "+c.Teams[0].Name, append(slices.Clip(reviewers), c.Teams[0].Members)...)
+		role := "A platform engineer who approves or rejects requests, and is also in team " + c.Teams[0].Name + "."
+		add("reviewer-1", role, append(slices.Clip(reviewers), c.Teams[0].Members)...)
 	}
-	add("reviewer-2", "Reviews requests", reviewers...)
-	add("admin", "Sees every team, and can cancel any request", c.Admins)
+	add("reviewer-2", "A second reviewer, for requests that need two approvals.", reviewers...)
+	add("admin", "Runs the portal, sees every team, and can cancel any request.", c.Admins)
 	if len(c.Auditors.Groups)+len(c.Auditors.Emails) > 0 {
-		add("auditor", "Reads everything, and changes nothing", c.Auditors)
+		add("auditor", "Can read everything, including the audit log, and can change nothing.", c.Auditors)
 	}
 	return list
 }
 
-func (s Settings) pages(p *portal.Portal) web.Extension {
-	shown := func() []demoviews.Account {
-		var list []demoviews.Account
-		for _, a := range accountsOf(p) {
-			list = append(list, a.Account)
+// guide is what the demo tells a newcomer at this moment.
+func (s Settings) guide(p *portal.Portal, company *sampling) demoviews.Guide {
+	guide := demoviews.Guide{RealServers: s.RealProviders, Sample: company.view()}
+	for _, a := range accountsOf(p) {
+		if guide.Sample.Shown {
+			a.Role = cmp.Or(sample.Role(a.Name), a.Role)
 		}
-		return list
+		guide.Accounts = append(guide.Accounts, a.Account)
 	}
-	lead, text := "Sandbox.", "The engine is real. The servers it manages are stand-ins on this machine."
-	if s.RealProviders {
-		lead, text = "Demo accounts, real servers.", "What you approve here is really applied."
-	}
+	guide.Steps = firstSteps(guide.Accounts, guide.Sample.Shown)
+	return guide
+}
+
+func (s Settings) pages(p *portal.Portal, company *sampling) web.Extension {
 	return web.Extension{
-		Strip:      func(f page.Frame) templ.Component { return demoviews.Strip(f, lead, text, shown()) },
-		SignIn:     func(next string) templ.Component { return demoviews.Accounts(next, shown()) },
+		Strip:      func(f page.Frame) templ.Component { return demoviews.Strip(f, s.guide(p, company)) },
+		SignIn:     func(next string) templ.Component { return demoviews.Accounts(next, s.guide(p, company)) },
 		SignInPath: demoviews.SignInPath,
 		// Or a web page could point its own name at 127.0.0.1 and sign in from there.
 		AllowHost: listen.IsLoopback,
@@ -109,23 +117,23 @@ type Info struct {
 func (s Settings) infoFile() string { return filepath.Join(s.Data, "demo.json") }
 
 // writeInfo renames the file into place, because scripts wait for it to appear and read it at once.
-func (s Settings) writeInfo(ctx context.Context, p *portal.Portal, url string) (err error) {
-	info := Info{URL: url, Repo: s.RepoDir(), Tokens: map[string]string{}}
+func (s Settings) writeInfo(ctx context.Context, p *portal.Portal, url string) (info Info, err error) {
+	info = Info{URL: url, Repo: s.RepoDir(), Tokens: map[string]string{}}
 	if s.Forge.Hosted() {
 		info.Repo = s.Forge.CloneURL()
 	}
 	for _, a := range accountsOf(p) {
 		info.Tokens[a.Name], err = p.Identity.DemoToken(ctx, a.user())
 		if err != nil {
-			return err
+			return Info{}, err
 		}
 	}
 	text, err := json.MarshalIndent(info, "", "  ")
 	if err != nil {
-		return err
+		return Info{}, err
 	}
 	if err := os.WriteFile(s.infoFile()+".new", append(text, '\n'), 0o600); err != nil {
-		return err
+		return Info{}, err
 	}
-	return os.Rename(s.infoFile()+".new", s.infoFile())
+	return info, os.Rename(s.infoFile()+".new", s.infoFile())
 }

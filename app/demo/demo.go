@@ -21,6 +21,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sutler-portal/sutler/app/demo/sample"
 	"github.com/sutler-portal/sutler/app/demo/sandbox"
 	"github.com/sutler-portal/sutler/app/demo/sandboxtf"
 	"github.com/sutler-portal/sutler/app/infra/config"
@@ -31,15 +32,17 @@ import (
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	"github.com/sutler-portal/sutler/app/portal"
 	"github.com/sutler-portal/sutler/app/server"
+	"github.com/sutler-portal/sutler/app/web"
 )
 
 //go:embed repo
 var overlay embed.FS
 
-// Settings are those of `serve`, and one more.
+// Settings are those of `serve`, and two more.
 type Settings struct {
 	server.Settings `embed:""`
 	RealProviders   bool `help:"Run the repo's real providers and state backends, with the credentials in --config, instead of the sandbox. Anyone on this host can then approve."`
+	Sample          bool `help:"Fill a new data directory with a sample company: three teams, their resources and some open requests."`
 }
 
 // Run serves the demo until ctx ends, and tells out where it is.
@@ -63,21 +66,33 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger, optio
 	if err := os.Remove(s.infoFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := s.seed(); err != nil {
+	company, err := s.openSampling()
+	if err != nil {
+		return err
+	}
+	if err := s.seed(company.view().Shown); err != nil {
 		return err
 	}
 
-	ext := server.Extension{Accounts: s.pages, Ready: func(ctx context.Context, p *portal.Portal, url string) error {
-		if err := s.writeInfo(ctx, p, url); err != nil {
-			return err
-		}
-		_, err := fmt.Fprintf(out, "\nSutler demo: %s\nAPI tokens:  %s\nStop it with Ctrl-C. The same --data resumes.\n\n", url, s.infoFile())
-		return err
-	}}
+	var box *sandbox.Sandbox // It stays nil with real providers.
+	ext := server.Extension{
+		Accounts: func(p *portal.Portal) web.Extension { return s.pages(p, company) },
+		Ready: func(ctx context.Context, p *portal.Portal, url string) error {
+			info, err := s.writeInfo(ctx, p, url)
+			if err != nil {
+				return err
+			}
+			if err := s.greet(out, url, s.guide(p, company)); err != nil {
+				return err
+			}
+			company.fill(ctx, p, box, info, s.Workers, out)
+			return nil
+		},
+	}
 	if s.RealProviders {
 		return srv.Run(ctx, ext.With(options))
 	}
-	box, err := s.openSandbox(ctx, &ext, log)
+	box, err = s.openSandbox(ctx, &ext, log)
 	if err != nil {
 		return err
 	}
@@ -94,7 +109,7 @@ func Run(ctx context.Context, s Settings, out io.Writer, log *slog.Logger, optio
 var importBlocks = regexp.MustCompile(`\n(#.*\n)*import \{\n( .*\n)*\}\n`)
 
 // seed gives a new demo the built-in repo: what `sutler init` writes, with the sandbox's resources.
-func (s Settings) seed() error {
+func (s Settings) seed(withSample bool) error {
 	if _, err := os.Stat(s.RepoDir()); err == nil || s.Repo != "" || s.Forge.Hosted() {
 		return nil
 	}
@@ -108,6 +123,11 @@ func (s Settings) seed() error {
 	dir, production := filepath.Join(s.Data, "seed"), maps.Clone(files)
 	if err := files.Add(overlay, "repo", "."); err != nil {
 		return err
+	}
+	if withSample {
+		if err := sample.AddSettings(files); err != nil {
+			return err
+		}
 	}
 	if err := os.RemoveAll(dir); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"strings"
 )
 
 // putSetting changes a bucket's expiry or versioning as an S3 client asks, behind the provider's back.
@@ -28,4 +29,10 @@ func (s *Sandbox) putSetting(name string, body io.Reader, lifecycle bool) error 
 		return err
 	}
 	return s.save(BucketType, name, attributes)
+}
+
+// SuspendVersioning switches a bucket's versioning off, behind the provider's back.
+func (s *Sandbox) SuspendVersioning(name string) error {
+	const suspended = "<VersioningConfiguration><Status>Suspended</Status></VersioningConfiguration>"
+	return s.putSetting(name, strings.NewReader(suspended), false)
 }
