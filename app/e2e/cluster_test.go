@@ -120,11 +120,11 @@ func TestClusterRefusesWhatWouldSplitIt(t *testing.T) {
 	}
 	embedded := []string{"SUTLER_FORGE=", "SUTLER_FORGE_URL=", "SUTLER_FORGE_REPO=", "SUTLER_FORGE_TOKEN=", "SUTLER_REPO=" + testrepo.New(t, Company)}
 	refused("Replicas need the same external forge", embedded...)
-	refused("name that with SUTLER_SECRET_KEY_FILE", "SUTLER_SECRET_KEY_FILE=")
+	refused("Set SUTLER_SECRET_KEY_FILE to that key's file", "SUTLER_SECRET_KEY_FILE=")
 	refused("--environments names prd, and sutler.hcl has only dev, prod", "SUTLER_ENVIRONMENTS=prd")
 	other := newReplica(s).Start()
 	other.Stop(syscall.SIGTERM)
-	mustRefuse(other, "stop every node first", "rotate-key", "--new-key-file=next.key")
+	mustRefuse(other, "Stop every Sutler server", "rotate-key", "--new-key-file=next.key")
 
 	// A copied data directory takes over, and the first process goes.
 	Must(t, errors.Join(os.Remove(filepath.Join(other.Data, "node.id")), os.Link(filepath.Join(s.Data, "node.id"), filepath.Join(other.Data, "node.id"))))

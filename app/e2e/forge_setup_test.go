@@ -78,6 +78,6 @@ func TestTheDoctorTriesSignInTheEngineProvidersAndBackends(t *testing.T) {
 	_, err := s.Command(s.Scratch, append([]string{"doctor"}, s.Args...)...)
 	Contains(t, fmt.Sprint(err), "FAIL  sign-in", "/auth/callback", "ok    engine", "FAIL  kind note", "nobody/absent", "SUTLER_PROVIDER_MIRROR",
 		"ok    state in dev", "FAIL  state in prod", "environments/prod/backend.hcl", "found 3 faults")
-	_, err = s.Command(s.Scratch, "doctor", "--engine", filepath.Join(s.Scratch, "missing"))
-	Contains(t, fmt.Sprint(err), "FAIL  engine", "There is no platform repo")
+	_, err = s.Command(s.Scratch, "doctor", "--engine", filepath.Join(s.Scratch, "missing"), "--secret-key-file", "missing.key")
+	Contains(t, fmt.Sprint(err), "FAIL  engine", "There is no platform repo", "FAIL  secret key", "openssl rand -hex 32")
 }

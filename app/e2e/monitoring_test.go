@@ -54,7 +54,7 @@ func TestUnsafeOrMisspeltSettingsAreRefusedAtStart(t *testing.T) {
 		"--role=worker " + postgres:                                   "cannot share the embedded forge",
 		"--role=worker " + postgres + " " + gitea:                     "one secret key between them",
 		"--role=worker --secret-key-file=k " + postgres + " " + gitea: "replicas need --base-url",
-		"--role=web --environments=dev":                               "a web node serves them all",
+		"--role=web --environments=dev":                               "A web node serves every environment",
 		"--role=runner":                                               "has to be web, worker or both",
 		"--worker-lost-after=1s":                                      "only busy",
 		"--log-format=xml":                                            "has to be json or text",

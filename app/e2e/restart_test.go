@@ -36,7 +36,7 @@ func TestAnApplyOutlivesTheServer(t *testing.T) {
 			r := startHeldApply(s.Start())
 			s.Decide(Alpha, "cancel", r, nil).Expect(409, "being applied")
 			_, err := s.Command(s.Scratch, "state", "unlock", Note)
-			Contains(t, fmt.Sprint(err), "is applying")
+			Contains(t, fmt.Sprint(err), "is being applied")
 
 			// The apply goes on to save its state while the backend is down.
 			s.Stop(signal)

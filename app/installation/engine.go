@@ -15,7 +15,8 @@ const SuperviseCommand = "supervise"
 // MakeEngineDir makes the directory under which the engine works. It leaves the mode of one that exists alone.
 func (s Settings) MakeEngineDir() error {
 	if s.EngineUser != "" && s.WorkDir == "" {
-		return errors.New("--engine-user needs --work-dir, outside the data directory, which has to stay closed to that user")
+		return errors.New("--engine-user needs --work-dir, because the engine's user must not be able to open the data directory. " +
+			"Set --work-dir to a directory outside it")
 	}
 	return os.MkdirAll(s.EngineDir(), 0o711) //nolint:gosec // The engine's user has to pass through it.
 }
@@ -47,7 +48,8 @@ func (s Settings) NewRunner(ctx context.Context, dir string, adjust func(*runner
 			return nil, err
 		}
 		if exposed {
-			return nil, fmt.Errorf("the engine's user %s can open %s; make root its owner, and close it with chmod go=", s.EngineUser, path)
+			return nil, fmt.Errorf("the engine's user %s can open %s, so a module could read the server's secrets. "+
+				"Make root its owner, and remove all other permissions with `chmod go=`", s.EngineUser, path)
 		}
 	}
 	return engine, nil

@@ -24,7 +24,7 @@ func (s Settings) LockDataDir() (*flock.Flock, error) {
 	}
 	lock := flock.New(filepath.Join(s.Data, "server.lock"))
 	if locked, err := lock.TryLock(); err != nil || !locked {
-		return nil, errors.Join(fmt.Errorf("another Sutler is using %s; stop it, or choose another --data", s.Data), err)
+		return nil, errors.Join(fmt.Errorf("another Sutler is using %s. Stop it, or choose another directory with --data", s.Data), err)
 	}
 	return lock, nil
 }

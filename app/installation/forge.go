@@ -57,7 +57,8 @@ func (s Settings) SeedRepo(source string) error {
 		return err
 	}
 	if source == "" {
-		return errors.New("there is no platform repo yet: write one with `sutler init DIR`, and start once with --repo DIR")
+		return errors.New("there is no platform repo yet. Create one with `sutler init DIR`. " +
+			"Then push it to your git server and set SUTLER_FORGE, or start once with --repo DIR to keep it inside Sutler")
 	}
 	_, err := gitrepo.Import(s.RepoDir(), source, func(repo *gitrepo.Repo) error {
 		main, err := platform.NewSource(repo, true).Main()

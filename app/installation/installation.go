@@ -28,7 +28,7 @@ type Installation struct {
 }
 
 // ErrMissing completes a sentence that starts with the data directory.
-var ErrMissing = errors.New("holds no Sutler installation; name the right directory with --data")
+var ErrMissing = errors.New("holds no Sutler installation. Set --data or SUTLER_DATA to the data directory that the server uses")
 
 // Attach opens an installation that a server has used, and migrates nothing. It works beside a running server.
 func Attach(ctx context.Context, s Settings, log *slog.Logger) (*Installation, error) {
@@ -79,7 +79,7 @@ func (s Settings) open(
 func (s Settings) OpenStore(ctx context.Context, opener StoreOpener, now func() time.Time, log *slog.Logger) (*store.Store, error) {
 	if s.DatabaseURL != "" {
 		if !store.IsPostgres(s.DatabaseURL) {
-			return nil, errors.New("the database URL must start with postgres://; leave it out to use SQLite")
+			return nil, errors.New("SUTLER_DATABASE_URL must start with postgres://. Leave it out to use SQLite")
 		}
 		return opener(ctx, s.DatabaseURL, now, log)
 	}

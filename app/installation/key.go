@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -58,7 +59,12 @@ func (s Settings) LoadKeys(ctx context.Context, db *store.Store) (*keys.Ring, er
 	}
 	ring, err := ReadKey(s.KeyFile())
 	if err != nil && inDataDir {
-		return nil, fmt.Errorf("%w; the database has been used with one, so name that with SUTLER_SECRET_KEY_FILE or restore it", err)
+		return nil, fmt.Errorf("%w. The database is already encrypted with a key, so Sutler does not create a new one. "+
+			"Set SUTLER_SECRET_KEY_FILE to that key's file, or restore the file from a backup", err)
+	}
+	if check == "" && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w. Create the file with `openssl rand -hex 32`, "+
+			"or leave SUTLER_SECRET_KEY_FILE out to have Sutler create a key in the data directory", err)
 	}
 	if err != nil {
 		return nil, err
@@ -83,8 +89,9 @@ func UseKey(ctx context.Context, db *store.Store, ring *keys.Ring, path string) 
 		}
 	}
 	if theirs != checkToken(ring) {
-		const advice = "restore that file from your backup or, after a rotation, name the new one or run `sutler rotate-key` again"
-		return fmt.Errorf("%s %w; %s", path, errWrongKey, advice)
+		const advice = "Restore that file from your backup. If you have rotated the key, set SUTLER_SECRET_KEY_FILE to the new file. " +
+			"If the rotation was cut off, run `sutler rotate-key` again"
+		return fmt.Errorf("%s %w. %s", path, errWrongKey, advice)
 	}
 	bequest, err := db.ReadSetting(ctx, keyBequest)
 	if err != nil || bequest == "" {

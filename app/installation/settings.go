@@ -9,15 +9,15 @@ import (
 
 // Settings say where an installation is. Each is a flag and an environment variable.
 type Settings struct {
-	Data           string   `env:"SUTLER_DATA" default:".data" type:"path" help:"Directory for the database, the embedded repo and the secret key."`
-	WorkDir        string   `env:"SUTLER_WORK_DIR" placeholder:"DIR" type:"path" help:"Directory for the engine's work in progress. The default is the data directory."`
-	DatabaseURL    string   `env:"SUTLER_DATABASE_URL" placeholder:"URL" help:"A postgres:// URL. The default is SQLite in the data directory."`
-	SecretKeyFile  string   `env:"SUTLER_SECRET_KEY_FILE" placeholder:"FILE" type:"path" help:"File with 64 hex digits that encrypt state. The default is made in the data directory."`
-	Config         string   `env:"SUTLER_CONFIG" placeholder:"FILE" type:"path" help:"The server's config file, with the credentials that the engine runs with, the targets of notifications and where health checks may go."`
-	Engine         string   `env:"SUTLER_ENGINE" placeholder:"PATH" help:"The engine. The default is tofu, else terraform, on PATH."`
-	MoreEngines    []string `env:"SUTLER_MORE_ENGINES" placeholder:"PATH" help:"Further engines, with commas between them, for shared roots that ask for another version."`
+	Data           string   `env:"SUTLER_DATA" default:".data" type:"path" help:"The data directory. It holds the SQLite database, the secret key, and the platform repo or a mirror of it."`
+	WorkDir        string   `env:"SUTLER_WORK_DIR" placeholder:"DIR" type:"path" help:"The directory in which plans and applies run. The default is the data directory."`
+	DatabaseURL    string   `env:"SUTLER_DATABASE_URL" placeholder:"URL" help:"The postgres:// URL of a PostgreSQL database. The default is SQLite in the data directory."`
+	SecretKeyFile  string   `env:"SUTLER_SECRET_KEY_FILE" placeholder:"FILE" type:"path" help:"The file with the key that encrypts state, as 64 hex digits. By default, Sutler creates secret.key in the data directory."`
+	Config         string   `env:"SUTLER_CONFIG" placeholder:"FILE" type:"path" help:"The server's config file. It holds the engine's credentials, where to send notifications, and which hosts health checks may reach."`
+	Engine         string   `env:"SUTLER_ENGINE" placeholder:"PATH" help:"The OpenTofu or Terraform program that plans and applies. The default is tofu on PATH, or else terraform."`
+	MoreEngines    []string `env:"SUTLER_MORE_ENGINES" placeholder:"PATH" help:"More OpenTofu or Terraform programs, separated by commas, for root modules that need another version."`
 	EngineUser     string   `env:"SUTLER_ENGINE_USER" placeholder:"USER" help:"Run the engine as this user, or UID:GID. It needs --work-dir, and a server that runs as root."`
-	ProviderMirror string   `env:"SUTLER_PROVIDER_MIRROR" placeholder:"DIR" type:"path" help:"Directory to install providers from, instead of the registry."`
+	ProviderMirror string   `env:"SUTLER_PROVIDER_MIRROR" placeholder:"DIR" type:"path" help:"Install Terraform providers from this directory, instead of from their registries."`
 
 	Limits runner.Limits `embed:""`
 }

@@ -47,7 +47,7 @@ type manifest struct {
 // Backup writes the installation as it is at one moment to a new file. It works beside a running server.
 func Backup(ctx context.Context, s installation.Settings, file string, out io.Writer, log *slog.Logger) (err error) {
 	if _, err := os.Lstat(file); !errors.Is(err, fs.ErrNotExist) {
-		return errors.Join(err, fmt.Errorf("%s exists, and a backup replaces nothing; choose a new name", file))
+		return errors.Join(err, fmt.Errorf("%s already exists, and a backup never overwrites a file. Choose a new name", file))
 	}
 	in, err := installation.Attach(ctx, s, log)
 	if err != nil {
@@ -66,9 +66,9 @@ func Backup(ctx context.Context, s installation.Settings, file string, out io.Wr
 	if err := in.Store.NoteBackup(ctx, audit.New(hostAct(), audit.Backup, audit.OK, file)); err != nil {
 		return err
 	}
-	advice := "It holds the secret key, and so every state. Keep it as you would that key."
+	advice := "It holds the secret key, so whoever has the file can read every state in it. Store it as safely as the key."
 	if s.SecretKeyFile != "" {
-		advice = "It does not hold the secret key. Restoring it takes " + s.SecretKeyFile + "."
+		advice = "It does not hold the secret key. To restore it, you also need " + s.SecretKeyFile + "."
 	}
 	_, err = fmt.Fprintf(out, "Wrote %s. %s\n", file, advice)
 	return err
@@ -144,7 +144,7 @@ func snapshotWithRefs(ctx context.Context, db *store.Store, repo *gitrepo.Repo) 
 		}
 		snapshot.Close()
 		if attempt == snapshotAttempts {
-			return snapshot, nil, errors.Join(errors.New("the repo's branches never stood still"), refsErr)
+			return snapshot, nil, errors.Join(errors.New("the repo's branches kept changing, so no backup was written. Try again"), refsErr)
 		}
 		time.Sleep(snapshotPause)
 	}

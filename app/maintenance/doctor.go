@@ -33,7 +33,7 @@ type checkup struct {
 }
 
 // Doctor checks what `serve` would run with, before the first start or beside a running server.
-// Its error says how many faults it told out of.
+// It writes each finding to out, and its error says how many faults there were.
 func Doctor(ctx context.Context, s server.Settings, out io.Writer, log *slog.Logger) (err error) {
 	if err := s.Clean(); err != nil {
 		return err
@@ -59,7 +59,7 @@ func Doctor(ctx context.Context, s server.Settings, out io.Writer, log *slog.Log
 	engine := c.engine(ctx, filepath.Join(scratch, "engine"))
 	file, err := config.Load(s.Config)
 	if err != nil {
-		c.Fail("config file", err.Error(), "Mend the file that SUTLER_CONFIG names.")
+		c.Fail("config file", err.Error(), "Correct the file that SUTLER_CONFIG names.")
 	}
 	if err == nil && engine != nil && main != nil && main.Broken == nil {
 		dryRun := doctor.DryRun{Main: main, Engine: engine, Credentials: file.Credentials}
@@ -67,7 +67,7 @@ func Doctor(ctx context.Context, s server.Settings, out io.Writer, log *slog.Log
 		c.Backends(ctx, dryRun)
 		c.SharedRoots(ctx, dryRun)
 	} else {
-		c.Warn("kinds and state", "Not checked, because of a fault above.", "")
+		c.Warn("kinds and state", "Not checked, because of a fault above.", "Fix that fault, and run `sutler doctor` again.")
 	}
 	return cmp.Or(ctx.Err(), c.Verdict())
 }
@@ -77,14 +77,28 @@ func (c *checkup) database(ctx context.Context) webhook.History {
 	seen, err := c.readWebhookHistory(ctx)
 	switch {
 	case errors.Is(err, installation.ErrMissing):
-		c.Warn("database", "Not checked, because the server has never started with "+c.Data+".",
-			"Start it once, or name its directory with --data.")
+		c.Warn("database", "Not checked, because no server has used "+c.Data+" yet.\nThat is expected before the first start.",
+			"If the server has run before, set SUTLER_DATA to its data directory.")
+		c.newKey()
 	case err != nil:
 		c.Fail("database", err.Error(), "Check SUTLER_DATABASE_URL and SUTLER_SECRET_KEY_FILE, and run this as the server's user.")
 	default:
-		c.OK("database", "It opens, and the secret key is its own.")
+		c.OK("database", "The database opens, and the secret key matches it.")
 	}
 	return seen
+}
+
+// newKey checks the key file that a first start would read. Without one, that start makes its own.
+func (c *checkup) newKey() {
+	if c.SecretKeyFile == "" {
+		return
+	}
+	if _, err := installation.ReadKey(c.SecretKeyFile); err != nil {
+		c.Fail("secret key", err.Error(),
+			"Check SUTLER_SECRET_KEY_FILE. For a new installation, create that file with `openssl rand -hex 32`.")
+		return
+	}
+	c.OK("secret key", "%s holds a valid key.", c.SecretKeyFile)
 }
 
 func (c *checkup) readWebhookHistory(ctx context.Context) (webhook.History, error) {
@@ -117,17 +131,17 @@ func (c *checkup) platformRepo(ctx context.Context, dir string, seen webhook.His
 	}
 	if err != nil {
 		c.Fail("forge", "There is no platform repo: "+err.Error(),
-			"Set SUTLER_FORGE, or write one with `sutler init DIR` and name it with --repo.")
+			"Create one with `sutler init DIR`. Then push it to your git server and set SUTLER_FORGE, or pass --repo DIR.")
 		return nil
 	}
-	c.OK("forge", "Embedded. Whoever can write to %s can change what Sutler runs.", c.RepoDir())
+	c.OK("forge", "Sutler hosts the repo itself. Whoever can write to %s can change what Sutler runs.", c.RepoDir())
 	return c.catalog(repo)
 }
 
 func (c *checkup) catalog(repo *gitrepo.Repo) *platform.Snapshot {
 	main, err := platform.NewSource(repo, false).Main()
 	if err != nil {
-		c.Fail("platform repo", err.Error(), "Merge a good sutler.hcl. The server cannot start without one.")
+		c.Fail("platform repo", err.Error(), "Merge a valid sutler.hcl. The server cannot start without one.")
 		return nil
 	}
 	c.Catalog(main)
@@ -141,7 +155,8 @@ func (c *checkup) signIn(ctx context.Context) {
 			"SUTLER_OIDC_CLIENT_ID and SUTLER_OIDC_CLIENT_SECRET. The issuer is the URL before /.well-known/openid-configuration.")
 		return
 	}
-	c.OK("sign-in", "%s answers. It must know the redirect URI %s.", sso.Issuer(), c.url+web.CallbackPath)
+	c.OK("sign-in", "%s answers. The client ID and secret were not tried.\nThe client's redirect URI must be %s",
+		sso.Issuer(), c.url+web.CallbackPath)
 }
 
 func (c *checkup) discoverProvider(ctx context.Context) (*oidc.Provider, error) {

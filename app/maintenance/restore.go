@@ -24,7 +24,7 @@ import (
 func Restore(ctx context.Context, s installation.Settings, file string, out io.Writer, log *slog.Logger) (err error) {
 	archive, err := zip.OpenReader(file)
 	if errors.Is(err, zip.ErrFormat) {
-		return fmt.Errorf("%s is not a backup by Sutler, or has been cut short", file)
+		return fmt.Errorf("%s is not a Sutler backup, or it is incomplete", file)
 	}
 	if err != nil {
 		return err
@@ -41,7 +41,8 @@ func Restore(ctx context.Context, s installation.Settings, file string, out io.W
 	defer func() { err = errors.Join(err, lock.Close()) }()
 	for _, used := range []string{s.SQLiteFile(), s.RepoDir(), s.ForgeFile(), s.OwnKeyFile()} {
 		if _, err := os.Lstat(used); err == nil {
-			return fmt.Errorf("%s exists, and restoring replaces nothing; move the data directory aside, or choose a new --data", used)
+			return fmt.Errorf("%s already exists, and a restore never overwrites an installation. "+
+				"Move the data directory away, or choose a new one with --data", used)
 		}
 	}
 	staged := installation.Settings{Data: filepath.Join(s.Data, "restoring"), SecretKeyFile: s.SecretKeyFile}
@@ -59,7 +60,8 @@ func Restore(ctx context.Context, s installation.Settings, file string, out io.W
 	made := request.Moment(m.Made)
 	_, err = fmt.Fprintf(out, "Restored the backup of %s into %s. Start the server with the same settings.\n", made, s.Data)
 	for _, id := range held {
-		_, err = fmt.Fprintf(out, "Request %s is on hold, since it may have been applied after the backup.\n", id)
+		_, err = fmt.Fprintf(out, "Request %s is on hold, because it may have been applied after the backup. "+
+			"Check its resource, and then retry it.\n", id)
 	}
 	return err
 }
@@ -67,10 +69,10 @@ func Restore(ctx context.Context, s installation.Settings, file string, out io.W
 func readManifest(archive fs.FS) (m manifest, err error) {
 	text, err := fs.ReadFile(archive, manifestEntry)
 	if err != nil || json.Unmarshal(text, &m) != nil || m.Format < 1 {
-		return m, errors.New("is not a backup by Sutler")
+		return m, errors.New("is not a Sutler backup")
 	}
 	if m.Format > backupFormat {
-		return m, fmt.Errorf("was written by Sutler %s, in a format that this one does not know; %w", m.Version, store.ErrNewer)
+		return m, fmt.Errorf("was written by Sutler %s, in a format that this version cannot read; %w", m.Version, store.ErrNewer)
 	}
 	return m, nil
 }
@@ -92,7 +94,7 @@ func unpack(archive fs.FS, m manifest, into installation.Settings) error {
 	if into.SecretKeyFile == "" {
 		err := extract(archive, into.OwnKeyFile())
 		if errors.Is(err, fs.ErrNotExist) {
-			return errors.New("it does not hold the secret key; name that with --secret-key-file")
+			return errors.New("the backup does not hold the secret key. Set --secret-key-file to the key file that the server used")
 		}
 		if err != nil {
 			return err

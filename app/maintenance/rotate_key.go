@@ -22,7 +22,7 @@ import (
 // data directory. Running it again finishes one that was cut off.
 func RotateKey(ctx context.Context, s installation.Settings, newFile string, out io.Writer, log *slog.Logger) (err error) {
 	if newFile == "" && s.SecretKeyFile != "" {
-		return errors.New("a key file of your own is never written over; name the next one with --new-key-file")
+		return errors.New("the file in SUTLER_SECRET_KEY_FILE is never overwritten. Choose a file for the new key with --new-key-file")
 	}
 	if _, started, err := s.LastForge(); err != nil || !started {
 		return errors.Join(err, fmt.Errorf("%s %w", s.Data, installation.ErrMissing))
@@ -45,7 +45,7 @@ func RotateKey(ctx context.Context, s installation.Settings, newFile string, out
 	if newFile == "" {
 		err = os.Rename(path, s.KeyFile())
 	} else {
-		_, err = fmt.Fprintf(out, "Set SUTLER_SECRET_KEY_FILE to %s on every node before you start it.\n", newFile)
+		_, err = fmt.Fprintf(out, "Set SUTLER_SECRET_KEY_FILE to %s on every server before you start it.\n", newFile)
 	}
 	return errors.Join(err, db.Compact(ctx))
 }
@@ -55,7 +55,7 @@ func rotateTo(ctx context.Context, s installation.Settings, db *store.Store, pat
 	former, formerErr := s.LoadKeys(ctx, db)
 	if next, err := installation.ReadKey(path); err == nil && installation.UseKey(ctx, db, next, path) == nil {
 		if formerErr == nil {
-			return fmt.Errorf("%s holds the key that is in use", path)
+			return fmt.Errorf("%s holds the key that is in use. Choose another file for the new key", path)
 		}
 		_, err := fmt.Fprintln(out, "Everything has been encrypted with the new key already.")
 		return err
@@ -77,7 +77,7 @@ func rotateTo(ctx context.Context, s installation.Settings, db *store.Store, pat
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, "Encrypted %s with the new key. Earlier backups still need the former one.\n", english.Plural(n, "value", ""))
+	_, err = fmt.Fprintf(out, "Encrypted %s with the new key. Earlier backups still need the old key.\n", english.Plural(n, "value", ""))
 	return err
 }
 
@@ -90,7 +90,7 @@ func checkNothingRuns(ctx context.Context, s installation.Settings, db *store.St
 	own, _ := os.ReadFile(s.NodeFile()) // That node is not running, since the caller has the data directory's lock.
 	for _, n := range nodes {
 		if n.Up(time.Now()) && n.ID != string(own) {
-			return fmt.Errorf("a server is running on %s; stop every node first", n.Host)
+			return fmt.Errorf("a server is running on %s. Stop every Sutler server that uses this database, and try again", n.Host)
 		}
 	}
 	unfinished, err := db.Unfinished(ctx)
@@ -99,7 +99,8 @@ func checkNothingRuns(ctx context.Context, s installation.Settings, db *store.St
 	}
 	for _, r := range unfinished {
 		if r.Next() == request.Follow {
-			return fmt.Errorf("request %s is applying, and would lose its way to the state; start the server until that has ended", r.ID)
+			return fmt.Errorf("request %s is being applied, and could not save its state after the key has changed. "+
+				"Start the server, wait for that apply to end, stop the server, and try again", r.ID)
 		}
 	}
 	return nil

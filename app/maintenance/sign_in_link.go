@@ -22,7 +22,7 @@ func SignInLink(ctx context.Context, s installation.Settings, log *slog.Logger) 
 	defer func() { err = errors.Join(err, in.Close()) }()
 	base, err := os.ReadFile(s.BaseURLFile())
 	if err != nil {
-		return "", fmt.Errorf("start the server first: %w", err)
+		return "", fmt.Errorf("the portal's address is not known yet, so start the server first: %w", err)
 	}
 	secret, err := identity.MakeLink(ctx, in.Store, hostAct())
 	return strings.TrimSpace(string(base)) + web.LinkPath + "?code=" + secret, err

@@ -49,7 +49,7 @@ func ExportState(
 	}
 	out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
-		return fmt.Errorf("%w; choose a new file with --out", err)
+		return fmt.Errorf("%w. Choose a new file with --out", err)
 	}
 	_, err = out.Write(state)
 	if err := errors.Join(err, out.Close()); err != nil {
@@ -98,7 +98,7 @@ func findState(
 		return nil, nil, err
 	}
 	if len(bytes.TrimSpace(state)) == 0 {
-		return nil, nil, fmt.Errorf("there is no state for %s; check the name, and that it has been applied", resource.ID)
+		return nil, nil, fmt.Errorf("there is no state for %s. Check the name, and that the resource has been applied", resource.ID)
 	}
 	return root, state, nil
 }
@@ -168,7 +168,7 @@ func plainCommands(in *installation.Installation, resource request.Resource, roo
 	b.WriteString("# To manage the resource without Sutler, set its provider's credentials and run:\n")
 	fmt.Fprintf(&b, "git clone %s platform\ncd %s\n", quote(in.Origin), quote("platform/"+dir))
 	if root.BuiltInState() {
-		b.WriteString("# From here on this copy is the state. Sutler's will not follow it.\n")
+		b.WriteString("# From now on, use this copy of the state. Sutler's own copy will not get your changes.\n")
 		fmt.Fprintf(&b, "cp %s terraform.tfstate\n", quote(file))
 	}
 	return b.String() + root.PlainCommands(engine)
@@ -187,7 +187,7 @@ func UnlockState(ctx context.Context, s installation.Settings, id request.Resour
 	}
 	lock, err := in.Store.StateLock(ctx, resource.Root)
 	if errors.Is(err, store.ErrNotFound) {
-		return fmt.Errorf("the built-in backend holds no lock on %s", id)
+		return fmt.Errorf("the state of %s is not locked in Sutler's built-in backend, so there is nothing to unlock", id)
 	}
 	if err != nil {
 		return err
@@ -198,7 +198,7 @@ func UnlockState(ctx context.Context, s installation.Settings, id request.Resour
 	}
 	for _, r := range landing {
 		if r.Phase() == request.Applying {
-			return fmt.Errorf("request %s is applying and needs this lock; wait for it to end", r.ID)
+			return fmt.Errorf("request %s is being applied and needs this lock. Wait for it to end", r.ID)
 		}
 	}
 	if err := in.Store.UnlockState(ctx, resource.Root, lock.ID); err != nil {

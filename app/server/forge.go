@@ -91,7 +91,7 @@ func (p *parts) checkMayMove(ctx context.Context, self store.Node) error {
 		return err
 	}
 	return fmt.Errorf("the settings name %s, but requests such as %s are open on %s. "+
-		"Finish or cancel them with the former settings first. If only the repo's address has changed, write the new one into %s",
+		"Finish or cancel them with the old settings first. If only the repo's address has changed, write the new one into %s",
 		p.Origin, open[0].ID, cmp.Or(former, "another repo"), p.ForgeFile())
 }
 
@@ -105,7 +105,7 @@ func (p *parts) firstFetch(ctx context.Context, moved bool) error {
 		return nil
 	}
 	if err := p.hosted.Fetch(ctx); err != nil {
-		return fmt.Errorf("%w\n`sutler doctor`, with the same settings, says how to mend this", err)
+		return fmt.Errorf("%w\n`sutler doctor`, with the same settings, says how to fix this", err)
 	}
 	return nil
 }

@@ -27,11 +27,11 @@ const (
 
 // NodeSettings say what this server does among others, and how it stops.
 type NodeSettings struct {
-	Role         string        `env:"SUTLER_ROLE" default:"both" help:"web, worker or both. Any but both needs PostgreSQL and an external forge."`
-	Environments []string      `env:"SUTLER_ENVIRONMENTS" placeholder:"NAME" help:"Work only on these environments, with commas between them. The default is all."`
-	LostAfter    time.Duration `env:"SUTLER_WORKER_LOST_AFTER" name:"worker-lost-after" default:"10m" help:"How long another worker may be silent before its applies count as interrupted."`
+	Role         string        `env:"SUTLER_ROLE" default:"both" help:"What this server does: web, worker or both. The roles web and worker need PostgreSQL and a git server."`
+	Environments []string      `env:"SUTLER_ENVIRONMENTS" placeholder:"NAME" help:"Plan and apply only in these environments, separated by commas. The default is all."`
+	LostAfter    time.Duration `env:"SUTLER_WORKER_LOST_AFTER" name:"worker-lost-after" default:"10m" help:"How long another worker may send no heartbeat before its applies are marked as interrupted."`
 	Drain        time.Duration `env:"SUTLER_DRAIN" default:"20s" help:"How long a stopping server waits for running applies."`
-	StopApplies  bool          `env:"SUTLER_STOP_APPLIES" help:"After the drain, ask applies to stop and wait two more minutes. For containers, where nothing outlives the server."`
+	StopApplies  bool          `env:"SUTLER_STOP_APPLIES" help:"After --drain has passed, ask running applies to stop, and wait two more minutes. Use it in a container, where they would be killed with the server."`
 }
 
 // stopPatience is how long an apply that has been asked to stop gets to save its state.
@@ -47,19 +47,19 @@ func (s *Settings) cleanNode() error {
 	case !slices.Contains([]string{bothRoles, webRole, workerRole}, n.Role):
 		return fmt.Errorf("--role is %q, and has to be web, worker or both", n.Role)
 	case n.Role == webRole && len(n.Environments) > 0:
-		return errors.New("--environments limits a worker, and a web node serves them all; leave it out here")
+		return errors.New("--environments is only for workers. A web node serves every environment, so leave it out here")
 	case n.LostAfter < store.ClaimLife:
 		return fmt.Errorf("--worker-lost-after must be %s or more, or a worker that is only busy would count as lost", store.ClaimLife)
 	case n.Drain < 0:
 		return errors.New("--drain cannot be negative")
 	case replica && s.DatabaseURL == "":
-		return errors.New("--role and --environments are for replicas, which cannot share SQLite; set SUTLER_DATABASE_URL")
+		return errors.New("--role and --environments are for replicas, which cannot share SQLite. Set SUTLER_DATABASE_URL")
 	case replica && !s.Forge.Hosted():
-		return errors.New("--role and --environments are for replicas, which cannot share the embedded forge; set SUTLER_FORGE")
+		return errors.New("--role and --environments are for replicas, which cannot share the embedded forge. Set SUTLER_FORGE")
 	case replica && s.SecretKeyFile == "":
-		return errors.New("replicas need one secret key between them; name it with SUTLER_SECRET_KEY_FILE")
+		return errors.New("all replicas need the same secret key. Set SUTLER_SECRET_KEY_FILE to its file")
 	case replica && s.BaseURL == "":
-		return errors.New("replicas need --base-url, for their links to lead to the same portal")
+		return errors.New("replicas need --base-url, so that their links lead to the same portal")
 	}
 	return nil
 }
@@ -102,7 +102,7 @@ func (n *node) join(ctx context.Context, self store.Node, check func() error) er
 		for _, other := range others {
 			if other.ID != self.ID && other.Up(n.now()) && !strings.EqualFold(other.Forge, self.Forge) {
 				return fmt.Errorf("a server on %s uses this database with %s. "+
-					"Replicas need the same external forge; stop that server, or set SUTLER_FORGE on all of them", other.Host, other.Forge)
+					"Replicas need the same external forge. Stop that server, or set SUTLER_FORGE on all of them", other.Host, other.Forge)
 			}
 		}
 		if err := check(); err != nil {

@@ -28,8 +28,9 @@ import (
 // Serve runs the plain portal until ctx ends, and tells out where it is.
 func Serve(ctx context.Context, settings Settings, out io.Writer, log *slog.Logger, options ...Option) error {
 	if !settings.OIDC.Given() {
-		return errors.New("nobody could sign in: set SUTLER_OIDC_ISSUER, SUTLER_OIDC_CLIENT_ID and SUTLER_OIDC_CLIENT_SECRET, " +
-			"or try Sutler with `sutler demo`, which has accounts of its own")
+		return errors.New("single sign-on is not set up, so nobody could sign in. " +
+			"Set SUTLER_OIDC_ISSUER, SUTLER_OIDC_CLIENT_ID and SUTLER_OIDC_CLIENT_SECRET, as docs/getting-started.md shows. " +
+			"To try Sutler without them, run `sutler demo`")
 	}
 	server, err := New(settings, log)
 	if err != nil {
@@ -83,7 +84,7 @@ func (s *Server) Run(ctx context.Context, ext Extension) (err error) {
 	}
 	public, err := new(net.ListenConfig).Listen(ctx, "tcp", s.settings.Listen)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return fmt.Errorf("%w. Choose another address with --listen", err)
 	}
 	defer func() { _ = public.Close() }()
 	guard, err := s.newGuard(public.Addr().String())
@@ -175,7 +176,7 @@ func (s *Server) newIdentityProvider(ctx context.Context, guard *httpguard.Guard
 		return nil, nil
 	}
 	if !guard.Secure() && !listen.IsLoopback(strings.TrimPrefix(guard.BaseURL, "http://")) {
-		s.log.WarnContext(ctx, "the base URL is not https, so sign-ins and tokens cross the network in clear")
+		s.log.WarnContext(ctx, "the base URL is not https, so sign-ins and tokens are sent over the network without encryption")
 	}
 	sso, err := oidc.New(s.settings.OIDC, guard.BaseURL+web.CallbackPath, now)
 	if err != nil {

@@ -19,18 +19,18 @@ import (
 // Settings are the settings of a running portal.
 type Settings struct {
 	installation.Settings `embed:""`
-	Listen                string `env:"SUTLER_LISTEN" default:"127.0.0.1:8080" help:"Address to listen on."`
-	BaseURL               string `env:"SUTLER_BASE_URL" placeholder:"URL" help:"The portal's URL as people reach it. The default, on loopback only, is the listen address."`
-	Repo                  string `env:"SUTLER_REPO" placeholder:"PATH" type:"path" help:"On the first start, fill the embedded forge from a copy of this git repo's HEAD."`
-	Workers               int    `env:"SUTLER_WORKERS" default:"4" help:"How many plans run at once, and likewise applies."`
+	Listen                string `env:"SUTLER_LISTEN" default:"127.0.0.1:8080" help:"The address and port to listen on."`
+	BaseURL               string `env:"SUTLER_BASE_URL" placeholder:"URL" help:"The URL at which people open the portal. It may be left out only if --listen is a loopback address."`
+	Repo                  string `env:"SUTLER_REPO" placeholder:"PATH" type:"path" help:"To run without a git server: on the first start, Sutler copies this git repo's HEAD, and hosts the copy itself."`
+	Workers               int    `env:"SUTLER_WORKERS" default:"4" help:"How many plans may run at once. As many applies may run beside them."`
 
-	MetricsToken string `env:"SUTLER_METRICS_TOKEN" placeholder:"TOKEN" help:"Have /metrics ask for this bearer token."`
-	LogDays      int    `env:"SUTLER_LOG_DAYS" default:"90" help:"How many days the engine's logs are kept after a request closes. 0 keeps them for good."`
+	MetricsToken string `env:"SUTLER_METRICS_TOKEN" placeholder:"TOKEN" help:"Require this bearer token for /metrics."`
+	LogDays      int    `env:"SUTLER_LOG_DAYS" default:"90" help:"How many days the engine's logs are kept after a request closes. 0 keeps them forever."`
 
 	Logs      LogSettings        `embed:""`
 	Node      NodeSettings       `embed:"" group:"Replicas and stopping"`
 	Schedule  drift.Schedule     `embed:"" group:"Checks"`
-	Forge     hosted.Settings    `embed:"" group:"The forge"`
+	Forge     hosted.Settings    `embed:"" group:"The git server (forge)"`
 	OIDC      oidc.Settings      `embed:"" prefix:"oidc-" group:"Signing in"`
 	Lifetimes identity.Lifetimes `embed:"" group:"Signing in"`
 	Gate      httpguard.Settings `embed:"" group:"Proxies and rate limits"`
@@ -47,14 +47,15 @@ func (s *Settings) Clean() (err error) {
 	}
 	switch {
 	case s.Forge.Hosted() && s.Repo != "":
-		return errors.New("--repo fills the embedded forge. To use that repo with " + s.Forge.Kind + ", push it there and leave --repo out")
+		return errors.New("--repo is only for running without a git server. " +
+			"To use that repo with " + s.Forge.Kind + ", push it there and leave --repo out")
 	case s.BaseURL == "" && !listen.IsLoopback(s.Listen):
-		return errors.New("a server that listens beyond loopback needs --base-url, such as https://sutler.example.com, " +
-			"for the identity provider to send people back to")
+		return errors.New("a server that other machines can reach needs --base-url, such as https://sutler.example.com. " +
+			"The identity provider sends people back to that URL")
 	case s.Workers < 1:
-		return errors.New("there must be at least one worker")
+		return errors.New("--workers must be 1 or more")
 	case s.LogDays < 0:
-		return errors.New("--log-days cannot be negative; 0 keeps logs for good")
+		return errors.New("--log-days cannot be negative. Use 0 to keep logs forever")
 	case min(s.Lifetimes.SessionIdle, s.Lifetimes.SessionLife, s.Lifetimes.GroupsRecheck) < time.Second:
 		return errors.New("--session-idle, --session-life and --groups-recheck must each be a second or more")
 	}

@@ -16,10 +16,10 @@ import (
 
 // Settings are each a flag and an environment variable.
 type Settings struct {
-	TrustedProxies string `env:"SUTLER_TRUSTED_PROXIES" placeholder:"LIST" help:"Addresses or CIDR ranges of the proxies whose X-Forwarded-For header is believed."`
-	RateAnonymous  uint   `env:"SUTLER_RATE_ANONYMOUS" default:"300" help:"Sign-in steps and calls with a bad token, per minute and address. 0 is no limit."`
-	RateWrites     uint   `env:"SUTLER_RATE_WRITES" default:"1200" help:"Posts per minute and person. 0 is no limit."`
-	RateReads      uint   `env:"SUTLER_RATE_READS" default:"30000" help:"Reads per minute and person. 0 is no limit."`
+	TrustedProxies string `env:"SUTLER_TRUSTED_PROXIES" placeholder:"LIST" help:"Addresses or CIDR ranges of the proxies whose X-Forwarded-For header is trusted."`
+	RateAnonymous  uint   `env:"SUTLER_RATE_ANONYMOUS" default:"300" help:"How many sign-in steps and calls with a bad token one address may make per minute. 0 means no limit."`
+	RateWrites     uint   `env:"SUTLER_RATE_WRITES" default:"1200" help:"How many writes (POST) one person may make per minute. 0 means no limit."`
+	RateReads      uint   `env:"SUTLER_RATE_READS" default:"30000" help:"How many reads one person may make per minute. 0 means no limit."`
 }
 
 // Guard applies the settings to each call. It is safe for concurrent use.

@@ -132,7 +132,7 @@ func explain(err error) error {
 	}
 	status := reply.Response.StatusCode
 	if reply.ErrorCode == "invalid_client" || status == http.StatusUnauthorized {
-		return errors.New("the token endpoint does not take SUTLER_OIDC_CLIENT_ID with SUTLER_OIDC_CLIENT_SECRET, which may have expired")
+		return errors.New("the token endpoint does not accept SUTLER_OIDC_CLIENT_ID with SUTLER_OIDC_CLIENT_SECRET, which may have expired")
 	}
 	if reply.ErrorCode == "" || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError {
 		return fmt.Errorf("the token endpoint answered with status %d", status)

@@ -231,7 +231,7 @@ func TestSettingsAsPeoplePasteThem(t *testing.T) {
 	}
 	for want, settings := range map[string]oidc.Settings{
 		"SUTLER_OIDC_CLIENT_ID": {Issuer: "https://id.example.com"},
-		"only on loopback":      {Issuer: "http://id.example.com", ClientID: "c"},
+		"only for a loopback":   {Issuer: "http://id.example.com", ClientID: "c"},
 		"an https:// URL":       {Issuer: "id.example.com", ClientID: "c"},
 		"auto, id_token or":     {Issuer: "https://id.example.com", ClientID: "c", GroupsClaim: "groups", GroupsSource: "graph"},
 	} {

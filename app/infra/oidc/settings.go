@@ -23,10 +23,10 @@ const (
 type Settings struct {
 	Issuer       string `env:"SUTLER_OIDC_ISSUER" placeholder:"URL" help:"The identity provider's issuer URL."`
 	ClientID     string `env:"SUTLER_OIDC_CLIENT_ID" placeholder:"ID" help:"Sutler's client ID at the identity provider."`
-	ClientSecret string `env:"SUTLER_OIDC_CLIENT_SECRET" placeholder:"SECRET" help:"Its client secret. Use the variable: other users of the host can read a flag."`
+	ClientSecret string `env:"SUTLER_OIDC_CLIENT_SECRET" placeholder:"SECRET" help:"Sutler's client secret. Set the variable rather than the flag, because other users of the host can see flags."`
 	Scopes       string `env:"SUTLER_OIDC_SCOPES" placeholder:"LIST" help:"Scopes to ask for. The default is openid, profile and email, with groups and offline_access where the provider lists them."`
 	AskConsent   bool   `env:"SUTLER_OIDC_ASK_CONSENT" help:"Send prompt=consent, for a provider that gives no refresh token without it."`
-	GroupsClaim  string `env:"SUTLER_OIDC_GROUPS_CLAIM" default:"groups" help:"The claim that holds the groups. Dots lead into an object."`
+	GroupsClaim  string `env:"SUTLER_OIDC_GROUPS_CLAIM" default:"groups" help:"The claim that holds the groups. Use dots for a nested claim, as in realm_access.roles."`
 	GroupsSource Source `env:"SUTLER_OIDC_GROUPS_SOURCE" default:"auto" help:"Where to look for that claim: id_token, userinfo, or auto for both in that order."`
 }
 
@@ -44,7 +44,7 @@ func (s Settings) clean() (Settings, error) {
 	case s.Issuer == "" || s.ClientID == "":
 		return s, errors.New("single sign-on needs both SUTLER_OIDC_ISSUER and SUTLER_OIDC_CLIENT_ID")
 	case !isSecureURL(s.Issuer):
-		return s, errors.New("SUTLER_OIDC_ISSUER must be an https:// URL; http:// is taken only on loopback")
+		return s, errors.New("SUTLER_OIDC_ISSUER must be an https:// URL. An http:// URL is accepted only for a loopback address")
 	case s.GroupsClaim == "":
 		return s, errors.New("SUTLER_OIDC_GROUPS_CLAIM must name a claim")
 	case s.GroupsSource != Anywhere && s.GroupsSource != IDToken && s.GroupsSource != UserInfo:

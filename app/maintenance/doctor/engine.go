@@ -35,7 +35,7 @@ func (r *Report) EngineVersion(engine *runner.Runner) {
 func (r *Report) Catalog(main *platform.Snapshot) {
 	const topic = "platform repo"
 	if main.Broken != nil {
-		r.Fail(topic, main.Broken.Error(), "Merge a fix. Until then the last good sutler.hcl decides roles, and nothing is planned.")
+		r.Fail(topic, main.Broken.Error(), "Merge a fix. Until then, nothing is planned, and roles come from the last valid sutler.hcl.")
 		return
 	}
 	r.OK(topic, "Read sutler.hcl at commit %.12s.", main.Commit)
@@ -43,7 +43,7 @@ func (r *Report) Catalog(main *platform.Snapshot) {
 }
 
 func (r *Report) kinds(c *catalog.Catalog) {
-	const advice = "Merge a fix. Until then it is not on offer."
+	const advice = "Merge a fix. Until then, nobody can request this kind."
 	for _, kind := range c.Kinds {
 		if kind.Broken != nil {
 			r.Fail("kind "+kind.Name, kind.Broken.Error(), advice)
@@ -94,10 +94,11 @@ func (r *Report) Providers(ctx context.Context, t DryRun) {
 		}
 		if err := t.install(ctx, id); err != nil {
 			r.Fail("kind "+kind.Name, err.Error(),
-				"Mend "+kind.Dir+". If a provider is missing, add it to SUTLER_PROVIDER_MIRROR, or let this host reach its registry.")
+				"Check the module in "+kind.Dir+". "+
+					"If a provider is missing, add it to SUTLER_PROVIDER_MIRROR, or let this host reach its registry.")
 			continue
 		}
-		r.OK("kind "+kind.Name, "Its providers and modules install.")
+		r.OK("kind "+kind.Name, "Its providers and modules can be installed.")
 	}
 }
 
@@ -122,7 +123,7 @@ func (r *Report) SharedRoots(ctx context.Context, t DryRun) {
 		}
 		topic := "kind " + shared.Kind
 		if !t.Main.RunsEngine(id) {
-			r.OK(topic, "In %s it has an external applier, so no engine was run on it.", shared.Environment)
+			r.OK(topic, "In %s, an external applier (Atlantis or CI) applies it, so Sutler did not try to run it.", shared.Environment)
 			continue
 		}
 		engine, err := t.startShared(ctx, id, shared.Slot(id.Name), shared.Root())
@@ -169,9 +170,9 @@ func (r *Report) Backends(ctx context.Context, t DryRun) {
 		case err != nil:
 			r.Fail(topic, err.Error(), "Check "+layout.Backend(environment.Name)+", and the plan credentials for it in SUTLER_CONFIG.")
 		case backend == "":
-			r.OK(topic, "Kept in the built-in backend.")
+			r.OK(topic, "State is kept in Sutler's built-in backend.")
 		default:
-			r.OK(topic, "The backend answers to the plan credentials of team %s. Writing was not tried.", id.Team)
+			r.OK(topic, "The backend can be read with the plan credentials of team %s. Writing was not tried.", id.Team)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sutler-portal/sutler/app/core/forgeword"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/hosted"
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
@@ -26,11 +27,19 @@ var leastRights = map[string]string{
 	hosted.Gitea:  "Give the account write access to the repo, and its token the scopes write:repository, write:issue and read:user.",
 }
 
+// word is what the forge calls a proposed change.
+func word(s hosted.Settings) string {
+	if s.Kind == hosted.GitLab {
+		return forgeword.MergeRequest.String()
+	}
+	return forgeword.PullRequest.String()
+}
+
 // Forge checks the way to the forge, Sutler's rights there and the branch's protection. It reports
 // whether the mirror now holds the repo.
 func (r *Report) Forge(ctx context.Context, s hosted.Settings, f *hosted.Forge, now time.Time) (setup hosted.Setup, fetched bool) {
 	if u, err := url.Parse(s.URL); err == nil && u.Scheme == "http" && !listen.IsLoopback(u.Host) {
-		r.Warn("forge", "The token crosses the network in clear.", "Use an https:// address in SUTLER_FORGE_URL.")
+		r.Warn("forge", "The token is sent over the network without encryption.", "Use an https:// address in SUTLER_FORGE_URL.")
 	}
 	self, err := f.API.Self(ctx)
 	if err != nil {
@@ -46,12 +55,12 @@ func (r *Report) Forge(ctx context.Context, s hosted.Settings, f *hosted.Forge, 
 		r.Fail("forge", err.Error(), "Check SUTLER_FORGE_REPO, and that "+self+" has access to it. "+leastRights[s.Kind])
 		return setup, false
 	}
-	r.OK("forge", "Reads %s of %s as %s.", branches.Main, s.CloneURL(), self)
+	r.OK("forge", "Sutler can read the branch %s of %s as %s.", branches.Main, s.CloneURL(), self)
 	setup, inspectErr := f.API.Inspect(ctx, branches.Main)
 	_, listErr := f.API.OpenPulls(ctx)
 	r.rights(s, setup, errors.Join(inspectErr, listErr, f.Remote.CheckPush(ctx)), now)
 	if inspectErr == nil {
-		r.protection(branches.Main, setup)
+		r.protection(s, branches.Main, setup)
 	}
 	return setup, true
 }
@@ -64,9 +73,9 @@ func accessAdvice(s hosted.Settings, err error) string {
 	_, forbidden := hosted.Answered(err, http.StatusForbidden)
 	switch {
 	case untrusted:
-		return "If the forge has a private CA, name its certificate in SUTLER_FORGE_CA_FILE."
+		return "If the git server has a private CA, name its certificate in SUTLER_FORGE_CA_FILE."
 	case limited:
-		return "Wait until then. If it recurs, give Sutler an account of its own, or raise SUTLER_FORGE_POLL."
+		return "Wait until then. If it happens again, give Sutler an account of its own, or raise SUTLER_FORGE_POLL."
 	case s.AppID != 0:
 		return "Check the App's ID, its key and this host's clock, and install the App on " + s.Repo + "."
 	case unknown:
@@ -86,18 +95,18 @@ func (r *Report) rights(s hosted.Settings, setup hosted.Setup, refused error, no
 		r.Fail(topic, "Sutler lacks "+strings.Join(setup.Lacks, ", and ")+".",
 			leastRights[s.Kind]+" If the branch limits who may merge, add the account there.")
 	default:
-		r.OK(topic, "May push branches and read merge requests, and the forge shows no other right to be missing.")
+		r.OK(topic, "Sutler may push branches and read %ss. No missing permission was found.", word(s))
 	}
 	if setup.Admin {
 		r.Warn(topic, "The account is an admin of the repo, so whoever gets its token can turn protection off.",
-			"Use an account of its own. "+leastRights[s.Kind])
+			"Give Sutler an account of its own that is not an admin. "+leastRights[s.Kind])
 	}
 	if !setup.Expires.IsZero() && setup.Expires.Before(now.AddDate(0, 0, 30)) {
 		r.Warn(topic, "The token expires on "+setup.Expires.Format(time.DateOnly)+".", "Put a new one in SUTLER_FORGE_TOKEN.")
 	}
 }
 
-func (r *Report) protection(branch string, setup hosted.Setup) {
+func (r *Report) protection(s hosted.Settings, branch string, setup hosted.Setup) {
 	const topic = "branch protection"
 	switch {
 	case setup.Impossible() != "":
@@ -110,18 +119,18 @@ func (r *Report) protection(branch string, setup hosted.Setup) {
 		r.Fail(topic, branch+" does not require "+forge.ApprovalCheck+", so a request can be merged by hand before it is approved.",
 			setup.ProtectionAdvice)
 	case setup.MayPush:
-		r.Fail(topic, "Sutler's account, and anyone with its role, can push straight to "+branch+", which skips the status.",
+		r.Fail(topic, "Sutler's account, and anyone with its role, can push straight to "+branch+", without an approval.",
 			setup.ProtectionAdvice)
 	default:
 		r.OK(topic, "%s requires %s.", branch, forge.ApprovalCheck)
 	}
 	if slices.Contains(setup.Checks, forge.PlanCheck) {
-		r.Warn(topic, "It requires "+forge.PlanCheck+", which the platform team's own merge requests never get.",
+		r.Warn(topic, branch+" requires "+forge.PlanCheck+", which the platform team's own "+word(s)+"s never get.",
 			"Require only "+forge.ApprovalCheck+".")
 	}
 	if setup.Reviews > 0 {
-		r.Warn(topic, "It also requires a review on the forge, so each request waits for one there.",
-			"Require no reviews, since "+forge.ApprovalCheck+" stands for one, or set forge_reviews in sutler.hcl.")
+		r.Warn(topic, branch+" also requires a review on the git server, so each request waits for a second review there.",
+			"Require no reviews, because "+forge.ApprovalCheck+" already means that someone approved. Or set forge_reviews in sutler.hcl.")
 	}
 }
 
@@ -129,25 +138,26 @@ func (r *Report) protection(branch string, setup hosted.Setup) {
 func (r *Report) Webhook(s hosted.Settings, setup hosted.Setup, baseURL string, seen webhook.History) {
 	const topic = "webhook"
 	address := baseURL + webhook.Path
-	add := "Add a webhook to " + address + " on the forge, as JSON, with the secret in SUTLER_WEBHOOK_SECRET, " +
-		"for pushes, merge requests and reviews."
+	add := "Add a webhook to " + address + " in the repo's settings. Have it send pushes, " + word(s) + "s and reviews as JSON, " +
+		"with the secret in SUTLER_WEBHOOK_SECRET."
 	i := slices.IndexFunc(setup.Hooks, func(h hosted.Hook) bool { return strings.EqualFold(h.URL, address) })
 	switch {
 	case s.WebhookSecret == "":
-		r.OK(topic, "Off. Sutler polls every %s.", s.Poll)
+		r.OK(topic, "None is set up, which is fine. Sutler asks the git server for changes every %s.", s.Poll)
 	case i >= 0 && !setup.Hooks[i].Active:
-		r.Fail(topic, "The forge has turned the webhook off.", "Turn it on again in the repo's settings.")
+		r.Fail(topic, "The git server has turned the webhook off.", "Turn it on again in the repo's settings.")
 	case i >= 0 && len(setup.Hooks[i].Lacks) > 0:
-		r.Fail(topic, "It does not send these events: "+strings.Join(setup.Hooks[i].Lacks, ", ")+".", "Add them in the repo's settings.")
+		r.Fail(topic, "The webhook does not send these events: "+strings.Join(setup.Hooks[i].Lacks, ", ")+".",
+			"Add them in the repo's settings.")
 	case seen.Refused.After(seen.Accepted):
 		r.Fail(topic, "The last delivery, at "+seen.Refused.Format(time.DateTime)+" UTC, had the wrong secret.",
-			"Set the same secret on the forge and in SUTLER_WEBHOOK_SECRET.")
+			"Set the same secret in the webhook and in SUTLER_WEBHOOK_SECRET.")
 	case !seen.Accepted.IsZero():
 		r.OK(topic, "The last delivery came at %s UTC.", seen.Accepted.Format(time.DateTime))
 	case setup.HooksKnown && i < 0:
 		r.Fail(topic, "The repo has no webhook to "+address+".", add)
 	default:
-		r.Warn(topic, fmt.Sprintf("No delivery has arrived yet, so Sutler goes by its poll every %s.", s.Poll),
+		r.Warn(topic, fmt.Sprintf("No delivery has arrived yet, so Sutler notices changes only when it asks, every %s.", s.Poll),
 			add+" Then send a test delivery to the running server. Gitea and GitLab call a private address only if their admin allows it.")
 	}
 }

@@ -30,12 +30,12 @@ func TestEachFaultOfAForgesSetUpIsFoundAlone(t *testing.T) {
 		{func(s *site) { s.Lacks = []string{"the right to merge"} }, 1, 0, "lacks the right to merge"},
 		{func(s *site) { s.Admin = true }, 0, 1, "can turn protection off"},
 		{func(s *site) { s.Expires = now.AddDate(0, 0, 29) }, 0, 1, "expires on 2030-04-02"},
-		{func(s *site) { s.Expires = now.AddDate(0, 0, 31) }, 0, 0, "May push branches"},
-		{func(s *site) { s.Queue = true }, 1, 0, "To mend: An admin has to turn the queue off"},
+		{func(s *site) { s.Expires = now.AddDate(0, 0, 31) }, 0, 0, "may push branches and read merge requests"},
+		{func(s *site) { s.Queue = true }, 1, 0, "To fix: An admin has to turn the queue off"},
 		{func(s *site) { s.Protected = false }, 1, 0, "main is not protected"},
 		{func(s *site) { s.MayPush = true }, 1, 0, "can push straight to main"},
 		{func(s *site) { s.Checks = append(s.Checks, forge.PlanCheck) }, 0, 1, "own merge requests never get"},
-		{func(s *site) { s.Reviews = 1 }, 0, 1, "requires a review on the forge"},
+		{func(s *site) { s.Reviews = 1 }, 0, 1, "requires a review on the git server"},
 		{func(s *site) { s.Hooks[0].Active = false }, 1, 0, "has turned the webhook off"},
 		{func(s *site) { s.Hooks[0].Lacks = []string{"push"} }, 1, 0, "does not send these events: push"},
 		{func(s *site) { s.seen.Refused = now.Add(time.Minute) }, 1, 0, "had the wrong secret"},
@@ -50,7 +50,7 @@ func TestEachFaultOfAForgesSetUpIsFoundAlone(t *testing.T) {
 		var said strings.Builder
 		report := Report{Out: &said}
 		report.rights(settings, s.Setup, s.refused, now)
-		report.protection("main", s.Setup)
+		report.protection(settings, "main", s.Setup)
 		report.Webhook(settings, s.Setup, portal, s.seen)
 		if report.faults != tt.faults || report.warnings != tt.warnings || !strings.Contains(said.String(), tt.says) {
 			t.Errorf("want %d faults, %d warnings and %q in:\n%s", tt.faults, tt.warnings, tt.says, &said)

@@ -34,11 +34,11 @@ func (r *Report) policies(ctx context.Context, repo *platform.Snapshot) {
 	}
 	switch {
 	case repo.Catalog.NoPolicies:
-		r.OK("policies", "They are switched off in sutler.hcl.")
+		r.OK("policies", "Policies are switched off in sutler.hcl.")
 	case set == nil:
-		r.OK("policies", "There are none in %s/.", policy.Dir)
+		r.OK("policies", "There are no policies in %s/.", policy.Dir)
 	case len(results) == 0:
-		r.Warn("policies", "They compile, and have no tests.", "Add test_ rules in a file such as "+policy.Dir+"/main_test.rego.")
+		r.Warn("policies", "They compile, but have no tests.", "Add test_ rules in a file such as "+policy.Dir+"/main_test.rego.")
 	default:
 		r.OK("policies", "They compile, and pass %s.", english.Plural(len(results), "test", ""))
 	}

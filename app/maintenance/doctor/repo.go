@@ -75,7 +75,8 @@ func (o offering) check() {
 		o.warn("Nothing in the repo sets the variable "+name+".", "Set it in a var file, or as TF_VAR_"+name+" in the server's credentials.")
 	}
 	for _, name := range form.Unanswerable() {
-		o.fail("Every entry needs "+name+", which the form does not ask for.", "Take it out of platform in the form's file, or make it optional.")
+		o.fail("Every entry needs "+name+", which the form does not ask for.",
+			"Remove it from the `platform` list in the form's file, or make it optional.")
 	}
 	o.presets(form)
 	var resources int
@@ -118,7 +119,7 @@ func (o offering) presets(form *catalog.Form) {
 	for _, preset := range form.Presets() {
 		for _, p := range form.Check(nil, forms.Preset{Name: preset.Name, Answers: forms.JSON{}}).Problems {
 			if preset.Sets(p.Field) {
-				o.warn(fmt.Sprintf("The preset %q is refused. %s", preset.Name, fault.Invalid(p)), "")
+				o.warn(fmt.Sprintf("The form does not accept its preset %q. %s", preset.Name, fault.Invalid(p)), "")
 			}
 		}
 	}
@@ -128,8 +129,8 @@ func (o offering) presets(form *catalog.Form) {
 func (o offering) entries(root *platform.Root) int {
 	shared := root.Form.Shared
 	if root.BuiltInState() && len(shared.Entries.Keys) > 0 {
-		o.warn(shared.Dir+" has no backend block, so Sutler would start from an empty state of its own, and plan to create every entry.",
-			"Give the root the backend that holds its state.")
+		o.warn(shared.Dir+" has no backend block, so Sutler would start from an empty state, and plan to create every entry again.",
+			"Add the backend that holds its state to the root module.")
 	}
 	for _, message := range shared.FailedRules() {
 		o.fail("The root fails its own rule at "+message, "")

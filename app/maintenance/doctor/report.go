@@ -36,7 +36,7 @@ func (r *Report) Fail(topic, finding, advice string) {
 
 func (r *Report) print(level, topic, finding, advice string) {
 	if advice != "" {
-		finding += "\nTo mend: " + advice
+		finding += "\nTo fix: " + advice
 	}
 	const findingColumn = 25
 	text := strings.ReplaceAll(printable.Text(strings.TrimSpace(finding)), "\n", "\n"+strings.Repeat(" ", findingColumn))

@@ -89,7 +89,8 @@ func (a *Adoption) addRoot(repo fs.FS, root sharedroot.Candidate) error {
 	for _, m := range found {
 		m.Environment = environments[m.File]
 		if m.Environment == "" {
-			a.skip("%s: it seems to set %s for more than one environment, or to be overridden", path.Join(m.Root, m.File), m.Variable)
+			a.skip("%s: its environment is not clear. It seems to set %s for several environments, or another var file overrides it",
+				path.Join(m.Root, m.File), m.Variable)
 			continue
 		}
 		a.add(m, root)
@@ -138,7 +139,8 @@ func (a *Adoption) add(m Map, root sharedroot.Candidate) {
 			return
 		}
 	}
-	a.skip("%s: there is a kind for %s in %s already; give this one a kind by hand", path.Join(m.Root, m.File), m.Variable, m.Environment)
+	a.skip("%s: there is already a kind for %s in %s. Add a kind with another name for this file to sutler.hcl",
+		path.Join(m.Root, m.File), m.Variable, m.Environment)
 }
 
 func (a *Adoption) skip(format string, args ...any) {

@@ -78,7 +78,7 @@ func TestRootsInAtlantisProjectsAreLeftToIt(t *testing.T) {
 	}
 	slices.Sort(got)
 	if want := []string{
-		"atlantis.yaml: found no map that is project net/default's", "dev:own Sutler", "dev:store:dev atlantis/apply: store/dev", "prod:store:live atlantis/apply: store-prod",
+		"atlantis.yaml: found no map variable that Sutler can edit in the project net/default", "dev:own Sutler", "dev:store:dev atlantis/apply: store/dev", "prod:store:live atlantis/apply: store-prod",
 	}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

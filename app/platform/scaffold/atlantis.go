@@ -53,7 +53,7 @@ func (a *Adoption) readAtlantis(repo fs.FS) error {
 	}
 	for _, p := range projects {
 		if !slices.ContainsFunc(a.Maps, func(m Map) bool { return m.Project != nil && *m.Project == p }) {
-			a.skip("%s: found no map that is project %s's", atlantisFile, p.ID())
+			a.skip("%s: found no map variable that Sutler can edit in the project %s", atlantisFile, p.ID())
 		}
 	}
 	return nil
@@ -84,13 +84,14 @@ func (m Map) applier() string {
 	case !m.External:
 		return ""
 	case m.Project == nil:
-		return "\n# Atlantis applies this root. Name its project's statuses in an external block.\napplier = \"external\"\n"
+		return "\n# Atlantis applies this root module, but Sutler could not tell in which project.\n" +
+			"# Add an external block with the names of that project's commit statuses.\napplier = \"external\"\n"
 	}
 	var workspace string
 	if m.Project.Workspace != "default" {
 		workspace = "workspace = " + quote(m.Project.Workspace) + "\n"
 	}
-	return fmt.Sprintf("%sapplier = \"external\"\n\nexternal {\naccount = \"atlantis\" # its login on the forge\n"+
+	return fmt.Sprintf("%sapplier = \"external\"\n\nexternal {\naccount = \"atlantis\" # Atlantis's user name on the git server\n"+
 		"plan_status = %s\napply_status = %s\n}\n",
 		workspace, quote("atlantis/plan: "+m.Project.ID()), quote("atlantis/apply: "+m.Project.ID()))
 }

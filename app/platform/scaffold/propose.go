@@ -13,11 +13,14 @@ import (
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 )
 
-const preamble = `# Sutler reads this file from the main branch. It was proposed from the names of the repo's files:
-# check each environment, var file and backend config against how you run the root today.
-# A kind's name is in the ID of each of its resources, so change it now if at all: "bucket" reads better than "buckets".
+const preamble = `# Sutler reads this file from the main branch. Its content is a guess, based on the names of the files in this repo.
+# Check that each environment, var file and backend config matches how you run that root module today.
+#
+# A kind is a type of resource that people can request. Its name becomes part of the ID of each of its resources,
+# so rename it now if you want to. For example, "bucket" reads better than "buckets".
 
-# Groups are those of your identity provider.
+# Replace these groups with groups from your identity provider.
+# Reviewers approve requests, admins see everything, and the members of a team request resources.
 reviewers { groups = ["platform"] }
 admins { groups = ["platform-admins"] }
 
@@ -60,7 +63,7 @@ func (a *Adoption) Files() Files {
 	for _, dir := range a.Modules {
 		offers = append(offers, fmt.Sprintf("kind %q { module = %s }", slug(path.Base(dir)), quote(dir)))
 	}
-	comment("These have no map in a var file. As a kind, each would get a new state for every resource:", offers)
+	comment("These root modules have no map in a var file. You can offer each as a kind, with a new state for every resource:", offers)
 	comment("Left out:", a.Skipped)
 	return Files{layout.Settings: hclwrite.Format([]byte(b.String()))}
 }
@@ -86,7 +89,8 @@ func (m Map) block() string {
 	}
 	if m.NeedsWorkspace {
 		// A wrong guess would start an empty state. Left unset, it fails `sutler check` until someone has looked.
-		fmt.Fprintf(&b, "\n# Set the workspace that you select for it, or a backend_config:\n# workspace = %q\n", m.Environment)
+		fmt.Fprintf(&b, "\n# This environment needs a state of its own. Set the workspace that you use for it, or a backend_config:\n"+
+			"# workspace = %q\n", m.Environment)
 	}
 	return b.String() + m.applier() + "}\n"
 }

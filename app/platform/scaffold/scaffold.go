@@ -55,7 +55,7 @@ func (f Files) Write(dir string, now time.Time) (committed bool, err error) {
 	for _, name := range names {
 		file := filepath.Join(dir, name)
 		if _, err := os.Lstat(file); !errors.Is(err, fs.ErrNotExist) {
-			return false, fmt.Errorf("%s is in the way, so nothing was written. Move it away, or choose an empty directory", file)
+			return false, fmt.Errorf("%s already exists, so nothing was written. Move it away, or choose an empty directory", file)
 		}
 	}
 	for _, name := range names {

@@ -13,7 +13,7 @@ deny_destroy_without_ticket contains msg if {
 
 request_has_ticket if trim_space(data.sutler.request.ticket) != ""
 
-# That only takes back what the request made.
+# Reverting a new resource needs no ticket, because it destroys only what the same request created.
 request_reverts_a_create if {
 	data.sutler.request.reverts == true
 	data.sutler.request.action == "create"

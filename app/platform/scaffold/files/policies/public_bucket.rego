@@ -45,7 +45,7 @@ warn_unknown_bucket_policy contains msg if {
 	msg := sprintf("%s is not known until apply, so it could not be checked for public access. Ask your reviewer to read it in the module.", [r.address])
 }
 
-# A bucket shows the policy that it has now, which must not block the plan that overwrites it.
+# A bucket's own attributes show its current policy. That old policy must not block the plan that replaces it.
 gets_a_new_policy(bucket) if {
 	bucket.type == "aws_s3_bucket"
 	some r in plan.written

@@ -1,4 +1,4 @@
-# Every bucket says whose it is.
+# Every bucket must have tags that say who owns it.
 package main
 
 import data.lib.plan
@@ -20,7 +20,7 @@ has_tag(change, tag) if {
 	not value in {"", null}
 }
 
-# What is unknown until apply gets the benefit of the doubt.
+# A tag whose value is not known until the apply counts as set.
 has_tag(change, tag) if change.after_unknown.tags[tag] == true
 
 has_tag(change, _) if change.after_unknown.tags == true

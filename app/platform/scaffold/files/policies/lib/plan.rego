@@ -1,5 +1,5 @@
-# A plan also lists the neighbours that it leaves alone. Judge only what it changes, or one old
-# bucket would block every request beside it.
+# A plan also lists the objects that it does not change. Check only the changed ones. Otherwise one old
+# bucket that breaks a rule would block every request for the same state.
 package lib.plan
 
 created contains r if {
