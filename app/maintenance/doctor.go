@@ -77,8 +77,8 @@ func (c *checkup) database(ctx context.Context) webhook.History {
 	seen, err := c.readWebhookHistory(ctx)
 	switch {
 	case errors.Is(err, installation.ErrMissing):
-		c.Warn("database", "Not checked, because no server has used "+c.Data+" yet.\nThat is expected before the first start.",
-			"If the server has run before, set SUTLER_DATA to its data directory.")
+		c.Warn("database", "Not checked, because no server has used "+c.Data+" yet.\n"+
+			"That is expected before the first start. Otherwise, set SUTLER_DATA to the server's data directory.", "")
 		c.newKey()
 	case err != nil:
 		c.Fail("database", err.Error(), "Check SUTLER_DATABASE_URL and SUTLER_SECRET_KEY_FILE, and run this as the server's user.")
