@@ -5,7 +5,7 @@
 groups:
   - name: sutler
     rules:
-      # The gauge lasts until someone acts. The counter catches a request that was retried between two scrapes.
+      # The gauge stays above 0 until someone acts. The counter catches a request that was retried between two scrapes.
       - alert: SutlerProdApplyFailed
         expr: |
           max by (environment) (sutler_open_requests{environment="prod", phase=~"failed|interrupted"}) > 0
@@ -35,7 +35,7 @@ groups:
           summary: Resources in {{ $labels.environment }} have drifted.
           description: Sync them, or ask for the change that was made by hand.
 
-      # With `unless`, it also fires if an environment's last worker has taken its series with it.
+      # With `unless`, this also fires if the environment's last worker is gone and its series has disappeared.
       - alert: SutlerNoWorker
         expr: |
           max by (environment) (sutler_queue_depth) > 0
@@ -85,7 +85,7 @@ groups:
           summary: There has been no backup for over a day.
           description: Run sutler backup, and check the job that should have.
 
-      # Without it, a Sutler that is gone would silence all of the above.
+      # The rules above cannot fire while Sutler is down, so this one covers that case.
       - alert: SutlerDown
         expr: absent(sutler_build_info)
         for: 5m

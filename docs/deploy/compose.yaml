@@ -1,15 +1,15 @@
-# One node, with SQLite in a volume and the platform repo on a forge. See docs/deploying.md.
+# One Sutler server, with SQLite in a volume and the platform repo on a git server. See docs/deploying.md.
 name: sutler
 
 services:
   sutler:
-    image: registry.example.com/sutler:TAG # Build and name your own. None is published.
+    image: registry.example.com/sutler:TAG # No image is published, so build your own.
     restart: unless-stopped
     ports:
-      - 127.0.0.1:8080:8080 # For a proxy on this host that ends TLS.
+      - 127.0.0.1:8080:8080 # For a reverse proxy on this host that handles HTTPS.
     environment:
       SUTLER_BASE_URL: https://sutler.example.com
-      SUTLER_TRUSTED_PROXIES: 172.30.80.1 # The host, as the network below sees it.
+      SUTLER_TRUSTED_PROXIES: 172.30.80.1 # The host's address in the network that is defined below.
       SUTLER_CONFIG: /etc/sutler/server.hcl
       SUTLER_FORGE: github
       SUTLER_FORGE_REPO: example/platform
@@ -20,7 +20,7 @@ services:
       SUTLER_METRICS_TOKEN: ${SUTLER_METRICS_TOKEN:?set it in .env beside this file}
       SUTLER_DRAIN: 5m
       SUTLER_STOP_APPLIES: "true"
-    # More than the drain plus the two minutes that stopped applies get.
+    # Keep this above SUTLER_DRAIN plus two minutes, so that stopped applies can save their state.
     stop_grace_period: 7m30s
     volumes:
       - data:/var/lib/sutler

@@ -1,5 +1,5 @@
-# Two web replicas, and a worker for each of dev and prod. PostgreSQL, the forge and the ingress are yours.
-# docs/deploying.md says how to make the Secrets that this names.
+# Two web replicas, and a worker for each of dev and prod. You provide PostgreSQL, the git server and the ingress.
+# docs/deploying.md says how to create the Secrets that this file refers to.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -8,7 +8,7 @@ metadata:
     pod-security.kubernetes.io/enforce: restricted
     pod-security.kubernetes.io/warn: restricted
 ---
-# What every replica has to agree on. The Secret sutler-settings holds the rest.
+# The settings that must be the same on every replica. The secret ones are in the Secret sutler-settings.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -34,7 +34,7 @@ spec:
   ports:
     - {name: http, port: 80, targetPort: http}
 ---
-# Names every pod, ready or not, for the StatefulSets and for Prometheus.
+# Gives every pod a DNS name, even if it is not ready, for the StatefulSets and for Prometheus.
 apiVersion: v1
 kind: Service
 metadata:
@@ -78,7 +78,7 @@ spec:
           labelSelector:
             matchLabels: {app.kubernetes.io/name: sutler, app.kubernetes.io/component: web}
       automountServiceAccountToken: false
-      enableServiceLinks: false # They would add variables that look like settings.
+      enableServiceLinks: false # Service links would add variables that look like Sutler's settings.
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
@@ -88,7 +88,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: sutler
-          image: registry.example.com/sutler:TAG # Build and name your own. None is published.
+          image: registry.example.com/sutler:TAG # No image is published, so build your own.
           envFrom:
             - configMapRef: {name: sutler-settings}
             - secretRef: {name: sutler-settings}
@@ -110,7 +110,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 5
           lifecycle:
-            preStop: # Time for the ingress to stop sending calls here.
+            preStop: # Gives the ingress time to stop sending calls here.
               exec: {command: [sleep, "5"]}
           resources:
             requests: {cpu: 100m, memory: 256Mi}
@@ -144,9 +144,9 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: sutler, app.kubernetes.io/component: worker-dev}
     spec:
-      terminationGracePeriodSeconds: 450 # More than the drain plus the two minutes that stopped applies get.
+      terminationGracePeriodSeconds: 450 # Keep this above SUTLER_DRAIN plus two minutes, so that stopped applies can save their state.
       automountServiceAccountToken: false
-      enableServiceLinks: false # They would add variables that look like settings.
+      enableServiceLinks: false # Service links would add variables that look like Sutler's settings.
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
@@ -156,7 +156,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: sutler
-          image: registry.example.com/sutler:TAG # Build and name your own. None is published.
+          image: registry.example.com/sutler:TAG # No image is published, so build your own.
           envFrom:
             - configMapRef: {name: sutler-settings}
             - secretRef: {name: sutler-settings}
@@ -218,9 +218,9 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: sutler, app.kubernetes.io/component: worker-prod}
     spec:
-      terminationGracePeriodSeconds: 1050 # More than the drain plus the two minutes that stopped applies get.
+      terminationGracePeriodSeconds: 1050 # Keep this above SUTLER_DRAIN plus two minutes, so that stopped applies can save their state.
       automountServiceAccountToken: false
-      enableServiceLinks: false # They would add variables that look like settings.
+      enableServiceLinks: false # Service links would add variables that look like Sutler's settings.
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
@@ -230,7 +230,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: sutler
-          image: registry.example.com/sutler:TAG # Build and name your own. None is published.
+          image: registry.example.com/sutler:TAG # No image is published, so build your own.
           envFrom:
             - configMapRef: {name: sutler-settings}
             - secretRef: {name: sutler-settings}
