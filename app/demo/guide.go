@@ -13,7 +13,7 @@ import (
 func firstSteps(accounts []demoviews.Account, withSample bool) []string {
 	if withSample {
 		return []string{
-			"Sign in as alpha-engineer and request a bucket. The form says what you will get.",
+			"Sign in as alpha-engineer and request a bucket.",
 			"Switch to reviewer-1 in the strip at the top of the page. Open the inbox and approve your request.",
 			"Switch back to alpha-engineer. The finished request shows how to use the bucket.",
 			"As reviewer-1, open the request for call-recordings. It would delete data, and its page warns you.",

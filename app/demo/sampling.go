@@ -80,7 +80,7 @@ func (sm *sampling) fill(ctx context.Context, p *portal.Portal, box *sandbox.San
 		say("The sample company could not be made: %v", err)
 		return
 	}
-	say("The sample company is being made in the background. You can start at once.")
+	say("The sample company is being made in the background. You do not have to wait for it.")
 	began := time.Now()
 	omissions := sample.Maker{Portal: p, Sandbox: box, Journal: sm.journal, Accounts: accounts, Workers: workers}.Make(ctx)
 	if ctx.Err() != nil {

@@ -31,3 +31,6 @@ type Sample struct {
 	// Made of its Parts are finished.
 	Made, Parts int
 }
+
+// Finished reports that the demo has the sample, and that nothing of it is left to make.
+func (s Sample) Finished() bool { return s.Shown && s.Made == s.Parts }

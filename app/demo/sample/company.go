@@ -88,7 +88,7 @@ var company = []story{
 		},
 		awaitReview{},
 	}},
-	{"dev/alpha/dns/experiments", []step{
+	{"dev/alpha/dns/mlflow", []step{
 		create{
 			values: `{"records": ["192.0.2.24"]}`,
 			reason: "A name for our MLflow server, so that notebooks no longer have its address in them.",

@@ -38,7 +38,7 @@ func (sc *scene) submit(ctx context.Context, action request.Action, f form) erro
 		Action: action, Resource: sc.resource, Answers: answers, Reason: f.reason, Ticket: f.ticket, Until: f.until, Key: sc.key(),
 	})
 	if err != nil {
-		return err
+		return fmt.Errorf("the portal did not accept the sample's request: %w", err)
 	}
 	sc.Request = r.ID
 	return nil

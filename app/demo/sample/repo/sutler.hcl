@@ -29,6 +29,8 @@ environment "dev" {
     field   = "gpus"
     monthly = 900
   }
+  price "bucket" { monthly = 25 }
+  price "dns" { monthly = 1 }
 }
 
 environment "prod" {
@@ -45,6 +47,8 @@ environment "prod" {
     field   = "gpus"
     monthly = 1500
   }
+  price "bucket" { monthly = 40 }
+  price "dns" { monthly = 1 }
 
   delete {
     ticket = true     # a request to delete has to name one
