@@ -52,7 +52,7 @@ func TestUnsafeOrMisspeltSettingsAreRefusedAtStart(t *testing.T) {
 		"--role=Web":                                                  "cannot share SQLite",
 		"--environments=prod " + gitea:                                "cannot share SQLite",
 		"--role=worker " + postgres:                                   "cannot share the embedded forge",
-		"--role=worker " + postgres + " " + gitea:                     "one secret key between them",
+		"--role=worker " + postgres + " " + gitea:                     "all replicas need the same secret key",
 		"--role=worker --secret-key-file=k " + postgres + " " + gitea: "replicas need --base-url",
 		"--role=web --environments=dev":                               "A web node serves every environment",
 		"--role=runner":                                               "has to be web, worker or both",
