@@ -161,7 +161,7 @@ warn contains "The reason names no project." if data.sutler.request.name == "gre
 		{"done", wordy, "/requests/" + done.ID}, {"handed-back", wordy, "/requests/" + handedBack.ID}, {"amend", wordy, "/requests/" + handedBack.ID + "/amend"},
 		{"requests", wordy, "/requests"}, {"no-match", wordy, "/requests?q=nothing&phase=open"}, {"resources", wordy, "/resources"}, {"teams", wordy, "/teams"},
 		{"profile", wordy, "/profile"}, {"tokens", wordy, "/tokens"},
-		{"home-reviewer", Reviewer2, "/"}, {"inbox", Reviewer2, "/inbox"}, {"notifications", Reviewer2, "/notifications"},
+		{"home-reviewer", Reviewer2, "/"}, {"inbox", Reviewer2, "/inbox"}, {"approve-several", Reviewer2, "/inbox/approve"}, {"notifications", Reviewer2, "/notifications"},
 		{"review", Reviewer2, "/requests/" + amended.ID}, {"large-plan", Reviewer2, "/requests/" + large.ID}, {"merge-request", Reviewer2, "/merge-requests/1"},
 		{"home-admin", Admin, "/"}, {"overview", Admin, "/overview"}, {"people", Admin, "/people"}, {"audit", Admin, "/audit?action=request.submit"},
 	}
@@ -187,7 +187,7 @@ const findViolations = `axe.run({resultTypes: ["violations"]}).then(({violations
 	.filter(v => v.impact === "serious" || v.impact === "critical").map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`
 
 // notPages answer with a file, a redirect or a part of a page.
-var notPages = regexp.MustCompile(`^/(api/(v1|openapi)|static|healthz|readyz|metrics|auth/(start|callback))|/(live|log|:run|export|endpoints|:version)$`)
+var notPages = regexp.MustCompile(`^/(api/(v1|openapi)|static|healthz|readyz|metrics|auth/(start|callback))|/(live|count|next|log|:run|export|endpoints|:version)$`)
 
 func TestBrowserFindsEveryPageAccessibleInLightAndDarkAndOnAPhone(t *testing.T) {
 	t.Parallel()

@@ -3,14 +3,18 @@ package web
 import (
 	"net/http"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"github.com/sutler-portal/sutler/app/core/access"
-	"github.com/sutler-portal/sutler/app/portal/dashboard"
 	"github.com/sutler-portal/sutler/views/homeviews"
 )
 
 func (s *server) home(c echo.Context, a access.Actor) error {
+	if !a.HasRole() && polling(c) {
+		c.Response().Header().Set("HX-Refresh", "true")
+		return c.NoContent(http.StatusNoContent)
+	}
 	if !a.HasRole() {
 		return accountHandlers{s}.profile(c, a) // It says why, and whom to ask.
 	}
@@ -18,13 +22,9 @@ func (s *server) home(c echo.Context, a access.Actor) error {
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, homeviews.Page(s.frame(c), homeView(home)))
-}
-
-func homeView(home dashboard.Home) homeviews.Home {
-	return homeviews.Home{
-		Home:    home,
-		Reviews: reviewViews(home.Reviews, home.Freezes),
-		Owned:   convert(home.Owned, resourceRowView),
-	}
+	f := s.frame(c)
+	v := homeviews.Home{Home: home, Owned: convert(home.Owned, resourceRowView), Search: c.QueryParam("q")}
+	return renderLive(c, f, "news", homeviews.News(f, v), func(live templ.Component) templ.Component {
+		return homeviews.Page(f, v, live)
+	})
 }

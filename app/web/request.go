@@ -47,7 +47,7 @@ func (s requestHandlers) liveRequest(c echo.Context, a access.Actor) error {
 	}
 	if v.Replaces(request.Seen{Seal: c.QueryParam("seal"), Revision: numberIn(c, "revision")}) {
 		c.Response().Header().Set("HX-Reswap", "none")
-		return render(c, stopPolling, requestviews.PlanReplaced(r.ID))
+		return render(c, stopPolling, requestviews.PlanReplaced(v))
 	}
 	return render(c, http.StatusOK, requestviews.Body(s.frame(c), v))
 }
@@ -67,7 +67,9 @@ func (s requestHandlers) readRequest(c echo.Context, a access.Actor, reading req
 	if err != nil {
 		return requestviews.Detail{}, err
 	}
-	return requestView(found, reading), nil
+	v := requestView(found, reading)
+	v.Place = inboxPlaceIn(c)
+	return v, nil
 }
 
 func requestView(found requests.RequestPage, reading requests.PageOptions) requestviews.Detail {

@@ -80,7 +80,10 @@ func (s formHandlers) routes(r router) {
 }
 
 func (s requestHandlers) routes(r router) {
-	r.get("/inbox", s.inbox)
+	r.get(paths.Inbox, s.inbox)
+	r.get(paths.NextInInbox, s.nextInInbox)
+	r.get(paths.LowRisk, s.lowRisk)
+	r.post(paths.LowRisk, s.approveLowRisk)
 	r.get("/requests", s.list)
 	r.get("/requests/:id", s.request)
 	r.get("/requests/:id/live", s.liveRequest)

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/portal/listing"
 	"github.com/sutler-portal/sutler/app/portal/resources"
@@ -14,12 +13,6 @@ func freezeView(freeze *store.Freeze) *widgets.Freeze {
 		return nil
 	}
 	return &widgets.Freeze{Until: freeze.Until, Reason: freeze.Reason}
-}
-
-func reviewViews(list []request.Request, freezes []store.Freeze) []widgets.Review {
-	return convert(list, func(r request.Request) widgets.Review {
-		return widgets.Review{Request: r, Frozen: store.LongestFreeze(freezes, r.Resource.Environment, r.Root) != nil}
-	})
 }
 
 func resourceRowView(r resources.Resource) widgets.ResourceRow {

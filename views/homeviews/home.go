@@ -10,9 +10,10 @@ import (
 // Home is the start page's view model.
 type Home struct {
 	dashboard.Home
-	// Reviews and Owned take the place of the portal's lists.
-	Reviews []widgets.Review
-	Owned   []widgets.ResourceRow
+	// Owned takes the place of the portal's list.
+	Owned []widgets.ResourceRow
+	// Search narrows a long catalog.
+	Search string
 }
 
 // turnTitles are the cards of open requests, in order.

@@ -2,6 +2,7 @@
 package page
 
 import (
+	"cmp"
 	"net/url"
 	"time"
 
@@ -29,7 +30,19 @@ type Frame struct {
 	Now    time.Time
 	// Strip, which may be nil, goes above everything else.
 	Strip templ.Component
+
+	// inbox is where the navigation's Inbox leads, if not to the whole of it.
+	inbox string
 }
+
+// WithInbox returns a frame whose navigation leads back to that view of the inbox.
+func (f Frame) WithInbox(path string) Frame {
+	f.inbox = path
+	return f
+}
+
+// hasShortcuts reports whether the keyboard shortcuts are on offer. They are for those who have an inbox.
+func (f Frame) hasShortcuts() bool { return f.Actor != nil && f.Actor.HasPlatformRole() }
 
 // UnreadText is the count of unread notices as the pages show it, or "" for none.
 func (f Frame) UnreadText() string {
@@ -60,7 +73,7 @@ func (f Frame) nav() []navItem {
 	}
 	items := []navItem{{"Home", "/"}}
 	if f.Actor.HasPlatformRole() {
-		items = append(items, navItem{"Inbox", "/inbox"})
+		items = append(items, navItem{"Inbox", cmp.Or(f.inbox, paths.Inbox)})
 	}
 	items = append(items,
 		navItem{"Requests", "/requests"},

@@ -11,7 +11,14 @@ import (
 const APIReference = "/api/docs"
 
 // Bell is polled for the count of unread notifications.
-const Bell = "/notifications/live"
+const Bell = "/notifications/count"
+
+// The reviewers' inbox, the way to its next request, and the page on which several are approved together.
+const (
+	Inbox       = "/inbox"
+	NextInInbox = "/inbox/next"
+	LowRisk     = "/inbox/approve"
+)
 
 // SSO starts single sign-on.
 const SSO = "/auth/start"

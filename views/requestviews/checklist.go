@@ -11,7 +11,7 @@ import (
 func (v Detail) reviewers() string {
 	names := slices.Concat(v.Reviewers.Groups, v.Reviewers.Emails)
 	if len(names) == 0 {
-		return "Nobody reviews this kind here yet. Tell an admin."
+		return "No reviewer is set up for this type of resource here. Tell an admin."
 	}
 	return "Reviewers: " + strings.Join(names, ", ") + "."
 }

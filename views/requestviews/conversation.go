@@ -29,11 +29,19 @@ func eventLook(kind request.EventKind) ui.Look {
 	return ui.Look{Tone: ui.Plain, Icon: "pencil"}
 }
 
-// typedComment is the text of a comment that was refused. It is that of a refused request for changes too, if the page no
-// longer has a form for one.
+// typedComment is the text of a comment that was refused. It is also the reason of a refused decision that the page no
+// longer has a form for.
 func (v Detail) typedComment() string {
-	if v.Can.RequestChanges {
-		return v.Refused.typed("comment")
+	hasForm := map[string]bool{
+		"request-changes": v.Can.RequestChanges,
+		"reject":          v.Can.Reject,
+		"waive":           v.Can.Waive && v.Can.StepUp == "",
+		"cancel":          v.Can.Cancel,
+		"revert":          v.Can.Revert,
+		"forget":          v.Can.Forget,
 	}
-	return v.Refused.typed("comment", "request-changes")
+	if hasForm[v.Refused.Verb] {
+		return ""
+	}
+	return v.Refused.Reason
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/paths"
@@ -21,6 +22,8 @@ type Detail struct {
 	Logs   []Log
 	// Reading says which part of the plan is shown.
 	Reading requests.PageOptions
+	// Place is where in the inbox the request was opened.
+	Place InboxPlace
 	// Refused is the action that was just refused, if any.
 	Refused Refusal
 }
@@ -41,19 +44,38 @@ func (r Refusal) typed(verbs ...string) string {
 }
 
 // actionPath is where one of the page's buttons posts.
-func (v Detail) actionPath(verb string) string { return paths.Request(v.ID) + "/" + verb }
+func (v Detail) actionPath(verb string) string {
+	return v.Place.keptIn(paths.Request(v.ID) + "/" + verb)
+}
+
+// offersNext reports whether the reader works through an inbox.
+func (v Detail) offersNext(a *access.Actor) bool {
+	return v.Place.At > 0 || len(a.Reviews) > 0 && !a.InTeam(v.Resource.Team)
+}
+
+// leftAResource reports that the request is done, and was not one to remove its resource.
+func (v Detail) leftAResource() bool { return v.Phase() == request.Done && !v.Action.Ends() }
+
+// askAgainPath is where a request that was turned down can be made anew. Only some actions have a form to fill in.
+func (v Detail) askAgainPath() string {
+	if v.Action.Ends() || v.Action == request.Sync || v.Source.Extension {
+		return paths.Resource(v.Resource)
+	}
+	return paths.Request(v.ID) + "/again"
+}
 
 // waitingFor says what the request waits for, which may be a worker.
 func (v Detail) waitingFor() string {
 	if v.NoWorker && v.Next() == request.Follow {
-		return "The worker that runs this apply has gone silent. " +
-			"The apply may well be going on, so Sutler waits for that worker to come back."
+		return "The Sutler server that is applying this change has stopped answering. " +
+			"The change may still be in progress, so Sutler waits for that server to come back."
 	}
 	if v.NoWorker {
-		return "No worker for " + v.Resource.Environment + " is running. This goes on by itself once an admin starts one."
+		return "The part of Sutler that works on " + v.Resource.Environment + " (its worker) is not running. " +
+			"The request continues by itself once an admin starts it."
 	}
 	if v.Queued() {
-		return "Waiting for a free worker to work out what this would change."
+		return "Sutler is busy with other requests. It will work out what this one would change as soon as it can."
 	}
 	return v.Wording().WaitingFor()
 }
@@ -75,8 +97,10 @@ func (v Detail) stopReason() *request.Event {
 	return nil
 }
 
-// logsFirst reports whether the logs say more than the proposal does: after an error, and once an apply has begun.
-func (v Detail) logsFirst() bool { return len(v.Diagnostics) > 0 || v.Current.Apply != nil }
+// logsFirst reports whether the logs say more than the proposal does: after an error, and from the start of an apply until it has gone well.
+func (v Detail) logsFirst() bool {
+	return len(v.Diagnostics) > 0 || v.Current.Apply != nil && v.Closed == nil
+}
 
 // progress turns the request's milestones into steps. The first one that is not reached has the request's own tone.
 func progress(r request.Request) (steps []ui.Step) {

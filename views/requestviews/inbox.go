@@ -1,21 +1,17 @@
 package requestviews
 
 import (
-	"github.com/sutler-portal/sutler/app/portal/listing"
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/ui"
-	"github.com/sutler-portal/sutler/views/widgets"
 )
 
 // Inbox is the view model of one tray of a reviewer's inbox.
 type Inbox struct {
-	listing.Paged[widgets.Review]
-	Tray requests.Tray
-	// Counts has the size of every tray.
-	Counts map[requests.Tray]int
-	// Overflows is true if there are more open requests than were sorted.
-	Overflows bool
+	requests.Inbox
+	Tray  requests.Tray
+	Place InboxPlace
 }
 
 func (v Inbox) tabs(at page.Location) []ui.Tab {
@@ -23,4 +19,9 @@ func (v Inbox) tabs(at page.Location) []ui.Tab {
 		return at.Tab(label, ui.Number(v.Counts[tray]), "show", string(tray))
 	}
 	return []ui.Tab{tab("Your turn", requests.TrayYours), tab("With others", requests.TrayOthers), tab("Stuck", requests.TrayStuck)}
+}
+
+// pathOf is the page of the i-th request on this page of the inbox.
+func (v Inbox) pathOf(i int, id request.ID) string {
+	return InboxPlace{View: v.Place.View, At: v.Skipped() + i + 1}.RequestPath(id)
 }

@@ -129,7 +129,7 @@ func ListPage(f page.Frame, facets offers.Facets, list requests.List) templ.Comp
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "Every request that you may see is listed here. They start from the <a href=\"/\">home page</a>.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "Every request that you may see is listed here. To make one, start on the <a href=\"/\">home page</a>.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

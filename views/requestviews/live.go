@@ -7,6 +7,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/views/page"
+	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/ui"
 	"github.com/sutler-portal/sutler/views/widgets"
 )
@@ -21,7 +22,7 @@ func (v Detail) livePath() string {
 	if v.Can.Reject && !v.Can.Amend {
 		revision = strconv.Itoa(v.Current.Number)
 	}
-	live := page.Location{Path: v.actionPath("live"), Query: v.planLocation().Query}
+	live := page.Location{Path: paths.Request(v.ID) + "/live", Query: v.planLocation().Query}
 	return live.With("version", strconv.FormatInt(v.Version, 10), "seal", seal, "revision", revision,
 		"page", strconv.Itoa(v.Shown.Page), "also", strconv.Itoa(v.UnrelatedShown.Page))
 }

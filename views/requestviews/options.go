@@ -30,7 +30,7 @@ func (v Detail) callsForRetry() bool {
 func (v Detail) retryLabel() string {
 	switch {
 	case v.HeldFor(request.HoldChangesRequested):
-		return "Send it back as it is"
+		return "Send it to review again, unchanged"
 	case v.Rework().RetryCreates():
 		return "Create it instead"
 	case v.HeldFor(request.HoldMergeRefused):
@@ -41,7 +41,7 @@ func (v Detail) retryLabel() string {
 
 func (v Detail) cancellationHelp() string {
 	if v.Action.Begins() {
-		return "Closes the merge request and frees the name."
+		return "The request is closed, nothing is created, and the name can be used again."
 	}
-	return "Closes the merge request. The resource stays as it is."
+	return "The request is closed, and the resource stays as it is."
 }

@@ -15,14 +15,14 @@ import (
 
 func planTitle(p *request.Plan) string {
 	if p.Unrelated != nil {
-		return "Plan for what was asked"
+		return "Plan: the changes that were requested"
 	}
-	return "Plan"
+	return "Plan: what changes"
 }
 
 // planLocation is the request's URL with what narrows its plan.
 func (v Detail) planLocation() page.Location {
-	query := url.Values{"verb": {string(v.Reading.Verb)}, "q": {v.Reading.Words}}
+	query := url.Values{"verb": {string(v.Reading.Verb)}, "q": {v.Reading.Words}, "from": {v.Place.from()}}
 	return page.Location{Path: paths.Request(v.ID), Query: query, Fragment: "plan"}
 }
 
@@ -48,19 +48,19 @@ func (v Detail) verbTabs() []ui.Tab {
 }
 
 func (v Detail) alsoPager() templ.Component {
-	also := page.Location{Path: paths.Request(v.ID), Fragment: "also"}
-	return also.PagerBy("also", "Pages of what also happens", v.UnrelatedShown.Paging)
+	also := page.Location{Path: paths.Request(v.ID), Query: url.Values{"from": {v.Place.from()}}, Fragment: "also"}
+	return also.PagerBy("also", "Pages of the other changes", v.UnrelatedShown.Paging)
 }
 
 // effect puts a request in the requester's terms, such as "+1 bucket".
 func effect(r request.Request) ui.Status {
 	switch {
 	case r.Forgets():
-		return ui.Status{Tone: ui.Wait, Label: "1 " + r.Resource.Kind + " is kept, unmanaged"}
+		return ui.Status{Tone: ui.Wait, Label: "1 " + r.Resource.Kind + " is kept, but no longer managed"}
 	case r.Imports():
-		return ui.Status{Tone: ui.Wait, Label: "1 " + r.Resource.Kind + " is taken over"}
+		return ui.Status{Tone: ui.Wait, Label: "1 " + r.Resource.Kind + " is imported"}
 	case r.MayRemain():
-		return ui.Status{Tone: ui.Wait, Label: "It may remain"}
+		return ui.Status{Tone: ui.Wait, Label: "The " + r.Resource.Kind + " may still exist afterwards"}
 	case r.Current.Destroys():
 		return ui.Status{Tone: ui.Bad, Label: "−1 " + r.Resource.Kind}
 	case r.ChangesNoObject():

@@ -58,7 +58,7 @@ func recovery(f page.Frame, v Detail) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = reasonForm(f, v, "forget", "Stop managing it", "After a review, it leaves git and the state, and its outputs are withdrawn. Whatever exists stays as it is, and nothing manages it.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = reasonForm(f, v, "forget", "Stop managing it", "After a review, Sutler forgets this resource and no longer shows its outputs. The real resource is not deleted, but nothing manages it any more.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -116,17 +116,17 @@ func recoverySteps(f page.Frame, v Detail) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<ol class=\"list\"><li><div><strong>1. Unlock the state</strong><p class=\"muted small\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<ol class=\"list\"><li><div><strong>1. Unlock the state</strong><p class=\"muted small\">The state is Terraform's record of what it has created. ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				if v.OrphanedLock == nil {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "The interrupted apply holds no lock.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "It is not locked, so there is nothing to do here.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				} else {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "The interrupted apply may still hold the lock, and the next one would fail on it. An admin releases it, once they are sure that no engine is still at work.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "The interrupted change may have left it locked, which would stop the next attempt. An admin unlocks it, after checking that the change is no longer running.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -161,12 +161,12 @@ func recoverySteps(f page.Frame, v Detail) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if v.Rework().RetryCreates() {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<p class=\"muted small\">The import found nothing. A new plan creates it instead, and is reviewed like any other.</p>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<p class=\"muted small\">There was nothing to import. The new plan creates the resource instead, and needs a new review.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				} else {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<p class=\"muted small\">It shows what is left to do according to the state, and is reviewed like any other. The log below shows how far the engine had come.</p>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<p class=\"muted small\">The new plan shows what is left to do, and needs a new review. The log below shows how far the interrupted change got.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -191,7 +191,7 @@ func recoverySteps(f page.Frame, v Detail) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if v.mayHaveUnrecordedObjects() {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<li><div><strong>3. Import what the state does not know</strong><p class=\"muted small\">A killed engine may have made things that it never recorded. If the resource exists, the team imports it instead. That is offered again if the next apply finds the name in use.</p></div>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<li><div><strong>3. Import the resource if it already exists</strong><p class=\"muted small\">The interrupted change may have created the resource without recording it. In that case the team imports it instead of creating it. Sutler offers this again if the next attempt finds that the name is in use.</p></div>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -212,7 +212,7 @@ func recoverySteps(f page.Frame, v Detail) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Card("Recovery", ui.Aside("Nothing is run again unasked")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Card("Recovery", ui.Aside("Sutler does not retry by itself")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -2,9 +2,9 @@ package requestviews
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/ui"
 )
 
@@ -25,7 +25,7 @@ func approvalCount(rev request.Revision) string {
 		return ""
 	}
 	if rev.ApprovedByRule() {
-		return "By rule"
+		return "Approved by a rule"
 	}
 	return fmt.Sprintf("%d of %s", len(rev.Approvals), ui.Count(rev.Plan.Rules.Approvals, "approval"))
 }
@@ -39,21 +39,21 @@ func (v Detail) seal() string {
 }
 
 // effectOf says what the consent sets off, or is "" where that takes more than this one.
-func (v Detail) effectOf(verb string, now time.Time) string {
+func (v Detail) effectOf(verb string, f page.Frame) string {
 	rules := v.Current.Plan.Rules
 	lastApproval := verb == "approve" && v.Review().MissingApprovals() == 1 && !rules.ManualApply
 	isLast := verb == "apply" || lastApproval
 	switch {
 	case verb == "accept":
-		return "It then still needs approving."
-	case v.LeaseEnded(now):
-		return "Its lease has ended, so this hands it back to the team for a new end."
-	case !isLast || !v.Current.RunsEngine() || v.Work().Grace(rules, now) != nil:
+		return "The request still needs approval afterwards."
+	case v.LeaseEnded(f.Now):
+		return "Its end date has passed, so this sends it back to the team to choose a new one."
+	case !isLast || !v.Current.RunsEngine() || v.Work().Grace(rules, f.Now) != nil:
 		return ""
 	case v.Freeze != nil:
 		return "It is applied once the freeze is over."
 	case v.Blocked:
-		return "It is applied once the other request is repaired."
+		return "It is applied once the other request has been retried or reverted."
 	case verb == "apply":
 		return ""
 	case v.OpenMR() == nil:
@@ -64,7 +64,7 @@ func (v Detail) effectOf(verb string, now time.Time) string {
 
 func (v Detail) rejectionHelp() string {
 	if v.Source.Expiry != "" && !v.NeedsRepair() {
-		return "The team then keeps what was leased for good, and sees your reason."
+		return "If you reject this, the team keeps the leased resources permanently. The team sees your reason."
 	}
 	return "The team sees your reason."
 }

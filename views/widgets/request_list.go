@@ -5,15 +5,9 @@ import (
 	"github.com/sutler-portal/sutler/views/ui"
 )
 
-// Review is a request in a reviewer's list.
-type Review struct {
-	request.Request
-	// Frozen is true while a freeze covers the request's root.
-	Frozen bool
-}
-
 // riskOf sums a plan's risk up in a word or two.
-func riskOf(p *request.Plan) (tone ui.Tone, icon, text string) {
+func riskOf(r request.Request) (tone ui.Tone, icon, text string) {
+	p := r.Current.Plan
 	total := p.Total()
 	switch p.Risk() {
 	case request.DataLoss:
@@ -26,14 +20,17 @@ func riskOf(p *request.Plan) (tone ui.Tone, icon, text string) {
 		case p.Unread:
 			return ui.Wait, "alert", "Plan not seen"
 		case total.Import > 0:
-			return ui.Wait, "arrow", "Takes over"
+			return ui.Wait, "arrow", "Imports"
 		case total.Forget > 0:
 			return ui.Wait, "arrow", "Stops managing"
 		}
 		return ui.Wait, "tilde", "Modifies"
 	}
+	if r.Source.Extension {
+		return ui.Wait, "clock", "Extends a lease"
+	}
 	if total.Add == 0 {
-		return ui.Plain, "minus", "No changes"
+		return ui.Plain, "minus", "Changes no object"
 	}
 	return ui.Good, "plus", "Only adds"
 }

@@ -24,10 +24,8 @@ type Home struct {
 	Owned      []resources.Resource
 	OwnedTotal int
 	// Reviews are the first of the ReviewsTotal requests that the actor can approve or apply now.
-	Reviews      []request.Request
+	Reviews      []requests.Review
 	ReviewsTotal int
-	// Freezes are those that hold now, if the actor reviews.
-	Freezes []store.Freeze
 }
 
 // Home returns the start page.
@@ -44,7 +42,6 @@ func (s *Service) Home(ctx context.Context, a access.Actor) (Home, error) {
 		}
 		home.Reviews = inbox.Items[:min(len(inbox.Items), listing.SummarySize)]
 		home.ReviewsTotal = inbox.Total
-		home.Freezes = inbox.Freezes
 	}
 	if len(a.Teams) == 0 {
 		return home, nil

@@ -26,6 +26,8 @@ func New(source *platform.Source, forgeFailure func() error) *Service {
 // Offer is all that a person may ask for.
 type Offer struct {
 	Kinds []KindOffer
+	// Closed is true while sutler.hcl is broken, so that no request would be accepted.
+	Closed bool
 	// Notices are faults in the platform repo. Only the platform team gets them.
 	Notices []string
 	// Contact is whom to ask for more.
@@ -51,7 +53,7 @@ func (s *Service) Offer(a access.Actor) (Offer, error) {
 	if err != nil {
 		return Offer{}, err
 	}
-	offer := Offer{Kinds: offered(a, main.Catalog), Contact: contact(main.Catalog)}
+	offer := Offer{Kinds: offered(a, main.Catalog), Closed: main.Broken != nil, Contact: contact(main.Catalog)}
 	if a.HasPlatformRole() {
 		offer.Notices = s.platformFaults(main)
 	}
@@ -62,11 +64,13 @@ func (s *Service) platformFaults(main *platform.Snapshot) []string {
 	var faults []string
 	if s.forgeFailure != nil {
 		if err := s.forgeFailure(); err != nil {
-			faults = append(faults, "Sutler cannot read the forge, so requests wait. `sutler doctor` helps an admin find out why: "+err.Error())
+			const effect = "Sutler cannot reach the git server, so requests have to wait. An admin can run `sutler doctor` to find out why. "
+			faults = append(faults, effect+"The error: "+err.Error())
 		}
 	}
 	if main.Broken != nil {
-		const effect = "Until this is mended, nothing can be requested or planned, and roles are those of the last good sutler.hcl: "
+		const effect = "sutler.hcl has an error. Until it is fixed, nothing can be requested or planned, " +
+			"and people keep the roles from its last valid version. The error: "
 		faults = append(faults, effect+main.Broken.Error())
 	}
 	return slices.Concat(faults, main.Catalog.Faults(), main.Catalog.Notices)

@@ -125,7 +125,8 @@ func (s *Service) unlessMerged(ctx context.Context, do change) preparation {
 		defer cancel()
 		mr, err := s.forge.Find(ctx, r.Branch().Name, r.OpenMR().Number)
 		if err == nil && mr.State == forge.Merged && !mr.Retargeted {
-			return nil, fault.Conflict("The merge request has just been merged on the forge. Reload in a moment to see the ways on.")
+			return nil, fault.Conflict("Someone has just merged the %s by hand. Reload this page in a moment to see what you can do now.",
+				s.forge.Capabilities().Word)
 		}
 		return do, nil
 	}

@@ -24,8 +24,9 @@ func (s *Service) findings(ctx context.Context, a access.Actor, r *request.Reque
 	own := slices.DeleteFunc(slices.Clone(found.Diagnostics), func(d plan.Diagnostic) bool { return d.Restricted })
 	if len(own) < len(found.Diagnostics) {
 		own = append(own, plan.Diagnostic{
-			Summary: "The engine reported an error that may concern other teams",
-			Detail:  "This resource shares its root with theirs, so only the platform reviewers can read it. Ask them in a comment.",
+			Summary: "There was an error that may concern other teams",
+			Detail: "This resource is managed together with other teams' resources, so only the platform reviewers can read the error. " +
+				"Ask them in a comment.",
 		})
 	}
 	return store.Findings{Changes: found.Changes, Diagnostics: own}, nil

@@ -37,12 +37,12 @@ type InboxQuery struct {
 
 // Inbox is a page of one tray.
 type Inbox struct {
-	listing.Paged[request.Request]
+	listing.Paged[Review]
 	Counts map[Tray]int
 	// Overflows is true if more requests match than InboxLimit, of which the oldest were sorted.
 	Overflows bool
-	// Freezes are those that hold now.
-	Freezes []store.Freeze
+	// LowRisk counts the requests in the tray that may be low-risk, going by each request alone.
+	LowRisk int
 }
 
 // InboxLimit bounds the open requests that the inbox sorts through.
@@ -50,12 +50,46 @@ const InboxLimit = listing.ScanLimit
 
 // Inbox sorts the open requests into trays by whose turn it is, and a tray by risk and then by how long each has waited.
 func (s *Service) Inbox(ctx context.Context, a access.Actor, q InboxQuery) (Inbox, error) {
+	inbox, tray, err := s.sortIntoTrays(ctx, a, q)
+	if err != nil {
+		return Inbox{}, err
+	}
+	for _, r := range tray {
+		if seemsLowRisk(a, r) {
+			inbox.LowRisk++
+		}
+	}
+	shown := listing.Paginate(tray, q.Page)
+	inbox.Paging = shown.Paging
+	inbox.Items, err = s.withConcerns(ctx, store.Copies(shown.Items))
+	return inbox, err
+}
+
+// NextInInbox returns the request that follows another in a tray, and its place there, counted from 1. It returns "" after
+// the last. wasAt is the place that the other one had when it was opened, or 0.
+func (s *Service) NextInInbox(ctx context.Context, a access.Actor, q InboxQuery, after request.ID, wasAt int) (request.ID, int, error) {
+	_, tray, err := s.sortIntoTrays(ctx, a, q)
+	if err != nil {
+		return "", 0, err
+	}
+	// If it is still there, it may have another place now, as when it waits for Apply. So the old place counts, among the rest.
+	rest := slices.DeleteFunc(slices.Clone(tray), func(r *request.Request) bool { return r.ID == after })
+	place := max(wasAt, 1)
+	if place > len(rest) {
+		return "", 0, nil
+	}
+	next := rest[place-1]
+	return next.ID, slices.Index(tray, next) + 1, nil
+}
+
+// sortIntoTrays returns an inbox that has only its counts, and the whole of one tray. Its requests must not be changed.
+func (s *Service) sortIntoTrays(ctx context.Context, a access.Actor, q InboxQuery) (Inbox, []*request.Request, error) {
 	if !a.HasPlatformRole() {
-		return Inbox{}, fault.Forbidden("The review inbox is for platform reviewers. Your team's requests are under Requests.")
+		return Inbox{}, nil, fault.Forbidden("The review inbox is for platform reviewers. Your team's requests are under Requests.")
 	}
 	search, err := listing.Clean(s.source, a, q.Search)
 	if err != nil {
-		return Inbox{}, err
+		return Inbox{}, nil, err
 	}
 	open, err := s.store.CachedRequests(ctx, store.RequestFilter{
 		Scope:       store.Scope{All: a.Oversees(), Areas: a.Reviews},
@@ -66,14 +100,10 @@ func (s *Service) Inbox(ctx context.Context, a access.Actor, q InboxQuery) (Inbo
 		Limit:       InboxLimit + 1,
 	})
 	if err != nil {
-		return Inbox{}, fmt.Errorf("list the open requests: %w", err)
-	}
-	freezes, err := s.store.Freezes(ctx)
-	if err != nil {
-		return Inbox{}, fmt.Errorf("list the freezes: %w", err)
+		return Inbox{}, nil, fmt.Errorf("list the open requests: %w", err)
 	}
 
-	inbox := Inbox{Counts: map[Tray]int{}, Overflows: len(open) > InboxLimit, Freezes: freezes}
+	inbox := Inbox{Counts: map[Tray]int{}, Overflows: len(open) > InboxLimit}
 	var inTray []*request.Request
 	for _, r := range open[:min(len(open), InboxLimit)] {
 		if r.Turn() == request.SutlersTurn {
@@ -90,9 +120,7 @@ func (s *Service) Inbox(ctx context.Context, a access.Actor, q InboxQuery) (Inbo
 		order = byAge
 	}
 	slices.SortStableFunc(inTray, order)
-	shown := listing.Paginate(inTray, q.Page)
-	inbox.Paging, inbox.Items = shown.Paging, store.Copies(shown.Items)
-	return inbox, nil
+	return inbox, inTray, nil
 }
 
 func trayOf(a access.Actor, r *request.Request) Tray {

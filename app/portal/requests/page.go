@@ -5,10 +5,12 @@ import (
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal/listing"
+	"github.com/sutler-portal/sutler/app/portal/resources"
 )
 
 // PageOptions says which part of a request's page is wanted.
@@ -40,6 +42,12 @@ type RequestPage struct {
 	// Pools are what an open request draws on, and Leases those that its resource has already.
 	Pools  []platform.Pool
 	Leases []request.Lease
+	// Result is the resource as it is now, if the request is done and the resource is still managed.
+	Result *resources.Resource
+	// ChangedSince is true if a later request has been applied to that resource.
+	ChangedSince bool
+	// AskAgain is true if the request ended with nothing applied, and the actor can start a new one from its values.
+	AskAgain bool
 }
 
 // Queued reports that the plan has not begun, because no worker is free.
@@ -81,9 +89,32 @@ func (s *Service) RequestPage(ctx context.Context, a access.Actor, id request.ID
 		return RequestPage{}, err
 	}
 	if d.Closed != nil {
-		return page, nil
+		page.AskAgain = canAskAgain(a, &d.Request)
+		return page, s.addResult(ctx, a, &page)
 	}
 	return page, s.addPoolsAndLeases(ctx, &page)
+}
+
+func canAskAgain(a access.Actor, r *request.Request) bool {
+	dropped := r.Phase() == request.Rejected || r.Phase() == request.Cancelled
+	return dropped && r.Source.Expiry == "" && a.Can(access.Ask, r.Resource)
+}
+
+func (s *Service) addResult(ctx context.Context, a access.Actor, page *RequestPage) error {
+	if page.Phase() != request.Done || page.Action.Ends() {
+		return nil
+	}
+	found, err := s.inventory.Get(ctx, a, page.Resource)
+	if fault.Is(err, fault.KindNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if found.Lag != platform.Added {
+		page.Result, page.ChangedSince = &found.Resource, found.LastRequest != page.ID
+	}
+	return nil
 }
 
 func filterChanges(changes []plan.Change, options PageOptions) []plan.Change {
