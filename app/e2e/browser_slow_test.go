@@ -22,7 +22,7 @@ func (b browser) valueOf(id string) string {
 func TestBrowserWorksThroughALiveInboxWithThreeKeysEachOnASlowLine(t *testing.T) {
 	t.Parallel()
 	s, b := StartNotes(t, nil), openBrowser(t)
-	first := s.InReview("prod/alpha/note/one", `{}`)
+	first := s.InReview("prod/alpha/note/first", `{}`)
 	b.do(chromedp.Navigate(s.URL + "/inbox?environment=prod"))
 	b.actAs(Reviewer2)
 	b.slowLine()

@@ -35,7 +35,7 @@ func TestAFreezeShowsWhereverARequestIsDecided(t *testing.T) {
 	s.Freeze("dev", "1h")
 	s.Freeze("prod", "1h")
 	page := b.Text("/requests/" + dev.ID)
-	Contains(t, page, "Applies here are frozen until", "It is applied once the freeze is over.")
+	Contains(t, page, "Changes here are frozen until", "It is applied once the freeze is over.")
 	Absent(t, page, "as soon as you approve")
 	Contains(t, b.Text("/inbox"), "Frozen")
 	Contains(t, s.SignIn(Admin).Text("/operations"), "Held up by a freeze", dev.Title, prod.Title)

@@ -51,7 +51,7 @@ func TestNextKeepsToTheFilteredInboxAndPassesOverNothing(t *testing.T) {
 	s := StartNotes(t, nil)
 	s.InReview(Note, `{}`)
 	var inProd []api.Request
-	for _, name := range []string{"one", "two", "three"} {
+	for _, name := range []string{"two", "three", "four"} {
 		inProd = append(inProd, s.InReview("prod/alpha/note/"+name, `{}`))
 	}
 	s.Approve(Reviewer1, inProd[0]).Expect(200)

@@ -15,7 +15,7 @@ import (
 func TestASecondPressOfAButtonIsNoErrorButAnotherDecisionIs(t *testing.T) {
 	t.Parallel()
 	s := StartNotes(t, nil)
-	one, two := s.InReview("prod/alpha/note/one", `{}`), s.InReview(Note, `{}`)
+	one, two := s.InReview("prod/alpha/note/two", `{}`), s.InReview(Note, `{}`)
 	team, reviewer := s.SignIn(Alpha), s.SignIn(Reviewer2)
 	twice := func(b *Session, r api.Request, verb, reason string) (path string, form url.Values) {
 		t.Helper()
