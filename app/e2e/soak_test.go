@@ -158,7 +158,7 @@ func (s *soak) checkAgreement() {
 	for _, mr := range s.Site.MRs() {
 		Equal(t, mr.Title, []any{mr.State, len(mr.Comments)}, []any{forge.Merged, 1})
 	}
-	Contains(t, s.SignIn(Admin).Text("/operations"), "No request holds a lane", "No state is locked")
+	Contains(t, s.SignIn(Admin).Text("/operations"), "No request is being applied", "No state is locked")
 	checkNoWorkDirectories(s.Server)
 	repo.Git("fsck", "--strict")
 }

@@ -238,7 +238,8 @@ func (l Ledger) Check(id request.ResourceID, values request.Content) (pools []Po
 		free := p.Free()
 		p.Asked = max(want.Amount-max(p.most(id.Team, own.held), p.most(id.Team, own.earlier()...)), 0)
 		if p.Overdrawn() && p.Asked > 0 && want.Amount > p.most(id.Team, own.pending...) {
-			refuse("This asks for %s more, and there are only %s free of the %s %s: %s are held and %s pending.",
+			refuse("This asks for %s more, and there are only %s free of the %s %s: %s are allocated and %s requested. "+
+				"Ask for less, or ask the platform team for more capacity.",
 				p.Amount(p.Asked), p.Amount(free), p.Amount(p.Size), p.Title(), p.Amount(p.Held), p.Amount(p.Pending))
 		}
 	}

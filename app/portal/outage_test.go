@@ -31,7 +31,8 @@ func TestNoServicePassesAnOutageOffAsAnAnswer(t *testing.T) {
 	}
 	leftOut := []string{
 		"NewAmendment", "RecordRefusal", // They have no error of their own.
-		"Spending", "OverdrawnPools", "Recover", "Unclaimed", // Without prices, capacities and shared maps, they need no database.
+		"Spending", "Recover", "Unclaimed", // Without prices and shared maps, they need no database.
+		"OverdrawnPools", "OverdrawnBy", // Nor do these without capacities.
 		"MergeRequest", "Resend", "TestTarget", // The rig has no forge and no targets.
 	}
 

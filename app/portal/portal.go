@@ -27,6 +27,7 @@ import (
 	"github.com/sutler-portal/sutler/app/portal/notices"
 	"github.com/sutler-portal/sutler/app/portal/offers"
 	"github.com/sutler-portal/sutler/app/portal/ownership"
+	"github.com/sutler-portal/sutler/app/portal/repeats"
 	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/app/portal/resources"
 )
@@ -43,6 +44,7 @@ type Portal struct {
 	ManualMRs *manualmrs.Service
 	Appliers  *appliers.Service
 	Admin     *admin.Service
+	Repeats   *repeats.Service
 
 	// Source reads the platform repo.
 	Source *platform.Source
@@ -97,9 +99,10 @@ func New(c Config) *Portal {
 		Resources: resources.New(c.Store, c.Source, c.Keys),
 		Notices:   notices.New(c.Store, c.Source, users, c.Targets, c.Now),
 		Ownership: ownership.New(c.Store, c.Source, c.Forge, c.Now, c.Logger),
-		ManualMRs: manualmrs.New(c.Store, c.Now),
+		ManualMRs: manualmrs.New(c.Store, c.ForgeWord, c.Now),
 		Appliers:  appliers.New(c.Store, c.Source, c.ApplierReports, c.Now),
 		Admin:     admin.New(c.Store, c.Source, c.State, c.Targets, c.Now),
+		Repeats:   repeats.New(c.Store, c.Keys, c.Logger),
 
 		Source:      c.Source,
 		ForgeWord:   c.ForgeWord,

@@ -21,8 +21,7 @@ func (s adminHandlers) auditLog(c echo.Context, a access.Actor) error {
 	after, _ := strconv.ParseInt(c.QueryParam("after"), 10, 64) // Anything else starts from the newest.
 	entries, err := s.portal.Admin.AuditLog(c.Request().Context(), a, query, after)
 	if fault.Is(err, fault.KindInvalid) {
-		v := adminviews.Audit{Query: query, Problems: problemsOf(err)}
-		return render(c, http.StatusUnprocessableEntity, adminviews.AuditPage(s.frame(c), v))
+		return s.showWrongFilter(c, query, err)
 	}
 	if err != nil {
 		return err
@@ -36,11 +35,20 @@ func (s adminHandlers) exportAudit(c echo.Context, a access.Actor) error {
 		return err
 	}
 	download, err := s.portal.Admin.ExportAudit(c.Request().Context(), a, query, c.QueryParam("format"))
+	if fault.Is(err, fault.KindInvalid) {
+		return s.showWrongFilter(c, query, err)
+	}
 	if err != nil {
 		return err
 	}
 	httpguard.SendFile(c.Response(), download.Name, download.ContentType, download.Write, s.log)
 	return nil
+}
+
+// showWrongFilter shows the filters as they were typed, with what is wrong with them.
+func (s adminHandlers) showWrongFilter(c echo.Context, query audit.Query, cause error) error {
+	v := adminviews.Audit{Query: query, Problems: problemsOf(cause)}
+	return render(c, http.StatusUnprocessableEntity, adminviews.AuditPage(s.frame(c), v))
 }
 
 func auditQuery(c echo.Context) (q audit.Query, err error) {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/portal/manualmrs"
 	"github.com/sutler-portal/sutler/views/mergeviews"
+	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/ui"
 )
@@ -36,7 +38,13 @@ func (s mergeHandlers) manualMR(c echo.Context, a access.Actor) error {
 
 func (s mergeHandlers) releaseManualMR(c echo.Context, a access.Actor) error {
 	number := mergeRequestNumber(c)
-	if err := s.portal.ManualMRs.Release(c.Request().Context(), a, number, c.FormValue("commit")); err != nil {
+	err := doOnce(s.server, c, a, func(ctx context.Context) error {
+		return s.portal.ManualMRs.Release(ctx, a, number, c.FormValue("commit"))
+	})
+	if correctable(err) {
+		return page.WithLinks(err, page.Link{Label: "Back to " + s.portal.ForgeWord.Numbered(number), Path: paths.ManualMR(number)})
+	}
+	if err != nil {
 		return err
 	}
 	return redirect(c, paths.ManualMR(number))

@@ -60,7 +60,12 @@ func mergeRequestView(mr requests.MergeRequest) mergeviews.MergeRequest {
 		v.Changes = append(v.Changes, plan.Change{Verb: plan.Verb(change.Verb), Address: change.Address})
 	}
 	for _, check := range mr.Report.Checks {
-		v.Checks = append(v.Checks, mergeviews.Check{Name: check.Name, Description: check.Description, Status: checkStatuses[check.State]})
+		v.Checks = append(v.Checks, mergeviews.Check{
+			Name:        check.Name,
+			Description: check.Description,
+			Status:      checkStatuses[check.State],
+			PassesPlan:  check.Name == forge.PlanCheck && check.State == forge.Passed,
+		})
 	}
 	return v
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"time"
 
@@ -30,7 +31,10 @@ func (s adminHandlers) showOperations(c echo.Context, a access.Actor, status int
 
 func (s adminHandlers) freeze(c echo.Context, a access.Actor) error {
 	typed := admin.FreezeForm{Covers: c.FormValue("covers"), Reason: c.FormValue("reason"), Until: c.FormValue("until")}
-	_, err := s.portal.Admin.Freeze(c.Request().Context(), a, typed)
+	err := doOnce(s.server, c, a, func(ctx context.Context) error {
+		_, err := s.portal.Admin.Freeze(ctx, a, typed)
+		return err
+	})
 	if correctable(err) {
 		return s.showOperations(c, a, fault.From(err).Status(), typed, problemsOf(err))
 	}
@@ -40,15 +44,17 @@ func (s adminHandlers) freeze(c echo.Context, a access.Actor) error {
 	return redirect(c, "/operations")
 }
 
+// liftFreeze takes a freeze that has gone already for lifted. The page then lists those that remain.
 func (s adminHandlers) liftFreeze(c echo.Context, a access.Actor) error {
-	if err := s.portal.Admin.LiftFreeze(c.Request().Context(), a, c.Param("freeze")); err != nil {
+	err := s.portal.Admin.LiftFreeze(c.Request().Context(), a, c.Param("freeze"))
+	if err != nil && !fault.Is(err, fault.KindNotFound) {
 		return err
 	}
 	return redirect(c, "/operations")
 }
 
 func operationsView(operations admin.Operations, now time.Time) adminviews.Operations {
-	v := adminviews.Operations{Frozen: operations.Frozen, Lanes: operations.Lanes, Freezable: operations.Freezable}
+	v := adminviews.Operations{Repo: operations.Repo, Frozen: operations.Frozen, Lanes: operations.Lanes, Freezable: operations.Freezable}
 	for _, f := range operations.Freezes {
 		v.Freezes = append(v.Freezes, adminviews.Freeze{ID: f.ID, Covers: f.Covers(), By: f.Made.By.Name, Reason: f.Reason, Until: f.Until})
 	}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"strings"
 
@@ -25,9 +26,15 @@ func (s adminHandlers) overview(c echo.Context, a access.Actor) error {
 // testTarget sends a test, and answers with the overview and how that went.
 func (s adminHandlers) testTarget(c echo.Context, a access.Actor) error {
 	target := c.Param("target")
-	failure := s.portal.Admin.TestTarget(c.Request().Context(), a, target, s.guard.BaseURL)
-	if failure != nil && !fault.Is(failure, fault.KindConflict) {
-		return failure
+	failure, err := once(s.server, c, a, func(ctx context.Context) (string, error) {
+		err := s.portal.Admin.TestTarget(ctx, a, target, s.guard.BaseURL)
+		if fault.Is(err, fault.KindConflict) {
+			return err.Error(), nil
+		}
+		return "", err
+	})
+	if err != nil {
+		return err
 	}
 	v, err := s.readOverview(c, a)
 	if err != nil {
@@ -35,15 +42,16 @@ func (s adminHandlers) testTarget(c echo.Context, a access.Actor) error {
 	}
 	status := http.StatusOK
 	v.TestResult = target + " has accepted the test."
-	if failure != nil {
+	if failure != "" {
 		status = http.StatusConflict
-		v.TestResult, v.TestFailed = failure.Error(), true
+		v.TestResult, v.TestFailed = failure, true
 	}
 	return render(c, status, adminviews.OverviewPage(s.frame(c), v))
 }
 
 func (s adminHandlers) resend(c echo.Context, a access.Actor) error {
-	if err := s.portal.Admin.Resend(c.Request().Context(), a, c.Param("target")); err != nil {
+	err := doOnce(s.server, c, a, func(ctx context.Context) error { return s.portal.Admin.Resend(ctx, a, c.Param("target")) })
+	if err != nil {
 		return err
 	}
 	return redirect(c, "/overview#targets")
@@ -54,7 +62,11 @@ func (s adminHandlers) readOverview(c echo.Context, a access.Actor) (adminviews.
 	if err != nil {
 		return adminviews.Overview{}, err
 	}
-	return adminviews.Overview{Overview: overview, Targets: convert(overview.Targets, targetView)}, nil
+	overdrawn, err := s.portal.Resources.OverdrawnPools(c.Request().Context(), a)
+	if err != nil {
+		return adminviews.Overview{}, err
+	}
+	return adminviews.Overview{Overview: overview, Overdrawn: overdrawn, Targets: convert(overview.Targets, targetView)}, nil
 }
 
 func targetView(t admin.TargetStatus) adminviews.Target {

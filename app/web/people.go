@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -18,7 +19,8 @@ func (s adminHandlers) people(c echo.Context, a access.Actor) error {
 }
 
 func (s adminHandlers) revokeAccess(c echo.Context, a access.Actor) error {
-	if err := s.portal.Identity.RevokeAccess(c.Request().Context(), a, c.Param("user")); err != nil {
+	err := doOnce(s.server, c, a, func(ctx context.Context) error { return s.portal.Identity.RevokeAccess(ctx, a, c.Param("user")) })
+	if err != nil {
 		return err
 	}
 	return redirect(c, "/people?q="+c.Param("user"))

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/app/portal/resources"
+	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/resourceviews"
 )
@@ -20,21 +22,48 @@ func (s resourceHandlers) resource(c echo.Context, a access.Actor) error {
 	return s.showResource(c, a, http.StatusOK, resourceviews.Refusal{})
 }
 
-// showResource shows the history in place of a resource that is gone.
 func (s resourceHandlers) showResource(c echo.Context, a access.Actor, status int, refused resourceviews.Refusal) error {
-	ctx, id := c.Request().Context(), resourceID(c)
-	detail, err := s.portal.Resources.Get(ctx, a, id)
-	if fault.Is(err, fault.KindNotFound) {
-		past, pastErr := s.portal.Resources.History(ctx, a, id, "")
-		isGone := pastErr == nil && len(past.Items) > 0 && past.Items[0].Closed != nil
-		if isGone {
-			return render(c, http.StatusNotFound, resourceviews.HistoryPage(s.frame(c), past))
+	ctx := c.Request().Context()
+	detail, err := s.portal.Resources.Get(ctx, a, resourceID(c))
+	if err != nil {
+		return s.showMissing(c, a, err)
+	}
+	v := resourceView(detail, refused)
+	if !fromHTMX(c) { // The part of the page that polls does not show them.
+		v.Overdrawn, err = s.portal.Resources.OverdrawnBy(ctx, a, detail.ID)
+		if err != nil {
+			return err
 		}
 	}
-	if err != nil {
-		return err
+	return render(c, status, resourceviews.Page(s.frame(c), v))
+}
+
+// showMissing answers an error about a resource. One that is gone shows its history, and one that is yet to be made links
+// to its request.
+func (s resourceHandlers) showMissing(c echo.Context, a access.Actor, cause error) error {
+	if !fault.Is(cause, fault.KindNotFound) {
+		return cause
 	}
-	return render(c, status, resourceviews.Page(s.frame(c), resourceView(detail, refused)))
+	past, err := s.portal.Resources.History(c.Request().Context(), a, resourceID(c), "")
+	switch {
+	case err != nil:
+		return page.WithLinks(cause, page.Link{Label: "See all resources", Path: "/resources"})
+	case past.Exists:
+		return page.WithLinks(cause, page.Link{Label: "Back to the resource", Path: paths.Resource(past.ID)})
+	case past.Items[0].Closed == nil:
+		return page.WithLinks(cause, page.Link{Label: "Open the request", Path: paths.Request(past.Items[0].ID)})
+	}
+	return render(c, http.StatusNotFound, resourceviews.HistoryPage(s.frame(c), past))
+}
+
+// showRefusal answers an action that did not go through. If the person can do something about it, that is the resource's
+// page with what they typed.
+func (s resourceHandlers) showRefusal(c echo.Context, a access.Actor, cause error, typed resourceviews.Refusal) error {
+	if !correctable(cause) {
+		return s.showMissing(c, a, cause)
+	}
+	typed.Problems = problemsOf(cause)
+	return s.showResource(c, a, fault.From(cause).Status(), typed)
 }
 
 func (s resourceHandlers) history(c echo.Context, a access.Actor) error {
@@ -46,57 +75,58 @@ func (s resourceHandlers) history(c echo.Context, a access.Actor) error {
 }
 
 func (s resourceHandlers) refresh(c echo.Context, a access.Actor) error {
-	if err := s.portal.Resources.Refresh(c.Request().Context(), a, resourceID(c)); err != nil {
-		return err
+	err := doOnce(s.server, c, a, func(ctx context.Context) error { return s.portal.Resources.Refresh(ctx, a, resourceID(c)) })
+	if err != nil {
+		return s.showMissing(c, a, err)
 	}
 	return redirect(c, strings.TrimSuffix(c.Request().URL.EscapedPath(), "/refresh"))
 }
 
 func (s resourceHandlers) sync(c echo.Context, a access.Actor) error {
-	r, err := s.portal.Requests.Submit(c.Request().Context(), a, requests.Submission{
+	return s.submit(c, a, requests.Submission{
 		Action:   request.Sync,
 		Resource: resourceID(c),
 		Answers:  forms.Typed{},
-		Reason:   "Apply what the platform repo holds.",
+		Reason:   "Apply the configuration as it is in the repository.",
 	})
-	if err != nil {
-		return err
-	}
-	return redirect(c, paths.Request(r.ID))
 }
 
 // remove asks to delete the resource, or to stop managing it.
 func (s resourceHandlers) remove(action request.Action) handler {
 	return func(c echo.Context, a access.Actor) error {
-		submission := requests.Submission{
+		return s.submit(c, a, requests.Submission{
 			Action:   action,
 			Resource: resourceID(c),
 			Answers:  forms.Typed{},
 			Reason:   c.FormValue("reason"),
 			Ticket:   c.FormValue("ticket"),
 			Confirm:  c.FormValue("confirm"),
-		}
-		r, err := s.portal.Requests.Submit(c.Request().Context(), a, submission)
-		if correctable(err) {
-			refused := resourceviews.Refusal{Verb: string(action), Message: messageOf(err), Reason: submission.Reason, Ticket: submission.Ticket}
-			return s.showResource(c, a, fault.From(err).Status(), refused)
-		}
-		if err != nil {
-			return err
-		}
-		return redirect(c, paths.Request(r.ID))
+		})
 	}
 }
 
-func (s resourceHandlers) extendLease(c echo.Context, a access.Actor) error {
-	r, err := s.portal.Requests.Extend(c.Request().Context(), a, resourceID(c), request.ID(c.Param("lease")), "")
-	if correctable(err) {
-		return s.showResource(c, a, fault.From(err).Status(), resourceviews.Refusal{Message: messageOf(err)})
-	}
+// submit opens a request from a resource's page, and leads to it.
+func (s resourceHandlers) submit(c echo.Context, a access.Actor, sub requests.Submission) error {
+	id, err := once(s.server, c, a, func(ctx context.Context) (request.ID, error) {
+		r, err := s.portal.Requests.Submit(ctx, a, sub)
+		return r.ID, err
+	})
 	if err != nil {
-		return err
+		typed := resourceviews.Refusal{Verb: string(sub.Action), Reason: sub.Reason, Ticket: sub.Ticket, Confirm: sub.Confirm}
+		return s.showRefusal(c, a, err, typed)
 	}
-	return redirect(c, paths.Request(r.ID))
+	return redirect(c, paths.Request(id))
+}
+
+func (s resourceHandlers) extendLease(c echo.Context, a access.Actor) error {
+	id, err := once(s.server, c, a, func(ctx context.Context) (request.ID, error) {
+		r, err := s.portal.Requests.Extend(ctx, a, resourceID(c), request.ID(c.Param("lease")), "")
+		return r.ID, err
+	})
+	if err != nil {
+		return s.showRefusal(c, a, err, resourceviews.Refusal{})
+	}
+	return redirect(c, paths.Request(id))
 }
 
 func resourceView(detail resources.ResourceDetail, refused resourceviews.Refusal) resourceviews.Detail {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"strconv"
 	"strings"
@@ -14,17 +15,17 @@ import (
 )
 
 func (s resourceHandlers) states(c echo.Context, a access.Actor) error {
-	return s.showStates(c, a, http.StatusOK, admin.RestoreForm{}, "")
+	return s.showStates(c, a, http.StatusOK, admin.RestoreForm{}, nil)
 }
 
 // showStates lists the versions, with what was typed for a restore and why that was refused.
-func (s resourceHandlers) showStates(c echo.Context, a access.Actor, status int, typed admin.RestoreForm, refusal string) error {
+func (s resourceHandlers) showStates(c echo.Context, a access.Actor, status int, typed admin.RestoreForm, problems []fault.Problem) error {
 	states, err := s.portal.Admin.States(c.Request().Context(), a, resourceID(c), stateVersion(c.QueryParam("after")))
 	if err != nil {
 		return err
 	}
 	v := statesView(states)
-	v.Typed, v.Refusal = typed, refusal
+	v.Typed, v.Problems = typed, problems
 	return render(c, status, resourceviews.StatesPage(s.frame(c), v))
 }
 
@@ -45,9 +46,9 @@ func (s resourceHandlers) restoreState(c echo.Context, a access.Actor) error {
 		Confirm: c.FormValue("confirm"),
 		Reason:  c.FormValue("reason"),
 	}
-	err := s.portal.Admin.RestoreState(c.Request().Context(), a, resourceID(c), typed)
+	err := doOnce(s.server, c, a, func(ctx context.Context) error { return s.portal.Admin.RestoreState(ctx, a, resourceID(c), typed) })
 	if correctable(err) {
-		return s.showStates(c, a, fault.From(err).Status(), typed, messageOf(err))
+		return s.showStates(c, a, fault.From(err).Status(), typed, problemsOf(err))
 	}
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"net/url"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/portal/listing"
 	"github.com/sutler-portal/sutler/app/portal/ownership"
+	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/resourceviews"
 )
 
@@ -26,34 +28,39 @@ func (s resourceHandlers) unclaimed(c echo.Context, a access.Actor) error {
 
 func (s resourceHandlers) claim(c echo.Context, a access.Actor) error {
 	entry := ownership.Entry{Environment: c.FormValue("environment"), Kind: c.FormValue("kind"), Key: c.FormValue("key")}
-	if _, err := s.portal.Ownership.Assign(c.Request().Context(), a, entry, c.FormValue("team")); err != nil {
+	return s.changeOwners(c, a, func(ctx context.Context) error {
+		_, err := s.portal.Ownership.Assign(ctx, a, entry, c.FormValue("team"))
 		return err
-	}
-	return backToUnclaimed(c)
+	})
 }
 
 func (s resourceHandlers) recoverOwners(c echo.Context, a access.Actor) error {
-	if _, err := s.portal.Ownership.Recover(c.Request().Context(), a, postedFilters(c)); err != nil {
+	return s.changeOwners(c, a, func(ctx context.Context) error {
+		_, err := s.portal.Ownership.Recover(ctx, a, postedFilters(c))
 		return err
-	}
-	return backToUnclaimed(c)
+	})
 }
 
 // release takes an entry back from its team.
 func (s resourceHandlers) release(c echo.Context, a access.Actor) error {
-	if err := s.portal.Ownership.Release(c.Request().Context(), a, resourceID(c)); err != nil {
+	return s.changeOwners(c, a, func(ctx context.Context) error { return s.portal.Ownership.Release(ctx, a, resourceID(c)) })
+}
+
+// changeOwners does that once, and leads back to the list of unclaimed entries with its filters.
+func (s resourceHandlers) changeOwners(c echo.Context, a access.Actor, change func(context.Context) error) error {
+	filters := postedFilters(c)
+	list := "/unclaimed?" + url.Values{"q": {filters.Text}, "environment": {filters.Environment}, "kind": {filters.Kind}}.Encode()
+	err := doOnce(s.server, c, a, change)
+	if err != nil && a.Oversees() {
+		return page.WithLinks(err, page.Link{Label: "See the unclaimed entries", Path: list})
+	}
+	if err != nil {
 		return err
 	}
-	return backToUnclaimed(c)
+	return redirect(c, list)
 }
 
 // postedFilters are those of the list that a form was sent from.
 func postedFilters(c echo.Context) listing.Search {
 	return listing.Search{Text: c.FormValue("list_q"), Environment: c.FormValue("list_environment"), Kind: c.FormValue("list_kind")}
-}
-
-func backToUnclaimed(c echo.Context) error {
-	filters := postedFilters(c)
-	query := url.Values{"q": {filters.Text}, "environment": {filters.Environment}, "kind": {filters.Kind}}
-	return redirect(c, "/unclaimed?"+query.Encode())
 }

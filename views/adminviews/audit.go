@@ -5,33 +5,16 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/core/audit"
-	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/portal/admin"
 	"github.com/sutler-portal/sutler/views/ui"
+	"github.com/sutler-portal/sutler/views/widgets"
 )
 
 // Audit is the view model of a page of the audit log.
 type Audit struct {
 	admin.AuditPage
 	Query    audit.Query
-	Problems []fault.Problem
-}
-
-// problem is what is wrong with a filter, or "".
-func (v Audit) problem(field string) string {
-	for _, p := range v.Problems {
-		if p.Field == field {
-			return p.Message
-		}
-	}
-	return ""
-}
-
-// with returns the query with one more parameter.
-func (v Audit) with(name, value string) string {
-	values := v.Query.Values()
-	values.Set(name, value)
-	return values.Encode()
+	Problems widgets.FormProblems
 }
 
 // next is "" on the last page.

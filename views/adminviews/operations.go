@@ -5,14 +5,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/admin"
 	"github.com/sutler-portal/sutler/views/ui"
+	"github.com/sutler-portal/sutler/views/widgets"
 )
 
 // Operations is the view model of the page of what holds applies up.
 type Operations struct {
+	Repo    admin.RepoFaults
 	Freezes []Freeze
 	// Frozen are the requests that a freeze holds up, and Lanes those that hold a lane or wait for one.
 	Frozen, Lanes []request.Request
@@ -22,7 +23,7 @@ type Operations struct {
 	Freezable []string
 	// Typed is what the form for a new freeze holds, and Problems what is wrong with that.
 	Typed    admin.FreezeForm
-	Problems []fault.Problem
+	Problems widgets.FormProblems
 }
 
 // Freeze is a freeze that is in force.
@@ -67,7 +68,7 @@ func (n Node) status() ui.Status {
 	case n.Heard:
 		return ui.Status{Tone: ui.Good, Label: "Up"}
 	}
-	return ui.Status{Tone: ui.Bad, Label: "Silent"}
+	return ui.Status{Tone: ui.Bad, Label: "Not responding"}
 }
 
 func (n Node) duties() string {
@@ -76,18 +77,18 @@ func (n Node) duties() string {
 	case !n.Works:
 		return "Serves the portal."
 	case n.Web:
-		return "Serves the portal, and works on " + work
+		return "Serves the portal, and runs plans and applies for " + work
 	}
-	return "Works on " + work
+	return "Runs plans and applies for " + work
 }
 
 var laneStatuses = map[request.LanePlace]ui.Status{
-	request.HoldsLane:    {Tone: ui.Busy, Label: "Holds the lane"},
-	request.BlocksLane:   {Tone: ui.Bad, Label: "Needs repair"},
-	request.WaitsForLane: {Tone: ui.Wait, Label: "Waits"},
+	request.HoldsLane:    {Tone: ui.Busy, Label: "Its turn"},
+	request.BlocksLane:   {Tone: ui.Bad, Label: "Blocks the queue until it is fixed"},
+	request.WaitsForLane: {Tone: ui.Wait, Label: "Waiting"},
 }
 
 // untilHelp gives examples of when a freeze ends, with tomorrow's date.
 func untilHelp(now time.Time) string {
-	return "Such as 4 hours, 3 days, or " + now.UTC().AddDate(0, 0, 1).Format(time.DateOnly) + " 18:00 in UTC."
+	return "For example: 4 hours, 3 days, or " + now.UTC().AddDate(0, 0, 1).Format(time.DateOnly) + " 18:00. Times are in UTC."
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal/admin"
 	"github.com/sutler-portal/sutler/views/ui"
 	"github.com/sutler-portal/sutler/views/widgets"
@@ -13,6 +14,7 @@ import (
 // Overview is the view model of the overview.
 type Overview struct {
 	admin.Overview
+	Overdrawn []platform.Pool
 	// Targets takes the place of the portal's list.
 	Targets []Target
 	// TestResult says how the test went that was just sent to a target, if any.
@@ -67,7 +69,7 @@ func (v Overview) stopped() int {
 
 // readySummary goes beside the median time to ready.
 func (v Overview) readySummary() string {
-	return "median of " + ui.Number(len(v.Whole.Ready)) + "; 90% within " + ui.Duration(v.Whole.TimeToReady(90))
+	return "median of " + ui.Count(len(v.Whole.Ready), "request") + "; 90% were done within " + ui.Duration(v.Whole.TimeToReady(90))
 }
 
 // daily returns a column for each day, with the value and the words that of gives for it.

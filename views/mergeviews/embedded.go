@@ -1,6 +1,7 @@
 package mergeviews
 
 import (
+	"slices"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/core/plan"
@@ -33,6 +34,39 @@ type File struct{ Path, Before, After string }
 type Check struct {
 	Name, Description string
 	Status            ui.Status
+	// PassesPlan is true for the plan's check once it has passed.
+	PassesPlan bool
+}
+
+// revision returns the last revision that was proposed in this merge request. The request may have gone on in another.
+func (mr MergeRequest) revision() request.Revision {
+	for _, rev := range slices.Backward(mr.Of.Revisions()) {
+		if rev.Branch == 0 {
+			continue
+		}
+		if proposed := mr.Of.Branches[rev.Branch-1].MR; proposed != nil && proposed.Number == mr.Number {
+			return rev
+		}
+	}
+	return request.Revision{}
+}
+
+// statusOf qualifies the pass of a plan that a reader must not take for harmless.
+func (mr MergeRequest) statusOf(check Check) ui.Status {
+	rev := mr.revision()
+	switch p := rev.Plan; {
+	case !check.PassesPlan || p == nil:
+		return check.Status
+	case p.LosesData() && rev.Waived():
+		return ui.Status{Tone: ui.Bad, Label: "Passed by waiver, loses data"}
+	case p.LosesData():
+		return ui.Status{Tone: ui.Bad, Label: "Passed, but loses data"}
+	case rev.Waived():
+		return ui.Status{Tone: ui.Wait, Label: "Passed by waiver"}
+	case !p.Policy.Clean() || p.Warnings.FailedChecks() > 0:
+		return ui.Status{Tone: ui.Wait, Label: "Passed with warnings"}
+	}
+	return check.Status
 }
 
 var stateStatuses = map[State]ui.Status{

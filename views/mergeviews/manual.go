@@ -57,9 +57,9 @@ func (mr ManualMR) status() ui.Status {
 	case mr.Planning:
 		return ui.Status{Tone: ui.Busy, Label: "Planning"}
 	case mr.Released == nil:
-		return ui.Status{Tone: ui.Wait, Label: "Not released"}
+		return ui.Status{Tone: ui.Wait, Label: "Waiting for a reviewer"}
 	case mr.Risky:
-		return ui.Status{Tone: ui.Bad, Label: "Needs a close look"}
+		return ui.Status{Tone: ui.Bad, Label: "Destroys something, or has errors"}
 	}
 	return ui.Status{Tone: ui.Good, Label: "Planned"}
 }

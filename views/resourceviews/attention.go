@@ -1,6 +1,7 @@
 package resourceviews
 
 import (
+	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal/listing"
 	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/views/page"
@@ -10,7 +11,8 @@ import (
 // Attention is the view model of the list of resources that need attention.
 type Attention struct {
 	listing.Paged[widgets.ResourceRow]
-	Rollouts []resources.Rollout
+	Rollouts  []resources.Rollout
+	Overdrawn []platform.Pool
 }
 
 // rolloutFields are the names and values with which a form asks to sync a rollout, within the list's filters.

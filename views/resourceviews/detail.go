@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/views/ui"
 	"github.com/sutler-portal/sutler/views/widgets"
@@ -17,24 +18,25 @@ type Detail struct {
 	// Freeze and Drift take the place of the portal's. Freeze is nil unless applies are frozen there.
 	Freeze *widgets.Freeze
 	Drift  DriftCheck
+	// Overdrawn are the overdrawn pools that the resource draws on.
+	Overdrawn []platform.Pool
 	// Refused is the action that was just refused, if any.
 	Refused Refusal
 }
 
 // Refusal keeps what was typed into an action that did not go through.
 type Refusal struct {
-	Verb    string
-	Message string
-	Reason  string
-	Ticket  string
+	Verb                    string
+	Problems                widgets.FormProblems
+	Reason, Ticket, Confirm string
 }
 
-// typed is the reason that was typed for the verb, if that is what was refused.
-func (r Refusal) typed(verb string) string {
+// of returns the refusal if it is that of the verb, and otherwise the zero Refusal.
+func (r Refusal) of(verb string) Refusal {
 	if r.Verb == verb {
-		return r.Reason
+		return r
 	}
-	return ""
+	return Refusal{}
 }
 
 // timeLabel says what the resource's AppliedAt stands for.

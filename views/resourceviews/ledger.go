@@ -1,10 +1,12 @@
 package resourceviews
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/portal/listing"
 	"github.com/sutler-portal/sutler/app/portal/resources"
 	"github.com/sutler-portal/sutler/views/ui"
 )
@@ -12,8 +14,11 @@ import (
 // Ledger is the view model of the ledger.
 type Ledger struct {
 	Pools, TeamPools []platform.Pool
-	Leases           []Lease
-	Spending         []resources.Spending
+	// Overdrawn are those of both lists of which more is held and asked for than there is.
+	Overdrawn []platform.Pool
+	Holdings  listing.Paged[resources.Holding]
+	Leases    []Lease
+	Spending  []resources.Spending
 }
 
 // Lease is a lease with the resource that has it.
@@ -22,13 +27,31 @@ type Lease struct {
 	Resource request.ResourceID
 }
 
-// byEnvironment lists what a team spends in each environment.
+// untilWhen says for how long a resource holds its amount.
+func untilWhen(h resources.Holding) string {
+	if h.Part.Held == 0 {
+		return "Not allocated yet"
+	}
+	var parts []string
+	for _, end := range h.Ends {
+		if end.Amount == "" {
+			parts = append(parts, "Until "+request.EndDate(end.Until))
+		} else {
+			parts = append(parts, end.Amount+" of these until "+request.EndDate(end.Until))
+		}
+	}
+	return cmp.Or(strings.Join(parts, "; "), "No end date")
+}
+
+// byEnvironment lists what a team spends in each environment where it spends anything.
 func byEnvironment(s resources.Spending) string {
 	var parts []string
 	for _, part := range s.ByEnvironment {
-		parts = append(parts, part.String()+" in "+part.Environment)
+		if part.Amount > 0 {
+			parts = append(parts, part.String()+" in "+part.Environment+".")
+		}
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(parts, " ")
 }
 
 // unpricedNote goes after an estimate that leaves resources out. It is "" for one that does not.
@@ -36,5 +59,5 @@ func unpricedNote(s resources.Spending) string {
 	if s.Unpriced == 0 {
 		return ""
 	}
-	return ", without " + ui.Count(s.Unpriced, "resource") + " with no price"
+	return "This leaves out " + ui.Count(s.Unpriced, "resource") + " with no price."
 }

@@ -73,7 +73,7 @@ func ListPage(f page.Frame, facets offers.Facets, list listing.Paged[widgets.Res
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, ", each with its outputs and how to use it.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, ". Open one to see its outputs and how to use it.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -91,7 +91,7 @@ func ListPage(f page.Frame, facets offers.Facets, list listing.Paged[widgets.Res
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = widgets.SearchBar(h, "Search by name or output", facets).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = widgets.SearchBar(h, "Search by name, type, value or output", facets).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -112,7 +112,7 @@ func ListPage(f page.Frame, facets offers.Facets, list listing.Paged[widgets.Res
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "A resource appears here once its request is applied. They start from the <a href=\"/\">home page</a>.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "A resource appears here once its request is applied. To request one, go to the <a href=\"/\">home page</a>.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

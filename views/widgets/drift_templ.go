@@ -83,12 +83,12 @@ func DriftCard(undoing []plan.Change) templ.Component {
 				}
 				switch change.Verb {
 				case plan.Create:
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p class=\"later\">It is gone, or the state has lost it. A restore makes it anew, without its data. If it still exists, the request offers to import it, where its kind allows.</p>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p class=\"later\">This part was deleted, or Sutler has lost its record of it. Undoing the change creates it again, without its data. If it turns out to exist still, the request offers to import it, where this type of resource allows that.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				case plan.Destroy:
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<p class=\"later\">Git does not have it. A restore destroys it.</p>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<p class=\"later\">This part is not in the configuration. Undoing the change deletes it.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -113,9 +113,9 @@ func DriftCard(undoing []plan.Change) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var4 string
-				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Count(more, "more object"))
+				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Count(more, "more part"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/widgets/drift.templ`, Line: 30, Col: 56}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/widgets/drift.templ`, Line: 30, Col: 54}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {
@@ -140,7 +140,7 @@ func DriftCard(undoing []plan.Change) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card("Changed outside Sutler", ui.Aside(ui.Count(len(undoing), "object"))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card("Changed outside Sutler", ui.Aside(ui.Count(len(undoing), "part"))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -169,7 +169,7 @@ func driftTable(change plan.Change) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<table class=\"table drift\"><tr><th scope=\"col\">Attribute</th><th scope=\"col\">Git says</th><th scope=\"col\">It is</th></tr>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<table class=\"table drift\"><tr><th scope=\"col\">Setting</th><th scope=\"col\">Configured value</th><th scope=\"col\">Actual value</th></tr>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -225,7 +225,7 @@ func driftTable(change plan.Change) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if change.Verb == plan.Replace {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<p class=\"later\">A restore destroys it and makes it anew.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<p class=\"later\">Undoing the change deletes this part and creates it again.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

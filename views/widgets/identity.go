@@ -15,5 +15,5 @@ func whyNoGroups(p identity.Profile) string {
 	case p.GroupsShape == access.GroupsListed:
 		return "The identity provider sent an empty list."
 	}
-	return "None could be read."
+	return "Sutler could not read the groups that the identity provider sent."
 }

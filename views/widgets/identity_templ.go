@@ -78,7 +78,7 @@ func IdentityRows(p identity.Profile) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if !p.EmailVerified {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<span class=\"muted small\">not verified, so it gives no role</span>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<span class=\"muted small\">not verified by the identity provider, so no role is granted through it</span>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -16,7 +16,7 @@ type ResourceRow struct {
 // timeLabel says what the resource's AppliedAt stands for.
 func (r ResourceRow) timeLabel() string {
 	if r.Inputs == "" {
-		return "given to it"
+		return "given to the team"
 	}
 	return "applied"
 }
@@ -30,7 +30,7 @@ func (r ResourceRow) warnings() []ui.Status {
 	case r.Sync == resources.Drifted || r.Sync == resources.OutOfSync:
 		list = append(list, SyncStatus(r.Sync))
 	case r.DriftCheckFailed || r.Lag == platform.Unreadable:
-		list = append(list, ui.Status{Tone: ui.Plain, Label: "Sync unknown"})
+		list = append(list, ui.Status{Tone: ui.Plain, Label: "Could not be checked"})
 	}
 	if r.Health == resources.Unhealthy {
 		list = append(list, HealthStatus(r.Health))
@@ -39,9 +39,9 @@ func (r ResourceRow) warnings() []ui.Status {
 }
 
 var syncStatuses = map[resources.Sync]ui.Status{
-	resources.Synced:      {Tone: ui.Good, Label: "Matches git"},
-	resources.OutOfSync:   {Tone: ui.Wait, Label: "Behind git"},
-	resources.Drifted:     {Tone: ui.Bad, Label: "Drifted"},
+	resources.Synced:      {Tone: ui.Good, Label: "Up to date"},
+	resources.OutOfSync:   {Tone: ui.Wait, Label: "Not applied yet"},
+	resources.Drifted:     {Tone: ui.Bad, Label: "Changed outside Sutler"},
 	resources.SyncUnknown: {Tone: ui.Plain, Label: "Unknown"},
 }
 

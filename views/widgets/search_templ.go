@@ -10,6 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"strings"
+
 	"github.com/sutler-portal/sutler/app/portal/offers"
 	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/ui"
@@ -54,7 +56,7 @@ func SearchBar(h page.Location, label string, facets offers.Facets) templ.Compon
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = facet(h, "kind", "kinds", facets.Kinds).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = facet(h, "kind", "types", facets.Kinds).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -90,7 +92,7 @@ func facet(h page.Location, name, plural string, values []string) templ.Componen
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if offersFacet(values, h.Chosen(name)) {
-			templ_7745c5c3_Err = ui.Select(name, "Filter by "+name, h.Chosen(name), facetOptions("All "+plural, values)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Select(name, "Filter by "+strings.TrimSuffix(plural, "s"), h.Chosen(name), facetOptions("All "+plural, values)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -138,7 +140,7 @@ func EmptyList(h page.Location, icon, title string) templ.Component {
 				var templ_7745c5c3_Var6 string
 				templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(h.Cleared()).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/widgets/search.templ`, Line: 29, Col: 44}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/widgets/search.templ`, Line: 31, Col: 44}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 				if templ_7745c5c3_Err != nil {

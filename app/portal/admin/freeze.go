@@ -43,7 +43,7 @@ func (s *Service) Freeze(ctx context.Context, a access.Actor, form FreezeForm) (
 	f.Until = freezeEnd.Read(form.Until, s.now(), &problems)
 	f.Environment, f.Root = s.freezeScope(ctx, main, form.Covers)
 	if f.Environment == "" {
-		problems.Add("covers", "Name an environment, or a resource that exists as ENV/TEAM/KIND/NAME to freeze its root.")
+		problems.Add("covers", "Name an environment, a shared root module, or an existing resource as ENV/TEAM/KIND/NAME.")
 	}
 	if err := problems.Err(); err != nil {
 		return store.Freeze{}, err
@@ -83,7 +83,7 @@ func (s *Service) LiftFreeze(ctx context.Context, a access.Actor, id string) err
 	}
 	i := slices.IndexFunc(freezes, func(f store.Freeze) bool { return f.ID == id })
 	if i < 0 {
-		return fault.NotFound("There is no such freeze. It may have ended.")
+		return fault.NotFound("There is no such freeze. It may have ended, or been lifted already.")
 	}
 	return lookup.NotFound(s.store.LiftFreeze(ctx, id, s.recorder.Success(a, audit.LiftFreeze, freezes[i].Covers())))
 }

@@ -14,6 +14,7 @@ import (
 
 // Operations is what holds applies up at this moment.
 type Operations struct {
+	Repo    RepoFaults
 	Freezes []store.Freeze
 	// Frozen are the requests in review, or approved, that a freeze keeps from being applied.
 	Frozen []request.Request
@@ -35,7 +36,7 @@ func (s *Service) Operations(ctx context.Context, a access.Actor) (Operations, e
 	if err != nil {
 		return Operations{}, err
 	}
-	o := Operations{Freezable: freezable(main.Catalog)}
+	o := Operations{Repo: repoFaults(main), Freezable: freezable(main.Catalog)}
 	o.Freezes, err = s.store.Freezes(ctx)
 	if err != nil {
 		return Operations{}, fmt.Errorf("list the freezes: %w", err)

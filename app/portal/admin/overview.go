@@ -17,6 +17,7 @@ var OverviewSpans = []int{14, 30, 90}
 
 // Overview is how the whole installation is doing.
 type Overview struct {
+	Repo RepoFaults
 	Open map[request.Phase]int
 	// Stopped are the oldest of the requests that are held, failed or interrupted.
 	Stopped []request.Request
@@ -53,8 +54,11 @@ func (s *Service) Overview(ctx context.Context, a access.Actor, days int) (Overv
 	if !slices.Contains(OverviewSpans, days) {
 		days = OverviewSpans[0]
 	}
-	var o Overview
-	var err error
+	main, err := s.source.Main()
+	if err != nil {
+		return Overview{}, err
+	}
+	o := Overview{Repo: repoFaults(main)}
 	o.Open, err = s.store.CountOpen(ctx)
 	if err != nil {
 		return Overview{}, fmt.Errorf("count the open requests: %w", err)

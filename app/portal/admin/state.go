@@ -115,7 +115,7 @@ func (s *Service) restoreState(ctx context.Context, a access.Actor, id request.R
 		problems.Add("confirm", "Type "+resource.ID.Name+" to confirm.")
 	}
 	if form.Version < 1 || form.Version >= form.Latest {
-		problems.Add("version", "Choose a version from before the latest.")
+		problems.Add("version", "Choose a version that is older than the one in use.")
 	}
 	if err := problems.Err(); err != nil {
 		return err
@@ -128,7 +128,8 @@ func (s *Service) restoreState(ctx context.Context, a access.Actor, id request.R
 	entry := s.recorder.Success(a, audit.RestoreState, detail).On(resource.ID)
 	err = s.state.Restore(ctx, resource.Root, form.Version, form.Latest, affected, entry)
 	if errors.Is(err, store.ErrStateInUse) {
-		return fault.Conflict("The state is locked, is being applied to, or has changed since you looked. Look again once it is at rest.")
+		return fault.Conflict("The state is locked, an apply is running on it, or it has changed since you looked. " +
+			"Wait until no apply is running, check the list of versions, and try again.")
 	}
 	return lookup.NotFound(err)
 }

@@ -94,7 +94,7 @@ func (s *Service) testRecipients(ctx context.Context, a access.Actor, target not
 		return nil, fmt.Errorf("read the actor's account: %w", err)
 	}
 	if !account.EmailVerified {
-		return nil, fault.Conflict("This test goes to your own address, and the identity provider has verified none.")
+		return nil, fault.Conflict("This test goes to your own address, but your identity provider has not verified that address.")
 	}
 	return []string{account.Email}, nil
 }

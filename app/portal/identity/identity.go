@@ -30,6 +30,15 @@ func New(users *Directory) *Service {
 // newSecret returns the secret of a session, a link or a token.
 func newSecret() string { return "sutler_" + rand.Text() }
 
+// secretOfForm returns a secret that only this server can work out again, and only from the same nonce and parts. Without
+// a nonce, it is random.
+func (s *Service) secretOfForm(purpose, nonce string, parts ...string) string {
+	if nonce == "" {
+		return newSecret()
+	}
+	return "sutler_" + s.users.Keys.Token(purpose, append(parts, nonce)...)
+}
+
 // hash returns what is stored in place of a secret.
 func hash(secret string) string {
 	sum := sha256.Sum256([]byte(secret))

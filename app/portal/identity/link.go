@@ -35,22 +35,39 @@ func MakeLink(ctx context.Context, db *store.Store, host request.Act) (string, e
 	return secret, nil
 }
 
-// UseLink starts a session from a link, and returns the session's secret.
-func (s *Service) UseLink(ctx context.Context, b Browser, secret string) (string, error) {
-	id, err := s.store.UseLink(ctx, hash(secret))
+// UseLink starts a session from a link, and returns the session's secret. The same form, sent again while that session
+// lasts, gets the same session: a browser drops the first answer to a double click.
+func (s *Service) UseLink(ctx context.Context, b Browser, link string) (string, error) {
+	session := s.secretOfForm("link session", b.Nonce, link)
+	err := s.store.WithMutex(context.WithoutCancel(ctx), "use a sign-in link", func(ctx context.Context) error {
+		_, err := s.liveSession(ctx, Browser{Session: session})
+		if !fault.Is(err, fault.KindUnauthenticated) {
+			return err
+		}
+		return s.spendLink(ctx, b, link, session)
+	})
+	if err != nil {
+		return "", err
+	}
+	return session, nil
+}
+
+// spendLink uses the link up, and starts a session with that secret.
+func (s *Service) spendLink(ctx context.Context, b Browser, link, session string) error {
+	id, err := s.store.UseLink(ctx, hash(link))
 	if errors.Is(err, store.ErrNotFound) {
 		if err := s.recordFailedSignIn(ctx, b, audit.Refused, "With a link that is used, too old or made up."); err != nil {
-			return "", err
+			return err
 		}
-		return "", fault.Unauthenticated("This link has been used, or is older than %s. Run sutler sign-in-link again.",
+		return fault.Unauthenticated("This link has been used, or is older than %s. Run sutler sign-in-link again.",
 			access.FormatDuration(LinkLife))
 	}
 	if err != nil {
-		return "", fmt.Errorf("use a sign-in link: %w", err)
+		return fmt.Errorf("use a sign-in link: %w", err)
 	}
 	account, err := s.store.Account(ctx, id)
 	if err != nil {
-		return "", fmt.Errorf("read the link's account: %w", err)
+		return fmt.Errorf("read the link's account: %w", err)
 	}
-	return s.startSession(ctx, b, account.User, access.Proof{Browser: true})
+	return s.startSession(ctx, b, session, account.User, access.Proof{Browser: true})
 }

@@ -20,6 +20,8 @@ type Browser struct {
 	// Session is the secret in its cookie, or "".
 	Session string
 	Address string
+	// Nonce is that of the form which it has sent, or "".
+	Nonce string
 	// Polling is true for a page that updates itself, which does not count as use.
 	Polling bool
 }
@@ -37,7 +39,11 @@ func (s *Service) signIn(ctx context.Context, b Browser, answer oidc.Answer) (st
 	if err != nil {
 		return "", err
 	}
-	return s.startSession(ctx, b, user, answer.Proof)
+	secret := newSecret()
+	if err := s.startSession(ctx, b, secret, user, answer.Proof); err != nil {
+		return "", err
+	}
+	return secret, nil
 }
 
 // saveUser returns the user with their ID, which is new unless the store knows their issuer and subject.
@@ -51,11 +57,11 @@ func saveUser(ctx context.Context, db *store.Store, user access.User, refreshTok
 	return user, nil
 }
 
-// startSession always makes a new secret, so one that was planted in the browser is worth nothing.
-func (s *Service) startSession(ctx context.Context, b Browser, u access.User, proof access.Proof) (string, error) {
+// startSession is always given a new secret, so one that was planted in the browser is worth nothing.
+func (s *Service) startSession(ctx context.Context, b Browser, secret string, u access.User, proof access.Proof) error {
 	_, grants, err := s.users.resolve(u)
 	if err != nil {
-		return "", err
+		return err
 	}
 	detail := "Roles: " + describeGrants(grants) + "."
 	if !proof.At.IsZero() {
@@ -67,13 +73,12 @@ func (s *Service) startSession(ctx context.Context, b Browser, u access.User, pr
 	entry := audit.New(request.Act{By: u.Person, At: s.now(), Origin: b.origin()}, audit.SignIn, audit.OK, detail)
 
 	if err := s.store.ForgetSession(ctx, hash(b.Session)); err != nil {
-		return "", fmt.Errorf("end the browser's earlier session: %w", err)
+		return fmt.Errorf("end the browser's earlier session: %w", err)
 	}
-	secret := newSecret()
 	if err := s.store.StartSession(ctx, hash(secret), u.ID, proof, s.users.SessionLife, entry); err != nil {
-		return "", fmt.Errorf("start a session: %w", err)
+		return fmt.Errorf("start a session: %w", err)
 	}
-	return secret, nil
+	return nil
 }
 
 // SignOut ends the browser's session, or all of its user's. It does not need the identity provider to answer.

@@ -16,7 +16,6 @@ import (
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
-	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
 	"github.com/sutler-portal/sutler/app/portal/internal/randid"
 	"github.com/sutler-portal/sutler/app/portal/listing"
 )
@@ -27,6 +26,8 @@ const (
 	demoTokenDays = 90
 	maxTokenName  = 60
 	maxTokens     = 50
+	// resendWindow is how long the form that made a token gets its secret again.
+	resendWindow = 5 * time.Minute
 )
 
 // TokenForm is the form for a new token, as typed.
@@ -35,12 +36,15 @@ type TokenForm struct {
 	// Team is "" for a personal token, and RootPrefix followed by a root for an external applier's.
 	Team string
 	Days string
+	// Nonce is random for each showing of the form, and makes it safe to send twice. It may be "".
+	Nonce string
 }
 
 // RootPrefix marks a root in TokenForm.Team. No team's name can start with it.
 const RootPrefix = "root:"
 
-// MakeToken returns a new token's secret. Only its hash is kept.
+// MakeToken returns a new token's secret. Only its hash is kept. The same form, sent again soon, makes no second token and
+// returns the same secret, since the browser has thrown the first answer away.
 func (s *Service) MakeToken(ctx context.Context, a access.Actor, form TokenForm) (string, error) {
 	token, err := authorizeToken(a, form)
 	if err != nil {
@@ -54,19 +58,43 @@ func (s *Service) MakeToken(ctx context.Context, a access.Actor, form TokenForm)
 	if days < 1 || days > maxTokenDays {
 		return "", fault.InvalidField("days", "Choose from 1 to %d days.", maxTokenDays)
 	}
+	var secret string
+	err = s.store.WithMutex(ctx, "tokens of "+a.ID, func(ctx context.Context) error {
+		secret, err = s.issueToken(ctx, a, token, form, days)
+		return err
+	})
+	return secret, err
+}
+
+// issueToken stores a checked token and returns its secret, unless the same form has just made one.
+func (s *Service) issueToken(ctx context.Context, a access.Actor, token access.Token, form TokenForm, days int) (string, error) {
 	all, err := s.store.Tokens(ctx)
 	if err != nil {
-		return "", fmt.Errorf("count the actor's tokens: %w", err)
+		return "", fmt.Errorf("list the actor's tokens: %w", err)
 	}
 	own := slices.DeleteFunc(all, func(t store.Token) bool { return t.Maker.ID != a.ID })
+	i := slices.IndexFunc(own, func(t store.Token) bool { return t.Name == token.Name && s.now().Sub(t.Created) < resendWindow })
+	if i >= 0 {
+		secret := s.tokenSecret(own[i].ID, form)
+		if _, err := s.store.TokenByHash(ctx, hash(secret)); !errors.Is(err, store.ErrNotFound) {
+			return secret, err
+		}
+	}
 	if len(own) >= maxTokens {
 		return "", fault.Conflict("You have made %d tokens, which is the limit. Revoke one first.", maxTokens)
 	}
-	secret := newSecret()
+	token.ID = randid.New("tok")
+	secret := s.tokenSecret(token.ID, form)
 	if err := s.saveToken(ctx, s.recorder.Act(a), secret, token, days); err != nil {
 		return "", err
 	}
 	return secret, nil
+}
+
+// tokenSecret derives a secret from the form's nonce, which is never stored. The token's random ID goes into it too, so
+// that the form cannot bring a revoked secret back.
+func (s *Service) tokenSecret(id string, form TokenForm) string {
+	return s.secretOfForm("api token", form.Nonce, id, form.Team, form.Days)
 }
 
 // authorizeToken returns a token with the team or the root that the form names, if the actor may make one for it.
@@ -75,7 +103,8 @@ func authorizeToken(a access.Actor, form TokenForm) (access.Token, error) {
 	if root, forApplier := strings.CutPrefix(form.Team, RootPrefix); forApplier {
 		token = access.Token{Root: request.RootID(root)}
 		if !slices.Contains(a.ApplierRoots(), token.Root) {
-			return access.Token{}, fault.Forbidden("Only an admin can make an applier's token, and only for a root with an external applier.")
+			return access.Token{}, fault.Forbidden(
+				"Only an admin can make a token for an external applier, and only for a root module that has one.")
 		}
 	}
 	return token, a.CheckNewToken(token.Team)
@@ -93,11 +122,11 @@ func (s *Service) DemoToken(ctx context.Context, u access.User) (string, error) 
 		return "", err
 	}
 	secret := "sutler_" + s.users.Keys.Digest("demo token", u.Subject)
-	return secret, s.saveToken(ctx, request.Act{By: u.Person, At: s.now()}, secret, access.Token{Name: "demo.json"}, demoTokenDays)
+	token := access.Token{ID: randid.New("tok"), Name: "demo.json"}
+	return secret, s.saveToken(ctx, request.Act{By: u.Person, At: s.now()}, secret, token, demoTokenDays)
 }
 
 func (s *Service) saveToken(ctx context.Context, act request.Act, secret string, t access.Token, days int) error {
-	t.ID = randid.New("tok")
 	t.Maker = act.By
 	t.Created = act.At
 	t.Expires = act.At.Add(time.Duration(days) * 24 * time.Hour)
@@ -154,11 +183,11 @@ func (s *Service) whyUnusable(t store.Token, maker access.Actor) string {
 	case !s.now().Before(t.Expires):
 		return "Expired"
 	case s.users.Lapsed(t.Account):
-		return "Paused until its maker signs in"
+		return "Paused until its owner signs in"
 	case lostRole != nil && t.Root != "":
-		return "Its maker is no longer an admin"
+		return "Its owner is no longer an admin"
 	case lostRole != nil:
-		return "Its maker has left the team"
+		return "Its owner has left the team"
 	}
 	return ""
 }
@@ -177,7 +206,7 @@ func (s *Service) FindTokens(ctx context.Context, a access.Actor, words string, 
 	return listing.Paginate(list, page), nil
 }
 
-// RevokeToken makes a token useless at once.
+// RevokeToken makes a token useless at once. Revoking it a second time changes nothing, and is no error.
 func (s *Service) RevokeToken(ctx context.Context, a access.Actor, id string) error {
 	list, err := s.Tokens(ctx, a)
 	if err != nil {
@@ -185,12 +214,35 @@ func (s *Service) RevokeToken(ctx context.Context, a access.Actor, id string) er
 	}
 	i := slices.IndexFunc(list, func(t ListedToken) bool { return t.ID == id })
 	if i < 0 {
-		return access.ErrNotFound()
+		return s.checkRevoked(ctx, a, id)
 	}
 	if !list[i].CanRevoke {
-		return s.recorder.IfRefused(ctx, a, audit.RevokeToken, fault.Forbidden("Only its maker, its team or an admin can revoke a token."))
+		return s.recorder.IfRefused(ctx, a, audit.RevokeToken, fault.Forbidden("Only its owner, its team or an admin can revoke a token."))
 	}
-	return lookup.NotFound(s.store.RevokeToken(ctx, id, tokenEntry(s.recorder.Act(a), audit.RevokeToken, list[i].Token)))
+	err = s.store.RevokeToken(ctx, id, tokenEntry(s.recorder.Act(a), audit.RevokeToken, list[i].Token))
+	if errors.Is(err, store.ErrNotFound) {
+		return nil // Another call has just revoked it.
+	}
+	return err
+}
+
+// checkRevoked returns nil if the audit log has the token's revocation, and the actor has reason to know of the token.
+func (s *Service) checkRevoked(ctx context.Context, a access.Actor, id string) error {
+	if !request.ValidName(id) {
+		return access.ErrNotFound()
+	}
+	revocations := audit.Filter{Action: audit.RevokeToken, Result: audit.OK, Target: id}
+	entries, err := s.store.AuditLog(ctx, revocations, store.AuditRange{Limit: listing.PageSize})
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		mayKnow := e.ActorID == a.ID || a.InTeam(e.Team) || a.Admin
+		if mayKnow && strings.HasPrefix(e.Detail, id+" ") {
+			return nil
+		}
+	}
+	return access.ErrNotFound()
 }
 
 // TokenActor returns who is behind an API token. address is the caller's, for the audit log.

@@ -12,6 +12,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/forgeword"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/store"
@@ -23,13 +24,14 @@ import (
 // Service reads and releases manual merge requests.
 type Service struct {
 	store    *store.Store
+	word     forgeword.Word
 	now      func() time.Time
 	recorder auditlog.Recorder
 }
 
-// New returns the service.
-func New(db *store.Store, now func() time.Time) *Service {
-	return &Service{store: db, now: now, recorder: auditlog.Recorder{Store: db, Now: now}}
+// New returns the service. word is what the forge calls a merge request.
+func New(db *store.Store, word forgeword.Word, now func() time.Time) *Service {
+	return &Service{store: db, word: word, now: now, recorder: auditlog.Recorder{Store: db, Now: now}}
 }
 
 // ManualMR is a merge request that was written by hand, with the roots that the actor may read.
@@ -56,16 +58,16 @@ func (m ManualMR) RootsPage(page int) listing.Paged[store.ManualMRRoot] {
 	return listing.Paginate(append(notable, rest...), page)
 }
 
-func checkPlatform(a access.Actor) error {
+func (s *Service) checkPlatform(a access.Actor) error {
 	if !a.HasPlatformRole() {
-		return fault.Forbidden("Merge requests that were written by hand are for the platform team.")
+		return fault.Forbidden("Only reviewers, admins and auditors can see the %ss that were written by hand.", s.word)
 	}
 	return nil
 }
 
 // List lists the open manual merge requests that affect anything.
 func (s *Service) List(ctx context.Context, a access.Actor) ([]ManualMR, error) {
-	if err := checkPlatform(a); err != nil {
+	if err := s.checkPlatform(a); err != nil {
 		return nil, err
 	}
 	numbers, err := s.store.OpenManualMRs(ctx)
@@ -87,7 +89,7 @@ func (s *Service) List(ctx context.Context, a access.Actor) ([]ManualMR, error) 
 
 // Get returns the manual merge request with that number.
 func (s *Service) Get(ctx context.Context, a access.Actor, number int) (ManualMR, error) {
-	if err := checkPlatform(a); err != nil {
+	if err := s.checkPlatform(a); err != nil {
 		return ManualMR{}, err
 	}
 	stored, err := s.store.ManualMR(ctx, number)
@@ -95,7 +97,7 @@ func (s *Service) Get(ctx context.Context, a access.Actor, number int) (ManualMR
 		return ManualMR{}, lookup.NotFound(err)
 	}
 	m := ManualMR{ManualMR: stored}
-	m.StepUp, m.ReleaseRefusal = checkRelease(a, stored, s.now())
+	m.StepUp, m.ReleaseRefusal = s.checkRelease(a, stored)
 	m.Roots = slices.DeleteFunc(m.Roots, func(root store.ManualMRRoot) bool {
 		return slices.ContainsFunc(root.Resources, func(id request.ResourceID) bool { return !a.SeesWholeRoot(id) })
 	})
@@ -104,22 +106,22 @@ func (s *Service) Get(ctx context.Context, a access.Actor, number int) (ManualMR
 }
 
 // checkRelease demands what an approval of each affected resource would, since the code gets the credentials of each.
-func checkRelease(a access.Actor, m store.ManualMR, now time.Time) (stepUp string, refusal error) {
+func (s *Service) checkRelease(a access.Actor, m store.ManualMR) (stepUp string, refusal error) {
 	for _, root := range m.Roots {
 		for _, id := range root.Resources {
 			if !a.Can(access.Review, id) {
-				return "", fault.Forbidden("Only a platform reviewer of all that it affects can release it.")
+				return "", fault.Forbidden("Only a platform reviewer of all that it affects can allow its plan.")
 			}
-			if weak := a.CheckSignIn(id.Environment, now); weak != nil {
+			if weak := a.CheckSignIn(id.Environment, s.now()); weak != nil {
 				stepUp, refusal = id.Environment, weak
 			}
 		}
 	}
 	switch {
 	case m.State != forge.Open:
-		return "", fault.Conflict("This merge request is %s.", m.State)
+		return "", fault.Conflict("This %s is %s, so it is no longer planned.", s.word, m.State)
 	case len(m.Roots) == 0:
-		return "", fault.Conflict("There is nothing to plan.")
+		return "", fault.Conflict("There is nothing to plan, because it affects no resource that Sutler applies.")
 	case m.Planning():
 		return "", fault.Conflict("This commit is being planned already.")
 	}
@@ -140,16 +142,16 @@ func (s *Service) release(ctx context.Context, a access.Actor, number int, commi
 		return m.ReleaseRefusal
 	}
 	if request.CleanName(commit) != m.Head {
-		return errHeadMoved()
+		return s.errHeadMoved()
 	}
-	detail := fmt.Sprintf("Commit %s of merge request #%d, for %d resources.", m.Head, number, m.Resources())
+	detail := fmt.Sprintf("Commit %s of %s, for %d resources.", m.Head, s.word.Numbered(number), m.Resources())
 	err = s.store.ReleaseManualMR(ctx, m.ManualMR, s.recorder.Act(a), s.recorder.Success(a, audit.ReleaseManualMR, detail))
 	if errors.Is(err, store.ErrNotFound) {
-		return errHeadMoved()
+		return s.errHeadMoved()
 	}
 	return err
 }
 
-func errHeadMoved() error {
-	return fault.Conflict("That is not the merge request's newest commit. Read that one, and release it.")
+func (s *Service) errHeadMoved() error {
+	return fault.Conflict("That is not the %s's newest commit. Read the newest commit, and then allow its plan.", s.word)
 }

@@ -100,7 +100,7 @@ func (s *Service) checkAssignment(ctx context.Context, id request.ResourceID, ke
 	resource.Slot.Key = key
 	form, err := main.Form(id, resource.Slot)
 	if err != nil || form.Shared == nil || form.Shared.Entries.Line(key) == 0 {
-		return assignment{}, fault.NotFound("No shared map that can be used has that entry.")
+		return assignment{}, fault.NotFound("That entry is not in any usable shared map. It may have been removed, or its file may have an error.")
 	}
 	values, err := form.Shared.Entries.Entry(key)
 	if err != nil {
@@ -155,7 +155,7 @@ func (s *Service) Release(ctx context.Context, a access.Actor, id request.Resour
 
 func (s *Service) release(ctx context.Context, a access.Actor, resource request.Resource) error {
 	if resource.Slot.Traits().NamesTeam {
-		return fault.Conflict("This resource has a file of its own, which belongs to its team.")
+		return fault.Conflict("Only an entry of a shared map can be taken back. This resource has a file of its own.")
 	}
 	open, err := lookup.OpenRequest(ctx, s.store, resource.ID)
 	if err != nil {

@@ -62,5 +62,5 @@ func (s *Service) recordInGit(ctx context.Context, a access.Actor, main *platfor
 func (s *Service) forgeDown(ctx context.Context, cause error) error {
 	s.log.ErrorContext(ctx, "the owners of entries could not be read or written", "branch", platform.OwnersBranch, "error", cause)
 	return fault.Unavailable(
-		"Owners are recorded on the branch %s, which Sutler cannot reach just now. The server's log has the cause.", platform.OwnersBranch)
+		"Owners are recorded on the branch %s, which Sutler cannot reach right now. The server's log has the cause.", platform.OwnersBranch)
 }

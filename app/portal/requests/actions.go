@@ -39,13 +39,14 @@ func checkAllowed(a access.Actor, c *catalog.Catalog, action request.Action, id 
 	switch {
 	case traits.StateOnly && c.Applier(id) != nil:
 		return fault.InvalidField("action",
-			"This root is applied outside Sutler, which cannot change its state. Ask the platform team to do that.")
+			"The platform team's pipeline applies this resource, so Sutler cannot do this itself. Ask the platform team to do it.")
 	case traits.StateOnly && traits.Begins && !kind.Importable():
 		return fault.InvalidField("action",
-			"The platform team has not said how to import a %s. That takes an import block in its form.hcl.", id.Kind)
+			"An existing %s cannot be imported yet. Ask the platform team to add an import block to its form.hcl.", id.Kind)
 	case traits.Destroys && environment.Deletion.Forbidden:
 		return fault.Forbidden(
-			"The platform team allows no deletions in %s. You can ask Sutler to stop managing it, which keeps it.", id.Environment)
+			"The platform team allows no deletions in %s. You can ask Sutler to stop managing it, which keeps the real resource.",
+			id.Environment)
 	}
 	return nil
 }
@@ -68,7 +69,7 @@ func checkRemoval(draft request.Draft, confirm string, rules settings.Deletion, 
 		problems.Add("confirm", "Type "+draft.Resource.Name+" to confirm that "+traits.Consequence)
 	}
 	if traits.Destroys && rules.NeedsTicket && draft.Ticket == "" {
-		problems.Add("ticket", "A deletion in "+draft.Resource.Environment+" needs a ticket. Give its reference.")
+		problems.Add("ticket", "A deletion in "+draft.Resource.Environment+" needs a ticket. Enter its number or link.")
 	}
 }
 
@@ -80,9 +81,10 @@ func checkAnswersFitAction(sub Submission, draft request.Draft) error {
 	case sub.Amends == "" && draft.Action == request.Update && !draft.Edit.Writes():
 		return fault.InvalidField("", "These are the values that the resource already has. Change one, or go back.")
 	case draft.Action.Ends() && answered:
-		return fault.InvalidField("", "A request to %s takes no values.", draft.Action)
+		return fault.InvalidField("", "A request to %s a resource accepts no values.", draft.Action)
 	case sub.Action.Traits().AppliesGit && answered:
-		return fault.InvalidField("", "A sync applies what the platform repo holds, so it takes no values. Use update to change them.")
+		return fault.InvalidField("",
+			"A sync applies the configuration as it is in the repository, so it accepts no values. Use update to change them.")
 	}
 	return nil
 }

@@ -37,8 +37,10 @@ type ResourceDetail struct {
 	Environment settings.Environment
 	// NextEnvironment is the environment that the actor can promote it to, or "".
 	NextEnvironment string
-	// CanChange covers deleting and forgetting it too. CanSync and CanCheck reach beyond its team.
-	CanChange, CanSync, CanCheck bool
+	// KindRemoved is true if sutler.hcl no longer has its kind. It can then only be forgotten, or taken back from its team.
+	KindRemoved bool
+	// CanChange covers deleting it too. CanSync and CanCheck reach beyond its team.
+	CanChange, CanForget, CanSync, CanCheck bool
 	// CanRelease is true for an admin, on an entry that they can take back from its team.
 	CanRelease bool
 	// RemoteState is Terraform code that reads the outputs from the state, or "" where the backend does not allow that.
@@ -82,6 +84,10 @@ func (s *Service) Get(ctx context.Context, a access.Actor, id request.ResourceID
 	d.CanExtend = a.Can(access.Ask, id)
 	d.CanChange = d.Open == nil && a.Can(access.Ask, id)
 	d.CanRelease = d.Open == nil && !checked.Slot.Traits().NamesTeam && a.CheckAdmin() == nil
+	d.CanForget = d.CanChange && main.RunsEngine(id)
+	if main.Catalog.Kind(id.Kind) == nil {
+		d.limitToRemovedKind()
+	}
 	if form, err := main.LastForm(id); err == nil {
 		d.Cost = form.Cost(&d.Environment, request.Content{}, request.Holding(checked.Applied))
 	}
@@ -94,6 +100,14 @@ func (s *Service) Get(ctx context.Context, a access.Actor, id request.ResourceID
 		return ResourceDetail{}, fmt.Errorf("look for a freeze on %s: %w", checked.Root, err)
 	}
 	return d, nil
+}
+
+// limitToRemovedKind withdraws every action that needs the kind's module. So does forgetting an entry of a shared root.
+func (d *ResourceDetail) limitToRemovedKind() {
+	d.KindRemoved = true
+	d.NextEnvironment = ""
+	d.CanChange, d.CanSync, d.CanCheck, d.CanExtend = false, false, false, false
+	d.CanForget = d.CanForget && !d.Slot.Traits().SharesRoot
 }
 
 // remoteState returns a terraform_remote_state block, but only for the backend that the last apply used.
@@ -148,6 +162,6 @@ func addUsage(ctx context.Context, a access.Actor, resource *Resource, notes *us
 		resource.UsageProblem = "The usage notes cannot be shown, because their template fails. The platform team can see why on this page."
 	case rendered.Incomplete:
 		resource.UsageProblem = "Where the usage notes say " + usage.NotAvailable + ", they need an output " +
-			"that this resource does not publish. It may be null, sensitive, or newer than the last apply."
+			"that this resource does not publish. The output may be empty or secret, or may have been added after the last apply."
 	}
 }

@@ -71,8 +71,8 @@ func (l *Ledger) Overdrawn() []platform.Pool {
 	return slices.DeleteFunc(slices.Concat(l.Pools, l.TeamPools), func(p platform.Pool) bool { return !p.Overdrawn() })
 }
 
-// overdrawnBy returns the overdrawn pools that a resource draws on.
-func (s *Service) overdrawnBy(ctx context.Context, a access.Actor, id request.ResourceID) ([]platform.Pool, error) {
+// OverdrawnBy returns the overdrawn pools that a resource draws on.
+func (s *Service) OverdrawnBy(ctx context.Context, a access.Actor, id request.ResourceID) ([]platform.Pool, error) {
 	ledger, err := s.capacities(ctx, a, listing.Search{Environment: id.Environment, Kind: id.Kind})
 	if err != nil {
 		return nil, err

@@ -54,11 +54,11 @@ type Status struct {
 func (s Status) Behind() bool { return s.Lag != platform.NoLag && s.Lag != platform.Unreadable }
 
 var lagReasons = map[platform.Lag]string{
-	platform.ValuesChanged: "Its values in git are not the ones that were last applied.",
-	platform.Removed:       "Its values were removed from git, and it has not been destroyed.",
-	platform.Added:         "Its file was added to git by hand, and has never been applied.",
-	platform.CodeChanged:   "Its module, or the platform team's values for it, changed in git after its last apply.",
-	platform.Unfinished:    "It was imported. The rest of its module, and some of its outputs, have yet to be applied.",
+	platform.ValuesChanged: "The configuration was changed in the repository and has not been applied yet.",
+	platform.Removed:       "Its configuration was removed from the repository, but the resource has not been deleted.",
+	platform.Added:         "Its file was added to the repository by hand, and has never been applied.",
+	platform.CodeChanged:   "The platform team changed its code or its settings, and that change has not been applied yet.",
+	platform.Unfinished:    "It was imported. Some of its parts and outputs have not been created yet.",
 }
 
 // StatusOf works out the status of a resource that the actor may see, from its last checks and from main. The resource has
@@ -76,19 +76,22 @@ func StatusOf(a access.Actor, main *platform.Snapshot, ring *keys.Ring, c store.
 	var whyUnchecked string
 	switch {
 	case open != nil && open.NeedsRepair():
-		whyUnchecked = "Its open request has not been applied in full."
+		whyUnchecked = "Its open request has not been applied in full, so Sutler cannot compare it with its configuration."
 	case !main.RunsEngine(c.ID):
-		whyUnchecked = "Its root is applied outside Sutler, which does not check it for drift."
+		whyUnchecked = "The platform team's pipeline applies it, so Sutler does not check it for changes."
 	default:
 		s.Drift = stillHolds(c.Drift, s.Lag, inputs)
 	}
 	if failure := s.Drift.Failure; failure != nil && failure.Restricted && !a.SeesWholeRoot(c.ID) {
 		s.Drift.Failure = &plan.Diagnostic{
-			Summary: "The engine reported an error that may concern other teams",
+			Summary: "The check failed with an error that may concern other teams",
 			Detail:  "The platform reviewers can read it on this page.",
 		}
 	}
 	s.Sync, s.SyncWhy = s.judgeSync(whyUnchecked, c.Inputs != "")
+	if s.Lag == platform.Unreadable && main.Catalog.Kind(c.ID.Kind) == nil {
+		s.SyncWhy = "The platform team no longer offers this type of resource, so Sutler cannot check it."
+	}
 	return s
 }
 
@@ -109,9 +112,9 @@ func (s Status) judgeSync(whyUnchecked string, appliedBySutler bool) (sync Sync,
 	failed := s.Drift.Failure != nil
 	switch {
 	case s.Lag == platform.Unreadable:
-		return SyncUnknown, "Its file or its module cannot be read just now."
+		return SyncUnknown, "Sutler cannot read its configuration or its code in the repository. The platform team has to fix that."
 	case s.Behind() && drifted:
-		return Drifted, "It was changed outside Sutler, and it is behind git too. " + lagReasons[s.Lag]
+		return Drifted, "It was changed outside Sutler. " + lagReasons[s.Lag]
 	case s.Behind() && checked && !failed:
 		return OutOfSync, lagReasons[s.Lag] + " The last check found no change made outside Sutler."
 	case s.Behind():
@@ -119,15 +122,15 @@ func (s Status) judgeSync(whyUnchecked string, appliedBySutler bool) (sync Sync,
 	case whyUnchecked != "":
 		return SyncUnknown, whyUnchecked
 	case failed:
-		return SyncUnknown, "The last check did not get through."
+		return SyncUnknown, "The last check failed."
 	case drifted:
-		return Drifted, "It was changed outside Sutler."
+		return Drifted, "It was changed outside Sutler, and no longer matches its configuration."
 	case checked:
-		return Synced, "The last check found it as git says."
+		return Synced, "The last check found that it matches its configuration."
 	case !appliedBySutler:
 		return SyncUnknown, "Sutler has neither applied nor checked it yet."
 	}
-	return Synced, "What git holds has been applied."
+	return Synced, "Its latest configuration has been applied."
 }
 
 // stillHolds returns a drift check unless git has made it out of date. inputs is the digest of the root's inputs now.
