@@ -32,7 +32,7 @@ func Note(field, text string, problems *Problems) string {
 	case utf8.RuneCountInString(text) > MaxNote:
 		problems.Add(field, fmt.Sprintf("Keep this to %d characters.", MaxNote))
 	case !utf8.ValidString(text) || strings.ContainsFunc(text, isUnprintable):
-		problems.Add(field, "This holds a control character, perhaps pasted from a terminal. Remove it.")
+		problems.Add(field, "This text has an invisible control character, perhaps pasted from a terminal. Remove it, or type the text again.")
 	}
 	return text
 }
@@ -43,7 +43,7 @@ func isUnprintable(r rune) bool { return unicode.IsControl(r) && r != '\n' && r 
 func RequiredNote(field, text string, problems *Problems) string {
 	text = Note(field, text, problems)
 	if text == "" {
-		problems.Add(field, "Say why, in a line or two.")
+		problems.Add(field, "Say why, in a sentence or two.")
 	}
 	return text
 }
