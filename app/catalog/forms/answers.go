@@ -21,8 +21,8 @@ const MaxAnswer = 64 << 10
 const maxSigns = 5000
 
 var (
-	errTooLong = fmt.Errorf("this is too long: a field takes %d KiB at most", MaxAnswer>>10)
-	errSigns   = fmt.Errorf("this has too many $ and %% signs: a field takes %d at most", maxSigns)
+	errTooLong = fmt.Errorf("this is too long: a field can hold %d KiB at most", MaxAnswer>>10)
+	errSigns   = fmt.Errorf("this has too many $ and %% signs: a field can hold %d at most", maxSigns)
 )
 
 // Answers are what a requester gave, by field. Fields that they do not name keep their value.

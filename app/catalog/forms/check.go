@@ -104,7 +104,7 @@ func (c *checker) takePreset(name string) {
 		}
 		return
 	}
-	message := fmt.Sprintf("There is no such preset. This kind has %q.", names)
+	message := fmt.Sprintf("There is no such preset. This type of resource has %q.", names)
 	c.Problems = append(c.Problems, fault.Problem{Field: "preset", Message: message})
 }
 
@@ -222,7 +222,7 @@ func (c *checker) checkTotalSize(changed []*Field) {
 		return tfvars.Values{field.Name: value}.Size()
 	}
 	largest := slices.MaxFunc(changed, func(a, b *Field) int { return sizeOf(a) - sizeOf(b) })
-	c.complain(largest.Name, fmt.Sprintf("This is too long: all values together take %d KiB at most in their file.", maxValues>>10))
+	c.complain(largest.Name, fmt.Sprintf("This is too long. All values together can be %d KiB at most.", maxValues>>10))
 }
 
 // checkFields holds the fields to what form.hcl demands. A limit leaves alone what a resource has already.
@@ -238,9 +238,9 @@ func (c *checker) checkFields(changed []*Field) {
 		case field.Required && missing:
 			c.complain(field.Name, "Fill this in.")
 		case differs && c.form.isLocked(field) && !before.Vars[field.Name].RawEquals(now.Vars[field.Name]):
-			c.complain(field.Name, "This cannot be changed once the resource exists. Ask for a new one instead.")
+			c.complain(field.Name, "This cannot be changed once the resource exists. Request a new resource instead.")
 		case breach != "" && !hadBreach && !slices.Contains(c.Idle, field.Name):
-			c.complain(field.Name, breach)
+			c.complain(field.Name, c.entriesPastLimit(field, now)+breach)
 		}
 	}
 }
@@ -254,8 +254,11 @@ func (c *checker) checkModuleRules() {
 			field = v.Name
 		}
 		for _, rule := range v.Rules {
-			message := c.form.withoutSecrets(s).Text(rule.Message)
-			c.addRuling(field, Ruling{Rule: rule, Outcome: rule.Judge(s), Message: message})
+			ruling := Ruling{Rule: rule, Message: c.form.withoutSecrets(s).Text(rule.Message), Outcome: rule.Judge(s)}
+			if ruling.Outcome == tfmodule.Failed {
+				ruling.Message = c.entriesBreaking(rule, field, s) + ruling.reason()
+			}
+			c.addRuling(field, ruling)
 		}
 	}
 }
@@ -267,6 +270,9 @@ func (c *checker) checkRootRules(changed []*Field) {
 	}
 	for _, ruling := range c.form.slot.Binding.JudgeRoot(c.form.withIdentity(c.Values), c.form.Cancel) {
 		field := c.pickField(ruling.About, changed, func(field *Field) bool { return slices.Contains(ruling.About, field.Name) })
+		if ruling.Outcome == tfmodule.Failed {
+			ruling.Message = c.entriesBreakingOnRoot(ruling.Rule, field) + ruling.reason()
+		}
 		c.addRuling(field, ruling)
 	}
 }
@@ -308,7 +314,7 @@ func (f Field) checkChoices(v cty.Value) error {
 		for key, element := range v.Elements() {
 			part, step, _ := f.part(key, ctyval.IsKeyed(v.Type())) // An attribute that the type lacks gives f itself, which has no choices.
 			if err := part.checkChoices(element); err != nil {
-				return fmt.Errorf("at %s: %w", strings.TrimPrefix(step, "."), err)
+				return f.errorAt(element, step, err)
 			}
 		}
 		return nil

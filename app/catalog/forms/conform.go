@@ -60,6 +60,11 @@ func (f Field) conformAt(v cty.Value, path string, depth int) (cty.Value, error)
 		if err != nil {
 			return fail(err)
 		}
+		if f.Control == LinesControl && path == "" && element.Type() == cty.String && !element.IsNull() {
+			if _, err := part.conformPrimitive(element); err != nil {
+				return cty.NilVal, f.errorAt(element, step, err)
+			}
+		}
 		element, err = part.conformAt(element, path+step, depth-1)
 		if err != nil {
 			return cty.NilVal, err

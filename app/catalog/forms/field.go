@@ -1,7 +1,6 @@
 package forms
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -98,18 +97,21 @@ func (f Field) Display(values tfvars.Values) string {
 		return "(empty)"
 	case f.variable.Type == cty.Bool:
 		return boolLabels[text]
-	case text == "1" && slices.Contains(pluralUnits, f.Unit):
-		return text + " " + strings.TrimSuffix(f.Unit, "s")
 	case text != "" && f.Unit != "" && f.variable.Type.IsPrimitiveType():
-		return text + " " + f.Unit
+		return text + " " + f.UnitAfter(text)
 	}
 	return text
 }
 
-var (
-	boolLabels  = map[string]string{"true": "Yes", "false": "No"}
-	pluralUnits = []string{"seconds", "minutes", "hours", "days", "cores"}
-)
+var boolLabels = map[string]string{"true": "Yes", "false": "No"}
+
+// UnitAfter returns the field's unit as it is written after that amount: "day" after 1, and "days" after 2.
+func (f Field) UnitAfter(amount string) string {
+	if strings.TrimSpace(amount) == "1" && (isTimeUnit(f.Unit) || f.Unit == "cores") {
+		return strings.TrimSuffix(f.Unit, "s")
+	}
+	return f.Unit
+}
 
 func (f Field) isDefault(v cty.Value) bool { return !f.Required && tfvars.Same(v, f.variable.Default) }
 

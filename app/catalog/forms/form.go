@@ -91,7 +91,7 @@ func (f *Form) whyNotAsked(name string) string {
 	case f.standalone:
 		return ""
 	case v.Secret:
-		return "This is a secret, which the server supplies. It is never taken from a request."
+		return "This is a secret, which the server supplies. A request cannot set it."
 	case byPlatform || slices.Contains(f.file.Platform, name):
 		return "The platform team sets this. Leave it out."
 	}

@@ -28,19 +28,19 @@ func (f *Form) Raises(was, values tfvars.Values) (raises []request.Raise, proble
 		case wasAmount && isAmount && !rise.IsZero():
 			raises = append(raises, request.Raise{Field: field.Name, By: rise.String(), Level: to.String()})
 		case !wasAmount || !isAmount || !fall.IsZero():
-			const message = "Only a higher amount can be leased. Ask for this change apart, with no end."
+			const message = "Only an increase can be temporary. Make this change in a separate request, with no end date."
 			problems = append(problems, fault.Problem{Field: field.Name, InValues: true, Message: message})
 		}
 	}
 	return raises, problems
 }
 
-// CanRaise reports whether any field holds an amount.
+// CanRaise reports whether any field holds an amount that a team might borrow more of. A length of time is no such amount.
 func (f *Form) CanRaise(values tfvars.Values) bool {
 	vars := f.Scope(values).Vars
 	return slices.ContainsFunc(f.Fields, func(field Field) bool {
 		_, isAmount := ctyval.Amount(vars[field.Name])
-		return isAmount
+		return isAmount && !isTimeUnit(field.Unit)
 	})
 }
 

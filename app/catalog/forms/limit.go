@@ -73,11 +73,14 @@ func (f *Field) applyLimit(environment string) {
 // rangeText puts the min and the max of the field's limit in words. It is "" if that has neither.
 func (f Field) rangeText() string {
 	var parts []string
+	var last string
 	if f.limit.Min != nil {
-		parts = append(parts, "at least "+ctyval.Text(cty.NumberFloatVal(*f.limit.Min)))
+		last = ctyval.Text(cty.NumberFloatVal(*f.limit.Min))
+		parts = append(parts, "at least "+last)
 	}
 	if f.limit.Max != nil {
-		parts = append(parts, "at most "+ctyval.Text(cty.NumberFloatVal(*f.limit.Max)))
+		last = ctyval.Text(cty.NumberFloatVal(*f.limit.Max))
+		parts = append(parts, "at most "+last)
 	}
 	if parts == nil {
 		return ""
@@ -85,7 +88,7 @@ func (f Field) rangeText() string {
 	if f.Element != nil {
 		return strings.Join(parts, " and ") + " of them"
 	}
-	return strings.TrimSpace(strings.Join(parts, " and ") + " " + f.Unit)
+	return strings.TrimSpace(strings.Join(parts, " and ") + " " + f.UnitAfter(last))
 }
 
 // isPastLimit reports whether the field applies and is known to be past its limit.
@@ -109,7 +112,7 @@ func (f Field) limitBreach(s *tfmodule.Scope) string {
 		return ""
 	}
 	if rule := (tfmodule.Rule{Condition: l.Condition.Expr, Message: l.Message.Expr}); rule.Judge(s) != tfmodule.Passed {
-		return cmp.Or(s.Text(rule.Message), "This is past the limit for "+l.Label+".")
+		return cmp.Or(s.Text(rule.Message), "This is over the limit for "+l.Label+".")
 	}
 	return ""
 }

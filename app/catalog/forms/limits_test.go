@@ -79,7 +79,7 @@ func TestAValuePastALimitIsRefusedAtItsFieldAlone(t *testing.T) {
 		{forms.Typed{"anything": deep}, "32 levels deep"},
 		{forms.JSON{"anything": json.RawMessage(deep)}, "32 levels deep"},
 		{forms.Typed{"anything": strings.Repeat("-", 60_000) + "1"}, "too many operators"},
-		{forms.Typed{"anything": strings.Repeat("[", 30) + listOf(10_000, "%d") + strings.Repeat("]", 30)}, "all values together"},
+		{forms.Typed{"anything": strings.Repeat("[", 30) + listOf(10_000, "%d") + strings.Repeat("]", 30)}, "All values together"},
 		{forms.Typed{"names": strings.Repeat("$", 60_000)}, "too many $"},
 		{forms.JSON{"k": json.RawMessage("1e999999")}, "too many digits"},
 		{forms.Typed{"k": "1000"}, "m/main.tf:5: this takes too much work"},

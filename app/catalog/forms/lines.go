@@ -47,8 +47,11 @@ func (f Field) readLines(text string) (cty.Value, error) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if numbers && oneNumber.MatchString(line) {
-			return cty.NilVal, fmt.Errorf("a comma or space in %.40q could part two numbers, or mark thousands or decimals. "+
+			return cty.NilVal, fmt.Errorf("a comma or space in %.40q could separate two numbers, or mark thousands or decimals. "+
 				"Put each number on a line of its own, in digits only", line)
+		}
+		if err := checkPoint(line); numbers && err != nil {
+			return cty.NilVal, err
 		}
 		items = append(items, f.splitLine(line)...)
 	}

@@ -72,7 +72,7 @@ func TestControlsBecomeTheValueThatTheyShow(t *testing.T) {
 		{"", "net.cidr=x net.logging.days=1,5", `net.logging.days: The comma in "1,5" could mark thousands or decimals. Write the number without it, with a point for decimals.`},
 		{"", "labels.#=0+n1 labels.n1.#key=team labels.n1=y", `labels.n1.#key: Another row has the key "team".`},
 		{"", "labels.#=0+n1 labels.n1.#key=cost labels.n1.#blank=empty", `labels = { cost = "" team = "x" }`},
-		{"", "labels.#=0+0", "The rows of labels.# are not those of any form. Load the page again."},
+		{"", "labels.#=0+0", "Sutler cannot read the rows of labels.#. Open the form again."},
 		{"", "pair=[1,{b=2}]", `pair: At [1]: there is no attribute "b"; check its spelling.`},
 		{"", "grid.#=n0+n1 grid.n0=1,+2 grid.n1=3", "grid = [[1, 2], [3]]"},
 		{"", `words=a,+"b,+c"%0Ad%0A{"e":1,"f":2}`, `words = ["a", "b, c", "d", "{\"e\":1,\"f\":2}"]`},
@@ -108,7 +108,7 @@ variable "any" {}
 variable "ms" { type = number }
 variable "mbps" { type = number }
 variable "gb" { type = number }`, "field \"ms\" { unit = \"ms\" }\nfield \"mbps\" { unit = \"Mbps\" }\nfield \"gb\" { unit = \"GB\" }")
-	const twoWays, otherUnit = "could part two numbers", "does not count in"
+	const twoWays, otherUnit = "could separate two numbers", "does not count in"
 	for _, tt := range [][3]string{
 		{"n", "80, 443", "[80, 443]"}, {"n", "22,80,8080", "[22, 80, 8080]"}, {"n", "[80,443]", "[80, 443]"}, {"n", "80\t443", "[80, 443]"},
 		{"n", "80 443", twoWays}, {"n", "22, 80 443", twoWays}, {"n", "1,000, 2,000", twoWays}, {"n", "1,500,", twoWays}, {"n", "[1,000]", twoWays},
@@ -297,12 +297,12 @@ func TestFormHCLAddsConditionsLimitsPresetsAndFixedFields(t *testing.T) {
 		{"", catalogtest.Posted("labels.0.#key=owner"), "labels: Not in dev."},
 		{"", catalogtest.Posted("net.cidr=x net.logging.level=trace"), "net: At logging: at level: choose one of: info, debug."},
 		{"", catalogtest.Posted("grid=[[1]]"), "grid = [[1]]"},
-		{"grid = [[1]]", catalogtest.Posted("grid.0=2"), "grid: This cannot be changed once the resource exists. Ask for a new one instead."},
+		{"grid = [[1]]", catalogtest.Posted("grid.0=2"), "grid: This cannot be changed once the resource exists. Request a new resource instead."},
 		{"on = true", forms.JSON{"grid": []byte("[]")}, "grid = [] on = true"},
 		{"", forms.Preset{Name: " two  gpus", Answers: catalogtest.Posted("words=tpu")}, `count_of = 2 words = ["tpu"]`},
 		{"", forms.Preset{Name: "Two GPUs", Answers: catalogtest.Posted("count_of=3")}, `count_of = 3 words = ["gpu"]`},
 		{"on = true", forms.Preset{Name: "Two GPUs", Answers: catalogtest.Posted("count_of=3")}, `count_of = 3 on = true words = ["gpu"]`},
-		{"", forms.Preset{Name: "huge", Answers: catalogtest.Posted("")}, `preset: There is no such preset. This kind has ["Two GPUs"].`},
+		{"", forms.Preset{Name: "huge", Answers: catalogtest.Posted("")}, `preset: There is no such preset. This type of resource has ["Two GPUs"].`},
 	} {
 		var base tfvars.Values
 		if form.Existing = tt.base != ""; form.Existing {

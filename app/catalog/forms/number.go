@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -22,7 +23,20 @@ var (
 	groupedNumber = regexp.MustCompile(`^[+-]?[0-9]{1,3}([\pZ_'][0-9]{3})+(\.[0-9]+)?$`)
 	groupMark     = regexp.MustCompile(`[\pZ_']`)
 	withUnit      = regexp.MustCompile(`^(.*[0-9.])\pZ*([^0-9]+)$`)
+	// pointNumber has three digits after its point. They end in a 0, which a decimal would not need.
+	pointNumber = regexp.MustCompile(`(?:^|[^0-9.])([1-9][0-9]{0,2}\.[0-9]{2}0)(?:$|[^0-9.eE])`)
 )
+
+// checkPoint refuses a typed text with a number such as 1.000, which is a thousand in many countries.
+func checkPoint(text string) error {
+	match := pointNumber.FindStringSubmatch(text)
+	if match == nil {
+		return nil
+	}
+	number := match[1]
+	return fmt.Errorf("the point in %q could mark thousands or decimals. Write %s or %s",
+		number, strings.Replace(number, ".", "", 1), strings.TrimSuffix(strings.TrimRight(number, "0"), "."))
+}
 
 // readNumber brings a typed number to plain digits, as a string. It may have spaces for thousands, and the field's unit after it.
 func readNumber(text, unit string) (cty.Value, error) {
@@ -48,8 +62,25 @@ func readNumber(text, unit string) (cty.Value, error) {
 	return cty.StringVal(text), nil
 }
 
-// sameUnit takes day for days and GiB for Gi, but not m for ms, nor MBps for Mbps. All in lower case, b may be either.
+// timeUnits are the units of time, each with its abbreviations.
+var timeUnits = map[string][]string{
+	"seconds": {"s", "sec", "secs"},
+	"minutes": {"m", "min", "mins"},
+	"hours":   {"h", "hr", "hrs"},
+	"days":    {"d"},
+	"weeks":   {"w", "wk", "wks"},
+	"months":  {"mo", "mos"},
+	"years":   {"y", "yr", "yrs"},
+}
+
+// isTimeUnit reports whether the unit measures a length of time.
+func isTimeUnit(unit string) bool { return timeUnits[strings.ToLower(unit)] != nil }
+
+// sameUnit accepts d or day for days and GiB for Gi, but not m for ms, nor MBps for Mbps. All in lower case, b may be either.
 func sameUnit(typed, unit string) bool {
+	if slices.Contains(timeUnits[strings.ToLower(unit)], strings.ToLower(typed)) {
+		return true
+	}
 	if unitStem(typed) != unitStem(unit) {
 		return false
 	}

@@ -56,7 +56,7 @@ const (
 // Check refuses a form with too many controls or rows, or with row IDs that no form has. Inputs needs one that has passed.
 func (t Typed) Check() error {
 	if len(t) > maxControls {
-		return fault.InvalidField("", "A form takes %d answers at most. Send a longer value through the API, as JSON.", maxControls)
+		return fault.InvalidField("", "A form can hold %d answers at most. Send a longer value through the API, as JSON.", maxControls)
 	}
 	added, all := 0, 0
 	for key, shape := range t {
@@ -67,7 +67,7 @@ func (t Typed) Check() error {
 		all += len(ids)
 		for i, id := range ids {
 			if !rowID.MatchString(id) || i > 0 && id == ids[i-1] {
-				return fault.InvalidField("", "The rows of %.80s are not those of any form. Load the page again.", key)
+				return fault.InvalidField("", "Sutler cannot read the rows of %.80s. Open the form again.", key)
 			}
 			// A stored value's rows have IDs that are numbers, and it is shown as rows only up to this length.
 			if id[0] > '9' || i >= MaxRows/3 {
@@ -76,10 +76,10 @@ func (t Typed) Check() error {
 		}
 	}
 	if all > maxAllRows {
-		return fault.InvalidField("", "A form takes %d rows at most. Send a longer value through the API.", maxAllRows)
+		return fault.InvalidField("", "A form can hold %d rows at most. Send a longer value through the API.", maxAllRows)
 	}
 	if added > MaxRows {
-		return fault.InvalidField("", "A form takes %d new rows at most. Send a longer value through the API.", MaxRows)
+		return fault.InvalidField("", "A form can hold %d new rows at most. Send a longer value through the API.", MaxRows)
 	}
 	return nil
 }
@@ -187,6 +187,8 @@ func (in Input) parse(text string) (cty.Value, error) {
 		return parseLiteral(text)
 	case in.Control == LinesControl:
 		return in.readLines(text)
+	case in.variable.Type == cty.Number && in.Control != ChoiceControl:
+		return cty.StringVal(text), checkPoint(text)
 	}
 	return cty.StringVal(text), nil
 }

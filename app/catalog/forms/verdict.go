@@ -40,11 +40,16 @@ func (v *Verdict) complain(field, message string) {
 func (v *Verdict) addRuling(field string, r Ruling) {
 	switch {
 	case r.Outcome == tfmodule.Failed:
-		v.complain(field, cmp.Or(r.Message, "The module does not accept this value."))
+		v.complain(field, r.reason())
 	case r.Outcome == tfmodule.Deferred && !hasProblem(v.Problems, field):
 		message := fmt.Sprintf("The plan decides the rule at %s.", r.Rule.Place())
 		v.Deferred = append(v.Deferred, fault.Problem{Field: field, InValues: true, Message: message})
 	}
+}
+
+// reason says why the rule has failed.
+func (r Ruling) reason() string {
+	return cmp.Or(r.Message, "The platform team's rules do not accept this value.")
 }
 
 func hasProblem(problems []fault.Problem, field string) bool {
@@ -58,7 +63,6 @@ func problemAt(key string, err error) fault.Problem {
 }
 
 // sentence gives an error's text a capital and a full stop.
-func sentence(err error) string {
-	message := err.Error()
-	return strings.ToUpper(message[:1]) + message[1:] + "."
-}
+func sentence(err error) string { return capitalized(err.Error()) + "." }
+
+func capitalized(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -23,7 +23,7 @@ func TestAMapsRulesAreJudgedWithoutNamingTheNeighbours(t *testing.T) {
 		{"{}", "tier=warm", "tier: These have a wrong tier: mine."},
 		{"{}", "sise=2", "sise: There is no such field. Check its spelling."},
 		{"{ size = 45 }", "size=6", "size: This does not go together with the other entries of stores. Ask the platform team."},
-		{`{ tier = "warm" }`, "size=2", "The platform team has to mend stacks/storage/dev.tfvars first: the other entries fail the rule at stacks/storage/main.tf:21."},
+		{`{ tier = "warm" }`, "size=2", "The platform team has to fix stacks/storage/dev.tfvars first: the other entries fail the rule at stacks/storage/main.tf:21."},
 	} {
 		form := catalogtest.FormOf(t, catalogtest.Existing(t, stack+"dev.tfvars", "stores = { theirs = "+tt.neighbour+" }", stack+"main.tf", total), "dev/alpha/store/mine")
 		if got := catalogtest.Outcome(form.Check(nil, catalogtest.Posted(tt.typed))); got != tt.want {
@@ -71,7 +71,7 @@ func TestAnotherMapsEntriesAreInNoMenuOrMessage(t *testing.T) {
 kind "store" {`)
 	form := catalogtest.FormOf(t, files, "dev/alpha/store/mine")
 	note := form.Fields[slices.IndexFunc(form.Fields, func(f forms.Field) bool { return f.Name == "note" })]
-	if got := fmt.Sprint(note.Choices, catalogtest.Outcome(form.Check(nil, catalogtest.Posted("note=x"))), catalogtest.Outcome(form.Check(nil, catalogtest.Posted("note=payroll")))); got != `[]note: The module does not accept this value.note = "payroll"` {
+	if got := fmt.Sprint(note.Choices, catalogtest.Outcome(form.Check(nil, catalogtest.Posted("note=x"))), catalogtest.Outcome(form.Check(nil, catalogtest.Posted("note=payroll")))); got != `[]note: The platform team's rules do not accept this value.note = "payroll"` {
 		t.Error(got)
 	}
 }

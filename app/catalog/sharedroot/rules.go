@@ -72,7 +72,7 @@ func (j *entryJudge) explain(r forms.Ruling) forms.Ruling {
 		r.Outcome = tfmodule.Deferred
 	case rule.Judge(j.neighbours) == tfmodule.Failed:
 		r.About = nil
-		r.Message = fmt.Sprintf("The platform team has to mend %s first: the other entries fail the rule at %s.", m.File, rule.Place())
+		r.Message = fmt.Sprintf("The platform team has to fix %s first: the other entries fail the rule at %s.", m.File, rule.Place())
 	default:
 		general := "This does not go together with the other entries of " + m.Variable + ". Ask the platform team."
 		r.Message = cmp.Or(rule.ConstantMessage(), general)
