@@ -17,6 +17,7 @@ import (
 	"github.com/sutler-portal/sutler/app/portal/offers"
 	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/formviews"
+	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/paths"
 )
 
@@ -27,7 +28,7 @@ func (s formHandlers) showForm(open formOpener) handler {
 	return func(c echo.Context, a access.Actor) error {
 		v, err := readForm(c, a, open)
 		if err != nil {
-			return err
+			return withWayBack(v, err)
 		}
 		if err := s.preview(c, a, &v); err != nil {
 			return err
@@ -42,7 +43,7 @@ func (s formHandlers) postForm(open formOpener) handler {
 		intent, move := c.FormValue("intent"), forms.Move(c.FormValue("move"))
 		v, err := readForm(c, a, open)
 		if err != nil && intent == "" && move == "" {
-			return s.portal.Requests.RecordRefusal(c.Request().Context(), a, v.Submission, err)
+			return withWayBack(v, s.portal.Requests.RecordRefusal(c.Request().Context(), a, v.Submission, err))
 		}
 		if err != nil {
 			return err
@@ -57,7 +58,7 @@ func (s formHandlers) postForm(open formOpener) handler {
 		case move != "":
 			return s.reshape(c, a, v, move)
 		case intent == "check":
-			v.Shown = problemsSoFar(v)
+			v.Shown = problemsToShow(v)
 			return render(c, http.StatusOK, formviews.Check(v))
 		case fromHTMX(c) && c.FormValue("layout") == v.Layout():
 			return c.NoContent(http.StatusNoContent) // Replacing the same fields would only interrupt typing.
@@ -93,7 +94,8 @@ func (s formHandlers) showRefusal(c echo.Context, a access.Actor, v formviews.Fo
 	if fault.Is(refusal, fault.KindInternal) {
 		s.log.ErrorContext(c.Request().Context(), "submission failed", "error", refusal)
 	}
-	v.Shown = problemsOf(refusal)
+	v.Refused = true
+	v.Shown = withObstacle(v, problemsOf(refusal))
 	return render(c, fault.From(refusal).Status(), formviews.Page(s.frame(c), v))
 }
 
@@ -107,7 +109,7 @@ func (s formHandlers) reshape(c echo.Context, a access.Actor, v formviews.Form, 
 	if err := s.preview(c, a, &v); err != nil {
 		return err
 	}
-	v.Shown = problemsSoFar(v)
+	v.Shown = problemsToShow(v)
 	if refusal != nil {
 		v.Shown = append(v.Shown, problemsOf(refusal)...)
 	}
@@ -118,10 +120,26 @@ func (s formHandlers) reshape(c echo.Context, a access.Actor, v formviews.Form, 
 func (s formHandlers) preview(c echo.Context, a access.Actor, v *formviews.Form) error {
 	preview, err := s.portal.Requests.Preview(c.Request().Context(), a, v.Submission)
 	if err != nil {
-		return err
+		return withWayBack(*v, err)
 	}
 	v.Preview, v.Freeze = preview, freezeView(preview.Freeze)
 	return nil
+}
+
+// withWayBack lets the page that says why there is no form link to the request or the resource that the form is for.
+func withWayBack(v formviews.Form, err error) error {
+	sub := v.Submission
+	id := sub.Resource
+	id.Environment = cmp.Or(sub.Source.Environment, id.Environment)
+	switch {
+	case fault.Is(err, fault.KindNotFound):
+		return err
+	case sub.Amends != "":
+		return page.WithLinks(err, page.Link{Label: "Go to the request", Path: paths.Request(sub.Amends)})
+	case id.Valid() && (!sub.Action.Begins() || sub.Source.Environment != ""):
+		return page.WithLinks(err, page.Link{Label: "Go to the resource", Path: paths.Resource(id)})
+	}
+	return err
 }
 
 // readForm opens the form and adds what was posted, if anything. Even with an error, its Submission says what it was about.
@@ -133,11 +151,14 @@ func readForm(c echo.Context, a access.Actor, open formOpener) (formviews.Form, 
 	posted := c.Request().PostForm
 	v.URL = c.Request().URL.EscapedPath()
 	v.Nonce = rand.Text()
+	v.Posted = c.Request().Method == http.MethodPost
+	v.Refused = posted.Get("refused") == "true"
 	v.Typed = typedValues(posted)
 	if err := v.Typed.Check(); err != nil {
 		return v, err
 	}
 	v.Submission.Answers = v.Typed
+	v.Submission.OnPage = true
 	v.Submission.Reason = posted.Get("reason")
 	v.Submission.Seen = posted.Get("seen")
 	if posted.Has("ticket") {
@@ -162,29 +183,6 @@ func typedValues(posted url.Values) forms.Typed {
 	return typed
 }
 
-// problemsSoFar are those to show before the form is submitted. They leave out complaints about fields that the person has
-// not reached yet, and add the engine's about those that they have not changed yet.
-func problemsSoFar(v formviews.Form) []fault.Problem {
-	problems := slices.DeleteFunc(slices.Clone(v.Problems), func(p fault.Problem) bool {
-		text, isControl := v.Typed[p.Field+p.Part]
-		if p.Field == "name" && !p.InValues {
-			text, isControl = v.Submission.Resource.Name, true
-		}
-		return isControl && strings.TrimSpace(text) == ""
-	})
-	for _, in := range v.Form.Inputs(v.Base, v.Typed) {
-		for _, p := range v.EngineProblems {
-			if p.Field == in.Name && !in.Touched() {
-				problems = append(problems, p)
-			}
-		}
-	}
-	if obstacle := cmp.Or(v.Misplaced, v.Refusal); obstacle != nil {
-		problems = append(problems, problemsOf(obstacle)...)
-	}
-	return problems
-}
-
 // openNew starts in the first of the person's teams and environments, unless they have chosen others.
 func (s formHandlers) openNew(c echo.Context, a access.Actor) (formviews.Form, error) {
 	offer, err := s.portal.Offers.Offer(a)
@@ -199,7 +197,8 @@ func (s formHandlers) openNew(c echo.Context, a access.Actor) (formviews.Form, e
 	}
 	kind := slices.IndexFunc(offer.Kinds, func(k offers.KindOffer) bool { return k.Name == id.Kind })
 	if kind < 0 {
-		return formviews.Form{Submission: requests.Submission{Resource: id}}, fault.NotFound("The catalog has no such kind on offer to you.")
+		missing := fault.NotFound("The catalog has no such type of resource for your teams.")
+		return formviews.Form{Submission: requests.Submission{Resource: id}}, missing
 	}
 	v := formviews.Form{Places: offer.Kinds[kind].Places}
 	id.Team = cmp.Or(request.CleanName(id.Team), v.Places[0].Team)

@@ -2,7 +2,6 @@ package formviews
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog/forms"
 )
@@ -31,13 +30,13 @@ func (v *Form) termInputs() []input {
 		Name:        "expires_at",
 		Label:       "Needed until",
 		Help:        v.leaseHelp(),
-		Placeholder: "Friday, 30 days or 2030-01-31",
+		Placeholder: "next Friday",
 		Control:     forms.TextControl,
 	}
 	ticket := forms.Field{
 		Name:    "ticket",
 		Label:   "Ticket",
-		Help:    "A reference in your tracker. Some policies ask for one.",
+		Help:    "The number or link of a ticket in your team's issue tracker. The platform team requires one for some requests.",
 		Control: forms.TextControl,
 	}
 	var inputs []input
@@ -49,25 +48,27 @@ func (v *Form) termInputs() []input {
 
 // leaseHelp says what happens when a lease ends. It is "" where there is nothing to lease.
 func (v *Form) leaseHelp() string {
+	const spellings = `Write a day or a length of time, such as "31 Jan" or "3 weeks". A day counts until its end, in UTC. `
 	switch {
 	case v.Draft.Action.Begins() && !v.Deletion.Forbidden:
-		return "Sutler then asks the reviewers to delete it. Dates are in UTC. Leave it blank to keep it."
+		return spellings + "After that, Sutler asks the reviewers to delete the resource. Leave this blank to keep it permanently."
 	case v.isUpdate() && v.Form.CanRaise(v.Base):
-		return "Sutler then takes back what you add to the amounts here. Dates are in UTC. Leave it blank to keep that."
+		return spellings + "After that, Sutler takes back the increase that you request here. Leave this blank to keep it permanently."
 	}
 	return ""
 }
 
 func (v *Form) termsTitle() string {
 	if len(v.termInputs()) > 1 {
-		return "For a limited time, or with a ticket"
+		return "Add an end date or a ticket"
 	}
-	return "With a ticket"
+	return "Add a ticket"
 }
 
-// termsOpen reports whether the fold of the terms starts open: if one is filled in, and for an amendment, which may be for a ticket.
+// termsOpen reports whether the fold of the terms starts open: if one is filled in or wrong, and for an amendment, which may be
+// for a ticket.
 func (v *Form) termsOpen() bool {
-	return v.Submission.Until != "" || v.Submission.Ticket != "" || v.Submission.Amends != ""
+	return v.Submission.Until != "" || v.Submission.Ticket != "" || v.Submission.Amends != "" || needsAttention(v.termInputs())
 }
 
 // valueInputs are the inputs of the module's variables.
@@ -81,21 +82,21 @@ func (v *Form) valueInputs() (inputs []input) {
 	return inputs
 }
 
-// controls lists every input on the page, at any depth.
+// controls lists every input on the page, at any depth, from the top down.
 func (v *Form) controls() []input {
-	all := append(v.termInputs(), v.reasonInput())
+	var all []input
 	if v.isNew() {
 		all = append(all, v.nameInput())
 	}
 	for _, top := range v.valueInputs() {
 		top.Walk(func(in forms.Input) { all = append(all, top.with(in)) })
 	}
-	return all
+	return append(append(all, v.reasonInput()), v.termInputs()...)
 }
 
 // focus is the name of the control to start at: after a move, the first one inside what it made.
 func (v *Form) focus() string {
-	if v.Focus == "" && v.isNew() && v.Submission.Resource.Name == "" {
+	if v.Focus == "" && !v.Refused && v.isNew() && v.Submission.Resource.Name == "" {
 		return "name"
 	}
 	if v.focused == "" && v.Focus != "" {
@@ -110,14 +111,3 @@ func (v *Form) focus() string {
 
 // isIdle reports whether the field's condition does not hold with the answers so far.
 func (v *Form) isIdle(name string) bool { return slices.Contains(v.InactiveFields, name) }
-
-// generalProblems lists the problems that belong to no control on the page.
-func (v *Form) generalProblems() (messages []string) {
-	controls := v.controls()
-	for _, p := range v.Shown {
-		if !slices.ContainsFunc(controls, func(in input) bool { return in.owns(p) }) {
-			messages = append(messages, strings.TrimPrefix(p.Field+p.Part+": "+p.Message, ": "))
-		}
-	}
-	return messages
-}

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/a-h/templ"
-
 	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/fault"
@@ -38,6 +36,8 @@ type Form struct {
 	Misplaced error
 	// Typed is the text of each field that the browser sent.
 	Typed forms.Typed
+	// Posted is true where the page answers a post, so that it holds what was typed. Refused is true once a submit has been refused.
+	Posted, Refused bool
 	// Shown are the problems to show now.
 	Shown []fault.Problem
 	// Focus is the key of the input that a move has made or changed.
@@ -79,7 +79,7 @@ func (v *Form) title() string {
 	id := v.Draft.Resource
 	switch {
 	case v.Submission.Amends != "":
-		return "Amend the request for " + id.Name
+		return "Edit the request for " + id.Name
 	case v.isImport():
 		return "Import: " + v.Form.Kind.Title
 	case v.isNew():
@@ -123,16 +123,4 @@ func (v *Form) Layout() string {
 		_, _ = fmt.Fprintln(digest, in.Key, in.Control, in.Help, in.Choices) // A hash takes any bytes.
 	}
 	return hex.EncodeToString(digest.Sum(nil)[:8])
-}
-
-// refetch makes a control fetch the fields again. The form's calls go one at a time, so that none answers for fields that are gone.
-func (v *Form) refetch() templ.OrderedAttributes {
-	return templ.OrderedAttributes{
-		{Key: "hx-post", Value: v.URL},
-		{Key: "hx-select", Value: "#fields"},
-		{Key: "hx-target", Value: "#fields"},
-		{Key: "hx-swap", Value: "outerHTML"},
-		{Key: "hx-select-oob", Value: "#preview:innerHTML"},
-		{Key: "hx-sync", Value: "closest form:queue all"},
-	}
 }

@@ -56,6 +56,11 @@ func (in input) problem() string {
 	return ""
 }
 
+// hasUnit reports whether a unit stands after the input's box.
+func (in input) hasUnit() bool {
+	return in.Unit != "" && (in.control() == forms.TextControl || in.control() == forms.NumberControl)
+}
+
 // with wraps an input that is inside this one.
 func (in input) with(inner forms.Input) input { return input{inner, in.form, in.prefix} }
 
@@ -122,9 +127,9 @@ func (in input) choices() []forms.Choice {
 func (in input) blankLabel(blank forms.Blank) string {
 	switch {
 	case blank == forms.Null:
-		return "null"
+		return "no value (null)"
 	case blank == forms.Empty:
-		return "empty"
+		return "an empty value"
 	case in.Required:
 		return "not answered"
 	case in.Field.Text(nil) == "":
@@ -138,16 +143,16 @@ func (in input) help() string {
 	text := in.Help
 	switch {
 	case in.Control == forms.LiteralControl:
-		const syntax = `written with plain values: "text", 12, true, [lists] and { key = value }. `
-		text = strings.TrimSpace("Takes " + in.Type() + ", " + syntax + text)
+		const syntax = `Write it with plain values: "text", 12, true, [lists] and { key = value }. `
+		text = strings.TrimSpace("Type: " + in.Type() + ". " + syntax + text)
 	case in.Control == forms.LinesControl && len(in.Element.Choices) > 0:
 		var values []string
 		for _, choice := range in.Element.Choices {
 			values = append(values, choice.Value)
 		}
-		text = strings.TrimSpace("Any of: " + strings.Join(values, ", ") + ". " + text)
+		text = strings.TrimSpace("Write one or more of these: " + strings.Join(values, ", ") + ". " + text)
 	case in.Control == forms.LinesControl && text == "":
-		text = "One on each line, or with commas between them."
+		text = "Write one on each line, or put commas between them."
 	}
 	if in.Locked {
 		text = strings.TrimSpace("It cannot be changed any more. " + text)

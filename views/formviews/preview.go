@@ -10,9 +10,9 @@ func (v *Form) needs() string {
 	if v.Rule == "" {
 		return widgets.RulesText(v.Rules)
 	}
-	text := "No review, by the rule " + v.Rule + ", if its plan holds no surprise"
+	text := `No review, if Sutler's checks find nothing unexpected. The platform team's rule "` + v.Rule + `" approves it.`
 	if v.Rules.ManualApply {
-		text += "; then Apply"
+		text += " A reviewer then has to press Apply."
 	}
 	return text
 }

@@ -2,13 +2,12 @@ package requests
 
 import (
 	"context"
-	"strings"
-	"time"
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/portal/internal/conflict"
+	"github.com/sutler-portal/sutler/app/portal/internal/input"
 	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
 )
 
@@ -17,8 +16,7 @@ func (s *Service) NewAmendment(ctx context.Context, a access.Actor, id request.I
 	r, _ := lookup.Request(ctx, s.store, a, access.See, id) // Preview and Submit say what is wrong.
 	sub := Submission{Amends: id, Ticket: r.Ticket, Amended: request.Seen{Revision: r.Current.Number}}
 	if lease := r.Current.Lease; lease != nil {
-		until := lease.Until.UTC().Format(time.DateTime + " MST")
-		sub.Until = strings.Replace(until, ":00 ", " ", 1) // Seconds are shown only if there are any.
+		sub.Until = input.DeadlineText(lease.Until)
 	}
 	return sub
 }

@@ -28,8 +28,8 @@ func parseBasis(text string) basis {
 }
 
 func errStaleForm() error {
-	return fault.Conflict("This was changed by someone else while this form was open. " +
-		"Check the change shown here, which may undo theirs, and submit again.")
+	return fault.Conflict("This was changed by someone else, or by you in another form, after you opened this form. " +
+		"Your values may undo that change. Compare both in the preview, and submit again if yours are right.")
 }
 
 // compareBasis sets v.Basis, and reports whether the form was opened on other values or terms. It then lists them in v.Meanwhile.

@@ -25,7 +25,7 @@ import (
 // MaxLeaseDays is how far off a lease's end may be.
 const MaxLeaseDays = 366
 
-var leaseEnd = input.Deadline{Field: "expires_at", Subject: "A lease", MaxDays: MaxLeaseDays}
+var leaseEnd = input.Deadline{Field: "expires_at", Subject: "Something temporary", MaxDays: MaxLeaseDays}
 
 func leasesOf(ctx context.Context, db *store.Store, id request.ResourceID) ([]request.Lease, error) {
 	leases, err := db.Leases(ctx, id)
@@ -42,11 +42,14 @@ func (v *Validation) addLease(sub Submission, now time.Time) {
 		return
 	}
 	var problems input.Problems
-	until := leaseEnd.Read(sub.Until, now, &problems).Truncate(time.Second)
+	field := leaseEnd
+	field.OnPage = sub.OnPage
+	until := field.Read(sub.Until, now, &problems).Truncate(time.Second)
 	lease := request.Lease{Until: until, Term: until.Sub(now.Truncate(time.Second))}
 	if v.Draft.Action == request.Update {
-		if len(v.Problems) > 0 {
-			return // The values have to be fixed first.
+		if len(v.Problems) > 0 { // What is raised can be told only from valid values.
+			v.Problems = append(v.Problems, problems...)
+			return
 		}
 		lease.Raises = v.raises(&problems)
 	} else {
@@ -67,7 +70,8 @@ func (v *Validation) raises(problems *input.Problems) []request.Raise {
 	raises, unfit := v.Form.Raises(platform.Values(from), v.verdict.Values)
 	*problems = append(*problems, unfit...)
 	if len(raises)+len(unfit) == 0 {
-		problems.Add(leaseEnd.Field, "Raise an amount too: only what is added can have an end. A lease that it has is extended on its page.")
+		problems.Add(leaseEnd.Field, "Only an increase can have an end date. Raise an amount too, or leave this blank. "+
+			"To move an end date that the resource already has, request an extension on its page.")
 	}
 	return raises
 }
@@ -77,11 +81,12 @@ func (v *Validation) checkWholeLease(sub Submission, problems *input.Problems) {
 	environment := v.Draft.Resource.Environment
 	switch {
 	case !v.Draft.Action.Begins() || sub.Action.Traits().AppliesGit:
-		problems.Add(leaseEnd.Field, "Only something new, or a higher amount, can have an end.")
+		problems.Add(leaseEnd.Field, "Only a new resource or an increase can have an end date.")
 	case v.Deletion.Forbidden:
-		problems.Add(leaseEnd.Field, "The platform team allows no deletions in "+environment+", so this could not end.")
+		problems.Add(leaseEnd.Field, "The platform team allows no deletions in "+environment+", so this resource cannot be temporary.")
 	case v.Deletion.NeedsTicket && strings.TrimSpace(sub.Ticket) == "":
-		problems.Add("ticket", "It is deleted at its end, and a deletion in "+environment+" needs a ticket. Give its reference.")
+		problems.Add("ticket", "This resource will be deleted after its end date, and a deletion in "+environment+" needs a ticket. "+
+			"Give the ticket's number.")
 	}
 }
 
@@ -134,7 +139,7 @@ func (s *Service) extensionDraft(
 	}
 	i := slices.IndexFunc(leases, func(l request.Lease) bool { return l.ID == lease })
 	if i < 0 {
-		return request.Draft{}, fault.NotFound("There is no such lease. It may have ended.")
+		return request.Draft{}, fault.NotFound("There is nothing to extend. The temporary resource or increase may have ended already.")
 	}
 	current := leases[i]
 	longer := current
@@ -148,16 +153,16 @@ func (s *Service) extensionDraft(
 	}
 	draft := v.Draft
 	if !tfvars.Equal(platform.Values(draft.Edit.Before), platform.Values(draft.Applied)) {
-		return request.Draft{}, fault.Conflict(
-			"Its values in git are not the applied ones, and an extension changes no value. Have those applied or put back first.")
+		return request.Draft{}, fault.Conflict("The configuration was changed in the repository and has not been applied yet. " +
+			"Request to apply it first, or have the change undone. Then request the extension.")
 	}
 	draft.Action = request.Update
 	draft.Edit.After = draft.Edit.Before
 	draft.Source = request.Source{Extension: true}
 	draft.Lease = &longer
 	draft.Ticket = longer.Ticket
-	draft.Reason = fmt.Sprintf("Extend the lease of %s from %s to %s.",
-		longer.What(), request.Moment(current.Until), request.Moment(longer.Until))
+	draft.Reason = fmt.Sprintf("Move the end date of %s from %s to %s.",
+		longer.What(), request.EndDate(current.Until), request.EndDate(longer.Until))
 	return draft, nil
 }
 
@@ -174,7 +179,7 @@ func laterEnd(lease request.Lease, typed string, now time.Time) (time.Time, erro
 		end = limit
 	}
 	if !end.After(lease.Until) {
-		return time.Time{}, fault.InvalidField(leaseEnd.Field, "It lasts until %s already.", request.Moment(lease.Until))
+		return time.Time{}, fault.InvalidField(leaseEnd.Field, "It lasts until %s already. Give a later date.", request.EndDate(lease.Until))
 	}
 	return end, nil
 }

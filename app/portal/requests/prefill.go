@@ -39,7 +39,7 @@ func (s *Service) NewPromotion(ctx context.Context, a access.Actor, id request.R
 	}
 	sub.Resource.Environment = offers.NextEnvironment(a, main.Catalog, id)
 	if sub.Resource.Environment == "" {
-		return sub, fault.Conflict("No environment after %s offers team %s this kind.", id.Environment, id.Team)
+		return sub, fault.Conflict("There is nowhere to promote this to. No environment after %s offers this type of resource to team %s.", id.Environment, id.Team)
 	}
 	_, err = s.store.Resource(ctx, sub.Resource)
 	if errors.Is(err, store.ErrNotFound) {
@@ -61,7 +61,7 @@ func (vr validator) prefill(ctx context.Context, a access.Actor, v *Validation) 
 	case request.Source{Drift: true}:
 		return vr.prefillDrift(ctx, a, v)
 	}
-	return fault.InvalidField("", "Either promote or roll back, not both.")
+	return fault.InvalidField("", "A request can promote or roll back, but not both.")
 }
 
 // prefillPromotion starts from what was applied in the other environment, and so was tried there, less what is leased.
@@ -69,7 +69,7 @@ func (vr validator) prefillPromotion(ctx context.Context, a access.Actor, v *Val
 	from := v.Draft.Resource
 	from.Environment = v.Draft.Source.Environment
 	if from == v.Draft.Resource || !v.Draft.Action.Traits().Routine {
-		return fault.InvalidField("promote_from", "A promotion is a create or an update, with the values of another environment.")
+		return fault.InvalidField("promote_from", "A promotion copies the values of another environment. Name another one, and use the action create or update.")
 	}
 	resource, err := lookup.Resource(ctx, vr.store, a, from)
 	if fault.Is(err, fault.KindNotFound) {
@@ -99,7 +99,7 @@ func (vr validator) prefillRollBack(ctx context.Context, a access.Actor, v *Vali
 		return err
 	}
 	if target.Resource != v.Draft.Resource || !resources.IsRollBackTarget(&target) || v.Draft.Action != request.Update {
-		return fault.InvalidField("roll_back_to", "A roll back is an update, to a request for the same resource that is done.")
+		return fault.InvalidField("roll_back_to", "You can roll back only to a finished request for the same resource, and only with the action update.")
 	}
 	earlier, err := vr.store.Requests(ctx, store.RequestFilter{
 		Scope: store.Scope{All: true}, Resource: target.Resource, After: target.ID, Limit: math.MaxInt32,
@@ -121,7 +121,7 @@ func (vr validator) prefillDrift(ctx context.Context, a access.Actor, v *Validat
 	}
 	v.Drift = resources.StatusOf(a, v.main, vr.keys, checked, nil).Drift.Changes
 	if len(v.Drift) == 0 {
-		return fault.Conflict("The last check found no drift to keep.")
+		return fault.Conflict("There is nothing to keep. The last check found no change that was made outside Sutler.")
 	}
 	v.Form.Start = v.Form.ValuesKeepingDrift(v.baseValues, v.Drift)
 	return nil

@@ -45,6 +45,9 @@ type Preview struct {
 	// Freeze is nil unless applies are frozen there.
 	Freeze *store.Freeze
 
+	// Unready is why Submit would refuse the submission as it is, or nil.
+	Unready error
+
 	// Feedback is the request for changes that an amendment answers, or nil.
 	Feedback *request.Remark
 	// EngineProblems are the engine's errors about the values that an amendment starts from.
@@ -64,6 +67,7 @@ func (s *Service) Preview(ctx context.Context, a access.Actor, sub Submission) (
 		Consequences:   v.verdict.Consequences,
 		Rules:          v.environment().Rules,
 	}
+	_, p.Unready = buildDraft(sub, v)
 	p.addDiffs()
 	p.addEstimates()
 	id, action := v.Draft.Resource, v.Draft.Action

@@ -13,10 +13,17 @@ import (
 	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
 )
 
+// Blocker is what stands in the way of a new request: an open request for the same resource, or else the resource itself.
+type Blocker struct {
+	Request request.ID
+	Exists  bool
+}
+
 // checkAvailable looks ahead for what the store's unique indexes would refuse, so that the form can say it early.
-func (vr validator) checkAvailable(ctx context.Context, sub Submission, draft request.Draft) error {
+func (vr validator) checkAvailable(ctx context.Context, sub Submission, v *Validation) error {
+	draft := v.Draft
 	if sub.Amends == "" && request.ValidName(draft.Resource.Name) {
-		if err := vr.checkResourceFree(ctx, sub.Action, draft); err != nil {
+		if err := vr.checkResourceFree(ctx, sub.Action, v); err != nil {
 			return err
 		}
 	}
@@ -24,15 +31,18 @@ func (vr validator) checkAvailable(ctx context.Context, sub Submission, draft re
 }
 
 // checkResourceFree refuses a second open request for a resource, and a new resource in the place of one that exists.
-func (vr validator) checkResourceFree(ctx context.Context, action request.Action, draft request.Draft) error {
+// It sets v.Blocker.
+func (vr validator) checkResourceFree(ctx context.Context, action request.Action, v *Validation) error {
+	draft := v.Draft
 	open, err := lookup.OpenRequest(ctx, vr.store, draft.Resource)
 	if err != nil {
 		return err
 	}
+	if open != nil {
+		v.Blocker.Request = open.ID
+		return errRequested(action, draft, open)
+	}
 	if !action.Begins() {
-		if open != nil {
-			return conflict.Busy()
-		}
 		return nil
 	}
 	_, err = vr.store.Resource(ctx, draft.Resource)
@@ -41,16 +51,29 @@ func (vr validator) checkResourceFree(ctx context.Context, action request.Action
 	}
 	exists, inGit := err == nil, draft.Edit.Before.Present
 	switch {
-	case open != nil:
-		return conflict.Taken(draft.Resource, open.Action.Begins())
-	case exists:
-		return conflict.Taken(draft.Resource, false)
-	case inGit && !draft.Slot.Traits().NamesTeam:
+	case !exists && !inGit:
+		return nil
+	case !exists && !draft.Slot.Traits().NamesTeam:
 		return errNameTaken(draft.Resource.Name) // The entry may be another team's.
-	case inGit:
-		return conflict.Taken(draft.Resource, false)
 	}
-	return nil
+	v.Blocker.Exists = true
+	if draft.Source.Environment != "" {
+		return fault.Conflict("%s is already configured in %s. Change it there instead.", draft.Resource.Name, draft.Resource.Environment)
+	}
+	return conflict.Taken(draft.Resource, false)
+}
+
+// errRequested says that the resource has an open request. Only someone who has chosen the name is told to choose another.
+func errRequested(action request.Action, draft request.Draft, open *request.Request) error {
+	id := draft.Resource
+	switch {
+	case draft.Source.Environment != "":
+		return fault.Conflict("There is already an open request for %s in %s. Edit that request, or wait until it is closed.",
+			id.Name, id.Environment)
+	case action.Begins():
+		return conflict.Taken(id, open.Action.Begins())
+	}
+	return conflict.Busy()
 }
 
 func errNameTaken(name string) error {

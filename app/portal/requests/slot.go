@@ -27,8 +27,8 @@ func (vr validator) locateExisting(ctx context.Context, a access.Actor, v *Valid
 	case addedByHand && draft.Action.Traits().AppliesGit:
 		draft.Action = request.Create
 	case addedByHand:
-		return fault.Conflict(
-			"%s was added by hand, and has never been applied. Ask to apply it first, or have the platform team remove it.", draft.Slot)
+		return fault.Conflict("%s was added by hand in the repository, and has never been applied. "+
+			"Request to apply it first, or ask the platform team to remove it.", draft.Slot)
 	default:
 		draft.Applied = request.Holding(checked.Applied)
 	}
@@ -43,7 +43,7 @@ func (vr validator) locateExisting(ctx context.Context, a access.Actor, v *Valid
 	case draft.Edit.Before.Present:
 		v.base = draft.Edit.Before
 	case draft.Action.Traits().AppliesGit:
-		return fault.Conflict("%s has been removed from the platform repo, so there is nothing to apply. "+
+		return fault.Conflict("%s has been removed from the repository, so there is nothing to apply. "+
 			"Change the resource to put it back, or delete it.", draft.Slot)
 	default:
 		v.base = draft.Applied
@@ -73,12 +73,12 @@ func parseSlot(form *catalog.Form, slot request.Slot, content request.Content) (
 	for name := range values {
 		if form.IsSecret(name) {
 			return nil, fault.Conflict(
-				"%s holds the secret %s. The platform team has to move it to the server's credentials first.", slot.File, name)
+				"%s contains the secret %s. The platform team has to move it to the server's credentials first.", slot.File, name)
 		}
 	}
 	return values, nil
 }
 
 func errUnusable(cause error) error {
-	return fault.Conflict("The platform team has to mend the platform repo before this can be requested: %s", tfvars.RequesterMessage(cause))
+	return fault.Conflict("The platform team has to fix its configuration before this can be requested: %s", tfvars.RequesterMessage(cause))
 }

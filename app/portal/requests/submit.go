@@ -50,6 +50,8 @@ type Submission struct {
 	Seen string
 	// Amended is the state of the request that an amendment was written for.
 	Amended request.Seen `json:"-"`
+	// OnPage is true for what was typed on a page, and false for what a script may have sent.
+	OnPage bool `json:"-"`
 }
 
 // Submit turns a submission into a request, or into a new revision of the one that it amends. A new request takes three steps:
@@ -136,6 +138,8 @@ type Validation struct {
 	Problems []fault.Problem
 	// Refusal stands in the way even of right answers: a stale form, a name that is taken, or a capacity that is used up.
 	Refusal error
+	// Blocker is what the Refusal is about, if that is a request or a resource of the same team.
+	Blocker Blocker
 	// Deletion is what the environment demands of a deletion.
 	Deletion settings.Deletion
 	// Pools are the capacities that the values draw on.
@@ -200,7 +204,7 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 		v.Refusal = errStaleForm()
 		return v, nil
 	}
-	err = vr.checkAvailable(ctx, sub, v.Draft)
+	err = vr.checkAvailable(ctx, sub, v)
 	if fault.Is(err, fault.KindConflict) {
 		v.Refusal = err
 	} else if err != nil {
@@ -269,7 +273,7 @@ func (v *Validation) checkAnswers(ctx context.Context, answers forms.Answers) er
 // buildDraft returns the draft to store, or the first reason why there is none. It checks what a preview leaves out.
 func buildDraft(sub Submission, v *Validation) (request.Draft, error) {
 	draft := v.Draft
-	problems := input.Problems(v.Problems)
+	problems := input.Problems(slices.Clone(v.Problems))
 	if sub.Amends == "" {
 		draft.Reason = input.RequiredNote("reason", sub.Reason, &problems)
 	} else {

@@ -73,7 +73,7 @@ func onlyChanged(rows []Row) []Row {
 func Terms(before, after request.Terms) []Row {
 	var rows []Row
 	if from, to := leaseText(before.Lease), leaseText(after.Lease); from != to {
-		rows = append(rows, Row{Field: "expires_at", Label: "Lease", Before: from, After: to, Changed: true})
+		rows = append(rows, Row{Field: "expires_at", Label: "End date", Before: from, After: to, Changed: true})
 	}
 	if before.Ticket != after.Ticket {
 		rows = append(rows, Row{Field: "ticket", Label: "Ticket", Before: before.Ticket, After: after.Ticket, Changed: true})
@@ -83,10 +83,10 @@ func Terms(before, after request.Terms) []Row {
 
 func leaseText(lease *request.Lease) string {
 	if lease == nil {
-		return "none: it is for good"
+		return "none, so it is permanent"
 	}
 	if lease.Until.Second() != 0 { // Two ends may differ only in their seconds.
 		return lease.What() + ", until " + lease.Until.UTC().Format("2 Jan 2006, 15:04:05 MST")
 	}
-	return lease.What() + ", until " + request.Moment(lease.Until)
+	return lease.What() + ", until " + request.EndDate(lease.Until)
 }

@@ -17,10 +17,10 @@ func Taken(id request.ResourceID, requested bool) error {
 
 // Busy says that the resource has an open request.
 func Busy() error {
-	return fault.Conflict("This resource has an open request. Amend that one, or wait until it is closed.")
+	return fault.Conflict("This resource has an open request, and can have only one at a time. Edit that request, or wait until it is closed.")
 }
 
 // Unreadable says that the resource's values in git do not parse.
 func Unreadable(cause error) error {
-	return fault.Conflict("The platform team has to mend the resource's file first: %s", cause)
+	return fault.Conflict("The platform team has to fix the resource's file first: %s", cause)
 }
