@@ -25,7 +25,7 @@ import (
 type formOpener func(echo.Context, access.Actor) (formviews.Form, error)
 
 func (s formHandlers) showForm(open formOpener) handler {
-	return func(c echo.Context, a access.Actor) error {
+	return s.orMissing(func(c echo.Context, a access.Actor) error {
 		v, err := readForm(c, a, open)
 		if err != nil {
 			return withWayBack(v, err)
@@ -34,12 +34,12 @@ func (s formHandlers) showForm(open formOpener) handler {
 			return err
 		}
 		return s.reshape(c, a, v, "")
-	}
+	})
 }
 
 // postForm takes every post of a form. One with a move or an intent only asks for the form again, and any other submits it.
 func (s formHandlers) postForm(open formOpener) handler {
-	return func(c echo.Context, a access.Actor) error {
+	return s.orMissing(func(c echo.Context, a access.Actor) error {
 		intent, move := c.FormValue("intent"), forms.Move(c.FormValue("move"))
 		v, err := readForm(c, a, open)
 		if err != nil && intent == "" && move == "" {
@@ -64,6 +64,17 @@ func (s formHandlers) postForm(open formOpener) handler {
 			return c.NoContent(http.StatusNoContent) // Replacing the same fields would only interrupt typing.
 		}
 		return s.reshape(c, a, v, "") // It drops the inputs of another environment's form.
+	})
+}
+
+// orMissing answers the form of a resource that is gone, or is yet to be made, as that resource's own page would.
+func (s formHandlers) orMissing(next handler) handler {
+	return func(c echo.Context, a access.Actor) error {
+		err := next(c, a)
+		if err == nil || c.Param("name") == "" {
+			return err
+		}
+		return resourceHandlers(s).showMissing(c, a, err)
 	}
 }
 

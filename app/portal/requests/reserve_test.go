@@ -61,7 +61,7 @@ func TestOfRequestsRacingForTheLastGPUsExactlyOneWins(t *testing.T) {
 				}
 				if err == nil {
 					won.Add(1)
-				} else if !fault.Is(err, fault.KindConflict) || !strings.Contains(err.Error(), "only 0 free of the 16 gpus in dev: 0 are held and 16 pending") {
+				} else if !fault.Is(err, fault.KindConflict) || !strings.Contains(err.Error(), "only 0 free of the 16 gpus in dev: 0 are allocated and 16 requested") {
 					t.Errorf("a loser is told: %v", err)
 				}
 			})

@@ -179,6 +179,9 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 	if err != nil {
 		return nil, err
 	}
+	if sub.Action == request.Forget {
+		main = main.ForForgetting(input.CleanResourceID(sub.Resource))
+	}
 	v := &Validation{main: main}
 	locate := vr.locateNew
 	if sub.Amends != "" {
