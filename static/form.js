@@ -151,13 +151,20 @@
 
   // A submit waits for the moves before it, or it would go without the preset that was just chosen.
   form.addEventListener("submit", (event) => {
-    if (moves.length === 0) return saveDraft({ submitted: true });
-    event.preventDefault();
-    submitIsWaiting = true;
-    catchUp();
+    if (moves.length > 0) {
+      event.preventDefault();
+      submitIsWaiting = true;
+      return catchUp();
+    }
+    fill("refused", "false"); // Only the server knows that of this submit, and Back must not claim it.
+    saveDraft({ submitted: true });
   });
 
   addEventListener("online", catchUp);
+  addEventListener("pageshow", ({ persisted }) => {
+    previewIsDue ||= persisted;
+    if (persisted) catchUp();
+  });
 
   // The draft is kept in this tab, for this person and this form. The tab's history remembers which draft belongs to this
   // visit, so Back, Forward and a reload bring it back by themselves. Opening the form afresh only offers it.

@@ -12,7 +12,7 @@ func Taken(id request.ResourceID, requested bool) error {
 	if requested {
 		has = "has already asked for"
 	}
-	return fault.Taken("Team %s %s a %s named %s in %s. Choose another name.", id.Team, has, id.Kind, id.Name, id.Environment)
+	return fault.Taken("Team %s %s a resource of this type named %s in %s. Choose another name.", id.Team, has, id.Name, id.Environment)
 }
 
 // Busy says that the resource has an open request.
