@@ -3,7 +3,10 @@
 
 (() => {
   const page = document.getElementById("form-page");
-  if (!page) return document.querySelector('[aria-invalid="true"]')?.focus();
+  if (!page) {
+    if (!document.querySelector("[autofocus]")) document.querySelector('[aria-invalid="true"]')?.focus();
+    return;
+  }
   const form = page.querySelector("form");
 
   // answers are what the form would send. The last of a name counts, since a ticked box follows a hidden one that says "false".
