@@ -36,17 +36,17 @@ func applyThenMerge(s External, by applier) {
 	Contains(t, by.Apply(one), "may not be applied now", "1 approval")
 
 	s.Approve(Reviewer2, one).Expect(200)
-	s.Until(one, "Waiting for the applier to apply")
+	s.Until(one, "pipeline to apply")
 	refuseAChangedPlan(s, by, one)
 
 	// S5: it is applied, and the forge will not merge.
 	s.Site.Protect(forgetest.Rules{Checks: forgetest.Gated.Checks, Reviews: 1})
 	s.Approve(Reviewer2, one).Expect(200)
-	s.Until(one, "Waiting for the applier to apply")
+	s.Until(one, "pipeline to apply")
 	s.Approve(Reviewer2, two).Expect(200)
 	Contains(t, by.Apply(one), "Apply complete")
 	head := s.MR(one).Head
-	Equal(t, "the phase", s.Until(one, "applied, but not merged").Phase, "applying")
+	Equal(t, "the phase", s.Until(one, "is applied, but the").Phase, "applying")
 	Contains(t, s.SignIn(Alpha).Text("/notifications"), "Applied, not merged")
 	s.Call(Alpha, "GET", "/resources/dev/alpha/disk/one/outputs", nil).Expect(404)
 	s.Amend(Alpha, one, `{"size": 2}`).Expect(409)
@@ -60,7 +60,7 @@ func applyThenMerge(s External, by applier) {
 	Equal(t, "an output", s.Output("dev/alpha/disk/one", "uri"), "disk://one")
 
 	// The second is written again on top of the first, and its approval holds.
-	s.Until(two, "Waiting for the applier to apply")
+	s.Until(two, "pipeline to apply")
 	by.Plan(two)
 	Contains(t, by.Apply(two), "1 added, 0 changed, 0 destroyed")
 	s.Until(two, "ready to use")

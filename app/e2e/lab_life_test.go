@@ -116,7 +116,7 @@ func TestLabLifeOfABucketThatWasMadeByHand(t *testing.T) {
 	Equal(t, "whether a longer retention loses data", s.Land(s.Await(s.AskTo("sync", resource), "in_review"), "done").LosesData, false)
 	Equal(t, "days after the restore", expiryDays(t, root, bucket), 90)
 
-	Contains(t, s.Land(s.Await(s.AskTo("delete", resource), "in_review"), "failed").WaitingFor, "still holds objects")
+	Contains(t, s.Land(s.Await(s.AskTo("delete", resource), "in_review"), "failed").WaitingFor, "still contains objects")
 	_, err = root.StatObject(t.Context(), bucket, "data", minio.StatObjectOptions{})
 	Must(t, err)
 }

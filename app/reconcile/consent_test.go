@@ -67,7 +67,7 @@ func TestTheNoticesOfALeasedResourceSayThatItIsDeleted(t *testing.T) {
 			t.Errorf("%q says only: %s", notice.Headline(), notice.Words)
 		}
 	}
-	if want := []string{"Deleted", "Lease ended, deletion asked for", "Lease ending, deletion follows"}; !slices.Equal(headlines, want) {
+	if want := []string{"Deleted", "Ended, deletion requested", "Ends soon, deletion follows"}; !slices.Equal(headlines, want) {
 		t.Errorf("the team is told %q, want %q", headlines, want)
 	}
 }

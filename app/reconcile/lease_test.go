@@ -73,15 +73,15 @@ func TestAnExpiryTakesBackOnlyTheIncrementAfterOneWarningForEachEnd(t *testing.T
 	g.land()
 	g.change(forms.Typed{"gpus": "11", "text": "for good"}, "")
 	g.land()
-	if g.pass(20*day) || g.told("lease ends") != 0 || g.pass(8*day) || g.pass(time.Hour) || g.told("lease ends") != 1 {
-		t.Fatalf("before its end it was asked back, or the team was warned %d times", g.told("lease ends"))
+	if g.pass(20*day) || g.told("The end date is") != 0 || g.pass(8*day) || g.pass(time.Hour) || g.told("The end date is") != 1 {
+		t.Fatalf("before its end it was asked back, or the team was warned %d times", g.told("The end date is"))
 	}
 
 	first := g.leases()[0]
 	g.id = must(g.portal.Requests.Extend(t.Context(), engineer, g.request().Resource, first.ID, "")).ID
 	g.land()
-	if got := g.leases()[0].Until.Sub(first.Until); got != 30*day || g.pass(29*day) || g.told("lease ends") != 2 {
-		t.Fatalf("it was extended by %s, with %d warnings", got, g.told("lease ends"))
+	if got := g.leases()[0].Until.Sub(first.Until); got != 30*day || g.pass(29*day) || g.told("The end date is") != 2 {
+		t.Fatalf("it was extended by %s, with %d warnings", got, g.told("The end date is"))
 	}
 	g.wantGPUs("11", 1)
 
@@ -89,7 +89,7 @@ func TestAnExpiryTakesBackOnlyTheIncrementAfterOneWarningForEachEnd(t *testing.T
 		t.Fatal("nothing was asked back")
 	}
 	g.settle(request.Done)
-	if r := g.request(); r.Current.Approvals[0].Rule != settings.ExpiryRule || r.LatestMR() == nil || !strings.Contains(r.Current.Edit.After.Text, "for good") || g.told("lease has ended") != 1 {
+	if r := g.request(); r.Current.Approvals[0].Rule != settings.ExpiryRule || r.LatestMR() == nil || !strings.Contains(r.Current.Edit.After.Text, "for good") || g.told("has opened a request to take back") != 1 {
 		t.Errorf("it ended as %+v", r.Current)
 	}
 	if g.wantGPUs("3", 0); g.pass(day) {

@@ -235,7 +235,7 @@ func TestALostReplyDoublesNothing(t *testing.T) {
 func TestCancellingClosesAMergeRequestThatWasNeverRecorded(t *testing.T) {
 	g := newRig(t)
 	g.forge.lose = "open"
-	if r := g.advance(); r.LatestMR() != nil || !strings.Contains(r.Wording().WaitingFor(), "could not open the merge request and will try again") {
+	if r := g.advance(); r.LatestMR() != nil || !strings.Contains(r.Wording().WaitingFor(), "could not propose the change on the git server and will try again") {
 		t.Fatalf("after the lost reply: %s", r.Wording().WaitingFor())
 	}
 	must(g.portal.Requests.Cancel(t.Context(), engineer, g.id, ""))
@@ -299,7 +299,7 @@ func TestAMergeByHandIsNotLostToACancellation(t *testing.T) {
 		g := newRig(t)
 		g.settle(request.InReview)
 		mergeByHand(g)
-		if _, err := g.portal.Requests.Cancel(t.Context(), engineer, g.id, ""); !strings.Contains(fmt.Sprint(err), "has just been merged") {
+		if _, err := g.portal.Requests.Cancel(t.Context(), engineer, g.id, ""); !strings.Contains(fmt.Sprint(err), "has just merged the") {
 			t.Errorf("cancelling gives %v", err)
 		}
 	})
@@ -309,7 +309,7 @@ func TestAMergeByHandIsNotLostToACancellation(t *testing.T) {
 		must(g.portal.Requests.Cancel(t.Context(), engineer, g.id, ""))
 		mergeByHand(g)
 		g.settle(request.Cancelled)
-		if events := must(g.worker.Store.Events(t.Context(), g.id)); !strings.Contains(events[len(events)-1].Note, "on main and were not applied") {
+		if events := must(g.worker.Store.Events(t.Context(), g.id)); !strings.Contains(events[len(events)-1].Note, "in the repository, but they were not applied") {
 			t.Errorf("the timeline ends with %+v", events[len(events)-1])
 		}
 	})

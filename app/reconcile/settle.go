@@ -55,8 +55,8 @@ func asHold(failure error) (request.Hold, bool) {
 		failure = step.RepoFault(unsafe)
 	}
 	if large, ok := errors.AsType[*runner.TooLargeError](failure); ok {
-		failure = step.Hold(request.HoldSetup, fmt.Sprintf("The engine was stopped because its command %s, which is Sutler's limit. "+
-			"The platform team has to look at the root. If its plan is really that large, an admin can raise --plan-mib.", large))
+		failure = step.Hold(request.HoldSetup, fmt.Sprintf("Sutler stopped the plan because a command %s, which is this server's limit. "+
+			"If the plan really is that large, an admin can raise --plan-mib.", large))
 	}
 	hold, ok := errors.AsType[*step.HoldError](failure)
 	if !ok {

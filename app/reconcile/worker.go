@@ -154,10 +154,10 @@ func takeLane(ctx context.Context, j *step.Job) (step.Result, error) {
 		return step.Continue, err
 	}
 	behindRepair := slices.ContainsFunc(others, func(other request.Request) bool { return other.NeedsRepair() && !other.Lane })
-	if behindRepair == j.Request.Current.BehindRepair {
+	if j.Request.Work().KnowsLaneDenied(behindRepair) {
 		return step.Blocked, nil
 	}
-	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Work().LaneDenied(behindRepair) })
+	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Work().LaneDenied(behindRepair, j.Now()) })
 	return step.Blocked, err
 }
 

@@ -67,7 +67,7 @@ func TestAnApprovalIsOnlyForThePlanThatWasOnScreen(t *testing.T) {
 
 	s.Approve(Reviewer2, two).Expect(409, "changed after you read it")
 	tab.Post("/requests/"+r.ID+"/approve", url.Values{"seal": {page.Input("seal")}}).Expect(409, "changed after you read it")
-	live := tab.Page(page.Find(`hx-get="([^"]*/live[^"]*)"`)).Expect(286, "The plan has changed")
+	live := tab.Page(page.Find(LivePath.String())).Expect(286, "The plan has changed")
 	Equal(t, "the open tab is handed the new seal", strings.Contains(live.Body, sixteen.Seal), false)
 	checkNothingLanded(s, "environments/prod/alpha/note/one.tfvars")
 
@@ -87,10 +87,10 @@ func TestACommitPushedAfterTheApprovalIsNeitherMergedNorRun(t *testing.T) {
 	pushed := branch.Push()
 	s.Engine.Release("plan")
 	held := s.Await(r, "held")
-	Contains(t, held.WaitingFor, "pushed a commit")
+	Contains(t, held.WaitingFor, "pushed their own commit")
 	Equal(t, "approvals", held.ApprovedBy, []string{})
 	checkNothingLanded(s, NoteFile)
-	s.Decide(Alpha, "retry", r, nil).Expect(409, "Amend")
+	s.Decide(Alpha, "retry", r, nil).Expect(409, "Edit the request")
 
 	s.Amend(Alpha, r, `{"gpus": 4}`).Expect(200)
 	r = s.Land(s.Await(r, "in_review"), "done")
@@ -123,7 +123,7 @@ func TestNobodyApprovesWhatTheyWroteOrAmended(t *testing.T) {
 	repo := s.Clone()
 	repo.Git("merge", "--no-ff", "--no-edit", "origin/sutler/"+written.ID+"/1")
 	repo.Git("push", "origin", "main")
-	Eventually(t, "the merge is noticed", func() bool { return strings.Contains(browser.Text("/requests/"+written.ID), "was merged on the forge") })
+	Eventually(t, "the merge is noticed", func() bool { return strings.Contains(browser.Text("/requests/"+written.ID), "was merged outside Sutler") })
 	s.Await(written, "in_review")
 	Equal(t, "effects", s.Effects(), []string{})
 	s.Decide(Reviewer1, "cancel", written, nil).Expect(409, "revert")
@@ -147,7 +147,7 @@ func TestAnApprovalSurvivesOnlyWhatLeavesThePlanAsItWas(t *testing.T) {
 			repo.Push()
 			s.Git("gc", "--quiet", "--prune=now")
 		}},
-		"a comment in the module": {differs: "What differs: the module, its providers, the platform's settings or the engine.", change: func(s *Server) {
+		"a comment in the module": {differs: "What differs: the module (the platform team's code), its providers", change: func(s *Server) {
 			repo := s.Clone()
 			repo.Replace("modules/note/main.tf", "locals {", "# Only a comment.\nlocals {")
 			repo.Push()
@@ -202,8 +202,8 @@ func TestWhatPeopleDoOnTheForgeIsFollowed(t *testing.T) {
 	branch.Git("push", "origin", "HEAD")
 
 	s.Land(updated, "done")
-	Contains(t, s.AwaitNotice(clashing, "held").WaitingFor, "three.tfvars was changed in the platform repo")
+	Contains(t, s.AwaitNotice(clashing, "held").WaitingFor, "three.tfvars was changed in the repository")
 	Equal(t, "the person's file", s.Git("show", "main:environments/dev/alpha/note/three.tfvars"), "gpus = 7")
-	Contains(t, s.AwaitNotice(deleted, "cancelled").WaitingFor, "closed on the forge")
+	Contains(t, s.AwaitNotice(deleted, "cancelled").WaitingFor, "Someone closed the")
 	s.InReview("dev/alpha/note/two", `{}`)
 }

@@ -54,7 +54,7 @@ func TestWhatPeopleChangeInGitIsNoticedAndAppliedOnlyWhenAskedFor(t *testing.T) 
 	repo.Write("environments/dev/alpha/plain/new.tfvars", "url = \"by hand\"\n")
 	repo.Git("rm", "--quiet", "environments/dev/beta/plain/b.tfvars")
 	repo.Push()
-	added, removed := "dev/alpha/plain/new: Its file was added to git by hand, and has never been applied.", "dev/beta/plain/b: Its values were removed from git, and it has not been destroyed."
+	added, removed := "dev/alpha/plain/new: Its file was added to the repository by hand, and has never been applied.", "dev/beta/plain/b: Its configuration was removed from the repository, but the resource has not been deleted."
 	Equal(t, "for an admin, and for each team", [][]string{needingAttention(s, Admin), needingAttention(s, Alpha), needingAttention(s, Beta)}, [][]string{{added, removed}, {added}, {removed}})
 	s.Call(Beta, "GET", "/resources/dev/alpha/plain/new", nil).Expect(404)
 	s.Call(Alpha, "POST", "/requests", s.Submission("update", "dev/alpha/plain/new", `{"url": "x"}`)).Expect(409, "added by hand")
@@ -68,7 +68,7 @@ func TestWhatPeopleChangeInGitIsNoticedAndAppliedOnlyWhenAskedFor(t *testing.T) 
 	repo.Git("pull", "--quiet")
 	repo.Replace("modules/plain/main.tf", "v1", "v2")
 	repo.Push()
-	Contains(t, s.SignIn(Reviewer2).Text("/attention"), "has changed under 3 resources in dev")
+	Contains(t, s.SignIn(Reviewer2).Text("/attention"), "not been applied yet to 3 resources in dev")
 	s.SignIn(Beta).Post("/attention/sync", url.Values{"kind": {"plain"}}).Expect(200, "Opened 1 request")
 	opened := Decode[api.Rollout](s.Call(Reviewer1, "POST", "/attention/sync?kind=Plain", nil).Expect(200)).Opened
 	Equal(t, "requests for the rest", len(opened), 2)

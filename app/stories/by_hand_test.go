@@ -56,7 +56,7 @@ func TestAnEntryWithNoObjectOfItsOwnIsNeitherCalledSyncedNorLetGo(t *testing.T) 
 	Equal(t, "sync", s.CheckDrift(resource).Sync, "synced")
 	s.Tamper("DELETE", "record/pool.dev.test", "")
 	Equal(t, "sync once the pool has gone", s.CheckDrift(resource).Sync, "unknown")
-	Contains(t, s.Await(s.AskTo("forget", resource), "held").WaitingFor, "no object of its own to keep")
+	Contains(t, s.Await(s.AskTo("forget", resource), "held").WaitingFor, "only a part of something that is shared")
 }
 
 func TestRevertingASyncGoesBackToWhatWasAppliedAndDestroysNothingOlder(t *testing.T) {

@@ -29,10 +29,10 @@ func TestEveryDecisionIsForWhatItsMakerSaw(t *testing.T) {
 		s.Decide(Reviewer2, verb, leased, api.Explanation{Reason: "Too many.", Seal: leased.Seal}).Expect(409)
 		b.Post(path+"/"+verb, seen).Expect(409, "Too many.")
 	}
-	Contains(t, b.Text(path), "What differs: the lease.", "→ none: it is for good", "This one is for good.")
+	Contains(t, b.Text(path), "What differs: the end date.", "→ none: it is for good", "This one has none, so it is permanent.")
 	shown, err := s.CLI(Reviewer2, "show", forGood.ID)
 	Must(t, err)
-	Contains(t, shown, "OPS-1", "This one is for good.")
+	Contains(t, shown, "OPS-1", "This one has none, so it is permanent.")
 }
 
 func TestAReviewNamesAModuleChangeThatComesAlong(t *testing.T) {
@@ -45,5 +45,5 @@ func TestAReviewNamesAModuleChangeThatComesAlong(t *testing.T) {
 
 	r := s.Await(s.Submit(Alpha, s.Submission("update", Note, `{"text": "other"}`)), "in_review")
 	page := s.SignIn(Reviewer1).Text("/requests/" + r.ID)
-	Contains(t, page, "Also in this plan", "changed after this resource was last applied", "modules/note/more.tf")
+	Contains(t, page, "Also in this plan", "after this resource was last applied", "modules/note/more.tf")
 }

@@ -61,9 +61,9 @@ func TestDriftIsFoundWhileAResourceIsBehindGit(t *testing.T) {
 		Attributes: []plan.Attribute{{Path: "ttl", Before: "5", After: "300"}},
 	}})
 	Equal(t, "it and its neighbour", []string{found.Sync, s.Resource(untouched).Sync}, []string{"drifted", "out_of_sync"})
-	Equal(t, "it is behind git too", found.BehindGit, true)
+	Equal(t, "it is has not been applied yet", found.BehindGit, true)
 	b := s.SignIn(Alpha)
-	Contains(t, b.Text("/resources/"+tampered), "Changed outside Sutler", "behind git too")
-	Contains(t, b.Text("/resources"), "Drifted", "Behind git")
+	Contains(t, b.Text("/resources/"+tampered), "Changed outside Sutler", "has not been applied yet")
+	Contains(t, b.Text("/resources"), "Changed outside Sutler", "Not applied yet")
 	Contains(t, b.Text("/notifications"), "Changed outside Sutler")
 }

@@ -48,7 +48,7 @@ func TestAPlanThatFailsOrCreatesNothingHoldsTheRequest(t *testing.T) {
 	s.Await(r, "held")
 
 	s.Amend(Alpha, r, `{"fault": "empty"}`).Expect(200)
-	Contains(t, s.Await(r, "held").WaitingFor, "would create nothing")
+	Contains(t, s.Await(r, "held").WaitingFor, "nothing would be created")
 
 	s.Amend(Alpha, r, `{"fault": ""}`).Expect(200)
 	Equal(t, "merge request", s.Land(s.Await(r, "in_review"), "done").MergeRequest.Number, 1)
@@ -61,7 +61,7 @@ func TestAFailedApplyCanBeRetriedWithoutAMergeRequest(t *testing.T) {
 	r := s.Land(s.InReview(Note, `{}`), "failed")
 	checkOrder(t, s.SignIn(Alpha).Text("/requests/"+r.ID), "local-exec provisioner error", "Logs")
 	s.Call(Alpha, "GET", "/resources/"+Note+"/outputs", nil).Expect(404)
-	s.Decide(Alpha, "cancel", r, nil).Expect(409, "Retry, amend or revert")
+	s.Decide(Alpha, "cancel", r, nil).Expect(409, "Retry it, edit it or revert it")
 	s.Call(Alpha, "POST", "/requests", s.Submission("create", Note, `{}`)).Expect(409)
 	merged := s.Git("rev-parse", "main")
 
@@ -156,7 +156,8 @@ func TestABrokenPlatformRepoStopsWorkAndNotThePortal(t *testing.T) {
 	repo.Replace("sutler.hcl", "approvals = 1", "approvals = ")
 	repo.Push()
 	Contains(t, s.SignIn(Admin).Text("/"), "sutler.hcl:8")
-	Contains(t, s.Land(r, "held").WaitingFor, "mend the platform repo")
+	Contains(t, s.Land(r, "held").WaitingFor, "It is the platform team's turn")
+	Contains(t, s.SignIn(Admin).Text("/notifications?show=unread"), r.Title, "On hold")
 
 	repo.Replace("sutler.hcl", "approvals = \n", "approvals = 1\n")
 	repo.Push()

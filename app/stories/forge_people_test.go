@@ -25,7 +25,7 @@ func TestForgeCommitPushedAfterTheApprovalIsNeitherMergedNorRun(t *testing.T) {
 		pushed := branch.Push()
 		s.Engine.Release("plan")
 		held := s.Await(r, "held")
-		Contains(t, held.WaitingFor, "pushed a commit")
+		Contains(t, held.WaitingFor, "pushed their own commit")
 		Equal(t, "approvals", held.ApprovedBy, []string{})
 
 		// A colleague's review does not turn the branch into a merge request of the platform team's.
@@ -63,11 +63,11 @@ func TestForgeBranchesThatPeopleUpdateDeleteRetargetOrClashWithAreFollowed(t *te
 		s.Site.Retarget(retargeted.MergeRequest.Number, "other")
 		s.Engine.Release("plan")
 		retargeted = s.Await(retargeted, "held")
-		Contains(t, retargeted.WaitingFor, "another branch")
+		Contains(t, retargeted.WaitingFor, "changed the target branch")
 		Equal(t, "what is left of plan and approval", append(retargeted.ApprovedBy, retargeted.Seal), []string{""})
 
-		Contains(t, s.AwaitNotice(clashing, "held").WaitingFor, "three.tfvars was changed in the platform repo")
-		Contains(t, s.AwaitNotice(deleted, "cancelled").WaitingFor, "closed on the forge")
+		Contains(t, s.AwaitNotice(clashing, "held").WaitingFor, "three.tfvars was changed in the repository")
+		Contains(t, s.AwaitNotice(deleted, "cancelled").WaitingFor, "Someone closed the")
 		s.InReview("dev/alpha/note/two", `{}`)
 		Equal(t, "effects", s.Effects(), []string{"one"})
 
@@ -86,7 +86,7 @@ func TestForgeMergeByHandIsAppliedOnlyAfterItsApproval(t *testing.T) {
 		s.Site.Protect(forgetest.Rules{})
 		r, b := s.InReview(Note, `{}`), s.SignIn(Alpha)
 		Equal(t, "merged by hand", s.Site.MergeMR(1), true)
-		Eventually(t, "the merge is noticed", func() bool { return strings.Contains(b.Text("/requests/"+r.ID), "was merged on the forge") })
+		Eventually(t, "the merge is noticed", func() bool { return strings.Contains(b.Text("/requests/"+r.ID), "was merged outside Sutler") })
 		s.Await(r, "in_review")
 		Equal(t, "effects", s.Effects(), []string{})
 		s.Decide(Alpha, "cancel", r, nil).Expect(409, "revert")
@@ -172,7 +172,7 @@ func TestABranchWhoseMergeWouldUndoMoreThanItsDiffShowsIsHeld(t *testing.T) {
 	branch.Git("cherry-pick", edit)
 	branch.Git("push", "--force", "origin", "HEAD")
 	s.Approve(Reviewer2, r) // It may be refused already.
-	Contains(t, s.Await(r, "held").WaitingFor, "pushed a commit")
+	Contains(t, s.Await(r, "held").WaitingFor, "pushed their own commit")
 }
 
 func TestANewPipelineOnGitLabDoesNotLeaveARequestFreeToMerge(t *testing.T) {

@@ -80,10 +80,10 @@ func TestForgeThatRefusesAMergeIsQuotedAndKeepsNobodyWaiting(t *testing.T) {
 		r := s.InReview(Note, `{}`)
 		s.Site.SetCheck(s.MR(r).Head, "lint", forge.Pending)
 		s.Approve(Reviewer2, r).Expect(200)
-		Eventually(t, "the merge is put off", func() bool { return strings.Contains(s.Get(r).WaitingFor, "will not merge yet") })
+		Eventually(t, "the merge is put off", func() bool { return strings.Contains(s.Get(r).WaitingFor, "cannot be merged yet") })
 		s.Site.SetCheck(s.MR(r).Head, "lint", forge.Passed)
 		held := s.Await(r, "held")
-		Contains(t, held.WaitingFor, "asks for an approving review on the forge too", "The approvals still hold")
+		Contains(t, held.WaitingFor, "asks for an approving review on the git server too", "keeps its approvals")
 		Equal(t, "effects", s.Effects(), []string{})
 
 		s.Site.Protect(forgetest.Rules{Checks: forgetest.Gated.Checks, UpToDate: true})
@@ -102,7 +102,7 @@ func TestARuleAgainstForcePushesHoldsARequestThatIsBehindUntilItIsUpdated(t *tes
 	r, repo := s.InReview(Note, `{}`), s.Site.Clone(t)
 	repo.Write("README.md", "Meanwhile\n")
 	repo.Push()
-	Contains(t, s.Land(r, "held").WaitingFor, "may not force-push")
+	Contains(t, s.Land(r, "held").WaitingFor, "not allowed to force-push")
 
 	branch := checkout(s, r)
 	branch.Git("merge", "--no-edit", "main")

@@ -102,14 +102,14 @@ func TestForgeOutageDelaysRequestsAndLosesNoneEvenAcrossARestart(t *testing.T) {
 		}
 		s.Stop(syscall.SIGTERM)
 		s.Start()
-		Eventually(t, "the admin is told", func() bool { return strings.Contains(b.Text("/"), "cannot read the forge") })
+		Eventually(t, "the admin is told", func() bool { return strings.Contains(b.Text("/"), "cannot reach the git server") })
 		Equal(t, "effects", s.Effects(), []string{})
 
 		s.Site.Line.SetDown(false)
 		s.Await(approved, "done")
 		s.Await(submitted, "in_review")
 		forgetest.Await(t, "the cancelled one is closed", func() bool { return s.MR(cancelled).State == forge.Closed })
-		Eventually(t, "the notice goes", func() bool { return !strings.Contains(b.Text("/"), "cannot read the forge") })
+		Eventually(t, "the notice goes", func() bool { return !strings.Contains(b.Text("/"), "cannot reach the git server") })
 	})
 }
 

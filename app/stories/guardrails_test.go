@@ -30,15 +30,15 @@ func TestTheBuiltInExampleApprovesNewRecordsInDevOnceItIsUncommented(t *testing.
 	Absent(t, s.SignIn(Reviewer2).Text("/notifications"), "dns api")
 
 	r = ask("dev/alpha/dns/slow", `{"records": ["192.0.2.1"], "ttl": 3601}`, "in_review")
-	Contains(t, r.Unruled, "ttl is outside its bounds")
+	Contains(t, r.Unruled, "ttl is outside the rule's limits")
 	s.Decide(Reviewer2, "request-changes", r, api.Explanation{Reason: "Not this name."}).Expect(200)
 	s.Amend(Alpha, r, `{"ttl": 60}`).Expect(200)
-	Contains(t, s.Await(r, "in_review").Unruled, "handed the request back")
+	Contains(t, s.Await(r, "in_review").Unruled, "has asked for changes")
 	ask("prod/alpha/dns/api", `{"records": ["192.0.2.1"]}`, "in_review")
 	repo := s.Clone()
 	repo.Write("policies/more.rego", "package main\nwarn contains \"Look.\" if true")
 	repo.Push()
-	Contains(t, ask("dev/alpha/dns/warned", `{"records": ["192.0.2.1"]}`, "in_review").Unruled, "policy has something to say")
+	Contains(t, ask("dev/alpha/dns/warned", `{"records": ["192.0.2.1"]}`, "in_review").Unruled, "the policy check did not pass without remarks")
 }
 
 func TestARetentionCutOrADriftStopsARule(t *testing.T) {
@@ -104,14 +104,14 @@ func TestCapacityCostAndALeaseShowFromTheFormToTheLedger(t *testing.T) {
 	Absent(t, b.Text("/new/quota")+b.Text("/resources/"+resource)+b.Text("/ledger")+b.Text("/teams/alpha"), "stimate")
 	s.ConfigureDev("price \"quota\" {\nfield = \"gpus\"\nmonthly = 1500\n}")
 	s.Submit(Beta, s.Submission("create", "dev/beta/quota/big", `{"gpus": 50}`))
-	s.Call(Alpha, "POST", "/requests", s.Submission("update", resource, `{"gpus": 15}`)).Expect(409, "11 more, and there are only 10 free of the 64 gpus in dev: 4 are held and 50 pending")
+	s.Call(Alpha, "POST", "/requests", s.Submission("update", resource, `{"gpus": 15}`)).Expect(409, "11 more, and there are only 10 free of the 64 gpus in dev: 4 are allocated and 50 requested")
 	submission := s.Submission("update", resource, `{"gpus": 12, "cpu": "4"}`)
 	submission.ExpiresAt = "Friday"
 	s.Call(Alpha, "POST", "/requests", submission).Expect(422, "Only a higher amount can be leased")
 
 	r := b.Send("/resources/"+resource+"/change", "v.gpus", "12", "v.memory", "1 Ti", "expires_at", "for an hour")
-	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), "4 held 50 pending 8 asked for here 2 free",
-		"Estimate 18,000.00 USD a month, which is 12,000.00 USD more", "A lease of 992Gi more memory and 8 more gpus runs until", "UTC. Sutler then takes")
+	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), "4 allocated 50 requested 8 in this request 2 free",
+		"Estimate 18,000.00 USD a month, which is 12,000.00 USD more", "The increase (992Gi more memory and 8 more gpus) is temporary, and needed until", "UTC. Sutler then takes")
 	s.Decide(Alpha, "amend", r, api.Amendment{ExpiresAt: new("for 20 minutes")}).Expect(200)
 	s.Land(s.Await(r, "in_review"), "done")
 	Equal(t, "GPUs during the lease", string(s.Resource(resource).Values["gpus"]), "12")

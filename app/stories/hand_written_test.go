@@ -58,7 +58,7 @@ func TestForgePlansAHandWrittenChangeOnlyOnceAReviewerReleasesItsCommit(t *testi
 
 		s.Site.Comment(forgetest.Maintainer, mr.MergeRequest.Number, " Sutler  PLAN "+second[:12]+"\r\n")
 		Contains(t, s.AwaitComment(mr, "**Plans:** 1 unchanged, 2 to update.").Comments[0], "` dev/alpha/note/one ` to update")
-		Contains(t, s.SignIn(Reviewer2).Text(page), "terraform_data.more[0]", Reviewer2+" released it")
+		Contains(t, s.SignIn(Reviewer2).Text(page), "terraform_data.more[0]", Reviewer2+" allowed its plan")
 		Contains(t, s.SignIn(Admin).Text("/audit?action=merge_request.release"), second, "a comment by")
 
 		// A later push is not released by what came before it.
@@ -71,7 +71,7 @@ func TestForgePlansAHandWrittenChangeOnlyOnceAReviewerReleasesItsCommit(t *testi
 		s.AwaitComment(mr, "another commit than the newest")
 		Equal(t, "plans after a push", s.Engine.Count("plan"), plans)
 		b := s.SignIn(Reviewer2)
-		Contains(t, b.Text("/hand-written"), "by-hand", "Not released")
+		Contains(t, b.Text("/hand-written"), "by-hand", "Waiting for a reviewer")
 		b.Post(page+"/release", url.Values{"commit": {b.Page(page).Input("commit")}}).Expect(303)
 		s.AwaitComment(mr, "1 to update, 2 could not be planned")
 		Contains(t, b.Text(page), "Invalid count argument")
@@ -79,7 +79,7 @@ func TestForgePlansAHandWrittenChangeOnlyOnceAReviewerReleasesItsCommit(t *testi
 		s.Site.Protect(forgetest.Rules{})
 		Equal(t, "merged", s.Site.MergeMR(mr.MergeRequest.Number), true)
 		s.AwaitComment(mr, "Merged, and not applied")
-		Contains(t, b.Text("/attention"), "Ask to sync all", "values in git are not the ones")
+		Contains(t, b.Text("/attention"), "Request to apply it to all", "was changed in the repository")
 		Equal(t, "applies", s.Engine.Count("apply"), 3)
 	})
 }

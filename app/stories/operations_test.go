@@ -21,7 +21,7 @@ func TestAFreezeOrAGracePeriodPutsAnApplyOffAndKeepsItsApproval(t *testing.T) {
 	s.Engine.Release("plan")
 	Eventually(t, "it is put off", func() bool { return !s.Get(r).NotBefore.IsZero() })
 	Equal(t, "merged", s.OnMain("environments/"+resource+".tfvars"), false)
-	Contains(t, s.Get(r).WaitingFor+s.SignIn(Beta).Text("/new/plain"), "Applies are frozen until", "Applies here are frozen", "Moving <racks>")
+	Contains(t, s.Get(r).WaitingFor+s.SignIn(Beta).Text("/new/plain"), "has frozen changes until", "Changes here are frozen", "Moving <racks>")
 	s.Stop(syscall.SIGTERM)
 	s.Start().SignIn(Admin).Post("/freezes/"+whole.ID+"/lift", nil).Expect(303)
 	s.Await(r, "done")

@@ -31,7 +31,7 @@ func TestTheFinalPlanMeetsThePoliciesOfThatMomentAndABrokenOneHolds(t *testing.T
 		s.Decide(Alpha, "retry", r, nil).Expect(200)
 		r = s.Await(r, "held")
 		Contains(t, r.WaitingFor, "could not be checked", want)
-		s.Decide(Reviewer2, "waive", r, api.Waiver{Seal: r.Seal, Reason: "x"}).Expect(409, "no verdict")
+		s.Decide(Reviewer2, "waive", r, api.Waiver{Seal: r.Seal, Reason: "x"}).Expect(409, "cannot be waived")
 	}
 	Equal(t, "what was applied", s.Effects(), []string{})
 	repo.Replace("sutler.hcl", "policy {", "policy {\nenabled = false")
@@ -49,6 +49,6 @@ func TestAReplacementInProdNeedsATicketWhichAnAmendmentCanGive(t *testing.T) {
 	r = s.SignIn(Alpha).Send("/requests/"+r.ID+"/amend", "ticket", " OPS-1 ")
 	s.Amend(Alpha, r, `{"ttl": 60}`).Expect(200)
 	r = s.Await(r, "in_review")
-	Equal(t, "its ticket", r.Ticket, "OPS-1")
+	Equal(t, "the ticket", r.Ticket, "OPS-1")
 	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), "This plan loses data It destroys or replaces 1 object: sandbox_record.this. The name stops answering")
 }

@@ -40,7 +40,7 @@ func TestABucketThatItsStateHasLostIsImportedAgainAndNeverCalledDeleted(t *testi
 
 	restoreState(s, resource, empty)
 	r = s.Await(s.AskTo("delete", resource), "in_review")
-	Contains(t, r.Caution, "may remain", "The state lacks objects")
+	Contains(t, r.Caution, "may remain", "Some parts are missing from the record")
 	r = s.Land(r, "done")
 	Equal(t, "the bucket exists, and may remain", []bool{BucketExists(t, s, bucket), r.MayRemain}, []bool{true, true})
 	Absent(t, r.WaitingFor, "is deleted")

@@ -16,7 +16,7 @@ func TestABucketThatExistsIsImportedAndLaterLetGo(t *testing.T) {
 	s, resource, bucket := StartSandbox(t), "dev/alpha/bucket/old", "alpha-dev-old"
 	client, b := S3Client(t, s.SandboxAddress("s3"), "any", "any"), s.SignIn(Alpha)
 	r := s.Await(s.AskTo("import", resource), "held")
-	Contains(t, r.WaitingFor, "nothing of this name to import")
+	Contains(t, r.WaitingFor, "nothing with this name to import")
 	s.Decide(Alpha, "import", r, nil).Expect(409)
 	s.Decide(Alpha, "cancel", r, nil).Expect(200)
 
@@ -25,16 +25,16 @@ func TestABucketThatExistsIsImportedAndLaterLetGo(t *testing.T) {
 	_, err := client.PutObject(t.Context(), bucket, "data", strings.NewReader("kept"), 4, minio.PutObjectOptions{DisableContentSha256: true})
 	Must(t, err)
 	r = s.Land(s.InReview(resource, `{"lifecycle_days": 30}`), "failed")
-	Contains(t, b.Text("/requests/"+r.ID), "exists already, and Sutler does not take it over unasked", "Import it instead")
+	Contains(t, b.Text("/requests/"+r.ID), "exists already. Sutler does not take it over", "Import it instead")
 	s.Decide(Reviewer1, "import", r, nil).Expect(200)
 	r = s.Await(r, "in_review")
-	s.Approve(Reviewer1, r).Expect(403, "You wrote or amended")
+	s.Approve(Reviewer1, r).Expect(403, "You wrote or edited")
 	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), "Import bucket old", "Takes over "+bucket, "lifecycle_days 5 → 30")
 	Equal(t, "the plan", *s.Land(r, "done").Plan, api.Plan{Import: 1, Change: 1})
 	Equal(t, "what it is like", []string{s.CheckDrift(resource).Sync, s.Output(resource, "bucket")}, []string{"synced", bucket})
 
 	r = s.Land(s.Await(s.AskTo("delete", resource), "in_review"), "failed")
-	Contains(t, r.WaitingFor, "still holds objects")
+	Contains(t, r.WaitingFor, "still contains objects")
 	s.Decide(Alpha, "revert", r, nil).Expect(200)
 	s.Land(s.Await(r, "in_review"), "cancelled")
 
@@ -42,7 +42,7 @@ func TestABucketThatExistsIsImportedAndLaterLetGo(t *testing.T) {
 	repo.Replace("modules/s3-bucket/main.tf", "  versioning ", "  lifecycle { prevent_destroy = true }\n  versioning ")
 	repo.Push()
 	r = s.Await(s.AskTo("delete", resource), "held")
-	Contains(t, r.WaitingFor, "protected with prevent_destroy")
+	Contains(t, r.WaitingFor, "protected from deletion")
 	s.Decide(Alpha, "cancel", r, nil).Expect(200)
 	repo.Replace("sutler.hcl", `apply     = "auto"`, "delete { allow = false }")
 	repo.Push()

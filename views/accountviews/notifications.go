@@ -45,4 +45,10 @@ var topicLooks = map[request.Topic]ui.Look{
 	request.TopicCancelled: {Tone: ui.Plain, Icon: "cross"},
 	request.TopicDrift:     {Tone: ui.Wait, Icon: "tilde"},
 	request.TopicUnhealthy: {Tone: ui.Bad, Icon: "alert"},
+	request.TopicLease:     {Tone: ui.Wait, Icon: "clock"},
+	request.TopicApproved:  {Tone: ui.Wait, Icon: "check"},
+	request.TopicDelayed:   {Tone: ui.Wait, Icon: "clock"},
+	request.TopicAmended:   {Tone: ui.Plain, Icon: "pencil"},
+	request.TopicRetried:   {Tone: ui.Plain, Icon: "play"},
+	request.TopicUnlocked:  {Tone: ui.Wait, Icon: "check"},
 }

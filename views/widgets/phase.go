@@ -30,6 +30,8 @@ func RequestStatus(r request.Request) ui.Status {
 		return ui.Status{Tone: ui.Plain, Label: "Reverted"}
 	case r.HeldFor(request.HoldChangesRequested):
 		return ui.Status{Tone: ui.Wait, Label: "Changes requested"}
+	case r.DeniedByPolicy():
+		return ui.Status{Tone: ui.Bad, Label: "Denied by policy"}
 	case r.Delegation().Unmerged():
 		tone := ui.Busy
 		if r.Current.MergeBackoff != nil {
@@ -37,12 +39,12 @@ func RequestStatus(r request.Request) ui.Status {
 		}
 		return ui.Status{Tone: tone, Label: "Applied, not merged"}
 	case r.Delegation().AwaitsApplier() && r.Phase() != request.Applying:
-		return ui.Status{Tone: ui.Wait, Label: "With the applier"}
+		return ui.Status{Tone: ui.Wait, Label: "Waiting for the pipeline"}
 	case r.Review().AwaitsAcceptance():
-		return ui.Status{Tone: ui.Wait, Label: "Held for a reviewer"}
+		return ui.Status{Tone: ui.Wait, Label: "On hold for a reviewer"}
 	case r.Phase() == request.Approved && r.Current.Pause != nil:
 		if r.Current.Pause.Freeze == "" {
-			return ui.Status{Tone: ui.Wait, Label: "In its grace period"}
+			return ui.Status{Tone: ui.Wait, Label: "Deletion scheduled"}
 		}
 		return ui.Status{Tone: ui.Wait, Label: "Frozen"}
 	case r.Review().CanOrderApply() == nil:

@@ -80,7 +80,7 @@ func (p *parser) addEnvironment(block environmentBlock) error {
 	}
 	rules.ManualApply = apply == "manual"
 	if block.ForgeReviews && block.SignIn != nil {
-		return errors.New("a review on the forge cannot meet sign_in; remove that block or forge_reviews")
+		return errors.New("an approval on the git server cannot meet sign_in; remove either the sign_in block or forge_reviews")
 	}
 	e := Environment{
 		Name:          block.Name,

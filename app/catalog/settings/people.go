@@ -141,7 +141,7 @@ func (p *parser) addForgeAccounts(accounts map[string]string) error {
 	}
 	for _, e := range p.Environments {
 		if e.ForgeReviews && len(accounts) == 0 {
-			p.Notices = append(p.Notices, "No review on the forge counts in "+e.Name+" until forge_accounts names the reviewers.")
+			p.Notices = append(p.Notices, "Approvals on the git server do not count in "+e.Name+" until forge_accounts lists the reviewers.")
 		}
 	}
 	return nil

@@ -120,9 +120,9 @@ func (a Actor) Check(right Right, id request.ResourceID) error {
 	case a.readOnly:
 		return fault.Forbidden("A team's token can only read. Use a personal token.")
 	case right == Waive:
-		return fault.Forbidden("Only those whom sutler.hcl names as waivers can set a denial aside.")
+		return fault.Forbidden("You cannot waive a policy denial. Only the people listed under waivers in sutler.hcl can.")
 	case right == Unlock:
-		return fault.Forbidden("Only an admin can unlock a state.")
+		return fault.Forbidden("Only an admin can unlock the Terraform state.")
 	case right == Review:
 		return fault.Forbidden("Only a platform reviewer for %s in %s can do that.", id.Kind, id.Environment)
 	case right == Ask && a.InTeam(id.Team):
@@ -135,7 +135,7 @@ func (a Actor) Check(right Right, id request.ResourceID) error {
 // CheckOversight says why the actor may not read the audit log, the overview and the list of people, or nil.
 func (a Actor) CheckOversight() error {
 	if !a.Oversees() {
-		return fault.Forbidden("This is for admins and auditors.")
+		return fault.Forbidden("Only admins and auditors can see this.")
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func (a Actor) CheckSignIn(environment string, now time.Time) error {
 		return nil
 	}
 	if !a.Proof.Browser {
-		need += ". An API token cannot show one, so use the request's page"
+		need += ". An API token cannot prove such a sign-in, so use the request's page"
 	}
 	return fault.Forbidden("To approve or apply in %s, you need %s.", environment, need)
 }

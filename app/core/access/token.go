@@ -53,7 +53,7 @@ func (a Actor) CheckNewToken(team string) error {
 // CheckApplier says why the actor may not speak for an external applier, or nil.
 func (a Actor) CheckApplier() error {
 	if a.ApplierRoot == "" {
-		return fault.Forbidden("This takes a token that an admin has made for the root's applier, on the portal's page /tokens.")
+		return fault.Forbidden("This needs an external applier's token. An admin can make one for the root module on the portal's page /tokens.")
 	}
 	return nil
 }

@@ -105,7 +105,7 @@ func From(err error) *Error {
 	}
 	return &Error{
 		Kind:    KindInternal,
-		Message: "Something went wrong on our side. Try again; if it goes on, tell an admin, who will find the cause in the server's log.",
+		Message: "Something went wrong on our side. Try again. If it happens again, tell an admin, who can find the cause in the server's log.",
 	}
 }
 

@@ -6,7 +6,7 @@ import "strconv"
 // Word is "merge request" or "pull request". It prints as that, in lower case.
 type Word int
 
-// The words. GitHub and Gitea say pull request. GitLab and the embedded forge say merge request.
+// The words. GitHub and Gitea say pull request. GitLab and the embedded forge say merge request. The numbers are a stored format.
 const (
 	MergeRequest Word = iota
 	PullRequest

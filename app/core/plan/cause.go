@@ -14,6 +14,12 @@ var knownCauses = []struct {
 	{regexp.MustCompile(`(?i)^[\w ]*instance cannot be destroyed`), request.Protected},
 	{regexp.MustCompile(`^Cannot import non-existent remote object`), request.Missing},
 	{regexp.MustCompile(`^Error acquiring the state lock`), request.Locked},
+	{regexp.MustCompile(`^(Error (loading|refreshing) state|Failed to (load|save|persist) state)`), request.NoBackend},
+	{regexp.MustCompile(`^(Reference to undeclared |Unsupported (argument|block type)\n|Call to unknown function|` +
+		`Invalid (resource type|data source)\n|Cycle: )`), request.BrokenModule},
+	// "Access denied" is not among these, since it is also the answer for a name that belongs to another account.
+	{regexp.MustCompile(`^(No valid credential sources found|Unauthorized\n)|` +
+		`\b(InvalidAccessKeyId|InvalidClientTokenId|SignatureDoesNotMatch|ExpiredToken)\b`), request.NoAccess},
 	{regexp.MustCompile(`BucketNotEmpty`), request.NotEmpty},
 	{regexp.MustCompile(`(?i)already ?(exists|owned)`), request.Exists},
 }
@@ -21,6 +27,9 @@ var knownCauses = []struct {
 // FailureCause returns the error's cause if that is a common one, or "".
 func (d Diagnostic) FailureCause() request.FailureCause {
 	for _, known := range knownCauses {
+		if known.cause == request.NoAccess && d.Field != "" {
+			continue // An error about a field may quote its value.
+		}
 		if known.words.MatchString(d.Summary + "\n" + d.Detail) {
 			return known.cause
 		}
@@ -32,8 +41,8 @@ func (d Diagnostic) FailureCause() request.FailureCause {
 func FailureCauseOf(errors []Diagnostic) request.FailureCause {
 	for _, d := range errors {
 		cause := d.FailureCause()
-		// The engine does not say whose a protected object is, and a lock is the whole root's.
-		concernsRoot := cause == request.Protected || cause == request.Locked
+		// The engine does not say whose a protected object is. The code, the credentials and a lock are the whole root's.
+		concernsRoot := cause.NeedsPlatformTeam() || cause == request.Locked
 		isOwn := cause != "" && !d.Restricted
 		if concernsRoot || isOwn {
 			return cause

@@ -41,7 +41,7 @@ func HasEntry(planJSON []byte, variable, key string) (bool, error) {
 	}
 	var entries map[string]json.RawMessage
 	if err := json.Unmarshal(doc.Variables[variable].Value, &entries); err != nil {
-		return false, fmt.Errorf("it has no map %s, so it is a plan of another root", variable)
+		return false, fmt.Errorf("it has no map %s, so it is a plan of another root module", variable)
 	}
 	return entries[key] != nil, nil
 }

@@ -43,7 +43,7 @@ func mask(before, after any, timestamp string) any {
 }
 
 // UnstableAdvice says what to do about the findings of Unstable.
-const UnstableAdvice = "A request lands only if its final plan is the approved one. For a path, use path.module as it is. " +
+const UnstableAdvice = "Sutler applies a request only if its final plan is the approved one. For a path, use path.module as it is. " +
 	"For a time, use plantimestamp() as it is, or timestamp() with ignore_changes, or a time_static resource."
 
 // Unstable finds the expressions in a .tf file whose value depends on when or where the engine runs, and describes each in a sentence.
@@ -105,7 +105,7 @@ func (w *unstableWalker) why(node hclsyntax.Node) string {
 	const moves = " gives a path that differs between requests, drift checks and workers, so what uses it shows as changed."
 	switch {
 	case calls(node, "plantimestamp") && w.within("formatdate", "timeadd", "replace", "substr", "md5", "sha1", "sha256", "uuidv5"):
-		return "a value that is worked out from plantimestamp() may differ in every plan, and then no approval holds."
+		return "a value that is worked out from plantimestamp() may differ in every plan, and then no approved plan can be applied."
 	case w.within(readsFile...):
 		return ""
 	case calls(node, "abspath"):

@@ -45,9 +45,9 @@ var traits = map[Action]Traits{
 	Create: {Verb: "Create", Begins: true, Routine: true},
 	Update: {Verb: "Change", Routine: true, ComparesWithLastApply: true},
 	Sync:   {Verb: "Sync", AppliesGit: true},
-	Delete: {Verb: "Delete", Ends: true, Destroys: true, Consequence: "it is to be deleted, with any data in it."},
+	Delete: {Verb: "Delete", Ends: true, Destroys: true, Consequence: "you want to delete it, with any data in it."},
 	Import: {Verb: "Import", Begins: true, StateOnly: true},
-	Forget: {Verb: "Stop managing", Ends: true, StateOnly: true, Consequence: "Sutler is to stop managing it."},
+	Forget: {Verb: "Stop managing", Ends: true, StateOnly: true, Consequence: "you want Sutler to stop managing it."},
 }
 
 // Traits returns the action's row in the table.
@@ -79,14 +79,15 @@ func (s Source) Caveat() string {
 	case s.Environment != "":
 		return "The settings come from " + s.Environment + ". No data is copied."
 	case s.Request != "":
-		return "This rolls back to earlier settings. It restores settings, not data."
+		return "This request goes back to earlier settings. It restores settings, not data."
 	case s.Expiry != "":
-		return "This ends a lease. If a reviewer rejects it, the team keeps what was leased for good."
+		return "This request takes back something temporary, because its end date has passed. " +
+			"If a reviewer rejects the request, the team keeps it permanently."
 	case s.Extension:
-		return "This only moves the end of a lease."
+		return "This request only changes the end date."
 	case s.Drift:
-		return "This writes into git what was changed outside Sutler. If the values are right, the plan changes nothing. " +
-			"Otherwise the request names what is not kept."
+		return "This request keeps a change that was made outside Sutler, by saving it in the configuration. " +
+			"If the values match the real resource, the resource stays as it is. If they do not, the request lists what it would undo."
 	}
 	return ""
 }

@@ -11,10 +11,10 @@ import (
 // CanAmend says why the values cannot be changed now, or nil.
 func (r Rework) CanAmend() error {
 	if r.Action.Ends() && r.Closed == nil {
-		return fault.Conflict("A request to end a resource has no values to amend.")
+		return fault.Conflict("This request removes the resource from Sutler, so it has no values to edit.")
 	}
 	if r.aboutLease() && r.Closed == nil {
-		return fault.Conflict("This request is about a lease, and has no values to amend.")
+		return fault.Conflict("This request is only about an end date, so it has no values to edit.")
 	}
 	return r.canRecall()
 }
@@ -30,11 +30,12 @@ func (r Rework) Amend(act Act, d Draft) error {
 	}
 	if !r.NeedsRepair() {
 		if r.Action.Begins() && edit.Before.Present && !r.Current.Edit.Before.Present {
-			return fault.Conflict("%s has been added to the platform repo by hand meanwhile. "+
+			return fault.Conflict("Someone added %s to the repository by hand after this request was made. "+
 				"Cancel this request and choose another name.", r.Slot)
 		}
 		if !r.Action.Begins() && !edit.Before.Present && r.Current.Edit.Before.Present {
-			return fault.Conflict("%s has been removed from the platform repo meanwhile. Ask the platform team to restore it.", r.Slot)
+			return fault.Conflict("Someone removed %s from the repository after this request was made. "+
+				"Ask the platform team to restore it.", r.Slot)
 		}
 		r.startFrom(edit.Before)
 	}
@@ -46,7 +47,7 @@ func (r Rework) Amend(act Act, d Draft) error {
 	}
 	next.Lease = r.ownLease(d.Lease)
 	r.revise(next)
-	r.handOver(act, EventAmended, fmt.Sprintf("amended %s (revision %d)", what, r.Current.Number), d.Reason)
+	r.handOver(act, EventAmended, fmt.Sprintf("edited %s (revision %d)", what, r.Current.Number), d.Reason)
 	return nil
 }
 

@@ -47,10 +47,10 @@ func (r Work) ApplyNeverBegan(now time.Time) {
 	r.Current.FalseStarts++
 	if r.Current.FalseStarts >= maxFalseStarts {
 		r.HoldFor(Hold{Cause: HoldSetup, At: now,
-			Message: "The server could not start the apply, and nothing was applied. An admin will find the cause in its log."})
+			Message: "Sutler could not start the apply, so nothing was applied. An admin can find the cause in the server's log."})
 		return
 	}
-	r.note(Act{At: now}, EventNeverBegan, "was stopped before the engine began, and plans again", "")
+	r.note(Act{At: now}, EventNeverBegan, "could not start the apply", "Nothing was applied. Sutler tries again by itself.")
 }
 
 // ApplyEnd is what an apply of Sutler's own has left.
@@ -87,7 +87,7 @@ func (r Work) SetApplyResult(result Result, detail string, now time.Time) {
 		r.note(Act{At: now}, EventFailed, "could not finish the apply", detail)
 	default:
 		r.Lane = false
-		r.note(Act{At: now}, EventInterrupted, "lost sight of the apply", detail)
+		r.note(Act{At: now}, EventInterrupted, "did not see how the apply ended", detail)
 	}
 }
 
@@ -104,11 +104,11 @@ func (r Work) Published(withheld []string, now time.Time) {
 	}
 	r.close(act, Completed, "")
 	if r.Action.Ends() {
-		r.note(act, EventDone, "withdrew the outputs and freed the name", detail)
+		r.note(act, EventDone, "removed the outputs and made the name available again", detail)
 		return
 	}
 	if len(withheld) > 0 {
-		detail += " Left out for holding the text of a secret: " + strings.Join(withheld, ", ") + "."
+		detail += " These outputs are not published, because they contain a secret: " + strings.Join(withheld, ", ") + "."
 	}
 	r.note(act, EventDone, "published the outputs", strings.TrimSpace(detail))
 }

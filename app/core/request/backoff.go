@@ -30,6 +30,9 @@ const (
 
 const longestBackoff = 5 * time.Minute
 
+// lastingFailures in a row take about eight minutes. By then the cause is no passing one, and people are told.
+const lastingFailures = 10
+
 // again returns the backoff after one more failure, where b, which may be nil, counts the earlier ones.
 // The first pause is that long, and each later one twice the last.
 func (b *Backoff) again(first time.Duration, now time.Time) *Backoff {
@@ -48,6 +51,9 @@ func (r Work) StepFailed(step Step, cause BackoffCause, now time.Time) {
 	next := r.backoffOf(step).again(time.Second, now)
 	next.Step, next.Cause, next.Repeats = step, cause, r.Failures(cause)+1
 	r.Backoff = next
+	if delay := r.Delay(); next.Attempts == lastingFailures && delay.Cause == AfterFailure {
+		r.note(Act{At: now}, EventPaused, "keeps failing at the same step", delay.Sentence)
+	}
 }
 
 // StepSucceeded forgets the failures.

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/sutler-portal/sutler/app/core/forgeword"
 )
 
 // MR points to a merge request on the forge.
@@ -12,6 +14,9 @@ type MR struct {
 	Number int    `json:"number"`
 	URL    string `json:"url"`
 }
+
+// UseForgeWord has the request's sentences say "pull request" or "merge request", as the forge does.
+func (r Proposal) UseForgeWord(word forgeword.Word) { r.ForgeWord = word }
 
 // Merge records that a branch reached main.
 type Merge struct {
@@ -138,13 +143,14 @@ func (r Proposal) MayRewriteBranch() bool {
 func (r Proposal) RewriteBranch(now time.Time) {
 	r.Branch().Stale = true
 	r.leaveLane() // The forge may refuse the push for a long time, and others on the root must not wait for that.
-	r.note(Act{At: now}, EventProposed, "found commits on the request's branch that are not on main, and writes the branch again", "")
+	r.note(Act{At: now}, EventProposed, "is rebuilding the request's git branch",
+		"The branch has commits that are no longer on the main branch. The request keeps its plan and its approvals.")
 }
 
 // AlreadyWritten drops the revision's branch, because someone has made the same edit on main.
 func (r Proposal) AlreadyWritten(now time.Time) {
 	r.Current.Branch = 0
-	r.note(Act{At: now}, EventProposed, "found these values in the platform repo already, so no merge request is needed", "")
+	r.note(Act{At: now}, EventProposed, "found that the repository has these values already, so there is nothing to merge", "")
 }
 
 // SlotFits reports whether the revision still makes sense on a main whose slot holds now.
@@ -172,7 +178,7 @@ func (r Proposal) Proposed(mr MR, head string, now time.Time) {
 		b.Stale = false
 		r.reportAgain()
 	}
-	r.note(Act{At: now}, EventProposed, fmt.Sprintf("%s merge request #%d", verb, mr.Number), "")
+	r.note(Act{At: now}, EventProposed, verb+" "+r.ForgeWord.Numbered(mr.Number), "")
 }
 
 // HeadMoved accepts a person's commit that leaves the diff as it was, such as an update from main.
@@ -186,7 +192,7 @@ func (r Proposal) HeadMoved(head string) {
 func (r Proposal) Retargeted(now time.Time) {
 	r.Branch().Tainted, r.Current.Plan = true, nil
 	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
-		Message: "Someone aimed the merge request at another branch, so its plan and approvals are void."})
+		Message: "Someone changed the target branch of the " + r.ForgeWord.String() + ", so the plan and any approvals no longer count."})
 }
 
 // ForeignCommit holds the request because a person changed its branch. Sutler neither runs nor
@@ -194,7 +200,8 @@ func (r Proposal) Retargeted(now time.Time) {
 func (r Proposal) ForeignCommit(now time.Time) {
 	r.Branch().Tainted = true
 	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
-		Message: "Someone pushed a commit to the request's branch, so its approvals are void and Sutler will not run it."})
+		Message: "Someone pushed their own commit to the " + r.ForgeWord.String() + ". Sutler does not run that commit, " +
+			"and any approvals no longer count."})
 }
 
 // Merged records that the branch reached main, whoever merged it. intact says whether what was
@@ -208,30 +215,30 @@ func (r Proposal) Merged(mr MR, commit string, intact bool, now time.Time) {
 	switch {
 	case !intact:
 		r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
-			Message: "The merge request was merged on the forge with other content than this revision. Nothing has been applied."})
+			Message: "Someone merged the " + r.ForgeWord.String() + " by hand, with other content than this request asks for. Nothing has been applied."})
 	case r.Current.Cleared:
-		r.note(Act{At: now}, EventMerged, fmt.Sprintf("merged #%d into main", mr.Number), "")
+		r.note(Act{At: now}, EventMerged, "merged "+r.ForgeWord.Numbered(mr.Number), "")
 	default:
 		b.Revision = r.Current.Number
-		then := "It is applied only once its plan is approved."
+		then := "Sutler applies the change only after its plan is approved."
 		if r.Current.External != nil {
-			then = "It is done only once there is proof of an approved apply."
+			then = "The request is done only when it is approved and the platform team's pipeline has applied it."
 		}
-		r.note(Act{At: now}, EventMergeSeen, fmt.Sprintf("saw that merge request #%d was merged on the forge", mr.Number), then)
+		r.note(Act{At: now}, EventMergeSeen, "saw that "+r.ForgeWord.Numbered(mr.Number)+" was merged outside Sutler", then)
 	}
 }
 
 // MergedTooLate records that the i-th branch was merged by hand after it had been given up.
 func (r Proposal) MergedTooLate(i int, mr MR, commit string, now time.Time) {
 	r.Branches[i].MR, r.Branches[i].Merge = &mr, &Merge{Commit: commit, At: now}
-	r.note(Act{At: now}, EventOutdated,
-		fmt.Sprintf("saw that merge request #%d was merged on the forge after it had been given up", mr.Number),
-		"Its values are on main and were not applied. The platform team should check "+r.Slot.File+".")
+	r.NewEvents = append(r.NewEvents, Event{Act: Act{At: now}, Kind: EventOutdated, Revision: r.Current.Number, Topic: TopicFailed,
+		Text: "saw that " + r.ForgeWord.Numbered(mr.Number) + " was merged outside Sutler, although this request no longer uses it",
+		Note: "Its values are now in the repository, but they were not applied. The platform team should check " + r.Slot.File + "."})
 }
 
 // ClosedOnForge records that a person closed the merge request or deleted its branch.
 func (r Proposal) ClosedOnForge(now time.Time) {
-	const reason = "The merge request was closed on the forge."
+	reason := "Someone closed the " + r.ForgeWord.String() + " outside Sutler."
 	r.Branch().Tainted = true
 	if r.NeedsRepair() {
 		r.HoldFor(Hold{Cause: HoldForeignCommit, Message: reason, At: now})

@@ -28,20 +28,20 @@ func (r Wording) Caution() Caution {
 	case r.MayRemain():
 		return Caution{
 			Title: "All or part of the resource may remain",
-			Text:  r.whyItMayRemain() + " Nothing manages what is left. Have a platform engineer look for it, and remove or import it.",
+			Text:  r.whyItMayRemain() + " Nothing manages what is left. Ask the platform team to look for it, and to remove or import it.",
 		}
 	case r.Current.Reverts && r.Forgets():
 		return Caution{
-			Title: "The real thing is left as it is",
-			Text:  "This revert only takes it out of git and of the state. Whatever exists stays, and nothing manages it.",
+			Title: "The real resource is left as it is",
+			Text:  "This revert only removes the configuration and Sutler's record of the resource. Whatever exists stays, and nothing manages it.",
 		}
 	case r.Current.Reverts && p.Summary.Add > 0:
 		return Caution{
 			Title: "A revert brings back no data",
-			Text:  "It makes anew what is missing from the state, without any data that this had.",
+			Text:  "The revert creates the missing parts of the resource again. They will not contain the data that they had before.",
 		}
 	case r.KeepsDrift() && p.Summary != Summary{}:
-		text := "The plan changes the real thing."
+		text := "The plan changes the real resource."
 		if len(p.NotKept) > 0 {
 			text = "The plan changes " + strings.Join(p.NotKept, "; ") + "."
 		}
@@ -71,11 +71,11 @@ func (r Wording) CautiousHeadline() string {
 	case r.Closed == nil || r.Current.Apply == nil:
 		return ""
 	case r.Forgets() && r.Current.Reverts:
-		return "Reverted in git only"
+		return "Only the configuration is reverted"
 	case r.MayRemain():
 		return "Closed, something may remain"
 	case r.KeepsDrift() && r.Current.Plan.Summary != Summary{}:
-		return "Done, not all kept"
+		return "Done, not everything was kept"
 	}
 	return ""
 }
@@ -87,14 +87,16 @@ func (r *Request) ChangesNoObject() bool {
 }
 
 func (r Wording) whyItMayRemain() string {
-	const onlyTheState = " The engine destroys only what is in the state."
+	const onlyTheState = " Only what is in that record can be removed."
 	switch {
 	case r.Current.Plan.Summary.Forget > 0:
-		return "The module has some objects taken out of the state, and not destroyed."
+		return "The platform team's module says that some parts are kept, and not destroyed."
 	case slices.ContainsFunc(r.Past, Revision.endUnseen):
-		return "The end of an earlier apply was not seen, so it may have made objects that the state lacks." + onlyTheState
+		return "An earlier apply was interrupted. It may have created parts that are missing from the record of what exists " +
+			"(the Terraform state)." + onlyTheState
 	}
-	return "The state lacks objects that it should have, as happens when an earlier version is restored." + onlyTheState
+	return "Some parts are missing from the record of what exists (the Terraform state). " +
+		"That happens when an admin restores an older copy of the record." + onlyTheState
 }
 
 // ending says how a closed request ended.
@@ -116,25 +118,26 @@ func (r Wording) result() string {
 	p, reverts := r.Current.Plan, r.Current.Reverts
 	switch {
 	case reverts && (r.MayRemain() || r.Forgets()):
-		return "The platform repo is back as it was."
+		return "The configuration in the repository is back as it was."
 	case reverts && p.Unread:
-		return "The applier reports that it is reverted. Sutler has not seen what that changed."
+		return "The platform team's pipeline reports that the revert is applied. Sutler has not seen what it changed."
 	case reverts:
 		return "It was reverted."
 	case r.Action == Delete && r.MayRemain():
-		return "Sutler no longer manages it, and has no proof that it is gone."
+		return "Sutler no longer manages the resource, and cannot confirm that it is gone."
 	case r.Action == Delete && p.Unread:
-		return "The applier reports that it is deleted. Sutler has not seen what that destroyed."
+		return "The platform team's pipeline reports that the resource is deleted. Sutler has not seen what it removed."
 	case r.Action == Delete:
 		return "It is deleted."
 	case r.Action == Forget && p.Unrelated != nil:
-		return "Sutler no longer manages it. Its own objects are as they were, and the plan shows what else changed."
+		return "Sutler no longer manages it. The real resource is unchanged. The plan shows what else was changed."
 	case r.Current.ForgetsInstead:
-		return "Sutler no longer manages it. The real thing is as the last apply left it."
+		return "Sutler no longer manages it. The real resource stays as the last apply left it."
 	case r.Action == Forget:
-		return "Sutler no longer manages it. The real thing is as it was."
+		return "Sutler no longer manages it. The real resource is unchanged."
 	case p.Partial:
-		return "It is imported. Its page offers to apply the rest, as a request of its own."
+		return "It is imported, so Sutler now manages it. Some parts that a new one would have are still missing. " +
+			"You can request them on the resource's page."
 	}
 	return "It is applied and ready to use."
 }

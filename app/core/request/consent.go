@@ -80,7 +80,7 @@ func (r Review) CheckSeen(seen Seen) error {
 		}
 	}
 	if seen.Revision != 0 && seen.Revision != r.Current.Number {
-		return fault.Conflict("The request changed after you read it, and is now at revision %d. Read that one first.", r.Current.Number)
+		return fault.Conflict("The request changed after you read it, and is now at revision %d. Read it again first.", r.Current.Number)
 	}
 	return nil
 }
@@ -90,14 +90,15 @@ func (r Review) checkSeal(seen string) error {
 	seal := r.Seal()
 	switch {
 	case r.Current.Plan == nil:
-		return fault.Conflict("That is not the current plan: the request changed after you read it, and has no new plan yet.")
+		return fault.Conflict("That is not the current plan. The request changed after you read it. Wait for the new plan, and review that.")
 	case seen == seal.String():
 		return nil
 	case seen == seal.Short():
-		return fault.InvalidField("seal", "That is only the short form of the seal. Send the whole of it, as `sutler show` prints it.")
+		return fault.InvalidField("seal", "That is only the short form of the seal, which identifies the plan that you read. "+
+			"Send the whole value, as `sutler show` prints it.")
 	}
-	return fault.Conflict("That is not the current plan: it changed after you read it, " +
-		"or its lease, its ticket or a policy's verdict did. Review the new one.")
+	return fault.Conflict("That is not the current plan. Something changed after you read it: the plan itself, the end date, " +
+		"the ticket or the result of the policy check. Review the request again.")
 }
 
 func (r Review) checkConsent(c Consent) error {

@@ -34,14 +34,14 @@ type Delay struct {
 // Delay returns the first thing that the request is waiting for.
 func (r *Request) Delay() Delay {
 	if b := r.backoffOf(r.Next()); b != nil && b.Attempts > 0 && b.Step != Report && b.Step != Wait {
-		const format = "Sutler could not %s and will try again by itself (attempt %d). The server's log has the cause."
+		const format = "Sutler could not %s and will try again by itself (attempt %d). An admin can find the cause in the server's log."
 		return Delay{AfterFailure, fmt.Sprintf(format, stepGoals[b.Step], b.Attempts)}
 	}
 	rev := r.Current
 	switch {
 	case r.Delegation().Unmerged() && rev.MergeBackoff != nil:
-		return Delay{MergePutOff, "It is applied, but not merged: the forge will not merge, because " + rev.MergeBackoff.Reason + ". " +
-			"Sutler tries only the merge again, and nothing else is applied on this root meanwhile."}
+		return Delay{MergePutOff, "The change is applied, but the " + r.ForgeWord.String() + " cannot be merged, because " + rev.MergeBackoff.Reason +
+			". Sutler keeps trying to merge it. Other requests for the same infrastructure wait until then."}
 	case r.Delegation().AwaitsApplier():
 		return Delay{ForApplier, r.Wording().applierSentence()}
 	case r.Phase() == Approved && r.Review().MayLand():
@@ -59,14 +59,15 @@ func (r *Request) landingDelay() Delay {
 	case rev.Pause != nil:
 		return Delay{InGracePeriod, r.Wording().pauseSentence()}
 	case rev.MergeBackoff != nil:
-		return Delay{MergePutOff, "The forge will not merge yet, because " + rev.MergeBackoff.Reason + ". Sutler will try again by itself."}
+		return Delay{MergePutOff, "The " + r.ForgeWord.String() + " cannot be merged yet, because " + rev.MergeBackoff.Reason +
+			". Sutler will try again by itself."}
 	case r.Lane:
 		return Delay{}
 	case rev.BehindRepair:
-		return Delay{BehindRepair, "Another request on the same root was merged or applied only in part. " +
-			"This one is applied once that is repaired."}
+		return Delay{BehindRepair, "It is approved, but another request for the same infrastructure has stopped halfway. " +
+			"Sutler applies this one after that request is finished or reverted."}
 	}
-	return Delay{ForLane, "Waiting for its turn to be applied."}
+	return Delay{ForLane, "It is approved, and waits for its turn. Requests that change the same infrastructure are applied one at a time."}
 }
 
 // DueAt is when a worker should look at the request again, if nothing wakes it before. latest is for a delay with no known end.
@@ -87,16 +88,26 @@ func (r Work) WantsLane() bool { return r.Next() == TakeLane && r.Current.Pause 
 func (r Work) TookLane() { r.Lane = true }
 
 // LaneDenied records whether what keeps the request from the lane is another one that needs repair.
-func (r Work) LaneDenied(behindRepair bool) { r.Current.BehindRepair = behindRepair }
+func (r Work) LaneDenied(behindRepair bool, now time.Time) {
+	r.Current.BehindRepair = behindRepair
+	if r.WantsLane() {
+		r.announce(laneWait(behindRepair), "put the request in the queue", now)
+	}
+}
+
+// KnowsLaneDenied reports whether LaneDenied would change nothing.
+func (r Work) KnowsLaneDenied(behindRepair bool) bool {
+	return r.Current.BehindRepair == behindRepair && r.announced(laneWait(behindRepair))
+}
 
 // stepGoals complete "Sutler could not".
 var stepGoals = map[Step]string{
-	Propose:      "open the merge request",
-	MakePlan:     "run the plan",
-	TakeLane:     "start the landing",
-	Land:         "merge and start the apply",
-	Follow:       "follow the apply",
-	MergeApplied: "merge what has been applied",
+	Propose:      "propose the change on the git server",
+	MakePlan:     "work out what this would change",
+	TakeLane:     "put the request in the queue to be applied",
+	Land:         "merge the change and start the apply",
+	Follow:       "read the progress of the apply",
+	MergeApplied: "merge the applied change",
 	Publish:      "publish the outputs",
-	Unlock:       "unlock the state",
+	Unlock:       "unlock the Terraform state",
 }

@@ -28,7 +28,7 @@ func freeze(r *Request) {
 }
 func giveGrace(r *Request)    { r.Work().PauseFor(&Pause{Until: noon.Add(48 * time.Hour)}, noon) }
 func putMergeOff(r *Request)  { r.Proposal().MergeRefused("its checks are running", true, noon) }
-func awaitRepair(r *Request)  { r.Work().LaneDenied(true) }
+func awaitRepair(r *Request)  { r.Work().LaneDenied(true, noon) }
 func takeLane(r *Request)     { r.Work().TookLane() }
 func hold(r *Request)         { r.HoldFor(Hold{Cause: HoldSetup, At: noon}) }
 func entrust(r *Request)      { r.Delegation().SetApplier(&Applier{Deadline: time.Hour}) }
@@ -50,20 +50,20 @@ func TestADelayNamesTheFirstThingThatARequestWaitsFor(t *testing.T) {
 		want    DelayCause
 		says    string
 	}{
-		"the lane":             {nil, ForLane, "Waiting for its turn"},
-		"a repair":             {changes{awaitRepair}, BehindRepair, "once that is repaired"},
-		"a freeze":             {changes{freeze}, InFreeze, "frozen until 1 Jan 2030, 13:00 UTC. The approvals hold. The reason: Year end"},
-		"a grace period":       {changes{giveGrace}, InGracePeriod, "grace period ends, on 3 Jan 2030"},
-		"a merge":              {changes{putMergeOff}, MergePutOff, "will not merge yet, because its checks are running."},
-		"a merge of an apply":  {changes{authorize, applyOutside, notMerged}, MergePutOff, "It is applied, but not merged"},
-		"the applier's plan":   {changes{entrust}, ForApplier, "applier to plan merge request #1"},
-		"the applier's apply":  {changes{authorize}, ForApplier, "applier to apply merge request #1"},
+		"the lane":             {nil, ForLane, "waits for its turn"},
+		"a repair":             {changes{awaitRepair}, BehindRepair, "has stopped halfway"},
+		"a freeze":             {changes{freeze}, InFreeze, "13:00 UTC. The request keeps its approvals, and goes on by itself when the freeze ends. The reason for the freeze: Year end"},
+		"a grace period":       {changes{giveGrace}, InGracePeriod, "grace period) ends, on 3 Jan 2030"},
+		"a merge":              {changes{putMergeOff}, MergePutOff, "cannot be merged yet, because its checks are running."},
+		"a merge of an apply":  {changes{authorize, applyOutside, notMerged}, MergePutOff, "is applied, but the merge request cannot be merged"},
+		"the applier's plan":   {changes{entrust}, ForApplier, "pipeline to plan merge request #1"},
+		"the applier's apply":  {changes{authorize}, ForApplier, "pipeline to apply merge request #1"},
 		"the applier's result": {changes{authorize, beginOutside}, ForApplier, "Waiting for its result"},
-		"a step that failed":   {changes{failNextStep, failNextStep}, AfterFailure, "start the landing and will try again by itself (attempt 2)"},
+		"a step that failed":   {changes{failNextStep, failNextStep}, AfterFailure, "to be applied and will try again by itself (attempt 2)"},
 
 		"a failure before a freeze":          {changes{freeze, failNextStep}, AfterFailure, "(attempt 1)"},
 		"a failure before a merge":           {changes{putMergeOff, failNextStep}, AfterFailure, "(attempt 1)"},
-		"a failure before an applied merge":  {changes{authorize, applyOutside, notMerged, failNextStep}, AfterFailure, "merge what has been"},
+		"a failure before an applied merge":  {changes{authorize, applyOutside, notMerged, failNextStep}, AfterFailure, "merge the applied change"},
 		"a freeze before a merge":            {changes{putMergeOff, freeze}, InFreeze, "frozen"},
 		"a freeze before the applier":        {changes{authorize, freeze}, InFreeze, "frozen"},
 		"a grace period before a merge":      {changes{putMergeOff, giveGrace}, InGracePeriod, "grace"},

@@ -46,7 +46,7 @@ func (r *Request) Comment(act Act, text string) error {
 	case t.Last == digest && act.At.Sub(t.LastAt) < time.Minute:
 		return nil
 	case t.Comments >= MaxComments:
-		return fault.Conflict("This request has %d comments, which is the limit.", MaxComments)
+		return fault.Conflict("This request already has %d comments, and cannot have more.", MaxComments)
 	}
 	r.Thread.Comments, r.Thread.Last, r.Thread.LastAt = r.Thread.Comments+1, digest, act.At
 	join(&r.Thread.Writers, act.By)
@@ -60,7 +60,7 @@ func (r *Request) Comment(act Act, text string) error {
 func (r Review) CanRequestChanges(by Person) error {
 	switch phase := r.Phase(); {
 	case slices.Contains(r.Authors(), by.ID):
-		return fault.Forbidden("You wrote or amended this request, so amend it instead.")
+		return fault.Forbidden("You wrote or edited this request, so you cannot request changes to it. Edit the request instead.")
 	case phase != InReview && phase != Approved && !r.AwaitsAcceptance():
 		return fault.Conflict("This request is not in review. %s", r.Wording().WaitingFor())
 	}

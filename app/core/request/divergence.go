@@ -23,7 +23,7 @@ func (d *Divergence) String() string {
 	case d.More == 0:
 		return text
 	case text == "":
-		return "objects that nobody asked for here"
+		return "other infrastructure that is managed together with this resource"
 	}
 	return fmt.Sprintf("%s; and %d more", text, d.More)
 }
@@ -32,16 +32,16 @@ func (d *Divergence) String() string {
 // plans keep differing is held, because one more approval would not land it either.
 func (r Work) returnPlan(approved, final Seal, d *Divergence, now time.Time) {
 	if d != nil && d.Recurring {
-		r.HoldFor(Hold{Cause: HoldSetup, At: now, Message: "Three plans in a row have differed in " + d.String() + ", " +
-			"with the same values and the same code, so no approval holds. " +
-			"The usual causes are the time of the plan, the path of the work directory, and a data source that changes with each read. " +
-			"The platform team can use a stable value, or one that is known only after the apply, " +
-			"such as timestamp() with ignore_changes. Then retry."})
+		r.HoldFor(Hold{Cause: HoldSetup, At: now, Message: "The plan is different every time, so an approved plan can never be applied. " +
+			"Three plans in a row have differed in " + d.String() + ", although the values and the code were the same. " +
+			"For the platform team: the usual causes are the time of the plan, the path of the work directory, " +
+			"and a data source that changes with each read. Use a stable value, or one that is known only after the apply, " +
+			"such as timestamp() with ignore_changes."})
 		return
 	}
 	note := "What differs: " + approved.Differences(final) + "."
 	if d != nil {
 		note += " In the plan: " + d.String() + "."
 	}
-	r.note(Act{At: now}, EventOutdated, "found that the final plan is not the approved one, and sent it back to review", note)
+	r.note(Act{At: now}, EventOutdated, "found that the plan has changed since it was approved, and sent the request back to review", note)
 }

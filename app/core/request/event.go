@@ -67,7 +67,10 @@ func (r *Request) mark(event *Event) {
 	event.Moves = event.Kind == EventHeld || r.PhaseEntry.Phase != r.Phase() || r.PhaseEntry.Turn != r.Turn()
 	if event.Moves {
 		r.PhaseEntry = PhaseEntry{Phase: r.Phase(), Turn: r.Turn(), Since: event.At}
-		event.Topic = r.Wording().topic()
+		event.Topic = r.Wording().phaseTopic()
+	}
+	if event.Topic == "" {
+		event.Topic = r.Wording().eventTopic(event.Kind)
 	}
 }
 

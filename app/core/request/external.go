@@ -21,7 +21,7 @@ type Applier struct {
 }
 
 // TheApplier stands as the actor of what the applier has reported, or has been seen to do.
-var TheApplier = Person{ID: "applier", Name: "The applier"}
+var TheApplier = Person{ID: "applier", Name: "The platform team's pipeline"}
 
 // UnknownCommitPrefix is how the answer starts that an applier gets about a commit that was written by hand. The CLI looks for it.
 const UnknownCommitPrefix = "No request has commit"
@@ -144,7 +144,10 @@ func (r Delegation) AuthorizeApply(now time.Time) {
 	}
 	r.Current.External.AuthorizedAt, r.Current.Cleared = now, false
 	r.Proposal().clearRefusal()
-	r.note(Act{At: now}, EventApplyAuthorized, "left the approved plan to the applier", "")
+	r.note(Act{At: now}, EventApplyAuthorized, "allowed the platform team's pipeline to apply the approved plan", "")
+	if r.markAnnounced(WaitForPipeline) {
+		r.NewEvents[len(r.NewEvents)-1].Topic = TopicDelayed
+	}
 }
 
 // RevokeAuthorization has Sutler look at the root again before the applier may. The revision keeps its lane.
@@ -200,7 +203,7 @@ func (r Delegation) Unmerged() bool { return r.nextWork() == MergeApplied }
 func (r Delegation) NotMerged(reason string, now time.Time) {
 	r.Proposal().putOffMerge(MergeApplied, reason, 2*time.Second, now)
 	if r.Current.MergeBackoff.Attempts == 1 {
-		r.alert(now, "could not merge what has been applied")
+		r.alert(now, "could not merge the applied change")
 	}
 }
 
@@ -224,10 +227,10 @@ func (r Delegation) awaitedSince() time.Time {
 func (r Delegation) AlertOverdue(now time.Time) {
 	r.Current.External.Alerted = r.awaitedSince()
 	if r.Current.Apply != nil {
-		r.Work().SetApplyResult(Unseen, "The applier has sent no result. One that still comes is taken.", now)
+		r.Work().SetApplyResult(Unseen, "The platform team's pipeline has sent no result. If one still arrives, Sutler accepts it.", now)
 		return
 	}
-	r.alert(now, "has not heard from the applier in time")
+	r.alert(now, "has not heard from the platform team's pipeline in time")
 }
 
 func (r Delegation) alert(now time.Time, text string) {

@@ -27,8 +27,9 @@ func (r Delegation) ApplierPlanned(p Plan, inputs string) {
 	if len(rev.Approvals) > 0 {
 		rev.Outdated = rev.Plan
 		r.NewEvents = append(r.NewEvents, Event{Act: Act{At: p.At}, Kind: EventOutdated, Revision: rev.Number,
-			Text: "found that the applier's new plan is not the approved one",
+			Text: "found that the new plan from the platform team's pipeline is not the approved one",
 			Note: "What differs: " + rev.Plan.Seal.Differences(p.Seal) + "."})
+		r.PhaseEntry = PhaseEntry{} // The review starts again, also where it was still short of approvals.
 	}
 	r.voidApprovals()
 	r.Work().Planned(p)
@@ -77,15 +78,16 @@ func (r Delegation) ApplierAtGate(p Plan, inputs string, a Apply, by Act) (repla
 func (r Delegation) PlanOutdated(now time.Time) {
 	r.Current.Outdated, r.Current.Plan = r.Current.Plan, nil
 	r.voidApprovals()
-	r.note(Act{At: now}, EventOutdated, "found that the root has changed on main, so the applier has to plan again", "")
+	r.note(Act{At: now}, EventOutdated, "found that the code for this infrastructure has changed in the repository",
+		"The platform team's pipeline has to make a new plan, and that plan has to be approved.")
 }
 
 // ApplierBegan records an apply of the authorized revision. gated says that the gate has let it through.
 func (r Delegation) ApplierBegan(a Apply, gated bool, by Act) {
-	x, text := r.Current.External, "began to apply, without the gate"
+	x, text := r.Current.External, "started the apply without having Sutler check the plan first"
 	x.Gated, x.WaitNote = gated, ""
 	if gated {
-		text = "passed the gate with plan " + r.Seal().Short()
+		text = "started to apply plan " + r.Seal().Short() + ", after Sutler confirmed that it is the approved one"
 	}
 	a.Result, a.Started = Running, by.At
 	r.Current.Apply, r.Current.Cleared = &a, true
@@ -100,15 +102,15 @@ func (r Delegation) ApplierEnded(a Apply, succeeded bool, detail string, by Act)
 	case rev.Apply != nil && (rev.Apply.Result == Succeeded || rev.Apply.Result == Errored && !succeeded):
 		return
 	case rev.Apply == nil && !succeeded && (rev.External.Gate || !r.ApplyAuthorized()):
-		rev.External.WaitNote = "Its last attempt ended before anything is known to have been applied. " + detail
+		rev.External.WaitNote = "Its last attempt failed. As far as Sutler knows, nothing was applied. " + detail
 		return
 	case rev.Apply == nil && !r.ApplyAuthorized():
 		a.Result, a.Started = Succeeded, by.At
 		rev.Apply = &a
-		r.note(by, EventApplied, "applied it without Sutler's leave", "")
+		r.note(by, EventApplied, "applied the change before Sutler allowed it", "")
 		r.HoldFor(Hold{Cause: HoldUnauthorizedApply, At: by.At,
-			Message: "The applier has applied this without every approval, or out of its turn. " +
-				"The real thing may have changed, and no outputs are published."})
+			Message: "The platform team's pipeline applied this change before it had every approval, or before its turn. " +
+				"The real resource may have changed. Its outputs are not published."})
 		return
 	case rev.Apply == nil:
 		r.ApplierBegan(a, false, by)
@@ -128,7 +130,8 @@ func (r Delegation) AppliedMeanwhile(now time.Time) {
 	r.Past[branch.Revision-1].Apply = &Apply{Commit: branch.Head, Started: now, Result: Unseen}
 	branch.Tainted = true
 	r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
-		Message: "The applier had begun to apply the earlier values, so Sutler does not push to that merge request."})
+		Message: "The platform team's pipeline had already started to apply the earlier values, so Sutler does not update that " +
+			r.ForgeWord.String() + "."})
 }
 
 // AppliedAstray tells people of a success on a commit that the request no longer waits for.
@@ -136,7 +139,7 @@ func (r Delegation) AppliedAstray(commit string, by Act) {
 	if x := r.Current.External; x != nil && x.StrayCommit != commit {
 		x.StrayCommit = commit
 		r.NewEvents = append(r.NewEvents, Event{Act: by, Kind: EventAstray, Revision: r.Current.Number, Topic: TopicFailed,
-			Text: fmt.Sprintf("reported an apply of commit %.8s, which this request does not wait for", commit),
-			Note: "The real thing may have values that main does not. The platform team should plan the root."})
+			Text: fmt.Sprintf("reported an apply of commit %.8s, which is not the one that this request is waiting for", commit),
+			Note: "The real resource may now differ from its configuration in the repository. The platform team should run a plan to check."})
 	}
 }

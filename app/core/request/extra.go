@@ -13,10 +13,10 @@ const (
 )
 
 var extraSentences = map[Extra]string{
-	ExtraCode: "The module, or the platform team's values for it, changed after this resource was last applied. " +
-		"That change is applied too.",
-	ExtraHandEdit: "Its values were edited in the platform repo after it was last applied. That edit is applied too.",
-	ExtraImport:   "It was imported without some of what its module adds. That is applied too.",
+	ExtraCode: "The platform team changed the code for this type of resource (its module), or their own settings for it, " +
+		"after this resource was last applied. That change is applied too.",
+	ExtraHandEdit: "Someone edited this resource's values in the repository after it was last applied. That edit is applied too.",
+	ExtraImport:   "This resource was imported without some parts that a new one would have. Those parts are added too.",
 	ExtraDrift:    "It was changed outside Sutler. That change is undone, unless the new values match it.",
 }
 

@@ -10,20 +10,37 @@ const (
 	Exists    FailureCause = "exists"
 	Missing   FailureCause = "missing"
 	Locked    FailureCause = "locked"
+	// NotPrepared is a failed init: the engine could not load the modules, the providers or the backend.
+	NotPrepared  FailureCause = "not_prepared"
+	NoAccess     FailureCause = "no_access"
+	NoBackend    FailureCause = "no_backend"
+	BrokenModule FailureCause = "broken_module"
+	// NotAllowed is a request that the installation refuses on purpose, so that there is nothing to fix. Its hold says why.
+	NotAllowed FailureCause = "not_allowed"
 )
 
-// Explanation says what has gone wrong and what to do. It is "" for a failure of no known cause.
-func (s FailureCause) Explanation() string {
-	return map[FailureCause]string{
-		Protected: "The plan would destroy something that the platform team has protected with prevent_destroy. " +
-			"They have to lift that in the module first.",
-		NotEmpty: "The bucket still holds objects, or earlier versions of them, and Sutler never empties one. " +
-			"Empty it and retry. If your access has gone already, a revert brings it back.",
-		Exists: "Something of this name exists already, and Sutler does not take it over unasked.",
-		Locked: "The state is locked, so nothing was changed. Someone else is applying this root, " +
-			"or an interrupted apply has left its lock, which an admin can release.",
-		Missing: "There is nothing of this name to import. Check the name and the values, or ask for a new one instead.",
-	}[s]
+var explanations = map[FailureCause]string{
+	Protected: "The plan would destroy something that the platform team has protected from deletion. " +
+		"They have to remove that protection (prevent_destroy in the module) first.",
+	NotEmpty: "The bucket still contains objects, or earlier versions of them, and Sutler never empties one. " +
+		"Empty it, and then retry. If you have already lost your access to it, revert the request to get the access back.",
+	Exists: "Something with this name exists already. Sutler does not take it over unless you ask for an import.",
+	Locked: "Nothing was changed, because this infrastructure is locked. Either someone else is changing it now, " +
+		"or an interrupted apply left its lock on the Terraform state. An admin can release such a lock.",
+	Missing: "There is nothing with this name to import. Check the name and the values, or request a new resource instead.",
+	NotPrepared: "Sutler could not get ready to plan. A module, a provider or the storage for the Terraform state " +
+		"could not be loaded.",
+	NoAccess:     "The credentials that Sutler uses for this infrastructure are missing, or were refused.",
+	NoBackend:    "Sutler could not read or write its record of this infrastructure (the Terraform state).",
+	BrokenModule: "The platform team's code for this type of resource (its module) has an error.",
+}
+
+// Explanation says what has gone wrong. It is "" for a failure of no known cause.
+func (s FailureCause) Explanation() string { return explanations[s] }
+
+// NeedsPlatformTeam reports whether the cause lies in what the platform team keeps: the code, the credentials or the backend.
+func (s FailureCause) NeedsPlatformTeam() bool {
+	return s == Protected || s == NotPrepared || s == NoAccess || s == NoBackend || s == BrokenModule
 }
 
 // FailureCause is the known cause that has stopped the request, or "".

@@ -47,7 +47,7 @@ func (r Review) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed b
 		r.leaveLane()
 	}
 	for _, a := range lapsed {
-		r.note(Act{At: now}, EventOutdated, "saw that an approval on the forge no longer counts", "It was given by "+a.By.Name+".")
+		r.note(Act{At: now}, EventOutdated, "saw that an approval on the "+r.ForgeWord.String()+" no longer counts", "It was given by "+a.By.Name+".")
 	}
 	for _, review := range reviews {
 		if !r.TakesForgeReviews() || rev.Plan.Posted.IsZero() || !review.At.After(rev.Plan.Posted) || r.wroteOrApproved(review.By) {
@@ -56,7 +56,10 @@ func (r Review) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed b
 		act := Act{By: review.By, At: now, Origin: Origin{Via: "forge, as " + review.Login}}
 		rev.Approvals = append(rev.Approvals, Approval{Act: act, Seal: rev.Plan.Seal, Login: review.Login})
 		changed = true
-		r.note(act, EventApproved, "approved plan "+r.Seal().Short()+" on the forge", "")
+		if last := len(r.NewEvents) - 1; last >= 0 && r.NewEvents[last].Topic == TopicApproved {
+			r.NewEvents[last].Topic = "" // Approvals that are seen together are one piece of news.
+		}
+		r.note(act, EventApproved, "approved plan "+r.Seal().Short()+" on the "+r.ForgeWord.String(), "")
 	}
 	if changed {
 		r.Proposal().reportAgain()

@@ -59,7 +59,8 @@ func (r Work) Restored(backedUp, now time.Time) bool {
 		return false
 	}
 	r.Current.MayHaveRun = true
-	message := "Sutler was restored from a backup of " + Moment(backedUp) + ". Check first that this was not applied after that."
+	message := "Sutler was restored from a backup of " + Moment(backedUp) + ". " +
+		"The platform team has to check whether this request was applied after that time."
 	r.HoldFor(Hold{Cause: HoldRestored, At: now, Message: message})
 	return true
 }

@@ -15,8 +15,8 @@ func (r Rework) CanImportInstead() error {
 	if !r.Current.Destroys() && !r.Imports() && (createStopped || applyRanIntoIt) {
 		return nil
 	}
-	return fault.Conflict("Only a request that has found its name in use, or was interrupted while creating it, " +
-		"can be turned into an import.")
+	return fault.Conflict("This request cannot become an import. That is only possible when something with its name exists already, " +
+		"or when it was interrupted while it created the resource.")
 }
 
 // ImportInstead starts a revision that takes over what is in the way, with the same values.
@@ -35,7 +35,7 @@ func (r Rework) ImportInstead(act Act, note string) error {
 		r.Reimports = true
 	}
 	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: rev.Names, Reverts: rev.Reverts, Lease: rev.Lease})
-	r.handOver(act, EventAmended, fmt.Sprintf("asked to import what exists instead (revision %d)", r.Current.Number), note)
+	r.handOver(act, EventAmended, fmt.Sprintf("asked to import the existing resource instead (revision %d)", r.Current.Number), note)
 	return nil
 }
 
@@ -62,9 +62,11 @@ func (r Rework) CanForgetInstead() error {
 	revertIsNoUse := rev.Reverts || rev.ForgetsInstead || r.Reimports || r.FailureCause() == Exists && !r.Action.Begins()
 	switch {
 	case !r.NeedsRepair() || !r.stopped() || !revertIsNoUse:
-		return fault.Conflict("This is only for a request whose revert has stopped, or whose state lacks something that exists.")
+		return fault.Conflict("You cannot stop managing the resource from this request. That is only possible when a revert " +
+			"has stopped, or when the request has found an existing resource that Sutler has no record of.")
 	case rev.External != nil:
-		return fault.Conflict("This root is applied outside Sutler, which cannot change its state. Ask the platform team to do that.")
+		return fault.Conflict("The platform team's pipeline applies this resource, so Sutler cannot stop managing it by itself. " +
+			"Ask the platform team to do that.")
 	}
 	return nil
 }

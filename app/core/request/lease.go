@@ -27,26 +27,46 @@ type Raise struct {
 	By    string `json:"by"`
 	// Level is the field's value when it was last seen. What it has fallen by since was given back early.
 	Level string `json:"level"`
+	// Label and Unit are the form's words for the field. Leases of earlier releases lack them.
+	Label string `json:"label,omitempty"`
+	Unit  string `json:"unit,omitempty"`
 }
 
 // Whole reports whether the resource itself is leased.
 func (l Lease) Whole() bool { return len(l.Raises) == 0 }
 
-// What names what is leased.
-func (l Lease) What() string {
+// What names what is leased, for people.
+func (l Lease) What() string { return l.list(Raise.words) }
+
+// sealed names what is leased in a seal, so its text must not change.
+func (l Lease) sealed() string { return l.list(Raise.sealed) }
+
+func (l Lease) list(name func(Raise) string) string {
 	var parts []string
 	for _, raise := range l.Raises {
-		parts = append(parts, raise.By+" more "+raise.Field)
+		parts = append(parts, name(raise))
 	}
 	return cmp.Or(english.WordSeries(parts, "and"), "the whole resource")
+}
+
+func (r Raise) sealed() string { return r.By + " more " + r.Field }
+
+func (r Raise) words() string {
+	switch {
+	case r.Label == "":
+		return r.sealed()
+	case r.Unit == "":
+		return r.By + " more " + r.Label
+	}
+	return r.By + " more " + r.Unit + ` for "` + r.Label + `"`
 }
 
 // Ending says what happens at the end.
 func (l Lease) Ending() string {
 	if l.Whole() {
-		return "It is leased until " + Moment(l.Until) + ". Sutler then asks the reviewers to delete it, with any data in it."
+		return "It is temporary, and needed until " + EndDate(l.Until) + ". Sutler then asks the reviewers to delete it, with any data in it."
 	}
-	return "A lease of " + l.What() + " runs until " + Moment(l.Until) + ". Sutler then takes that much back."
+	return "The increase (" + l.What() + ") is temporary, and needed until " + EndDate(l.Until) + ". Sutler then takes that much back."
 }
 
 // WarnAt leaves the team a third of the term to ask for an extension, and three days at most.
@@ -77,14 +97,15 @@ func (r Wording) MadePermanent(held []Lease) []string {
 		return nil
 	case r.Forgets():
 		for _, lease := range held {
-			sentences = append(sentences, "It has a lease until "+Moment(lease.Until)+". Once it is unmanaged, nothing takes that back.")
+			sentences = append(sentences, "It has an end date, "+EndDate(lease.Until)+". "+
+				"If Sutler stops managing it, nothing is taken back on that date.")
 		}
 		if slices.ContainsFunc(r.Past, func(rev Revision) bool { return leased(rev) && rev.Apply != nil }) {
-			sentences = append(sentences,
-				"An earlier revision asked for a lease, and may have been applied. Once this is unmanaged, nothing takes that back.")
+			sentences = append(sentences, "An earlier revision had an end date, and may have been applied. "+
+				"If Sutler stops managing the resource, nothing is taken back on that date.")
 		}
 	case !leased(r.Current) && !r.Current.Reverts && !r.Current.Destroys() && slices.ContainsFunc(r.Past, leased):
-		sentences = append(sentences, "An earlier revision had an end. This one is for good.")
+		sentences = append(sentences, "An earlier revision had an end date. This one has none, so it is permanent.")
 	}
 	return sentences
 }
@@ -94,7 +115,8 @@ func (r *Request) holdIfLeaseEnded(now time.Time) bool {
 	if !r.LeaseEnded(now) {
 		return false
 	}
-	message := "It was needed until " + Moment(r.Current.Lease.Until) + ", which has passed. Nothing was applied, and it needs a new end."
+	message := "It was needed until " + EndDate(r.Current.Lease.Until) + ", which has passed. " +
+		"Nothing was applied. The request needs a new end date."
 	r.HoldFor(Hold{Cause: HoldLeaseEnded, Message: message, At: now})
 	return true
 }
@@ -106,11 +128,11 @@ func (r *Request) aboutLease() bool { return r.Source.Expiry != "" || r.Source.E
 
 // Warning tells the team, some time before the end, what happens then.
 func (l Lease) Warning(id ResourceID, now time.Time) Notice {
-	heading, then := "Lease ending", "Sutler then takes back what was leased."
+	heading, then := "Temporary increase ends soon", "Sutler then takes back the temporary increase."
 	if l.Whole() {
-		heading, then = "Lease ending, deletion follows", "Sutler then asks the reviewers to delete it, with any data in it."
+		heading, then = "Ends soon, deletion follows", "Sutler then asks the reviewers to delete it, with any data in it."
 	}
-	words := "Its lease ends on " + Moment(l.Until) + ". " + then + " To keep it for longer, ask for an extension on its page."
+	words := "The end date is " + EndDate(l.Until) + ". " + then + " To keep it for longer, request an extension on the resource's page."
 	notice := id.Notice(TopicLease, words, now)
 	notice.Heading = heading
 	return notice
@@ -127,6 +149,10 @@ func (r Wording) LeaseNotice(e Event) *Notice {
 	}
 	notice := r.Resource.Notice(TopicLease, words, e.At)
 	notice.Heading = heading
+	if e.Topic != "" { // Those whom the request's own notice reaches are not told twice.
+		own := r.Notice(e)
+		notice.Excluded = slices.Concat(own.Recipients, own.Excluded)
+	}
 	if r.Phase() == Done && r.Action.Ends() {
 		notice.Request = r.ID // The resource's page has gone.
 	}
@@ -134,28 +160,35 @@ func (r Wording) LeaseNotice(e Event) *Notice {
 }
 
 func (r Wording) leaseNews(e Event) (heading, words string) {
+	const (
+		itsRequest  = "The request to take back what was temporary"
+		seeResource = " The resource's page links to that request."
+	)
 	whole := r.Action == Delete
 	switch {
 	case e.Kind == EventSubmitted && whole:
-		return "Lease ended, deletion asked for",
-			"Its lease has ended, and Sutler has asked the reviewers to delete it, with any data in it. To keep it, ask for an extension now."
+		return "Ended, deletion requested",
+			"The end date has passed, and Sutler has asked the reviewers to delete it, with any data in it. To keep it, request an extension now."
 	case e.Kind == EventSubmitted:
-		return "Lease ended", "Its lease has ended, and Sutler has asked to take back what was leased."
+		return "Temporary increase has ended", "The end date has passed, and Sutler has opened a request to take back the temporary increase."
+	case e.Topic == TopicDelayed && whole && r.Current.Pause != nil:
+		return "Deletion approved", "The deletion is approved, and waits until " + EndDate(r.Current.Pause.Until) + ". " +
+			"Sutler will then delete it, with any data in it."
 	case e.Topic == TopicFailed:
-		return "Lease's end is stuck", "The request to end its lease is stuck. Its page leads to that request."
+		return "Could not be taken back", itsRequest + " has run into a problem." + seeResource
 	case e.Topic == TopicRejected && r.Closed != nil:
-		return "Lease's end rejected", "A reviewer has rejected the end of its lease, so what was leased stays for good."
+		return "Now permanent", itsRequest + " was rejected by a reviewer. Your team keeps it permanently."
 	case e.Topic == TopicRejected:
-		return "Lease's end rejected", "A reviewer has rejected a revision of the request to end its lease. Its page leads to that request."
+		return "Not taken back yet", itsRequest + " is on hold, because a reviewer rejected its latest revision." + seeResource
 	case e.Topic != TopicDone:
 		return "", ""
 	case r.Phase() != Done:
-		return "Lease's end reverted", "The request to end its lease was reverted. Sutler will ask for that end again."
+		return "Not taken back yet", itsRequest + " was reverted. Sutler will open a new one."
 	case whole:
 		// The request's own notice knows whether there is proof of the deletion.
-		return r.Notice(e).Headline(), "At the end of its lease, Sutler asked to delete it, with any data in it. " + r.WaitingFor()
+		return r.Notice(e).Headline(), "When its end date had passed, Sutler asked to delete it, with any data in it. " + r.WaitingFor()
 	}
-	return "Lease taken back", "Sutler has taken back what was leased."
+	return "Temporary increase taken back", "The end date has passed, and Sutler has taken back the temporary increase."
 }
 
 // CapacityUsage are the resources of one kind in one environment, and the open requests for that kind there.

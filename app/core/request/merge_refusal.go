@@ -7,15 +7,21 @@ import (
 // maxMergeAttempts take about half an hour, which is room for the platform repo's own CI.
 const maxMergeAttempts = 11
 
+// lastingRefusals take about half a minute. Fewer are usual while a forge works out whether it can merge, and are no news.
+const lastingRefusals = 4
+
 // MergeRefused frees the lane and keeps the approvals, which the next final plan is checked against.
 // A refusal that should pass by itself is tried again for a while. Any other needs a person. reason follows "because".
 func (r Proposal) MergeRefused(reason string, temporary bool, now time.Time) {
 	r.leaveLane()
 	r.putOffMerge(TakeLane, reason, 5*time.Second, now)
 	if temporary && r.Current.MergeBackoff.Attempts <= maxMergeAttempts {
+		if r.Current.MergeBackoff.Attempts >= lastingRefusals {
+			r.announce(WaitForMerge, "could not merge yet", now)
+		}
 		return
 	}
-	message := "The forge will not merge, because " + reason + ". The approvals still hold."
+	message := "The " + r.ForgeWord.String() + " cannot be merged, because " + reason + ". The request keeps its approvals."
 	r.Current.Hold = &Hold{Cause: HoldMergeRefused, Message: message, At: now}
 	r.Current.MergeBackoff, r.Backoff = nil, nil
 	r.note(Act{At: now}, EventHeld, "put the request on hold", message)

@@ -6,67 +6,8 @@ import (
 	"time"
 )
 
-// Topic is what a notice tells. The values are a stored format, and the names in the server's config file.
-type Topic string
-
-// The topics.
-const (
-	TopicReview    Topic = "review"
-	TopicApply     Topic = "apply"
-	TopicChanges   Topic = "changes_requested"
-	TopicComment   Topic = "comment"
-	TopicDone      Topic = "done"
-	TopicFailed    Topic = "failed"
-	TopicRejected  Topic = "rejected"
-	TopicCancelled Topic = "cancelled"
-	TopicDrift     Topic = "drift"
-	TopicUnhealthy Topic = "unhealthy"
-	TopicLease     Topic = "lease"
-)
-
-// Topics lists every topic.
-var Topics = []Topic{
-	TopicReview, TopicApply, TopicChanges, TopicComment, TopicDone, TopicFailed, TopicRejected, TopicCancelled,
-	TopicDrift, TopicUnhealthy, TopicLease,
-}
-
-// ForOwners reports whether the topic is about a resource and no request, and is told to its whole team.
-func (t Topic) ForOwners() bool { return t == TopicDrift || t == TopicUnhealthy || t == TopicLease }
-
-// Notice describes what a check has found of the resource. words are Sutler's.
-func (id ResourceID) Notice(topic Topic, words string, at time.Time) Notice {
-	return Notice{Topic: topic, At: at, Resource: id, Title: strings.TrimSpace(id.Title("")), Words: words}
-}
-
-// ForReviewers reports whether the topic calls on whoever reviews the resource.
-func (t Topic) ForReviewers() bool { return t == TopicReview || t == TopicApply }
-
-// AsksToAct reports whether the topic asks someone to act, and so is out of date once the request has moved on.
-func (t Topic) AsksToAct() bool { return t.ForReviewers() || t == TopicChanges || t == TopicFailed }
-
-// topic is what to tell of the phase that has just begun, or "". Going by phases and not by events
-// gives one notice however many events lead there, and in whichever order.
-func (r Wording) topic() Topic {
-	switch phase := r.Phase(); {
-	case phase == InReview, r.Review().AwaitsAcceptance():
-		return TopicReview
-	case r.Turn() == ReviewersTurn:
-		return TopicApply
-	case r.HeldFor(HoldChangesRequested):
-		return TopicChanges
-	case phase == Rejected, r.HeldFor(HoldRejected):
-		return TopicRejected
-	case r.stopped():
-		return TopicFailed
-	case phase == Done, r.Closed != nil && r.Closed.Outcome == Reverted:
-		return TopicDone
-	case phase == Cancelled:
-		return TopicCancelled
-	}
-	return ""
-}
-
 // Notice is an event that people are told of, as things stood then. It holds none of the request's values.
+// An event has one notice for all its readers, so someone who has several roles is told once.
 type Notice struct {
 	// ID is set by the store.
 	ID       string     `json:"id"`
@@ -90,10 +31,23 @@ type Notice struct {
 	// Words are By's own: a reason or a comment. By is the zero Person where they are Sutler's.
 	By    Person `json:"by"`
 	Words string `json:"words,omitempty"`
-	// Recipients are the IDs of those whom it is for, besides the reviewers that its topic may call on.
+	// Next says whose turn it is and what they can do, or is "". It quotes nobody, so it needs no escaping.
+	Next string `json:"next,omitempty"`
+	// Recipients are the user IDs and the roles of those whom it is for, besides the reviewers or the team that its topic may call on.
 	// Excluded are left out in either case.
 	Recipients []string `json:"told,omitempty"`
 	Excluded   []string `json:"spared,omitempty"`
+}
+
+// The roles that can stand among a notice's recipients, for whoever has the role when they read it. They are a stored format.
+const (
+	RoleAdmins  = "role:admins"
+	RoleWaivers = "role:waivers"
+)
+
+// Notice describes what a check has found of the resource. words are Sutler's.
+func (id ResourceID) Notice(topic Topic, words string, at time.Time) Notice {
+	return Notice{Topic: topic, At: at, Resource: id, Title: strings.TrimSpace(id.Title("")), Words: words}
 }
 
 // Notice describes an event with a topic that has just happened to r.
@@ -110,32 +64,121 @@ func (r Wording) Notice(e Event) Notice {
 	case TopicDone:
 		n.Heading = r.CautiousHeadline()
 	case TopicReview:
-		n.By, n.Words, n.Recipients, n.Excluded = r.Asked.By, r.Reason, nil, r.Authors()
-		if said := r.Thread.Handover; said != nil {
-			n.By, n.Words = said.By, said.Words
-		}
-		if e.Kind == EventAccepted {
-			n.Excluded = append(n.Excluded, e.By.ID)
-		}
-		n.Again = r.Thread.Handover != nil || e.Kind == EventOutdated
+		r.describeReview(&n, e)
+	case TopicApproved:
+		n.Recipients, n.Next = r.Authors(), "A reviewer has approved it. "+r.waitingForReviewers()
 	case TopicApply:
-		n.By, n.Words, n.Recipients = r.Asked.By, r.Reason, nil
+		n.By, n.Words, n.Recipients = r.Asked.By, r.Reason, r.Authors()
+		n.Next = "It has all its approvals. Waiting for a platform reviewer to press Apply."
+	case TopicDelayed:
+		r.describeDelay(&n, e)
+	case TopicAmended:
+		n.Recipients, n.Next = r.Authors(), "Sutler makes a new plan, which then has to be approved."
+		if e.Kind == EventReverting {
+			n.Heading = "Revert requested"
+		}
+	case TopicRetried:
+		n.Recipients = r.Authors()
 	case TopicComment:
 		n.Recipients = append(n.Recipients, r.Thread.Writers...)
+	case TopicChanges, TopicRejected, TopicUnlocked:
+		if r.stopped() {
+			n.Next = r.waysOut()
+		}
 	case TopicFailed:
-		n.Astray = e.Kind == EventAstray
-		for _, approval := range r.Current.Approvals {
-			n.Recipients = append(n.Recipients, approval.By.ID)
-		}
-		if pressed := r.Current.ApplyPressed; pressed != nil {
-			n.Recipients = append(n.Recipients, pressed.By.ID)
-		}
+		r.describeFailure(&n, e)
 	}
 	return n
 }
 
+// describeReview calls on the reviewers. The authors know that what they send goes to review, and are told only when
+// someone else, or Sutler, has sent it there.
+func (r Wording) describeReview(n *Notice, e Event) {
+	n.By, n.Words, n.Recipients = r.Asked.By, r.Reason, nil
+	if said := r.Thread.Handover; said != nil {
+		n.By, n.Words = said.By, said.Words
+	}
+	returned := e.Kind == EventOutdated || e.Kind == EventPlanned && r.Current.Outdated != nil
+	n.Again = r.Thread.Handover != nil || returned
+	switch {
+	case returned:
+		n.Recipients, n.Next = r.Authors(), "Something has changed since it was approved. "+r.waitingForReviewers()
+	case e.Kind == EventWaived:
+		n.Recipients, n.Next = r.Authors(), "The policy denial was waived. "+r.waitingForReviewers()
+	default:
+		n.Excluded = append(n.Excluded, r.Authors()...)
+	}
+}
+
+var delayHeadings = map[DelayCause]string{
+	AfterFailure:  "Delayed by an error",
+	MergePutOff:   "Approved, cannot be merged yet",
+	ForApplier:    "Approved, waiting for the pipeline",
+	InFreeze:      "Approved, waiting for a freeze to end",
+	InGracePeriod: "Approved, deletion is scheduled",
+	BehindRepair:  "Approved, blocked by another request",
+	ForLane:       "Approved, waiting for its turn",
+}
+
+func (r Wording) describeDelay(n *Notice, e Event) {
+	cause := r.Delay().Cause
+	n.Heading = delayHeadings[cause]
+	if e.Kind == EventApplyAuthorized {
+		n.Next = "The platform team's pipeline can apply it now. " + pipelineStart
+	}
+	if cause == AfterFailure {
+		n.Recipients = append(n.Recipients, RoleAdmins)
+	}
+}
+
+// describeFailure also tells those who let the apply happen, and those who alone can help.
+func (r Wording) describeFailure(n *Notice, e Event) {
+	for _, approval := range r.Current.Approvals {
+		n.Recipients = append(n.Recipients, approval.By.ID)
+	}
+	if pressed := r.Current.ApplyPressed; pressed != nil {
+		n.Recipients = append(n.Recipients, pressed.By.ID)
+	}
+	if !e.Moves { // It is an alert about the pipeline or the repository, and the request stands where it stood.
+		n.Recipients = append(n.Recipients, RoleAdmins)
+		n.Astray = e.Kind == EventAstray
+		if e.Kind == EventOutdated {
+			n.Heading = "Merged, not applied"
+		}
+		return
+	}
+	if !r.stopped() {
+		return
+	}
+	n.Next = r.waysOut()
+	switch {
+	case r.NeedsPlatformTeam(), r.Phase() == Interrupted:
+		n.Recipients = append(n.Recipients, RoleAdmins)
+	case r.DeniedByPolicy():
+		n.Heading = "Denied by policy"
+		n.Recipients = append(n.Recipients, RoleWaivers)
+		n.Next += " If the platform team has named people who may waive a denial, one of them can also send it on to review."
+	}
+	if r.Phase() != Held { // A hold's own message is in Words.
+		n.Next = r.WaitingFor()
+	}
+}
+
 // AboutRequest reports whether the notice leads to a request's page, and not to a resource's.
 func (n Notice) AboutRequest() bool { return n.Request != "" }
+
+var failureHeadlines = map[Phase]string{
+	Held: "On hold", Failed: "Apply failed", Interrupted: "Apply interrupted",
+	Planning: "Plan overdue", Approved: "Apply overdue", Applying: "Applied, not merged",
+}
+
+var topicHeadlines = map[Topic]string{
+	TopicReview: "Ready for review", TopicApply: "Ready to apply", TopicChanges: "Changes requested",
+	TopicComment: "New comment", TopicDone: "Ready to use", TopicRejected: "Rejected", TopicCancelled: "Cancelled",
+	TopicDrift: "Changed outside Sutler", TopicUnhealthy: "Not working", TopicLease: "Ends soon",
+	TopicApproved: "More approvals needed", TopicDelayed: "Delayed", TopicAmended: "Edited", TopicRetried: "Retried",
+	TopicUnlocked: "Unlocked",
+}
 
 // Headline says what happened in a few words, none of them a user's.
 func (n Notice) Headline() string {
@@ -143,12 +186,9 @@ func (n Notice) Headline() string {
 	case n.Heading != "":
 		return n.Heading
 	case n.Astray:
-		return "Applied out of turn"
+		return "Wrong commit applied"
 	case n.Topic == TopicFailed:
-		return map[Phase]string{
-			Held: "On hold", Failed: "Apply failed", Interrupted: "Apply interrupted",
-			Planning: "Plan overdue", Approved: "Apply overdue", Applying: "Applied, not merged",
-		}[n.Phase]
+		return failureHeadlines[n.Phase]
 	case n.Again:
 		return "Back in review"
 	case n.Topic == TopicDone && n.Phase != Done:
@@ -158,17 +198,23 @@ func (n Notice) Headline() string {
 	case n.Topic == TopicDone && n.Forgets:
 		return "No longer managed"
 	}
-	return map[Topic]string{
-		TopicReview: "Ready for review", TopicApply: "Ready to apply", TopicChanges: "Changes requested",
-		TopicComment: "New comment", TopicDone: "Ready to use", TopicRejected: "Rejected", TopicCancelled: "Cancelled",
-		TopicDrift: "Changed outside Sutler", TopicUnhealthy: "Not working", TopicLease: "Lease ending",
-	}[n.Topic]
+	return topicHeadlines[n.Topic]
 }
 
-// Concerns reports whether the notice is for a user. reviews and owns say whether they review its resource, and are in its team.
-func (n Notice) Concerns(user string, reviews, owns bool) bool {
-	if slices.Contains(n.Excluded, user) {
+// Reader is a user who may see a notice's resource.
+type Reader struct {
+	ID string
+	// Roles are those of RoleAdmins and RoleWaivers that they have.
+	Roles []string
+	// Reviews and Owns say whether they review the resource, and are in its team.
+	Reviews, Owns bool
+}
+
+// Concerns reports whether the notice is for the reader.
+func (n Notice) Concerns(reader Reader) bool {
+	isReader := func(name string) bool { return name == reader.ID || slices.Contains(reader.Roles, name) }
+	if slices.ContainsFunc(n.Excluded, isReader) {
 		return false
 	}
-	return slices.Contains(n.Recipients, user) || reviews && n.Topic.ForReviewers() || owns && n.Topic.ForOwners()
+	return slices.ContainsFunc(n.Recipients, isReader) || reader.Reviews && n.Topic.ForReviewers() || reader.Owns && n.Topic.ForOwners()
 }

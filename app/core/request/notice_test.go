@@ -1,7 +1,6 @@
 package request_test
 
 import (
-	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -53,13 +52,12 @@ func TestEachTurnIsToldToThoseWhomItConcernsAndStartsTheWaitAfresh(t *testing.T)
 		{plan, "reviewers for 0s: Ready for review [one two]"},
 		{func() error { return r.Comment(at("one"), "Why?") }, "reviewers for 1m0s: New comment [author]"},
 		{func() error { return r.Comment(at("author"), "Because.") }, "reviewers for 2m0s: New comment [one]"},
-		{func() error { return r.Review().Approve(at("one"), consent) }, "reviewers for 3m0s:"},
+		{func() error { return r.Review().Approve(at("one"), consent) }, "reviewers for 3m0s: More approvals needed [author]"},
 		{func() error { return r.Review().RequestChanges(at("two"), "Less.") }, "team for 0s: Changes requested [author]"},
-		{func() error { return r.Rework().Retry(at("author"), "") }, "sutler for 0s:"},
+		{func() error { return r.Rework().Retry(at("author"), "") }, "sutler for 0s: Retried []"},
 		{plan, "reviewers for 0s: Back in review [one two]"},
-		{func() error {
-			return errors.Join(r.Review().Approve(at("one"), consent), r.Review().Approve(at("two"), consent))
-		}, "reviewers for 0s: Ready to apply [author one]"},
+		{func() error { return r.Review().Approve(at("one"), consent) }, "reviewers for 1m0s: More approvals needed [author]"},
+		{func() error { return r.Review().Approve(at("two"), consent) }, "reviewers for 0s: Ready to apply [author one]"},
 		{func() error { return r.Review().OrderApply(at("one"), consent) }, "sutler for 0s:"},
 		{func() error {
 			r.Work().StartApply(Apply{Started: now})
@@ -73,7 +71,7 @@ func TestEachTurnIsToldToThoseWhomItConcernsAndStartsTheWaitAfresh(t *testing.T)
 		for _, n := range told(r) {
 			var people []string
 			for _, person := range []string{"author", "one", "two"} {
-				if n.Concerns(person, true, true) {
+				if n.Concerns(Reader{ID: person, Reviews: true, Owns: true}) {
 					people = append(people, person)
 				}
 			}
@@ -87,9 +85,9 @@ func TestEachTurnIsToldToThoseWhomItConcernsAndStartsTheWaitAfresh(t *testing.T)
 
 func TestNoStopGoesUntold(t *testing.T) {
 	for want, stop := range map[string]func(*Request){
-		"Cancelled by admin: Not needed":                            func(r *Request) { _ = r.Rework().Cancel(by("admin"), "Not needed") },
-		"Cancelled by : The merge request was closed on the forge.": func(r *Request) { r.Proposal().ClosedOnForge(noon) },
-		"On hold by : The merge request was merged on the forge with other content than this revision. Nothing has been applied.": func(r *Request) {
+		"Cancelled by admin: Not needed":                                  func(r *Request) { _ = r.Rework().Cancel(by("admin"), "Not needed") },
+		"Cancelled by : Someone closed the merge request outside Sutler.": func(r *Request) { r.Proposal().ClosedOnForge(noon) },
+		"On hold by : Someone merged the merge request by hand, with other content than this request asks for. Nothing has been applied.": func(r *Request) {
 			_ = r.Review().RequestChanges(by("other"), "Less")
 			r.Proposal().Merged(*r.OpenMR(), "by hand", false, noon)
 		},
@@ -97,7 +95,7 @@ func TestNoStopGoesUntold(t *testing.T) {
 		r := approved(t)
 		stop(r)
 		notices := told(r)
-		if n := notices[len(notices)-1]; fmt.Sprintf("%s by %s: %s", n.Headline(), n.By.Name, n.Words) != want || !n.Concerns("author", false, true) {
+		if n := notices[len(notices)-1]; fmt.Sprintf("%s by %s: %s", n.Headline(), n.By.Name, n.Words) != want || !n.Concerns(Reader{ID: "author", Owns: true}) {
 			t.Errorf("got %+v, want %s", n, want)
 		}
 	}

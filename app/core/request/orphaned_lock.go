@@ -35,9 +35,9 @@ func (r Work) Unlocking() bool { return r.OrphanedLock != nil && r.OrphanedLock.
 func (r Rework) CanUnlock() error {
 	switch {
 	case r.OrphanedLock == nil || r.Closed != nil:
-		return fault.Conflict("No apply of this request has left the state locked.")
+		return fault.Conflict("There is nothing to unlock. No apply of this request has left the Terraform state locked.")
 	case r.Work().Unlocking():
-		return fault.Conflict("Sutler is unlocking the state already.")
+		return fault.Conflict("Sutler is already unlocking the Terraform state.")
 	case r.Lane:
 		return fault.Conflict("This request is being applied. Wait for the result.")
 	}
@@ -50,20 +50,20 @@ func (r Rework) AskUnlock(act Act, note string) error {
 		return err
 	}
 	r.OrphanedLock.Unlock = &act
-	r.note(act, EventUnlocking, "asked to unlock the state", note)
+	r.note(act, EventUnlocking, "asked to unlock the Terraform state", note)
 	return nil
 }
 
 // Unlocked records that the apply's lock is gone.
 func (r Work) Unlocked(detail string, now time.Time) {
 	r.OrphanedLock = nil
-	r.note(Act{At: now}, EventUnlocked, "unlocked the state", detail)
+	r.note(Act{At: now}, EventUnlocked, "unlocked the Terraform state", detail)
 }
 
 // NotUnlocked lets an admin ask again.
 func (r Work) NotUnlocked(detail string, now time.Time) {
 	r.OrphanedLock.Unlock = nil
-	r.note(Act{At: now}, EventNotUnlocked, "could not unlock the state", detail)
+	r.note(Act{At: now}, EventNotUnlocked, "could not unlock the Terraform state", detail)
 }
 
 // Recovering reports that an apply was interrupted, and no later one has ended.

@@ -13,14 +13,17 @@ type Pause struct {
 func Moment(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 MST") }
 
 func (r Wording) pauseSentence() string {
-	p, way := r.Current.Pause, "Until then its team can cancel."
+	p, way := r.Current.Pause, "Until then, team "+r.Resource.Team+" can cancel the request."
 	switch {
 	case p.Freeze != "":
-		return "Applies are frozen until " + Moment(p.Until) + ". The approvals hold. The reason: " + p.Freeze
+		return "An admin has frozen changes until " + EndDate(p.Until) + ". " +
+			"The request keeps its approvals, and goes on by itself when the freeze ends. The reason for the freeze: " + p.Freeze
 	case r.NeedsRepair():
-		way = "It was merged early, so nothing else lands on its root until then, unless its team reverts it."
+		way = "The change is merged already, so other requests for the same infrastructure wait until then, " +
+			"unless team " + r.Resource.Team + " reverts this one."
 	}
-	return "It is deleted once its grace period ends, on " + Moment(p.Until) + ". " + way
+	return "The deletion is approved. It is carried out when the waiting time for deletions (the grace period) ends, on " +
+		EndDate(p.Until) + ". " + way
 }
 
 // Grace is the wait that an environment's rules put on a deletion, counted from its submission. It is nil if there is none left.
@@ -52,6 +55,6 @@ func (r Work) PauseFor(p *Pause, now time.Time) {
 	r.Proposal().reportAgain()
 	if p != nil {
 		r.leaveLane()
-		r.note(Act{At: now}, EventPaused, "put the apply off", r.Wording().pauseSentence())
+		r.note(Act{At: now}, EventPaused, "postponed the apply", r.Wording().pauseSentence())
 	}
 }

@@ -132,13 +132,13 @@ func (r Work) FinalPlanned(p Plan) {
 		rev.Plan.Losses, rev.Plan.MayRemain = p.Losses, p.MayRemain
 		r.voidApprovals()
 		r.Proposal().reportAgain()
-		r.note(Act{At: p.At}, EventOutdated, "sent it back to review", doubt)
+		r.note(Act{At: p.At}, EventOutdated, "sent the request back to review", doubt)
 		return
 	}
 	rev.Cleared = r.Review().MayLand()
 	if !rev.Cleared {
 		r.leaveLane()
-		r.note(Act{At: p.At}, EventOutdated, "found that the environment's rules have become stricter", "")
+		r.note(Act{At: p.At}, EventOutdated, "found that the environment's approval rules have become stricter", "")
 	}
 }
 
@@ -146,15 +146,15 @@ func (r Work) FinalPlanned(p Plan) {
 func (rev Revision) approvalsLapse(final Plan) string {
 	switch {
 	case final.Policy.warnsOfMore(rev.Plan.Policy):
-		return "Policy has a warning that no reviewer has seen."
+		return "The policy check has a new warning that no reviewer has seen."
 	case final.Warnings.FailMoreThan(rev.Plan.Warnings):
-		return "One of the module's checks fails now, which no reviewer has seen."
+		return "One of the module's checks has started to fail, and no reviewer has seen that."
 	case final.LosesData() && !rev.Plan.LosesData():
-		return "Its kind now declares that this change loses data."
+		return "The platform team now marks this change as one that loses data."
 	case final.MayRemain && !rev.Plan.MayRemain:
-		return "The state may lack part of the resource, which no reviewer has been told."
+		return "Part of the resource may remain after this change, and no reviewer has seen that warning."
 	case rev.ApprovedByRule() && final.Rule != rev.Approvals[0].Rule:
-		return "The rule that approved it no longer does."
+		return "The rule that approved it automatically no longer applies."
 	}
 	return ""
 }
@@ -162,6 +162,7 @@ func (rev Revision) approvalsLapse(final Plan) string {
 func (r *Request) voidApprovals() {
 	rev := &r.Current
 	rev.Approvals, rev.Accepted, rev.ApplyPressed, rev.MergeBackoff, rev.Pause = nil, nil, nil, nil, nil
+	rev.Announced = nil
 	if rev.Plan != nil {
 		rev.Plan.Posted = time.Time{} // Or the voided reviews on the forge would count again.
 	}

@@ -67,13 +67,14 @@ func (rev Revision) Waived() bool {
 func (rev Revision) policyObjection() string {
 	switch p := rev.Plan.Policy; {
 	case p != nil && p.Failure != "":
-		return "The policies could not be checked, which is for the platform team to look into: " + sentence(p.Failure)
+		return "The platform team's policies could not be checked: " + sentence(p.Failure)
 	case p == nil || len(p.Denials) == 0 || rev.Waived():
 		return ""
 	case len(p.Denials) > 1:
-		return fmt.Sprintf("Policy denies this plan: %s It has %d more to say.", sentence(p.Denials[0]), len(p.Denials)-1)
+		return fmt.Sprintf("The platform team's policies do not allow this change, for %d reasons. The first is: %s",
+			len(p.Denials), sentence(p.Denials[0]))
 	default:
-		return "Policy denies this plan: " + sentence(p.Denials[0])
+		return "The platform team's policies do not allow this change: " + sentence(p.Denials[0])
 	}
 }
 
@@ -88,15 +89,24 @@ func (r Work) holdIfDenied(now time.Time) bool {
 	return objection != ""
 }
 
+// DeniedByPolicy reports that the request is on hold for denials, which a waiver would lift.
+func (r *Request) DeniedByPolicy() bool { return r.HeldFor(HoldPolicy) && !r.policyFailed() }
+
+// policyFailed reports that the policies gave no verdict on the current plan.
+func (r *Request) policyFailed() bool {
+	p := r.Current.Plan
+	return p != nil && p.Policy != nil && p.Policy.Failure != ""
+}
+
 // CanWaive says why by cannot waive the plan's denials, or nil.
 func (r Review) CanWaive(by Person) error {
 	switch {
 	case !r.HeldFor(HoldPolicy):
 		return fault.Conflict("There is no denial to waive. %s", r.Wording().WaitingFor())
-	case r.Current.Plan.Policy.Failure != "":
-		return fault.Conflict("Policies that gave no verdict cannot be waived. Mend them, and retry the request.")
+	case r.policyFailed():
+		return fault.Conflict("The policies could not be checked, and that cannot be waived. Fix the policies, and retry the request.")
 	case slices.Contains(r.Authors(), by.ID):
-		return fault.Forbidden("You wrote or amended this request, so someone else has to waive its denials.")
+		return fault.Forbidden("You wrote or edited this request, so someone else has to waive its denials.")
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ package request
 import (
 	"slices"
 	"time"
+
+	"github.com/sutler-portal/sutler/app/core/forgeword"
 )
 
 // ID identifies a request.
@@ -54,6 +56,9 @@ type Request struct {
 	Current  Revision   `json:"current"`
 	Past     []Revision `json:"past,omitempty"`
 	Branches []Branch   `json:"branches,omitempty"`
+
+	// ForgeWord is what the forge calls the branches' merge requests. The worker sets it with each write.
+	ForgeWord forgeword.Word `json:"forge_word,omitempty"`
 
 	// Reimports is true while a request for a resource that exists imports what its state lacks.
 	Reimports bool `json:"reimports,omitempty"`
@@ -138,6 +143,8 @@ type Revision struct {
 	MergeBackoff *Backoff `json:"delay,omitempty"`
 	// Pause is nil unless a freeze or a grace period keeps the revision from landing.
 	Pause *Pause `json:"pause,omitempty"`
+	// Announced are the waits that its authors have been told of since it was approved.
+	Announced []AnnouncedWait `json:"announced,omitempty"`
 }
 
 // Outcome is how a closed request ended.

@@ -12,9 +12,10 @@ func (r Rework) CanRetry() error {
 	case r.Closed != nil || !r.stopped() && !r.Review().AwaitsAcceptance():
 		return fault.Conflict("There is nothing to retry. %s", r.Wording().WaitingFor())
 	case hold != nil && hold.Cause == HoldForeignCommit:
-		return fault.Conflict("Sutler does not run a commit that it did not write. Amend the request to go on from a new branch.")
+		return fault.Conflict("Sutler can no longer use the %s, so a retry is not possible. "+
+			"Edit the request, and Sutler opens a new one.", r.ForgeWord)
 	case hold != nil && hold.Cause == HoldLeaseEnded:
-		return fault.Conflict("Its lease has ended. Amend the request with a new end, or with none.")
+		return fault.Conflict("The end date has passed. Edit the request, and set a new end date or remove it.")
 	}
 	return nil
 }

@@ -74,7 +74,7 @@ func (r Review) ReadySince() time.Time {
 func (r Review) CanApprove(by Person) error {
 	switch {
 	case slices.Contains(r.Authors(), by.ID):
-		return fault.Forbidden("You wrote or amended this request, so another reviewer has to approve it.")
+		return fault.Forbidden("You wrote or edited this request, so another reviewer has to approve it.")
 	case r.Phase() == Planning:
 		return fault.Conflict("The plan is not ready yet, so there is nothing to approve.")
 	case r.Phase() != InReview:
@@ -195,6 +195,6 @@ func (r *Request) canRecall() error {
 }
 
 func errNeedsRepair() error {
-	return fault.Conflict("Part of this request has already been merged or applied, so it cannot just be dropped. " +
-		"Retry, amend or revert it.")
+	return fault.Conflict("Part of this request has already been merged or applied, so it cannot be cancelled or rejected. " +
+		"Retry it, edit it or revert it.")
 }

@@ -44,21 +44,21 @@ func (r Review) NeedsPerson(p *Plan) string {
 	case p.LosesData():
 		return "the plan loses data"
 	case !p.Policy.Clean():
-		return "policy has something to say"
+		return "the policy check did not pass without remarks"
 	case p.Warnings.FailedChecks() > 0:
 		return "one of the module's checks fails"
 	case p.Unrelated != nil:
 		return "the plan changes more than was asked for"
 	case p.Found || p.Summary.Import+p.Summary.Forget > 0:
-		return "the plan takes over or lets go of something that exists"
+		return "the plan starts or stops managing something that exists already"
 	case p.MayRemain:
-		return "the state may lack something that exists"
+		return "part of the resource may remain unmanaged"
 	case r.KeepsDrift() && p.Summary != Summary{}:
-		return "the plan does not keep all that is there"
+		return "the plan undoes part of the change that it should keep"
 	case r.HandedBack:
-		return "a reviewer has handed the request back before"
+		return "a reviewer has asked for changes to this request, or rejected a revision of it"
 	case r.everApplied() || r.Current.Reverts:
-		return "an earlier revision got part of the way"
+		return "an earlier revision was already merged or applied, at least in part"
 	}
 	return ""
 }

@@ -35,7 +35,7 @@ func (s Seal) Differences(other Seal) string {
 		parts = append(parts, "the requested values")
 	}
 	if s.Code != other.Code {
-		parts = append(parts, "the module, its providers, the platform's settings or the engine")
+		parts = append(parts, "the module (the platform team's code), its providers, its settings or the version of Terraform or OpenTofu")
 	}
 	if s.Changes != other.Changes {
 		parts = append(parts, "the planned changes")

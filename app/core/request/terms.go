@@ -38,7 +38,7 @@ func (t Terms) Equal(other Terms) bool { return slices.Equal(t.lines(), other.li
 func (t Terms) Differences(other Terms) []string {
 	var parts []string
 	if !(Terms{Lease: t.Lease}).Equal(Terms{Lease: other.Lease}) {
-		parts = append(parts, "the lease")
+		parts = append(parts, "the end date")
 	}
 	if t.Ticket != other.Ticket {
 		parts = append(parts, "the ticket")
@@ -52,7 +52,7 @@ func (t Terms) String() string { return fmt.Sprintf("%q", t.lines()) }
 func (t Terms) lines() []string {
 	var lines []string
 	if t.Lease != nil {
-		lines = append(lines, fmt.Sprintf("lease of %s until %d", t.Lease.What(), t.Lease.Until.Unix()))
+		lines = append(lines, fmt.Sprintf("lease of %s until %d", t.Lease.sealed(), t.Lease.Until.Unix()))
 	}
 	if t.Ticket != "" {
 		lines = append(lines, "ticket "+t.Ticket)

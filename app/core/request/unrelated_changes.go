@@ -34,7 +34,7 @@ func (p *Plan) String() string {
 	if p.Unrelated == nil {
 		return p.Summary.String()
 	}
-	return fmt.Sprintf("%s, and %d more that nobody asked for", p.Summary, p.Unrelated.Objects)
+	return fmt.Sprintf("%s, and %d more that this request did not ask for", p.Summary, p.Unrelated.Objects)
 }
 
 // Covers reports whether an approval of p holds for final. It does where only the rest has gone, as when a neighbour has applied it.
@@ -55,7 +55,7 @@ func (r Review) CanAccept(by Person) error {
 	case !r.AwaitsAcceptance():
 		return fault.Conflict("There is nothing to accept. %s", r.Wording().WaitingFor())
 	case slices.Contains(r.Authors(), by.ID):
-		return fault.Forbidden("You wrote or amended this request, so another reviewer has to accept what else it does.")
+		return fault.Forbidden("You wrote or edited this request, so another reviewer has to accept the other changes in its plan.")
 	}
 	return nil
 }
@@ -69,6 +69,6 @@ func (r Review) Accept(act Act, c Consent) error {
 		return err
 	}
 	r.Current.Accepted = &Approval{Act: act, Seal: r.Current.Plan.Seal}
-	r.note(act, EventAccepted, "accepted what else plan "+r.Seal().Short()+" does", "")
+	r.note(act, EventAccepted, "accepted the other changes in plan "+r.Seal().Short(), "")
 	return nil
 }

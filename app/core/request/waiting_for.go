@@ -13,38 +13,51 @@ func (r Wording) WaitingFor() string {
 		return delay.Sentence
 	}
 	if r.Delegation().Unmerged() {
-		return "It is applied. Sutler is merging it."
+		return "The change is applied. Sutler is merging the " + r.ForgeWord.String() + "."
 	}
 	switch r.Phase() {
 	case Planning:
 		return "Sutler is working out what this would change."
 	case InReview:
-		return r.waitingForReview()
+		return r.waitingForReviewers()
 	case Approved:
 		return r.waitingToLand()
 	case Applying:
 		return "Sutler is applying the approved plan."
 	case Held:
 		if r.Review().AwaitsAcceptance() {
-			return "The plan also changes what was not asked for, elsewhere in its root. Waiting for a platform reviewer to accept that."
+			return r.waitingForReviewers()
 		}
 		if r.Rework().RetryCreates() {
-			return "There is nothing of this name to import, so a retry goes back to creating it. " + r.waysOut()
+			return "There is nothing with this name to import, so a retry goes back to creating it. " + r.waysOut()
 		}
 		return r.Current.Hold.Message + " " + r.waysOut()
 	case Failed:
 		if r.FailureCause() == Locked {
 			return Locked.Explanation() + " " + r.waysOut()
 		}
-		return strings.TrimSpace("The apply failed, and part of it may have happened. "+r.FailureCause().Explanation()) + " " + r.waysOut()
+		const failed = "The apply failed. Part of the change may have been made. "
+		return strings.TrimSpace(failed+r.FailureCause().Explanation()) + " " + r.waysOut()
 	case Interrupted:
-		return "The apply was interrupted, and what it did is unknown. Have a platform engineer check first. " + r.waysOut()
+		return r.interruption() + " " + r.waysOut()
 	default:
 		return r.ending()
 	}
 }
 
-func (r Wording) waitingForReview() string {
+func (r Wording) interruption() string {
+	const what = "The apply was interrupted, so Sutler does not know how much of the change was made. "
+	if r.OrphanedLock != nil {
+		return what + "An admin has to check what exists, and release the lock that the apply may have left."
+	}
+	return what + "Ask the platform team to check what exists before you go on."
+}
+
+func (r Wording) waitingForReviewers() string {
+	if r.Review().AwaitsAcceptance() {
+		return "The plan also changes other infrastructure that is managed together with this resource. " +
+			"Waiting for a platform reviewer to accept those changes."
+	}
 	missing, more := r.Review().MissingApprovals(), ""
 	if len(r.Current.Approvals) > 0 {
 		more = "more "
@@ -62,22 +75,27 @@ func (r Wording) waitingToLand() string {
 	return "Sutler is checking that the plan is still the approved one."
 }
 
-// waysOut says what the team can do about a request that has stopped.
+// waysOut says who has to act on a request that has stopped, and what they can do.
 func (r Wording) waysOut() string {
 	var ways []string
 	changesRequested := r.HeldFor(HoldChangesRequested)
-	if r.Rework().CanRetry() == nil && !changesRequested {
+	if r.Rework().CanRetry() == nil && !changesRequested && !r.NeedsPlatformTeam() {
 		ways = append(ways, "retry")
 	}
 	if !r.Action.Ends() && !r.aboutLease() {
-		ways = append(ways, "amend")
+		ways = append(ways, "edit")
 	}
 	if r.NeedsRepair() {
 		ways = append(ways, "revert")
 	} else {
 		ways = append(ways, "cancel")
 	}
-	text := "Team " + r.Resource.Team + " can " + english.WordSeries(ways, "or") + " the request"
+	team, choices := r.Resource.Team, english.WordSeries(ways, "or")
+	text := "Team " + team + " can " + choices + " the request"
+	if r.NeedsPlatformTeam() {
+		text = "It is the platform team's turn. When they are done, they or team " + team + " can retry the request. " +
+			"Team " + team + " can also " + choices + " it"
+	}
 	switch {
 	case changesRequested:
 		return text + ", or send it back to review as it is."
@@ -96,33 +114,37 @@ func (r Wording) WaitingForInLog() string {
 	state := string(phase)
 	switch phase {
 	case Approved:
-		state = "put off"
+		state = "postponed"
+	case Failed:
+		return "Its apply has failed. The request's page says more."
 	case Held:
 		state = "on hold"
 	}
-	return "It is " + state + ", and its page says more."
+	return "It is " + state + ". The request's page says more."
 }
+
+const pipelineStart = "If the pipeline does not start by itself, a platform engineer has to start it."
 
 // applierSentence says what an external applier is awaited for.
 func (r Wording) applierSentence() string {
-	rev, where := r.Current, "main"
+	rev, where := r.Current, "the main branch"
 	if mr := r.OpenMR(); mr != nil {
-		where = fmt.Sprintf("merge request #%d at commit %.8s", mr.Number, r.Branch().Head)
+		where = fmt.Sprintf("%s at commit %.8s", r.ForgeWord.Numbered(mr.Number), r.Branch().Head)
 	}
 	var text string
 	switch r.Phase() {
 	case Planning:
-		text = "Waiting for the applier to plan " + where + "."
+		text = "Waiting for the platform team's pipeline to plan " + where + "."
 	case Applying:
-		text = "The applier is applying it. Waiting for its result."
+		text = "The platform team's pipeline is applying the change. Waiting for its result."
 	default:
-		text = "Waiting for the applier to apply " + where + ". If it does not start by itself, a platform engineer has to start it."
+		text = "Waiting for the platform team's pipeline to apply " + where + ". " + pipelineStart
 	}
 	if r.OpenMR() == nil && !rev.External.MergeFirst && rev.Apply == nil {
-		text += " Any merge request that leaves this root as main has it will do."
+		text += " The platform team can run it from any branch that has the same code for this infrastructure as the main branch."
 	}
 	if rev.External.Alerted.Equal(r.Delegation().awaitedSince()) {
-		text += " That is overdue."
+		text += " This is taking longer than it should."
 	}
 	return strings.TrimSpace(text + " " + rev.External.WaitNote)
 }

@@ -62,8 +62,8 @@ func (ws EngineWarnings) ForTeam() EngineWarnings {
 	for i, w := range shown {
 		if w.Restricted {
 			shown[i] = EngineWarning{
-				Summary:     "It may concern other teams",
-				Detail:      "This resource shares its root with others, so only the platform reviewers can read the message.",
+				Summary:     "This message may concern other teams",
+				Detail:      "This resource is managed together with other infrastructure, so only the platform reviewers can read the message.",
 				FailedCheck: w.FailedCheck,
 				Restricted:  true,
 			}

@@ -30,8 +30,8 @@ func (d Draft) Body() string {
 		fmt.Fprintf(&b, "\nTicket: %s\n", codeSpan(d.Ticket))
 	}
 	fmt.Fprintf(&b, "\n**[Read the plan and review it](%s)**\n\n", d.Link)
-	b.WriteString("Sutler merges and applies this once its plan is approved. To change it, amend the request: " +
-		"a commit pushed here puts the request on hold, and closing this cancels it.\n")
+	b.WriteString("Sutler merges and applies this after its plan is approved. To change it, edit the request in Sutler. " +
+		"If you push a commit here, the request is put on hold. If you close this, the request is cancelled.\n")
 	return b.String()
 }
 

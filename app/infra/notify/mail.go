@@ -73,6 +73,11 @@ func (s mailer) body(m Message) string {
 	}
 	if m.Words != "" {
 		fmt.Fprintf(&b, "\n> %s wrote:\n> %s\n", m.speaker(), strings.ReplaceAll(printable(m.Words), "\n", "\n> "))
+	} else if m.By.ID != "" {
+		fmt.Fprintf(&b, "\n> By %s\n", m.speaker())
+	}
+	if m.Next != "" {
+		fmt.Fprintf(&b, "\n%s\n", m.Next)
 	}
 	if s.personal {
 		fmt.Fprintf(&b, "\n-- \nTo stop these mails: %s/notifications\n", m.Portal)

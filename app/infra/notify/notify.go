@@ -50,18 +50,22 @@ type Target struct {
 	send func(ctx context.Context, m Message, recipient string) error
 }
 
-// Filter limits what a target is told. A nil list sets no limit.
+// Filter limits what a target is told. Nil Topics are the default ones, and any other nil list sets no limit.
 type Filter struct {
 	Topics                     []request.Topic
 	Environments, Teams, Kinds []string
 }
 
-// Matches reports whether the notice passes the filter.
-func (f Filter) Matches(n request.Notice) bool {
-	return allows(f.Topics, n.Topic) &&
-		allows(f.Environments, n.Resource.Environment) &&
-		allows(f.Teams, n.Resource.Team) &&
-		allows(f.Kinds, n.Resource.Kind)
+// Matches reports whether the notice passes the target's filter. People get every topic.
+func (t Target) Matches(n request.Notice) bool {
+	topics := t.Topics
+	if topics == nil && t.Name != People {
+		topics = request.DefaultTopics
+	}
+	return allows(topics, n.Topic) &&
+		allows(t.Environments, n.Resource.Environment) &&
+		allows(t.Teams, n.Resource.Team) &&
+		allows(t.Kinds, n.Resource.Kind)
 }
 
 func allows[T comparable](list []T, value T) bool { return list == nil || slices.Contains(list, value) }

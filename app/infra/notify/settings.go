@@ -191,7 +191,7 @@ func (b Block) filter() (Filter, error) {
 		list []string
 	}{{"topics", b.Topics}, {"kinds", b.Kinds}, {"teams", b.Teams}, {"environments", b.Environments}} {
 		if setting.list != nil && len(setting.list) == 0 {
-			return Filter{}, fmt.Errorf("with no %s it would be told nothing; leave the list out to mean all", setting.name)
+			return Filter{}, fmt.Errorf("with no %s it would be told nothing; list some, or leave the list out", setting.name)
 		}
 	}
 	return f, nil

@@ -31,6 +31,9 @@ func (c chat) send(ctx context.Context, m Message, _ string) error {
 		}
 		text += "\n```\n" + inert.Replace(words) + "\n```"
 	}
+	if m.Next != "" {
+		text += "\n" + m.Next
+	}
 	body, err := json.Marshal(struct {
 		Text        string `json:"text"`
 		UnfurlLinks bool   `json:"unfurl_links"`

@@ -150,7 +150,7 @@ func (w *Workspace) awaitStop(signalled <-chan os.Signal, ended <-chan struct{},
 		case <-ended:
 			return ""
 		case <-signalled:
-			return "its host told it to"
+			return "its host sent it a signal to stop"
 		case <-late:
 			return "it took more than " + limit.String()
 		case <-tick:

@@ -45,6 +45,8 @@ func (s *Store) notifyOwners(ctx context.Context, tx *sql.Tx, notice *request.No
 // Feed selects the notices that concern one user, as request.Notice.Concerns does.
 type Feed struct {
 	User string
+	// Roles are as in a request.Reader.
+	Roles []string
 	// Sees is what the user may see now, and Reviews what they review.
 	Sees, Reviews Scope
 	Since         time.Time
@@ -65,9 +67,10 @@ type feedQuery struct {
 	conditions
 	// user and since are the placeholders of the user's ID and of the earliest time.
 	user, since string
-	// A notice concerns the user if it names them, is about their team's resource (owned), or asks for their review (calls).
+	// A notice concerns the user if it names them or a role of theirs, is about their team's resource (owned), or asks for their
+	// review (calls).
 	owned, calls string
-	// unread is true of a notice that they have not read, unless it asks for a review that is no longer needed.
+	// unread is true of a notice that they have not read, unless it calls on a role of theirs for help that is no longer needed.
 	unread string
 }
 
@@ -84,10 +87,25 @@ func (f Feed) query() (q feedQuery) {
 	}
 	c.add("notices.at >= " + q.since)
 	c.add(f.Sees.condition(c, "resource_id"))
-	c.add("NOT " + like(c, "spared", "% "+escapeLike(f.User)+" %"))
-	q.unread = `(calling = 1 OR NOT ` + calls + `) AND notices.at > (SELECT read_at FROM users WHERE id = ` + q.user + `) AND NOT EXISTS
-		(SELECT 1 FROM looks l WHERE l.user_id = ` + q.user + ` AND l.request_id = notices.request_id AND l.at >= notices.at)`
+	c.add("NOT " + listsAny(c, "spared", f.names()))
+	callsRole := calls + " OR topic = " + c.bind(string(request.TopicFailed)) + " AND NOT " + listsAny(c, "told", []string{f.User})
+	q.unread = `(calling = 1 OR NOT (` + callsRole + `)) AND notices.at > (SELECT read_at FROM users WHERE id = ` + q.user + `) AND NOT EXISTS
+		(SELECT 1 FROM looks l WHERE l.user_id = ` + q.user + ` AND l.request_id = notices.request_id AND l.at >= notices.at)
+		AND NOT EXISTS (SELECT 1 FROM resource_looks l WHERE l.user_id = ` + q.user + ` AND l.resource_id = notices.resource_id
+			AND l.at >= notices.at AND (notices.request_id IS NULL OR topic = ` + c.bind(string(request.TopicDone)) + `))`
 	return q
+}
+
+// names are those by which a notice can name the user.
+func (f Feed) names() []string { return append([]string{f.User}, f.Roles...) }
+
+// listsAny is the condition that a column of names, each between spaces, has one of these.
+func listsAny(c *conditions, column string, names []string) string {
+	var matches []string
+	for _, name := range names {
+		matches = append(matches, like(c, column, "% "+escapeLike(name)+" %"))
+	}
+	return "(" + strings.Join(matches, " OR ") + ")"
 }
 
 // CountUnread counts the unread notices, up to the feed's Limit. Every page calls it, so each of the three ways in which a notice
@@ -97,9 +115,10 @@ func (s *Store) CountUnread(ctx context.Context, f Feed) (int, error) {
 	q.add(q.unread)
 	// Adding 0 keeps the planner from choosing the index by age, with which it would read everyone's notices.
 	rest := strings.NewReplacer("notices.at >= ", "notices.at + 0 >= ", "notices.at > ", "notices.at + 0 > ").Replace(q.where())
+	named := among(&q.conditions, "r.user_id", f.names())
 	limit := q.limit(f.Limit)
 	n, err := scanOne[int](s.read.QueryRowContext(ctx, `SELECT COUNT(*) FROM (
-		SELECT id FROM (SELECT id FROM notice_readers r JOIN notices ON id = notice_id`+rest+` AND r.user_id = `+q.user+` AND r.at >= `+q.since+`
+		SELECT id FROM (SELECT id FROM notice_readers r JOIN notices ON id = notice_id`+rest+` AND `+named+` AND r.at >= `+q.since+`
 			AND r.at > (SELECT read_at FROM users WHERE id = `+q.user+`)`+limit+`) AS told
 		UNION SELECT id FROM (SELECT id FROM notices`+q.where()+` AND `+q.owned+limit+`) AS owned
 		UNION SELECT id FROM (SELECT id FROM notices`+rest+` AND calling = 1 AND `+q.calls+limit+`) AS calls) AS unread`, q.args...))
@@ -109,7 +128,7 @@ func (s *Store) CountUnread(ctx context.Context, f Feed) (int, error) {
 // Feed lists notices, newest first.
 func (s *Store) Feed(ctx context.Context, f Feed) ([]FeedItem, error) {
 	q := f.query()
-	q.add("(" + like(&q.conditions, "told", "% "+escapeLike(f.User)+" %") + " OR " + q.owned + " OR " + q.calls + ")")
+	q.add("(" + listsAny(&q.conditions, "told", f.names()) + " OR " + q.owned + " OR " + q.calls + ")")
 	if f.OnlyUnread {
 		q.add(q.unread)
 	}
@@ -130,6 +149,15 @@ func (s *Store) MarkRead(ctx context.Context, user, upTo string) error {
 		UPDATE users SET read_at = (SELECT at FROM notices WHERE id = $2)
 		WHERE id = $1 AND read_at < (SELECT at FROM notices WHERE id = $2)`, user, Fold(upTo))
 	return wrap(err, "mark notices as read")
+}
+
+// MarkResourceRead marks as read a user's notices that lead to a resource's page: those of its checks and leases, and those that
+// say that a request for it is done.
+func (s *Store) MarkResourceRead(ctx context.Context, user string, id request.ResourceID) error {
+	_, err := s.write.ExecContext(ctx, `
+		INSERT INTO resource_looks (user_id, resource_id, at) VALUES ($1, $2, $3)
+		ON CONFLICT (user_id, resource_id) DO UPDATE SET at = excluded.at`, user, id.String(), s.now().UnixMilli())
+	return wrap(err, "record a look at %s", id)
 }
 
 // SetWantsMail records whether a user wants their notices by mail too.

@@ -16,7 +16,9 @@ func driftOf(main *platform.Snapshot, resource request.Resource, parsed plan.Par
 	own := main.Objects(resource.ID, resource.Slot, request.Holding(resource.Applied))
 	changes := slot.OwnChanges(own, parsed.Changes)
 	if len(changes) == 0 && len(parsed.Changes) > 0 && !own.OwnsAny(parsed.Existing) {
-		return nil, &plan.Diagnostic{Summary: "Its root is not as git says, and Sutler cannot tell which objects are this entry's"}
+		return nil, &plan.Diagnostic{
+			Summary: "Some shared infrastructure differs from its configuration, and Sutler cannot tell whether that concerns this resource",
+		}
 	}
 	if !behind {
 		return changes, nil

@@ -179,6 +179,6 @@ func (c Checker) verdict(
 		return found, nil
 	}
 	words := english.Plural(len(found.Changes), "object is", "objects are") +
-		" no longer as git says. Its page shows how, and offers to restore or to keep that."
+		" different from the configuration. On the resource's page you can see the change, and undo it or keep it."
 	return found, new(checked.ID.Notice(request.TopicDrift, words, found.At))
 }

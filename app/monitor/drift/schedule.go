@@ -13,8 +13,8 @@ import (
 
 // Schedule says when resources are checked. Each is a flag and an environment variable.
 type Schedule struct {
-	DriftEvery  time.Duration `env:"SUTLER_DRIFT_EVERY" default:"24h" help:"How often each root is checked for drift. 0 leaves only the checks that people ask for."`
-	DriftWindow string        `env:"SUTLER_DRIFT_WINDOW" default:"01:00-05:00" help:"The hours, in the server's time zone, over which checks are spread if they come every so many whole days."`
+	DriftEvery  time.Duration `env:"SUTLER_DRIFT_EVERY" default:"24h" help:"How often each root module is checked for drift. With 0, checks run only when someone starts one."`
+	DriftWindow string        `env:"SUTLER_DRIFT_WINDOW" default:"01:00-05:00" help:"If --drift-every is a whole number of days, the checks are spread over these hours, in the server's time zone."`
 	HealthEvery time.Duration `env:"SUTLER_HEALTH_EVERY" default:"5m" help:"How often each resource's health is checked."`
 }
 

@@ -21,7 +21,7 @@ const (
 	probesAtOnce = 16
 	// The team is told of the second failure in a row, since a new name or server often takes a moment.
 	failuresToTell = 2
-	noCheck        = "Its kind has no check for it."
+	noCheck        = "This type of resource has no health check."
 	// secondOpinion is how soon a first failure is checked again.
 	secondOpinion = 30 * time.Second
 )
@@ -77,12 +77,12 @@ func (h Checker) probeOne(ctx context.Context, kind *catalog.Kind, c store.Check
 // ask calls a resource healthy only if every one of its checks was made, and passed.
 func (h Checker) ask(ctx context.Context, kind *catalog.Kind, c store.Checked) store.Health {
 	if kind == nil || kind.Broken != nil {
-		return store.Health{Detail: "Its kind cannot be read."}
+		return store.Health{Detail: "It was not checked, because the platform team's definition of this type of resource cannot be read."}
 	}
 	probes, complete := kind.Probes(c.Outputs)
 	switch {
 	case !complete:
-		return store.Health{Detail: "It lacks an output that its check needs."}
+		return store.Health{Detail: "It was not checked, because an output that the health check needs is missing."}
 	case len(probes) == 0:
 		return store.Health{Detail: noCheck}
 	}

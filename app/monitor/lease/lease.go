@@ -87,7 +87,7 @@ func (k Keeper) makeWay(ctx context.Context, l store.Leased, now time.Time) (boo
 	last, err = k.Unclaimed(last).Save(ctx, step.Always, func(r *request.Request) {
 		if leftIdle(r, l, now) {
 			// leftIdle has seen that it can be cancelled.
-			_ = r.Rework().Cancel(request.Act{At: now}, "It was cancelled to make way for the end of a lease, which is overdue.")
+			_ = r.Rework().Cancel(request.Act{At: now}, "Sutler cancelled it to take back something temporary, whose end date has passed.")
 		}
 	})
 	return last.Closed != nil, err
@@ -156,7 +156,7 @@ func (k Keeper) draftExpiry(ctx context.Context, l store.Leased) (*request.Draft
 		return nil, nil //nolint:nilnil // There is nothing to ask for.
 	}
 	form.Existing = true
-	d.Reason = "The lease of " + applied.What() + " ended on " + request.Moment(l.Until) + "."
+	d.Reason = "This was temporary (" + applied.What() + "), and ended on " + request.EndDate(l.Until) + "."
 	if l.Whole() {
 		d.Action, d.Removed = request.Delete, base
 	} else {

@@ -55,17 +55,17 @@ func describe(mr store.ManualMR, baseURL string) forge.ManualMRReport {
 	case len(mr.Roots) == 0:
 		// There is nothing to plan.
 	case mr.Planning():
-		say("**Planning.** A reviewer has released this commit.")
+		say("**Planning.** A reviewer has allowed a plan of this commit.")
 	case mr.Summary() != "":
 		say("**Plans:** %s.", mr.Summary())
 	case mr.State == forge.Open:
-		say("**Not planned.** A plan runs this code, so a reviewer has to release the commit first: "+
+		say("**Not planned.** A plan runs this code, so a reviewer has to allow that first: "+
 			"on [its page](%s), or with the comment `sutler plan %.12s`.", report.Link, mr.Head)
 	}
 	if mr.State == forge.Merged && len(mr.Roots) > 0 {
-		say("**Merged, and not applied.** What has changed is out of sync until someone [asks to sync it](%s/attention).", baseURL)
+		say("**Merged, and not applied.** The changes take effect only after someone [requests to apply them](%s/attention).", baseURL)
 	} else if mr.Answer != "" {
-		say("**Not released:** %s", mr.Answer)
+		say("**No plan was started:** %s", mr.Answer)
 	}
 	report.Lines = lines(mr)
 	return report

@@ -137,7 +137,7 @@ func tryMerge(env *step.Env, head string) (trialMerge, error) {
 		return trialMerge{}, err
 	}
 	if merged.Broken != nil {
-		return trialMerge{}, step.Hold(request.HoldSetup, "With it, sutler.hcl could not be read. Run `sutler check` to see why.")
+		return trialMerge{}, step.Hold(request.HoldSetup, "With this change, sutler.hcl cannot be read. Run `sutler check` to see why.")
 	}
 	return trialMerge{main: main, merged: merged, files: fork.Files}, nil
 }

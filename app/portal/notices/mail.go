@@ -68,5 +68,6 @@ func (s *Service) getsMail(main *platform.Snapshot, account store.Account, n req
 		return false
 	}
 	a, _ := access.Resolve(account.User, main.Catalog)
-	return a.Can(access.See, n.Resource) && n.Concerns(a.ID, a.Can(access.Review, n.Resource), a.InTeam(n.Resource.Team))
+	reader := request.Reader{ID: a.ID, Roles: rolesOf(a), Reviews: a.Can(access.Review, n.Resource), Owns: a.InTeam(n.Resource.Team)}
+	return a.Can(access.See, n.Resource) && n.Concerns(reader)
 }

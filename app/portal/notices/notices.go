@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/notify"
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
@@ -42,7 +43,21 @@ func New(db *store.Store, source *platform.Source, users *identity.Directory, ta
 
 // feedOf selects the actor's notices by the roles that they have now, so losing a role hides its notices.
 func (s *Service) feedOf(a access.Actor) store.Feed {
-	return store.Feed{User: a.ID, Sees: listing.Scope(a), Reviews: store.Scope{Areas: a.Reviews}, Since: s.now().Add(-KeptDays * day)}
+	return store.Feed{
+		User: a.ID, Roles: rolesOf(a), Sees: listing.Scope(a), Reviews: store.Scope{Areas: a.Reviews}, Since: s.now().Add(-KeptDays * day),
+	}
+}
+
+// rolesOf lists the actor's roles that a notice can call on.
+func rolesOf(a access.Actor) []string {
+	var roles []string
+	if a.Admin {
+		roles = append(roles, request.RoleAdmins)
+	}
+	if a.Waiver {
+		roles = append(roles, request.RoleWaivers)
+	}
+	return roles
 }
 
 // Unread counts the actor's unread notices, up to MaxUnread.
@@ -93,6 +108,14 @@ func (s *Service) List(ctx context.Context, a access.Actor, onlyUnread bool, aft
 // MarkRead marks the actor's notices as read, up to the newest that was on their screen. One that came since stays unread.
 func (s *Service) MarkRead(ctx context.Context, a access.Actor, upTo string) error {
 	return s.store.MarkRead(ctx, a.ID, upTo)
+}
+
+// MarkResourceRead marks as read the actor's notices that lead to a resource's page, which they have just opened.
+func (s *Service) MarkResourceRead(ctx context.Context, a access.Actor, id request.ResourceID) error {
+	if err := a.Check(access.See, id); err != nil {
+		return err
+	}
+	return s.store.MarkResourceRead(ctx, a.ID, id)
 }
 
 // SetWantsMail switches the actor's own mail on or off.

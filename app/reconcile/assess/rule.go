@@ -25,11 +25,11 @@ func (a assessor) addRule(ctx context.Context, p *request.Plan) error {
 		return err
 	}
 	if outOfBounds != "" {
-		why = outOfBounds + " is outside its bounds"
+		why = outOfBounds + " is outside the rule's limits"
 	}
 	why = cmp.Or(r.Review().NeedsPerson(p), why)
 	if why != "" {
-		p.WhyNoRule = "The rule " + rule + " does not approve it, because " + why + "."
+		p.WhyNoRule = "The rule " + rule + " does not approve it automatically, because " + why + "."
 		return nil
 	}
 	p.Rule = rule
@@ -45,11 +45,11 @@ func (a assessor) doesMore(ctx context.Context) (string, error) {
 	case r.Source.Expiry != "" && a.parsed.Summary.Add > 0:
 		return "the plan also adds something", nil
 	case editedByHand(r):
-		return "the plan also applies what was written into git by hand", nil
+		return "the plan also applies an edit that someone made in the repository by hand", nil
 	case r.Action.Begins():
 		return "", nil
 	case a.in.UnseenApplies:
-		return "Sutler cannot tell whether the root's code has changed since its last apply", nil
+		return "Sutler cannot tell whether the platform team's code has changed since the last apply", nil
 	}
 	resource, err := a.Store.Resource(ctx, r.Resource)
 	if err != nil {

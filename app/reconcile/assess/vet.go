@@ -36,8 +36,8 @@ func checkSameBackend(ctx context.Context, j *step.Job, root *platform.Root, par
 		return err
 	}
 	if len(parsed.Existing) == 0 && backend != "" && backend != root.BackendDigest(j.Keys) {
-		return step.Hold(request.HoldSetup, "The environment's state backend has changed, and the new one does not "+
-			"hold this resource. The platform team has to move its state there first.")
+		return step.Hold(request.HoldSetup, "The record of this resource (its Terraform state) cannot be found. "+
+			"The environment's state backend has changed, and the state has to be moved to the new one first.")
 	}
 	return nil
 }
@@ -61,18 +61,19 @@ func checkFitsAction(r *request.Request, root *platform.Root, parsed plan.Parsed
 	nothingExists := len(parsed.Existing) == 0 || root.Slot.NothingMade(r, parsed.Existing) && !r.NeedsRepair()
 	switch {
 	case r.Creates() && changesNothing && nothingExists:
-		return step.Hold(request.HoldEmptyPlan, "With these values the module would create nothing.")
+		return step.Hold(request.HoldEmptyPlan, "With these values, nothing would be created.")
 	case r.Imports() && parsed.Summary.Add+parsed.Summary.Destroy > 0:
 		return refuseImport(parsed)
 	case r.Work().NeedsUnlockFirst():
-		return step.Hold(request.HoldSetup, "The interrupted apply may still hold the state's lock. An admin has to unlock it first.")
+		return step.Hold(request.HoldSetup, "The interrupted apply may have left this infrastructure locked. An admin has to unlock it first.")
 	case r.Forgets() && parsed.Summary.Destroy+parsed.Unrelated.Summary.Destroy > 0:
-		return step.Hold(request.HoldSetup, "The plan would also destroy objects in the root, which may be this entry's. "+
-			"The platform team has to apply or remove those first.")
+		return step.Hold(request.HoldSetup, "The plan would also destroy other infrastructure that is managed together with this resource, "+
+			"and some of it may belong to this resource. Those other changes have to be applied or undone first.")
 	case r.Forgets() && parsed.Summary.Forget == 0 && len(parsed.Unrelated.Changes) > 0:
-		return step.Hold(request.HoldSetup, "This entry has no object of its own to keep, and taking it out of the map would change others.")
+		return step.NotAllowed("Sutler cannot stop managing this resource, because it is only a part of something that is shared. " +
+			"Removing it from the configuration would change that shared infrastructure.")
 	case r.DeletesOnPurpose() && root.Environment.Deletion.Forbidden:
-		return step.Hold(request.HoldSetup, "The platform team no longer allows deletions in "+r.Resource.Environment+".")
+		return step.NotAllowed("The platform team no longer allows deletions in " + r.Resource.Environment + ".")
 	}
 	return nil
 }
@@ -122,8 +123,8 @@ func checkSparesNeighbours(ctx context.Context, j *step.Job, root *platform.Root
 				continue
 			}
 			if at.Objects(other.ID, other.Slot, request.Holding(other.Applied)).OwnsAny(destroyed) {
-				return step.Hold(request.HoldSetup, "The plan would also destroy another resource, whose entry was removed from git by hand. "+
-					"The platform team has to put that entry back, or have its team ask for the deletion.")
+				return step.Hold(request.HoldSetup, "The plan would also destroy another resource, whose entry someone removed from the file by hand. "+
+					"That entry has to be put back, or its team has to request the deletion.")
 			}
 		}
 	}
@@ -158,7 +159,7 @@ func checkNameIsFree(ctx context.Context, j *step.Job, root *platform.Root, pars
 		return j.RetryOrHold(err, request.NoLookup, lookupAttempts, "Sutler cannot tell whether the name is free: "+err.Error()+".")
 	}
 	if taken {
-		message := question.Name + " has records already. Adding to them would mix the two."
+		message := question.Name + " has records already. Sutler does not add to DNS records that it does not manage."
 		return &step.HoldError{Hold: request.Hold{Cause: request.HoldExists, Failure: request.Exists, Message: message}}
 	}
 	return nil

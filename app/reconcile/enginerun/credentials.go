@@ -49,7 +49,7 @@ func (rn *Run) LoadCredentialsOrHold(ctx context.Context, phase config.Phase) er
 	if j.Request.Work().Failures(cause) >= credentialAttempts {
 		j.Log.ErrorContext(ctx, "no credentials, so the request is held", "request", j.Request.ID, "error", err)
 	}
-	message := "The server could not get the credentials to " + string(phase) + " with. An admin will find the cause in its log."
+	message := "Sutler could not get the credentials to " + string(phase) + " with. An admin can find the cause in the server's log."
 	return j.RetryOrHold(err, cause, credentialAttempts, message)
 }
 

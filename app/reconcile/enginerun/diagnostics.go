@@ -53,7 +53,7 @@ func (rn *Run) Diagnostics() (store.Findings, error) {
 	}
 	if len(findings.Diagnostics) == 0 {
 		findings.Diagnostics = []plan.Diagnostic{{
-			Summary:    "The engine stopped without a diagnostic",
+			Summary:    "The run stopped without an error message",
 			Detail:     "Its last line: " + rn.Secrets.Scrub(rn.log.last),
 			Restricted: rn.visible != nil,
 		}}

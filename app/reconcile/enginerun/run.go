@@ -100,7 +100,7 @@ func (h *Host) engineFor(root *platform.Root) (*runner.Runner, error) {
 	case h.Sandboxed && !errors.Is(err, platform.ErrAppliedElsewhere):
 		return h.Runner, nil // The state is a throwaway one, which no other version has to read.
 	}
-	return nil, step.Hold(request.HoldSetup, "The root "+err.Error()+".")
+	return nil, step.Hold(request.HoldSetup, "Sutler cannot plan or apply this, because the code in "+err.Error()+".")
 }
 
 // newRun tells the run of the secrets of both phases: what one wrote into the state the other may print.
@@ -169,8 +169,8 @@ func (rn *Run) LearnSavedPlan(ctx context.Context) error {
 // CheckRoot refuses a root that this host must not run, or whose run would differ from one in a checkout.
 func (h *Host) CheckRoot(root *platform.Root) error {
 	if h.Sandboxed && root.Reach != "" {
-		return step.Hold(request.HoldSetup,
-			"The demo reaches nothing outside itself, and "+root.Reach+". So it stops at its form and its diff.")
+		return step.NotAllowed("The demo reaches nothing outside itself, and " + root.Reach + ". " +
+			"You can try the form and see the change to the file, but the demo cannot plan or apply it.")
 	}
 	differences, err := root.Differences()
 	if err != nil {
@@ -178,7 +178,7 @@ func (h *Host) CheckRoot(root *platform.Root) error {
 	}
 	if len(differences.Certain) > 0 {
 		return step.Hold(request.HoldSetup,
-			"The result would differ from a run in a checkout, so the platform team has to change the repo. "+differences.Certain[0])
+			"Sutler would get a different result from this code than someone who runs it by hand, so the code has to be changed. "+differences.Certain[0])
 	}
 	return nil
 }

@@ -29,9 +29,21 @@ func planCheck(r *request.Request) forge.Check {
 	case rev.Hold != nil && rev.Hold.Cause != request.HoldMergeRefused && rev.Hold.Cause != request.HoldChangesRequested:
 		check.State, check.Description = forge.Failed, "On hold; the request's page says why"
 	case rev.Plan != nil:
-		check.State, check.Description = forge.Passed, rev.Plan.String()
+		check.State, check.Description = forge.Passed, planDescription(rev)
 	}
 	return check
+}
+
+// planDescription starts with what a passed status would otherwise hide, since a forge shows only the start of a long one.
+func planDescription(rev request.Revision) string {
+	text := rev.Plan.String()
+	if rev.Waived() {
+		text = "Policy denial waived; " + text
+	}
+	if rev.Plan.LosesData() {
+		text = "Loses data; " + text
+	}
+	return text
 }
 
 // approvalCheck lets the forge merge, so it also waits for the press on Apply.
@@ -54,9 +66,9 @@ func approvalCheck(r *request.Request) forge.Check {
 	case r.Review().CanOrderApply() == nil:
 		check.Description += "; waits for a reviewer to press Apply"
 	case r.Review().MayLand() && r.Closed == nil && r.Current.Pause != nil:
-		check.Description += "; waits until " + request.Moment(r.Current.Pause.Until)
+		check.Description += "; waits until " + request.EndDate(r.Current.Pause.Until)
 	case r.Review().MayLand() && r.Delegation().AwaitsAuthorization():
-		check.Description += "; waits for its turn on the root"
+		check.Description += "; waits for its turn to be applied"
 	case r.Review().MayLand():
 		check.State = forge.Passed
 	}

@@ -13,14 +13,14 @@ import (
 
 // phaseHeadlines stand in for the request's own sentences, which may quote a value or a person.
 var phaseHeadlines = map[request.Phase]string{
-	request.Planning:    "**Planning.**",
+	request.Planning:    "**Planning.** Sutler is working out what this would change.",
 	request.InReview:    "**In review.**",
 	request.Approved:    "**Approved.** It has not been applied yet.",
 	request.Applying:    "**Applying.**",
 	request.Done:        "**Done.** It is applied, and its outputs are published.",
 	request.Held:        "**On hold.** The request's page says why.",
-	request.Failed:      "**The apply failed.** Part of it may have happened.",
-	request.Interrupted: "**The apply was interrupted.** What it did is unknown.",
+	request.Failed:      "**The apply failed.** Part of the change may have been made.",
+	request.Interrupted: "**The apply was interrupted.** Sutler does not know how much of the change was made.",
 	request.Rejected:    "**Rejected.**",
 	request.Cancelled:   "**Cancelled.**",
 }
@@ -30,7 +30,7 @@ func describe(ctx context.Context, j *step.Job) (forge.Report, error) {
 	r, rev := j.Request, j.Request.Current
 	report := forge.Report{Status: headline(r), Checks: checks(j)}
 	if rev.Enforcement() == request.Observed {
-		report.Notes = append(report.Notes, "**Observed, not enforced:** nothing checks that the applier runs the approved plan.")
+		report.Notes = append(report.Notes, "**Observed, not enforced:** nothing checks that the pipeline applies the approved plan.")
 	}
 	if rev.Answer != nil && r.Review().CanOrderApply() == nil {
 		report.Notes = append(report.Notes, "**Not applied:** "+rev.Answer.Text)
@@ -67,17 +67,17 @@ func headline(r *request.Request) string {
 	rev, phase := r.Current, r.Phase()
 	switch {
 	case r.Delegation().Unmerged():
-		return "**Applied, and not merged yet.** Only the merge is tried again."
+		return "**Applied, and not merged yet.** Sutler keeps trying to merge it."
 	case r.Delegation().ApplyAuthorized():
-		return "**Approved.** The applier may apply it now."
+		return "**Approved.** The platform team's pipeline may apply it now."
 	case phase == request.Approved && rev.Pause != nil:
-		return "**Approved.** It is not applied before " + request.Moment(rev.Pause.Until) + "."
+		return "**Approved.** It is not applied before " + request.EndDate(rev.Pause.Until) + "."
 	case r.Wording().CautiousHeadline() != "":
 		return "**" + r.Wording().CautiousHeadline() + ".**"
 	case phase == request.Done && (r.Action.Ends() || rev.Plan.Partial):
 		return "**Done.** " + r.Wording().WaitingFor()
 	case r.Review().AwaitsAcceptance():
-		return "**On hold.** The plan does more than was asked for, which a reviewer has to accept on the request's page."
+		return "**On hold.** The plan also changes other infrastructure. A reviewer has to accept those changes on the request's page."
 	case r.HeldFor(request.HoldChangesRequested):
 		return "**Changes requested.** The request's page says which."
 	case r.Closed != nil && r.Closed.Outcome == request.Reverted:
@@ -96,7 +96,7 @@ func planNotes(r *request.Request) (notes []string) {
 		notes = append(notes, "**"+caution.Title+".** "+caution.Text)
 	}
 	if warnings := p.Warnings; len(warnings) > 0 {
-		notes = append(notes, "**The engine reports "+warnings.String()+".** The request's page has the messages.")
+		notes = append(notes, "**The plan has "+warnings.String()+".** The request's page has the messages.")
 	}
 	for _, extra := range p.Extras {
 		notes = append(notes, "**Not asked for:** "+extra.Sentence())
@@ -129,14 +129,14 @@ func describeApprovals(j *step.Job) (summary string, approvers []string) {
 func consentNotes(ctx context.Context, j *step.Job) ([]string, error) {
 	var notes []string
 	if lease := j.Request.Current.Lease; lease != nil {
-		notes = append(notes, "**Lease:** it ends on "+request.Moment(lease.Until)+".")
+		notes = append(notes, "**Temporary:** it is needed until "+request.EndDate(lease.Until)+".")
 	}
 	held, err := j.Store.Leases(ctx, j.Request.Resource)
 	if err != nil {
 		return nil, err
 	}
 	for _, sentence := range j.Request.Wording().MadePermanent(held) {
-		notes = append(notes, "**For good:** "+sentence)
+		notes = append(notes, "**Permanent:** "+sentence)
 	}
 	if !j.Request.HandedBack || j.Request.Turn() != request.ReviewersTurn {
 		return notes, nil
@@ -152,7 +152,7 @@ func consentNotes(ctx context.Context, j *step.Job) ([]string, error) {
 }
 
 func describeSuperseded(j *step.Job, i int) forge.Report {
-	const why = "The request goes on without this merge request"
+	why := "The request no longer uses this " + j.Forge.Capabilities().Word.String()
 	check := forge.Check{Name: forge.ApprovalCheck, State: forge.Failed, Description: why, Link: j.Link()}
 	if j.Request.Branches[i].Merge != nil {
 		check.Name = forge.ApplyCheck

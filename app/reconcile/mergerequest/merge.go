@@ -65,7 +65,7 @@ func mergeInTurn(ctx context.Context, j *step.Job, planned *platform.Root) (stri
 			return commit, result, err
 		}
 		if rewrites == maxRewrites {
-			return "", step.Continue, &forge.Refusal{Reason: "the branch has to be up to date, and main keeps moving", Temporary: true}
+			return "", step.Continue, &forge.Refusal{Reason: "its branch has to be up to date, and the main branch keeps changing", Temporary: true}
 		}
 		now, result, err = Rewrite(ctx, j.With(now))
 		if result != step.Continue || err != nil {
@@ -151,7 +151,8 @@ func explainRefusal(ctx context.Context, j *step.Job, refusal error) (step.Resul
 func Rewrite(ctx context.Context, j *step.Job) (request.Request, step.Result, error) {
 	commit, result, err := push(ctx, j, j.Request.Branch())
 	if errors.Is(err, forge.ErrRejected) {
-		err = &forge.Refusal{Reason: "the branch has to be up to date, and Sutler may not force-push to it. Update the branch on the forge"}
+		err = &forge.Refusal{Reason: "its branch has to be up to date, and Sutler is not allowed to force-push to it. " +
+			"Update the branch on the git server"}
 	}
 	if result != step.Continue || err != nil {
 		return request.Request{}, result, err

@@ -56,7 +56,7 @@ func push(ctx context.Context, j *step.Job, branch *request.Branch) (string, ste
 		return instead(func(r *request.Request) { r.Delegation().AppliedMeanwhile(j.Now()) })
 	case begun && r.Current.Cleared:
 		// As a refusal it lets people call the request back, which they cannot while it is cleared to merge.
-		const reason = "the branch has to be up to date, and Sutler does not push to one that the applier has begun to apply"
+		const reason = "its branch has to be up to date, and Sutler does not update a branch that the pipeline has started to apply"
 		return "", step.Continue, &forge.Refusal{Reason: reason, Temporary: true}
 	case begun:
 		return "", step.Continue, errApplyBegun

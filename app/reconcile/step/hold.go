@@ -21,15 +21,20 @@ func Hold(cause request.HoldCause, message string) error {
 	return &HoldError{request.Hold{Cause: cause, Message: message}}
 }
 
+// NotAllowed returns the hold for a request that is refused on purpose. Nobody is called on to fix that.
+func NotAllowed(message string) error {
+	return &HoldError{request.Hold{Cause: request.HoldSetup, Failure: request.NotAllowed, Message: message}}
+}
+
 // RepoFault returns the hold for something in the platform repo that cannot be used.
 func RepoFault(cause error) error {
 	problem := strings.TrimSuffix(tfvars.RequesterMessage(cause), ".")
-	return Hold(request.HoldSetup, "The platform team has to mend the platform repo first: "+problem+".")
+	return Hold(request.HoldSetup, "There is a problem in the platform team's repository: "+problem+".")
 }
 
 // Conflict is the hold of a request whose slot no longer holds what the request started from.
 func Conflict(at request.Slot) *HoldError {
-	message := at.String() + " was changed in the platform repo after this request was written."
+	message := at.String() + " was changed in the repository after this request was made."
 	return &HoldError{request.Hold{Cause: request.HoldConflict, Message: message}}
 }
 

@@ -112,6 +112,7 @@ func (j *Job) Save(ctx context.Context, guard Guard, change func(*request.Reques
 		if err := guard(j.Request, r); err != nil {
 			return err
 		}
+		r.Proposal().UseForgeWord(j.Forge.Capabilities().Word)
 		if change != nil {
 			change(r)
 		}

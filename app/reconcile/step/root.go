@@ -13,6 +13,9 @@ import (
 // RootAt gathers the request's root at a commit.
 func (j *Job) RootAt(at *platform.Snapshot) (*platform.Root, error) {
 	r := j.Request
+	if r.Forgets() {
+		at = at.ForForgetting(r.Resource)
+	}
 	root, err := at.Root(r.Resource, r.Slot, r.Root)
 	if err != nil {
 		return nil, err

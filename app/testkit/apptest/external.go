@@ -91,7 +91,7 @@ kind "note"`, s.Site.Login(forgetest.Colleague), external))
 // Ask submits a disk, and returns once its merge request is open.
 func (s External) Ask(name string) api.Request {
 	s.T.Helper()
-	return s.Until(s.Submit(Alpha, s.Submission("create", "dev/alpha/disk/"+name, `{}`)), "merge request #")
+	return s.Until(s.Submit(Alpha, s.Submission("create", "dev/alpha/disk/"+name, `{}`)), " request #")
 }
 
 // Until waits for the request to say those words.
@@ -99,7 +99,7 @@ func (s External) Until(r api.Request, words string) api.Request {
 	s.T.Helper()
 	Eventually(s.T, r.Name+" says "+words, func() bool {
 		r = s.Get(r)
-		return strings.Contains(r.WaitingFor, words) || r.Plan != nil && words == "merge request #"
+		return strings.Contains(r.WaitingFor, words) || r.Plan != nil && words == " request #"
 	})
 	return r
 }

@@ -58,7 +58,7 @@ func (l Life) Live(n int) {
 	l.LandInProd(b.Send(page+"/promote"), "done")
 	l.expect("the promotion", n+1, n+1, "synced")
 
-	Contains(t, b.Text(page+"/history"), fmt.Sprint("Merge request #", changed.MergeRequest.Number), "Approved by reviewer-2",
+	Contains(t, b.Text(page+"/history"), fmt.Sprint(" request #", changed.MergeRequest.Number), "Approved by reviewer-2",
 		"Plan: "+request.Summary(*changed.Plan).String(), "restores settings, not data")
 	back := b.Page(page + "/history").Find(`href="([^"]*/roll-back/[^"]*)"`)
 	Equal(t, "what can be rolled back to", back, page+"/roll-back/"+created.ID)
@@ -93,7 +93,7 @@ func (l Life) Live(n int) {
 	l.Land(b.Send(page+"/delete", "confirm", l.Name), "done")
 	l.expect("the deletion", 0, n+1, "")
 	l.Call(Alpha, "GET", page+"/outputs", nil).Expect(404)
-	b.Page(page).Expect(404, "Sutler has no such resource now", created.ID)
+	b.Page(page).Expect(404, "does not manage a resource of this name", created.ID)
 	Equal(t, "requests in its history", len(Decode[[]api.Past](l.Call(Alpha, "GET", page+"/history", nil).Expect(200))), 7)
 	l.Call(Alpha, "POST", "/requests", l.Submission("create", dev, fmt.Sprintf(`{%q: %d%s}`, l.Field, n, l.More))).Expect(201)
 

@@ -23,7 +23,7 @@ var obstacles = map[string]error{
 	"ci_must_pass":             &forge.Refusal{Reason: "its pipeline did not succeed"},
 	"not_approved":             &forge.Refusal{Reason: hosted.NeedsReview},
 	"draft_status":             &forge.Refusal{Reason: hosted.IsDraft},
-	"requested_changes":        &forge.Refusal{Reason: "a reviewer on the forge asked for changes"},
+	"requested_changes":        &forge.Refusal{Reason: "a reviewer on GitLab asked for changes"},
 	"discussions_not_resolved": &forge.Refusal{Reason: "a thread on the merge request is not resolved"},
 	"merge_request_blocked":    &forge.Refusal{Reason: "it depends on another merge request"},
 }

@@ -95,7 +95,7 @@ type StatusError struct {
 }
 
 func (e *StatusError) Error() string {
-	return fmt.Sprintf("the forge answered %d: %s", e.Code, e.Message)
+	return fmt.Sprintf("the git server answered %d: %s", e.Code, e.Message)
 }
 
 // Answered returns the forge's message, and whether err is an answer with one of the codes.

@@ -17,7 +17,7 @@ import (
 type LimitError struct{ Until time.Time }
 
 func (e *LimitError) Error() string {
-	return fmt.Sprintf("the forge's rate limit is reached, so Sutler leaves it alone until %s UTC", e.Until.UTC().Format(time.TimeOnly))
+	return fmt.Sprintf("the git server's rate limit is reached, so Sutler waits until %s UTC", e.Until.UTC().Format(time.TimeOnly))
 }
 
 // limits is the transport that keeps to the forge's rate limits. While one is reached it sends nothing: callers fail at once and try

@@ -31,7 +31,7 @@ func (f *Forge) Merge(ctx context.Context, m forge.MergeOptions) (forge.MR, erro
 		case computing && attempt == refusedAttempts && f.conflicts(m.Head): // Gitea words a conflict as "try again later".
 			return mr, forge.ErrNotMergeable
 		case attempt == computingAttempts:
-			return mr, &forge.Refusal{Reason: "it is still checking the merge request", Temporary: true}
+			return mr, &forge.Refusal{Reason: "the git server is still checking it", Temporary: true}
 		}
 		select {
 		case <-ctx.Done():
@@ -58,7 +58,7 @@ func (f *Forge) attempt(ctx context.Context, m forge.MergeOptions) (forge.MR, er
 	}
 	err = f.SetChecks(ctx, mr, m.Checks...)
 	if message, denied := Answered(err, http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity); denied {
-		return mr, &forge.Refusal{Reason: fmt.Sprintf("Sutler's account may not set commit statuses. The forge says %q", message)}
+		return mr, &forge.Refusal{Reason: fmt.Sprintf("Sutler's account may not set commit statuses. The git server says %q", message)}
 	}
 	if err != nil {
 		return mr, err

@@ -73,11 +73,13 @@ func (p Protection) Explain(checks []forge.Check, otherwise string) *forge.Refus
 }
 
 // Quote makes a Refusal's reason from the forge's own message, where Sutler has no better explanation.
-func Quote(message string) string { return fmt.Sprintf("of its own rules. It says %q", message) }
+func Quote(message string) string {
+	return fmt.Sprintf("of the git server's rules. The server says %q", message)
+}
 
 // The reasons that every forge has.
 const (
-	NeedsReview = "branch protection asks for an approving review on the forge too, which an approval in Sutler is not"
-	IsDraft     = "someone marked the merge request as a draft"
+	NeedsReview = "branch protection asks for an approving review on the git server too. An approval in Sutler does not count as one"
+	IsDraft     = "someone marked it as a draft"
 	MayNotMerge = "Sutler's account may not merge into the branch. An admin can run `sutler doctor` to see what it lacks"
 )

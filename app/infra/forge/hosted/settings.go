@@ -21,16 +21,16 @@ const (
 
 // Settings say where the platform repo lives. Each is a flag and an environment variable.
 type Settings struct {
-	Kind          string        `name:"forge" env:"SUTLER_FORGE" default:"embedded" help:"Where the platform repo lives: embedded, github, gitlab, or gitea, which covers Forgejo."`
-	URL           string        `name:"forge-url" env:"SUTLER_FORGE_URL" placeholder:"URL" help:"The forge as a browser reaches it. The default is github.com or gitlab.com."`
+	Kind          string        `name:"forge" env:"SUTLER_FORGE" default:"embedded" help:"The git server that hosts the platform repo: github, gitlab, or gitea (also for Forgejo). With embedded, Sutler hosts the repo itself."`
+	URL           string        `name:"forge-url" env:"SUTLER_FORGE_URL" placeholder:"URL" help:"The git server's URL, as you open it in a browser. The default is github.com or gitlab.com."`
 	Repo          string        `name:"forge-repo" env:"SUTLER_FORGE_REPO" placeholder:"OWNER/NAME" help:"The platform repo."`
 	Branch        string        `name:"forge-branch" env:"SUTLER_FORGE_BRANCH" placeholder:"NAME" help:"The protected branch. The default is the repo's default branch."`
-	Token         string        `name:"forge-token" env:"SUTLER_FORGE_TOKEN" placeholder:"SECRET" help:"The token of Sutler's account. Use the variable: other users of the host can read a flag."`
+	Token         string        `name:"forge-token" env:"SUTLER_FORGE_TOKEN" placeholder:"SECRET" help:"The token of Sutler's account. Set the variable rather than the flag, because other users of the host can see flags."`
 	AppID         int64         `name:"forge-app-id" env:"SUTLER_FORGE_APP_ID" placeholder:"ID" help:"A GitHub App to act as, instead of a token."`
 	AppKeyFile    string        `name:"forge-app-key-file" env:"SUTLER_FORGE_APP_KEY_FILE" placeholder:"FILE" type:"path" help:"That App's private key."`
-	CAFile        string        `name:"forge-ca-file" env:"SUTLER_FORGE_CA_FILE" placeholder:"FILE" type:"path" help:"PEM certificates to trust for the forge, besides the system's."`
+	CAFile        string        `name:"forge-ca-file" env:"SUTLER_FORGE_CA_FILE" placeholder:"FILE" type:"path" help:"PEM certificates to trust for the git server, besides the system's."`
 	MergeMethod   string        `name:"forge-merge-method" env:"SUTLER_FORGE_MERGE_METHOD" placeholder:"METHOD" help:"merge, squash or rebase. The default is the first of these that the repo allows."`
-	Poll          time.Duration `name:"forge-poll" env:"SUTLER_FORGE_POLL" default:"15s" help:"How often to ask the forge what has changed."`
+	Poll          time.Duration `name:"forge-poll" env:"SUTLER_FORGE_POLL" default:"15s" help:"How often to ask the git server what has changed."`
 	WebhookSecret string        `env:"SUTLER_WEBHOOK_SECRET" placeholder:"SECRET" help:"The webhook's secret. Without it there is no webhook, and Sutler only polls."`
 }
 
@@ -69,7 +69,8 @@ func (s Settings) Clean() (Settings, error) {
 	usableApp := s.Kind == GitHub && s.AppID != 0 && s.AppKeyFile != "" && s.Token == ""
 	switch {
 	case !s.Hosted() && (s.URL != "" || s.Repo != "" || app):
-		return s, errors.New("a repo on a forge is named, but not the forge: set SUTLER_FORGE to github, gitlab or gitea")
+		return s, errors.New("there are settings for a git server, but SUTLER_FORGE does not say which. " +
+			"Set SUTLER_FORGE to github, gitlab or gitea")
 	case !s.Hosted():
 		return s, nil
 	case s.Kind != GitHub && s.Kind != GitLab && s.Kind != Gitea:
@@ -78,7 +79,7 @@ func (s Settings) Clean() (Settings, error) {
 		return s, errors.New("an App works only on GitHub, " +
 			"and needs SUTLER_FORGE_APP_ID and SUTLER_FORGE_APP_KEY_FILE without SUTLER_FORGE_TOKEN")
 	case !app && s.Token == "":
-		return s, errors.New("SUTLER_FORGE_TOKEN must hold the token of Sutler's account on the forge")
+		return s, errors.New("SUTLER_FORGE_TOKEN must hold the token of Sutler's account on the git server")
 	case s.MergeMethod != "" && !slices.Contains(methods, s.MergeMethod):
 		return s, errors.New("SUTLER_FORGE_MERGE_METHOD must be merge, squash or rebase")
 	case s.Poll < 100*time.Millisecond:

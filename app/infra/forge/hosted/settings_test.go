@@ -25,7 +25,7 @@ func TestAnAddressIsTakenAsPeoplePasteIt(t *testing.T) {
 
 func TestABadSettingIsNamedAndNoSecretIsRepeated(t *testing.T) {
 	for want, spoil := range map[string]func(*hosted.Settings){
-		"but not the forge":         func(s *hosted.Settings) { s.Kind = "" },
+		"does not say which":        func(s *hosted.Settings) { s.Kind = "" },
 		`"bitbucket"`:               func(s *hosted.Settings) { s.Kind = "Bitbucket" },
 		"SUTLER_FORGE_TOKEN must":   func(s *hosted.Settings) { s.Token = "\n" },
 		"App works only on GitHub":  func(s *hosted.Settings) { s.AppID, s.AppKeyFile, s.Token = 1, "key.pem", "" },

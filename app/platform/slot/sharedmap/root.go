@@ -36,7 +36,7 @@ func (r root) Gather(files fs.FS, code *tfmodule.Code, builtInState bool) (slot.
 	l.Dir, l.VarFiles = shared.Dir, shared.PassedVarFiles
 	if shared.Root() != r.id || shared.File != r.at.File || shared.Variable != r.at.Variable {
 		return l, fmt.Errorf("sutler.hcl has moved the map of kind %q since this request was made; "+
-			"move it back, or have the team ask again", shared.Kind)
+			"move it back, or have the team make a new request", shared.Kind)
 	}
 	for _, dir := range code.Dirs {
 		if err := l.AddTree(files, dir, func(name string, isDir bool) bool { return ofAnotherRoot(files, name, isDir) }); err != nil {

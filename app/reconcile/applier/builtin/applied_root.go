@@ -34,7 +34,7 @@ func appliedRoot(ctx context.Context, j *step.Job, apply *request.Apply) (*platf
 		return nil, step.RepoFault(err)
 	}
 	if gone && root.BackendDigest(j.Keys) != apply.Backend {
-		return nil, step.RepoFault(errors.New("the commit that was applied is gone, and on main the root has another state backend"))
+		return nil, step.RepoFault(errors.New("the commit that was applied no longer exists, and the main branch names another state backend"))
 	}
 	return root, nil
 }

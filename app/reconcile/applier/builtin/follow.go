@@ -22,8 +22,8 @@ import (
 // Sentences for an apply whose output could not be checked for secrets.
 const (
 	logWithheld    = "Part of its log is not shown, because Sutler could not check it for secrets. " + askAnAdmin
-	errorsWithheld = "Sutler could not read the state, and so could not check the errors for secrets. " + askAnAdmin
-	askAnAdmin     = "An admin will find the cause in the server's log."
+	errorsWithheld = "Sutler could not read the Terraform state, and so could not check the errors for secrets. " + askAnAdmin
+	askAnAdmin     = "An admin can find the cause in the server's log."
 )
 
 // Finish watches a started apply to its end. It never starts one. It needs only the work directory: whatever else a restart has
@@ -92,7 +92,8 @@ func (a *Applier) awaitOtherNode(ctx context.Context, j *step.Job) (step.Result,
 	if !gone || !self.Alive(j.Now()) {
 		return step.Blocked, nil
 	}
-	detail := "Its worker is gone. If " + cmp.Or(owner.Host, "its host") + " is still up, its engine may be too."
+	detail := "The Sutler worker that ran it has stopped answering. " +
+		"If " + cmp.Or(owner.Host, "its host") + " is still up, the apply may still be running there."
 	return step.Moved, endApply(ctx, j, request.ApplyEnd{Result: request.Unseen, Detail: detail, MayHoldLock: true}, store.Findings{})
 }
 
@@ -163,7 +164,7 @@ func canReadState(ctx context.Context, j *step.Job, rn *enginerun.Run) bool {
 }
 
 func withheld(why string) store.Findings {
-	return store.Findings{Diagnostics: []plan.Diagnostic{{Summary: "The engine's errors are not shown", Detail: why}}}
+	return store.Findings{Diagnostics: []plan.Diagnostic{{Summary: "The errors of the apply are not shown", Detail: why}}}
 }
 
 // logOutput copies the apply's log to the server's. That has to wait until it is scrubbed of the secrets that the apply itself made.

@@ -132,7 +132,7 @@ func (a *Applier) runEngine(ctx context.Context, j *step.Job, rn *enginerun.Run,
 		return in, err
 	}
 	if err := rn.Init(ctx, spec); err != nil {
-		return in, a.holdIfEngineFailed(rn, err, "The engine could not get ready to plan. "+a.InitAdvice)
+		return in, a.holdIfEngineFailed(rn, err, request.NotPrepared, request.NotPrepared.Explanation()+" "+a.InitAdvice)
 	}
 	switch {
 	case j.Request.Imports():
@@ -145,7 +145,7 @@ func (a *Applier) runEngine(ctx context.Context, j *step.Job, rn *enginerun.Run,
 			in.StateOfDestroy = func(ctx context.Context) (plan.State, error) { return a.plannedState(ctx, j, rn.ID, root) }
 		}
 	}
-	return in, a.holdIfEngineFailed(rn, err, "The plan failed.")
+	return in, a.holdIfEngineFailed(rn, err, "", "The plan failed. The errors are on the request's page.")
 }
 
 // plannedState reads the state in the work directory in which that run has just made its plan.
@@ -160,15 +160,16 @@ func (a *Applier) plannedState(ctx context.Context, j *step.Job, id request.RunI
 	return rn.ReadState(ctx, io.Discard)
 }
 
-// holdIfEngineFailed turns the engine's own failure into a hold, which that run's diagnostics explain.
-func (a *Applier) holdIfEngineFailed(rn *enginerun.Run, err error, message string) error {
+// holdIfEngineFailed turns the engine's own failure into a hold, which that run's diagnostics explain. failure is "" unless the
+// command that failed tells the cause.
+func (a *Applier) holdIfEngineFailed(rn *enginerun.Run, err error, failure request.FailureCause, message string) error {
 	if !errors.Is(err, runner.ErrEngine) {
 		return err
 	}
 	if errors.Is(err, runner.ErrTooLong) {
-		message = fmt.Sprintf("The engine was stopped after %s, which is this server's limit.", a.Host.Runner.Limits().PlanLimit)
+		message = fmt.Sprintf("The plan was stopped after %s, which is this server's limit.", a.Host.Runner.Limits().PlanLimit)
 	}
-	return &step.HoldError{Hold: request.Hold{Cause: request.HoldPlanFailed, Message: strings.TrimSpace(message), Run: rn.ID}}
+	return &step.HoldError{Hold: request.Hold{Cause: request.HoldPlanFailed, Failure: failure, Message: strings.TrimSpace(message), Run: rn.ID}}
 }
 
 // endFailedPlanRun records the end of a run that has made no plan, and returns the step's error.
@@ -182,9 +183,8 @@ func endFailedPlanRun(ctx context.Context, j *step.Job, rn *enginerun.Run, cause
 	if err != nil {
 		return err
 	}
-	hold.Failure = plan.FailureCauseOf(findings.Diagnostics)
-	if hold.Failure != "" {
-		hold.Message = hold.Failure.Explanation()
+	if failure := plan.FailureCauseOf(findings.Diagnostics); failure != "" {
+		hold.Failure, hold.Message = failure, failure.Explanation()
 	}
 	return hold
 }
@@ -200,15 +200,15 @@ func checkValuesRead(j *step.Job, root *platform.Root, planJSON []byte) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !runner.SurvivesSavedPlan(values[name]) {
-			return step.Hold(request.HoldPlanFailed, "A number in "+name+" has more digits than the engine keeps "+
-				"in a saved plan, so the apply would fail. Round it to 15 digits.")
+			return step.Hold(request.HoldPlanFailed, "A number in "+name+" has too many digits, so the apply would fail. "+
+				"Round it to 15 digits.")
 		}
 	}
 	misread, err := root.Slot.Misread(values, planJSON)
 	if err != nil || len(misread) == 0 {
 		return err
 	}
-	return step.Hold(request.HoldSetup, fmt.Sprintf("The engine did not use the default that the form shows for %s. "+
+	return step.Hold(request.HoldSetup, fmt.Sprintf("The plan did not use the default that the form shows for %s. "+
 		"The usual cause is TF_VAR_%s in the server's credentials. "+
 		"An admin can remove it there, or list the variable under platform in form.hcl.", strings.Join(misread, ", "), misread[0]))
 }

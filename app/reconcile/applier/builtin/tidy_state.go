@@ -32,7 +32,7 @@ func (a *Applier) tidyState(ctx context.Context, j *step.Job, root *platform.Roo
 			return end, err
 		}
 		if saved {
-			said = append(said, "The engine could not reach its state, which Sutler has now saved for it. "+
+			said = append(said, "The apply could not save its record of what exists (the Terraform state), so Sutler has saved it. "+
 				"A new plan shows whether anything is left to do.")
 		}
 	}
@@ -42,7 +42,7 @@ func (a *Applier) tidyState(ctx context.Context, j *step.Job, root *platform.Roo
 	}
 	if rescued != "" {
 		end.Result = request.Unseen
-		said = append(said, "The state could not be saved. An admin will find it on the server, at "+rescued+".")
+		said = append(said, "The Terraform state could not be saved. An admin can find it on the server, at "+rescued+".")
 	}
 	end.Detail = strings.Join(said, " ")
 	end.MayHoldLock = end.Result == request.Unseen

@@ -14,7 +14,7 @@ import (
 	"github.com/sutler-portal/sutler/app/reconcile/step"
 )
 
-const wasFree = "It was free already."
+const wasFree = "It was not locked any more."
 
 // Unlock releases the lock of the request's own interrupted apply, and no other.
 func (a *Applier) Unlock(ctx context.Context, j *step.Job) (step.Result, error) {
@@ -87,7 +87,7 @@ func forceUnlock(ctx context.Context, r *request.Request, rn *enginerun.Run, roo
 	case lock == nil:
 		return wasFree, nil
 	case !r.OrphanedLock.Covers(lock.Taken):
-		message := fmt.Sprintf("The lock is not this request's: %s took it at %s.", lock.Who, request.Moment(lock.Taken))
+		message := fmt.Sprintf("The lock does not belong to this request. %s took it at %s.", lock.Who, request.Moment(lock.Taken))
 		return "", step.Hold(request.HoldSetup, message)
 	}
 	return "", rn.Workspace.ForceUnlock(ctx, rn.Env, *lock)

@@ -113,7 +113,7 @@ func whyRefused(err error) string {
 		return refusal.Reason
 	}
 	if errors.Is(err, forge.ErrNotMergeable) || errors.Is(err, forge.ErrBehind) {
-		return "the merge request conflicts with main, or is behind it, and Sutler does not push to one that has been applied"
+		return "it conflicts with the main branch, or is behind it, and Sutler does not update a branch that has been applied"
 	}
 	return ""
 }

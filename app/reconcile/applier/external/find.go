@@ -42,11 +42,11 @@ func (d *Reports) find(ctx context.Context, root request.RootID, commit string, 
 		}
 	}
 	if forgeErr != nil {
-		return request.Request{}, fault.Unavailable("Sutler cannot read the forge just now, and so cannot tell whose commit this is.")
+		return request.Request{}, fault.Unavailable("Sutler cannot reach the git server, so it cannot tell which request this commit is for.")
 	}
 	landing := slices.IndexFunc(all, func(r request.Request) bool { return r.NeedsRepair() || r.Closed == nil && r.Current.Cleared })
 	if atGate && landing >= 0 {
-		return all[landing], fault.Conflict("Request %s is landing on this root, so nothing else may be applied.", all[landing].ID)
+		return all[landing], fault.Conflict("Request %s is being applied to this root module. Nothing else may be applied yet.", all[landing].ID)
 	}
 	return request.Request{}, fault.NotFound("%s %.8s on root %s.", request.UnknownCommitPrefix, commit, root)
 }

@@ -54,7 +54,7 @@ func (d *Reports) readPlan(
 		return p, err
 	}
 	p.Plan = made.Plan
-	line := "The applier reported this plan for commit " + commit + "."
+	line := "The platform team's pipeline reported this plan for commit " + commit + "."
 	p.run = store.Reported{ID: in.Run, Purpose: purpose, Findings: made.Findings, Line: line}
 	err = assess.Vet(ctx, j, root, made.Parsed)
 	if hold, held := errors.AsType[*step.HoldError](err); held {

@@ -65,7 +65,7 @@ func (d *Reports) Gate(ctx context.Context, root request.RootID, commit string, 
 		}
 		return *j.Request, errApplied(j.Request)
 	}
-	run, apply := reportedApply(commit, "It passed the gate")
+	run, apply := reportedApply(commit, "The pipeline was allowed to apply the approved plan")
 	var refusal string
 	r, err := saveReport(ctx, j, authorized, func(r *request.Request) {
 		switch {
@@ -73,12 +73,12 @@ func (d *Reports) Gate(ctx context.Context, root request.RootID, commit string, 
 			r.Work().PauseFor(pause, j.Now())
 		case !p.upToDate:
 			r.Delegation().RevokeAuthorization()
-			refusal = "The root has changed on main since this commit, so plan the newest one. "
+			refusal = "The root module has changed on the main branch since this commit. Plan the newest commit. "
 		case p.objection != nil:
 			r.HoldFor(*p.objection)
 		default:
 			if replaced := r.Delegation().ApplierAtGate(p.Plan, p.inputs, apply, by); replaced {
-				refusal = "This is not the approved plan, and it has gone to review in its place. "
+				refusal = "This is not the approved plan, so the request has gone back to review with this plan. "
 			}
 		}
 	}, p.run, run)
@@ -104,9 +104,9 @@ func (d *Reports) Result(ctx context.Context, root request.RootID, commit string
 	if err != nil || j.Request.Closed != nil {
 		return *j.Request, err
 	}
-	run, apply := reportedApply(commit, "It reported the result")
+	run, apply := reportedApply(commit, "The pipeline reported the result")
 	ended := func(r *request.Request) {
-		r.Delegation().ApplierEnded(apply, succeeded, "The applier's own log says why.", by)
+		r.Delegation().ApplierEnded(apply, succeeded, "The pipeline's own log says why.", by)
 	}
 	return saveReport(ctx, j, stillAwaited, ended, run)
 }
@@ -164,7 +164,7 @@ func saveReport(
 // stillAwaited is the step.Guard of a report. A hold does not fail it, since a new plan can end one.
 func stillAwaited(seen, now *request.Request) error {
 	if now.Closed != nil || now.Current.Number != seen.Current.Number || now.Current.External == nil {
-		return fault.Conflict("Request %s has changed this moment. %s", now.ID, now.Wording().WaitingForInLog())
+		return fault.Conflict("Request %s has just changed. %s", now.ID, now.Wording().WaitingForInLog())
 	}
 	return nil
 }

@@ -120,7 +120,8 @@ func pollPlanStatus(ctx context.Context, j *step.Job) (step.Result, error) {
 		return step.Continue, err
 	}
 	if state == forge.Failed && rev.Hold == nil {
-		message := "The applier's plan failed. " + explainFailure(ctx, j, x.PlanStatus) + " Once it has planned again, this goes on by itself."
+		message := "The plan failed in the platform team's pipeline. " + explainFailure(ctx, j, x.PlanStatus) +
+			" When the pipeline has made a new plan, the request goes on by itself."
 		return recordSeen(ctx, j, func(r *request.Request) { r.Delegation().ApplierPlanFailed(message, j.Now()) })
 	}
 	if reportsPlans := x.Reports || x.Gate; state != forge.Passed || rev.Plan != nil || reportsPlans {
@@ -168,9 +169,9 @@ func explainFailure(ctx context.Context, j *step.Job, name string) string {
 	open, _ := j.Forge.List(ctx) // The plain sentence is true in any case.
 	for _, other := range open[:min(len(open), maxRivals)] {
 		if state, _ := status(ctx, j, name, other.Head); state == forge.Passed && other.Number != j.Request.Branch().Number() {
-			return fmt.Sprintf("Merge request #%d is open on the same root, "+
-				"and probably holds the applier's lock until it is merged, closed or unlocked.", other.Number)
+			return fmt.Sprintf("%s #%d changes the same infrastructure. "+
+				"It probably holds the pipeline's lock until it is merged, closed or unlocked.", j.Forge.Capabilities().Word.Capital(), other.Number)
 		}
 	}
-	return "The applier's own log says why."
+	return "The pipeline's own log says why."
 }
