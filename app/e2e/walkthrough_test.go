@@ -123,7 +123,7 @@ func (w walkthrough) signIn(t *testing.T, user, password string) browser {
 func TestTheWalkthroughWorksAsItIsWritten(t *testing.T) {
 	t.Parallel()
 	w := openWalkthrough(t)
-	// The first block builds the program, the second has the reader's own servers, and the last is for a second shell.
+	// The first block builds the program, the second has the reader's own servers, and the last comes after the request.
 	commands := w.blocks("sh")
 	useBucket := commands[len(commands)-1]
 	printed := w.install(strings.Join(commands[2:len(commands)-1], "\n"))
