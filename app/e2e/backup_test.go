@@ -166,6 +166,6 @@ func TestARotatedKeyOpensEverythingAndTheFormerOneNothing(t *testing.T) {
 	s.Env = append(s.Env, "SUTLER_SECRET_KEY_FILE="+filepath.Join(s.Scratch, "third.key"), "SUTLER_GROUPS_RECHECK=1s")
 	mustRefuse(s, "--new-key-file", "rotate-key")
 	s.Start().Land(waiting, "done")
-	Absent(t, s.SignIn(Alpha).Text("/resources/dev/alpha/note/done"), "changed in git")
+	Absent(t, s.SignIn(Alpha).Text("/resources/dev/alpha/note/done"), "Not applied yet")
 	Equal(t, "a plan of the state", s.Await(s.Submit(Alpha, s.Submission("sync", "dev/alpha/note/done", `{}`)), "in_review").Plan, &api.Plan{})
 }

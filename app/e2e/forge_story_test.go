@@ -58,7 +58,7 @@ func wholeStory(s OnForge) {
 
 	closed := s.InReview("dev/alpha/note/two", `{}`)
 	s.Site.CloseMR(closed.MergeRequest.Number)
-	Contains(t, s.AwaitNotice(closed, "cancelled").WaitingFor, "closed on the forge")
+	Contains(t, s.AwaitNotice(closed, "cancelled").WaitingFor, "Someone closed the")
 
 	repo.Replace("sutler.hcl", `kind "note"`, `kind "memo" { module = "modules/note" }`+"\n"+`kind "note"`)
 	repo.Push()

@@ -52,15 +52,15 @@ func TestAKilledEngineInterruptsTheRequestUntilAPersonActs(t *testing.T) {
 	// Nothing is run again, and nothing unlocked, unasked.
 	s.Decide(Alpha, "retry", r, nil).Expect(200)
 	s.Land(s.Await(r, "in_review"), "failed")
-	Contains(t, s.Get(r).WaitingFor, "The state is locked, so nothing was changed")
+	Contains(t, s.Get(r).WaitingFor, "Nothing was changed, because this infrastructure is locked")
 	Equal(t, "effects", s.Effects(), []string{"one"})
 
 	s.Decide(Alpha, "unlock", r, nil).Expect(403, "Only an admin")
 	unlock(s, r)
-	s.Decide(Admin, "unlock", r, nil).Expect(409, "No apply of this request has left the state locked")
+	s.Decide(Admin, "unlock", r, nil).Expect(409, "No apply of this request has left the Terraform state locked")
 	s.Decide(Alpha, "retry", r, nil).Expect(200)
 	s.Land(s.Await(r, "in_review"), "done")
-	Contains(t, s.SignIn(Admin).Text("/audit?action=request.unlock"), "asked to unlock the state", "unlocked the state", "Only an admin")
+	Contains(t, s.SignIn(Admin).Text("/audit?action=request.unlock"), "asked to unlock the Terraform state", "unlocked the Terraform state", "Only an admin")
 }
 
 // S6
@@ -115,7 +115,7 @@ func TestAStateThatTheEngineGaveUpOnIsSavedForIt(t *testing.T) {
 	awaitEngineEnd(s, r)
 	s.Start()
 	Equal(t, "the lock is left", s.Await(r, "failed").NeedsUnlock, false)
-	Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), "which Sutler has now saved for it")
+	Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), "so Sutler has saved it")
 	Absent(t, s.OnDisk(), "errored.tfstate\n", "/rescued/", SecretToken)
 
 	s.Decide(Alpha, "retry", r, nil).Expect(200)

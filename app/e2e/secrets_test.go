@@ -36,7 +36,7 @@ func TestSensitiveValuesReachNoPageReplyLogCommitOrRow(t *testing.T) {
 	browser := s.SignIn(Admin)
 	page := browser.Text("/requests/" + r.ID)
 	Contains(t, page, "input (sensitive) → (sensitive)", "token: (sensitive), key: (sensitive), server: , phase: apply.",
-		"Left out for holding the text of a secret: unmarked.")
+		"not published, because they contain a secret: unmarked.")
 	for _, path := range []string{"/requests/" + r.ID, "/merge-requests/1", "/teams/alpha", "/resources/" + Note} {
 		seen.WriteString(browser.Page(path).Body)
 	}

@@ -109,7 +109,7 @@ func TestADenialHoldsUntilItIsWaivedForThatSealAlone(t *testing.T) {
 	t.Parallel()
 	s, _ := StartPoliced(t)
 	r := s.Await(s.Submit(Reviewer1, s.Submission("create", Note, `{"gpus": 9, "text": "short"}`)), "held")
-	Contains(t, r.WaitingFor, "Policy denies this plan: Team alpha may have 8 GPUs in dev.")
+	Contains(t, r.WaitingFor, "policies do not allow this change: Team alpha may have 8 GPUs in dev.")
 	Equal(t, "the warnings", r.Policy.Warnings, []string{"Say more."})
 	page := s.SignIn(Reviewer2).Page("/requests/" + r.ID).Body
 	Contains(t, page, "&lt;b&gt;", "Waive the denials")
@@ -117,8 +117,8 @@ func TestADenialHoldsUntilItIsWaivedForThatSealAlone(t *testing.T) {
 	s.Approve(Reviewer2, r).Expect(409)
 
 	waiver := api.Waiver{Seal: r.Seal, Reason: "For the launch."}
-	s.Decide(Alpha, "waive", r, waiver).Expect(403, "names as waivers")
-	s.Decide(Reviewer1, "waive", r, waiver).Expect(403, "You wrote or amended")
+	s.Decide(Alpha, "waive", r, waiver).Expect(403, "listed under waivers")
+	s.Decide(Reviewer1, "waive", r, waiver).Expect(403, "You wrote or edited")
 	s.Decide(Reviewer2, "waive", r, api.Waiver{Seal: r.Seal}).Expect(422, "Say why")
 	s.Decide(Reviewer2, "waive", r, api.Waiver{Seal: "old", Reason: "x"}).Expect(409)
 	s.SignIn(Reviewer2).Post("/requests/"+r.ID+"/waive", url.Values{"seal": {r.Seal}, "reason": {waiver.Reason}}).Expect(303)

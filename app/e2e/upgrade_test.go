@@ -93,7 +93,7 @@ func checkFixture(s *Server) {
 	Contains(t, browser.Text("/requests/"+named["done"].ID), "Thank you", "the effect has begun", "approved")
 	Contains(t, browser.Text("/merge-requests/1"), "Größe 값")
 	Contains(t, browser.Text("/audit"), "request.approve", "request.comment")
-	Absent(t, browser.Text("/resources/dev/alpha/note/done"), "changed in git")
+	Absent(t, browser.Text("/resources/dev/alpha/note/done"), "Not applied yet")
 	unlock(s, named["one"])
 	Equal(t, "a plan of the stored state", s.Await(s.Submit(Alpha, s.Submission("sync", "dev/alpha/note/done", `{}`)), "in_review").Plan, &api.Plan{})
 
