@@ -45,6 +45,7 @@ func Handler(p *portal.Portal, g *httpguard.Guard, log *slog.Logger) (*echo.Echo
 	s := &server{api: humaecho.NewV4(e, config), portal: p, guard: g, log: log}
 	s.api.UseMiddleware(s.authenticate)
 	s.requestRoutes()
+	s.previewRoute()
 	s.decisionRoutes()
 	s.resourceRoutes()
 	s.auditRoutes()
@@ -54,6 +55,10 @@ func Handler(p *portal.Portal, g *httpguard.Guard, log *slog.Logger) (*echo.Echo
 	s.lifecycleRoutes()
 	s.ledgerRoutes()
 	s.operationRoutes()
+	s.handWrittenRoutes()
+	s.notificationRoutes()
+	s.notificationTargetRoutes()
+	s.accessRoutes()
 	s.applierRoutes()
 	return e, reference(s.api.OpenAPI())
 }
@@ -98,8 +103,21 @@ func bearerToken(r *http.Request) string {
 	return strings.TrimSpace(token)
 }
 
-// route registers an operation whose handler gets the actor and may return a fault.
-func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, access.Actor, *In) (*Out, error)) {
+// handler answers a call for an actor. It may return a fault.
+type handler[In, Out any] = func(context.Context, access.Actor, *In) (*Out, error)
+
+// personal keeps a team's and an applier's token from a handler that acts on the caller's own account.
+func personal[In, Out any](handle handler[In, Out]) handler[In, Out] {
+	return func(ctx context.Context, a access.Actor, in *In) (*Out, error) {
+		if err := a.CheckPersonal(); err != nil {
+			return nil, err
+		}
+		return handle(ctx, a, in)
+	}
+}
+
+// route registers an operation.
+func route[In, Out any](s *server, op huma.Operation, handle handler[In, Out]) {
 	op.Path = Prefix + op.Path
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
 		actor, _ := ctx.Value(actorKey{}).(access.Actor) // Without one, the zero Actor may do nothing.
@@ -130,7 +148,7 @@ type withBody[T any] struct{ Body T }
 
 // pageOutput is a page of a list.
 type pageOutput[T any] struct {
-	Link string `header:"Link" doc:"The next page, as rel=next, if there is one."`
+	Link string `header:"Link" doc:"The URL of the next page, marked rel=next. It is left out on the last page."`
 	Body []T
 }
 

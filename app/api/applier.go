@@ -23,7 +23,7 @@ type Result struct {
 type Receipt struct {
 	Request  string `json:"request"`
 	URL      string `json:"url"`
-	Standing string `json:"standing" doc:"Where it stands, in words that quote no value and no person."`
+	Standing string `json:"standing" doc:"The request's status as a sentence. It has no values and no names of people, so it is safe for a CI log."`
 }
 
 type showJSONInput struct {
@@ -45,10 +45,10 @@ func (s *server) applierRoutes() {
 		"As an external applier, report a plan as `show -json` prints it",
 		s.portal.Appliers.ReportPlan)
 	s.showJSONRoute("gate", "gate",
-		"As an external applier, ask whether a plan is the approved one, and record that its apply begins",
+		"As an external applier, check that a plan is the approved one, and record that its apply begins",
 		s.portal.Appliers.Gate)
 	s.showJSONRoute("report-outputs", "outputs",
-		"As an external applier, report the state as `show -json` prints it, for its outputs",
+		"As an external applier, report the state as `show -json` prints it, so that Sutler can publish the outputs",
 		s.portal.Appliers.ReportOutputs)
 
 	op := post("report-result", applierPath+"result", "As an external applier, report how an apply ended")

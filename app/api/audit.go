@@ -13,14 +13,14 @@ import (
 
 type auditInput struct {
 	audit.Query
-	Format string `query:"format" doc:"jsonl, the default, or csv."`
+	Format string `query:"format" doc:"Either jsonl or csv. The default is jsonl."`
 }
 
 func (s *server) auditRoutes() {
 	text := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 	op := get("export-audit", "/audit", "Export the audit log, oldest first")
 	op.Responses = map[string]*huma.Response{"200": {
-		Description: "An entry on each line.",
+		Description: "One entry on each line.",
 		Content:     map[string]*huma.MediaType{audit.JSONLines.ContentType(): text, audit.CSV.ContentType(): text},
 	}}
 	route(s, op, s.exportAudit)

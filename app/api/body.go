@@ -21,7 +21,7 @@ func unmarshalBody(body []byte, into any) error {
 	switch into.(type) {
 	case *any:
 		return unmarshalForValidation(bounded.CutJSON(body), into)
-	case *Submission, *Amendment:
+	case *Submission, *PreviewSubmission, *Amendment:
 		return json.Unmarshal(bounded.CutJSON(body), into)
 	}
 	return json.Unmarshal(body, into)

@@ -2,6 +2,8 @@ package api
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/core/access"
@@ -9,13 +11,15 @@ import (
 
 // Offering is one kind that the caller may ask for, for one team in one environment.
 type Offering struct {
-	Environment string   `json:"environment"`
-	Team        string   `json:"team"`
-	Kind        string   `json:"kind"`
-	Title       string   `json:"title"`
-	Description string   `json:"description"`
-	Fields      []Field  `json:"fields"`
-	Presets     []string `json:"presets,omitempty"`
+	Environment string          `json:"environment"`
+	Team        string          `json:"team"`
+	Kind        string          `json:"kind"`
+	Title       string          `json:"title"`
+	Description string          `json:"description"`
+	Category    string          `json:"category,omitempty" doc:"The heading that the catalog lists it under, if the platform team has set one."`
+	Fields      []Field         `json:"fields"`
+	Presets     []string        `json:"presets,omitempty" doc:"The names of ready-made sets of values."`
+	Schema      json.RawMessage `json:"schema" doc:"A JSON Schema (draft 2020-12) for the values of a new resource, with their types, defaults, choices and limits."`
 }
 
 // Field is one question of a form.
@@ -24,14 +28,14 @@ type Field struct {
 	Label    string   `json:"label"`
 	Help     string   `json:"help"`
 	Required bool     `json:"required"`
-	Default  string   `json:"default" doc:"As it would be typed."`
+	Default  string   `json:"default" doc:"The default as you would type it in the form. The schema has it as typed JSON."`
 	Choices  []string `json:"choices,omitempty"`
 }
 
 type catalogOutput struct{ Body []Offering }
 
 func (s *server) catalogRoute() {
-	route(s, get("get-catalog", "/catalog", "List what the caller may ask for, with its fields"), s.catalog)
+	route(s, get("get-catalog", "/catalog", "List the types of resource that you can request, with their fields"), s.catalog)
 }
 
 func (s *server) catalog(_ context.Context, a access.Actor, _ *struct{}) (*catalogOutput, error) {
@@ -41,19 +45,31 @@ func (s *server) catalog(_ context.Context, a access.Actor, _ *struct{}) (*catal
 	}
 	out := &catalogOutput{Body: []Offering{}}
 	for _, form := range forms {
-		out.Body = append(out.Body, offeringOf(form))
+		offering, err := offeringOf(form)
+		if err != nil {
+			return nil, err
+		}
+		out.Body = append(out.Body, offering)
 	}
 	return out, nil
 }
 
-func offeringOf(form *catalog.Form) Offering {
+func offeringOf(form *catalog.Form) (Offering, error) {
+	schema := form.Schema()
+	schema.Title, schema.Description = form.Kind.Title, form.Kind.Description
+	document, err := json.Marshal(schema)
+	if err != nil {
+		return Offering{}, fmt.Errorf("write the schema of kind %s: %w", form.Resource.Kind, err)
+	}
 	offering := Offering{
 		Environment: form.Resource.Environment,
 		Team:        form.Resource.Team,
 		Kind:        form.Resource.Kind,
 		Title:       form.Kind.Title,
 		Description: form.Kind.Description,
+		Category:    form.Kind.Category,
 		Fields:      []Field{},
+		Schema:      document,
 	}
 	for _, f := range form.Fields {
 		field := Field{Name: f.Name, Label: f.Label, Help: f.Help, Required: f.Required, Default: f.Text(nil)}
@@ -65,5 +81,5 @@ func offeringOf(form *catalog.Form) Offering {
 	for _, preset := range form.Presets() {
 		offering.Presets = append(offering.Presets, preset.Name)
 	}
-	return offering
+	return offering, nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/requests"
@@ -15,22 +14,22 @@ import (
 
 // Consent is a reviewer's word on one plan.
 type Consent struct {
-	Seal    string `json:"seal" doc:"The seal of the plan that was read."`
-	Confirm string `json:"confirm,omitempty" doc:"The resource's name, where the plan loses data."`
+	Seal    string `json:"seal" doc:"The request's seal, which is the fingerprint of the plan that you read. If the plan has changed since, the answer is 409."`
+	Confirm string `json:"confirm,omitempty" doc:"If the plan loses data, repeat the resource's name here."`
 }
 
 // Waiver sets a plan's denials aside.
 type Waiver struct {
-	Seal   string `json:"seal" doc:"The seal of the plan that was read."`
+	Seal   string `json:"seal" doc:"The request's seal, which is the fingerprint of the plan that you read. If the plan has changed since, the answer is 409."`
 	Reason string `json:"reason"`
 }
 
 // Explanation gives the reason for a decision.
 type Explanation struct {
-	Reason string `json:"reason,omitempty" doc:"Required to reject, and to ask for changes."`
-	Seal   string `json:"seal,omitempty" doc:"The seal that was read. If the request has another by now, the answer is 409."`
+	Reason string `json:"reason,omitempty" doc:"It is required for reject and request-changes."`
+	Seal   string `json:"seal,omitempty" doc:"The request's seal, which is the fingerprint of the plan that you read. If the plan has changed since, the answer is 409."`
 	// Revision is for a request that has no plan yet.
-	Revision int `json:"revision,omitempty" minimum:"1" doc:"The revision that was read. If the request has another by now, the answer is 409."`
+	Revision int `json:"revision,omitempty" minimum:"1" doc:"The revision that you read. If the request has a newer one, the answer is 409."`
 }
 
 // Comment is a person's words in a request's thread.
@@ -40,12 +39,14 @@ type Comment struct {
 
 // Amendment changes the values of an open request.
 type Amendment struct {
-	Values    map[string]json.RawMessage `json:"values,omitempty" doc:"Only the fields to change."`
-	Ticket    *string                    `json:"ticket,omitempty" doc:"Only to change it."`
-	ExpiresAt *string                    `json:"expires_at,omitempty" doc:"Only to change it. Empty asks for no end."`
+	Values    map[string]json.RawMessage `json:"values,omitempty" doc:"The new value of each field that you want to change."`
+	Typed     map[string]string          `json:"typed,omitempty" doc:"Use this instead of values to send each field as text. Sutler reads the text as the form does."`
+	Preset    string                     `json:"preset,omitempty" doc:"The name of a preset to take values from. What you send in values or typed replaces the preset's values."`
+	Ticket    *string                    `json:"ticket,omitempty" doc:"A new ticket. Leave it out to keep the current one."`
+	ExpiresAt *string                    `json:"expires_at,omitempty" doc:"A new end date. Leave it out to keep the current one, or send an empty string to remove it."`
 	Reason    string                     `json:"reason,omitempty"`
-	Seal      string                     `json:"seal,omitempty" doc:"The seal that was read. If the request has another by now, the answer is 409."`
-	Revision  int                        `json:"revision,omitempty" minimum:"1" doc:"The revision that was read. Likewise."`
+	Seal      string                     `json:"seal,omitempty" doc:"The request's seal, which is the fingerprint of the plan that you read. If the plan has changed since, the answer is 409."`
+	Revision  int                        `json:"revision,omitempty" minimum:"1" doc:"The revision that you read. If the request has a newer one, the answer is 409."`
 }
 
 type decisionInput[Body any] struct {
@@ -55,20 +56,20 @@ type decisionInput[Body any] struct {
 
 func (s *server) decisionRoutes() {
 	service := s.portal.Requests
-	s.withConsent("accept", "Accept what the plan of a shared root does besides what was asked for", service.Accept)
+	s.withConsent("accept", "Accept the changes in a plan that the request did not ask for", service.Accept)
 	s.withConsent("approve", "Approve a plan", service.Approve)
-	s.withConsent("apply", "Apply an approved plan, where the environment asks for that", service.Apply)
+	s.withConsent("apply", "Start the apply of an approved plan, if the environment needs that step", service.Apply)
 	s.withReason("reject", "Reject a request", service.Reject)
-	s.withReason("request-changes", "Hand a request back to its team, and void its approvals", service.RequestChanges)
+	s.withReason("request-changes", "Send a request back to its team for changes, and remove its approvals", service.RequestChanges)
 	s.withReason("cancel", "Cancel a request", service.Cancel)
-	s.withReason("retry", "Plan a held, failed or interrupted request again", service.Retry)
-	s.withReason("unlock", "Release the lock that an interrupted apply has left on the state", service.Unlock)
-	s.withReason("import", "Turn a request that finds its name in use into one to import what is there", service.ImportInstead)
-	s.withReason("forget", "Turn a request that cannot be repaired into one to stop managing its resource", service.ForgetInstead)
-	s.withReason("revert", "Ask to undo a request that was merged but not fully applied", service.Revert)
-	route(s, decision("comment", "Add to a request's thread"), s.comment)
-	route(s, decision("amend", "Change the values of an open request"), s.amend)
-	route(s, decision("waive", "Set aside what policy denies of one plan"), s.waive)
+	s.withReason("retry", "Make a new plan for a request that is on hold, failed or interrupted", service.Retry)
+	s.withReason("unlock", "Release the lock that an interrupted apply left on the Terraform state", service.Unlock)
+	s.withReason("import", "Import what exists already, instead of creating it", service.ImportInstead)
+	s.withReason("forget", "Stop managing the resource of a request that cannot be fixed, and keep the resource", service.ForgetInstead)
+	s.withReason("revert", "Undo a request that was merged but not fully applied", service.Revert)
+	route(s, decision("comment", "Comment on a request"), s.comment)
+	route(s, decision("amend", "Edit an open request"), s.amend)
+	route(s, decision("waive", "Allow one plan although a policy denies it"), s.waive)
 }
 
 func (s *server) comment(ctx context.Context, a access.Actor, in *decisionInput[Comment]) (*requestOutput, error) {
@@ -81,8 +82,12 @@ func (s *server) waive(ctx context.Context, a access.Actor, in *decisionInput[Wa
 
 func (s *server) amend(ctx context.Context, a access.Actor, in *decisionInput[Amendment]) (*requestOutput, error) {
 	body := in.Body
+	answers, err := answersOf(body.Values, body.Typed, body.Preset)
+	if err != nil {
+		return nil, err
+	}
 	sub := s.portal.Requests.NewAmendment(ctx, a, request.ID(in.ID))
-	sub.Answers = forms.JSON(body.Values)
+	sub.Answers = answers
 	sub.Reason = body.Reason
 	sub.Amended = request.Seen{Seal: body.Seal, Revision: cmp.Or(body.Revision, sub.Amended.Revision)}
 	if body.Ticket != nil {

@@ -14,19 +14,19 @@ import (
 type Detail struct {
 	Request
 	Values       []Value           `json:"values"`
-	Consequences []string          `json:"consequences" doc:"What the values lead to, in the module's words. Empty once the request is closed."`
-	Changes      []plan.Change     `json:"changes" doc:"The plan, the most alarming first. Sensitive values are hidden."`
-	Also         []plan.Change     `json:"also" doc:"What else the plan of a shared root does. Only reviewers, admins and auditors get it."`
-	Withheld     []string          `json:"withheld,omitempty" doc:"The policy messages that may concern other teams. Likewise."`
+	Consequences []string          `json:"consequences" doc:"What the values lead to, in the platform team's words. It is empty once the request is closed."`
+	Changes      []plan.Change     `json:"changes" doc:"The plan's changes, the riskiest first. Sensitive values are hidden."`
+	Also         []plan.Change     `json:"also" doc:"The plan's changes to other infrastructure that is managed together with this resource. Only reviewers, admins and auditors get them."`
+	Withheld     []string          `json:"withheld,omitempty" doc:"Policy messages that may be about other teams. Only reviewers, admins and auditors get them."`
 	Diagnostics  []plan.Diagnostic `json:"diagnostics" doc:"Why a plan or an apply failed."`
 	Events       []Event           `json:"events" doc:"The timeline and the comments, oldest first."`
-	Objections   []Event           `json:"objections,omitempty" doc:"Requests for changes that the team has not answered with an amendment."`
-	NotAskedFor  []string          `json:"not_asked_for,omitempty" doc:"What the plan applies to the resource besides its values, as sentences."`
-	ForGood      []string          `json:"for_good,omitempty" doc:"How it would make permanent what has, or had, an end, as sentences."`
-	ChangedFiles []string          `json:"changed_files,omitempty" doc:"The first of the module's files that have changed since the last apply."`
-	FrozenUntil  time.Time         `json:"frozen_until,omitzero" doc:"The end of a freeze that would hold its apply up."`
+	Objections   []Event           `json:"objections,omitempty" doc:"Changes that reviewers requested, if the team has not edited the request since."`
+	NotAskedFor  []string          `json:"not_asked_for,omitempty" doc:"Other changes to the resource that are applied along with the requested ones, as sentences."`
+	ForGood      []string          `json:"for_good,omitempty" doc:"Sentences that say how the request would make something permanent that is or was temporary."`
+	ChangedFiles []string          `json:"changed_files,omitempty" doc:"Files of the Terraform module that have changed since the last apply. A long list is cut short."`
+	FrozenUntil  time.Time         `json:"frozen_until,omitzero" doc:"If a freeze would delay the apply: when the freeze ends."`
 
-	Warnings request.EngineWarnings `json:"warnings,omitempty" doc:"The module's failed check blocks, and the engine's other warnings."`
+	Warnings request.EngineWarnings `json:"warnings,omitempty" doc:"Warnings from Terraform or OpenTofu, including the module's failed check blocks."`
 
 	CanWaive   bool `json:"can_waive"`
 	CanAccept  bool `json:"can_accept"`
@@ -38,8 +38,8 @@ type Detail struct {
 type Value struct {
 	Field  string  `json:"field"`
 	Label  string  `json:"label"`
-	Value  string  `json:"value" doc:"Empty where it is not set."`
-	Before *string `json:"before,omitempty" doc:"Only where the request changes it."`
+	Value  string  `json:"value" doc:"The value as text for a person to read. It is empty if the field is not set."`
+	Before *string `json:"before,omitempty" doc:"The earlier value, if it changes."`
 }
 
 // Event is one line of a request's timeline.
@@ -47,7 +47,7 @@ type Event struct {
 	At   time.Time `json:"at"`
 	By   string    `json:"by"`
 	Kind string    `json:"kind"`
-	Text string    `json:"text" doc:"Continues a sentence that starts with by."`
+	Text string    `json:"text" doc:"What happened. The field by and this text together make a sentence."`
 	Note string    `json:"note,omitempty" doc:"A reason, a comment or a detail."`
 }
 

@@ -36,7 +36,7 @@ func TestATeamsEndpointsAreOneFileForItsToken(t *testing.T) {
 
 func TestTheReferencePageHasEveryRouteOfTheAPI(t *testing.T) {
 	t.Parallel()
-	page := StartNotes(t, nil).SignedOut().Page("/api/docs").Expect(200, "The seal of the plan that was read.")
+	page := StartNotes(t, nil).SignedOut().Page("/api/docs").Expect(200, "which is the fingerprint of the plan that you read.")
 	parameters := strings.NewReplacer("{", ":", "}", "")
 	for _, route := range Routes(t) {
 		if strings.Contains(route, "/api/v1/") {

@@ -8,33 +8,33 @@ import (
 
 // Guardrails are what the platform team's rules have made of a request.
 type Guardrails struct {
-	Policy    *Policy        `json:"policy,omitempty" doc:"Left out until there is a plan, and where the platform repo has no policies."`
-	LosesData bool           `json:"loses_data" doc:"If true, a consent needs confirm."`
-	Losses    []request.Loss `json:"losses,omitempty" doc:"The changes that the kind declares to lose data, besides what is destroyed."`
-	Caution   string         `json:"caution,omitempty" doc:"Where the plan falls short of the title, such as a drift that is not all kept."`
-	MayRemain bool           `json:"may_remain,omitempty" doc:"If true, something may exist that the state lacks, and so is not destroyed."`
-	Advice    string         `json:"advice,omitempty" doc:"The kind's, for a plan that destroys something."`
-	Rule      string         `json:"approved_by_rule,omitempty"`
+	Policy    *Policy        `json:"policy,omitempty" doc:"What the platform team's policies say about the plan. It is left out if there is no plan yet, or no policy."`
+	LosesData bool           `json:"loses_data" doc:"True if the plan loses data. A reviewer then has to send the resource's name as confirm."`
+	Losses    []request.Loss `json:"losses,omitempty" doc:"Changes that lose data although they destroy nothing, such as a shorter retention."`
+	Caution   string         `json:"caution,omitempty" doc:"A warning that the plan does less than the request's title says."`
+	MayRemain bool           `json:"may_remain,omitempty" doc:"True if something may exist that Sutler has no record of. That would not be deleted."`
+	Advice    string         `json:"advice,omitempty" doc:"The platform team's advice for a plan that destroys something."`
+	Rule      string         `json:"approved_by_rule,omitempty" doc:"The rule that approved the request in place of a reviewer."`
 	Unruled   string         `json:"not_by_rule,omitempty" doc:"Why a rule that is meant for such requests does not approve this one."`
-	Cost      *request.Cost  `json:"cost,omitempty" doc:"An estimate for a month. Left out without prices."`
-	Lease     *Lease         `json:"lease,omitempty" doc:"The one that it asks for, or extends."`
-	ExpiresAt time.Time      `json:"expires_at,omitzero" doc:"When that lease ends."`
+	Cost      *request.Cost  `json:"cost,omitempty" doc:"The estimated cost for a month. It is left out if there are no prices."`
+	Lease     *Lease         `json:"lease,omitempty" doc:"What the request makes temporary, or extends."`
+	ExpiresAt time.Time      `json:"expires_at,omitzero" doc:"The end date of that lease."`
 }
 
 // Policy is the verdict on a plan.
 type Policy struct {
 	Denials  []string `json:"denials"`
 	Warnings []string `json:"warnings"`
-	Failure  string   `json:"failure,omitempty" doc:"Why there is no verdict."`
+	Failure  string   `json:"failure,omitempty" doc:"Why the policies could not be checked."`
 	WaivedBy string   `json:"waived_by,omitempty"`
 }
 
 // Lease is a grant with an end.
 type Lease struct {
 	ID        string            `json:"id"`
-	Resource  string            `json:"resource" doc:"ENV/TEAM/KIND/NAME"`
+	Resource  string            `json:"resource" doc:"The resource's address, ENV/TEAM/KIND/NAME."`
 	ExpiresAt time.Time         `json:"expires_at"`
-	Raises    map[string]string `json:"raises,omitempty" doc:"What is taken back then, by field. Left out where the whole resource is deleted."`
+	Raises    map[string]string `json:"raises,omitempty" doc:"The amounts that are removed at the end date, by field. It is left out if the whole resource is temporary."`
 }
 
 func leaseOf(id request.ResourceID, l request.Lease) Lease {

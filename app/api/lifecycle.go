@@ -11,14 +11,20 @@ import (
 // Past is one request in a resource's history.
 type Past struct {
 	Request
-	Values   []Value `json:"values" doc:"Those that it set or changed."`
-	InEffect bool    `json:"in_effect" doc:"True for the one that was applied last."`
+	Values   []Value `json:"values" doc:"The values that the request set or changed."`
+	InEffect bool    `json:"in_effect" doc:"True for the request that was applied last."`
 }
 
 // Rollout is what came of syncing a kind.
 type Rollout struct {
 	Opened  []Request `json:"opened"`
-	Refused []string  `json:"refused" doc:"Each resource that got no request, and why."`
+	Refused []string  `json:"refused" doc:"A line for each resource that got no request, with the reason."`
+}
+
+// Promotion says how to give the next environment the values that a resource has.
+type Promotion struct {
+	Environment string `json:"environment" doc:"The next environment in which you can request this type of resource."`
+	Action      string `json:"action" enum:"create,update" doc:"The action to submit there, with promote_from. It is update if the resource exists there already."`
 }
 
 type historyInput struct {
@@ -32,11 +38,13 @@ type rolloutInput struct {
 }
 
 func (s *server) lifecycleRoutes() {
-	route(s, withStatus(http.StatusAccepted, post("refresh", resourcePath+"/refresh", "Start a check for drift and for health")), s.refresh)
-	route(s, get("get-history", resourcePath+"/history", "List a resource's requests, newest first, also once it is deleted"), s.history)
+	refresh := post("refresh", resourcePath+"/refresh", "Start a check of a resource's health, and for changes made outside Sutler")
+	route(s, withStatus(http.StatusAccepted, refresh), s.refresh)
+	route(s, get("get-promotion", resourcePath+"/promotion", "Find out which environment a resource can be promoted to"), s.promotion)
+	route(s, get("get-history", resourcePath+"/history", "List a resource's requests, newest first, even if it is deleted"), s.history)
 	route(s, get("list-attention", "/attention",
-		"List what is out of sync, has drifted or does not work, and has no open request"), s.attention)
-	route(s, post("sync-all", "/attention/sync", "Open a sync request for each root of a kind whose module has changed"), s.syncAll)
+		"List the resources that are not applied yet, changed outside Sutler or unhealthy, and have no open request"), s.attention)
+	route(s, post("sync-all", "/attention/sync", "Request to apply a kind's changed module to each of its resources"), s.syncAll)
 }
 
 func (s *server) refresh(ctx context.Context, a access.Actor, in *ResourcePath) (*resourceOutput, error) {
@@ -44,6 +52,14 @@ func (s *server) refresh(ctx context.Context, a access.Actor, in *ResourcePath) 
 		return nil, err
 	}
 	return s.resource(ctx, a, in)
+}
+
+func (s *server) promotion(ctx context.Context, a access.Actor, in *ResourcePath) (*withBody[Promotion], error) {
+	submission, err := s.portal.Requests.NewPromotion(ctx, a, request.ResourceID(*in))
+	if err != nil {
+		return nil, err
+	}
+	return &withBody[Promotion]{Promotion{Environment: submission.Resource.Environment, Action: string(submission.Action)}}, nil
 }
 
 func (s *server) attention(ctx context.Context, a access.Actor, in *resourcesInput) (*pageOutput[Listed], error) {

@@ -18,15 +18,15 @@ import (
 
 // FreezeWish asks for applies to be frozen.
 type FreezeWish struct {
-	Covers string `json:"covers" doc:"An environment; or ENV/TEAM/KIND/NAME, for that resource's root."`
-	Reason string `json:"reason" doc:"Every team whose request waits reads it."`
+	Covers string `json:"covers" doc:"An environment, or a resource as ENV/TEAM/KIND/NAME. A resource stands for its whole root module."`
+	Reason string `json:"reason" doc:"Every team whose request has to wait sees this reason."`
 	Until  string `json:"until" doc:"An RFC 3339 time, or a length of time such as 4h or 3d."`
 }
 
 // Freeze keeps applies from starting.
 type Freeze struct {
 	ID     string    `json:"id"`
-	Covers string    `json:"covers" doc:"An environment or a root."`
+	Covers string    `json:"covers" doc:"The environment or the root module that is frozen."`
 	Reason string    `json:"reason"`
 	Until  time.Time `json:"until"`
 	By     string    `json:"by"`
@@ -35,7 +35,7 @@ type Freeze struct {
 // Lane is a request's place on its root.
 type Lane struct {
 	Root    string  `json:"root"`
-	Place   string  `json:"place" enum:"holds,needs_repair,waits"`
+	Place   string  `json:"place" enum:"holds,needs_repair,waits" doc:"Its place in the apply queue. holds means that it is its turn. needs_repair means that it is unfinished and blocks the queue."`
 	Request Request `json:"request"`
 }
 
@@ -44,13 +44,13 @@ type Lock struct {
 	Root    string    `json:"root"`
 	Request string    `json:"request"`
 	Since   time.Time `json:"since"`
-	Live    bool      `json:"live" doc:"False once its apply has ended, so that only sutler state unlock releases it."`
+	Live    bool      `json:"live" doc:"False if the apply that took the lock has ended. The lock then stays until an admin unlocks it."`
 }
 
 // Operations is what holds applies up.
 type Operations struct {
 	Freezes []Freeze `json:"freezes"`
-	Lanes   []Lane   `json:"lanes"`
+	Lanes   []Lane   `json:"lanes" doc:"The requests in the apply queue of each root module."`
 	Locks   []Lock   `json:"locks"`
 }
 
@@ -65,14 +65,14 @@ type StateVersion struct {
 // Restoring makes a copy of an earlier version the one in use.
 type Restoring struct {
 	Version int64  `json:"version"`
-	Latest  int64  `json:"latest" doc:"The version in use, as you last saw it."`
-	Confirm string `json:"confirm" doc:"The resource's name."`
+	Latest  int64  `json:"latest" doc:"The newest version that you have seen. If there is a newer one, the answer is 409."`
+	Confirm string `json:"confirm" doc:"Repeat the resource's name here."`
 	Reason  string `json:"reason"`
 }
 
 type statesInput struct {
 	ResourcePath
-	Before int64 `query:"before" minimum:"0" doc:"Continue below this version."`
+	Before int64 `query:"before" minimum:"0" doc:"List only the versions that are older than this one."`
 }
 
 type versionInput struct {
@@ -94,18 +94,19 @@ func freezeOf(f store.Freeze) Freeze {
 }
 
 func (s *server) operationRoutes() {
-	route(s, get("get-operations", "/operations", "List the freezes, the lanes and the state locks"), s.operations)
-	route(s, withStatus(http.StatusCreated, post("freeze", "/freezes", "Freeze the applies of an environment or a root")), s.freeze)
-	route(s, post("lift", "/freezes/{freeze}/lift", "Lift a freeze"), s.liftFreeze)
-	route(s, get("list-states", resourcePath+"/state", "List the versions of a resource's state, newest first"), s.states)
+	route(s, get("get-operations", "/operations", "List the freezes, the apply queues and the state locks"), s.operations)
+	freeze := post("freeze", "/freezes", "Stop applies in an environment or a root module for a while")
+	route(s, withStatus(http.StatusCreated, freeze), s.freeze)
+	route(s, post("lift", "/freezes/{freeze}/lift", "End a freeze early"), s.liftFreeze)
+	route(s, get("list-states", resourcePath+"/state", "List the versions of a resource's Terraform state, newest first"), s.states)
 
-	download := get("get-state", resourcePath+"/state/{version}", "Download a version, which holds secrets in clear")
+	download := get("get-state", resourcePath+"/state/{version}", "Download a version of a Terraform state, which has unencrypted secrets")
 	download.Responses = map[string]*huma.Response{"200": {
 		Description: "The state file.",
 		Content:     map[string]*huma.MediaType{"application/json": {Schema: &huma.Schema{Type: huma.TypeObject}}},
 	}}
 	route(s, download, s.downloadState)
-	route(s, post("restore-state", resourcePath+"/state/restore", "Restore an earlier version"), s.restoreState)
+	route(s, post("restore-state", resourcePath+"/state/restore", "Restore an earlier version of a Terraform state"), s.restoreState)
 }
 
 func (s *server) freeze(ctx context.Context, a access.Actor, in *withBody[FreezeWish]) (*withBody[Freeze], error) {

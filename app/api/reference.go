@@ -44,12 +44,16 @@ func describeRoute(op *huma.Operation) apiviews.Route {
 	}
 	route.Status = slices.Min(slices.Collect(maps.Keys(op.Responses)))
 	answer := op.Responses[route.Status]
-	if len(answer.Content) == 1 {
+	switch len(answer.Content) {
+	case 0:
+		route.Answer.Words = "No content."
+		return route
+	case 1:
 		route.Answer = describeType(answer.Content["application/json"].Schema)
 		return route
 	}
 	contentTypes := slices.Sorted(maps.Keys(answer.Content))
-	route.Answer.Words = answer.Description + " As " + strings.Join(contentTypes, ", or ") + "."
+	route.Answer.Words = answer.Description + " The format is " + strings.Join(contentTypes, " or ") + "."
 	return route
 }
 

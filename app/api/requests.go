@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/catalog/forms"
@@ -27,25 +26,25 @@ type Request struct {
 	Name         string      `json:"name"`
 	Reason       string      `json:"reason"`
 	Ticket       string      `json:"ticket,omitempty"`
-	Caveat       string      `json:"caveat,omitempty" doc:"For a promotion, a roll back, or the keeping of a drift: what it does not do."`
+	Caveat       string      `json:"caveat,omitempty" doc:"What a promotion, a roll back or keep_drift does not do, such as copying data."`
 	RequestedBy  string      `json:"requested_by"`
 	CreatedAt    time.Time   `json:"created_at"`
-	Revision     int         `json:"revision"`
+	Revision     int         `json:"revision" doc:"It starts at 1, and goes up when the request is edited, retried or reverted."`
 	Phase        string      `json:"phase" enum:"planning,in_review,approved,applying,done,held,failed,interrupted,rejected,cancelled"`
-	WaitingFor   string      `json:"waiting_for" doc:"Whose turn it is, as a sentence."`
-	Turn         string      `json:"turn,omitempty" enum:"team,reviewers,sutler" doc:"Who has to act. Left out once it is closed."`
-	NotBefore    time.Time   `json:"not_before,omitzero" doc:"When the grace period or the freeze ends that an approved request waits for."`
-	NeedsUnlock  bool        `json:"needs_unlock,omitempty" doc:"An interrupted apply may have left the state locked, which an admin can release."`
-	WaitingSince time.Time   `json:"waiting_since" doc:"When that wait began, or the request closed."`
+	WaitingFor   string      `json:"waiting_for" doc:"What the request is waiting for and who has to act, as a sentence."`
+	Turn         string      `json:"turn,omitempty" enum:"team,reviewers,sutler" doc:"Who has to act next. It is left out once the request is closed."`
+	NotBefore    time.Time   `json:"not_before,omitzero" doc:"If the approved request is waiting for a freeze or a grace period: when that ends."`
+	NeedsUnlock  bool        `json:"needs_unlock,omitempty" doc:"True if an interrupted apply may have left the Terraform state locked. An admin can unlock it."`
+	WaitingSince time.Time   `json:"waiting_since" doc:"When the current wait began. For a closed request, when it closed."`
 	Progress     []Milestone `json:"progress"`
-	Seal         string      `json:"seal" doc:"Send it back with a decision. It covers the plan, the lease, the ticket and what policy says. Empty until there is a plan."`
-	Plan         *Plan       `json:"plan,omitempty" doc:"Counts what was asked for."`
-	AlsoHappens  *Also       `json:"also_happens,omitempty" doc:"Only where the plan of a shared root does more than that."`
-	ApprovedBy   []string    `json:"approved_by" doc:"Who has approved this seal."`
-	PlanUnread   bool        `json:"plan_unread,omitempty" doc:"An external applier has made the plan and not reported it, so its counts say nothing."`
-	Applier      string      `json:"applier,omitempty" enum:"enforced,observed" doc:"Only where the root has an external applier: whether the gate holds it to the approved plan."`
+	Seal         string      `json:"seal" doc:"A fingerprint of the plan, the end date, the ticket and the policy results. Send it with a decision, so that you decide only on what you have read. It is empty until there is a plan."`
+	Plan         *Plan       `json:"plan,omitempty" doc:"How many objects the requested change adds, changes and destroys."`
+	AlsoHappens  *Also       `json:"also_happens,omitempty" doc:"Only if the plan also changes other infrastructure that is managed together with this resource."`
+	ApprovedBy   []string    `json:"approved_by" doc:"Who has approved the current plan."`
+	PlanUnread   bool        `json:"plan_unread,omitempty" doc:"True if the platform team's pipeline made the plan and did not send it to Sutler. The counts then mean nothing."`
+	Applier      string      `json:"applier,omitempty" enum:"enforced,observed" doc:"Only if the platform team's pipeline applies the change. enforced means that it can apply only the approved plan, and observed means that nothing checks this."`
 	Guardrails
-	MergeRequest *MergeRequest `json:"merge_request,omitempty" doc:"The newest one, if there is any."`
+	MergeRequest *MergeRequest `json:"merge_request,omitempty" doc:"The request's newest pull request (merge request on GitLab), if it has one."`
 }
 
 // Milestone is one point on a request's way.
@@ -60,14 +59,14 @@ type Plan struct {
 	Change  int `json:"change"`
 	Destroy int `json:"destroy"`
 	Import  int `json:"import,omitempty"`
-	Forget  int `json:"forget,omitempty" doc:"Objects that Sutler stops managing, and keeps."`
+	Forget  int `json:"forget,omitempty" doc:"How many objects Sutler stops managing without deleting them."`
 }
 
 // Also counts what a plan does besides what was asked for.
 type Also struct {
 	Plan
 	Objects    int    `json:"objects"`
-	AcceptedBy string `json:"accepted_by,omitempty" doc:"The request is held until a reviewer accepts it."`
+	AcceptedBy string `json:"accepted_by,omitempty" doc:"The reviewer who accepted these other changes. The request is on hold until one does."`
 }
 
 // MergeRequest points to the forge.
@@ -78,24 +77,25 @@ type MergeRequest struct {
 
 // Submission asks for a change.
 type Submission struct {
-	Action      string                     `json:"action" doc:"create, update, sync, delete, import, or forget, which stops managing it and keeps it."`
+	Action      string                     `json:"action" doc:"One of create, update, sync, delete, import and forget. sync applies what is in the repository. forget stops managing the resource and keeps it."`
 	Environment string                     `json:"environment"`
 	Team        string                     `json:"team"`
 	Kind        string                     `json:"kind"`
 	Name        string                     `json:"name"`
-	Values      map[string]json.RawMessage `json:"values,omitempty" doc:"By field. An update changes only the fields that it sends."`
-	Typed       map[string]string          `json:"typed,omitempty" doc:"Instead of values: each field's text, read as the form reads it."`
-	Preset      string                     `json:"preset,omitempty" doc:"One of the kind's presets, which values or typed then go over."`
+	Values      map[string]json.RawMessage `json:"values,omitempty" doc:"The value of each field. The catalog has their schema. An update changes only the fields that you send."`
+	Typed       map[string]string          `json:"typed,omitempty" doc:"Use this instead of values to send each field as text. Sutler reads the text as the form does."`
+	Preset      string                     `json:"preset,omitempty" doc:"The name of a preset to start from. What you send in values or typed replaces the preset's values."`
 	Reason      string                     `json:"reason"`
 	Ticket      string                     `json:"ticket,omitempty"`
-	ExpiresAt   string                     `json:"expires_at,omitempty" doc:"Makes a lease of what is created, or of what an update adds to amounts. RFC 3339, or as the form reads it."`
-	Confirm     string                     `json:"confirm,omitempty" doc:"The resource's name, to delete or forget it."`
-	PromoteFrom string                     `json:"promote_from,omitempty" doc:"With create or update: an environment whose applied values to start from. No data is copied."`
-	RollBackTo  string                     `json:"roll_back_to,omitempty" doc:"With update: an earlier request whose values to start from. It restores settings, not data."`
+	ExpiresAt   string                     `json:"expires_at,omitempty" doc:"An end date. It makes a new resource temporary, or the amounts that an update adds. Send an RFC 3339 time, or text such as 30d or Friday."`
+	Confirm     string                     `json:"confirm,omitempty" doc:"To delete or forget a resource, repeat its name here."`
+	PromoteFrom string                     `json:"promote_from,omitempty" doc:"With create or update: start from the values that the resource has in this other environment. No data is copied."`
+	RollBackTo  string                     `json:"roll_back_to,omitempty" doc:"With update: start from the values of the earlier request with this ID. This restores settings, not data."`
+	KeepDrift   bool                       `json:"keep_drift,omitempty" doc:"With update: start from the values that the last check found on the real resource, to keep what was changed outside Sutler."`
 }
 
 type submitInput struct {
-	Key  string `header:"Idempotency-Key" maxLength:"255" doc:"Repeating a call with the same key answers with the same request."`
+	Key  string `header:"Idempotency-Key" maxLength:"255" doc:"Any text that is unique to this request. If you repeat the call with the same key, you get the same request and not a second one."`
 	Body Submission
 }
 
@@ -113,8 +113,8 @@ type requestOutput struct{ Body Request }
 type listInput struct {
 	Filter
 	Team  string `query:"team"`
-	Phase string `query:"phase" doc:"A request's phase, or open."`
-	Mine  bool   `query:"mine" doc:"Only those that the caller asked for."`
+	Phase string `query:"phase" doc:"List only the requests in this phase. open means all that are not closed."`
+	Mine  bool   `query:"mine" doc:"List only the requests that you made."`
 	After string `query:"after" doc:"Continue after the request with this ID."`
 	Limit int    `query:"limit" minimum:"1" maximum:"500" default:"100"`
 }
@@ -130,39 +130,51 @@ func (s *server) request(ctx context.Context, a access.Actor, in *requestInput) 
 }
 
 func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*submitOutput, error) {
-	body := in.Body
-	answers, err := answersOf(body)
+	submission, err := submissionOf(in.Body)
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.portal.Requests.Submit(ctx, a, requests.Submission{
-		Action:   request.Action(request.CleanName(body.Action)),
-		Resource: request.ResourceID{Environment: body.Environment, Team: body.Team, Kind: body.Kind, Name: body.Name},
-		Source:   request.Source{Environment: body.PromoteFrom, Request: request.ID(request.CleanName(body.RollBackTo))},
-		Answers:  answers,
-		Reason:   body.Reason,
-		Ticket:   body.Ticket,
-		Until:    body.ExpiresAt,
-		Confirm:  body.Confirm,
-		Key:      in.Key,
-	})
+	submission.Key = in.Key
+	r, err := s.portal.Requests.Submit(ctx, a, submission)
 	if err != nil {
 		return nil, err
 	}
 	return &submitOutput{Location: s.guard.BaseURL + Prefix + "/requests/" + string(r.ID), Body: s.requestOf(r)}, nil
 }
 
-// answersOf returns a submission's values or its typed texts, laid over its preset if it names one.
-func answersOf(body Submission) (forms.Answers, error) {
-	if len(body.Typed) > 0 && len(body.Values) > 0 {
+func submissionOf(body Submission) (requests.Submission, error) {
+	answers, err := answersOf(body.Values, body.Typed, body.Preset)
+	if err != nil {
+		return requests.Submission{}, err
+	}
+	action := request.Action(request.CleanName(body.Action))
+	if body.KeepDrift && (action != request.Update || body.PromoteFrom != "" || body.RollBackTo != "") {
+		return requests.Submission{}, fault.InvalidField("keep_drift",
+			"This works only with the action update, and not together with promote_from or roll_back_to.")
+	}
+	return requests.Submission{
+		Action:   action,
+		Resource: request.ResourceID{Environment: body.Environment, Team: body.Team, Kind: body.Kind, Name: body.Name},
+		Source:   request.Source{Environment: body.PromoteFrom, Request: request.ID(request.CleanName(body.RollBackTo)), Drift: body.KeepDrift},
+		Answers:  answers,
+		Reason:   body.Reason,
+		Ticket:   body.Ticket,
+		Until:    body.ExpiresAt,
+		Confirm:  body.Confirm,
+	}, nil
+}
+
+// answersOf returns the values or the typed texts, laid over the preset if one is named.
+func answersOf(values map[string]json.RawMessage, typed map[string]string, preset string) (forms.Answers, error) {
+	if len(typed) > 0 && len(values) > 0 {
 		return nil, fault.InvalidField("typed", "Send either values or typed, not both.")
 	}
-	var answers forms.Answers = forms.JSON(body.Values)
-	if len(body.Typed) > 0 {
-		answers = forms.Typed(body.Typed)
+	var answers forms.Answers = forms.JSON(values)
+	if len(typed) > 0 {
+		answers = forms.Typed(typed)
 	}
-	if body.Preset != "" {
-		answers = forms.Preset{Name: body.Preset, Answers: answers}
+	if preset != "" {
+		answers = forms.Preset{Name: preset, Answers: answers}
 	}
 	return answers, nil
 }
@@ -267,9 +279,5 @@ func (s *server) mergeRequestOf(r *request.Request) *MergeRequest {
 	if latest == nil {
 		return nil
 	}
-	mr := MergeRequest(*latest)
-	if strings.HasPrefix(mr.URL, "/") { // The embedded forge's pages are the portal's own.
-		mr.URL = s.guard.BaseURL + mr.URL
-	}
-	return &mr
+	return &MergeRequest{Number: latest.Number, URL: s.absolute(latest.URL)}
 }

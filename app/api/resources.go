@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"strconv"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -21,25 +20,25 @@ type Resource struct {
 	Team        string                     `json:"team"`
 	Kind        string                     `json:"kind"`
 	Name        string                     `json:"name"`
-	Values      map[string]json.RawMessage `json:"values" doc:"As last applied, with defaults filled in."`
+	Values      map[string]json.RawMessage `json:"values" doc:"The values that were last applied, with defaults filled in."`
 	Status
-	Checking      bool             `json:"checking" doc:"True from a refresh until its drift check has ended."`
-	CheckedAt     time.Time        `json:"checked_at,omitzero" doc:"When it was last checked for drift, if it has been since its last apply."`
-	Drift         []plan.Change    `json:"drift" doc:"What it would take to undo what was changed outside Sutler: before is what is there, and after what git says."`
-	CheckFailure  *plan.Diagnostic `json:"check_failure,omitempty"`
-	Leases        []Lease          `json:"leases,omitempty"`
-	LastOperation *Request         `json:"last_operation,omitempty" doc:"Its newest request, however that went."`
-	LastRequest   string           `json:"last_request" doc:"The last one that was applied."`
+	Checking      bool             `json:"checking" doc:"True from a refresh until its check for changes outside Sutler has ended."`
+	CheckedAt     time.Time        `json:"checked_at,omitzero" doc:"When Sutler last checked it for changes made outside Sutler. It is left out if there was no check since the last apply."`
+	Drift         []plan.Change    `json:"drift" doc:"The changes that would undo what was changed outside Sutler. In each, before is the real value and after is the configured one."`
+	CheckFailure  *plan.Diagnostic `json:"check_failure,omitempty" doc:"Why the last check failed."`
+	Leases        []Lease          `json:"leases,omitempty" doc:"What is temporary about it, with the end dates."`
+	LastOperation *Request         `json:"last_operation,omitempty" doc:"Its newest request, whether or not that succeeded."`
+	LastRequest   string           `json:"last_request" doc:"The ID of the last request that was applied."`
 	AppliedAt     time.Time        `json:"applied_at,omitzero"`
 }
 
 // Status says whether a resource is as git says, and whether it works.
 type Status struct {
-	Sync         string `json:"sync" enum:"synced,out_of_sync,drifted,unknown"`
-	SyncDetail   string `json:"sync_detail"`
-	BehindGit    bool   `json:"behind_git,omitempty" doc:"True where git is ahead of its last apply. If it has drifted too, sync is drifted."`
+	Sync         string `json:"sync" enum:"synced,out_of_sync,drifted,unknown" doc:"synced means up to date, out_of_sync means not applied yet, and drifted means changed outside Sutler."`
+	SyncDetail   string `json:"sync_detail" doc:"The same, as a sentence."`
+	BehindGit    bool   `json:"behind_git,omitempty" doc:"True if the configuration was changed in the repository and has not been applied yet. If the resource was also changed outside Sutler, sync is drifted."`
 	Health       string `json:"health" enum:"healthy,unhealthy,unknown"`
-	HealthDetail string `json:"health_detail"`
+	HealthDetail string `json:"health_detail" doc:"What the last health check found, as a sentence."`
 }
 
 func statusOf(s resources.Status) Status {
@@ -58,7 +57,7 @@ type resourceOutput struct{ Body Resource }
 
 // Listed is a resource in a list.
 type Listed struct {
-	ID          string    `json:"id" doc:"ENV/TEAM/KIND/NAME"`
+	ID          string    `json:"id" doc:"The resource's address, ENV/TEAM/KIND/NAME."`
 	URL         string    `json:"url" doc:"The resource's page."`
 	LastRequest string    `json:"last_request"`
 	AppliedAt   time.Time `json:"applied_at,omitzero"`
@@ -73,13 +72,13 @@ type resourcesInput struct {
 
 type outputsInput struct {
 	ResourcePath
-	Format string `query:"format" doc:"json, the default; env; or md."`
+	Format string `query:"format" doc:"One of json, env and md. The default is json."`
 }
 
 type endpointsInput struct {
 	Team string `path:"team"`
 	Filter
-	Format string `query:"format" doc:"json, the default; env; or md."`
+	Format string `query:"format" doc:"One of json, env and md. The default is json."`
 }
 
 type fileOutput struct {
@@ -98,15 +97,15 @@ func outputFormats(description string) map[string]*huma.Response {
 const resourcePath = "/resources/{env}/{team}/{kind}/{name}"
 
 func (s *server) resourceRoutes() {
-	route(s, get("list-resources", "/resources", "List resources, in the order of their IDs"), s.listResources)
+	route(s, get("list-resources", "/resources", "List resources, sorted by address"), s.listResources)
 	route(s, get("get-resource", resourcePath, "Read a resource"), s.resource)
 
 	outputs := get("get-outputs", resourcePath+"/outputs", "Read a resource's outputs")
-	outputs.Responses = outputFormats("The outputs by name.")
+	outputs.Responses = outputFormats("The outputs, by name.")
 	route(s, outputs, s.outputs)
 
 	teamOutputs := get("get-endpoints", "/teams/{team}/endpoints", "Read the outputs of everything that a team has")
-	teamOutputs.Responses = outputFormats("The outputs by resource and name.")
+	teamOutputs.Responses = outputFormats("The outputs, by resource and name.")
 	route(s, teamOutputs, s.endpoints)
 }
 
@@ -141,23 +140,17 @@ func (s *server) resourcePage(path string, in *resourcesInput, list listing.Page
 			return nil, err
 		}
 	}
-	out := &pageOutput[Listed]{Body: []Listed{}}
-	if list.Page != in.Page {
-		return out, nil // A program that counts past the end must not get the last page again.
+	return numberedPage(list, in.Page, s.listedOf, s.pageLink(path, in.Filter, "team", in.Team)), nil
+}
+
+func (s *server) listedOf(r resources.Resource) Listed {
+	return Listed{
+		ID:          r.ID.String(),
+		URL:         s.guard.BaseURL + "/resources/" + r.ID.String(),
+		LastRequest: string(r.LastRequest),
+		AppliedAt:   r.AppliedAt,
+		Status:      statusOf(r.Status),
 	}
-	for _, r := range list.Items {
-		out.Body = append(out.Body, Listed{
-			ID:          r.ID.String(),
-			URL:         s.guard.BaseURL + "/resources/" + r.ID.String(),
-			LastRequest: string(r.LastRequest),
-			AppliedAt:   r.AppliedAt,
-			Status:      statusOf(r.Status),
-		})
-	}
-	if list.Page < list.Pages() {
-		out.Link = s.nextLink(path, in.Filter, "team", in.Team, "page", strconv.Itoa(list.Page+1))
-	}
-	return out, nil
 }
 
 func (s *server) resource(ctx context.Context, a access.Actor, in *ResourcePath) (*resourceOutput, error) {

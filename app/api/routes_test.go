@@ -46,6 +46,9 @@ POST /new/:kind                                              401 404 422 403 404
 GET  /import/:kind                                           303 404 422 422 404 404 404 404 303 303
 POST /import/:kind                                           401 404 422 403 404 404 404 404 401 401
 GET  /inbox                                                  303 403 403 403 200 200 200 200 303 303
+GET  /inbox/next                                             303 403 403 403 303 303 303 303 303 303
+GET  /inbox/approve                                          303 403 403 403 200 200 200 200 303 303
+POST /inbox/approve                                          401 403 403 403 422 422 422 422 401 401
 GET  /requests                                               303 200 200 200 200 200 200 200 303 303
 GET  /requests/:id                                           303 404 200 404 200 404 200 200 303 303
 GET  /requests/:id/live                                      303 404 200 404 200 404 200 200 303 303
@@ -53,7 +56,7 @@ GET  /requests/:id/runs/:run                                 303 404 200 404 200
 GET  /requests/:id/runs/:run/log                             303 404 200 404 200 404 200 200 303 303
 GET  /requests/:id/amend                                     303 404 409 404 403 404 403 403 303 303
 POST /requests/:id/amend                                     401 404 409 404 403 404 403 403 401 401
-POST /requests/:id/approve                                   401 404 403 404 409 404 403 403 401 401
+POST /requests/:id/approve                                   401 404 403 404 303 404 403 403 401 401
 POST /requests/:id/waive                                     401 404 403 404 403 404 403 403 401 401
 GET  /ledger                                                 303 200 200 200 200 200 200 200 303 303
 POST /resources/:env/:team/:kind/:name/leases/:lease/extend  401 404 404 404 403 404 403 403 401 401
@@ -102,11 +105,12 @@ GET  /attention                                              303 200 200 200 200
 POST /attention/sync                                         401 422 422 422 422 422 422 422 401 401
 GET  /operations                                             303 403 403 403 403 403 200 200 303 303
 POST /freezes                                                401 403 403 403 403 403 422 403 401 401
-POST /freezes/:freeze/lift                                   401 403 403 403 403 403 404 403 401 401
+POST /freezes/:freeze/lift                                   401 403 403 403 403 403 303 403 401 401
 GET  /unclaimed                                              303 403 403 403 403 403 200 200 303 303
 POST /unclaimed/claim                                        401 403 403 403 403 403 404 403 401 401
 POST /unclaimed/recover                                      401 403 403 403 403 403 303 403 401 401
 GET  /notifications                                          303 200 200 200 200 200 200 200 303 303
+GET  /notifications/count                                    303 200 200 200 200 200 200 200 303 303
 POST /notifications/read                                     401 303 303 303 303 303 303 303 401 401
 POST /notifications/mail                                     401 303 303 303 303 303 303 303 401 401
 GET  /overview                                               303 403 403 403 403 403 200 200 303 303
@@ -119,6 +123,7 @@ GET  /tokens                                                 303 200 200 200 200
 POST /tokens                                                 401 403 422 403 403 403 403 403 401 401
 GET  /api/v1/requests                                        401 200 200 200 200 200 200 200 200 200
 POST /api/v1/requests                                        401 403 422 403 403 403 403 403 403 403
+POST /api/v1/requests/preview                                401 403 200 403 403 403 403 403 403 403
 GET  /api/v1/requests/:id                                    401 404 200 404 200 404 200 200 200 404
 GET  /api/v1/requests/:id/detail                             401 404 200 404 200 404 200 200 200 404
 POST /api/v1/requests/:id/comment                            401 404 422 404 422 404 422 403 403 404
@@ -157,8 +162,23 @@ POST /api/v1/unclaimed/claim                                 401 403 403 403 403
 POST /api/v1/unclaimed/recover                               401 403 403 403 403 403 200 403 403 403
 GET  /api/v1/catalog                                         401 200 200 200 200 200 200 200 200 200
 GET  /api/v1/audit                                           401 403 403 403 403 403 200 200 403 403
+GET  /api/v1/resources/:env/:team/:kind/:name/promotion      401 404 200 404 403 404 403 403 409 404
+GET  /api/v1/hand-written                                    401 403 403 403 200 200 200 200 403 403
+GET  /api/v1/hand-written/:number                            401 403 403 403 404 404 404 404 403 403
+POST /api/v1/hand-written/:number/release                    401 403 403 403 404 404 404 404 403 403
+GET  /api/v1/notifications                                   401 200 200 200 200 200 200 200 403 403
+POST /api/v1/notifications/read                              401 200 200 200 200 200 200 200 403 403
+GET  /api/v1/notifications/mail                              401 200 200 200 200 200 200 200 403 403
+POST /api/v1/notifications/mail                              401 200 200 200 200 200 200 200 403 403
+GET  /api/v1/notification-targets                            401 403 403 403 403 403 200 200 403 403
+POST /api/v1/notification-targets/:target/test               401 403 403 403 403 403 404 403 403 403
+POST /api/v1/notification-targets/:target/resend             401 403 403 403 403 403 404 403 403 403
+GET  /api/v1/people                                          401 403 403 403 403 403 200 200 403 403
+GET  /api/v1/tokens                                          401 200 200 200 200 200 200 200 403 403
+POST /api/v1/tokens/:token/revoke                            401 404 204 404 404 404 204 403 403 403
 POST /tokens/:token/revoke                                   401 404 303 404 404 404 303 403 401 401
 POST /people/:user/revoke                                    401 403 403 403 403 403 303 403 401 401
+POST /api/v1/people/:user/revoke                             401 403 403 403 403 403 204 403 401 403
 POST /sign-out                                               303 303 303 303 303 303 303 303 303 303`
 
 // walk holds what the table's routes are aimed at, and who aims them.
@@ -199,8 +219,8 @@ func (w walk) visit(who, method, route string) Reply {
 	w.T.Helper()
 	path, b := w.names.Replace(route), w.browsers[who]
 	if strings.Contains(path, ":token") {
-		w.browsers[Alpha].MakeToken("for "+who, "alpha")
-		path = w.browsers[Alpha].Page("/tokens").Find(`action="(/tokens/[^"]*)"`)
+		w.browsers[Alpha].MakeToken(route+" for "+who, "alpha")
+		path = strings.Replace(path, ":token", w.browsers[Alpha].Page("/tokens").Find(`action="/tokens/([^"/]*)/revoke"`), 1)
 	}
 	apiPath, isAPI := strings.CutPrefix(path, "/api/v1")
 	switch verb := path[strings.LastIndex(path, "/")+1:]; {
@@ -210,7 +230,13 @@ func (w walk) visit(who, method, route string) Reply {
 		return Send(w.T, b.HTTP, method, w.URL+path, nil, "Authorization", "Bearer "+w.Tokens[who])
 	case method == http.MethodGet:
 		return w.Call(who, method, apiPath, nil)
-	case verb == "requests":
+	case verb == "read":
+		return w.Call(who, method, apiPath, api.ReadMark{UpTo: "none"})
+	case verb == "mail":
+		return w.Call(who, method, apiPath, api.MailChoice{})
+	case route == "/api/v1/hand-written/:number/release":
+		return w.Call(who, method, apiPath, api.CommitRelease{})
+	case verb == "requests" || verb == "preview":
 		return w.Call(who, method, apiPath, w.Submission("create", "dev/alpha/note/bad name", `{}`))
 	case verb == "claim":
 		return w.Call(who, method, apiPath, api.Claim{Team: "alpha"})
@@ -243,7 +269,11 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 				t.Errorf("%s %s as %s: status %d, want %s", method, route, who, got.Status, cells[2+i])
 			}
 			outsider := slices.Contains([]string{"signed out", Newcomer, Beta, ProdReviewer, "beta's CI"}, who)
-			if outsider && strings.Contains(got.Body, Private) {
+			shown := got.Body
+			if got.Status == http.StatusUnauthorized { // The page offers to send the form again, to the path that the visitor gave.
+				shown = strings.ReplaceAll(shown, w.names.Replace(route), "")
+			}
+			if outsider && strings.Contains(shown, Private) {
 				t.Errorf("%s %s shows %s what is alpha's:\n%s", method, route, who, got.Body)
 			}
 			if policy := got.Header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'; script-src 'self';") {

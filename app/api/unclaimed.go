@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"strconv"
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -17,7 +16,7 @@ type Unclaimed struct {
 	Name        string `json:"name" doc:"The name that the resource would get."`
 	File        string `json:"file"`
 	Line        int    `json:"line"`
-	Team        string `json:"team,omitempty" doc:"Whose it is according to git, where git says."`
+	Team        string `json:"team,omitempty" doc:"The team that owns it according to the git history or the entry itself, if either names one."`
 }
 
 // Claim gives an entry to a team.
@@ -30,12 +29,12 @@ type Claim struct {
 
 // Claimed is the resource that an entry has become.
 type Claimed struct {
-	ID string `json:"id" doc:"ENV/TEAM/KIND/NAME"`
+	ID string `json:"id" doc:"The resource's address, ENV/TEAM/KIND/NAME."`
 }
 
 // Recovered counts the entries that were given to their teams.
 type Recovered struct {
-	Given int `json:"given"`
+	Given int `json:"given" doc:"How many entries were given to a team."`
 }
 
 type unclaimedInput struct {
@@ -44,10 +43,10 @@ type unclaimedInput struct {
 }
 
 func (s *server) unclaimedRoutes() {
-	route(s, get("list-unclaimed", "/unclaimed", "List the entries of shared maps that no team has"), s.unclaimed)
+	route(s, get("list-unclaimed", "/unclaimed", "List the entries in shared variable files that no team owns"), s.unclaimed)
 	route(s, post("claim", "/unclaimed/claim", "Give an entry to a team"), s.claim)
-	route(s, post("recover", "/unclaimed/recover", "Give each entry to the team that git names for it"), s.recoverOwners)
-	route(s, post("release", resourcePath+"/release", "Take an entry back from its team"), s.release)
+	route(s, post("recover", "/unclaimed/recover", "Give each entry to the team that git names as its owner"), s.recoverOwners)
+	route(s, post("release", resourcePath+"/release", "Take an entry away from its team, so that no team owns it"), s.release)
 }
 
 func (s *server) claim(ctx context.Context, a access.Actor, in *withBody[Claim]) (*withBody[Claimed], error) {
@@ -76,17 +75,9 @@ func (s *server) unclaimed(ctx context.Context, a access.Actor, in *unclaimedInp
 	if err != nil {
 		return nil, err
 	}
-	out := &pageOutput[Unclaimed]{Body: []Unclaimed{}}
-	if list.Page != in.Page {
-		return out, nil // A program that counts past the end must not get the last page again.
-	}
-	for _, u := range list.Items {
-		out.Body = append(out.Body, Unclaimed{
-			Environment: u.Environment, Kind: u.Kind, Key: u.Key, Name: u.Name, File: u.File, Line: u.Line, Team: u.Team,
-		})
-	}
-	if list.Page < list.Pages() {
-		out.Link = s.nextLink("/unclaimed", in.Filter, "page", strconv.Itoa(list.Page+1))
-	}
-	return out, nil
+	return numberedPage(list.Paged, in.Page, unclaimedOf, s.pageLink("/unclaimed", in.Filter)), nil
+}
+
+func unclaimedOf(u ownership.Unclaimed) Unclaimed {
+	return Unclaimed{Environment: u.Environment, Kind: u.Kind, Key: u.Key, Name: u.Name, File: u.File, Line: u.Line, Team: u.Team}
 }
