@@ -21,14 +21,14 @@ type Pipeline struct {
 
 // Report is `sutler report`.
 type Report struct {
-	Plan    ReportPlan    `cmd:"" help:"Send a plan for review."`
-	Outputs ReportOutputs `cmd:"" help:"Send the state after an apply, for its outputs."`
-	Result  ReportResult  `cmd:"" help:"Say how an apply ended."`
+	Plan    ReportPlan    `cmd:"" help:"Send a plan to Sutler for review."`
+	Outputs ReportOutputs `cmd:"" help:"Send the state after an apply, so that Sutler can publish the outputs."`
+	Result  ReportResult  `cmd:"" help:"Tell Sutler whether an apply succeeded."`
 }
 
 // Shown is a Pipeline with a file that the engine's `show -json` has written.
 type Shown struct {
-	File     string `arg:"" help:"A file that the engine's show -json has written, or - to read it from a pipe."`
+	File     string `arg:"" help:"A file with the output of terraform show -json or tofu show -json. Use - for standard input."`
 	Pipeline `embed:""`
 }
 
@@ -54,7 +54,7 @@ func (cmd ReportOutputs) Run(ctx context.Context, t Terminal) error {
 
 // ReportResult is `sutler report result`.
 type ReportResult struct {
-	Result   string `arg:"" help:"applied or failed. A CI system's success, failure and canceled will do."`
+	Result   string `arg:"" help:"Either applied or failed. The words success, failure and canceled, which CI systems use, also work."`
 	Pipeline `embed:""`
 }
 
@@ -64,7 +64,7 @@ func (cmd ReportResult) Run(ctx context.Context, t Terminal) error {
 		"applied": "applied", "success": "applied", "failed": "failed", "failure": "failed", "canceled": "failed", "cancelled": "failed",
 	}[request.CleanName(cmd.Result)]
 	if result == "" {
-		return fail(ExitInvalid, "the result is %q, and must be applied or failed", cmd.Result)
+		return fail(ExitInvalid, "The result is %q, but it must be applied or failed.", cmd.Result)
 	}
 	return allowManualChange(t, cmd.post(ctx, t, "result", api.Result{Result: result}))
 }
@@ -90,7 +90,7 @@ func (cmd Shown) send(ctx context.Context, t Terminal, what string) error {
 	if cmd.File != "-" {
 		file, err := os.Open(cmd.File)
 		if err != nil {
-			return fail(ExitInvalid, "%v", err)
+			return fail(ExitInvalid, "Cannot read the file: %v.", err)
 		}
 		defer func() { _ = file.Close() }()
 		source = file
@@ -100,9 +100,9 @@ func (cmd Shown) send(ctx context.Context, t Terminal, what string) error {
 	case err != nil:
 		return err
 	case len(shown) == api.MaxReport:
-		return fail(ExitInvalid, "%s has %d MiB or more, which is over the limit", cmd.File, api.MaxReport>>20)
+		return fail(ExitInvalid, "%s is too large. It must be smaller than %d MiB.", cmd.File, api.MaxReport>>20)
 	case !json.Valid(shown):
-		return fail(ExitInvalid, "%s is not JSON; send what `show -json` prints, and not the plan file itself", cmd.File)
+		return fail(ExitInvalid, "%s is not JSON. Send what `show -json` prints, and not the plan file itself.", cmd.File)
 	}
 	return cmd.post(ctx, t, what, json.RawMessage(shown))
 }
@@ -118,7 +118,7 @@ func (cmd Pipeline) post(ctx context.Context, t Terminal, what string, body any)
 	}
 	commit := request.CleanName(cmd.Commit)
 	if !request.WholeCommit(commit) {
-		return fail(ExitInvalid, "--commit needs the commit's whole ID, of 40 characters")
+		return fail(ExitInvalid, "--commit needs the commit's whole ID, of 40 characters.")
 	}
 	receipt, err := fetchRetrying[api.Receipt](ctx, c, call{path: "/applier/commits/" + commit + "/" + what, body: body}, postRetries)
 	if err != nil {
@@ -129,7 +129,7 @@ func (cmd Pipeline) post(ctx context.Context, t Terminal, what string, body any)
 		return err
 	}
 	if receipt.Request == "" {
-		return fail(ExitError, "%s did not answer as the portal does; check SUTLER_URL", c.base)
+		return fail(ExitError, "%s did not answer as a Sutler portal does. %s", c.base, checkURL)
 	}
 	_, err = fmt.Fprintln(t.Out, plain(receipt.Standing), plain(receipt.URL))
 	return err

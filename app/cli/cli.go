@@ -46,3 +46,9 @@ type Terminal struct {
 	// Token is the API token.
 	Token string
 }
+
+// say prints a sentence, which may quote other people's text.
+func (t Terminal) say(format string, args ...any) error {
+	_, err := fmt.Fprintln(t.Out, plain(fmt.Sprintf(format, args...)))
+	return err
+}

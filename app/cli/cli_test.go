@@ -89,21 +89,21 @@ func TestTheCommandsExitCodesSayWhatWentWrong(t *testing.T) {
 		{Beta, "request dev/alpha/note/a -r x", 3, "a team that you belong to"},
 		{"nobody", "list", 3, "SUTLER_TOKEN"},
 		{Alpha, "outputs dev/alpha/note/a", 4, "does not exist"},
-		{Alpha, "show ..", 2, "no request's ID"},
+		{Alpha, "show ..", 2, "not a request's ID"},
 		{Alpha, "list --limit 0", 2, "1 or more"},
 		{Alpha, "outputs note/a", 2, "ENV/TEAM/KIND/NAME"},
 		{Alpha, "report result --commit abc applied", 2, "whole ID"},
 		{Alpha, "report result --commit abc fine", 2, "applied or failed"},
 		{Alpha, "report plan --commit abc broken.json", 2, "not the plan file itself"},
-		{Alpha, "request dev/alpha/note/a fault=plan -r x --wait", 6, "the request is held"},
+		{Alpha, "request dev/alpha/note/a fault=plan -r x --wait", 6, "Its status is: On hold"},
 		{Alpha, "request dev/alpha/note/a -r x", 5, "already asked for"},
-		{Alpha, "request dev/alpha/note/b -r x --timeout 1s --key k1", 7, "the request goes on"},
+		{Alpha, "request dev/alpha/note/b -r x --timeout 1s --key k1", 7, "The request is still open"},
 		{Alpha, "request dev/alpha/note/b -r x --timeout 1s --key k1", 7, "Create note b"},
 		{Alpha, "outputs dev/alpha/note/b", 4, "not been applied yet"},
 		{Alpha, "list -e prdo", 2, "environment: There is no such"},
 		{Alpha, "list --resources -k notes", 2, "kind: There is no such"},
 		{Alpha, "show req-a --timeout=-1s", 2, "negative"},
-		{Alpha, "list --url " + s.URL + "/requests", 1, "check that SUTLER_URL"},
+		{Alpha, "list --url " + s.URL + "/requests", 1, "Check that SUTLER_URL"},
 	} {
 		_, err := s.CLI(tt.who, strings.Fields(tt.line)...)
 		exits(t, err, tt.code, tt.says)
@@ -140,10 +140,12 @@ func TestTheCommandsPromoteRollBackAndShowDrift(t *testing.T) {
 	}
 	first := s.Land(ask(resource+" records=192.0.2.1 ttl=70"), "done")
 	s.Land(ask(resource+" --action update ttl=80"), "done")
+	says(s, Alpha, "promote "+resource+" --dry-run", "Create prod/alpha/dns/api", "ttl 80 seconds")
 	Contains(t, s.SignIn(Alpha).Text("/requests/"+ask("prod/alpha/dns/api --promote-from Dev").ID), "80 seconds", "No data is copied")
 	s.Tamper("PUT", "record/api.alpha.dev.sandbox.test", RecordJSON("api.alpha.dev.sandbox.test", 99))
 	out, err := s.CLI(Alpha, "status", resource, "--refresh")
 	Must(t, err)
-	Contains(t, strings.Join(strings.Fields(out), " "), "Sync drifted", "Last operation update", "ttl 99 → 80")
+	Contains(t, strings.Join(strings.Fields(out), " "), "Status Changed outside Sutler", "Last request update", "ttl 99 → 80")
+	says(s, Alpha, "keep-drift "+resource+" --dry-run", "ttl 80 seconds → 99 seconds")
 	Contains(t, s.SignIn(Alpha).Text("/requests/"+ask(resource+" --action update --roll-back-to "+first.ID).ID), "80 seconds → 70 seconds")
 }

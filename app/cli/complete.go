@@ -15,7 +15,7 @@ import (
 
 // Completion is `sutler completion`.
 type Completion struct {
-	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
+	Shell string `arg:"" enum:"bash,zsh,fish" help:"One of bash, zsh and fish."`
 }
 
 // Each has the shell ask the program itself, which finds the line in COMP_LINE. None adds a space
@@ -57,9 +57,9 @@ func Predictors(ctx context.Context, conn Connection, t Terminal) map[string]com
 	for _, action := range request.Actions {
 		actions = append(actions, string(action))
 	}
-	requests := suggest(ctx, conn, t, "/requests?phase=open", func(_ complete.Args, r api.Request) []string { return []string{r.ID} })
-	resources := suggest(ctx, conn, t, "/resources", func(_ complete.Args, r api.Listed) []string { return []string{r.ID} })
-	places := suggest(ctx, conn, t, "/catalog", func(_ complete.Args, o api.Offering) []string { return []string{place(o)} })
+	requests := suggest(ctx, conn, t, "/requests?phase=open", one(func(r api.Request) string { return r.ID }))
+	resources := suggest(ctx, conn, t, "/resources", one(func(r api.Listed) string { return r.ID }))
+	places := suggest(ctx, conn, t, "/catalog", one(place))
 	return map[string]complete.Predictor{
 		"file":     complete.PredictFiles("*.json"),
 		"phase":    complete.PredictSet(phases...),
@@ -69,7 +69,36 @@ func Predictors(ctx context.Context, conn Connection, t Terminal) map[string]com
 		"resource": resources,
 		"place":    complete.PredictOr(resources, places),
 		"field":    suggest(ctx, conn, t, "/catalog", fieldNames),
+
+		"audit-format": complete.PredictSet("jsonl", "csv"),
+		"kind":         suggest(ctx, conn, t, "/catalog", one(func(o api.Offering) string { return o.Kind })),
+		"environment":  suggest(ctx, conn, t, "/catalog", one(func(o api.Offering) string { return o.Environment })),
+		"token":        suggest(ctx, conn, t, "/tokens", one(func(token api.Token) string { return token.ID })),
+		"person":       suggest(ctx, conn, t, "/people", one(func(p api.Person) string { return p.ID })),
+		"freeze":       suggestFreezes(ctx, conn, t),
+
+		"notification-target": suggest(ctx, conn, t, "/notification-targets", one(func(n api.NotificationTarget) string { return n.Name })),
 	}
+}
+
+// one offers a single word for each item, whatever is on the line.
+func one[T any](word func(T) string) func(complete.Args, T) []string {
+	return func(_ complete.Args, item T) []string { return []string{word(item)} }
+}
+
+// completionWait is how long a prompt waits for the portal.
+const completionWait = 2 * time.Second
+
+func suggestFreezes(ctx context.Context, conn Connection, t Terminal) complete.Predictor {
+	return complete.PredictFunc(func(complete.Args) (ids []string) {
+		ctx, cancel := context.WithTimeout(ctx, completionWait)
+		defer cancel()
+		operations, _ := ask[api.Operations](ctx, t, conn, call{path: "/operations"}) // A prompt is no place for an error.
+		for _, freeze := range operations.Freezes {
+			ids = append(ids, freeze.ID)
+		}
+		return ids
+	})
 }
 
 // fieldNames offers an offering's fields as FIELD=, if the line names that offering and is not in the middle of a value.
@@ -93,7 +122,7 @@ func suggest[T any](
 	ctx context.Context, conn Connection, t Terminal, path string, words func(complete.Args, T) []string,
 ) complete.Predictor {
 	return complete.PredictFunc(func(args complete.Args) (all []string) {
-		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+		ctx, cancel := context.WithTimeout(ctx, completionWait)
 		defer cancel()
 		c, err := conn.open(t)
 		if err != nil {
@@ -103,6 +132,7 @@ func suggest[T any](
 		for _, item := range items {
 			all = append(all, words(args, item)...)
 		}
-		return all
+		slices.Sort(all)
+		return slices.Compact(all)
 	})
 }

@@ -12,8 +12,8 @@ import (
 // Consent is what `sutler accept`, `approve` and `apply` share. None ever consents to a plan that nobody has read.
 type Consent struct {
 	Ref     `embed:""`
-	Seal    string `help:"The seal of the plan that you read with sutler show. Without it, the plan is shown and you are asked."`
-	Confirm string `placeholder:"NAME" help:"The resource's name, where the plan loses data."`
+	Seal    string `help:"The fingerprint of the plan that you read. sutler show prints it. Without --seal, this command shows the plan and asks you."`
+	Confirm string `placeholder:"NAME" help:"If the plan loses data, repeat the resource's name here."`
 
 	Following  `embed:""`
 	Connection `embed:""`
@@ -56,23 +56,19 @@ func (cmd Consent) give(ctx context.Context, t Terminal, verb string) error {
 	consent := api.Consent{Seal: cmd.Seal, Confirm: cmd.Confirm}
 	// For someone who cannot consent, the call below gets the server's own reason.
 	if consent.Seal == "" && consents(d)[verb] {
-		consent, err = ask(ctx, t, verb, d)
+		consent, err = askConsent(ctx, t, verb, d)
 		if err != nil {
 			return err
 		}
 	}
-	r, err := fetch[api.Request](ctx, c, call{path: "/requests/" + d.ID + "/" + verb, body: consent})
-	if err != nil {
-		return err
-	}
-	return cmd.report(ctx, c, t, r)
+	return cmd.post(ctx, c, t, "/requests/"+d.ID+"/"+verb, consent)
 }
 
-// ask shows the plan, and has the person confirm it.
-func ask(ctx context.Context, t Terminal, verb string, d api.Detail) (api.Consent, error) {
+// askConsent shows the plan, and has the person confirm it.
+func askConsent(ctx context.Context, t Terminal, verb string, d api.Detail) (api.Consent, error) {
 	if !t.Interactive {
 		return api.Consent{}, fail(ExitInvalid,
-			"say which plan you have read with --seal; `sutler show %s` prints the plan and the command", d.ID)
+			"Use --seal to say which plan you have read. `sutler show %s` prints the plan, and the whole command to run.", d.ID)
 	}
 	var s sheet
 	s.detail(d)
@@ -96,5 +92,5 @@ func ask(ctx context.Context, t Terminal, verb string, d api.Detail) (api.Consen
 		}
 	case <-ctx.Done():
 	}
-	return api.Consent{}, fail(ExitError, "nothing was done")
+	return api.Consent{}, fail(ExitError, "You did not confirm, so nothing was done.")
 }

@@ -27,7 +27,7 @@ func TestAPersonConsentsOnlyByTypingWhatIsAskedFor(t *testing.T) {
 		var d api.Detail
 		d.Title, d.Name, d.Seal, d.LosesData = "Change the bucket", "logs", "the seal", tt.losesData
 		var screen strings.Builder
-		consent, err := ask(t.Context(), Terminal{In: strings.NewReader(tt.typed), Err: &screen, Interactive: true}, "approve", d)
+		consent, err := askConsent(t.Context(), Terminal{In: strings.NewReader(tt.typed), Err: &screen, Interactive: true}, "approve", d)
 		if (err == nil) != tt.consents || (consent.Seal == d.Seal) != tt.consents {
 			t.Errorf("%+v: got %+v and %v", tt, consent, err)
 		}
@@ -46,8 +46,8 @@ func TestAnInterruptAtTheQuestionIsANo(t *testing.T) {
 	defer func() { _ = keys.Close() }()
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
-	_, err := ask(ctx, Terminal{In: keyboard, Err: io.Discard, Interactive: true}, "approve", api.Detail{})
-	if err == nil || err.Error() != "nothing was done" {
+	_, err := askConsent(ctx, Terminal{In: keyboard, Err: io.Discard, Interactive: true}, "approve", api.Detail{})
+	if err == nil || err.Error() != "You did not confirm, so nothing was done." {
 		t.Errorf("got %v, want that nothing was done", err)
 	}
 }

@@ -52,7 +52,8 @@ func (s *sheet) summary(r api.Request) {
 	s.line(r.Title)
 	s.line("  Request", r.ID+"  "+r.URL)
 	s.line("  Progress", progress(r))
-	s.line("  Now", fmt.Sprintf("%s for %s. %s", r.Phase, age(r.WaitingSince), r.WaitingFor))
+	s.line("  Status", inWords(r.Phase)+". "+r.WaitingFor)
+	s.line("  Since", age(r.WaitingSince)+" ago")
 }
 
 // detail adds all that `sutler show` prints of a request.
@@ -66,8 +67,8 @@ func (s *sheet) detail(d api.Detail) {
 
 // notes adds why the request was made, and what a reviewer has to know before they read its plan.
 func (s *sheet) notes(d api.Detail) {
-	s.line("  Asked by", d.RequestedBy)
-	s.line("  Why", d.Reason)
+	s.line("  Requested by", d.RequestedBy)
+	s.line("  Reason", d.Reason)
 	if d.Caveat != "" {
 		s.line("  Note", d.Caveat)
 	}
@@ -76,25 +77,25 @@ func (s *sheet) notes(d api.Detail) {
 	}
 	s.guardrails(d.Guardrails)
 	if !d.FrozenUntil.IsZero() {
-		s.line("  Frozen", "Nothing is applied here before "+request.Moment(d.FrozenUntil)+".")
+		s.line("  Frozen", "Nothing is applied here until "+request.EndDate(d.FrozenUntil)+".")
 	}
 	for _, objection := range d.Objections {
 		s.line("  Objection", objection.By+": "+objection.Note)
 	}
 	for _, sentence := range d.ForGood {
-		s.line("  For good", sentence)
+		s.line("  Permanent", sentence)
 	}
 	for _, sentence := range d.NotAskedFor {
-		s.line("  Not asked for", sentence)
+		s.line("  Also applied", sentence)
 	}
 	for _, name := range d.ChangedFiles {
-		s.line("  Changed file", name)
+		s.line("  Changed module file", name)
 	}
 	for _, message := range d.Withheld {
-		s.line("  Message", message)
+		s.line("  Policy message", message)
 	}
 	for _, warning := range d.Warnings {
-		label := "  Engine warns"
+		label := "  Plan warning"
 		if warning.FailedCheck {
 			label = "  Failed check"
 		}
@@ -102,15 +103,27 @@ func (s *sheet) notes(d api.Detail) {
 	}
 }
 
-func (s *sheet) values(d api.Detail) {
-	s.heading("Values")
-	for _, v := range d.Values {
-		text := cmp.Or(v.Value, "not set")
-		if v.Before != nil {
-			text = cmp.Or(*v.Before, "not set") + " → " + text
-		}
-		s.line("  "+v.Field, text)
+// valueText writes a field's value, after its earlier one if it changes.
+func valueText(v api.Value) string {
+	text := cmp.Or(v.Value, "not set")
+	if v.Before != nil {
+		return cmp.Or(*v.Before, "not set") + " → " + text
 	}
+	return text
+}
+
+// valueRows adds values under a title, if there are any.
+func (s *sheet) valueRows(title string, values []api.Value) {
+	if len(values) > 0 {
+		s.heading(title)
+	}
+	for _, v := range values {
+		s.line("  "+v.Field, valueText(v))
+	}
+}
+
+func (s *sheet) values(d api.Detail) {
+	s.valueRows("Values", d.Values)
 	for _, consequence := range d.Consequences {
 		s.line("  * " + consequence)
 	}
@@ -118,16 +131,19 @@ func (s *sheet) values(d api.Detail) {
 
 func (s *sheet) plan(d api.Detail) {
 	if d.Applier == "observed" {
-		s.line("Observed, not enforced: nothing checks that the applier runs the approved plan.")
+		s.line("The platform team's pipeline applies this request, and nothing checks that it runs the approved plan.")
 	}
 	if d.PlanUnread {
-		s.heading("Plan: the applier has not reported it, so read it on the merge request")
+		s.heading("The platform team's pipeline has not sent its plan to Sutler.")
+		if d.MergeRequest != nil {
+			s.line("  Read the plan at " + d.MergeRequest.URL)
+		}
 	} else if d.Plan != nil {
 		s.heading("Plan: " + request.Summary(*d.Plan).String())
 	}
 	s.changes(d.Changes)
 	if also := d.AlsoHappens; also != nil {
-		s.heading("Also happens, though nobody asked for it: " + request.Summary(also.Plan).String())
+		s.heading("Other changes in the plan, which this request did not ask for: " + request.Summary(also.Plan).String())
 	}
 	s.changes(d.Also)
 	for _, diagnostic := range d.Diagnostics {
@@ -147,7 +163,7 @@ func (s *sheet) changes(changes []plan.Change) {
 	for _, change := range changes {
 		s.line(fmt.Sprintf("  %s %s", change.Verb, change.Address))
 		if change.Imported != "" {
-			s.line("      takes over", change.Imported)
+			s.line("      imports", change.Imported)
 		}
 		for _, attr := range change.Attributes {
 			text := strings.TrimPrefix(attr.Before+" → "+cmp.Or(attr.After, "null"), " → ")
@@ -160,30 +176,28 @@ func (s *sheet) changes(changes []plan.Change) {
 }
 
 func (s *sheet) guardrails(g api.Guardrails) {
-	say := func(label string, texts ...string) {
-		for _, text := range texts {
-			if text != "" {
-				s.line("  "+label, text)
-			}
-		}
-	}
-	say("Caution", g.Caution)
+	s.note("Caution", g.Caution)
 	if g.LosesData {
-		say("Risk", strings.TrimSpace("This plan loses data. "+g.Advice))
+		s.note("Risk", strings.TrimSpace("This plan loses data. "+g.Advice))
 	}
-	for _, loss := range g.Losses {
-		say("Loses", strings.TrimSpace(loss.Text+" "+loss.Advice))
-	}
+	s.losses(g.Losses)
 	if p := g.Policy; p != nil {
-		say("Denied", p.Denials...)
-		say("Waived by", p.WaivedBy)
-		say("Warning", p.Warnings...)
+		s.note("Denied by policy", p.Denials...)
+		s.note("Denial waived by", p.WaivedBy)
+		s.note("Policy warning", p.Warnings...)
 	}
-	say("Rule", g.Rule, g.Unruled)
+	s.note("Approved by rule", g.Rule)
+	s.note("Needs a reviewer", g.Unruled)
 	if g.Lease != nil {
-		say("Lease", "until "+request.Moment(g.ExpiresAt))
+		s.note("Temporary", leaseText(*g.Lease))
 	}
 	if g.Cost != nil {
-		say("Estimate", g.Cost.String())
+		s.note("Estimated cost", g.Cost.String())
+	}
+}
+
+func (s *sheet) losses(losses []request.Loss) {
+	for _, loss := range losses {
+		s.note("Data loss", strings.TrimSpace(loss.Text+" "+loss.Advice))
 	}
 }

@@ -15,7 +15,7 @@ func TestForgeFaultsAreNamedByTheDoctorWithTheirCures(t *testing.T) {
 		fails := func(words []string, flags ...string) {
 			t.Helper()
 			_, err := s.Command(s.Scratch, append([]string{"doctor"}, flags...)...)
-			Contains(t, fmt.Sprint(err), append(words, "FAIL", "To mend: ")...)
+			Contains(t, fmt.Sprint(err), append(words, "FAIL", "To fix: ")...)
 			Absent(t, fmt.Sprint(err), s.Site.Settings.Token)
 		}
 		fails([]string{"The token is wrong, revoked or expired"}, "--forge-token", "wrong-token")

@@ -31,7 +31,16 @@ func (s *sheet) line(cells ...string) {
 	s.text.WriteString(strings.Join(cells, "\t") + "\n")
 }
 
-func (s *sheet) heading(title string) { s.text.WriteString("\n" + title + "\n") }
+// note adds a row with the label for each text that is not blank.
+func (s *sheet) note(label string, texts ...string) {
+	for _, text := range texts {
+		if text != "" {
+			s.line("  "+label, text)
+		}
+	}
+}
+
+func (s *sheet) heading(title string) { s.text.WriteString("\n" + plain(title) + "\n") }
 
 func (s *sheet) print(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)

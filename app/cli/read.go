@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -14,8 +13,8 @@ import (
 
 // Narrowing holds the filters that requests, resources and endpoints share.
 type Narrowing struct {
-	Environment string `short:"e" aliases:"env" help:"Only this environment."`
-	Kind        string `short:"k" help:"Only this kind."`
+	Environment string `short:"e" aliases:"env" predictor:"environment" help:"Only this environment."`
+	Kind        string `short:"k" predictor:"kind" help:"Only this type of resource, such as bucket."`
 }
 
 // query writes the filters, and further pairs of a name and a value, as a URL's query. It leaves out the blank ones.
@@ -29,56 +28,40 @@ type List struct {
 
 	Narrowing `embed:""`
 	Team      string `short:"t" help:"Only this team."`
-	Phase     string `short:"p" predictor:"phase" xor:"phase" help:"Only this phase, or open."`
-	Mine      bool   `xor:"mine" help:"Only what you asked for."`
+	Phase     string `short:"p" predictor:"phase" xor:"phase" help:"Only the requests in this phase, such as in_review. open means all that are not closed."`
+	Mine      bool   `xor:"mine" help:"Only the requests that you made."`
 	Resources bool   `xor:"phase,mine" help:"List resources instead of requests."`
-	Limit     int    `short:"n" default:"50" help:"How many at most."`
-	JSON      bool   `help:"Print JSON."`
 
-	Connection `embed:""`
+	Listing `embed:""`
 }
 
 // Run lists requests, newest first, or resources.
 func (cmd List) Run(ctx context.Context, t Terminal) error {
-	c, err := cmd.open(t)
-	if err != nil {
-		return err
-	}
-	if cmd.Limit < 1 {
-		return fail(ExitInvalid, "--limit must be 1 or more")
-	}
 	pairs := []string{"q", strings.Join(cmd.Words, " "), "team", cmd.Team}
 	if cmd.Resources {
-		header := []string{"RESOURCE", "SYNC", "HEALTH", "APPLIED", "LAST REQUEST"}
-		return list(ctx, c, t, cmd, "/resources"+cmd.query(pairs...), header, func(r api.Listed) []string {
-			return []string{r.ID, r.Sync, r.Health, age(r.AppliedAt) + " ago", r.LastRequest}
-		})
+		return resourceTable.list(ctx, t, cmd.Listing, "/resources"+cmd.query(pairs...))
 	}
 	pairs = append(pairs, "phase", cmd.Phase, "mine", strconv.FormatBool(cmd.Mine), "limit", strconv.Itoa(min(cmd.Limit, 500)))
-	header := []string{"ID", "ACTION", "RESOURCE", "PHASE", "FOR", "ASKED BY"}
-	return list(ctx, c, t, cmd, "/requests"+cmd.query(pairs...), header, func(r api.Request) []string {
-		return []string{r.ID, r.Action, resourceOf(r), r.Phase, age(r.WaitingSince), r.RequestedBy}
-	})
+	return requestTable.list(ctx, t, cmd.Listing, "/requests"+cmd.query(pairs...))
 }
 
-func list[T any](ctx context.Context, c client, t Terminal, cmd List, path string, header []string, row func(T) []string) error {
-	items, err := fetchAll[T](ctx, c, path, cmd.Limit)
-	switch {
-	case err != nil:
-		return err
-	case cmd.JSON:
-		return printJSON(t.Out, items)
-	case len(items) == 0:
-		_, err := fmt.Fprintln(t.Err, "Nothing matches.")
-		return err
+// These two tables have the API's own values, since scripts cut them into columns.
+var (
+	requestTable = table[api.Request]{
+		header: "ID,ACTION,RESOURCE,PHASE,FOR,ASKED BY",
+		row: func(r api.Request) []string {
+			return []string{r.ID, r.Action, resourceOf(r), r.Phase, age(r.WaitingSince), r.RequestedBy}
+		},
+		empty: "No request matches.",
 	}
-	var s sheet
-	s.line(header...)
-	for _, item := range items {
-		s.line(row(item)...)
+	resourceTable = table[api.Listed]{
+		header: "RESOURCE,SYNC,HEALTH,APPLIED,LAST REQUEST",
+		row: func(r api.Listed) []string {
+			return []string{r.ID, r.Sync, r.Health, age(r.AppliedAt) + " ago", r.LastRequest}
+		},
+		empty: "No resource matches.",
 	}
-	return s.print(t.Out)
-}
+)
 
 // Show is `sutler show`.
 type Show struct {
@@ -113,7 +96,7 @@ func (cmd Show) Run(ctx context.Context, t Terminal) error {
 		}
 	}
 	if d.CanWaive {
-		s.heading("To waive its denials")
+		s.heading("To allow this plan although a policy denies it")
 		s.line("  sutler waive " + d.ID + " --seal " + d.Seal + " --reason REASON")
 	}
 	return errors.Join(waitErr, s.print(t.Out))
@@ -121,11 +104,7 @@ func (cmd Show) Run(ctx context.Context, t Terminal) error {
 
 // detail connects to the portal, and reads the request that ref names.
 func (c Connection) detail(ctx context.Context, t Terminal, ref Ref) (client, api.Detail, error) {
-	path, err := ref.path()
-	if err != nil {
-		return client{}, api.Detail{}, err
-	}
-	portal, err := c.open(t)
+	portal, path, err := c.openAt(t, ref)
 	if err != nil {
 		return client{}, api.Detail{}, err
 	}
@@ -135,9 +114,9 @@ func (c Connection) detail(ctx context.Context, t Terminal, ref Ref) (client, ap
 
 // Outputs is `sutler outputs`.
 type Outputs struct {
-	Of string `arg:"" predictor:"resource" name:"resource" help:"ENV/TEAM/KIND/NAME, or a team's name for all that it has."`
+	Of string `arg:"" predictor:"resource" name:"resource" help:"A resource's address, ENV/TEAM/KIND/NAME. Or give a team's name, for the outputs of all its resources."`
 
-	Format    string `short:"f" xor:"format" predictor:"format" placeholder:"FORMAT" help:"json, the default; env; or md."`
+	Format    string `short:"f" xor:"format" predictor:"format" placeholder:"FORMAT" help:"One of json, env and md. The default is json."`
 	JSON      bool   `xor:"format" help:"The same as --format json."`
 	Narrowing `embed:"" group:"For a team"`
 

@@ -2,66 +2,77 @@ package cli
 
 import (
 	"context"
-	"net/url"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// Status is `sutler status`.
-type Status struct {
-	Resource string `arg:"" predictor:"resource" help:"ENV/TEAM/KIND/NAME"`
-	Refresh  bool   `help:"Check it for drift first, and wait for that."`
-	JSON     bool   `help:"Print JSON."`
-
+// Inspecting is what `sutler status` and `sutler refresh` share.
+type Inspecting struct {
+	Target     `embed:""`
+	Output     `embed:""`
 	Connection `embed:""`
 }
 
+// Status is `sutler status`.
+type Status struct {
+	Refresh    bool `help:"First check whether the resource was changed outside Sutler, and wait for the result."`
+	Inspecting `embed:""`
+}
+
 // Run prints whether a resource is in sync, its last operation and its health, and any drift.
-func (cmd Status) Run(ctx context.Context, t Terminal) error {
-	id, err := parseResource(cmd.Resource)
+func (cmd Status) Run(ctx context.Context, t Terminal) error { return cmd.inspect(ctx, t, cmd.Refresh) }
+
+// Refresh is `sutler refresh`.
+type Refresh struct {
+	Inspecting `embed:""`
+}
+
+// Run checks a resource for drift, and prints its status.
+func (cmd Refresh) Run(ctx context.Context, t Terminal) error { return cmd.inspect(ctx, t, true) }
+
+func (cmd Inspecting) inspect(ctx context.Context, t Terminal, refresh bool) error {
+	c, path, err := cmd.openAt(t, cmd.Target)
 	if err != nil {
 		return err
 	}
-	c, err := cmd.open(t)
+	r, err := readResource(ctx, c, path, refresh)
 	if err != nil {
 		return err
 	}
-	r, err := cmd.read(ctx, c, id)
-	if err != nil {
-		return err
-	}
-	if cmd.JSON {
-		return printJSON(t.Out, r)
-	}
-	var s sheet
-	s.line(id.String())
-	s.line("  Sync", r.Sync+". "+r.SyncDetail)
+	return cmd.show(t, r, func(s *sheet) { s.resource(r) })
+}
+
+func (s *sheet) resource(r api.Resource) {
+	id := request.ResourceID{Environment: r.Environment, Team: r.Team, Kind: r.Kind, Name: r.Name}.String()
+	s.line(id)
+	s.line("  Status", inWords(r.Sync)+". "+r.SyncDetail)
 	if failure := r.CheckFailure; failure != nil {
 		s.line("", failure.Summary)
 	}
 	if last := r.LastOperation; last != nil {
-		s.line("  Last operation", last.Action+" "+last.ID+": "+last.Phase)
+		s.line("  Last request", last.Action+" "+last.ID+": "+inWords(last.Phase))
 	}
 	for _, lease := range r.Leases {
-		s.line("  Lease", lease.ID+" until "+request.Moment(lease.ExpiresAt))
+		s.line("  Temporary", leaseText(lease)+" ("+lease.ID+")")
 	}
-	s.line("  Health", r.Health+". "+r.HealthDetail)
+	s.line("  Health", inWords(r.Health)+". "+r.HealthDetail)
 	if len(r.Drift) > 0 {
-		s.heading("To bring it back to git")
+		s.heading("What differs (the real value → the configured value)")
 		s.changes(r.Drift)
+		s.heading("What you can do")
+		s.line("  Undo the outside change", "sutler sync "+id)
+		s.line("  Keep it", "sutler keep-drift "+id+" --reason TEXT")
 	}
-	return s.print(t.Out)
 }
 
-// read gets the resource. With --refresh, it asks for a check first and waits for its end.
-func (cmd Status) read(ctx context.Context, c client, id request.ResourceID) (api.Resource, error) {
-	path := (&url.URL{Path: "/resources/" + id.String()}).EscapedPath()
-	if !cmd.Refresh {
+// readResource gets a resource. With refresh, it asks for a check first and waits for its end.
+func readResource(ctx context.Context, c client, path string, refresh bool) (api.Resource, error) {
+	if !refresh {
 		return fetch[api.Resource](ctx, c, call{path: path})
 	}
-	next := call{path: path + "/refresh", body: struct{}{}}
+	next := call{path: path + "/refresh", body: noBody}
 	for {
 		r, err := fetch[api.Resource](ctx, c, next)
 		if err != nil || !r.Checking {

@@ -19,8 +19,8 @@ import (
 
 // Validate is `sutler validate`.
 type Validate struct {
-	Module string `arg:"" name:"module-dir" help:"The module's directory."`
-	Values []byte `required:"" type:"filecontent" predictor:"file" placeholder:"FILE" help:"A JSON object with the values. - is standard input."`
+	Module string `arg:"" name:"module-dir" help:"The directory of the Terraform module."`
+	Values []byte `required:"" type:"filecontent" predictor:"file" placeholder:"FILE" help:"A JSON file with the values. Use - for standard input."`
 }
 
 // Validation is what `sutler validate` prints.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,9 +15,12 @@ import (
 
 // Following says how to report on a request, and whether to wait for its end first.
 type Following struct {
-	Wait    bool          `short:"w" help:"Wait until it is done, or needs its team, with a progress line on standard error."`
-	Timeout time.Duration `placeholder:"DURATION" help:"Wait this long at most, such as 30m. The request goes on."`
-	JSON    bool          `help:"Print JSON."`
+	Wait    bool          `short:"w" help:"Wait until the request is done, or until its team has to act. Progress is shown on standard error."`
+	Timeout time.Duration `placeholder:"DURATION" help:"Wait, but no longer than this, such as 30m. A timeout does not cancel the request."`
+	Output  `embed:""`
+
+	// goal is the phase in which a wait ends well, where that is not done.
+	goal request.Phase
 }
 
 // Ref names a request.
@@ -24,12 +28,17 @@ type Ref struct {
 	Request string `arg:"" predictor:"request" help:"A request's ID, or the URL of its page."`
 }
 
-func (r Ref) path() (string, error) {
+func (r Ref) id() (string, error) {
 	text, _, _ := strings.Cut(strings.ReplaceAll(request.CleanName(r.Request), "#", "?"), "?")
 	if id := path.Base(text); strings.HasPrefix(id, "req-") && request.ValidName(id) {
-		return "/requests/" + id, nil
+		return id, nil
 	}
-	return "", fail(ExitInvalid, "%q is no request's ID, which looks like req-4kq7xw2mzt; `sutler list` finds them", r.Request)
+	return "", fail(ExitInvalid, "%q is not a request's ID. An ID looks like req-4kq7xw2mzt, and `sutler list` shows them.", r.Request)
+}
+
+func (r Ref) path() (string, error) {
+	id, err := r.id()
+	return "/requests/" + id, err
 }
 
 // Validate is called by the parser.
@@ -41,6 +50,15 @@ func (f Following) Validate() error {
 }
 
 func (f Following) waits() bool { return f.Wait || f.Timeout > 0 }
+
+// post makes a call that answers with a request, and reports on that.
+func (f Following) post(ctx context.Context, c client, t Terminal, path string, body any) error {
+	r, err := fetch[api.Request](ctx, c, call{path: path, body: body})
+	if err != nil {
+		return err
+	}
+	return f.report(ctx, c, t, r)
+}
 
 // report prints the request as it last was, even where the wait did not end well.
 func (f Following) report(ctx context.Context, c client, t Terminal, r api.Request) error {
@@ -66,7 +84,8 @@ const pollRetries = 300
 func (f Following) wait(ctx context.Context, c client, t Terminal, r api.Request) (api.Request, error) {
 	if f.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, f.Timeout, fail(ExitTimeout, "gave up waiting after %s; the request goes on", f.Timeout))
+		timeout := fail(ExitTimeout, "Stopped waiting after %s. The request is still open.", f.Timeout)
+		ctx, cancel = context.WithTimeoutCause(ctx, f.Timeout, timeout)
 		defer cancel()
 	}
 	line := statusLine{Terminal: t}
@@ -83,7 +102,7 @@ func (f Following) wait(ctx context.Context, c client, t Terminal, r api.Request
 			return r, timeout
 		}
 		if ctx.Err() != nil {
-			return r, fail(ExitError, "stopped waiting; the request goes on")
+			return r, fail(ExitError, "Stopped waiting. The request is still open.")
 		}
 		if err != nil {
 			return r, err
@@ -91,8 +110,8 @@ func (f Following) wait(ctx context.Context, c client, t Terminal, r api.Request
 		r = latest
 		line.show(r)
 	}
-	if r.Phase != string(request.Done) {
-		return r, fail(ExitNotDone, "the request is %s; `sutler show %s` says more", r.Phase, r.ID)
+	if r.Phase != string(cmp.Or(f.goal, request.Done)) {
+		return r, fail(ExitNotDone, "The request is not done. Its status is: %s. `sutler show %s` says why.", inWords(r.Phase), r.ID)
 	}
 	return r, nil
 }

@@ -38,7 +38,7 @@ func TestAnExportedStateManagesTheResourceWithoutSutler(t *testing.T) {
 
 	s.Write("taken", "mine")
 	_, err := s.Command(s.Scratch, "state", "export", Note, "--out", "taken")
-	Contains(t, fmt.Sprint(err), "choose a new file")
+	Contains(t, fmt.Sprint(err), "Choose a new file")
 	Equal(t, "the file that was there", s.Read("taken"), "mine")
 	_, err = s.Command(s.Scratch, "state", "export", "dev/alpha/note/missing")
 	Contains(t, fmt.Sprint(err), "there is no state for dev/alpha/note/missing")
@@ -89,7 +89,7 @@ func TestInitWritesARepoThatTheDemoTakesUpToFormAndDiff(t *testing.T) {
 	_, err = Run(t, dir, nil, EngineProgram(), "fmt", "-check", "-diff", "-recursive")
 	Must(t, err)
 	_, err = Run(t, dir, nil, Program(), "init")
-	Contains(t, fmt.Sprint(err), "is in the way, so nothing was written")
+	Contains(t, fmt.Sprint(err), "already exists, so nothing was written")
 
 	s := NewServer(t, "--repo", dir).Start()
 	r := s.Await(s.Submit(Alpha, s.Submission("create", "dev/alpha/bucket/datasets", `{"lifecycle_days": 90}`)), "held")

@@ -60,7 +60,7 @@ func (c linkCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Open this within %s. It signs you in as an admin, once:\n", access.FormatDuration(identity.LinkLife))
+	fmt.Fprintf(os.Stderr, "Open this link within %s. It signs you in as an admin, once:\n", access.FormatDuration(identity.LinkLife))
 	fmt.Println(link)
 	return nil
 }
@@ -75,7 +75,7 @@ func (c backupCommand) Run(ctx context.Context, log *slog.Logger) error {
 }
 
 type restoreCommand struct {
-	File                  string `arg:"" type:"path" help:"What sutler backup wrote."`
+	File                  string `arg:"" type:"path" help:"A zip file that sutler backup wrote."`
 	installation.Settings `embed:""`
 }
 
@@ -84,7 +84,7 @@ func (c restoreCommand) Run(ctx context.Context, log *slog.Logger) error {
 }
 
 type rotateKeyCommand struct {
-	NewKeyFile            string `placeholder:"FILE" type:"path" help:"The next key, which is made if the file is missing. The default replaces the key in the data directory."`
+	NewKeyFile            string `placeholder:"FILE" type:"path" help:"The file with the new key. It is created if it is missing. By default, the key in the data directory is replaced."`
 	installation.Settings `embed:""`
 }
 
@@ -93,7 +93,7 @@ func (c rotateKeyCommand) Run(ctx context.Context, log *slog.Logger) error {
 }
 
 type stateArguments struct {
-	Resource              string `arg:"" help:"ENV/TEAM/KIND/NAME"`
+	Resource              string `arg:"" help:"The resource's address, ENV/TEAM/KIND/NAME."`
 	installation.Settings `embed:""`
 }
 

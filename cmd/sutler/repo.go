@@ -38,10 +38,14 @@ func (c initCommand) Run() error {
 	}
 	what := "Wrote a platform repo into %s, beside the files that were there. Nothing is committed yet.\n"
 	if committed {
-		what = "Started a platform repo in %s.\n"
+		what = "Created a platform repo in %s, with a first commit.\n"
 	}
-	fmt.Printf(what+"\nNext:\n  1. Name your teams and groups in sutler.hcl.\n  2. Fill in environments/*/*.tfvars, and commit.\n"+
-		"  3. Try its forms: sutler demo --repo %[1]s\n", usage.ShellWord(c.Dir))
+	fmt.Printf(what+"\nNext:\n"+
+		"  1. Put your teams and groups in sutler.hcl.\n"+
+		"  2. Put your own values in environments/*/*.tfvars.\n"+
+		"  3. Check the result, and commit it: sutler check %[1]s\n"+
+		"  4. Try its forms: sutler demo --repo %[1]s\n\n"+
+		"To set up a real server, follow docs/getting-started.md.\n", usage.ShellWord(c.Dir))
 	return nil
 }
 
@@ -54,7 +58,7 @@ func (c initCommand) adopt(found *scaffold.Adoption) error {
 		fmt.Printf("  kind %s in %s: %s in %s\n", m.Kind, m.Environment, m.Variable, path.Join(m.Root, m.File))
 	}
 	if len(found.Maps) == 0 {
-		fmt.Println("  No var file sets a map(object) that Sutler can edit, so it has no kind yet.")
+		fmt.Println("  No var file sets a map(object) variable that Sutler can edit, so there is nothing to request yet. Add a kind to sutler.hcl.")
 	}
 	for _, reason := range found.Skipped {
 		fmt.Println("  left out:", reason)

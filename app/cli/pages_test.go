@@ -1,0 +1,88 @@
+package cli_test
+
+import (
+	"strings"
+	"testing"
+
+	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+)
+
+const resourcePage = "/resources/:env/:team/:kind/:name"
+
+// commandFor has the command that does what each button or form of the pages does, by the route that it posts to.
+var commandFor = map[string]string{
+	"/new/:kind":                           "request",
+	"/import/:kind":                        "import",
+	resourcePage + "/change":               "change",
+	resourcePage + "/promote":              "promote",
+	resourcePage + "/roll-back/:id":        "roll-back",
+	resourcePage + "/keep":                 "keep-drift",
+	resourcePage + "/sync":                 "sync",
+	resourcePage + "/refresh":              "refresh",
+	resourcePage + "/delete":               "delete",
+	resourcePage + "/forget":               "forget",
+	resourcePage + "/leases/:lease/extend": "extend",
+	resourcePage + "/release":              "unclaimed release",
+	resourcePage + "/state/restore":        "state restore",
+
+	"/requests/:id/again":           "request",
+	"/requests/:id/amend":           "amend",
+	"/requests/:id/comment":         "comment",
+	"/requests/:id/cancel":          "cancel",
+	"/requests/:id/retry":           "retry",
+	"/requests/:id/revert":          "revert",
+	"/requests/:id/import":          "import-instead",
+	"/requests/:id/forget":          "forget-instead",
+	"/requests/:id/unlock":          "unlock",
+	"/requests/:id/approve":         "approve",
+	"/requests/:id/accept":          "accept",
+	"/requests/:id/apply":           "apply",
+	"/requests/:id/waive":           "waive",
+	"/requests/:id/reject":          "reject",
+	"/requests/:id/request-changes": "request-changes",
+	"/inbox/approve":                "approve",
+
+	"/hand-written/:number/release": "hand-written release",
+	"/attention/sync":               "sync-all",
+	"/unclaimed/claim":              "unclaimed claim",
+	"/unclaimed/recover":            "unclaimed recover",
+	"/tokens/:token/revoke":         "tokens revoke",
+	"/notifications/read":           "notifications read",
+	"/notifications/mail":           "notifications mail",
+	"/targets/:target/test":         "notification-targets test",
+	"/targets/:target/resend":       "notification-targets resend",
+	"/freezes":                      "freeze start",
+	"/freezes/:freeze/lift":         "freeze lift",
+	"/people/:user/revoke":          "people revoke",
+}
+
+// withoutCommand says why each of these routes has none.
+var withoutCommand = map[string]string{
+	"/tokens":       "a stolen token must not be able to replace itself",
+	"/auth/link":    "it signs a browser in",
+	"/demo/sign-in": "it signs a browser in",
+	"/sign-out":     "it signs a browser out",
+	"/webhook":      "only the forge calls it",
+}
+
+func TestEveryActionOfThePagesHasACommand(t *testing.T) {
+	t.Parallel()
+	actions := 0
+	for _, route := range Routes(t) {
+		path, isAction := strings.CutPrefix(route, "POST ")
+		if !isAction || strings.HasPrefix(path, "/api/") || withoutCommand[path] != "" {
+			continue
+		}
+		actions++
+		command, listed := commandFor[path]
+		if !listed {
+			t.Errorf("the pages post to %s, and no command does the same. Add one, and name it in commandFor.", path)
+			continue
+		}
+		help := Offline(t, 0, "", append(strings.Fields(command), "--help")...)
+		Contains(t, help, "Usage: sutler "+command+" ", "SUTLER_URL")
+	}
+	if actions == 0 {
+		t.Error("no route of the pages was found")
+	}
+}
