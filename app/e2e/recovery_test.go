@@ -44,7 +44,7 @@ func TestAKilledEngineInterruptsTheRequestUntilAPersonActs(t *testing.T) {
 	s.Stop(syscall.SIGKILL)
 	Must(t, syscall.Kill(enginePID(s), syscall.SIGKILL))
 	s.Start()
-	Contains(t, s.Await(r, "interrupted").WaitingFor, "unknown")
+	Contains(t, s.Await(r, "interrupted").WaitingFor, "does not know how much of the change was made")
 	Eventually(t, "the provisioner has gone with its engine", func() bool { return syscall.Kill(-enginePID(s), 0) != nil })
 	s.Engine.Release("apply")
 	Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), "Unlock the state", "Needs an admin", "Plan again")
