@@ -26,13 +26,23 @@ func (f *Form) Raises(was, values tfvars.Values) (raises []request.Raise, proble
 		rise, fall := to.SubFloor(from), from.SubFloor(to)
 		switch {
 		case wasAmount && isAmount && !rise.IsZero():
-			raises = append(raises, request.Raise{Field: field.Name, By: rise.String(), Level: to.String()})
+			raises = append(raises, request.Raise{
+				Field: field.Name, By: rise.String(), Level: to.String(), Label: field.Label, Unit: field.unitOf(rise.String()),
+			})
 		case !wasAmount || !isAmount || !fall.IsZero():
 			const message = "Only an increase can be temporary. Make this change in a separate request, with no end date."
 			problems = append(problems, fault.Problem{Field: field.Name, InValues: true, Message: message})
 		}
 	}
 	return raises, problems
+}
+
+// unitOf is the unit to write after an amount of the field. An amount such as 500m has its own.
+func (f Field) unitOf(amount string) string {
+	if !decimal.MatchString(amount) {
+		return ""
+	}
+	return f.UnitAfter(amount)
 }
 
 // CanRaise reports whether any field holds an amount that a team might borrow more of. A length of time is no such amount.
@@ -69,7 +79,8 @@ func (f *Form) SettleLeases(leases []request.Lease, values tfvars.Values, ended 
 				fallen[raise.Field] = level.SubFloor(now)
 			}
 			if rest := by.SubFloor(fallen[raise.Field]); !rest.IsZero() {
-				raises = append(raises, request.Raise{Field: raise.Field, By: rest.String(), Level: now.String()})
+				raise.By, raise.Level = rest.String(), now.String()
+				raises = append(raises, raise)
 			}
 			fallen[raise.Field] = fallen[raise.Field].SubFloor(by)
 		}

@@ -54,7 +54,7 @@ func TestAnAmendmentDoesNotUndoATeammatesEndOrTicket(t *testing.T) {
 	for _, row := range preview.ChangedMeanwhile {
 		changed = append(changed, row.Label)
 	}
-	if !fault.Is(err, fault.KindConflict) || !slices.Equal(changed, []string{"Lease", "Ticket"}) {
+	if !fault.Is(err, fault.KindConflict) || !slices.Equal(changed, []string{"End date", "Ticket"}) {
 		t.Fatalf("the stale form gives %v, and shows %q as changed meanwhile", err, changed)
 	}
 	mine.Seen = preview.Basis

@@ -27,7 +27,13 @@ func (vr validator) checkAvailable(ctx context.Context, sub Submission, v *Valid
 			return err
 		}
 	}
-	return explainTakenName(vr.store.CheckNames(ctx, draft.Resource, draft.Names))
+	err := vr.store.CheckNames(ctx, draft.Resource, draft.Names)
+	choosesName := sub.Amends == "" && sub.Action.Begins() && draft.Source.Environment == ""
+	if taken, ok := errors.AsType[*store.NameTakenError](err); ok && !choosesName {
+		return fault.Taken("The %s is taken by another resource. Use other values if it depends on them, or ask the platform team.",
+			taken.UniqueName)
+	}
+	return explainTakenName(err)
 }
 
 // checkResourceFree refuses a second open request for a resource, and a new resource in the place of one that exists.

@@ -72,7 +72,8 @@ func onlyChanged(rows []Row) []Row {
 // Terms returns a row for the lease and one for the ticket, each only if it differs.
 func Terms(before, after request.Terms) []Row {
 	var rows []Row
-	if from, to := leaseText(before.Lease), leaseText(after.Lease); from != to {
+	if !(request.Terms{Lease: before.Lease}).Equal(request.Terms{Lease: after.Lease}) {
+		from, to := leaseText(before.Lease), leaseText(after.Lease)
 		rows = append(rows, Row{Field: "expires_at", Label: "End date", Before: from, After: to, Changed: true})
 	}
 	if before.Ticket != after.Ticket {
