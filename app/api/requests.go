@@ -33,6 +33,7 @@ type Request struct {
 	Phase        string      `json:"phase" enum:"planning,in_review,approved,applying,done,held,failed,interrupted,rejected,cancelled"`
 	WaitingFor   string      `json:"waiting_for" doc:"What the request is waiting for and who has to act, as a sentence."`
 	Turn         string      `json:"turn,omitempty" enum:"team,reviewers,sutler" doc:"Who has to act next. It is left out once the request is closed."`
+	Awaits       string      `json:"awaits,omitempty" enum:"team,reviewers,platform_team,date,other_request,sutler" doc:"What the request is waiting for, in more detail than turn. date means a freeze or a grace period. It is left out once the request is closed."`
 	NotBefore    time.Time   `json:"not_before,omitzero" doc:"If the approved request is waiting for a freeze or a grace period: when that ends."`
 	NeedsUnlock  bool        `json:"needs_unlock,omitempty" doc:"True if an interrupted apply may have left the Terraform state locked. An admin can unlock it."`
 	WaitingSince time.Time   `json:"waiting_since" doc:"When the current wait began. For a closed request, when it closed."`
@@ -236,6 +237,7 @@ func (s *server) requestOf(r request.Request) Request {
 		Phase:        string(r.Phase()),
 		WaitingFor:   r.Wording().WaitingFor(),
 		Turn:         string(r.Turn()),
+		Awaits:       string(r.Awaits()),
 		NeedsUnlock:  r.OrphanedLock != nil,
 		WaitingSince: r.WaitingSince().UTC(),
 		ApprovedBy:   []string{},

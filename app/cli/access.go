@@ -49,7 +49,8 @@ type RevokeToken struct {
 func (cmd RevokeToken) Run(ctx context.Context, t Terminal) error {
 	id := request.CleanName(cmd.ID)
 	if !strings.HasPrefix(id, "tok-") { // A secret that was given by mistake must not end up in a URL, and so in logs.
-		return fail(ExitInvalid, "Give the token's ID, which looks like tok-4kq7xw2mzt, and not its name or its secret. `sutler tokens` lists the IDs.")
+		return fail(ExitInvalid,
+			"Give the token's ID, which looks like tok-4kq7xw2mzt, and not its name or its secret. `sutler tokens` lists the IDs.")
 	}
 	return cmd.perform(ctx, t, itemPath("/tokens", id)+"/revoke", noBody, "Revoked the token "+id+".")
 }

@@ -183,12 +183,14 @@ func innermost(schema *forms.Schema) *forms.Schema {
 	return schema
 }
 
+var plainTypes = map[string]string{"string": "text", "boolean": "true or false", "array": "list"}
+
 func typeWords(schema *forms.Schema) string {
 	switch element := elementOf(schema); {
 	case len(schema.Type) == 0:
 		return "any value"
 	case element == nil:
-		return map[string]string{"string": "text", "number": "number", "boolean": "true or false", "object": "object", "array": "list"}[schema.Type[0]]
+		return cmp.Or(plainTypes[schema.Type[0]], schema.Type[0])
 	case schema.Items != nil:
 		return "list of " + typeWords(element)
 	default:

@@ -36,7 +36,7 @@ variable "token" {
 	Equal(t, "accepted", validate(0, "\ufeff{\"name\": \"Any Name\"}\r\n"), cli.Validation{Fields: 4, Errors: []cli.Finding{}, Deferred: deferred})
 	Equal(t, "rejected", validate(1, `{"sise": 1, "token": "hunter2"}`).Errors, []cli.Finding{
 		{Field: "sise", Message: "There is no such field. Check its spelling."}, {Field: "name", Message: "Fill this in."},
-		{Field: "token", Message: "The module does not accept this value."},
+		{Field: "token", Message: "The platform team's rules do not accept this value."},
 	})
 	for _, values := range []string{`[]`, `null`, `{"name": `, `{"name": "a", "name": "b"}`} {
 		validate(2, values)

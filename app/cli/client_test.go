@@ -58,6 +58,9 @@ func TestAWaitForARevertEndsWellWhenTheRequestIsCancelled(t *testing.T) {
 	if err := (Revert{acting, waiting}).Run(t.Context(), terminal); err != nil {
 		t.Errorf("the revert ended with %v", err)
 	}
+	if err := (ForgetInstead{acting, waiting}).Run(t.Context(), terminal); err != nil {
+		t.Errorf("forget-instead ended with %v", err)
+	}
 	err := Retry{acting, waiting}.Run(t.Context(), terminal)
 	if failure, ok := errors.AsType[*Failure](err); !ok || failure.Code != ExitNotDone {
 		t.Errorf("the retry ended with %v, want that it is not done", err)

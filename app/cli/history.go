@@ -26,7 +26,8 @@ func (cmd History) Run(ctx context.Context, t Terminal) error {
 			for _, v := range p.Values {
 				values = append(values, v.Field+": "+valueText(v))
 			}
-			return []string{p.ID, p.Action, p.Phase, age(p.CreatedAt) + " ago", p.RequestedBy, yesOrNo(p.InEffect), firstLine(strings.Join(values, "; "))}
+			summary := firstLine(strings.Join(values, "; "))
+			return []string{p.ID, p.Action, p.Phase, age(p.CreatedAt) + " ago", p.RequestedBy, yesOrNo(p.InEffect), summary}
 		},
 		empty: "This resource has no requests.",
 	}.list(ctx, t, cmd.Listing, path+"/history")

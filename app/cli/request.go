@@ -28,7 +28,13 @@ type Request struct {
 
 // Run submits the request.
 func (cmd Request) Run(ctx context.Context, t Terminal) error {
-	s := api.Submission{Action: cmd.Action, ExpiresAt: cmd.Until, Confirm: cmd.Confirm, PromoteFrom: cmd.PromoteFrom, RollBackTo: cmd.RollBackTo}
+	s := api.Submission{
+		Action:      cmd.Action,
+		ExpiresAt:   cmd.Until,
+		Confirm:     cmd.Confirm,
+		PromoteFrom: cmd.PromoteFrom,
+		RollBackTo:  cmd.RollBackTo,
+	}
 	return cmd.submit(ctx, t, cmd.Resource, cmd.Answers, s)
 }
 

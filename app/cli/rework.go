@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/api"
-	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Seen ties an action to the request as its caller read it.
@@ -49,7 +49,11 @@ type Unlock struct {
 
 // Run has the lock released that the request's interrupted apply left.
 func (cmd Unlock) Run(ctx context.Context, t Terminal) error {
-	return cmd.act(ctx, t, "unlock", Following{Output: cmd.Output})
+	if err := cmd.act(ctx, t, "unlock", Following{Output: cmd.Output}); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(t.Err, "Sutler is releasing the lock. `sutler show` tells you when that is done.")
+	return err
 }
 
 // Retry is `sutler retry`.
@@ -71,7 +75,7 @@ type Revert struct {
 
 // Run asks to undo a request that was not fully applied.
 func (cmd Revert) Run(ctx context.Context, t Terminal) error {
-	cmd.goal = request.Cancelled // That is how a request closes once its revert is applied.
+	cmd.undoes = true
 	return cmd.act(ctx, t, "revert", cmd.Following)
 }
 
@@ -94,6 +98,7 @@ type ForgetInstead struct {
 
 // Run turns a request that cannot be repaired into one to stop managing its resource.
 func (cmd ForgetInstead) Run(ctx context.Context, t Terminal) error {
+	cmd.undoes = true
 	return cmd.act(ctx, t, "forget", cmd.Following)
 }
 

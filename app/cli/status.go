@@ -47,7 +47,8 @@ func (cmd Inspecting) inspect(ctx context.Context, t Terminal, refresh bool) err
 func (s *sheet) resource(r api.Resource) {
 	id := request.ResourceID{Environment: r.Environment, Team: r.Team, Kind: r.Kind, Name: r.Name}.String()
 	s.line(id)
-	s.line("  Status", inWords(r.Sync)+". "+r.SyncDetail)
+	s.line("  Status", inWords(r.Sync))
+	s.note("", r.SyncDetail)
 	if failure := r.CheckFailure; failure != nil {
 		s.line("", failure.Summary)
 	}
@@ -57,7 +58,8 @@ func (s *sheet) resource(r api.Resource) {
 	for _, lease := range r.Leases {
 		s.line("  Temporary", leaseText(lease)+" ("+lease.ID+")")
 	}
-	s.line("  Health", inWords(r.Health)+". "+r.HealthDetail)
+	s.line("  Health", inWords(r.Health))
+	s.note("", r.HealthDetail)
 	if len(r.Drift) > 0 {
 		s.heading("What differs (the real value → the configured value)")
 		s.changes(r.Drift)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +18,8 @@ type Following struct {
 	Timeout time.Duration `placeholder:"DURATION" help:"Wait, but no longer than this, such as 30m. A timeout does not cancel the request."`
 	Output  `embed:""`
 
-	// goal is the phase in which a wait ends well, where that is not done.
-	goal request.Phase
+	// undoes is true if the request is being undone. It then closes as cancelled when all has gone well.
+	undoes bool
 }
 
 // Ref names a request.
@@ -110,7 +109,8 @@ func (f Following) wait(ctx context.Context, c client, t Terminal, r api.Request
 		r = latest
 		line.show(r)
 	}
-	if r.Phase != string(cmp.Or(f.goal, request.Done)) {
+	undone := f.undoes && r.Phase == string(request.Cancelled)
+	if r.Phase != string(request.Done) && !undone {
 		return r, fail(ExitNotDone, "The request is not done. Its status is: %s. `sutler show %s` says why.", inWords(r.Phase), r.ID)
 	}
 	return r, nil

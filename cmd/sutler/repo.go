@@ -58,7 +58,8 @@ func (c initCommand) adopt(found *scaffold.Adoption) error {
 		fmt.Printf("  kind %s in %s: %s in %s\n", m.Kind, m.Environment, m.Variable, path.Join(m.Root, m.File))
 	}
 	if len(found.Maps) == 0 {
-		fmt.Println("  No var file sets a map(object) variable that Sutler can edit, so there is nothing to request yet. Add a kind to sutler.hcl.")
+		fmt.Println("  No var file sets a map(object) variable that Sutler can edit, so there is nothing to request yet.")
+		fmt.Println("  Add a kind to sutler.hcl.")
 	}
 	for _, reason := range found.Skipped {
 		fmt.Println("  left out:", reason)

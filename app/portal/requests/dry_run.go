@@ -2,6 +2,7 @@ package requests
 
 import (
 	"context"
+	"errors"
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -26,7 +27,7 @@ func (s *Service) DryRun(ctx context.Context, a access.Actor, sub Submission) (D
 		return DryRun{}, err
 	}
 	run := DryRun{Preview: preview, Edit: preview.Draft.Edit}
-	run.addObstacles(sub)
+	run.addObstacles()
 	switch traits := sub.Action.Traits(); {
 	case traits.Begins:
 		run.Edit.Before = request.Content{}
@@ -47,13 +48,12 @@ func (s *Service) DryRun(ctx context.Context, a access.Actor, sub Submission) (D
 }
 
 // addObstacles adds what is wrong with the submission, and also a taken name or a full capacity, which Submit would name only later.
-func (run *DryRun) addObstacles(sub Submission) {
-	_, first := buildDraft(sub, &run.Validation)
-	if first == nil {
+func (run *DryRun) addObstacles() {
+	if run.Unready == nil {
 		return
 	}
-	run.Obstacles = []error{first}
-	if run.Refusal != nil && run.Refusal.Error() != first.Error() {
+	run.Obstacles = []error{run.Unready}
+	if run.Refusal != nil && !errors.Is(run.Unready, run.Refusal) {
 		run.Obstacles = append(run.Obstacles, run.Refusal)
 	}
 }
