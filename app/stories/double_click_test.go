@@ -50,9 +50,11 @@ func (p press) again(s *Server) Reply {
 	return p.repeat(s, target, fields)
 }
 
+// repeat checks that each sending ends on the same page, and that only one of them acts.
 func (p press) repeat(s *Server, target string, fields url.Values) Reply {
 	s.T.Helper()
-	logged := len(s.AuditLog("action=" + p.logs))
+	entries := func() int { return strings.Count(s.Call(Admin, "GET", "/audit?action="+p.logs, nil).Expect(200).Body, "\n") }
+	logged := entries()
 	replies := make([]Reply, 3)
 	var together sync.WaitGroup
 	for i := range 2 {
@@ -68,7 +70,7 @@ func (p press) repeat(s *Server, target string, fields url.Values) Reply {
 		Equal(s.T, "the page after "+target, outcome(reply.Expect(p.status)), outcome(replies[0]))
 	}
 	if p.logs != "" {
-		Equal(s.T, "new entries for "+p.logs+" after "+target, len(s.AuditLog("action="+p.logs))-logged, 1)
+		Equal(s.T, "new entries for "+p.logs+" after "+target, entries()-logged, 1)
 	}
 	return replies[2]
 }
@@ -102,10 +104,10 @@ func TestEveryButtonOfTheAccountAndAdminPagesIsSafeToPressTwice(t *testing.T) {
 func TestEveryButtonOfAResourceIsSafeToPressTwice(t *testing.T) {
 	t.Parallel()
 	s := StartNotes(t, nil)
-	leased := s.Submission("create", Note, `{}`)
+	leased := s.Submission("create", Note, `{"text": "first", "gpus": 2}`)
 	leased.ExpiresAt = "30 days"
 	s.Land(s.Await(s.Submit(Alpha, leased), "in_review"), "done")
-	s.Land(s.Await(s.Submit(Alpha, s.Submission("update", Note, `{"text": "second"}`)), "in_review"), "done")
+	s.Land(s.Await(s.Submit(Alpha, s.Submission("update", Note, `{"text": "by hand", "gpus": 8}`)), "in_review"), "done")
 	s.Engine.Hold("plan")
 	repo := s.Clone()
 	repo.Write("modules/note/more.tf", "# The module has changed.\n")

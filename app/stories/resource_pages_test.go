@@ -12,8 +12,8 @@ func TestARefusedFormMarksItsFieldAndKeepsWhatWasTyped(t *testing.T) {
 	t.Parallel()
 	s := StartNotes(t, nil)
 	s.ConfigureDev("delete { ticket = true }")
-	s.Land(s.InReview(Note, `{}`), "done")
-	s.Land(s.Await(s.Submit(Alpha, s.Submission("update", Note, `{"text": "second"}`)), "in_review"), "done")
+	s.Land(s.InReview(Note, `{"text": "first", "gpus": 2}`), "done")
+	s.Land(s.Await(s.Submit(Alpha, s.Submission("update", Note, `{"text": "by hand", "gpus": 8}`)), "in_review"), "done")
 	admin, alpha := s.SignIn(Admin), s.SignIn(Alpha)
 	const page = "/resources/" + Note
 	for _, tt := range []struct {
@@ -50,7 +50,7 @@ func TestThePagesSayWhoHoldsWhatAndWhereAPoolIsOverdrawn(t *testing.T) {
 	t.Parallel()
 	s := StartNotes(t, nil)
 	s.ConfigureDev("capacity \"gpus\" {\nkind = \"note\"\nfield = \"gpus\"\ntotal = 16\n}")
-	leased := s.Submission("create", Note, `{"gpus": 2}`)
+	leased := s.Submission("create", Note, `{"text": "first", "gpus": 2}`)
 	leased.ExpiresAt = "30 days"
 	s.Land(s.Await(s.Submit(Alpha, leased), "in_review"), "done")
 	s.Engine.Hold("plan")

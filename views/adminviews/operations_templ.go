@@ -63,7 +63,7 @@ func OperationsPage(f page.Frame, v Operations) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "This page shows everything that can delay an apply: errors in the platform repository, freezes, queues, state locks and servers.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "This page shows what can delay an apply: errors in the platform repository, freezes, queues, state locks and servers.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

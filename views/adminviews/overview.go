@@ -69,7 +69,7 @@ func (v Overview) stopped() int {
 
 // readySummary goes beside the median time to ready.
 func (v Overview) readySummary() string {
-	return "median of " + ui.Count(len(v.Whole.Ready), "request") + "; 90% were done within " + ui.Duration(v.Whole.TimeToReady(90))
+	return "median of " + ui.Count(len(v.Whole.Ready), "request") + "; 90% within " + ui.Duration(v.Whole.TimeToReady(90))
 }
 
 // daily returns a column for each day, with the value and the words that of gives for it.
