@@ -25,6 +25,7 @@ func TestNoServicePassesAnOutageOffAsAnAnswer(t *testing.T) {
 		reflect.TypeFor[context.Context]():    t.Context(),
 		reflect.TypeFor[access.Actor]():       everyRole,
 		reflect.TypeFor[request.ID]():         request.ID("req-4kq7xw2mzt"),
+		reflect.TypeFor[[]request.ID]():       []request.ID{"req-4kq7xw2mzt"},
 		reflect.TypeFor[request.ResourceID](): request.ResourceID{Environment: "dev", Team: "alpha", Kind: "note", Name: "one"},
 		reflect.TypeFor[listing.Search]():     listing.Search{Team: "alpha"},
 		reflect.TypeFor[string]():             "alpha",

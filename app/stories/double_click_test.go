@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
@@ -53,7 +52,9 @@ func (p press) again(s *Server) Reply {
 // repeat checks that each sending ends on the same page, and that only one of them acts.
 func (p press) repeat(s *Server, target string, fields url.Values) Reply {
 	s.T.Helper()
-	entries := func() int { return strings.Count(s.Call(Admin, "GET", "/audit?action="+p.logs, nil).Expect(200).Body, "\n") }
+	entries := func() int {
+		return strings.Count(s.Call(Admin, "GET", "/audit?action="+p.logs, nil).Expect(200).Body, "\n")
+	}
 	logged := entries()
 	replies := make([]Reply, 3)
 	var together sync.WaitGroup
@@ -109,13 +110,16 @@ func TestEveryButtonOfAResourceIsSafeToPressTwice(t *testing.T) {
 	s.Land(s.Await(s.Submit(Alpha, leased), "in_review"), "done")
 	s.Land(s.Await(s.Submit(Alpha, s.Submission("update", Note, `{"text": "by hand", "gpus": 8}`)), "in_review"), "done")
 	s.Engine.Hold("plan")
-	repo := s.Clone()
-	repo.Write("modules/note/more.tf", "# The module has changed.\n")
-	repo.Push()
 
 	const page = "/resources/" + Note
 	admin, alpha := s.SignIn(Admin), s.SignIn(Alpha)
 	removal := []string{"reason", "Not needed", "confirm", "one"}
+	press{alpha, page, "/refresh", nil, 303, ""}.again(s)
+	press{admin, page + "/state", "/restore", append(removal, "version", "1"), 303, "state.restore"}.again(s)
+
+	repo := s.Clone()
+	repo.Write("modules/note/more.tf", "# The module has changed.\n")
+	repo.Push()
 	for _, p := range []press{
 		{alpha, page, "/sync", nil, 303, "request.submit"},
 		{alpha, "/attention", "/attention/sync", nil, 200, "request.submit"},
@@ -130,13 +134,12 @@ func TestEveryButtonOfAResourceIsSafeToPressTwice(t *testing.T) {
 		}
 		s.Decide(Alpha, "cancel", api.Request{ID: id}, nil).Expect(200)
 	}
-	press{admin, page + "/state", "/restore", append(removal, "version", "1"), 303, "state.restore"}.again(s)
-	press{alpha, page, "/refresh", nil, 303, ""}.again(s)
 
-	target, fields := press{who: alpha, page: page, action: "/delete", typed: removal}.read()
+	deletion := press{who: alpha, page: page, action: "/delete", typed: removal}
+	target, fields := deletion.read()
+	_, inOtherTab := deletion.read()
 	id := path.Base(alpha.Post(target, fields).Expect(303).Header.Get("Location"))
-	s.Skip(2 * time.Minute)
-	alpha.Post(target, fields).Expect(409, "No request was made.", `href="/requests/`+id+`"`, "A request to delete it", "Not needed</textarea>")
+	alpha.Post(target, inOtherTab).Expect(409, "No request was made.", `href="/requests/`+id+`"`, "A request to delete it", "Not needed</textarea>")
 }
 
 func TestGivingAndTakingBackAnEntryIsSafeToPressTwice(t *testing.T) {

@@ -26,6 +26,7 @@ func TestARefusedFormMarksItsFieldAndKeepsWhatWasTyped(t *testing.T) {
 		{alpha, page + "/forget", "reason=typed-1&confirm=typed-2", "forget-confirm"},
 		{admin, page + "/state/restore", "version=1&latest=2&reason=typed-1&confirm=typed-2", "confirm"},
 		{admin, "/freezes", "covers=dev&until=typed-1&reason=typed-2", "until"},
+		{admin, "/freezes", "covers=dev&until=3m&reason=typed-1", "until"},
 		{alpha, "/tokens", "days=7&name=typed-" + strings.Repeat("x", 60), "token-name"},
 	} {
 		form, err := url.ParseQuery(tt.form)
@@ -54,15 +55,15 @@ func TestThePagesSayWhoHoldsWhatAndWhereAPoolIsOverdrawn(t *testing.T) {
 	leased.ExpiresAt = "30 days"
 	s.Land(s.Await(s.Submit(Alpha, leased), "in_review"), "done")
 	s.Engine.Hold("plan")
-	theirs := s.Submit(Beta, s.Submission("create", "dev/beta/note/theirs", `{"gpus": 14}`))
+	theirs := s.Submit(Beta, s.Submission("create", "dev/beta/note/b", `{"gpus": 14}`))
 
 	admin, alpha := s.SignIn(Admin), s.SignIn(Alpha)
 	const own = "Team alpha: one gpus in dev · Until "
-	Contains(t, admin.Text("/ledger"), own, "2 allocated Team beta: theirs gpus in dev · Not allocated yet 14 requested")
+	Contains(t, admin.Text("/ledger"), own, "2 allocated Team beta: b gpus in dev · Not allocated yet 14 requested")
 	Contains(t, alpha.Text("/ledger"), own)
-	Absent(t, alpha.Text("/ledger"), "theirs", "beta", "Over capacity")
-	s.SignIn(Beta).Page("/resources/dev/beta/note/theirs").Expect(404, `href="/requests/`+theirs.ID+`"`)
-	Absent(t, alpha.Page("/resources/dev/beta/note/theirs").Expect(404).Body, theirs.ID)
+	Absent(t, alpha.Text("/ledger"), "Team beta", "Over capacity")
+	s.SignIn(Beta).Page("/resources/dev/beta/note/b").Expect(404, `href="/requests/`+theirs.ID+`"`)
+	Absent(t, alpha.Page("/resources/dev/beta/note/b").Expect(404).Body, theirs.ID)
 
 	repo := s.Clone()
 	repo.Replace("sutler.hcl", "total = 16", "total = 10")

@@ -32,7 +32,7 @@ func (s adminHandlers) showOperations(c echo.Context, a access.Actor, status int
 func (s adminHandlers) freeze(c echo.Context, a access.Actor) error {
 	typed := admin.FreezeForm{Covers: c.FormValue("covers"), Reason: c.FormValue("reason"), Until: c.FormValue("until")}
 	err := doOnce(s.server, c, a, func(ctx context.Context) error {
-		_, err := s.portal.Admin.Freeze(ctx, a, typed)
+		_, err := s.portal.Admin.FreezeFromPage(ctx, a, typed)
 		return err
 	})
 	if correctable(err) {

@@ -29,7 +29,10 @@ func (s resourceHandlers) showResource(c echo.Context, a access.Actor, status in
 		return s.showMissing(c, a, err)
 	}
 	v := resourceView(detail, refused)
-	if !fromHTMX(c) { // The part of the page that polls does not show them.
+	if !fromHTMX(c) { // A poll is no reading, and the part that polls shows no pools.
+		if err := s.portal.Notices.MarkResourceRead(ctx, a, detail.ID); err != nil {
+			return err
+		}
 		v.Overdrawn, err = s.portal.Resources.OverdrawnBy(ctx, a, detail.ID)
 		if err != nil {
 			return err

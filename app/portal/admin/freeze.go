@@ -30,6 +30,17 @@ type FreezeForm struct {
 
 // Freeze keeps applies from starting. One that has started goes on, and so do plans and reviews.
 func (s *Service) Freeze(ctx context.Context, a access.Actor, form FreezeForm) (store.Freeze, error) {
+	return s.freeze(ctx, a, form, freezeEnd)
+}
+
+// FreezeFromPage is Freeze for what a person has typed, where an end such as "3m" has two meanings and is refused.
+func (s *Service) FreezeFromPage(ctx context.Context, a access.Actor, form FreezeForm) (store.Freeze, error) {
+	end := freezeEnd
+	end.OnPage = true
+	return s.freeze(ctx, a, form, end)
+}
+
+func (s *Service) freeze(ctx context.Context, a access.Actor, form FreezeForm, end input.Deadline) (store.Freeze, error) {
 	if err := a.CheckAdmin(); err != nil {
 		return store.Freeze{}, s.recorder.IfRefused(ctx, a, audit.Freeze, err)
 	}
@@ -40,7 +51,7 @@ func (s *Service) Freeze(ctx context.Context, a access.Actor, form FreezeForm) (
 	var problems input.Problems
 	f := store.Freeze{ID: randid.New("freeze"), Made: s.recorder.Act(a)}
 	f.Reason = input.RequiredNote("reason", form.Reason, &problems)
-	f.Until = freezeEnd.Read(form.Until, s.now(), &problems)
+	f.Until = end.Read(form.Until, s.now(), &problems)
 	f.Environment, f.Root = s.freezeScope(ctx, main, form.Covers)
 	if f.Environment == "" {
 		problems.Add("covers", "Name an environment, a shared root module, or an existing resource as ENV/TEAM/KIND/NAME.")
@@ -48,7 +59,7 @@ func (s *Service) Freeze(ctx context.Context, a access.Actor, form FreezeForm) (
 	if err := problems.Err(); err != nil {
 		return store.Freeze{}, err
 	}
-	detail := f.Covers() + " until " + request.Moment(f.Until) + ": " + f.Reason
+	detail := f.Covers() + " until " + request.EndDate(f.Until) + ": " + f.Reason
 	if err := s.store.StartFreeze(ctx, f, audit.New(f.Made, audit.Freeze, audit.OK, detail)); err != nil {
 		return store.Freeze{}, fmt.Errorf("start the freeze: %w", err)
 	}

@@ -100,7 +100,7 @@ func (s *Service) checkAssignment(ctx context.Context, id request.ResourceID, ke
 	resource.Slot.Key = key
 	form, err := main.Form(id, resource.Slot)
 	if err != nil || form.Shared == nil || form.Shared.Entries.Line(key) == 0 {
-		return assignment{}, fault.NotFound("That entry is not in any usable shared map. It may have been removed, or its file may have an error.")
+		return assignment{}, fault.NotFound("No usable shared map has that entry. It may have been removed, or its file may have an error.")
 	}
 	values, err := form.Shared.Entries.Entry(key)
 	if err != nil {
