@@ -57,7 +57,7 @@ func TestClusterOfThreeOnGiteaLosesOneInMidWork(t *testing.T) {
 	// Nobody has prod's credentials yet.
 	prod := web.Submit(Alpha, web.Submission("create", "prod/alpha/note/live", `{}`))
 	browser := web.SignIn(Alpha)
-	Contains(t, browser.Text("/requests/"+prod.ID), "No worker for prod is running")
+	Contains(t, browser.Text("/requests/"+prod.ID), "works on prod (its worker) is not running")
 	both.AwaitMetrics(`sutler_queue_depth{environment="prod",queue="plans"} 1`, `sutler_workers{environment="prod"} 0`, `sutler_workers{environment="dev"} 1`)
 
 	// One session works on both web nodes, and the one without an engine shows the other's apply as it runs.
@@ -81,7 +81,7 @@ func TestClusterOfThreeOnGiteaLosesOneInMidWork(t *testing.T) {
 	// The plan moves to the other worker. The apply cannot, and is nobody's to repeat.
 	both.Stop(syscall.SIGKILL)
 	web.Land(web.Await(planning, "in_review"), "done")
-	Contains(t, web.Await(applying, "interrupted").WaitingFor, "unknown")
+	Contains(t, web.Await(applying, "interrupted").WaitingFor, "does not know how much of the change was made")
 	Contains(t, browser.Text("/requests/"+applying.ID), "has stopped answering")
 	Equal(t, "effects on each worker", [][]string{both.Effects(), worker.Effects()}, [][]string{{"one"}, {"two"}})
 	Contains(t, web.SignIn(Admin).Text("/operations"), "Not responding", "Runs plans and applies for dev, prod.", "Serves the portal.")
