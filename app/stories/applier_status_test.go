@@ -39,7 +39,7 @@ func TestForgeGreenWithoutAnApplyIsNeverDone(t *testing.T) {
 		Equal(t, "merged by hand", s.Site.MergeMR(1), true)
 		s.Until(r, "to apply the main branch")
 		awaitLooks(s.OnForge)
-		Equal(t, "the phase", s.Until(r, "overdue").Phase, "approved")
+		Equal(t, "the phase", s.Until(r, "longer than it should").Phase, "approved")
 		Contains(t, s.SignIn(Alpha).Text("/notifications"), "Apply overdue")
 		s.Call(Alpha, "GET", "/resources/dev/alpha/disk/one/outputs", nil).Expect(404)
 

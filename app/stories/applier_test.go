@@ -34,7 +34,7 @@ func TestForgeWithAnApplierThatMergesAndThenApplies(t *testing.T) {
 		Equal(t, "an output", s.Output("dev/alpha/disk/one", "uri"), "disk://one")
 		Contains(t, by.Apply(r), "has begun already")
 		Equal(t, "what was made", s.Made(), []string{"one"})
-		s.Call(Alpha, "POST", "/requests", api.Submission{Action: "forget", Environment: "dev", Team: "alpha", Kind: "disk", Name: "one", Confirm: "one", Reason: "Keep"}).Expect(422, "outside Sutler")
+		s.Call(Alpha, "POST", "/requests", api.Submission{Action: "forget", Environment: "dev", Team: "alpha", Kind: "disk", Name: "one", Confirm: "one", Reason: "Keep"}).Expect(422, "Sutler cannot do this itself")
 		s.Call(Alpha, "POST", "/resources/dev/alpha/disk/one/refresh", nil)
 		team := s.SignIn(Alpha)
 		Eventually(t, "the check is over", func() bool { return !strings.Contains(team.Text("/resources/dev/alpha/disk/one"), "Checking") })

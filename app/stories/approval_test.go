@@ -123,7 +123,9 @@ func TestNobodyApprovesWhatTheyWroteOrAmended(t *testing.T) {
 	repo := s.Clone()
 	repo.Git("merge", "--no-ff", "--no-edit", "origin/sutler/"+written.ID+"/1")
 	repo.Git("push", "origin", "main")
-	Eventually(t, "the merge is noticed", func() bool { return strings.Contains(browser.Text("/requests/"+written.ID), "was merged outside Sutler") })
+	Eventually(t, "the merge is noticed", func() bool {
+		return strings.Contains(browser.Text("/requests/"+written.ID), "was merged outside Sutler")
+	})
 	s.Await(written, "in_review")
 	Equal(t, "effects", s.Effects(), []string{})
 	s.Decide(Reviewer1, "cancel", written, nil).Expect(409, "revert")

@@ -29,7 +29,7 @@ func TestEveryDecisionIsForWhatItsMakerSaw(t *testing.T) {
 		s.Decide(Reviewer2, verb, leased, api.Explanation{Reason: "Too many.", Seal: leased.Seal}).Expect(409)
 		b.Post(path+"/"+verb, seen).Expect(409, "Too many.")
 	}
-	Contains(t, b.Text(path), "What differs: the end date.", "→ none: it is for good", "This one has none, so it is permanent.")
+	Contains(t, b.Text(path), "What differs: the end date.", "→ none, so it is permanent", "This one has none, so it is permanent.")
 	shown, err := s.CLI(Reviewer2, "show", forGood.ID)
 	Must(t, err)
 	Contains(t, shown, "OPS-1", "This one has none, so it is permanent.")

@@ -24,7 +24,7 @@ func TestRejectingAndCancellingCloseTheMergeRequestAndFreeTheName(t *testing.T) 
 	s.Decide(Alpha, "reject", r, api.Explanation{Reason: "Mine"}).Expect(403)
 	s.Decide(Reviewer2, "reject", r, api.Explanation{Reason: "Use the shared one"}).Expect(200, `"rejected"`)
 	s.Approve(Reviewer1, r).Expect(409)
-	Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), "reviewer-2 rejected it. reviewer-2 : Use the shared one")
+	Contains(t, s.SignIn(Alpha).Text("/requests/"+r.ID), "reviewer-2 rejected it.", "reviewer-2 : Use the shared one")
 
 	s.Engine.Hold("plan")
 	second := s.Submit(Alpha, s.Submission("create", Note, `{}`))

@@ -10,6 +10,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/infra/forge/hosted"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
@@ -63,7 +64,11 @@ func TestForgeBranchesThatPeopleUpdateDeleteRetargetOrClashWithAreFollowed(t *te
 		s.Site.Retarget(retargeted.MergeRequest.Number, "other")
 		s.Engine.Release("plan")
 		retargeted = s.Await(retargeted, "held")
-		Contains(t, retargeted.WaitingFor, "changed the target branch")
+		word := "pull request"
+		if s.Site.Settings.Kind == hosted.GitLab {
+			word = "merge request"
+		}
+		Contains(t, retargeted.WaitingFor, "changed the target branch of the "+word)
 		Equal(t, "what is left of plan and approval", append(retargeted.ApprovedBy, retargeted.Seal), []string{""})
 
 		Contains(t, s.AwaitNotice(clashing, "held").WaitingFor, "three.tfvars was changed in the repository")
@@ -139,7 +144,7 @@ func TestForgeKeepsTheLastGoodCatalogThroughABadPushAndALostMirror(t *testing.T)
 		s.Stop(syscall.SIGTERM)
 		Must(t, os.RemoveAll(filepath.Join(s.Data, "mirror.git")))
 		s.Start()
-		Contains(t, b.Text("/"), "roles are those of the last good sutler.hcl", "sutler.hcl:")
+		Contains(t, b.Text("/"), "keep the roles from its last valid version", "sutler.hcl:")
 		Absent(t, s.SignIn(Alpha).Text("/"), "sutler.hcl:")
 		s.Call(Alpha, "GET", "/requests?team=alpha", nil).Expect(200)
 

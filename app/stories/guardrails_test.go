@@ -107,11 +107,11 @@ func TestCapacityCostAndALeaseShowFromTheFormToTheLedger(t *testing.T) {
 	s.Call(Alpha, "POST", "/requests", s.Submission("update", resource, `{"gpus": 15}`)).Expect(409, "11 more, and there are only 10 free of the 64 gpus in dev: 4 are allocated and 50 requested")
 	submission := s.Submission("update", resource, `{"gpus": 12, "cpu": "4"}`)
 	submission.ExpiresAt = "Friday"
-	s.Call(Alpha, "POST", "/requests", submission).Expect(422, "Only a higher amount can be leased")
+	s.Call(Alpha, "POST", "/requests", submission).Expect(422, "Only an increase can be temporary")
 
 	r := b.Send("/resources/"+resource+"/change", "v.gpus", "12", "v.memory", "1 Ti", "expires_at", "for an hour")
 	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), "4 allocated 50 requested 8 in this request 2 free",
-		"Estimate 18,000.00 USD a month, which is 12,000.00 USD more", "The increase (992Gi more memory and 8 more gpus) is temporary, and needed until", "UTC. Sutler then takes")
+		"Estimated cost 18,000.00 USD a month, which is 12,000.00 USD more", "992Gi more", "and 8 more", ") is temporary, and needed until", "UTC. Sutler then takes")
 	s.Decide(Alpha, "amend", r, api.Amendment{ExpiresAt: new("for 20 minutes")}).Expect(200)
 	s.Land(s.Await(r, "in_review"), "done")
 	Equal(t, "GPUs during the lease", string(s.Resource(resource).Values["gpus"]), "12")

@@ -50,5 +50,5 @@ func TestAReplacementInProdNeedsATicketWhichAnAmendmentCanGive(t *testing.T) {
 	s.Amend(Alpha, r, `{"ttl": 60}`).Expect(200)
 	r = s.Await(r, "in_review")
 	Equal(t, "the ticket", r.Ticket, "OPS-1")
-	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), "This plan loses data It destroys or replaces 1 object: sandbox_record.this. The name stops answering")
+	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), "This plan loses data It destroys or replaces 1 object: sandbox_record.this. The name stops")
 }

@@ -29,7 +29,7 @@ func TestABucketThatExistsIsImportedAndLaterLetGo(t *testing.T) {
 	s.Decide(Reviewer1, "import", r, nil).Expect(200)
 	r = s.Await(r, "in_review")
 	s.Approve(Reviewer1, r).Expect(403, "You wrote or edited")
-	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), "Import bucket old", "Takes over "+bucket, "lifecycle_days 5 → 30")
+	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), "Import bucket old", "Imports the existing "+bucket, "lifecycle_days 5 → 30")
 	Equal(t, "the plan", *s.Land(r, "done").Plan, api.Plan{Import: 1, Change: 1})
 	Equal(t, "what it is like", []string{s.CheckDrift(resource).Sync, s.Output(resource, "bucket")}, []string{"synced", bucket})
 

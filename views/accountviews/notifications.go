@@ -1,6 +1,8 @@
 package accountviews
 
 import (
+	"strings"
+
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/notices"
 	"github.com/sutler-portal/sutler/views/page"
@@ -27,6 +29,14 @@ func (n Notification) path() string {
 		return paths.Request(n.Request)
 	}
 	return paths.Resource(n.Resource)
+}
+
+// explanation is what Sutler itself says. Unlike a person's words, it is shown in full.
+func (n Notification) explanation() string {
+	if n.By.ID != "" {
+		return n.Next
+	}
+	return strings.TrimSpace(n.Words + " " + n.Next)
 }
 
 // offersMarkRead is true only on the first page, since the button marks all up to the newest notice that is shown.

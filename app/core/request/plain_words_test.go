@@ -1,8 +1,14 @@
 package request_test
 
 import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -110,6 +116,42 @@ func TestNoStoryOfAnExternalApplierIsToldInPrivateWords(t *testing.T) {
 		}
 	}
 	g.check(t, 100, request.OpenPhases()...)
+}
+
+// The worker words most holds itself, so their sentences are read from its source.
+func TestNoHoldOfTheWorkerIsExplainedInPrivateWords(t *testing.T) {
+	g := newReading()
+	readHold := func(node ast.Node) bool {
+		call, isCall := node.(*ast.CallExpr)
+		if !isCall {
+			return true
+		}
+		callee, named := call.Fun.(*ast.SelectorExpr)
+		if !named || !slices.Contains([]string{"Hold", "NotAllowed", "RetryOrHold", "holdIfEngineFailed"}, callee.Sel.Name) {
+			return true
+		}
+		for part := range ast.Preorder(call) {
+			if text, ok := part.(*ast.BasicLit); ok {
+				g.add(text.Value)
+			}
+		}
+		return false
+	}
+	err := filepath.WalkDir("../../reconcile", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
+		if err != nil {
+			return err
+		}
+		ast.Inspect(file, readHold)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	g.check(t, 25)
 }
 
 func TestNoWaitOrCauseIsExplainedInPrivateWords(t *testing.T) {

@@ -77,7 +77,7 @@ func (l Life) Live(n int) {
 	l.CheckDrift(dev)
 	l.CheckDrift(dev)
 	l.expect("a change on the server", n+3, n+1, "drifted")
-	Contains(t, strings.ReplaceAll(b.Text(page), `"`, ""), fmt.Sprintf(" %d %d ", n+2, n+3), "Restore what git says")
+	Contains(t, strings.ReplaceAll(b.Text(page), `"`, ""), fmt.Sprintf(" %d %d ", n+2, n+3), "Request to undo these changes")
 	Equal(t, "times that its team was told", strings.Count(b.Text("/notifications"), "Changed outside Sutler"), 1)
 	Absent(t, l.SignIn(Beta).Text("/notifications"), "Changed outside Sutler")
 	l.Land(b.Send(page+"/sync"), "done")
