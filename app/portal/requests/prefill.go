@@ -39,7 +39,8 @@ func (s *Service) NewPromotion(ctx context.Context, a access.Actor, id request.R
 	}
 	sub.Resource.Environment = offers.NextEnvironment(a, main.Catalog, id)
 	if sub.Resource.Environment == "" {
-		return sub, fault.Conflict("There is nowhere to promote this to. No environment after %s offers this type of resource to team %s.", id.Environment, id.Team)
+		return sub, fault.Conflict("There is nowhere to promote this to. No environment after %s offers this type of resource to team %s.",
+			id.Environment, id.Team)
 	}
 	_, err = s.store.Resource(ctx, sub.Resource)
 	if errors.Is(err, store.ErrNotFound) {
@@ -69,7 +70,8 @@ func (vr validator) prefillPromotion(ctx context.Context, a access.Actor, v *Val
 	from := v.Draft.Resource
 	from.Environment = v.Draft.Source.Environment
 	if from == v.Draft.Resource || !v.Draft.Action.Traits().Routine {
-		return fault.InvalidField("promote_from", "A promotion copies the values of another environment. Name another one, and use the action create or update.")
+		return fault.InvalidField("promote_from",
+			"A promotion copies the values of another environment. Name another one, and use the action create or update.")
 	}
 	resource, err := lookup.Resource(ctx, vr.store, a, from)
 	if fault.Is(err, fault.KindNotFound) {
@@ -99,7 +101,8 @@ func (vr validator) prefillRollBack(ctx context.Context, a access.Actor, v *Vali
 		return err
 	}
 	if target.Resource != v.Draft.Resource || !resources.IsRollBackTarget(&target) || v.Draft.Action != request.Update {
-		return fault.InvalidField("roll_back_to", "You can roll back only to a finished request for the same resource, and only with the action update.")
+		return fault.InvalidField("roll_back_to",
+			"You can roll back only to a finished request for the same resource, and only with the action update.")
 	}
 	earlier, err := vr.store.Requests(ctx, store.RequestFilter{
 		Scope: store.Scope{All: true}, Resource: target.Resource, After: target.ID, Limit: math.MaxInt32,
