@@ -28,7 +28,7 @@ func (s formHandlers) showForm(open formOpener) handler {
 	return s.orMissing(func(c echo.Context, a access.Actor) error {
 		v, err := readForm(c, a, open)
 		if err != nil {
-			return withWayBack(v, err)
+			return withWayBack(a, v, err)
 		}
 		if err := s.preview(c, a, &v); err != nil {
 			return err
@@ -43,7 +43,7 @@ func (s formHandlers) postForm(open formOpener) handler {
 		intent, move := c.FormValue("intent"), forms.Move(c.FormValue("move"))
 		v, err := readForm(c, a, open)
 		if err != nil && intent == "" && move == "" {
-			return withWayBack(v, s.portal.Requests.RecordRefusal(c.Request().Context(), a, v.Submission, err))
+			return withWayBack(a, v, s.portal.Requests.RecordRefusal(c.Request().Context(), a, v.Submission, err))
 		}
 		if err != nil {
 			return err
@@ -131,14 +131,14 @@ func (s formHandlers) reshape(c echo.Context, a access.Actor, v formviews.Form, 
 func (s formHandlers) preview(c echo.Context, a access.Actor, v *formviews.Form) error {
 	preview, err := s.portal.Requests.Preview(c.Request().Context(), a, v.Submission)
 	if err != nil {
-		return withWayBack(*v, err)
+		return withWayBack(a, *v, err)
 	}
 	v.Preview, v.Freeze = preview, freezeView(preview.Freeze)
 	return nil
 }
 
 // withWayBack lets the page that says why there is no form link to the request or the resource that the form is for.
-func withWayBack(v formviews.Form, err error) error {
+func withWayBack(a access.Actor, v formviews.Form, err error) error {
 	sub := v.Submission
 	id := sub.Resource
 	id.Environment = cmp.Or(sub.Source.Environment, id.Environment)
@@ -147,7 +147,7 @@ func withWayBack(v formviews.Form, err error) error {
 		return err
 	case sub.Amends != "":
 		return page.WithLinks(err, page.Link{Label: "Go to the request", Path: paths.Request(sub.Amends)})
-	case id.Valid() && (!sub.Action.Begins() || sub.Source.Environment != ""):
+	case id.Valid() && a.Can(access.See, id) && (!sub.Action.Begins() || sub.Source.Environment != ""):
 		return page.WithLinks(err, page.Link{Label: "Go to the resource", Path: paths.Resource(id)})
 	}
 	return err
