@@ -140,9 +140,13 @@ warn contains "The reason names no project." if data.sutler.request.name == "gre
 	repo.Write("modules/s3-bucket/README.md", "Changed.\n")
 	repo.Push()
 
+	rejected := ask(Alpha, "create", "dev/alpha/dns/old-api", `{"records": ["192.0.2.4"]}`, "For the clients that have not moved.")
+	s.Decide(Reviewer2, "reject", rejected, api.Explanation{Reason: "That address is being retired."}).Expect(200)
+
 	const dns = "/resources/dev/alpha/dns/api"
 	return s, []visit{
 		{"loses-data", Reviewer2, "/requests/" + losing.ID}, {"denied", Admin, "/requests/" + denied.ID}, {"ledger", Admin, "/ledger"},
+		{"rejected", Alpha, "/requests/" + rejected.ID}, {"again", Alpha, "/requests/" + rejected.ID + "/again"},
 		{"leased", Alpha, "/resources/dev/alpha/bucket/scratch"}, {"new-quota", Alpha, "/new/quota"},
 		{"history", Alpha, dns + "/history"}, {"roll-back", Alpha, dns + "/roll-back/" + named.ID}, {"keep", Alpha, dns + "/keep"},
 		{"promote", Alpha, dns + "/promote"}, {"changed", Alpha, "/requests/" + changed.ID}, {"import", Alpha, "/import/bucket"},
@@ -211,7 +215,7 @@ func furnishOnAForge(t *testing.T) (*Server, []visit) {
 	s.SetStatus(unread, PlanStatus, forge.Passed)
 	ScriptedApplier{External: s}.Plan(reported)
 	s.Approve(Reviewer2, s.Until(reported, "1 approval")).Expect(200)
-	s.Until(reported, "Waiting for the applier to apply")
+	s.Until(reported, "pipeline to apply")
 	for _, name := range []string{"one", "two", "three"} {
 		s.Land(s.InReview("dev/alpha/note/"+name, `{}`), "done")
 	}

@@ -38,7 +38,10 @@ func TestAFreezeShowsWhereverARequestIsDecided(t *testing.T) {
 	Contains(t, page, "Changes here are frozen until", "It is applied once the freeze is over.")
 	Absent(t, page, "as soon as you approve")
 	Contains(t, b.Text("/inbox"), "Frozen")
-	Contains(t, s.SignIn(Admin).Text("/operations"), "Held up by a freeze", dev.Title, prod.Title)
+	Contains(t, s.SignIn(Admin).Text("/operations"), "Waiting for a freeze to end", dev.Title, prod.Title)
+
+	s.AwaitPause(s.Land(dev, "approved"))
+	Contains(t, s.SignIn(Alpha).Text("/"), "waiting until a later date "+dev.Title)
 }
 
 func TestPagesClaimNothingThatTheyDoNotKnow(t *testing.T) {

@@ -73,6 +73,7 @@ func (s formHandlers) routes(r router) {
 	form("/new/:kind", s.openNew)
 	form("/import/:kind", s.openImport)
 	form("/requests/:id/amend", s.openAmendment)
+	r.get("/requests/:id/again", s.askAgain)
 	form(resourceRoute+"/change", s.openChange)
 	form(resourceRoute+"/promote", s.openPromotion)
 	form(resourceRoute+"/roll-back/:id", s.openRollBack)

@@ -65,7 +65,9 @@ func (s signInHandlers) linkPage(c echo.Context) error {
 }
 
 func (s signInHandlers) useLink(c echo.Context) error {
-	session, err := s.portal.Identity.UseLink(c.Request().Context(), s.browser(c), strings.TrimSpace(c.FormValue("code")))
+	browser := s.browser(c)
+	browser.Nonce = c.FormValue("nonce")
+	session, err := s.portal.Identity.UseLink(c.Request().Context(), browser, strings.TrimSpace(c.FormValue("code")))
 	if err != nil {
 		return err
 	}

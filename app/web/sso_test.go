@@ -65,8 +65,8 @@ func TestSomeoneWithNoTeamIsToldWhyAndWhomToAsk(t *testing.T) {
 		"sent an empty list":                    {"groups": []string{}},
 		"Reviewer in prod through sre":          {"groups": "sre"},
 		"<b>group</b>":                          {"groups": "<b>group</b>"},
-		"neither a text nor a list":             {"groups": 7},
-		"not verified, so it gives no role":     {"email_verified": "false"},
+		"neither a string nor a list":           {"groups": 7},
+		"not verified by the identity provider": {"email_verified": "false"},
 		"Member of team alpha through ml-alpha": {"groups": []string{"ml-alpha"}},
 	} {
 		s.SSO.Set(Newcomer, oidctest.User{IDToken: id})

@@ -97,3 +97,26 @@ func TestHomeOffersNoFormWhileNoneWouldBeAccepted(t *testing.T) {
 	repo.Push()
 	Absent(t, b.Page("/").Expect(200, "cannot make new requests").Body, "/new/", "sutler.hcl")
 }
+
+func TestARejectedRequestCanBeMadeAgainWithoutUndoingLaterChanges(t *testing.T) {
+	t.Parallel()
+	s := StartNotes(t, nil)
+	b := s.SignIn(Alpha)
+	rejected := func(action, values string) string {
+		r := s.Await(s.Submit(Alpha, s.Submission(action, Note, values)), "in_review")
+		b.Page("/requests/" + r.ID + "/again").Expect(409)
+		s.Decide(Reviewer2, "reject", r, api.Explanation{Reason: "Not yet."}).Expect(200)
+		Absent(t, s.SignIn(Reviewer2).Page("/requests/"+r.ID).Body, "ask-again")
+		return b.Page("/requests/" + r.ID).Find(`id="ask-again"[^>]*href="([^"]*)"`)
+	}
+	again := rejected("create", `{"gpus": 2}`)
+	s.SignIn(Beta).Page(again).Expect(404)
+	form := b.Page(again).Expect(200, `action="/new/note"`)
+	Equal(t, "the name and the GPUs", []string{form.Find(`id="input-name"[^>]*value="([^"]*)"`), form.Find(`id="input-v-gpus"[^>]*value="([^"]*)"`)}, []string{"one", "2"})
+
+	s.Land(s.InReview(Note, `{}`), "done")
+	again = rejected("update", `{"gpus": 1}`)
+	s.Land(s.Await(s.Submit(Alpha, s.Submission("update", Note, `{"text": "new"}`)), "in_review"), "done")
+	form = b.Page(again).Expect(200, `action="/resources/`+Note+`/change"`)
+	Equal(t, "the text and the GPUs", []string{form.Find(`id="input-v-text"[^>]*value="([^"]*)"`), form.Find(`id="input-v-gpus"[^>]*value="([^"]*)"`)}, []string{"new", "1"})
+}

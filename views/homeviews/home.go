@@ -16,12 +16,15 @@ type Home struct {
 	Search string
 }
 
-// turnTitles are the cards of open requests, in order.
-var turnTitles = []struct {
-	turn  request.Turn
-	title string
+// waitingTitles are the cards of open requests, in order.
+var waitingTitles = []struct {
+	awaited request.Awaited
+	title   string
 }{
-	{request.TeamsTurn, "Waiting for your team"},
-	{request.ReviewersTurn, "Waiting for reviewers"},
-	{request.SutlersTurn, "Sutler is working on it"},
+	{request.AwaitsTeam, "Waiting for your team"},
+	{request.AwaitsReviewers, "Waiting for reviewers"},
+	{request.AwaitsPlatformTeam, "Waiting for the platform team"},
+	{request.AwaitsDate, "Approved, and waiting until a later date"},
+	{request.AwaitsOtherRequest, "Waiting for another request"},
+	{request.AwaitsSutler, "Sutler is working on it"},
 }

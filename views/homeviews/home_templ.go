@@ -333,8 +333,8 @@ func openRequests(f page.Frame, h Home) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		for _, part := range turnTitles {
-			if requests := h.Waiting[part.turn]; len(requests) > 0 {
+		for _, part := range waitingTitles {
+			if requests := h.Waiting[part.awaited]; len(requests) > 0 {
 				templ_7745c5c3_Var13 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -16,8 +16,8 @@ import (
 // Home is the start page.
 type Home struct {
 	offers.Offer
-	// Waiting holds the open requests of the actor's teams, by whose turn it is, the oldest first.
-	Waiting map[request.Turn][]request.Request
+	// Waiting holds the open requests of the actor's teams, by what each waits for, the oldest first.
+	Waiting map[request.Awaited][]request.Request
 	// MoreWaiting is true if some of them did not fit.
 	MoreWaiting bool
 	// Owned are the first of the OwnedTotal resources of the actor's teams.
@@ -63,10 +63,10 @@ func (s *Service) addWaiting(ctx context.Context, a access.Actor, home *Home) er
 	if err != nil {
 		return fmt.Errorf("list the open requests of the actor's teams: %w", err)
 	}
-	home.Waiting = map[request.Turn][]request.Request{}
+	home.Waiting = map[request.Awaited][]request.Request{}
 	for _, r := range open {
-		if turn := r.Turn(); len(home.Waiting[turn]) < listing.SummarySize {
-			home.Waiting[turn] = append(home.Waiting[turn], r)
+		if awaited := r.Awaits(); len(home.Waiting[awaited]) < listing.SummarySize {
+			home.Waiting[awaited] = append(home.Waiting[awaited], r)
 		} else {
 			home.MoreWaiting = true
 		}

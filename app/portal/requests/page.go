@@ -95,11 +95,6 @@ func (s *Service) RequestPage(ctx context.Context, a access.Actor, id request.ID
 	return page, s.addPoolsAndLeases(ctx, &page)
 }
 
-func canAskAgain(a access.Actor, r *request.Request) bool {
-	dropped := r.Phase() == request.Rejected || r.Phase() == request.Cancelled
-	return dropped && r.Source.Expiry == "" && a.Can(access.Ask, r.Resource)
-}
-
 func (s *Service) addResult(ctx context.Context, a access.Actor, page *RequestPage) error {
 	if page.Phase() != request.Done || page.Action.Ends() {
 		return nil
