@@ -111,7 +111,7 @@ func TestCapacityCostAndALeaseShowFromTheFormToTheLedger(t *testing.T) {
 
 	r := b.Send("/resources/"+resource+"/change", "v.gpus", "12", "v.memory", "1 Ti", "expires_at", "for an hour")
 	Contains(t, s.SignIn(Reviewer2).Text("/requests/"+r.ID), "4 allocated 50 requested 8 in this request 2 free",
-		"Estimated cost 18,000.00 USD a month, which is 12,000.00 USD more", "992Gi more", "and 8 more", ") is temporary, and needed until", "UTC. Sutler then takes")
+		"Estimated cost 18,000.00 USD a month, which is 12,000.00 USD more", "The increase (992Gi more Memory and 8 more GPUs) is temporary, and needed until", "UTC. Sutler then takes")
 	s.Decide(Alpha, "amend", r, api.Amendment{ExpiresAt: new("for 20 minutes")}).Expect(200)
 	s.Land(s.Await(r, "in_review"), "done")
 	Equal(t, "GPUs during the lease", string(s.Resource(resource).Values["gpus"]), "12")
@@ -122,7 +122,8 @@ func TestCapacityCostAndALeaseShowFromTheFormToTheLedger(t *testing.T) {
 	ledger := Decode[api.Ledger](s.Call(Alpha, "GET", "/ledger", nil).Expect(200))
 	Equal(t, "the ledger", ledger, api.Ledger{
 		Capacity: []api.Pool{{Name: "gpus", Environment: "dev", Total: 64, Held: 4, Pending: 50, Free: 10}}, Leases: []api.Lease{},
-		Costs: []api.TeamCost{{Team: "alpha", Monthly: 6000, Currency: "USD", ByEnvironment: map[string]float64{"dev": 6000}}},
+		Holdings: []api.Holding{{Capacity: "gpus", Environment: "dev", Team: "alpha", Resource: resource, Held: 4, Ends: []api.HoldingEnd{}}},
+		Costs:    []api.TeamCost{{Team: "alpha", Monthly: 6000, Currency: "USD", ByEnvironment: map[string]float64{"dev": 6000}}},
 	})
 	Absent(t, s.SignIn(Beta).Text("/ledger"), "Team alpha", "6,000")
 }
