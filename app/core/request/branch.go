@@ -215,7 +215,8 @@ func (r Proposal) Merged(mr MR, commit string, intact bool, now time.Time) {
 	switch {
 	case !intact:
 		r.HoldFor(Hold{Cause: HoldForeignCommit, At: now,
-			Message: "Someone merged the " + r.ForgeWord.String() + " by hand, with other content than this request asks for. Nothing has been applied."})
+			Message: "Someone merged the " + r.ForgeWord.String() + " by hand, with other content than this request asks for. " +
+				"Nothing has been applied."})
 	case r.Current.Cleared:
 		r.note(Act{At: now}, EventMerged, "merged "+r.ForgeWord.Numbered(mr.Number), "")
 	default:

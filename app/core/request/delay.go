@@ -40,8 +40,8 @@ func (r *Request) Delay() Delay {
 	rev := r.Current
 	switch {
 	case r.Delegation().Unmerged() && rev.MergeBackoff != nil:
-		return Delay{MergePutOff, "The change is applied, but the " + r.ForgeWord.String() + " cannot be merged, because " + rev.MergeBackoff.Reason +
-			". Sutler keeps trying to merge it. Other requests for the same infrastructure wait until then."}
+		return Delay{MergePutOff, "The change is applied, but the " + r.ForgeWord.String() + " cannot be merged, because " +
+			rev.MergeBackoff.Reason + ". Sutler keeps trying to merge it. Other requests for the same infrastructure wait until then."}
 	case r.Delegation().AwaitsApplier():
 		return Delay{ForApplier, r.Wording().applierSentence()}
 	case r.Phase() == Approved && r.Review().MayLand():

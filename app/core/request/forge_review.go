@@ -47,7 +47,8 @@ func (r Review) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed b
 		r.leaveLane()
 	}
 	for _, a := range lapsed {
-		r.note(Act{At: now}, EventOutdated, "saw that an approval on the "+r.ForgeWord.String()+" no longer counts", "It was given by "+a.By.Name+".")
+		r.note(Act{At: now}, EventOutdated, "saw that an approval on the "+r.ForgeWord.String()+" no longer counts",
+			"It was given by "+a.By.Name+".")
 	}
 	for _, review := range reviews {
 		if !r.TakesForgeReviews() || rev.Plan.Posted.IsZero() || !review.At.After(rev.Plan.Posted) || r.wroteOrApproved(review.By) {

@@ -61,7 +61,8 @@ func (p Planner) plan(ctx context.Context, due store.DueRoot) store.ManualMROutc
 		return all(store.Unplanned, enginerun.Explain(ctx, p.Log, err, first.ID))
 	}
 	if !merge.main.RunsEngine(first.ID) {
-		return all(store.Unplanned, &plan.Diagnostic{Summary: "Sutler does not plan this root module, because an external applier (Atlantis or CI) does"})
+		const why = "Sutler does not plan this root module, because an external applier (Atlantis or CI) does"
+		return all(store.Unplanned, &plan.Diagnostic{Summary: why})
 	}
 	merged := merge.merged
 	alone := !due.Slot.Traits().SharesRoot

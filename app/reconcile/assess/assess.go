@@ -95,10 +95,12 @@ func Unread(j *step.Job, root *platform.Root, run request.RunID, inputs string) 
 	p := request.Plan{Run: run, Unread: true, Rules: root.Environment.Rules, At: j.Now()}
 	p.Seal = request.Seal{Edit: sealOfEdit(j), Code: j.Keys.Digest("seal code", inputs), Changes: j.Keys.Digest("seal unread")}
 	if set, err := root.From.Policies(); set != nil || err != nil {
-		p.Policy = &request.Policy{Warnings: []string{"The policies were not checked, because the pipeline has not reported its plan."}}
+		// The text is part of the seal that reviewers are shown, and is compared with that of the approved plan.
+		p.Policy = &request.Policy{Warnings: []string{"The policies were not checked, because the applier has not reported its plan."}}
 	}
 	if j.Request.Deletes() {
-		p.Losses = []request.Loss{{Text: "It removes this resource's entry from the file, which deletes everything that was created for it.", Advice: root.Form.Kind.DestroyAdvice()}}
+		const removal = "It removes the entry, and so whatever was made for it." // It is part of the seal that reviewers are shown.
+		p.Losses = []request.Loss{{Text: removal, Advice: root.Form.Kind.DestroyAdvice()}}
 	}
 	return p
 }

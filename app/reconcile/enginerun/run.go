@@ -178,7 +178,8 @@ func (h *Host) CheckRoot(root *platform.Root) error {
 	}
 	if len(differences.Certain) > 0 {
 		return step.Hold(request.HoldSetup,
-			"Sutler would get a different result from this code than someone who runs it by hand, so the code has to be changed. "+differences.Certain[0])
+			"Sutler would get a different result from this code than someone who runs it by hand, so the code has to be changed. "+
+				differences.Certain[0])
 	}
 	return nil
 }

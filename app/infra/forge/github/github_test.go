@@ -39,7 +39,7 @@ func TestAnAdminsTokenStillObeysProtection(t *testing.T) {
 			mr := g.Open()
 			g.MustRefuse(mr, `"lint" has not finished`, true)
 			g.SetCheck(mr.Head, "lint", forge.Passed)
-			g.MustRefuse(mr, "review on GitHub", false)
+			g.MustRefuse(mr, "review on the git server", false)
 		})
 	}
 }

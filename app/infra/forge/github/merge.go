@@ -95,7 +95,7 @@ func (a *API) explain(ctx context.Context, m forge.MergeOptions, protection host
 		return protection.Explain(checks, hosted.NeedsReview)
 	}
 	return protection.Explain(checks,
-		"branch protection asks for more than the checks, such as a review on GitHub. The pull request's page says what")
+		"branch protection asks for more than the checks, such as a review on the git server. The pull request's page says what")
 }
 
 // conclusionState reads a check run's conclusion, which is "" until the run ends.

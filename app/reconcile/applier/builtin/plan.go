@@ -169,7 +169,8 @@ func (a *Applier) holdIfEngineFailed(rn *enginerun.Run, err error, failure reque
 	if errors.Is(err, runner.ErrTooLong) {
 		message = fmt.Sprintf("The plan was stopped after %s, which is this server's limit.", a.Host.Runner.Limits().PlanLimit)
 	}
-	return &step.HoldError{Hold: request.Hold{Cause: request.HoldPlanFailed, Failure: failure, Message: strings.TrimSpace(message), Run: rn.ID}}
+	hold := request.Hold{Cause: request.HoldPlanFailed, Failure: failure, Message: strings.TrimSpace(message), Run: rn.ID}
+	return &step.HoldError{Hold: hold}
 }
 
 // endFailedPlanRun records the end of a run that has made no plan, and returns the step's error.
