@@ -113,7 +113,7 @@ func TestTheInboxHoldsWhatOneCanApproveByRiskAndThenByAge(t *testing.T) {
 	Equal(t, "unread calls", two.Page("/notifications?show=unread").All(`class="title"[^>]*>\w+ \w+ (\S+)`), []string{"amended", "replaced", "modified", "half-approved", "added"})
 
 	overview := s.SignIn(Admin).Text("/overview")
-	Contains(t, overview, "6 open Planning 0 In review 5 Approved 0 Applying 0 On hold 1", "median of 2;", "1 in 14 days", "1 request, oldest first Create note broken")
+	Contains(t, overview, "6 open Planning 0 In review 5 Approved 0 Applying 0 On hold 1", "median of 2 requests;", "1 in 14 days", "1 request, oldest first Create note broken")
 }
 
 func TestAPageThatWaitsForNewsGetsNoneOrTheNextVersion(t *testing.T) {

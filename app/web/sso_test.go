@@ -60,14 +60,14 @@ func TestSomeoneWithNoTeamIsToldWhyAndWhomToAsk(t *testing.T) {
 	s := NewNotes(t, Company).BehindFakeSSO().Start()
 	Contains(t, s.SignIn(Newcomer).Text("/"), "You are in no team yet", "Ask #platform-help", "canteen")
 	for want, id := range map[string]oidctest.Claims{
-		"too many groups":                       {"hasgroups": true},
-		"sent no claim named groups":            {},
-		"sent an empty list":                    {"groups": []string{}},
-		"Reviewer in prod through sre":          {"groups": "sre"},
-		"<b>group</b>":                          {"groups": "<b>group</b>"},
-		"neither a string nor a list":           {"groups": 7},
-		"not verified by the identity provider": {"email_verified": "false"},
-		"Member of team alpha through ml-alpha": {"groups": []string{"ml-alpha"}},
+		"too many groups":                               {"hasgroups": true},
+		"sent no claim named groups":                    {},
+		"sent an empty list":                            {"groups": []string{}},
+		"Reviewer in prod granted through sre":          {"groups": "sre"},
+		"<b>group</b>":                                  {"groups": "<b>group</b>"},
+		"neither a string nor a list":                   {"groups": 7},
+		"not verified by the identity provider":         {"email_verified": "false"},
+		"Member of team alpha granted through ml-alpha": {"groups": []string{"ml-alpha"}},
 	} {
 		s.SSO.Set(Newcomer, oidctest.User{IDToken: id})
 		Contains(t, s.SignIn(Newcomer).Text("/profile"), want)

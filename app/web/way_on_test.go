@@ -54,13 +54,13 @@ func unsentForm(reply Reply) (path string, form url.Values) {
 
 func TestACommentOutlivesASignOutInAnotherTab(t *testing.T) {
 	t.Parallel()
-	s := StartNotes(t, nil)
+	s := StartCompany(t)
 	r, b := s.InReview(Note, `{}`), s.SignIn(Alpha)
 	const words = "Two lines,\n\"quoted\" & <b>bold</b>"
 	b.Post("/sign-out", nil).Expect(303)
 	path, form := unsentForm(b.Post("/requests/"+r.ID+"/comment", url.Values{"reason": {words}}).Expect(401))
 
-	b.Post("/demo/sign-in", url.Values{"account": {Alpha}}).Expect(303)
+	b.Page(b.Leave("/auth/start", Alpha)).Expect(303)
 	b.CSRF = form.Get("csrf")
 	path, form = unsentForm(b.Post(path, form).Expect(403, "Send it as "+Alpha))
 	Absent(t, b.Text("/requests/"+r.ID), "Two lines")

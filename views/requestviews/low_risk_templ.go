@@ -62,7 +62,7 @@ func LowRiskPage(f page.Frame, v LowRisk) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "These requests destroy nothing, and have no warnings, objections or comments. Read each change, and select those that you approve.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "These requests lose no data, pass every check, and have no comments. Read each change, and select those that you approve.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
