@@ -16,7 +16,7 @@ func TestAWrongValueIsNamedAtItsFieldAndTheFormKeepsWhatWasTyped(t *testing.T) {
 	Contains(t, browser.Text("/new/dns"), `+ type        = "A" + ttl         = 300`)
 	page := browser.Post("/new/bucket", BucketForm("My Data", "0")).Expect(422, `value="My Data"`, `value="The "golden" copy"`, "For <training></textarea>", "checked")
 	Equal(t, "the module's words", page.Find(`id="problem-v-lifecycle_days"[^>]*>([^<]*)`),
-		"Use a whole number of days from 1 to 3650, or leave it blank to keep objects for good.")
+		"Use a whole number of days from 1 to 3650, or leave it blank to keep objects permanently.")
 	Contains(t, page.Find(`id="problem-name"[^>]*>([^<]*)`), "lower-case letters")
 
 	for resource, tt := range map[string]struct{ values, location string }{

@@ -4,7 +4,7 @@ icon        = "network"
 
 platform = ["zone", "nameserver", "nameserver_port"]
 
-destroy_advice = "The name stops answering, if only for a moment where the record is replaced. Check what depends on it first."
+destroy_advice = "The name stops working when the record is deleted, and for a moment when it is replaced. Check first what depends on it."
 
 # Two states that claim one name both apply, and the server merges their addresses.
 unique "DNS name" {
@@ -17,6 +17,7 @@ field "name" {
 
 field "type" {
   label = "Type"
+  help  = "What the name leads to. For a load balancer or an ingress that has a host name, choose CNAME."
 
   choice "A" { label = "A: IPv4 addresses" }
   choice "AAAA" { label = "AAAA: IPv6 addresses" }
@@ -26,7 +27,7 @@ field "type" {
 
 field "records" {
   label       = "Values"
-  help        = "One on each line."
+  help        = "The addresses, the host name or the texts that the name leads to. Write one on each line."
   placeholder = "192.0.2.10"
 
   # Addresses and host names may be pasted in any case and with any separator. Text may come in
@@ -40,12 +41,12 @@ field "records" {
 field "ttl" {
   label = "Time to live"
   unit  = "seconds"
-  help  = "How long others may cache the answer, and so how long a later change takes to reach them."
+  help  = "How long other computers may remember (cache) the answer. A later change can take this long to reach them."
 }
 
 consequence {
   when = length(var.records) > 0
-  text = "${local.fqdn} ${var.type == "CNAME" ? "stands for" : "answers with"} ${join(", ", var.records)}."
+  text = "${local.fqdn} ${var.type == "CNAME" ? "is an alias for" : "answers with"} ${join(", ", var.records)}."
 }
 
 consequence {
@@ -53,7 +54,7 @@ consequence {
 }
 
 consequence {
-  text = "It is only a name. It opens no port, and brings no TLS certificate."
+  text = "You get only a name. No port is opened, and no TLS certificate is issued."
 }
 
 # The server would merge new records into any that someone has made by hand.

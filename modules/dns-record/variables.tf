@@ -6,7 +6,7 @@ variable "name" {
 
   validation {
     condition     = can(regex("^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$", var.name))
-    error_message = "Use one DNS label: lower-case letters, digits and hyphens."
+    error_message = "Use only lower-case letters, digits and hyphens, with no dots. The rest of the DNS name is added for you."
   }
 }
 
@@ -46,22 +46,27 @@ variable "records" {
 
   validation {
     condition     = var.type != "A" || alltrue([for r in var.records : can(regex("^((25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])\\.){3}(25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])$", r))])
-    error_message = "An A record takes IPv4 addresses, such as 192.0.2.10. To point at a host name, choose CNAME."
+    error_message = "An A record accepts only IPv4 addresses, such as 192.0.2.10. To point to a host name, choose CNAME."
   }
 
   validation {
     condition     = var.type != "AAAA" || alltrue([for r in var.records : can(regex(":", r)) && can(cidrhost("${r}/128", 0))])
-    error_message = "An AAAA record takes IPv6 addresses, such as 2001:db8::10."
+    error_message = "An AAAA record accepts only IPv6 addresses, such as 2001:db8::10."
   }
 
   validation {
     condition     = var.type != "CNAME" || (length(var.records) == 1 && alltrue([for r in var.records : can(regex("^([a-z0-9_]([a-z0-9-]{0,61}[a-z0-9])?\\.)+[a-z]([a-z0-9-]{0,61}[a-z0-9])?\\.?$", r))]))
-    error_message = "A CNAME record takes exactly one full host name, such as ingress.example.com, without https:// or a path."
+    error_message = "A CNAME record needs exactly one full host name, such as ingress.example.com, without https:// or a path."
+  }
+
+  validation {
+    condition     = var.type != "CNAME" || !contains([for r in var.records : lower(trimsuffix(r, "."))], local.fqdn)
+    error_message = "A CNAME record cannot point to itself. Give the host name that ${local.fqdn} should lead to."
   }
 
   validation {
     condition     = var.type != "TXT" || alltrue([for r in var.records : can(regex("^[ -~]{1,255}$", r)) && !can(regex("[\"\\\\]", r))])
-    error_message = "A TXT value takes up to 255 plain ASCII characters, without double quotes or backslashes."
+    error_message = "A TXT value can have up to 255 plain ASCII characters, without double quotes or backslashes."
   }
 }
 

@@ -33,31 +33,31 @@ field "name" {
 field "cpu" {
   label = "CPU"
   unit  = "cores"
-  help  = "What all your pods may request together."
+  help  = "The total that all pods in the namespace may request. Half a core is 0.5 or 500m."
   tidy  = replace(value, "/\\s*(?i:cores?|cpus?)?\\s*$|^\\s+/", "")
 }
 
 field "memory" {
   label = "Memory"
-  help  = "With its unit: Mi, Gi or Ti."
+  help  = "The total that all pods may request. Write it with the unit Mi, Gi or Ti, such as 32Gi."
   tidy  = try(join("", [for part in regex("^\\s*([0-9]+)\\s*([mgt]i)b?\\s*$", lower(value)) : title(part)]), value)
 }
 
 field "gpus" {
   label = "GPUs"
-  help  = "How many your pods may hold at once."
+  help  = "How many GPUs your pods may use at the same time."
 }
 
 consequence {
-  text = "Pods here can request ${var.cpu} CPU and ${var.memory} of memory in all. A pod that would go past that is refused."
+  text = "Pods here can request ${var.cpu} CPU and ${var.memory} of memory in total. Kubernetes refuses a pod that would exceed that."
 }
 
 consequence {
-  text = var.gpus == 0 ? "No pod here can use a GPU." : "Pods here can hold ${var.gpus} ${var.gpus == 1 ? "GPU" : "GPUs"} at once."
+  text = var.gpus == 0 ? "No pod here can use a GPU." : "Pods here can use ${var.gpus} ${var.gpus == 1 ? "GPU" : "GPUs"} at the same time."
 }
 
 consequence {
-  text = "A quota is a ceiling, not a reservation: a pod still waits while the cluster is full."
+  text = "A quota is an upper limit, and reserves nothing. When the cluster is full, your pods still have to wait."
 }
 
 import {

@@ -6,7 +6,7 @@ variable "name" {
 
   validation {
     condition     = length("${var.team}-${var.environment}-${var.name}") <= 63
-    error_message = "With the team and the environment in front, a namespace may have 63 characters. Choose a shorter name."
+    error_message = "The full name, with the team and the environment in front, can have 63 characters at most. Choose a shorter name."
   }
 }
 

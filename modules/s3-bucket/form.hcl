@@ -4,7 +4,7 @@ icon        = "storage"
 
 platform = ["endpoint", "region", "prefix", "team_principals", "noncurrent_days", "tags"]
 
-destroy_advice = "Copy out whatever is still needed first. Then empty the bucket, earlier versions too: Sutler never empties one, so deleting it fails until you have."
+destroy_advice = "Copy out whatever is still needed first. Then empty the bucket yourself, including earlier versions of objects. Sutler never empties a bucket, and deleting one that is not empty fails."
 
 unique "bucket" {
   name = local.bucket
@@ -16,19 +16,19 @@ field "name" {
 
 field "description" {
   label       = "What it holds"
-  help        = "One line for whoever finds this bucket later."
+  help        = "A short description, for anyone who finds this bucket later."
   placeholder = "Training sets for the ranking model"
 }
 
 field "lifecycle_days" {
   label = "Delete objects after"
   unit  = "days"
-  help  = "Counted from each object's upload. Leave it blank to keep objects for good."
+  help  = "Each object (file) is deleted this many days after it was uploaded. Leave this blank to keep objects permanently."
 }
 
 field "versioning" {
   label = "Keep earlier versions"
-  help  = "Overwritten and deleted objects can be restored for a while. This uses more storage."
+  help  = "Lets you restore an object for some time after it was overwritten or deleted. This uses more storage."
 }
 
 consequence {
@@ -47,7 +47,7 @@ consequence {
 }
 
 consequence {
-  text = var.versioning ? "An overwritten or deleted object can be restored for ${var.noncurrent_days} days." : "An overwritten or deleted object cannot be restored."
+  text = var.versioning ? "An overwritten or deleted object can be restored for ${var.noncurrent_days} ${var.noncurrent_days == 1 ? "day" : "days"}." : "An overwritten or deleted object cannot be restored."
 }
 
 data_loss {

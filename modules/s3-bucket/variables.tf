@@ -6,7 +6,7 @@ variable "name" {
 
   validation {
     condition     = length("${var.prefix}${var.team}-${var.environment}-${var.name}") <= 63
-    error_message = "With the team and the environment in front, a bucket name may have 63 characters. Choose a shorter name."
+    error_message = "The full name, with the team and the environment in front, can have 63 characters at most. Choose a shorter name."
   }
 }
 
@@ -41,7 +41,7 @@ variable "lifecycle_days" {
 
   validation {
     condition     = var.lifecycle_days == null ? true : var.lifecycle_days >= 1 && var.lifecycle_days <= 3650 && floor(var.lifecycle_days) == var.lifecycle_days
-    error_message = "Use a whole number of days from 1 to 3650, or leave it blank to keep objects for good."
+    error_message = "Use a whole number of days from 1 to 3650, or leave it blank to keep objects permanently."
   }
 }
 
