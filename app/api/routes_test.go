@@ -56,6 +56,7 @@ GET  /requests/:id/runs/:run                                 303 404 200 404 200
 GET  /requests/:id/runs/:run/log                             303 404 200 404 200 404 200 200 303 303
 GET  /requests/:id/amend                                     303 404 409 404 403 404 403 403 303 303
 POST /requests/:id/amend                                     401 404 409 404 403 404 403 403 401 401
+GET  /requests/:id/again                                     303 404 409 404 403 404 403 403 303 303
 POST /requests/:id/approve                                   401 404 403 404 303 404 403 403 401 401
 POST /requests/:id/waive                                     401 404 403 404 403 404 403 403 401 401
 GET  /ledger                                                 303 200 200 200 200 200 200 200 303 303

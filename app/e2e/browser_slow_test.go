@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -17,6 +18,12 @@ import (
 func (b browser) valueOf(id string) string {
 	b.t.Helper()
 	return evaluate[string](b, fmt.Sprintf(`document.getElementById(%q).value`, id))
+}
+
+// shortcut presses a key as a keyboard does, so that a page which handles it keeps it from being typed. press types it regardless.
+func (b browser) shortcut(key string) {
+	b.t.Helper()
+	command(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: key, Text: key})
 }
 
 func TestBrowserWorksThroughALiveInboxWithThreeKeysEachOnASlowLine(t *testing.T) {
@@ -46,7 +53,8 @@ func TestBrowserWorksThroughALiveInboxWithThreeKeysEachOnASlowLine(t *testing.T)
 	b.arrivesAt(second.Title)
 	Equal(t, "approvals of the first", s.Get(first).ApprovedBy, []string{Reviewer2})
 
-	b.press("rNot now.")
+	b.shortcut("r")
+	b.press("Not now.")
 	b.leaves(func() { b.do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(chromedp.ModifierCtrl))) })
 	b.leaves(func() { b.press("n") })
 	b.sees("h1", third.Title)
@@ -84,7 +92,8 @@ func TestBrowserKeepsAHalfWrittenRejectionThroughBackAnEditAndASignOutOnASlowLin
 	Equal(t, "whether the plan's row has kept the focus", evaluate[bool](b, `document.activeElement.matches("#plan summary")`), true)
 
 	const words = "Too many for dev"
-	b.press("r" + words)
+	b.shortcut("r")
+	b.press(words)
 	b.follow("#to-inbox")
 	b.back()
 	Equal(t, "the reason after Back", b.valueOf("reject-reason"), words)
