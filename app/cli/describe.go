@@ -52,7 +52,7 @@ func (s *sheet) summary(r api.Request) {
 	s.line(r.Title)
 	s.line("  Request", r.ID+"  "+r.URL)
 	s.line("  Progress", progress(r))
-	s.line("  Status", inWords(r.Phase)+". "+r.WaitingFor)
+	s.line("  Status", withValue(r.Phase)+". "+r.WaitingFor)
 	s.line("  Since", age(r.WaitingSince)+" ago")
 }
 

@@ -47,18 +47,18 @@ func (cmd Inspecting) inspect(ctx context.Context, t Terminal, refresh bool) err
 func (s *sheet) resource(r api.Resource) {
 	id := request.ResourceID{Environment: r.Environment, Team: r.Team, Kind: r.Kind, Name: r.Name}.String()
 	s.line(id)
-	s.line("  Status", inWords(r.Sync))
+	s.line("  Status", withValue(r.Sync))
 	s.note("", r.SyncDetail)
 	if failure := r.CheckFailure; failure != nil {
 		s.line("", failure.Summary)
 	}
 	if last := r.LastOperation; last != nil {
-		s.line("  Last request", last.Action+" "+last.ID+": "+inWords(last.Phase))
+		s.line("  Last request", last.Action+" "+last.ID+": "+withValue(last.Phase))
 	}
 	for _, lease := range r.Leases {
 		s.line("  Temporary", leaseText(lease)+" ("+lease.ID+")")
 	}
-	s.line("  Health", inWords(r.Health))
+	s.line("  Health", withValue(r.Health))
 	s.note("", r.HealthDetail)
 	if len(r.Drift) > 0 {
 		s.heading("What differs (the real value → the configured value)")

@@ -111,7 +111,7 @@ func (f Following) wait(ctx context.Context, c client, t Terminal, r api.Request
 	}
 	undone := f.undoes && r.Phase == string(request.Cancelled)
 	if r.Phase != string(request.Done) && !undone {
-		return r, fail(ExitNotDone, "The request is not done. Its status is: %s. `sutler show %s` says why.", inWords(r.Phase), r.ID)
+		return r, fail(ExitNotDone, "The request is not done. Its status is: %s. `sutler show %s` says why.", withValue(r.Phase), r.ID)
 	}
 	return r, nil
 }

@@ -37,6 +37,9 @@ var stateWords = map[string]string{
 // inWords returns a value's words, or the value itself if a newer server has sent one that is not known here.
 func inWords(value string) string { return cmp.Or(stateWords[value], value) }
 
+// withValue is inWords followed by the value itself, which is what the API says and what scripts look for.
+func withValue(value string) string { return inWords(value) + " (" + value + ")" }
+
 // leaseText says what is temporary, and until when.
 func leaseText(lease api.Lease) string {
 	var raises []string

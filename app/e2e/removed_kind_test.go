@@ -27,6 +27,16 @@ func TestAResourceWhoseKindWasRemovedCanBeForgottenAndNotDestroyed(t *testing.T)
 	Absent(t, alpha.Page(page).Expect(200, "no longer offers this type", `id="forget"`).Body, `id="delete"`, `id="change"`, `id="promote"`)
 	form := url.Values{"reason": {"Retired"}, "confirm": {"one"}}
 	alpha.Post(page+"/delete", form).Expect(422)
+
+	// With the module gone, nothing says whether a variable that was added by hand is sensitive.
+	applied := s.OnMainText(NoteFile) + "\n"
+	repo.Write(NoteFile, applied+"token = \"hunter2\"\n")
+	repo.Push()
+	Absent(t, s.Call(Alpha, "POST", "/requests/preview", s.Submission("forget", Note, `{}`)).Body, "hunter2")
+	alpha.Post(page+"/forget", form).Expect(409, "whether it is a secret")
+	repo.Git("revert", "--no-edit", "HEAD")
+	repo.Git("push", "--quiet")
+
 	r := api.Request{ID: path.Base(alpha.Post(page+"/forget", form).Expect(303).Header.Get("Location"))}
 	r = s.Await(r, "in_review")
 	if r.Plan.Forget == 0 || r.Plan.Destroy > 0 {

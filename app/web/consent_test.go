@@ -40,7 +40,8 @@ func TestAFreezeShowsWhereverARequestIsDecided(t *testing.T) {
 	Contains(t, b.Text("/inbox"), "Frozen")
 	Contains(t, s.SignIn(Admin).Text("/operations"), "Waiting for a freeze to end", dev.Title, prod.Title)
 
-	s.AwaitPause(s.Land(dev, "approved"))
+	s.Approve(Reviewer2, dev).Expect(200)
+	s.AwaitPause(dev)
 	Contains(t, s.SignIn(Alpha).Text("/"), "waiting until a later date "+dev.Title)
 }
 
@@ -55,7 +56,7 @@ func TestPagesClaimNothingThatTheyDoNotKnow(t *testing.T) {
 	s.Land(s.InReview(resource, `{"lifecycle_days": 90}`), "done")
 	team := s.SignIn(Alpha)
 	page := team.Text("/resources/" + resource)
-	Contains(t, page, "a bucket that is not empty", "Sutler never empties one")
+	Contains(t, page, "Sutler never empties a bucket", "one that is not empty")
 	Absent(t, page, "destroyed with any data in it")
 
 	const undone = "It was changed outside Sutler. That change is undone"

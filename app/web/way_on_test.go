@@ -45,7 +45,7 @@ func TestASecondPressOfAButtonIsNoErrorButAnotherDecisionIs(t *testing.T) {
 // unsentForm reads the form with which an error page offers to send a post again.
 func unsentForm(reply Reply) (path string, form url.Values) {
 	form = url.Values{}
-	fields := reply.Find(`(?s)id="unsent"(.*?)</form>`)
+	_, fields, _ := strings.Cut(reply.Body, `id="unsent"`)
 	for _, field := range regexp.MustCompile(`name="([^"]*)" value="([^"]*)"`).FindAllStringSubmatch(fields, -1) {
 		form.Add(field[1], html.UnescapeString(field[2]))
 	}
@@ -109,14 +109,22 @@ func TestARejectedRequestCanBeMadeAgainWithoutUndoingLaterChanges(t *testing.T) 
 		Absent(t, s.SignIn(Reviewer2).Page("/requests/"+r.ID).Body, "ask-again")
 		return b.Page("/requests/" + r.ID).Find(`id="ask-again"[^>]*href="([^"]*)"`)
 	}
+	valueOf := func(form Reply, name string) string {
+		for _, tag := range form.All(`(<input [^>]*>)`) {
+			if strings.Contains(tag, ` name="`+name+`"`) {
+				return regexp.MustCompile(`value="([^"]*)"`).FindStringSubmatch(tag)[1]
+			}
+		}
+		return "no such input"
+	}
 	again := rejected("create", `{"gpus": 2}`)
 	s.SignIn(Beta).Page(again).Expect(404)
 	form := b.Page(again).Expect(200, `action="/new/note"`)
-	Equal(t, "the name and the GPUs", []string{form.Find(`id="input-name"[^>]*value="([^"]*)"`), form.Find(`id="input-v-gpus"[^>]*value="([^"]*)"`)}, []string{"one", "2"})
+	Equal(t, "the name and the GPUs", []string{valueOf(form, "name"), valueOf(form, "v.gpus")}, []string{"one", "2"})
 
 	s.Land(s.InReview(Note, `{}`), "done")
 	again = rejected("update", `{"gpus": 1}`)
 	s.Land(s.Await(s.Submit(Alpha, s.Submission("update", Note, `{"text": "new"}`)), "in_review"), "done")
 	form = b.Page(again).Expect(200, `action="/resources/`+Note+`/change"`)
-	Equal(t, "the text and the GPUs", []string{form.Find(`id="input-v-text"[^>]*value="([^"]*)"`), form.Find(`id="input-v-gpus"[^>]*value="([^"]*)"`)}, []string{"new", "1"})
+	Equal(t, "the text and the GPUs", []string{valueOf(form, "v.text"), valueOf(form, "v.gpus")}, []string{"new", "1"})
 }

@@ -2,6 +2,7 @@ package page
 
 import (
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 )
@@ -11,6 +12,14 @@ type Unsent struct {
 	// Target is the path and query that it was posted to.
 	Target string
 	Fields url.Values
+}
+
+// unsentTitle claims that nothing happened only where that is known. An internal error may come after the action.
+func unsentTitle(status int) string {
+	if status == http.StatusInternalServerError {
+		return "Sutler cannot tell whether your form went through"
+	}
+	return "Your form did not go through"
 }
 
 type formField struct{ name, value string }

@@ -8,6 +8,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/requests"
+	"github.com/sutler-portal/sutler/views/page"
 	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/ui"
 	"github.com/sutler-portal/sutler/views/widgets"
@@ -51,6 +52,11 @@ func (v Detail) actionPath(verb string) string {
 // offersNext reports whether the reader works through an inbox.
 func (v Detail) offersNext(a *access.Actor) bool {
 	return v.Place.At > 0 || len(a.Reviews) > 0 && !a.InTeam(v.Resource.Team)
+}
+
+// isElsewhere reports that a link leaves the portal, so that the reader's role here does not open it.
+func isElsewhere(f page.Frame, link string) bool {
+	return !strings.HasPrefix(link, "/") && !strings.HasPrefix(link, f.BaseURL+"/")
 }
 
 // leftAResource reports that the request is done, and was not one to remove its resource.

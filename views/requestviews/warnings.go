@@ -3,6 +3,7 @@ package requestviews
 import (
 	"strings"
 
+	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/views/ui"
 	"github.com/sutler-portal/sutler/views/widgets"
@@ -43,4 +44,10 @@ func (v Detail) blamedLabel(d plan.Diagnostic) string {
 		}
 	}
 	return ""
+}
+
+// warningsFirst reports whether the engine's warnings concern the reader. A failed check may be about the team's values,
+// and any other warning is about the module, which is the platform team's.
+func (v Detail) warningsFirst(a *access.Actor) bool {
+	return v.Warnings.FailedChecks() > 0 || a.HasPlatformRole() && v.Closed == nil
 }

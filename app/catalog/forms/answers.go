@@ -36,6 +36,8 @@ type Answers interface {
 type answer struct {
 	value    cty.Value
 	problems []fault.Problem
+	// onPage is Form.OnPage.
+	onPage bool
 }
 
 // JSON are answers from the API. Its strings are taken as they are, spaces included.

@@ -31,6 +31,8 @@ type Form struct {
 	Start tfvars.Values
 	// Cancel, which the caller may set to its context's Done, ends all evaluation. What was cut short counts as past its limit.
 	Cancel <-chan struct{}
+	// OnPage, which the caller may set, is true where a person types the answers. A script that sends 1.500 means one and a half.
+	OnPage bool
 
 	// kind is the name of the kind, for messages.
 	kind string

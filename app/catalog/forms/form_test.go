@@ -103,7 +103,9 @@ func TestTypedValuesGiveTheCleanResultOrNameTheCause(t *testing.T) {
 	}
 	fsys := catalogtest.Repo(t)
 	for _, tt := range tests {
-		verdict := catalogtest.FormOf(t, fsys, "dev/alpha/"+tt.kind+"/a").Check(nil, forms.Typed{tt.field: tt.typed})
+		form := catalogtest.FormOf(t, fsys, "dev/alpha/"+tt.kind+"/a")
+		form.OnPage = true
+		verdict := form.Check(nil, forms.Typed{tt.field: tt.typed})
 		got := ""
 		if value, set := verdict.Values[tt.field]; set {
 			got = tfvars.Literal(value)

@@ -50,9 +50,6 @@ func (f Field) readLines(text string) (cty.Value, error) {
 			return cty.NilVal, fmt.Errorf("a comma or space in %.40q could separate two numbers, or mark thousands or decimals. "+
 				"Put each number on a line of its own, in digits only", line)
 		}
-		if err := checkPoint(line); numbers && err != nil {
-			return cty.NilVal, err
-		}
 		items = append(items, f.splitLine(line)...)
 	}
 	return cty.TupleVal(items), nil

@@ -92,11 +92,20 @@ func (t Typed) read(form *Form, f Field, base tfvars.Values) answer {
 	if base == nil && form.slot.WritesDefaults && !f.Folded && in.showsPlainValue() {
 		in.touched = true
 	}
-	a := answer{value: in.given, problems: t.unknownControls(in)}
+	a := answer{value: in.given, problems: t.unknownControls(in), onPage: form.OnPage}
 	if in.touched {
 		a.value = a.take(in)
 	}
 	return a
+}
+
+// takesNumbers reports whether the input is a box for a number, or for one on each line.
+func (in Input) takesNumbers() bool {
+	ty := in.variable.Type
+	if in.Control == LinesControl && ty.IsCollectionType() {
+		ty = ty.ElementType()
+	}
+	return ty == cty.Number && in.Control != ChoiceControl && in.Control != LiteralControl
 }
 
 // showsPlainValue reports whether the input is a single control with something in it, other than a literal.
@@ -128,6 +137,9 @@ var errMissing = errors.New("fill this in")
 // take returns an input's value, or cty.NilVal to leave it out. It adds what is wrong with it to the answer's problems.
 func (a *answer) take(in Input) cty.Value {
 	value, err := a.valueOf(in)
+	if err == nil && a.onPage && in.touched && in.takesNumbers() {
+		err = checkPoint(in.Text)
+	}
 	if err != nil {
 		a.problems = append(a.problems, problemAt(in.Key, err))
 		return cty.NilVal
@@ -187,8 +199,6 @@ func (in Input) parse(text string) (cty.Value, error) {
 		return parseLiteral(text)
 	case in.Control == LinesControl:
 		return in.readLines(text)
-	case in.variable.Type == cty.Number && in.Control != ChoiceControl:
-		return cty.StringVal(text), checkPoint(text)
 	}
 	return cty.StringVal(text), nil
 }

@@ -61,8 +61,11 @@ func TestALeaseNamesWhatItRaisesInTheFormsWords(t *testing.T) {
 	}
 }
 
-func TestJSONKeepsItsOwnMeaningOfAPoint(t *testing.T) {
+func TestAPointMarksDecimalsInWhatAScriptSends(t *testing.T) {
 	form := catalogtest.FormOf(t, catalogtest.Repo(t), "dev/alpha/other/a")
+	if got := catalogtest.Outcome(form.Check(nil, forms.Typed{"big": "1.500"})); got != "big = 1.5" {
+		t.Errorf("1.500 as text gives %s", got)
+	}
 	for _, text := range []string{`1.000`, `"1.000"`} {
 		if got := catalogtest.Outcome(form.Check(nil, forms.JSON{"big": []byte(text)})); got != "big = 1" {
 			t.Errorf("%s gives %s", text, got)

@@ -84,3 +84,11 @@ func (e Event) Actor() string {
 	}
 	return e.By.Name
 }
+
+// ActorInWords is Actor for a reader who does not know what an applier is.
+func (e Event) ActorInWords() string {
+	if e.By.ID == TheApplier.ID {
+		return "The platform team's pipeline"
+	}
+	return e.Actor()
+}

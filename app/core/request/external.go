@@ -21,7 +21,8 @@ type Applier struct {
 }
 
 // TheApplier stands as the actor of what the applier has reported, or has been seen to do.
-var TheApplier = Person{ID: "applier", Name: "The platform team's pipeline"}
+// Its name is in the API, in webhooks and in the audit log, so it stays. Pages use Event.ActorInWords.
+var TheApplier = Person{ID: "applier", Name: "The applier"}
 
 // UnknownCommitPrefix is how the answer starts that an applier gets about a commit that was written by hand. The CLI looks for it.
 const UnknownCommitPrefix = "No request has commit"

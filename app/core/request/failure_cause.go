@@ -49,7 +49,7 @@ func (r *Request) FailureCause() FailureCause {
 	case r.Closed != nil:
 		return ""
 	case rev.Hold != nil:
-		return rev.Hold.Failure
+		return rev.Hold.failure()
 	case rev.Apply != nil:
 		return rev.Apply.Failure
 	}

@@ -74,6 +74,9 @@ func (p Prober) get(ctx context.Context, probe healthcheck.Probe) (string, error
 	if !isHealthy(resp.StatusCode, probe.Statuses) {
 		return "", errors.New(said)
 	}
+	if resp.StatusCode >= http.StatusBadRequest {
+		said += ", which is an expected answer for this check"
+	}
 	return said, nil
 }
 

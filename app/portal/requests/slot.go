@@ -3,6 +3,8 @@ package requests
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/core/access"
@@ -77,6 +79,19 @@ func parseSlot(form *catalog.Form, slot request.Slot, content request.Content) (
 		}
 	}
 	return values, nil
+}
+
+// checkNoUnknownValue is for a resource whose kind is gone, so that nothing says which variables are secret. Those that
+// Sutler has applied are not, but one that was added by hand may be.
+func (v *Validation) checkNoUnknownValue() error {
+	applied, _ := tfvars.Parse("", []byte(v.Draft.Applied.Text)) // It has been applied, so it parses.
+	for _, name := range slices.Sorted(maps.Keys(v.baseValues)) {
+		if _, known := applied[name]; !known {
+			return fault.Conflict("Someone added %s to %s by hand, and Sutler cannot tell whether it is a secret. "+
+				"The platform team has to take it out first.", name, v.Draft.Slot.File)
+		}
+	}
+	return nil
 }
 
 func errUnusable(cause error) error {

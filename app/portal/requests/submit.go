@@ -179,10 +179,10 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 	if err != nil {
 		return nil, err
 	}
-	if sub.Action == request.Forget {
-		main = main.ForForgetting(input.CleanResourceID(sub.Resource))
-	}
 	v := &Validation{main: main}
+	if sub.Action == request.Forget {
+		v.main = main.ForForgetting(input.CleanResourceID(sub.Resource))
+	}
 	locate := vr.locateNew
 	if sub.Amends != "" {
 		locate = vr.locateAmendment
@@ -193,6 +193,12 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 	if err := v.openForm(ctx); err != nil {
 		return nil, err
 	}
+	if kindIsGone := v.main != main; kindIsGone {
+		if err := v.checkNoUnknownValue(); err != nil {
+			return nil, err
+		}
+	}
+	v.Form.OnPage = sub.OnPage
 	if err := vr.prefill(ctx, a, v); err != nil {
 		return nil, err
 	}

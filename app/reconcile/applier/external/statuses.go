@@ -92,7 +92,7 @@ func pollApplyStatus(ctx context.Context, j *step.Job) (step.Result, error) {
 
 // reportedApply describes an apply of the applier's. how says how Sutler knows of it.
 func reportedApply(commit, how string) (store.Reported, request.Apply) {
-	line := fmt.Sprintf("The applier runs this apply, and has its log. %s on commit %s.", how, commit)
+	line := fmt.Sprintf("The platform team's pipeline runs this apply, and has its log. %s on commit %s.", how, commit)
 	run := store.Reported{ID: step.NewRunID(), Purpose: store.ApplyRun, Line: line}
 	return run, request.Apply{Run: run.ID, Commit: commit}
 }
