@@ -32,7 +32,7 @@ func applyThenMerge(s External, by applier) {
 	by.Plan(two)
 	one, two = s.Until(one, "1 approval"), s.Until(two, "1 approval")
 	Equal(t, "the plan", *one.Plan, api.Plan{Add: 1})
-	Contains(t, s.SignIn(Alpha).Text("/requests/"+one.ID), `terraform_data.disk["one"]`, "lets only the approved plan through")
+	Contains(t, s.SignIn(Alpha).Text("/requests/"+one.ID), `terraform_data.disk["one"]`, "only the approved plan can run")
 	Contains(t, by.Apply(one), "may not be applied now", "1 approval")
 
 	s.Approve(Reviewer2, one).Expect(200)

@@ -63,7 +63,7 @@ func TestBrowserWorksThroughALiveInboxWithThreeKeysEachOnASlowLine(t *testing.T)
 	b.doubleClick("#approve")
 	Equal(t, "the complaint", b.text("#refused"), "")
 	Equal(t, "approvals of the third", s.Get(third).ApprovedBy, []string{Reviewer2})
-	Equal(t, "refused calls", len(s.AuditLog("result=refused")), 0)
+	Equal(t, "calls that were refused", s.Call(Admin, "GET", "/audit?result=refused", nil).Expect(200).Body, "")
 	b.leaves(func() { b.press("i") })
 	Equal(t, "the inbox", evaluate[string](b, "location.search"), "?environment=prod")
 }

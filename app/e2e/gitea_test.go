@@ -93,7 +93,7 @@ kind "gpu" {
 	s.AsServe(lab(t, "GITEA")+"/", client.ID, client.Secret).Start()
 
 	engineer := g.signIn(s.URL+"/profile", "alpha")
-	engineer.sees("#roles", "Member of team alpha through ml"+g.suffix+":alpha")
+	engineer.sees("#roles", "Member of team alpha granted through ml"+g.suffix+":alpha")
 	engineer.photograph("profile")
 	engineer.follow(`a[href="/tokens"]`)
 	engineer.fill("#token-name", "laptop")

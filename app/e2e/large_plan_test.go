@@ -23,7 +23,7 @@ resource "terraform_data" "zz_last" { count = var.gpus == 0 ? 1 : 0 }`)})
 	s.Land(s.InReview(Note, `{}`), "done")
 	r, b := s.Await(s.Submit(Alpha, s.Submission("update", Note, `{"gpus": 2}`)), "in_review"), s.SignIn(Reviewer2)
 	const addresses = `class="change" data-keep="([^"]*)"`
-	first := b.Page("/requests/"+r.ID).Expect(200, "1–50 of 2,002", "This starts at line")
+	first := b.Page("/requests/"+r.ID).Expect(200, "1–50 of 2,002", "This excerpt starts at line")
 	Equal(t, "the first changes", first.All(addresses)[:5],
 		[]string{"terraform_data.zz_last[0]", "module.part[0].terraform_data.this", "terraform_data.many[0]", "terraform_data.many[1]", "terraform_data.many[2]"})
 	Equal(t, "whether the page stays small", len(first.Body) < 150_000, true)

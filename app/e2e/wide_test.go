@@ -121,7 +121,7 @@ func TestBrowserFillsInAFormFiveLevelsDeep(t *testing.T) {
 	click(".more > summary")
 	b.fill("[data-filter]", "mesh role"+kb.Enter)
 	Equal(t, "settings that match", evaluate[int](b, `document.querySelectorAll(".more .field:not([hidden]):not(.field .field)").length`), 1)
-	b.fill("#input-v-mesh_role_arn", kb.Tab+"e")
+	b.fill("#input-v-mesh_role_arn", kb.Tab+"a") // For "an empty value".
 	b.sees("#tfvars", `mesh_role_arn = ""`)
 	b.photograph("deep-filled")
 	b.fill("#input-reason", "For the ranker")

@@ -41,10 +41,7 @@ func (s *server) browser(c echo.Context) identity.Browser {
 // signedIn lets only someone who is signed in through. If a form fails for a reason that will pass, the error page keeps it.
 func (s *server) signedIn(next handler) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		actor, err := s.admit(c)
-		if err == nil {
-			err = next(c, actor)
-		}
+		err := s.admitTo(c, next)
 		r := c.Request()
 		switch {
 		case err == nil || fromHTMX(c): // A page's script shows a banner, and leaves the page as it is.
@@ -58,21 +55,23 @@ func (s *server) signedIn(next handler) echo.HandlerFunc {
 	}
 }
 
-// admit finds the actor and, for a post, checks that the form came from one of their pages.
-func (s *server) admit(c echo.Context) (access.Actor, error) {
+// admitTo finds the actor and, for a post, checks that the form came from one of their pages. It then calls next.
+func (s *server) admitTo(c echo.Context, next handler) error {
 	r := c.Request()
 	actor, err := s.portal.Identity.SessionActor(r.Context(), s.browser(c))
 	if err != nil {
-		return access.Actor{}, err
+		return err
 	}
 	c.Set(actorKey, actor)
 	if err := s.guard.Admit(c.Response(), r, actor.ID); err != nil {
-		return access.Actor{}, err
+		return err
 	}
-	if r.Method == http.MethodGet {
-		return actor, nil
+	if r.Method != http.MethodGet {
+		if err := s.checkForm(c, actor.ID); err != nil {
+			return err
+		}
 	}
-	return actor, s.checkForm(c, actor.ID)
+	return next(c, actor)
 }
 
 // staleFormError marks the refusal of a form whose CSRF token is not that of the present sign-in.

@@ -103,7 +103,7 @@ func (v Detail) stopReason() *request.Event {
 	return nil
 }
 
-// logsFirst reports whether the logs say more than the proposal does: after an error, and from the start of an apply until it has gone well.
+// logsFirst reports whether the logs say more than the proposal does: after an error, and from an apply until the close.
 func (v Detail) logsFirst() bool {
 	return len(v.Diagnostics) > 0 || v.Current.Apply != nil && v.Closed == nil
 }

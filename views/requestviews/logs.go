@@ -40,7 +40,8 @@ var runStatuses = map[request.Result]ui.Status{
 // hasDuration reports whether the run was seen to end.
 func (l Log) hasDuration() bool { return l.Result == request.Succeeded || l.Result == request.Errored }
 
-// logStartsOpen reports whether the i-th log is shown unfolded. Only the newest is, and not for a plan that went well or a request that is closed.
+// logStartsOpen reports whether the i-th log is shown unfolded.
+// Only the newest is, and not for a plan that went well or a request that is closed.
 func (v Detail) logStartsOpen(i int) bool {
 	return i == 0 && v.Closed == nil && (v.Logs[i].Result != request.Succeeded || v.Current.Apply != nil)
 }

@@ -198,7 +198,8 @@ func (at schemaPlace) addChoices(s *Schema, part Field) {
 	if fromRule && part.variable.Type == cty.String && !at.ruleRefusesEmpty(part.Choices[0].Value) {
 		values = append(values, json.RawMessage(`""`)) // The choices that are read from a rule never list it.
 	}
-	s.Enum = append(values, jsonNull)
+	values = append(values, jsonNull)
+	s.Enum = values
 }
 
 // ruleRefusesEmpty reports whether one of the module's rules is known to refuse "" in this place, and not to refuse the choice.

@@ -87,7 +87,8 @@ func (q Query) Filter(now time.Time) (Filter, error) {
 		Action: Action(text("action", q.Action)), Result: Result(text("result", q.Result)),
 		From: date("from", q.From).first, To: date("to", q.To).last,
 	}
-	check("action", f.Action == "" || slices.Contains(Actions, f.Action), "There is no such action. Actions have names such as request.approve.")
+	check("action", f.Action == "" || slices.Contains(Actions, f.Action),
+		"There is no such action. Actions have names such as request.approve.")
 	check("result", f.Result == "" || slices.Contains(Results, f.Result), "Choose ok, refused, started, failed or unknown.")
 	check("to", f.To.IsZero() || !f.To.Before(f.From), "This is before the start of the period. Choose a later date.")
 	return f, fault.Invalid(problems...)

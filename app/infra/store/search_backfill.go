@@ -43,7 +43,7 @@ func backfill[T any](ctx context.Context, s *Store, table string, text func(T) s
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		update := fmt.Sprintf(`UPDATE %s SET search = $2 WHERE id = $1 AND search = ''`, table)
+		update := fmt.Sprintf(`UPDATE %s SET search = $2 WHERE id = $1 AND search = ''`, table) //nolint:gosec // table is a constant.
 		err = s.transact(ctx, func(tx *sql.Tx) error {
 			for _, r := range rows {
 				if _, err := tx.ExecContext(ctx, update, r.id, text(r.facts)); err != nil {

@@ -69,7 +69,8 @@ func Resource(ctx context.Context, db *store.Store, a access.Actor, id request.R
 	resource, err := db.Resource(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		if open, _ := OpenRequest(ctx, db, id); open != nil { // If this fails, the plain answer is still true.
-			return request.Resource{}, fault.NotFound("This resource has not been applied yet. Request %s is open for it. %s", open.ID, open.Wording().WaitingFor())
+			return request.Resource{}, fault.NotFound("This resource has not been applied yet. Request %s is open for it. %s",
+				open.ID, open.Wording().WaitingFor())
 		}
 	}
 	return resource, NotFound(err)
