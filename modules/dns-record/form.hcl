@@ -27,7 +27,7 @@ field "type" {
 
 field "records" {
   label       = "Values"
-  help        = "The addresses, the host name or the texts that the name leads to. Write one on each line."
+  help        = "What a lookup of the name returns, one on each line: IP addresses for A and AAAA, one host name for CNAME, or text for TXT, such as a code that proves you own the name."
   placeholder = "192.0.2.10"
 
   # Addresses and host names may be pasted in any case and with any separator. Text may come in

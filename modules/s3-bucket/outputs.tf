@@ -19,6 +19,6 @@ output "uri" {
 }
 
 output "auth" {
-  description = "Whose credentials the server expects."
+  description = "Which credentials to use: team means your team's own S3 keys, and none means that you need no keys."
   value       = local.created.auth
 }

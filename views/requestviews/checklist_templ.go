@@ -712,7 +712,7 @@ func moduleRulePoints(warnings request.EngineWarnings) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "The values pass the form's validation rules.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "The values meet the form's rules, such as allowed ranges and formats.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -735,7 +735,7 @@ func moduleRulePoints(warnings request.EngineWarnings) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "The values pass all validation rules and checks.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "The values meet the platform team's rules for this type of resource, such as allowed ranges and formats.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

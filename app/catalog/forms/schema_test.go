@@ -215,8 +215,10 @@ func TestASchemaAndTheFormAgreeOnEachSample(t *testing.T) {
 
 func TestASchemaNeverRefusesWhatTheFormAccepts(t *testing.T) {
 	form := catalogtest.FormOfModule(t, schemaModule, schemaHints)
-	schema, accepted := compiled(t, form), 0
+	schema := compiled(t, form)
+	var tried, accepted int
 	proptest.Check(t, func(t *rapid.T) {
+		tried++
 		values := forms.JSON{"size": json.RawMessage(`1`), "days": json.RawMessage(`1`)}
 		for _, field := range rapid.SliceOfN(rapid.SampledFrom(slices.Sorted(maps.Keys(schemaSamples))), 1, 4).Draw(t, "fields") {
 			values[field] = json.RawMessage(rapid.SampledFrom(schemaSamples[field]).Draw(t, field))
@@ -232,8 +234,8 @@ func TestASchemaNeverRefusesWhatTheFormAccepts(t *testing.T) {
 			t.Fatal(err)
 		}
 	})
-	if accepted < 10 {
-		t.Errorf("the form accepted only %d of the cases", accepted)
+	if accepted < tried/5 {
+		t.Errorf("the form accepted only %d of %d cases", accepted, tried)
 	}
 }
 

@@ -24,10 +24,10 @@ type Cost struct {
 func (c Cost) String() string {
 	after, change := Money{c.After, c.Currency}.String()+" a month", Money{math.Abs(c.After - c.Before), c.Currency}.String()
 	switch {
-	case c.Before == c.After:
-		return after + ", as before"
 	case c.Before == 0:
 		return after
+	case c.Before == c.After:
+		return after + ", as before"
 	case c.After > c.Before:
 		return after + ", which is " + change + " more"
 	}

@@ -50,7 +50,7 @@ func (g reading) read(r *request.Request) {
 	words, author := r.Wording(), by("author").By
 	g.add(words.WaitingFor(), words.Caution().String(), words.CautiousHeadline(), r.Source.Caveat())
 	for _, event := range r.NewEvents {
-		g.add(event.Actor()+" "+event.Text, event.Note)
+		g.add(event.ActorInWords()+" "+event.Text, event.Note)
 		if event.Topic != "" {
 			notice := words.Notice(event)
 			g.add(notice.Headline(), notice.Next)

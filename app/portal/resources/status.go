@@ -124,7 +124,8 @@ func (s Status) judgeSync(whyUnchecked string, appliedBySutler bool) (sync Sync,
 	case failed:
 		return SyncUnknown, "The last check failed."
 	case drifted:
-		return Drifted, "It was changed outside Sutler, and no longer matches its configuration."
+		return Drifted, "It was changed outside Sutler, so its real settings differ from those that Sutler last applied. " +
+			"Sutler changes nothing until someone requests to undo or keep that."
 	case checked:
 		return Synced, "The last check found that it matches its configuration."
 	case !appliedBySutler:

@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// Check is rapid.Check with seed 1 and 500 cases, or 100 with -short. The flags -rapid.seed and -rapid.checks change those.
+// Check is rapid.Check with seed 1 and 500 cases, or 20 with -short. The flags -rapid.seed and -rapid.checks change those.
 func Check(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
 	setDefault(t, "rapid.seed", "1")
