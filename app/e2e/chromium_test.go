@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -49,7 +50,8 @@ func openBrowser(t *testing.T, expected ...string) browser {
 		defer close(watched)
 		for message, err := range messages {
 			text := fmt.Sprintf("%+v", message)
-			if err == nil && !strings.HasPrefix(message.URL, giteaPages) && !slices.ContainsFunc(expected, func(part string) bool { return strings.Contains(text, part) }) {
+			harmless := err != nil || strings.HasPrefix(message.URL, giteaPages) || isSignedOutPoll(message.URL, text)
+			if !harmless && !slices.ContainsFunc(expected, func(part string) bool { return strings.Contains(text, part) }) {
 				t.Errorf("the browser's console: %s", text)
 			}
 		}
@@ -57,6 +59,13 @@ func openBrowser(t *testing.T, expected ...string) browser {
 	t.Cleanup(func() { closeTab(); <-watched; quit(); giveUp() })
 	return b
 }
+
+// isSignedOutPoll reports a message about a page that polls after its sign-in has ended. The page handles that with a banner.
+func isSignedOutPoll(url, text string) bool {
+	return strings.Contains(text, " 401 ") && polls.MatchString(url+" "+text)
+}
+
+var polls = regexp.MustCompile(`[?&]shown=|/live\?`)
 
 func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()

@@ -129,7 +129,7 @@ func TestBrowserFillsInAFormFiveLevelsDeep(t *testing.T) {
 	Must(t, err)
 	b.sees("#waiting-for", "Waiting for 1 approval")
 	b.sees("#asked", `gpu = { instance_type = "p5" launch = { disks = [ { encryption = { key = "k1" rotation = { days = 90 } } gib = 500 }, ] } }`)
-	b.sees("#asked", "96 settings at the default")
+	b.sees("#asked", "96 settings left at the default")
 
 	b.do(chromedp.Navigate(s.URL + "/new/store"))
 	days := func(shown bool) {

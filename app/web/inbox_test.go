@@ -8,6 +8,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestSeveralLowRiskRequestsAreApprovedAtOnceEachForItsOwnPlan(t *testing.T) {
@@ -47,6 +48,7 @@ func TestSeveralLowRiskRequestsAreApprovedAtOnceEachForItsOwnPlan(t *testing.T) 
 }
 
 func TestNextKeepsToTheFilteredInboxAndPassesOverNothing(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartNotes(t, nil)
 	s.InReview(Note, `{}`)

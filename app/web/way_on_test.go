@@ -10,6 +10,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/api"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 func TestASecondPressOfAButtonIsNoErrorButAnotherDecisionIs(t *testing.T) {
@@ -72,6 +73,7 @@ func TestACommentOutlivesASignOutInAnotherTab(t *testing.T) {
 }
 
 func TestAFinishedRequestOpensOnItsOutputsAsLongAsThereAreAny(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartNotes(t, nil)
 	created, b := s.Land(s.InReview(Note, `{}`), "done"), s.SignIn(Alpha)
@@ -99,6 +101,7 @@ func TestHomeOffersNoFormWhileNoneWouldBeAccepted(t *testing.T) {
 }
 
 func TestARejectedRequestCanBeMadeAgainWithoutUndoingLaterChanges(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartNotes(t, nil)
 	b := s.SignIn(Alpha)
