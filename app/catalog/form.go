@@ -16,14 +16,14 @@ type Form struct {
 	Shared *sharedroot.Map
 }
 
-// Form returns the form for a resource of the kind. key is that of the resource's entry, if it is one.
+// Form returns the form for a resource of the kind. at is its slot, or the zero Slot while it has none.
 // Its error is for the platform team to fix.
-func (k *Kind) Form(repo fs.FS, id request.ResourceID, key string) (*Form, error) {
+func (k *Kind) Form(repo fs.FS, id request.ResourceID, at request.Slot) (*Form, error) {
 	root, err := k.rootIn(id.Environment)
 	if err != nil {
 		return nil, err
 	}
-	slot, err := root.FormSlot(repo, id, key)
+	slot, err := root.FormSlot(repo, id, at)
 	if err != nil {
 		return nil, err
 	}

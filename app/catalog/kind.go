@@ -55,7 +55,7 @@ type slotRoot interface {
 	// SlotModule returns a module that has a variable for each value of a resource.
 	SlotModule() *tfmodule.Module
 	// FormSlot describes one resource's slot to its form.
-	FormSlot(repo fs.FS, id request.ResourceID, key string) (forms.Slot, error)
+	FormSlot(repo fs.FS, id request.ResourceID, at request.Slot) (forms.Slot, error)
 }
 
 func newKind(declared settings.Kind) *Kind {

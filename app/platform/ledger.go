@@ -115,7 +115,7 @@ func (s *Snapshot) LastForm(id request.ResourceID) (*catalog.Form, error) {
 	if kind == nil {
 		return nil, fmt.Errorf("kind %q is not in sutler.hcl", id.Kind)
 	}
-	return kind.Form(s.Files, id, "")
+	return kind.Form(s.Files, id, request.Slot{})
 }
 
 // Capacities lists those that id's kind draws on in its environment.

@@ -69,7 +69,7 @@ func Values(content request.Content) tfvars.Values {
 
 // PlaceNew returns a resource that is yet to be made, with the slot and the root that it would get.
 func (s *Snapshot) PlaceNew(id request.ResourceID) request.Resource {
-	return s.kindFor(id).Place(s.Catalog, id)
+	return s.kindFor(id).Place(slot.Repo{Files: s.Files, Catalog: s.Catalog}, id)
 }
 
 // Locate returns a stored resource with the slot and the root that it has at this commit.

@@ -156,7 +156,7 @@ func (s *Snapshot) Form(id request.ResourceID, slot request.Slot) (*catalog.Form
 	case kind.Fault(id.Environment) == nil && kindOf(slot) != s.kindFor(id):
 		return nil, fmt.Errorf("the values are in %s, and sutler.hcl no longer keeps kind %q that way", slot, id.Kind)
 	}
-	return kind.Form(s.Files, id, slot.Key)
+	return kind.Form(s.Files, id, slot)
 }
 
 // SameGuardrails reports whether two commits judge a plan alike, as far as its root's own files do not decide that.

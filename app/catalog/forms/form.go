@@ -107,7 +107,7 @@ func (f *Form) setByServer(name string) bool {
 		return false
 	}
 	_, set := f.slot.Identity[name]
-	return set || f.slot.Module.Variable(name) == nil
+	return set || f.slot.Module.Variable(name) == nil || name == OriginalTeam && !f.file.describes(name)
 }
 
 // field returns the field of that name, or nil.
@@ -137,4 +137,9 @@ func (f *Form) Presets() []PresetBlock { return f.file.Presets }
 func (f *Form) IsSecret(name string) bool {
 	v := f.slot.Module.Variable(name)
 	return v != nil && v.Secret
+}
+
+// describes reports whether form.hcl has a field block of that name.
+func (ff *formFile) describes(name string) bool {
+	return slices.ContainsFunc(ff.Fields, func(block fieldBlock) bool { return block.Name == name })
 }

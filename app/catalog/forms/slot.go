@@ -69,6 +69,18 @@ func Identity(id request.ResourceID) tfvars.Values {
 	return tfvars.Values{"name": cty.StringVal(id.Name), "team": cty.StringVal(id.Team), "environment": cty.StringVal(id.Environment)}
 }
 
-var identityNames = []string{"name", "team", "environment"}
+// OriginalTeam is the variable that tells a module which team a transferred resource was made for, so that it can keep its real names.
+const OriginalTeam = "original_team"
+
+// PlacedIdentity is Identity, with the original team of a resource that has been transferred.
+func PlacedIdentity(id request.ResourceID, p request.Placement) tfvars.Values {
+	identity := Identity(id)
+	if p.OriginalTeam != "" {
+		identity[OriginalTeam] = cty.StringVal(p.OriginalTeam)
+	}
+	return identity
+}
+
+var identityNames = []string{"name", "team", "environment", OriginalTeam}
 
 func isIdentity(name string) bool { return slices.Contains(identityNames, name) }

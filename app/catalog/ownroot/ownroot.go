@@ -47,30 +47,30 @@ func New(repo fs.FS, dir string, m *tfmodule.Module) (*Root, error) {
 // SlotModule returns the module that has a variable for each value of a resource.
 func (r *Root) SlotModule() *tfmodule.Module { return r.module }
 
-// FormSlot describes a resource's file to its form, with the platform team's values for its environment. A file has no key.
-func (r *Root) FormSlot(repo fs.FS, id request.ResourceID, _ string) (forms.Slot, error) {
+// FormSlot describes a resource's file to its form, with the platform team's values for its environment.
+func (r *Root) FormSlot(repo fs.FS, id request.ResourceID, at request.Slot) (forms.Slot, error) {
 	platform, err := r.readPlatformValues(repo, id)
 	if err != nil {
 		return forms.Slot{}, err
 	}
-	identity := forms.Identity(id)
+	identity := forms.PlacedIdentity(id, at.Placement)
 	maps.DeleteFunc(identity, func(name string, _ cty.Value) bool { return r.module.Variable(name) == nil })
-	return r.slot(identity, platform), nil
+	return r.slot(identity, platform, at.Placement), nil
 }
 
 // StandaloneSlot describes a file in which nothing is set by a server or a platform team.
-func (r *Root) StandaloneSlot() forms.Slot { return r.slot(nil, nil) }
+func (r *Root) StandaloneSlot() forms.Slot { return r.slot(nil, nil, request.Placement{}) }
 
 var readsVariable = regexp.MustCompile(`\bvar\.([\w-]+)`)
 
-func (r *Root) slot(identity, platform tfvars.Values) forms.Slot {
+func (r *Root) slot(identity, platform tfvars.Values, placement request.Placement) forms.Slot {
 	return forms.Slot{
 		Module:         r.module,
 		Identity:       identity,
 		Platform:       platform,
 		WritesDefaults: true,
 		Reference:      readsVariable,
-		Binding:        binding{root: r, identity: identity, platform: platform},
+		Binding:        binding{root: r, identity: identity, platform: platform, placement: placement},
 	}
 }
 
@@ -97,6 +97,7 @@ func (r *Root) readPlatformValues(repo fs.FS, id request.ResourceID) (tfvars.Val
 type binding struct {
 	root               *Root
 	identity, platform tfvars.Values
+	placement          request.Placement
 }
 
 func (b binding) Root(fields []string) forms.Root {
@@ -130,5 +131,5 @@ func (b binding) Render(base request.Content, values tfvars.Values, order []stri
 		base.Text = fmt.Sprintf("# Values for %s. Change them through Sutler.\n", b.root.dir)
 	}
 	text, err := tfvars.Write(base.Text, values, order)
-	return request.Holding(text), err
+	return request.Holding(layout.WithPlacement(text, b.placement)), err
 }

@@ -30,7 +30,7 @@ func sizedForm(t *testing.T, varFiles map[string]string) *catalog.Form {
 	if err != nil {
 		t.Fatal(err)
 	}
-	form, err := c.Kind("thing").Form(files, request.ResourceID{Environment: "dev", Team: "alpha", Kind: "thing", Name: "one"}, "")
+	form, err := c.Kind("thing").Form(files, request.ResourceID{Environment: "dev", Team: "alpha", Kind: "thing", Name: "one"}, request.Slot{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,9 +20,10 @@ func (m *Map) SlotModule() *tfmodule.Module { return m.entry }
 
 var readsAttribute = regexp.MustCompile(`\beach\.value\.([\w-]+)`)
 
-// FormSlot describes the entry with that key to its form. The key is "" while the resource has none. It never fails.
-func (m *Map) FormSlot(_ fs.FS, id request.ResourceID, key string) (forms.Slot, error) {
-	identity := forms.Identity(id)
+// FormSlot describes the entry in that slot to its form. Its key is "" while the resource has none. It never fails.
+func (m *Map) FormSlot(_ fs.FS, id request.ResourceID, at request.Slot) (forms.Slot, error) {
+	key := at.Key
+	identity := forms.PlacedIdentity(id, at.Placement)
 	// An attribute that is no string only shares its name with a part of the identity.
 	maps.DeleteFunc(identity, func(name string, _ cty.Value) bool {
 		v := m.entry.Variable(name)

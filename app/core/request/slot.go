@@ -12,6 +12,7 @@ type Slot struct {
 	Key      string `json:"key,omitempty"`
 	// Vacancy is how the file wrote that map before the entry came, if it had no other.
 	Vacancy string `json:"vacancy,omitempty"`
+	Placement
 }
 
 // SlotKind is a way to keep a resource's values. Package platform has the code for each.

@@ -33,7 +33,7 @@ type Kind interface {
 	MustRewrite(base func() (fs.FS, error), main fs.FS, at request.Slot) (bool, error)
 
 	// Place returns a resource that is yet to be made, with the slot and the root that it would get.
-	Place(c *catalog.Catalog, id request.ResourceID) request.Resource
+	Place(repo Repo, id request.ResourceID) request.Resource
 	// Locate returns a resource with the slot and the root that it has by this catalog.
 	Locate(c *catalog.Catalog, resource request.Resource) request.Resource
 	// Adoptable lists what the repo holds for like's kind and environment without naming a team, as if each were applied as it stands.

@@ -109,7 +109,7 @@ func FormOf(t *testing.T, fsys fstest.MapFS, resource string) *catalog.Form {
 		t.Fatal(err)
 	}
 	id, _ := request.ParseResourceID(resource)
-	form, err := c.Kind(id.Kind).Form(fsys, id, id.Name)
+	form, err := c.Kind(id.Kind).Form(fsys, id, request.Slot{Key: id.Name})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -125,7 +125,7 @@ func FormOfModule(t testing.TB, module, hints string) *catalog.Form {
 	if err != nil {
 		t.Fatal(err)
 	}
-	form, err := c.Kind("m").Form(files, request.ResourceID{Environment: "dev", Team: "alpha", Kind: "m", Name: "a"}, "")
+	form, err := c.Kind("m").Form(files, request.ResourceID{Environment: "dev", Team: "alpha", Kind: "m", Name: "a"}, request.Slot{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -147,7 +147,7 @@ func Guarded(t *testing.T, kind, more string) (*catalog.Form, *settings.Environm
 	if err != nil {
 		return nil, nil, err
 	}
-	form, err := c.Kind(kind).Form(repo, request.ResourceID{Environment: "dev", Team: "alpha", Kind: kind, Name: "a"}, "")
+	form, err := c.Kind(kind).Form(repo, request.ResourceID{Environment: "dev", Team: "alpha", Kind: kind, Name: "a"}, request.Slot{})
 	return form, c.Environment("dev"), err
 }
 

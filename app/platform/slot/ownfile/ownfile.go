@@ -26,9 +26,15 @@ func (Kind) Write(_ fs.FS, _ request.Slot, values request.Content) (request.Cont
 // MustRewrite is false: any change to the file on main is a conflict, which is found by reading the slot.
 func (Kind) MustRewrite(func() (fs.FS, error), fs.FS, request.Slot) (bool, error) { return false, nil }
 
-// Place implements slot.Kind.
-func (Kind) Place(_ *catalog.Catalog, id request.ResourceID) request.Resource {
-	return request.Resource{ID: id, Slot: layout.Slot(id), Root: layout.Root(id)}
+// Place goes by the placement that the resource's file records, if git has that file already.
+func (Kind) Place(repo slot.Repo, id request.ResourceID) request.Resource {
+	at := layout.Slot(id)
+	file, _ := slot.ReadFile(repo.Files, at.File) // What cannot be read records nothing.
+	at.Placement = layout.ReadPlacement(file.Text)
+	if !request.ValidName(at.OriginalTeam) || at.OriginalTeam == id.Team {
+		at.OriginalTeam = ""
+	}
+	return request.Resource{ID: id, Slot: at, Root: layout.Root(at.OriginalID(id))}
 }
 
 // Locate leaves the resource where it was made.

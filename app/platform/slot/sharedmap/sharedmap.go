@@ -102,8 +102,8 @@ func (Kind) MustRewrite(base func() (fs.FS, error), main fs.FS, at request.Slot)
 }
 
 // Place is for a resource that Holds is true of.
-func (Kind) Place(c *catalog.Catalog, id request.ResourceID) request.Resource {
-	shared := mapOf(c, id)
+func (Kind) Place(repo slot.Repo, id request.ResourceID) request.Resource {
+	shared := mapOf(repo.Catalog, id)
 	return request.Resource{ID: id, Slot: shared.Slot(id.Name), Root: shared.Root()}
 }
 
