@@ -27,6 +27,13 @@ type Environment struct {
 	Prices        []*Price
 	// Currency is the same in every environment.
 	Currency string
+
+	// Targets are its accounts, regions or clusters. Most environments have none.
+	Targets []*Target
+	// sharedTargets has an entry for each kind that is a shared map here: the target that its block names, or "".
+	sharedTargets map[string]string
+	// promotionStep is its place in promotion_order, from 1. It is 0 if that setting does not name it.
+	promotionStep int
 }
 
 // SignInRule is what an environment demands of the sign-in of someone who approves or applies.
@@ -53,6 +60,7 @@ type environmentBlock struct {
 	Capacities    []*Capacity     `hcl:"capacity,block"`
 	AutoApprovals []*AutoApproval `hcl:"auto_approve,block"`
 	Prices        []*Price        `hcl:"price,block"`
+	Targets       []*Target       `hcl:"target,block"`
 }
 
 type signInBlock struct {
@@ -90,6 +98,7 @@ func (p *parser) addEnvironment(block environmentBlock) error {
 		Capacities:    block.Capacities,
 		AutoApprovals: block.AutoApprovals,
 		Prices:        block.Prices,
+		Targets:       block.Targets,
 	}
 	// These do not depend on each other, nor do the guardrails on them, so the faults of all are reported.
 	err := errors.Join(e.setSignIn(block.SignIn), e.setDeletion(block.Delete))

@@ -23,6 +23,7 @@ type settingsFile struct {
 	ForgeAccounts map[string]string  `hcl:"forge_accounts,optional"`
 	Policy        *policyBlock       `hcl:"policy,block"`
 	Currency      string             `hcl:"currency,optional"`
+	Promotion     []string           `hcl:"promotion_order,optional"`
 }
 
 // Parse reads sutler.hcl. Its error names the faults of all blocks, so that the platform team can fix them at once.
@@ -49,8 +50,9 @@ func Parse(src []byte) (*Settings, []Kind, error) {
 	for i := range p.Environments {
 		e := &p.Environments[i]
 		e.Currency = currency
-		p.report(label("environment", e.Name), p.normalizeGuardrails(e))
+		p.report(label("environment", e.Name), p.normalizeTargets(e), p.normalizeGuardrails(e))
 	}
+	p.report("promotion_order", p.setPromotionOrder(file.Promotion))
 	p.report("policy", p.addPolicy(file.Policy))
 	for _, block := range file.Reviewers {
 		p.report("reviewers",

@@ -24,6 +24,7 @@ type Block struct {
 	BackendConfig string   `hcl:"backend_config,optional"`
 	Engine        string   `hcl:"engine,optional"`
 	Include       []string `hcl:"include,optional"`
+	Target        string   `hcl:"target,optional"`
 
 	External *externalBlock `hcl:"external,block"`
 }
@@ -55,6 +56,7 @@ var workspaceName = regexp.MustCompile(`^[\w.-]*$`)
 func (m *Map) configure(b Block) error {
 	m.Variable = strings.TrimSpace(b.Variable)
 	m.Output = strings.TrimSpace(b.Output)
+	m.Target = request.CleanName(b.Target)
 	if workspace := strings.TrimSpace(b.Workspace); workspace != "default" {
 		m.Workspace = workspace
 	}

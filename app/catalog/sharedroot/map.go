@@ -34,6 +34,8 @@ type Map struct {
 	Engine, RequiredEngine Engine
 	// Applier is nil where Sutler applies the root.
 	Applier *request.Applier
+	// Target is the target that the block names, or "".
+	Target string
 
 	// Siblings are the maps that have the same root, this one too.
 	Siblings []*Map
