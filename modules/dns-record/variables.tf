@@ -15,6 +15,12 @@ variable "team" {
   type        = string
 }
 
+variable "original_team" {
+  description = "The team that the record was created for, if it has been transferred since. The record's name keeps this team."
+  type        = string
+  default     = null
+}
+
 variable "environment" {
   description = "The environment that it lives in."
   type        = string

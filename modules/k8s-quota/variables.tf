@@ -5,7 +5,7 @@ variable "name" {
   type        = string
 
   validation {
-    condition     = length("${var.team}-${var.environment}-${var.name}") <= 63
+    condition     = length("${coalesce(var.original_team, var.team)}-${var.environment}-${var.name}") <= 63
     error_message = "The full name, with the team and the environment in front, can have 63 characters at most. Choose a shorter name."
   }
 }
@@ -13,6 +13,12 @@ variable "name" {
 variable "team" {
   description = "The team that owns it."
   type        = string
+}
+
+variable "original_team" {
+  description = "The team that the namespace was created for, if it has been transferred since. The namespace's name keeps this team."
+  type        = string
+  default     = null
 }
 
 variable "environment" {
@@ -61,13 +67,13 @@ variable "gpus" {
 # Set by the platform team, in environments/<environment>/<kind>.tfvars.
 
 variable "team_groups" {
-  description = "For each team, the Kubernetes groups that may work in its namespaces."
+  description = "For each team, the Kubernetes groups that may work in its namespaces. A team's block in sutler.hcl can give its entry."
   type        = map(list(string))
   default     = {}
 
   validation {
     condition     = length(try(var.team_groups[var.team], [])) > 0
-    error_message = "Your team has no Kubernetes group in this environment yet. Ask the platform team to add it to team_groups."
+    error_message = "Your team has no Kubernetes group in this environment yet. Ask the platform team to set team_groups in your team's block in sutler.hcl."
   }
 }
 

@@ -5,7 +5,7 @@ variable "name" {
   type        = string
 
   validation {
-    condition     = length("${var.prefix}${var.team}-${var.environment}-${var.name}") <= 63
+    condition     = length("${var.prefix}${coalesce(var.original_team, var.team)}-${var.environment}-${var.name}") <= 63
     error_message = "The full name, with the team and the environment in front, can have 63 characters at most. Choose a shorter name."
   }
 }
@@ -13,6 +13,12 @@ variable "name" {
 variable "team" {
   description = "The team that owns it."
   type        = string
+}
+
+variable "original_team" {
+  description = "The team that the bucket was created for, if it has been transferred since. The bucket's name keeps this team."
+  type        = string
+  default     = null
 }
 
 variable "environment" {
@@ -78,13 +84,13 @@ variable "prefix" {
 }
 
 variable "team_principals" {
-  description = "For each team, the ARNs that may read and write its buckets."
+  description = "For each team, the ARNs that may read and write its buckets. A team's block in sutler.hcl can give its entry."
   type        = map(list(string))
   default     = {}
 
   validation {
     condition     = length(try(var.team_principals[var.team], [])) > 0
-    error_message = "Your team has no storage identity in this environment yet. Ask the platform team to add it to team_principals."
+    error_message = "Your team has no storage identity in this environment yet. Ask the platform team to set team_principals in your team's block in sutler.hcl."
   }
 
   validation {
