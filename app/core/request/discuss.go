@@ -60,7 +60,7 @@ func (r *Request) Comment(act Act, text string) error {
 func (r Review) CanRequestChanges(by Person) error {
 	switch phase := r.Phase(); {
 	case slices.Contains(r.Authors(), by.ID):
-		return fault.Forbidden("You wrote or edited this request, so you cannot request changes to it. Edit the request instead.")
+		return fault.Forbidden("%s, so you cannot request changes to it. Edit the request instead.", r.authorship(by))
 	case phase != InReview && phase != Approved && !r.AwaitsAcceptance():
 		return fault.Conflict("This request is not in review. %s", r.Wording().WaitingFor())
 	}

@@ -106,7 +106,7 @@ func (r Review) CanWaive(by Person) error {
 	case r.policyFailed():
 		return fault.Conflict("The policies could not be checked, and that cannot be waived. Fix the policies, and retry the request.")
 	case slices.Contains(r.Authors(), by.ID):
-		return fault.Forbidden("You wrote or edited this request, so someone else has to waive its denials.")
+		return fault.Forbidden("%s, so someone else has to waive its denials.", r.authorship(by))
 	}
 	return nil
 }

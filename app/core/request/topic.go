@@ -24,6 +24,8 @@ const (
 	TopicAmended  Topic = "amended"
 	TopicRetried  Topic = "retried"
 	TopicUnlocked Topic = "unlocked"
+	// TopicToken is about a service account's token, and about no resource.
+	TopicToken Topic = "token"
 )
 
 // DefaultTopics are those that a target gets if it lists none. Never add to them: a webhook's receiver may refuse a type that
@@ -34,10 +36,12 @@ var DefaultTopics = []Topic{
 }
 
 // Topics lists every topic.
-var Topics = slices.Concat(DefaultTopics, []Topic{TopicApproved, TopicDelayed, TopicAmended, TopicRetried, TopicUnlocked})
+var Topics = slices.Concat(DefaultTopics, []Topic{TopicApproved, TopicDelayed, TopicAmended, TopicRetried, TopicUnlocked, TopicToken})
 
-// ForOwners reports whether the topic is about a resource and no request, and is told to its whole team.
-func (t Topic) ForOwners() bool { return t == TopicDrift || t == TopicUnhealthy || t == TopicLease }
+// ForOwners reports whether the topic is about no request, and is told to a whole team.
+func (t Topic) ForOwners() bool {
+	return t == TopicDrift || t == TopicUnhealthy || t == TopicLease || t == TopicToken
+}
 
 // ForReviewers reports whether the topic calls on whoever reviews the resource.
 func (t Topic) ForReviewers() bool { return t == TopicReview || t == TopicApply }

@@ -55,7 +55,7 @@ func (r Review) CanAccept(by Person) error {
 	case !r.AwaitsAcceptance():
 		return fault.Conflict("There is nothing to accept. %s", r.Wording().WaitingFor())
 	case slices.Contains(r.Authors(), by.ID):
-		return fault.Forbidden("You wrote or edited this request, so another reviewer has to accept the other changes in its plan.")
+		return fault.Forbidden("%s, so another reviewer has to accept the other changes in its plan.", r.authorship(by))
 	}
 	return nil
 }
