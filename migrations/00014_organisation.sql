@@ -13,11 +13,9 @@ CREATE TABLE former_addresses (
 );
 CREATE INDEX former_addresses_by_resource ON former_addresses (resource_id);
 
--- destination is the address that a transfer leads to, or ''. remind_at is when to remind those whose approval is awaited.
+-- destination is the address that a transfer leads to, or ''.
 ALTER TABLE requests ADD COLUMN destination TEXT NOT NULL DEFAULT '';
-ALTER TABLE requests ADD COLUMN remind_at BIGINT;
 CREATE INDEX requests_open_by_destination ON requests (destination) WHERE is_open = 1 AND destination <> '';
-CREATE INDEX requests_to_remind ON requests (remind_at) WHERE remind_at IS NOT NULL;
 
--- Stored JSON has new fields too, which a node of an earlier version would drop: a slot's target and original team, a plan's
--- requirements, the roles of an approval, and a request's transfer.
+-- Stored JSON has new fields too, which a node of an earlier version would drop: a slot's target and original team, a revision's
+-- demands, the roles of an approval, and a request's move and audience.

@@ -160,7 +160,7 @@ func newRig(t *testing.T) *rig {
 			Engine: os.Getenv("SUTLER_ENGINE"), Dir: t.TempDir(), Mirrors: []string{t.TempDir()}, Supervisor: []string{must(os.Executable()), "supervise"},
 		})),
 	}
-	env := &step.Env{Store: s, Repo: repo, Source: source, Forge: g.forge, Keys: ring, Now: now, Log: log}
+	env := &step.Env{Store: s, Repo: repo, Source: source, Forge: g.forge, Keys: ring, Directory: reviewersOnly{}, Now: now, Log: log}
 	g.worker = worker{&reconcile.Worker{Env: env, BuiltIn: &builtin.Applier{Host: host}}, host}
 	g.id = must(g.portal.Requests.Submit(t.Context(), engineer, requests.Submission{
 		Action: request.Create, Resource: request.ResourceID{Environment: "dev", Team: "alpha", Kind: "note", Name: "one"},
@@ -379,4 +379,11 @@ func TestCredentialsThatCannotBeHadDelayThenHoldAndMergeNothing(t *testing.T) {
 	if kept := must(g.worker.Store.KeptSecrets(t.Context(), g.id)); len(kept) > 0 {
 		t.Errorf("a closed request keeps %d secrets", len(kept))
 	}
+}
+
+// reviewersOnly stands in for the directory, which the rig's actors have never signed in to. Everyone is a reviewer, and stays one.
+type reviewersOnly struct{ step.Directory }
+
+func (reviewersOnly) RolesOf(context.Context, string, request.ResourceID, bool) ([]string, error) {
+	return []string{request.RoleReviewers}, nil
 }

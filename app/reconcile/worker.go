@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"github.com/sutler-portal/sutler/app/reconcile/assess"
 	"slices"
 	"sync"
 
@@ -96,6 +97,9 @@ func (w *Worker) do(ctx context.Context, j *step.Job, next request.Step) (step.R
 		return takeLane(ctx, j)
 	case request.Land:
 		if result, err := catchUp(ctx, j); result != step.Continue || err != nil {
+			return result, err
+		}
+		if result, err := assess.RecheckConsent(ctx, j, assess.Confirmed); result != step.Continue || err != nil {
 			return result, err
 		}
 		return land(ctx, j, applies)

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"github.com/sutler-portal/sutler/app/monitor/approvals"
 	"path/filepath"
 	"slices"
 	"time"
@@ -50,7 +51,7 @@ const embeddedPoll = 3 * time.Second
 // newMachine also takes up whatever the last process left unfinished.
 func (s *Server) newMachine(ctx context.Context, p *parts) (*machine, error) {
 	env := &step.Env{
-		Store: p.Store, Repo: p.Repo, Source: p.source, Forge: p.forge, Keys: p.Keys, Reviewer: p.users.Reviewer,
+		Store: p.Store, Repo: p.Repo, Source: p.source, Forge: p.forge, Keys: p.Keys, Directory: p.users,
 		Prober:  probe.Prober{Allowed: slices.Concat(p.ext.Prober.Allowed, p.config.Probed), Resolver: p.ext.Prober.Resolver},
 		BaseURL: p.guard.BaseURL, Now: p.ext.Now, Log: p.log,
 	}
@@ -138,6 +139,7 @@ func (m *machine) workerChores(ctx context.Context) []store.Chore {
 		{Kind: store.DriftChecks, Do: driftChecker.CheckNext},
 		{Kind: store.HealthChecks, Do: healthChecker.CheckNext},
 		{Kind: store.Leases, Do: lease.Keeper{Env: m.env}.CheckNext},
+		{Kind: store.ApprovalChecks, Do: approvals.Keeper{Env: m.env}.CheckAll},
 		{Kind: store.ManualPlans, Do: manualmr.Planner{Env: m.env, Host: host, Environments: environments}.PlanNext},
 		{Kind: store.SetupChecks, Do: setupChecker.CheckNext},
 		{Kind: store.Cleanup, Do: cleaner.Clean},

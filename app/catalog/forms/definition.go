@@ -39,6 +39,8 @@ type formFile struct {
 	Health        []healthcheck.Block `hcl:"health,block"`
 	Losses        []lossBlock         `hcl:"data_loss,block"`
 	DestroyAdvice string              `hcl:"destroy_advice,optional"`
+	// AccessObjects are the resource types that only grant access, and that a transfer may therefore replace.
+	AccessObjects []string `hcl:"access_objects,optional"`
 	// NeedsCredentials is read by package needs, which reports the line of a bad entry.
 	NeedsCredentials *hcl.Attribute `hcl:"needs_credentials,optional"`
 }
@@ -114,4 +116,9 @@ func (d *Definition) Probes(outputs []request.Output) (probes []healthcheck.Prob
 		}
 	}
 	return healthcheck.Probes(d.file.Health, values)
+}
+
+// OnlyGrantsAccess reports whether form.hcl lists the resource type under access_objects.
+func (d *Definition) OnlyGrantsAccess(resourceType string) bool {
+	return slices.ContainsFunc(d.file.AccessObjects, func(listed string) bool { return strings.EqualFold(strings.TrimSpace(listed), resourceType) })
 }

@@ -72,9 +72,12 @@ func Identity(id request.ResourceID) tfvars.Values {
 // OriginalTeam is the variable that tells a module which team a transferred resource was made for, so that it can keep its real names.
 const OriginalTeam = "original_team"
 
-// PlacedIdentity is Identity, with the original team of a resource that has been transferred.
+// PlacedIdentity is Identity, with the original team and name of a resource that has been transferred.
 func PlacedIdentity(id request.ResourceID, p request.Placement) tfvars.Values {
 	identity := Identity(id)
+	if p.OriginalName != "" {
+		identity["name"] = cty.StringVal(p.OriginalName)
+	}
 	if p.OriginalTeam != "" {
 		identity[OriginalTeam] = cty.StringVal(p.OriginalTeam)
 	}

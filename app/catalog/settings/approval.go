@@ -15,6 +15,8 @@ type AutoApproval struct {
 	Kind    string   `hcl:"kind"`
 	Actions []string `hcl:"actions,optional"`
 	Teams   Only     `hcl:"teams,optional"`
+	// Replaces names the requirements that the rule meets. Nil stands for the reviewers' alone.
+	Replaces []string `hcl:"replaces,optional"`
 	// Bounds are the limits that the values have to keep. The Label of each is a field.
 	Bounds []forms.Limit `hcl:"bound,block"`
 }
@@ -62,6 +64,16 @@ func (r *AutoApproval) validate(m *tfmodule.Module) error {
 		}
 		if err := bound.Validate(v.Type); err != nil {
 			return fmt.Errorf("bound %q: %w", v.Name, err)
+		}
+	}
+	return nil
+}
+
+// ReplacedBy returns the Replaces of the environment's rule of that name, for a request that it covers.
+func (e *Environment) ReplacedBy(rule string, id request.ResourceID, action request.Action) []string {
+	for _, r := range e.AutoApprovals {
+		if r.Name == rule && r.Covers(id.Kind, id.Team, action) {
+			return r.Replaces
 		}
 	}
 	return nil

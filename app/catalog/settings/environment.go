@@ -22,6 +22,10 @@ type Environment struct {
 	// ForgeReviews lets a reviewer approve on the forge instead of in Sutler.
 	ForgeReviews bool
 
+	Requires []*Require
+	// remindAfter is nil unless sutler.hcl sets it.
+	remindAfter *time.Duration
+
 	Capacities    []*Capacity
 	AutoApprovals []*AutoApproval
 	Prices        []*Price
@@ -55,6 +59,8 @@ type environmentBlock struct {
 	Apply         string          `hcl:"apply,optional"`
 	Teams         Only            `hcl:"teams,optional"`
 	ForgeReviews  bool            `hcl:"forge_reviews,optional"`
+	Requires      []requireBlock  `hcl:"require,block"`
+	RemindAfter   string          `hcl:"remind_after,optional"`
 	SignIn        *signInBlock    `hcl:"sign_in,block"`
 	Delete        *deleteBlock    `hcl:"delete,block"`
 	Capacities    []*Capacity     `hcl:"capacity,block"`

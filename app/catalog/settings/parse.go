@@ -52,11 +52,15 @@ func Parse(src []byte) (*Settings, []Kind, error) {
 		e.Currency = currency
 		p.report(label("environment", e.Name), p.normalizeTargets(e), p.normalizeGuardrails(e))
 	}
+	for _, block := range file.Environments {
+		p.report(label("environment", block.Name), p.addRequirements(block))
+	}
 	p.report("promotion_order", p.setPromotionOrder(file.Promotion))
 	p.report("policy", p.addPolicy(file.Policy))
 	for _, block := range file.Reviewers {
 		p.report("reviewers",
-			p.declared.resolve("environment", block.Environments), p.declared.resolve("kind", block.Kinds), p.addReviewers(block))
+			p.declared.resolve("environment", block.Environments), p.declared.resolve("kind", block.Kinds),
+			p.declared.resolve("team", block.Teams), p.addReviewers(block))
 	}
 	for _, block := range file.Admins {
 		p.report("admins", p.Admins.add(block.Groups, block.Members))

@@ -17,10 +17,15 @@ type Members struct {
 	Emails []string
 }
 
+// Empty reports that nobody is named.
+func (m Members) Empty() bool { return len(m.Groups)+len(m.Emails) == 0 }
+
 // Team is a group of people who own resources together.
 type Team struct {
 	Name string
 	Members
+	// Leads are members too, and decide for the team.
+	Leads Members
 }
 
 // Reviewers are the people who review an area.
@@ -29,14 +34,17 @@ type Reviewers struct {
 	Area
 }
 
-// Area is a part of the platform, across all teams. The zero Area is the whole of it.
+// Area is a part of the platform. The zero Area is the whole of it.
 type Area struct {
-	Environments, Kinds Only
+	Environments, Kinds, Teams Only
 }
+
+// Whole reports that the area has no limit.
+func (a Area) Whole() bool { return a.Environments == nil && a.Kinds == nil && a.Teams == nil }
 
 // Contains reports whether the resource is in the area.
 func (a Area) Contains(id request.ResourceID) bool {
-	return a.Environments.Allows(id.Environment) && a.Kinds.Allows(id.Kind)
+	return a.Environments.Allows(id.Environment) && a.Kinds.Allows(id.Kind) && a.Teams.Allows(id.Team)
 }
 
 // Only limits something to the teams, environments or kinds that it names. Nil sets no limit, and an empty list allows none.
@@ -78,12 +86,14 @@ type reviewersBlock struct {
 	Members      []string `hcl:"members,optional"`
 	Environments Only     `hcl:"environments,optional"`
 	Kinds        Only     `hcl:"kinds,optional"`
+	Teams        Only     `hcl:"teams,optional"`
 }
 
 type teamBlock struct {
-	Name    string   `hcl:"name,label"`
-	Groups  []string `hcl:"groups,optional"`
-	Members []string `hcl:"members,optional"`
+	Name    string         `hcl:"name,label"`
+	Groups  []string       `hcl:"groups,optional"`
+	Members []string       `hcl:"members,optional"`
+	Leads   []membersBlock `hcl:"leads,block"`
 }
 
 func (m *Members) add(groups, emails []string) error {
@@ -109,17 +119,25 @@ func (p *parser) addTeam(block teamBlock) error {
 	if err := team.add(block.Groups, block.Members); err != nil {
 		return err
 	}
+	for _, leads := range block.Leads {
+		if err := team.Leads.add(leads.Groups, leads.Members); err != nil {
+			return fmt.Errorf("leads: %w", err)
+		}
+	}
+	if len(block.Leads) > 0 && team.Leads.Empty() {
+		return errors.New("leads needs groups or members")
+	}
 	p.Teams = append(p.Teams, team)
 	return nil
 }
 
 func (p *parser) addReviewers(block reviewersBlock) error {
-	for _, only := range []Only{block.Environments, block.Kinds} {
+	for _, only := range []Only{block.Environments, block.Kinds, block.Teams} {
 		if only != nil && len(only) == 0 {
 			return errors.New("an empty list leaves nothing to review; leave it out to mean all")
 		}
 	}
-	reviewers := Reviewers{Area: Area{Environments: block.Environments, Kinds: block.Kinds}}
+	reviewers := Reviewers{Area: Area{Environments: block.Environments, Kinds: block.Kinds, Teams: block.Teams}}
 	if err := reviewers.add(block.Groups, block.Members); err != nil {
 		return err
 	}

@@ -45,6 +45,40 @@ func (s *Settings) HasTeam(name string) bool {
 	return slices.ContainsFunc(s.Teams, func(team Team) bool { return team.Name == name })
 }
 
+// LeadsOf names the leads of a team. It names nobody for a team that has none, or that does not exist.
+func (s *Settings) LeadsOf(name string) Members {
+	if i := slices.IndexFunc(s.Teams, func(team Team) bool { return team.Name == name }); i >= 0 {
+		return s.Teams[i].Leads
+	}
+	return Members{}
+}
+
+// HasLeads reports whether the team has leads.
+func (s *Settings) HasLeads(name string) bool { return !s.LeadsOf(name).Empty() }
+
+// HoldersOf names the groups and people who have one of the roles that a requirement for the resource can ask for.
+func (s *Settings) HoldersOf(role string, id request.ResourceID) Members {
+	if role == request.RoleReviewers {
+		return s.ReviewersOf(id)
+	}
+	for _, team := range s.Teams {
+		switch {
+		case role == request.RoleSpeakers(team.Name) && team.Leads.Empty():
+			return team.Members
+		case role == request.RoleSpeakers(team.Name), role == request.RoleLeads(team.Name):
+			return team.Leads
+		}
+	}
+	for _, e := range s.Environments {
+		for _, q := range e.Requires {
+			if role == request.RoleApprovers(e.Name, q.Name) {
+				return q.Approvers
+			}
+		}
+	}
+	return Members{}
+}
+
 // ReviewersOf names the groups and people who review a resource.
 func (s *Settings) ReviewersOf(id request.ResourceID) Members {
 	var all Members

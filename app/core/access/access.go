@@ -17,6 +17,8 @@ type Actor struct {
 	Proof  Proof
 
 	Teams []string
+	// Leads are those of the Teams that the actor leads.
+	Leads []string
 	// Reviews are the areas that the actor is a reviewer of.
 	Reviews []settings.Area
 	Admin   bool
@@ -25,6 +27,10 @@ type Actor struct {
 	Waiver bool
 	// ApplierRoot is set only for an external applier's token. It names the one root that the token, which has no role, reports on.
 	ApplierRoot request.RootID
+
+	// roles are what Roles returns. namedApprover is true if a require block names the actor or one of their groups.
+	roles         []string
+	namedApprover bool
 
 	issuer   string
 	readOnly bool
@@ -44,7 +50,7 @@ const (
 	Withdraw
 	// Retry covers asking for a new plan of the same values.
 	Retry
-	// Review covers approving, rejecting, asking for changes and pressing Apply.
+	// Review covers what only a platform reviewer can do: pressing Apply, and accepting what else a plan does.
 	Review
 	// Discuss covers commenting.
 	Discuss
@@ -54,6 +60,12 @@ const (
 	Waive
 	// Unlock covers releasing the lock that an interrupted apply has left.
 	Unlock
+	// Decide covers approving, rejecting and asking for changes. A request also gives it to those whom it asks: see CanOn.
+	Decide
+	// Give covers asking for a transfer to another team.
+	Give
+	// TakeOver covers asking, in the place of a team that is gone, for its resource to be deleted, forgotten or transferred.
+	TakeOver
 )
 
 // Oversees reports whether the actor sees everything, the audit log and the list of people included.
@@ -63,7 +75,7 @@ func (a Actor) Oversees() bool { return a.Admin || a.Auditor }
 func (a Actor) HasPlatformRole() bool { return a.Oversees() || len(a.Reviews) > 0 }
 
 // HasRole reports whether the actor can see anything at all.
-func (a Actor) HasRole() bool { return a.HasPlatformRole() || len(a.Teams) > 0 }
+func (a Actor) HasRole() bool { return a.HasPlatformRole() || len(a.Teams) > 0 || a.namedApprover }
 
 // InTeam reports whether the actor is a member of the team.
 func (a Actor) InTeam(team string) bool { return slices.Contains(a.Teams, team) }
@@ -73,12 +85,16 @@ func (a Actor) KnowsTeam(team string) bool { return a.InTeam(team) || a.HasPlatf
 
 // SeesWholeRepo reports whether nothing in the platform repo is closed to the actor.
 func (a Actor) SeesWholeRepo() bool {
-	unlimited := func(area settings.Area) bool { return area.Environments == nil && area.Kinds == nil }
-	return a.Oversees() || slices.ContainsFunc(a.Reviews, unlimited)
+	return a.Oversees() || slices.ContainsFunc(a.Reviews, settings.Area.Whole)
 }
 
 // SeesWholeRoot reports whether the actor may read what a plan for the resource says of other resources.
-func (a Actor) SeesWholeRoot(id request.ResourceID) bool { return a.Oversees() || a.isReviewerOf(id) }
+// A reviewer of some teams may not, since a shared root holds the resources of all.
+func (a Actor) SeesWholeRoot(id request.ResourceID) bool {
+	shared := a.catalog != nil && a.catalog.Kind(id.Kind) != nil && a.catalog.Kind(id.Kind).Shared != nil
+	coversRoot := func(area settings.Area) bool { return area.Contains(id) && (!shared || area.Teams == nil) }
+	return a.Oversees() || slices.ContainsFunc(a.Reviews, coversRoot)
+}
 
 func (a Actor) isReviewerOf(id request.ResourceID) bool {
 	return slices.ContainsFunc(a.Reviews, func(area settings.Area) bool { return area.Contains(id) })
@@ -100,8 +116,12 @@ func (a Actor) Can(right Right, id request.ResourceID) bool {
 		return member || a.Admin
 	case Retry, Discuss, Maintain:
 		return member || reviewer || a.Admin
-	case Review:
+	case Review, Decide:
 		return reviewer
+	case Give:
+		return slices.Contains(a.roles, request.RoleMembers(id.Team))
+	case TakeOver:
+		return a.Admin && !a.catalog.HasTeam(id.Team)
 	case Waive:
 		return a.Waiver && a.Can(See, id)
 	case Unlock:
@@ -117,13 +137,20 @@ func (a Actor) Check(right Right, id request.ResourceID) error {
 		return nil
 	case !a.Can(See, id):
 		return ErrNotFound()
+	}
+	return a.whyNot(right, id)
+}
+
+// whyNot explains a missing right to someone who knows of the resource.
+func (a Actor) whyNot(right Right, id request.ResourceID) error {
+	switch {
 	case a.readOnly:
 		return fault.Forbidden("A team's token can only read. Use a personal token.")
 	case right == Waive:
 		return fault.Forbidden("You cannot waive a policy denial. Only the people listed under waivers in sutler.hcl can.")
 	case right == Unlock:
 		return fault.Forbidden("Only an admin can unlock the Terraform state.")
-	case right == Review:
+	case right == Review, right == Decide:
 		return fault.Forbidden("Only a platform reviewer for %s in %s can do that.", id.Kind, id.Environment)
 	case right == Ask && a.InTeam(id.Team):
 		return fault.Forbidden("The platform team does not offer %.40s in %.40s to team %s.", id.Kind, id.Environment, id.Team)

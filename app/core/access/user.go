@@ -68,8 +68,16 @@ func Resolve(u User, c *catalog.Catalog) (Actor, []Grant) {
 		return len(through) > 0
 	}
 	for _, team := range c.Teams {
-		if has("Member of team "+team.Name, team.Members) {
-			a.Teams = append(a.Teams, team.Name)
+		member := has("Member of team "+team.Name, team.Members)
+		if lead := has("Lead of team "+team.Name, team.Leads); lead || member {
+			a.join(team, lead)
+		}
+	}
+	for _, e := range c.Environments {
+		for _, q := range e.Requires {
+			if has("Approver for "+q.Name+" in "+e.Name, q.Approvers) {
+				a.roles, a.namedApprover = append(a.roles, request.RoleApprovers(e.Name, q.Name)), true
+			}
 		}
 	}
 	for _, reviewers := range c.Reviewers {
@@ -81,6 +89,17 @@ func Resolve(u User, c *catalog.Catalog) (Actor, []Grant) {
 	a.Auditor = has("Auditor", c.Auditors)
 	a.Waiver = has("Waiver of policy denials", c.Waivers)
 	return a, grants
+}
+
+// join makes the actor a member of the team.
+func (a *Actor) join(team settings.Team, lead bool) {
+	a.Teams, a.roles = append(a.Teams, team.Name), append(a.roles, request.RoleMembers(team.Name))
+	if lead {
+		a.Leads, a.roles = append(a.Leads, team.Name), append(a.roles, request.RoleLeads(team.Name))
+	}
+	if lead || team.Leads.Empty() {
+		a.roles = append(a.roles, request.RoleSpeakers(team.Name))
+	}
 }
 
 // matchesIn lists the groups, and the verified email address, by which the user is one of the members.
@@ -100,6 +119,9 @@ func reviewerOf(area settings.Area) string {
 	role := "Reviewer"
 	if area.Kinds != nil {
 		role += " for " + strings.Join(area.Kinds, ", ")
+	}
+	if area.Teams != nil {
+		role += " of team " + strings.Join(area.Teams, ", ")
 	}
 	if area.Environments != nil {
 		role += " in " + strings.Join(area.Environments, ", ")

@@ -43,6 +43,8 @@ const (
 	Unlock    Action = "request.unlock"
 	// AuthorizeApply is Sutler leaving an approved plan to an external applier.
 	AuthorizeApply Action = "request.invite"
+	// Remind is Sutler's reminder to those whose approval a request is waiting for.
+	Remind Action = "request.remind"
 	// Overdue is Sutler's alert that it has waited too long for an external applier.
 	Overdue Action = "request.overdue"
 	// Gate is logged where `sutler gate` refuses. A pass is logged as the start of an Apply.
@@ -80,7 +82,7 @@ const (
 var Actions = []Action{
 	Submit, Amend, Propose, Plan, Waive, Accept, Approve, OrderApply, Comment, RequestChanges, Reject, Cancel, Retry, Revert,
 	Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish, Unlock,
-	AuthorizeApply, Overdue, Gate, ReleaseManualMR,
+	AuthorizeApply, Remind, Overdue, Gate, ReleaseManualMR,
 	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, AssignEntry, ReleaseEntry,
 	Freeze, LiftFreeze, DownloadState, RestoreState, ProveSetup, MakeLink, ExportState, UnlockState, Backup, Restore, RotateKey,
 }
@@ -210,6 +212,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventUnlocked:         {Unlock, OK},
 	request.EventNotUnlocked:      {Unlock, Failed},
 	request.EventApplyAuthorized:  {AuthorizeApply, OK},
+	request.EventReminded:         {Remind, OK},
 	request.EventOverdue:          {Overdue, Unknown},
 }
 

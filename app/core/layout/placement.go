@@ -16,9 +16,10 @@ import (
 const (
 	targetNote       = "target"
 	originalTeamNote = "original_team"
+	originalNameNote = "original_name"
 )
 
-var placementNote = regexp.MustCompile(`(?i)^\s*#\s*sutler\s*:\s*(target|original_team)\s*=\s*"?([^"]*?)"?\s*$`)
+var placementNote = regexp.MustCompile(`(?i)^\s*#\s*sutler\s*:\s*(target|original_team|original_name)\s*=\s*"?([^"]*?)"?\s*$`)
 
 // ReadPlacement returns what the comments in a resource's own file record. A name in it may be one that does not exist.
 func ReadPlacement(text string) request.Placement {
@@ -30,6 +31,8 @@ func ReadPlacement(text string) request.Placement {
 		case match == nil:
 		case strings.EqualFold(match[1], targetNote):
 			p.Target = request.CleanName(match[2])
+		case strings.EqualFold(match[1], originalNameNote):
+			p.OriginalName = request.CleanName(match[2])
 		default:
 			p.OriginalTeam = request.CleanName(match[2])
 		}
@@ -47,7 +50,7 @@ func WithPlacement(text string, p request.Placement) string {
 		lineEnd = "\r\n"
 	}
 	var b strings.Builder
-	for _, note := range [][2]string{{targetNote, p.Target}, {originalTeamNote, p.OriginalTeam}} {
+	for _, note := range [][2]string{{targetNote, p.Target}, {originalTeamNote, p.OriginalTeam}, {originalNameNote, p.OriginalName}} {
 		if note[1] != "" {
 			b.WriteString("# sutler: " + note[0] + " = " + note[1] + lineEnd)
 		}

@@ -15,10 +15,12 @@ const (
 	Import Action = "import"
 	// Forget ends a resource, and keeps the real thing.
 	Forget Action = "forget"
+	// Transfer gives a resource to another team.
+	Transfer Action = "transfer"
 )
 
 // Actions lists every action.
-var Actions = []Action{Create, Update, Sync, Delete, Import, Forget}
+var Actions = []Action{Create, Update, Sync, Delete, Import, Forget, Transfer}
 
 // Traits say what an action is. Code asks for a trait, so that a new action is one more row in the table below.
 type Traits struct {
@@ -37,6 +39,10 @@ type Traits struct {
 	Destroys bool
 	// StateOnly is true if it changes what the state knows, and nothing real. An external applier cannot do that.
 	StateOnly bool
+	// Moves is true if it gives the resource another address, and leaves its values as they are.
+	Moves bool
+	// ForOrphans is true if an admin may ask for it in the place of a team that is gone.
+	ForOrphans bool
 	// Consequence completes the sentence that asks for the resource's name to be typed. It is "" if nobody is asked.
 	Consequence string
 }
@@ -45,9 +51,11 @@ var traits = map[Action]Traits{
 	Create: {Verb: "Create", Begins: true, Routine: true},
 	Update: {Verb: "Change", Routine: true, ComparesWithLastApply: true},
 	Sync:   {Verb: "Sync", AppliesGit: true},
-	Delete: {Verb: "Delete", Ends: true, Destroys: true, Consequence: "you want to delete it, with any data in it."},
+	Delete: {Verb: "Delete", Ends: true, Destroys: true, ForOrphans: true, Consequence: "you want to delete it, with any data in it."},
 	Import: {Verb: "Import", Begins: true, StateOnly: true},
-	Forget: {Verb: "Stop managing", Ends: true, StateOnly: true, Consequence: "you want Sutler to stop managing it."},
+	Forget: {Verb: "Stop managing", Ends: true, StateOnly: true, ForOrphans: true, Consequence: "you want Sutler to stop managing it."},
+
+	Transfer: {Verb: "Transfer", Moves: true, ComparesWithLastApply: true, ForOrphans: true},
 }
 
 // Traits returns the action's row in the table.

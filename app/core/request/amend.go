@@ -13,6 +13,9 @@ func (r Rework) CanAmend() error {
 	if r.Action.Ends() && r.Closed == nil {
 		return fault.Conflict("This request removes the resource from Sutler, so it has no values to edit.")
 	}
+	if r.Move != nil && r.Closed == nil {
+		return fault.Conflict("This request gives the resource to another team, so it has no values to edit.")
+	}
 	if r.aboutLease() && r.Closed == nil {
 		return fault.Conflict("This request is only about an end date, so it has no values to edit.")
 	}
@@ -47,6 +50,7 @@ func (r Rework) Amend(act Act, d Draft) error {
 	}
 	next.Lease = r.ownLease(d.Lease)
 	r.revise(next)
+	r.demand(d.Demands)
 	r.handOver(act, EventAmended, fmt.Sprintf("edited %s (revision %d)", what, r.Current.Number), d.Reason)
 	return nil
 }
@@ -63,3 +67,6 @@ func (r Rework) amended(d Draft) string {
 	}
 	return english.WordSeries(parts, "and")
 }
+
+// hasValues reports that the request is about values, which an amendment can change.
+func (r Rework) hasValues() bool { return !r.Action.Ends() && !r.aboutLease() && r.Move == nil }

@@ -103,6 +103,11 @@ func (r Work) Published(withheld []string, now time.Time) {
 		return
 	}
 	r.close(act, Completed, "")
+	if r.Transfers() {
+		r.ResourceMoved(r.Move.To)
+		r.note(act, EventDone, "gave the resource to team "+r.Move.To.Team+", and published the outputs", detail)
+		return
+	}
 	if r.Action.Ends() {
 		r.note(act, EventDone, "removed the outputs and made the name available again", detail)
 		return

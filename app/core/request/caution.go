@@ -135,6 +135,8 @@ func (r Wording) result() string {
 		return "Sutler no longer manages it. The real resource stays as the last apply left it."
 	case r.Action == Forget:
 		return "Sutler no longer manages it. The real resource is unchanged."
+	case r.Transfers():
+		return "It is transferred to team " + r.Move.To.Team + "."
 	case p.Partial:
 		return "It is imported, so Sutler now manages it. Some parts that a new one would have are still missing. " +
 			"You can request them on the resource's page."

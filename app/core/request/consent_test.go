@@ -54,7 +54,7 @@ func TestASealDoesNotOutlastTheTermsThatItWasShownWith(t *testing.T) {
 			succeeds(t, r.Rework().Amend(by("author"), draft))
 			planned(r, Plan{})
 
-			if err := r.Review().Approve(by("reviewer"), Consent{Seal: seen}); !fault.Is(err, fault.KindConflict) {
+			if err := r.Review().Approve(by("reviewer"), asReviewer, Consent{Seal: seen}); !fault.Is(err, fault.KindConflict) {
 				t.Errorf("approving with the earlier seal gives %v", err)
 			}
 			if err := r.Review().CheckSeen(Seen{Seal: seen}); !fault.Is(err, fault.KindConflict) {
@@ -63,7 +63,7 @@ func TestASealDoesNotOutlastTheTermsThatItWasShownWith(t *testing.T) {
 			if !r.TermsOf(1).Equal(terms) || len(terms.Differences(r.Terms())) != 1 {
 				t.Errorf("revision 1 had %s and now reads as %s, and revision 2 has %s", terms, r.TermsOf(1), r.Terms())
 			}
-			succeeds(t, r.Review().Approve(by("reviewer"), Consent{Seal: r.Seal().String()}))
+			succeeds(t, r.Review().Approve(by("reviewer"), asReviewer, Consent{Seal: r.Seal().String()}))
 		})
 	}
 }
@@ -123,16 +123,16 @@ func TestALeaseThatHasEndedIsHeldWhereverItWaited(t *testing.T) {
 		},
 		"for a reviewer": func(t *testing.T, r *Request) {
 			planned(r, Plan{})
-			succeeds(t, r.Review().Approve(Act{By: by("reviewer").By, At: late}, consent(r)))
+			succeeds(t, r.Review().Approve(Act{By: by("reviewer").By, At: late}, asReviewer, consent(r)))
 		},
 		"for Apply": func(t *testing.T, r *Request) {
 			planned(r, Plan{Rules: manual})
-			succeeds(t, r.Review().Approve(by("reviewer"), consent(r)))
+			succeeds(t, r.Review().Approve(by("reviewer"), asReviewer, consent(r)))
 			succeeds(t, r.Review().OrderApply(Act{By: by("reviewer").By, At: late}, consent(r)))
 		},
 		"through a freeze": func(t *testing.T, r *Request) {
 			planned(r, Plan{})
-			succeeds(t, r.Review().Approve(by("reviewer"), consent(r)))
+			succeeds(t, r.Review().Approve(by("reviewer"), asReviewer, consent(r)))
 			r.Lane = true
 			r.Work().FinalPlanned(Plan{Seal: seal, Rules: dev, At: late})
 		},
@@ -175,7 +175,7 @@ func TestAnObjectionStaysOpenUntilSomethingChangesOrItsAuthorApproves(t *testing
 	planned(r, two)
 	want("sent back as it was", "ann: Fewer.", "bo: Shorter.")
 
-	succeeds(t, r.Review().Approve(by("ann"), Consent{Seal: r.Seal().String()}))
+	succeeds(t, r.Review().Approve(by("ann"), asReviewer, Consent{Seal: r.Seal().String()}))
 	want("after one of them has approved", "bo: Shorter.")
 
 	draft.Lease = leaseFor(time.Hour)
@@ -186,7 +186,7 @@ func TestAnObjectionStaysOpenUntilSomethingChangesOrItsAuthorApproves(t *testing
 func TestLettingGoOfWhatWasAppliedAsALeaseSaysSo(t *testing.T) {
 	r := planned(new(New("req-1", leasedDraft(), by("author"))), Plan{})
 	fail := func() {
-		succeeds(t, r.Review().Approve(by("reviewer"), Consent{Seal: r.Seal().String()}))
+		succeeds(t, r.Review().Approve(by("reviewer"), asReviewer, Consent{Seal: r.Seal().String()}))
 		r.Work().StartApply(Apply{})
 		r.Work().SetApplyResult(Errored, "", noon)
 	}
@@ -210,7 +210,7 @@ func TestAReviewOnTheForgeThatWasVoidedDoesNotCountAgain(t *testing.T) {
 	}
 	for name, final := range finals {
 		r := planned(submitted(), Plan{Posted: noon, Warnings: EngineWarnings{}})
-		reviews := []ForgeReview{{By: Person{ID: "reviewer", Email: "reviewer@example.com"}, Login: "login", At: noon.Add(time.Second)}}
+		reviews := []ForgeReview{{By: Person{ID: "reviewer", Email: "reviewer@example.com"}, Roles: asReviewer, Login: "login", At: noon.Add(time.Second)}}
 		r.Review().ReviewedOnForge(reviews, noon)
 		r.Lane = true
 		final.Seal, final.Rules = seal, dev

@@ -4,6 +4,8 @@ package request
 type Content struct {
 	Present bool   `json:"present"`
 	Text    string `json:"text,omitempty"`
+	// Moved is true if the text is in the file that a transfer gives the resource, and not in the request's own slot.
+	Moved bool `json:"moved,omitempty"`
 }
 
 // Holding returns the content of a slot that holds text.

@@ -1,5 +1,11 @@
 package request
 
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
 // EventKind says what happened. Package audit gives each kind an action and a result.
 type EventKind string
 
@@ -12,6 +18,7 @@ const (
 	EventApproved        EventKind = "approved"
 	EventAccepted        EventKind = "accepted"
 	EventWaived          EventKind = "waived"
+	EventReminded        EventKind = "reminded"
 	EventOrdered         EventKind = "ordered"
 	EventAmended         EventKind = "amended"
 	EventRetried         EventKind = "retried"
@@ -64,10 +71,16 @@ func (r *Request) note(act Act, kind EventKind, text, note string) {
 
 // mark records the phase that the event has led to, if that is a new one. Each hold is news, also on top of another.
 func (r *Request) mark(event *Event) {
-	event.Moves = event.Kind == EventHeld || r.PhaseEntry.Phase != r.Phase() || r.PhaseEntry.Turn != r.Turn()
+	called, calledBefore := r.Review().Called(), strings.Fields(cmp.Or(r.PhaseEntry.Called, RoleReviewers))
+	callsOthers := slices.ContainsFunc(called, func(role string) bool { return !slices.Contains(calledBefore, role) })
+	event.Moves = event.Kind == EventHeld || r.PhaseEntry.Phase != r.Phase() || r.PhaseEntry.Turn != r.Turn() || callsOthers
 	if event.Moves {
 		r.PhaseEntry = PhaseEntry{Phase: r.Phase(), Turn: r.Turn(), Since: event.At}
 		event.Topic = r.Wording().phaseTopic()
+	}
+	r.PhaseEntry.Called = strings.Join(called, " ")
+	if r.PhaseEntry.Called == RoleReviewers {
+		r.PhaseEntry.Called = ""
 	}
 	if event.Topic == "" {
 		event.Topic = r.Wording().eventTopic(event.Kind)

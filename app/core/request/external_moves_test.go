@@ -122,7 +122,7 @@ func (s *site) consents() bool {
 		return false
 	}
 	for _, id := range []string{"ann", "bo"} {
-		if r.Review().Approve(s.act(by(id).By), consent) == nil {
+		if r.Review().Approve(s.act(by(id).By), asReviewer, consent) == nil {
 			s.approvers = append(s.approvers, id)
 			return true
 		}

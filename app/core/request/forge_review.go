@@ -6,9 +6,10 @@ import (
 	"time"
 )
 
-// ForgeReview is an approval that stands on the merge request's current head, by a reviewer of the resource.
+// ForgeReview is an approval that stands on the merge request's current head, by someone whom the request asks.
 type ForgeReview struct {
 	By    Person
+	Roles []string
 	Login string
 	// At is by the forge's clock.
 	At time.Time
@@ -41,10 +42,8 @@ func (r Review) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed b
 		}
 	}
 	rev.Approvals, changed = standing, len(lapsed) > 0
-	if changed && r.MissingApprovals() > 0 {
-		rev.ApplyPressed, rev.Pause = nil, nil
-		r.Proposal().clearRefusal()
-		r.leaveLane()
+	if changed {
+		r.reopenIfShort()
 	}
 	for _, a := range lapsed {
 		r.note(Act{At: now}, EventOutdated, "saw that an approval on the "+r.ForgeWord.String()+" no longer counts",
@@ -54,13 +53,16 @@ func (r Review) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed b
 		if !r.TakesForgeReviews() || rev.Plan.Posted.IsZero() || !review.At.After(rev.Plan.Posted) || r.wroteOrApproved(review.By) {
 			continue
 		}
+		if r.checkTurn(review.Roles) != nil {
+			continue // It stands on the forge, and counts at a later look if its turn has come by then.
+		}
 		act := Act{By: review.By, At: now, Origin: Origin{Via: "forge, as " + review.Login}}
-		rev.Approvals = append(rev.Approvals, Approval{Act: act, Seal: rev.Plan.Seal, Login: review.Login})
+		rev.Approvals = append(rev.Approvals, Approval{Act: act, Seal: rev.Plan.Seal, Login: review.Login, Roles: review.Roles})
 		changed = true
 		if last := len(r.NewEvents) - 1; last >= 0 && r.NewEvents[last].Topic == TopicApproved {
 			r.NewEvents[last].Topic = "" // Approvals that are seen together are one piece of news.
 		}
-		r.note(act, EventApproved, "approved plan "+r.Seal().Short()+" on the "+r.ForgeWord.String(), "")
+		r.note(act, EventApproved, "approved plan "+r.Seal().Short()+r.countedFor(review.By.ID)+" on the "+r.ForgeWord.String(), "")
 	}
 	if changed {
 		r.Proposal().reportAgain()

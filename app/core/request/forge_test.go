@@ -40,7 +40,7 @@ func TestWhichReviewsOnTheForgeCount(t *testing.T) {
 		"the author's other account":   {func(r *Request, _ *ForgeReview) { r.Current.Made.By.Email = "Reviewer@example.com" }, InReview},
 		"of a plan that destroys":      {func(r *Request, _ *ForgeReview) { r.Current.Plan.Summary.Destroy = 1 }, InReview},
 	} {
-		r, review := submitted(), ForgeReview{By: Person{ID: "reviewer", Email: "reviewer@example.com"}, Login: "login", At: noon.Add(time.Second)}
+		r, review := submitted(), ForgeReview{By: Person{ID: "reviewer", Email: "reviewer@example.com"}, Roles: asReviewer, Login: "login", At: noon.Add(time.Second)}
 		propose(r)
 		r.Work().Planned(Plan{Seal: seal, Rules: dev, Posted: noon})
 		tt.change(r, &review)

@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -34,16 +35,12 @@ type Notice struct {
 	// Next says whose turn it is and what they can do, or is "". It quotes nobody, so it needs no escaping.
 	Next string `json:"next,omitempty"`
 	// Recipients are the user IDs and the roles of those whom it is for, besides the reviewers or the team that its topic may call on.
-	// Excluded are left out in either case.
+	// Excluded are left out in either case. With RoleReviewers among them, the topic does not call on the reviewers.
 	Recipients []string `json:"told,omitempty"`
 	Excluded   []string `json:"spared,omitempty"`
+	// Audience is the request's.
+	Audience []string `json:"audience,omitempty"`
 }
-
-// The roles that can stand among a notice's recipients, for whoever has the role when they read it. They are a stored format.
-const (
-	RoleAdmins  = "role:admins"
-	RoleWaivers = "role:waivers"
-)
 
 // Notice describes what a check has found of the resource. words are Sutler's.
 func (id ResourceID) Notice(topic Topic, words string, at time.Time) Notice {
@@ -55,7 +52,7 @@ func (r Wording) Notice(e Event) Notice {
 	n := Notice{
 		Topic: e.Topic, At: e.At, Request: r.ID, Revision: e.Revision, Resource: r.Resource, Title: r.Title(), Phase: r.Phase(),
 		By: e.By, Words: e.Note, Recipients: append(r.Authors(), r.Thread.Retriers...), Excluded: []string{e.By.ID},
-		Deletes: r.Action == Delete, Forgets: r.Action == Forget,
+		Deletes: r.Action == Delete, Forgets: r.Action == Forget, Audience: r.Audience,
 	}
 	if plan := r.Current.Plan; plan != nil && !plan.Unread {
 		n.Plan = new(plan.Summary)
@@ -63,10 +60,14 @@ func (r Wording) Notice(e Event) Notice {
 	switch e.Topic {
 	case TopicDone:
 		n.Heading = r.CautiousHeadline()
+		if r.Transfers() {
+			n.Heading, n.Recipients = "Transferred", append(n.Recipients, RoleMembers(r.Move.To.Team), RoleMembers(r.Resource.Team))
+		}
 	case TopicReview:
 		r.describeReview(&n, e)
+		r.callApprovers(&n)
 	case TopicApproved:
-		n.Recipients, n.Next = r.Authors(), "A reviewer has approved it. "+r.waitingForReviewers()
+		n.Recipients, n.Next = r.Authors(), r.approvedOnce()
 	case TopicApply:
 		n.By, n.Words, n.Recipients = r.Asked.By, r.Reason, r.Authors()
 		n.Next = "It has all its approvals. Waiting for a platform reviewer to press Apply."
@@ -88,7 +89,31 @@ func (r Wording) Notice(e Event) Notice {
 	case TopicFailed:
 		r.describeFailure(&n, e)
 	}
+	if e.Kind == EventReminded {
+		n.Heading, n.Again, n.Next = "Reminder: "+strings.ToLower(topicHeadlines[e.Topic]), false, r.WaitingFor()
+	}
 	return n
+}
+
+func (r Wording) approvedOnce() string {
+	if r.Review().HasRequirements() {
+		return "It has one more approval. " + r.waitingForReviewers()
+	}
+	return "A reviewer has approved it. " + r.waitingForReviewers()
+}
+
+// callApprovers has the notice go to those whose turn it is, and to no other approver.
+func (r Wording) callApprovers(n *Notice) {
+	if !r.Review().HasRequirements() || r.Phase() != InReview {
+		return
+	}
+	called := r.Review().Called()
+	if !slices.Contains(called, RoleReviewers) {
+		n.Excluded = append(n.Excluded, RoleReviewers)
+	}
+	n.Recipients = append(n.Recipients, slices.DeleteFunc(called, func(role string) bool { return role == RoleReviewers })...)
+	n.Excluded = append(n.Excluded, r.Review().Approvers()...)
+	n.Next = cmp.Or(n.Next, r.waitingForReviewers())
 }
 
 // describeReview calls on the reviewers. The authors know that what they send goes to review, and are told only when
@@ -103,6 +128,13 @@ func (r Wording) describeReview(n *Notice, e Event) {
 	switch {
 	case returned:
 		n.Recipients, n.Next = r.Authors(), "Something has changed since it was approved. "+r.waitingForReviewers()
+		if e.Kind == EventOutdated && r.Review().HasRequirements() { // It may have had no approval yet.
+			n.Next = "Something has changed since it went to review. " + r.waitingForReviewers()
+		}
+	case e.Kind == EventApproved && e.By.ID != "": // It is the turn of those who had to wait for this approval.
+		n.Recipients, n.Next, n.Again = r.Authors(), r.approvedOnce(), false
+	case e.Kind == EventReminded:
+		n.Excluded = slices.Concat(n.Excluded, r.Authors(), r.Review().Approvers())
 	case e.Kind == EventWaived:
 		n.Recipients, n.Next = r.Authors(), "The policy denial was waived. "+r.waitingForReviewers()
 	default:
@@ -208,10 +240,15 @@ func (n Notice) Headline() string {
 	return topicHeadlines[n.Topic]
 }
 
-// Reader is a user who may see a notice's resource.
+// InAudience is Request.InAudience for the notice's request, as it was then.
+func (n Notice) InAudience(roles []string) bool {
+	return (&Request{Audience: n.Audience}).InAudience(roles)
+}
+
+// Reader is a user who may see a notice.
 type Reader struct {
 	ID string
-	// Roles are those of RoleAdmins and RoleWaivers that they have.
+	// Roles are those that they have, apart from RoleReviewers.
 	Roles []string
 	// Reviews and Owns say whether they review the resource, and are in its team.
 	Reviews, Owns bool
@@ -223,5 +260,6 @@ func (n Notice) Concerns(reader Reader) bool {
 	if slices.ContainsFunc(n.Excluded, isReader) {
 		return false
 	}
-	return slices.ContainsFunc(n.Recipients, isReader) || reader.Reviews && n.Topic.ForReviewers() || reader.Owns && n.Topic.ForOwners()
+	callsReviewers := n.Topic.ForReviewers() && !slices.Contains(n.Excluded, RoleReviewers)
+	return slices.ContainsFunc(n.Recipients, isReader) || reader.Reviews && callsReviewers || reader.Owns && n.Topic.ForOwners()
 }

@@ -52,12 +52,12 @@ func TestEachTurnIsToldToThoseWhomItConcernsAndStartsTheWaitAfresh(t *testing.T)
 		{plan, "reviewers for 0s: Ready for review [one two]"},
 		{func() error { return r.Comment(at("one"), "Why?") }, "reviewers for 1m0s: New comment [author]"},
 		{func() error { return r.Comment(at("author"), "Because.") }, "reviewers for 2m0s: New comment [one]"},
-		{func() error { return r.Review().Approve(at("one"), consent) }, "reviewers for 3m0s: More approvals needed [author]"},
+		{func() error { return r.Review().Approve(at("one"), asReviewer, consent) }, "reviewers for 3m0s: More approvals needed [author]"},
 		{func() error { return r.Review().RequestChanges(at("two"), "Less.") }, "team for 0s: Changes requested [author]"},
 		{func() error { return r.Rework().Retry(at("author"), "") }, "sutler for 0s: Retried []"},
 		{plan, "reviewers for 0s: Back in review [one two]"},
-		{func() error { return r.Review().Approve(at("one"), consent) }, "reviewers for 1m0s: More approvals needed [author]"},
-		{func() error { return r.Review().Approve(at("two"), consent) }, "reviewers for 0s: Ready to apply [author one]"},
+		{func() error { return r.Review().Approve(at("one"), asReviewer, consent) }, "reviewers for 1m0s: More approvals needed [author]"},
+		{func() error { return r.Review().Approve(at("two"), asReviewer, consent) }, "reviewers for 0s: Ready to apply [author one]"},
 		{func() error { return r.Review().OrderApply(at("one"), consent) }, "sutler for 0s:"},
 		{func() error {
 			r.Work().StartApply(Apply{Started: now})

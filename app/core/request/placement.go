@@ -9,11 +9,27 @@ type Placement struct {
 	Target string `json:"target,omitempty"`
 	// OriginalTeam is the team that the resource was made for, while it belongs to another. Its real names and its state go by that team.
 	OriginalTeam string `json:"original_team,omitempty"`
+	// OriginalName is the name that it was made with, while a transfer has given it another. Its module never gets the new one.
+	OriginalName string `json:"original_name,omitempty"`
 }
 
 // OriginalID returns the address that a resource with this placement was made at.
 func (p Placement) OriginalID(id ResourceID) ResourceID {
-	return id.WithTeam(cmp.Or(p.OriginalTeam, id.Team))
+	id.Team, id.Name = cmp.Or(p.OriginalTeam, id.Team), cmp.Or(p.OriginalName, id.Name)
+	return id
+}
+
+// After returns the placement of a resource that is transferred from one address to another.
+func (p Placement) After(from, to ResourceID) Placement {
+	original := p.OriginalID(from)
+	p.OriginalTeam, p.OriginalName = "", ""
+	if original.Team != to.Team {
+		p.OriginalTeam = original.Team
+	}
+	if original.Name != to.Name {
+		p.OriginalName = original.Name
+	}
+	return p
 }
 
 // WithTeam returns the address of the same resource in that team.

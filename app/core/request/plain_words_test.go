@@ -61,7 +61,7 @@ func (g reading) read(r *request.Request) {
 	}
 	rework, review := r.Rework(), r.Review()
 	g.addRefusals(rework.CanAmend(), rework.CanRetry(), rework.CanRevert(), rework.CanCancel(), rework.CanImportInstead(),
-		rework.CanForgetInstead(), rework.CanUnlock(), review.CanApprove(author), review.CanRequestChanges(author), review.CanReject(),
+		rework.CanForgetInstead(), rework.CanUnlock(), review.CanApprove(author, asReviewer), review.CanRequestChanges(author), review.CanReject(),
 		review.CanOrderApply(), review.CanAccept(author), review.CanWaive(author), review.CheckSeen(request.Seen{Seal: "an old one"}))
 }
 

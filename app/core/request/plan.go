@@ -72,6 +72,10 @@ type Plan struct {
 	Advice string `json:"advice,omitempty"`
 	// Rule names the rule that approves it.
 	Rule string `json:"rule,omitempty"`
+	// RuleReplaces names the requirements that the rule meets. Nil stands for the reviewers' alone.
+	RuleReplaces []string `json:"rule_replaces,omitempty"`
+	// Demands are those of sutler.hcl at the time of the plan. The revision stores them.
+	Demands Demands `json:"-"`
 	// WhyNoRule says why a rule that is meant for such requests does not approve it.
 	WhyNoRule string `json:"unruled,omitempty"`
 	// Cost is nil without prices.
@@ -86,6 +90,7 @@ type Plan struct {
 func (r Work) Planned(p Plan) {
 	rev, act := &r.Current, Act{At: p.At}
 	rev.Plan = &p
+	r.demand(p.Demands)
 	r.Proposal().reportAgain()
 	// Only the last of these events moves the request, so that no reviewer is called in vain.
 	r.NewEvents = append(r.NewEvents, Event{Act: act, Kind: EventPlanned, Revision: rev.Number, Text: "planned: " + p.String()})
@@ -113,6 +118,7 @@ func (r Work) FinalPlanned(p Plan) {
 		return
 	}
 	rev := &r.Current
+	r.demand(p.Demands)
 	if approved := rev.Plan; !approved.Covers(p) {
 		rev.Outdated, rev.Plan = approved, &p
 		r.voidApprovals()
@@ -124,7 +130,7 @@ func (r Work) FinalPlanned(p Plan) {
 	}
 	doubt := rev.approvalsLapse(p)
 	rev.Plan.Rules, rev.Plan.Policy, rev.Plan.WhyNoRule = p.Rules, p.Policy, p.WhyNoRule
-	rev.Plan.Warnings = p.Warnings
+	rev.Plan.Warnings, rev.Plan.RuleReplaces = p.Warnings, p.RuleReplaces
 	if r.holdIfDenied(p.At) {
 		return
 	}
@@ -137,6 +143,7 @@ func (r Work) FinalPlanned(p Plan) {
 	}
 	r.setCleared(r.Review().MayLand())
 	if !rev.Cleared {
+		r.Review().reopenIfShort()
 		r.leaveLane()
 		r.note(Act{At: p.At}, EventOutdated, "found that the environment's approval rules have become stricter", "")
 	}

@@ -47,6 +47,12 @@ type Request struct {
 	Ticket   string     `json:"ticket,omitempty"`
 	Source   Source     `json:"source,omitzero"`
 	Asked    Act        `json:"asked"`
+	// Move is nil unless the request is for a transfer.
+	Move *Move `json:"move,omitempty"`
+	// MovedTo is set once this request or a later one has given the resource another address.
+	MovedTo ResourceID `json:"moved_to,omitzero"`
+	// Audience are the roles that can read the request besides its team and its reviewers.
+	Audience []string `json:"audience,omitempty"`
 
 	// Original is what the slot held before this request changed anything. A revert restores it.
 	Original Content `json:"original"`
@@ -124,6 +130,9 @@ type Revision struct {
 	// Answer is Sutler's reply to the last `sutler apply` comment that was refused.
 	Answer *Answer `json:"answer,omitempty"`
 
+	// Demands are worked out when the revision is made, with each of its plans, and whenever sutler.hcl has changed.
+	Demands Demands `json:"demands,omitzero"`
+
 	Plan   *Plan   `json:"plan,omitempty"`
 	Waiver *Waiver `json:"waiver,omitempty"`
 	// Outdated is the approved plan that a later one differed from.
@@ -188,16 +197,23 @@ type Draft struct {
 	Applied Content
 	// Submission is as in a Revision.
 	Submission string
+	// Move is nil unless the draft is for a transfer.
+	Move    *Move
+	Demands Demands
 }
 
 // New starts a request.
 func New(id ID, d Draft, asked Act) Request {
 	r := Request{
 		ID: id, Action: d.Action, Resource: d.Resource, Slot: d.Slot, Root: d.Root,
-		Reason: d.Reason, Ticket: d.Ticket, Source: d.Source, Asked: asked,
+		Reason: d.Reason, Ticket: d.Ticket, Source: d.Source, Asked: asked, Move: d.Move,
 		Current: Revision{Number: 1, Purpose: Original, Made: asked, Edit: d.Edit, Names: d.Names, Removed: d.Removed},
 	}
 	r.Current.Lease = r.ownLease(d.Lease)
+	r.demand(d.Demands)
+	if d.Move != nil {
+		r.admit(RoleMembers(d.Move.To.Team))
+	}
 	r.Original, r.Applied = d.Applied, d.Applied
 	r.startFrom(d.Edit.Before)
 	r.Proposal().chooseBranch()

@@ -21,6 +21,8 @@ var (
 	dev  = Rules{Approvals: 1}
 )
 
+var asReviewer = []string{RoleReviewers}
+
 func by(id string) Act { return Act{By: Person{ID: id, Name: id}, At: noon} }
 
 func submitted() *Request {
@@ -43,7 +45,7 @@ func approved(t *testing.T) *Request {
 	r := submitted()
 	propose(r)
 	r.Work().Planned(Plan{Seal: seal, Rules: dev})
-	if err := r.Review().Approve(by("reviewer"), Consent{Seal: seal.String()}); err != nil {
+	if err := r.Review().Approve(by("reviewer"), asReviewer, Consent{Seal: seal.String()}); err != nil {
 		t.Fatal(err)
 	}
 	r.Lane = true
@@ -81,7 +83,7 @@ func TestRetryingMakesNobodyAnAuthorButRevertingDoes(t *testing.T) {
 		if verb == "revert" {
 			err = r.Rework().Revert(by("helper"), Holding("a = 1"), "")
 		}
-		if got := r.Review().CanApprove(by("helper").By); err != nil || !fault.Is(got, want) {
+		if got := r.Review().CanApprove(by("helper").By, asReviewer); err != nil || !fault.Is(got, want) {
 			t.Errorf("%s (%v): CanApprove says %v", verb, err, got)
 		}
 	}
@@ -175,7 +177,7 @@ func interfere(t *rapid.T, r *Request) {
 	case n < 4:
 		err = r.Comment(act, "why?")
 	case n < 70:
-		if err = r.Review().Approve(act, consent); err != nil {
+		if err = r.Review().Approve(act, asReviewer, consent); err != nil {
 			err = r.Review().OrderApply(act, consent)
 		}
 	case n < 85:

@@ -11,6 +11,8 @@ func (r Rework) CanRetry() error {
 	switch hold := r.Current.Hold; {
 	case r.Closed != nil || !r.stopped() && !r.Review().AwaitsAcceptance():
 		return fault.Conflict("There is nothing to retry. %s", r.Wording().WaitingFor())
+	case hold != nil && hold.Cause == HoldForeignCommit && r.Move != nil:
+		return fault.Conflict("Sutler can no longer use the %s, so a retry is not possible. Ask for the transfer again.", r.ForgeWord)
 	case hold != nil && hold.Cause == HoldForeignCommit:
 		return fault.Conflict("Sutler can no longer use the %s, so a retry is not possible. "+
 			"Edit the request, and Sutler opens a new one.", r.ForgeWord)
@@ -110,7 +112,7 @@ func (r Rework) lastValues(main Content) Content {
 }
 
 func (r Rework) revise(next Revision) {
-	next.Number = r.Current.Number + 1
+	next.Number, next.Demands = r.Current.Number+1, r.Current.Demands
 	r.Past = append(r.Past, r.Current)
 	r.Current, r.Lane, r.Backoff = next, false, nil
 	r.Proposal().chooseBranch()

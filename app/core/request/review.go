@@ -7,15 +7,27 @@ import (
 	"github.com/sutler-portal/sutler/app/core/fault"
 )
 
-// Approval is one reviewer's consent to one plan of one revision. Its Seal is the plan's.
+// Approval is one person's consent to one plan of one revision. Its Seal is the plan's.
 type Approval struct {
 	Act
 	Seal Seal `json:"seal"`
 	// Login is the forge account that it was given with, or "" if it was given in Sutler.
 	Login string `json:"login,omitempty"`
-	// Rule names the rule that gave it, for all the reviewers. It is "" for a person's.
+	// Rule names the rule that gave it, for all the requirements that it replaces. It is "" for a person's.
 	Rule string `json:"rule,omitempty"`
+	// Roles are those that its giver had when Sutler last looked. One from before there were other roles has none, and is a reviewer's.
+	Roles []string `json:"roles,omitempty"`
 }
+
+func (a Approval) roles() []string {
+	if len(a.Roles) == 0 {
+		return []string{RoleReviewers}
+	}
+	return a.Roles
+}
+
+// HasRole reports whether its giver has that role.
+func (a Approval) HasRole(role string) bool { return slices.Contains(a.roles(), role) }
 
 // Approver names who gave it.
 func (a Approval) Approver() string {
@@ -27,21 +39,10 @@ func (a Approval) Approver() string {
 
 // MissingApprovals counts the approvals that the current plan still needs.
 func (r Review) MissingApprovals() int {
-	rev := r.Current
-	if rev.Plan == nil {
+	if r.Current.Plan == nil {
 		return 1
 	}
-	missing := max(rev.Plan.Rules.Approvals, 1)
-	for _, a := range rev.Approvals {
-		if a.Seal != rev.Plan.Seal {
-			continue
-		}
-		if a.Rule != "" {
-			return 0
-		}
-		missing--
-	}
-	return max(missing, 0)
+	return missing(r.Tallies())
 }
 
 // ApprovedBy reports whether that person has approved the current plan.
@@ -70,24 +71,47 @@ func (r Review) ReadySince() time.Time {
 	return time.Time{}
 }
 
-// CanApprove says why by cannot approve now, or nil.
-func (r Review) CanApprove(by Person) error {
+// CanApprove says why by, who has those roles, cannot approve now, or nil.
+func (r Review) CanApprove(by Person, roles []string) error {
+	another := "another reviewer"
+	if r.HasRequirements() {
+		another = "someone else"
+	}
 	switch {
 	case slices.Contains(r.Authors(), by.ID):
-		return fault.Forbidden("You wrote or edited this request, so another reviewer has to approve it.")
+		return fault.Forbidden("You wrote or edited this request, so %s has to approve it.", another)
 	case r.Phase() == Planning:
 		return fault.Conflict("The plan is not ready yet, so there is nothing to approve.")
 	case r.Phase() != InReview:
 		return fault.Conflict("This request is not in review. %s", r.Wording().WaitingFor())
+	case r.ApprovedBy(by.ID) && r.HasRequirements():
+		return fault.Conflict("You have approved this plan, and one person's approval counts only once. %s", r.Wording().WaitingFor())
 	case r.ApprovedBy(by.ID):
 		return fault.Conflict("You have approved this plan. It needs another reviewer too.")
+	}
+	return r.checkTurn(roles)
+}
+
+// checkTurn refuses an approval that would bring the request no closer to having all of them, or that has to wait for another.
+func (r Review) checkTurn(roles []string) error {
+	if len(roles) == 0 {
+		return fault.Forbidden("This request does not ask for your approval.")
+	}
+	rev := r.Current
+	before := rev.Tallies()
+	after := rev.tally(append(slices.Clip(rev.Approvals), Approval{Seal: rev.Plan.Seal, Roles: roles}))
+	switch {
+	case missing(after) == missing(before):
+		return fault.Conflict("This request does not need your approval. %s", r.Wording().WaitingFor())
+	case missingFirst(before) > 0 && missingFirst(after) == missingFirst(before):
+		return fault.Conflict("It is not your turn yet. %s", r.Wording().WaitingFor())
 	}
 	return nil
 }
 
-// Approve records that someone accepts the plan whose seal was on their screen.
-func (r Review) Approve(act Act, c Consent) error {
-	if err := r.CanApprove(act.By); err != nil {
+// Approve records that someone with those roles accepts the plan whose seal was on their screen.
+func (r Review) Approve(act Act, roles []string, c Consent) error {
+	if err := r.CanApprove(act.By, roles); err != nil {
 		return err
 	}
 	if err := r.checkConsent(c); err != nil {
@@ -96,8 +120,8 @@ func (r Review) Approve(act Act, c Consent) error {
 	if r.holdIfLeaseEnded(act.At) {
 		return nil
 	}
-	r.Current.Approvals = append(r.Current.Approvals, Approval{Act: act, Seal: r.Current.Plan.Seal})
-	r.note(act, EventApproved, "approved plan "+r.Seal().Short(), "")
+	r.Current.Approvals = append(r.Current.Approvals, Approval{Act: act, Seal: r.Current.Plan.Seal, Roles: roles})
+	r.note(act, EventApproved, "approved plan "+r.Seal().Short()+r.countedFor(act.By.ID), "")
 	return nil
 }
 

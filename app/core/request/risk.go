@@ -63,7 +63,7 @@ func (r Review) NeedsPerson(p *Plan) string {
 	return ""
 }
 
-// ApprovedByRule reports whether a rule stands in for the reviewers.
+// ApprovedByRule reports whether a rule has approved the plan. Requirements that it does not replace may still be open.
 func (rev Revision) ApprovedByRule() bool {
 	return len(rev.Approvals) > 0 && rev.Approvals[0].Rule != ""
 }

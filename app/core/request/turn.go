@@ -33,6 +33,10 @@ type PhaseEntry struct {
 	Phase Phase     `json:"phase"`
 	Turn  Turn      `json:"turn,omitempty"`
 	Since time.Time `json:"since"`
+	// Called has, with spaces between them, the roles whose turn it is to approve. It is "" if those are only the reviewers.
+	Called string `json:"called,omitempty"`
+	// Reminded is true once they have had their reminder.
+	Reminded bool `json:"reminded,omitempty"`
 }
 
 // WaitingSince is when the present wait began, or the request closed.

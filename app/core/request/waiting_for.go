@@ -58,6 +58,9 @@ func (r Wording) waitingForReviewers() string {
 		return "The plan also changes other infrastructure that is managed together with this resource. " +
 			"Waiting for a platform reviewer to accept those changes."
 	}
+	if r.Review().HasRequirements() {
+		return r.waitingForApprovers()
+	}
 	missing, more := r.Review().MissingApprovals(), ""
 	if len(r.Current.Approvals) > 0 {
 		more = "more "
@@ -82,7 +85,7 @@ func (r Wording) waysOut() string {
 	if r.Rework().CanRetry() == nil && !changesRequested && !r.NeedsPlatformTeam() {
 		ways = append(ways, "retry")
 	}
-	if !r.Action.Ends() && !r.aboutLease() {
+	if r.Rework().hasValues() {
 		ways = append(ways, "edit")
 	}
 	if r.NeedsRepair() {

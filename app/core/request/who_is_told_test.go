@@ -61,7 +61,7 @@ func TestPeopleAreToldOfEachStepThatMattersToThemOnce(t *testing.T) {
 		return stage{func(r *Request) { r.Work().Planned(Plan{Seal: seal, Rules: rules}) }, callForReview}
 	}
 	approve := func(who string) func(*Request) {
-		return func(r *Request) { must(r.Review().Approve(by(who), Consent{Seal: r.Seal().String()})) }
+		return func(r *Request) { must(r.Review().Approve(by(who), asReviewer, Consent{Seal: r.Seal().String()})) }
 	}
 	amend := func(who string) func(*Request) {
 		return func(r *Request) { must(r.Rework().Amend(by(who), Draft{Edit: Edit{After: Holding(who)}})) }
@@ -142,8 +142,8 @@ func TestApprovalsThatAreSeenTogetherOnTheForgeAreToldOnce(t *testing.T) {
 	r.EventsSaved()
 	later := noon.Add(time.Minute)
 	r.Review().ReviewedOnForge([]ForgeReview{
-		{By: Person{ID: "one", Email: "one@example.com"}, Login: "one", At: later},
-		{By: Person{ID: "two", Email: "two@example.com"}, Login: "two", At: later},
+		{By: Person{ID: "one", Email: "one@example.com"}, Login: "one", At: later, Roles: asReviewer},
+		{By: Person{ID: "two", Email: "two@example.com"}, Login: "two", At: later, Roles: asReviewer},
 	}, later)
 	if got := news(r); got != "approved[author]" || r.Review().MissingApprovals() != 1 {
 		t.Errorf("the notices are %q, with %d approvals missing", got, r.Review().MissingApprovals())

@@ -367,10 +367,10 @@ func (w *world) pipeline(l luck) {
 func (w *world) approve() error {
 	r := &w.Request
 	reviewer := by("reviewer")
-	if err := r.Review().CanApprove(reviewer.By); err != nil {
+	if err := r.Review().CanApprove(reviewer.By, asReviewer); err != nil {
 		return err
 	}
-	return r.Review().Approve(reviewer, request.Consent{Seal: r.Seal().String(), Confirm: r.Resource.Name})
+	return r.Review().Approve(reviewer, asReviewer, request.Consent{Seal: r.Seal().String(), Confirm: r.Resource.Name})
 }
 
 // settle lets the request run for as long as reviewers approve and no apply has bad luck.

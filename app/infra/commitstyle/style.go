@@ -35,6 +35,8 @@ type Change struct {
 	Verb     string
 	Reverts  bool
 	Resource request.ResourceID
+	// To is the address that a transfer leads to. It is zero for any other change.
+	To request.ResourceID
 	// Request, Revision and Link are empty where an admin gives an entry to a team, or takes it back.
 	Request  request.ID
 	Revision int
@@ -45,17 +47,25 @@ type Change struct {
 
 // ChangeOf describes a request's current revision. link is the request's page.
 func ChangeOf(r *request.Request, link string) Change {
-	return Change{
+	c := Change{
 		Verb: r.Action.Traits().Verb, Reverts: r.Current.Reverts, Resource: r.Resource,
 		Request: r.ID, Revision: r.Current.Number, Link: link, Ticket: r.Ticket,
 	}
+	if r.Action.Traits().Moves {
+		c.To = r.Move.To
+	}
+	return c
 }
 
 func (c Change) title() string {
-	if c.Reverts {
-		return "Revert: " + c.Resource.Title(c.Verb)
+	title := c.Resource.Title(c.Verb)
+	if c.To.Valid() {
+		title = c.Resource.TransferTitle(c.To)
 	}
-	return c.Resource.Title(c.Verb)
+	if c.Reverts {
+		return "Revert: " + title
+	}
+	return title
 }
 
 func (c Change) action() string {

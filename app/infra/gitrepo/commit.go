@@ -2,6 +2,7 @@ package gitrepo
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sort"
@@ -28,40 +29,49 @@ type CommitInfo struct {
 // Commit writes a commit on top of parent that gives one file new content, or removes it. It moves
 // no branch.
 func (r *Repo) Commit(parent, file string, content request.Content, note CommitInfo) (string, error) {
-	return r.commitFile(parent, file, content, note)
+	return r.CommitFiles(parent, map[string]request.Content{file: content}, note)
 }
 
-// CommitMerging is Commit with a second parent, whose files it ignores.
-func (r *Repo) CommitMerging(parent, second, file string, content request.Content, note CommitInfo) (string, error) {
-	return r.commitFile(parent, file, content, note, plumbing.NewHash(second))
-}
-
-func (r *Repo) commitFile(parent, file string, content request.Content, note CommitInfo, merged ...plumbing.Hash) (string, error) {
+// CommitFiles is Commit for several files. merged are further parents, whose files it ignores.
+func (r *Repo) CommitFiles(parent string, files map[string]request.Content, note CommitInfo, merged ...string) (string, error) {
+	names := slices.Sorted(maps.Keys(files))
 	hash, err := locked(r, func() (plumbing.Hash, error) {
 		base, err := r.commit(parent)
 		if err != nil {
 			return plumbing.ZeroHash, err
 		}
-		entry := object.TreeEntry{Mode: filemode.Regular}
-		if old, err := r.entry(base.TreeHash, strings.Split(file, "/")); err == nil && old.Mode == filemode.Executable {
-			entry.Mode = old.Mode
-		}
-		if content.Present {
-			entry.Hash, err = r.store(blob(content.Text))
+		tree, parents := base.TreeHash, []plumbing.Hash{base.Hash}
+		for _, name := range names {
+			tree, err = r.putFile(tree, strings.Split(name, "/"), files[name])
 			if err != nil {
 				return plumbing.ZeroHash, err
 			}
 		}
-		tree, err := r.put(base.TreeHash, strings.Split(file, "/"), entry)
+		for _, other := range merged {
+			parents = append(parents, plumbing.NewHash(other))
+		}
+		return r.storeCommit(tree, note, parents...)
+	})
+	if err != nil {
+		return "", fmt.Errorf("commit %s: %w", strings.Join(names, " and "), err)
+	}
+	return hash.String(), nil
+}
+
+// putFile returns tree with that content at path. A file that is executable stays so.
+func (r *Repo) putFile(tree plumbing.Hash, path []string, content request.Content) (plumbing.Hash, error) {
+	entry := object.TreeEntry{Mode: filemode.Regular}
+	if old, err := r.entry(tree, path); err == nil && old.Mode == filemode.Executable {
+		entry.Mode = old.Mode
+	}
+	if content.Present {
+		var err error
+		entry.Hash, err = r.store(blob(content.Text))
 		if err != nil {
 			return plumbing.ZeroHash, err
 		}
-		return r.storeCommit(tree, note, append([]plumbing.Hash{base.Hash}, merged...)...)
-	})
-	if err != nil {
-		return "", fmt.Errorf("commit %s: %w", file, err)
 	}
-	return hash.String(), nil
+	return r.put(tree, path, entry)
 }
 
 func (r *Repo) commit(hash string) (*object.Commit, error) {

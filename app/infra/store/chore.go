@@ -33,6 +33,8 @@ const (
 	HealthChecks ChoreKind = "health_checks"
 	// Leases warns of leases that end soon, and asks for the end of those that are over.
 	Leases ChoreKind = "leases"
+	// ApprovalChecks goes through the requests that wait for people, once a minute.
+	ApprovalChecks ChoreKind = "approval_checks"
 	// ManualPlans plans the hand-written merge requests that a reviewer has released.
 	ManualPlans ChoreKind = "manual_plans"
 	// SetupChecks runs the checks that an admin has asked for on the Set-up page.
@@ -45,7 +47,20 @@ const (
 	Deliveries ChoreKind = "deliveries"
 )
 
-const cleanupInterval = 10 * time.Minute
+const (
+	cleanupInterval  = 10 * time.Minute
+	approvalInterval = time.Minute
+)
+
+// every is the findDue of a chore that runs at the start, and then at that interval.
+func every(interval time.Duration) func(context.Context, *Store, *choreRunner) error {
+	return func(_ context.Context, s *Store, r *choreRunner) error {
+		if s.now().Before(r.lastStart().Add(interval)) {
+			return ErrNotFound
+		}
+		return nil
+	}
+}
 
 // choreRules is all that differs between the kinds of chore.
 type choreRules struct {
@@ -65,9 +80,10 @@ type failurePolicy struct {
 }
 
 var (
-	checkFailure   = failurePolicy{slog.LevelError, "a check failed and will be tried again", 500 * time.Millisecond}
-	noticeFailure  = failurePolicy{slog.LevelError, "notifications are held up, and will be tried again", 10 * time.Second}
-	cleanupFailure = failurePolicy{slog.LevelWarn, "tidying up failed, and will be tried again", 0}
+	checkFailure    = failurePolicy{slog.LevelError, "a check failed and will be tried again", 500 * time.Millisecond}
+	noticeFailure   = failurePolicy{slog.LevelError, "notifications are held up, and will be tried again", 10 * time.Second}
+	approvalFailure = failurePolicy{slog.LevelError, "the approvals of open requests could not be checked, and will be checked again", 0}
+	cleanupFailure  = failurePolicy{slog.LevelWarn, "tidying up failed, and will be tried again", 0}
 )
 
 var choreKinds = map[ChoreKind]choreRules{
@@ -88,12 +104,8 @@ var choreKinds = map[ChoreKind]choreRules{
 	SetupChecks: {failure: checkFailure, findDue: func(ctx context.Context, s *Store, _ *choreRunner) error {
 		return s.findDueCheckup(ctx)
 	}},
-	Cleanup: {failure: cleanupFailure, findDue: func(_ context.Context, s *Store, r *choreRunner) error {
-		if s.now().Before(r.lastStart().Add(cleanupInterval)) {
-			return ErrNotFound
-		}
-		return nil
-	}},
+	Cleanup:        {failure: cleanupFailure, findDue: every(cleanupInterval)},
+	ApprovalChecks: {failure: approvalFailure, findDue: every(approvalInterval)},
 	NoticeRouting: {onWeb: true, failure: noticeFailure, findDue: func(ctx context.Context, s *Store, _ *choreRunner) error {
 		return s.findRow(ctx, `SELECT 1 FROM notices WHERE routed = 0 ORDER BY at, id LIMIT 1`)
 	}},

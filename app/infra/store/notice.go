@@ -83,10 +83,10 @@ func (f Feed) query() (q feedQuery) {
 	calls := topics(request.Topic.ForReviewers)
 	q.owned, q.calls = among(c, "team", f.Sees.Teams)+" AND "+topics(request.Topic.ForOwners), "FALSE"
 	if len(f.Reviews.Areas) > 0 {
-		q.calls = calls + " AND " + f.Reviews.condition(c, "resource_id")
+		q.calls = calls + " AND " + f.Reviews.condition(c, "resource_id") + " AND NOT " + listsAny(c, "spared", []string{request.RoleReviewers})
 	}
 	c.add("notices.at >= " + q.since)
-	c.add(f.Sees.condition(c, "resource_id"))
+	c.add(f.Sees.requestCondition(c, "notices.request_id"))
 	c.add("NOT " + listsAny(c, "spared", f.names()))
 	callsRole := calls + " OR topic = " + c.bind(string(request.TopicFailed)) + " AND NOT " + listsAny(c, "told", []string{f.User})
 	q.unread = `(calling = 1 OR NOT (` + callsRole + `)) AND notices.at > (SELECT read_at FROM users WHERE id = ` + q.user + `) AND NOT EXISTS

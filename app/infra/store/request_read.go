@@ -58,7 +58,7 @@ func Copies(shared []*request.Request) []request.Request {
 // CachedRequests is Requests without the copies, for long lists. It returns the cache's own requests, which must not be changed.
 func (s *Store) CachedRequests(ctx context.Context, f RequestFilter) ([]*request.Request, error) {
 	var c conditions
-	c.add(f.Scope.condition(&c, "resource_id"))
+	c.add(f.Scope.requestCondition(&c, "id"))
 	f.Search.narrow(&c, "resource_id")
 	if f.AskedBy != "" {
 		c.add("asked_by = " + c.bind(f.AskedBy))

@@ -46,8 +46,16 @@ func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency,
 		if err != nil {
 			return err
 		}
+		if err := reserveAddress(ctx, tx, &r); err != nil {
+			return err
+		}
 		if r.Action.Begins() {
 			if err := checkAbsent(ctx, tx, r.Resource); err != nil {
+				return err
+			}
+		}
+		if !r.Action.Begins() {
+			if err := checkNotMoved(ctx, tx, r.Resource); err != nil {
 				return err
 			}
 		}
@@ -204,6 +212,9 @@ func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error 
 		r.ID, document{r}, r.Phase(), r.Next(), flag(r.Closed == nil), flag(r.Lane),
 		flag(r.NeedsRepair()), r.Review().ReadySince().UnixMilli(), s.dueAt(r), flag(r.Proposal().Watched()), closed)
 	if err != nil {
+		return err
+	}
+	if err := saveAudience(ctx, tx, r); err != nil {
 		return err
 	}
 	for _, event := range r.NewEvents {

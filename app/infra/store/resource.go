@@ -12,7 +12,7 @@ import (
 
 // Publication is the Effect that stores what an apply has left. It goes with the change that closes the request.
 type Publication struct {
-	// Resource is nil if it has gone.
+	// Resource is nil if it has gone. After a transfer, it has another ID than the request's resource.
 	Resource *request.Resource
 	Leases   []request.Lease
 	// Neighbours are other resources of its root, to be updated.
@@ -32,11 +32,20 @@ func (p Publication) write(ctx context.Context, w *requestWrite) error {
 	if p.Resource == nil {
 		return deleteResource(ctx, tx, id)
 	}
+	id = p.Resource.ID
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO resources (id, team, facts, search) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (id) DO UPDATE SET facts = excluded.facts, search = excluded.search, drift = '{}', health = '{}', health_due = 0`,
 		id.String(), id.Team, document{p.Resource}, searchText(*p.Resource))
 	if err != nil {
+		return err
+	}
+	if id != w.request.Resource {
+		if err := moveResource(ctx, tx, w.request, id); err != nil {
+			return err
+		}
+	}
+	if err := keepFormerAddress(ctx, tx, p.Resource.Slot.OriginalID(id), id); err != nil { // Only git may have known of it.
 		return err
 	}
 	if err := w.store.saveLeases(ctx, tx, id, p.Leases); err != nil {
@@ -50,7 +59,7 @@ func (p Publication) write(ctx context.Context, w *requestWrite) error {
 
 // SetOutputs replaces the outputs of r's resource, unless that is gone or a later request has been applied to it.
 func (s *Store) SetOutputs(ctx context.Context, r *request.Request, outputs []request.Output) error {
-	id := r.Resource.String()
+	id := r.Address().String()
 	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
 		resource, err := scanJSON[request.Resource](tx.QueryRowContext(ctx, `UPDATE resources SET id = id WHERE id = $1 RETURNING facts`, id))
 		if errors.Is(err, sql.ErrNoRows) {
@@ -70,6 +79,9 @@ func (s *Store) SetOutputs(ctx context.Context, r *request.Request, outputs []re
 
 func deleteResource(ctx context.Context, tx *sql.Tx, id request.ResourceID) error {
 	if _, err := tx.ExecContext(ctx, `DELETE FROM resources WHERE id = $1`, id.String()); err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, `DELETE FROM former_addresses WHERE resource_id = $1`, id.String()); err != nil {
 		return err
 	}
 	return replaceNames(ctx, tx, id, nil)

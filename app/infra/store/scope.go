@@ -1,6 +1,9 @@
 package store
 
 import (
+	"context"
+	"database/sql"
+	"github.com/sutler-portal/sutler/app/core/request"
 	"slices"
 	"strings"
 
@@ -12,12 +15,13 @@ type Scope struct {
 	All   bool
 	Teams []string
 	Areas []settings.Area
+	// Roles add the requests that have one of them in their audience. They add no resource.
+	Roles []string
 }
 
 // condition returns SQL that is true within the scope. column is the one that holds ENV/TEAM/KIND/NAME.
 func (sc Scope) condition(c *conditions, column string) string {
-	everything := func(a settings.Area) bool { return a.Environments == nil && a.Kinds == nil }
-	if sc.All || slices.ContainsFunc(sc.Areas, everything) {
+	if sc.whole() {
 		return "TRUE"
 	}
 	orAny := func(only settings.Only) []string {
@@ -31,9 +35,35 @@ func (sc Scope) condition(c *conditions, column string) string {
 		for _, environment := range orAny(area.Environments) {
 			for _, kind := range orAny(area.Kinds) {
 				// No name holds a wildcard or a slash, so the three slashes pin each part in its place.
-				ways = append(ways, column+" LIKE "+c.opaque(environment+"/%/"+kind+"/%", "TEXT"))
+				way := column + " LIKE " + c.opaque(environment+"/%/"+kind+"/%", "TEXT")
+				if area.Teams != nil {
+					way += " AND " + among(c, "team", area.Teams)
+				}
+				ways = append(ways, way)
 			}
 		}
 	}
 	return "(" + strings.Join(ways, " OR ") + ")"
+}
+
+func (sc Scope) whole() bool { return sc.All || slices.ContainsFunc(sc.Areas, settings.Area.Whole) }
+
+// requestCondition is condition for a table of requests, or of what belongs to them. column is the one that holds the request's ID.
+func (sc Scope) requestCondition(c *conditions, column string) string {
+	condition := sc.condition(c, "resource_id")
+	if sc.whole() || len(sc.Roles) == 0 {
+		return condition
+	}
+	return "(" + condition + " OR " + column + " IN (SELECT request_id FROM request_audience WHERE " + among(c, "role", sc.Roles) + "))"
+}
+
+// saveAudience makes the request's audience searchable. It only ever grows.
+func saveAudience(ctx context.Context, tx *sql.Tx, r *request.Request) error {
+	for _, role := range r.Audience {
+		_, err := tx.ExecContext(ctx, `INSERT INTO request_audience (role, request_id) VALUES ($1, $2) ON CONFLICT DO NOTHING`, role, r.ID)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -82,7 +82,7 @@ func (f *fixture) ready(id string) store.Claim {
 	claim := f.claimed(f.draft(id, id))
 	f.record(claim, func(r *request.Request) {
 		r.Work().Planned(request.Plan{})
-		f.want(r.Review().Approve(request.Act{At: f.now()}, request.Consent{Seal: request.Seal{}.String()}), nil)
+		f.want(r.Review().Approve(request.Act{At: f.now()}, []string{request.RoleReviewers}, request.Consent{Seal: request.Seal{}.String()}), nil)
 	})
 	return claim
 }
@@ -130,7 +130,7 @@ func TestConcurrentUpdatesLoseNothing(t *testing.T) {
 	f.record(f.claimed(f.draft("r", "a")), func(r *request.Request) { r.Work().Planned(request.Plan{Rules: request.Rules{Approvals: 5}}) })
 	won := f.race(func(err error) bool { return fault.Is(err, fault.KindConflict) }, func(i int) error {
 		_, err := f.Update(f.ctx, "r", func(r *request.Request) error {
-			return r.Review().Approve(request.Act{By: request.Person{ID: fmt.Sprint(i)}}, request.Consent{Seal: request.Seal{}.String()})
+			return r.Review().Approve(request.Act{By: request.Person{ID: fmt.Sprint(i)}}, []string{request.RoleReviewers}, request.Consent{Seal: request.Seal{}.String()})
 		})
 		return err
 	})
@@ -191,7 +191,7 @@ func TestALaneGoesToOneRequestAtATimeInOrderAndWaitsForARepair(t *testing.T) {
 	f.record(first, func(r *request.Request) {
 		f.want(r.Rework().Retry(request.Act{}, ""), nil)
 		r.Work().Planned(request.Plan{})
-		f.want(r.Review().Approve(request.Act{At: f.now()}, request.Consent{Seal: request.Seal{}.String()}), nil)
+		f.want(r.Review().Approve(request.Act{At: f.now()}, []string{request.RoleReviewers}, request.Consent{Seal: request.Seal{}.String()}), nil)
 	})
 	take(first, true)
 	f.record(first, func(r *request.Request) { r.Work().Published(nil, f.now()) })

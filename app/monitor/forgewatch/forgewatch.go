@@ -195,7 +195,7 @@ func slotOnMain(j *step.Job) (request.Content, error) {
 	if err != nil {
 		return request.Content{}, err
 	}
-	held, err := main.ReadSlot(j.Request.Slot)
+	held, err := main.Held(j.Request)
 	if _, unreadable := errors.AsType[*tfvars.Refusal](err); unreadable {
 		return j.Request.Current.Edit.Before, nil // It may be fixed before the request's next step, which would hold it.
 	}

@@ -104,7 +104,8 @@ func leftIdle(r *request.Request, l store.Leased, now time.Time) bool {
 	default:
 		due = r.WaitingSince().Add(expiryPatience)
 	}
-	return r.Turn() == request.TeamsTurn && r.Rework().CanCancel() == nil && !now.Before(due)
+	teamsTurn := r.Turn() == request.TeamsTurn || r.Review().WaitsForTeams()
+	return teamsTurn && r.Rework().CanCancel() == nil && !now.Before(due)
 }
 
 // draftExpiry starts from what git holds now, so that whatever was granted meanwhile stays. It is nil if all has been given back.

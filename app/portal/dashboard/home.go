@@ -3,6 +3,7 @@ package dashboard
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -35,8 +36,8 @@ func (s *Service) Home(ctx context.Context, a access.Actor) (Home, error) {
 		return Home{}, err
 	}
 	home := Home{Offer: offer}
-	if len(a.Reviews) > 0 {
-		inbox, err := s.requests.Inbox(ctx, a, requests.InboxQuery{})
+	if a.Approves() || slices.ContainsFunc(a.Teams, a.SpeaksFor) {
+		inbox, err := s.requests.ToApprove(ctx, a)
 		if err != nil {
 			return Home{}, err
 		}

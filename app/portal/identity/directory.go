@@ -93,10 +93,37 @@ func (d *Directory) resolve(u access.User) (access.Actor, []access.Grant, error)
 	return a, grants, nil
 }
 
-// Reviewer returns the user with that verified address if they may review the resource at this moment, and otherwise the zero Person.
-func (d *Directory) Reviewer(ctx context.Context, email string, id request.ResourceID) (request.Person, error) {
-	a, err := d.findByEmail(ctx, email, func(a access.Actor) bool { return a.Can(access.Review, id) })
-	return a.Person, err
+// Approver returns the user with that verified address, and their roles, if the request asks for their approval at this moment.
+// Otherwise it returns the zero Person.
+func (d *Directory) Approver(ctx context.Context, email string, r *request.Request) (request.Person, []string, error) {
+	a, err := d.findByEmail(ctx, email, func(a access.Actor) bool { return a.CanOn(access.Decide, r) })
+	return a.Person, a.RolesOn(r.Resource), err
+}
+
+// RolesOf returns the roles that a user has for a resource, by sutler.hcl as it is now and by their last known groups.
+//
+// With confirm, groups that are old are fetched again first, and a user whom the identity provider refuses, or whose access an
+// admin has revoked, has no role. Groups that cannot be fetched, for want of a refresh token, still count: otherwise no approval
+// would outlast its giver's sign-in.
+func (d *Directory) RolesOf(ctx context.Context, user string, id request.ResourceID, confirm bool) ([]string, error) {
+	account, err := d.Store.Account(ctx, user)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if confirm && d.needsRecheck(account) {
+		account, err = d.recheckOnce(ctx, account)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if confirm && account.ConfirmedAt.IsZero() {
+		return nil, nil
+	}
+	a, _, err := d.resolve(account.User)
+	return a.RolesOn(id), err
 }
 
 // Commenter returns the reviewer whom sutler.hcl ties to a login on the forge. The actor has no proof of a sign-in.

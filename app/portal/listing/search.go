@@ -85,7 +85,7 @@ func CheckSpelling(source *platform.Source, search Search) error {
 
 // Scope limits a query to what the actor may see.
 func Scope(a access.Actor) store.Scope {
-	return store.Scope{All: a.Oversees(), Teams: a.Teams, Areas: a.Reviews}
+	return store.Scope{All: a.Oversees(), Teams: a.Teams, Areas: a.Reviews, Roles: a.Roles()}
 }
 
 // StoppedPhases are the phases of a request that goes no further until a person acts.

@@ -69,5 +69,5 @@ func (s *Service) getsMail(main *platform.Snapshot, account store.Account, n req
 	}
 	a, _ := access.Resolve(account.User, main.Catalog)
 	reader := request.Reader{ID: a.ID, Roles: rolesOf(a), Reviews: a.Can(access.Review, n.Resource), Owns: a.InTeam(n.Resource.Team)}
-	return a.Can(access.See, n.Resource) && n.Concerns(reader)
+	return (a.Can(access.See, n.Resource) || n.InAudience(a.Roles())) && n.Concerns(reader)
 }

@@ -50,7 +50,7 @@ func (s *Service) feedOf(a access.Actor) store.Feed {
 
 // rolesOf lists the actor's roles that a notice can call on.
 func rolesOf(a access.Actor) []string {
-	var roles []string
+	roles := slices.Clone(a.Roles())
 	if a.Admin {
 		roles = append(roles, request.RoleAdmins)
 	}

@@ -51,10 +51,16 @@ func checkAllowed(a access.Actor, c *catalog.Catalog, action request.Action, id 
 	return nil
 }
 
-// checkMayAsk lets the resource's team through, and for a sync also those who maintain it.
+// checkMayAsk lets the resource's team through, for a sync also those who maintain it, and an admin where the team is gone.
 func checkMayAsk(a access.Actor, c *catalog.Catalog, action request.Action, id request.ResourceID) error {
 	if action.Traits().AppliesGit && a.Can(access.Maintain, id) && !c.Withholds(id) {
 		return nil
+	}
+	switch traits := action.Traits(); {
+	case traits.ForOrphans && a.Can(access.TakeOver, id):
+		return nil
+	case traits.Moves && a.InTeam(id.Team): // A team can also give away what it may no longer ask for.
+		return a.Check(access.Give, id)
 	}
 	if !a.InTeam(id.Team) {
 		return fault.Forbidden("You can make requests only for a team that you belong to.")
@@ -80,8 +86,10 @@ func checkAnswersFitAction(sub Submission, draft request.Draft) error {
 	switch {
 	case sub.Amends == "" && draft.Action == request.Update && !draft.Edit.Writes():
 		return fault.InvalidField("", "These are the values that the resource already has. Change one, or go back.")
-	case draft.Action.Ends() && answered:
+	case (draft.Action.Ends() || draft.Action.Traits().Moves) && answered:
 		return fault.InvalidField("", "A request to %s a resource accepts no values.", draft.Action)
+	case !draft.Action.Traits().Moves && sub.ToTeam+sub.ToName != "":
+		return fault.InvalidField("to_team", "Only a transfer has a receiving team. Set the action to transfer, or leave this out.")
 	case sub.Action.Traits().AppliesGit && answered:
 		return fault.InvalidField("",
 			"A sync applies the configuration as it is in the repository, so it accepts no values. Use update to change them.")

@@ -2,6 +2,7 @@ package requests
 
 import (
 	"context"
+	"github.com/sutler-portal/sutler/app/core/fault"
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/audit"
@@ -10,21 +11,24 @@ import (
 	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
 )
 
-// Approve records a reviewer's approval of the plan whose seal they saw. That takes three steps:
+// Approve records an approval of the plan whose seal they saw. That takes three steps:
 //
-//  1. decide checks that the actor reviews this resource, and records a refusal in the audit log.
+//  1. decide checks that the request asks for the actor's approval, and records a refusal in the audit log.
 //  2. consent checks that their sign-in is as recent and as strong as the environment demands.
 //  3. With the request's row locked, request.Approve compares the seal and adds the approval. The same transaction writes
 //     the audit entry and wakes the worker, which lands the request once it has enough approvals.
 func (s *Service) Approve(ctx context.Context, a access.Actor, id request.ID, c request.Consent) (request.Request, error) {
-	return s.consent(ctx, a, id, attempt{access.Review, audit.Approve, c.Seal}, func(r *request.Request) error {
-		return r.Review().Approve(s.recorder.Act(a), c)
+	return s.consent(ctx, a, id, attempt{access.Decide, audit.Approve, c.Seal}, func(r *request.Request) error {
+		return r.Review().Approve(s.recorder.Act(a), a.RolesOn(r.Resource), c)
 	})
 }
 
 // Accept records that a reviewer accepts what the plan of a shared root does besides what was asked for.
 func (s *Service) Accept(ctx context.Context, a access.Actor, id request.ID, c request.Consent) (request.Request, error) {
 	return s.consent(ctx, a, id, attempt{access.Review, audit.Accept, c.Seal}, func(r *request.Request) error {
+		if !a.SeesWholeRoot(r.Resource) {
+			return errNotWholeRoot()
+		}
 		return r.Review().Accept(s.recorder.Act(a), c)
 	})
 }
@@ -75,7 +79,7 @@ func (s *Service) decide(ctx context.Context, a access.Actor, id request.ID, try
 	refuse := func(cause error) (request.Request, error) {
 		return request.Request{}, s.recorder.IfRefused(ctx, a, try.action, cause, auditlog.OnRequest(&found), try.addSeal)
 	}
-	if err := a.Check(try.right, found.Resource); err != nil {
+	if err := a.CheckOn(try.right, &found); err != nil {
 		return refuse(err)
 	}
 	do, err := prepare(&found)
@@ -95,4 +99,8 @@ func (try attempt) addSeal(e audit.Entry) audit.Entry {
 		e.Seal = try.seal
 	}
 	return e
+}
+
+func errNotWholeRoot() error {
+	return fault.Forbidden("The other changes may be to other teams' resources, so a reviewer of all teams has to accept them.")
 }

@@ -2,6 +2,8 @@ package requests
 
 import (
 	"context"
+	"errors"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/core/access"
@@ -18,7 +20,7 @@ type Decision func(ctx context.Context, a access.Actor, id request.ID, reason st
 // Reject turns a request down. It needs a reason.
 func (s *Service) Reject(ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen) (request.Request, error) {
 	reject := s.withReason(a, requiredReason(reason), seen, asReview(request.Review.Reject))
-	return s.decide(ctx, a, id, attempt{right: access.Review, action: audit.Reject}, s.unlessMerged(ctx, reject))
+	return s.decide(ctx, a, id, attempt{right: access.Decide, action: audit.Reject}, s.unlessMerged(ctx, reject))
 }
 
 // Cancel withdraws a request.
@@ -32,7 +34,7 @@ func (s *Service) RequestChanges(
 	ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen,
 ) (request.Request, error) {
 	handBack := s.withReason(a, requiredReason(reason), seen, asReview(request.Review.RequestChanges))
-	return s.decide(ctx, a, id, attempt{right: access.Review, action: audit.RequestChanges}, always(handBack))
+	return s.decide(ctx, a, id, attempt{right: access.Decide, action: audit.RequestChanges}, always(handBack))
 }
 
 // Retry plans a stopped request again.
@@ -141,7 +143,7 @@ func (s *Service) fromMain(
 		if err != nil {
 			return nil, err
 		}
-		inGit, err := readSlot(main, r.Slot)
+		inGit, err := unlessUnsafe(main.Held(r))
 		if err != nil {
 			return nil, err
 		}
@@ -191,4 +193,12 @@ func (s *Service) withReason(
 		}
 		return transition(r, s.recorder.Act(a), reason.text)
 	}
+}
+
+// unlessUnsafe turns a file that Sutler will not edit into a fault.
+func unlessUnsafe(content request.Content, err error) (request.Content, error) {
+	if _, unsafe := errors.AsType[*tfvars.Refusal](err); unsafe {
+		return request.Content{}, errUnusable(err)
+	}
+	return content, err
 }

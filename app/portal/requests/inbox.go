@@ -33,6 +33,9 @@ type InboxQuery struct {
 	// ByAge leaves risk out of the order.
 	ByAge bool
 	Page  int
+
+	// anyone lets in someone who has no inbox.
+	anyone bool
 }
 
 // Inbox is a page of one tray.
@@ -65,6 +68,12 @@ func (s *Service) Inbox(ctx context.Context, a access.Actor, q InboxQuery) (Inbo
 	return inbox, err
 }
 
+// ToApprove is the first page of what the actor can approve or apply now. It is also for someone who has no inbox, since any
+// member of a team without leads can be asked to take over a resource.
+func (s *Service) ToApprove(ctx context.Context, a access.Actor) (Inbox, error) {
+	return s.Inbox(ctx, a, InboxQuery{anyone: true})
+}
+
 // NextInInbox returns the request that follows another in a tray, and its place there, counted from 1. It returns "" after
 // the last. wasAt is the place that the other one had when it was opened, or 0.
 func (s *Service) NextInInbox(ctx context.Context, a access.Actor, q InboxQuery, after request.ID, wasAt int) (request.ID, int, error) {
@@ -84,7 +93,7 @@ func (s *Service) NextInInbox(ctx context.Context, a access.Actor, q InboxQuery,
 
 // sortIntoTrays returns an inbox that has only its counts, and the whole of one tray. Its requests must not be changed.
 func (s *Service) sortIntoTrays(ctx context.Context, a access.Actor, q InboxQuery) (Inbox, []*request.Request, error) {
-	if !a.HasPlatformRole() {
+	if !a.HasInbox() && !q.anyone {
 		return Inbox{}, nil, fault.Forbidden("The review inbox is for platform reviewers. Your team's requests are under Requests.")
 	}
 	search, err := listing.Clean(s.source, a, q.Search)
@@ -92,7 +101,7 @@ func (s *Service) sortIntoTrays(ctx context.Context, a access.Actor, q InboxQuer
 		return Inbox{}, nil, err
 	}
 	open, err := s.store.CachedRequests(ctx, store.RequestFilter{
-		Scope:       store.Scope{All: a.Oversees(), Areas: a.Reviews},
+		Scope:       store.Scope{All: a.Oversees(), Areas: a.Reviews, Roles: a.Roles()},
 		Search:      search,
 		Phases:      append([]request.Phase{request.InReview, request.Approved}, listing.StoppedPhases...),
 		OnlyOpen:    true,

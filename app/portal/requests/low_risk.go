@@ -125,7 +125,7 @@ func (s *Service) approvePick(ctx context.Context, a access.Actor, pick Pick, ca
 	notLowRisk := func(why string) error {
 		return fault.Conflict("It has to be reviewed on its own page, because %s.", why)
 	}
-	_, err := s.decide(ctx, a, pick.ID, attempt{access.Review, audit.Approve, pick.Seal}, func(found *request.Request) (change, error) {
+	_, err := s.decide(ctx, a, pick.ID, attempt{access.Decide, audit.Approve, pick.Seal}, func(found *request.Request) (change, error) {
 		if err := a.CheckSignIn(found.Resource.Environment, s.now()); err != nil {
 			return nil, err
 		}
@@ -137,7 +137,7 @@ func (s *Service) approvePick(ctx context.Context, a access.Actor, pick Pick, ca
 			if r.Review().ApprovedBy(a.ID) && r.Seal().String() == pick.Seal {
 				return nil // The form was sent twice.
 			}
-			if err := r.Review().CanApprove(a.Person); err != nil {
+			if err := r.Review().CanApprove(a.Person, a.RolesOn(r.Resource)); err != nil {
 				return err
 			}
 			if err := r.Review().CheckSeen(request.Seen{Seal: pick.Seal}); err != nil {
@@ -147,7 +147,7 @@ func (s *Service) approvePick(ctx context.Context, a access.Actor, pick Pick, ca
 			if why := cmp.Or(r.Review().WhyNotLowRisk(), whyNot); why != "" {
 				return notLowRisk(why)
 			}
-			return r.Review().Approve(s.recorder.Act(a), request.Consent{Seal: pick.Seal})
+			return r.Review().Approve(s.recorder.Act(a), a.RolesOn(r.Resource), request.Consent{Seal: pick.Seal})
 		}, nil
 	})
 	return err

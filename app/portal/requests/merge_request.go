@@ -36,15 +36,16 @@ func (s *Service) MergeRequest(ctx context.Context, a access.Actor, number int) 
 		return MergeRequest{}, err
 	}
 	if !a.SeesWholeRepo() {
-		page.Files = onlySlot(page.Files, r.Slot)
+		page.Files = onlySlot(page.Files, &r)
 	}
 	return MergeRequest{Page: page, Of: r}, nil
 }
 
 // onlySlot cuts a diff down to the request's own slot. A person may have pushed other files, and a shared file holds
 // other teams' entries.
-func onlySlot(files []embedded.FileChange, slot request.Slot) []embedded.FileChange {
-	files = slices.DeleteFunc(files, func(f embedded.FileChange) bool { return f.Path != slot.File })
+func onlySlot(files []embedded.FileChange, r *request.Request) []embedded.FileChange {
+	slot := r.Slot
+	files = slices.DeleteFunc(files, func(f embedded.FileChange) bool { return !slices.Contains(r.Files(), f.Path) })
 	if !slot.Traits().SharesFile || len(files) == 0 {
 		return files
 	}

@@ -99,7 +99,7 @@ func (s *Service) addResult(ctx context.Context, a access.Actor, page *RequestPa
 	if page.Phase() != request.Done || page.Action.Ends() {
 		return nil
 	}
-	found, err := s.inventory.Get(ctx, a, page.Resource)
+	found, err := s.inventory.Get(ctx, a, page.Address())
 	if fault.Is(err, fault.KindNotFound) {
 		return nil
 	}

@@ -42,6 +42,8 @@ type Preview struct {
 	Rules request.Rules
 	// Rule names the approval rule that would approve the values, if the plan gives no cause for a review.
 	Rule string
+	// Requirements are those that the request would have, if that rule approves it.
+	Requirements []Requirement
 	// Freeze is nil unless applies are frozen there.
 	Freeze *store.Freeze
 
@@ -70,6 +72,7 @@ func (s *Service) Preview(ctx context.Context, a access.Actor, sub Submission) (
 	_, p.Unready = buildDraft(sub, v)
 	p.addDiffs()
 	p.addEstimates()
+	p.addRequirements()
 	id, action := v.Draft.Resource, v.Draft.Action
 	p.Freeze, err = s.freezeOn(ctx, id, v.Draft.Root)
 	if err != nil {
@@ -113,8 +116,18 @@ func (p *Preview) addEstimates() {
 	p.Losses = p.Form.Losses(existing, p.verdict.Values, nil)
 	p.Cost = p.Form.Cost(p.environment(), p.Draft.Applied, p.Draft.Edit.After)
 	rule, whyNot := p.Form.RuleFor(p.environment(), p.Draft.Action, p.verdict.Values)
-	if whyNot == "" && len(p.Losses) == 0 {
+	if whyNot == "" && len(p.Losses) == 0 && p.Draft.Demands.AnyReplaced(p.replacedBy(rule)) {
 		p.Rule = rule
+	}
+}
+
+func (p *Preview) replacedBy(rule string) []string {
+	return p.environment().ReplacedBy(rule, p.Draft.Resource, p.Draft.Action)
+}
+
+func (p *Preview) addRequirements() {
+	for _, t := range p.Draft.Demands.Expected(p.Rule, p.replacedBy(p.Rule)) {
+		p.Requirements = append(p.Requirements, Requirement{Tally: t, Holders: p.main.Catalog.HoldersOf(t.Role, p.Draft.Resource)})
 	}
 }
 

@@ -1,6 +1,7 @@
 package requests
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,6 +49,9 @@ type Submission struct {
 	Key string
 	// Seen is the Validation.Basis of the form that the answers were written on, if any.
 	Seen string
+	// ToTeam is the team that a transfer gives the resource to. ToName is its name there, or "" for the one that it has.
+	ToTeam string `json:",omitempty"`
+	ToName string `json:",omitempty"`
 	// Amended is the state of the request that an amendment was written for.
 	Amended request.Seen `json:"-"`
 	// OnPage is true for what was typed on a page, and false for what a script may have sent.
@@ -162,6 +166,8 @@ type Validation struct {
 	verdict    forms.Verdict
 	// validValues is true if the module's own rules found nothing wrong with the values.
 	validValues bool
+	// moveRefusal is why a transfer with valid values cannot be made, or nil.
+	moveRefusal error
 }
 
 // validator checks submissions. It only reads, and reserves nothing.
@@ -205,7 +211,13 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 	if err := v.checkAnswers(ctx, sub.Answers); err != nil {
 		return nil, err
 	}
+	if v.Draft.Action.Traits().Moves {
+		if err := vr.addMove(ctx, sub, v); err != nil {
+			return nil, err
+		}
+	}
 	v.addLease(sub, vr.now())
+	v.Draft.Demands = v.main.Catalog.Demands(v.Form, v.Draft.Change())
 	if err := vr.checkCapacity(ctx, v); err != nil {
 		return nil, err
 	}
@@ -213,7 +225,7 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 		v.Refusal = errStaleForm()
 		return v, nil
 	}
-	err = vr.checkAvailable(ctx, sub, v)
+	err = cmp.Or(v.moveRefusal, vr.checkAvailable(ctx, sub, v), vr.checkAddress(ctx, v))
 	if fault.Is(err, fault.KindConflict) {
 		v.Refusal = err
 	} else if err != nil {
@@ -322,7 +334,7 @@ func (s *Service) open(ctx context.Context, a access.Actor, draft request.Draft,
 	case errors.Is(err, store.ErrDuplicate):
 		return request.Request{}, conflict.Busy()
 	case err != nil:
-		return request.Request{}, explainTakenName(err)
+		return request.Request{}, explainAddress(draft, explainTakenName(err))
 	}
 	return r, nil
 }

@@ -83,6 +83,7 @@ func Plan(ctx context.Context, j *step.Job, root *platform.Root, in Input) (Asse
 	if !r.Forgets() { // The real thing goes on costing what it did.
 		p.Cost = root.Form.Cost(root.Environment, r.Applied, r.Current.Edit.After)
 	}
+	p.Demands = root.From.Catalog.Demands(root.Form, r.Change())
 	if err := a.addRule(ctx, &p); err != nil {
 		return Assessment{}, err
 	}
@@ -97,6 +98,13 @@ func Unread(j *step.Job, root *platform.Root, run request.RunID, inputs string) 
 	if set, err := root.From.Policies(); set != nil || err != nil {
 		// The text is part of the seal that reviewers are shown, and is compared with that of the approved plan.
 		p.Policy = &request.Policy{Warnings: []string{"The policies were not checked, because the applier has not reported its plan."}}
+	}
+	p.Demands = root.From.Catalog.Demands(root.Form, j.Request.Change())
+	if j.Request.Transfers() && j.Request.Current.Edit.Writes() {
+		p.Losses = []request.Loss{{
+			Text:   "It changes the entry's team, and Sutler has not seen whether that replaces anything.",
+			Advice: "Read the pipeline's plan before you approve.",
+		}}
 	}
 	if j.Request.Deletes() {
 		const removal = "It removes the entry, and so whatever was made for it." // It is part of the seal that reviewers are shown.
@@ -121,7 +129,11 @@ func (a assessor) seal(p *request.Plan) {
 func sealOfEdit(j *step.Job) string {
 	edit := j.Request.Current.Edit
 	presence := fmt.Sprint(edit.Before.Present, edit.After.Present)
-	return j.Keys.Digest("seal edit", j.Request.Slot.String(), presence, edit.Before.Text, edit.After.Text)
+	parts := []string{j.Request.Slot.String(), presence, edit.Before.Text, edit.After.Text}
+	if j.Request.Transfers() {
+		parts = append(parts, j.Request.Move.To.String())
+	}
+	return j.Keys.Digest("seal edit", parts...)
 }
 
 // findings is what is kept of a plan with its run.

@@ -17,7 +17,8 @@ func (a assessor) addRule(ctx context.Context, p *request.Plan) error {
 	if r.Source.Expiry != "" {
 		rule, outOfBounds = settings.ExpiryRule, ""
 	}
-	if rule == "" || r.Source.Extension {
+	replaces := a.root.Environment.ReplacedBy(rule, r.Resource, r.Action)
+	if rule == "" || r.Source.Extension || !p.Demands.AnyReplaced(replaces) {
 		return nil
 	}
 	why, err := a.doesMore(ctx)
@@ -32,7 +33,7 @@ func (a assessor) addRule(ctx context.Context, p *request.Plan) error {
 		p.WhyNoRule = "The rule " + rule + " does not approve it automatically, because " + why + "."
 		return nil
 	}
-	p.Rule = rule
+	p.Rule, p.RuleReplaces = rule, replaces
 	return nil
 }
 

@@ -23,6 +23,9 @@ func Vet(ctx context.Context, j *step.Job, root *platform.Root, parsed plan.Pars
 	if err := checkFitsAction(j.Request, root, parsed); err != nil {
 		return err
 	}
+	if err := checkKeepsResource(j.Request, root, parsed); err != nil {
+		return err
+	}
 	if err := checkSparesNeighbours(ctx, j, root, parsed.Unrelated.Changes); err != nil {
 		return err
 	}

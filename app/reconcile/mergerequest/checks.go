@@ -53,11 +53,11 @@ func planDescription(rev request.Revision) string {
 // approvalCheck lets the forge merge, so it also waits for the press on Apply.
 func approvalCheck(r *request.Request) forge.Check {
 	check := forge.Check{Name: forge.ApprovalCheck, State: forge.Pending, Description: "Waits for a plan"}
-	p := r.Current.Plan
-	if p != nil {
-		check.Description = fmt.Sprintf("%d of %d for plan %s", len(r.Current.Approvals), p.Rules.Approvals, r.Seal().Short())
+	given, needed := r.Review().ApprovalCount()
+	if r.Current.Plan != nil {
+		check.Description = fmt.Sprintf("%d of %d for plan %s", given, needed, r.Seal().Short())
 	}
-	if r.Current.ApprovedByRule() {
+	if needed == 0 {
 		check.Description = r.Current.Approvals[0].Approver() + " for plan " + r.Seal().Short()
 	}
 	switch {

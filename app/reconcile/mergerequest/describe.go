@@ -59,7 +59,19 @@ func describe(ctx context.Context, j *step.Job) (forge.Report, error) {
 		report.Notes = append(report.Notes, "**Cost, estimated:** "+cost.String()+".")
 	}
 	report.Approvals, report.Approvers = describeApprovals(j)
+	if r.Review().HasRequirements() {
+		report.Notes = append(report.Notes, describeRequirements(r))
+	}
 	return report, nil
+}
+
+// describeRequirements lists each requirement on a line. Their words are Sutler's own, and names from sutler.hcl.
+func describeRequirements(r *request.Request) string {
+	text := "**Who has to approve:**\n"
+	for _, t := range r.Review().Tallies() {
+		text += fmt.Sprintf("\n- `%s`, from %s: %s", t.Name, t.Who, t.Progress())
+	}
+	return text
 }
 
 // headline says where the request stands.
@@ -111,13 +123,14 @@ func planNotes(r *request.Request) (notes []string) {
 // describeApprovals says how many approvals the plan has, who gave them, and how to give the next.
 func describeApprovals(j *step.Job) (summary string, approvers []string) {
 	r, rev := j.Request, j.Request.Current
-	if rev.ApprovedByRule() {
+	given, needed := r.Review().ApprovalCount()
+	if needed == 0 {
 		return "by the rule `" + rev.Approvals[0].Rule + "`.", nil
 	}
 	for _, approval := range rev.Approvals {
 		approvers = append(approvers, approval.Approver())
 	}
-	summary = fmt.Sprintf("%d of %d.", len(rev.Approvals), rev.Plan.Rules.Approvals)
+	summary = fmt.Sprintf("%d of %d.", given, needed)
 	switch {
 	case r.Review().TakesForgeReviews() && countsReviews(j):
 		summary += " A reviewer named in `forge_accounts` can approve here, or on the request's page."

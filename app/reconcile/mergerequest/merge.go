@@ -156,7 +156,7 @@ func MergedAsPlanned(j *step.Job, commit string, planned *platform.Root) (bool, 
 	if err != nil {
 		return false, err
 	}
-	held, err := merged.ReadSlot(j.Request.Slot)
+	held, err := merged.Held(j.Request)
 	if err != nil {
 		return false, err
 	}

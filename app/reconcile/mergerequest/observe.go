@@ -3,6 +3,9 @@ package mergerequest
 import (
 	"context"
 	"errors"
+	"github.com/sutler-portal/sutler/app/infra/gitrepo"
+	"io/fs"
+	"maps"
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -102,7 +105,7 @@ func carriesOnlyEdit(j *step.Job, main, head string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if fork.AmbiguousBase || slices.ContainsFunc(fork.Files, func(file string) bool { return file != r.Slot.File }) {
+	if fork.AmbiguousBase || changesOtherFiles(r, fork) {
 		return false, nil
 	}
 	base, err := j.Repo.Tree(fork.Base)
@@ -113,7 +116,24 @@ func carriesOnlyEdit(j *step.Job, main, head string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	want, wantErr := platform.Edited(base, r.Slot, r.Current.Edit.After)
-	got, err := slot.ReadFile(files, r.Slot.File)
-	return wantErr == nil && err == nil && got == want, nil
+	want, wantErr := platform.EditedFiles(base, r)
+	got, err := readFiles(files, r)
+	return wantErr == nil && err == nil && maps.Equal(got, want), nil
+}
+
+func changesOtherFiles(r *request.Request, fork gitrepo.Fork) bool {
+	return slices.ContainsFunc(fork.Files, func(file string) bool { return !slices.Contains(r.Files(), file) })
+}
+
+// readFiles returns, by name, what the request's files hold in a tree.
+func readFiles(tree fs.FS, r *request.Request) (map[string]request.Content, error) {
+	files := map[string]request.Content{}
+	for _, name := range r.Files() {
+		content, err := slot.ReadFile(tree, name)
+		if err != nil {
+			return nil, err
+		}
+		files[name] = content
+	}
+	return files, nil
 }

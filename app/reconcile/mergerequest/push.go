@@ -32,8 +32,8 @@ type writer struct {
 	// Job has the request as it was last saved.
 	*step.Job
 	main *platform.Snapshot
-	// file is the slot's file on main, with the edit.
-	file request.Content
+	// files are the request's files on main, with the edit.
+	files map[string]request.Content
 	// head is where the branch is on the forge, or "" if it is not there.
 	head string
 }
@@ -66,7 +66,7 @@ func (w *writer) prepare(ctx context.Context) (step.Result, error) {
 	if err != nil {
 		return step.Continue, err
 	}
-	switch held, err := w.main.ReadSlot(r.Slot); {
+	switch held, err := w.main.Held(r); {
 	case err != nil:
 		return step.Continue, err
 	case !r.SlotFits(held):
@@ -86,7 +86,7 @@ func (w *writer) prepare(ctx context.Context) (step.Result, error) {
 	case begun:
 		return step.Continue, errApplyBegun
 	}
-	w.file, err = platform.Edited(w.main.Files, r.Slot, r.Current.Edit.After)
+	w.files, err = platform.EditedFiles(w.main.Files, r)
 	return step.Continue, err
 }
 
@@ -144,7 +144,7 @@ func (w *writer) headHasRevision() (bool, error) {
 
 // create pushes a branch that the forge does not have. Until then it takes its name from the settings as they are now.
 func (w *writer) create(ctx context.Context) error {
-	commit, err := w.Repo.Commit(w.main.Commit, w.Request.Slot.File, w.file, w.commitInfo())
+	commit, err := w.Repo.CommitFiles(w.main.Commit, w.files, w.commitInfo())
 	if err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (w *writer) create(ctx context.Context) error {
 
 // overwrite force-pushes one commit on top of main.
 func (w *writer) overwrite(ctx context.Context) error {
-	commit, err := w.Repo.Commit(w.main.Commit, w.Request.Slot.File, w.file, w.commitInfo())
+	commit, err := w.Repo.CommitFiles(w.main.Commit, w.files, w.commitInfo())
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func CountReviews(ctx context.Context, j *step.Job, mr forge.MR) (step.Result, e
 	return step.Saved(j.Save(ctx, step.Untouched, func(r *request.Request) { r.Review().ReviewedOnForge(reviews, j.Now()) }))
 }
 
-// readReviews returns the approvals whose login sutler.hcl ties to a reviewer of the resource, if any could matter now.
+// readReviews returns the approvals whose login sutler.hcl ties to someone whom the request asks, if any could matter now.
 func readReviews(ctx context.Context, j *step.Job, mr forge.MR) ([]request.ForgeReview, error) {
 	r := j.Request
 	if !countsReviews(j) || !r.Review().TakesForgeReviews() && !r.Review().HasForgeApprovals() {
@@ -56,12 +56,12 @@ func readReviews(ctx context.Context, j *step.Job, mr forge.MR) ([]request.Forge
 		if email == "" {
 			continue
 		}
-		person, err := j.Reviewer(ctx, email, r.Resource)
+		person, roles, err := j.Directory.Approver(ctx, email, r)
 		if err != nil {
 			return nil, err
 		}
 		if person.ID != "" {
-			reviews = append(reviews, request.ForgeReview{By: person, Login: approval.Login, At: approval.At})
+			reviews = append(reviews, request.ForgeReview{By: person, Roles: roles, Login: approval.Login, At: approval.At})
 		}
 	}
 	return reviews, nil

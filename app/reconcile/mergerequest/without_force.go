@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"maps"
 
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
-	"github.com/sutler-portal/sutler/app/platform/slot"
 	"github.com/sutler-portal/sutler/app/reconcile/step"
 )
 
@@ -37,7 +36,7 @@ func (w *writer) addCommits(ctx context.Context, want goal) error {
 	needsMain := want == hasMain || !w.Request.Current.RunsEngine()
 	if needsMain && fork.Base != w.main.Commit {
 		// Main is the first parent, so that along first parents the branch is still one commit on top of main.
-		commit, err = w.Repo.CommitMerging(w.main.Commit, commit, w.Request.Slot.File, w.file, w.commitInfo())
+		commit, err = w.Repo.CommitFiles(w.main.Commit, w.files, w.commitInfo(), commit)
 		if err != nil {
 			return err
 		}
@@ -55,8 +54,7 @@ func (w *writer) addCommits(ctx context.Context, want goal) error {
 // not have dropped any that they rest on, or changed their file.
 func (w *writer) mayAddTo(fork gitrepo.Fork) (bool, error) {
 	r := w.Request
-	otherFiles := slices.ContainsFunc(fork.Files, func(file string) bool { return file != r.Slot.File })
-	if r.Branch().Stale || madeOtherwise(w.Job) || fork.AmbiguousBase || otherFiles {
+	if r.Branch().Stale || madeOtherwise(w.Job) || fork.AmbiguousBase || changesOtherFiles(r, fork) {
 		return false, nil
 	}
 	start, _, err := branchStart(w.Job, w.head)
@@ -67,12 +65,12 @@ func (w *writer) mayAddTo(fork gitrepo.Fork) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	then, err := slot.ReadFile(base, r.Slot.File)
+	then, err := readFiles(base, r)
 	if err != nil {
 		return false, err
 	}
-	now, err := slot.ReadFile(w.main.Files, r.Slot.File)
-	return then == now, err
+	now, err := readFiles(w.main.Files, r)
+	return maps.Equal(then, now), err
 }
 
 // commitRevision returns the branch's head if that carries the revision, or else a new commit on top of it that does.
@@ -83,7 +81,7 @@ func (w *writer) commitRevision() (string, error) {
 	if has, err := w.headHasRevision(); has || err != nil {
 		return w.head, err
 	}
-	return w.Repo.Commit(w.head, w.Request.Slot.File, w.file, w.commitInfo())
+	return w.Repo.CommitFiles(w.head, w.files, w.commitInfo())
 }
 
 // replaceBranch pushes a new branch. If the forge rejects that too, the request keeps the branch and the merge request that it has.

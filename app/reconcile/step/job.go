@@ -27,13 +27,21 @@ type Env struct {
 	Forge  forge.Forge
 	Keys   *keys.Ring
 	// Prober looks up whether a new resource's DNS name is free.
-	Prober probe.Prober
-	// Reviewer returns the user with that verified address if they may review the resource, else the zero Person.
-	Reviewer func(ctx context.Context, email string, id request.ResourceID) (request.Person, error)
+	Prober    probe.Prober
+	Directory Directory
 	// BaseURL is the portal's, for links from the forge.
 	BaseURL string
 	Now     func() time.Time
 	Log     *slog.Logger
+}
+
+// Directory knows people's roles. The portal implements it, which this package may not import.
+type Directory interface {
+	// Approver returns the user with that verified address, and their roles, if the request asks for their approval.
+	// Otherwise it returns the zero Person.
+	Approver(ctx context.Context, email string, r *request.Request) (request.Person, []string, error)
+	// RolesOf returns the roles that a user has for a resource. With confirm, it first asks the identity provider if their groups are old.
+	RolesOf(ctx context.Context, user string, id request.ResourceID, confirm bool) ([]string, error)
 }
 
 // Job is one piece of work on one request.

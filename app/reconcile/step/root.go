@@ -10,18 +10,27 @@ import (
 	"github.com/sutler-portal/sutler/app/platform"
 )
 
-// RootAt gathers the request's root at a commit.
+// RootAt gathers the request's root at a commit. A transfer is planned as the receiving team's resource, with that team's credentials.
 func (j *Job) RootAt(at *platform.Snapshot) (*platform.Root, error) {
 	r := j.Request
 	if r.Forgets() {
 		at = at.ForForgetting(r.Resource)
 	}
-	root, err := at.Root(r.Resource, r.Slot, r.Root)
+	root, err := at.Root(r.Destination(), r.DestinationSlot(), r.Root)
 	if err != nil {
 		return nil, err
 	}
 	root.Form.Existing = !r.Action.Begins()
 	return root, nil
+}
+
+// FormAt returns the form of the root that RootAt would gather.
+func (j *Job) FormAt(at *platform.Snapshot) (*catalog.Form, error) {
+	r := j.Request
+	if r.Forgets() {
+		at = at.ForForgetting(r.Resource)
+	}
+	return at.Form(r.Destination(), r.DestinationSlot())
 }
 
 // RootOnMain gathers the request's root from the protected branch. Nothing is ever run from the request's own branch.
@@ -39,7 +48,7 @@ func (j *Job) RootOnMain() (*platform.Root, error) {
 
 // CheckSlot returns a Conflict unless the revision still makes sense at that commit.
 func (j *Job) CheckSlot(at *platform.Snapshot) error {
-	held, err := at.ReadSlot(j.Request.Slot)
+	held, err := at.Held(j.Request)
 	if err != nil {
 		return err
 	}

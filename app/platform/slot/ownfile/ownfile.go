@@ -34,6 +34,9 @@ func (Kind) Place(repo slot.Repo, id request.ResourceID) request.Resource {
 	if !request.ValidName(at.OriginalTeam) || at.OriginalTeam == id.Team {
 		at.OriginalTeam = ""
 	}
+	if !request.ValidName(at.OriginalName) || at.OriginalName == id.Name {
+		at.OriginalName = ""
+	}
 	return request.Resource{ID: id, Slot: at, Root: layout.Root(at.OriginalID(id))}
 }
 

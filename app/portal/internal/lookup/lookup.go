@@ -30,7 +30,7 @@ func Request(ctx context.Context, db *store.Store, a access.Actor, right access.
 	if err != nil {
 		return request.Request{}, err
 	}
-	if err := a.Check(right, r.Resource); err != nil {
+	if err := a.CheckOn(right, &r); err != nil {
 		return request.Request{}, err
 	}
 	return r, nil

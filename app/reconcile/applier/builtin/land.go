@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"context"
+	"github.com/sutler-portal/sutler/app/reconcile/assess"
 
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/config"
@@ -45,6 +46,11 @@ func (a *Applier) recordApply(ctx context.Context, j *step.Job) (*enginerun.Run,
 	if result != step.Continue || err != nil {
 		return nil, result, err
 	}
+	if j.Request.OpenMR() != nil { // The merge may have waited for its turn.
+		if result, err := assess.StillApproved(ctx, j); result != step.Continue || err != nil {
+			return nil, result, err
+		}
+	}
 	apply := request.Apply{
 		Run: rn.ID, Commit: commit, Inputs: root.Inputs(j.Keys), Backend: root.BackendDigest(j.Keys), Started: j.Now(), Node: a.Node,
 	}
@@ -68,6 +74,9 @@ func (a *Applier) prepareApply(ctx context.Context, j *step.Job, root *platform.
 	}
 	// The final plan may have taken minutes.
 	if result, err := j.RecordPause(ctx); result != step.Continue || err != nil {
+		return nil, result, err
+	}
+	if result, err := assess.StillApproved(ctx, j); result != step.Continue || err != nil {
 		return nil, result, err
 	}
 	if err := a.Host.Runner.CheckRoom(); err != nil {

@@ -53,7 +53,7 @@ func (a *Applier) readPublication(ctx context.Context, j *step.Job) (p store.Pub
 	if !rev.Destroys() {
 		objects := slot.OwnAddresses(root.Objects(r.MadeVersions()...), assess.Addresses(state))
 		p.Resource = &request.Resource{
-			ID: r.Resource, Slot: r.Slot, Root: r.Root, Applied: rev.Edit.After.Text,
+			ID: r.Destination(), Slot: r.DestinationSlot(), Root: r.Root, Applied: rev.Edit.After.Text,
 			Inputs: rev.Apply.Inputs, Backend: rev.Apply.Backend, Partial: rev.Plan.Partial, Objects: new(len(objects)),
 			Outputs: root.Form.Kind.Publishable(own.Outputs), LastRequest: r.ID, AppliedAt: j.Now(),
 		}

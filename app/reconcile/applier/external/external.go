@@ -149,11 +149,11 @@ func (Applier) Publish(ctx context.Context, j *step.Job) (step.Result, error) {
 			return step.Continue, err
 		}
 		publication.Resource = &request.Resource{
-			ID: r.Resource, Slot: r.Slot, Root: r.Root, Applied: rev.Edit.After.Text,
+			ID: r.Destination(), Slot: r.DestinationSlot(), Root: r.Root, Applied: rev.Edit.After.Text,
 			Outputs: outputs.Outputs, LastRequest: r.ID, AppliedAt: j.Now(),
 		}
 	}
-	form, err := main.Form(r.Resource, r.Slot)
+	form, err := j.FormAt(main)
 	if err != nil {
 		return step.Continue, fmt.Errorf("read the form, for the leases: %w", err)
 	}

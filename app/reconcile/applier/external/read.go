@@ -94,7 +94,7 @@ func (d *Reports) readOutputs(j *step.Job, commit string, stateJSON []byte) (req
 	if err != nil {
 		return request.Outputs{}, err
 	}
-	form, err := main.Form(r.Resource, r.Slot)
+	form, err := j.FormAt(main)
 	if err != nil {
 		return request.Outputs{}, errRepoFault(err)
 	}

@@ -3,6 +3,7 @@ package external
 import (
 	"context"
 	"errors"
+	"github.com/sutler-portal/sutler/app/reconcile/assess"
 	"sync"
 
 	"github.com/sutler-portal/sutler/app/core/fault"
@@ -53,6 +54,9 @@ func (d *Reports) Gate(ctx context.Context, root request.RootID, commit string, 
 	}
 	p, err := d.readPlan(ctx, j, commit, planJSON, store.FinalPlanRun)
 	if err != nil {
+		return *j.Request, err
+	}
+	if _, err := assess.StillApproved(ctx, j); err != nil { // If an approval has stopped counting, the guard below refuses.
 		return *j.Request, err
 	}
 	pause, err := j.Pause(ctx)

@@ -1,0 +1,131 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
+	"github.com/sutler-portal/sutler/app/catalog/tfmodule"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
+)
+
+// Demands works out whose approval a change needs. f is the form of the resource as the change leaves it.
+func (c *Catalog) Demands(f *Form, change request.Change) request.Demands {
+	id := change.Resource
+	e := c.Environment(id.Environment)
+	d := request.Demands{Approvals: e.Rules.Approvals}
+	// Those who are asked have agreed to a lease's end with the lease. A lead who could reject that end would make it permanent.
+	if !change.EndsLease {
+		d.Others = c.requirements(f, e, change)
+	}
+	d.RemindAfter = e.Reminder(len(d.Others) > 0)
+	return d
+}
+
+func (c *Catalog) requirements(f *Form, e *settings.Environment, change request.Change) []request.Requirement {
+	id := change.Resource
+	target := c.TargetName(id, change.Target)
+	var list []request.Requirement
+	for _, q := range e.Requires {
+		// A team that is gone has no leads to ask. An admin has asked in its place.
+		nobodyLeft := q.TeamLeads && !c.HasTeam(id.Team)
+		if nobodyLeft || !q.Covers(id.Kind, target, change.Action, id.Team, f.Resource.Team) || !c.conditionHolds(f, e, q, change) {
+			continue
+		}
+		role, who := request.RoleApprovers(e.Name, q.Name), "the "+q.Name+" approvers"
+		if q.TeamLeads {
+			role, who = request.RoleLeads(id.Team), "the leads of team "+id.Team
+		}
+		list = append(list, request.Requirement{Name: q.Name, Role: role, Count: q.Count, Who: who, First: q.First})
+	}
+	if receiver := change.Receiver; receiver != "" {
+		who := "the members of team " + receiver
+		if c.HasLeads(receiver) {
+			who = "the leads of team " + receiver
+		}
+		list = append(list, request.Requirement{Name: request.ReceiverRequirement, Role: request.RoleSpeakers(receiver), Count: 1, Who: who})
+	}
+	return list
+}
+
+// conditionHolds decides a block's when. One that cannot be decided holds, so that a fault asks for too much and never for
+// too little. The exception is a condition on a variable of other kinds, which says nothing of this one.
+func (c *Catalog) conditionHolds(f *Form, e *settings.Environment, q *settings.Require, change request.Change) bool {
+	if q.When == nil {
+		return true
+	}
+	s := f.conditionScope(e, change)
+	ofOtherKinds := func(name string) bool {
+		_, declared := s.Vars[name]
+		return !declared && c.anyKindDeclares(e.Name, q.Kinds, name)
+	}
+	if slices.ContainsFunc(q.Variables(), ofOtherKinds) {
+		return s.IsTrue(q.When)
+	}
+	return !s.IsFalse(q.When)
+}
+
+// anyKindDeclares reports whether one of those kinds has the variable in that environment.
+func (c *Catalog) anyKindDeclares(environment string, kinds settings.Only, variable string) bool {
+	return slices.ContainsFunc(c.Kinds, func(k *Kind) bool {
+		root, err := k.rootIn(environment)
+		return err == nil && kinds.Allows(k.Name) && root.SlotModule().Variable(variable) != nil
+	})
+}
+
+// UnknownVariables lists what a block's condition reads, and none of its kinds has. Every request that it covers then needs it.
+func (c *Catalog) UnknownVariables(environment string, q *settings.Require) []string {
+	identity := forms.Identity(request.ResourceID{})
+	return slices.DeleteFunc(q.Variables(), func(name string) bool {
+		_, always := identity[name]
+		return always || c.anyKindDeclares(environment, q.Kinds, name)
+	})
+}
+
+// conditionScope has the values that are asked for as var, those of the last apply as old, and the cost.
+func (f *Form) conditionScope(e *settings.Environment, change request.Change) *tfmodule.Scope {
+	s := f.Scope(parsed(change.Values))
+	old := f.Scope(parsed(change.Applied)).Vars
+	if !change.Applied.Present {
+		for name, value := range s.Vars {
+			old[name] = nothingYet(value)
+		}
+	}
+	s.Bind("old", cty.ObjectVal(old))
+	s.Bind("cost", f.costValue(e, change))
+	return s
+}
+
+func parsed(slot request.Content) tfvars.Values {
+	values, _ := tfvars.Parse("", []byte(slot.Text)) // A request's values have been parsed before.
+	return values
+}
+
+// nothingYet is the old value of a resource that does not exist, so that `var.gpus > old.gpus` also works for a new one.
+func nothingYet(asked cty.Value) cty.Value {
+	if asked.Type() == cty.Number {
+		return cty.Zero
+	}
+	return cty.NullVal(asked.Type())
+}
+
+// costValue is all zeros for a kind without prices, and unknown where a price cannot be worked out.
+func (f *Form) costValue(e *settings.Environment, change request.Change) cty.Value {
+	asked := change.Values
+	if change.Destroys {
+		asked = request.Content{}
+	}
+	cost := f.Cost(e, change.Applied, asked)
+	if cost == nil {
+		if _, hasPrices := f.Monthly(e, request.Content{}); hasPrices {
+			return cty.DynamicVal
+		}
+		cost = &request.Cost{}
+	}
+	return cty.ObjectVal(map[string]cty.Value{
+		"before": cty.NumberFloatVal(cost.Before), "after": cty.NumberFloatVal(cost.After), "change": cty.NumberFloatVal(cost.After - cost.Before),
+	})
+}

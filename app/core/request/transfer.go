@@ -1,0 +1,73 @@
+package request
+
+import "cmp"
+
+// Move is where a transfer takes a resource. The request's own Resource and Slot are where it comes from. Its root, and so its
+// state, stays the same.
+type Move struct {
+	// To is the address in the receiving team. It has another name only where that team has a resource of the old one.
+	To   ResourceID `json:"to"`
+	Slot Slot       `json:"slot"`
+}
+
+// Transfers reports that the current revision gives the resource to another team. The revert of a transfer does not.
+func (r *Request) Transfers() bool {
+	return r.Move != nil && !r.Current.Reverts && !r.Current.Destroys()
+}
+
+// Destination is the address that the resource has once the current revision is applied.
+func (r *Request) Destination() ResourceID {
+	if r.Transfers() {
+		return r.Move.To
+	}
+	return r.Resource
+}
+
+// DestinationSlot is the slot that the resource has once the current revision is applied.
+func (r *Request) DestinationSlot() Slot {
+	if r.Transfers() {
+		return r.Move.Slot
+	}
+	return r.Slot
+}
+
+// Destination is Request.Destination for a draft.
+func (d Draft) Destination() ResourceID {
+	if d.Move != nil {
+		return d.Move.To
+	}
+	return d.Resource
+}
+
+// MovesFile reports that the request is about two files: the one that the resource leaves, and the one that it gets.
+func (r *Request) MovesFile() bool { return r.Move != nil && r.Move.Slot.File != r.Slot.File }
+
+// Files lists the files that the request may change.
+func (r *Request) Files() []string {
+	if r.MovesFile() {
+		return []string{r.Slot.File, r.Move.Slot.File}
+	}
+	return []string{r.Slot.File}
+}
+
+// Address is where the request's resource is now. That is Resource, unless this request or a later one has transferred it.
+func (r *Request) Address() ResourceID { return cmp.Or(r.MovedTo, r.Resource) }
+
+// ResourceMoved records on a request that its resource has a new address, and lets the new team read the request.
+func (r Work) ResourceMoved(to ResourceID) {
+	r.MovedTo = to
+	if to == r.Resource {
+		r.MovedTo = ResourceID{}
+	}
+	r.admit(RoleMembers(to.Team))
+}
+
+// WaitsForTeams reports that the request is in review, and that it is the turn of a team's own people and not the platform's.
+func (r Review) WaitsForTeams() bool {
+	for _, role := range r.Called() {
+		if role == RoleLeads(r.Resource.Team) || role == RoleSpeakers(r.Destination().Team) {
+			return true
+		}
+	}
+	return false
+}
