@@ -26,6 +26,7 @@ type Ledger struct {
 type Pool struct {
 	Name        string  `json:"name"`
 	Environment string  `json:"environment"`
+	Target      string  `json:"target,omitempty" doc:"The target, if this capacity covers only that account, region or cluster."`
 	Team        string  `json:"team,omitempty" doc:"The team, if this is one team's share of the capacity."`
 	Group       string  `json:"group,omitempty" doc:"The value of a field, such as a GPU type, if this total is only for that value."`
 	Unit        string  `json:"unit,omitempty"`
@@ -33,16 +34,19 @@ type Pool struct {
 	Held        float64 `json:"held" doc:"How much the resources that exist have."`
 	Pending     float64 `json:"pending" doc:"How much open requests would add."`
 	Free        float64 `json:"free" doc:"How much is left. It is negative if more is in use or requested than the total allows."`
+	Incomplete  bool    `json:"incomplete,omitempty" doc:"True if a kind has an error, so that more may be in use than is counted. Nothing is free until it is fixed."`
 }
 
 // Holding is how much of one capacity one resource has.
 type Holding struct {
 	Capacity    string       `json:"capacity" doc:"The capacity's name."`
 	Environment string       `json:"environment"`
+	Target      string       `json:"target,omitempty" doc:"The target, if this capacity covers only that account, region or cluster."`
 	Group       string       `json:"group,omitempty" doc:"The value of a field, such as a GPU type, if the capacity is divided by that."`
 	Unit        string       `json:"unit,omitempty"`
 	Team        string       `json:"team" doc:"It is empty for an entry in a shared file that no team owns."`
 	Resource    string       `json:"resource" doc:"The resource's address, ENV/TEAM/KIND/NAME."`
+	FromTeam    string       `json:"from_team,omitempty" doc:"The team that has the resource now, if this is what an open transfer would bring. It is pending only for the receiving team's own limit."`
 	Held        float64      `json:"held" doc:"How much the resource has now."`
 	Pending     float64      `json:"pending" doc:"How much its open request would add."`
 	Ends        []HoldingEnd `json:"ends" doc:"When temporary amounts are given back, the earliest first."`
@@ -109,8 +113,8 @@ func (s *server) ledger(ctx context.Context, a access.Actor, _ *struct{}) (*with
 
 func poolOf(p platform.Pool) Pool {
 	return Pool{
-		Name: p.Name, Environment: p.Environment, Team: p.Team, Group: p.Group, Unit: p.Unit,
-		Total: p.Size, Held: p.Held, Pending: p.Pending, Free: p.Free(),
+		Name: p.Name, Environment: p.Environment, Target: p.Target, Team: p.Team, Group: p.Group, Unit: p.Unit,
+		Total: p.Size, Held: p.Held, Pending: p.Pending, Free: p.Free(), Incomplete: p.Incomplete(),
 	}
 }
 
@@ -118,10 +122,12 @@ func holdingOf(h resources.Holding) Holding {
 	out := Holding{
 		Capacity:    h.Part.Name,
 		Environment: h.Part.Environment,
+		Target:      h.Part.Target,
 		Group:       h.Part.Group,
 		Unit:        h.Part.Unit,
 		Team:        h.Resource.Team,
 		Resource:    h.Resource.String(),
+		FromTeam:    h.FromTeam,
 		Held:        h.Part.Held,
 		Pending:     h.Part.Pending,
 		Ends:        []HoldingEnd{},

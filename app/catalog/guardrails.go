@@ -29,15 +29,10 @@ func (f *Form) RuleFor(e *settings.Environment, action request.Action, values tf
 	return rule, outside
 }
 
-// Use says what a resource with these values takes of a capacity. It reports false where the field holds no amount.
-func (f *Form) Use(c *settings.Capacity, values tfvars.Values) (settings.Use, bool) {
-	return c.UseIn(f.Scope(values))
-}
-
 // Monthly estimates what a slot's values cost in a month, to the cent. It reports false where the kind has no price in that
-// environment, or a price cannot be worked out.
+// environment and the resource's target, or a price cannot be worked out.
 func (f *Form) Monthly(e *settings.Environment, slot request.Content) (sum float64, priced bool) {
-	prices := slices.DeleteFunc(slices.Clone(e.Prices), func(p *settings.Price) bool { return p.Kind != f.Kind.Name })
+	prices := e.PricesOf(f.Kind.Name, nil)
 	if len(prices) == 0 {
 		return 0, false
 	}

@@ -23,6 +23,11 @@ func (cmd Capacity) Run(ctx context.Context, t Terminal) error {
 	}
 	return cmd.show(t, ledger, func(s *sheet) {
 		poolTable.section(s, "Capacity", ledger.Capacity)
+		for _, pool := range ledger.Capacity {
+			if pool.Incomplete {
+				s.note("Not fully counted", poolName(pool)+": a type of resource has an error, so nothing is free until the platform team fixes it.")
+			}
+		}
 		if len(ledger.Holdings) > 0 {
 			holdingTable.section(s, "Who uses it", ledger.Holdings)
 		}
@@ -44,8 +49,21 @@ var poolTable = table[api.Pool]{
 var holdingTable = table[api.Holding]{
 	header: "RESOURCE,CAPACITY,IN USE,REQUESTED",
 	row: func(h api.Holding) []string {
-		return []string{h.Resource, strings.TrimSpace(h.Group + " " + h.Capacity), amount(h.Held, h.Unit), amount(h.Pending, h.Unit)}
+		resource := h.Resource
+		if h.FromTeam != "" {
+			resource += " (transfer from team " + h.FromTeam + ")"
+		}
+		capacity := withTarget(strings.TrimSpace(h.Group+" "+h.Capacity), h.Target)
+		return []string{resource, capacity, amount(h.Held, h.Unit), amount(h.Pending, h.Unit)}
 	},
+}
+
+// withTarget marks the name of a capacity that covers only one target.
+func withTarget(name, target string) string {
+	if target == "" {
+		return name
+	}
+	return name + " (" + target + ")"
 }
 
 var leaseTable = table[api.Lease]{

@@ -54,7 +54,7 @@ func poolName(p api.Pool) string {
 	if p.Team != "" {
 		name += " of team " + p.Team
 	}
-	return name + " in " + p.Environment
+	return withTarget(name+" in "+p.Environment, p.Target)
 }
 
 func amount(n float64, unit string) string { return humanize.FtoaWithDigits(n, 3) + unit }

@@ -36,6 +36,7 @@ func (s *Server) probes(ctx context.Context, p *parts, worker *reconcile.Worker)
 	sources := metrics.Sources{
 		Store: p.Store, Now: p.ext.Now, ForgeErrors: func() uint64 { return 0 },
 		FreeBytes: func() uint64 { free, _ := runner.Room(s.settings.EngineDir()); return free },
+		Pools:     p.sharedPools,
 		Environments: func() []string {
 			if main, err := p.source.Main(); err == nil {
 				return environmentsOf(main)

@@ -2,8 +2,10 @@ package resourceviews
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal/listing"
@@ -27,8 +29,29 @@ type Lease struct {
 	Resource request.ResourceID
 }
 
+// heldOf names the capacity of a holding, and also the resource's kind if the capacity counts several.
+func heldOf(h resources.Holding) string {
+	if len(settings.CountedKinds(h.Part.Capacity)) == 1 {
+		return h.Part.Title()
+	}
+	return h.Resource.Kind + " · " + h.Part.Title()
+}
+
+// unknownKinds lists the kinds whose faults leave any of the pools incomplete.
+func (l Ledger) unknownKinds() []string {
+	var kinds []string
+	for _, pool := range slices.Concat(l.Pools, l.TeamPools) {
+		kinds = append(kinds, pool.UnknownKinds...)
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
+}
+
 // untilWhen says for how long a resource holds its amount.
 func untilWhen(h resources.Holding) string {
+	if h.FromTeam != "" {
+		return "Being transferred from team " + h.FromTeam
+	}
 	if h.Part.Held == 0 {
 		return "Not allocated yet"
 	}

@@ -15,7 +15,8 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
-// guardrail is a block of an environment that is about one kind's fields: a capacity, a rule that approves, or a price.
+// guardrail is a block of an environment or a target that is about one kind's fields: what a capacity counts, a rule that
+// approves, or a price.
 type guardrail interface {
 	// normalize brings its names to their clean spelling, and refuses what is wrong in itself.
 	normalize(declared) error
@@ -26,34 +27,76 @@ type guardrail interface {
 // eachGuardrail calls do with each guardrail and the name of its kind, and collects the errors.
 func (e *Environment) eachGuardrail(do func(kind *string, g guardrail) error) error {
 	var errs []error
-	visit := func(block, name string, kind *string, g guardrail) {
+	visit := func(where string, kind *string, g guardrail) {
 		if err := do(kind, g); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", label(block, name), err))
+			errs = append(errs, fmt.Errorf("%s: %w", where, err))
 		}
 	}
-	for _, c := range e.Capacities {
-		visit("capacity", c.Name, &c.Kind, c)
+	for _, c := range e.AllCapacities() {
+		for _, count := range c.Counts {
+			where := labelIn(c.Target, "capacity", c.Name)
+			if !count.short {
+				where += ": " + label("counts", count.Kind)
+			}
+			visit(where, &count.Kind, count)
+		}
 	}
 	for _, rule := range e.AutoApprovals {
-		visit("auto_approve", rule.Name, &rule.Kind, rule)
+		visit(label("auto_approve", rule.Name), &rule.Kind, rule)
 	}
 	for _, p := range e.Prices {
-		visit("price", p.Kind, &p.Kind, p)
+		visit(label("price", p.Kind), &p.Kind, p)
+	}
+	for _, t := range e.Targets {
+		for _, p := range t.Prices {
+			visit(labelIn(t.Name, "price", p.Kind), &p.Kind, p)
+		}
 	}
 	return errors.Join(errs...)
+}
+
+// labelIn is label for a block that stands in that target, or with "" in the environment itself.
+func labelIn(target, block, name string) string {
+	if target == "" {
+		return label(block, name)
+	}
+	return label("target", target) + ": " + label(block, name)
 }
 
 // normalizeGuardrails normalizes those of an environment. One whose kind is not declared gets only a notice, since nothing of
 // that kind can be asked for.
 func (p *parser) normalizeGuardrails(e *Environment) error {
-	return e.eachGuardrail(func(kind *string, g guardrail) error {
+	return errors.Join(p.normalizeCapacities(e), e.eachGuardrail(func(kind *string, g guardrail) error {
 		*kind = request.CleanName(*kind)
 		if !p.declared.has("kind", *kind) {
-			notice := fmt.Sprintf("A capacity, rule or price in %s has no effect, since there is no kind %q.", e.Name, *kind)
-			p.Notices = append(p.Notices, notice)
+			p.Notices = append(p.Notices, missingKindNotice(e, *kind, g))
 		}
 		return g.normalize(p.declared)
-	})
+	}))
+}
+
+func missingKindNotice(e *Environment, kind string, g guardrail) string {
+	if count, ok := g.(*Count); ok && !count.short {
+		return fmt.Sprintf("The capacity %q in %s counts kind %q, and there is no such kind. Fix its name, "+
+			"or remove the counts block once no resource of that kind is left.", count.capacity.Name, e.Name, kind)
+	}
+	return fmt.Sprintf("A capacity, rule or price in %s has no effect, since there is no kind %q.", e.Name, kind)
+}
+
+func (p *parser) normalizeCapacities(e *Environment) error {
+	for _, t := range e.Targets {
+		for _, c := range t.Capacities {
+			c.Target = t.Name
+		}
+	}
+	var errs []error
+	for _, c := range e.AllCapacities() {
+		if err := c.normalize(p.declared); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", labelIn(c.Target, "capacity", c.Name), err))
+			c.Counts = nil // They may not be linked to it, and so cannot be checked.
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // ValidateGuardrails refuses a guardrail for that kind which names a field that m lacks, and so would hold nobody.
@@ -78,10 +121,15 @@ func validateUnit(unit string) error {
 	return nil
 }
 
+// HoldsAmount reports whether there is such a variable, and its type can hold an amount.
+func HoldsAmount(v *tfmodule.Variable) bool {
+	amountTypes := []cty.Type{cty.Number, cty.String, cty.DynamicPseudoType}
+	return v != nil && slices.ContainsFunc(amountTypes, v.Type.Equals)
+}
+
 // validateAmount refuses a field that cannot hold an amount.
 func validateAmount(m *tfmodule.Module, field string) error {
-	amountTypes := []cty.Type{cty.Number, cty.String, cty.DynamicPseudoType}
-	if v := m.Variable(field); v == nil || !slices.ContainsFunc(amountTypes, v.Type.Equals) {
+	if !HoldsAmount(m.Variable(field)) {
 		return fmt.Errorf("field is %q, and the module has no such variable that holds an amount", field)
 	}
 	return nil

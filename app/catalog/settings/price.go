@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -22,6 +23,25 @@ type Price struct {
 	Field   string         `hcl:"field,optional"`
 	Unit    string         `hcl:"unit,optional"`
 	When    *hcl.Attribute `hcl:"when,optional"`
+}
+
+// PricesOf returns the prices of a kind in a target, which may be nil.
+// A target that has any price for the kind replaces all of the environment's prices for that kind.
+func (e *Environment) PricesOf(kind string, target *Target) []*Price {
+	ofKind := func(prices []*Price) []*Price {
+		return slices.DeleteFunc(slices.Clone(prices), func(p *Price) bool { return p.Kind != kind })
+	}
+	if target != nil {
+		if own := ofKind(target.Prices); len(own) > 0 {
+			return own
+		}
+	}
+	return ofKind(e.Prices)
+}
+
+// HasPrices reports whether the environment, or any of its targets, has a price.
+func (e *Environment) HasPrices() bool {
+	return len(e.Prices) > 0 || slices.ContainsFunc(e.Targets, func(t *Target) bool { return len(t.Prices) > 0 })
 }
 
 // CostIn returns what the price adds for the resource with that scope. It reports false if that cannot be worked out.

@@ -191,7 +191,7 @@ func (r Wording) leaseNews(e Event) (heading, words string) {
 	return "Temporary increase taken back", "The end date has passed, and Sutler has taken back the temporary increase."
 }
 
-// CapacityUsage are the resources of one kind in one environment, and the open requests for that kind there.
+// CapacityUsage are the resources of some kinds in one environment, and the open requests for those kinds there.
 type CapacityUsage struct {
 	Resources []Resource
 	Open      []Request

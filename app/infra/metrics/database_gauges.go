@@ -75,9 +75,13 @@ func (s *databaseGauges) read(ctx context.Context) ([]prometheus.Collector, erro
 	if err != nil {
 		return nil, err
 	}
+	pools, err := s.Pools(ctx)
+	if err != nil {
+		return nil, err
+	}
 	backup := gauge("sutler_last_backup_timestamp_seconds", "When sutler backup last succeeded, or 0.")
 	backup.WithLabelValues().Set(float64(max(backedUp.Unix(), 0)))
-	return slices.Concat(s.requests(unfinished), s.checks(failing), []prometheus.Collector{s.workers(nodes), backup}), nil
+	return slices.Concat(s.requests(unfinished), s.checks(failing), capacityGauges(pools), []prometheus.Collector{s.workers(nodes), backup}), nil
 }
 
 func (s *databaseGauges) checks(failing []store.Checked) []prometheus.Collector {

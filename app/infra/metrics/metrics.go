@@ -24,9 +24,11 @@ type Sources struct {
 	Store *store.Store
 	// Environments lists those in sutler.hcl.
 	Environments func() []string
-	ForgeErrors  func() uint64
-	FreeBytes    func() uint64
-	Now          func() time.Time
+	// Pools lists the totals of the capacities, apart from those of single teams.
+	Pools       func(context.Context) ([]Pool, error)
+	ForgeErrors func() uint64
+	FreeBytes   func() uint64
+	Now         func() time.Time
 }
 
 // Metrics serves /metrics, and is a store.Observer. Its counters are of this process alone. No label holds a team, a name or a person.

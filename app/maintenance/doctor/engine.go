@@ -39,6 +39,7 @@ func (r *Report) Catalog(main *platform.Snapshot) {
 	}
 	r.OK(topic, "Read sutler.hcl at commit %.12s.", main.Commit)
 	r.kinds(main.Catalog)
+	r.capacities(main)
 }
 
 func (r *Report) kinds(c *catalog.Catalog) {

@@ -8,6 +8,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
 )
 
 // Review is a request in a reviewer's list, with what speaks against approving it now.
@@ -52,15 +53,17 @@ func (s *Service) withConcerns(ctx context.Context, list []request.Request) ([]R
 	return reviews, nil
 }
 
-// capacityCheck finds overdrawn pools for many requests. It works out the ledgers of a kind in an environment only once.
+// capacityCheck finds overdrawn pools for many requests. It works out the ledgers of a kind in one place only once.
 type capacityCheck struct {
 	store   *store.Store
 	source  *platform.Source
-	ledgers map[request.ResourceID][]platform.Ledger
+	ledgers map[ledgersKey][]platform.Ledger
 }
 
+type ledgersKey struct{ environment, kind, target string }
+
 func (s *Service) newCapacityCheck() *capacityCheck {
-	return &capacityCheck{store: s.store, source: s.source, ledgers: map[request.ResourceID][]platform.Ledger{}}
+	return &capacityCheck{store: s.store, source: s.source, ledgers: map[ledgersKey][]platform.Ledger{}}
 }
 
 // overdrawn returns the pools of which the request asks for more than is free.
@@ -69,22 +72,19 @@ func (c *capacityCheck) overdrawn(ctx context.Context, r *request.Request) ([]pl
 	if err != nil {
 		return nil, err
 	}
-	if r.Current.Destroys() || len(main.Capacities(r.Resource)) == 0 {
+	capacities := main.Capacities(r.Resource, r.Slot)
+	if r.Current.Destroys() || len(capacities) == 0 {
 		return nil, nil
 	}
-	key := request.ResourceID{Environment: r.Resource.Environment, Kind: r.Resource.Kind}
+	key := ledgersKey{environment: r.Resource.Environment, kind: r.Resource.Kind, target: r.Slot.Target}
 	if _, known := c.ledgers[key]; !known {
-		inUse, err := c.store.CapacityUsage(ctx, r.Resource)
+		ledgers, err := lookup.Ledgers(ctx, c.store, main, key.environment, capacities)
 		if err != nil {
 			return nil, err
 		}
-		c.ledgers[key] = main.Ledgers(r.Resource, inUse)
+		c.ledgers[key] = ledgers
 	}
-	var pools []platform.Pool
-	for _, ledger := range c.ledgers[key] {
-		drawnOn, _ := ledger.Check(r.Resource, r.Current.Edit.After) // Its refusal is for new values.
-		pools = append(pools, drawnOn...)
-	}
+	pools, _ := platform.CheckCapacity(c.ledgers[key], platform.DemandOf(r)) // Its refusal is for new values.
 	return overdrawnBy(pools), nil
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
-	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal/internal/conflict"
 	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
 )
@@ -93,56 +92,4 @@ func explainTakenName(err error) error {
 		return fault.Taken("The %s is taken. Choose another name.", taken.UniqueName)
 	}
 	return err
-}
-
-// checkCapacity sets the pools that the values draw on, and an obstacle if one has too little left. While the values are
-// not valid, it shows the pools as the applied values leave them.
-func (vr validator) checkCapacity(ctx context.Context, v *Validation) error {
-	if v.Draft.Action.Ends() {
-		return nil
-	}
-	values := v.Draft.Applied
-	if v.validValues {
-		values = v.Draft.Edit.After
-	}
-	pools, shortage, err := poolsFor(ctx, vr.store, v.main, v.Draft.Resource, values)
-	if err != nil {
-		return err
-	}
-	v.Pools = pools
-	if v.validValues {
-		v.Refusal = shortage
-	}
-	return nil
-}
-
-// poolsFor returns what the resource would draw on with these values. shortage is nil if there is enough.
-func poolsFor(
-	ctx context.Context, db *store.Store, main *platform.Snapshot, id request.ResourceID, values request.Content,
-) (pools []platform.Pool, shortage, err error) {
-	if len(main.Capacities(id)) == 0 {
-		return nil, nil, nil
-	}
-	inUse, err := db.CapacityUsage(ctx, id)
-	if err != nil {
-		return nil, nil, fmt.Errorf("read the capacity in use: %w", err)
-	}
-	pools, shortage = main.CheckCapacity(id, values, inUse)
-	return pools, shortage, nil
-}
-
-// capacityAdmissions returns the check that the store makes as it saves the draft, since another request may have taken
-// the last of a capacity after the validation.
-func (s *Service) capacityAdmissions(draft request.Draft) ([]store.Admission, error) {
-	main, err := s.source.Main()
-	if err != nil {
-		return nil, err
-	}
-	if len(main.Capacities(draft.Resource)) == 0 {
-		return nil, nil
-	}
-	return []store.Admission{func(inUse request.CapacityUsage) error {
-		_, shortage := main.CheckCapacity(draft.Resource, draft.Edit.After, inUse)
-		return shortage
-	}}, nil
 }

@@ -88,7 +88,7 @@ func (s *Service) Get(ctx context.Context, a access.Actor, id request.ResourceID
 	if main.Catalog.Kind(id.Kind) == nil {
 		d.limitToRemovedKind()
 	}
-	if form, err := main.LastForm(id); err == nil {
+	if form, err := main.LastForm(id, checked.Slot); err == nil {
 		d.Cost = form.Cost(&d.Environment, request.Content{}, request.Holding(checked.Applied))
 	}
 	d.Leases, err = s.store.Leases(ctx, id)

@@ -4,19 +4,20 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
 	"github.com/sutler-portal/sutler/app/portal/listing"
 	"github.com/sutler-portal/sutler/app/portal/offers"
 )
 
 // Ledger is what has been given out, as far as one person may see it.
 type Ledger struct {
-	// Pools are those of whole environments, and TeamPools those of teams that use any, or that the person is in.
+	// Pools are those of whole environments and targets, and TeamPools those of teams that use any, or that the person is in.
 	Pools, TeamPools []platform.Pool
 	// Holdings say who holds what. They are ordered by environment, capacity and resource.
 	Holdings []Holding
@@ -29,14 +30,7 @@ type Ledger struct {
 type Holding struct {
 	platform.Share
 	// Ends are the leases on that amount, the one that ends soonest first. What they leave is held with no end date.
-	Ends []HoldingEnd
-}
-
-// HoldingEnd says when some of a Holding is given back.
-type HoldingEnd struct {
-	Until time.Time
-	// Amount is a quantity as it was asked for, such as "4" or "16Gi". It is "" where the whole resource is leased.
-	Amount string
+	Ends []platform.ShareEnd
 }
 
 // Ledger returns the capacities, leases and costs of the teams that the actor knows.
@@ -90,47 +84,55 @@ func (s *Service) capacities(ctx context.Context, a access.Actor, within listing
 	}
 	var ledger Ledger
 	facets := offers.FacetsOf(a, main.Catalog)
-	for _, environment := range facets.Environments {
-		for _, kind := range facets.Kinds {
-			id := request.ResourceID{Environment: environment, Kind: kind}
-			wanted := listing.Allows(within.Environment, environment) && listing.Allows(within.Kind, kind)
-			if !wanted || len(main.Capacities(id)) == 0 {
-				continue
-			}
-			inUse, err := s.store.CapacityUsage(ctx, id)
-			if err != nil {
-				return Ledger{}, fmt.Errorf("read the capacity in use: %w", err)
-			}
-			for _, capacity := range main.Ledgers(id, inUse) {
-				ledger.addPools(a, id, capacity.Pools(facets.Teams...))
-				ledger.addHoldings(a, capacity.Shares())
-			}
+	wanted := func(kind string) bool {
+		return slices.Contains(facets.Kinds, kind) && listing.Allows(within.Kind, kind)
+	}
+	for _, name := range facets.Environments {
+		if !listing.Allows(within.Environment, name) {
+			continue
+		}
+		environment := main.Catalog.Environment(name)
+		capacities := slices.DeleteFunc(environment.AllCapacities(), func(c *settings.Capacity) bool {
+			return !slices.ContainsFunc(settings.CountedKinds(c), wanted)
+		})
+		sums, err := lookup.Ledgers(ctx, s.store, main, name, capacities)
+		if err != nil {
+			return Ledger{}, err
+		}
+		for _, sum := range sums {
+			ledger.add(a, environment.Target(sum.Capacity().Target), sum, facets.Teams)
 		}
 	}
 	return ledger, nil
 }
 
-// addPools adds those of a kind's pools that the actor may see, and has a reason to.
-func (l *Ledger) addPools(a access.Actor, id request.ResourceID, pools []platform.Pool) {
-	for _, pool := range pools {
-		if pool.Team == "" {
-			l.Pools = append(l.Pools, pool)
-			continue
-		}
-		id.Team = pool.Team
+// add adds what the actor may see of one capacity, and has a reason to. target is nil for a capacity of the whole environment.
+// A team that is no longer allowed in a target goes on seeing its capacity while it has some.
+func (l *Ledger) add(a access.Actor, target *settings.Target, sum platform.Ledger, teams []string) {
+	mayUse := func(team string) bool { return target == nil || target.Teams.Allows(team) }
+	shares := slices.DeleteFunc(sum.Shares(), func(share platform.Share) bool { return !a.Can(access.See, share.Resource) })
+	if len(shares) == 0 && !a.HasPlatformRole() && !slices.ContainsFunc(a.Teams, mayUse) {
+		return
+	}
+	for _, pool := range sum.Pools(teams...) {
 		used := pool.Held+pool.Pending > 0
-		if a.Can(access.See, id) && (used || a.InTeam(pool.Team)) {
+		switch {
+		case pool.Team == "":
+			l.Pools = append(l.Pools, pool)
+		case seesTeamPool(a, pool) && (used || a.InTeam(pool.Team) && mayUse(pool.Team)):
 			l.TeamPools = append(l.TeamPools, pool)
 		}
 	}
+	for _, share := range shares {
+		l.Holdings = append(l.Holdings, Holding{Share: share})
+	}
 }
 
-func (l *Ledger) addHoldings(a access.Actor, shares []platform.Share) {
-	for _, share := range shares {
-		if a.Can(access.See, share.Resource) {
-			l.Holdings = append(l.Holdings, Holding{Share: share})
-		}
-	}
+// seesTeamPool reports whether the actor may see that team's resources of any kind that the pool counts.
+func seesTeamPool(a access.Actor, pool platform.Pool) bool {
+	return slices.ContainsFunc(pool.Counts, func(count *settings.Count) bool {
+		return a.Can(access.See, request.ResourceID{Environment: pool.Environment, Team: pool.Team, Kind: count.Kind})
+	})
 }
 
 // addEnds gives each holding the ledger's leases on its amount.
@@ -140,24 +142,6 @@ func (l *Ledger) addEnds() {
 		leases[leased.Resource] = append(leases[leased.Resource], leased.Lease)
 	}
 	for i, h := range l.Holdings {
-		if h.Part.Held > 0 {
-			l.Holdings[i].Ends = endsOf(leases[h.Resource], h.Part.Field)
-		}
+		l.Holdings[i].Ends = h.EndsBy(leases[h.Resource])
 	}
-}
-
-// endsOf says when the leases take back some of a field, or the whole resource.
-func endsOf(leases []request.Lease, field string) []HoldingEnd {
-	var ends []HoldingEnd
-	for _, lease := range leases {
-		if lease.Whole() {
-			ends = append(ends, HoldingEnd{Until: lease.Until})
-		}
-		for _, raise := range lease.Raises {
-			if raise.Field == field {
-				ends = append(ends, HoldingEnd{Until: lease.Until, Amount: raise.By})
-			}
-		}
-	}
-	return ends
 }

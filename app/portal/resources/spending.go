@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -65,16 +64,14 @@ func (s *Service) Spending(ctx context.Context, a access.Actor, team string) ([]
 
 // priceList prices resources by one commit of main.
 type priceList struct {
-	main *platform.Snapshot
 	// environments are those that have prices.
 	environments []settings.Environment
-	// forms caches the form for each environment, team and kind. It is nil where the kind is broken.
-	forms map[request.ResourceID]*catalog.Form
+	forms        *platform.LastForms
 }
 
 func newPriceList(main *platform.Snapshot) priceList {
-	priced := slices.DeleteFunc(slices.Clone(main.Catalog.Environments), func(e settings.Environment) bool { return len(e.Prices) == 0 })
-	return priceList{main: main, environments: priced, forms: map[request.ResourceID]*catalog.Form{}}
+	priced := slices.DeleteFunc(slices.Clone(main.Catalog.Environments), func(e settings.Environment) bool { return !e.HasPrices() })
+	return priceList{environments: priced, forms: main.LastForms()}
 }
 
 func (p priceList) nothingSpent(team string) *Spending {
@@ -89,7 +86,7 @@ func (p priceList) nothingSpent(team string) *Spending {
 // charge adds a resource's monthly cost to its team's spending, or counts it as unpriced.
 func (p priceList) charge(spending *Spending, r request.Resource) {
 	i := slices.IndexFunc(p.environments, func(e settings.Environment) bool { return e.Name == r.ID.Environment })
-	form := p.form(r.ID)
+	form := p.forms.Of(r.ID, r.Slot)
 	if i < 0 || form == nil {
 		spending.Unpriced++
 		return
@@ -101,12 +98,4 @@ func (p priceList) charge(spending *Spending, r request.Resource) {
 	}
 	spending.Total.Amount += amount
 	spending.ByEnvironment[i].Amount += amount
-}
-
-func (p priceList) form(id request.ResourceID) *catalog.Form {
-	id.Name = ""
-	if _, cached := p.forms[id]; !cached {
-		p.forms[id], _ = p.main.LastForm(id) // A kind that is broken has no estimate.
-	}
-	return p.forms[id]
 }

@@ -4,8 +4,6 @@ package sharedmap
 
 import (
 	"io/fs"
-	"maps"
-	"slices"
 
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/catalog/sharedroot"
@@ -122,7 +120,7 @@ func (Kind) Adoptable(c *catalog.Catalog, like request.ResourceID) (list []reque
 	if shared == nil {
 		return nil
 	}
-	for _, key := range slices.Sorted(maps.Keys(shared.Entries.Without(""))) {
+	for _, key := range shared.Entries.Keys {
 		id := request.ResourceID{Environment: like.Environment, Kind: like.Kind, Name: request.NameOfKey(key)}
 		if values, err := shared.Entries.Entry(key); err == nil {
 			list = append(list, request.Resource{ID: id, Slot: shared.Slot(key), Root: shared.Root(), Applied: values.Text()})

@@ -1,0 +1,111 @@
+package platform
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/core/request"
+)
+
+// Demand is what a request would leave a resource with.
+type Demand struct {
+	Resource request.ResourceID
+	Slot     request.Slot
+	Values   request.Content
+	// Team is the one that would have the resource. It differs from Resource's team only in a transfer.
+	Team string
+}
+
+// DemandOf returns the demand of a request's current revision.
+func DemandOf(r *request.Request) Demand {
+	return Demand{Resource: r.Resource, Slot: r.Slot, Values: r.Current.Edit.After, Team: destination(r).Team}
+}
+
+// Transfers reports whether the resource would go to another team.
+func (d Demand) Transfers() bool { return d.Team != d.Resource.Team }
+
+// CheckCapacity returns the pools that a demand draws on, and a conflict if one of them has too little. Ledgers that do not
+// count the resource are passed over. Asking for no more than the resource has, or has pending, is never refused.
+//
+// Only the receiving team's own pools can refuse a transfer. That refusal has none of their figures, since the giving team reads it.
+func CheckCapacity(ledgers []Ledger, d Demand) (pools []Pool, refusal error) {
+	for _, ledger := range ledgers {
+		more, err := ledger.check(d)
+		pools = append(pools, more...)
+		refusal = cmp.Or(refusal, err)
+	}
+	return pools, refusal
+}
+
+func (l Ledger) check(d Demand) (pools []Pool, refusal error) {
+	kind := d.Resource.Kind
+	wanted := l.forms.version(d.Resource.WithTeam(d.Team), d.Slot, d.Values)
+	if !l.capacity.AppliesTo(kind, wanted.target) {
+		return nil, nil
+	}
+	want, own := l.drawOf(kind, wanted), l.holderOf(d.Resource)
+	if !d.Transfers() {
+		refusal = l.checkFilled(want, own)
+	}
+	groups := slices.DeleteFunc(slices.Sorted(maps.Keys(want.Amounts)), func(group string) bool { return group == "" || want.Of(group) == 0 })
+	pools = l.pools(own.record, groups, []string{d.Team})
+	for i := range pools {
+		p := &pools[i]
+		before, amount := *p, p.most(want)
+		p.Asked = max(amount-max(p.most(own.holds), p.most(own.earlier()...)), 0)
+		asksForMore := p.Asked > slack && amount > p.most(own.awaits...)+slack
+		switch {
+		case refusal != nil || !asksForMore || !p.Overdrawn() && !p.Incomplete():
+			continue
+		case !d.Transfers():
+			refusal = errInField(l.capacity.CountsOf(kind)[0].Field, shortage(before, p.Asked))
+		case p.Team != "":
+			refusal = errNoRoomToReceive(*p)
+		}
+	}
+	return pools, refusal
+}
+
+// holderOf returns the zero holder for a resource that has nothing, and has asked for nothing.
+func (l Ledger) holderOf(id request.ResourceID) holder {
+	if i := slices.IndexFunc(l.holders, func(h holder) bool { return h.id == id }); i >= 0 {
+		return l.holders[i]
+	}
+	return holder{}
+}
+
+// checkFilled refuses a counted field with no amount, which often means "no limit". One that was applied so may stay so.
+func (l Ledger) checkFilled(want draw, own holder) error {
+	for _, field := range want.Empty {
+		if !slices.Contains(own.holds.Empty, field) {
+			title := Pool{Capacity: l.capacity, Environment: l.environment}.Title()
+			return errInField(field, fmt.Sprintf("This counts against the %s, so it needs an amount of 0 or more.", title))
+		}
+	}
+	return nil
+}
+
+// shortage says why a pool, as it is without the request, cannot give that much more.
+func shortage(p Pool, asked float64) string {
+	if p.Incomplete() {
+		return fmt.Sprintf("This asks for %s more, and Sutler cannot work out how much of the %s is free. "+
+			"A type of resource that also counts against this limit has an error in its configuration. Ask the platform team to fix it.",
+			p.Amount(asked), p.Title())
+	}
+	return fmt.Sprintf("This asks for %s more, and there are only %s free of the %s %s: %s are allocated and %s requested. "+
+		"Ask for less, or ask the platform team for more capacity.",
+		p.Amount(asked), p.Amount(p.Free()), p.Amount(p.Size), p.Title(), p.Amount(p.Held), p.Amount(p.Pending))
+}
+
+func errNoRoomToReceive(p Pool) error {
+	return fault.Conflict("This transfer would add %s to the %s, and that team's limit has no room for it now. "+
+		"Ask team %s to make room, or ask the platform team to raise the limit.", p.Amount(p.Asked), p.Title(), p.Team)
+}
+
+func errInField(field, message string) error {
+	problem := fault.Problem{Field: field, InValues: true, Message: message}
+	return &fault.Error{Kind: fault.KindConflict, Message: message, Problems: []fault.Problem{problem}}
+}
