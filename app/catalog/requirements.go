@@ -57,12 +57,13 @@ func (c *Catalog) conditionHolds(f *Form, e *settings.Environment, q *settings.R
 	if q.When == nil {
 		return true
 	}
-	s := f.conditionScope(e, change)
-	ofOtherKinds := func(name string) bool {
-		_, declared := s.Vars[name]
-		return !declared && c.anyKindDeclares(e.Name, q.Kinds, name)
-	}
-	if slices.ContainsFunc(q.Variables(), ofOtherKinds) {
+	own := f.Scope(nil).Vars
+	ofOtherKinds := slices.DeleteFunc(q.Variables(), func(name string) bool {
+		_, declared := own[name]
+		return declared || !c.anyKindDeclares(e.Name, q.Kinds, name)
+	})
+	s := f.conditionScope(e, change, ofOtherKinds)
+	if len(ofOtherKinds) > 0 {
 		return s.IsTrue(q.When)
 	}
 	return !s.IsFalse(q.When)
@@ -86,13 +87,17 @@ func (c *Catalog) UnknownVariables(environment string, q *settings.Require) []st
 }
 
 // conditionScope has the values that are asked for as var, those of the last apply as old, and the cost.
-func (f *Form) conditionScope(e *settings.Environment, change request.Change) *tfmodule.Scope {
+// The variables in unknown are unknown in both, which still lets the rest of an "or" decide.
+func (f *Form) conditionScope(e *settings.Environment, change request.Change, unknown []string) *tfmodule.Scope {
 	s := f.Scope(parsed(change.Values))
 	old := f.Scope(parsed(change.Applied)).Vars
 	if !change.Applied.Present {
 		for name, value := range s.Vars {
 			old[name] = nothingYet(value)
 		}
+	}
+	for _, name := range unknown {
+		s.Vars[name], old[name] = cty.DynamicVal, cty.DynamicVal
 	}
 	s.Bind("old", cty.ObjectVal(old))
 	s.Bind("cost", f.costValue(e, change))

@@ -93,6 +93,9 @@ func TestATitleSaysWhetherItsTeamHasTheResourceAfterwards(t *testing.T) {
 		Forget: {"Stop managing", true, false, true},
 	}
 	for _, action := range Actions {
+		if action == Transfer {
+			continue // Its title names two teams: see below.
+		}
 		tt, title := tests[action], (&Request{Action: action, Resource: id}).Title()
 		if want := tt.verb + " bucket a for alpha in dev"; title != want {
 			t.Errorf("the title of %s is %q, want %q", action, title, want)
@@ -106,6 +109,24 @@ func TestATitleSaysWhetherItsTeamHasTheResourceAfterwards(t *testing.T) {
 	for verb, want := range map[string]bool{AssignVerb: true, ReleaseVerb: false} {
 		if got, owned, found := ReadTitle(id.Title(verb)); got != id || !found || owned != want {
 			t.Errorf("%s gives %v, owned: %t", verb, got, owned)
+		}
+	}
+}
+
+func TestATransfersTitleSaysWhichTeamHasTheResourceAfterwards(t *testing.T) {
+	from := ResourceID{Environment: "dev", Team: "alpha", Kind: "bucket", Name: "a"}
+	for want, to := range map[string]ResourceID{
+		"Transfer bucket a in dev from alpha to beta":      from.WithTeam("beta"),
+		"Transfer bucket a in dev from alpha to beta as b": {Environment: "dev", Team: "beta", Kind: "bucket", Name: "b"},
+	} {
+		title := (&Request{Action: Transfer, Resource: from, Move: &Move{To: to}}).Title()
+		if title != want {
+			t.Errorf("the title is %q, want %q", title, want)
+		}
+		for line, address := range map[string]ResourceID{title + " (#7)": to, "Revert: " + title: from} {
+			if got, owned, _ := ReadTitle(line); got != address || !owned {
+				t.Errorf("%s gives %v, owned: %t", line, got, owned)
+			}
 		}
 	}
 }
