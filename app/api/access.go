@@ -14,13 +14,16 @@ type Token struct {
 	ID        string    `json:"id"`
 	Name      string    `json:"name"`
 	MadeBy    string    `json:"made_by"`
-	Team      string    `json:"team,omitempty" doc:"Only in a team's token, which can only read."`
+	Team      string    `json:"team,omitempty" doc:"Only in a team's token, which can only read, and in a service account's."`
 	Root      string    `json:"root,omitempty" doc:"Only in an external applier's token: the root module that it reports on."`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
 	UsedAt    time.Time `json:"used_at,omitzero" doc:"About when it was last used. It is left out if it never was."`
 	Problem   string    `json:"problem,omitempty" doc:"Why the token does not work now."`
 	CanRevoke bool      `json:"can_revoke"`
+
+	ServiceAccount string `json:"service_account,omitempty" doc:"Only in a service account's token: that account, as TEAM/NAME."`
+	Warning        string `json:"warning,omitempty" doc:"Why a service account's token should be replaced, although it works."`
 }
 
 // Person is someone who has signed in.
@@ -32,6 +35,8 @@ type Person struct {
 	Roles      []string  `json:"roles" doc:"The roles that follow from those groups, in words."`
 	SignedInAt time.Time `json:"signed_in_at,omitzero"`
 	Revoked    bool      `json:"revoked" doc:"True from when an admin revokes their access until they sign in again."`
+
+	ServiceTokens int `json:"service_tokens,omitempty" doc:"How many valid tokens of service accounts they made. Revoking their access leaves these."`
 }
 
 type wordsInput struct {
@@ -75,6 +80,9 @@ func tokenOf(t identity.ListedToken) Token {
 		UsedAt:    t.Used.UTC(),
 		Problem:   t.Problem,
 		CanRevoke: t.CanRevoke,
+
+		ServiceAccount: t.ServiceAccount,
+		Warning:        t.Warning,
 	}
 }
 
@@ -99,6 +107,8 @@ func personOf(p identity.Profile) Person {
 		Roles:      []string{},
 		SignedInAt: p.SignedIn.UTC(),
 		Revoked:    p.Revoked,
+
+		ServiceTokens: p.ServiceTokens,
 	}
 	for _, grant := range p.Grants {
 		person.Roles = append(person.Roles, grant.Role)

@@ -60,6 +60,7 @@ func Handler(p *portal.Portal, g *httpguard.Guard, log *slog.Logger) (*echo.Echo
 	s.notificationRoutes()
 	s.notificationTargetRoutes()
 	s.accessRoutes()
+	s.serviceAccountRoutes()
 	s.applierRoutes()
 	return e, reference(s.api.OpenAPI())
 }
@@ -107,7 +108,7 @@ func bearerToken(r *http.Request) string {
 // handler answers a call for an actor. It may return a fault.
 type handler[In, Out any] = func(context.Context, access.Actor, *In) (*Out, error)
 
-// personal keeps a team's and an applier's token from a handler that acts on the caller's own account.
+// personal keeps a team's, a service account's and an applier's token from a handler that acts on the caller's own account.
 func personal[In, Out any](handle handler[In, Out]) handler[In, Out] {
 	return func(ctx context.Context, a access.Actor, in *In) (*Out, error) {
 		if err := a.CheckPersonal(); err != nil {

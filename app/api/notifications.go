@@ -19,6 +19,8 @@ type Notification struct {
 	Request  string    `json:"request,omitempty" doc:"The request's ID, if the notification is about a request."`
 	By       string    `json:"by,omitempty" doc:"The person who caused it. It is left out if Sutler did."`
 	Text     string    `json:"text,omitempty" doc:"A reason, a comment or an explanation."`
+
+	ServiceAccount string `json:"service_account,omitempty" doc:"TEAM/NAME, if it is about a service account. Then resource is empty."`
 }
 
 // ReadMark marks notifications as read.
@@ -61,7 +63,7 @@ func (s *server) notifications(ctx context.Context, a access.Actor, in *notifica
 	}
 	out := &pageOutput[Notification]{Body: []Notification{}}
 	for _, item := range page.Items {
-		out.Body = append(out.Body, Notification{
+		n := Notification{
 			ID:       item.ID,
 			At:       item.At.UTC(),
 			Unread:   item.Unread,
@@ -71,7 +73,13 @@ func (s *server) notifications(ctx context.Context, a access.Actor, in *notifica
 			Request:  string(item.Request),
 			By:       item.By.Name,
 			Text:     item.Words,
-		})
+
+			ServiceAccount: item.ServiceAccount(),
+		}
+		if n.ServiceAccount != "" {
+			n.Resource = ""
+		}
+		out.Body = append(out.Body, n)
 	}
 	if page.Next != "" {
 		out.Link = s.nextLink("/notifications", Filter{}, "unread", strconv.FormatBool(in.Unread), "after", page.Next)

@@ -32,8 +32,9 @@ func (cmd ListTokens) Run(ctx context.Context, t Terminal) error {
 	return table[api.Token]{
 		header: "ID,NAME,FOR,MADE BY,EXPIRES,PROBLEM",
 		row: func(token api.Token) []string {
-			holder := cmp.Or(token.Team, token.Root, "personal use")
-			return []string{token.ID, token.Name, holder, token.MadeBy, token.ExpiresAt.Format(time.DateOnly), token.Problem}
+			holder := cmp.Or(token.ServiceAccount, token.Team, token.Root, "personal use")
+			problem := cmp.Or(token.Problem, token.Warning)
+			return []string{token.ID, token.Name, holder, token.MadeBy, token.ExpiresAt.Format(time.DateOnly), problem}
 		},
 		empty: "No token matches.",
 	}.list(ctx, t, cmd.Listing, "/tokens?"+api.Query("q", cmd.Search))
@@ -86,6 +87,14 @@ type RevokeAccess struct {
 
 // Run ends a person's sign-ins and tokens.
 func (cmd RevokeAccess) Run(ctx context.Context, t Terminal) error {
-	return cmd.perform(ctx, t, itemPath("/people", cmd.ID)+"/revoke", noBody,
-		"Signed "+cmd.ID+" out and revoked their tokens. To keep them from signing in again, also remove them at the identity provider.")
+	done := "Signed " + cmd.ID + " out and revoked their tokens. To keep them from signing in again, also remove them at the identity provider."
+	if err := cmd.perform(ctx, t, itemPath("/people", cmd.ID)+"/revoke", noBody, done); err != nil {
+		return err
+	}
+	// The call fails if admins have revoked their own access. The revocation has succeeded all the same.
+	people, _ := ask[[]api.Person](ctx, t, cmd.Connection, call{path: "/people?" + api.Query("q", cmd.ID)})
+	if len(people) == 0 || people[0].ServiceTokens == 0 {
+		return nil
+	}
+	return t.say("They also made tokens for service accounts, and those keep working. To list them: sutler tokens -q %s", people[0].ID)
 }

@@ -77,6 +77,7 @@ func Predictors(ctx context.Context, conn Connection, t Terminal) map[string]com
 		"person":       suggest(ctx, conn, t, "/people", one(func(p api.Person) string { return p.ID })),
 		"freeze":       suggestFreezes(ctx, conn, t),
 
+		"service-account":     suggest(ctx, conn, t, "/service-accounts", one(serviceAddress)),
 		"notification-target": suggest(ctx, conn, t, "/notification-targets", one(func(n api.NotificationTarget) string { return n.Name })),
 	}
 }

@@ -7,7 +7,10 @@ import (
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 )
 
-const resourcePage = "/resources/:env/:team/:kind/:name"
+const (
+	resourcePage       = "/resources/:env/:team/:kind/:name"
+	serviceAccountPage = "/service-accounts/:team/:account"
+)
 
 // commandFor has the command that does what each button or form of the pages does, by the route that it posts to.
 var commandFor = map[string]string{
@@ -56,6 +59,12 @@ var commandFor = map[string]string{
 	"/freezes":                      "freeze start",
 	"/freezes/:freeze/lift":         "freeze lift",
 	"/people/:user/revoke":          "people revoke",
+
+	"/service-accounts":                          "service-accounts create",
+	serviceAccountPage + "/change":               "service-accounts change",
+	serviceAccountPage + "/resume":               "service-accounts resume",
+	serviceAccountPage + "/delete":               "service-accounts delete",
+	serviceAccountPage + "/tokens/:token/revoke": "tokens revoke",
 }
 
 // withoutCommand says why each of these routes has none.
@@ -65,6 +74,8 @@ var withoutCommand = map[string]string{
 	"/demo/sign-in": "it signs a browser in",
 	"/sign-out":     "it signs a browser out",
 	"/webhook":      "only the forge calls it",
+
+	serviceAccountPage + "/tokens": "a stolen token must not be able to make one that outlives it",
 }
 
 func TestEveryActionOfThePagesHasACommand(t *testing.T) {

@@ -72,6 +72,7 @@ notify "inventory" {
 		"groups": []string{"ml-alpha", "ml-beta", "отдел-машинного-обучения", "데이터-플랫폼"}, "name": "Учётная запись группы ранжирования 순위 모델 그룹 공용 계정",
 	}})
 	s.Tokens[wordy] = s.SignIn(wordy).MakeToken("ночная выгрузка 야간 내보내기", "")
+	s.SignIn(wordy).MakeServiceAccount("alpha/deploy-pipeline", url.Values{"actions": {"create", "update"}, "description": {"Выкладка 배포"}})
 	repo := s.Clone()
 	repo.Write("modules/fleet/main.tf", fleetModule)
 	repo.Replace("sutler.hcl", `kind "dns"`, "kind \"fleet\" { module = \"modules/fleet\" }\nkind \"dns\"")
@@ -167,6 +168,7 @@ warn contains "The reason names no project." if data.sutler.request.name == "gre
 		{"done", wordy, "/requests/" + done.ID}, {"handed-back", wordy, "/requests/" + handedBack.ID}, {"amend", wordy, "/requests/" + handedBack.ID + "/amend"},
 		{"requests", wordy, "/requests"}, {"no-match", wordy, "/requests?q=nothing&phase=open"}, {"resources", wordy, "/resources"}, {"teams", wordy, "/teams"},
 		{"profile", wordy, "/profile"}, {"tokens", wordy, "/tokens"},
+		{"service-accounts", wordy, "/service-accounts"}, {"service-account", wordy, "/service-accounts/alpha/deploy-pipeline"},
 		{"home-reviewer", Reviewer2, "/"}, {"inbox", Reviewer2, "/inbox"}, {"approve-several", Reviewer2, "/inbox/approve"}, {"notifications", Reviewer2, "/notifications"},
 		{"review", Reviewer2, "/requests/" + amended.ID}, {"large-plan", Reviewer2, "/requests/" + large.ID}, {"merge-request", Reviewer2, "/merge-requests/1"},
 		{"setup", Admin, paths.Setup},

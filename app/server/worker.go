@@ -107,7 +107,11 @@ func (m *machine) run(ctx context.Context, p *portal.Portal) error {
 			Store: m.Store, Targets: m.config.Targets, Audience: p.Notices.Audience, Mailbox: p.Notices.Mailbox,
 			BaseURL: m.guard.BaseURL, Log: m.log,
 		}
-		jobs.Chores = dispatcher.Chores()
+		checkServiceAccounts := func(ctx context.Context) (bool, error) {
+			m.mirror.CatchUp(ctx) // A node that lacks the newest teams would suspend their accounts.
+			return false, p.Identity.CheckServiceAccounts(ctx)
+		}
+		jobs.Chores = append(dispatcher.Chores(), store.Chore{Kind: store.ServiceAccounts, Do: checkServiceAccounts})
 		m.watcher.Actions = command.Actions{Commenter: m.users.Commenter, Apply: p.Requests.Apply, AllowPlan: p.ManualMRs.Release}
 		group.Go(func() error { m.watcher.Run(ctx); return nil })
 	}

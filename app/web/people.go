@@ -15,7 +15,11 @@ func (s adminHandlers) people(c echo.Context, a access.Actor) error {
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, adminviews.PeoplePage(s.frame(c), people))
+	accounts, err := s.portal.Identity.ServiceAccounts(c.Request().Context(), a, c.QueryParam("q"), 1)
+	if err != nil {
+		return err
+	}
+	return render(c, http.StatusOK, adminviews.PeoplePage(s.frame(c), people, accounts))
 }
 
 func (s adminHandlers) revokeAccess(c echo.Context, a access.Actor) error {

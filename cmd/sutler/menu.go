@@ -62,9 +62,10 @@ type commands struct {
 	SyncAll        cli.SyncAll        `cmd:"" group:"review" help:"Request to apply a changed module to its resources."`
 	HandWritten    cli.HandWritten    `cmd:"" group:"review" help:"See and plan changes that people wrote by hand."`
 
-	Notifications cli.Notifications `cmd:"" group:"account" help:"Read your notifications, or turn emails on or off."`
-	Tokens        cli.Tokens        `cmd:"" group:"account" help:"List or revoke API tokens."`
-	Completion    cli.Completion    `cmd:"" group:"account" help:"Print a script for tab completion in your shell."`
+	Notifications   cli.Notifications   `cmd:"" group:"account" help:"Read your notifications, or turn emails on or off."`
+	Tokens          cli.Tokens          `cmd:"" group:"account" help:"List or revoke API tokens."`
+	ServiceAccounts cli.ServiceAccounts `cmd:"" group:"account" help:"Manage the accounts with which your team's pipelines act."`
+	Completion      cli.Completion      `cmd:"" group:"account" help:"Print a script for tab completion in your shell."`
 
 	Setup               cli.Setup               `cmd:"" group:"admin" help:"Have the portal check its set-up, and see what is left to do."`
 	Operations          cli.Operations          `cmd:"" group:"admin" help:"Show the freezes, apply queues and state locks."`

@@ -28,6 +28,9 @@ func (n Notification) path() string {
 	if n.AboutRequest() {
 		return paths.Request(n.Request)
 	}
+	if account := n.ServiceAccount(); account != "" {
+		return paths.ServiceAccount(account)
+	}
 	return paths.Resource(n.Resource)
 }
 
@@ -60,5 +63,6 @@ var topicLooks = map[request.Topic]ui.Look{
 	request.TopicDelayed:   {Tone: ui.Wait, Icon: "clock"},
 	request.TopicAmended:   {Tone: ui.Plain, Icon: "pencil"},
 	request.TopicRetried:   {Tone: ui.Plain, Icon: "play"},
+	request.TopicToken:     {Tone: ui.Wait, Icon: "key"},
 	request.TopicUnlocked:  {Tone: ui.Wait, Icon: "check"},
 }

@@ -27,6 +27,8 @@ type Actor struct {
 	Waiver bool
 	// ApplierRoot is set only for an external applier's token. It names the one root that the token, which has no role, reports on.
 	ApplierRoot request.RootID
+	// Service is set only for a service account. It alone then says what the actor may do with a resource or a request.
+	Service *ServiceToken
 
 	// roles are what Roles returns. namedApprover is true if a require block names the actor or one of their groups.
 	roles         []string
@@ -102,6 +104,9 @@ func (a Actor) isReviewerOf(id request.ResourceID) bool {
 
 // Can reports whether the actor has that right over the resource.
 func (a Actor) Can(right Right, id request.ResourceID) bool {
+	if a.Service != nil {
+		return a.Service.check(right, id, a.catalog) == nil
+	}
 	member := a.InTeam(id.Team)
 	reviewer := a.isReviewerOf(id)
 	if a.readOnly && right != See {
@@ -133,6 +138,8 @@ func (a Actor) Can(right Right, id request.ResourceID) bool {
 // Check is Can with a reason. Someone who may not see a thing is not told that it exists.
 func (a Actor) Check(right Right, id request.ResourceID) error {
 	switch {
+	case a.Service != nil:
+		return a.Service.check(right, id, a.catalog)
 	case a.Can(right, id):
 		return nil
 	case !a.Can(See, id):

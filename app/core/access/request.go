@@ -33,6 +33,9 @@ func (a Actor) HasInbox() bool { return a.HasPlatformRole() || a.Approves() }
 // CanOn reports whether the actor has that right over a request. It is Can, with what the request itself adds: those whom it asks
 // for an approval can read it, comment and decide, and a resource's new team can read its history.
 func (a Actor) CanOn(right Right, r *request.Request) bool {
+	if a.Service != nil {
+		return a.Service.checkOn(right, r, a.catalog) == nil
+	}
 	if a.Can(right, r.Resource) {
 		return true
 	}
@@ -53,6 +56,8 @@ func (a Actor) CanOn(right Right, r *request.Request) bool {
 // CheckOn is CanOn with a reason.
 func (a Actor) CheckOn(right Right, r *request.Request) error {
 	switch {
+	case a.Service != nil:
+		return a.Service.checkOn(right, r, a.catalog)
 	case a.CanOn(right, r):
 		return nil
 	case !a.CanOn(See, r):

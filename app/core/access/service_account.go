@@ -102,7 +102,7 @@ func (t *ServiceToken) check(right Right, id request.ResourceID, c *catalog.Cata
 	case right == See:
 		return nil
 	case !slices.Contains(serviceRights, right):
-		return fault.Forbidden("A service account can never do that. It needs a person's decision.")
+		return fault.Forbidden("A service account can never do that. It takes a person's decision.")
 	case len(account.Actions) == 0:
 		return account.errBeyondRights()
 	case right == Ask && c.Withholds(id):
@@ -119,6 +119,9 @@ func (s ServiceAccount) errBeyondRights() error {
 // checkOn is Actor.CheckOn for a service account. It edits, withdraws and retries only what it could have asked for. To put off the
 // end of a lease counts as an update.
 func (t *ServiceToken) checkOn(right Right, r *request.Request, c *catalog.Catalog) error {
+	if right == See && t.Area().Contains(r.Address()) { // The history of a resource that was transferred to its team.
+		return nil
+	}
 	if err := t.check(right, r.Resource, c); err != nil {
 		return err
 	}
@@ -148,10 +151,7 @@ func (t *ServiceToken) CheckAction(action request.Action) error {
 	return nil
 }
 
-// Area is the part of its team's resources that the token reaches. If t is nil, that is all of them.
+// Area is the resources that the token reaches.
 func (t *ServiceToken) Area() settings.Area {
-	if t == nil {
-		return settings.Area{}
-	}
-	return settings.Area{Environments: t.Account.Environments, Kinds: t.Account.Kinds}
+	return settings.Area{Teams: settings.Only{t.Account.Team}, Environments: t.Account.Environments, Kinds: t.Account.Kinds}
 }

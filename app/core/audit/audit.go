@@ -78,12 +78,23 @@ const (
 	UnlockState     Action = "host.state_unlock"
 )
 
+// The actions on a service account. Those on its tokens are logged as those on any other token.
+const (
+	CreateServiceAccount Action = "service_account.create"
+	ChangeServiceAccount Action = "service_account.change"
+	DeleteServiceAccount Action = "service_account.delete"
+	// SuspendServiceAccount is Sutler finding that the account's team is gone.
+	SuspendServiceAccount Action = "service_account.suspend"
+	ResumeServiceAccount  Action = "service_account.resume"
+)
+
 // Actions lists every action.
 var Actions = []Action{
 	Submit, Amend, Propose, Plan, Waive, Accept, Approve, OrderApply, Comment, RequestChanges, Reject, Cancel, Retry, Revert,
 	Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish, Unlock,
 	AuthorizeApply, Remind, Overdue, Gate, ReleaseManualMR,
 	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, AssignEntry, ReleaseEntry,
+	CreateServiceAccount, ChangeServiceAccount, DeleteServiceAccount, SuspendServiceAccount, ResumeServiceAccount,
 	Freeze, LiftFreeze, DownloadState, RestoreState, ProveSetup, MakeLink, ExportState, UnlockState, Backup, Restore, RotateKey,
 }
 

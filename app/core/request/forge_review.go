@@ -74,6 +74,6 @@ func (r Review) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed b
 // It goes by the address too, since that is all that ties a forge account to a user.
 func (r Review) wroteOrApproved(who Person) bool {
 	same := func(p Person) bool { return p.ID == who.ID || strings.EqualFold(p.Email, who.Email) }
-	return slices.ContainsFunc(r.Revisions(), func(rev Revision) bool { return rev.Purpose != Retry && same(rev.Made.By) }) ||
+	return slices.ContainsFunc(r.Revisions(), func(rev Revision) bool { return slices.ContainsFunc(rev.authors(), same) }) ||
 		slices.ContainsFunc(r.Current.Approvals, func(a Approval) bool { return same(a.By) })
 }

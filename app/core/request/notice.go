@@ -89,6 +89,7 @@ func (r Wording) Notice(e Event) Notice {
 	case TopicFailed:
 		r.describeFailure(&n, e)
 	}
+	r.callTeamOfServiceAccount(&n)
 	if e.Kind == EventReminded {
 		n.Heading, n.Again, n.Next = "Reminder: "+strings.ToLower(topicHeadlines[e.Topic]), false, r.WaitingFor()
 	}

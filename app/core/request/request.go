@@ -25,6 +25,8 @@ type Person struct {
 type Act struct {
 	By Person    `json:"by"`
 	At time.Time `json:"at"`
+	// TokenMaker is who saw the secret of the token with which a service account acted. It is zero for any other act.
+	TokenMaker Person `json:"token_maker,omitzero"`
 	// Origin goes only into the audit log, which fewer people read than a request.
 	Origin Origin `json:"-"`
 }
@@ -242,15 +244,29 @@ func (r *Request) startFrom(slot Content) {
 // Revisions lists every revision, oldest first.
 func (r *Request) Revisions() []Revision { return append(slices.Clip(r.Past), r.Current) }
 
-// Authors lists the IDs of everyone who chose values for this request. Retrying chooses none.
+// Authors lists the IDs of everyone who chose values for this request.
 func (r *Request) Authors() []string {
 	var ids []string
 	for _, rev := range r.Revisions() {
-		if rev.Purpose != Retry && !slices.Contains(ids, rev.Made.By.ID) {
-			ids = append(ids, rev.Made.By.ID)
+		for _, author := range rev.authors() {
+			if !slices.Contains(ids, author.ID) {
+				ids = append(ids, author.ID)
+			}
 		}
 	}
 	return ids
+}
+
+// authors are those who chose the revision's values. Retrying chooses none. Whoever made a service account's token could have
+// used it, and so counts too.
+func (rev Revision) authors() []Person {
+	switch {
+	case rev.Purpose == Retry:
+		return nil
+	case rev.Made.TokenMaker.ID != "":
+		return []Person{rev.Made.By, rev.Made.TokenMaker}
+	}
+	return []Person{rev.Made.By}
 }
 
 // NeedsRepair reports that main, or the real thing, is ahead of the last good apply. Such a

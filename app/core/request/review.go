@@ -79,7 +79,7 @@ func (r Review) CanApprove(by Person, roles []string) error {
 	}
 	switch {
 	case slices.Contains(r.Authors(), by.ID):
-		return fault.Forbidden("You wrote or edited this request, so %s has to approve it.", another)
+		return fault.Forbidden("%s, so %s has to approve it.", r.authorship(by), another)
 	case r.Phase() == Planning:
 		return fault.Conflict("The plan is not ready yet, so there is nothing to approve.")
 	case r.Phase() != InReview:

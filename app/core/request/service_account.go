@@ -21,6 +21,15 @@ func (r *Request) authorship(author Person) string {
 	return "A service account wrote or edited this request with a token that you made. That makes you one of its authors"
 }
 
+// callTeamOfServiceAccount gives a notice to the whole team if a service account's request needs a person. The account reads no
+// notices, and the maker of its token may have left.
+func (r Wording) callTeamOfServiceAccount(n *Notice) {
+	needsPerson := slices.Contains([]Topic{TopicFailed, TopicChanges, TopicRejected, TopicComment}, n.Topic)
+	if needsPerson && r.Asked.By.IsServiceAccount() {
+		n.Recipients = append(n.Recipients, RoleMembers(r.Resource.Team))
+	}
+}
+
 // TokenNotice tells a team about a token of one of its service accounts. words are Sutler's.
 func TokenNotice(team, account, words string, at time.Time) Notice {
 	return Notice{

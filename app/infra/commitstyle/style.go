@@ -168,6 +168,9 @@ func (s Style) Commit(c Change, made request.Act) gitrepo.CommitInfo {
 	if s.committerIsAuthor || made.By == request.Sutler && s.address != "" {
 		info.Author = request.Person{}
 	}
+	if info.Author.IsServiceAccount() && s.address != "" { // So has a service account, which keeps its name.
+		info.Author.Email = s.address
+	}
 	return info
 }
 

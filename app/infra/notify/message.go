@@ -29,6 +29,9 @@ func Compose(n request.Notice, portal string) Message {
 	if resourceIsReady || !n.AboutRequest() {
 		m.Link = portal + "/resources/" + n.Resource.String()
 	}
+	if account := n.ServiceAccount(); account != "" {
+		m.Link = portal + "/service-accounts/" + account
+	}
 	return m
 }
 

@@ -31,6 +31,8 @@ type PayloadData struct {
 	Plan     *request.Summary   `json:"plan,omitempty"`
 	By       string             `json:"by,omitempty"`
 	Text     string             `json:"text,omitempty"`
+	// ServiceAccount is TEAM/NAME. It takes the place of Resource in a notice about a service account.
+	ServiceAccount string `json:"service_account,omitempty"`
 }
 
 // hook is a receiver of Standard Webhooks.
@@ -48,6 +50,10 @@ func (h hook) send(ctx context.Context, m Message, _ string) error {
 	switch {
 	case m.Topic == TopicTest:
 		payload.Type = string(TopicTest)
+	case m.ServiceAccount() != "":
+		payload.Type = "service_account." + string(m.Topic)
+		payload.Data.Resource = request.ResourceID{}
+		payload.Data.ServiceAccount = m.ServiceAccount()
 	case m.Topic.ForOwners():
 		payload.Type = "resource." + string(m.Topic)
 	}

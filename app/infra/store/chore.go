@@ -41,6 +41,8 @@ const (
 	SetupChecks ChoreKind = "setup_checks"
 	// Cleanup runs on every node that has it, since it removes local directories: at the start, and then every ten minutes.
 	Cleanup ChoreKind = "cleanup"
+	// ServiceAccounts suspends the service accounts whose team is gone, and warns of tokens that expire soon: every minute, if there is any.
+	ServiceAccounts ChoreKind = "service_accounts"
 	// NoticeRouting gives new notices their deliveries.
 	NoticeRouting ChoreKind = "notice_routing"
 	// Deliveries sends what is due to one notification target.
@@ -106,6 +108,12 @@ var choreKinds = map[ChoreKind]choreRules{
 	}},
 	Cleanup:        {failure: cleanupFailure, findDue: every(cleanupInterval)},
 	ApprovalChecks: {failure: approvalFailure, findDue: every(approvalInterval)},
+	ServiceAccounts: {onWeb: true, failure: noticeFailure, findDue: func(ctx context.Context, s *Store, r *choreRunner) error {
+		if s.now().Before(r.lastStart().Add(time.Minute)) {
+			return ErrNotFound
+		}
+		return s.findRow(ctx, `SELECT 1 FROM service_accounts WHERE suspended_at = 0 LIMIT 1`)
+	}},
 	NoticeRouting: {onWeb: true, failure: noticeFailure, findDue: func(ctx context.Context, s *Store, _ *choreRunner) error {
 		return s.findRow(ctx, `SELECT 1 FROM notices WHERE routed = 0 ORDER BY at, id LIMIT 1`)
 	}},

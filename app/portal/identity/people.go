@@ -25,6 +25,8 @@ type Profile struct {
 	Lapsed bool
 	// Revoked is true from when an admin ends their sign-ins and tokens until they sign in again. Only People sets it.
 	Revoked bool
+	// ServiceTokens counts the unexpired tokens of service accounts that they made. Only People sets it.
+	ServiceTokens int
 	// GroupsClaim and GroupsLife say where the groups come from and how long they are trusted. They
 	// are zero for a user who is not the identity provider's.
 	GroupsClaim string
@@ -77,6 +79,10 @@ func (s *Service) People(ctx context.Context, a access.Actor, words string, page
 	if err != nil {
 		return none, fmt.Errorf("list the revoked users: %w", err)
 	}
+	serviceTokens, err := s.countServiceTokens(ctx)
+	if err != nil {
+		return none, err
+	}
 	matches := listing.Matcher(words)
 	var people []Profile
 	for _, account := range accounts {
@@ -85,6 +91,7 @@ func (s *Service) People(ctx context.Context, a access.Actor, words string, page
 			return none, err
 		}
 		person.Revoked = slices.Contains(revoked, person.ID)
+		person.ServiceTokens = serviceTokens[person.ID]
 		if matches(person.ID, person.Name, person.Email, strings.Join(person.Groups, " "), describeGrants(person.Grants)) {
 			people = append(people, person)
 		}
@@ -92,8 +99,8 @@ func (s *Service) People(ctx context.Context, a access.Actor, words string, page
 	return listing.Paginate(people, page), nil
 }
 
-// RevokeAccess signs a person out everywhere and revokes every token that they made. Whether they
-// can sign in again is up to the identity provider.
+// RevokeAccess signs a person out everywhere and revokes every token that acts as them. Whether they can sign in again is up to
+// the identity provider. The tokens that they made for service accounts stay, so that a team's pipelines outlive its people.
 func (s *Service) RevokeAccess(ctx context.Context, a access.Actor, id string) error {
 	if err := a.CheckAdmin(); err != nil {
 		return s.recorder.IfRefused(ctx, a, audit.RevokeAccess, err)
@@ -105,6 +112,13 @@ func (s *Service) RevokeAccess(ctx context.Context, a access.Actor, id string) e
 	if err != nil {
 		return lookup.NotFound(err)
 	}
+	serviceTokens, err := s.countServiceTokens(ctx)
+	if err != nil {
+		return err
+	}
 	detail := "Ended the sign-ins and tokens of " + account.Name + " (" + id + ")."
+	if n := serviceTokens[id]; n > 0 {
+		detail += fmt.Sprintf(" The tokens that they made for service accounts (%d) keep working.", n)
+	}
 	return s.store.RevokeAccess(ctx, id, s.recorder.Success(a, audit.RevokeAccess, detail))
 }

@@ -50,13 +50,10 @@ func (s *Service) MakeToken(ctx context.Context, a access.Actor, form TokenForm)
 	if err != nil {
 		return "", s.recorder.IfRefused(ctx, a, audit.MakeToken, err)
 	}
-	token.Name = strings.Join(strings.Fields(form.Name), " ")
-	if !validTokenName(token.Name) {
-		return "", fault.InvalidField("name", "Say what the token is for, in up to %d characters.", maxTokenName)
-	}
-	days, _ := strconv.Atoi(strings.TrimSpace(form.Days)) // Anything else is 0.
-	if days < 1 || days > maxTokenDays {
-		return "", fault.InvalidField("days", "Choose from 1 to %d days.", maxTokenDays)
+	var days int
+	token.Name, days, err = form.nameAndDays()
+	if err != nil {
+		return "", err
 	}
 	var secret string
 	err = s.store.WithMutex(ctx, "tokens of "+a.ID, func(ctx context.Context) error {
@@ -64,6 +61,19 @@ func (s *Service) MakeToken(ctx context.Context, a access.Actor, form TokenForm)
 		return err
 	})
 	return secret, err
+}
+
+// nameAndDays returns the token's name and its life, or what is wrong with one of them.
+func (form TokenForm) nameAndDays() (name string, days int, err error) {
+	name = strings.Join(strings.Fields(form.Name), " ")
+	if !validTokenName(name) {
+		return "", 0, fault.InvalidField("name", "Say what the token is for, in up to %d characters.", maxTokenName)
+	}
+	days, _ = strconv.Atoi(strings.TrimSpace(form.Days)) // Anything else is 0.
+	if days < 1 || days > maxTokenDays {
+		return "", 0, fault.InvalidField("days", "Choose from 1 to %d days.", maxTokenDays)
+	}
+	return name, days, nil
 }
 
 // issueToken stores a checked token and returns its secret, unless the same form has just made one.
@@ -152,18 +162,23 @@ func tokenLabel(t access.Token) string { return t.ID + " (" + t.Name + ")" }
 // ListedToken is one line of the list of tokens.
 type ListedToken struct {
 	access.Token
-	// Problem says why it does not work now, or is "".
-	Problem   string
-	CanRevoke bool
+	// ServiceAccount is the TEAM/NAME of the service account that the token acts as, or "".
+	ServiceAccount string
+	// Problem says why it does not work now, or is "". Warning says why a service account's token that works should be replaced.
+	Problem, Warning string
+	CanRevoke        bool
 }
 
-// Tokens lists the actor's own tokens and their teams', and for admins and auditors everyone's.
+// Tokens lists the actor's own tokens and their teams', and for admins and auditors everyone's. Those of service accounts are among them.
 func (s *Service) Tokens(ctx context.Context, a access.Actor) ([]ListedToken, error) {
 	all, err := s.store.Tokens(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list the tokens: %w", err)
 	}
-	var list []ListedToken
+	list, err := s.serviceTokens(ctx, a)
+	if err != nil {
+		return nil, err
+	}
 	for _, t := range all {
 		if !a.SeesToken(t.Token) {
 			continue
@@ -174,6 +189,7 @@ func (s *Service) Tokens(ctx context.Context, a access.Actor) ([]ListedToken, er
 		}
 		list = append(list, ListedToken{Token: t.Token, Problem: s.whyUnusable(t, maker), CanRevoke: a.CanRevoke(t.Token)})
 	}
+	slices.SortStableFunc(list, func(x, y ListedToken) int { return y.Created.Compare(x.Created) })
 	return list, nil
 }
 
@@ -192,7 +208,7 @@ func (s *Service) whyUnusable(t store.Token, maker access.Actor) string {
 	return ""
 }
 
-// FindTokens returns a page of Tokens. The words may be from a token's name, its team or its maker's name.
+// FindTokens returns a page of Tokens. The words may be from a token's name, its team, its service account or its maker.
 func (s *Service) FindTokens(ctx context.Context, a access.Actor, words string, page int) (listing.Paged[ListedToken], error) {
 	if err := listing.CheckLength(words); err != nil {
 		return listing.Paged[ListedToken]{}, err
@@ -202,7 +218,9 @@ func (s *Service) FindTokens(ctx context.Context, a access.Actor, words string, 
 		return listing.Paged[ListedToken]{}, err
 	}
 	matches := listing.Matcher(words)
-	list = slices.DeleteFunc(list, func(t ListedToken) bool { return !matches(t.ID, t.Name, t.Team, t.Maker.Name) })
+	list = slices.DeleteFunc(list, func(t ListedToken) bool {
+		return !matches(t.ID, t.Name, t.Team, t.ServiceAccount, t.Maker.ID, t.Maker.Name)
+	})
 	return listing.Paginate(list, page), nil
 }
 
@@ -219,7 +237,12 @@ func (s *Service) RevokeToken(ctx context.Context, a access.Actor, id string) er
 	if !list[i].CanRevoke {
 		return s.recorder.IfRefused(ctx, a, audit.RevokeToken, fault.Forbidden("Only its owner, its team or an admin can revoke a token."))
 	}
-	err = s.store.RevokeToken(ctx, id, tokenEntry(s.recorder.Act(a), audit.RevokeToken, list[i].Token))
+	entry := tokenEntry(s.recorder.Act(a), audit.RevokeToken, list[i].Token)
+	if account := list[i].ServiceAccount; account != "" {
+		err = s.store.RevokeServiceToken(ctx, id, forServiceAccount(entry, account))
+	} else {
+		err = s.store.RevokeToken(ctx, id, entry)
+	}
 	if errors.Is(err, store.ErrNotFound) {
 		return nil // Another call has just revoked it.
 	}
@@ -247,9 +270,15 @@ func (s *Service) checkRevoked(ctx context.Context, a access.Actor, id string) e
 
 // TokenActor returns who is behind an API token. address is the caller's, for the audit log.
 func (s *Service) TokenActor(ctx context.Context, secret, address string) (access.Actor, error) {
-	t, err := s.liveToken(ctx, secret)
-	if err != nil {
-		return access.Actor{}, err
+	t, err := s.store.TokenByHash(ctx, hash(secret))
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return s.serviceActor(ctx, secret, address)
+	case err != nil:
+		return access.Actor{}, fmt.Errorf("read the token: %w", err)
+	case !s.now().Before(t.Expires):
+		return access.Actor{}, fault.Unauthenticated(
+			"This token expired on %s. Make a new one on the portal's page /tokens.", t.Expires.Format(time.DateOnly))
 	}
 	maker, err := s.users.Actor(ctx, t.Account)
 	if errors.Is(err, ErrLapsed) {
@@ -270,20 +299,4 @@ func (s *Service) TokenActor(ctx context.Context, secret, address string) (acces
 	}
 	a.Origin = request.Origin{Via: tokenLabel(t.Token), Address: address}
 	return a, nil
-}
-
-// liveToken returns the token with that secret, unless it has expired.
-func (s *Service) liveToken(ctx context.Context, secret string) (store.Token, error) {
-	t, err := s.store.TokenByHash(ctx, hash(secret))
-	switch {
-	case errors.Is(err, store.ErrNotFound):
-		return t, fault.Unauthenticated(
-			"Send a valid API token in the header Authorization: Bearer <token>. Make one on the portal's page /tokens.")
-	case err != nil:
-		return t, fmt.Errorf("read the token: %w", err)
-	case !s.now().Before(t.Expires):
-		return t, fault.Unauthenticated(
-			"This token expired on %s. Make a new one on the portal's page /tokens.", t.Expires.Format(time.DateOnly))
-	}
-	return t, nil
 }

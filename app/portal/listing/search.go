@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -85,6 +86,9 @@ func CheckSpelling(source *platform.Source, search Search) error {
 
 // Scope limits a query to what the actor may see.
 func Scope(a access.Actor) store.Scope {
+	if a.Service != nil {
+		return store.Scope{Areas: []settings.Area{a.Service.Area()}}
+	}
 	return store.Scope{All: a.Oversees(), Teams: a.Teams, Areas: a.Reviews, Roles: a.Roles()}
 }
 

@@ -47,8 +47,9 @@ func abilitiesOf(a access.Actor, r *request.Request, kind *catalog.Kind, now tim
 	can.Comment = a.CanOn(access.Discuss, r)
 	can.Retry = may(access.Retry, r.Rework().CanRetry())
 	can.Revert = may(access.Withdraw, r.Rework().CanRevert())
-	can.Import = may(access.Ask, r.Rework().CanImportInstead()) && kind.Importable() && r.Current.RunsEngine()
-	can.Forget = may(access.Withdraw, r.Rework().CanForgetInstead())
+	can.Import = may(access.Ask, cmp.Or(a.Service.CheckAction(request.Import), r.Rework().CanImportInstead())) &&
+		kind.Importable() && r.Current.RunsEngine()
+	can.Forget = may(access.Withdraw, cmp.Or(a.Service.CheckAction(request.Forget), r.Rework().CanForgetInstead()))
 	can.Unlock = may(access.Unlock, r.Rework().CanUnlock())
 
 	if a.CanOn(access.Decide, r) && !can.Approve && r.Phase() == request.InReview {

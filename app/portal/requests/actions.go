@@ -22,6 +22,9 @@ func checkAllowed(a access.Actor, c *catalog.Catalog, action request.Action, id 
 	if !slices.Contains(request.Actions, action) {
 		return fault.InvalidField("action", "Choose one of %v.", request.Actions)
 	}
+	if err := a.Service.CheckAction(action); err != nil {
+		return err
+	}
 	environment := c.Environment(id.Environment)
 	if environment == nil {
 		names, _ := offers.Names(a, c)

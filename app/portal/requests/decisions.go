@@ -93,7 +93,12 @@ func (s *Service) Revert(ctx context.Context, a access.Actor, id request.ID, rea
 func (s *Service) ForgetInstead(
 	ctx context.Context, a access.Actor, id request.ID, reason string, seen ...request.Seen,
 ) (request.Request, error) {
-	forget := s.fromMain(a, reason, seen, request.Rework.ForgetInstead)
+	forget := func(r *request.Request) (change, error) {
+		if err := a.Service.CheckAction(request.Forget); err != nil {
+			return nil, err
+		}
+		return s.fromMain(a, reason, seen, request.Rework.ForgetInstead)(r)
+	}
 	return s.decide(ctx, a, id, attempt{right: access.Withdraw, action: audit.Amend}, forget)
 }
 

@@ -106,6 +106,9 @@ func (s *Service) extend(
 	if err := a.Check(access.Ask, id); err != nil {
 		return request.Request{}, err
 	}
+	if err := a.Service.CheckAction(request.Update); err != nil {
+		return request.Request{}, err
+	}
 	draft, err := s.extensionDraft(ctx, a, id, lease, until)
 	if err != nil {
 		return request.Request{}, err

@@ -27,6 +27,9 @@ func (vr validator) locateExisting(ctx context.Context, a access.Actor, v *Valid
 	draft.Slot, draft.Root = checked.Slot, checked.Root
 	switch addedByHand := checked.AppliedAt.IsZero(); {
 	case addedByHand && draft.Action.Traits().AppliesGit:
+		if err := a.Service.CheckAction(request.Create); err != nil {
+			return err
+		}
 		draft.Action = request.Create
 	case addedByHand:
 		return fault.Conflict("%s was added by hand in the repository, and has never been applied. "+

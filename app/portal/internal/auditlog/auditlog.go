@@ -23,7 +23,11 @@ type Recorder struct {
 
 // Act returns the record of the actor doing something at this moment.
 func (r Recorder) Act(a access.Actor) request.Act {
-	return request.Act{By: a.Person, At: r.Now().UTC(), Origin: a.Origin}
+	act := request.Act{By: a.Person, At: r.Now().UTC(), Origin: a.Origin}
+	if a.Service != nil {
+		act.TokenMaker = a.Service.Maker
+	}
+	return act
 }
 
 // Success returns the entry for an action that succeeds, to be stored together with its change.
