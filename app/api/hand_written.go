@@ -25,6 +25,16 @@ type HandWritten struct {
 	Planning   bool   `json:"planning" doc:"True from the release until all its plans have ended."`
 	Summary    string `json:"summary,omitempty" doc:"What the plans do to the resources, in words."`
 	CanRelease bool   `json:"can_release"`
+
+	Warnings []HandWrittenWarning `json:"warnings,omitempty" doc:"The resources that it would leave without their team, code or values."`
+}
+
+// HandWrittenWarning says that a hand-written pull request removes something that resources depend on, or moves their files.
+type HandWrittenWarning struct {
+	Headline  string   `json:"headline"`
+	Advice    string   `json:"advice"`
+	Resources []string `json:"resources,omitempty"`
+	Requests  []string `json:"requests,omitempty" doc:"The IDs of the open requests that it is about."`
 }
 
 // HandWrittenDetail is a hand-written pull request with its plans.
@@ -113,6 +123,20 @@ func (s *server) handWrittenOf(mr manualmrs.ManualMR) HandWritten {
 	}
 	if mr.Released != nil {
 		out.ReleasedBy = mr.Released.By.Name
+	}
+	for _, warning := range mr.Warnings() {
+		out.Warnings = append(out.Warnings, handWrittenWarningOf(warning))
+	}
+	return out
+}
+
+func handWrittenWarningOf(warning manualmrs.Warning) HandWrittenWarning {
+	out := HandWrittenWarning{Headline: warning.Headline, Advice: warning.Advice}
+	for _, id := range warning.Resources {
+		out.Resources = append(out.Resources, id.String())
+	}
+	for _, r := range warning.Requests {
+		out.Requests = append(out.Requests, string(r.ID))
 	}
 	return out
 }

@@ -37,6 +37,9 @@ func handWrittenStatus(mr api.HandWritten) string {
 	if mr.Planning {
 		return "Sutler is planning it."
 	}
+	if len(mr.Warnings) > 0 && mr.Summary == "" {
+		return mr.Warnings[0].Headline
+	}
 	return cmp.Or(mr.Problem, mr.Summary, "Not planned. A reviewer has to release it first.")
 }
 
@@ -104,6 +107,12 @@ func (s *sheet) handWritten(mr api.HandWrittenDetail) {
 	s.note("Status", handWrittenStatus(mr.HandWritten))
 	if mr.HiddenRoots > 0 {
 		s.note("Not shown", fmt.Sprintf("Root modules that you are not allowed to see: %d", mr.HiddenRoots))
+	}
+	for _, warning := range mr.Warnings {
+		s.heading(warning.Headline)
+		s.note("What to do", warning.Advice)
+		s.note("Resources", strings.Join(warning.Resources, ", "))
+		s.note("Open requests", strings.Join(warning.Requests, ", "))
 	}
 	for _, root := range mr.Roots {
 		s.heading("Root module " + root.Root)

@@ -68,6 +68,7 @@ func manualMRView(mr manualmrs.ManualMR) mergeviews.ManualMR {
 		Hidden:    mr.Hidden,
 		Barred:    mr.ReleaseRefusal,
 		StepUp:    mr.StepUp,
+		Warnings:  convert(mr.Warnings(), func(w manualmrs.Warning) mergeviews.Warning { return mergeviews.Warning(w) }),
 	}
 }
 

@@ -1,8 +1,11 @@
 package mergeviews
 
 import (
+	"cmp"
+
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/stranded"
 	"github.com/sutler-portal/sutler/views/ui"
 	"github.com/sutler-portal/sutler/views/widgets"
 )
@@ -27,6 +30,15 @@ type ManualMR struct {
 	Barred error
 	// StepUp is an environment whose rule for signing in is all that bars them, or "".
 	StepUp string
+	// Warnings are about the resources that it would leave without their team, their code or their values.
+	Warnings []Warning
+}
+
+// Warning is one thing that such a merge request strands.
+type Warning struct {
+	Headline, Advice string
+	Resources        []request.ResourceID
+	Requests         []stranded.Request
 }
 
 // Root is a root that such a merge request affects.
@@ -56,12 +68,31 @@ func (mr ManualMR) status() ui.Status {
 		return ui.Status{Tone: ui.Bad, Label: "Cannot be planned"}
 	case mr.Planning:
 		return ui.Status{Tone: ui.Busy, Label: "Planning"}
+	case len(mr.Warnings) > 0:
+		return ui.Status{Tone: ui.Bad, Label: "Leaves resources behind"}
 	case mr.Released == nil:
 		return ui.Status{Tone: ui.Wait, Label: "Waiting for a reviewer"}
 	case mr.Risky:
 		return ui.Status{Tone: ui.Bad, Label: "Destroys something, or has errors"}
 	}
 	return ui.Status{Tone: ui.Good, Label: "Planned"}
+}
+
+// standingTone is that of the note on the plans, which the warnings above it do not change.
+func (mr ManualMR) standingTone() ui.Tone {
+	if len(mr.Warnings) > 0 && mr.Roots == 0 {
+		return ui.Plain
+	}
+	mr.Warnings = nil
+	return mr.status().Tone
+}
+
+// gist sums it up for a list.
+func (mr ManualMR) gist() string {
+	if len(mr.Warnings) > 0 {
+		return mr.Warnings[0].Headline
+	}
+	return cmp.Or(mr.Summary, ui.Count(mr.Resources, "resource"))
 }
 
 // awaitsRelease reports whether there is something to plan, and no reviewer has allowed that yet.

@@ -11,6 +11,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/stranded"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 )
 
@@ -36,6 +37,11 @@ type ManualMR struct {
 	LastCommand int64 `json:"heeded,omitempty"`
 	// Answer says why that command did nothing, or is "".
 	Answer string `json:"answer,omitempty"`
+	// RemovedBlocks are those that it takes out of sutler.hcl. Stranded is what depended on them at the last look.
+	RemovedBlocks []stranded.Block `json:"removed_blocks,omitempty"`
+	Stranded      []stranded.Group `json:"stranded,omitempty"`
+	// Moves are the resources whose file it moves into another team's folder.
+	Moves []stranded.Move `json:"moves,omitempty"`
 
 	Roots []ManualMRRoot `json:"-"`
 }
@@ -87,6 +93,9 @@ func (t ManualMR) Resources() (n int) {
 	}
 	return n
 }
+
+// Strands reports whether the merge request would leave any resource or open request without its team, its code or its values.
+func (t ManualMR) Strands() bool { return len(t.Stranded)+len(t.Moves) > 0 }
 
 // Planning reports whether the merge request has been released, and some of its plans are yet to come.
 func (t ManualMR) Planning() bool {

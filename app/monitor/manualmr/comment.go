@@ -15,7 +15,7 @@ import (
 
 // nothingToSay keeps Sutler from writing a first comment on a merge request that affects nothing.
 func nothingToSay(mr store.ManualMR) bool {
-	return len(mr.Roots) == 0 && mr.Problem == "" && mr.CommentDigest == ""
+	return len(mr.Roots) == 0 && !mr.Strands() && mr.Problem == "" && mr.CommentDigest == ""
 }
 
 // report brings Sutler's one comment on the merge request up to date.
@@ -50,7 +50,12 @@ func describe(mr store.ManualMR, baseURL string) forge.ManualMRReport {
 		say("**Sutler cannot tell what commit %.8s affects.** %s", mr.Head, mr.Problem)
 		return report
 	}
-	say("Commit %.8s affects **%s** that Sutler applies.", mr.Head, english.Plural(mr.Resources(), "resource", ""))
+	report.Paragraphs = warnings(mr)
+	if len(mr.Roots) == 0 && mr.Strands() {
+		say("Commit %.8s changes nothing that Sutler could plan.", mr.Head)
+	} else {
+		say("Commit %.8s affects **%s** that Sutler applies.", mr.Head, english.Plural(mr.Resources(), "resource", ""))
+	}
 	switch {
 	case len(mr.Roots) == 0:
 		// There is nothing to plan.

@@ -66,6 +66,10 @@ func (t Tracker) update(ctx context.Context, mr forge.MR) error {
 			return err
 		}
 	}
+	stored, err = t.withStranded(ctx, stored)
+	if err != nil {
+		return fmt.Errorf("find what merge request %d strands: %w", mr.Number, err)
+	}
 	if nothingToSay(stored) {
 		return nil
 	}
@@ -97,6 +101,8 @@ func (t Tracker) survey(ctx context.Context, mr forge.MR, last store.ManualMR) (
 	if err != nil {
 		return next, err
 	}
+	next.RemovedBlocks = merge.main.RemovedBlocks(merge.merged)
+	next.Moves = merge.main.Moves(merge.merged, merge.files, resources)
 	index := map[request.RootID]int{}
 	for _, resource := range merge.main.Affected(t.Keys, merge.merged, merge.files, resources) {
 		if _, listed := index[resource.Root]; !listed {

@@ -39,6 +39,8 @@ type ManualMR struct {
 	store.ManualMR
 	// Hidden counts the other roots.
 	Hidden int
+	// HiddenStranded counts the stranded resources and open requests, and the moves, that the actor may not read.
+	HiddenStranded int
 	// ReleaseRefusal says why the actor cannot release it, or is nil.
 	ReleaseRefusal error
 	// StepUp names an environment if its sign-in rule is all that keeps them from releasing it, and is otherwise "".
@@ -80,7 +82,7 @@ func (s *Service) List(ctx context.Context, a access.Actor) ([]ManualMR, error) 
 		if err != nil {
 			return nil, err
 		}
-		if len(m.Roots)+m.Hidden > 0 || m.Problem != "" {
+		if len(m.Roots)+m.Hidden+m.HiddenStranded > 0 || m.Strands() || m.Problem != "" {
 			list = append(list, m)
 		}
 	}
@@ -102,6 +104,7 @@ func (s *Service) Get(ctx context.Context, a access.Actor, number int) (ManualMR
 		return slices.ContainsFunc(root.Resources, func(id request.ResourceID) bool { return !a.SeesWholeRoot(id) })
 	})
 	m.Hidden = len(stored.Roots) - len(m.Roots)
+	m.hideStranded(a)
 	return m, nil
 }
 
