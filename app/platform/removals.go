@@ -78,7 +78,11 @@ func (s *Snapshot) groupByBlock(gone func(stranded.Block) bool, resources []requ
 		}
 	}
 	for _, r := range open {
-		if group := groupOf(r.Resource, r.Slot); group != nil {
+		group := groupOf(r.Resource, r.Slot)
+		if group == nil && r.Transfers() {
+			group = groupOf(r.Destination(), r.DestinationSlot())
+		}
+		if group != nil {
 			group.Requests = append(group.Requests, stranded.Request{ID: r.ID, Resource: r.Resource})
 		}
 	}

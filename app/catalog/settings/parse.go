@@ -55,6 +55,9 @@ func Parse(src []byte) (*Settings, []Kind, error) {
 	for _, block := range file.Environments {
 		p.report(label("environment", block.Name), p.addRequirements(block))
 	}
+	for _, block := range file.Teams {
+		p.report(label("team", block.Name), p.addTeamValues(block))
+	}
 	p.report("promotion_order", p.setPromotionOrder(file.Promotion))
 	p.report("policy", p.addPolicy(file.Policy))
 	for _, block := range file.Reviewers {

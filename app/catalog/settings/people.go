@@ -26,6 +26,8 @@ type Team struct {
 	Members
 	// Leads are members too, and decide for the team.
 	Leads Members
+	// Values reach the modules of the team's resources.
+	Values TeamValues
 }
 
 // Reviewers are the people who review an area.
@@ -94,6 +96,9 @@ type teamBlock struct {
 	Groups  []string       `hcl:"groups,optional"`
 	Members []string       `hcl:"members,optional"`
 	Leads   []membersBlock `hcl:"leads,block"`
+
+	Values   *valuesBlock    `hcl:"values,block"`
+	ValuesIn []valuesInBlock `hcl:"values_in,block"`
 }
 
 func (m *Members) add(groups, emails []string) error {
