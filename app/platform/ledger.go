@@ -69,9 +69,9 @@ func (l Ledger) Capacity() *settings.Capacity { return l.capacity }
 
 func (l Ledger) drawOf(kind string, v version) draw {
 	if !v.exists || !l.capacity.AppliesTo(kind, v.target) {
-		return draw{team: v.team}
+		return draw{team: v.id.Team}
 	}
-	return draw{team: v.team, Use: l.capacity.UseOf(kind, v.vars)}
+	return draw{team: v.id.Team, Use: l.capacity.UseOf(kind, v.vars)}
 }
 
 // Pools lists the pool that everyone shares, and those of the groups and of these teams, as far as they have totals.

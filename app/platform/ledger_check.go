@@ -13,19 +13,28 @@ import (
 // Demand is what a request would leave a resource with.
 type Demand struct {
 	Resource request.ResourceID
-	Slot     request.Slot
-	Values   request.Content
-	// Team is the one that would have the resource. It differs from Resource's team only in a transfer.
-	Team string
+	// To and Slot are the address and the slot that the resource would have. To differs from Resource only in a transfer.
+	To     request.ResourceID
+	Slot   request.Slot
+	Values request.Content
 }
 
 // DemandOf returns the demand of a request's current revision.
 func DemandOf(r *request.Request) Demand {
-	return Demand{Resource: r.Resource, Slot: r.Slot, Values: r.Current.Edit.After, Team: destination(r).Team}
+	return Demand{Resource: r.Resource, To: r.Destination(), Slot: r.DestinationSlot(), Values: r.Current.Edit.After}
+}
+
+// DemandOfDraft is DemandOf for what has not been stored yet.
+func DemandOfDraft(draft request.Draft) Demand {
+	d := Demand{Resource: draft.Resource, To: draft.Destination(), Slot: draft.Slot, Values: draft.Edit.After}
+	if draft.Move != nil {
+		d.Slot = draft.Move.Slot
+	}
+	return d
 }
 
 // Transfers reports whether the resource would go to another team.
-func (d Demand) Transfers() bool { return d.Team != d.Resource.Team }
+func (d Demand) Transfers() bool { return d.To.Team != d.Resource.Team }
 
 // CheckCapacity returns the pools that a demand draws on, and a conflict if one of them has too little. Ledgers that do not
 // count the resource are passed over. Asking for no more than the resource has, or has pending, is never refused.
@@ -42,7 +51,7 @@ func CheckCapacity(ledgers []Ledger, d Demand) (pools []Pool, refusal error) {
 
 func (l Ledger) check(d Demand) (pools []Pool, refusal error) {
 	kind := d.Resource.Kind
-	wanted := l.forms.version(d.Resource.WithTeam(d.Team), d.Slot, d.Values)
+	wanted := l.forms.version(d.To, d.Slot, d.Values)
 	if !l.capacity.AppliesTo(kind, wanted.target) {
 		return nil, nil
 	}
@@ -51,7 +60,7 @@ func (l Ledger) check(d Demand) (pools []Pool, refusal error) {
 		refusal = l.checkFilled(want, own)
 	}
 	groups := slices.DeleteFunc(slices.Sorted(maps.Keys(want.Amounts)), func(group string) bool { return group == "" || want.Of(group) == 0 })
-	pools = l.pools(own.record, groups, []string{d.Team})
+	pools = l.pools(own.record, groups, []string{d.To.Team})
 	for i := range pools {
 		p := &pools[i]
 		before, amount := *p, p.most(want)

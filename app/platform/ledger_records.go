@@ -19,9 +19,10 @@ type record struct {
 	pending []version
 }
 
-// version is a resource's values at one time, with whose they are and where.
+// version is a resource's values at one time, with its address and its target at that time.
 type version struct {
-	team, target string
+	id     request.ResourceID
+	target string
 	// exists is false before the resource is made, and after it has gone.
 	exists bool
 	// vars has every variable of the module. Where the kind has a fault, it has only those that the values set themselves.
@@ -30,7 +31,7 @@ type version struct {
 
 // version works out the variables of a resource with those values, in its own target.
 func (f *LastForms) version(id request.ResourceID, slot request.Slot, content request.Content) version {
-	v := version{team: id.Team, target: f.main.Catalog.TargetName(id, slot.Target), exists: content.Present}
+	v := version{id: id, target: f.main.Catalog.TargetName(id, slot.Target), exists: content.Present}
 	if !content.Present {
 		return v
 	}
@@ -57,14 +58,14 @@ func (f *LastForms) records(environment string, kinds []string, usage request.Ca
 		r := &usage.Open[i]
 		own := byID[r.Resource]
 		if own == nil {
-			own = byID[destination(r)] // A transfer was published between the reading of the requests and of the resources.
+			own = byID[r.Destination()] // A transfer was published between the reading of the requests and of the resources.
 		}
 		if own == nil {
 			own = &record{id: r.Resource}
 			records = append(records, own)
 		}
 		for _, values := range r.PendingValues() {
-			own.pending = append(own.pending, f.version(destination(r), r.Slot, values))
+			own.pending = append(own.pending, f.version(r.Destination(), r.DestinationSlot(), values))
 		}
 	}
 	for _, kind := range kinds {
@@ -134,6 +135,3 @@ func readEntries(files fs.FS, shared *sharedroot.Map) (*tfvars.Map, error) {
 	}
 	return file.Map(shared.Variable)
 }
-
-// destination is the address that a request leaves its resource at.
-func destination(r *request.Request) request.ResourceID { return r.Resource }

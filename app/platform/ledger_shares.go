@@ -27,17 +27,17 @@ type Share struct {
 func (l Ledger) Shares() []Share {
 	var shares []Share
 	for _, h := range l.holders {
-		shares = append(shares, l.sharesOf(h, h.id.Team)...)
-		if len(h.awaits) > 0 && h.awaits[0].team != h.id.Team {
-			shares = append(shares, l.sharesOf(h, h.awaits[0].team)...)
+		shares = append(shares, l.sharesOf(h, h.id)...)
+		if len(h.pending) > 0 && h.pending[0].id.Team != h.id.Team {
+			shares = append(shares, l.sharesOf(h, h.pending[0].id)...)
 		}
 	}
 	slices.SortStableFunc(shares, func(x, y Share) int { return cmp.Compare(x.Resource.String(), y.Resource.String()) })
 	return shares
 }
 
-// sharesOf returns a team's share of a resource in each group that it draws on.
-func (l Ledger) sharesOf(h holder, team string) []Share {
+// sharesOf returns a resource's share under one of its addresses, in each group that it draws on.
+func (l Ledger) sharesOf(h holder, address request.ResourceID) []Share {
 	groups := slices.Collect(maps.Keys(h.holds.Amounts))
 	for _, d := range h.awaits {
 		groups = slices.AppendSeq(groups, maps.Keys(d.Amounts))
@@ -46,14 +46,14 @@ func (l Ledger) sharesOf(h holder, team string) []Share {
 
 	var shares []Share
 	for _, group := range slices.Compact(groups) {
-		own := Pool{Team: team, Group: group}
+		own := Pool{Team: address.Team, Group: group}
 		own.add(h)
 		share := Share{
-			Resource: h.id.WithTeam(team),
+			Resource: address,
 			Part:     Pool{Capacity: l.capacity, Environment: l.environment, Group: group, Held: own.Held, Pending: own.Pending},
 			held:     h.held,
 		}
-		if team != h.id.Team {
+		if address.Team != h.id.Team {
 			share.FromTeam = h.id.Team
 		}
 		if own.Held+own.Pending > 0 {

@@ -95,7 +95,8 @@ func (b *books) asking(address, values, want string) {
 func (b *books) askingFor(team, address, values, want string) {
 	b.t.Helper()
 	id, slot := place(address)
-	_, err := platform.CheckCapacity(b.ledgers(), platform.Demand{Resource: id, Slot: slot, Values: request.Holding(lines(values)), Team: team})
+	demand := platform.Demand{Resource: id, To: id.WithTeam(team), Slot: slot, Values: request.Holding(lines(values))}
+	_, err := platform.CheckCapacity(b.ledgers(), demand)
 	if !strings.Contains(fmt.Sprint(err), want) {
 		b.t.Errorf("%s with %s is told %v, want %s", address, values, err, want)
 	}
@@ -205,4 +206,21 @@ func TestOnlyTheReceivingTeamsLimitCanRefuseATransfer(t *testing.T) {
 	b.askingFor("beta", "alpha/quota/small", "gpus = 4", accepted)
 	b.askingFor("beta", "alpha/quota/large", "gpus = 5", "This transfer would add 5 to the gpus of team beta in dev, and that team's limit "+
 		"has no room for it now. Ask team beta to make room, or ask the platform team to raise the limit.")
+}
+
+func TestAnOpenTransferIsPendingForTheReceivingTeamAlone(t *testing.T) {
+	b := newBooks(t, `capacity "gpus" {;total = 16;per_team = 6;by = "gpu_type";totals = { a100 = 8 };counts "quota" { field = "gpus" };}`)
+	b.hold("alpha/quota/a", "gpus = 4")
+	b.open("alpha/quota/a", "gpus = 4")
+	to, _ := place("beta/quota/renamed")
+	b.usage.Open[0].Move = &request.Move{To: to}
+	b.poolsAre("gpus in dev: 4 0 12", "a100 gpus in dev: 4 0 4", "gpus of team alpha in dev: 4 0 2", "gpus of team beta in dev: 0 4 2")
+	b.asking("beta/quota/b", "gpus = 3", "only 2 free of the 6 gpus of team beta")
+	shares := b.ledgers()[0].Shares()
+	if len(shares) != 2 || shares[0].Part.Held != 4 || shares[1].Resource != to || shares[1].FromTeam != "alpha" || shares[1].Part.Pending != 4 {
+		t.Errorf("the shares are %+v", shares)
+	}
+
+	b.usage.Resources[0].ID = to // It was published after the requests were read.
+	b.poolsAre("gpus in dev: 4 0 12", "a100 gpus in dev: 4 0 4", "gpus of team alpha in dev: 0 0 6", "gpus of team beta in dev: 4 0 2")
 }

@@ -18,7 +18,7 @@ func (vr validator) checkCapacity(ctx context.Context, v *Validation) error {
 	if v.Draft.Action.Ends() {
 		return nil
 	}
-	demand := demandOfDraft(v.Draft)
+	demand := platform.DemandOfDraft(v.Draft)
 	if !v.validValues {
 		demand.Values = v.Draft.Applied
 	}
@@ -27,14 +27,13 @@ func (vr validator) checkCapacity(ctx context.Context, v *Validation) error {
 		return err
 	}
 	v.Pools = pools
+	if demand.Transfers() {
+		v.Pools = sharedOnly(pools) // It is the giving team that asks.
+	}
 	if v.validValues {
 		v.Refusal = shortage
 	}
 	return nil
-}
-
-func demandOfDraft(draft request.Draft) platform.Demand {
-	return platform.Demand{Resource: draft.Resource, Slot: draft.Slot, Values: draft.Edit.After, Team: draft.Resource.Team}
 }
 
 // checkDemand returns what a demand would draw on. shortage is nil if there is enough.
@@ -56,53 +55,24 @@ func (s *Service) capacityAdmissions(draft request.Draft) ([]store.Admission, er
 	if err != nil {
 		return nil, err
 	}
-	return admissionsFor(main, demandOfDraft(draft)), nil
-}
-
-func admissionsFor(main *platform.Snapshot, d platform.Demand) []store.Admission {
+	d := platform.DemandOfDraft(draft)
 	capacities := main.Capacities(d.Resource, d.Slot)
 	if len(capacities) == 0 {
-		return nil
+		return nil, nil
 	}
 	decide := func(inUse request.CapacityUsage) error {
 		_, shortage := platform.CheckCapacity(main.Ledgers(d.Resource.Environment, capacities, inUse), d)
 		return shortage
 	}
-	return []store.Admission{{Kinds: settings.CountedKinds(capacities...), Decide: decide}}
+	return []store.Admission{{Kinds: settings.CountedKinds(capacities...), Decide: decide}}, nil
 }
 
-// room is what the capacities say to a transfer.
-type room struct {
-	// pools are those that the resource would draw on, as far as the actor may see them.
-	pools []platform.Pool
-	// shortage is nil if the receiving team has room.
-	shortage error
-	// admissions repeat the check as the store saves the request.
-	admissions []store.Admission
-}
-
-// transferRoom says whether a team has room for the draft's resource. The totals that teams share never stand in the way.
-func transferRoom(
-	ctx context.Context, db *store.Store, main *platform.Snapshot, a access.Actor, draft request.Draft, toTeam string,
-) (room, error) {
-	demand := demandOfDraft(draft)
-	demand.Team = toTeam
-	pools, shortage, err := checkDemand(ctx, db, main, demand)
-	if err != nil {
-		return room{}, err
-	}
-	return room{pools: shownTo(a, demand, pools), shortage: shortage, admissions: admissionsFor(main, demand)}, nil
-}
-
-// shownTo keeps the receiving team's own pools from someone who sees a transfer only as the giving team does.
-func shownTo(a access.Actor, d platform.Demand, pools []platform.Pool) []platform.Pool {
-	if !d.Transfers() || a.Can(access.See, d.Resource.WithTeam(d.Team)) {
-		return pools
-	}
+// sharedOnly leaves out the pools of single teams.
+func sharedOnly(pools []platform.Pool) []platform.Pool {
 	return slices.DeleteFunc(pools, func(p platform.Pool) bool { return p.Team != "" })
 }
 
-// addPools adds what an open request draws on to its page.
+// addPools adds what an open request draws on to its page. A transfer's giving team does not see the receiving team's limit.
 func (s *Service) addPools(ctx context.Context, a access.Actor, page *RequestPage) error {
 	if page.Current.Destroys() {
 		return nil
@@ -116,13 +86,9 @@ func (s *Service) addPools(ctx context.Context, a access.Actor, page *RequestPag
 	if err != nil {
 		return err
 	}
-	page.Pools = shownTo(a, demand, pools)
+	page.Pools = pools
+	if demand.Transfers() && !a.Can(access.See, demand.To) {
+		page.Pools = sharedOnly(pools)
+	}
 	return nil
-}
-
-// poolsFor is checkDemand for a resource that records no target.
-func poolsFor(
-	ctx context.Context, db *store.Store, main *platform.Snapshot, id request.ResourceID, values request.Content,
-) (pools []platform.Pool, shortage, err error) {
-	return checkDemand(ctx, db, main, platform.Demand{Resource: id, Values: values, Team: id.Team})
 }

@@ -92,7 +92,11 @@ func (s *Service) RequestPage(ctx context.Context, a access.Actor, id request.ID
 		page.AskAgain = canAskAgain(a, &d.Request)
 		return page, s.addResult(ctx, a, &page)
 	}
-	return page, s.addPoolsAndLeases(ctx, &page)
+	page.Leases, err = leasesOf(ctx, s.store, page.Resource)
+	if err != nil {
+		return RequestPage{}, err
+	}
+	return page, s.addPools(ctx, a, &page)
 }
 
 func (s *Service) addResult(ctx context.Context, a access.Actor, page *RequestPage) error {
@@ -124,19 +128,4 @@ func filterChanges(changes []plan.Change, options PageOptions) []plan.Change {
 		}
 		return !matches(texts...)
 	})
-}
-
-func (s *Service) addPoolsAndLeases(ctx context.Context, page *RequestPage) error {
-	main, err := s.source.Main()
-	if err != nil {
-		return err
-	}
-	if !page.Current.Destroys() {
-		page.Pools, _, err = poolsFor(ctx, s.store, main, page.Resource, page.Current.Edit.After)
-		if err != nil {
-			return err
-		}
-	}
-	page.Leases, err = leasesOf(ctx, s.store, page.Resource)
-	return err
 }
