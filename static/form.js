@@ -140,7 +140,7 @@
     for (const move of moves) move.edited.add(target.name);
     saveDraft({ submitted: false });
     previewIsDue = true;
-    if (target.closest("#place")) askForFields({ intent: "preview" });
+    if (target.closest("#place, #target")) askForFields({ intent: "preview" });
     else catchUpIn(typingPause);
   });
 

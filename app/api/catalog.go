@@ -1,11 +1,13 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 )
 
@@ -20,6 +22,17 @@ type Offering struct {
 	Fields      []Field         `json:"fields"`
 	Presets     []string        `json:"presets,omitempty" doc:"The names of ready-made sets of values."`
 	Schema      json.RawMessage `json:"schema" doc:"A JSON Schema (draft 2020-12) for the values of a new resource, with their types, defaults, choices and limits."`
+	Targets     []OfferedTarget `json:"targets,omitempty" doc:"The accounts, regions or clusters that the team can put it in. The fields and the schema above are those of the first."`
+}
+
+// OfferedTarget is an account, a region or a cluster that a new resource can go in.
+type OfferedTarget struct {
+	Name        string          `json:"name"`
+	Title       string          `json:"title,omitempty"`
+	Description string          `json:"description,omitempty"`
+	Default     bool            `json:"default,omitempty" doc:"True for the target of a request that names none."`
+	Fields      []Field         `json:"fields,omitempty" doc:"The fields in this target, if its schema differs from the offering's."`
+	Schema      json.RawMessage `json:"schema,omitempty" doc:"The schema of the values in this target, if it differs from the offering's."`
 }
 
 // Field is one question of a form.
@@ -49,9 +62,29 @@ func (s *server) catalog(_ context.Context, a access.Actor, _ *struct{}) (*catal
 		if err != nil {
 			return nil, err
 		}
-		out.Body = append(out.Body, offering)
+		out.Body = addOffering(out.Body, offering, form.Target)
 	}
 	return out, nil
+}
+
+// addOffering adds the offering of one target, which may be nil. Those of the same place follow each other, and become one.
+func addOffering(list []Offering, o Offering, target *settings.Target) []Offering {
+	samePlace := func(other Offering) bool {
+		return other.Environment == o.Environment && other.Team == o.Team && other.Kind == o.Kind
+	}
+	if len(list) == 0 || !samePlace(list[len(list)-1]) {
+		list = append(list, o)
+	}
+	if target == nil {
+		return list
+	}
+	last := &list[len(list)-1]
+	offered := OfferedTarget{Name: target.Name, Title: target.Title, Description: target.Description, Default: target.Default}
+	if !bytes.Equal(o.Schema, last.Schema) {
+		offered.Fields, offered.Schema = o.Fields, o.Schema
+	}
+	last.Targets = append(last.Targets, offered)
+	return list
 }
 
 func offeringOf(form *catalog.Form) (Offering, error) {

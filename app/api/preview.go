@@ -27,6 +27,7 @@ type Preview struct {
 
 	Action    string     `json:"action" doc:"What the request would do. A sync of a file that has never been applied becomes a create."`
 	Resource  string     `json:"resource" doc:"The resource's address, ENV/TEAM/KIND/NAME."`
+	Target    string     `json:"target,omitempty" doc:"The account, region or cluster that the resource is in or would go in."`
 	FullNames []FullName `json:"full_names" doc:"The names that the real thing has or would get, such as a bucket's name with its prefix."`
 
 	Values            []Value       `json:"values" doc:"The value that each field would have. It is empty for a request to delete or forget."`
@@ -137,6 +138,9 @@ func previewOf(run *requests.DryRun) Preview {
 		File:              fileOf(draft, run.Edit),
 		Capacity:          []PoolUse{},
 		Cost:              run.Cost,
+	}
+	if target := run.Targets.Chosen; target != nil {
+		out.Target = target.Name
 	}
 	for _, name := range draft.Names {
 		out.FullNames = append(out.FullNames, FullName{Scope: name.Scope, Name: name.Name})

@@ -24,6 +24,7 @@ type Request struct {
 	Team         string      `json:"team"`
 	Kind         string      `json:"kind"`
 	Name         string      `json:"name"`
+	Target       string      `json:"target,omitempty" doc:"The account, region or cluster that the resource is in, if its environment has several."`
 	Reason       string      `json:"reason"`
 	Ticket       string      `json:"ticket,omitempty"`
 	Caveat       string      `json:"caveat,omitempty" doc:"What a promotion, a roll back or keep_drift does not do, such as copying data."`
@@ -83,6 +84,7 @@ type Submission struct {
 	Team        string                     `json:"team"`
 	Kind        string                     `json:"kind"`
 	Name        string                     `json:"name"`
+	Target      string                     `json:"target,omitempty" doc:"The account, region or cluster for a new resource. The catalog lists the choices. You can leave it out if there is a default, or only one."`
 	Values      map[string]json.RawMessage `json:"values,omitempty" doc:"The value of each field. The catalog has their schema. An update changes only the fields that you send."`
 	Typed       map[string]string          `json:"typed,omitempty" doc:"Use this instead of values to send each field as text. Sutler reads the text as the form does."`
 	Preset      string                     `json:"preset,omitempty" doc:"The name of a preset to start from. What you send in values or typed replaces the preset's values."`
@@ -162,6 +164,7 @@ func submissionOf(body Submission) (requests.Submission, error) {
 		Ticket:   body.Ticket,
 		Until:    body.ExpiresAt,
 		Confirm:  body.Confirm,
+		Target:   request.CleanName(body.Target),
 	}, nil
 }
 
@@ -228,6 +231,7 @@ func (s *server) requestOf(r request.Request) Request {
 		Team:         r.Resource.Team,
 		Kind:         r.Resource.Kind,
 		Name:         r.Resource.Name,
+		Target:       s.portal.Offers.TargetName(r.Resource, r.Slot),
 		Reason:       r.Reason,
 		Ticket:       r.Ticket,
 		Caveat:       r.Source.Caveat(),

@@ -20,6 +20,7 @@ type Resource struct {
 	Team        string                     `json:"team"`
 	Kind        string                     `json:"kind"`
 	Name        string                     `json:"name"`
+	Target      string                     `json:"target,omitempty" doc:"The account, region or cluster that it is in, if its environment has several."`
 	Values      map[string]json.RawMessage `json:"values" doc:"The values that were last applied, with defaults filled in."`
 	Status
 	Checking      bool             `json:"checking" doc:"True from a refresh until its check for changes outside Sutler has ended."`
@@ -59,6 +60,7 @@ type resourceOutput struct{ Body Resource }
 type Listed struct {
 	ID          string    `json:"id" doc:"The resource's address, ENV/TEAM/KIND/NAME."`
 	URL         string    `json:"url" doc:"The resource's page."`
+	Target      string    `json:"target,omitempty" doc:"The account, region or cluster that it is in, if its environment has several."`
 	LastRequest string    `json:"last_request"`
 	AppliedAt   time.Time `json:"applied_at,omitzero"`
 	Status
@@ -147,6 +149,7 @@ func (s *server) listedOf(r resources.Resource) Listed {
 	return Listed{
 		ID:          r.ID.String(),
 		URL:         s.guard.BaseURL + "/resources/" + r.ID.String(),
+		Target:      r.TargetName(),
 		LastRequest: string(r.LastRequest),
 		AppliedAt:   r.AppliedAt,
 		Status:      statusOf(r.Status),
@@ -163,6 +166,7 @@ func (s *server) resource(ctx context.Context, a access.Actor, in *ResourcePath)
 		Team:         r.ID.Team,
 		Kind:         r.ID.Kind,
 		Name:         r.ID.Name,
+		Target:       r.TargetName(),
 		Values:       r.Values,
 		Status:       statusOf(r.Status),
 		Checking:     r.Checking,

@@ -12,11 +12,12 @@ import (
 type Filter struct {
 	Words       string `query:"q" doc:"Words to search for. A result has all of them."`
 	Environment string `query:"environment"`
+	Target      string `query:"target"`
 	Kind        string `query:"kind"`
 }
 
 func (f Filter) search(team string) listing.Search {
-	return listing.Search{Text: f.Words, Environment: f.Environment, Team: team, Kind: f.Kind}
+	return listing.Search{Text: f.Words, Environment: f.Environment, Target: f.Target, Team: team, Kind: f.Kind}
 }
 
 // Query encodes names and values, and leaves out the blank ones.
@@ -32,7 +33,7 @@ func Query(pairs ...string) string {
 
 // nextLink returns the Link header for a list's next page. pairs are more names and values of its query.
 func (s *server) nextLink(path string, f Filter, pairs ...string) string {
-	query := Query(append(pairs, "q", f.Words, "environment", f.Environment, "kind", f.Kind)...)
+	query := Query(append(pairs, "q", f.Words, "environment", f.Environment, "target", f.Target, "kind", f.Kind)...)
 	return "<" + s.guard.BaseURL + Prefix + path + "?" + query + `>; rel="next"`
 }
 

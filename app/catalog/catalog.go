@@ -42,7 +42,7 @@ func Load(repo fs.FS) (*Catalog, error) {
 	}
 	c := &Catalog{Settings: *parsed}
 	for _, declared := range kinds {
-		c.Kinds = append(c.Kinds, newKind(declared))
+		c.Kinds = append(c.Kinds, newKind(&c.Settings, declared))
 	}
 	sharedroot.Link(c.SharedMaps())
 	for _, kind := range c.Kinds {

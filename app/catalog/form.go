@@ -4,6 +4,7 @@ import (
 	"io/fs"
 
 	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/catalog/sharedroot"
 	"github.com/sutler-portal/sutler/app/core/request"
 )
@@ -14,6 +15,8 @@ type Form struct {
 	Kind *Kind
 	// Shared is the map that the resource is an entry of, or nil if it has a file of its own.
 	Shared *sharedroot.Map
+	// Target is the one that the resource is in, or nil.
+	Target *settings.Target
 }
 
 // Form returns the form for a resource of the kind. at is its slot, or the zero Slot while it has none.
@@ -23,11 +26,15 @@ func (k *Kind) Form(repo fs.FS, id request.ResourceID, at request.Slot) (*Form, 
 	if err != nil {
 		return nil, err
 	}
-	slot, err := root.FormSlot(repo, id, at)
+	target, err := k.settings.TargetOf(id, at.Target)
 	if err != nil {
 		return nil, err
 	}
-	return &Form{Form: forms.New(&k.definition, id, slot), Kind: k, Shared: k.Shared[id.Environment]}, nil
+	slot, err := root.FormSlot(repo, id, at, k.settings.TargetName(id, at.Target))
+	if err != nil {
+		return nil, err
+	}
+	return &Form{Form: forms.New(&k.definition, id, slot), Kind: k, Shared: k.Shared[id.Environment], Target: target}, nil
 }
 
 // ModuleForm returns the form of the module in dir, with nothing set by a server or a platform team.

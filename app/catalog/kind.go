@@ -42,6 +42,7 @@ type Kind struct {
 	// Broken says why the kind cannot be used anywhere. It is meant for the platform team.
 	Broken error
 
+	settings   *settings.Settings
 	definition forms.Definition
 	// own is the root of a kind with a Dir, and outputHelp has the descriptions of its outputs.
 	own        *ownroot.Root
@@ -54,11 +55,11 @@ type Kind struct {
 type slotRoot interface {
 	// SlotModule returns a module that has a variable for each value of a resource.
 	SlotModule() *tfmodule.Module
-	// FormSlot describes one resource's slot to its form.
-	FormSlot(repo fs.FS, id request.ResourceID, at request.Slot) (forms.Slot, error)
+	// FormSlot describes one resource's slot to its form. target is the one that the resource is in, or "".
+	FormSlot(repo fs.FS, id request.ResourceID, at request.Slot, target string) (forms.Slot, error)
 }
 
-func newKind(declared settings.Kind) *Kind {
+func newKind(all *settings.Settings, declared settings.Kind) *Kind {
 	return &Kind{
 		Name:            declared.Name,
 		Title:           forms.Label(declared.Name),
@@ -69,6 +70,7 @@ func newKind(declared settings.Kind) *Kind {
 		Dir:             declared.Dir,
 		Include:         declared.Include,
 		Shared:          declared.Shared,
+		settings:        all,
 		formFile:        declared.FormFile,
 		usageFile:       declared.UsageFile,
 	}

@@ -27,6 +27,7 @@ func (cmd Attention) Run(ctx context.Context, t Terminal) error {
 type SyncAll struct {
 	Kind        string `arg:"" predictor:"kind" help:"The kind whose module has changed."`
 	Environment string `short:"e" aliases:"env" predictor:"environment" help:"Only this environment."`
+	InTarget    string `name:"target" placeholder:"NAME" help:"Only this account, region or cluster."`
 	Team        string `short:"t" help:"Only this team."`
 
 	Output     `embed:""`
@@ -35,7 +36,7 @@ type SyncAll struct {
 
 // Run opens a sync request for each root whose module has changed. It fails if any resource was refused.
 func (cmd SyncAll) Run(ctx context.Context, t Terminal) error {
-	query := Narrowing{Environment: cmd.Environment, Kind: cmd.Kind}.query("team", cmd.Team)
+	query := Narrowing{Environment: cmd.Environment, InTarget: cmd.InTarget, Kind: cmd.Kind}.query("team", cmd.Team)
 	rollout, err := ask[api.Rollout](ctx, t, cmd.Connection, call{path: "/attention/sync" + query, body: noBody})
 	if err != nil {
 		return err

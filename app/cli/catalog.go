@@ -20,6 +20,7 @@ type Catalog struct {
 	Kind        string `arg:"" optional:"" predictor:"kind" help:"A type of resource, such as bucket, to show its fields. You can also write ENV/TEAM/KIND."`
 	Environment string `short:"e" aliases:"env" predictor:"environment" help:"Only this environment. Defaults and limits can differ between environments."`
 	Team        string `short:"t" help:"Only this team."`
+	InTarget    string `name:"target" placeholder:"NAME" help:"Only this account, region or cluster."`
 	JSON        bool   `xor:"format" help:"Print JSON."`
 	Schema      bool   `xor:"format" help:"Print only the JSON Schema of that type's values."`
 
@@ -43,8 +44,9 @@ func (cmd Catalog) Run(ctx context.Context, t Terminal) error {
 		return err
 	}
 	offerings := slices.DeleteFunc(slices.Clone(all), func(o api.Offering) bool { return !cmd.matches(o) })
+	offerings = inTarget(offerings, request.CleanName(cmd.InTarget))
 	switch {
-	case len(offerings) == 0 && cmd.Kind+cmd.Environment+cmd.Team != "":
+	case len(offerings) == 0 && cmd.Kind+cmd.Environment+cmd.Team+cmd.InTarget != "":
 		return fail(ExitNotFound, "Nothing that you can request matches that. `sutler catalog` lists what you can request.")
 	case cmd.JSON:
 		return printJSON(t.Out, offerings)
@@ -112,6 +114,9 @@ func printSchema(t Terminal, offerings []api.Offering) error {
 	if others := placesThatDiffer(offerings); len(others) > 0 {
 		return fail(ExitInvalid, "The schema depends on the environment or the team. Name them, as in: sutler catalog %s --schema", others[0])
 	}
+	if target := targetThatDiffers(offerings); target != "" {
+		return fail(ExitInvalid, "The schema depends on the target. Name one, as in: --target %s", target)
+	}
 	return printJSON(t.Out, offerings[0].Schema)
 }
 
@@ -137,6 +142,7 @@ func (s *sheet) offering(offerings []api.Offering) error {
 		s.heading("Presets")
 		s.line("  " + strings.Join(o.Presets, ", "))
 	}
+	s.targets(offerings)
 	s.heading("To request one")
 	s.line("  sutler request " + place(o) + "NAME FIELD=VALUE --reason TEXT")
 	if others := placesThatDiffer(offerings); len(others) > 0 {

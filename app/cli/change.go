@@ -60,6 +60,7 @@ func (cmd RollBack) Run(ctx context.Context, t Terminal) error {
 
 // Promote is `sutler promote`.
 type Promote struct {
+	Placing `embed:""`
 	Editing `embed:""`
 }
 
@@ -77,7 +78,7 @@ func (cmd Promote) Run(ctx context.Context, t Terminal) error {
 	if err != nil {
 		return err
 	}
-	s := api.Submission{Action: next.Action, PromoteFrom: id.Environment}
+	s := api.Submission{Action: next.Action, PromoteFrom: id.Environment, Target: cmd.InTarget}
 	id.Environment = next.Environment
 	cmd.Resource = id.String()
 	return cmd.edit(ctx, t, s)
@@ -88,12 +89,14 @@ type Import struct {
 	Resource   string `arg:"" predictor:"place" help:"The address that the resource gets, ENV/TEAM/KIND/NAME."`
 	Answers    `embed:""`
 	Ending     `embed:""`
+	Placing    `embed:""`
 	Submitting `embed:""`
 }
 
 // Run requests that Sutler manage something that exists.
 func (cmd Import) Run(ctx context.Context, t Terminal) error {
-	return cmd.submit(ctx, t, cmd.Resource, cmd.Answers, api.Submission{Action: string(request.Import), ExpiresAt: cmd.Until})
+	s := api.Submission{Action: string(request.Import), Target: cmd.InTarget, ExpiresAt: cmd.Until}
+	return cmd.submit(ctx, t, cmd.Resource, cmd.Answers, s)
 }
 
 // Sync is `sutler sync`.

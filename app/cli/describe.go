@@ -51,6 +51,7 @@ func age(since time.Time) string {
 func (s *sheet) summary(r api.Request) {
 	s.line(r.Title)
 	s.line("  Request", r.ID+"  "+r.URL)
+	s.note("Target", r.Target)
 	s.line("  Progress", progress(r))
 	s.line("  Status", withValue(r.Phase)+". "+r.WaitingFor)
 	s.line("  Since", age(r.WaitingSince)+" ago")

@@ -44,6 +44,7 @@ func (cmd Submitting) preview(ctx context.Context, c client, t Terminal, s api.S
 func (s *sheet) preview(p api.Preview) {
 	s.line("Sutler would accept this request. Nothing was submitted.")
 	s.line("  Request", request.Action(p.Action).Traits().Verb+" "+p.Resource)
+	s.note("Target", p.Target)
 	for _, name := range p.FullNames {
 		s.line("  Full name", name.Name)
 	}

@@ -14,12 +14,13 @@ import (
 // Narrowing holds the filters that requests, resources and endpoints share.
 type Narrowing struct {
 	Environment string `short:"e" aliases:"env" predictor:"environment" help:"Only this environment."`
+	InTarget    string `name:"target" placeholder:"NAME" help:"Only this account, region or cluster."`
 	Kind        string `short:"k" predictor:"kind" help:"Only this type of resource, such as bucket."`
 }
 
 // query writes the filters, and further pairs of a name and a value, as a URL's query. It leaves out the blank ones.
 func (n Narrowing) query(pairs ...string) string {
-	return "?" + api.Query(append(pairs, "environment", n.Environment, "kind", n.Kind)...)
+	return "?" + api.Query(append(pairs, "environment", n.Environment, "target", n.InTarget, "kind", n.Kind)...)
 }
 
 // List is `sutler list`.

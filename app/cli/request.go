@@ -17,6 +17,7 @@ type Request struct {
 	Resource string `arg:"" predictor:"place" help:"The resource's address, ENV/TEAM/KIND/NAME, such as dev/alpha/bucket/datasets."`
 	Answers  `embed:""`
 	Ending   `embed:""`
+	Placing  `embed:""`
 
 	Action      string `default:"create" predictor:"action" help:"One of create, update, sync, import, delete and forget. The default is create."`
 	Confirm     string `placeholder:"NAME" help:"To delete or forget a resource, repeat its name here."`
@@ -30,6 +31,7 @@ type Request struct {
 func (cmd Request) Run(ctx context.Context, t Terminal) error {
 	s := api.Submission{
 		Action:      cmd.Action,
+		Target:      cmd.InTarget,
 		ExpiresAt:   cmd.Until,
 		Confirm:     cmd.Confirm,
 		PromoteFrom: cmd.PromoteFrom,
@@ -48,6 +50,11 @@ type Answers struct {
 // Ending makes what a request adds temporary.
 type Ending struct {
 	Until string `placeholder:"END" help:"Make the new resource, or the added amount, temporary. Give an end date such as Friday or 2030-01-31, or a length of time such as 30d."`
+}
+
+// Placing chooses where a new resource goes.
+type Placing struct {
+	InTarget string `name:"target" placeholder:"NAME" help:"The account, region or cluster for a new resource, where there is a choice. sutler catalog KIND lists the targets."`
 }
 
 // Submitting is what every command that submits a request shares.

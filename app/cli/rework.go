@@ -106,6 +106,7 @@ func (cmd ForgetInstead) Run(ctx context.Context, t Terminal) error {
 type Amend struct {
 	Ref     `embed:""`
 	Answers `embed:""`
+	Placing `embed:""`
 	Reason  string  `short:"r" placeholder:"TEXT" help:"Why you edit the request. It is shown on the request's timeline."`
 	Ticket  *string `placeholder:"TEXT" help:"A new reference to a ticket. An empty text removes the ticket."`
 	Until   *string `placeholder:"END" help:"A new end date, such as Friday, 2030-01-31 or 30d. An empty text removes the end date."`
@@ -129,6 +130,7 @@ func (cmd Amend) Run(ctx context.Context, t Terminal) error {
 		Values:    values,
 		Typed:     typed,
 		Preset:    cmd.Preset,
+		Target:    cmd.InTarget,
 		Ticket:    cmd.Ticket,
 		ExpiresAt: cmd.Until,
 		Reason:    cmd.Reason,

@@ -47,6 +47,7 @@ func (cmd Inspecting) inspect(ctx context.Context, t Terminal, refresh bool) err
 func (s *sheet) resource(r api.Resource) {
 	id := request.ResourceID{Environment: r.Environment, Team: r.Team, Kind: r.Kind, Name: r.Name}.String()
 	s.line(id)
+	s.note("Target", r.Target)
 	s.line("  Status", withValue(r.Sync))
 	s.note("", r.SyncDetail)
 	if failure := r.CheckFailure; failure != nil {

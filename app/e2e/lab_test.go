@@ -178,7 +178,7 @@ func byHandEnv(s *Server) []string {
 	s.T.Helper()
 	credentials, err := config.Load(filepath.Join(lab(s.T, "DIR"), "server.hcl"))
 	Must(s.T, err)
-	variables, _ := credentials.For(request.ResourceID{Kind: "dns"}, config.PlanPhase)
+	variables, _ := credentials.For(config.Subject{ResourceID: request.ResourceID{Kind: "dns"}}, config.PlanPhase)
 	s.Write("cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", lab(s.T, "PROVIDERS")))
 	env := []string{"TF_CLI_CONFIG_FILE=" + filepath.Join(s.Scratch, "cli.tfrc")}
 	for name, value := range variables {

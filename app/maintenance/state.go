@@ -109,7 +109,7 @@ func pullState(ctx context.Context, s installation.Settings, id request.Resource
 	if err != nil {
 		return nil, err
 	}
-	env, _, _, err := file.Fetch(ctx, id, config.PlanPhase, runner.Helper)
+	env, _, _, err := file.Fetch(ctx, config.Subject{ResourceID: id, Target: root.Form.TargetName()}, config.PlanPhase, runner.Helper)
 	if err != nil {
 		return nil, err
 	}

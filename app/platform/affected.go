@@ -12,8 +12,8 @@ import (
 // differ, and those whose file next adds. files are the ones that differ. It runs nothing, and leaves out the roots that Sutler
 // does not apply.
 func (s *Snapshot) Affected(ring *keys.Ring, next *Snapshot, files []string, stored []request.Resource) (affected []request.Resource) {
-	// The roots of a kind in an environment differ only in their values, so one stands for all.
-	codeDiffers := map[[2]string]bool{}
+	// A team's roots of a kind in one target of an environment differ only in their values, so one stands for all.
+	codeDiffers := map[[4]string]bool{}
 	known := map[request.ResourceID]bool{}
 	for _, resource := range stored {
 		id := resource.ID
@@ -23,7 +23,10 @@ func (s *Snapshot) Affected(ring *keys.Ring, next *Snapshot, files []string, sto
 		}
 		was := s.Locate(resource)
 		is := next.Locate(was)
-		group := [2]string{id.Environment, id.Kind}
+		group := [4]string{id.Environment, id.Kind, was.Slot.Target, id.Team}
+		if s.CheckTarget(id, was.Slot) != nil || next.CheckTarget(id, is.Slot) != nil {
+			group[2] = "/" + id.String() // The fault may be in its own file, so it stands for no other.
+		}
 		if _, compared := codeDiffers[group]; !compared {
 			codeDiffers[group] = s.inputsOf(ring, was) != next.inputsOf(ring, is)
 		}

@@ -63,7 +63,7 @@ func sameValues(a, b string) bool {
 
 // inputsOf is "" where the root cannot be gathered.
 func (s *Snapshot) inputsOf(ring *keys.Ring, resource request.Resource) (inputs string) {
-	key := [2]string{string(resource.Root), resource.ID.Kind}
+	key := [3]string{string(resource.Root), resource.ID.Kind, resource.Slot.Target}
 	if seen, found := s.inputs.Load(key); found {
 		inputs, _ = seen.(string)
 		return inputs

@@ -22,21 +22,24 @@ func (s *Snapshot) ForForgetting(id request.ResourceID) *Snapshot {
 		return s
 	}
 	standIn := *s
-	standIn.Files = withEmptyModule{repo: s.Files, hidden: layout.PlatformValues(id.Environment, id.Kind)}
+	standIn.Files = withEmptyModule{repo: s.Files, id: id}
 	standIn.Catalog = s.Catalog.WithModule(standIn.Files, id.Kind, standInDir)
 	standIn.inputs = new(sync.Map)
+	standIn.homes = nil // No setting can say any more where the kind's resources are, and forgetting changes nothing there.
 	return &standIn
 }
 
-// withEmptyModule is a repo with a module in standInDir, and without a file of values that this module would not accept.
+// withEmptyModule is a repo with a module in standInDir, and without the platform values of id's kind, which this module would not accept.
 type withEmptyModule struct {
-	repo   fs.FS
-	hidden string
+	repo fs.FS
+	id   request.ResourceID
 }
 
 func (w withEmptyModule) Open(name string) (fs.File, error) {
 	top, _, _ := strings.Cut(name, "/")
-	if top != standInDir && name != w.hidden {
+	kind, _, ofTarget := layout.ParseTargetValues(w.id.Environment, name)
+	hidden := ofTarget && kind == w.id.Kind || name == layout.PlatformValues(w.id.Environment, w.id.Kind)
+	if top != standInDir && !hidden {
 		return w.repo.Open(name)
 	}
 	return fstest.MapFS{standInDir + "/main.tf": {Data: []byte("# This kind has been removed from sutler.hcl.\n")}}.Open(name)

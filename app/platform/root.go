@@ -55,6 +55,9 @@ func (s *Snapshot) Root(id request.ResourceID, at request.Slot, rootID request.R
 	if err != nil {
 		return nil, err
 	}
+	if err := root.confineToTarget(); err != nil {
+		return nil, err
+	}
 	for _, v := range form.RootVariables() {
 		root.Variables = append(root.Variables, runner.Variable(v))
 	}

@@ -30,6 +30,7 @@ type Source struct {
 
 	catalog  memo[*catalog.Catalog]
 	policies memo[*policy.Set]
+	targets  targetHistory
 }
 
 // NewSource reads from repo. With builtInState, no backend that the repo configures is ever used,
@@ -52,6 +53,8 @@ type Snapshot struct {
 	builtInState bool
 	// inputs remembers what Inputs has worked out.
 	inputs *sync.Map
+	// homes is nil for files that have no history.
+	homes func() (homes, error)
 }
 
 // Main returns the protected branch as it is now.
@@ -107,6 +110,7 @@ func (s *Source) At(commit string) (*Snapshot, error) {
 	}
 	snap := read(files, &s.catalog, &s.policies)
 	snap.Commit, snap.builtInState = commit, s.builtInState
+	snap.homes = func() (homes, error) { return s.targets.at(s.repo, commit) }
 	return snap, nil
 }
 

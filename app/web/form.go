@@ -170,6 +170,7 @@ func readForm(c echo.Context, a access.Actor, open formOpener) (formviews.Form, 
 	}
 	v.Submission.Answers = v.Typed
 	v.Submission.OnPage = true
+	v.Submission.Target = chosenTarget(c, v)
 	v.Submission.Reason = posted.Get("reason")
 	v.Submission.Seen = posted.Get("seen")
 	if posted.Has("ticket") {

@@ -29,6 +29,9 @@ func problemsOfFilledFields(v formviews.Form) []fault.Problem {
 		if p.Field == "name" && !p.InValues {
 			text, isControl = v.Submission.Resource.Name, true
 		}
+		if formviews.IsAboutTarget(p) {
+			text, isControl = v.Submission.Target, true
+		}
 		return isControl && strings.TrimSpace(text) == ""
 	})
 }

@@ -21,6 +21,7 @@ func searchIn(c echo.Context) listing.Search {
 	return listing.Search{
 		Text:        c.QueryParam("q"),
 		Environment: c.QueryParam("environment"),
+		Target:      c.QueryParam("target"),
 		Team:        c.QueryParam("team"),
 		Kind:        c.QueryParam("kind"),
 	}

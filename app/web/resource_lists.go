@@ -53,6 +53,7 @@ func (s resourceHandlers) syncAll(c echo.Context, a access.Actor) error {
 	within := listing.Search{
 		Text:        c.FormValue("q"),
 		Environment: c.FormValue("environment"),
+		Target:      c.FormValue("target"),
 		Team:        c.FormValue("team"),
 		Kind:        c.FormValue("kind"),
 	}

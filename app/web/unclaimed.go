@@ -15,7 +15,9 @@ import (
 )
 
 func (s resourceHandlers) unclaimed(c echo.Context, a access.Actor) error {
-	list, err := s.portal.Ownership.Unclaimed(c.Request().Context(), a, searchIn(c), numberIn(c, "page"))
+	search := searchIn(c)
+	search.Target = "" // The page's forms do not carry that filter, and must not act on more than it shows.
+	list, err := s.portal.Ownership.Unclaimed(c.Request().Context(), a, search, numberIn(c, "page"))
 	if err != nil {
 		return err
 	}
@@ -23,6 +25,7 @@ func (s resourceHandlers) unclaimed(c echo.Context, a access.Actor) error {
 	if err != nil {
 		return err
 	}
+	facets.Targets = nil // The environment and the kind say which map an entry is in.
 	return render(c, http.StatusOK, resourceviews.UnclaimedPage(s.frame(c), facets, list))
 }
 

@@ -116,11 +116,14 @@ func (v *Form) backPath() string {
 	return paths.Resource(from)
 }
 
-// Layout digests what the fields look like, which may differ between environments and teams.
+// Layout digests what the fields look like, which may differ between environments, teams and targets.
 func (v *Form) Layout() string {
 	digest := sha256.New()
 	for _, in := range v.controls() {
 		_, _ = fmt.Fprintln(digest, in.Key, in.Control, in.Help, in.Choices) // A hash takes any bytes.
+	}
+	for _, word := range v.targetLayout() {
+		_, _ = fmt.Fprintln(digest, word)
 	}
 	return hex.EncodeToString(digest.Sum(nil)[:8])
 }

@@ -27,7 +27,7 @@ func (v *Form) generalProblems() (messages []string) {
 
 // withLabel puts the name of a problem's field before its message. A form that does not ask for the name has no such field.
 func (v *Form) withLabel(p fault.Problem) string {
-	if p.Field == "name" && !p.InValues {
+	if p.Field == "name" && !p.InValues || IsAboutTarget(p) {
 		return p.Message
 	}
 	return strings.TrimPrefix(p.Field+p.Part+": "+p.Message, ": ")

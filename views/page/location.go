@@ -51,7 +51,7 @@ func (l Location) With(pairs ...string) string {
 // Chosen is a filter's value, as the portal reads it.
 func (l Location) Chosen(name string) string { return request.CleanName(l.Query.Get(name)) }
 
-var filters = []string{"q", "environment", "team", "kind", "phase", "mine"}
+var filters = []string{"q", "environment", "target", "team", "kind", "phase", "mine"}
 
 // Cleared is the URL without its filters, or "" if it has none.
 func (l Location) Cleared() string {

@@ -20,6 +20,7 @@ func rolloutFields(rollout resources.Rollout, at page.Location) [][2]string {
 	return [][2]string{
 		{"kind", rollout.Kind},
 		{"environment", rollout.Environment},
+		{"target", at.Chosen("target")},
 		{"team", at.Chosen("team")},
 		{"q", at.Query.Get("q")},
 	}

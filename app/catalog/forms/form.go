@@ -100,9 +100,16 @@ func (f *Form) whyNotAsked(name string) string {
 	return ""
 }
 
+// TargetVariable tells a module that declares it which target its resource is in. It is not named target, since modules have
+// fields of that name.
+const TargetVariable = "sutler_target"
+
 // setByServer reports whether name is a part of the resource's identity. It is false for a variable that has such a name,
 // and that the slot leaves to the requester.
 func (f *Form) setByServer(name string) bool {
+	if name == TargetVariable {
+		return !f.standalone
+	}
 	if f.standalone || !isIdentity(name) {
 		return false
 	}

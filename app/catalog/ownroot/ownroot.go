@@ -47,13 +47,20 @@ func New(repo fs.FS, dir string, m *tfmodule.Module) (*Root, error) {
 // SlotModule returns the module that has a variable for each value of a resource.
 func (r *Root) SlotModule() *tfmodule.Module { return r.module }
 
-// FormSlot describes a resource's file to its form, with the platform team's values for its environment.
-func (r *Root) FormSlot(repo fs.FS, id request.ResourceID, at request.Slot) (forms.Slot, error) {
-	platform, err := r.readPlatformValues(repo, id)
-	if err != nil {
-		return forms.Slot{}, err
+// FormSlot describes a resource's file to its form, with the platform team's values for its environment and its target.
+func (r *Root) FormSlot(repo fs.FS, id request.ResourceID, at request.Slot, target string) (forms.Slot, error) {
+	platform := tfvars.Values{}
+	for _, file := range layout.PlatformValueFiles(id.Environment, id.Kind, target) {
+		values, err := r.readPlatformValues(repo, file)
+		if err != nil {
+			return forms.Slot{}, err
+		}
+		maps.Copy(platform, values)
 	}
 	identity := forms.PlacedIdentity(id, at.Placement)
+	if target != "" {
+		identity[forms.TargetVariable] = cty.StringVal(target)
+	}
 	maps.DeleteFunc(identity, func(name string, _ cty.Value) bool { return r.module.Variable(name) == nil })
 	return r.slot(identity, platform, at.Placement), nil
 }
@@ -74,8 +81,7 @@ func (r *Root) slot(identity, platform tfvars.Values, placement request.Placemen
 	}
 }
 
-func (r *Root) readPlatformValues(repo fs.FS, id request.ResourceID) (tfvars.Values, error) {
-	file := layout.PlatformValues(id.Environment, id.Kind)
+func (r *Root) readPlatformValues(repo fs.FS, file string) (tfvars.Values, error) {
 	src, err := repofile.ReadOptional(repo, file)
 	if err != nil {
 		return nil, err
@@ -131,5 +137,9 @@ func (b binding) Render(base request.Content, values tfvars.Values, order []stri
 		base.Text = fmt.Sprintf("# Values for %s. Change them through Sutler.\n", b.root.dir)
 	}
 	text, err := tfvars.Write(base.Text, values, order)
-	return request.Holding(layout.WithPlacement(text, b.placement)), err
+	placement := b.placement
+	if placement.Target == "" { // Someone may have noted by hand where a resource from before the targets is.
+		placement.Target = layout.ReadPlacement(base.Text).Target
+	}
+	return request.Holding(layout.WithPlacement(text, placement)), err
 }

@@ -21,7 +21,7 @@ func (m *Map) SlotModule() *tfmodule.Module { return m.entry }
 var readsAttribute = regexp.MustCompile(`\beach\.value\.([\w-]+)`)
 
 // FormSlot describes the entry in that slot to its form. Its key is "" while the resource has none. It never fails.
-func (m *Map) FormSlot(_ fs.FS, id request.ResourceID, at request.Slot) (forms.Slot, error) {
+func (m *Map) FormSlot(_ fs.FS, id request.ResourceID, at request.Slot, _ string) (forms.Slot, error) {
 	key := at.Key
 	identity := forms.PlacedIdentity(id, at.Placement)
 	// An attribute that is no string only shares its name with a part of the identity.

@@ -26,6 +26,8 @@ type RequestFacts struct {
 	Ticket    string `json:"ticket"`
 	Requester string `json:"requester"`
 	Reverts   bool   `json:"reverts"`
+	// Target is the one that the resource is in, or "".
+	Target string `json:"target"`
 	// Values is a JSON object. Nil is an empty one.
 	Values json.RawMessage `json:"values"`
 }

@@ -43,6 +43,9 @@ func (r Rework) Amend(act Act, d Draft) error {
 		r.startFrom(edit.Before)
 	}
 	what := r.amended(d)
+	if err := r.retarget(d.Slot.Target); err != nil {
+		return err
+	}
 	next := Revision{Purpose: Amendment, Made: act, Edit: edit, Names: d.Names, Submission: d.Submission}
 	if d.Ticket != r.Ticket {
 		next.FormerTicket = new(r.Ticket)
@@ -58,7 +61,10 @@ func (r Rework) Amend(act Act, d Draft) error {
 // amended names what the draft changes of the current revision.
 func (r Rework) amended(d Draft) string {
 	var parts []string
-	if d.Edit != r.Current.Edit {
+	if d.Slot.Target != r.Slot.Target {
+		parts = append(parts, "the target")
+	}
+	if r.changesValues(d) {
 		parts = append(parts, "the values")
 	}
 	parts = append(parts, r.Terms().Differences(Terms{Lease: d.Lease, Ticket: d.Ticket})...)

@@ -17,7 +17,7 @@ func (r *Request) Title() string {
 	if r.Action.Traits().Moves {
 		return r.Resource.TransferTitle(r.Move.To)
 	}
-	return r.Resource.Title(r.Action.Traits().Verb)
+	return r.Resource.Title(r.Action.Traits().Verb) + r.Slot.targetSuffix()
 }
 
 // TransferTitle names in a line the transfer of the resource to that address.

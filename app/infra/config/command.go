@@ -9,8 +9,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Helper runs a command in dir, with extra added to its environment, and returns what it printed.
@@ -19,7 +17,7 @@ type Helper func(ctx context.Context, dir string, command, extra []string) ([]by
 // Fetch returns the variables for one run as For does, together with those that the matching commands print. fresh reports
 // whether any command ran.
 func (cs Credentials) Fetch(
-	ctx context.Context, id request.ResourceID, phase Phase, run Helper,
+	ctx context.Context, id Subject, phase Phase, run Helper,
 ) (env map[string]string, secrets []string, fresh bool, err error) {
 	var resolved Credentials
 	for _, c := range cs.matching(id, phase) {
@@ -38,10 +36,10 @@ func (cs Credentials) Fetch(
 	return env, secrets, fresh, nil
 }
 
-func (c Credential) runCommand(ctx context.Context, id request.ResourceID, phase Phase, run Helper) (Credential, error) {
+func (c Credential) runCommand(ctx context.Context, id Subject, phase Phase, run Helper) (Credential, error) {
 	out, err := run(ctx, c.dir, c.Command, []string{
 		"SUTLER_RUN_ENVIRONMENT=" + id.Environment, "SUTLER_RUN_TEAM=" + id.Team, "SUTLER_RUN_KIND=" + id.Kind,
-		"SUTLER_RUN_NAME=" + id.Name, "SUTLER_RUN_PHASE=" + string(phase),
+		"SUTLER_RUN_NAME=" + id.Name, "SUTLER_RUN_PHASE=" + string(phase), "SUTLER_RUN_TARGET=" + id.Target,
 	})
 	if err != nil {
 		return Credential{}, err

@@ -22,6 +22,7 @@ const (
 // matches everything.
 type Credential struct {
 	Environment string `hcl:"environment,optional"`
+	Target      string `hcl:"target,optional"`
 	Team        string `hcl:"team,optional"`
 	Kind        string `hcl:"kind,optional"`
 	Phase       Phase  `hcl:"phase,optional"`
@@ -53,16 +54,16 @@ func (cs Credentials) prepare(dir string) error {
 	return nil
 }
 
-func (cs Credentials) matching(id request.ResourceID, phase Phase) Credentials {
+func (cs Credentials) matching(id Subject, phase Phase) Credentials {
 	differs := func(selector, value string) bool { return selector != "" && request.CleanName(selector) != value }
 	return slices.DeleteFunc(slices.Clone(cs), func(c Credential) bool {
-		return differs(c.Environment, id.Environment) || differs(c.Team, id.Team) ||
+		return differs(c.Environment, id.Environment) || differs(c.Target, id.Target) || differs(c.Team, id.Team) ||
 			differs(c.Kind, id.Kind) || differs(string(c.Phase), string(phase))
 	})
 }
 
 // For returns the variables that the file itself holds for one run, and those of their values that are secret.
-func (cs Credentials) For(id request.ResourceID, phase Phase) (env map[string]string, secrets []string) {
+func (cs Credentials) For(id Subject, phase Phase) (env map[string]string, secrets []string) {
 	env = map[string]string{}
 	for _, c := range cs.matching(id, phase) {
 		maps.Copy(env, c.Env)

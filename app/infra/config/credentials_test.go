@@ -42,7 +42,7 @@ credentials {
 	} {
 		resource, phase, _ := strings.Cut(run, " ")
 		id, _ := request.ParseResourceID(resource)
-		if got := fmt.Sprint(credentials.For(id, config.Phase(phase))); got != want {
+		if got := fmt.Sprint(credentials.For(config.Subject{ResourceID: id}, config.Phase(phase))); got != want {
 			t.Errorf("%s gets %s, want %s", run, got, want)
 		}
 	}
@@ -77,7 +77,7 @@ credentials {
 		t.Fatal(err)
 	}
 	id, _ := request.ParseResourceID("prod/alpha/dns/a")
-	return fmt.Sprint(credentials.Fetch(t.Context(), id, config.ApplyPhase, runner.Helper))
+	return fmt.Sprint(credentials.Fetch(t.Context(), config.Subject{ResourceID: id}, config.ApplyPhase, runner.Helper))
 }
 
 func TestACommandIsToldOfTheRunButNotOfSutlersOwnSettings(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Search narrows a list of resources, or of their requests. Its zero fields narrow nothing.
@@ -17,6 +19,9 @@ type Search struct {
 	// KindTitles gives each kind's title by its name. A word of Text may also occur there. Titles can change with
 	// every commit, so they are not stored.
 	KindTitles map[string]string
+	// Target is the one that a row has to be in. A row that records none is in it if ImpliedInTarget has its environment and its kind.
+	Target          string
+	ImpliedInTarget []request.ResourceID
 }
 
 // Fold joins texts and brings them to the form in which searches compare them. The two databases fold case alike only for ASCII.
@@ -42,11 +47,24 @@ func (s Search) narrow(c *conditions, column string) {
 	if s.Team != "" {
 		c.add("team = " + c.bind(Fold(s.Team)))
 	}
+	if s.Target != "" {
+		c.add(s.inTarget(c, column))
+	}
 	if s.Environment != "" || s.Kind != "" {
 		environment := cmp.Or(escapeLike(Fold(s.Environment)), "%")
 		kind := cmp.Or(escapeLike(Fold(s.Kind)), "%")
 		c.add(like(c, column, environment+"/%/"+kind+"/%"))
 	}
+}
+
+// inTarget returns SQL that is true for a row in the search's target.
+func (s Search) inTarget(c *conditions, column string) string {
+	ways := []string{like(c, "search", escapeLike(targetPrefix(Fold(s.Target)))+"%")}
+	for _, id := range s.ImpliedInTarget {
+		ofKind := like(c, column, escapeLike(id.Environment)+"/%/"+escapeLike(id.Kind)+"/%")
+		ways = append(ways, "("+ofKind+" AND NOT "+like(c, "search", targetMark+"%")+")")
+	}
+	return "(" + strings.Join(ways, " OR ") + ")"
 }
 
 // hasWord returns SQL that is true for a row with the word in its search text, or in the title of its kind.

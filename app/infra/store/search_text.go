@@ -15,6 +15,16 @@ import (
 // maxValueText is how many characters of a slot's values a search covers. It keeps a long list from slowing every search.
 const maxValueText = 4000
 
+// targetMark starts the search text of a row that records a target. Any other starts with an ID, so no user's text can pass for it.
+const targetMark = "@"
+
+func targetPrefix(target string) string {
+	if target == "" {
+		return ""
+	}
+	return targetMark + target + " "
+}
+
 // requestSearchText is what a search for requests goes through. It has the ticket of every revision, and the latest values.
 func requestSearchText(r *request.Request) string {
 	words := []string{string(r.ID), r.Resource.String(), r.Title(), r.Asked.By.Name, r.Reason, r.Ticket}
@@ -26,7 +36,7 @@ func requestSearchText(r *request.Request) string {
 	for _, name := range r.Current.Names {
 		words = append(words, name.Name)
 	}
-	return Fold(append(words, textValues(r.Current.Values().Text))...)
+	return targetPrefix(r.Slot.Target) + Fold(append(words, textValues(r.Current.Values().Text))...)
 }
 
 // searchText is what a search for resources goes through.
@@ -35,7 +45,7 @@ func searchText(resource request.Resource) string {
 	for _, output := range resource.Outputs {
 		words = append(words, output.Text())
 	}
-	return Fold(append(words, textValues(resource.Applied))...)
+	return targetPrefix(resource.Slot.Target) + Fold(append(words, textValues(resource.Applied))...)
 }
 
 // textValues joins the strings among a slot's values, without names and comments. None is a secret: whoever sees a

@@ -8,6 +8,7 @@ import (
 	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/layout"
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/config"
 	"github.com/sutler-portal/sutler/app/infra/runner"
 )
 
@@ -40,35 +41,42 @@ func (r *Report) hideBackendSecrets(backend settings.BackendSettings) {
 	}
 }
 
-// Backends reads a state that does not exist from each environment's backend. proofFollows is true if one is written afterwards.
+// Backends reads a state that does not exist from each environment's backend, with the credentials of each target.
+// proofFollows is true if one is written afterwards.
 func (r *Report) Backends(ctx context.Context, t DryRun, proofFollows bool) {
 	for _, environment := range t.Main.Catalog.Environments {
-		id, offered := t.sampleWithOwnState(environment.Name)
-		if !offered || ctx.Err() != nil {
-			continue
-		}
-		topic := "state in " + environment.Name
-		backend, block, err := t.backend(id)
-		r.hideBackendSecrets(backend)
-		readable := readsWithoutWriting(backend.Type)
-		advice := "Check " + layout.Backend(environment.Name) + ", and the plan credentials for it in SUTLER_CONFIG."
-		if err != nil {
-			r.Fail(topic, err.Error(), advice)
-			continue
-		}
-		if readable {
-			err = t.run(ctx, t.Engine, id, runner.Spec{Files: map[string]runner.File{}, Dir: "empty", Backend: block})
-		}
-		switch {
-		case err != nil:
-			r.Fail(topic, err.Error(), advice)
-		case block == "":
-			r.OK(topic, "State is kept in Sutler's built-in backend.")
-		case readable:
-			r.OK(topic, "The backend can be read with the plan credentials of team %s.", id.Team)
-		case !proofFollows:
-			r.Warn(topic, "Not checked, because the engine may write to a "+backend.Type+" backend even when it only reads a state.",
-				"Prove the set-up, which tries this backend with a scratch state.")
+		for _, id := range t.subjectsWithOwnState(&environment) {
+			if ctx.Err() != nil || !r.readBackend(ctx, t, id, proofFollows) {
+				break
+			}
 		}
 	}
+}
+
+// readBackend checks the backend of id's environment. It reports whether other credentials could give another result.
+func (r *Report) readBackend(ctx context.Context, t DryRun, id config.Subject, proofFollows bool) (usedCredentials bool) {
+	topic := "state in " + id.Environment
+	backend, block, err := t.backend(id.ResourceID)
+	r.hideBackendSecrets(backend)
+	readable := readsWithoutWriting(backend.Type)
+	advice := "Check " + layout.Backend(id.Environment) + ", and the plan credentials for it" + inTarget(id.Target) + " in SUTLER_CONFIG."
+	if err != nil {
+		r.Fail(topic, err.Error(), advice)
+		return false
+	}
+	if readable {
+		err = t.run(ctx, t.Engine, id, runner.Spec{Files: map[string]runner.File{}, Dir: "empty", Backend: block})
+	}
+	switch {
+	case err != nil:
+		r.Fail(topic, err.Error(), advice)
+	case block == "":
+		r.OK(topic, "State is kept in Sutler's built-in backend.")
+	case readable:
+		r.OK(topic, "The backend can be read with the plan credentials of team %s%s.", id.Team, inTarget(id.Target))
+	case !proofFollows:
+		r.Warn(topic, "Not checked, because the engine may write to a "+backend.Type+" backend even when it only reads a state.",
+			"Prove the set-up, which tries this backend with a scratch state.")
+	}
+	return readable
 }

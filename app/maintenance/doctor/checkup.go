@@ -102,6 +102,9 @@ func (c *Checkup) checkRepo(ctx context.Context) {
 		return
 	}
 	c.Catalog(main)
+	if c.Store != nil && main.Broken == nil {
+		c.ResourceTargets(ctx, c.Store, main)
+	}
 }
 
 // EmbeddedForge records that the platform repo is in dir.

@@ -32,7 +32,7 @@ type Worker struct {
 }
 
 // fetch returns the credentials of a run, and those of their values that are secret.
-func (w Worker) fetch(ctx context.Context, id request.ResourceID, phase config.Phase) (runner.Env, []string, error) {
+func (w Worker) fetch(ctx context.Context, id config.Subject, phase config.Phase) (runner.Env, []string, error) {
 	helper := w.Helper
 	if helper == nil {
 		helper = runner.Helper
@@ -67,6 +67,7 @@ func (r *Report) NeededCredentials(ctx context.Context, main *platform.Snapshot,
 		r.Warn(credentialsTopic, "Not checked for "+english.WordSeries(others, "and")+", which this server does not plan or apply in.",
 			"Run `sutler doctor` on the other workers too.")
 	}
+	r.TargetCredentials(main.Catalog, worker)
 	for _, kind := range main.Catalog.Kinds {
 		credentialsCheck{Report: r, Worker: worker, main: main, kind: kind}.run(ctx)
 	}
@@ -87,7 +88,10 @@ func (c credentialsCheck) run(ctx context.Context) {
 		if !c.serves(environment.Name) || c.kind.Fault(environment.Name) != nil {
 			continue
 		}
-		groups := c.teamGroups(environment.Name)
+		var groups []teamGroup
+		for _, target := range targetNames(&environment, c.kind.Name) {
+			groups = append(groups, c.teamGroups(environment.Name, target)...)
+		}
 		passed := 0
 		for _, group := range groups {
 			if c.checkGroup(ctx, group) {
@@ -128,17 +132,17 @@ func (c credentialsCheck) skipsApply(group teamGroup) bool {
 	return !c.TriesApplyCommands && c.Credentials.HasCommand(group.sample, config.ApplyPhase)
 }
 
-// teamGroup is teams whose runs of a kind in an environment match the same credentials blocks.
+// teamGroup is teams whose runs of a kind in one target of an environment match the same credentials blocks.
 type teamGroup struct {
 	// sample is a resource of the first of them.
-	sample request.ResourceID
+	sample config.Subject
 	teams  []string
 	// partial is true if other teams match other blocks.
 	partial bool
 }
 
 func (g teamGroup) String() string {
-	place := "Kind " + g.sample.Kind + " in " + g.sample.Environment
+	place := "Kind " + g.sample.Kind + " in " + g.sample.Place()
 	if !g.partial {
 		return place
 	}
@@ -146,17 +150,18 @@ func (g teamGroup) String() string {
 }
 
 // teamGroups leaves out the teams that cannot have the kind there, and the roots that an external applier runs.
-func (c credentialsCheck) teamGroups(environment string) []teamGroup {
+func (c credentialsCheck) teamGroups(environment, target string) []teamGroup {
 	var groups []teamGroup
 	var unnamed teamGroup
 	for _, team := range c.main.Catalog.Teams {
 		id := request.ResourceID{Environment: environment, Team: team.Name, Kind: c.kind.Name, Name: sampleName}
+		sample := config.Subject{ResourceID: id, Target: target}
 		switch {
-		case c.main.Catalog.Withholds(id) || !c.main.RunsEngine(id):
+		case !offeredIn(c.main.Catalog, id, target) || !c.main.RunsEngine(id):
 		case c.Credentials.NamesTeam(team.Name):
-			groups = append(groups, teamGroup{sample: id, teams: []string{team.Name}})
+			groups = append(groups, teamGroup{sample: sample, teams: []string{team.Name}})
 		case unnamed.teams == nil:
-			unnamed = teamGroup{sample: id, teams: []string{team.Name}}
+			unnamed = teamGroup{sample: sample, teams: []string{team.Name}}
 		default:
 			unnamed.teams = append(unnamed.teams, team.Name)
 		}
@@ -198,7 +203,7 @@ func (c credentialsCheck) checkGroup(ctx context.Context, group teamGroup) bool 
 	return plan == shortage{} && apply == shortage{}
 }
 
-func (c credentialsCheck) shortage(ctx context.Context, id request.ResourceID, phase config.Phase) shortage {
+func (c credentialsCheck) shortage(ctx context.Context, id config.Subject, phase config.Phase) shortage {
 	env, _, err := c.fetch(ctx, id, phase)
 	if err != nil {
 		return shortage{finding: err.Error(), commandFailed: true}
@@ -215,9 +220,9 @@ func (c credentialsCheck) shortage(ctx context.Context, id request.ResourceID, p
 }
 
 // guessShortage is for a kind that does not say what it needs. Whatever its run gets may be meant for the backend or another kind.
-func (c credentialsCheck) guessShortage(id request.ResourceID, getsAny bool) shortage {
-	place := c.main.PlaceNew(id)
-	root, err := c.main.Root(id, place.Slot, place.Root)
+func (c credentialsCheck) guessShortage(id config.Subject, getsAny bool) shortage {
+	place := c.main.PlaceIn(id.ResourceID, id.Target)
+	root, err := c.main.Root(place.ID, place.Slot, place.Root)
 	if err != nil {
 		return shortage{} // The checks that start each root report this.
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
-	"github.com/sutler-portal/sutler/app/core/layout"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/config"
@@ -81,7 +80,7 @@ func (t DryRun) sample(wanted func(request.ResourceID) bool) (request.ResourceID
 		for _, kind := range c.Kinds {
 			for _, team := range c.Teams {
 				id := request.ResourceID{Environment: environment.Name, Team: team.Name, Kind: kind.Name, Name: sampleName}
-				if t.serves(id.Environment) && kind.Fault(id.Environment) == nil && !c.Withholds(id) && wanted(id) {
+				if t.serves(id.Environment) && kind.Fault(id.Environment) == nil && c.OffersNew(id) && wanted(id) {
 					return id, true
 				}
 			}
@@ -118,7 +117,8 @@ func (r *Report) Providers(ctx context.Context, t DryRun) {
 
 // install initialises the root of a resource that has one of its own, with a local backend.
 func (t DryRun) install(ctx context.Context, id request.ResourceID) error {
-	root, err := t.Main.WithoutBackends().Root(id, layout.Slot(id), layout.Root(id))
+	place := t.Main.PlaceIn(id, t.subjectOf(id).Target)
+	root, err := t.Main.WithoutBackends().Root(id, place.Slot, place.Root)
 	if err != nil {
 		return err
 	}
@@ -172,11 +172,11 @@ func (t DryRun) start(ctx context.Context, engine *runner.Runner, root *platform
 	if err != nil {
 		return err
 	}
-	return t.run(ctx, engine, root.Form.Resource, spec)
+	return t.run(ctx, engine, config.Subject{ResourceID: root.Form.Resource, Target: root.Form.TargetName()}, spec)
 }
 
 // run initialises a root and reads its state. Its error has the engine's diagnostics, without the secrets that it was given.
-func (t DryRun) run(ctx context.Context, engine *runner.Runner, id request.ResourceID, spec runner.Spec) error {
+func (t DryRun) run(ctx context.Context, engine *runner.Runner, id config.Subject, spec runner.Spec) error {
 	env, given, err := t.fetch(ctx, id, config.PlanPhase)
 	if err != nil {
 		return err

@@ -97,7 +97,7 @@ func (p *stateProof) run(ctx context.Context, block string) {
 	prepare := func(ctx context.Context) bool { return p.prepare(ctx, block) }
 	if runSteps(ctx, p.fetchCredentials, prepare, p.claim, p.write, p.read, p.checkUnlocked) {
 		p.OK(stateTopic(p.id), "Sutler wrote, locked, read and unlocked a state in the %s backend. A second lock was refused.\n"+
-			"It used the credentials of team %s for the kind %s.", p.backend.Type, p.id.Team, p.id.Kind)
+			"It used the credentials of team %s for the kind %s%s.", p.backend.Type, p.id.Team, p.id.Kind, inTarget(p.subjectOf(p.id).Target))
 	}
 }
 
@@ -119,11 +119,11 @@ func (p *stateProof) engine(command func(log io.Writer) error) error {
 }
 
 func (p *stateProof) fetchCredentials(ctx context.Context) bool {
-	planEnv, planSecrets, err := p.fetch(ctx, p.id, config.PlanPhase)
+	planEnv, planSecrets, err := p.fetch(ctx, p.subjectOf(p.id), config.PlanPhase)
 	if err != nil {
 		return p.fail("get the credentials", config.PlanPhase, err)
 	}
-	applyEnv, applySecrets, err := p.fetch(ctx, p.id, config.ApplyPhase)
+	applyEnv, applySecrets, err := p.fetch(ctx, p.subjectOf(p.id), config.ApplyPhase)
 	if err != nil {
 		return p.fail("get the credentials", config.ApplyPhase, err)
 	}

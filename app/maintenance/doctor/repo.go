@@ -18,6 +18,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
+	"github.com/sutler-portal/sutler/app/infra/config"
 	"github.com/sutler-portal/sutler/app/platform"
 )
 
@@ -31,38 +32,47 @@ func (r *Report) Files(ctx context.Context, files fs.FS) {
 	c := repo.Catalog
 	r.OK("platform repo", "Read sutler.hcl, with %s.", english.Plural(len(c.Kinds), "kind", ""))
 	r.kinds(c)
+	r.capacities(repo)
 	r.policies(ctx, repo)
+	r.targetValueFiles(repo)
 	for _, kind := range c.Kinds {
 		for _, environment := range c.Environments {
 			i := slices.IndexFunc(c.Teams, func(team settings.Team) bool {
 				return !c.Withholds(request.ResourceID{Environment: environment.Name, Team: team.Name, Kind: kind.Name})
 			})
-			if i >= 0 && kind.Fault(environment.Name) == nil {
-				id := request.ResourceID{Environment: environment.Name, Team: c.Teams[i].Name, Kind: kind.Name, Name: sampleName}
-				offering{Report: r, repo: repo, id: id}.check()
+			if i < 0 || kind.Fault(environment.Name) != nil {
+				continue
+			}
+			id := request.ResourceID{Environment: environment.Name, Team: c.Teams[i].Name, Kind: kind.Name, Name: sampleName}
+			for _, target := range targetNames(&environment, kind.Name) {
+				offering{Report: r, repo: repo, id: id, target: target}.check()
 			}
 		}
 	}
 }
 
-// offering is one kind in one environment, with a resource that could be asked for.
+// offering is one kind in one environment and target, with a resource that could be asked for.
 type offering struct {
 	*Report
 	repo *platform.Snapshot
 	id   request.ResourceID
+	// target is "" where no target covers the kind.
+	target string
 }
 
+func (o offering) place() string { return config.Subject{ResourceID: o.id, Target: o.target}.Place() }
+
 func (o offering) fail(finding, advice string) {
-	o.Fail("kind "+o.id.Kind, "In "+o.id.Environment+": "+finding, advice)
+	o.Fail("kind "+o.id.Kind, "In "+o.place()+": "+finding, advice)
 }
 
 func (o offering) warn(finding, advice string) {
-	o.Warn("kind "+o.id.Kind, "In "+o.id.Environment+": "+finding, advice)
+	o.Warn("kind "+o.id.Kind, "In "+o.place()+": "+finding, advice)
 }
 
 func (o offering) check() {
 	faultsBefore := o.faults
-	place := o.repo.PlaceNew(o.id)
+	place := o.repo.PlaceIn(o.id, o.target)
 	root, err := o.repo.Root(o.id, place.Slot, place.Root)
 	if err != nil {
 		o.fail(err.Error(), "")
@@ -87,7 +97,7 @@ func (o offering) check() {
 	}
 	if o.faults == faultsBefore {
 		o.OK("kind "+o.id.Kind, "In %s: a form with %s, and %s.",
-			o.id.Environment, english.Plural(len(form.Fields), "field", ""), english.Plural(resources, "resource", ""))
+			o.place(), english.Plural(len(form.Fields), "field", ""), english.Plural(resources, "resource", ""))
 	}
 }
 
@@ -156,19 +166,36 @@ func (o offering) entries(root *platform.Root) int {
 	return len(shared.Entries.Keys)
 }
 
-// ownFiles checks the var file of each existing resource, and returns how many there are.
-func (o offering) ownFiles() int {
+// ownFiles checks the var file of each existing resource in the target, and returns how many there are.
+func (o offering) ownFiles() (count int) {
 	pattern := o.id
 	pattern.Team, pattern.Name = "*", "*"
 	names, _ := fs.Glob(o.repo.Files, layout.Slot(pattern).File) // The other parts are valid names.
 	for _, name := range names {
 		id := o.id
 		id.Team, id.Name = path.Base(path.Dir(path.Dir(name))), strings.TrimSuffix(path.Base(name), ".tfvars")
+		at := o.repo.PlaceNew(id).Slot
+		target := o.repo.Catalog.TargetName(id, at.Target)
+		if target == o.target {
+			count++
+		} else if !o.checksStrays(target) {
+			continue
+		}
+		if target == "" && o.target != "" {
+			o.Warn(targetsTopic, name+" is in no target, so it gets no target's values or credentials.",
+				"If it is in one, set default = true or earlier_resources = true in that target's block.")
+		}
 		if err := o.ownFile(id, name); err != nil {
 			o.fail(err.Error(), "")
 		}
 	}
-	return len(names)
+	return count
+}
+
+// checksStrays reports whether this offering also checks the files in that target. The first does for a target that has no offering.
+func (o offering) checksStrays(target string) bool {
+	offered := targetNames(o.repo.Catalog.Environment(o.id.Environment), o.id.Kind)
+	return o.target == offered[0] && !slices.Contains(offered, target)
 }
 
 func (o offering) ownFile(id request.ResourceID, name string) error {
@@ -180,9 +207,9 @@ func (o offering) ownFile(id request.ResourceID, name string) error {
 	if err != nil {
 		return err
 	}
-	form, err := o.repo.Form(id, layout.Slot(id))
+	form, err := o.repo.Form(id, o.repo.PlaceNew(id).Slot)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	if misfits := form.ValueFaults(file.Values); len(misfits) > 0 {
 		return fmt.Errorf("%s: %s", name, strings.Join(misfits, " "))

@@ -9,7 +9,7 @@ import (
 )
 
 // Facets are the names that a person can narrow a list by, in the order of sutler.hcl.
-type Facets struct{ Environments, Teams, Kinds []string }
+type Facets struct{ Environments, Targets, Teams, Kinds []string }
 
 // Facets returns the actor's facets.
 func (s *Service) Facets(a access.Actor) (Facets, error) {
@@ -29,6 +29,7 @@ func FacetsOf(a access.Actor, c *catalog.Catalog) Facets {
 			facets.Environments = append(facets.Environments, environment.Name)
 		}
 	}
+	facets.Targets = targetFacet(a, c, facets.Environments)
 	for _, team := range c.Teams {
 		if a.KnowsTeam(team.Name) {
 			facets.Teams = append(facets.Teams, team.Name)

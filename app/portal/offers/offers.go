@@ -88,7 +88,8 @@ func contact(c *catalog.Catalog) string {
 	return "your platform team"
 }
 
-// Forms returns the form of each kind on offer, for each place. One that the platform team has yet to fix is left out.
+// Forms returns the form of each kind on offer, for each place and each of its targets, the default one first.
+// One that the platform team has yet to fix is left out.
 func (s *Service) Forms(a access.Actor) ([]*catalog.Form, error) {
 	main, err := s.source.Main()
 	if err != nil {
@@ -98,8 +99,10 @@ func (s *Service) Forms(a access.Actor) ([]*catalog.Form, error) {
 	for _, offer := range offered(a, main.Catalog) {
 		for _, place := range offer.Places {
 			id := request.ResourceID{Environment: place.Environment.Name, Team: place.Team, Kind: offer.Name}
-			if form, err := main.Form(id, main.PlaceNew(id).Slot); err == nil {
-				forms = append(forms, form)
+			for _, target := range main.Catalog.TargetsOnOffer(id) {
+				if form, err := main.Form(id, main.PlaceIn(id, target).Slot); err == nil {
+					forms = append(forms, form)
+				}
 			}
 		}
 	}
@@ -113,7 +116,7 @@ func offered(a access.Actor, c *catalog.Catalog) []KindOffer {
 		for _, team := range a.Teams {
 			for _, environment := range c.Environments {
 				id := request.ResourceID{Environment: environment.Name, Team: team, Kind: kind.Name}
-				if kind.Fault(environment.Name) == nil && a.Can(access.Ask, id) {
+				if kind.Fault(environment.Name) == nil && a.Can(access.Ask, id) && c.OffersNew(id) {
 					offer.Places = append(offer.Places, Place{Team: team, Environment: environment})
 				}
 			}
@@ -138,18 +141,11 @@ func Names(a access.Actor, c *catalog.Catalog) (environments, kinds []string) {
 	return slices.Compact(environments), slices.Compact(kinds)
 }
 
-// NextEnvironment returns the environment that a resource can be promoted to, or "". That is the first after its own,
-// in the order of sutler.hcl, in which the actor may ask for it.
+// NextEnvironment returns the environment that the actor can promote a resource to, or "".
 func NextEnvironment(a access.Actor, c *catalog.Catalog, id request.ResourceID) string {
-	own := slices.IndexFunc(c.Environments, func(e settings.Environment) bool { return e.Name == id.Environment })
-	if own < 0 {
+	id.Environment = c.NextEnvironment(id)
+	if id.Environment == "" || !a.Can(access.Ask, id) {
 		return ""
 	}
-	for _, environment := range c.Environments[own+1:] {
-		id.Environment = environment.Name
-		if a.Can(access.Ask, id) {
-			return environment.Name
-		}
-	}
-	return ""
+	return id.Environment
 }

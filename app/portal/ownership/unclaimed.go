@@ -77,7 +77,9 @@ func (s *Service) findUnclaimed(ctx context.Context, a access.Actor, search list
 	}
 	matches := listing.Matcher(search.Text)
 	list = slices.DeleteFunc(list, func(u Unclaimed) bool {
-		named := listing.Allows(search.Environment, u.Environment) && listing.Allows(search.Kind, u.Kind)
+		target := main.Catalog.TargetName(request.ResourceID{Environment: u.Environment, Kind: u.Kind}, "")
+		named := listing.Allows(search.Environment, u.Environment) && listing.Allows(search.Kind, u.Kind) &&
+			listing.Allows(search.Target, target)
 		return !named || !matches(u.Key, u.Values, u.Kind, search.KindTitles[u.Kind])
 	})
 	if len(list) == 0 {

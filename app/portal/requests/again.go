@@ -33,6 +33,9 @@ func (s *Service) AskAgain(ctx context.Context, a access.Actor, id request.ID) (
 		return Submission{}, nil, fault.Conflict("Only a rejected or cancelled request to create, import or change a resource can be made again.")
 	}
 	sub := Submission{Action: d.Action, Resource: d.Resource, Reason: d.Reason, Ticket: d.Ticket, OnPage: true}
+	if d.Action.Begins() {
+		sub.Target = d.Slot.Target
+	}
 	if lease := d.Current.Lease; lease != nil {
 		sub.Until = input.DeadlineText(lease.Until)
 	}

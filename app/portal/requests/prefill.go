@@ -80,6 +80,9 @@ func (vr validator) prefillPromotion(ctx context.Context, a access.Actor, v *Val
 	if err != nil {
 		return err
 	}
+	if err := v.checkPromotionOrder(from); err != nil {
+		return err
+	}
 	leases, err := leasesOf(ctx, vr.store, from)
 	if err != nil {
 		return err

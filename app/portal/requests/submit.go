@@ -52,6 +52,8 @@ type Submission struct {
 	// ToTeam is the team that a transfer gives the resource to. ToName is its name there, or "" for the one that it has.
 	ToTeam string `json:",omitempty"`
 	ToName string `json:",omitempty"`
+	// Target is the target that is asked for, as typed, or "". It is left out of the digest while it is "".
+	Target string `json:",omitempty"`
 	// Amended is the state of the request that an amendment was written for.
 	Amended request.Seen `json:"-"`
 	// OnPage is true for what was typed on a page, and false for what a script may have sent.
@@ -144,6 +146,8 @@ type Validation struct {
 	Refusal error
 	// Blocker is what the Refusal is about, if that is a request or a resource of the same team.
 	Blocker Blocker
+	// Targets are those that the person can choose among.
+	Targets TargetChoice
 	// Deletion is what the environment demands of a deletion.
 	Deletion settings.Deletion
 	// Pools are the capacities that the values draw on.
@@ -196,6 +200,10 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 	if err := locate(ctx, a, sub, v); err != nil {
 		return nil, err
 	}
+	v.Targets, err = vr.settleTarget(ctx, sub.Target, v)
+	if err != nil {
+		return nil, err
+	}
 	if err := v.openForm(ctx); err != nil {
 		return nil, err
 	}
@@ -216,6 +224,7 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 			return nil, err
 		}
 	}
+	v.Targets.complain(v)
 	v.addLease(sub, vr.now())
 	v.Draft.Demands = v.main.Catalog.Demands(v.Form, v.Draft.Change())
 	if err := vr.checkCapacity(ctx, v); err != nil {

@@ -10,7 +10,6 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
 	"github.com/sutler-portal/sutler/app/portal/listing"
 )
 
@@ -107,7 +106,11 @@ func (s *Service) addedByHand(a access.Actor, main *platform.Snapshot, search li
 			continue
 		}
 		c := store.Checked{Resource: main.PlaceNew(id)}
-		added = append(added, Resource{Resource: c.Resource, Kind: lookup.Kind(main, id), Status: StatusOf(a, main, s.keys, c, nil)})
+		resource := newResource(main, c.Resource)
+		if listing.Allows(search.Target, resource.TargetName()) {
+			resource.Status = StatusOf(a, main, s.keys, c, nil)
+			added = append(added, resource)
+		}
 	}
 	return added, nil
 }

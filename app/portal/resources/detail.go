@@ -125,7 +125,8 @@ func (s *Service) remoteState(main *platform.Snapshot, resource request.Resource
 
 // describe adds a resource's values and usage notes, as far as it can: one whose kind is broken or gone still has its outputs.
 func describe(ctx context.Context, a access.Actor, main *platform.Snapshot, stored request.Resource) Resource {
-	resource := Resource{Resource: stored, Kind: lookup.Kind(main, stored.ID), Values: map[string]json.RawMessage{}}
+	resource := newResource(main, stored)
+	resource.Values = map[string]json.RawMessage{}
 	form, err := main.Form(stored.ID, stored.Slot)
 	if err != nil {
 		return resource

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/sutler-portal/sutler/app/catalog"
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/keys"
@@ -36,6 +37,8 @@ type Resource struct {
 	// Status is filled in on its own page and in lists, but not on a team's.
 	Status
 	Kind *catalog.Kind
+	// Target is nil for a resource that is in none. One that sutler.hcl no longer has is only a name.
+	Target *settings.Target
 	// Values are the applied ones, as far as requesters may see them, with defaults filled in.
 	Values map[string]json.RawMessage
 	Rows   []valuediff.Row
@@ -43,6 +46,30 @@ type Resource struct {
 	UsageHTML string
 	// UsageProblem says why there is no UsageHTML although the module has a template.
 	UsageProblem string
+}
+
+func newResource(main *platform.Snapshot, stored request.Resource) Resource {
+	target, err := main.Catalog.TargetOf(stored.ID, stored.Slot.Target)
+	if err != nil {
+		target = &settings.Target{Name: stored.Slot.Target}
+	}
+	return Resource{Resource: stored, Kind: lookup.Kind(main, stored.ID), Target: target}
+}
+
+// TargetName names the target that the resource is in, or is "".
+func (r Resource) TargetName() string {
+	if r.Target == nil {
+		return ""
+	}
+	return r.Target.Name
+}
+
+// Place names the resource's environment, with its target if it has one.
+func (r Resource) Place() string {
+	if r.Target == nil {
+		return r.ID.Environment
+	}
+	return r.ID.Environment + " (" + r.Target.Name + ")"
 }
 
 // List returns a page of resources with their status, in the order of their IDs.
@@ -93,7 +120,9 @@ func (s *Service) withStatus(
 	var list []Resource
 	for _, c := range stored {
 		c.Resource = main.Locate(c.Resource)
-		list = append(list, Resource{Resource: c.Resource, Kind: lookup.Kind(main, c.ID), Status: StatusOf(a, main, s.keys, c, open[c.ID])})
+		resource := newResource(main, c.Resource)
+		resource.Status = StatusOf(a, main, s.keys, c, open[c.ID])
+		list = append(list, resource)
 	}
 	return list, nil
 }

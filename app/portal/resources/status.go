@@ -91,8 +91,18 @@ func StatusOf(a access.Actor, main *platform.Snapshot, ring *keys.Ring, c store.
 	s.Sync, s.SyncWhy = s.judgeSync(whyUnchecked, c.Inputs != "")
 	if s.Lag == platform.Unreadable && main.Catalog.Kind(c.ID.Kind) == nil {
 		s.SyncWhy = "The platform team no longer offers this type of resource, so Sutler cannot check it."
+	} else if s.Lag == platform.Unreadable {
+		s.SyncWhy = cmp.Or(whyTargetIsInDoubt(main, c.Resource), s.SyncWhy)
 	}
 	return s
+}
+
+// whyTargetIsInDoubt is "" unless a resource cannot be planned because of its target.
+func whyTargetIsInDoubt(main *platform.Snapshot, resource request.Resource) string {
+	if err := main.CheckTarget(resource.ID, resource.Slot); err != nil {
+		return "Sutler can neither check nor change it until the platform team fixes this: " + err.Error() + "."
+	}
+	return ""
 }
 
 func healthOf(c store.Checked) Health {

@@ -106,6 +106,7 @@ func (a assessor) facts() (policy.Facts, error) {
 		Team:        policy.TeamFacts{Name: id.Team},
 		Environment: policy.EnvironmentFacts{Name: id.Environment, Approvals: a.root.Environment.Rules.Approvals},
 	}
+	facts.Request.Target = a.root.Form.TargetName()
 	teams := a.root.From.Catalog.Teams
 	if i := slices.IndexFunc(teams, func(team settings.Team) bool { return team.Name == id.Team }); i >= 0 {
 		facts.Team.Groups = teams[i].Groups

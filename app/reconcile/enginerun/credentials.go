@@ -18,10 +18,15 @@ import (
 // credentialAttempts take about a minute. A hold voids approvals, which a short outage should not.
 const credentialAttempts = 6
 
+// subject is what the run's credentials are selected by.
+func (rn *Run) subject() config.Subject {
+	return config.Subject{ResourceID: rn.form.Resource, Target: rn.form.TargetName()}
+}
+
 // LoadCredentials gives the run the credentials of a phase. A logged run stores the short-lived ones before the engine
 // sees them, because whoever reads its log may be a later process.
 func (rn *Run) LoadCredentials(ctx context.Context, phase config.Phase) error {
-	env, secrets, shortLived, err := rn.host.Credentials.Fetch(ctx, rn.form.Resource, phase, runner.Helper)
+	env, secrets, shortLived, err := rn.host.Credentials.Fetch(ctx, rn.subject(), phase, runner.Helper)
 	if err != nil {
 		return err
 	}

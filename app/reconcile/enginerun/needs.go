@@ -16,10 +16,10 @@ func (rn *Run) checkNeeds(phase config.Phase) error {
 	if !missing.Any() {
 		return nil
 	}
-	id := rn.form.Resource
+	id := rn.subject()
 	message := fmt.Sprintf("The %s did not start, because Sutler lacks credentials for %s in %s: %s. "+
 		"An admin has to add what is missing to the server's config file, in %s, and then restart the server.",
-		phase, id.Kind, id.Environment, missing, config.BlockFor(id, rn.phaseToAdvise(phase)))
+		phase, id.Kind, id.Place(), missing, config.BlockFor(id, rn.phaseToAdvise(phase)))
 	if alternatives := missing.Alternatives(); alternatives != "" {
 		message += " " + alternatives
 	}
@@ -32,7 +32,7 @@ func (rn *Run) checkNeeds(phase config.Phase) error {
 // phaseToAdvise is "" if the apply is known to lack credentials as the plan does. A block for the plan alone would then only
 // lead to a second hold.
 func (rn *Run) phaseToAdvise(lacking config.Phase) config.Phase {
-	credentials, id := rn.host.Credentials, rn.form.Resource
+	credentials, id := rn.host.Credentials, rn.subject()
 	if lacking == config.ApplyPhase || credentials.HasCommand(id, config.ApplyPhase) {
 		return lacking
 	}

@@ -109,7 +109,7 @@ func (h *Host) newRun(engine *runner.Runner, root *platform.Root, workspace stri
 	_, rn.EngineVersion = engine.Version()
 	rn.addSecrets(runner.InheritedSecrets()...)
 	for _, phase := range []config.Phase{config.PlanPhase, config.ApplyPhase} {
-		env, secrets := h.Credentials.For(root.Form.Resource, phase)
+		env, secrets := h.Credentials.For(rn.subject(), phase)
 		rn.addSecrets(append(secrets, rn.form.Secrets(env)...)...)
 	}
 	return rn

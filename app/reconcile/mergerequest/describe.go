@@ -28,7 +28,7 @@ var phaseHeadlines = map[request.Phase]string{
 // describe is what the request's newest merge request says.
 func describe(ctx context.Context, j *step.Job) (forge.Report, error) {
 	r, rev := j.Request, j.Request.Current
-	report := forge.Report{Status: headline(r), Checks: checks(j)}
+	report := forge.Report{Status: headline(r), Checks: checks(j), Notes: targetNotes(j)}
 	if rev.Enforcement() == request.Observed {
 		report.Notes = append(report.Notes, "**Observed, not enforced:** nothing checks that the pipeline applies the approved plan.")
 	}

@@ -50,12 +50,13 @@ func (r root) Gather(files fs.FS, code *tfmodule.Code, builtInState bool) (slot.
 	delete(l.Files, r.at.File) // An included folder may hold it, and the resource's values are no part of its code.
 	l.VarFiles = []string{r.at.File}
 
-	platformValues := layout.PlatformValues(environment, kind.Name)
-	switch err := l.AddTree(files, platformValues, nil); {
-	case err == nil:
-		l.VarFiles = append(l.VarFiles, platformValues)
-	case !errors.Is(err, fs.ErrNotExist):
-		return l, err
+	for _, platformValues := range layout.PlatformValueFiles(environment, kind.Name, r.form.TargetName()) {
+		switch err := l.AddTree(files, platformValues, nil); {
+		case err == nil:
+			l.VarFiles = append(l.VarFiles, platformValues)
+		case !errors.Is(err, fs.ErrNotExist):
+			return l, err
+		}
 	}
 
 	identity, err := tfvars.Write("", r.form.Identity, nil)
