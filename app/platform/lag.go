@@ -61,9 +61,20 @@ func sameValues(a, b string) bool {
 	return errX == nil && errY == nil && tfvars.Equal(x, y)
 }
 
+// inputsKey is what a root's inputs depend on, besides the commit.
+type inputsKey struct {
+	root      request.RootID
+	kind      string
+	resource  request.ResourceID
+	placement request.Placement
+}
+
 // inputsOf is "" where the root cannot be gathered.
 func (s *Snapshot) inputsOf(ring *keys.Ring, resource request.Resource) (inputs string) {
-	key := [3]string{string(resource.Root), resource.ID.Kind, resource.Slot.Target}
+	key := inputsKey{root: resource.Root, kind: resource.ID.Kind, placement: resource.Slot.Placement}
+	if !resource.Slot.Traits().SharesRoot {
+		key.resource = resource.ID // A transfer keeps the root, and changes the identity in its files.
+	}
 	if seen, found := s.inputs.Load(key); found {
 		inputs, _ = seen.(string)
 		return inputs
