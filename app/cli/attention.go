@@ -27,7 +27,7 @@ func (cmd Attention) Run(ctx context.Context, t Terminal) error {
 type SyncAll struct {
 	Kind        string `arg:"" predictor:"kind" help:"The kind whose module has changed."`
 	Environment string `short:"e" aliases:"env" predictor:"environment" help:"Only this environment."`
-	InTarget    string `name:"target" placeholder:"NAME" help:"Only this account, region or cluster."`
+	InTarget    string `name:"target" predictor:"target" placeholder:"NAME" help:"Only this account, region or cluster."`
 	Team        string `short:"t" help:"Only this team."`
 
 	Output     `embed:""`

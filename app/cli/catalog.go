@@ -20,7 +20,7 @@ type Catalog struct {
 	Kind        string `arg:"" optional:"" predictor:"kind" help:"A type of resource, such as bucket, to show its fields. You can also write ENV/TEAM/KIND."`
 	Environment string `short:"e" aliases:"env" predictor:"environment" help:"Only this environment. Defaults and limits can differ between environments."`
 	Team        string `short:"t" help:"Only this team."`
-	InTarget    string `name:"target" placeholder:"NAME" help:"Only this account, region or cluster."`
+	InTarget    string `name:"target" predictor:"target" placeholder:"NAME" help:"Only this account, region or cluster."`
 	JSON        bool   `xor:"format" help:"Print JSON."`
 	Schema      bool   `xor:"format" help:"Print only the JSON Schema of that type's values."`
 

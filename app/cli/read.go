@@ -14,7 +14,7 @@ import (
 // Narrowing holds the filters that requests, resources and endpoints share.
 type Narrowing struct {
 	Environment string `short:"e" aliases:"env" predictor:"environment" help:"Only this environment."`
-	InTarget    string `name:"target" placeholder:"NAME" help:"Only this account, region or cluster."`
+	InTarget    string `name:"target" predictor:"target" placeholder:"NAME" help:"Only this account, region or cluster."`
 	Kind        string `short:"k" predictor:"kind" help:"Only this type of resource, such as bucket."`
 }
 

@@ -54,7 +54,7 @@ type Ending struct {
 
 // Placing chooses where a new resource goes.
 type Placing struct {
-	InTarget string `name:"target" placeholder:"NAME" help:"The account, region or cluster for a new resource, where there is a choice. sutler catalog KIND lists the targets."`
+	InTarget string `name:"target" predictor:"target" placeholder:"NAME" help:"The account, region or cluster for a new resource, where there is a choice. sutler catalog KIND lists the targets."`
 }
 
 // Submitting is what every command that submits a request shares.
