@@ -79,6 +79,7 @@ func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (
 		CanApprove:   d.Can.Approve,
 		CanApply:     d.Can.Apply,
 	}
+	out.Requirements = requirementsWithHolders(d.Requirements, d.Phase() == request.InReview)
 	for _, consequence := range d.Consequences {
 		out.Consequences = append(out.Consequences, consequence.Text)
 	}

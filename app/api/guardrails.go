@@ -14,11 +14,13 @@ type Guardrails struct {
 	Caution   string         `json:"caution,omitempty" doc:"A warning that the plan does less than the request's title says."`
 	MayRemain bool           `json:"may_remain,omitempty" doc:"True if something may exist that Sutler has no record of. That would not be deleted."`
 	Advice    string         `json:"advice,omitempty" doc:"The platform team's advice for a plan that destroys something."`
-	Rule      string         `json:"approved_by_rule,omitempty" doc:"The rule that approved the request in place of a reviewer."`
+	Rule      string         `json:"approved_by_rule,omitempty" doc:"The rule that approved the request. requirements says whose approvals it stands in for."`
 	Unruled   string         `json:"not_by_rule,omitempty" doc:"Why a rule that is meant for such requests does not approve this one."`
 	Cost      *request.Cost  `json:"cost,omitempty" doc:"The estimated cost for a month. It is left out if there are no prices."`
 	Lease     *Lease         `json:"lease,omitempty" doc:"What the request makes temporary, or extends."`
 	ExpiresAt time.Time      `json:"expires_at,omitzero" doc:"The end date of that lease."`
+
+	Requirements []Requirement `json:"requirements" doc:"Whose approvals the request needs, and how many it has. The one named approvals is always among them."`
 }
 
 // Policy is the verdict on a plan.
@@ -46,7 +48,7 @@ func leaseOf(id request.ResourceID, l request.Lease) Lease {
 }
 
 func guardrailsOf(r *request.Request) Guardrails {
-	var g Guardrails
+	g := Guardrails{Requirements: requirementsOf(r)}
 	rev := r.Current
 	if rev.Lease != nil {
 		g.Lease = new(leaseOf(r.Resource, *rev.Lease))

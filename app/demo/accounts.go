@@ -28,25 +28,20 @@ const engineerSuffix = "-engineer"
 
 type account struct {
 	demoviews.Account
-	members []settings.Members
+	groups []string
+	// email is the address by which sutler.hcl names the account, or "" if its groups are enough.
+	email string
 }
 
-// user is in every group that the account's blocks name. Where a block names only addresses, it has the first.
 func (a account) user() access.User {
-	person := request.Person{Name: a.Name, Email: a.Name + "@example.com"}
-	u := access.User{Person: person, Issuer: access.DemoIssuer, Subject: a.Name, GroupsShape: access.GroupsListed}
-	for _, m := range a.members {
-		u.Groups = append(u.Groups, m.Groups...)
-		onlyAddresses := len(m.Groups) == 0 && len(m.Emails) > 0
-		if onlyAddresses && !u.EmailVerified {
-			u.Email, u.EmailVerified = m.Emails[0], true
-		}
+	return access.User{
+		Person: request.Person{Name: a.Name, Email: cmp.Or(a.email, a.Name+"@example.com")}, EmailVerified: a.email != "",
+		Issuer: access.DemoIssuer, Subject: a.Name, Groups: a.groups, GroupsShape: access.GroupsListed,
 	}
-	return u
 }
 
-// accountsOf gives each team an engineer, and adds two reviewers, an admin and an auditor. It is empty while the
-// platform repo cannot be read, which every page then reports.
+// accountsOf gives each team an engineer, and adds the leads and approvers, two reviewers, an admin and an auditor. It is empty
+// while the platform repo cannot be read, which every page then reports.
 func accountsOf(p *portal.Portal) []account {
 	main, err := p.Source.Main()
 	if err != nil {
@@ -55,7 +50,7 @@ func accountsOf(p *portal.Portal) []account {
 	c := main.Catalog
 	var list []account
 	add := func(name, role string, members ...settings.Members) {
-		list = append(list, account{demoviews.Account{Name: name, Role: role}, members})
+		list = append(list, newAccount(name, role, approverBlocks(c), members...))
 	}
 	var reviewers []settings.Members
 	for _, block := range c.Reviewers {
@@ -64,6 +59,7 @@ func accountsOf(p *portal.Portal) []account {
 	for _, team := range c.Teams {
 		add(team.Name+engineerSuffix, "An engineer who requests resources for team "+team.Name+".", team.Members)
 	}
+	list = append(list, approverAccounts(c)...)
 	if len(c.Teams) > 0 {
 		role := "A platform engineer who approves or rejects requests, and is also in team " + c.Teams[0].Name + "."
 		add("reviewer-1", role, append(slices.Clip(reviewers), c.Teams[0].Members)...)

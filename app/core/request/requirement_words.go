@@ -31,9 +31,32 @@ func (r Review) ApprovalCount() (given, needed int) {
 	return given, needed
 }
 
-// waitingForApprovers names those whose turn it is, and those who are asked after them.
+// WhoseTurn names those who can approve now, as in "waits for the leads of team alpha".
+func (r Review) WhoseTurn() string {
+	var names []string
+	for _, t := range r.Tallies() {
+		if t.Due() && !slices.Contains(names, t.Who) {
+			names = append(names, t.Who)
+		}
+	}
+	return english.OxfordWordSeries(names, "and")
+}
+
+// Needs says in a sentence whose approvals a request will need. It is "" if those are only the platform reviewers'.
+func (d Demands) Needs() string {
+	if len(d.Others) == 0 {
+		return ""
+	}
+	var needs []string
+	for _, q := range d.Requirements() {
+		needs = append(needs, q.Need())
+	}
+	return "The request will need " + english.OxfordWordSeries(needs, "and") + "."
+}
+
+// waitingForApprovers names those whose turn it is, those who are asked after them, and those who have approved.
 func (r Wording) waitingForApprovers() string {
-	var now, later []string
+	var now, later, done []string
 	for _, t := range r.Review().Tallies() {
 		more := ""
 		if len(t.Given) > 0 {
@@ -44,11 +67,16 @@ func (r Wording) waitingForApprovers() string {
 			now = append(now, fmt.Sprintf("%d %s%s from %s", t.Missing(), more, english.PluralWord(t.Missing(), "approval", ""), t.Who))
 		case t.Waits && !slices.Contains(later, t.Who):
 			later = append(later, t.Who)
+		case t.Missing() == 0 && t.Rule == "" && !slices.Contains(done, t.Who):
+			done = append(done, t.Who)
 		}
 	}
 	text := "Waiting for " + english.OxfordWordSeries(now, "and") + "."
 	if len(later) > 0 {
 		text += " After that, " + english.OxfordWordSeries(later, "and") + " are asked."
+	}
+	if len(done) > 0 {
+		text += " It has the approval of " + english.OxfordWordSeries(done, "and") + "."
 	}
 	return text
 }

@@ -46,12 +46,6 @@ func (s *Service) AwaitChange(ctx context.Context, a access.Actor, id request.ID
 	return r, nil
 }
 
-// Requirement is a tally with the groups and people who can add to it.
-type Requirement struct {
-	request.Tally
-	Holders settings.Members
-}
-
 // Detail is all that is known of a request, apart from its logs.
 type Detail struct {
 	request.Request
@@ -83,6 +77,8 @@ type Detail struct {
 	// Requirements are those of the current revision, the reviewers' among them.
 	Requirements []Requirement
 	Can          Abilities
+	// SeesResource is false for someone who may read this request, and not the pages of its resource.
+	SeesResource bool
 	// NoWorker is true while it has a step to do, and no worker is up for its environment.
 	NoWorker bool
 
@@ -102,9 +98,8 @@ func (s *Service) Detail(ctx context.Context, a access.Actor, id request.ID) (De
 	}
 	d := Detail{Request: r, Kind: lookup.Kind(main, r.Resource)}
 	d.Reviewers, d.Waivers = main.Catalog.ReviewersOf(r.Resource), main.Catalog.Waivers
-	for _, t := range r.Review().Tallies() {
-		d.Requirements = append(d.Requirements, Requirement{Tally: t, Holders: main.Catalog.HoldersOf(t.Role, r.Resource)})
-	}
+	d.Requirements = requirementsOf(main.Catalog, &r)
+	d.SeesResource = a.Can(access.See, r.Address())
 	d.Can = abilitiesOf(a, &r, d.Kind, s.now())
 	if form, err := main.Form(r.Destination(), r.DestinationSlot()); err == nil {
 		form.Cancel = ctx.Done()

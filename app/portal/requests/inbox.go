@@ -20,7 +20,7 @@ type Tray string
 const (
 	// TrayYours holds what the reviewer can approve or apply now.
 	TrayYours Tray = ""
-	// TrayOthers holds what waits for another reviewer, or for a team to make changes.
+	// TrayOthers holds what waits for another approver, or for a team to make changes.
 	TrayOthers Tray = "others"
 	// TrayStuck holds what a failure has stopped.
 	TrayStuck Tray = "stuck"
@@ -94,7 +94,7 @@ func (s *Service) NextInInbox(ctx context.Context, a access.Actor, q InboxQuery,
 // sortIntoTrays returns an inbox that has only its counts, and the whole of one tray. Its requests must not be changed.
 func (s *Service) sortIntoTrays(ctx context.Context, a access.Actor, q InboxQuery) (Inbox, []*request.Request, error) {
 	if !a.HasInbox() && !q.anyone {
-		return Inbox{}, nil, fault.Forbidden("The review inbox is for platform reviewers. Your team's requests are under Requests.")
+		return Inbox{}, nil, fault.Forbidden("The review inbox is for platform reviewers, team leads and other approvers. Your team's requests are under Requests.")
 	}
 	search, err := listing.Clean(s.source, a, q.Search)
 	if err != nil {
@@ -119,6 +119,9 @@ func (s *Service) sortIntoTrays(ctx context.Context, a access.Actor, q InboxQuer
 			continue
 		}
 		tray := trayOf(a, r)
+		if !belongsInInbox(a, r, tray) {
+			continue
+		}
 		inbox.Counts[tray]++
 		if tray == q.Tray {
 			inTray = append(inTray, r)
@@ -130,6 +133,14 @@ func (s *Service) sortIntoTrays(ctx context.Context, a access.Actor, q InboxQuer
 	}
 	slices.SortStableFunc(inTray, order)
 	return inbox, inTray, nil
+}
+
+// belongsInInbox keeps out of an approver's inbox what no longer asks them, and the failures, which are the platform team's.
+func belongsInInbox(a access.Actor, r *request.Request, tray Tray) bool {
+	if tray == TrayYours || a.Oversees() || a.Can(access.Review, r.Resource) {
+		return true
+	}
+	return tray == TrayOthers && r.Review().Asks(a.Roles())
 }
 
 func trayOf(a access.Actor, r *request.Request) Tray {

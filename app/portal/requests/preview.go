@@ -72,7 +72,7 @@ func (s *Service) Preview(ctx context.Context, a access.Actor, sub Submission) (
 	_, p.Unready = buildDraft(sub, v)
 	p.addDiffs()
 	p.addEstimates()
-	p.addRequirements()
+	p.addRequirements(a.Person)
 	id, action := v.Draft.Resource, v.Draft.Action
 	p.Freeze, err = s.freezeOn(ctx, id, v.Draft.Root)
 	if err != nil {
@@ -123,12 +123,6 @@ func (p *Preview) addEstimates() {
 
 func (p *Preview) replacedBy(rule string) []string {
 	return p.environment().ReplacedBy(rule, p.Draft.Resource, p.Draft.Action)
-}
-
-func (p *Preview) addRequirements() {
-	for _, t := range p.Draft.Demands.Expected(p.Rule, p.replacedBy(p.Rule)) {
-		p.Requirements = append(p.Requirements, Requirement{Tally: t, Holders: p.main.Catalog.HoldersOf(t.Role, p.Draft.Resource)})
-	}
 }
 
 // extras returns what an update would apply besides its values, as far as that is known without a plan.
