@@ -66,6 +66,7 @@ func (r *Report) SignIn(ctx context.Context, setup SignInSetup) {
 	}
 	for _, environment := range c.catalog.Environments {
 		c.approvals(environment)
+		c.approvers(&environment)
 		c.demands(ctx, environment)
 	}
 }

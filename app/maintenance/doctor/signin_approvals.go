@@ -26,15 +26,12 @@ func (c signInCheck) approvals(environment settings.Environment) {
 	var counts []reviewerCount
 	kinds := map[reviewerCount][]string{}
 	for _, kind := range c.catalog.Kinds {
-		id := request.ResourceID{Environment: environment.Name, Kind: kind.Name}
-		if !c.isOffered(id) {
-			continue
+		for _, part := range c.countByTeam(request.ResourceID{Environment: environment.Name, Kind: kind.Name}, needed) {
+			if kinds[part.count] == nil {
+				counts = append(counts, part.count)
+			}
+			kinds[part.count] = append(kinds[part.count], part.name)
 		}
-		count := c.countReviewers(id, needed)
-		if kinds[count] == nil {
-			counts = append(counts, count)
-		}
-		kinds[count] = append(kinds[count], kind.Name)
 	}
 	for _, count := range counts {
 		what := "A request in " + environment.Name
@@ -61,11 +58,26 @@ func (c signInCheck) approvals(environment settings.Environment) {
 	}
 }
 
-func (c signInCheck) isOffered(id request.ResourceID) bool {
-	return slices.ContainsFunc(c.catalog.Teams, func(team settings.Team) bool {
+// kindCount is the count of the reviewers of a kind, or of one team's resources of that kind.
+type kindCount struct {
+	name  string
+	count reviewerCount
+}
+
+// countByTeam counts a kind's reviewers for the teams that it is offered to. It names the teams only if they differ in that.
+func (c signInCheck) countByTeam(id request.ResourceID, needed int) []kindCount {
+	limited := slices.ContainsFunc(c.catalog.Reviewers, func(block settings.Reviewers) bool { return block.Teams != nil })
+	var parts []kindCount
+	for _, team := range c.catalog.Teams {
 		id.Team = team.Name
-		return !c.catalog.Withholds(id)
-	})
+		if !c.catalog.Withholds(id) && (limited || parts == nil) {
+			parts = append(parts, kindCount{name: id.Kind + " of team " + team.Name, count: c.countReviewers(id, needed)})
+		}
+	}
+	if parts == nil || slices.ContainsFunc(parts, func(part kindCount) bool { return part.count != parts[0].count }) {
+		return parts
+	}
+	return []kindCount{{name: id.Kind, count: parts[0].count}}
 }
 
 // countReviewers stops counting at needed, so that the kinds with enough reviewers share one finding.

@@ -16,7 +16,12 @@ import (
 func (c signInCheck) named() settings.Members {
 	roles := []settings.Members{c.catalog.Admins, c.catalog.Auditors, c.catalog.Waivers}
 	for _, team := range c.catalog.Teams {
-		roles = append(roles, team.Members)
+		roles = append(roles, team.Members, team.Leads)
+	}
+	for _, environment := range c.catalog.Environments {
+		for _, q := range environment.Requires {
+			roles = append(roles, q.Approvers)
+		}
 	}
 	for _, reviewers := range c.catalog.Reviewers {
 		roles = append(roles, reviewers.Members)
