@@ -29,6 +29,10 @@ func (s resourceHandlers) showResource(c echo.Context, a access.Actor, status in
 		return s.showMissing(c, a, err)
 	}
 	v := resourceView(detail, refused)
+	v.Needs, err = s.portal.Resources.Needs(detail)
+	if err != nil {
+		return err
+	}
 	if !fromHTMX(c) { // A poll is no reading, and the part that polls shows no pools.
 		if err := s.portal.Notices.MarkResourceRead(ctx, a, detail.ID); err != nil {
 			return err

@@ -42,7 +42,7 @@ func (f Frame) WithInbox(path string) Frame {
 }
 
 // hasShortcuts reports whether the keyboard shortcuts are on offer. They are for those who have an inbox.
-func (f Frame) hasShortcuts() bool { return f.Actor != nil && f.Actor.HasPlatformRole() }
+func (f Frame) hasShortcuts() bool { return f.Actor != nil && f.Actor.HasInbox() }
 
 // UnreadText is the count of unread notices as the pages show it, or "" for none.
 func (f Frame) UnreadText() string {
@@ -72,11 +72,14 @@ func (f Frame) nav() []navItem {
 		return nil
 	}
 	items := []navItem{{"Home", "/"}}
-	if f.Actor.HasPlatformRole() {
+	if f.Actor.HasInbox() {
 		items = append(items, navItem{"Inbox", cmp.Or(f.inbox, paths.Inbox)})
 	}
+	items = append(items, navItem{"Requests", "/requests"})
+	if len(f.Actor.Teams) == 0 && !f.Actor.HasPlatformRole() { // They see the requests that ask them, and no resource.
+		return items
+	}
 	items = append(items,
-		navItem{"Requests", "/requests"},
 		navItem{"Resources", "/resources"},
 		navItem{"Endpoints", "/teams"},
 		navItem{"Capacity", "/ledger"},

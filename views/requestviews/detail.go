@@ -51,7 +51,7 @@ func (v Detail) actionPath(verb string) string {
 
 // offersNext reports whether the reader works through an inbox.
 func (v Detail) offersNext(a *access.Actor) bool {
-	return v.Place.At > 0 || len(a.Reviews) > 0 && !a.InTeam(v.Resource.Team)
+	return v.Place.At > 0 || a.Approves() && !a.InTeam(v.Resource.Team)
 }
 
 // isElsewhere reports that a link leaves the portal, so that the reader's role here does not open it.
@@ -59,8 +59,10 @@ func isElsewhere(f page.Frame, link string) bool {
 	return !strings.HasPrefix(link, "/") && !strings.HasPrefix(link, f.BaseURL+"/")
 }
 
-// leftAResource reports that the request is done, and was not one to remove its resource.
-func (v Detail) leftAResource() bool { return v.Phase() == request.Done && !v.Action.Ends() }
+// leftAResource reports that the request is done, and was not one to remove its resource, whose pages are open to the reader.
+func (v Detail) leftAResource() bool {
+	return v.Phase() == request.Done && !v.Action.Ends() && v.SeesResource
+}
 
 // askAgainPath is where a request that was turned down can be made anew. Only some actions have a form to fill in.
 func (v Detail) askAgainPath() string {

@@ -14,11 +14,15 @@ type Inbox struct {
 	Place InboxPlace
 }
 
-func (v Inbox) tabs(at page.Location) []ui.Tab {
+func (v Inbox) tabs(f page.Frame) []ui.Tab {
 	tab := func(label string, tray requests.Tray) ui.Tab {
-		return at.Tab(label, ui.Number(v.Counts[tray]), "show", string(tray))
+		return f.Location().Tab(label, ui.Number(v.Counts[tray]), "show", string(tray))
 	}
-	return []ui.Tab{tab("Your turn", requests.TrayYours), tab("With others", requests.TrayOthers), tab("Stuck", requests.TrayStuck)}
+	tabs := []ui.Tab{tab("Your turn", requests.TrayYours), tab("With others", requests.TrayOthers)}
+	if f.Actor.HasPlatformRole() {
+		tabs = append(tabs, tab("Stuck", requests.TrayStuck))
+	}
+	return tabs
 }
 
 // pathOf is the page of the i-th request on this page of the inbox.

@@ -10,7 +10,7 @@ import (
 
 // showsReview reports whether there is a review to take part in, or to look back on.
 func (v Detail) showsReview() bool {
-	if v.Can.Reject || v.Can.Waive {
+	if v.Can.Reject || v.Can.Waive || v.Closed == nil && v.Review().HasRequirements() {
 		return true
 	}
 	underWay := v.Closed == nil && v.Current.Hold == nil
@@ -20,14 +20,15 @@ func (v Detail) showsReview() bool {
 // takesDecisions reports whether a reviewer's decision can still change anything.
 func (v Detail) takesDecisions() bool { return v.Closed == nil && v.Phase() != request.Applying }
 
-func approvalCount(rev request.Revision) string {
-	if rev.Plan == nil {
+func (v Detail) approvalCount() string {
+	if v.Current.Plan == nil {
 		return ""
 	}
-	if rev.ApprovedByRule() {
+	given, needed := v.Review().ApprovalCount()
+	if needed == 0 {
 		return "Approved by a rule"
 	}
-	return fmt.Sprintf("%d of %s", len(rev.Approvals), ui.Count(rev.Plan.Rules.Approvals, "approval"))
+	return fmt.Sprintf("%d of %s", given, ui.Count(needed, "approval"))
 }
 
 // seal is the plan's seal as a form carries it. It is "" while there is no plan.

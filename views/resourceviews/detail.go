@@ -20,6 +20,8 @@ type Detail struct {
 	Drift  DriftCheck
 	// Overdrawn are the overdrawn pools that the resource draws on.
 	Overdrawn []platform.Pool
+	// Needs says who would be asked about the requests that this page can make.
+	Needs resources.Needs
 	// Refused is the action that was just refused, if any.
 	Refused Refusal
 }

@@ -69,6 +69,8 @@ func approvalCheck(r *request.Request) forge.Check {
 		check.State, check.Description = forge.Failed, "Changes requested"
 	case !r.Proposal().BranchIsCurrent(): // The approvals are for other content than this commit has.
 		check.Description = "Waits for a newer commit"
+	case r.Phase() == request.InReview && r.Review().HasRequirements():
+		check.Description += "; waits for " + r.Review().WhoseTurn()
 	case r.Review().CanOrderApply() == nil:
 		check.Description += "; waits for a reviewer to press Apply"
 	case r.Review().MayLand() && r.Closed == nil && r.Current.Pause != nil:
