@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
@@ -39,7 +40,7 @@ func TestAServiceAccountAsksUnderItsOwnNameAndItsTokensMakerCannotApprove(t *tes
 	removal := s.Submission("delete", Note, `{}`)
 	s.Call(pipeline, "POST", "/requests", removal).Expect(403, "request these actions: create, update")
 	s.Decide(pipeline, "cancel", s.AskTo("delete", Note), nil).Expect(403)
-	inProd := s.Submission("create", "prod/alpha/note/one", `{}`)
+	inProd := s.Submission("create", "prod/alpha/note/two", `{}`)
 	s.Call(pipeline, "POST", "/requests", inProd).Expect(403, "in dev")
 	other := s.Submit(Alpha, inProd)
 	Absent(t, s.Call(pipeline, "GET", "/requests", nil).Expect(200, r.ID).Body, other.ID)
@@ -67,4 +68,23 @@ func TestALaterTeamOfTheSameNameHasToResumeAServiceAccount(t *testing.T) {
 	Contains(t, member.Text("/service-accounts/beta/reader"), "may belong to an earlier team")
 	member.Post("/service-accounts/beta/reader/resume", nil).Expect(303)
 	s.Call(pipeline, "GET", "/resources", nil).Expect(200)
+}
+
+func TestAServiceAccountReachesNoActionThroughAnother(t *testing.T) {
+	tier.Long(t)
+	t.Parallel()
+	s := StartNotes(t, scaffold.Files{"environments/dev/alpha/note/by-hand.tfvars": []byte("gpus = 1\n")})
+	s.Engine.Hold("plan")
+	member := s.SignIn(Alpha)
+	s.Tokens["creator"] = member.MakeServiceAccount("alpha/creator", url.Values{"actions": {"create"}})
+	s.Tokens["syncer"] = member.MakeServiceAccount("alpha/syncer", url.Values{"actions": {"sync"}})
+	const beyond = "may not do that"
+
+	r := s.Submit("creator", s.Submission("create", Note, `{}`))
+	s.Decide("creator", "forget", r, nil).Expect(403, beyond)
+	s.Amend("syncer", r, `{"gpus": 1}`).Expect(403, beyond)
+	s.Call("syncer", "POST", "/resources/"+Note+"/leases/"+r.ID+"/extend", nil).Expect(403, beyond)
+	s.Call("syncer", "POST", "/requests", s.Submission("sync", "dev/alpha/note/by-hand", `{}`)).Expect(403, beyond) // That would create it.
+	s.Call("creator", "POST", "/requests", s.Submission("transfer", Note, `{}`)).Expect(403, "can never")
+	s.Decide("creator", "cancel", r, nil).Expect(200)
 }
