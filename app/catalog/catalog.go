@@ -56,6 +56,7 @@ func (c *Catalog) loadKind(repo fs.FS, k *Kind) error {
 	if err := k.load(repo); err != nil {
 		return err
 	}
+	k.linkTeams()
 	if err := k.definition.ValidateEnvironments(func(name string) bool { return c.Environment(name) != nil }); err != nil {
 		return err
 	}

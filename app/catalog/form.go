@@ -4,6 +4,7 @@ import (
 	"io/fs"
 
 	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/catalog/ownroot"
 	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/catalog/sharedroot"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -17,6 +18,8 @@ type Form struct {
 	Shared *sharedroot.Map
 	// Target is the one that the resource is in, or nil.
 	Target *settings.Target
+	// Team is what the block of the resource's team gives the module.
+	Team ownroot.TeamValues
 }
 
 // Form returns the form for a resource of the kind. at is its slot, or the zero Slot while it has none.
@@ -34,7 +37,11 @@ func (k *Kind) Form(repo fs.FS, id request.ResourceID, at request.Slot) (*Form, 
 	if err != nil {
 		return nil, err
 	}
-	return &Form{Form: forms.New(&k.definition, id, slot), Kind: k, Shared: k.Shared[id.Environment], Target: target}, nil
+	slot, team, err := k.withTeamValues(slot, id, at)
+	if err != nil {
+		return nil, err
+	}
+	return &Form{Form: forms.New(&k.definition, id, slot), Kind: k, Shared: k.Shared[id.Environment], Target: target, Team: team}, nil
 }
 
 // ModuleForm returns the form of the module in dir, with nothing set by a server or a platform team.

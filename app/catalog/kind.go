@@ -47,6 +47,8 @@ type Kind struct {
 	// own is the root of a kind with a Dir, and outputHelp has the descriptions of its outputs.
 	own        *ownroot.Root
 	outputHelp map[string]string
+	// takesTeamValues is true if any team's block sets one of own's variables.
+	takesTeamValues bool
 	// formFile and usageFile are where sutler.hcl says that those files are, or "".
 	formFile, usageFile string
 }

@@ -67,7 +67,7 @@ func TestInitAsksOnATerminalAndWritesNothingIfItIsStopped(t *testing.T) {
 	Equal(t, "the exit code", code, 0)
 	Contains(t, screen, "Choose okta", "https://github.com/acme/platform", "sutler doctor --prove")
 	repo := testrepo.Checkout{T: t, Dir: dir}
-	Contains(t, repo.Git("show", "HEAD:sutler.hcl"), `team "research" { groups = ["ML Research"] }`, `admins { groups = ["Sutler Admins"] }`)
+	Contains(t, repo.Git("show", "HEAD:sutler.hcl"), "team \"research\" {\n  groups = [\"ML Research\"]", `admins { groups = ["Sutler Admins"] }`)
 	Equal(t, "what is not committed", repo.Git("status", "--porcelain", "--ignored"), "!! .sutler/")
 	Contains(t, Offline(t, 0, dir, "check"), "No faults, and 0 warnings.")
 

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/sutler-portal/sutler/app/core/layout"
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/infra/keys"
 )
 
@@ -38,6 +40,9 @@ func (r *Root) ChangedSince(earlier *Root) []string {
 			changed = append(changed, name)
 		}
 	}
+	if i := slices.Index(changed, r.Identity); i >= 0 && !tfvars.Equal(r.Form.Team.Set, earlier.Form.Team.Set) {
+		changed[i] = layout.Settings // That is where a reader finds the team's values.
+	}
 	slices.Sort(changed)
-	return changed
+	return slices.Compact(changed)
 }

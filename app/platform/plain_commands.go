@@ -49,7 +49,7 @@ func (r *Root) committedVarFiles() []string {
 }
 
 // identityIsCommitted is false if the files in git would give the resource another name, team or environment than Sutler does.
-// One that was written by hand may leave them out.
+// One that was written by hand may leave them out, and the values of a team's block are in no var file.
 func (r *Root) identityIsCommitted() bool {
 	if r.Identity == "" {
 		return true
@@ -59,7 +59,7 @@ func (r *Root) identityIsCommitted() bool {
 		file, _ := slot.ReadFile(r.From.Files, name) // What cannot be read sets nothing.
 		maps.Copy(committed, Values(file))
 	}
-	for name, value := range r.Form.Identity {
+	for name, value := range r.Form.ServerValues() {
 		if given, set := committed[name]; !set || !tfvars.Same(given, value) {
 			return false
 		}

@@ -63,7 +63,7 @@ func (c initCommand) writeExamples(ctx context.Context, found *scaffold.Adoption
 	}
 	c.printCreation(committed)
 	fmt.Printf("\nNext:\n"+
-		"  1. Put your teams and groups in sutler.hcl.\n"+
+		"  1. Put your teams and groups in sutler.hcl, with the IAM roles of each team.\n"+
 		"  2. Put your own values in environments/*/*.tfvars.\n"+
 		"  3. Check the result, and commit it: sutler check %[1]s\n"+
 		"  4. Try its forms: sutler demo --repo %[1]s\n\n"+

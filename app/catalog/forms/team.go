@@ -8,8 +8,8 @@ import (
 	"github.com/sutler-portal/sutler/app/catalog/tfmodule"
 )
 
-// IsIdentity reports whether Sutler itself sets a variable of that name, from the resource's address.
-func IsIdentity(name string) bool { return isIdentity(name) }
+// IsIdentity reports whether Sutler itself sets a variable of that name, from where the resource is.
+func IsIdentity(name string) bool { return isIdentity(name) || name == TargetVariable }
 
 // Misfit says in a sentence why a value from the repo cannot be given to a variable, or is "" if it can.
 func Misfit(v *tfmodule.Variable, value cty.Value) string { return misfit(v, value) }

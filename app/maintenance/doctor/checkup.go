@@ -67,7 +67,7 @@ func (r *Report) DatabaseOpens() {
 
 // Check runs the checks that only read. Once ctx has ended, it starts no more of them.
 func (c *Checkup) Check(ctx context.Context) {
-	for _, check := range []func(context.Context){c.checkRepo, c.checkCommits, c.checkSignIn, c.checkKinds} {
+	for _, check := range []func(context.Context){c.checkRepo, c.checkStranded, c.checkCommits, c.checkSignIn, c.checkKinds} {
 		if ctx.Err() == nil {
 			check(ctx)
 		}

@@ -38,6 +38,7 @@ func (r *Report) Catalog(main *platform.Snapshot) {
 	}
 	r.OK(topic, "Read sutler.hcl at commit %.12s.", main.Commit)
 	r.kinds(main.Catalog)
+	r.teams(main)
 	r.capacities(main)
 }
 

@@ -32,6 +32,8 @@ func (r *Report) Files(ctx context.Context, files fs.FS) {
 	c := repo.Catalog
 	r.OK("platform repo", "Read sutler.hcl, with %s.", english.Plural(len(c.Kinds), "kind", ""))
 	r.kinds(c)
+	r.teams(repo)
+	r.strandedFiles(repo)
 	r.capacities(repo)
 	r.policies(ctx, repo)
 	r.targetValueFiles(repo)
@@ -184,6 +186,9 @@ func (o offering) ownFiles() (count int) {
 		if target == "" && o.target != "" {
 			o.Warn(targetsTopic, name+" is in no target, so it gets no target's values or credentials.",
 				"If it is in one, set default = true or earlier_resources = true in that target's block.")
+		}
+		if id.Valid() && !o.repo.Catalog.HasTeam(id.Team) {
+			continue // Its rules may fail only because the team's values are gone. strandedFiles names the cause.
 		}
 		if err := o.ownFile(id, name); err != nil {
 			o.fail(err.Error(), "")

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 )
 
@@ -46,7 +45,7 @@ max_age = "1h"
 
 // fillTemplates replaces each NAME.tmpl, which is a template of HCL, with NAME.
 func (f Files) fillTemplates(company Company) error {
-	functions := template.FuncMap{"list": quoteAll, "key": objectKey, "comment": commentOut}
+	functions := template.FuncMap{"list": quoteAll, "comment": commentOut}
 	for _, name := range slices.Collect(maps.Keys(f)) {
 		filledName, isTemplate := strings.CutSuffix(name, ".tmpl")
 		if !isTemplate {
@@ -73,14 +72,6 @@ func quoteAll(texts []string) string {
 		quoted = append(quoted, quote(text))
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
-}
-
-// objectKey quotes a name that HCL would read as a number, or as the start of a for expression.
-func objectKey(name string) string {
-	if hclsyntax.ValidIdentifier(name) && name != "for" {
-		return name
-	}
-	return quote(name)
 }
 
 func commentOut(text string) string { return "# " + strings.ReplaceAll(text, "\n", "\n# ") }

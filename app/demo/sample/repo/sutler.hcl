@@ -11,9 +11,34 @@ policy {
   waivers { groups = ["platform-admins"] }
 }
 
-team "alpha" { groups = ["ml-alpha"] } # search ranking
-team "beta" { groups = ["ml-beta"] }   # speech recognition
-team "gamma" { groups = ["ml-gamma"] } # computer vision
+# team_groups says who may work in a team's namespaces, and team_principals who may read and write its buckets.
+
+# Search ranking
+team "alpha" {
+  groups = ["ml-alpha"]
+
+  values { team_groups = ["ml-alpha"] }
+  values_in "dev" { team_principals = ["arn:aws:iam::000000000000:role/ml-alpha-dev"] }
+  values_in "prod" { team_principals = ["arn:aws:iam::000000000000:role/ml-alpha-prod"] }
+}
+
+# Speech recognition
+team "beta" {
+  groups = ["ml-beta"]
+
+  values { team_groups = ["ml-beta"] }
+  values_in "dev" { team_principals = ["arn:aws:iam::000000000000:role/ml-beta-dev"] }
+  values_in "prod" { team_principals = ["arn:aws:iam::000000000000:role/ml-beta-prod"] }
+}
+
+# Computer vision
+team "gamma" {
+  groups = ["ml-gamma"]
+
+  values { team_groups = ["ml-gamma"] }
+  values_in "dev" { team_principals = ["arn:aws:iam::000000000000:role/ml-gamma-dev"] }
+  values_in "prod" { team_principals = ["arn:aws:iam::000000000000:role/ml-gamma-prod"] }
+}
 
 environment "dev" {
   approvals = 1

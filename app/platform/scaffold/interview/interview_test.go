@@ -113,9 +113,10 @@ func TestEachProviderGetsItsGroupsItsPresetAndOnlyASignInThatItCanMeet(t *testin
 					t.Errorf("the %s repo has:\n%s", name, content)
 				}
 			}
-			for _, name := range []string{"dev/bucket", "dev/quota", "prod/bucket", "prod/quota"} {
-				if values := string(files["environments/"+name+".tfvars"]); !strings.Contains(values, "\n  ml-ops ") || strings.Contains(values, "beta") {
-					t.Errorf("%s has:\n%s", name, values)
+			for _, environment := range []string{"dev", "prod"} {
+				values := read.Teams[1].Values.In(settings.Place{Environment: environment}).Text()
+				if !strings.Contains(values, "role/ml-ml-ops-"+environment) || !strings.Contains(values, read.Teams[1].Groups[0]) {
+					t.Errorf("in %s, the second team has:\n%s", environment, values)
 				}
 			}
 		})

@@ -32,16 +32,12 @@ func (a Answers) NextSteps(dir string, start Start) string {
 }
 
 func (a Answers) repoSteps(dir string, start Start) []string {
-	steps := []string{"Put your own values in environments/*/*.tfvars, such as each team's IAM role and your DNS zone."}
+	steps := []string{"Put each team's IAM roles in sutler.hcl, and your other values, such as your DNS zone, in environments/*/*.tfvars."}
 	if start == Adopted {
 		steps = []string{"Read sutler.hcl. Its environments, var files and backend configs are guesses."}
 	}
 	if a.hasPlaceholders {
-		where := "sutler.hcl and in environments/*/quota.tfvars"
-		if start == Adopted {
-			where = "sutler.hcl"
-		}
-		steps = append(steps, "Replace the groups that have <angle brackets> in "+where+".\n"+a.provider.groups.about+
+		steps = append(steps, "Replace the groups that have <angle brackets> in sutler.hcl.\n"+a.provider.groups.about+
 			"\nIf you do not know yours, sign in once the server runs. Sutler then shows them.")
 	}
 	check := "Check the result, and commit it: sutler check " + usage.ShellWord(dir)

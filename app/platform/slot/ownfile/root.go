@@ -18,6 +18,7 @@ import (
 )
 
 // identityFile comes last among the var files, so that no file in git can rename a resource.
+// It also has the values from the block of the resource's team.
 const identityFile = "sutler.tfvars"
 
 // root is the kind's module, run with one resource's values.
@@ -59,7 +60,7 @@ func (r root) Gather(files fs.FS, code *tfmodule.Code, builtInState bool) (slot.
 		}
 	}
 
-	identity, err := tfvars.Write("", r.form.Identity, nil)
+	identity, err := tfvars.Write("", r.form.ServerValues(), nil)
 	if err != nil {
 		return l, err
 	}

@@ -6,9 +6,4 @@
 
 region = "us-east-1"
 
-# Who may read and write each team's buckets. Replace these.
-team_principals = {
-{{- range .Teams}}
-  {{key .Name}} = ["arn:aws:iam::000000000000:role/ml-{{.Name}}-dev"]
-{{- end}}
-}
+# Who may read and write a team's buckets is set in the team's block in sutler.hcl.
