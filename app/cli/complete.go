@@ -72,7 +72,7 @@ func Predictors(ctx context.Context, conn Connection, t Terminal) map[string]com
 
 		"audit-format": complete.PredictSet("jsonl", "csv"),
 		"kind":         suggest(ctx, conn, t, "/catalog", one(func(o api.Offering) string { return o.Kind })),
-		"target":       suggest(ctx, conn, t, "/catalog", targetNames),
+		"target":       suggest(ctx, conn, t, "/catalog", func(_ complete.Args, o api.Offering) []string { return targetNames(o) }),
 		"environment":  suggest(ctx, conn, t, "/catalog", one(func(o api.Offering) string { return o.Environment })),
 		"token":        suggest(ctx, conn, t, "/tokens", one(func(token api.Token) string { return token.ID })),
 		"person":       suggest(ctx, conn, t, "/people", one(func(p api.Person) string { return p.ID })),
