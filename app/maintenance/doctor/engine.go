@@ -54,6 +54,7 @@ func (r *Report) kinds(c *catalog.Catalog) {
 			r.Fail("kind "+shared.Kind, "In "+shared.Environment+": "+shared.Broken.Error(), advice)
 		}
 	}
+	r.requirements(c)
 	for _, notice := range c.Notices {
 		r.Warn("platform repo", notice, "")
 	}
