@@ -22,6 +22,9 @@ func TestAResourceWhoseKindWasRemovedCanBeForgottenAndNotDestroyed(t *testing.T)
 	repo.Replace("sutler.hcl", `kind "note" { module = "modules/note" }`, "")
 	repo.Push()
 
+	report, _ := s.Command(s.Scratch, "doctor") // Only this warning matters here.
+	Contains(t, report, `does not have kind "note", which still has 1 resource: `+Note)
+
 	const page = "/resources/" + Note
 	alpha := s.SignIn(Alpha)
 	Absent(t, alpha.Page(page).Expect(200, "no longer offers this type", `id="forget"`).Body, `id="delete"`, `id="change"`, `id="promote"`)
