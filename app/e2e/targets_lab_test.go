@@ -66,7 +66,6 @@ func TestLabTwoTargetsRunAgainstTwoServersAndNeitherSeesTheOther(t *testing.T) {
 	other := map[string]string{"eu": "us", "us": "eu"}
 	files, err := scaffold.Default()
 	Must(t, err)
-	files["environments/dev/bucket.tfvars"] = []byte(`team_principals = { alpha = ["arn:aws:iam:::user/alpha"] }` + "\n")
 	for target, store := range stores {
 		files["environments/dev/bucket."+target+".tfvars"] = fmt.Appendf(nil, "endpoint = %q\n", "http://"+store.address)
 	}

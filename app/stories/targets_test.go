@@ -79,7 +79,7 @@ func TestAResourceStaysInItsTarget(t *testing.T) {
 	Equal(t, "the title", r.Title, "Create note one for alpha in dev (us)")
 	s.Approve(Reviewer1, first).Expect(409)
 	Contains(t, s.SignIn(Reviewer1).Text("/requests/"+r.ID), "Target: America (us)", "edited the target (revision 2)")
-	s.AwaitMergeRequest(r, "Target: us")
+	s.AwaitMergeRequest(r, "sutler: target = us")
 	s.Land(r, "done")
 	Contains(t, s.OnMainText(NoteFile), "# sutler: target = us\n")
 	Contains(t, s.SignIn(Alpha).Text("/resources/"+Note), "Target: America (us)")
