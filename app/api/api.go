@@ -43,7 +43,7 @@ func Handler(p *portal.Portal, g *httpguard.Guard, log *slog.Logger) (*echo.Echo
 	e.HTTPErrorHandler = routingProblem
 	e.Use(middleware.Recover())
 	s := &server{api: humaecho.NewV4(e, config), portal: p, guard: g, log: log}
-	s.api.UseMiddleware(s.authenticate)
+	s.api.UseMiddleware(s.authenticate, s.followMove)
 	s.requestRoutes()
 	s.previewRoute()
 	s.decisionRoutes()
@@ -53,6 +53,7 @@ func Handler(p *portal.Portal, g *httpguard.Guard, log *slog.Logger) (*echo.Echo
 	s.catalogRoute()
 	s.unclaimedRoutes()
 	s.lifecycleRoutes()
+	s.transferRoutes()
 	s.ledgerRoutes()
 	s.operationRoutes()
 	s.setupRoutes()
@@ -73,8 +74,7 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 		if fault.Is(err, fault.KindUnauthenticated) {
 			ctx.SetHeader("WWW-Authenticate", "Bearer")
 		}
-		problem := s.problem(ctx.Context(), ctx.Method(), err)
-		_ = huma.WriteErr(s.api, ctx, problem.Status, problem.Detail) // The caller has gone if this fails.
+		s.refuse(ctx, err)
 		return
 	}
 	next(huma.WithValue(ctx, actorKey{}, actor))

@@ -43,7 +43,8 @@ func (s *server) lifecycleRoutes() {
 	route(s, get("get-promotion", resourcePath+"/promotion", "Find out which environment a resource can be promoted to"), s.promotion)
 	route(s, get("get-history", resourcePath+"/history", "List a resource's requests, newest first, even if it is deleted"), s.history)
 	route(s, get("list-attention", "/attention",
-		"List the resources that are not applied yet, changed outside Sutler or unhealthy, and have no open request"), s.attention)
+		"List the resources that are not applied yet, changed outside Sutler or unhealthy, and have no open request, "+
+			"and those whose team is gone"), s.attention)
 	route(s, post("sync-all", "/attention/sync", "Request to apply a kind's changed module to each of its resources"), s.syncAll)
 }
 

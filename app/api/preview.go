@@ -28,6 +28,7 @@ type Preview struct {
 	Action    string     `json:"action" doc:"What the request would do. A sync of a file that has never been applied becomes a create."`
 	Resource  string     `json:"resource" doc:"The resource's address, ENV/TEAM/KIND/NAME."`
 	Target    string     `json:"target,omitempty" doc:"The account, region or cluster that the resource is in or would go in."`
+	To        string     `json:"to,omitempty" doc:"For a transfer: the address that the resource would get."`
 	FullNames []FullName `json:"full_names" doc:"The names that the real thing has or would get, such as a bucket's name with its prefix."`
 
 	Values            []Value       `json:"values" doc:"The value that each field would have. It is empty for a request to delete or forget."`
@@ -48,8 +49,9 @@ type Preview struct {
 	Lease  *Lease  `json:"lease,omitempty" doc:"What would be temporary, and its end date. Its id is empty until the request exists."`
 	Leases []Lease `json:"leases,omitempty" doc:"What is temporary about the resource already."`
 
-	Approvals Approvals `json:"approvals"`
-	Freeze    *Freeze   `json:"freeze,omitempty" doc:"The freeze that the request would have to wait for before it is applied."`
+	Approvals    Approvals     `json:"approvals"`
+	Requirements []Requirement `json:"requirements" doc:"Whose approvals the request would need. The one named approvals is always among them."`
+	Freeze       *Freeze       `json:"freeze,omitempty" doc:"The freeze that the request would have to wait for before it is applied."`
 }
 
 // Problem is one reason why a request would be refused.
@@ -73,6 +75,7 @@ type Consequence struct {
 // PreviewFile is what Sutler would write to the platform repository.
 type PreviewFile struct {
 	Path     string `json:"path" doc:"The file in the platform repository. It is empty while the resource's name is not valid."`
+	MovesTo  string `json:"moves_to,omitempty" doc:"For a transfer: the path that the file would be moved to."`
 	Variable string `json:"variable,omitempty" doc:"If the file is shared with other resources: the map that has this resource's entry."`
 	Key      string `json:"key,omitempty" doc:"If the file is shared with other resources: the key of this resource's entry."`
 	Before   string `json:"before" doc:"The text of the file, or of the entry, as it is now. It is empty for a new resource."`
@@ -118,6 +121,7 @@ func (s *server) preview(ctx context.Context, a access.Actor, in *withBody[Previ
 	out := previewOf(&run)
 	out.addProblems(run.Obstacles)
 	out.addTerms(&run)
+	out.addMove(run.Draft)
 	return &withBody[Preview]{out}, nil
 }
 
@@ -177,6 +181,7 @@ func (p *Preview) addProblems(obstacles []error) {
 func (p *Preview) addTerms(run *requests.DryRun) {
 	draft := run.Draft
 	p.Approvals = Approvals{Needed: run.Rules.Approvals, Rule: run.Rule, ManualApply: run.Rules.ManualApply}
+	p.Requirements = requirementsWithHolders(run.Requirements, true)
 	if draft.Action.Traits().Destroys {
 		p.Approvals.GraceSeconds = int(run.Rules.Grace / time.Second)
 	}

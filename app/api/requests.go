@@ -46,6 +46,7 @@ type Request struct {
 	PlanUnread   bool        `json:"plan_unread,omitempty" doc:"True if the platform team's pipeline made the plan and did not send it to Sutler. The counts then mean nothing."`
 	Applier      string      `json:"applier,omitempty" enum:"enforced,observed" doc:"Only if the platform team's pipeline applies the change. enforced means that it can apply only the approved plan, and observed means that nothing checks this."`
 	Guardrails
+	Transfer
 	MergeRequest *MergeRequest `json:"merge_request,omitempty" doc:"The request's newest pull request (merge request on GitLab), if it has one."`
 }
 
@@ -79,7 +80,7 @@ type MergeRequest struct {
 
 // Submission asks for a change.
 type Submission struct {
-	Action      string                     `json:"action" doc:"One of create, update, sync, delete, import and forget. sync applies what is in the repository. forget stops managing the resource and keeps it."`
+	Action      string                     `json:"action" doc:"One of create, update, sync, delete, import, forget and transfer. sync applies what is in the repository. forget stops managing the resource and keeps it."`
 	Environment string                     `json:"environment"`
 	Team        string                     `json:"team"`
 	Kind        string                     `json:"kind"`
@@ -95,6 +96,8 @@ type Submission struct {
 	PromoteFrom string                     `json:"promote_from,omitempty" doc:"With create or update: start from the values that the resource has in this other environment. No data is copied."`
 	RollBackTo  string                     `json:"roll_back_to,omitempty" doc:"With update: start from the values of the earlier request with this ID. This restores settings, not data."`
 	KeepDrift   bool                       `json:"keep_drift,omitempty" doc:"With update: start from the values that the last check found on the real resource, to keep what was changed outside Sutler."`
+	ToTeam      string                     `json:"to_team,omitempty" doc:"With transfer: the team that is to get the resource. That team has to approve the request too."`
+	ToName      string                     `json:"to_name,omitempty" doc:"With transfer: another name for the resource, if that team has one with the same name. Its real names stay."`
 }
 
 type submitInput struct {
@@ -164,6 +167,8 @@ func submissionOf(body Submission) (requests.Submission, error) {
 		Ticket:   body.Ticket,
 		Until:    body.ExpiresAt,
 		Confirm:  body.Confirm,
+		ToTeam:   body.ToTeam,
+		ToName:   body.ToName,
 		Target:   request.CleanName(body.Target),
 	}, nil
 }
@@ -248,6 +253,7 @@ func (s *server) requestOf(r request.Request) Request {
 		AlsoHappens:  alsoOf(&r),
 		Applier:      string(r.Current.Enforcement()),
 		Guardrails:   guardrailsOf(&r),
+		Transfer:     transferOf(&r),
 		MergeRequest: s.mergeRequestOf(&r),
 	}
 	if pause := r.Current.Pause; pause != nil && r.Closed == nil {

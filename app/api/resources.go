@@ -23,27 +23,34 @@ type Resource struct {
 	Target      string                     `json:"target,omitempty" doc:"The account, region or cluster that it is in, if its environment has several."`
 	Values      map[string]json.RawMessage `json:"values" doc:"The values that were last applied, with defaults filled in."`
 	Status
-	Checking      bool             `json:"checking" doc:"True from a refresh until its check for changes outside Sutler has ended."`
-	CheckedAt     time.Time        `json:"checked_at,omitzero" doc:"When Sutler last checked it for changes made outside Sutler. It is left out if there was no check since the last apply."`
-	Drift         []plan.Change    `json:"drift" doc:"The changes that would undo what was changed outside Sutler. In each, before is the real value and after is the configured one."`
-	CheckFailure  *plan.Diagnostic `json:"check_failure,omitempty" doc:"Why the last check failed."`
-	Leases        []Lease          `json:"leases,omitempty" doc:"What is temporary about it, with the end dates."`
-	LastOperation *Request         `json:"last_operation,omitempty" doc:"Its newest request, whether or not that succeeded."`
-	LastRequest   string           `json:"last_request" doc:"The ID of the last request that was applied."`
-	AppliedAt     time.Time        `json:"applied_at,omitzero"`
+	Checking        bool             `json:"checking" doc:"True from a refresh until its check for changes outside Sutler has ended."`
+	CheckedAt       time.Time        `json:"checked_at,omitzero" doc:"When Sutler last checked it for changes made outside Sutler. It is left out if there was no check since the last apply."`
+	Drift           []plan.Change    `json:"drift" doc:"The changes that would undo what was changed outside Sutler. In each, before is the real value and after is the configured one."`
+	CheckFailure    *plan.Diagnostic `json:"check_failure,omitempty" doc:"Why the last check failed."`
+	Leases          []Lease          `json:"leases,omitempty" doc:"What is temporary about it, with the end dates."`
+	FormerAddresses []string         `json:"former_addresses,omitempty" doc:"The addresses that it was transferred from. They lead to this one."`
+	OriginalTeam    string           `json:"original_team,omitempty" doc:"The team that it was made for, if it belongs to another now. Its real names go by that team."`
+	LastOperation   *Request         `json:"last_operation,omitempty" doc:"Its newest request, whether or not that succeeded."`
+	LastRequest     string           `json:"last_request" doc:"The ID of the last request that was applied."`
+	AppliedAt       time.Time        `json:"applied_at,omitzero"`
 }
 
 // Status says whether a resource is as git says, and whether it works.
 type Status struct {
-	Sync         string `json:"sync" enum:"synced,out_of_sync,drifted,unknown" doc:"synced means up to date, out_of_sync means not applied yet, and drifted means changed outside Sutler."`
-	SyncDetail   string `json:"sync_detail" doc:"The same, as a sentence."`
-	BehindGit    bool   `json:"behind_git,omitempty" doc:"True if the configuration was changed in the repository and has not been applied yet. If the resource was also changed outside Sutler, sync is drifted."`
-	Health       string `json:"health" enum:"healthy,unhealthy,unknown"`
-	HealthDetail string `json:"health_detail" doc:"What the last health check found, as a sentence."`
+	Sync         string   `json:"sync" enum:"synced,out_of_sync,drifted,unknown" doc:"synced means up to date, out_of_sync means not applied yet, and drifted means changed outside Sutler."`
+	SyncDetail   string   `json:"sync_detail" doc:"The same, as a sentence."`
+	BehindGit    bool     `json:"behind_git,omitempty" doc:"True if the configuration was changed in the repository and has not been applied yet. If the resource was also changed outside Sutler, sync is drifted."`
+	Health       string   `json:"health" enum:"healthy,unhealthy,unknown"`
+	HealthDetail string   `json:"health_detail" doc:"What the last health check found, as a sentence."`
+	Gone         []string `json:"gone,omitempty" enum:"team,kind,environment" doc:"Which parts of its address are no longer in sutler.hcl. Such a resource is called an orphan."`
+	GoneDetail   string   `json:"gone_detail,omitempty" doc:"The same as a sentence, with what can still be done."`
 }
 
 func statusOf(s resources.Status) Status {
-	return Status{Sync: string(s.Sync), SyncDetail: s.SyncWhy, BehindGit: s.Behind(), Health: string(s.Health), HealthDetail: s.HealthWhy}
+	return Status{
+		Sync: string(s.Sync), SyncDetail: s.SyncWhy, BehindGit: s.Behind(), Health: string(s.Health), HealthDetail: s.HealthWhy,
+		Gone: s.Gone.Parts(), GoneDetail: s.GoneWhy,
+	}
 }
 
 // ResourcePath is exported only so that huma can fill it in where it is embedded.
@@ -176,6 +183,7 @@ func (s *server) resource(ctx context.Context, a access.Actor, in *ResourcePath)
 		LastRequest:  string(r.LastRequest),
 		AppliedAt:    r.AppliedAt,
 	}
+	out.FormerAddresses, out.OriginalTeam = r.FormerAddresses, r.Slot.OriginalTeam
 	for _, lease := range r.Leases {
 		out.Leases = append(out.Leases, leaseOf(r.ID, lease))
 	}

@@ -18,9 +18,17 @@ type Attention struct {
 func (cmd Attention) Run(ctx context.Context, t Terminal) error {
 	return table[api.Listed]{
 		header: "RESOURCE,STATUS,HEALTH",
-		row:    func(r api.Listed) []string { return []string{r.ID, inWords(r.Sync), inWords(r.Health)} },
+		row:    func(r api.Listed) []string { return []string{r.ID, attentionStatus(r), inWords(r.Health)} },
 		empty:  "No resource needs attention.",
 	}.list(ctx, t, cmd.Listing, "/attention"+cmd.query("team", cmd.Team))
+}
+
+// attentionStatus says of an orphan what it has lost, which matters more than whether it is up to date.
+func attentionStatus(r api.Listed) string {
+	if len(r.Gone) > 0 {
+		return strings.Join(r.Gone, " and ") + " gone"
+	}
+	return inWords(r.Sync)
 }
 
 // SyncAll is `sutler sync-all`.

@@ -27,6 +27,8 @@ type Connection struct {
 type client struct {
 	base, token string
 	http        *http.Client
+	// notes gets what a person should know beside the answer.
+	notes io.Writer
 }
 
 func (c Connection) open(t Terminal) (client, error) {
@@ -40,7 +42,7 @@ func (c Connection) open(t Terminal) (client, error) {
 	}
 	// A redirect would turn a post into a read, and usually leads to a proxy's sign-in page.
 	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return client{base, token, &http.Client{CheckRedirect: noRedirect}}, nil
+	return client{base, token, &http.Client{CheckRedirect: noRedirect}, t.Err}, nil
 }
 
 // call is one call of the API. body, unless nil, is sent as JSON.
@@ -93,13 +95,9 @@ func (c Connection) perform(ctx context.Context, t Terminal, path string, body a
 
 // send makes a call. It returns only an answer of the API that is a success, whose body the caller has to close.
 func (c client) send(ctx context.Context, what call) (*http.Response, error) {
-	req, err := c.newRequest(ctx, what)
+	resp, err := c.roundTrip(ctx, what)
 	if err != nil {
 		return nil, err
-	}
-	resp, err := c.http.Do(req)
-	if err != nil {
-		return nil, noAnswer(err)
 	}
 	succeeded := resp.StatusCode/100 == 2
 	if succeeded && !strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {
@@ -230,6 +228,8 @@ var flagsByLocation = map[string]string{
 	"body.confirm":    "--confirm",
 	"body.preset":     "--preset",
 	"body.expires_at": "--until",
+	"body.to_team":    "--to",
+	"body.to_name":    "--as",
 	"body.until":      "--until",
 }
 

@@ -70,6 +70,7 @@ func (s *sheet) detail(d api.Detail) {
 func (s *sheet) notes(d api.Detail) {
 	s.line("  Requested by", d.RequestedBy)
 	s.line("  Reason", d.Reason)
+	s.note("The resource is now", d.MovedTo)
 	if d.Caveat != "" {
 		s.line("  Note", d.Caveat)
 	}

@@ -25,6 +25,7 @@ var commandFor = map[string]string{
 	resourcePage + "/delete":               "delete",
 	resourcePage + "/forget":               "forget",
 	resourcePage + "/leases/:lease/extend": "extend",
+	resourcePage + "/transfer":             "transfer",
 	resourcePage + "/release":              "unclaimed release",
 	resourcePage + "/state/restore":        "state restore",
 
@@ -47,6 +48,9 @@ var commandFor = map[string]string{
 
 	"/hand-written/:number/release": "hand-written release",
 	"/attention/sync":               "sync-all",
+	"/teams/:team/transfer":         "transfer-all",
+	"/teams/:team/delete":           "delete-all",
+	"/teams/:team/forget":           "forget-all",
 	"/unclaimed/claim":              "unclaimed claim",
 	"/unclaimed/recover":            "unclaimed recover",
 	"/tokens/:token/revoke":         "tokens revoke",

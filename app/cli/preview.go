@@ -45,6 +45,7 @@ func (s *sheet) preview(p api.Preview) {
 	s.line("Sutler would accept this request. Nothing was submitted.")
 	s.line("  Request", request.Action(p.Action).Traits().Verb+" "+p.Resource)
 	s.note("Target", p.Target)
+	s.note("New address", p.To)
 	for _, name := range p.FullNames {
 		s.line("  Full name", name.Name)
 	}
@@ -102,6 +103,7 @@ func (s *sheet) previewFile(file api.PreviewFile) {
 	}
 	place := request.Slot{File: file.Path, Variable: file.Variable, Key: file.Key}
 	s.heading("What Sutler will change: " + place.String())
+	s.note("Moved to", file.MovesTo)
 	_, hunks, _ := strings.Cut(file.Diff, "@@\n") // The lines before that only name the two sides.
 	for line := range strings.Lines(hunks) {
 		s.line("  " + strings.TrimSuffix(line, "\n"))

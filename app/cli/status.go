@@ -50,6 +50,10 @@ func (s *sheet) resource(r api.Resource) {
 	s.note("Target", r.Target)
 	s.line("  Status", withValue(r.Sync))
 	s.note("", r.SyncDetail)
+	if r.GoneDetail != r.SyncDetail {
+		s.note("", r.GoneDetail)
+	}
+	s.note("Transferred from", r.FormerAddresses...)
 	if failure := r.CheckFailure; failure != nil {
 		s.line("", failure.Summary)
 	}

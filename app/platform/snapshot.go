@@ -31,6 +31,7 @@ type Source struct {
 	catalog  memo[*catalog.Catalog]
 	policies memo[*policy.Set]
 	targets  targetHistory
+	teams    teamHistory
 }
 
 // NewSource reads from repo. With builtInState, no backend that the repo configures is ever used,
@@ -51,7 +52,7 @@ type Snapshot struct {
 	Policies func() (*policy.Set, error)
 
 	builtInState bool
-	// inputs remembers what Inputs has worked out.
+	// inputs remembers what Inputs and WithFormerTeam have worked out.
 	inputs *sync.Map
 	// homes is nil for files that have no history.
 	homes func() (homes, error)

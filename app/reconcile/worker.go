@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"github.com/sutler-portal/sutler/app/reconcile/assess"
 	"slices"
 	"sync"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/sutler-portal/sutler/app/reconcile/applier"
 	"github.com/sutler-portal/sutler/app/reconcile/applier/builtin"
 	"github.com/sutler-portal/sutler/app/reconcile/applier/external"
+	"github.com/sutler-portal/sutler/app/reconcile/assess"
 	"github.com/sutler-portal/sutler/app/reconcile/mergerequest"
 	"github.com/sutler-portal/sutler/app/reconcile/step"
 )
@@ -106,6 +106,9 @@ func (w *Worker) do(ctx context.Context, j *step.Job, next request.Step) (step.R
 	case request.Follow, request.MergeApplied:
 		return applies.Finish(ctx, j)
 	case request.Publish:
+		if result, err := recordOwner(ctx, j); result != step.Continue || err != nil {
+			return result, err
+		}
 		return applies.Publish(ctx, j)
 	case request.Unlock:
 		return w.BuiltIn.Unlock(ctx, j) // Only its own applies leave a lock that Sutler knows of.

@@ -75,5 +75,5 @@ func (s resourceHandlers) syncAll(c echo.Context, a access.Actor) error {
 }
 
 func attentionView(list resources.Attention) resourceviews.Attention {
-	return resourceviews.Attention{Paged: convertPage(list.Paged, resourceRowView), Rollouts: list.Rollouts}
+	return resourceviews.Attention{Paged: convertPage(list.Paged, resourceRowView), Rollouts: list.Rollouts, GoneTeams: list.GoneTeams}
 }

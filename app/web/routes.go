@@ -47,6 +47,7 @@ func (s *server) addRoutes(e *echo.Echo, reference apiviews.Reference) {
 	requestHandlers{s}.routes(r)
 	mergeHandlers{s}.routes(r)
 	resourceHandlers{s}.routes(r)
+	resourceHandlers{s}.transferRoutes(r)
 	accountHandlers{s}.routes(r)
 	serviceAccountHandlers{s}.routes(r)
 	adminHandlers{s}.routes(r)

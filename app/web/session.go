@@ -71,7 +71,7 @@ func (s *server) admitTo(c echo.Context, next handler) error {
 			return err
 		}
 	}
-	return next(c, actor)
+	return s.followMove(c, actor, next)
 }
 
 // staleFormError marks the refusal of a form whose CSRF token is not that of the present sign-in.

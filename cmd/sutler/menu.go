@@ -42,8 +42,11 @@ type commands struct {
 	Sync      cli.Sync      `cmd:"" group:"request" help:"Apply the configuration that is in the repository."`
 	KeepDrift cli.KeepDrift `cmd:"" group:"request" help:"Keep a change that was made outside Sutler."`
 	Import    cli.Import    `cmd:"" group:"request" help:"Have Sutler manage something that exists already."`
+	Transfer  cli.Transfer  `cmd:"" group:"request" help:"Give a resource to another team."`
 	Delete    cli.Delete    `cmd:"" group:"request" help:"Delete a resource, with any data in it."`
 	Forget    cli.Forget    `cmd:"" group:"request" help:"Stop managing a resource, and keep the real resource."`
+
+	TransferAll cli.TransferAll `cmd:"" group:"request" help:"Give all of a team's resources to another team."`
 
 	Amend         cli.Amend         `cmd:"" group:"open" help:"Edit a request. It is then planned and reviewed again."`
 	Comment       cli.Comment       `cmd:"" group:"open" help:"Comment on a request."`
@@ -73,6 +76,8 @@ type commands struct {
 	Unlock              cli.Unlock              `cmd:"" group:"admin" help:"Release the state lock of an interrupted request."`
 	State               stateCommands           `cmd:"" group:"admin" help:"Download, restore, export or unlock Terraform state."`
 	Unclaimed           cli.Unclaimed           `cmd:"" group:"admin" help:"Give entries in shared variable files to teams."`
+	DeleteAll           cli.DeleteAll           `cmd:"" group:"admin" help:"Delete the resources of a team that is gone."`
+	ForgetAll           cli.ForgetAll           `cmd:"" group:"admin" help:"Stop managing the resources of a team that is gone."`
 	People              cli.People              `cmd:"" group:"admin" help:"List people, or revoke someone's access."`
 	NotificationTargets cli.NotificationTargets `cmd:"" group:"admin" help:"Test email, chat and webhook notifications."`
 	Audit               cli.Audit               `cmd:"" group:"admin" help:"Export the audit log."`

@@ -58,5 +58,8 @@ func (h Home) allReviews(f page.Frame) templ.Component {
 	if f.Actor.HasInbox() {
 		return ui.More("Inbox", ui.Number(h.ReviewsTotal), paths.Inbox)
 	}
+	if h.ReviewsTotal > 1 {
+		return ui.More("Approve several", ui.Number(h.ReviewsTotal), paths.LowRisk)
+	}
 	return ui.More("All open requests", "", "/requests?phase=open")
 }

@@ -66,6 +66,9 @@ func (v Detail) leftAResource() bool {
 
 // askAgainPath is where a request that was turned down can be made anew. Only some actions have a form to fill in.
 func (v Detail) askAgainPath() string {
+	if v.Action.Traits().Moves {
+		return v.transferAgainPath()
+	}
 	if v.Action.Ends() || v.Action == request.Sync || v.Source.Extension {
 		return paths.Resource(v.Resource)
 	}

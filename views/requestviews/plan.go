@@ -63,6 +63,8 @@ func effect(r request.Request) ui.Status {
 		return ui.Status{Tone: ui.Wait, Label: "The " + r.Resource.Kind + " may still exist afterwards"}
 	case r.Current.Destroys():
 		return ui.Status{Tone: ui.Bad, Label: "−1 " + r.Resource.Kind}
+	case r.Transfers():
+		return ui.Status{Tone: ui.Wait, Label: "1 " + r.Resource.Kind + " goes to team " + r.Move.To.Team}
 	case r.ChangesNoObject():
 		return ui.Status{Tone: ui.Plain, Label: "The " + r.Resource.Kind + " stays as it is"}
 	case r.Action == request.Create:

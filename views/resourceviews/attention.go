@@ -13,6 +13,7 @@ type Attention struct {
 	listing.Paged[widgets.ResourceRow]
 	Rollouts  []resources.Rollout
 	Overdrawn []platform.Pool
+	GoneTeams []resources.GoneTeam
 }
 
 // rolloutFields are the names and values with which a form asks to sync a rollout, within the list's filters.

@@ -24,6 +24,9 @@ func (r ResourceRow) timeLabel() string {
 // warnings returns a status for each thing that is wrong with the resource.
 func (r ResourceRow) warnings() []ui.Status {
 	var list []ui.Status
+	if r.Gone.Team {
+		list = append(list, ui.Status{Tone: ui.Wait, Label: "Its team is gone"})
+	}
 	switch {
 	case r.Sync == resources.Drifted && r.Behind():
 		list = append(list, SyncStatus(resources.Drifted), SyncStatus(resources.OutOfSync))

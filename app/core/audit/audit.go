@@ -223,6 +223,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventUnlocked:         {Unlock, OK},
 	request.EventNotUnlocked:      {Unlock, Failed},
 	request.EventApplyAuthorized:  {AuthorizeApply, OK},
+	request.EventOwnerNotRecorded: {AssignEntry, Failed},
 	request.EventReminded:         {Remind, OK},
 	request.EventOverdue:          {Overdue, Unknown},
 }

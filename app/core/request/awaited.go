@@ -51,7 +51,7 @@ func (r *Request) NeedsPlatformTeam() bool {
 		return r.OrphanedLock != nil
 	case r.HeldFor(HoldPolicy):
 		return r.policyFailed()
-	case r.HeldFor(HoldMergeRefused), r.HeldFor(HoldPushRejected):
+	case r.HeldFor(HoldMergeRefused), r.HeldFor(HoldPushRejected), r.HeldFor(HoldTeamGone):
 		return true
 	}
 	return r.HeldFor(HoldSetup) || r.HeldFor(HoldRestored) || r.HeldFor(HoldUnauthorizedApply)

@@ -45,6 +45,7 @@ const (
 
 	EventCommented        EventKind = "commented"
 	EventChangesRequested EventKind = "changes_requested"
+	EventOwnerNotRecorded EventKind = "owner_not_recorded"
 )
 
 // Event is one line of a request's timeline.

@@ -36,6 +36,8 @@ const (
 	HoldMergeRefused HoldCause = "merge_refused"
 	// HoldPushRejected is a commit that the forge's rules reject, or that cannot be signed. It keeps the plan and the approvals too.
 	HoldPushRejected HoldCause = "push_rejected"
+	// HoldTeamGone is a request whose team has been removed from sutler.hcl.
+	HoldTeamGone HoldCause = "team_gone"
 )
 
 // Hold stops a revision until a person acts.

@@ -17,8 +17,6 @@ func (r Review) WhyNotLowRisk() string {
 	switch {
 	case r.Action.Ends():
 		return "it removes a resource"
-	case r.Transfers():
-		return "it gives a resource to another team"
 	case p.Unread:
 		return "Sutler has not seen its plan"
 	case len(p.Extras) > 0:

@@ -1,6 +1,9 @@
 package request
 
-import "cmp"
+import (
+	"cmp"
+	"time"
+)
 
 // Move is where a transfer takes a resource. The request's own Resource and Slot are where it comes from. Its root, and so its
 // state, stays the same.
@@ -8,6 +11,8 @@ type Move struct {
 	// To is the address in the receiving team. It has another name only where that team has a resource of the old one.
 	To   ResourceID `json:"to"`
 	Slot Slot       `json:"slot"`
+	// Recorded is true once Sutler has tried to put the new owner on the branch of owners.
+	Recorded bool `json:"recorded,omitempty"`
 }
 
 // Transfers reports that the current revision gives the resource to another team. The revert of a transfer does not.
@@ -60,6 +65,22 @@ func (r Work) ResourceMoved(to ResourceID) {
 		r.MovedTo = ResourceID{}
 	}
 	r.admit(RoleMembers(to.Team))
+}
+
+// OwnerUnrecorded reports that the request transfers an entry without any commit, so that git does not know the new owner yet.
+func (r *Request) OwnerUnrecorded() bool {
+	return r.Transfers() && !r.Move.Recorded && !r.Slot.Traits().NamesTeam && r.LatestMR() == nil
+}
+
+// OwnerRecorded records that the branch of owners has the new owner or, with a refusal, that it never will.
+func (r Work) OwnerRecorded(refusal string, now time.Time) {
+	move := *r.Move
+	move.Recorded = true
+	r.Move = &move
+	if refusal != "" {
+		r.note(Act{At: now}, EventOwnerNotRecorded, "could not record the new owner in git", refusal+
+			" The transfer goes on. If the database is ever lost, an admin has to give the entry to team "+move.To.Team+" by hand.")
+	}
 }
 
 // WaitsForTeams reports that the request is in review, and that it is the turn of a team's own people and not the platform's.

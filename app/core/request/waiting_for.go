@@ -80,6 +80,9 @@ func (r Wording) waitingToLand() string {
 
 // waysOut says who has to act on a request that has stopped, and what they can do.
 func (r Wording) waysOut() string {
+	if r.HeldFor(HoldTeamGone) {
+		return "An admin can cancel the request, or retry it once the team has been put back."
+	}
 	var ways []string
 	changesRequested := r.HeldFor(HoldChangesRequested)
 	if r.Rework().CanRetry() == nil && !changesRequested && !r.NeedsPlatformTeam() {

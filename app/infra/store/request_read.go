@@ -132,7 +132,9 @@ func (s *Store) Events(ctx context.Context, id request.ID) ([]request.Event, err
 
 // ResourcesWithOpenRequest returns the IDs of the resources that have an open request.
 func (s *Store) ResourcesWithOpenRequest(ctx context.Context) (map[string]bool, error) {
-	ids, err := collect(ctx, s.read, scanOne[string], `SELECT resource_id FROM requests WHERE is_open = 1`)
+	ids, err := collect(ctx, s.read, scanOne[string], `
+		SELECT resource_id FROM requests WHERE is_open = 1
+		UNION ALL SELECT destination FROM requests WHERE is_open = 1 AND destination <> ''`)
 	busy := map[string]bool{}
 	for _, id := range ids {
 		busy[id] = true

@@ -22,6 +22,9 @@ func (s *Store) AssignEntry(ctx context.Context, resource request.Resource, name
 		if err := checkNoOpenRequest(ctx, tx, resource.ID); err != nil {
 			return err
 		}
+		if err := checkNotMoved(ctx, tx, resource.ID); err != nil {
+			return err
+		}
 		if err := replaceNames(ctx, tx, resource.ID, names); err != nil {
 			return err
 		}

@@ -49,6 +49,9 @@ func reserveAddress(ctx context.Context, tx *sql.Tx, r *request.Request) error {
 	return err
 }
 
+// openDestination finds the open transfer to an address. It repeats the conditions of its index.
+const openDestination = `SELECT 1 FROM requests WHERE destination = $1 AND destination <> '' AND is_open = 1`
+
 // checkAddress reads the open requests first. One that is published in between is then found among the resources.
 func checkAddress(ctx context.Context, q querier, r *request.Request) error {
 	type obstacle struct {
@@ -57,7 +60,7 @@ func checkAddress(ctx context.Context, q querier, r *request.Request) error {
 		args  []any
 	}
 	to, own := r.Destination().String(), r.Resource.String()
-	obstacles := []obstacle{{ErrAddressTaken, `SELECT 1 FROM requests WHERE destination = $1 AND destination <> '' AND is_open = 1`, []any{to}}}
+	obstacles := []obstacle{{ErrAddressTaken, openDestination, []any{to}}}
 	if r.Transfers() {
 		obstacles = append(obstacles,
 			obstacle{ErrAddressTaken, `SELECT 1 FROM requests WHERE resource_id = $1 AND is_open = 1`, []any{to}},
@@ -91,7 +94,6 @@ func moveResource(ctx context.Context, tx *sql.Tx, transfer *request.Request, to
 		return err
 	}
 	for _, statement := range []string{
-		`UPDATE requests SET resource_id = $2 WHERE resource_id = $1`,
 		`UPDATE leases SET resource_id = $2 WHERE resource_id = $1`,
 		`DELETE FROM former_addresses WHERE address = $2 AND resource_id = $1`,
 		`UPDATE former_addresses SET resource_id = $2 WHERE resource_id = $1`,
@@ -106,25 +108,43 @@ func moveResource(ctx context.Context, tx *sql.Tx, transfer *request.Request, to
 	return keepFormerAddress(ctx, tx, from, to)
 }
 
-// moveHistory tells the resource's earlier requests of its new address. They keep saying which team they were made for.
+// moveHistory gives the resource's requests its new address. They keep saying which team they were made for. Those of another
+// resource that once had the old address stay there, since they are no business of the new team.
 func moveHistory(ctx context.Context, tx *sql.Tx, transfer *request.Request, to request.ResourceID) error {
+	if _, err := tx.ExecContext(ctx, `UPDATE requests SET resource_id = $2 WHERE id = $1`, transfer.ID, to.String()); err != nil {
+		return err
+	}
 	earlier, err := collect(ctx, tx, scanRequest,
-		`UPDATE requests SET version = version + 1 WHERE resource_id = $1 AND id <> $2 RETURNING facts, version`,
-		transfer.Resource.String(), transfer.ID)
+		`SELECT facts, version FROM requests WHERE resource_id = $1 ORDER BY created_at DESC, id DESC`, transfer.Resource.String())
 	if err != nil {
 		return err
 	}
-	for i := range earlier {
-		r := &earlier[i]
-		r.Work().ResourceMoved(to)
-		if _, err := tx.ExecContext(ctx, `UPDATE requests SET facts = $2 WHERE id = $1`, r.ID, document{r}); err != nil {
-			return err
+	for _, r := range earlier {
+		if r.Root != transfer.Root && !r.Slot.Traits().SharesRoot {
+			continue
 		}
-		if err := saveAudience(ctx, tx, r); err != nil {
+		if r.Phase() == request.Done && r.Action.Ends() {
+			break
+		}
+		if err := moveRequest(ctx, tx, r.ID, to); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// moveRequest reads the request again with its row locked, since even a closed one can get a comment.
+func moveRequest(ctx context.Context, tx *sql.Tx, id request.ID, to request.ResourceID) error {
+	r, err := scanRequest(tx.QueryRowContext(ctx,
+		`UPDATE requests SET version = version + 1, resource_id = $2 WHERE id = $1 RETURNING facts, version`, id, to.String()))
+	if err != nil {
+		return err
+	}
+	r.Work().ResourceMoved(to)
+	if _, err := tx.ExecContext(ctx, `UPDATE requests SET facts = $2 WHERE id = $1`, id, document{&r}); err != nil {
+		return err
+	}
+	return saveAudience(ctx, tx, &r)
 }
 
 func keepFormerAddress(ctx context.Context, tx *sql.Tx, former, now request.ResourceID) error {

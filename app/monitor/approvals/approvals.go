@@ -52,12 +52,21 @@ func (k Keeper) check(ctx context.Context, r request.Request) error {
 		return nil // Nobody can approve it now, or a worker is checking it.
 	}
 	j := k.Unclaimed(r)
+	main, err := k.Source.Main()
+	if err != nil {
+		return err
+	}
+	if gone := j.TeamsHold(main); gone != nil && r.Review().TakesRecheck() {
+		gone.At = k.Now()
+		_, err := j.Save(ctx, step.Untouched, func(r *request.Request) { r.HoldFor(gone.Hold) })
+		return err
+	}
 	if result, err := assess.RecheckConsent(ctx, j, assess.LastKnown); result != step.Continue || err != nil {
 		return err
 	}
 	if !r.Review().ReminderDue(k.Now()) {
 		return nil
 	}
-	_, err := j.Save(ctx, step.Untouched, func(r *request.Request) { r.Review().Remind(k.Now()) })
+	_, err = j.Save(ctx, step.Untouched, func(r *request.Request) { r.Review().Remind(k.Now()) })
 	return err
 }

@@ -122,6 +122,7 @@ func (k Keeper) draftExpiry(ctx context.Context, l store.Leased) (*request.Draft
 	if err != nil {
 		return nil, err
 	}
+	main = k.Source.WithFormerTeam(main, resource.ID.Team)
 	resource = main.Locate(resource)
 	d := request.Draft{
 		Action: request.Update, Resource: resource.ID, Slot: resource.Slot, Root: resource.Root, Ticket: l.Ticket,

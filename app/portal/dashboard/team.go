@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/listing"
 	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/app/portal/resources"
@@ -45,6 +46,8 @@ type Team struct {
 	Resources listing.Paged[resources.Resource]
 	Open      requests.List
 	CanAsk    bool
+	// CanGive is true for its members and, if it is gone, for an admin.
+	CanGive bool
 	// Spending has one element, or none without prices or resources.
 	Spending []resources.Spending
 }
@@ -56,6 +59,8 @@ func (s *Service) Team(ctx context.Context, a access.Actor, search listing.Searc
 		return Team{}, err
 	}
 	team := Team{Name: search.Team, CanAsk: a.InTeam(search.Team)}
+	anyOfTheirs := request.ResourceID{Team: search.Team}
+	team.CanGive = a.Can(access.Give, anyOfTheirs) || a.Can(access.TakeOver, anyOfTheirs)
 	team.Open, err = s.requests.List(ctx, a, requests.Query{Search: search, Phase: requests.AnyOpenPhase, Limit: listing.SummarySize})
 	if err != nil {
 		return Team{}, err

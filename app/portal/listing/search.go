@@ -42,6 +42,9 @@ func Clean(source *platform.Source, a access.Actor, typed Search) (Search, error
 	if err := CheckLength(search.Environment + search.Kind); err != nil {
 		return Search{}, err
 	}
+	if err := narrowToTarget(source, &search, typed.Target); err != nil {
+		return Search{}, err
+	}
 	if search.Team == "" && search.Text == "" {
 		return search, nil
 	}
@@ -49,7 +52,7 @@ func Clean(source *platform.Source, a access.Actor, typed Search) (Search, error
 	if err != nil {
 		return Search{}, err
 	}
-	knowsTeam := main.Catalog.HasTeam(search.Team) && a.KnowsTeam(search.Team)
+	knowsTeam := search.Team != "" && a.KnowsTeam(search.Team) && source.HadTeam(main, search.Team)
 	if search.Team != "" && !knowsTeam {
 		return Search{}, access.ErrNotFound()
 	}
@@ -77,6 +80,9 @@ func CheckSpelling(source *platform.Source, search Search) error {
 	}
 	if name := request.CleanName(search.Environment); name != "" && main.Catalog.Environment(name) == nil {
 		return fault.InvalidField("environment", "There is no such environment. Check its spelling.")
+	}
+	if err := checkTargetSpelling(main, search.Target); err != nil {
+		return err
 	}
 	if name := request.CleanName(search.Kind); name != "" && main.Catalog.Kind(name) == nil {
 		return fault.InvalidField("kind", "There is no such kind (type of resource). Check its spelling.")

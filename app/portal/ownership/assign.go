@@ -12,14 +12,12 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/platform/ownerbranch"
 	"github.com/sutler-portal/sutler/app/portal/internal/conflict"
 	"github.com/sutler-portal/sutler/app/portal/internal/input"
 	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
 	"github.com/sutler-portal/sutler/app/portal/listing"
 )
-
-// ownersMutex keeps the branch of owners and the database in the same order, across nodes.
-const ownersMutex = "claim"
 
 // Assign gives an entry to a team, and returns the resource that it becomes.
 func (s *Service) Assign(ctx context.Context, a access.Actor, e Entry, team string) (request.ResourceID, error) {
@@ -28,13 +26,13 @@ func (s *Service) Assign(ctx context.Context, a access.Actor, e Entry, team stri
 	if err := a.CheckAdmin(); err != nil {
 		return id, s.recorder.IfRefused(ctx, a, audit.AssignEntry, err)
 	}
-	err := s.store.WithMutex(ctx, ownersMutex, func(ctx context.Context) error {
+	err := s.store.WithMutex(ctx, ownerbranch.Mutex, func(ctx context.Context) error {
 		c, err := s.checkAssignment(ctx, id, e.Key)
 		if err != nil {
 			return err
 		}
 		// Git comes first, since an assignment that only git has can be recovered.
-		if err := s.recordInGit(ctx, a, c.main, request.AssignVerb, id); err != nil {
+		if err := s.owners.Record(ctx, s.recorder.Act(a), c.main, request.AssignVerb, id); err != nil {
 			return err
 		}
 		return s.storeAssignment(ctx, a, c)
@@ -47,7 +45,7 @@ func (s *Service) Recover(ctx context.Context, a access.Actor, search listing.Se
 	if err := a.CheckAdmin(); err != nil {
 		return 0, s.recorder.IfRefused(ctx, a, audit.AssignEntry, err)
 	}
-	err = s.store.WithMutex(ctx, ownersMutex, func(ctx context.Context) error {
+	err = s.store.WithMutex(ctx, ownerbranch.Mutex, func(ctx context.Context) error {
 		list, _, err := s.findUnclaimed(ctx, a, search)
 		if err != nil {
 			return err
@@ -149,7 +147,7 @@ func (s *Service) Release(ctx context.Context, a access.Actor, id request.Resour
 	if err := a.CheckAdmin(); err != nil {
 		return s.recorder.IfRefused(ctx, a, audit.ReleaseEntry, err)
 	}
-	err = s.store.WithMutex(ctx, ownersMutex, func(ctx context.Context) error { return s.release(ctx, a, resource) })
+	err = s.store.WithMutex(ctx, ownerbranch.Mutex, func(ctx context.Context) error { return s.release(ctx, a, resource) })
 	return s.recorder.IfRefused(ctx, a, audit.ReleaseEntry, err)
 }
 
@@ -168,7 +166,7 @@ func (s *Service) release(ctx context.Context, a access.Actor, resource request.
 	if err != nil {
 		return err
 	}
-	if err := s.recordInGit(ctx, a, main, request.ReleaseVerb, resource.ID); err != nil {
+	if err := s.owners.Record(ctx, s.recorder.Act(a), main, request.ReleaseVerb, resource.ID); err != nil {
 		return err
 	}
 	err = s.store.ReleaseEntry(ctx, resource.ID, s.recorder.Success(a, audit.ReleaseEntry, resource.Slot.String()).On(resource.ID))

@@ -133,7 +133,7 @@ func describeEntry(shared *sharedroot.Map, key string) Unclaimed {
 
 // addOwners sets each entry's Team to the one that git's history names, if any, and clears one that sutler.hcl lacks.
 func (s *Service) addOwners(ctx context.Context, main *platform.Snapshot, list []Unclaimed) error {
-	head, err := s.ownersHead(ctx)
+	head, err := s.owners.Head(ctx)
 	if err != nil {
 		return err
 	}

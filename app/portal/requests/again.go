@@ -15,7 +15,17 @@ import (
 
 func canAskAgain(a access.Actor, r *request.Request) bool {
 	dropped := r.Phase() == request.Rejected || r.Phase() == request.Cancelled
-	return dropped && r.Source.Expiry == "" && a.Can(access.Ask, r.Resource)
+	if !dropped || r.Source.Expiry != "" || r.Address() != r.Resource {
+		return false
+	}
+	traits := r.Action.Traits()
+	if traits.ForOrphans && a.Can(access.TakeOver, r.Resource) {
+		return true
+	}
+	if traits.Moves {
+		return a.Can(access.Give, r.Resource)
+	}
+	return a.Can(access.Ask, r.Resource)
 }
 
 // AskAgain returns a submission that asks for what a rejected or cancelled request did, and the same answers as a form's text.

@@ -79,6 +79,11 @@ type Detail struct {
 	Can          Abilities
 	// SeesResource is false for someone who may read this request, and not the pages of its resource.
 	SeesResource bool
+	// MovingLeases are the leases that go along with a transfer that has yet to be applied.
+	MovingLeases []request.Lease
+	// TeamGone is true if sutler.hcl no longer has the request's team. PutBack then says what its plan may lack, or is "".
+	TeamGone bool
+	PutBack  string
 	// NoWorker is true while it has a step to do, and no worker is up for its environment.
 	NoWorker bool
 
@@ -101,6 +106,9 @@ func (s *Service) Detail(ctx context.Context, a access.Actor, id request.ID) (De
 	d.Requirements = requirementsOf(main.Catalog, &r)
 	d.SeesResource = a.Can(access.See, r.Address())
 	d.Can = abilitiesOf(a, &r, d.Kind, s.now())
+	d.TeamGone = !main.Catalog.HasTeam(r.Resource.Team)
+	main = s.source.WithFormerTeam(main, r.Destination().Team)
+	d.PutBack = putBack(main, &r)
 	if form, err := main.Form(r.Destination(), r.DestinationSlot()); err == nil {
 		form.Cancel = ctx.Done()
 		d.addValues(form)
@@ -150,6 +158,9 @@ func (s *Service) addOutlook(ctx context.Context, d *Detail) error {
 	leases, err := leasesOf(ctx, s.store, d.Resource)
 	if err != nil {
 		return err
+	}
+	if d.Transfers() {
+		d.MovingLeases = leases
 	}
 	d.MadePermanent = d.Request.Wording().MadePermanent(leases)
 	d.Freeze, err = s.freezeOn(ctx, d.Resource, d.Root)

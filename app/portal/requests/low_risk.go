@@ -29,7 +29,7 @@ func seemsLowRisk(a access.Actor, r *request.Request) bool {
 
 // LowRisk returns the first low-risk requests that wait for the actor, each with its values and its plan.
 func (s *Service) LowRisk(ctx context.Context, a access.Actor, q InboxQuery) (LowRisk, error) {
-	q.Tray = TrayYours
+	q.Tray, q.anyone = TrayYours, slices.ContainsFunc(a.Teams, a.SpeaksFor)
 	_, tray, err := s.sortIntoTrays(ctx, a, q)
 	if err != nil {
 		return LowRisk{}, err

@@ -103,12 +103,12 @@ func (vr validator) prefillRollBack(ctx context.Context, a access.Actor, v *Vali
 	if err != nil {
 		return err
 	}
-	if target.Resource != v.Draft.Resource || !resources.IsRollBackTarget(&target) || v.Draft.Action != request.Update {
+	if target.Address() != v.Draft.Resource || !resources.IsRollBackTarget(&target) || v.Draft.Action != request.Update {
 		return fault.InvalidField("roll_back_to",
 			"You can roll back only to a finished request for the same resource, and only with the action update.")
 	}
 	earlier, err := vr.store.Requests(ctx, store.RequestFilter{
-		Scope: store.Scope{All: true}, Resource: target.Resource, After: target.ID, Limit: math.MaxInt32,
+		Scope: store.Scope{All: true}, Resource: target.Address(), After: target.ID, Limit: math.MaxInt32,
 	})
 	if err != nil {
 		return fmt.Errorf("list the requests before %s: %w", target.ID, err)

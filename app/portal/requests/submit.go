@@ -189,6 +189,9 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 	if err != nil {
 		return nil, err
 	}
+	if sub.Action.Traits().ForOrphans && a.Admin {
+		main = vr.source.WithFormerTeam(main, request.CleanName(sub.Resource.Team))
+	}
 	v := &Validation{main: main}
 	if sub.Action == request.Forget {
 		v.main = main.ForForgetting(input.CleanResourceID(sub.Resource))
@@ -246,6 +249,9 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 // locateNew checks that the actor may ask for this. It starts the draft with the resource's slot and what main holds there.
 func (vr validator) locateNew(ctx context.Context, a access.Actor, sub Submission, v *Validation) error {
 	id := input.CleanResourceID(sub.Resource)
+	if err := vr.checkStillThere(ctx, a, sub.Action, id, v); err != nil {
+		return err
+	}
 	if err := checkAllowed(a, v.main.Catalog, sub.Action, id); err != nil {
 		return err
 	}

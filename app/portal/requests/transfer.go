@@ -16,11 +16,11 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/store"
 )
 
-// Receivers lists the teams that could be given a resource, as far as sutler.hcl decides that.
-func Receivers(c *catalog.Catalog, id request.ResourceID, at request.Slot) []string {
+// Receivers lists the teams that could be given the resource, as far as sutler.hcl decides that.
+func (v *Validation) Receivers() []string {
 	var teams []string
-	for _, team := range c.Teams {
-		if whyNotReceiver(c, id, at, team.Name) == "" {
+	for _, team := range v.main.Catalog.Teams {
+		if whyNotReceiver(v.main.Catalog, v.Draft.Resource, v.Draft.Slot, team.Name) == "" {
 			teams = append(teams, team.Name)
 		}
 	}

@@ -18,6 +18,8 @@ type Attention struct {
 	listing.Paged[Resource]
 	// Rollouts count, on all pages, those whose module has changed and that the actor can ask to sync.
 	Rollouts []Rollout
+	// GoneTeams are all that have left something behind, whatever the search.
+	GoneTeams []GoneTeam
 }
 
 // Rollout counts the resources of one kind in one environment.
@@ -49,11 +51,12 @@ func (s *Service) Attention(ctx context.Context, a access.Actor, search listing.
 		}
 		rollouts[i].Resources++
 	}
-	return Attention{Paged: listing.Paginate(list, page), Rollouts: rollouts}, nil
+	gone, err := s.GoneTeams(ctx, a)
+	return Attention{Paged: listing.Paginate(list, page), Rollouts: rollouts, GoneTeams: gone}, err
 }
 
 // NeedingAttention returns the resources that are out of sync, have drifted or do not work, and have no open request.
-// Files that were added by hand are among them. They are in the order of their IDs.
+// Files that were added by hand are among them, and so is every resource whose team is gone. They are in the order of their IDs.
 func (s *Service) NeedingAttention(ctx context.Context, a access.Actor, search listing.Search) ([]Resource, error) {
 	main, err := s.source.Main()
 	if err != nil {
@@ -78,10 +81,14 @@ func (s *Service) NeedingAttention(ctx context.Context, a access.Actor, search l
 	}
 	list = append(list, added...)
 	slices.SortFunc(list, func(x, y Resource) int { return cmp.Compare(x.ID.String(), y.ID.String()) })
-	return slices.DeleteFunc(list, func(r Resource) bool { return busy[r.ID.String()] || !r.needsAttention() }), nil
+	return slices.DeleteFunc(list, func(r Resource) bool { return !r.needsAttention(busy[r.ID.String()]) }), nil
 }
 
-func (s Status) needsAttention() bool {
+// needsAttention is true of a resource without a team even if it has an open request, since nobody may be following that.
+func (s Status) needsAttention(hasOpenRequest bool) bool {
+	if s.Gone.Team || hasOpenRequest {
+		return s.Gone.Team
+	}
 	merelyUnchecked := s.Sync == SyncUnknown && s.Drift.Failure == nil && s.Lag == platform.NoLag
 	inOrder := s.Sync == Synced || merelyUnchecked
 	return !inOrder || s.Health == Unhealthy

@@ -14,7 +14,6 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
-	"github.com/sutler-portal/sutler/app/portal/listing"
 	"github.com/sutler-portal/sutler/app/portal/offers"
 	"github.com/sutler-portal/sutler/app/portal/valuediff"
 )
@@ -39,8 +38,12 @@ type ResourceDetail struct {
 	NextEnvironment string
 	// KindRemoved is true if sutler.hcl no longer has its kind. It can then only be forgotten, or taken back from its team.
 	KindRemoved bool
-	// CanChange covers deleting it too. CanSync and CanCheck reach beyond its team.
-	CanChange, CanForget, CanSync, CanCheck bool
+	// CanSync and CanCheck reach beyond its team.
+	CanChange, CanSync, CanCheck bool
+	// These three are also true for an admin, if its team is gone.
+	CanDelete, CanForget, CanTransfer bool
+	// FormerAddresses are those that it was transferred from.
+	FormerAddresses []string
 	// CanRelease is true for an admin, on an entry that they can take back from its team.
 	CanRelease bool
 	// RemoteState is Terraform code that reads the outputs from the state, or "" where the backend does not allow that.
@@ -60,8 +63,9 @@ func (s *Service) Get(ctx context.Context, a access.Actor, id request.ResourceID
 		return ResourceDetail{}, err
 	}
 	id = checked.ID
+	main = s.source.WithFormerTeam(main, id.Team)
 	d := ResourceDetail{Resource: describe(ctx, a, main, checked.Resource), RemoteState: s.remoteState(main, checked.Resource)}
-	d.History, err = s.store.Requests(ctx, store.RequestFilter{Scope: listing.Scope(a), Resource: id, Limit: shownHistory})
+	d.History, err = s.store.Requests(ctx, requestsOf(id, shownHistory))
 	if err != nil {
 		return ResourceDetail{}, fmt.Errorf("list the requests for %s: %w", id, err)
 	}
@@ -87,6 +91,11 @@ func (s *Service) Get(ctx context.Context, a access.Actor, id request.ResourceID
 	d.CanForget = d.CanChange && main.RunsEngine(id)
 	if main.Catalog.Kind(id.Kind) == nil {
 		d.limitToRemovedKind()
+	}
+	d.addWaysOut(a, main.RunsEngine(id))
+	d.FormerAddresses, err = s.store.FormerAddresses(ctx, id)
+	if err != nil {
+		return ResourceDetail{}, err
 	}
 	if form, err := main.LastForm(id, checked.Slot); err == nil {
 		d.Cost = form.Cost(&d.Environment, request.Content{}, request.Holding(checked.Applied))
@@ -148,7 +157,7 @@ func addUsage(ctx context.Context, a access.Actor, resource *Resource, notes *us
 		return
 	}
 	data := usage.Data{
-		Name: resource.ID.Name, Team: resource.ID.Team, Environment: resource.ID.Environment,
+		Name: resource.Slot.OriginalID(resource.ID).Name, Team: resource.ID.Team, Environment: resource.ID.Environment,
 		Values: resource.Values, Outputs: map[string]json.RawMessage{},
 	}
 	for _, output := range resource.Outputs {

@@ -55,7 +55,9 @@ func (s *Service) History(ctx context.Context, a access.Actor, id request.Resour
 	if err != nil {
 		return History{}, err
 	}
-	list, err := s.store.Requests(ctx, store.RequestFilter{Scope: listing.Scope(a), Resource: id, After: after, Limit: listing.PageSize + 1})
+	filter := requestsOf(id, listing.PageSize+1)
+	filter.After = after
+	list, err := s.store.Requests(ctx, filter)
 	if err != nil {
 		return History{}, fmt.Errorf("list the requests for %s: %w", id, err)
 	}
@@ -70,11 +72,12 @@ func (s *Service) History(ctx context.Context, a access.Actor, id request.Resour
 		list = list[:listing.PageSize]
 		h.Next = list[listing.PageSize-1].ID
 	}
+	main = s.source.WithFormerTeam(main, id.Team)
 	canChange := h.Exists && open == nil && a.Can(access.Ask, id)
 	inGit, _ := main.ReadSlot(main.Locate(resource).Slot) // The roll back's form would say why it cannot be read.
 	for _, r := range list {
 		item := HistoryItem{Request: r, InEffect: h.Exists && r.ID == resource.LastRequest}
-		if form, err := main.Form(r.Resource, r.Slot); err == nil && !r.Action.Ends() {
+		if form, err := main.Form(id, r.Slot); err == nil && !r.Action.Ends() {
 			item.Rows = rowsSetBy(form, &r)
 			if canChange && IsRollBackTarget(&r) {
 				item.CanRollBack = len(valuediff.Changed(form, request.Edit{Before: inGit, After: r.LastAskedValues()})) > 0
@@ -83,6 +86,11 @@ func (s *Service) History(ctx context.Context, a access.Actor, id request.Resour
 		h.Items = append(h.Items, item)
 	}
 	return h, nil
+}
+
+// requestsOf selects a resource's requests. Whoever may see it may read them all, also those that an earlier team of it has made.
+func requestsOf(id request.ResourceID, limit int) store.RequestFilter {
+	return store.RequestFilter{Scope: store.Scope{All: true}, Resource: id, Limit: limit}
 }
 
 // rowsSetBy returns the values that a request changed or, for a new resource, those that it set.

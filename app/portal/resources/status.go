@@ -48,6 +48,10 @@ type Status struct {
 	Health    Health
 	HealthWhy string
 	ProbedAt  time.Time
+
+	// Gone says what of its address sutler.hcl has lost, and GoneWhy what follows from that.
+	Gone    Gone
+	GoneWhy string
 }
 
 // Behind reports that git is ahead of the last apply. The resource may have drifted as well.
@@ -72,11 +76,20 @@ func StatusOf(a access.Actor, main *platform.Snapshot, ring *keys.Ring, c store.
 	}
 	var inputs string
 	s.Lag, inputs = main.Lag(ring, c.Resource)
+	s.Gone = goneFrom(main.Catalog, c.ID)
+	s.GoneWhy = s.Gone.explain(c.Resource)
+	lacksTeamValues := s.Gone == Gone{Team: true} && (s.Lag == platform.CodeChanged || s.Lag == platform.Unreadable)
+	fileHasMoved := s.Lag == platform.Removed && open != nil && open.MovesFile() && open.NeedsRepair()
+	if lacksTeamValues || fileHasMoved {
+		s.Lag = platform.NoLag
+	}
 
 	var whyUnchecked string
 	switch {
 	case open != nil && open.NeedsRepair():
 		whyUnchecked = "Its open request has not been applied in full, so Sutler cannot compare it with its configuration."
+	case s.Gone.Team:
+		whyUnchecked = "Its team is gone, so Sutler does not check it for changes."
 	case !main.RunsEngine(c.ID):
 		whyUnchecked = "The platform team's pipeline applies it, so Sutler does not check it for changes."
 	default:
@@ -89,8 +102,8 @@ func StatusOf(a access.Actor, main *platform.Snapshot, ring *keys.Ring, c store.
 		}
 	}
 	s.Sync, s.SyncWhy = s.judgeSync(whyUnchecked, c.Inputs != "")
-	if s.Lag == platform.Unreadable && main.Catalog.Kind(c.ID.Kind) == nil {
-		s.SyncWhy = "The platform team no longer offers this type of resource, so Sutler cannot check it."
+	if s.Lag == platform.Unreadable && (s.Gone.Kind || s.Gone.Environment) {
+		s.SyncWhy = s.GoneWhy
 	} else if s.Lag == platform.Unreadable {
 		s.SyncWhy = cmp.Or(whyTargetIsInDoubt(main, c.Resource), s.SyncWhy)
 	}

@@ -25,7 +25,8 @@ func (a assessor) addExtras(ctx context.Context, p *request.Plan) error {
 	if err != nil {
 		return fmt.Errorf("read the last apply: %w", err)
 	}
-	p.Extras = a.root.From.Extras(a.Keys, a.root.From.Locate(resource), a.Request.Original)
+	at := a.Source.WithFormerTeam(a.root.From, resource.ID.Team)
+	p.Extras = at.Extras(a.Keys, at.Locate(resource), a.Request.Original)
 	if a.in.UnseenApplies { // The others may have been applied since.
 		p.Extras = slices.DeleteFunc(p.Extras, func(extra request.Extra) bool { return extra != request.ExtraImport })
 	}

@@ -13,10 +13,7 @@ import (
 // RootAt gathers the request's root at a commit. A transfer is planned as the receiving team's resource, with that team's credentials.
 func (j *Job) RootAt(at *platform.Snapshot) (*platform.Root, error) {
 	r := j.Request
-	if r.Forgets() {
-		at = at.ForForgetting(r.Resource)
-	}
-	root, err := at.Root(r.Destination(), r.DestinationSlot(), r.Root)
+	root, err := j.plannedOn(at).Root(r.Destination(), r.DestinationSlot(), r.Root)
 	if err != nil {
 		return nil, err
 	}
@@ -26,11 +23,16 @@ func (j *Job) RootAt(at *platform.Snapshot) (*platform.Root, error) {
 
 // FormAt returns the form of the root that RootAt would gather.
 func (j *Job) FormAt(at *platform.Snapshot) (*catalog.Form, error) {
-	r := j.Request
-	if r.Forgets() {
-		at = at.ForForgetting(r.Resource)
+	return j.plannedOn(at).Form(j.Request.Destination(), j.Request.DestinationSlot())
+}
+
+// plannedOn returns a commit with stand-ins for the team and the kind, if the request needs them and sutler.hcl has lost them.
+func (j *Job) plannedOn(at *platform.Snapshot) *platform.Snapshot {
+	at = j.Source.WithFormerTeam(at, j.Request.Destination().Team)
+	if j.Request.Forgets() {
+		return at.ForForgetting(j.Request.Resource)
 	}
-	return at.Form(r.Destination(), r.DestinationSlot())
+	return at
 }
 
 // RootOnMain gathers the request's root from the protected branch. Nothing is ever run from the request's own branch.
@@ -38,6 +40,9 @@ func (j *Job) RootOnMain() (*platform.Root, error) {
 	main, err := j.Source.Main()
 	if err != nil {
 		return nil, err
+	}
+	if hold := j.TeamsHold(main); hold != nil {
+		return nil, hold
 	}
 	root, err := j.RootAt(main)
 	if err != nil {

@@ -97,8 +97,12 @@ func Checked(ctx context.Context, db *store.Store, a access.Actor, main *platfor
 	}
 	if fault.Is(missing, fault.KindNotFound) && visible && main.CanHaveFile(id) {
 		added := main.PlaceNew(id)
+		arriving, err := db.IsDestination(ctx, id) // A transfer's file is there a moment before its resource.
+		if err != nil {
+			return store.Checked{}, err
+		}
 		open, err := OpenRequest(ctx, db, id)
-		if content, _ := main.ReadSlot(added.Slot); content.Present && open == nil {
+		if content, _ := main.ReadSlot(added.Slot); content.Present && open == nil && !arriving {
 			return store.Checked{Resource: added}, err
 		}
 	}

@@ -1,0 +1,21 @@
+package step
+
+import (
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/platform"
+)
+
+// TeamsHold returns the hold for a request that must not go on because sutler.hcl has lost one of its teams, or nil.
+// What ends a resource or gives it away goes on without its team, and so does what has been merged.
+func (j *Job) TeamsHold(main *platform.Snapshot) *HoldError {
+	r := j.Request
+	goesOnAlone := r.Action.Traits().ForOrphans || r.Source.Expiry != "" || r.NeedsRepair()
+	switch {
+	case r.Transfers() && !main.Catalog.HasTeam(r.Move.To.Team):
+		message := "Team " + r.Move.To.Team + " is no longer in the platform team's configuration, so it cannot get the resource."
+		return &HoldError{request.Hold{Cause: request.HoldSetup, Failure: request.NotAllowed, Message: message}}
+	case !goesOnAlone && !main.Catalog.HasTeam(r.Resource.Team):
+		return &HoldError{request.Hold{Cause: request.HoldTeamGone, Message: "Team " + r.Resource.Team + " is no longer in sutler.hcl."}}
+	}
+	return nil
+}
