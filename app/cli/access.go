@@ -87,7 +87,8 @@ type RevokeAccess struct {
 
 // Run ends a person's sign-ins and tokens.
 func (cmd RevokeAccess) Run(ctx context.Context, t Terminal) error {
-	done := "Signed " + cmd.ID + " out and revoked their tokens. To keep them from signing in again, also remove them at the identity provider."
+	done := "Signed " + cmd.ID + " out and revoked their tokens. " +
+		"To keep them from signing in again, also remove them at the identity provider."
 	if err := cmd.perform(ctx, t, itemPath("/people", cmd.ID)+"/revoke", noBody, done); err != nil {
 		return err
 	}

@@ -74,7 +74,7 @@ func appendNew(list []string, names ...string) []string {
 func (f ServiceAccountForm) applyTo(account access.ServiceAccount, c *catalog.Catalog) (access.ServiceAccount, error) {
 	var problems input.Problems
 	if !request.ValidName(account.Name) {
-		problems.Add("name", "Use up to 40 lowercase letters, digits and hyphens, such as deploy-pipeline. Start and end with no hyphen.")
+		problems.Add("name", request.NameRule)
 	}
 	if f.Description != nil {
 		account.Description = strings.Join(strings.Fields(*f.Description), " ")

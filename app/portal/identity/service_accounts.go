@@ -223,7 +223,8 @@ func (s *Service) ResumeServiceAccount(ctx context.Context, a access.Actor, at S
 		if account.Suspended.IsZero() {
 			return nil
 		}
-		return s.store.ResumeServiceAccount(ctx, account.ID, serviceEntry(s.recorder.Act(a), audit.ResumeServiceAccount, account, grantsOf(account)))
+		entry := serviceEntry(s.recorder.Act(a), audit.ResumeServiceAccount, account, grantsOf(account))
+		return s.store.ResumeServiceAccount(ctx, account.ID, entry)
 	})
 }
 
