@@ -94,7 +94,7 @@ func (g Group) Consequence() string {
 	return "Removing the block destroys nothing, but without it Sutler cannot change or delete those resources."
 }
 
-// Steps says what has to be done while sutler.hcl has the block. It continues a sentence that starts with "First".
+// Steps says what has to be done while sutler.hcl has the block. It is the second half of a sentence.
 func (g Group) Steps() string {
 	var steps []string
 	if len(g.Requests) > 0 {

@@ -25,7 +25,7 @@ func (r *Report) strandedFiles(repo *platform.Snapshot) {
 		r.Fail(strandedTopic, err.Error(), "")
 	}
 	for _, group := range groups {
-		r.stranded(group, "Keep the block in sutler.hcl for now.")
+		r.stranded(group, "Keep the block in sutler.hcl for now. First "+group.Steps()+" "+group.Consequence())
 	}
 	for _, shared := range repo.Catalog.SharedMaps() {
 		if shared.Broken == nil {
@@ -34,10 +34,10 @@ func (r *Report) strandedFiles(repo *platform.Snapshot) {
 	}
 }
 
-func (r *Report) stranded(group stranded.Group, aboutBlock string) {
+func (r *Report) stranded(group stranded.Group, advice string) {
 	r.Warn(strandedTopic,
 		fmt.Sprintf("sutler.hcl does not have %s, which still has %s: %s.", group.Block, group.Count(), someOf(group.Members())),
-		aboutBlock+" First "+group.Steps()+" "+group.Consequence())
+		advice)
 }
 
 // entriesOfUnknownTeams goes by the entries' own attribute `team`. Only the server knows who owns an entry without one.
@@ -59,7 +59,8 @@ func (r *Report) entriesOfUnknownTeams(c *catalog.Catalog, shared *sharedroot.Ma
 	}
 	slices.Sort(teams)
 	r.Warn(strandedTopic,
-		fmt.Sprintf("sutler.hcl does not have %s, which these entries in %s name: %s.", nameTeams(slices.Compact(teams)), shared.File, someOf(keys)),
+		fmt.Sprintf("sutler.hcl does not have %s, which these entries in %s name: %s.",
+			nameTeams(slices.Compact(teams)), shared.File, someOf(keys)),
 		"If you are removing a team, keep its block for now. First transfer its resources with `sutler transfer`, or delete them. "+
 			"Entries that no team in Sutler has ever owned can stay as they are.")
 }
@@ -76,9 +77,9 @@ func (c *Checkup) checkStranded(ctx context.Context) {
 	}
 	for _, group := range c.main.Stranded(resources, open) {
 		if group.Block.Type == stranded.Team {
-			c.stranded(group, `An admin can act for the team on the page "Needs attention", or you can put its block back.`)
+			c.stranded(group, `An admin can transfer or delete the team's resources on the page "Needs attention". Or put the block back.`)
 		} else {
-			c.stranded(group, "Put the block back.")
+			c.stranded(group, "Put the block back, so that Sutler can plan those resources. Before you remove it again, "+group.Steps())
 		}
 	}
 }

@@ -122,7 +122,7 @@ func teamFindings(repo *platform.Snapshot, id request.ResourceID, target string)
 	if err != nil {
 		return []teamFinding{{fault: true, text: err.Error()}}
 	}
-	const advice = "Set the value in the team's block in sutler.hcl. If the kind is not meant for the team, list its `teams` in its own block."
+	const advice = "Set the value in the team's block in sutler.hcl. If the kind is not meant for the team, set `teams` in the kind's block."
 	var findings []teamFinding
 	for _, name := range form.Team.Shadowed {
 		findings = append(findings, teamFinding{
