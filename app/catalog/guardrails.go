@@ -29,10 +29,23 @@ func (f *Form) RuleFor(e *settings.Environment, action request.Action, values tf
 	return rule, outside
 }
 
+// Amounts says how much a resource with these values takes of each capacity that counts it, by the capacity's name.
+// Of two with one name, the environment's comes before the target's.
+func (f *Form) Amounts(e *settings.Environment, values tfvars.Values) map[string]float64 {
+	vars := f.Scope(values).Vars
+	amounts := map[string]float64{}
+	for _, c := range slices.Backward(e.AllCapacities()) {
+		if c.AppliesTo(f.Kind.Name, f.TargetName()) {
+			amounts[c.Name] = c.UseOf(f.Kind.Name, vars).Of("")
+		}
+	}
+	return amounts
+}
+
 // Monthly estimates what a slot's values cost in a month, to the cent. It reports false where the kind has no price in that
 // environment and the resource's target, or a price cannot be worked out.
 func (f *Form) Monthly(e *settings.Environment, slot request.Content) (sum float64, priced bool) {
-	prices := e.PricesOf(f.Kind.Name, nil)
+	prices := e.PricesOf(f.Kind.Name, f.Target)
 	if len(prices) == 0 {
 		return 0, false
 	}

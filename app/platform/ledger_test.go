@@ -224,3 +224,28 @@ func TestAnOpenTransferIsPendingForTheReceivingTeamAlone(t *testing.T) {
 	b.usage.Resources[0].ID = to // It was published after the requests were read.
 	b.poolsAre("gpus in dev: 4 0 12", "a100 gpus in dev: 4 0 4", "gpus of team alpha in dev: 0 0 6", "gpus of team beta in dev: 4 0 2")
 }
+
+func TestARequestThatMovesToAnotherTargetHasToFitThere(t *testing.T) {
+	b := newBooks(t, `target "us" {};target "eu" {;capacity "gpus" {;total = 3;`+allKinds+`;};}`)
+	b.open("beta/job/a@us", "replicas = 4")
+	b.asking("beta/job/a@eu", "replicas = 4", "only 3 free of the 3 gpus in dev (eu)")
+}
+
+func TestAResourceIsCountedAndPricedByItsOwnTarget(t *testing.T) {
+	b := newBooks(t, `capacity "gpus" {;totals = { a100 = 8, h100 = 8 };by = "gpu_type";counts "quota" { field = "gpus" };};`+
+		`price "job" { monthly = 7 };price "quota" { monthly = 5 };price "quota" {;field = "gpus";monthly = 100;when = var.gpu_type == "h100";};`+
+		`target "us" { default = true };target "eu" {};target "ap" {;price "quota" { monthly = 1 };}`)
+	b.write("environments/dev/quota.eu.tfvars", `gpu_type = "h100"`)
+	b.hold("alpha/quota/a@us", "gpus = 1")
+	b.hold("alpha/quota/b@eu", "gpus = 2")
+	b.poolsAre("a100 gpus in dev: 1 0 7", "h100 gpus in dev: 2 0 6")
+
+	main := platform.Read(b.files)
+	forms := main.LastForms()
+	for address, want := range map[string]float64{"alpha/quota/a@us": 5, "alpha/quota/a@eu": 205, "alpha/quota/a@ap": 1, "alpha/job/a@ap": 7} {
+		got, priced := forms.Of(place(address)).Monthly(main.Catalog.Environment("dev"), request.Holding("gpus = 2"))
+		if !priced || got != want {
+			t.Errorf("%s costs %v, want %v", address, got, want)
+		}
+	}
+}

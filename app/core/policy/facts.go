@@ -30,6 +30,8 @@ type RequestFacts struct {
 	Target string `json:"target"`
 	// Values is a JSON object. Nil is an empty one.
 	Values json.RawMessage `json:"values"`
+	// Capacity is how much those values take of each capacity, by its name.
+	Capacity map[string]float64 `json:"capacity"`
 }
 
 // TeamFacts describes the team that asks.
@@ -49,6 +51,9 @@ type EnvironmentFacts struct {
 func (f Facts) value() (any, error) {
 	if len(f.Request.Values) == 0 {
 		f.Request.Values = json.RawMessage("{}")
+	}
+	if f.Request.Capacity == nil {
+		f.Request.Capacity = map[string]float64{}
 	}
 	if f.Team.Groups == nil {
 		f.Team.Groups = []string{}

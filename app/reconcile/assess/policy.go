@@ -107,6 +107,7 @@ func (a assessor) facts() (policy.Facts, error) {
 		Environment: policy.EnvironmentFacts{Name: id.Environment, Approvals: a.root.Environment.Rules.Approvals},
 	}
 	facts.Request.Target = a.root.Form.TargetName()
+	facts.Request.Capacity = a.root.Form.Amounts(a.root.Environment, values)
 	teams := a.root.From.Catalog.Teams
 	if i := slices.IndexFunc(teams, func(team settings.Team) bool { return team.Name == id.Team }); i >= 0 {
 		facts.Team.Groups = teams[i].Groups
