@@ -92,7 +92,8 @@ func (k *Kind) canHandOut(repo fs.FS, e *settings.Environment, target, field str
 		if target != "" && place != target {
 			return false
 		}
-		form, err := k.Form(repo, request.ResourceID{Environment: e.Name, Kind: k.Name}, request.Slot{Placement: request.Placement{Target: place}})
+		slot := request.Slot{Placement: request.Placement{Target: place}}
+		form, err := k.Form(repo, request.ResourceID{Environment: e.Name, Kind: k.Name}, slot)
 		if err != nil {
 			return false
 		}

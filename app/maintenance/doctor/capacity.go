@@ -32,5 +32,6 @@ func uncountedAdvice(u catalog.Uncounted) string {
 	if c := u.Capacity; c.Kind != "" {
 		add = fmt.Sprintf("replace kind and field with counts %q { field = %q }, and ", c.Counts[0].Kind, c.Field) + add
 	}
-	return fmt.Sprintf("In that capacity block, %s. If the kind is left out on purpose, add ignores = [%q] instead.", add, u.Kind)
+	return fmt.Sprintf("In that capacity block, %s. If the amount is for each replica, also set times to the variable with their number. "+
+		"If the kind is left out on purpose, add ignores = [%q] instead.", add, u.Kind)
 }
