@@ -186,19 +186,19 @@ GET  /api/v1/setup                                           401 403 403 403 403
 POST /api/v1/setup/check                                     401 403 403 403 403 403 202 403 403 403 403
 POST /api/v1/setup/prove                                     401 403 403 403 403 403 202 403 403 403 403
 GET  /service-accounts                                       303 200 200 200 200 200 200 200 303 303 303
-POST /service-accounts                                       401 403 422 403 403 403 403 403 401 401 401
+POST /service-accounts                                       401 403 403 403 403 403 403 403 401 401 401
 GET  /service-accounts/:team/:account                        303 404 200 404 404 404 200 200 303 303 303
-POST /service-accounts/:team/:account/change                 401 404 303 404 404 404 403 403 401 401 401
-POST /service-accounts/:team/:account/resume                 401 404 303 404 404 404 403 403 401 401 401
-POST /service-accounts/:team/:account/delete                 401 404 303 404 404 404 303 403 401 401 401
-POST /service-accounts/:team/:account/tokens                 401 404 422 404 404 404 403 403 401 401 401
+POST /service-accounts/:team/:account/change                 401 404 403 404 404 404 403 403 401 401 401
+POST /service-accounts/:team/:account/resume                 401 404 403 404 404 404 403 403 401 401 401
+POST /service-accounts/:team/:account/delete                 401 404 403 404 404 404 303 403 401 401 401
+POST /service-accounts/:team/:account/tokens                 401 404 403 404 404 404 403 403 401 401 401
 POST /service-accounts/:team/:account/tokens/:token/revoke   401 404 303 404 404 404 303 403 401 401 401
 GET  /api/v1/service-accounts                                401 200 200 200 200 200 200 200 403 403 403
-POST /api/v1/service-accounts                                401 403 422 403 403 403 403 403 403 403 403
+POST /api/v1/service-accounts                                401 403 403 403 403 403 403 403 403 403 403
 GET  /api/v1/service-accounts/:team/:account                 401 404 200 404 404 404 200 200 403 403 403
-POST /api/v1/service-accounts/:team/:account/change          401 404 200 404 404 404 403 403 403 403 403
-POST /api/v1/service-accounts/:team/:account/resume          401 404 204 404 404 404 403 403 403 403 403
-POST /api/v1/service-accounts/:team/:account/delete          401 404 204 404 404 404 204 403 403 403 403
+POST /api/v1/service-accounts/:team/:account/change          401 404 403 404 404 404 403 403 403 403 403
+POST /api/v1/service-accounts/:team/:account/resume          401 404 403 404 404 404 403 403 403 403 403
+POST /api/v1/service-accounts/:team/:account/delete          401 404 403 404 404 404 204 403 403 403 403
 POST /api/v1/tokens/:token/revoke                            401 404 204 404 404 404 204 403 403 403 403
 POST /tokens/:token/revoke                                   401 404 303 404 404 404 303 403 401 401 401
 POST /people/:user/revoke                                    401 403 403 403 403 403 303 403 401 401 401
@@ -214,24 +214,28 @@ type walk struct {
 
 func newWalk(t *testing.T) walk {
 	s, resource := StartCompany(t), "dev/alpha/note/"+Private
+	addApprovers(s)
 	s.Engine.Hold("plan")
 	r := s.Submit(Alpha, s.Submission("create", resource, `{"text": "`+Private+`"}`))
 	own := s.SignIn(Alpha)
 	Eventually(t, "the plan runs", func() bool { return strings.Contains(own.Page("/requests/"+r.ID).Body, "/log?") })
 	run := own.Page("/requests/" + r.ID).Find(`/runs/([^/]*)/log`)
 	s.Engine.Release("plan")
-	s.Land(s.Await(r, "in_review"), "done")
+	r = s.Await(r, "in_review")
+	s.Approve(AlphaLead, r).Expect(200)
+	s.Approve(NetworkApprover, r).Expect(200)
+	s.Land(r, "done")
 	s.Await(s.Submit(Alpha, s.Submission("update", resource, `{"gpus": 1}`)), "in_review")
 
 	s.Tokens["alpha's CI"], s.Tokens["beta's CI"] = s.SignIn(Reviewer1).MakeToken(Private, "alpha"), s.SignIn(Beta).MakeToken("CI", "beta")
 	everyAction := url.Values{"actions": {"create,update,sync,import,delete,forget"}, "description": {Private}}
-	s.Tokens["alpha's service account"] = s.SignIn(Reviewer1).MakeServiceAccount("alpha/pipeline", everyAction)
+	s.Tokens["alpha's service account"] = s.SignIn(AlphaLead).MakeServiceAccount("alpha/pipeline", everyAction)
 	s.SSO.Set(Newcomer, InGroups("ml-alpha"))
 	s.Tokens[Newcomer] = s.SignIn(Newcomer).MakeToken("from before", "")
 	s.SSO.Set(Newcomer, InGroups())
 
 	w := walk{Server: s, browsers: map[string]*Session{}}
-	for _, who := range visitors {
+	for _, who := range allVisitors() {
 		if w.browsers[who] = s.SignedOut(); !strings.Contains(who, " ") {
 			w.browsers[who] = s.SignIn(who)
 		}
@@ -246,9 +250,9 @@ func (w walk) aimAtServiceAccount(path string) string {
 	const address = "/service-accounts/alpha/target"
 	reply := w.Call(Alpha, "GET", address, nil)
 	if reply.Status == http.StatusNotFound {
-		w.browsers[Alpha].MakeServiceAccount("alpha/target", url.Values{"description": {Private}})
+		w.browsers[AlphaLead].MakeServiceAccount("alpha/target", url.Values{"description": {Private}})
 	} else if len(Decode[api.ServiceAccount](reply).Tokens) == 0 {
-		w.browsers[Alpha].MakeServiceToken("alpha/target", Private)
+		w.browsers[AlphaLead].MakeServiceToken("alpha/target", Private)
 	}
 	token := Decode[api.ServiceAccount](w.Call(Alpha, "GET", address, nil)).Tokens[0].ID
 	return strings.NewReplacer(":account", "target", ":token", token).Replace(path)
@@ -309,12 +313,12 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 		cells := strings.Fields(row)
 		method, route := cells[0], cells[1]
 		listed[method+" "+route] = true
-		for i, who := range visitors {
-			got := w.visit(who, method, route)
-			if strconv.Itoa(got.Status) != cells[2+i] {
-				t.Errorf("%s %s as %s: status %d, want %s", method, route, who, got.Status, cells[2+i])
+		for _, who := range allVisitors() {
+			got, want := w.visit(who, method, route), statusFor(who, cells)
+			if strconv.Itoa(got.Status) != want {
+				t.Errorf("%s %s as %s: status %d, want %s", method, route, who, got.Status, want)
 			}
-			outsider := slices.Contains([]string{"signed out", Newcomer, Beta, ProdReviewer, "beta's CI"}, who)
+			outsider := slices.Contains([]string{"signed out", Newcomer, Beta, ProdReviewer, "beta's CI", SecurityApprover, BetaReviewer}, who)
 			shown := got.Body
 			if got.Status == http.StatusUnauthorized { // The page offers to send the form again, to the path that the visitor gave.
 				shown = strings.ReplaceAll(shown, w.names.Replace(route), "")
@@ -326,6 +330,9 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 				t.Errorf("%s %s has the policy %q", method, route, policy)
 			}
 		}
+	}
+	for route := range approverRows() {
+		Equal(t, "whether the table has "+route, listed[route], true)
 	}
 	Equal(t, "the routes in the table", slices.Sorted(maps.Keys(listed)), Routes(t))
 }

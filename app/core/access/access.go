@@ -83,7 +83,9 @@ func (a Actor) HasRole() bool { return a.HasPlatformRole() || len(a.Teams) > 0 |
 func (a Actor) InTeam(team string) bool { return slices.Contains(a.Teams, team) }
 
 // KnowsTeam reports whether the team's page is open to the actor. It shows only what they can See.
-func (a Actor) KnowsTeam(team string) bool { return a.InTeam(team) || a.HasPlatformRole() }
+func (a Actor) KnowsTeam(team string) bool {
+	return a.InTeam(team) || a.Oversees() || slices.ContainsFunc(a.Reviews, func(area settings.Area) bool { return area.Teams.Allows(team) })
+}
 
 // SeesWholeRepo reports whether nothing in the platform repo is closed to the actor.
 func (a Actor) SeesWholeRepo() bool {

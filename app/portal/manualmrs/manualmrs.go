@@ -112,7 +112,7 @@ func (s *Service) Get(ctx context.Context, a access.Actor, number int) (ManualMR
 func (s *Service) checkRelease(a access.Actor, m store.ManualMR) (stepUp string, refusal error) {
 	for _, root := range m.Roots {
 		for _, id := range root.Resources {
-			if !a.Can(access.Review, id) {
+			if !a.Can(access.Review, id) || !a.SeesWholeRoot(id) {
 				return "", fault.Forbidden("Only a platform reviewer of all that it affects can allow its plan.")
 			}
 			if weak := a.CheckSignIn(id.Environment, s.now()); weak != nil {
