@@ -11,6 +11,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
@@ -40,14 +41,17 @@ func (a account) user() access.User {
 	}
 }
 
-// accountsOf gives each team an engineer, and adds the leads and approvers, two reviewers, an admin and an auditor. It is empty
-// while the platform repo cannot be read, which every page then reports.
+// accountsOf is empty while the platform repo cannot be read, which every page then reports.
 func accountsOf(p *portal.Portal) []account {
 	main, err := p.Source.Main()
 	if err != nil {
 		return nil
 	}
-	c := main.Catalog
+	return accountsIn(main.Catalog)
+}
+
+// accountsIn gives each team an engineer, and adds the leads and approvers, two reviewers, an admin and an auditor.
+func accountsIn(c *catalog.Catalog) []account {
 	var list []account
 	add := func(name, role string, members ...settings.Members) {
 		list = append(list, newAccount(name, role, approverBlocks(c), members...))

@@ -20,6 +20,7 @@ func (r *Report) requirements(c *catalog.Catalog) {
 		check := requirementCheck{Report: r, catalog: c, environment: &c.Environments[i]}
 		check.cases = casesIn(c, check.environment)
 		check.unreviewedTeams()
+		check.unreviewedSharedMaps()
 		before := len(r.Findings)
 		for _, q := range check.environment.Requires {
 			check.block(q)
@@ -65,6 +66,20 @@ func (c requirementCheck) unreviewedTeams() {
 		c.fail(fmt.Sprintf("No reviewers block covers team %s for %s, so nobody can approve such a request.",
 			team, english.WordSeries(sortedSet(kinds[team]), "or")),
 			"Add the team to the teams of a reviewers block, or add a reviewers block without teams.")
+	}
+}
+
+// unreviewedSharedMaps reports the shared maps whose reviewers are all limited by team, and so cannot accept unrelated changes.
+func (c requirementCheck) unreviewedSharedMaps() {
+	for _, shared := range c.catalog.SharedMaps() {
+		blocks := slices.DeleteFunc(slices.Clone(c.catalog.Reviewers), func(block settings.Reviewers) bool {
+			return !block.Environments.Allows(shared.Environment) || !block.Kinds.Allows(shared.Kind)
+		})
+		ofAllTeams := slices.ContainsFunc(blocks, func(block settings.Reviewers) bool { return block.Teams == nil })
+		if shared.Environment == c.environment.Name && len(blocks) > 0 && !ofAllTeams {
+			c.fail("Every reviewer of "+shared.Kind+" is limited to some teams, and that kind is a shared map. "+
+				"So nobody can accept a plan that also changes other entries.", "Add a reviewers block without teams for this kind.")
+		}
 	}
 }
 

@@ -34,6 +34,7 @@ team "beta" {
 # Computer vision
 team "gamma" {
   groups = ["ml-gamma"]
+  leads { groups = ["ml-gamma-leads"] }
 
   values { team_groups = ["ml-gamma"] }
   values_in "dev" { team_principals = ["arn:aws:iam::000000000000:role/ml-gamma-dev"] }
@@ -61,6 +62,13 @@ environment "dev" {
 environment "prod" {
   approvals = 2
   apply     = "manual" # a reviewer presses Apply after the last approval
+
+  # Team gamma's lead approves its requests before the reviewers do.
+  require "lead" {
+    team_leads = true
+    first      = true
+    teams      = ["gamma"]
+  }
 
   capacity "gpus" {
     kind  = "quota"
