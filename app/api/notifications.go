@@ -19,6 +19,7 @@ type Notification struct {
 	Request  string    `json:"request,omitempty" doc:"The request's ID, if the notification is about a request."`
 	By       string    `json:"by,omitempty" doc:"The person who caused it. It is left out if Sutler did."`
 	Text     string    `json:"text,omitempty" doc:"A reason, a comment or an explanation."`
+	Next     string    `json:"next,omitempty" doc:"Whose turn it was then, and what they could do."`
 
 	ServiceAccount string `json:"service_account,omitempty" doc:"TEAM/NAME, if it is about a service account. Then resource is empty."`
 }
@@ -73,6 +74,7 @@ func (s *server) notifications(ctx context.Context, a access.Actor, in *notifica
 			Request:  string(item.Request),
 			By:       item.By.Name,
 			Text:     item.Words,
+			Next:     item.Next,
 
 			ServiceAccount: item.ServiceAccount(),
 		}

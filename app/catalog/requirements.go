@@ -32,7 +32,11 @@ func (c *Catalog) requirements(f *Form, e *settings.Environment, change request.
 	for _, q := range e.Requires {
 		// A team that is gone has no leads to ask. An admin has asked in its place.
 		nobodyLeft := q.TeamLeads && !c.HasTeam(id.Team)
-		if nobodyLeft || !q.Covers(id.Kind, target, change.Action, id.Team, f.Resource.Team) || !c.conditionHolds(f, e, q, change) {
+		teams := []string{id.Team}
+		if !q.TeamLeads { // Such a block asks the giving team's leads, and a team that it does not list may have none.
+			teams = append(teams, f.Resource.Team)
+		}
+		if nobodyLeft || !q.Covers(id.Kind, target, change.Action, teams...) || !c.conditionHolds(f, e, q, change) {
 			continue
 		}
 		role, who := request.RoleApprovers(e.Name, q.Name), "the "+q.Name+" approvers"

@@ -145,9 +145,10 @@ warn contains "The reason names no project." if data.sutler.request.name == "gre
 	s.Decide(Reviewer2, "reject", rejected, api.Explanation{Reason: "That address is being retired."}).Expect(200)
 
 	s.CheckSetup("prove")
+	withRequirements := furnishRequirements(s)
 
 	const dns = "/resources/dev/alpha/dns/api"
-	return s, []visit{
+	return s, append(withRequirements, []visit{
 		{"loses-data", Reviewer2, "/requests/" + losing.ID}, {"denied", Admin, "/requests/" + denied.ID}, {"ledger", Admin, "/ledger"},
 		{"rejected", Alpha, "/requests/" + rejected.ID}, {"again", Alpha, "/requests/" + rejected.ID + "/again"},
 		{"leased", Alpha, "/resources/dev/alpha/bucket/scratch"}, {"new-quota", Alpha, "/new/quota"},
@@ -173,7 +174,7 @@ warn contains "The reason names no project." if data.sutler.request.name == "gre
 		{"review", Reviewer2, "/requests/" + amended.ID}, {"large-plan", Reviewer2, "/requests/" + large.ID}, {"merge-request", Reviewer2, "/merge-requests/1"},
 		{"setup", Admin, paths.Setup},
 		{"home-admin", Admin, "/"}, {"overview", Admin, "/overview"}, {"people", Admin, "/people"}, {"audit", Admin, "/audit?action=request.submit"},
-	}
+	}...)
 }
 
 // become gives the browser an account's cookies.

@@ -29,7 +29,7 @@ func (s resourceHandlers) showResource(c echo.Context, a access.Actor, status in
 		return s.showMissing(c, a, err)
 	}
 	v := resourceView(detail, refused)
-	v.Needs, err = s.portal.Resources.Needs(detail)
+	v.Needs, err = s.portal.Resources.Needs(a, detail)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package formviews
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/portal/requests"
@@ -39,10 +40,15 @@ func whenAsked(q requests.Requirement) string {
 		return `The platform team's rule "` + q.Rule + `" approves in their place, if Sutler's checks find nothing unexpected.`
 	case q.Problem != "":
 		return q.Problem
-	case q.First:
-		return "They are asked first."
 	}
-	return ""
+	var sentences []string
+	if q.First {
+		sentences = append(sentences, "They are asked first.")
+	}
+	if q.OwnRole {
+		sentences = append(sentences, "You are one of them, but you cannot approve a request that you wrote or edited.")
+	}
+	return strings.Join(sentences, " ")
 }
 
 // approvalsIn says what a new resource needs in an environment that can be chosen. It holds for each of the person's teams, any

@@ -3,6 +3,7 @@ package requestviews
 import (
 	"slices"
 
+	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/valuediff"
 )
@@ -48,4 +49,12 @@ func (v Detail) cancellationHelp() string {
 		return "The request is closed, nothing is created, and the name can be used again."
 	}
 	return "The request is closed, and the resource stays as it is."
+}
+
+func (v Detail) revertHelp(a *access.Actor) string {
+	const help = "After a review, Sutler undoes the part of this request that was already carried out."
+	if v.Review().Asks(a.Roles()) {
+		return help + " If you ask for this, you can no longer approve the request yourself."
+	}
+	return help
 }

@@ -217,7 +217,7 @@ func optionsCard(f page.Frame, v Detail) templ.Component {
 					}
 				}
 				if v.Can.Revert {
-					templ_7745c5c3_Err = reasonForm(f, v, "revert", "Revert", "After a review, Sutler undoes the part of this request that was already carried out.").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = reasonForm(f, v, "revert", "Revert", v.revertHelp(f.Actor)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -38,6 +38,8 @@ type Notice struct {
 	// Excluded are left out in either case. With RoleReviewers among them, the topic does not call on the reviewers.
 	Recipients []string `json:"told,omitempty"`
 	Excluded   []string `json:"spared,omitempty"`
+	// Requirements is nil unless the request needs more than the platform reviewers.
+	Requirements []Standing `json:"requirements,omitempty"`
 	// Audience is the request's.
 	Audience []string `json:"audience,omitempty"`
 }
@@ -52,7 +54,7 @@ func (r Wording) Notice(e Event) Notice {
 	n := Notice{
 		Topic: e.Topic, At: e.At, Request: r.ID, Revision: e.Revision, Resource: r.Resource, Title: r.Title(), Phase: r.Phase(),
 		By: e.By, Words: e.Note, Recipients: append(r.Authors(), r.Thread.Retriers...), Excluded: []string{e.By.ID},
-		Deletes: r.Action == Delete, Forgets: r.Action == Forget, Audience: r.Audience,
+		Deletes: r.Action == Delete, Forgets: r.Action == Forget, Audience: r.Audience, Requirements: r.Review().standings(),
 	}
 	if plan := r.Current.Plan; plan != nil && !plan.Unread {
 		n.Plan = new(plan.Summary)

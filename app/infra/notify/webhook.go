@@ -31,6 +31,8 @@ type PayloadData struct {
 	Plan     *request.Summary   `json:"plan,omitempty"`
 	By       string             `json:"by,omitempty"`
 	Text     string             `json:"text,omitempty"`
+	// Requirements is left out unless the request needs more than the platform reviewers.
+	Requirements []request.Standing `json:"requirements,omitempty"`
 	// ServiceAccount is TEAM/NAME. It takes the place of Resource in a notice about a service account.
 	ServiceAccount string `json:"service_account,omitempty"`
 }
@@ -45,7 +47,7 @@ type hook struct {
 func (h hook) send(ctx context.Context, m Message, _ string) error {
 	payload := Payload{Type: "request." + string(m.Topic), Timestamp: m.At.UTC(), Data: PayloadData{
 		Summary: m.Subject, URL: m.Link, Request: m.Request, Revision: m.Revision, Phase: m.Phase,
-		Resource: m.Resource, Plan: m.Plan, By: m.By.Name, Text: m.Words,
+		Resource: m.Resource, Plan: m.Plan, By: m.By.Name, Text: m.Words, Requirements: m.Requirements,
 	}}
 	switch {
 	case m.Topic == TopicTest:

@@ -35,7 +35,7 @@ func (s *Service) DryRun(ctx context.Context, a access.Actor, sub Submission) (D
 		run.Edit.After = run.Edit.Before
 		run.Changed = valuediff.Changed(run.Form, request.Edit{Before: run.Draft.Applied, After: run.Edit.Before})
 		run.Rule = "" // A file that was added by hand is previewed as a new resource, but no rule approves what was written by hand.
-		run.addRequirements(a.Person)
+		run.addRequirements(a)
 	case traits.Ends:
 		run.Changed, run.Consequences = nil, nil // They describe a resource that goes on.
 		if traits.Destroys {

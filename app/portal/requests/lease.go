@@ -164,6 +164,7 @@ func (s *Service) extensionDraft(
 	draft.Source = request.Source{Extension: true}
 	draft.Lease = &longer
 	draft.Ticket = longer.Ticket
+	draft.Demands = v.main.Catalog.Demands(v.Form, draft.Change()) // It was validated as a sync, which other blocks may cover.
 	draft.Reason = fmt.Sprintf("Move the end date of %s from %s to %s.",
 		longer.What(), request.EndDate(current.Until), request.EndDate(longer.Until))
 	return draft, nil

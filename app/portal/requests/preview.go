@@ -72,7 +72,7 @@ func (s *Service) Preview(ctx context.Context, a access.Actor, sub Submission) (
 	_, p.Unready = buildDraft(sub, v)
 	p.addDiffs()
 	p.addEstimates()
-	p.addRequirements(a.Person)
+	p.addRequirements(a)
 	id, action := v.Draft.Resource, v.Draft.Action
 	p.Freeze, err = s.freezeOn(ctx, id, v.Draft.Root)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/catalog/settings"
+	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
@@ -14,6 +15,8 @@ type Requirement struct {
 	Holders settings.Members
 	// Problem says why sutler.hcl leaves nobody who could meet it, or is "".
 	Problem string
+	// OwnRole is true in a preview if the person who fills the form in is one of those asked. Their own approval will not count.
+	OwnRole bool
 }
 
 // withHolders adds to each tally whom sutler.hcl names for it. authors wrote the request, and so cannot approve it.
@@ -81,12 +84,16 @@ func requirementsOf(c *catalog.Catalog, r *request.Request) []Requirement {
 	return list
 }
 
-// addRequirements says who would be asked, if the preview's rule approves what it can. by is who fills the form in.
-func (p *Preview) addRequirements(by request.Person) {
-	authors := []request.Person{by}
+// addRequirements says who would be asked, if the preview's rule approves what it can. The actor fills the form in.
+func (p *Preview) addRequirements(a access.Actor) {
+	authors := []request.Person{a.Person}
 	if p.amended != nil {
 		authors = append(authors, authorsOf(p.amended)...)
 	}
 	tallies := p.Draft.Demands.Expected(p.Rule, p.replacedBy(p.Rule))
 	p.Requirements = withHolders(p.main.Catalog, p.Draft.Resource, tallies, authors)
+	roles := a.RolesOn(p.Draft.Resource)
+	for i, q := range p.Requirements {
+		p.Requirements[i].OwnRole = slices.Contains(roles, q.Role)
+	}
 }

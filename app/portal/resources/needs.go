@@ -1,13 +1,18 @@
 package resources
 
-import "github.com/sutler-portal/sutler/app/core/request"
+import (
+	"slices"
+
+	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
+)
 
 // Needs says, by action, whose approvals a request from a resource's page will need. An extension of a lease is an Update.
-// It has no entry for an action that needs only the platform reviewers.
+// It has "" for an action that needs only the platform reviewers.
 type Needs map[request.Action]string
 
 // Needs works out who would be asked about the requests that have no form, and so no preview.
-func (s *Service) Needs(d ResourceDetail) (Needs, error) {
+func (s *Service) Needs(a access.Actor, d ResourceDetail) (Needs, error) {
 	main, err := s.source.Main()
 	if err != nil {
 		return nil, err
@@ -32,8 +37,10 @@ func (s *Service) Needs(d ResourceDetail) (Needs, error) {
 		if action == request.Sync && !applied.Present { // A file that was added by hand becomes a new resource.
 			change.Action = request.Create
 		}
-		if sentence := main.Catalog.Demands(form, change).Needs(); sentence != "" {
-			needs[action] = sentence
+		demands := main.Catalog.Demands(form, change)
+		needs[action] = demands.Needs()
+		if slices.ContainsFunc(demands.Others, func(q request.Requirement) bool { return slices.Contains(a.Roles(), q.Role) }) {
+			needs[action] += " If you make the request, your own approval does not count."
 		}
 	}
 	return needs, nil

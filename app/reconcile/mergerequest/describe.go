@@ -132,6 +132,9 @@ func describeApprovals(j *step.Job) (summary string, approvers []string) {
 	}
 	summary = fmt.Sprintf("%d of %d.", given, needed)
 	switch {
+	case r.Review().TakesForgeReviews() && countsReviews(j) && r.Review().HasRequirements():
+		summary += " It is the turn of " + r.Review().WhoseTurn() + ". " +
+			"Those who are named in `forge_accounts` can approve here, and the others on the request's page."
 	case r.Review().TakesForgeReviews() && countsReviews(j):
 		summary += " A reviewer named in `forge_accounts` can approve here, or on the request's page."
 	case r.Review().CanOrderApply() == nil && j.Forge.Capabilities().Commands:
