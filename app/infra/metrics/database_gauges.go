@@ -81,7 +81,8 @@ func (s *databaseGauges) read(ctx context.Context) ([]prometheus.Collector, erro
 	}
 	backup := gauge("sutler_last_backup_timestamp_seconds", "When sutler backup last succeeded, or 0.")
 	backup.WithLabelValues().Set(float64(max(backedUp.Unix(), 0)))
-	return slices.Concat(s.requests(unfinished), s.checks(failing), capacityGauges(pools), []prometheus.Collector{s.workers(nodes), backup}), nil
+	gauges := slices.Concat(s.requests(unfinished), s.checks(failing), capacityGauges(pools))
+	return append(gauges, s.workers(nodes), backup), nil
 }
 
 func (s *databaseGauges) checks(failing []store.Checked) []prometheus.Collector {
