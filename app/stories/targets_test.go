@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/sutler-portal/sutler/app/api"
+	"github.com/sutler-portal/sutler/app/infra/forge/forgetest"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
@@ -99,6 +101,15 @@ func TestAResourceStaysInItsTarget(t *testing.T) {
 	s.Call(Alpha, "POST", "/requests", update).Expect(409, "put that target block back")
 	Contains(t, s.Resource(Note).SyncDetail, "put that target block back")
 	Contains(t, s.Resource(earlier).SyncDetail, "earlier_resources = true")
+}
+
+func TestForgeNamesTheTarget(t *testing.T) {
+	tier.Long(t)
+	OnAnyForge(t, func(t *testing.T, start forgetest.Start) {
+		settings := strings.Replace(string(Company["sutler.hcl"]), `environment "dev" {}`, "environment \"dev\" {\ntarget \"eu\" {}\n}", 1)
+		s := NewOnForge(t, start, scaffold.Files{"sutler.hcl": []byte(settings)}).Open()
+		s.AwaitComment(s.InReview(Note, `{}`), "**Target:** `eu`.")
+	})
 }
 
 func TestAPromotionFollowsTheDeclaredOrderAndStaysInItsRegion(t *testing.T) {
