@@ -43,14 +43,14 @@ func TestATargetIsAskedForOnlyWhereThereIsAChoice(t *testing.T) {
 	page = s.SignIn(Beta).Page("/new/note").Expect(200, "Europe (eu)")
 	Absent(t, page.Body, `name="target"`)
 	form := url.Values{"environment": {"dev"}, "name": {"one"}, "reason": {"For a test"}}
-	alpha.Post("/new/note", form).Expect(422, "Choose the target that this goes in: eu, us.")
+	alpha.Post("/new/note", form).Expect(422, "Choose the target that this goes in: Europe (eu), us.")
 
 	create := s.Submission("create", Note, `{}`)
-	s.Call(Alpha, "POST", "/requests", create).Expect(422, "body.target", "eu, us")
-	s.Call(Alpha, "POST", "/requests", inTarget(create, "asia")).Expect(422, "Choose one of: eu, us.")
+	s.Call(Alpha, "POST", "/requests", create).Expect(422, "body.target", "Europe (eu), us")
+	s.Call(Alpha, "POST", "/requests", inTarget(create, "asia")).Expect(422, "Choose one of: Europe (eu), us.")
 	s.Call(Alpha, "POST", "/requests", inTarget(s.Submission("create", "prod/alpha/note/one", `{}`), "eu")).Expect(422, "no targets in prod")
 	forBeta := s.Submission("create", "dev/beta/note/one", `{}`)
-	s.Call(Beta, "POST", "/requests", inTarget(forBeta, "us")).Expect(422, "Choose one of: eu.")
+	s.Call(Beta, "POST", "/requests", inTarget(forBeta, "us")).Expect(422, "Choose one of: Europe (eu).")
 	Equal(t, "beta's only target", Decode[api.Preview](s.Call(Beta, "POST", "/requests/preview", forBeta)).Target, "eu")
 	preview := Decode[api.Preview](s.Call(Alpha, "POST", "/requests/preview", inTarget(create, " US ")))
 	Equal(t, "as it was typed", []any{preview.Valid, preview.Target}, []any{true, "us"})

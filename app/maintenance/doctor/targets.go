@@ -118,7 +118,8 @@ func (r *Report) unnamedTargets(environment *settings.Environment, credentials c
 		fmt.Sprintf("Unless that is what you want, add a block with environment = %q and target = %q.", environment.Name, unnamed[0]))
 }
 
-// ResourceTargets finds the resources that cannot be planned because their target is gone or in doubt.
+// ResourceTargets finds the resources that cannot be planned because their target is in doubt.
+// checkStranded reports those whose target or kind is gone.
 func (r *Report) ResourceTargets(ctx context.Context, db *store.Store, main *platform.Snapshot) {
 	resources, err := db.Resources(ctx, store.ResourceFilter{Scope: store.Scope{All: true}})
 	if err != nil {
@@ -128,8 +129,9 @@ func (r *Report) ResourceTargets(ctx context.Context, db *store.Store, main *pla
 	var faults []string
 	affected := map[string][]request.ResourceID{}
 	for _, resource := range resources {
+		_, removed := main.Catalog.TargetOf(resource.ID, resource.Slot.Target)
 		err := main.CheckTarget(resource.ID, resource.Slot)
-		if err == nil || main.Catalog.Kind(resource.ID.Kind) == nil {
+		if err == nil || removed != nil || main.Catalog.Kind(resource.ID.Kind) == nil {
 			continue
 		}
 		if affected[err.Error()] == nil {

@@ -92,7 +92,8 @@ func (v *Validation) chooseTarget(name, preferred string) (TargetChoice, error) 
 	options, needed := v.main.Catalog.TargetChoices(id)
 	switch {
 	case !needed && name != "":
-		return TargetChoice{}, fault.InvalidField(TargetField, "This type of resource has no targets in %s. Leave the target out.", id.Environment)
+		return TargetChoice{}, fault.InvalidField(TargetField,
+			"This type of resource has no targets in %s. Leave the target out.", id.Environment)
 	case !needed:
 		v.Draft.Slot.Target = "" // A file that has taken the name may record one.
 		return TargetChoice{}, nil
@@ -176,7 +177,7 @@ func findTarget(options []*settings.Target, name string) *settings.Target {
 func targetNames(options []*settings.Target) string {
 	var names []string
 	for _, target := range options {
-		names = append(names, target.Name)
+		names = append(names, target.Label())
 	}
 	return strings.Join(names, ", ")
 }
