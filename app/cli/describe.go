@@ -61,6 +61,7 @@ func (s *sheet) summary(r api.Request) {
 func (s *sheet) detail(d api.Detail) {
 	s.summary(d.Request)
 	s.notes(d)
+	s.requirements(d.Requirements, false)
 	s.values(d)
 	s.plan(d)
 	s.timeline(d)

@@ -49,8 +49,9 @@ func (s *sheet) preview(p api.Preview) {
 	for _, name := range p.FullNames {
 		s.line("  Full name", name.Name)
 	}
-	s.line("  Needs", approvalsText(p.Approvals))
+	s.line("  Needs", approvalsText(approvalsWithRequirements(p.Approvals, p.Requirements)))
 	s.previewNotes(p)
+	s.requirements(p.Requirements, true)
 	if request.Action(p.Action).Begins() {
 		s.valueRows("Values", p.Values)
 	}

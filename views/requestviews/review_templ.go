@@ -235,7 +235,7 @@ func consent(f page.Frame, v Detail) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if v.Phase() == request.InReview && v.Review().HasRequirements() {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<p class=\"muted small\">Those whose turn it is have been notified. You are notified when they decide.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<p class=\"muted small\">Sutler notifies those whose turn it is. You are notified when they decide.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
