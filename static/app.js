@@ -52,6 +52,15 @@ document.addEventListener("click", ({ target }) => {
   if (fold && !fold.open) setTimeout(() => fold.querySelector("textarea")?.focus());
 });
 
+// Someone who has no inbox, and so no keyboard shortcuts, can also be asked to approve several requests.
+const selectAll = document.getElementById("select-all");
+if (selectAll) {
+  selectAll.hidden = false;
+  selectAll.addEventListener("click", () => {
+    for (const box of document.querySelectorAll("input[name=pick]")) box.checked = true;
+  });
+}
+
 // Ctrl or Command with Enter sends a form from a box in which Enter starts a new line.
 document.addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey) && target.tagName === "TEXTAREA") target.form.requestSubmit();

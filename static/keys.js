@@ -55,9 +55,6 @@ inUse.checked = !localStorage.getItem(switchedOff);
 inUse.addEventListener("change", () => (inUse.checked ? localStorage.removeItem(switchedOff) : localStorage.setItem(switchedOff, "yes")));
 document.addEventListener("keydown", onKey);
 document.getElementById("show-shortcuts").addEventListener("click", actions["?"]);
-document.getElementById("select-all")?.addEventListener("click", () => {
-  for (const box of document.querySelectorAll("input[name=pick]")) box.checked = true;
-});
 for (const element of document.querySelectorAll("[data-needs-script]")) element.hidden = false;
 
 const wasDecided = sessionStorage.getItem(goOn) === document.getElementById("request")?.dataset.request;

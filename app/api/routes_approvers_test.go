@@ -44,6 +44,11 @@ POST /requests/:id/unlock                           -    403   -       -
 POST /requests/:id/retry                            -    403   -       -
 GET  /teams                                         -    -     -       303
 GET  /teams/:team                                   -    -     -       404
+GET  /teams/:team/transfer                          -    -     -       404
+POST /teams/:team/transfer                          -    -     -       404
+POST /teams/:team/delete                            -    -     -       404
+POST /teams/:team/forget                            -    -     -       404
+POST /api/v1/teams/:team/requests                   -    -     -       404
 GET  /teams/:team/endpoints                         -    -     -       404
 GET  /api/v1/requests/:id                           -    200   -       -
 GET  /api/v1/requests/:id/detail                    -    200   -       -

@@ -50,8 +50,8 @@ GET  /import/:kind                                           303 404 422 422 404
 POST /import/:kind                                           401 404 422 403 404 404 404 404 401 401 401
 GET  /inbox                                                  303 403 403 403 200 200 200 200 303 303 303
 GET  /inbox/next                                             303 403 403 403 303 303 303 303 303 303 303
-GET  /inbox/approve                                          303 403 403 403 200 200 200 200 303 303 303
-POST /inbox/approve                                          401 403 403 403 422 422 422 422 401 401 401
+GET  /inbox/approve                                          303 403 403 200 200 200 200 200 303 303 303
+POST /inbox/approve                                          401 403 403 422 422 422 422 422 401 401 401
 GET  /requests                                               303 200 200 200 200 200 200 200 303 303 303
 GET  /requests/:id                                           303 404 200 404 200 404 200 200 303 303 303
 GET  /requests/:id/live                                      303 404 200 404 200 404 200 200 303 303 303
@@ -91,6 +91,12 @@ GET  /resources/:env/:team/:kind/:name                       303 404 200 404 200
 GET  /resources/:env/:team/:kind/:name/change                303 403 200 403 403 403 403 403 303 303 303
 POST /resources/:env/:team/:kind/:name/change                401 403 422 403 403 403 403 403 401 401 401
 POST /resources/:env/:team/:kind/:name/sync                  401 403 409 403 409 403 409 403 401 401 401
+GET  /resources/:env/:team/:kind/:name/transfer              303 403 200 403 403 403 403 403 303 303 303
+POST /resources/:env/:team/:kind/:name/transfer              401 403 422 403 403 403 403 403 401 401 401
+GET  /teams/:team/transfer                                   303 404 200 404 403 403 403 403 303 303 303
+POST /teams/:team/transfer                                   401 404 422 404 403 403 403 403 401 401 401
+POST /teams/:team/delete                                     401 404 403 404 403 403 403 403 401 401 401
+POST /teams/:team/forget                                     401 404 403 404 403 403 403 403 401 401 401
 POST /resources/:env/:team/:kind/:name/delete                401 403 422 403 403 403 403 403 401 401 401
 POST /resources/:env/:team/:kind/:name/release               401 404 403 404 403 404 409 403 401 401 401
 POST /resources/:env/:team/:kind/:name/forget                401 403 422 403 403 403 403 403 401 401 401
@@ -149,6 +155,7 @@ POST /api/v1/requests/:id/retry                              401 404 409 404 409
 GET  /api/v1/resources/:env/:team/:kind/:name                401 404 200 404 200 404 200 200 200 404 200
 GET  /api/v1/resources/:env/:team/:kind/:name/outputs        401 404 200 404 200 404 200 200 200 404 200
 GET  /api/v1/resources                                       401 200 200 200 200 200 200 200 200 200 200
+POST /api/v1/teams/:team/requests                            401 404 422 404 403 403 403 403 403 404 403
 GET  /api/v1/teams/:team/endpoints                           401 404 200 404 200 200 200 200 200 404 200
 POST /api/v1/resources/:env/:team/:kind/:name/release        401 404 403 404 403 404 409 403 403 404 403
 POST /api/v1/resources/:env/:team/:kind/:name/refresh        401 404 202 404 202 404 202 403 403 404 202
@@ -282,6 +289,8 @@ func (w walk) visit(who, method, route string) Reply {
 		return w.Call(who, method, apiPath, api.MailChoice{})
 	case route == "/api/v1/hand-written/:number/release":
 		return w.Call(who, method, apiPath, api.CommitRelease{})
+	case route == "/api/v1/teams/:team/requests":
+		return w.Call(who, method, apiPath, api.TeamSubmission{Action: "transfer"})
 	case verb == "requests" || verb == "preview":
 		return w.Call(who, method, apiPath, w.Submission("create", "dev/alpha/note/bad name", `{}`))
 	case verb == "service-accounts":

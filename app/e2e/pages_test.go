@@ -153,6 +153,7 @@ warn contains "The reason names no project." if data.sutler.request.name == "gre
 		{"rejected", Alpha, "/requests/" + rejected.ID}, {"again", Alpha, "/requests/" + rejected.ID + "/again"},
 		{"leased", Alpha, "/resources/dev/alpha/bucket/scratch"}, {"new-quota", Alpha, "/new/quota"},
 		{"history", Alpha, dns + "/history"}, {"roll-back", Alpha, dns + "/roll-back/" + named.ID}, {"keep", Alpha, dns + "/keep"},
+		{"transfer", Alpha, "/resources/dev/alpha/bucket/scratch/transfer?to_team=beta"}, {"transfer-all", Alpha, "/teams/alpha/transfer?to_team=beta"},
 		{"promote", Alpha, dns + "/promote"}, {"changed", Alpha, "/requests/" + changed.ID}, {"import", Alpha, "/import/bucket"},
 		{"in-the-way", Alpha, "/requests/" + inTheWay.ID}, {"frozen", Alpha, "/requests/" + frozen.ID}, {"attention", Alpha, "/attention"},
 		{"added", Alpha, "/resources/dev/alpha/bucket/by-hand"}, {"import-review", Reviewer2, "/requests/" + importing.ID},

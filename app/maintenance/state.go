@@ -63,10 +63,12 @@ func ExportState(
 func findResource(
 	ctx context.Context, in *installation.Installation, id request.ResourceID,
 ) (*platform.Snapshot, request.Resource, error) {
-	main, err := platform.NewSource(in.Repo, false).Main()
+	source := platform.NewSource(in.Repo, false)
+	main, err := source.Main()
 	if err != nil {
 		return nil, request.Resource{}, err
 	}
+	main = source.WithFormerTeam(main, id.Team)
 	resource, err := in.Store.Resource(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return main, main.PlaceNew(id), nil

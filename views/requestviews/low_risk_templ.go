@@ -168,7 +168,7 @@ func LowRiskPage(f page.Frame, v LowRisk) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "</p><button id=\"select-all\" type=\"button\" class=\"button\" data-needs-script hidden>Select all</button> <button id=\"approve-selected\" class=\"button primary\" data-key=\"a\">Approve the selected requests</button></div></form>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "</p><button id=\"select-all\" type=\"button\" class=\"button\" hidden>Select all</button> <button id=\"approve-selected\" class=\"button primary\" data-key=\"a\">Approve the selected requests</button></div></form>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

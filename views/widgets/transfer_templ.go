@@ -103,7 +103,7 @@ func TransferCard(t Transfer) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, " no longer can. Whatever access to the real resource goes by team moves too. The plan shows that.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, " no longer can. If the real resource gives access to a team, that access moves too. The plan shows it.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

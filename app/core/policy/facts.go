@@ -28,13 +28,16 @@ type RequestFacts struct {
 	Reverts   bool   `json:"reverts"`
 	// Target is the one that the resource is in, or "".
 	Target string `json:"target"`
+	// FromTeam and ToTeam are "" unless the plan is for a transfer.
+	FromTeam string `json:"from_team"`
+	ToTeam   string `json:"to_team"`
 	// Values is a JSON object. Nil is an empty one.
 	Values json.RawMessage `json:"values"`
 	// Capacity is how much those values take of each capacity, by its name.
 	Capacity map[string]float64 `json:"capacity"`
 }
 
-// TeamFacts describes the team that asks.
+// TeamFacts describes the team that has the resource once the plan is applied. For a transfer, that is the receiving team.
 type TeamFacts struct {
 	Name   string   `json:"name"`
 	Groups []string `json:"groups"`

@@ -105,7 +105,7 @@ func (r Work) Published(withheld []string, now time.Time) {
 	r.close(act, Completed, "")
 	if r.Transfers() {
 		r.ResourceMoved(r.Move.To)
-		r.note(act, EventDone, "gave the resource to team "+r.Move.To.Team+", and published the outputs", detail)
+		r.note(act, EventDone, "gave the resource the address "+r.Move.To.String()+", and published the outputs", detail)
 		return
 	}
 	if r.Action.Ends() {

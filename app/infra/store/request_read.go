@@ -59,6 +59,10 @@ func Copies(shared []*request.Request) []request.Request {
 func (s *Store) CachedRequests(ctx context.Context, f RequestFilter) ([]*request.Request, error) {
 	var c conditions
 	c.add(f.Scope.requestCondition(&c, "id"))
+	if team := f.Search.Team; team != "" && f.OnlyOpen { // What is on its way to a team is among its open requests.
+		c.add("(team = " + c.bind(Fold(team)) + " OR " + like(&c, "destination", "%/"+escapeLike(Fold(team))+"/%/%") + ")")
+		f.Search.Team = ""
+	}
 	f.Search.narrow(&c, "resource_id")
 	if f.AskedBy != "" {
 		c.add("asked_by = " + c.bind(f.AskedBy))

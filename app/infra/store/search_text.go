@@ -28,6 +28,9 @@ func targetPrefix(target string) string {
 // requestSearchText is what a search for requests goes through. It has the ticket of every revision, and the latest values.
 func requestSearchText(r *request.Request) string {
 	words := []string{string(r.ID), r.Resource.String(), r.Title(), r.Asked.By.Name, r.Reason, r.Ticket}
+	if r.Move != nil {
+		words = append(words, r.Move.To.String())
+	}
 	for _, rev := range r.Revisions() {
 		if rev.FormerTicket != nil {
 			words = append(words, *rev.FormerTicket)

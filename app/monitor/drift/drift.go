@@ -106,7 +106,7 @@ func (c Checker) checkRoot(ctx context.Context, first store.Checked, began time.
 	var failure *plan.Diagnostic
 	worthPlanning := slices.ContainsFunc(all, func(checked store.Checked) bool {
 		lag, _ := main.Lag(c.Keys, checked.Resource)
-		return lag.Comparable()
+		return lag.Comparable() && main.Catalog.HasTeam(checked.ID.Team)
 	})
 	if worthPlanning && main.RunsEngine(first.ID) {
 		parsed, failure = c.Host.PlanCommit(ctx, c.Log, main, placed, Workspace)
@@ -163,7 +163,7 @@ func (c Checker) verdict(
 	main *platform.Snapshot, checked store.Checked, parsed plan.Parsed, failure *plan.Diagnostic,
 ) (store.Drift, *request.Notice) {
 	lag, inputs := main.Lag(c.Keys, checked.Resource)
-	if !lag.Comparable() {
+	if !lag.Comparable() || !main.Catalog.HasTeam(checked.ID.Team) {
 		return checked.Drift, nil
 	}
 	found := store.Drift{At: c.Now(), Inputs: inputs, Behind: lag != platform.NoLag, Failure: failure, Notified: checked.Drift.Notified}

@@ -97,7 +97,7 @@ func (a assessor) facts() (policy.Facts, error) {
 	if err != nil {
 		return policy.Facts{}, err
 	}
-	r, id := a.Request, a.Request.Resource
+	r, id := a.Request, a.Request.Destination()
 	facts := policy.Facts{
 		Request: policy.RequestFacts{
 			ID: string(r.ID), Action: string(r.Action), Kind: id.Kind, Name: id.Name, Reason: r.Reason, Ticket: r.Ticket,
@@ -108,6 +108,9 @@ func (a assessor) facts() (policy.Facts, error) {
 	}
 	facts.Request.Target = a.root.Form.TargetName()
 	facts.Request.Capacity = a.root.Form.Amounts(a.root.Environment, values)
+	if r.Transfers() {
+		facts.Request.FromTeam, facts.Request.ToTeam = r.Resource.Team, id.Team
+	}
 	teams := a.root.From.Catalog.Teams
 	if i := slices.IndexFunc(teams, func(team settings.Team) bool { return team.Name == id.Team }); i >= 0 {
 		facts.Team.Groups = teams[i].Groups
