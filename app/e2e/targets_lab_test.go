@@ -18,6 +18,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
+	"github.com/sutler-portal/sutler/app/testkit/tier"
 )
 
 // objectStore is a real S3 server, and the account that a target has there.
@@ -61,6 +62,7 @@ exec %q "$@"
 `
 
 func TestLabTwoTargetsRunAgainstTwoServersAndNeitherSeesTheOther(t *testing.T) {
+	tier.Exhaustive(t) // The AWS provider is slow to start.
 	t.Parallel()
 	stores := map[string]objectStore{"eu": {lab(t, "S3"), lab(t, "S3_KEY"), lab(t, "S3_SECRET")}, "us": startMinIO(t)}
 	other := map[string]string{"eu": "us", "us": "eu"}
