@@ -15,7 +15,9 @@ import (
 
 // checkStillThere refuses a request for a resource that has been transferred, and tells an admin what is possible where the team
 // is gone. Someone who may not know of either gets no error here.
-func (vr validator) checkStillThere(ctx context.Context, a access.Actor, action request.Action, id request.ResourceID, v *Validation) error {
+func (vr validator) checkStillThere(
+	ctx context.Context, a access.Actor, action request.Action, id request.ResourceID, v *Validation,
+) error {
 	if action.Begins() {
 		return nil
 	}
