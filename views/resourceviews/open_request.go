@@ -9,6 +9,8 @@ var purposes = map[request.Action]string{
 	request.Delete: "delete it",
 	request.Import: "import it",
 	request.Forget: "stop managing it",
+
+	request.Transfer: "transfer it to another team",
 }
 
 var progress = map[request.Phase]string{
