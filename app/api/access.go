@@ -57,7 +57,7 @@ func (s *server) accessRoutes() {
 	route(s, get("list-tokens", "/tokens", "List the API tokens that you can see"), personal(s.tokens))
 	route(s, post("revoke-token", "/tokens/{token}/revoke", "Revoke an API token"), personal(s.revokeToken))
 	route(s, get("list-people", "/people", "List everyone who has signed in"), s.people)
-	route(s, post("revoke-access", "/people/{user}/revoke", "Sign a person out everywhere, and revoke all their tokens"), s.revokeAccess)
+	route(s, post("revoke-access", "/people/{user}/revoke", "Sign a person out everywhere, and revoke their own tokens"), s.revokeAccess)
 }
 
 func (s *server) tokens(ctx context.Context, a access.Actor, in *wordsInput) (*pageOutput[Token], error) {

@@ -17,12 +17,26 @@ func (c *Catalog) Demands(f *Form, change request.Change) request.Demands {
 	id := change.Resource
 	e := c.Environment(id.Environment)
 	d := request.Demands{Approvals: e.Rules.Approvals}
-	// Those who are asked have agreed to a lease's end with the lease. A lead who could reject that end would make it permanent.
-	if !change.EndsLease {
-		d.Others = c.requirements(f, e, change)
+	// Those who are asked have agreed to a lease's end with the lease, but not to an edit by hand that comes along with it.
+	if !change.EndsLease || !tfvars.Equal(parsed(change.InGit), parsed(change.Applied)) {
+		d.Others = c.requirements(f, e, f.asGranted(change))
 	}
 	d.RemindAfter = e.Reminder(len(d.Others) > 0)
 	return d
+}
+
+// asGranted returns the change as what it grants. An extension grants its lease once more, and whatever applies other values
+// than the last apply did is also an update.
+func (f *Form) asGranted(change request.Change) request.Change {
+	switch lease := change.Extends; {
+	case lease != nil && lease.Whole():
+		change.Applied = request.Content{}
+	case lease != nil:
+		change.Applied = request.Holding(f.WithoutLease(*lease, parsed(change.Applied)).Text())
+	case change.Applied.Present && !change.Destroys && !tfvars.Equal(f.Effective(parsed(change.Applied)), f.Effective(parsed(change.Values))):
+		change.Actions = append(slices.Clip(change.Actions), request.Update)
+	}
+	return change
 }
 
 func (c *Catalog) requirements(f *Form, e *settings.Environment, change request.Change) []request.Requirement {
@@ -30,13 +44,16 @@ func (c *Catalog) requirements(f *Form, e *settings.Environment, change request.
 	target := c.TargetName(id, change.Target)
 	var list []request.Requirement
 	for _, q := range e.Requires {
-		// A team that is gone has no leads to ask. An admin has asked in its place.
-		nobodyLeft := q.TeamLeads && !c.HasTeam(id.Team)
+		// A team that is gone has no leads to ask. A lead who could reject the end of a lease would make it permanent.
+		if q.TeamLeads && (!c.HasTeam(id.Team) || change.EndsLease) {
+			continue
+		}
 		teams := []string{id.Team}
 		if !q.TeamLeads { // Such a block asks the giving team's leads, and a team that it does not list may have none.
 			teams = append(teams, f.Resource.Team)
 		}
-		if nobodyLeft || !q.Covers(id.Kind, target, change.Action, teams...) || !c.conditionHolds(f, e, q, change) {
+		covers := func(action request.Action) bool { return q.Covers(id.Kind, target, action, teams...) }
+		if !slices.ContainsFunc(change.Actions, covers) || !c.conditionHolds(f, e, q, change) {
 			continue
 		}
 		role, who := request.RoleApprovers(e.Name, q.Name), "the "+q.Name+" approvers"
@@ -67,7 +84,7 @@ func (c *Catalog) conditionHolds(f *Form, e *settings.Environment, q *settings.R
 		return declared || !c.anyKindDeclares(e.Name, q.Kinds, name)
 	})
 	s := f.conditionScope(e, change, ofOtherKinds)
-	if len(ofOtherKinds) > 0 {
+	if len(ofOtherKinds) > 0 && s.OnlyLacks(q.When, ofOtherKinds) {
 		return s.IsTrue(q.When)
 	}
 	return !s.IsFalse(q.When)

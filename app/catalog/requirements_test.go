@@ -43,9 +43,9 @@ func demandsOf(t *testing.T, prod string, change request.Change) request.Demands
 
 func changeOf(action request.Action, team, kind, applied, values string) request.Change {
 	id := request.ResourceID{Environment: "prod", Team: team, Kind: kind, Name: "a"}
-	change := request.Change{Action: action, Resource: id, Values: request.Holding(values), Destroys: action.Ends()}
+	change := request.Change{Actions: []request.Action{action}, Resource: id, Values: request.Holding(values), Destroys: action.Ends()}
 	if !action.Begins() {
-		change.Applied = request.Holding(applied)
+		change.Applied, change.InGit = request.Holding(applied), request.Holding(applied)
 	}
 	return change
 }
@@ -57,6 +57,9 @@ func TestARequireBlockAsksOnlyForWhatItCovers(t *testing.T) {
 	dns, deletion := changeOf(request.Create, "alpha", "dns", "", ""), changeOf(request.Delete, "alpha", "quota", "gpus = 9", "gpus = 9")
 	toBeta, expiry := changeOf(request.Transfer, "alpha", "quota", "", ""), update("gpus = 9", "gpus = 1")
 	toBeta.Receiver, expiry.EndsLease = "beta", true
+	handEdited, longer := expiry, update("gpus = 9", "gpus = 9")
+	handEdited.InGit, longer.Extends = request.Holding("gpus = 9\ncpu = 4"), &request.Lease{}
+	sync := func(inGit string) request.Change { return changeOf(request.Sync, "alpha", "quota", "gpus = 1", inGit) }
 	const price = `;};price "quota" {;field = "gpus";monthly = 100`
 
 	for name, tt := range map[string]struct {
@@ -64,31 +67,36 @@ func TestARequireBlockAsksOnlyForWhatItCovers(t *testing.T) {
 		change request.Change
 		asked  bool
 	}{
-		"no limit":                           {``, dns, true},
-		"its kind, as typed":                 {`kinds = [" DNS "]`, dns, true},
-		"another kind":                       {`kinds = ["dns"]`, create(""), false},
-		"its action":                         {`actions = ["Delete"]`, deletion, true},
-		"another action":                     {`actions = ["delete"]`, dns, false},
-		"another team":                       {`teams = ["beta"]`, dns, false},
-		"the receiving team":                 {`teams = ["beta"]`, toBeta, true},
-		"over the bound":                     {`when = var.gpus > 8`, create("gpus = 9"), true},
-		"at the bound":                       {`when = var.gpus > 8`, create("gpus = 8"), false},
-		"a default":                          {`when = var.gpus > 0`, create(""), true},
-		"the last values of what is deleted": {`when = var.gpus > 8`, deletion, true},
-		"a rise":                             {`when = var.gpus > old.gpus`, update("gpus = 2", "gpus = 3"), true},
-		"a fall":                             {`when = var.gpus > old.gpus`, update("gpus = 3", "gpus = 2"), false},
-		"a rise from nothing to the default": {`when = var.gpus > old.gpus`, create(""), true},
-		"a new one with none":                {`when = var.gpus > old.gpus`, create("gpus = 0"), false},
-		"a variable of another kind":         {`when = var.gpus > 8`, dns, false},
-		"either of two kinds' variables":     {`when = var.gpus > 8 || var.ttl < 100`, dns, true},
-		"neither of two kinds' variables":    {`when = var.gpus > 8 || var.ttl < 10`, dns, false},
-		"a variable that no kind has":        {`when = var.gpu > 8`, create("gpus = 1"), true},
-		"a condition that fails":             {`when = var.cpu > 8`, create(""), true},
-		"a rise in cost":                     {`when = cost.change > 150` + price, update("gpus = 1", "gpus = 3"), true},
-		"a small rise in cost":               {`when = cost.change > 150` + price, update("gpus = 1", "gpus = 2"), false},
-		"the cost of a deletion":             {`when = cost.after > cost.before` + price, deletion, false},
-		"the cost of a kind without prices":  {`when = cost.change > 0` + price, dns, false},
-		"the end of a lease":                 {``, expiry, false},
+		"no limit":                               {``, dns, true},
+		"its kind, as typed":                     {`kinds = [" DNS "]`, dns, true},
+		"another kind":                           {`kinds = ["dns"]`, create(""), false},
+		"its action":                             {`actions = ["Delete"]`, deletion, true},
+		"another action":                         {`actions = ["delete"]`, dns, false},
+		"another team":                           {`teams = ["beta"]`, dns, false},
+		"the receiving team":                     {`teams = ["beta"]`, toBeta, true},
+		"over the bound":                         {`when = var.gpus > 8`, create("gpus = 9"), true},
+		"at the bound":                           {`when = var.gpus > 8`, create("gpus = 8"), false},
+		"a default":                              {`when = var.gpus > 0`, create(""), true},
+		"the last values of what is deleted":     {`when = var.gpus > 8`, deletion, true},
+		"a rise":                                 {`when = var.gpus > old.gpus`, update("gpus = 2", "gpus = 3"), true},
+		"a fall":                                 {`when = var.gpus > old.gpus`, update("gpus = 3", "gpus = 2"), false},
+		"a rise from nothing to the default":     {`when = var.gpus > old.gpus`, create(""), true},
+		"a new one with none":                    {`when = var.gpus > old.gpus`, create("gpus = 0"), false},
+		"a variable of another kind":             {`when = var.gpus > 8`, dns, false},
+		"either of two kinds' variables":         {`when = var.gpus > 8 || var.ttl < 100`, dns, true},
+		"neither of two kinds' variables":        {`when = var.gpus > 8 || var.ttl < 10`, dns, false},
+		"a variable that no kind has":            {`when = var.gpu > 8`, create("gpus = 1"), true},
+		"a condition that fails":                 {`when = var.cpu > 8`, create(""), true},
+		"a rise in cost":                         {`when = cost.change > 150` + price, update("gpus = 1", "gpus = 3"), true},
+		"a small rise in cost":                   {`when = cost.change > 150` + price, update("gpus = 1", "gpus = 2"), false},
+		"the cost of a deletion":                 {`when = cost.after > cost.before` + price, deletion, false},
+		"the cost of a kind without prices":      {`when = cost.change > 0` + price, dns, false},
+		"a fault beside another kind's variable": {`when = var.cpu > 8 || var.ttl < 100`, create(""), true},
+		"a sync of other values":                 {`actions = ["update"]`, sync("gpus = 2"), true},
+		"a sync of the same values":              {`actions = ["update"]`, sync("gpus = 1 # One."), false},
+		"an extension of a rise":                 {`when = var.gpus > old.gpus`, longer, true},
+		"a lease's end with an edit by hand":     {``, handEdited, true},
+		"the end of a lease":                     {``, expiry, false},
 	} {
 		d := demandsOf(t, `require "x" {;groups = ["g"];`+tt.limit+`;}`, tt.change)
 		if asked := slices.ContainsFunc(d.Others, func(q request.Requirement) bool { return q.Name == "x" }); asked != tt.asked {

@@ -59,7 +59,7 @@ func (cmd RevokeToken) Run(ctx context.Context, t Terminal) error {
 // People is `sutler people`.
 type People struct {
 	List   ListPeople   `cmd:"" default:"withargs" help:"List everyone who has signed in, with their roles."`
-	Revoke RevokeAccess `cmd:"" help:"Sign a person out everywhere, and revoke all their tokens."`
+	Revoke RevokeAccess `cmd:"" help:"Sign a person out everywhere, and revoke their own tokens."`
 }
 
 // ListPeople is `sutler people list`.

@@ -63,3 +63,6 @@ func (s *Source) CommitOwner(parent, verb string, id request.ResourceID, act req
 
 // Contains reports whether the commit is known to be tip, or to lie behind it.
 func (s *Source) Contains(tip, commit string) bool { return s.repo.Contains(tip, commit) }
+
+// Has reports whether this node's copy of the repo has the commit.
+func (s *Source) Has(commit string) bool { return s.repo.Has(commit) }

@@ -384,6 +384,6 @@ func TestCredentialsThatCannotBeHadDelayThenHoldAndMergeNothing(t *testing.T) {
 // reviewersOnly stands in for the directory, which the rig's actors have never signed in to. Everyone is a reviewer, and stays one.
 type reviewersOnly struct{ step.Directory }
 
-func (reviewersOnly) RolesOf(context.Context, string, request.ResourceID, bool) ([]string, error) {
+func (reviewersOnly) RolesOf(context.Context, request.Approval, *request.Request, bool) ([]string, error) {
 	return []string{request.RoleReviewers}, nil
 }

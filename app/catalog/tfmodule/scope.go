@@ -3,6 +3,7 @@ package tfmodule
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -95,6 +96,22 @@ func (s *Scope) IsTrue(expr hcl.Expression) bool {
 func (s *Scope) IsFalse(expr hcl.Expression) bool {
 	value, ok := ctyval.Known(s.Evaluate(expr), cty.Bool)
 	return ok && value.False()
+}
+
+// OnlyLacks reports that nothing but the variables of those names can keep expr from being decided: it has no error, and all else
+// that it reads is known. It is for an expression that reads attributes of var and of what is bound, and no locals.
+func (s *Scope) OnlyLacks(expr hcl.Expression, names []string) bool {
+	named := map[string]cty.Value{"var": cty.ObjectVal(s.Vars)}
+	maps.Copy(named, s.bound)
+	for _, traversal := range expr.Variables() {
+		_, name := Reference(traversal)
+		value, _ := traversal.TraverseAbs(EvalContext(named)) // An error gives an unknown value.
+		if !value.IsWhollyKnown() && !slices.Contains(names, name) {
+			return false
+		}
+	}
+	_, diags := s.Budget.work.Evaluate(expr, EvalContext(named))
+	return !diags.HasErrors() && !s.Exhausted()
 }
 
 // attempt is Evaluate, and also reports whether the engine would fail on the expression too.

@@ -93,9 +93,9 @@ func (a Actor) SeesWholeRepo() bool {
 }
 
 // SeesWholeRoot reports whether the actor may read what a plan for the resource says of other resources.
-// A reviewer of some teams may not, since a shared root holds the resources of all.
+// A reviewer of some teams may not, since a shared root holds the resources of all. A kind that is gone may have had one.
 func (a Actor) SeesWholeRoot(id request.ResourceID) bool {
-	shared := a.catalog != nil && a.catalog.Kind(id.Kind) != nil && a.catalog.Kind(id.Kind).Shared != nil
+	shared := a.catalog == nil || a.catalog.Kind(id.Kind) == nil || a.catalog.Kind(id.Kind).Shared != nil
 	coversRoot := func(area settings.Area) bool { return area.Contains(id) && (!shared || area.Teams == nil) }
 	return a.Oversees() || slices.ContainsFunc(a.Reviews, coversRoot)
 }

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -132,10 +133,23 @@ func (t *ServiceToken) checkOn(right Right, r *request.Request, c *catalog.Catal
 		return t.CheckAction(request.Update)
 	case right == Retry && r.Current.ForgetsInstead:
 		return t.CheckAction(request.Forget)
-	case right == Retry && r.Rework().RetryCreates():
+	case right == Retry && r.Rework().RetryCreates() && r.Action == request.Import:
 		return t.CheckAction(request.Create)
+	case right == Retry && r.Reimports && !r.Rework().RetryCreates():
+		return cmp.Or(t.CheckAction(request.Import), t.CheckAction(r.Action))
 	}
 	return t.CheckAction(r.Action)
+}
+
+// CheckAmendment says why the token may not edit a request whose own action it has, or nil. t may be nil.
+func (t *ServiceToken) CheckAmendment(r *request.Request) error {
+	switch {
+	case r.Reimports:
+		return t.CheckAction(request.Import)
+	case r.Action.Traits().AppliesGit: // With values, it is an update.
+		return t.CheckAction(request.Update)
+	}
+	return nil
 }
 
 // CheckAction says why the token may not ask for the action anywhere, or nil. People are not limited by action, so t may be nil.

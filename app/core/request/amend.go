@@ -31,6 +31,9 @@ func (r Rework) Amend(act Act, d Draft) error {
 	if edit == r.Current.Edit && r.Terms().Equal(Terms{Lease: d.Lease, Ticket: d.Ticket}) && !r.stopped() {
 		return fault.InvalidField("", "These are the values that the request already has. Change one, or go back.")
 	}
+	if r.Action.Traits().AppliesGit && edit.Writes() { // Policies and requirements go by the action.
+		r.Action = Update
+	}
 	if !r.NeedsRepair() {
 		if r.Action.Begins() && edit.Before.Present && !r.Current.Edit.Before.Present {
 			return fault.Conflict("Someone added %s to the repository by hand after this request was made. "+

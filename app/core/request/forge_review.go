@@ -59,7 +59,10 @@ func (r Review) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed b
 		act := Act{By: review.By, At: now, Origin: Origin{Via: "forge, as " + review.Login}}
 		rev.Approvals = append(rev.Approvals, Approval{Act: act, Seal: rev.Plan.Seal, Login: review.Login, Roles: review.Roles})
 		changed = true
-		if last := len(r.NewEvents) - 1; last >= 0 && r.NewEvents[last].Topic == TopicApproved {
+		if last := len(r.NewEvents) - 1; last >= 0 && r.NewEvents[last].Kind == EventApproved {
+			if r.NewEvents[last].Topic == TopicReview { // Whoever's turn it is after this approval has yet to be called.
+				r.PhaseEntry = PhaseEntry{}
+			}
 			r.NewEvents[last].Topic = "" // Approvals that are seen together are one piece of news.
 		}
 		r.note(act, EventApproved, "approved plan "+r.Seal().Short()+r.countedFor(review.By.ID)+" on the "+r.ForgeWord.String(), "")

@@ -67,7 +67,7 @@ func (r Wording) Notice(e Event) Notice {
 		}
 	case TopicReview:
 		r.describeReview(&n, e)
-		r.callApprovers(&n)
+		r.callApprovers(&n, e)
 	case TopicApproved:
 		n.Recipients, n.Next = r.Authors(), r.approvedOnce()
 	case TopicApply:
@@ -106,11 +106,14 @@ func (r Wording) approvedOnce() string {
 }
 
 // callApprovers has the notice go to those whose turn it is, and to no other approver.
-func (r Wording) callApprovers(n *Notice) {
+func (r Wording) callApprovers(n *Notice, e Event) {
 	if !r.Review().HasRequirements() || r.Phase() != InReview {
 		return
 	}
 	called := r.Review().Called()
+	if e.Kind == EventReminded {
+		called = r.Review().couldHelp()
+	}
 	if !slices.Contains(called, RoleReviewers) {
 		n.Excluded = append(n.Excluded, RoleReviewers)
 	}

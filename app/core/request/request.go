@@ -257,6 +257,15 @@ func (r *Request) Authors() []string {
 	return ids
 }
 
+// AuthorPeople is Authors with each one's name and address. A person may be in it more than once.
+func (r *Request) AuthorPeople() []Person {
+	var people []Person
+	for _, rev := range r.Revisions() {
+		people = append(people, rev.authors()...)
+	}
+	return people
+}
+
 // authors are those who chose the revision's values. Retrying chooses none. Whoever made a service account's token could have
 // used it, and so counts too.
 func (rev Revision) authors() []Person {

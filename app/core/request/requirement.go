@@ -218,3 +218,15 @@ func (r Review) Called() []string {
 	}
 	return roles
 }
+
+// couldHelp lists the roles from which an approval would count now. Beside those that are Called, that is the role of a requirement
+// which is met by someone who could meet an open one instead.
+func (r Review) couldHelp() []string {
+	var roles []string
+	for _, t := range r.Tallies() {
+		if !slices.Contains(roles, t.Role) && r.checkTurn([]string{t.Role}) == nil {
+			roles = append(roles, t.Role)
+		}
+	}
+	return roles
+}

@@ -10,8 +10,20 @@ type Recheck struct {
 	Revision int
 	// Demands is nil where they are not to be changed.
 	Demands *Demands
+	// Terms is nil unless the revision may get no final plan, which would bring them.
+	Terms *ReviewTerms
 	// Roles has the roles of each approver that was looked up, by their user ID.
 	Roles map[string][]string
+}
+
+// ReviewTerms are the parts of a plan that say which approvals it needs.
+type ReviewTerms struct {
+	Approvals    int
+	RuleReplaces []string
+}
+
+func (t *ReviewTerms) differFrom(p *Plan) bool {
+	return t != nil && (t.Approvals > p.Rules.Approvals || !slices.Equal(t.RuleReplaces, p.RuleReplaces))
 }
 
 // Approvers lists the user IDs of the people who have approved the current revision.
@@ -39,7 +51,8 @@ func (r Review) Outdates(c Recheck) bool {
 		roles, known := c.Roles[a.By.ID]
 		return known && !slices.Equal(roles, a.roles())
 	}
-	return c.Demands != nil && !c.Demands.Equal(r.Current.Demands) || slices.ContainsFunc(r.Current.Approvals, rolesDiffer)
+	demandsDiffer := c.Demands != nil && !c.Demands.Equal(r.Current.Demands)
+	return demandsDiffer || c.Terms.differFrom(r.Current.Plan) || slices.ContainsFunc(r.Current.Approvals, rolesDiffer)
 }
 
 // Rechecked takes the requirements and the approvers' roles as they are now. An approval is dropped if its giver has lost every
@@ -49,8 +62,12 @@ func (r Review) Rechecked(c Recheck, now time.Time) {
 		return
 	}
 	rev := &r.Current
-	before, asked := r.Tallies(), rev.Demands.Others
+	before, called, demandsChanged := r.Tallies(), r.Called(), c.Terms.differFrom(rev.Plan)
+	if demandsChanged {
+		rev.Plan.Rules.Approvals, rev.Plan.RuleReplaces = max(c.Terms.Approvals, rev.Plan.Rules.Approvals), c.Terms.RuleReplaces
+	}
 	if c.Demands != nil {
+		demandsChanged = demandsChanged || !slices.Equal(c.Demands.Others, rev.Demands.Others)
 		r.demand(*c.Demands)
 	}
 	var kept []Approval
@@ -72,15 +89,19 @@ func (r Review) Rechecked(c Recheck, now time.Time) {
 	}
 	rev.Approvals = kept
 	r.reopenIfShort()
-	if len(lapsed) > 0 || !slices.Equal(asked, rev.Demands.Others) {
+	otherTurn := !slices.Equal(called, r.Called())
+	if len(lapsed) > 0 || demandsChanged || otherTurn {
 		r.Proposal().reportAgain()
 	}
 	for _, name := range lapsed {
 		r.note(Act{At: now}, EventOutdated, "found that an approver no longer has the role in which they approved",
 			"The approval was given by "+name+". Their role has ended, or their sign-in was revoked.")
 	}
-	if !slices.Equal(asked, rev.Demands.Others) {
+	switch {
+	case demandsChanged:
 		r.note(Act{At: now}, EventOutdated, "found that the platform team has changed whose approval this request needs", "")
+	case otherTurn && len(lapsed) == 0:
+		r.note(Act{At: now}, EventOutdated, "found that an approver has a new role, so that their approval now counts for another requirement", "")
 	}
 }
 

@@ -129,3 +129,54 @@ func TestARuleMeetsOnlyTheRequirementsThatItNames(t *testing.T) {
 		}
 	}
 }
+
+func TestARequestAlsoCountsAsTheActionsThatItHasTheEffectOf(t *testing.T) {
+	whole, values := &Lease{Until: noon}, Edit{After: Holding("a = 1")}
+	for _, tt := range []struct {
+		draft Draft
+		want  []Action
+	}{
+		{Draft{Action: Create, Edit: values}, []Action{Create}},
+		{Draft{Action: Import, Edit: values}, []Action{Create, Import}},
+		{Draft{Action: Create, Edit: values, Lease: whole}, []Action{Create, Delete}},
+		{Draft{Action: Update, Edit: values, Lease: whole, Source: Source{Extension: true}}, []Action{Create, Update}},
+	} {
+		if got := slices.Compact(slices.Sorted(slices.Values(tt.draft.Change().Actions))); !slices.Equal(got, tt.want) {
+			t.Errorf("%+v counts as %v, want %v", tt.draft, got, tt.want)
+		}
+	}
+}
+
+func TestASyncThatIsEditedToOtherValuesBecomesAnUpdate(t *testing.T) {
+	inGit := Holding("a = 1")
+	for after, want := range map[Content]Action{inGit: Sync, Holding("a = 64"): Update} {
+		r := New("req-1", Draft{Action: Sync, Applied: inGit, Edit: Edit{Before: inGit, After: inGit}}, by("author"))
+		succeeds(t, r.Rework().Amend(by("author"), Draft{Edit: Edit{Before: inGit, After: after}, Ticket: "T-1"}))
+		if r.Action != want {
+			t.Errorf("with %q it is a %s, want a %s", after.Text, r.Action, want)
+		}
+	}
+}
+
+func TestAStricterRuleReachesARequestThatGetsNoFinalPlan(t *testing.T) {
+	r := submitted()
+	propose(r)
+	both := []string{"network", ReviewersRequirement}
+	r.Work().Planned(Plan{Seal: seal, Rules: dev, Rule: "small", RuleReplaces: both, Demands: Demands{Others: []Requirement{network}}})
+	r.EventsSaved()
+	r.Review().Rechecked(Recheck{Revision: 1, Terms: &ReviewTerms{Approvals: 1}}, noon)
+	if got := called(r); got != "net" || r.Phase() != InReview {
+		t.Errorf("it is %s, and calls %q", r.Phase(), got)
+	}
+}
+
+func TestAReminderAlsoCallsThoseWhoCouldFreeAPersonWithTwoRoles(t *testing.T) {
+	r := inReviewWith(leadFirst, network)
+	succeeds(t, approveAs(r, "both", leadFirst.Role, network.Role))
+	succeeds(t, approveAs(r, "rev", RoleReviewers))
+	r.EventsSaved()
+	r.Review().Remind(noon.Add(time.Hour))
+	if got := called(r); got != "lead net" {
+		t.Errorf("it calls %q, want the leads and the network team", got)
+	}
+}

@@ -64,10 +64,9 @@ func (t Target) Matches(n request.Notice) bool {
 	if topics == nil && t.Name != People {
 		topics = request.DefaultTopics
 	}
-	return allows(topics, n.Topic) &&
-		allows(t.Environments, n.Resource.Environment) &&
-		allows(t.Teams, n.Resource.Team) &&
-		allows(t.Kinds, n.Resource.Kind)
+	aboutResource := n.ServiceAccount() == "" // A service account is in no environment, and of no kind.
+	placeMatches := !aboutResource || allows(t.Environments, n.Resource.Environment) && allows(t.Kinds, n.Resource.Kind)
+	return allows(topics, n.Topic) && allows(t.Teams, n.Resource.Team) && placeMatches
 }
 
 func allows[T comparable](list []T, value T) bool { return list == nil || slices.Contains(list, value) }

@@ -25,3 +25,6 @@ func (s *Store) InitSetting(ctx context.Context, name, value string) (string, er
 		ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING value`, name, value).Scan(&value)
 	return value, wrap(err, "read setting %s", name)
 }
+
+// MainSetting names the commit of main that a node has last come across. It only tells the others to fetch.
+const MainSetting = "main"

@@ -17,15 +17,17 @@ type Account struct {
 	// ConfirmedAt is when the identity provider last confirmed the user and their groups. It is zero once it has refused to.
 	ConfirmedAt time.Time
 	SignedIn    time.Time
+	// RevokedAt is when an admin last revoked their access, or zero.
+	RevokedAt time.Time
 	// WantsMail is true until they switch mail off.
 	WantsMail bool
 }
 
 // accountColumns has the ID after the facts, to overwrite theirs: a returning user's facts hold a new ID that was never used.
-const accountColumns = `u.facts, u.id, u.refresh, u.vouched_at, u.signed_in_at, u.wants_mail`
+const accountColumns = `u.facts, u.id, u.refresh, u.vouched_at, u.signed_in_at, u.revoked_at, u.wants_mail`
 
 func (a *Account) targets() []any {
-	return []any{document{&a.User}, &a.ID, &a.Refresh, millis{&a.ConfirmedAt}, millis{&a.SignedIn}, &a.WantsMail}
+	return []any{document{&a.User}, &a.ID, &a.Refresh, millis{&a.ConfirmedAt}, millis{&a.SignedIn}, millis{&a.RevokedAt}, &a.WantsMail}
 }
 
 func scanAccount(row scanner) (a Account, err error) {
@@ -83,8 +85,11 @@ func (s *Store) UpdateAccount(ctx context.Context, confirmed time.Time, next Acc
 // forgets that the provider vouched for them, which pauses a token that is being made at this moment.
 func (s *Store) RevokeAccess(ctx context.Context, id string, entry audit.Entry) error {
 	return wrap(s.audited(ctx, entry, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE users SET refresh = NULL, vouched_at = 0, revoked_at = $2 WHERE id = $1`, id, s.now().UnixMilli())
+		if err != nil {
+			return err
+		}
 		for _, statement := range []string{
-			`UPDATE users SET refresh = NULL, vouched_at = 0 WHERE id = $1`,
 			`DELETE FROM sessions WHERE user_id = $1`,
 			`DELETE FROM sign_in_links WHERE user_id = $1`,
 			`DELETE FROM api_tokens WHERE user_id = $1`,

@@ -97,6 +97,8 @@ func (k Keeper) makeWay(ctx context.Context, l store.Leased, now time.Time) (boo
 func leftIdle(r *request.Request, l store.Leased, now time.Time) bool {
 	var due time.Time
 	switch {
+	case r.Review().WaitsForTeams() && r.Asked.At.After(l.Until): // Such as an extension, which a lead needs time to approve.
+		due = r.Asked.At.Add(expiryPatience)
 	case r.Source.Expiry == "":
 		due = l.Until.Add(expiryPatience)
 	case r.HeldFor(request.HoldConflict): // An end cannot be amended, so only a new one gets past a conflict.

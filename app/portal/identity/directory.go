@@ -100,13 +100,14 @@ func (d *Directory) Approver(ctx context.Context, email string, r *request.Reque
 	return a.Person, a.RolesOn(r.Resource), err
 }
 
-// RolesOf returns the roles that a user has for a resource, by sutler.hcl as it is now and by their last known groups.
+// RolesOf returns the roles that the giver of an approval has for a request, by sutler.hcl as it is now and by their last known
+// groups. With confirm, groups that are old are fetched again first. They have no role if an admin has revoked their access since.
 //
-// With confirm, groups that are old are fetched again first, and a user whom the identity provider refuses, or whose access an
-// admin has revoked, has no role. Groups that cannot be fetched, for want of a refresh token, still count: otherwise no approval
-// would outlast its giver's sign-in.
-func (d *Directory) RolesOf(ctx context.Context, user string, id request.ResourceID, confirm bool) ([]string, error) {
-	account, err := d.Store.Account(ctx, user)
+// Groups that cannot be fetched, for want of a refresh token, still count: otherwise no approval would outlast its giver's sign-in.
+// A provider that refuses may have disabled the person, or only ended their session, and does not say which. That voids the approval
+// only where the request has requirements, since a company that writes none may well use refresh tokens that end with the session.
+func (d *Directory) RolesOf(ctx context.Context, given request.Approval, r *request.Request, confirm bool) ([]string, error) {
+	account, err := d.Store.Account(ctx, given.By.ID)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
 	}
@@ -119,11 +120,13 @@ func (d *Directory) RolesOf(ctx context.Context, user string, id request.Resourc
 			return nil, err
 		}
 	}
-	if confirm && account.ConfirmedAt.IsZero() {
+	refused := confirm && account.ConfirmedAt.IsZero() && r.Review().HasRequirements()
+	revokedSince := account.RevokedAt.UnixMilli() >= given.At.UnixMilli()
+	if refused || revokedSince {
 		return nil, nil
 	}
 	a, _, err := d.resolve(account.User)
-	return a.RolesOn(id), err
+	return a.RolesOn(r.Resource), err
 }
 
 // Commenter returns the reviewer whom sutler.hcl ties to a login on the forge. The actor has no proof of a sign-in.

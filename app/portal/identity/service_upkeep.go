@@ -35,8 +35,15 @@ func (s *Service) suspendIfTeamless(ctx context.Context, account access.ServiceA
 	if c.HasTeam(account.Team) || !account.Suspended.IsZero() {
 		return nil
 	}
+	announced, err := s.store.ReadSetting(ctx, store.MainSetting)
+	if err != nil {
+		return err
+	}
+	if announced != "" && !s.users.Source.Has(announced) {
+		return nil // This node has failed to fetch the newest main, which may have the team.
+	}
 	entry := serviceEntry(request.Act{At: s.now()}, audit.SuspendServiceAccount, account, "Its team is no longer in sutler.hcl.")
-	err := s.store.SuspendServiceAccount(ctx, account.ID, entry)
+	err = s.store.SuspendServiceAccount(ctx, account.ID, entry)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil // Another call has just suspended or deleted it.
 	}

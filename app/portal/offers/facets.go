@@ -1,6 +1,7 @@
 package offers
 
 import (
+	"github.com/sutler-portal/sutler/app/core/request"
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/catalog"
@@ -24,6 +25,9 @@ func (s *Service) Facets(a access.Actor) (Facets, error) {
 func FacetsOf(a access.Actor, c *catalog.Catalog) Facets {
 	var facets Facets
 	environments, kinds := Names(a, c)
+	if a.Service != nil { // One that only reads can ask for nothing.
+		environments, kinds = readable(a, c)
+	}
 	for _, environment := range c.Environments {
 		if a.HasPlatformRole() || slices.Contains(environments, environment.Name) {
 			facets.Environments = append(facets.Environments, environment.Name)
@@ -41,6 +45,21 @@ func FacetsOf(a access.Actor, c *catalog.Catalog) Facets {
 		}
 	}
 	return facets
+}
+
+// readable names the environments and kinds that are offered to the actor's teams, and whose resources the actor can see.
+func readable(a access.Actor, c *catalog.Catalog) (environments, kinds []string) {
+	for _, environment := range c.Environments {
+		for _, kind := range c.Kinds {
+			for _, team := range a.Teams {
+				id := request.ResourceID{Environment: environment.Name, Team: team, Kind: kind.Name}
+				if a.Can(access.See, id) && !c.Withholds(id) {
+					environments, kinds = append(environments, environment.Name), append(kinds, kind.Name)
+				}
+			}
+		}
+	}
+	return environments, kinds
 }
 
 // CheckSpelling explains a search that found nothing, if sutler.hcl lacks its environment or kind.

@@ -42,7 +42,7 @@ func abilitiesOf(a access.Actor, r *request.Request, kind *catalog.Kind, now tim
 	can := consentAbilities(a, r)
 	can.RequestChanges = may(access.Decide, r.Review().CanRequestChanges(a.Person))
 	can.Reject = may(access.Decide, r.Review().CanReject())
-	can.Amend = may(access.Ask, r.Rework().CanAmend())
+	can.Amend = may(access.Ask, r.Rework().CanAmend()) && a.Service.CheckAmendment(r) == nil
 	can.Cancel = may(access.Withdraw, r.Rework().CanCancel())
 	can.Comment = a.CanOn(access.Discuss, r)
 	can.Retry = may(access.Retry, r.Rework().CanRetry())

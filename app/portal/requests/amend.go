@@ -80,6 +80,9 @@ func (vr validator) locateAmendment(ctx context.Context, a access.Actor, sub Sub
 	if err := r.Rework().CanAmend(); err != nil {
 		return err
 	}
+	if err := a.Service.CheckAmendment(&r); err != nil {
+		return err
+	}
 	inGit, err := readSlot(v.main, r.Slot)
 	if err != nil {
 		return err

@@ -61,21 +61,9 @@ func (q Requirement) whyUnmeetable(authors []request.Person) string {
 		"Ask an admin to name more people in sutler.hcl."
 }
 
-// authorsOf lists those who wrote or edited a request.
-func authorsOf(r *request.Request) []request.Person {
-	var people []request.Person
-	ids := r.Authors()
-	for _, rev := range r.Revisions() {
-		if slices.Contains(ids, rev.Made.By.ID) {
-			people = append(people, rev.Made.By)
-		}
-	}
-	return people
-}
-
 // requirementsOf returns those of a request's current revision. A closed request has no problem to fix.
 func requirementsOf(c *catalog.Catalog, r *request.Request) []Requirement {
-	list := withHolders(c, r.Resource, r.Review().Tallies(), authorsOf(r))
+	list := withHolders(c, r.Resource, r.Review().Tallies(), r.AuthorPeople())
 	if r.Closed != nil {
 		for i := range list {
 			list[i].Problem = ""
@@ -87,8 +75,11 @@ func requirementsOf(c *catalog.Catalog, r *request.Request) []Requirement {
 // addRequirements says who would be asked, if the preview's rule approves what it can. The actor fills the form in.
 func (p *Preview) addRequirements(a access.Actor) {
 	authors := []request.Person{a.Person}
+	if a.Service != nil {
+		authors = append(authors, a.Service.Maker)
+	}
 	if p.amended != nil {
-		authors = append(authors, authorsOf(p.amended)...)
+		authors = append(authors, p.amended.AuthorPeople()...)
 	}
 	tallies := p.Draft.Demands.Expected(p.Rule, p.replacedBy(p.Rule))
 	p.Requirements = withHolders(p.main.Catalog, p.Draft.Resource, tallies, authors)

@@ -32,10 +32,11 @@ func (s *Service) Needs(a access.Actor, d ResourceDetail) (Needs, error) {
 	}
 	for _, action := range []request.Action{request.Update, request.Sync, request.Delete, request.Forget} {
 		change := request.Change{
-			Action: action, Resource: d.ID, Target: d.Slot.Target, Applied: applied, Values: inGit, Destroys: action.Ends(),
+			Actions: []request.Action{action}, Resource: d.ID, Target: d.Slot.Target,
+			Applied: applied, Values: inGit, InGit: inGit, Destroys: action.Ends(),
 		}
 		if action == request.Sync && !applied.Present { // A file that was added by hand becomes a new resource.
-			change.Action = request.Create
+			change.Actions = []request.Action{request.Create}
 		}
 		demands := main.Catalog.Demands(form, change)
 		needs[action] = demands.Needs()

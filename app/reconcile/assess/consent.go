@@ -33,8 +33,14 @@ func RecheckConsent(ctx context.Context, j *step.Job, freshness Freshness) (step
 	if form, err := j.FormAt(main); err == nil { // Otherwise nothing can be planned either, which the landing reports.
 		now.Demands = new(main.Catalog.Demands(form, r.Change()))
 	}
-	for _, user := range r.Review().Approvers() {
-		now.Roles[user], err = j.Directory.RolesOf(ctx, user, r.Resource, bool(freshness))
+	if e := main.Catalog.Environment(r.Resource.Environment); e != nil && !r.Current.RunsEngine() {
+		now.Terms = &request.ReviewTerms{Approvals: e.Rules.Approvals, RuleReplaces: e.ReplacedBy(r.Current.Plan.Rule, r.Resource, r.Action)}
+	}
+	for _, approval := range r.Current.Approvals {
+		if approval.Rule != "" {
+			continue
+		}
+		now.Roles[approval.By.ID], err = j.Directory.RolesOf(ctx, approval, r, bool(freshness))
 		if err != nil {
 			return step.Continue, fmt.Errorf("confirm the roles of an approver: %w", err)
 		}
@@ -56,7 +62,7 @@ func StillApproved(ctx context.Context, j *step.Job) (step.Result, error) {
 
 // sameStage keeps a look at a waiting request from calling back one that a worker has cleared since, and is merging.
 func sameStage(seen, now *request.Request) error {
-	if now.Current.Cleared != seen.Current.Cleared {
+	if now.Current.Cleared != seen.Current.Cleared || now.Proposal().InMergeQueue() != seen.Proposal().InMergeQueue() {
 		return step.ErrStale
 	}
 	return nil

@@ -4,15 +4,13 @@ package replica
 
 import (
 	"context"
+	"github.com/sutler-portal/sutler/app/infra/store"
 	"sync"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 	"github.com/sutler-portal/sutler/app/reconcile/step"
 )
-
-// mainSetting is the commit of main that a node has last come across. It only tells the others to fetch.
-const mainSetting = "main"
 
 // possible reports whether there can be other nodes. They need PostgreSQL and a forge that all can reach.
 func possible(env *step.Env) bool { return env.Forge.Capabilities().Remote && env.Store.IsPostgres() }
@@ -22,7 +20,16 @@ func AnnounceMain(ctx context.Context, env *step.Env, commit string) error {
 	if !possible(env) {
 		return nil
 	}
-	return env.Store.SetSetting(ctx, mainSetting, commit)
+	return env.Store.SetSetting(ctx, store.MainSetting, commit)
+}
+
+// IsBehind reports that another node has announced a commit of main which this node has not been able to fetch.
+func IsBehind(ctx context.Context, env *step.Env) (bool, error) {
+	if !possible(env) {
+		return false, nil
+	}
+	theirs, err := env.Store.ReadSetting(ctx, store.MainSetting)
+	return theirs != "" && !env.Repo.Has(theirs), err
 }
 
 // Mirror keeps this node's copy of main as new as what the others have announced.
@@ -45,7 +52,7 @@ func (m *Mirror) CatchUp(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	theirs, err := m.env.Store.ReadSetting(ctx, mainSetting)
+	theirs, err := m.env.Store.ReadSetting(ctx, store.MainSetting)
 	if err != nil {
 		return // The caller's own use of the database will report that.
 	}

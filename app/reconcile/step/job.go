@@ -40,8 +40,8 @@ type Directory interface {
 	// Approver returns the user with that verified address, and their roles, if the request asks for their approval.
 	// Otherwise it returns the zero Person.
 	Approver(ctx context.Context, email string, r *request.Request) (request.Person, []string, error)
-	// RolesOf returns the roles that a user has for a resource. With confirm, it first asks the identity provider if their groups are old.
-	RolesOf(ctx context.Context, user string, id request.ResourceID, confirm bool) ([]string, error)
+	// RolesOf returns the roles that the giver of an approval has now. With confirm, it asks the identity provider if their groups are old.
+	RolesOf(ctx context.Context, given request.Approval, r *request.Request, confirm bool) ([]string, error)
 }
 
 // Job is one piece of work on one request.
