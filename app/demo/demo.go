@@ -117,7 +117,9 @@ func (s Settings) seed(withSample bool) error {
 	if s.RealProviders {
 		return errors.New("--real-providers needs a platform repo to start from; name one with --repo")
 	}
-	files, err := scaffold.Default()
+	company := scaffold.Example()
+	company.ValuesInMaps = !withSample // The sample's sutler.hcl has its teams' values.
+	files, err := scaffold.For(company)
 	if err != nil {
 		return err
 	}

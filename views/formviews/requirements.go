@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog/settings"
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/ui"
 	"github.com/sutler-portal/sutler/views/widgets"
@@ -54,10 +55,11 @@ func whenAsked(q requests.Requirement) string {
 // approvalsIn says what a new resource needs in an environment that can be chosen. It holds for each of the person's teams, any
 // target and any values, so the preview can be more exact.
 func (v *Form) approvalsIn(e settings.Environment) string {
-	rules, mayNeedMore := e.Rules, false
+	rules, mayNeedMore, actions := e.Rules, false, v.Draft.Change().Actions
 	for _, q := range e.Requires {
 		teams := v.teamsIn(e)
-		if !q.Kinds.Allows(v.Draft.Resource.Kind) || !q.Actions.Allows(string(v.Draft.Action)) || !slices.ContainsFunc(teams, q.Teams.Allows) {
+		coversAction := slices.ContainsFunc(actions, func(action request.Action) bool { return q.Actions.Allows(string(action)) })
+		if !q.Kinds.Allows(v.Draft.Resource.Kind) || !coversAction || !slices.ContainsFunc(teams, q.Teams.Allows) {
 			continue
 		}
 		sparesATeam := slices.ContainsFunc(teams, func(team string) bool { return !q.Teams.Allows(team) })

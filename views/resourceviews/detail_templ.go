@@ -461,7 +461,7 @@ func leaseNotes(f page.Frame, r Detail) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if r.canExtend(lease) {
-					templ_7745c5c3_Err = needs(r, request.Update).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = needs(r.Needs.ToExtend[lease.ID]).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

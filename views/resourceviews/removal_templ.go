@@ -375,7 +375,7 @@ func removalForm(f page.Frame, r Detail, verb, summary, label string) templ.Comp
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = needs(r, request.Action(verb)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = needs(r.Needs.ByAction[request.Action(verb)]).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -660,7 +660,7 @@ func confirmField(id, name, typed string, problems widgets.FormProblems) templ.C
 }
 
 // needs says who will be asked. It is empty where that is only the platform reviewers.
-func needs(r Detail, action request.Action) templ.Component {
+func needs(sentence string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -677,7 +677,7 @@ func needs(r Detail, action request.Action) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if sentence := r.Needs[action]; sentence != "" {
+		if sentence != "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<p class=\"muted small\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

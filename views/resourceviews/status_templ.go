@@ -681,7 +681,7 @@ func syncButton(f page.Frame, r Detail, label string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = needs(r, request.Sync).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = needs(r.Needs.ByAction[request.Sync]).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

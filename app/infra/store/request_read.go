@@ -57,8 +57,12 @@ func Copies(shared []*request.Request) []request.Request {
 
 // CachedRequests is Requests without the copies, for long lists. It returns the cache's own requests, which must not be changed.
 func (s *Store) CachedRequests(ctx context.Context, f RequestFilter) ([]*request.Request, error) {
+	scope, err := s.withoutIdleRoles(ctx, f.Scope)
+	if err != nil {
+		return nil, err
+	}
 	var c conditions
-	c.add(f.Scope.requestCondition(&c, "id"))
+	c.add(scope.requestCondition(&c, "id"))
 	if team := f.Search.Team; team != "" && f.OnlyOpen { // What is on its way to a team is among its open requests.
 		c.add("(team = " + c.bind(Fold(team)) + " OR " + like(&c, "destination", "%/"+escapeLike(Fold(team))+"/%/%") + ")")
 		f.Search.Team = ""

@@ -3,11 +3,12 @@ package store
 import (
 	"context"
 	"database/sql"
-	"github.com/sutler-portal/sutler/app/core/request"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog/settings"
+	"github.com/sutler-portal/sutler/app/core/request"
 )
 
 // Scope is the resources, and their requests, that a query may return. The zero Scope matches nothing.
@@ -55,6 +56,22 @@ func (sc Scope) requestCondition(c *conditions, column string) string {
 		return condition
 	}
 	return "(" + condition + " OR " + column + " IN (SELECT request_id FROM request_audience WHERE " + among(c, "role", sc.Roles) + "))"
+}
+
+// withoutIdleRoles returns the scope without its roles if no request has one of them in its audience, as in most companies.
+// The condition on the audience would keep PostgreSQL from using the index of a team's requests.
+func (s *Store) withoutIdleRoles(ctx context.Context, sc Scope) (Scope, error) {
+	if sc.whole() || len(sc.Roles) == 0 {
+		return sc, nil
+	}
+	var c conditions
+	c.add(among(&c, "role", sc.Roles))
+	err := s.findRow(ctx, "SELECT 1 FROM request_audience"+c.where()+" LIMIT 1", c.args...)
+	if errors.Is(err, ErrNotFound) {
+		sc.Roles = nil
+		return sc, nil
+	}
+	return sc, wrap(err, "look for requests that ask one of %d roles", len(sc.Roles))
 }
 
 // saveAudience makes the request's audience searchable. It only ever grows.

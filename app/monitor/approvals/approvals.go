@@ -9,12 +9,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"github.com/sutler-portal/sutler/app/platform"
-	"github.com/sutler-portal/sutler/app/reconcile/replica"
 
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/reconcile/assess"
+	"github.com/sutler-portal/sutler/app/reconcile/replica"
 	"github.com/sutler-portal/sutler/app/reconcile/step"
 )
 

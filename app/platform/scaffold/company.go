@@ -20,6 +20,8 @@ type Company struct {
 	AboutGroups string
 	// SignIn is HCL for a production environment: a sign_in block, or a comment on why there is none.
 	SignIn string
+	// ValuesInMaps puts the teams' values in a map for each kind, and not in their blocks. The names must then be HCL identifiers.
+	ValuesInMaps bool
 }
 
 // Team has a name that request.ValidName accepts.
@@ -28,7 +30,13 @@ type Team struct {
 	Groups []string
 }
 
+// Example returns a company whose teams and groups are examples.
+func Example() Company { return exampleCompany }
+
 var exampleCompany = Company{
+	// Scripts that replace sutler.hcl, or edit these maps, depend on finding the example teams' values there.
+	ValuesInMaps: true,
+
 	Reviewers: []string{"platform"},
 	Admins:    []string{"platform-admins"},
 	Auditors:  []string{"platform-auditors"},

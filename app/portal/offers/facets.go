@@ -1,11 +1,11 @@
 package offers
 
 import (
-	"github.com/sutler-portal/sutler/app/core/request"
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/core/access"
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/listing"
 )
 

@@ -2,10 +2,10 @@ package requests
 
 import (
 	"context"
-	"github.com/sutler-portal/sutler/app/core/fault"
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/internal/auditlog"
 	"github.com/sutler-portal/sutler/app/portal/internal/lookup"

@@ -3,13 +3,13 @@ package requests
 import (
 	"context"
 	"errors"
-	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/infra/forge"
 	"github.com/sutler-portal/sutler/app/portal/internal/input"
 )

@@ -4,11 +4,11 @@ package replica
 
 import (
 	"context"
-	"github.com/sutler-portal/sutler/app/infra/store"
 	"sync"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
+	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/reconcile/step"
 )
 

@@ -2,12 +2,12 @@ package builtin
 
 import (
 	"context"
-	"github.com/sutler-portal/sutler/app/reconcile/assess"
 
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/config"
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
+	"github.com/sutler-portal/sutler/app/reconcile/assess"
 	"github.com/sutler-portal/sutler/app/reconcile/enginerun"
 	"github.com/sutler-portal/sutler/app/reconcile/mergerequest"
 	"github.com/sutler-portal/sutler/app/reconcile/step"
