@@ -10,6 +10,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/portal/identity"
 	"github.com/sutler-portal/sutler/app/portal/internal/portaltest"
 	"github.com/sutler-portal/sutler/app/portal/listing"
 )
@@ -29,6 +30,8 @@ func TestNoServicePassesAnOutageOffAsAnAnswer(t *testing.T) {
 		reflect.TypeFor[request.ResourceID](): request.ResourceID{Environment: "dev", Team: "alpha", Kind: "note", Name: "one"},
 		reflect.TypeFor[listing.Search]():     listing.Search{Team: "alpha"},
 		reflect.TypeFor[string]():             "alpha",
+
+		reflect.TypeFor[identity.ServiceAccountAddress](): identity.ServiceAccountAddress{Team: "alpha", Name: "ci"},
 	}
 	leftOut := []string{
 		"NewAmendment", "RecordRefusal", // They have no error of their own.

@@ -32,7 +32,7 @@ func (p Publication) write(ctx context.Context, w *requestWrite) error {
 	if p.Resource == nil {
 		return deleteResource(ctx, tx, id)
 	}
-	id = p.Resource.ID
+	id = w.request.Destination()
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO resources (id, team, facts, search) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (id) DO UPDATE SET facts = excluded.facts, search = excluded.search, drift = '{}', health = '{}', health_due = 0`,
