@@ -8,13 +8,13 @@ import (
 )
 
 // TargetChoices lists the targets that id's team may put a new resource of that kind in, in the order of sutler.hcl.
-// needed is false if no target covers the kind there, so that the resource gets none.
+// needed is false if no target covers the kind there or has its earlier resources, so that the resource gets none.
 func (c *Catalog) TargetChoices(id request.ResourceID) (choices []*settings.Target, needed bool) {
 	environment := c.Environment(id.Environment)
 	if environment == nil {
 		return nil, false
 	}
-	return environment.TargetsFor(id.Team, id.Kind), len(environment.TargetsOf(id.Kind)) > 0
+	return environment.TargetsFor(id.Team, id.Kind), len(environment.TargetsOf(id.Kind)) > 0 || environment.ImpliedTarget(id.Kind) != ""
 }
 
 // TargetsOnOffer names the targets of TargetChoices, the default one first. It has only "" where a resource gets no target,
@@ -41,11 +41,11 @@ func (c *Catalog) OffersNew(id request.ResourceID) bool {
 }
 
 // NextEnvironment returns the environment that a resource is promoted to, or "". That is the first after its own, in the
-// order of promotion, that offers the kind to its team.
+// order of promotion, that does not withhold the kind from its team. Targets play no part, so closing one never skips an environment.
 func (c *Catalog) NextEnvironment(id request.ResourceID) string {
 	for _, name := range c.EnvironmentsAfter(id.Environment) {
 		id.Environment = name
-		if c.OffersNew(id) {
+		if !c.Withholds(id) {
 			return name
 		}
 	}

@@ -40,8 +40,8 @@ func (s *Snapshot) Capacities(id request.ResourceID, slot request.Slot) []*setti
 	if environment == nil {
 		return nil
 	}
-	target := s.Catalog.TargetName(id, slot.Target)
-	return slices.DeleteFunc(environment.AllCapacities(), func(c *settings.Capacity) bool { return !c.AppliesTo(id.Kind, target) })
+	place := s.placeOf(id, slot)
+	return slices.DeleteFunc(environment.AllCapacities(), func(c *settings.Capacity) bool { return !place.countsIn(c, id.Kind) })
 }
 
 // Ledgers returns one for each of those capacities of an environment. usage has to cover every kind that they count.
@@ -68,7 +68,7 @@ func (s *Snapshot) Ledgers(environment string, capacities []*settings.Capacity, 
 func (l Ledger) Capacity() *settings.Capacity { return l.capacity }
 
 func (l Ledger) drawOf(kind string, v version) draw {
-	if !v.exists || !l.capacity.AppliesTo(kind, v.target) {
+	if !v.exists || !v.countsIn(l.capacity, kind) {
 		return draw{team: v.id.Team}
 	}
 	return draw{team: v.id.Team, Use: l.capacity.UseOf(kind, v.vars)}

@@ -39,7 +39,8 @@ func (d Demand) Transfers() bool { return d.To.Team != d.Resource.Team }
 // CheckCapacity returns the pools that a demand draws on, and a conflict if one of them has too little. Ledgers that do not
 // count the resource are passed over. Asking for no more than the resource has, or has pending, is never refused.
 //
-// Only the receiving team's own pools can refuse a transfer. That refusal has none of their figures, since the giving team reads it.
+// A transfer asks for more of a shared pool only where the receiving team's values differ. A refusal by that team's own pool has
+// none of its figures, since the giving team reads it.
 func CheckCapacity(ledgers []Ledger, d Demand) (pools []Pool, refusal error) {
 	for _, ledger := range ledgers {
 		more, err := ledger.check(d)
@@ -52,13 +53,11 @@ func CheckCapacity(ledgers []Ledger, d Demand) (pools []Pool, refusal error) {
 func (l Ledger) check(d Demand) (pools []Pool, refusal error) {
 	kind := d.Resource.Kind
 	wanted := l.forms.version(d.To, d.Slot, d.Values)
-	if !l.capacity.AppliesTo(kind, wanted.target) {
+	if !wanted.countsIn(l.capacity, kind) {
 		return nil, nil
 	}
 	want, own := l.drawOf(kind, wanted), l.holderOf(d.Resource)
-	if !d.Transfers() {
-		refusal = l.checkFilled(want, own)
-	}
+	refusal = l.checkFilled(want, own)
 	groups := slices.DeleteFunc(slices.Sorted(maps.Keys(want.Amounts)), func(group string) bool { return group == "" || want.Of(group) == 0 })
 	pools = l.pools(own.record, groups, []string{d.To.Team})
 	for i := range pools {
@@ -73,6 +72,8 @@ func (l Ledger) check(d Demand) (pools []Pool, refusal error) {
 			refusal = errInField(l.capacity.CountsOf(kind)[0].Field, shortage(before, p.Asked))
 		case p.Team != "":
 			refusal = errNoRoomToReceive(*p)
+		default:
+			refusal = errTransferTakesMore(before, p.Asked, d.To.Team)
 		}
 	}
 	return pools, refusal
@@ -112,6 +113,12 @@ func shortage(p Pool, asked float64) string {
 func errNoRoomToReceive(p Pool) error {
 	return fault.Conflict("This transfer would add %s to the %s, and that team's limit has no room for it now. "+
 		"Ask team %s to make room, or ask the platform team to raise the limit.", p.Amount(p.Asked), p.Title(), p.Team)
+}
+
+// errTransferTakesMore is for a shared pool, as it is without the transfer.
+func errTransferTakesMore(p Pool, asked float64, team string) error {
+	return fault.Conflict("With the values that the platform team has set for team %s, this would take %s more of the %s, "+
+		"and only %s are free. Ask the platform team for more capacity.", team, p.Amount(asked), p.Title(), p.Amount(p.Free()))
 }
 
 func errInField(field, message string) error {

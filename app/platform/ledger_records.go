@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/catalog/sharedroot"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
@@ -21,17 +22,34 @@ type record struct {
 
 // version is a resource's values at one time, with its address and its target at that time.
 type version struct {
-	id     request.ResourceID
-	target string
+	id request.ResourceID
+	countedPlace
 	// exists is false before the resource is made, and after it has gone.
 	exists bool
 	// vars has every variable of the module. Where the kind has a fault, it has only those that the values set themselves.
 	vars map[string]cty.Value
 }
 
+// countedPlace is the target in which a resource counts.
+type countedPlace struct {
+	target string
+	// anywhere is true while the history of sutler.hcl cannot be read. The resource then counts in every target.
+	anywhere bool
+}
+
+// placeOf says where a resource really is, even if sutler.hcl now implies another target.
+func (s *Snapshot) placeOf(id request.ResourceID, slot request.Slot) countedPlace {
+	home, err := s.homeOf(id, slot)
+	return countedPlace{target: home.last, anywhere: err != nil}
+}
+
+func (p countedPlace) countsIn(c *settings.Capacity, kind string) bool {
+	return c.AppliesTo(kind, p.target) || p.anywhere && c.AppliesTo(kind, c.Target)
+}
+
 // version works out the variables of a resource with those values, in its own target.
 func (f *LastForms) version(id request.ResourceID, slot request.Slot, content request.Content) version {
-	v := version{id: id, target: f.main.Catalog.TargetName(id, slot.Target), exists: content.Present}
+	v := version{id: id, countedPlace: f.main.placeOf(id, slot), exists: content.Present}
 	if !content.Present {
 		return v
 	}
@@ -89,7 +107,7 @@ func (f *LastForms) unclaimed(like request.ResourceID, usage request.CapacityUsa
 	}
 	entries, err := f.main.entriesToCount(like)
 	if err != nil {
-		anything := version{target: f.main.Catalog.TargetName(like, ""), exists: true}
+		anything := version{countedPlace: f.main.placeOf(like, request.Slot{}), exists: true}
 		return []*record{{id: like, held: anything}}
 	}
 	var records []*record

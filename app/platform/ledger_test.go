@@ -198,7 +198,7 @@ func TestATargetsCapacityCountsOnlyWhatIsInIt(t *testing.T) {
 	b.asking("beta/quota/b@us", "gpus = 6", "only 5 free of the 20 gpus in dev:")
 }
 
-func TestOnlyTheReceivingTeamsLimitCanRefuseATransfer(t *testing.T) {
+func TestAnExceededTotalDoesNotStopATransferThatTakesNoMoreOfIt(t *testing.T) {
 	b := newBooks(t, `capacity "gpus" {;total = 5;teams = { alpha = 1, beta = 17 };`+allKinds+`;}`)
 	b.hold("alpha/quota/small", "gpus = 4")
 	b.hold("alpha/quota/large", "gpus = 5")
@@ -248,4 +248,20 @@ func TestAResourceIsCountedAndPricedByItsOwnTarget(t *testing.T) {
 			t.Errorf("%s costs %v, want %v", address, got, want)
 		}
 	}
+}
+
+func TestATransferCannotOverdrawASharedPoolThroughTheReceivingTeamsValues(t *testing.T) {
+	b := newBooks(t, `capacity "gpus" {;total = 24;totals = { t4 = 24, h100 = 8 };counts "quota" {;field = "gpus";by = "gpu_type";};`+
+		`counts "job" {;field = "gpus_each";times = "replicas";group = "t4";};}`)
+	b.write("sutler.hcl", strings.NewReplacer(
+		`{ groups = ["a"] }`, `{;values { gpu_type = "t4" };}`,
+		`{ groups = ["b"] }`, `{;values {;gpu_type = "h100";replicas = 5;};}`,
+	).Replace(string(b.files["sutler.hcl"].Data)))
+	b.hold("beta/quota/own", "gpus = 6")
+	b.hold("alpha/quota/small", "gpus = 2")
+	b.hold("alpha/quota/large", "gpus = 8")
+	b.hold("alpha/job/a", "gpus_each = 2")
+	b.askingFor("beta", "alpha/quota/small", "gpus = 2", accepted)
+	b.askingFor("beta", "alpha/quota/large", "gpus = 8", "8 more of the h100 gpus in dev, and only 2 are free")
+	b.askingFor("beta", "alpha/job/a", "gpus_each = 2", "8 more of the gpus in dev, and only 6 are free")
 }

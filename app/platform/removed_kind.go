@@ -25,7 +25,6 @@ func (s *Snapshot) ForForgetting(id request.ResourceID) *Snapshot {
 	standIn.Files = withEmptyModule{repo: s.Files, id: id}
 	standIn.Catalog = s.Catalog.WithModule(standIn.Files, id.Kind, standInDir)
 	standIn.inputs = new(sync.Map)
-	standIn.homes = nil // No setting can say any more where the kind's resources are, and forgetting changes nothing there.
 	return &standIn
 }
 

@@ -54,8 +54,8 @@ type Snapshot struct {
 	builtInState bool
 	// inputs remembers what Inputs and WithFormerTeam have worked out.
 	inputs *sync.Map
-	// homes is nil for files that have no history.
-	homes func() (homes, error)
+	// source is nil for files that have no history.
+	source *Source
 }
 
 // Main returns the protected branch as it is now.
@@ -111,7 +111,7 @@ func (s *Source) At(commit string) (*Snapshot, error) {
 	}
 	snap := read(files, &s.catalog, &s.policies)
 	snap.Commit, snap.builtInState = commit, s.builtInState
-	snap.homes = func() (homes, error) { return s.targets.at(s.repo, commit) }
+	snap.source = s
 	return snap, nil
 }
 

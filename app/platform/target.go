@@ -30,16 +30,35 @@ func (s *Snapshot) CheckTarget(id request.ResourceID, at request.Slot) error {
 	if err := s.checkRecordedTarget(at, target); err != nil {
 		return err
 	}
+	return s.CheckHome(id, at)
+}
+
+// CheckHome is the part of CheckTarget that reads no resource's file. It refuses a slot that records no target, if sutler.hcl
+// no longer implies the one that such resources have been in.
+func (s *Snapshot) CheckHome(id request.ResourceID, at request.Slot) error {
 	home, err := s.homeOf(id, at)
-	if err != nil || home.last == target {
+	if err != nil || home.last == s.Catalog.TargetName(id, at.Target) {
 		return err
 	}
-	advice := fmt.Sprintf("set earlier_resources = true in the block of the target that they are really in, such as %q", home.last)
-	if at.Traits().SharesRoot {
-		advice = fmt.Sprintf("name the target that they are really in, such as target = %q, in the kind's shared block", home.last)
+	return fmt.Errorf("resources of kind %q in %s that record no target have counted as being in %q, and sutler.hcl no longer says so; %s",
+		id.Kind, id.Environment, home.last, s.adviceToRestore(id, at, home.last))
+}
+
+// adviceToRestore says how to make sutler.hcl imply that target again.
+func (s *Snapshot) adviceToRestore(id request.ResourceID, at request.Slot, name string) string {
+	target, kind := s.Catalog.Environment(id.Environment).Target(name), s.Catalog.Kind(id.Kind)
+	switch {
+	case target == nil:
+		return "put that target block back"
+	case at.Traits().SharesRoot:
+		return fmt.Sprintf("set target = %q in the kind's shared block", name)
+	case target.Kinds.Allows(id.Kind):
+		return "set earlier_resources = true in the block of that target, and of no other"
+	case kind == nil || kind.Dir == standInDir:
+		return "put the kind's block back, and add the kind to that target's kinds"
+	default:
+		return fmt.Sprintf("set earlier_kinds = [%q] in the block of that target", id.Kind)
 	}
-	return fmt.Errorf("resources of kind %q in %s that were made without a target have counted as being in %q, "+
-		"which is no longer the default target in sutler.hcl; %s", id.Kind, id.Environment, home.last, advice)
 }
 
 // checkRecordedTarget refuses a file whose comment names another target than the one that its resource is in.
@@ -64,16 +83,13 @@ func (s *Snapshot) checkRecordedTarget(at request.Slot, target string) error {
 // homeOf says where a resource has been so far. For one that records its target, there is no first home to compare with.
 func (s *Snapshot) homeOf(id request.ResourceID, at request.Slot) (home, error) {
 	environment := s.Catalog.Environment(id.Environment)
-	if at.Target != "" || environment == nil || len(environment.Targets) == 0 {
+	if at.Target != "" || environment == nil {
 		return home{last: at.Target}, nil
 	}
 	implied := environment.ImpliedTarget(id.Kind)
-	if s.homes == nil {
-		return home{first: implied, last: implied}, nil
-	}
 	all, err := s.homes()
 	if err != nil {
-		return home{}, fmt.Errorf("read the history of %s: %w", layout.Settings, err)
+		return home{}, err
 	}
 	found := all[offering{id.Environment, id.Kind}]
 	return home{first: cmp.Or(found.first, implied), last: cmp.Or(found.last, implied)}, nil

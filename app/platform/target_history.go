@@ -2,6 +2,7 @@ package platform
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -16,7 +17,7 @@ import (
 type offering struct{ environment, kind string }
 
 // home is where the resources of an offering that record no target have counted as being: at first, and by now.
-// A new default target does not change last. Only a setting that says where those resources are does.
+// Once last names a target, only earlier_resources_from changes it.
 type home struct{ first, last string }
 
 // homes does not change once it is made.
@@ -32,12 +33,15 @@ func (before homes) after(src []byte) homes {
 	maps.Copy(next, before)
 	for _, environment := range parsed.Environments {
 		for _, kind := range kinds {
-			key := offering{environment.Name, kind.Name}
-			last := cmp.Or(environment.StatedTarget(kind.Name), before[key].last, environment.ImpliedTarget(kind.Name))
-			next[key] = home{first: cmp.Or(before[key].first, last), last: last}
-			if len(environment.Targets) == 0 {
-				delete(next, key)
+			if kind.Shared != nil && kind.Shared[environment.Name] == nil {
+				continue // It has no resources there.
 			}
+			key := offering{environment.Name, kind.Name}
+			last := cmp.Or(before[key].last, environment.ImpliedTarget(kind.Name))
+			if stated := environment.Target(environment.StatedTarget(kind.Name)); stated != nil && stated.EarlierResourcesFrom == last {
+				last = stated.Name
+			}
+			next[key] = home{first: cmp.Or(before[key].first, last), last: last}
 		}
 	}
 	return next
@@ -48,6 +52,24 @@ type targetHistory struct {
 	mu sync.Mutex
 	// known has the commits that were asked about, so that the walk from a later one ends there.
 	known map[string]homes
+}
+
+// homes is nil for files that have no history.
+func (s *Snapshot) homes() (homes, error) {
+	if s.source == nil {
+		return nil, nil //nolint:nilnil // A nil map has no homes.
+	}
+	all, err := s.source.targets.at(s.source.repo, s.Commit)
+	if err != nil {
+		return nil, fmt.Errorf("read the history of %s: %w", layout.Settings, err)
+	}
+	return all, nil
+}
+
+// ReadHistory reads what Ledgers needs of earlier commits, so that a transaction which calls Ledgers does not wait for it.
+func (s *Snapshot) ReadHistory() error {
+	_, err := s.homes()
+	return err
 }
 
 // at returns the homes at a commit.

@@ -84,11 +84,14 @@ func TestAResourceFromBeforeTheTargetsKeepsItsDigestAndIsNeverMovedByANewDefault
 		{usByDefault, "refused"},
 		{`target "us" {}`, "refused"},
 		{`target "eu" { earlier_resources = true };target "us" { default = true }`, "same"},
-		{`target "eu" {};target "us" { earlier_resources = true }`, "differs"},
+		{`target "eu" {};target "us" { earlier_resources = true }`, "refused"},
+		{"", "refused"},
+		{usByDefault, "refused"},
+		{euByDefault, "same"},
+		{`target "eu" {};target "us" {;earlier_resources = true;earlier_resources_from = "asia";}`, "refused"},
+		{`target "eu" {};target "us" {;earlier_resources = true;earlier_resources_from = " EU";}`, "differs"},
 		{usByDefault, "differs"},
 		{euByDefault, "refused"},
-		{"", "same"},
-		{usByDefault, "same"},
 	} {
 		running := r.commit(step.blocks)
 		restarted, err := platform.NewSource(r.repo, true).Main()
@@ -99,7 +102,7 @@ func TestAResourceFromBeforeTheTargetsKeepsItsDigestAndIsNeverMovedByANewDefault
 			inputs, got := r.inputs(running, resource), "differs"
 			if inputs == before[i] {
 				got = "same"
-			} else if strings.Contains(inputs, "no longer the default target") {
+			} else if strings.Contains(inputs, "sutler.hcl no longer says so") {
 				got = "refused"
 			}
 			if got != step.want || got == "differs" && strings.HasPrefix(inputs, "refused") || r.inputs(restarted, resource) != inputs {

@@ -100,7 +100,7 @@ func TestAResourceStaysInItsTarget(t *testing.T) {
 	repo.Push()
 	s.Call(Alpha, "POST", "/requests", update).Expect(409, "put that target block back")
 	Contains(t, s.Resource(Note).SyncDetail, "put that target block back")
-	Contains(t, s.Resource(earlier).SyncDetail, "earlier_resources = true")
+	Contains(t, s.Resource(earlier).SyncDetail, `have counted as being in "eu"`, "put that target block back")
 }
 
 func TestForgeNamesTheTarget(t *testing.T) {
@@ -138,4 +138,35 @@ func TestAPromotionFollowsTheDeclaredOrderAndStaysInItsRegion(t *testing.T) {
 	Equal(t, "next by the order", next(), "test")
 	promote("prod", "").Expect(422, "can be promoted only to test")
 	s.SignIn(Alpha).Page("/resources/"+Note+"/promote").Expect(200, `name="target" value="us" checked`)
+}
+
+func TestAFileThatIsAddedByHandGoesWhereItSaysOrWhereTheEarlierResourcesAre(t *testing.T) {
+	t.Parallel()
+	s := StartNotes(t, nil)
+	s.ConfigureDev("target \"eu\" { default = true }\ntarget \"us\" {}")
+	repo := s.Clone()
+	repo.Replace("sutler.hcl", "{ default = true }\ntarget \"us\" {}", "{}\ntarget \"us\" { default = true }")
+	repo.Write(NoteFile, "gpus = 1\n")
+	repo.Write("environments/dev/alpha/note/two.tfvars", "# sutler: target = us\ngpus = 1\n")
+	repo.Push()
+	preview := func(id string) Reply { return s.Call(Alpha, "POST", "/requests/preview", s.Submission("create", id, `{}`)) }
+	preview(Note).Expect(409, "set earlier_resources = true")
+	Equal(t, "with the comment", Decode[api.Preview](preview("dev/alpha/note/two").Expect(200)).Target, "us")
+	repo.Replace("sutler.hcl", `target "eu" {}`, `target "eu" { earlier_resources = true }`)
+	repo.Push()
+	Equal(t, "without the comment", Decode[api.Preview](preview(Note).Expect(200)).Target, "eu")
+}
+
+func TestAPreviewShowsNoCapacityOfATargetThatIsClosedToTheTeam(t *testing.T) {
+	t.Parallel()
+	s := StartNotes(t, nil)
+	s.ConfigureDev(strings.ReplaceAll(`target "us" {};target "ap" {};target "eu" {;default = true;teams = ["alpha"];`+
+		`capacity "scarce" {;kind = "note";field = "gpus";total = 8;};}`, ";", "\n"))
+	Contains(t, s.SignIn(Alpha).Text("/new/note"), "scarce")
+	Absent(t, s.SignIn(Beta).Text("/new/note"), "scarce")
+	Contains(t, s.Call(Alpha, "POST", "/requests/preview", s.Submission("create", Note, `{}`)).Expect(200).Body, "scarce")
+	for _, target := range []string{"", "eu"} {
+		create := inTarget(s.Submission("create", "dev/beta/note/one", `{}`), target)
+		Absent(t, s.Call(Beta, "POST", "/requests/preview", create).Expect(200).Body, "scarce")
+	}
 }

@@ -22,6 +22,10 @@ type Target struct {
 	Default bool `hcl:"default,optional"`
 	// EarlierResources says that the resources which were made without a target are here, and not in the default target.
 	EarlierResources bool `hcl:"earlier_resources,optional"`
+	// EarlierKinds says the same of single kinds, whether or not Kinds has them.
+	EarlierKinds Only `hcl:"earlier_kinds,optional"`
+	// EarlierResourcesFrom confirms that what sutler.hcl now states to be here has counted as being in that other target until now.
+	EarlierResourcesFrom string `hcl:"earlier_resources_from,optional"`
 
 	Capacities []*Capacity `hcl:"capacity,block"`
 	Prices     []*Price    `hcl:"price,block"`
@@ -76,6 +80,9 @@ func (e *Environment) ImpliedTarget(kind string) string {
 func (e *Environment) StatedTarget(kind string) string {
 	if name := e.sharedTargets[kind]; name != "" {
 		return name
+	}
+	if t := e.findTarget(func(t *Target) bool { return slices.Contains(t.EarlierKinds, kind) }); t != nil {
+		return t.Name
 	}
 	if t := e.findTarget(func(t *Target) bool { return t.EarlierResources && t.Kinds.Allows(kind) }); t != nil {
 		return t.Name
@@ -137,6 +144,7 @@ func (p *parser) normalizeTargets(e *Environment) error {
 		errors.Join(errs...),
 		e.checkOnePerKind("default", func(t *Target) bool { return t.Default }),
 		e.checkOnePerKind("earlier_resources", func(t *Target) bool { return t.EarlierResources }),
+		e.checkEarlierKinds(),
 		p.linkSharedTargets(e),
 	)
 }
@@ -149,7 +157,22 @@ func (p *parser) normalizeTarget(e *Environment, t *Target) error {
 		return errors.New("it is declared twice")
 	}
 	t.Title, t.Description = strings.TrimSpace(t.Title), strings.TrimSpace(t.Description)
-	return errors.Join(p.declared.resolve("team", t.Teams), p.declared.resolve("kind", t.Kinds))
+	t.EarlierResourcesFrom = request.CleanName(t.EarlierResourcesFrom)
+	return errors.Join(p.declared.resolve("team", t.Teams), p.declared.resolve("kind", t.Kinds), p.declared.resolve("kind", t.EarlierKinds))
+}
+
+// checkEarlierKinds refuses a kind that is in the earlier_kinds of two targets.
+func (e *Environment) checkEarlierKinds() error {
+	namedBy := map[string]string{}
+	for _, t := range e.Targets {
+		for _, kind := range t.EarlierKinds {
+			if other, named := namedBy[kind]; named && other != t.Name {
+				return fmt.Errorf("targets %q and %q both have %q in earlier_kinds; remove it from one of the two", other, t.Name, kind)
+			}
+			namedBy[kind] = t.Name
+		}
+	}
+	return nil
 }
 
 // checkOnePerKind refuses two targets that both have a setting and have a kind in common.

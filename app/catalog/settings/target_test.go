@@ -29,6 +29,8 @@ func TestAFaultInATargetOrInTheOrderOfPromotionIsNamed(t *testing.T) {
 		{`target "eu" { kinds = ["buckit"] }`, "", `there is no kind "buckit"`},
 		{`target "eu" { default = true };target "us" {;default = true;kinds = ["quota"];}`, "", `"eu" and "us" both set default`},
 		{`target "eu" { earlier_resources = true };target "us" { earlier_resources = true }`, "", "both set earlier_resources"},
+		{`target "eu" { earlier_kinds = ["buckit"] }`, "", `there is no kind "buckit"`},
+		{`target "eu" { earlier_kinds = ["quota"] };target "us" { earlier_kinds = ["Quota"] }`, "", `both have "quota" in earlier_kinds`},
 		{`target "eu" {}`, sharedIn("host", "us"), `names target "us", which this environment does not have`},
 		{`target "eu" { kinds = ["quota"] }`, sharedIn("host", "eu"), "add the kind to that target's kinds"},
 		{`target "eu" {};target "us" {}`, sharedIn("host", "eu") + sharedIn("zone", "us"), "the same target"},

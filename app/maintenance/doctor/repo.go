@@ -187,6 +187,9 @@ func (o offering) ownFiles() (count int) {
 			o.Warn(targetsTopic, name+" is in no target, so it gets no target's values or credentials.",
 				"If it is in one, set default = true or earlier_resources = true in that target's block.")
 		}
+		if _, removed := o.repo.Catalog.TargetOf(id, at.Target); removed != nil && id.Valid() {
+			continue // strandedFiles reports the target once, for all of its files.
+		}
 		if id.Valid() && !o.repo.Catalog.HasTeam(id.Team) {
 			continue // Its rules may fail only because the team's values are gone. strandedFiles names the cause.
 		}

@@ -18,14 +18,19 @@ import (
 
 const strandedTopic = "resources"
 
-// strandedFiles warns of the resources in the repo whose team, kind, environment or target is not in sutler.hcl.
+// strandedFiles reports the resources in the repo whose team, kind, environment or target is not in sutler.hcl.
 func (r *Report) strandedFiles(repo *platform.Snapshot) {
 	groups, err := repo.StrandedFiles()
 	if err != nil {
 		r.Fail(strandedTopic, err.Error(), "")
 	}
 	for _, group := range groups {
-		r.stranded(group, "Keep the block in sutler.hcl for now. First "+group.Steps()+" "+group.Consequence())
+		advice := "Keep the block in sutler.hcl for now. First " + group.Steps() + " " + group.Consequence()
+		if group.Block.Type == stranded.Target {
+			r.Fail(strandedTopic, strandedFinding(group), "If a file's first line misspells the target, correct it. "+advice)
+		} else {
+			r.stranded(group, advice)
+		}
 	}
 	for _, shared := range repo.Catalog.SharedMaps() {
 		if shared.Broken == nil {
@@ -35,9 +40,11 @@ func (r *Report) strandedFiles(repo *platform.Snapshot) {
 }
 
 func (r *Report) stranded(group stranded.Group, advice string) {
-	r.Warn(strandedTopic,
-		fmt.Sprintf("sutler.hcl does not have %s, which still has %s: %s.", group.Block, group.Count(), someOf(group.Members())),
-		advice)
+	r.Warn(strandedTopic, strandedFinding(group), advice)
+}
+
+func strandedFinding(group stranded.Group) string {
+	return fmt.Sprintf("sutler.hcl does not have %s, which still has %s: %s.", group.Block, group.Count(), someOf(group.Members()))
 }
 
 // entriesOfUnknownTeams goes by the entries' own attribute `team`. Only the server knows who owns an entry without one.

@@ -54,7 +54,7 @@ func TestCheckReadsTheFilesOfEachTarget(t *testing.T) {
 		fails               bool
 	}{
 		{resource, "# sutler: target = us\n", "In prod (target us): a form with 0 fields, and 1 resource.", false},
-		{resource, "# sutler: target = asia\n", resource + `: the resource is in target "asia"`, true},
+		{resource, "# sutler: target = asia\n", `target "asia"`, true},
 		{resource, "\n", resource + " is in no target", false},
 		{"environments/prod/queue.us.tfvars", "size = 1\n", `In prod (target us): environments/prod/queue.us.tfvars sets "size"`, true},
 		{"environments/prod/queue.usa.tfvars", "\n", `queue.usa.tfvars is not used, because prod has no target "usa"`, false},

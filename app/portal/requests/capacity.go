@@ -26,6 +26,9 @@ func (vr validator) checkCapacity(ctx context.Context, v *Validation) error {
 	if err != nil {
 		return err
 	}
+	if v.Targets.problem != "" { // No target is chosen, and the team may not be allowed to see the default one.
+		pools = slices.DeleteFunc(pools, func(p platform.Pool) bool { return p.Target != "" })
+	}
 	v.Pools = pools
 	if demand.Transfers() {
 		v.Pools = sharedOnly(pools) // It is the giving team that asks.
@@ -59,6 +62,9 @@ func (s *Service) capacityAdmissions(draft request.Draft) ([]store.Admission, er
 	capacities := main.Capacities(d.Resource, d.Slot)
 	if len(capacities) == 0 {
 		return nil, nil
+	}
+	if err := main.ReadHistory(); err != nil {
+		return nil, err
 	}
 	decide := func(inUse request.CapacityUsage) error {
 		_, shortage := platform.CheckCapacity(main.Ledgers(d.Resource.Environment, capacities, inUse), d)

@@ -66,7 +66,8 @@ func (v *Validation) keepTarget(name string) (TargetChoice, error) {
 	return TargetChoice{Chosen: target}, err
 }
 
-// adoptTarget is for a file that was added by hand. It is applied as it stands, so its comment decides, or else the default.
+// adoptTarget is for a file that was added by hand. It is applied as it stands, so its comment decides.
+// Without one, it goes where the earlier resources are.
 func (v *Validation) adoptTarget(name string) (TargetChoice, error) {
 	id, current := v.Draft.Resource, v.currentTarget()
 	choices, needed := v.main.Catalog.TargetChoices(id)
@@ -82,6 +83,9 @@ func (v *Validation) adoptTarget(name string) (TargetChoice, error) {
 		return TargetChoice{}, fault.Conflict("%s names a target, but this type of resource has none in %s. "+
 			"Ask the platform team to remove that comment.", v.Draft.Slot.File, id.Environment)
 	}
+	if err := v.checkHome(); err != nil {
+		return TargetChoice{}, err
+	}
 	v.Draft.Slot.Target = current
 	return v.keepTarget(name)
 }
@@ -96,7 +100,7 @@ func (v *Validation) chooseTarget(name, preferred string) (TargetChoice, error) 
 			"This type of resource has no targets in %s. Leave the target out.", id.Environment)
 	case !needed:
 		v.Draft.Slot.Target = "" // A file that has taken the name may record one.
-		return TargetChoice{}, nil
+		return TargetChoice{}, v.checkHome()
 	case len(options) == 0:
 		return TargetChoice{}, errNoTarget(id)
 	}
@@ -121,6 +125,14 @@ func (v *Validation) chooseTarget(name, preferred string) (TargetChoice, error) 
 // checkSharedTarget is for a new entry of a shared map, which goes wherever its root is.
 func (v *Validation) checkSharedTarget() error {
 	if err := v.main.CheckTarget(v.Draft.Resource, v.Draft.Slot); err != nil {
+		return errUnusable(err)
+	}
+	return nil
+}
+
+// checkHome is for a new resource that names no target. It may not go elsewhere than the earlier ones that name none.
+func (v *Validation) checkHome() error {
+	if err := v.main.CheckHome(v.Draft.Resource, v.Draft.Slot); err != nil {
 		return errUnusable(err)
 	}
 	return nil

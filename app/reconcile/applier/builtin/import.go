@@ -9,7 +9,6 @@ import (
 	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/plan"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/infra/runner"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/reconcile/enginerun"
@@ -96,6 +95,7 @@ func wouldCreate(r *request.Request, rn *enginerun.Run, root *platform.Root, pla
 }
 
 // checkUnmanaged refuses to import what another resource has. It comes before the engine, whose plan would show that to the requester.
+// It compares across targets, since two of them may be regions of one account, in which an ID names the same thing.
 func checkUnmanaged(ctx context.Context, j *step.Job, imports []forms.Import) error {
 	main, err := j.Source.Main()
 	if err != nil {
@@ -109,12 +109,11 @@ func checkUnmanaged(ctx context.Context, j *step.Job, imports []forms.Import) er
 		if other.ID == j.Request.Resource || other.Slot == j.Request.Slot {
 			continue
 		}
-		form, formErr := main.Form(other.ID, other.Slot)
-		values, err := tfvars.Parse("", []byte(other.Applied))
-		if formErr != nil || err != nil {
-			continue
+		theirs, err := main.ImportsOf(other)
+		if err != nil { // Its text may be about another team.
+			return step.Hold(request.HoldSetup, "Sutler cannot check whether this belongs to another resource, because the configuration "+
+				"of another resource of this type has an error. Ask the platform team to run sutler doctor, and to fix what it reports.")
 		}
-		theirs, _ := form.Imports(values) // It has no ID to be asked for.
 		if slices.ContainsFunc(theirs, func(i forms.Import) bool { return slices.ContainsFunc(imports, i.SameThing) }) {
 			return step.Hold(request.HoldNoImport, "These values name something that belongs to another resource, so it cannot be imported.")
 		}
