@@ -4,8 +4,13 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
+	"github.com/sutler-portal/sutler/app/core/audit"
+	"github.com/sutler-portal/sutler/app/core/layout"
+	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/config"
+	"github.com/sutler-portal/sutler/app/infra/store/storetest"
 	"github.com/sutler-portal/sutler/app/maintenance/doctor"
 	"github.com/sutler-portal/sutler/app/platform"
 )
@@ -65,6 +70,24 @@ func TestCheckReadsTheFilesOfEachTarget(t *testing.T) {
 		words := strings.Join(strings.Fields(said.String()), " ")
 		if strings.Count(words, tt.want) != 1 || (report.Verdict() != nil) != tt.fails {
 			t.Errorf("want %q once, and a failure: %t, in:\n%s", tt.want, tt.fails, &said)
+		}
+	}
+}
+
+func TestDoctorNamesAResourceWhoseFileNamesAnotherTarget(t *testing.T) {
+	id := request.ResourceID{Environment: "prod", Team: "alpha", Kind: "queue", Name: "one"}
+	resource := request.Resource{ID: id, Slot: layout.Slot(id)}
+	resource.Slot.Target = "eu"
+	db := storetest.Open(t, time.Now)
+	if err := db.AssignEntry(t.Context(), resource, nil, audit.New(request.Act{}, audit.AssignEntry, audit.OK, "")); err != nil {
+		t.Fatal(err)
+	}
+	for named, fails := range map[string]bool{"eu": false, "us": true} {
+		var said strings.Builder
+		report := doctor.Report{Out: &said}
+		report.ResourceTargets(t.Context(), db, platform.Read(repoWithTargets(resource.Slot.File, "# sutler: target = "+named+"\n")))
+		if strings.Contains(said.String(), id.String()+":") != fails || (report.Verdict() != nil) != fails {
+			t.Errorf("with %s in the file, want a failure: %t, in:\n%s", named, fails, &said)
 		}
 	}
 }
