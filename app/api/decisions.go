@@ -74,11 +74,11 @@ func (s *server) decisionRoutes() {
 }
 
 func (s *server) comment(ctx context.Context, a access.Actor, in *decisionInput[Comment]) (*requestOutput, error) {
-	return s.answer(s.portal.Requests.Comment(ctx, a, request.ID(in.ID), in.Body.Text))
+	return s.answerFor(a)(s.portal.Requests.Comment(ctx, a, request.ID(in.ID), in.Body.Text))
 }
 
 func (s *server) waive(ctx context.Context, a access.Actor, in *decisionInput[Waiver]) (*requestOutput, error) {
-	return s.answer(s.portal.Requests.Waive(ctx, a, request.ID(in.ID), in.Body.Seal, in.Body.Reason))
+	return s.answerFor(a)(s.portal.Requests.Waive(ctx, a, request.ID(in.ID), in.Body.Seal, in.Body.Reason))
 }
 
 func (s *server) amend(ctx context.Context, a access.Actor, in *decisionInput[Amendment]) (*requestOutput, error) {
@@ -98,7 +98,7 @@ func (s *server) amend(ctx context.Context, a access.Actor, in *decisionInput[Am
 	if body.ExpiresAt != nil {
 		sub.Until = *body.ExpiresAt
 	}
-	return s.answer(s.portal.Requests.Submit(ctx, a, sub))
+	return s.answerFor(a)(s.portal.Requests.Submit(ctx, a, sub))
 }
 
 func decision(verb, summary string) huma.Operation {
@@ -110,13 +110,13 @@ type consentDecision func(context.Context, access.Actor, request.ID, request.Con
 
 func (s *server) withConsent(verb, summary string, decide consentDecision) {
 	route(s, decision(verb, summary), func(ctx context.Context, a access.Actor, in *decisionInput[Consent]) (*requestOutput, error) {
-		return s.answer(decide(ctx, a, request.ID(in.ID), request.Consent(in.Body)))
+		return s.answerFor(a)(decide(ctx, a, request.ID(in.ID), request.Consent(in.Body)))
 	})
 }
 
 func (s *server) withReason(verb, summary string, decide requests.Decision) {
 	route(s, decision(verb, summary), func(ctx context.Context, a access.Actor, in *decisionInput[*Explanation]) (*requestOutput, error) {
 		body := cmp.Or(in.Body, &Explanation{})
-		return s.answer(decide(ctx, a, request.ID(in.ID), body.Reason, request.Seen{Seal: body.Seal, Revision: body.Revision}))
+		return s.answerFor(a)(decide(ctx, a, request.ID(in.ID), body.Reason, request.Seen{Seal: body.Seal, Revision: body.Revision}))
 	})
 }

@@ -63,7 +63,7 @@ func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (
 		return nil, err
 	}
 	out := Detail{
-		Request:      s.requestOf(d.Request),
+		Request:      s.requestOf(a, d.Request),
 		Values:       valuesOf(d.Rows),
 		Consequences: []string{},
 		Changes:      orEmpty(d.Changes),

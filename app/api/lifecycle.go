@@ -76,7 +76,7 @@ func (s *server) syncAll(ctx context.Context, a access.Actor, in *rolloutInput) 
 	if err != nil {
 		return nil, err
 	}
-	return &withBody[Rollout]{Rollout{Opened: s.requestsOf(opened), Refused: orEmpty(refused)}}, nil
+	return &withBody[Rollout]{Rollout{Opened: s.requestsOf(a, opened), Refused: orEmpty(refused)}}, nil
 }
 
 func (s *server) history(ctx context.Context, a access.Actor, in *historyInput) (*pageOutput[Past], error) {
@@ -86,7 +86,7 @@ func (s *server) history(ctx context.Context, a access.Actor, in *historyInput) 
 	}
 	out := &pageOutput[Past]{Body: []Past{}}
 	for _, item := range h.Items {
-		out.Body = append(out.Body, Past{Request: s.requestOf(item.Request), Values: valuesOf(item.Rows), InEffect: item.InEffect})
+		out.Body = append(out.Body, Past{Request: s.requestOf(a, item.Request), Values: valuesOf(item.Rows), InEffect: item.InEffect})
 	}
 	if h.Next != "" {
 		out.Link = s.nextLink("/resources/"+h.ID.String()+"/history", Filter{}, "after", string(h.Next))

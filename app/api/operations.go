@@ -147,7 +147,7 @@ func (s *server) operations(ctx context.Context, a access.Actor, _ *struct{}) (*
 		out.Freezes = append(out.Freezes, freezeOf(f))
 	}
 	for _, r := range o.Lanes {
-		out.Lanes = append(out.Lanes, Lane{Root: string(r.Root), Place: string(r.LanePlace()), Request: s.requestOf(r)})
+		out.Lanes = append(out.Lanes, Lane{Root: string(r.Root), Place: string(r.LanePlace()), Request: s.requestOf(a, r)})
 	}
 	for _, l := range o.Locks {
 		out.Locks = append(out.Locks, Lock{Root: string(l.Root), Request: string(l.Request), Since: l.Since, Live: l.Live})

@@ -132,7 +132,7 @@ func (s *server) requestRoutes() {
 }
 
 func (s *server) request(ctx context.Context, a access.Actor, in *requestInput) (*requestOutput, error) {
-	return s.answer(s.portal.Requests.Get(ctx, a, request.ID(in.ID)))
+	return s.answerFor(a)(s.portal.Requests.Get(ctx, a, request.ID(in.ID)))
 }
 
 func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*submitOutput, error) {
@@ -145,7 +145,7 @@ func (s *server) submit(ctx context.Context, a access.Actor, in *submitInput) (*
 	if err != nil {
 		return nil, err
 	}
-	return &submitOutput{Location: s.guard.BaseURL + Prefix + "/requests/" + string(r.ID), Body: s.requestOf(r)}, nil
+	return &submitOutput{Location: s.guard.BaseURL + Prefix + "/requests/" + string(r.ID), Body: s.requestOf(a, r)}, nil
 }
 
 func submissionOf(body Submission) (requests.Submission, error) {
@@ -199,7 +199,7 @@ func (s *server) listRequests(ctx context.Context, a access.Actor, in *listInput
 			return nil, err
 		}
 	}
-	out := &pageOutput[Request]{Body: s.requestsOf(page.Requests)}
+	out := &pageOutput[Request]{Body: s.requestsOf(a, page.Requests)}
 	if page.Next != "" {
 		out.Link = s.nextLink("/requests", in.Filter,
 			"team", in.Team, "phase", in.Phase, "mine", strconv.FormatBool(in.Mine), "limit", strconv.Itoa(in.Limit), "after", string(page.Next))
@@ -207,26 +207,28 @@ func (s *server) listRequests(ctx context.Context, a access.Actor, in *listInput
 	return out, nil
 }
 
-// answer answers a call with the request that the portal has returned, or with its error.
-func (s *server) answer(r request.Request, err error) (*requestOutput, error) {
-	if err != nil {
-		return nil, err
+// answerFor answers an actor's call with the request that the portal has returned, or with its error.
+func (s *server) answerFor(a access.Actor) func(request.Request, error) (*requestOutput, error) {
+	return func(r request.Request, err error) (*requestOutput, error) {
+		if err != nil {
+			return nil, err
+		}
+		return &requestOutput{s.requestOf(a, r)}, nil
 	}
-	return &requestOutput{s.requestOf(r)}, nil
 }
 
 // requestURL returns the address of a request's page.
 func (s *server) requestURL(id request.ID) string { return s.guard.BaseURL + "/requests/" + string(id) }
 
-func (s *server) requestsOf(list []request.Request) []Request {
+func (s *server) requestsOf(a access.Actor, list []request.Request) []Request {
 	out := []Request{}
 	for _, r := range list {
-		out = append(out, s.requestOf(r))
+		out = append(out, s.requestOf(a, r))
 	}
 	return out
 }
 
-func (s *server) requestOf(r request.Request) Request {
+func (s *server) requestOf(a access.Actor, r request.Request) Request {
 	out := Request{
 		ID:           string(r.ID),
 		URL:          s.requestURL(r.ID),
@@ -253,7 +255,7 @@ func (s *server) requestOf(r request.Request) Request {
 		AlsoHappens:  alsoOf(&r),
 		Applier:      string(r.Current.Enforcement()),
 		Guardrails:   guardrailsOf(&r),
-		Transfer:     transferOf(&r),
+		Transfer:     transferOf(a, &r),
 		MergeRequest: s.mergeRequestOf(&r),
 	}
 	if pause := r.Current.Pause; pause != nil && r.Closed == nil {

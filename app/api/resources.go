@@ -188,7 +188,7 @@ func (s *server) resource(ctx context.Context, a access.Actor, in *ResourcePath)
 		out.Leases = append(out.Leases, leaseOf(r.ID, lease))
 	}
 	if len(r.History) > 0 {
-		out.LastOperation = new(s.requestOf(r.History[0]))
+		out.LastOperation = new(s.requestOf(a, r.History[0]))
 	}
 	return &resourceOutput{out}, nil
 }

@@ -12,10 +12,10 @@ import (
 type Transfer struct {
 	ToTeam  string `json:"to_team,omitempty" doc:"For a transfer: the team that gets the resource."`
 	ToName  string `json:"to_name,omitempty" doc:"For a transfer: the resource's name in that team, if it gets another name there."`
-	MovedTo string `json:"moved_to,omitempty" doc:"The resource's address now, ENV/TEAM/KIND/NAME, if this request or a later one has transferred it."`
+	MovedTo string `json:"moved_to,omitempty" doc:"The resource's address now, ENV/TEAM/KIND/NAME, if this request or a later one has transferred it. It is left out if a later one has taken it where you may not see it."`
 }
 
-func transferOf(r *request.Request) Transfer {
+func transferOf(a access.Actor, r *request.Request) Transfer {
 	var t Transfer
 	if r.Action.Traits().Moves {
 		t.ToTeam = r.Move.To.Team
@@ -23,7 +23,8 @@ func transferOf(r *request.Request) Transfer {
 			t.ToName = r.Move.To.Name
 		}
 	}
-	if r.Address() != r.Resource {
+	mayKnow := r.Address() == r.Destination() || a.Can(access.See, r.Address())
+	if r.Address() != r.Resource && mayKnow {
 		t.MovedTo = r.Address().String()
 	}
 	return t

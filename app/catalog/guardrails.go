@@ -69,7 +69,9 @@ func (f *Form) Monthly(e *settings.Environment, slot request.Content) (sum float
 
 // Cost compares the monthly cost of what is applied with that of what is asked for. It is nil where Monthly gives no estimate.
 func (f *Form) Cost(e *settings.Environment, applied, asked request.Content) *request.Cost {
-	before, wasPriced := f.Monthly(e, applied)
+	earlier := *f
+	earlier.Form = *f.AsApplied()
+	before, wasPriced := earlier.Monthly(e, applied)
 	after, priced := f.Monthly(e, asked)
 	if !wasPriced || !priced {
 		return nil

@@ -111,7 +111,7 @@ func (c *Catalog) UnknownVariables(environment string, q *settings.Require) []st
 // The variables in unknown are unknown in both, which still lets the rest of an "or" decide.
 func (f *Form) conditionScope(e *settings.Environment, change request.Change, unknown []string) *tfmodule.Scope {
 	s := f.Scope(parsed(change.Values))
-	old := f.Scope(parsed(change.Applied)).Vars
+	old := f.AsApplied().Scope(parsed(change.Applied)).Vars
 	if !change.Applied.Present {
 		for name, value := range s.Vars {
 			old[name] = nothingYet(value)

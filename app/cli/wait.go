@@ -70,7 +70,10 @@ func (f Following) report(ctx context.Context, c client, t Terminal, r api.Reque
 	}
 	var s sheet
 	s.summary(r)
-	if r.Phase == string(request.Done) && !request.Action(r.Action).Ends() {
+	switch {
+	case r.MovedTo != "":
+		s.line("  New address", r.MovedTo)
+	case r.Phase == string(request.Done) && !request.Action(r.Action).Ends():
 		s.line("  Outputs", "sutler outputs "+resourceOf(r))
 	}
 	return errors.Join(waitErr, s.print(t.Out))

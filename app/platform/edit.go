@@ -3,6 +3,7 @@ package platform
 import (
 	"io/fs"
 
+	"github.com/sutler-portal/sutler/app/core/layout"
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
@@ -38,6 +39,18 @@ func EditedFiles(files fs.FS, r *request.Request) (map[string]request.Content, e
 	file, err := Edited(files, at, after)
 	edited[at.File] = file
 	return edited, err
+}
+
+// MadeAt reports whether another team's file of the same name says that its resource was made at that address, and so has its state.
+func (s *Snapshot) MadeAt(id request.ResourceID) bool {
+	names, _ := fs.Glob(s.Files, layout.Slot(id.WithTeam("*")).File) // A valid name has no wildcard, so the pattern is valid.
+	for _, name := range names {
+		other, isSlot := resourceOfFile(name)
+		if isSlot && other != id && s.PlaceNew(other).Slot.OriginalID(other) == id {
+			return true
+		}
+	}
+	return false
 }
 
 // SlotAfterTransfer returns the slot that a resource gets with its new address. Only a slot whose place names the team moves.

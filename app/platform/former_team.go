@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"testing/fstest"
 
@@ -56,8 +57,8 @@ func (s *Source) lastBlock(commit, team string) string {
 	return blocks[team]
 }
 
-// teamBlocks returns the text of each team block by the team's name. A file with a syntax error has none.
-func teamBlocks(src []byte) map[string]string {
+// topBlocks returns the blocks of a sutler.hcl. A file with a syntax error has none.
+func topBlocks(src []byte) hclsyntax.Blocks {
 	file, diags := bounded.ParseConfig(layout.Settings, src)
 	if diags.HasErrors() {
 		return nil
@@ -66,8 +67,13 @@ func teamBlocks(src []byte) map[string]string {
 	if !ok {
 		return nil
 	}
+	return body.Blocks
+}
+
+// teamBlocks returns the text of each team block by the team's name.
+func teamBlocks(src []byte) map[string]string {
 	blocks := map[string]string{}
-	for _, block := range body.Blocks {
+	for _, block := range topBlocks(src) {
 		if block.Type == "team" && len(block.Labels) == 1 {
 			blocks[block.Labels[0]] = string(block.Range().SliceBytes(src))
 		}
@@ -80,36 +86,75 @@ func (s *Source) HadTeam(at *Snapshot, team string) bool {
 	return at.Catalog.HasTeam(team) || s.lastBlock(at.Commit, team) != ""
 }
 
-// formerTeamKey is what a snapshot remembers the result of WithFormerTeam under.
+// formerTeamKey is what a snapshot remembers a formerTeam under.
 type formerTeamKey string
+
+// formerTeam is a snapshot with the values of a team that is gone. With a fault, it is the snapshot without them.
+type formerTeam struct {
+	snapshot *Snapshot
+	fault    error
+}
 
 // WithFormerTeam returns the snapshot on which a team's resources are planned. That is at itself, unless the team is gone from
 // sutler.hcl. Its modules then get the values of the team's last block. The team stays gone: it has no members and no leads.
 func (s *Source) WithFormerTeam(at *Snapshot, team string) *Snapshot {
+	return s.formerTeam(at, team).snapshot
+}
+
+// FormerTeamFault says why WithFormerTeam cannot use the team's last block, or is nil.
+func (s *Source) FormerTeamFault(at *Snapshot, team string) error {
+	return s.formerTeam(at, team).fault
+}
+
+func (s *Source) formerTeam(at *Snapshot, team string) formerTeam {
 	if at.Broken != nil || at.Catalog.HasTeam(team) {
-		return at
+		return formerTeam{snapshot: at}
 	}
 	remembered, _ := at.inputs.Load(formerTeamKey(team))
-	if standIn, found := remembered.(*Snapshot); found {
-		return standIn
+	if former, found := remembered.(formerTeam); found {
+		return former
 	}
 	block := s.lastBlock(at.Commit, team)
 	if block == "" {
-		return at
+		return formerTeam{snapshot: at}
 	}
-	settings, err := fs.ReadFile(at.Files, layout.Settings)
+	former := at.withTeamBlock(block)
+	at.inputs.Store(formerTeamKey(team), former)
+	return former
+}
+
+func (s *Snapshot) withTeamBlock(block string) formerTeam {
+	settings, err := fs.ReadFile(s.Files, layout.Settings)
 	if err != nil {
-		return at
+		return formerTeam{snapshot: s, fault: err}
 	}
-	withTeam, err := catalog.Load(withSettings{repo: at.Files, text: string(settings) + "\n" + block + "\n"})
+	withTeam, err := catalog.Load(withSettings{repo: s.Files, text: string(settings) + "\n" + s.withoutGonePlaces(block) + "\n"})
 	if err != nil {
-		return at // The block no longer fits the rest. The plan then says which value it lacks.
+		return formerTeam{snapshot: s, fault: err}
 	}
-	standIn, valuesOnly := *at, *withTeam // Each kind reads the teams' values from the catalog that loaded it, and not from a copy.
-	valuesOnly.Teams = at.Catalog.Teams
+	standIn, valuesOnly := *s, *withTeam // Each kind reads the teams' values from the catalog that loaded it, and not from a copy.
+	valuesOnly.Teams = s.Catalog.Teams
 	standIn.Catalog, standIn.inputs = &valuesOnly, new(sync.Map)
-	at.inputs.Store(formerTeamKey(team), &standIn)
-	return &standIn
+	return formerTeam{snapshot: &standIn}
+}
+
+// withoutGonePlaces takes out of a team's block the values for an environment or a target that sutler.hcl no longer has.
+func (s *Snapshot) withoutGonePlaces(block string) string {
+	for _, team := range topBlocks([]byte(block)) {
+		for _, inner := range slices.Backward(team.Body.Blocks) {
+			if inner.Type == "values_in" && len(inner.Labels) == 1 && !s.hasPlace(inner.Labels[0]) {
+				block = block[:inner.Range().Start.Byte] + block[inner.Range().End.Byte:]
+			}
+		}
+	}
+	return block
+}
+
+// hasPlace reports whether sutler.hcl has a place that is written as "prod" or "prod/eu".
+func (s *Snapshot) hasPlace(place string) bool {
+	name, target, hasTarget := strings.Cut(place, "/")
+	environment := s.Catalog.Environment(request.CleanName(name))
+	return environment != nil && (!hasTarget || environment.Target(request.CleanName(target)) != nil)
 }
 
 // withSettings is a repo with another sutler.hcl.

@@ -24,8 +24,10 @@ resource "terraform_data" "seat" {
 output "principal" { value = var.principal }`
 
 const (
-	alphaBlock = "team \"alpha\" {\ngroups = [\"ml-alpha\"]\nvalues { principal = \"alpha-role\" }\n}\n"
-	seatTeams  = alphaBlock + `
+	alphaBlock = "team \"alpha\" {\ngroups = [\"ml-alpha\"]\nvalues { principal = \"alpha-role\" }\n" +
+		"values_in \"lab\" { principal = \"alpha-lab\" }\n}\n"
+	labBlock  = "environment \"lab\" {}\n"
+	seatTeams = alphaBlock + labBlock + `
 team "beta" {
   groups = ["ml-beta"]
   values { principal = "beta-role" }
@@ -55,8 +57,8 @@ func TestAnAdminActsOnWhatARemovedTeamHasLeft(t *testing.T) {
 	removeAll := api.TeamSubmission{Action: "delete", Confirm: "alpha", Reason: "The team is closed"}
 	s.Call(Admin, "POST", "/teams/alpha/requests", removeAll).Expect(403)
 
-	repo := s.Clone()
-	repo.Replace("sutler.hcl", alphaBlock, "")
+	repo, plans := s.Clone(), s.Engine.Count("plan")
+	repo.Replace("sutler.hcl", alphaBlock+labBlock, "")
 	repo.Push()
 	orphans := Decode[[]api.Listed](s.Call(Admin, "GET", "/attention?team=alpha", nil).Expect(200))
 	Equal(t, "the orphans", []any{len(orphans), orphans[0].Gone}, []any{3, []string{"team"}})
@@ -69,6 +71,10 @@ func TestAnAdminActsOnWhatARemovedTeamHasLeft(t *testing.T) {
 	}
 	s.Call(Admin, "POST", "/requests", s.Submission("sync", "dev/alpha/seat/given", `{}`)).Expect(409, "can only transfer")
 	s.Call(Reviewer2, "POST", "/requests", s.TransferOf("dev/alpha/seat/given", "beta")).Expect(403)
+
+	s.Call(Admin, "POST", "/resources/dev/alpha/seat/given/refresh", nil).Expect(202)
+	Eventually(t, "the check ends", func() bool { return !s.Resource("dev/alpha/seat/given").Checking })
+	Equal(t, "plans that the check of an orphan has made", s.Engine.Count("plan"), plans)
 
 	s.Skip(5 * time.Minute)
 	Contains(t, s.AwaitNotice(unwanted, "held").WaitingFor, "An admin can cancel")
@@ -103,7 +109,8 @@ func TestAnAdminActsOnWhatARemovedTeamHasLeft(t *testing.T) {
 	Absent(t, admin.Text("/attention"), "alpha")
 }
 
-func TestATransferToARemovedTeamStopsAndOtherOrphansAreExplained(t *testing.T) {
+func TestRequestsStopWhenTheirTeamsGoOrComeBackAndOtherOrphansAreExplained(t *testing.T) {
+	tier.Long(t)
 	t.Parallel()
 	s := StartNotes(t, Company)
 	s.Land(s.InReview(Note, `{}`), "done")
@@ -113,6 +120,19 @@ func TestATransferToARemovedTeamStopsAndOtherOrphansAreExplained(t *testing.T) {
 	repo.Push()
 	s.Skip(5 * time.Minute)
 	Contains(t, s.AwaitNotice(r, "held").WaitingFor, "cannot get the resource", "Team alpha can retry or cancel")
+	s.Decide(Alpha, "cancel", r, nil).Expect(200)
+
+	const alpha, inProd = `team "alpha" { groups = ["ml-alpha"] }`, `teams = ["alpha"]`
+	repo.Replace("sutler.hcl", alpha, `team "gamma" { groups = ["ml-gamma"] }`)
+	repo.Replace("sutler.hcl", inProd, "")
+	repo.Push()
+	removal := s.Submission("forget", Note, `{}`)
+	removal.Confirm = "one"
+	r = s.Await(s.Submit(Admin, removal), "in_review")
+	repo.Replace("sutler.hcl", `team "gamma"`, alpha+"\n"+`team "gamma"`)
+	repo.Push()
+	s.Skip(5 * time.Minute)
+	Contains(t, s.AwaitNotice(r, "held").WaitingFor, "Team alpha exists again")
 	s.Decide(Alpha, "cancel", r, nil).Expect(200)
 
 	repo.Replace("sutler.hcl", `environment "dev" {}`, "")

@@ -102,6 +102,13 @@ warn contains msg if {
 	Contains(t, s.OnMainText(betasNoteFile), `"beta"`)
 	Equal(t, "GPUs after the roll back", s.Output(betasNote, "gpus"), "0")
 
+	Equal(t, "where alpha is told that its first request has gone",
+		Decode[api.Request](s.Call(Alpha, "GET", "/requests/"+created.ID, nil)).MovedTo, "")
+	Equal(t, "where beta is told", Decode[api.Request](s.Call(Beta, "GET", "/requests/"+created.ID, nil)).MovedTo, betasNote)
+	out, err = s.CLI(Alpha, "comment", r.ID, "Thank you")
+	Must(t, err)
+	Absent(t, out, "sutler outputs")
+
 	s.LandTransfer(s.AskToTransfer(Beta, betasNote, "alpha"), Alpha, "done")
 	back := s.Resource(Note)
 	Equal(t, "the resource at home", []any{back.Sync, back.OriginalTeam, back.FormerAddresses}, []any{"synced", "", []string{betasNote}})
@@ -116,13 +123,15 @@ func TestATransferTakesALeaseAndItsCapacityAlongAndRenamesOnAClash(t *testing.T)
 	s, from, to := StartSandbox(t), "dev/alpha/quota/training", "dev/beta/quota/inherited"
 	s.Land(s.InReview(from, `{"gpus": 4}`), "done")
 	raise := s.Submission("update", from, `{"gpus": 12}`)
-	raise.ExpiresAt = "for 20 minutes"
+	raise.ExpiresAt = "for 24 hours"
 	s.Land(s.Await(s.Submit(Alpha, raise), "in_review"), "done")
+	s.Skip(23 * time.Hour)
+	giver := s.SignIn(Alpha)
+	Eventually(t, "the first team is warned", func() bool { return strings.Contains(giver.Text("/notifications"), "increase ends soon") })
 	s.Submit(Beta, s.Submission("create", "dev/beta/quota/training", `{}`))
 	namespace := s.Output(from, "namespace")
 
 	s.Call(Alpha, "POST", "/requests", s.TransferOf(from, "beta")).Expect(409, "body.to_name")
-	giver := s.SignIn(Alpha)
 	giver.Page("/resources/"+from+"/transfer?to_team=beta").Expect(200, `id="to-name"`)
 	Contains(t, giver.Text("/resources/"+from+"/transfer?to_team=beta&to_name=Inherited"), "8 more GPUs", "Capacity.", namespace)
 	r := s.LandTransfer(s.Await(giver.Send("/resources/"+from+"/transfer", "to_team", "beta", "to_name", "Inherited"), "in_review"), Beta, "done")
@@ -133,7 +142,8 @@ func TestATransferTakesALeaseAndItsCapacityAlongAndRenamesOnAClash(t *testing.T)
 	Equal(t, "what alpha holds", len(Decode[api.Ledger](s.Call(Alpha, "GET", "/ledger", nil)).Holdings), 0)
 	s.Call(Beta, "GET", "/ledger", nil).Expect(200, `"resource":"`+to+`","held":12`)
 
-	s.Skip(20 * time.Minute)
+	Eventually(t, "the new team is warned", func() bool { return strings.Contains(s.SignIn(Beta).Text("/notifications"), "increase ends soon") })
+	s.Skip(time.Hour)
 	Eventually(t, "the lease is taken back", func() bool { return string(s.Resource(to).Values["gpus"]) == "4" })
 	Equal(t, "its real name after a change", s.Output(to, "namespace"), namespace)
 

@@ -378,7 +378,7 @@ func transferAllForm(f page.Frame, v TeamForm) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, " gets each resource with its access, capacity, end dates, cost and history. Real names and data stay as they are.</p><p>Team ")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, " gets each resource with its access, capacity, end dates, cost and history. The real resources keep their names, and none is deleted or created again.</p><p>Team ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -297,7 +297,7 @@ func TransferCard(t Transfer) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<strong>Its data and its settings.</strong> Sutler stops a transfer whose plan would delete the resource or create it again.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<strong>The resource, and the settings on its form.</strong> Sutler stops a transfer whose plan would delete the resource or create it again. What the platform team sets for each team may change, and the plan shows that.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -29,6 +29,8 @@ type Form struct {
 	Existing bool
 	// Start, which the caller may set, holds values from elsewhere that the form is filled with.
 	Start tfvars.Values
+	// AppliedWith, which the caller sets for a transfer, is the giving team's form. The last apply had that team's values.
+	AppliedWith *Form
 	// Cancel, which the caller may set to its context's Done, ends all evaluation. What was cut short counts as past its limit.
 	Cancel <-chan struct{}
 	// OnPage, which the caller may set, is true where a person types the answers. A script that sends 1.500 means one and a half.

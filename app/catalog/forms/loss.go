@@ -58,7 +58,7 @@ func (b updateBlock) isComputable() bool {
 // there is no resource. A condition that cannot be decided counts as met.
 func (f *Form) Losses(applied, values tfvars.Values, edits []plan.Edit) []request.Loss {
 	s := f.Scope(values)
-	s.Bind("old", cty.ObjectVal(f.Scope(applied).Vars))
+	s.Bind("old", cty.ObjectVal(f.AsApplied().Scope(applied).Vars))
 	isUpdate := applied != nil && values != nil
 	var list []request.Loss
 	for _, block := range f.file.Losses {

@@ -14,6 +14,14 @@ func IsIdentity(name string) bool { return isIdentity(name) || name == TargetVar
 // Misfit says in a sentence why a value from the repo cannot be given to a variable, or is "" if it can.
 func Misfit(v *tfmodule.Variable, value cty.Value) string { return misfit(v, value) }
 
+// AsApplied returns the form by which the values of the last apply have to be read.
+func (f *Form) AsApplied() *Form {
+	if f.AppliedWith != nil {
+		return f.AppliedWith
+	}
+	return f
+}
+
 // KeepOffForm treats a variable as if form.hcl listed it under platform.
 func (d *Definition) KeepOffForm(variable string) {
 	if !slices.Contains(d.file.Platform, variable) {

@@ -79,6 +79,8 @@ type Source struct {
 	Expiry ID `json:"expiry,omitempty"`
 	// Extension is true where they stay as they are, and a lease gets a later end.
 	Extension bool `json:"extension,omitempty"`
+	// TakeOver is true where an admin asks in the place of a team that is gone.
+	TakeOver bool `json:"take_over,omitempty"`
 }
 
 // Caveat says what such a request does not do, or is "".
@@ -91,6 +93,8 @@ func (s Source) Caveat() string {
 	case s.Expiry != "":
 		return "This request takes back something temporary, because its end date has passed. " +
 			"If a reviewer rejects the request, the team keeps it permanently."
+	case s.TakeOver:
+		return "An admin made this request, because the resource's team had been removed."
 	case s.Extension:
 		return "This request only changes the end date."
 	case s.Drift:

@@ -2,6 +2,7 @@ package request
 
 import (
 	"cmp"
+	"strings"
 	"time"
 )
 
@@ -81,6 +82,11 @@ func (r Work) OwnerRecorded(refusal string, now time.Time) {
 		r.note(Act{At: now}, EventOwnerNotRecorded, "could not record the new owner in git", refusal+
 			" The transfer goes on. If the database is ever lost, an admin has to give the entry to team "+move.To.Team+" by hand.")
 	}
+}
+
+// AboutTransfer reports that the notice is about a request for a transfer. Its Resource is then the address that the resource leaves.
+func (n Notice) AboutTransfer() bool {
+	return n.Request != "" && strings.HasPrefix(n.Title, traits[Transfer].Verb+" ")
 }
 
 // WaitsForTeams reports that the request is in review, and that it is the turn of a team's own people and not the platform's.

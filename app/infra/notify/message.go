@@ -25,7 +25,7 @@ const TopicTest request.Topic = "test"
 // Compose makes the message for a notice.
 func Compose(n request.Notice, portal string) Message {
 	m := Message{Notice: n, Subject: n.Headline() + ": " + n.Title, Link: portal + "/requests/" + string(n.Request), Portal: portal}
-	resourceIsReady := n.Phase == request.Done && n.Topic == request.TopicDone && !n.Deletes && !n.Forgets
+	resourceIsReady := n.Phase == request.Done && n.Topic == request.TopicDone && !n.Deletes && !n.Forgets && !n.AboutTransfer()
 	if resourceIsReady || !n.AboutRequest() {
 		m.Link = portal + "/resources/" + n.Resource.String()
 	}

@@ -45,8 +45,10 @@ func (p Publication) write(ctx context.Context, w *requestWrite) error {
 			return err
 		}
 	}
-	if err := keepFormerAddress(ctx, tx, p.Resource.Slot.OriginalID(id), id); err != nil { // Only git may have known of it.
-		return err
+	if slot := p.Resource.Slot; slot.Traits().NamesTeam { // Only its file may have known where it was made.
+		if err := keepFormerAddress(ctx, tx, slot.OriginalID(id), id); err != nil {
+			return err
+		}
 	}
 	if err := w.store.saveLeases(ctx, tx, id, p.Leases); err != nil {
 		return err

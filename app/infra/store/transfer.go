@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 
+	"github.com/sutler-portal/sutler/app/core/layout"
 	"github.com/sutler-portal/sutler/app/core/request"
 )
 
@@ -69,9 +70,14 @@ func checkAddress(ctx context.Context, q querier, r *request.Request) error {
 	const formerAddress = `SELECT 1 FROM former_addresses WHERE address = $1 AND resource_id <> $2`
 	obstacles = append(obstacles, obstacle{ErrAddressMoved, formerAddress, []any{to, own}})
 	// A file that was added by hand can name an original team, and so the state of a resource that Sutler knows.
-	if original := r.Slot.OriginalID(r.Resource).String(); r.Action.Begins() && original != own {
+	madeAt := r.Slot.OriginalID(r.Resource)
+	if r.Action.Begins() && r.Root == layout.Root(madeAt) {
+		const sameState = `SELECT 1 FROM requests WHERE root_id = $1 AND is_open = 1 AND resource_id <> $2`
+		obstacles = append(obstacles, obstacle{ErrAddressMoved, sameState, []any{r.Root, own}})
+	}
+	if original := madeAt.String(); r.Action.Begins() && original != own {
 		obstacles = append(obstacles,
-			obstacle{ErrAddressMoved, `SELECT 1 FROM requests WHERE root_id = $1 AND is_open = 1 AND id <> $2`, []any{r.Root, r.ID}},
+			obstacle{ErrAddressMoved, openDestination, []any{original}},
 			obstacle{ErrAddressMoved, `SELECT 1 FROM resources WHERE id = $1`, []any{original}},
 			obstacle{ErrAddressMoved, formerAddress, []any{original, own}})
 	}
@@ -94,7 +100,7 @@ func moveResource(ctx context.Context, tx *sql.Tx, transfer *request.Request, to
 		return err
 	}
 	for _, statement := range []string{
-		`UPDATE leases SET resource_id = $2 WHERE resource_id = $1`,
+		`UPDATE leases SET resource_id = $2, warned_for = 0 WHERE resource_id = $1`, // The new team has not been warned.
 		`DELETE FROM former_addresses WHERE address = $2 AND resource_id = $1`,
 		`UPDATE former_addresses SET resource_id = $2 WHERE resource_id = $1`,
 	} {

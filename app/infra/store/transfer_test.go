@@ -93,6 +93,21 @@ func TestNoRequestSlipsInWhileATransferIsPublished(t *testing.T) {
 	}
 }
 
+func TestAFileCopiedByHandAndANewResourceNeverShareAState(t *testing.T) {
+	f := open(t)
+	copied := func(name string) request.Request {
+		r := f.asking("copy-"+name, request.Create, addressIn("beta", name))
+		r.Slot.OriginalTeam, r.Root = "alpha", request.RootID(addressIn("alpha", name).String())
+		return r
+	}
+	f.want(f.Create(f.ctx, copied("one"), store.Idempotency{}), nil)
+	f.want(f.Create(f.ctx, f.asking("new", request.Create, addressIn("alpha", "one")), store.Idempotency{}), store.ErrAddressMoved)
+
+	arriving := f.asking("arriving", request.Transfer, addressIn("gamma", "two"), addressIn("alpha", "two"))
+	f.want(f.Create(f.ctx, arriving, store.Idempotency{}), nil)
+	f.want(f.Create(f.ctx, copied("two"), store.Idempotency{}), store.ErrAddressMoved)
+}
+
 func TestAFormerAddressIsKeptUntilItsResourceEndsAndTakesOnlyItsOwnHistory(t *testing.T) {
 	f := open(t)
 	first, second, third := addressIn("alpha", "one"), addressIn("beta", "one"), addressIn("gamma", "one")

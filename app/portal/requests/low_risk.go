@@ -10,6 +10,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
 )
 
 // MaxAtOnce is the most requests that are shown, and approved, together.
@@ -107,6 +108,9 @@ func (s *Service) ApproveLowRisk(ctx context.Context, a access.Actor, picks []Pi
 	case len(picks) > MaxAtOnce:
 		return nil, fault.InvalidField("", "You can approve at most %d requests at once.", MaxAtOnce)
 	}
+	if err := s.checkAskedForAny(ctx, a, picks); err != nil {
+		return nil, err
+	}
 	var skipped []Skipped
 	capacity := s.newCapacityCheck()
 	for _, pick := range picks {
@@ -119,6 +123,20 @@ func (s *Service) ApproveLowRisk(ctx context.Context, a access.Actor, picks []Pi
 		}
 	}
 	return skipped, nil
+}
+
+// checkAskedForAny refuses someone without an inbox, unless one of the picks asks for their approval.
+func (s *Service) checkAskedForAny(ctx context.Context, a access.Actor, picks []Pick) error {
+	if a.HasInbox() {
+		return nil
+	}
+	for _, pick := range picks {
+		_, err := lookup.Request(ctx, s.store, a, access.Decide, pick.ID)
+		if err == nil || fault.Is(err, fault.KindInternal) {
+			return err
+		}
+	}
+	return s.recorder.IfRefused(ctx, a, audit.Approve, fault.Forbidden("None of these requests asks for your approval."))
 }
 
 func (s *Service) approvePick(ctx context.Context, a access.Actor, pick Pick, capacity *capacityCheck) error {

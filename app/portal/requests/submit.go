@@ -223,7 +223,7 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 		return nil, err
 	}
 	if v.Draft.Action.Traits().Moves {
-		if err := vr.addMove(ctx, sub, v); err != nil {
+		if err := vr.addMove(ctx, a, sub, v); err != nil {
 			return nil, err
 		}
 	}
@@ -315,6 +315,7 @@ func buildDraft(sub Submission, v *Validation) (request.Draft, error) {
 	} else {
 		draft.Reason = input.Note("reason", sub.Reason, &problems)
 	}
+	draft.Source.TakeOver = draft.Action.Traits().ForOrphans && !v.main.Catalog.HasTeam(draft.Resource.Team)
 	draft.Ticket = input.Note("ticket", sub.Ticket, &problems)
 	if draft.Action.Ends() {
 		checkRemoval(draft, sub.Confirm, v.Deletion, &problems)

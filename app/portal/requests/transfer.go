@@ -1,6 +1,7 @@
 package requests
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/core/access"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
@@ -44,7 +48,7 @@ func whyNotReceiver(c *catalog.Catalog, id request.ResourceID, at request.Slot, 
 
 // addMove turns the checked values of a resource into those that it has in the receiving team. It adds nothing but a problem
 // if that team cannot have it.
-func (vr validator) addMove(ctx context.Context, sub Submission, v *Validation) error {
+func (vr validator) addMove(ctx context.Context, a access.Actor, sub Submission, v *Validation) error {
 	from := v.Draft.Resource
 	to := from.WithTeam(request.CleanName(sub.ToTeam))
 	if name := request.CleanName(sub.ToName); name != "" {
@@ -65,18 +69,22 @@ func (vr validator) addMove(ctx context.Context, sub Submission, v *Validation) 
 		return refuse("to_name", "This resource keeps its name, which no other team's resource of this type can have.")
 	}
 	slot := v.main.SlotAfterTransfer(from, v.Draft.Slot, to)
+	if !slot.Traits().NamesTeam {
+		slot.OriginalTeam = originalTeamOfEntry(v.baseValues, v.Draft.Slot.OriginalID(from).Team, to.Team)
+	}
 	form, err := v.main.Form(to, slot)
 	if err != nil {
 		return errUnusable(err)
 	}
-	form.Existing, form.Cancel = true, ctx.Done()
+	form.Existing, form.Cancel, form.AppliedWith = true, ctx.Done(), &v.Form.Form
 	values := withNewOwner(v.baseValues, form.Identity, v.Draft.Slot)
 	verdict := form.Check(values, forms.JSON{})
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if len(verdict.Problems) > 0 {
-		return refuse("to_team", "The resource cannot be set up for team "+to.Team+" as it is. "+explainProblems(verdict.Problems))
+		why := explainProblems(verdict.Problems, a.Can(access.See, to))
+		return refuse("to_team", "The resource cannot be set up for team "+to.Team+" as it is. "+why)
 	}
 	if err := vr.checkKeepsNames(ctx, v, verdict.Names); err != nil {
 		return err
@@ -98,6 +106,24 @@ func (vr validator) addMove(ctx context.Context, sub Submission, v *Validation) 
 	return err
 }
 
+// originalTeamOfEntry returns the team that an entry's real names go by, or "" if that is the receiver. The entry itself knows best:
+// it may have been written by hand, or given to a team again. known is what the database says.
+func originalTeamOfEntry(entry tfvars.Values, known, receiver string) string {
+	original := cmp.Or(textOf(entry[forms.OriginalTeam]), textOf(entry["team"]), known)
+	if original == receiver {
+		return ""
+	}
+	return original
+}
+
+// textOf is "" for a value that is missing, or is no string.
+func textOf(value cty.Value) string {
+	if value.IsNull() || value.Type() != cty.String {
+		return ""
+	}
+	return value.AsString()
+}
+
 // withNewOwner returns the values with the team and the original team as identity has them. An entry that was written by hand
 // keeps the rest of its identity, and gets no team if it names none.
 func withNewOwner(values, identity tfvars.Values, at request.Slot) tfvars.Values {
@@ -110,22 +136,28 @@ func withNewOwner(values, identity tfvars.Values, at request.Slot) tfvars.Values
 	owned["team"] = team
 	if original, moved := identity[forms.OriginalTeam]; moved {
 		owned[forms.OriginalTeam] = original
-	} else if at.OriginalTeam != "" { // It goes back to the team that it was made for.
+	} else if textOf(owned[forms.OriginalTeam]) != "" { // It goes back to the team that it was made for.
 		delete(owned, forms.OriginalTeam)
 	}
 	return owned
 }
 
-func explainProblems(problems []fault.Problem) string {
+// explainProblems says what the receiving team's form makes of the values. A rule's message can quote that team's own values, so
+// someone who does not see that team gets only the names of the fields.
+func explainProblems(problems []fault.Problem, seesReceiver bool) string {
 	var sentences []string
 	for _, p := range problems {
+		if !seesReceiver {
+			sentences = append(sentences, "The rules for that team do not accept "+cmp.Or(p.Field, "its values")+".")
+			continue
+		}
 		sentence := p.Message
 		if p.Field != "" {
 			sentence = p.Field + ": " + sentence
 		}
 		sentences = append(sentences, sentence)
 	}
-	return "That team would be told: " + strings.Join(sentences, " ")
+	return strings.Join(slices.Compact(sentences), " ")
 }
 
 // checkKeepsNames sets a refusal if the resource would get a real name that it does not have now. The plan would show that too,
@@ -156,6 +188,9 @@ func errReceiverHasName(to request.ResourceID) error {
 func (vr validator) checkAddress(ctx context.Context, v *Validation) error {
 	if v.amended != nil || !v.Draft.Action.Begins() && v.Draft.Move == nil {
 		return nil
+	}
+	if v.Draft.Action.Begins() && v.Draft.Resource.Valid() && v.main.MadeAt(v.Draft.Resource) { // The database may not know that file.
+		return explainAddress(v.Draft, store.ErrAddressMoved)
 	}
 	return explainAddress(v.Draft, vr.store.CheckAddress(ctx, v.Draft))
 }

@@ -103,21 +103,30 @@ func (h *Host) engineFor(root *platform.Root) (*runner.Runner, error) {
 	return nil, step.Hold(request.HoldSetup, "Sutler cannot plan or apply this, because the code in "+err.Error()+".")
 }
 
-// newRun tells the run of the secrets of both phases: what one wrote into the state the other may print.
 func (h *Host) newRun(engine *runner.Runner, root *platform.Root, workspace string) *Run {
 	rn := &Run{Workspace: engine.Workspace(workspace), host: h, form: root.Form}
 	_, rn.EngineVersion = engine.Version()
 	rn.addSecrets(runner.InheritedSecrets()...)
+	rn.learnConfiguredSecrets(rn.subject())
+	return rn
+}
+
+// learnConfiguredSecrets learns the secrets of both phases: what one wrote into the state the other may print.
+func (rn *Run) learnConfiguredSecrets(subject config.Subject) {
 	for _, phase := range []config.Phase{config.PlanPhase, config.ApplyPhase} {
-		env, secrets := h.Credentials.For(rn.subject(), phase)
+		env, secrets := rn.host.Credentials.For(subject, phase)
 		rn.addSecrets(append(secrets, rn.form.Secrets(env)...)...)
 	}
-	return rn
 }
 
 func (h *Host) newLoggedRun(ctx context.Context, j *step.Job, id request.RunID, engine *runner.Runner, root *platform.Root) *Run {
 	rn := h.newRun(engine, root, string(j.Request.ID))
 	rn.ID, rn.job = id, j
+	if move := j.Request.Move; move != nil { // The state may hold the secrets of either team, and both read the plan.
+		for _, address := range []request.ResourceID{j.Request.Resource, move.To} {
+			rn.learnConfiguredSecrets(config.Subject{ResourceID: address, Target: rn.form.TargetName()})
+		}
+	}
 	rn.log.save = func(lines []store.Line) error { return j.Store.AppendLog(ctx, id, lines) }
 	if own := root.Objects(j.Request.Versions()...); !own.Whole() {
 		rn.visible = own

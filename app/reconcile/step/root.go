@@ -18,12 +18,29 @@ func (j *Job) RootAt(at *platform.Snapshot) (*platform.Root, error) {
 		return nil, err
 	}
 	root.Form.Existing = !r.Action.Begins()
+	j.addGiver(at, root.Form)
 	return root, nil
 }
 
 // FormAt returns the form of the root that RootAt would gather.
 func (j *Job) FormAt(at *platform.Snapshot) (*catalog.Form, error) {
-	return j.plannedOn(at).Form(j.Request.Destination(), j.Request.DestinationSlot())
+	form, err := j.plannedOn(at).Form(j.Request.Destination(), j.Request.DestinationSlot())
+	if err != nil {
+		return nil, err
+	}
+	j.addGiver(at, form)
+	return form, nil
+}
+
+// addGiver tells a transfer's form of the giving team's, unless that cannot be read. A transfer does not need it to be planned.
+func (j *Job) addGiver(at *platform.Snapshot, form *catalog.Form) {
+	r := j.Request
+	if !r.Transfers() {
+		return
+	}
+	if giver, err := j.Source.WithFormerTeam(at, r.Resource.Team).Form(r.Resource, r.Slot); err == nil {
+		form.AppliedWith = &giver.Form
+	}
 }
 
 // plannedOn returns a commit with stand-ins for the team and the kind, if the request needs them and sutler.hcl has lost them.
