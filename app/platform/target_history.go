@@ -84,7 +84,12 @@ func (h *targetHistory) at(repo *gitrepo.Repo, commit string) (homes, error) {
 		if err != nil {
 			return nil, err
 		}
-		if version := settingsVersion(files); version != newer {
+		version := settingsVersion(files)
+		if version == "" { // The history from before Sutler, which may be very long, has no targets.
+			next = ""
+			break
+		}
+		if version != newer {
 			versions, newer = append(versions, files), version
 		}
 		next, err = firstParent(repo, next)
@@ -97,7 +102,7 @@ func (h *targetHistory) at(repo *gitrepo.Repo, commit string) (homes, error) {
 		found = h.known[next]
 	}
 	for _, files := range slices.Backward(versions) {
-		src, _ := fs.ReadFile(files, layout.Settings) // A commit from before Sutler has no such file, and so no environment.
+		src, _ := fs.ReadFile(files, layout.Settings) // What cannot be read has no environment.
 		found = found.after(src)
 	}
 	if h.known == nil {

@@ -79,7 +79,9 @@ func TestCheckFindsWhatIsWrongWithTheTeamsOfARepo(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			files, err := scaffold.Default()
+			company := scaffold.Example()
+			company.ValuesInMaps = false
+			files, err := scaffold.For(company)
 			if err != nil {
 				t.Fatal(err)
 			}
