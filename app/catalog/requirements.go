@@ -152,6 +152,8 @@ func (f *Form) costValue(e *settings.Environment, change request.Change) cty.Val
 		cost = &request.Cost{}
 	}
 	return cty.ObjectVal(map[string]cty.Value{
-		"before": cty.NumberFloatVal(cost.Before), "after": cty.NumberFloatVal(cost.After), "change": cty.NumberFloatVal(cost.After - cost.Before),
+		"before": cty.NumberFloatVal(cost.Before),
+		"after":  cty.NumberFloatVal(cost.After),
+		"change": cty.NumberFloatVal(cost.After - cost.Before),
 	})
 }

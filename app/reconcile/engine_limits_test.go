@@ -101,7 +101,7 @@ func TestALineThatIsTooLongIsLeftOutAndTheLogGoesOn(t *testing.T) {
 func TestACredentialsCommandThatPrintsWithoutEndIsRefused(t *testing.T) {
 	t.Parallel()
 	credentials := config.Credentials{{Command: []string{"cat", "/dev/zero"}}}
-	_, _, _, err := credentials.Fetch(t.Context(), request.ResourceID{}, config.PlanPhase, runner.Helper)
+	_, _, _, err := credentials.Fetch(t.Context(), config.Subject{}, config.PlanPhase, runner.Helper)
 	if err == nil || !strings.Contains(err.Error(), "printed more than") {
 		t.Errorf("fetching gives %v", err)
 	}

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"github.com/sutler-portal/sutler/app/monitor/approvals"
 	"path/filepath"
 	"slices"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/probe"
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/maintenance/doctor"
+	"github.com/sutler-portal/sutler/app/monitor/approvals"
 	"github.com/sutler-portal/sutler/app/monitor/cleanup"
 	"github.com/sutler-portal/sutler/app/monitor/command"
 	"github.com/sutler-portal/sutler/app/monitor/dispatch"

@@ -149,7 +149,9 @@ func TestAFileThatIsAddedByHandGoesWhereItSaysOrWhereTheEarlierResourcesAre(t *t
 	repo.Write(NoteFile, "gpus = 1\n")
 	repo.Write("environments/dev/alpha/note/two.tfvars", "# sutler: target = us\ngpus = 1\n")
 	repo.Push()
-	preview := func(id string) Reply { return s.Call(Alpha, "POST", "/requests/preview", s.Submission("sync", id, `{}`)) }
+	preview := func(id string) Reply {
+		return s.Call(Alpha, "POST", "/requests/preview", s.Submission("sync", id, `{}`))
+	}
 	preview(Note).Expect(409, "set earlier_resources = true")
 	Equal(t, "with the comment", Decode[api.Preview](preview("dev/alpha/note/two").Expect(200)).Target, "us")
 	repo.Replace("sutler.hcl", `target "eu" {}`, `target "eu" { earlier_resources = true }`)

@@ -120,5 +120,6 @@ func (d *Definition) Probes(outputs []request.Output) (probes []healthcheck.Prob
 
 // OnlyGrantsAccess reports whether form.hcl lists the resource type under access_objects.
 func (d *Definition) OnlyGrantsAccess(resourceType string) bool {
-	return slices.ContainsFunc(d.file.AccessObjects, func(listed string) bool { return strings.EqualFold(strings.TrimSpace(listed), resourceType) })
+	isIt := func(listed string) bool { return strings.EqualFold(strings.TrimSpace(listed), resourceType) }
+	return slices.ContainsFunc(d.file.AccessObjects, isIt)
 }

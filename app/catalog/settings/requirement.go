@@ -206,7 +206,8 @@ func (r *AutoApproval) resolveReplaced(requires []requireBlock) error {
 	for i, written := range r.Replaces {
 		name := request.CleanName(written)
 		if name != request.ReviewersRequirement && !slices.ContainsFunc(requires, func(q requireBlock) bool { return q.Name == name }) {
-			return fmt.Errorf("replaces names %q, which is neither %q nor a require block of this environment", written, request.ReviewersRequirement)
+			return fmt.Errorf("replaces names %q, which is neither %q nor a require block of this environment",
+				written, request.ReviewersRequirement)
 		}
 		r.Replaces[i] = name
 	}

@@ -152,7 +152,7 @@ func (p *parser) normalizeTargets(e *Environment) error {
 func (p *parser) normalizeTarget(e *Environment, t *Target) error {
 	switch {
 	case !request.ValidName(t.Name):
-		return errors.New(request.NameRule)
+		return fmt.Errorf("choose another name. %s", request.NameRule)
 	case e.Target(t.Name) != t:
 		return errors.New("it is declared twice")
 	}

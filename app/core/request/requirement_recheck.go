@@ -101,7 +101,7 @@ func (r Review) Rechecked(c Recheck, now time.Time) {
 	case demandsChanged:
 		r.note(Act{At: now}, EventOutdated, "found that the platform team has changed whose approval this request needs", "")
 	case otherTurn && len(lapsed) == 0:
-		r.note(Act{At: now}, EventOutdated, "found that an approver has a new role, so that their approval now counts for another requirement", "")
+		r.note(Act{At: now}, EventOutdated, "found that an approver has a new role, so their approval now counts for another requirement", "")
 	}
 }
 

@@ -99,7 +99,8 @@ func (c requirementCheck) block(q *settings.Require) {
 	if q.TeamLeads {
 		c.leads(name, q, teams)
 	} else if n, bounded := countNamed(q.Approvers); bounded && n < q.Count {
-		c.fail(fmt.Sprintf("%s needs %d approvals, and names only %s.", name, q.Count, countPeople(n)), "Name more people or a group, or lower count.")
+		c.fail(fmt.Sprintf("%s needs %d approvals, and names only %s.", name, q.Count, countPeople(n)),
+			"Name more people or a group, or lower count.")
 	}
 }
 

@@ -1,6 +1,7 @@
 package doctor_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -20,8 +21,8 @@ func repoWithTargets(more ...string) fstest.MapFS {
 	repo := repoWithQueue(ownRootKind, needsToken, "cloud_queue")
 	prod := "environment \"prod\" {\ntarget \"eu\" {}\ntarget \"us\" { teams = [\"beta\"] }\n}"
 	repo["sutler.hcl"].Data = []byte(strings.Replace(string(repo["sutler.hcl"].Data), `environment "prod" {}`, prod, 1))
-	for i := 0; i < len(more); i += 2 {
-		repo[more[i]] = &fstest.MapFile{Data: []byte(more[i+1])}
+	for pair := range slices.Chunk(more, 2) {
+		repo[pair[0]] = &fstest.MapFile{Data: []byte(pair[1])}
 	}
 	return repo
 }

@@ -94,7 +94,8 @@ func (s *Service) NextInInbox(ctx context.Context, a access.Actor, q InboxQuery,
 // sortIntoTrays returns an inbox that has only its counts, and the whole of one tray. Its requests must not be changed.
 func (s *Service) sortIntoTrays(ctx context.Context, a access.Actor, q InboxQuery) (Inbox, []*request.Request, error) {
 	if !a.HasInbox() && !q.anyone {
-		return Inbox{}, nil, fault.Forbidden("The review inbox is for platform reviewers, team leads and other approvers. Your team's requests are under Requests.")
+		return Inbox{}, nil, fault.Forbidden("The review inbox is for platform reviewers, team leads and other approvers. " +
+			"Your team's requests are under Requests.")
 	}
 	search, err := listing.Clean(s.source, a, q.Search)
 	if err != nil {

@@ -40,7 +40,8 @@ func (s *Service) Needs(a access.Actor, d ResourceDetail) (Needs, error) {
 		}
 		return demands.Needs()
 	}
-	sync := request.Draft{Action: request.Sync, Resource: d.ID, Slot: d.Slot, Applied: applied, Edit: request.Edit{Before: inGit, After: inGit}}
+	sync := request.Draft{Action: request.Sync, Resource: d.ID, Slot: d.Slot, Applied: applied}
+	sync.Edit = request.Edit{Before: inGit, After: inGit}
 	for _, lease := range d.Leases {
 		extension := sync
 		extension.Action, extension.Source, extension.Lease = request.Update, request.Source{Extension: true}, &lease

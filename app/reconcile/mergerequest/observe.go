@@ -3,7 +3,6 @@ package mergerequest
 import (
 	"context"
 	"errors"
-	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 	"io/fs"
 	"maps"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/commitstyle"
 	"github.com/sutler-portal/sutler/app/infra/forge"
+	"github.com/sutler-portal/sutler/app/infra/gitrepo"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/platform/slot"
 	"github.com/sutler-portal/sutler/app/reconcile/step"

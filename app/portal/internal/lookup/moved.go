@@ -18,10 +18,12 @@ func MovedTo(ctx context.Context, db *store.Store, a access.Actor, former reques
 		return request.ResourceID{}, nil
 	}
 	now, err := db.MovedTo(ctx, former)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return request.ResourceID{}, nil
+	case err != nil:
 		return request.ResourceID{}, err
-	}
-	if err != nil || !a.Can(access.See, now) {
+	case !a.Can(access.See, now):
 		return request.ResourceID{}, nil
 	}
 	return now, nil

@@ -3,12 +3,12 @@ package external
 import (
 	"context"
 	"errors"
-	"github.com/sutler-portal/sutler/app/reconcile/assess"
 	"sync"
 
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/reconcile/assess"
 	"github.com/sutler-portal/sutler/app/reconcile/step"
 )
 
