@@ -1,6 +1,8 @@
 package platform
 
 import (
+	"fmt"
+
 	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
@@ -13,7 +15,11 @@ func (s *Snapshot) ImportsOf(resource request.Resource) ([]forms.Import, error) 
 	if err != nil {
 		return nil, err
 	}
-	form, err := s.Form(resource.ID, slot)
+	kind := s.Catalog.Kind(resource.ID.Kind)
+	if kind == nil {
+		return nil, fmt.Errorf("kind %q is not in sutler.hcl", resource.ID.Kind)
+	}
+	form, err := kind.Form(s.Files, resource.ID, slot) // Unlike s.Form, this also reads one whose kind has changed its sort of slot.
 	if err != nil {
 		return nil, err
 	}

@@ -48,6 +48,8 @@ func (s *Snapshot) CheckHome(id request.ResourceID, at request.Slot) error {
 func (s *Snapshot) adviceToRestore(id request.ResourceID, at request.Slot, name string) string {
 	target, kind := s.Catalog.Environment(id.Environment).Target(name), s.Catalog.Kind(id.Kind)
 	switch {
+	case target == nil && s.Catalog.TargetName(id, "") == "":
+		return fmt.Sprintf("put that target block back, or set earlier_resources_from = %q in the environment's block to use none", name)
 	case target == nil:
 		return "put that target block back"
 	case at.Traits().SharesRoot:

@@ -41,6 +41,9 @@ func (before homes) after(src []byte) homes {
 			if stated := environment.Target(environment.StatedTarget(kind.Name)); stated != nil && stated.EarlierResourcesFrom == last {
 				last = stated.Name
 			}
+			if environment.ImpliedTarget(kind.Name) == "" && environment.EarlierResourcesFrom == last {
+				last = ""
+			}
 			next[key] = home{first: cmp.Or(before[key].first, last), last: last}
 		}
 	}

@@ -92,6 +92,9 @@ func TestAResourceFromBeforeTheTargetsKeepsItsDigestAndIsNeverMovedByANewDefault
 		{`target "eu" {};target "us" {;earlier_resources = true;earlier_resources_from = " EU";}`, "differs"},
 		{usByDefault, "differs"},
 		{euByDefault, "refused"},
+		{`earlier_resources_from = "eu"`, "refused"},
+		{`earlier_resources_from = "us"`, "differs"}, // It has left its first target, so an approval from then must not count.
+		{"", "differs"},
 	} {
 		running := r.commit(step.blocks)
 		restarted, err := platform.NewSource(r.repo, true).Main()

@@ -23,6 +23,8 @@ type Environment struct {
 	ForgeReviews bool
 
 	Requires []*Require
+	// EarlierResourcesFrom confirms that the resources which have counted as being in that target are in none.
+	EarlierResourcesFrom string
 	// remindAfter is nil unless sutler.hcl sets it.
 	remindAfter *time.Duration
 
@@ -61,6 +63,7 @@ type environmentBlock struct {
 	ForgeReviews  bool            `hcl:"forge_reviews,optional"`
 	Requires      []requireBlock  `hcl:"require,block"`
 	RemindAfter   string          `hcl:"remind_after,optional"`
+	EarlierFrom   string          `hcl:"earlier_resources_from,optional"`
 	SignIn        *signInBlock    `hcl:"sign_in,block"`
 	Delete        *deleteBlock    `hcl:"delete,block"`
 	Capacities    []*Capacity     `hcl:"capacity,block"`
@@ -104,7 +107,9 @@ func (p *parser) addEnvironment(block environmentBlock) error {
 		Capacities:    block.Capacities,
 		AutoApprovals: block.AutoApprovals,
 		Prices:        block.Prices,
-		Targets:       block.Targets,
+
+		EarlierResourcesFrom: request.CleanName(block.EarlierFrom),
+		Targets:              block.Targets,
 	}
 	// These do not depend on each other, nor do the guardrails on them, so the faults of all are reported.
 	err := errors.Join(e.setSignIn(block.SignIn), e.setDeletion(block.Delete))

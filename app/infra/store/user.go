@@ -23,6 +23,11 @@ type Account struct {
 	WantsMail bool
 }
 
+// RevokedSince reports that an admin has revoked the user's access at that time or later.
+func (a Account) RevokedSince(then time.Time) bool {
+	return !a.RevokedAt.IsZero() && a.RevokedAt.UnixMilli() >= then.UnixMilli()
+}
+
 // accountColumns has the ID after the facts, to overwrite theirs: a returning user's facts hold a new ID that was never used.
 const accountColumns = `u.facts, u.id, u.refresh, u.vouched_at, u.signed_in_at, u.revoked_at, u.wants_mail`
 

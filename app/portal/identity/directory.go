@@ -94,10 +94,17 @@ func (d *Directory) resolve(u access.User) (access.Actor, []access.Grant, error)
 }
 
 // Approver returns the user with that verified address, and their roles, if the request asks for their approval at this moment.
-// Otherwise it returns the zero Person.
-func (d *Directory) Approver(ctx context.Context, email string, r *request.Request) (request.Person, []string, error) {
+// Otherwise it returns the zero Person, as it does if an admin has revoked their access since their review was given.
+func (d *Directory) Approver(ctx context.Context, email string, given time.Time, r *request.Request) (request.Person, []string, error) {
 	a, err := d.findByEmail(ctx, email, func(a access.Actor) bool { return a.CanOn(access.Decide, r) })
-	return a.Person, a.RolesOn(r.Resource), err
+	if err != nil || a.ID == "" {
+		return request.Person{}, nil, err
+	}
+	account, err := d.Store.Account(ctx, a.ID)
+	if err != nil || account.RevokedSince(given) {
+		return request.Person{}, nil, err
+	}
+	return a.Person, a.RolesOn(r.Resource), nil
 }
 
 // RolesOf returns the roles that the giver of an approval has for a request, by sutler.hcl as it is now and by their last known
@@ -121,8 +128,7 @@ func (d *Directory) RolesOf(ctx context.Context, given request.Approval, r *requ
 		}
 	}
 	refused := confirm && account.ConfirmedAt.IsZero() && r.Review().HasRequirements()
-	revokedSince := account.RevokedAt.UnixMilli() >= given.At.UnixMilli()
-	if refused || revokedSince {
+	if refused || account.RevokedSince(given.At) {
 		return nil, nil
 	}
 	a, _, err := d.resolve(account.User)

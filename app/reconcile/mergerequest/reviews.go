@@ -56,7 +56,7 @@ func readReviews(ctx context.Context, j *step.Job, mr forge.MR) ([]request.Forge
 		if email == "" {
 			continue
 		}
-		person, roles, err := j.Directory.Approver(ctx, email, r)
+		person, roles, err := j.Directory.Approver(ctx, email, approval.At, r)
 		if err != nil {
 			return nil, err
 		}

@@ -37,9 +37,9 @@ type Env struct {
 
 // Directory knows people's roles. The portal implements it, which this package may not import.
 type Directory interface {
-	// Approver returns the user with that verified address, and their roles, if the request asks for their approval.
-	// Otherwise it returns the zero Person.
-	Approver(ctx context.Context, email string, r *request.Request) (request.Person, []string, error)
+	// Approver returns the user with that verified address, and their roles, if the request asks for their approval
+	// and their access has not been revoked since they gave it. Otherwise it returns the zero Person.
+	Approver(ctx context.Context, email string, given time.Time, r *request.Request) (request.Person, []string, error)
 	// RolesOf returns the roles that the giver of an approval has now. With confirm, it asks the identity provider if their groups are old.
 	RolesOf(ctx context.Context, given request.Approval, r *request.Request, confirm bool) ([]string, error)
 }
