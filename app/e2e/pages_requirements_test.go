@@ -11,7 +11,10 @@ import (
 // furnishRequirements has a request in prod wait for the second of its requirements, and returns the pages that show that.
 func furnishRequirements(s *Server) []visit {
 	repo := s.Clone()
-	repo.Replace("sutler.hcl", `team "alpha" {`, "team \"alpha\" {\nleads { groups = [\"ml-alpha-leads\"] }\n")
+	repo.Replace("sutler.hcl", `team "alpha" { groups = ["ml-alpha"] }`, `team "alpha" {
+  groups = ["ml-alpha"]
+  leads { groups = ["ml-alpha-leads"] }
+}`)
 	repo.Replace("sutler.hcl", `environment "prod" {`, `environment "prod" {
   require "lead" {
     team_leads = true
