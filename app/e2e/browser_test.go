@@ -157,7 +157,7 @@ resource "terraform_data" "talk" {
   provisioner "local-exec" {
     command = "echo one; while [ ! -e \"$SCRATCH/go-on\" ]; do sleep 0.05; done; printf '\\033[31mtwo\\033[0m\\n'"
   }
-}`)}).ChoosePort(), openBrowser(t, "ERR_CONNECTION", "ERR_EMPTY_RESPONSE", "htmx:")
+}`)}).ChoosePort(), openBrowser(t, serverWentAway...)
 	s.Args = append(s.Args, "--listen", strings.TrimPrefix(s.URL, "http://"))
 	r := s.Start().InReview(Note, `{}`)
 	t.Cleanup(func() { Must(t, os.WriteFile(filepath.Join(s.Scratch, "go-on"), nil, 0o600)) })

@@ -27,6 +27,10 @@ type browser struct {
 	ctx context.Context
 }
 
+// serverWentAway is what the console says of a server that is killed. Chromium has a network error for each point at which a
+// call can lose its connection, from ERR_SOCKET_NOT_CONNECTED to ERR_CONTENT_LENGTH_MISMATCH, and htmx then reports the failed call.
+var serverWentAway = []string{"net::ERR_", "htmx:"}
+
 // openBrowser fails the test on any message in the console that holds none of expected. What
 // Gitea's own pages say there, such as that the machine is slow, is not about Sutler.
 func openBrowser(t *testing.T, expected ...string) browser {
