@@ -160,6 +160,10 @@ func (k *Kind) loadSharedRoot(repo fs.FS, shared *sharedroot.Map) error {
 	if err := shared.Load(repo); err != nil {
 		return err
 	}
+	if k.definition.UsesSecrets() {
+		return fmt.Errorf("kind %q is a shared map, which cannot have secret fields, secret_outputs or rotate_with: "+
+			"its state and its plans are shared with other teams. Give the kind a module of its own", k.Name)
+	}
 	return k.definition.Validate(shared.SlotModule())
 }
 
@@ -199,6 +203,15 @@ func (k *Kind) DestroyAdvice() string { return k.definition.DestroyAdvice() }
 func (k *Kind) Publishable(outputs []request.Output) []request.Output {
 	return slices.DeleteFunc(slices.Clone(outputs), func(o request.Output) bool { return k.definition.Hides(o.Name) })
 }
+
+// SecretOutputs names the sensitive outputs that a resource's team may reveal.
+func (k *Kind) SecretOutputs() []string { return k.definition.SecretOutputs() }
+
+// Rotates reports whether a team can ask for new values of the secret outputs.
+func (k *Kind) Rotates() bool { return k.definition.RotationVariable() != "" }
+
+// UsesSecrets reports whether the kind takes secrets from requesters, or gives secrets to them.
+func (k *Kind) UsesSecrets() bool { return k.definition.UsesSecrets() }
 
 // OutputHelp returns an output's description, if the module has one.
 func (k *Kind) OutputHelp(name string) string { return k.outputHelp[name] }

@@ -41,6 +41,9 @@ type formFile struct {
 	DestroyAdvice string              `hcl:"destroy_advice,optional"`
 	// AccessObjects are the resource types that only grant access, and that a transfer may therefore replace.
 	AccessObjects []string `hcl:"access_objects,optional"`
+	// SecretOutputs are the sensitive outputs that the team may reveal. RotateWith names the variable that a rotation counts up.
+	SecretOutputs []string `hcl:"secret_outputs,optional"`
+	RotateWith    string   `hcl:"rotate_with,optional"`
 	// NeedsCredentials is read by package needs, which reports the line of a bad entry.
 	NeedsCredentials *hcl.Attribute `hcl:"needs_credentials,optional"`
 }
@@ -63,6 +66,7 @@ type fieldBlock struct {
 	Tidy        *hcl.Attribute `hcl:"tidy,optional"`
 	When        *hcl.Attribute `hcl:"when,optional"`
 	Fixed       bool           `hcl:"fixed,optional"`
+	Secret      bool           `hcl:"secret,optional"`
 	Limits      []Limit        `hcl:"limit,block"`
 }
 

@@ -94,6 +94,8 @@ func (f *Form) whyNotAsked(name string) string {
 		return "There is no such field. Check its spelling."
 	case f.standalone:
 		return ""
+	case name == f.file.RotateWith:
+		return "Sutler counts this up when the team asks for a rotation. Leave it out."
 	case v.Secret:
 		return "This is a secret, which the server supplies. A request cannot set it."
 	case byPlatform || slices.Contains(f.file.Platform, name):

@@ -97,7 +97,7 @@ func (ff *formFile) validateBlocks(m *tfmodule.Module) error {
 		}
 	}
 	// These do not depend on each other, so the platform team hears of them all at once.
-	return errors.Join(ff.validateTakeover(), ff.validateHealth(m), ff.validateLosses(m))
+	return errors.Join(ff.validateTakeover(), ff.validateHealth(m), ff.validateLosses(m), ff.validateSecrets(m))
 }
 
 func (ff *formFile) validateHealth(m *tfmodule.Module) error {

@@ -51,9 +51,10 @@ type moduleFile struct {
 		Values hcl.Attributes `hcl:",remain"`
 	} `hcl:"locals,block"`
 	Outputs []struct {
-		Name        string   `hcl:"name,label"`
-		Description string   `hcl:"description,optional"`
-		Rest        hcl.Body `hcl:",remain"`
+		Name        string         `hcl:"name,label"`
+		Description string         `hcl:"description,optional"`
+		Sensitive   *hcl.Attribute `hcl:"sensitive,optional"`
+		Rest        hcl.Body       `hcl:",remain"`
 	} `hcl:"output,block"`
 	Checks []struct {
 		Name string        `hcl:"name,label"`
@@ -87,6 +88,7 @@ func Load(repo fs.FS, dir string) (*Module, error) {
 		return nil, err
 	}
 	m := &Module{files: files, locals: map[string]hcl.Expression{}, Outputs: map[string]string{}, blocks: map[string]Block{}}
+	m.SensitiveOutputs = map[string]bool{}
 	for _, name := range files {
 		src, err := fs.ReadFile(repo, name)
 		if err != nil {
@@ -161,6 +163,11 @@ func (m *Module) addFile(name string, src []byte) hcl.Diagnostics {
 	}
 	for _, block := range file.Outputs {
 		m.Outputs[block.Name] = block.Description
+		if block.Sensitive != nil {
+			var sensitive bool
+			_ = gohcl.DecodeExpression(block.Sensitive.Expr, nil, &sensitive) // The engine reports a value that is no bool.
+			m.SensitiveOutputs[block.Name] = sensitive
+		}
 	}
 	for _, block := range file.Calls {
 		m.addCall(path.Dir(name), block)

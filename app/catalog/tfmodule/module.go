@@ -18,6 +18,8 @@ type Module struct {
 	Variables []*Variable
 	// Outputs maps each output to its description. It is nil for a Module that was not loaded from files.
 	Outputs map[string]string
+	// SensitiveOutputs is true for each output that has sensitive = true.
+	SensitiveOutputs map[string]bool
 	// Backend is the type of its backend, "cloud", or "".
 	Backend string
 	// RequiredVersions are the constraints in its required_version settings.
