@@ -24,8 +24,12 @@ type Data struct {
 	Name        string
 	Team        string
 	Environment string
-	Outputs     map[string]json.RawMessage
-	Values      map[string]json.RawMessage
+	// Address is the resource's ENV/TEAM/KIND/NAME, as commands accept it. It is "" for a bundle.
+	Address string
+	Outputs map[string]json.RawMessage
+	Values  map[string]json.RawMessage
+	// Parts are a bundle's resources, by the labels of their part blocks.
+	Parts map[string]Data
 }
 
 // Template is a parsed USAGE.md.tmpl.

@@ -22,9 +22,13 @@ func (absent) String() string { return NotAvailable }
 type templateData map[string]any
 
 func (d Data) decoded() templateData {
+	parts := map[string]any{}
+	for label, part := range d.Parts {
+		parts[label] = map[string]any(part.decoded())
+	}
 	return templateData{
-		"Name": d.Name, "Team": d.Team, "Environment": d.Environment,
-		"Outputs": decode(d.Outputs), "Values": decode(d.Values),
+		"Name": d.Name, "Team": d.Team, "Environment": d.Environment, "Address": d.Address,
+		"Outputs": decode(d.Outputs), "Values": decode(d.Values), "Parts": parts,
 	}
 }
 
@@ -65,7 +69,7 @@ func lookUp(value any, name string) (any, error) {
 		if inner, ok := v[name]; ok {
 			return inner, nil
 		}
-		return nil, fmt.Errorf("there is no .%.50s, only .Outputs, .Values, .Name, .Team and .Environment", name)
+		return nil, fmt.Errorf("there is no .%.50s, only .Outputs, .Values, .Name, .Team, .Environment, .Address and .Parts", name)
 	case json.Number:
 		switch name {
 		case "Int64":

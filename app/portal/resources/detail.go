@@ -158,7 +158,7 @@ func addUsage(ctx context.Context, a access.Actor, resource *Resource, notes *us
 	}
 	data := usage.Data{
 		Name: resource.Slot.OriginalID(resource.ID).Name, Team: resource.ID.Team, Environment: resource.ID.Environment,
-		Values: resource.Values, Outputs: map[string]json.RawMessage{},
+		Address: resource.ID.String(), Values: resource.Values, Outputs: map[string]json.RawMessage{},
 	}
 	for _, output := range resource.Outputs {
 		data.Outputs[output.Name] = output.Value
