@@ -75,9 +75,10 @@ func (f *Form) withIdentity(values tfvars.Values) tfvars.Values {
 	return all
 }
 
-// Render writes what the resource's slot is to hold. base is what it holds now, if anything.
+// Render writes what the resource's slot is to hold. base is what it holds now, if anything, and its notes stay.
 func (f *Form) Render(base request.Content, values tfvars.Values) (request.Content, error) {
-	return f.slot.Binding.Render(base, f.withIdentity(values), slices.Concat(identityNames, f.fieldNames()))
+	content, err := f.slot.Binding.Render(base, f.withIdentity(values), slices.Concat(identityNames, f.fieldNames()))
+	return content.WithNotesOf(base), err
 }
 
 // Effective gives the value of every field, and of nothing else, with defaults filled in.

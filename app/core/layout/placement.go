@@ -24,7 +24,7 @@ var placementNote = regexp.MustCompile(`(?i)^\s*#\s*sutler\s*:\s*(target|origina
 // ReadPlacement returns what the comments in a resource's own file record. A name in it may be one that does not exist.
 func ReadPlacement(text string) request.Placement {
 	var p request.Placement
-	head, _ := splitHead(text)
+	head, _ := request.SplitHead(text)
 	for _, line := range head {
 		match := placementNote.FindStringSubmatch(line)
 		switch {
@@ -55,25 +55,11 @@ func WithPlacement(text string, p request.Placement) string {
 			b.WriteString("# sutler: " + note[0] + " = " + note[1] + lineEnd)
 		}
 	}
-	head, rest := splitHead(text)
+	head, rest := request.SplitHead(text)
 	for _, line := range head {
 		if !placementNote.MatchString(line) {
 			b.WriteString(line)
 		}
 	}
 	return b.String() + rest
-}
-
-// splitHead returns the comments and blank lines that a text starts with, each with its line end, and the text after them.
-func splitHead(text string) (head []string, rest string) {
-	rest = strings.TrimPrefix(text, "\ufeff")
-	for line := range strings.Lines(rest) {
-		content := strings.TrimSpace(line)
-		if content != "" && !strings.HasPrefix(content, "#") {
-			break
-		}
-		head = append(head, line)
-		rest = rest[len(line):]
-	}
-	return head, rest
 }

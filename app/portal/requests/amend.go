@@ -112,7 +112,8 @@ func amendmentBase(r *request.Request, inGit request.Content) (request.Content, 
 	if err != nil {
 		return request.Content{}, conflict.Unreadable(err)
 	}
-	return request.Holding(text), nil
+	own := request.Edit{Before: r.Current.Edit.Before, After: r.Current.Values()}
+	return request.Holding(text).WithNotesOf(inGit).WithNoteChanges(own), nil
 }
 
 // valuesBefore returns what git held without this request. Once an amended request has been merged, main holds its own edit.

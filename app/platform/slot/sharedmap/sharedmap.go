@@ -4,6 +4,8 @@ package sharedmap
 
 import (
 	"io/fs"
+	"slices"
+	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/catalog/sharedroot"
@@ -37,7 +39,13 @@ func (Kind) Read(repo slot.Repo, at request.Slot) (request.Content, error) {
 	if err != nil || entry == nil {
 		return request.Content{}, err
 	}
-	return request.Holding(entry.Text()), nil
+	return ContentOf(entries, at.Key, entry), nil
+}
+
+// ContentOf returns what the slot of an entry holds: its values, and the notes that it starts with.
+func ContentOf(entries *tfvars.Map, key string, values tfvars.Values) request.Content {
+	notes := request.Holding(strings.Join(entries.Comments(key, request.IsNote), "\n"))
+	return request.Holding(values.Text()).WithNotesOf(notes)
 }
 
 // findMap takes the map that the catalog has read, if it has.
@@ -60,7 +68,11 @@ func readMap(files fs.FS, at request.Slot) (*tfvars.Map, error) {
 	if !content.Present {
 		return nil, &tfvars.Refusal{File: at.File, Line: 1, Reason: "the file is gone"}
 	}
-	file, err := tfvars.Read(at.File, content.Text)
+	return parseMap(content.Text, at)
+}
+
+func parseMap(text string, at request.Slot) (*tfvars.Map, error) {
+	file, err := tfvars.Read(at.File, text)
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +94,17 @@ func (Kind) Write(files fs.FS, at request.Slot, values request.Content) (request
 		return request.Content{}, err
 	}
 	text, err := entries.Put(at.Key, attributes)
+	if err != nil {
+		return request.Content{}, err
+	}
+	entries, err = parseMap(text, at)
+	if err != nil {
+		return request.Content{}, err
+	}
+	if slices.Equal(ContentOf(entries, at.Key, nil).NoteLines(), values.NoteLines()) {
+		return request.Holding(text), nil
+	}
+	text, err = entries.PutComments(at.Key, request.IsNote, values.NoteLines())
 	return request.Holding(text), err
 }
 
@@ -123,7 +146,8 @@ func (Kind) Adoptable(c *catalog.Catalog, like request.ResourceID) (list []reque
 	for _, key := range shared.Entries.Keys {
 		id := request.ResourceID{Environment: like.Environment, Kind: like.Kind, Name: request.NameOfKey(key)}
 		if values, err := shared.Entries.Entry(key); err == nil {
-			list = append(list, request.Resource{ID: id, Slot: shared.Slot(key), Root: shared.Root(), Applied: values.Text()})
+			applied := ContentOf(shared.Entries, key, values).Text
+			list = append(list, request.Resource{ID: id, Slot: shared.Slot(key), Root: shared.Root(), Applied: applied})
 		}
 	}
 	return list
