@@ -48,6 +48,11 @@ func Load(repo fs.FS) (*Catalog, error) {
 	for _, kind := range c.Kinds {
 		kind.Broken = c.loadKind(repo, kind)
 	}
+	for _, kind := range c.Kinds {
+		if kind.Broken == nil {
+			kind.Broken = c.checkReferences(kind)
+		}
+	}
 	return c, nil
 }
 

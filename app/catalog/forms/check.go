@@ -36,6 +36,7 @@ func (f *Form) Check(base tfvars.Values, answers Answers) Verdict {
 	c.tidy()
 	c.dropIdle()
 	changed := c.changedFields()
+	c.checkReferences(changed)
 	c.checkTotalSize(changed)
 	c.checkFields(changed)
 	c.checkModuleRules()
@@ -76,6 +77,7 @@ func (c *checker) read(answers Answers) {
 	unknown := 0
 	for _, name := range answers.Names() {
 		switch refusal := c.form.whyNotAsked(name); {
+		case refusal == "" && c.form.isLinked(name):
 		case refusal == "":
 			field := *c.form.field(name)
 			c.takeAnswer(field, answers.read(c.form, field, start))
@@ -84,6 +86,7 @@ func (c *checker) read(answers Answers) {
 			c.complain(name, refusal)
 		}
 	}
+	c.takeLinked()
 	if c.form.Start != nil {
 		c.checkStart(answers.Names())
 	}
@@ -235,7 +238,7 @@ func (c *checker) checkFields(changed []*Field) {
 		hadBreach := c.form.Existing && !differs && field.isPastLimit(before)
 		breach := field.limitBreach(now)
 		switch {
-		case field.Required && missing:
+		case field.Required && missing && !c.form.awaits(field.Name):
 			c.complain(field.Name, "Fill this in.")
 		case differs && c.form.isLocked(field) && !before.Vars[field.Name].RawEquals(now.Vars[field.Name]):
 			c.complain(field.Name, "This cannot be changed once the resource exists. Request a new resource instead.")
@@ -265,7 +268,7 @@ func (c *checker) checkModuleRules() {
 
 // checkRootRules judges the root's other rules, once the values are sound in themselves.
 func (c *checker) checkRootRules(changed []*Field) {
-	if len(c.Problems) > 0 {
+	if len(c.Problems) > 0 || c.form.awaitsAny() {
 		return
 	}
 	for _, ruling := range c.form.slot.Binding.JudgeRoot(c.form.withIdentity(c.Values), c.form.Cancel) {
@@ -340,7 +343,7 @@ func (c *checker) findUniqueNames() {
 	for _, unique := range f.file.Unique {
 		if name := s.Text(unique.Name.Expr); name != "" {
 			c.Names = append(c.Names, request.UniqueName{Scope: unique.Scope, Name: strings.ToLower(name)})
-		} else if len(c.Problems) == 0 {
+		} else if len(c.Problems) == 0 && !f.awaitsAny() {
 			c.complain("", fmt.Sprintf("Sutler cannot work out the %s. Ask the platform team to finish setting up %s in %s.",
 				unique.Scope, f.kind, f.Resource.Environment))
 		}

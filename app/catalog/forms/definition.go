@@ -68,6 +68,7 @@ type fieldBlock struct {
 	Fixed       bool           `hcl:"fixed,optional"`
 	Secret      bool           `hcl:"secret,optional"`
 	Limits      []Limit        `hcl:"limit,block"`
+	Reference   *Reference     `hcl:"reference,block"`
 }
 
 // PresetBlock is a set of answers with a name.

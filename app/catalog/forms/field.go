@@ -28,6 +28,8 @@ const (
 	RowsControl Control = "rows"
 	// LiteralControl takes any value, written as an HCL literal.
 	LiteralControl Control = "literal"
+	// ReferenceControl takes the address of another resource, whose output is then the field's value.
+	ReferenceControl Control = "reference"
 )
 
 // Choice is one allowed value of a field.
@@ -50,6 +52,8 @@ type Field struct {
 	// Fields are an object's attributes, and Element is what a collection holds.
 	Fields  []Field
 	Element *Field
+	// Reference is nil unless the field takes another resource's output.
+	Reference *Reference
 
 	variable *tfmodule.Variable
 	// block is what form.hcl says of it. It has no Name if that says nothing.

@@ -29,6 +29,8 @@ type Form struct {
 	Existing bool
 	// Start, which the caller may set, holds values from elsewhere that the form is filled with.
 	Start tfvars.Values
+	// Linked, which the caller may set, has the fields that take another resource's output. Answers to those are not read.
+	Linked map[string]Linked
 	// AppliedWith, which the caller sets for a transfer, is the giving team's form. The last apply had that team's values.
 	AppliedWith *Form
 	// Cancel, which the caller may set to its context's Done, ends all evaluation. What was cut short counts as past its limit.
@@ -77,6 +79,9 @@ func (f *Form) addFields() {
 		if f.whyNotAsked(name) == "" && !f.hasField(name) {
 			field := builder.build(f.slot.Module.Variable(name), name, depth{})
 			field.applyLimit(f.Resource.Environment)
+			if !f.standalone {
+				field.Reference = field.block.Reference
+			}
 			f.Fields = append(f.Fields, field)
 		}
 	}

@@ -64,6 +64,9 @@ func (f *Form) Inputs(base tfvars.Values, typed Typed) []Input {
 	inputs := make([]Input, len(f.Fields))
 	for i, field := range f.Fields {
 		inputs[i] = field.input(field.Name, base[field.Name], typed, "")
+		if field.Reference != nil {
+			inputs[i] = f.referenceInput(field, base, typed)
+		}
 		inputs[i].Locked = f.isLocked(field)
 	}
 	return inputs

@@ -149,6 +149,9 @@ func (b fieldBlock) validate(m *tfmodule.Module, earlier []fieldBlock) error {
 	case b.When != nil && v.Required():
 		return fmt.Errorf("field %q has a when, so it needs a default to take while it does not apply", b.Name)
 	}
+	if err := b.validateReference(); err != nil {
+		return fmt.Errorf("field %q: %w", b.Name, err)
+	}
 	for _, limit := range b.Limits {
 		if err := limit.Validate(v.Type); err != nil {
 			return fmt.Errorf("field %q: limit %q: %w", b.Name, limit.Label, err)

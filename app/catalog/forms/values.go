@@ -31,7 +31,7 @@ func (f *Form) scope(values tfvars.Values, problems []fault.Problem, budget *tfm
 	}
 	for _, v := range f.slot.Module.Variables {
 		hidden := v.Secret && !f.standalone
-		if hidden || hasProblem(problems, v.Name) {
+		if hidden || hasProblem(problems, v.Name) || f.awaits(v.Name) {
 			vars[v.Name] = cty.DynamicVal
 		} else {
 			vars[v.Name] = v.Resolve(given[v.Name])
