@@ -12,7 +12,7 @@ const (
 	AwaitsPlatformTeam Awaited = "platform_team"
 	// AwaitsDate is the end of a freeze or of a grace period.
 	AwaitsDate Awaited = "date"
-	// AwaitsOtherRequest is another request on the same root, which has stopped halfway.
+	// AwaitsOtherRequest is another request on the same root, which has stopped halfway, or another member of its batch.
 	AwaitsOtherRequest Awaited = "other_request"
 	AwaitsSutler       Awaited = "sutler"
 )
@@ -34,7 +34,7 @@ func (r *Request) Awaits() Awaited {
 		return AwaitsDate
 	case ForApplier, ForForgeReview:
 		return AwaitsPlatformTeam
-	case BehindRepair:
+	case BehindRepair, ForBatch:
 		return AwaitsOtherRequest
 	}
 	return AwaitsSutler

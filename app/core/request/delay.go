@@ -25,6 +25,8 @@ const (
 	// ForForgeReview is a wait for a person on the forge. It ends without anyone acting in Sutler.
 	ForForgeReview
 	InMergeQueue
+	// ForBatch is a wait for other members of the request's batch.
+	ForBatch
 )
 
 // Delay is why a request cannot go on just now. The zero Delay is none. It is derived from the facts, and never stored.
@@ -51,6 +53,8 @@ func (r *Request) Delay() Delay {
 		return Delay{ForApplier, r.Wording().applierSentence()}
 	case r.Phase() == Approved && r.Review().MayLand():
 		return r.landingDelay()
+	case r.Phase() == Approved && r.Review().HasConsent():
+		return Delay{ForBatch, r.Part.Wait.sentence()}
 	}
 	return Delay{}
 }

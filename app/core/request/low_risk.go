@@ -15,6 +15,8 @@ func (r Review) WhyNotLowRisk() string {
 		return why
 	}
 	switch {
+	case r.Part != nil:
+		return "it is reviewed together with other parts"
 	case r.Action.Ends():
 		return "it removes a resource"
 	case p.Unread:

@@ -20,6 +20,8 @@ type Notice struct {
 	Title    string     `json:"title"`
 	Phase    Phase      `json:"phase"`
 	Plan     *Summary   `json:"plan,omitempty"`
+	// Batch is set for a notice about a whole batch. Request is then one of its members, and Title and Plan are the batch's.
+	Batch BatchID `json:"batch,omitempty"`
 	// Deletes is true for a request to delete the resource, and Forgets for one to stop managing it.
 	Deletes bool `json:"deletes,omitempty"`
 	Forgets bool `json:"forgets,omitempty"`

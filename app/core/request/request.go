@@ -51,6 +51,8 @@ type Request struct {
 	Asked    Act        `json:"asked"`
 	// Move is nil unless the request is for a transfer.
 	Move *Move `json:"move,omitempty"`
+	// Part is nil unless the request is a member of a batch.
+	Part *Part `json:"part,omitempty"`
 	// MovedTo is set once this request or a later one has given the resource another address.
 	MovedTo ResourceID `json:"moved_to,omitzero"`
 	// Audience are the roles that can read the request besides its team and its reviewers.

@@ -50,8 +50,11 @@ func (r Review) ApprovedBy(id string) bool {
 	return slices.ContainsFunc(r.Current.Approvals, func(a Approval) bool { return a.By.ID == id })
 }
 
-// MayLand reports whether the revision has every consent that it needs.
-func (r Review) MayLand() bool {
+// MayLand reports whether the revision has every consent that it needs, and no batch keeps it waiting.
+func (r Review) MayLand() bool { return r.HasConsent() && !r.Membership().Waits() }
+
+// HasConsent reports whether the revision has every consent that it needs.
+func (r Review) HasConsent() bool {
 	return r.MissingApprovals() == 0 && !r.Current.unaccepted() && (!r.Current.Plan.Rules.ManualApply || r.Current.ApplyPressed != nil)
 }
 
@@ -127,7 +130,7 @@ func (r Review) Approve(act Act, roles []string, c Consent) error {
 
 // CanOrderApply says why Apply cannot be pressed now, or nil.
 func (r Review) CanOrderApply() error {
-	if r.Phase() != Approved || r.MayLand() {
+	if r.Phase() != Approved || r.HasConsent() {
 		return fault.Conflict("This request is not waiting for Apply. %s", r.Wording().WaitingFor())
 	}
 	return nil

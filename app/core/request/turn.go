@@ -22,7 +22,7 @@ func (r *Request) Turn() Turn {
 		return ""
 	case r.stopped():
 		return TeamsTurn
-	case phase == InReview, phase == Held, phase == Approved && !r.Review().MayLand():
+	case phase == InReview, phase == Held, phase == Approved && !r.Review().HasConsent():
 		return ReviewersTurn
 	}
 	return SutlersTurn

@@ -72,7 +72,7 @@ func (r Wording) waitingForReviewers() string {
 }
 
 func (r Wording) waitingToLand() string {
-	if !r.Review().MayLand() {
+	if !r.Review().HasConsent() {
 		return "Waiting for a platform reviewer to press Apply."
 	}
 	return "Sutler is checking that the plan is still the approved one."

@@ -44,11 +44,16 @@ func readUsage(ctx context.Context, q querier, environment string, kinds []strin
 	return usage, nil
 }
 
+// lockLedger locks a row that stands for something which has no row of its own.
+func lockLedger(ctx context.Context, tx *sql.Tx, id string) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO ledgers (id) VALUES ($1) ON CONFLICT (id) DO UPDATE SET id = excluded.id`, id)
+	return err
+}
+
 // admit asks each admission. It locks the row of id's environment first, so that admissions there take turns whatever their kind.
 func admit(ctx context.Context, tx *sql.Tx, id request.ResourceID, admissions []Admission) error {
 	for _, admission := range admissions {
-		_, err := tx.ExecContext(ctx, `INSERT INTO ledgers (id) VALUES ($1) ON CONFLICT (id) DO UPDATE SET id = excluded.id`, id.Environment)
-		if err != nil {
+		if err := lockLedger(ctx, tx, id.Environment); err != nil {
 			return err
 		}
 		usage, err := readUsage(ctx, tx, id.Environment, admission.Kinds)

@@ -33,52 +33,82 @@ type Idempotency struct {
 
 // Create stores a new request, reserves its names and wakes a worker, all or nothing.
 func (s *Store) Create(ctx context.Context, r request.Request, once Idempotency, admissions ...Admission) error {
-	news := r.NewEvents
-	err := s.transact(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `
-			INSERT INTO requests (id, resource_id, root_id, team, idempotency_key, idempotency_digest, created_at, asked_by, search)
-			VALUES ($1, $2, $3, $4, NULLIF($5, ''), $6, $7, $8, $9)`,
-			r.ID, r.Resource.String(), r.Root, r.Resource.Team, once.Key, once.Digest, r.Asked.At.UnixMilli(),
-			r.Asked.By.ID, requestSearchText(&r))
-		if isDuplicate(err) {
-			return ErrDuplicate
-		}
-		if err != nil {
-			return err
-		}
-		if err := reserveAddress(ctx, tx, &r); err != nil {
-			return err
-		}
-		if r.Action.Begins() {
-			if err := checkAbsent(ctx, tx, r.Resource); err != nil {
-				return err
-			}
-		}
-		if !r.Action.Begins() {
-			if err := checkNotMoved(ctx, tx, r.Resource); err != nil {
-				return err
-			}
-		}
-		if r.Source.Expiry != "" {
-			if err := checkExpired(ctx, tx, &r); err != nil {
-				return err
-			}
-		}
-		if err := admit(ctx, tx, r.Resource, admissions); err != nil {
-			return err
-		}
-		if err := s.save(ctx, tx, &r); err != nil {
-			return err
-		}
-		return s.wake(ctx, tx, &r)
+	var saved savedRequest
+	err := s.transact(ctx, func(tx *sql.Tx) (err error) {
+		saved, err = s.insert(ctx, tx, r, once, admissions)
+		return err
 	})
 	if err != nil {
 		return wrap(err, "create request %s", r.ID)
 	}
-	if s.Observer != nil {
-		s.Observer.Saved(ctx, &r, request.PhaseEntry{}, news)
-	}
+	s.announce(ctx, saved)
 	return nil
+}
+
+// savedRequest is a request as a transaction has written it, with where it stood before and what has happened since.
+type savedRequest struct {
+	request *request.Request
+	before  request.PhaseEntry
+	news    []request.Event
+}
+
+// announce tells this process of what has been committed.
+func (s *Store) announce(ctx context.Context, written ...savedRequest) {
+	for _, saved := range written {
+		s.watchers.notify(saved.request.ID)
+		if s.Observer != nil {
+			s.Observer.Saved(ctx, saved.request, saved.before, saved.news)
+		}
+	}
+}
+
+// insert is Create within a transaction.
+func (s *Store) insert(ctx context.Context, tx *sql.Tx, r request.Request, once Idempotency, admissions []Admission) (savedRequest, error) {
+	saved := savedRequest{request: &r, news: r.NewEvents}
+	if err := reserve(ctx, tx, &r, once, admissions); err != nil {
+		return saved, err
+	}
+	if err := s.save(ctx, tx, &r); err != nil {
+		return saved, err
+	}
+	return saved, s.wake(ctx, tx, &r)
+}
+
+// reserve inserts the row of a new request, unless something stands in its way.
+func reserve(ctx context.Context, tx *sql.Tx, r *request.Request, once Idempotency, admissions []Admission) error {
+	if err := lockAddresses(ctx, tx, r); err != nil {
+		return err
+	}
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO requests (id, resource_id, root_id, team, idempotency_key, idempotency_digest, created_at, asked_by, search)
+		VALUES ($1, $2, $3, $4, NULLIF($5, ''), $6, $7, $8, $9)`,
+		r.ID, r.Resource.String(), r.Root, r.Resource.Team, once.Key, once.Digest, r.Asked.At.UnixMilli(),
+		r.Asked.By.ID, requestSearchText(r))
+	if isDuplicate(err) {
+		return ErrDuplicate
+	}
+	if err != nil {
+		return err
+	}
+	if err := reserveAddress(ctx, tx, r); err != nil {
+		return err
+	}
+	if r.Action.Begins() {
+		if err := checkAbsent(ctx, tx, r.Resource); err != nil {
+			return err
+		}
+	}
+	if !r.Action.Begins() {
+		if err := checkNotMoved(ctx, tx, r.Resource); err != nil {
+			return err
+		}
+	}
+	if r.Source.Expiry != "" {
+		if err := checkExpired(ctx, tx, r); err != nil {
+			return err
+		}
+	}
+	return admit(ctx, tx, r.Resource, admissions)
 }
 
 // Update applies a person's change, and wakes a worker if there is now work to do. change runs with the row locked, so it must
@@ -146,57 +176,68 @@ func (s *Store) Record(ctx context.Context, claim Claim, change func(*request.Re
 	return r, nil
 }
 
-// update locks a request's row, applies change and saves the result. It refuses a change that lets an apply start during a freeze,
-// and wakes the requests for which the change has cleared the way.
-func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *request.Request) error) (r request.Request, err error) {
-	var before request.PhaseEntry
-	var news []request.Event
-	err = s.transact(ctx, func(tx *sql.Tx) error {
-		// Writing first locks the row, on both databases.
-		r, err = scanRequest(tx.QueryRowContext(ctx, `
-			UPDATE requests SET version = version + 1
-			WHERE id = $1 AND CAST($2 AS BIGINT) IN (0, claim_epoch) RETURNING facts, version`, claim.Request, claim.Epoch))
-		if errors.Is(err, sql.ErrNoRows) && claim.Epoch != 0 {
-			return ErrClaimLost
+// update changes a request in a transaction of its own, and with it the other members of its batch that the change affects.
+func (s *Store) update(ctx context.Context, claim Claim, change func(*sql.Tx, *request.Request) error) (request.Request, error) {
+	saved := savedRequest{request: &request.Request{}}
+	var followers []savedRequest
+	err := s.transact(ctx, func(tx *sql.Tx) (err error) {
+		if err := lockBatchOf(ctx, tx, claim.Request); err != nil {
+			return err
 		}
+		saved, err = s.change(ctx, tx, claim, change)
 		if err != nil {
 			return err
 		}
-		blocked, hadLane := blocksRoot(&r), r.Lane
-		before = r.PhaseEntry
-		leave, revision := r.Work().Permission(), r.Current.Number
-		if err := change(tx, &r); err != nil {
-			return err
-		}
-		if r.Work().Permission() > leave {
-			if err := s.refuseIfFrozen(ctx, tx, &r); err != nil {
-				return err
-			}
-		}
-		news = r.NewEvents
-		if err := s.save(ctx, tx, &r); err != nil {
-			return err
-		}
-		if r.Current.Number != revision {
-			if _, err := tx.ExecContext(ctx, `UPDATE requests SET search = $2 WHERE id = $1`, r.ID, requestSearchText(&r)); err != nil {
-				return err
-			}
-		}
-		unblockedRoot := blocked && !blocksRoot(&r)
-		freedLane := hadLane && !r.Lane
-		if unblockedRoot || freedLane {
-			return s.wakeLane(ctx, tx, r.Root)
-		}
-		return nil
+		followers, err = s.settleBatchOf(ctx, tx, saved)
+		return err
 	})
 	if err != nil {
-		return r, wrap(err, "update request %s", claim.Request)
+		return *saved.request, wrap(err, "update request %s", claim.Request)
 	}
-	s.watchers.notify(r.ID)
-	if s.Observer != nil {
-		s.Observer.Saved(ctx, &r, before, news)
+	s.announce(ctx, saved)
+	s.announce(ctx, followers...)
+	return *saved.request, nil
+}
+
+// change locks a request's row, applies change and saves the result. It refuses a change that lets an apply start during a freeze,
+// and wakes the requests for which the change has cleared the way.
+func (s *Store) change(ctx context.Context, tx *sql.Tx, claim Claim, change func(*sql.Tx, *request.Request) error) (savedRequest, error) {
+	// Writing first locks the row, on both databases.
+	r, err := scanRequest(tx.QueryRowContext(ctx, `
+		UPDATE requests SET version = version + 1
+		WHERE id = $1 AND CAST($2 AS BIGINT) IN (0, claim_epoch) RETURNING facts, version`, claim.Request, claim.Epoch))
+	saved := savedRequest{request: &r, before: r.PhaseEntry}
+	if errors.Is(err, sql.ErrNoRows) && claim.Epoch != 0 {
+		return saved, ErrClaimLost
 	}
-	return r, nil
+	if err != nil {
+		return saved, err
+	}
+	blocked, hadLane := blocksRoot(&r), r.Lane
+	leave, revision := r.Work().Permission(), r.Current.Number
+	if err := change(tx, &r); err != nil {
+		return saved, err
+	}
+	if r.Work().Permission() > leave {
+		if err := s.refuseIfFrozen(ctx, tx, &r); err != nil {
+			return saved, err
+		}
+	}
+	saved.news = r.NewEvents
+	if err := s.save(ctx, tx, &r); err != nil {
+		return saved, err
+	}
+	if r.Current.Number != revision {
+		if _, err := tx.ExecContext(ctx, `UPDATE requests SET search = $2 WHERE id = $1`, r.ID, requestSearchText(&r)); err != nil {
+			return saved, err
+		}
+	}
+	unblockedRoot := blocked && !blocksRoot(&r)
+	freedLane := hadLane && !r.Lane
+	if unblockedRoot || freedLane {
+		return saved, s.wakeLane(ctx, tx, r.Root)
+	}
+	return saved, nil
 }
 
 // save writes the facts and everything that is derived from them.
@@ -207,10 +248,10 @@ func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error 
 	}
 	_, err := tx.ExecContext(ctx, `
 		UPDATE requests SET facts = $2, phase = $3, next_step = $4, is_open = $5, has_lane = $6,
-			needs_repair = $7, ready_at = $8, due_at = $9, watched = $10, closed_at = $11
+			needs_repair = $7, ready_at = $8, due_at = $9, watched = $10, closed_at = $11, batch_id = $12
 		WHERE id = $1`,
 		r.ID, document{r}, r.Phase(), r.Next(), flag(r.Closed == nil), flag(r.Lane),
-		flag(r.NeedsRepair()), r.Review().ReadySince().UnixMilli(), s.dueAt(r), flag(r.Proposal().Watched()), closed)
+		flag(r.NeedsRepair()), r.Review().ReadySince().UnixMilli(), s.dueAt(r), flag(r.Proposal().Watched()), closed, r.Membership().Batch())
 	if err != nil {
 		return err
 	}
@@ -245,7 +286,7 @@ func (s *Store) saveEvent(ctx context.Context, tx *sql.Tx, r *request.Request, e
 			return err
 		}
 	}
-	if event.Topic != "" {
+	if event.Topic != "" && !r.Membership().LeavesToBatch(event) {
 		if err := s.saveNotice(ctx, tx, r.Wording().Notice(event), fmt.Sprintf("%s-%04d", r.ID, seq)); err != nil {
 			return err
 		}

@@ -32,21 +32,24 @@ func (s *Store) CheckAddress(ctx context.Context, d request.Draft) error {
 	return checkAddress(ctx, s.read, &r)
 }
 
-// reserveAddress refuses a new request that would give a resource an address which is not free. No one index covers the
-// requests that create a resource and those that move one, so all of them lock a row for the environment and kind first.
+// lockAddresses makes the new requests that give a resource an address take turns, within an environment and a kind.
+// No one index covers the requests that create a resource and those that move one.
+func lockAddresses(ctx context.Context, tx *sql.Tx, r *request.Request) error {
+	if !r.Action.Begins() && !r.Transfers() {
+		return nil
+	}
+	return lockLedger(ctx, tx, "addresses in "+r.Resource.Environment+"/"+r.Resource.Kind)
+}
+
+// reserveAddress refuses a new request that would give a resource an address which is not free. lockAddresses comes first.
 func reserveAddress(ctx context.Context, tx *sql.Tx, r *request.Request) error {
 	if !r.Action.Begins() && !r.Transfers() {
 		return nil
 	}
-	_, err := tx.ExecContext(ctx, `INSERT INTO ledgers (id) VALUES ($1) ON CONFLICT (id) DO UPDATE SET id = excluded.id`,
-		"addresses in "+r.Resource.Environment+"/"+r.Resource.Kind)
-	if err != nil {
-		return err
-	}
 	if err := checkAddress(ctx, tx, r); err != nil || !r.Transfers() {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE requests SET destination = $2 WHERE id = $1`, r.ID, r.Move.To.String())
+	_, err := tx.ExecContext(ctx, `UPDATE requests SET destination = $2 WHERE id = $1`, r.ID, r.Move.To.String())
 	return err
 }
 

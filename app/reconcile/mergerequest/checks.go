@@ -73,6 +73,8 @@ func approvalCheck(r *request.Request) forge.Check {
 		check.Description += "; waits for " + r.Review().WhoseTurn()
 	case r.Review().CanOrderApply() == nil:
 		check.Description += "; waits for a reviewer to press Apply"
+	case r.Delay().Cause == request.ForBatch:
+		check.Description += "; waits for other parts of its bundle"
 	case r.Review().MayLand() && r.Closed == nil && r.Current.Pause != nil:
 		check.Description += "; waits until " + request.EndDate(r.Current.Pause.Until)
 	case r.Review().MayLand() && r.Delegation().AwaitsAuthorization():
