@@ -99,8 +99,12 @@ func (w *Workspace) FollowApply(ctx context.Context, log io.Writer) (Ending, err
 		return Vanished, fmt.Errorf("follow the apply: %w", err)
 	}
 	defer func() { _ = output.Close() }()
+	readable, err := w.readableLog(output)
+	if err != nil {
+		return Vanished, fmt.Errorf("follow the apply: %w", err)
+	}
 	// A daemon that the apply has left behind may go on writing, and the engine's errors come after whatever got it stopped.
-	bounded := io.LimitReader(output, 2*maxOutput)
+	bounded := io.LimitReader(readable, 2*maxOutput)
 	tick := time.NewTicker(100 * time.Millisecond) // For the log, and for an apply that an earlier process started.
 	defer tick.Stop()
 	for {

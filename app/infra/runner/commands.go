@@ -3,7 +3,6 @@ package runner
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -109,9 +108,12 @@ type Scope struct {
 
 // Plan saves a plan without taking the state's lock, and returns it as JSON, secrets in clear.
 func (w *Workspace) Plan(ctx context.Context, env Env, scope Scope, log io.Writer) ([]byte, error) {
-	// The engine writes under a name of its own, so that one orphaned by a crash cannot overwrite a later plan.
-	out := filepath.Join(w.path(homeDir), rand.Text()+".tfplan")
-	args := []string{"plan", "-json", "-lock=false", "-out=" + out}
+	out, err := w.newPlan()
+	if err != nil {
+		return nil, err
+	}
+	defer out.close()
+	args := []string{"plan", "-json", "-lock=false", "-out=" + out.name}
 	if scope.Destroy {
 		args = append(args, "-destroy")
 	}
@@ -122,7 +124,10 @@ func (w *Workspace) Plan(ctx context.Context, env Env, scope Scope, log io.Write
 	if err != nil {
 		return nil, err
 	}
-	if err := w.run(ctx, env, log, log, append(args, varFlags...)...); err != nil {
+	if err := out.in.run(ctx, env, log, log, append(args, varFlags...)...); err != nil {
+		return nil, err
+	}
+	if err := out.rewind(); err != nil {
 		return nil, err
 	}
 	applyFlags, err := w.varFlags("apply")
@@ -134,17 +139,18 @@ func (w *Workspace) Plan(ctx context.Context, env Env, scope Scope, log io.Write
 	if w.runner.takesVarFiles("show") {
 		show = append(show, applyFlags...)
 	}
-	planJSON, err := w.capture(ctx, env, log, append(show, out)...)
+	planJSON, err := out.in.capture(ctx, env, log, append(show, out.name)...)
 	if err != nil {
 		return nil, err
 	}
-	if err := os.Rename(out, w.path(planFile)); err != nil {
+	saved, err := out.save()
+	if err != nil {
 		return nil, err
 	}
 	if err := w.notePlanned(env); err != nil {
 		return nil, err
 	}
-	return planJSON, w.saveApply(slices.Concat([]string{"apply", "-json"}, applyFlags, []string{w.path(planFile)}), planJSON)
+	return planJSON, w.saveApply(slices.Concat([]string{"apply", "-json"}, applyFlags, []string{saved}), planJSON)
 }
 
 // PlanRemoval makes the apply take those addresses out of the state, and touch nothing else. planJSON stands for its plan.
@@ -164,7 +170,7 @@ func (w *Workspace) saveApply(command []string, planJSON []byte) error {
 	if err := os.WriteFile(w.path(commandFile), []byte(strings.Join(command, "\x00")), 0o600); err != nil {
 		return err
 	}
-	return os.WriteFile(w.path(planJSONFile), planJSON, 0o600)
+	return w.writeRecord(planJSONFile, planJSON)
 }
 
 // applyCommand is what the engine is to be run with. A server of an earlier version records none for a saved plan.

@@ -29,6 +29,7 @@ func (e engine) Run(ctx context.Context, command Command) error {
 	cmd := interruptible(ctx, e.user, stopGrace, e.program, command.Args...)
 	cmd.Dir, cmd.Env = command.Dir, e.environ(command.Home, command.Env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = command.Stdin, command.Stdout, command.Stderr
+	cmd.ExtraFiles = command.Files
 	return runInSession(cmd)
 }
 
@@ -36,11 +37,18 @@ func (e engine) Run(ctx context.Context, command Command) error {
 func (e engine) StartApply(apply Apply) (wait func(), err error) {
 	defer func() { _ = apply.lock.Close() }()
 	w := apply.workspace
+	key, err := w.keyForSupervisor()
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range key {
+		defer func() { _ = file.Close() }()
+	}
 	args := slices.Concat(e.supervisor[1:], []string{w.dir, e.program, formatUser(e.user), w.runner.Limits().ApplyLimit.String()})
 	cmd := exec.CommandContext(context.Background(), e.supervisor[0], args...)
 	cmd.Env = e.environ(w.path(homeDir), apply.env)
 	// The supervisor inherits the lock already held, so there is no moment at which it looks dead.
-	cmd.ExtraFiles = []*os.File{apply.lock}
+	cmd.ExtraFiles = append([]*os.File{apply.lock}, key...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, err

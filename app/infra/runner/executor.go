@@ -25,6 +25,8 @@ type Command struct {
 	Dir, Home string
 	// Env is added to the environment that every command gets.
 	Env Env
+	// Files are open in the command, from number 3 on. The first is the one that Args call PlanInMemory.
+	Files []*os.File
 	// Stdin may be nil.
 	Stdin io.Reader
 	// Stdout and Stderr may be the same writer.
@@ -48,5 +50,5 @@ type Apply struct {
 
 // command describes a call of the engine in the root module, with no output yet.
 func (w *Workspace) command(env Env, args []string) Command {
-	return Command{Args: args, Tree: w.path(treeDir), Dir: w.path(rootLink), Home: w.path(homeDir), Env: env}
+	return Command{Args: args, Tree: w.path(treeDir), Dir: w.path(rootLink), Home: w.path(homeDir), Env: env, Files: w.files}
 }

@@ -3,8 +3,10 @@ package runner
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/dustin/go-humanize"
@@ -48,14 +50,11 @@ func (c *capped) Write(p []byte) (int, error) {
 
 // capture returns what a command prints. That goes to a file first, so that a command which never ends takes no memory.
 func (w *Workspace) capture(ctx context.Context, env Env, log io.Writer, args ...string) ([]byte, error) {
-	file, err := os.CreateTemp(w.dir, "output")
+	file, err := w.scratchFile() // It holds secrets.
 	if err != nil {
 		return nil, fmt.Errorf("keep the output of %s: %w", args[0], err)
 	}
 	defer func() { _ = file.Close() }()
-	if err := os.Remove(file.Name()); err != nil { // It holds secrets, and without a name it ends with this process.
-		return nil, fmt.Errorf("keep the output of %s: %w", args[0], err)
-	}
 	if err := w.run(ctx, env, &capped{to: file, command: args[0], limit: w.runner.maxDocument()}, log, args...); err != nil {
 		return nil, err
 	}
@@ -70,14 +69,27 @@ func (w *Workspace) ask(ctx context.Context, env Env, args ...string) (string, e
 	return said.String(), err
 }
 
-// ReadSavedPlan returns what Plan returned, also after a restart.
+// ReadSavedPlan returns what Plan returned, also after a restart. It returns fs.ErrNotExist unless the directory is Planned.
 func (w *Workspace) ReadSavedPlan(ctx context.Context) ([]byte, error) {
-	file, err := os.Open(w.path(planJSONFile))
+	planJSON, err := w.readLargeRecord(ctx, planJSONFile, "show")
+	if errors.Is(err, ErrOtherKey) && !w.Planned() {
+		return nil, fs.ErrNotExist
+	}
+	return planJSON, err
+}
+
+// readLargeRecord is readRecord for a document that command has made.
+func (w *Workspace) readLargeRecord(ctx context.Context, name, command string) ([]byte, error) {
+	file, err := os.Open(w.path(name))
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	return w.readDocument(ctx, file, "show")
+	stored, err := w.readDocument(ctx, file, command)
+	if err != nil {
+		return nil, err
+	}
+	return w.openRecord(stored)
 }
 
 // readDocument reads a file that command has made. A large one waits for its turn, and keeps that until ctx ends.

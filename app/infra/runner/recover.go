@@ -19,6 +19,9 @@ const erroredFile = "errored.tfstate"
 
 // UnsavedState returns the state that the engine could not save. It returns fs.ErrNotExist if there is none.
 func (w *Workspace) UnsavedState(ctx context.Context) ([]byte, error) {
+	if state, err := w.readLargeRecord(ctx, sealedStateFile, "apply"); !errors.Is(err, fs.ErrNotExist) {
+		return state, err
+	}
 	file, err := os.OpenInRoot(w.dir, filepath.Join(rootLink, erroredFile)) // The engine's user may have made links in it.
 	if err != nil {
 		return nil, err
@@ -29,16 +32,36 @@ func (w *Workspace) UnsavedState(ctx context.Context) ([]byte, error) {
 
 // DropUnsavedState removes the unsaved state, once the backend has it after all.
 func (w *Workspace) DropUnsavedState() error {
-	return os.RemoveAll(filepath.Join(w.path(rootLink), erroredFile))
+	return errors.Join(os.RemoveAll(w.path(sealedStateFile)), os.RemoveAll(filepath.Join(w.path(rootLink), erroredFile)))
 }
 
 // RescueState moves the unsaved state out of the work directory, and returns where it now is, or "" if there was none.
 func (w *Workspace) RescueState() (string, error) {
-	errored := filepath.Join(w.path(rootLink), erroredFile)
-	if _, err := os.Stat(errored); errors.Is(err, fs.ErrNotExist) {
+	if kept, err := w.rescue(w.path(sealedStateFile), SealedStateSuffix); kept != "" || err != nil {
+		return kept, err
+	}
+	return w.rescue(filepath.Join(w.path(rootLink), erroredFile), ".tfstate")
+}
+
+// SealedStateSuffix ends the name of a rescued state that is encrypted, since it comes from a protected work directory.
+const SealedStateSuffix = ".tfstate.sealed"
+
+// SealedStates lists the encrypted states that were rescued from the work directories under dir, which is Config.Dir.
+func SealedStates(dir string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), "rescued/*"+SealedStateSuffix) // The pattern is valid.
+	for i, name := range names {
+		names[i] = filepath.Join(dir, name)
+	}
+	return names
+}
+
+// rescue passes over a link, which leads to the memory of an engine that has ended.
+func (w *Workspace) rescue(errored, suffix string) (string, error) {
+	info, err := os.Lstat(errored)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().Type() == fs.ModeSymlink {
 		return "", nil
 	}
-	kept := filepath.Join(w.runner.config.Dir, "rescued", filepath.Base(w.dir)+"-"+rand.Text()[:6]+".tfstate")
+	kept := filepath.Join(w.runner.config.Dir, "rescued", filepath.Base(w.dir)+"-"+rand.Text()[:6]+suffix)
 	if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
 		return "", fmt.Errorf("keep errored.tfstate: %w", err)
 	}

@@ -37,6 +37,8 @@ type Config struct {
 	Supervisor []string
 	// Executor returns what runs the commands in place of an engine. Nil means the engine itself.
 	Executor func(engine Executor) Executor
+	// Keys encrypt the protected work directories. With nil, no later process can read those.
+	Keys KeySource
 	Limits
 }
 
@@ -82,6 +84,9 @@ func New(ctx context.Context, config Config) (*Runner, error) {
 	user, err := parseUser(config.User)
 	if err != nil {
 		return nil, err
+	}
+	if config.Keys == nil {
+		config.Keys = keySourceOfProcess()
 	}
 	r := &Runner{config: config, user: user, installing: &sync.Mutex{}, applies: &sync.Map{}, large: &largeDocumentLock{}}
 	if err := r.writeCLIConfig(ctx); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -20,7 +21,11 @@ func Supervise(args []string) error {
 	if len(args) != 4 {
 		return errors.New("this command is for Sutler's own use")
 	}
-	w, program := &Workspace{dir: args[0]}, args[1]
+	w, err := supervisedWorkspace(args[0])
+	if err != nil {
+		return err
+	}
+	program := args[1]
 	as, err := parseUser(args[2])
 	if err != nil {
 		return err
@@ -36,13 +41,13 @@ func Supervise(args []string) error {
 	signalled := make(chan os.Signal, 1)
 	signal.Notify(signalled, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 
-	log, err := w.openApplyLog()
+	files, err := w.openApplyFiles()
 	if err != nil {
 		return err
 	}
-	defer func() { _ = log.Close() }()
+	log := files.log
 	if first, err := w.begin(bySupervisor); first != bySupervisor {
-		return err
+		return errors.Join(err, files.finish())
 	}
 	adoptOrphans()
 	stopping, interrupt := context.WithCancel(context.Background())
@@ -52,11 +57,11 @@ func Supervise(args []string) error {
 	// Left unset, it would gain a PWD, and the engine would see other absolute paths than it planned with.
 	cmd.Env = os.Environ()
 	// The engine holds the lock too, so that the apply counts as alive if only this process is killed.
-	cmd.ExtraFiles = []*os.File{os.NewFile(3, applyLock)}
+	cmd.ExtraFiles = slices.Concat(files.inherited, []*os.File{os.NewFile(3, applyLock)})
 
 	if err := cmd.Start(); err != nil {
 		_, _ = fmt.Fprintln(log, "Error: the engine did not start:", err)
-		return w.recordExit(1)
+		return w.recordExit(files, 1)
 	}
 	go func() {
 		_ = w.StopApply(w.awaitStop(signalled, nil, log, limit)) // Only the reason would be lost.
@@ -74,7 +79,7 @@ func Supervise(args []string) error {
 		_, _ = fmt.Fprintln(log, "\nError: a process that the engine started could not be stopped, and may still change things.")
 		code = -1
 	}
-	return w.recordExit(code)
+	return w.recordExit(files, code)
 }
 
 // Attach runs the apply with run, in this process and without a supervisor. It leaves the same record as a supervisor does, but
@@ -95,13 +100,13 @@ func (a Apply) supervise(run func(context.Context, Command) error) error {
 	if err != nil {
 		return err
 	}
-	log, err := w.openApplyLog()
+	files, err := w.openApplyFiles()
 	if err != nil {
 		return err
 	}
-	defer func() { _ = log.Close() }()
+	log := files.log
 	if first, err := w.begin(bySupervisor); first != bySupervisor {
-		return err
+		return errors.Join(err, files.finish())
 	}
 	stopping, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
@@ -112,19 +117,15 @@ func (a Apply) supervise(run func(context.Context, Command) error) error {
 		}
 	}()
 	command := w.command(a.env, args)
-	command.Stdout, command.Stderr = log, log
+	command.Stdout, command.Stderr, command.Files = log, log, files.inherited
 	err = run(stopping, command)
 	if exit, failed := errors.AsType[ExitError](err); failed {
-		return w.recordExit(exit.ExitCode())
+		return w.recordExit(files, exit.ExitCode())
 	}
 	if err != nil {
-		return err
+		return errors.Join(err, files.finish())
 	}
-	return w.recordExit(0)
-}
-
-func (w *Workspace) openApplyLog() (*os.File, error) {
-	return os.OpenFile(w.path(applyLog), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	return w.recordExit(files, 0)
 }
 
 // awaitFlood returns once an engine that has been asked to stop has printed so much that it would fill the disk before it ends.
@@ -164,10 +165,19 @@ func (w *Workspace) awaitStop(signalled <-chan os.Signal, ended <-chan struct{},
 	}
 }
 
-// recordExit writes the exit code, and waits for room on a full disk. Until then the apply counts as alive.
-func (w *Workspace) recordExit(code int) error {
+// recordExit finishes the engine's files and writes its exit code. Until then the apply counts as alive.
+func (w *Workspace) recordExit(files applyFiles, code int) error {
+	finishErr := files.finish()
+	if finishErr != nil && code != 0 {
+		code = -1 // A state that the engine could not save may be lost.
+	}
+	return errors.Join(finishErr, untilThereIsRoom(func() error { return w.writeExit(code) }))
+}
+
+// untilThereIsRoom repeats a write for as long as the disk is full.
+func untilThereIsRoom(write func() error) error {
 	for {
-		err := w.writeExit(code)
+		err := write()
 		if !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EDQUOT) {
 			return err
 		}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"math/big"
-	"os"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -67,7 +66,7 @@ func (w *Workspace) varFlags(command string) ([]string, error) {
 // readVariables returns the zero value for a directory that has no such record.
 func (w *Workspace) readVariables() (variables, error) {
 	var vars variables
-	text, err := os.ReadFile(w.path(variablesFile))
+	text, err := w.readRecord(variablesFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return vars, nil
 	}
@@ -85,7 +84,7 @@ func (w *Workspace) writeVariables(vars variables) error {
 	if err != nil {
 		return fmt.Errorf("record the root's variables: %w", err)
 	}
-	return os.WriteFile(w.path(variablesFile), text, 0o600)
+	return w.writeRecord(variablesFile, text)
 }
 
 // notePlanned records what the environment gave the saved plan.

@@ -52,6 +52,8 @@ type Spec struct {
 	// Workspace one of its workspaces. Either may be "".
 	OwnBackend               bool
 	BackendConfig, Workspace string
+	// Protected is true for a root with a team's secrets, of which nothing may be on the disk in clear.
+	Protected bool
 }
 
 // BackendFile names the file that is laid into the root module. As the override that sorts last, it wins over any backend
@@ -76,13 +78,16 @@ func (s Spec) Flags(flag string, files ...string) (flags []string) {
 	return flags
 }
 
-// Workspace is one work directory. Plans hold secrets in clear, so only the server and the engine can enter it.
+// Workspace is one work directory. Unless it is protected, its plans hold secrets in clear, so
+// only the server and the engine can enter it.
 type Workspace struct {
 	runner  *Runner
 	dir     string
 	rootDir string
 	// backendFlags go to init.
 	backendFlags []string
+	// files are the Files of each command.
+	files []*os.File
 }
 
 // Workspace returns the work directory of that name, which need not exist.
@@ -100,10 +105,11 @@ func (r *Runner) Workspaces() ([]string, error) {
 
 func (w *Workspace) path(name string) string { return filepath.Join(w.dir, name) }
 
-// Planned reports whether the directory is whole and holds a saved plan.
+// Planned reports whether the directory is whole and holds a saved plan, which is not encrypted with a former key.
 func (w *Workspace) Planned() bool {
 	_, err := os.Stat(w.path(planJSONFile))
-	return err == nil
+	_, keyErr := w.protection()
+	return err == nil && !errors.Is(keyErr, ErrOtherKey)
 }
 
 // Prepare replaces whatever is in the directory with spec.
@@ -123,6 +129,11 @@ func (w *Workspace) prepare(spec Spec) error {
 	}
 	if err := w.makeDirs(); err != nil {
 		return err
+	}
+	if spec.Protected {
+		if err := w.protect(); err != nil {
+			return err
+		}
 	}
 	if err := w.writeTree(spec); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,9 +40,9 @@ func (e *Executor) newRun(command runner.Command) (*run, error) {
 	var input strings.Builder
 	for _, arg := range command.Args {
 		if file, writes := strings.CutPrefix(arg, "-out="); writes {
-			r.planFile, arg = file, "-out"
-		} else if strings.HasSuffix(arg, ".tfplan") {
-			saved, err := e.savedPlan(arg)
+			r.planFile, arg = r.pathOf(file), "-out"
+		} else if strings.HasSuffix(arg, ".tfplan") || arg == runner.PlanInMemory {
+			saved, err := e.savedPlan(r.pathOf(arg))
 			if err != nil {
 				return nil, err
 			}
@@ -66,6 +67,17 @@ func (e *Executor) newRun(command runner.Command) (*run, error) {
 	r.input = digest(input.String())
 	return r, nil
 }
+
+// pathOf returns the name that a file of the command has in this process.
+func (r *run) pathOf(name string) string {
+	if name == runner.PlanInMemory {
+		return fmt.Sprint("/dev/fd/", r.Files[0].Fd())
+	}
+	return name
+}
+
+// secretID matches the random ID that a var file has in the place of a secret.
+var secretID = regexp.MustCompile(`(?m)^(# sutler: secret \S+ = )\S+`)
 
 func leadsToAServer(variable string) bool {
 	return strings.HasPrefix(variable, "TF_HTTP_") || strings.HasPrefix(variable, "SANDBOX_")
@@ -92,7 +104,7 @@ func (r *run) describeTree(input io.Writer) error {
 		if strings.Contains(string(content), "127.0.0.1:") {
 			content = []byte(r.names.hide(string(content)))
 		}
-		_, _ = fmt.Fprintln(input, "file", name, digest(string(content)))
+		_, _ = fmt.Fprintln(input, "file", name, digest(secretID.ReplaceAllString(string(content), "$1")))
 		return err
 	})
 }
