@@ -25,7 +25,9 @@ var knownCauses = []struct {
 	{regexp.MustCompile(`\bis forbidden: User "[^"]*" cannot `), request.NoAccess},
 	{regexp.MustCompile(`^Error \w+ DNS record:\s(dns: bad authentication|5\s\(?REFUSED)|Error configuring provider: .*"key_name"`),
 		request.NoAccess},
+	{regexp.MustCompile(`pq: password authentication failed for user`), request.NoAccess},
 	{regexp.MustCompile(`BucketNotEmpty`), request.NotEmpty},
+	{regexp.MustCompile(`pq: cannot drop schema \S+ because other objects depend on it`), request.HasTables},
 	{regexp.MustCompile(`(?i)already ?(exists|owned)`), request.Exists},
 }
 

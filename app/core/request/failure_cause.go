@@ -7,6 +7,7 @@ type FailureCause string
 const (
 	Protected FailureCause = "protected"
 	NotEmpty  FailureCause = "not_empty"
+	HasTables FailureCause = "has_tables"
 	Exists    FailureCause = "exists"
 	Missing   FailureCause = "missing"
 	Locked    FailureCause = "locked"
@@ -24,6 +25,8 @@ var explanations = map[FailureCause]string{
 		"They have to remove that protection (prevent_destroy in the module) first.",
 	NotEmpty: "The bucket still contains objects, or earlier versions of them, and Sutler never empties one. " +
 		"Empty it, and then retry. If you have already lost your access to it, revert the request to get the access back.",
+	HasTables: "The database still contains tables or other objects, and Sutler never empties one. " +
+		"Save what you need, run DROP SCHEMA public CASCADE in the database, and then retry. To keep the database, revert the request.",
 	Exists: "Something with this name exists already. Sutler does not take it over unless you ask for an import.",
 	Locked: "Nothing was changed, because this infrastructure is locked. Either someone else is changing it now, " +
 		"or an interrupted apply left its lock on the Terraform state. An admin can release such a lock.",

@@ -164,7 +164,7 @@ func TestNoWaitOrCauseIsExplainedInPrivateWords(t *testing.T) {
 		g.read(r)
 	}
 	for _, cause := range []request.FailureCause{
-		request.Protected, request.NotEmpty, request.Exists, request.Missing, request.Locked,
+		request.Protected, request.NotEmpty, request.HasTables, request.Exists, request.Missing, request.Locked,
 		request.NotPrepared, request.NoAccess, request.NoBackend, request.BrokenModule,
 	} {
 		g.add(cause.Explanation())
