@@ -12,6 +12,8 @@
   // answers are what the form would send. The last of a name counts, since a ticked box follows a hidden one that says "false".
   const answers = () => Object.fromEntries(new FormData(form));
 
+  const secretNames = () => [...form.querySelectorAll("[data-secret]")].map(({ name }) => name);
+
   // fill puts a value into the control of that name, and reports whether the form has one.
   function fill(name, value) {
     const controls = [...form.querySelectorAll(`[name="${CSS.escape(name)}"]`)];
@@ -125,6 +127,7 @@
 
     document.getElementById("fields").replaceWith(fresh.getElementById("fields"));
     for (const part of ["preview", "problems"]) document.getElementById(part).replaceChildren(...fresh.getElementById(part).childNodes);
+    for (const name of secretNames()) if (typed[name]) move.edited.add(name); // The server sends no secret back.
     for (const name of move.edited) if (name in typed) fill(name, typed[name]);
     for (const fold of form.querySelectorAll("details[data-keep]")) fold.open ||= unfolded.includes(fold.dataset.keep);
 
@@ -179,7 +182,8 @@
   let wasSubmitted = false;
 
   function saveDraft({ submitted = wasSubmitted } = {}) {
-    const { csrf, layout, ...typed } = answers();
+    const { csrf, layout, write_only, ...typed } = answers();
+    for (const name of secretNames()) delete typed[name]; // The browser may write a draft to its disk.
     wasSubmitted = submitted;
     sessionStorage.setItem(draftKey, JSON.stringify({ visit, typed, submitted }));
   }

@@ -43,6 +43,7 @@ type Field struct {
 	Required bool     `json:"required"`
 	Default  string   `json:"default" doc:"The default as you would type it in the form. The schema has it as typed JSON."`
 	Choices  []string `json:"choices,omitempty"`
+	Secret   bool     `json:"secret,omitempty" doc:"True if the value is stored encrypted, and never shown again."`
 }
 
 type catalogOutput struct{ Body []Offering }
@@ -105,7 +106,7 @@ func offeringOf(form *catalog.Form) (Offering, error) {
 		Schema:      document,
 	}
 	for _, f := range form.Fields {
-		field := Field{Name: f.Name, Label: f.Label, Help: f.Help, Required: f.Required, Default: f.Text(nil)}
+		field := Field{Name: f.Name, Label: f.Label, Help: f.Help, Required: f.Required, Default: f.Text(nil), Secret: f.Secret}
 		for _, choice := range f.Choices {
 			field.Choices = append(field.Choices, choice.Value)
 		}

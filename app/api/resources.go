@@ -30,6 +30,7 @@ type Resource struct {
 	Leases          []Lease          `json:"leases,omitempty" doc:"What is temporary about it, with the end dates."`
 	FormerAddresses []string         `json:"former_addresses,omitempty" doc:"The addresses that it was transferred from. They lead to this one."`
 	OriginalTeam    string           `json:"original_team,omitempty" doc:"The team that it was made for, if it belongs to another now. Its real names go by that team."`
+	SecretOutputs   []string         `json:"secret_outputs,omitempty" doc:"The names of the outputs that a member of its team can reveal."`
 	LastOperation   *Request         `json:"last_operation,omitempty" doc:"Its newest request, whether or not that succeeded."`
 	LastRequest     string           `json:"last_request" doc:"The ID of the last request that was applied."`
 	AppliedAt       time.Time        `json:"applied_at,omitzero"`
@@ -116,6 +117,7 @@ func (s *server) resourceRoutes() {
 	teamOutputs := get("get-endpoints", "/teams/{team}/endpoints", "Read the outputs of everything that a team has")
 	teamOutputs.Responses = outputFormats("The outputs, by resource and name.")
 	route(s, teamOutputs, s.endpoints)
+	s.secretRoutes()
 }
 
 func (s *server) outputs(ctx context.Context, a access.Actor, in *outputsInput) (*fileOutput, error) {
@@ -183,6 +185,7 @@ func (s *server) resource(ctx context.Context, a access.Actor, in *ResourcePath)
 		LastRequest:  string(r.LastRequest),
 		AppliedAt:    r.AppliedAt,
 	}
+	out.SecretOutputs = r.Kind.SecretOutputs()
 	out.FormerAddresses, out.OriginalTeam = r.FormerAddresses, r.Slot.OriginalTeam
 	for _, lease := range r.Leases {
 		out.Leases = append(out.Leases, leaseOf(r.ID, lease))

@@ -107,6 +107,10 @@ POST /resources/:env/:team/:kind/:name/roll-back/:id         401 403 422 403 403
 GET  /resources/:env/:team/:kind/:name/keep                  303 403 409 403 403 403 403 403 303 303 303
 POST /resources/:env/:team/:kind/:name/keep                  401 403 409 403 403 403 403 403 401 401 401
 GET  /resources/:env/:team/:kind/:name/history               303 404 200 404 200 404 200 200 303 303 303
+POST /resources/:env/:team/:kind/:name/rotate                401 403 409 403 403 403 403 403 401 401 401
+POST /resources/:env/:team/:kind/:name/secrets/:output/reveal 401 404 404 404 403 404 403 403 401 401 401
+POST /api/v1/resources/:env/:team/:kind/:name/rotate         401 403 409 403 403 403 403 403 403 403 409
+POST /api/v1/resources/:env/:team/:kind/:name/secrets/:output/reveal 401 404 404 404 403 404 403 403 403 404 403
 POST /resources/:env/:team/:kind/:name/refresh               401 404 303 404 303 404 303 403 401 401 401
 GET  /resources/:env/:team/:kind/:name/state                 303 403 403 403 403 403 200 403 303 303 303
 GET  /resources/:env/:team/:kind/:name/state/:version        303 403 403 403 403 403 200 403 303 303 303

@@ -155,6 +155,9 @@ func (s *sheet) offering(offerings []api.Offering) error {
 // field adds a field's type and rules, its words, and then the attributes inside it.
 func (s *sheet) field(path string, schema *forms.Schema, required bool) {
 	facts := []string{typeWords(schema)}
+	if schema.WriteOnly {
+		facts = append(facts, "a secret for --secret-file or --secret-env")
+	}
 	switch {
 	case required:
 		facts = append(facts, "required")

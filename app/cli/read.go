@@ -115,7 +115,9 @@ func (c Connection) detail(ctx context.Context, t Terminal, ref Ref) (client, ap
 
 // Outputs is `sutler outputs`.
 type Outputs struct {
-	Of string `arg:"" predictor:"resource" name:"resource" help:"A resource's address, ENV/TEAM/KIND/NAME. Or give a team's name, for the outputs of all its resources."`
+	Of     string `arg:"" predictor:"resource" name:"resource" help:"A resource's address, ENV/TEAM/KIND/NAME. Or give a team's name, for the outputs of all its resources."`
+	Secret string `arg:"" optional:"" help:"With --reveal: print only the value of this secret output."`
+	Reveal bool   `help:"Also print the resource's secret outputs. Only its team can, and the audit log records it."`
 
 	Format    string `short:"f" xor:"format" predictor:"format" placeholder:"FORMAT" help:"One of json, env and md. The default is json."`
 	JSON      bool   `xor:"format" help:"The same as --format json."`
@@ -126,6 +128,12 @@ type Outputs struct {
 
 // Run prints the outputs exactly as the API gives them.
 func (cmd Outputs) Run(ctx context.Context, t Terminal) error {
+	if cmd.Reveal {
+		return cmd.reveal(ctx, t)
+	}
+	if cmd.Secret != "" {
+		return fail(ExitInvalid, "Add --reveal to print a secret output.")
+	}
 	path := "/teams/" + request.CleanName(cmd.Of) + "/endpoints"
 	if !request.ValidName(request.CleanName(cmd.Of)) {
 		id, err := parseResource(cmd.Of)
@@ -142,9 +150,5 @@ func (cmd Outputs) Run(ctx context.Context, t Terminal) error {
 	if err != nil {
 		return err
 	}
-	if t.OutIsTerminal {
-		body = []byte(plain(string(body)))
-	}
-	_, err = t.Out.Write(body)
-	return err
+	return t.write(body)
 }

@@ -45,6 +45,8 @@ type Answers struct {
 	Fields []string `arg:"" optional:"" sep:"none" predictor:"field" name:"field=value" help:"A value, written as in the form. For a list, repeat the field for each item. sutler catalog KIND lists the fields."`
 	Preset string   `placeholder:"NAME" help:"Start from this ready-made set of values. The fields that you give replace the preset's."`
 	Values []byte   `type:"filecontent" predictor:"file" placeholder:"FILE" help:"Read the values from a JSON file, instead of FIELD=VALUE. Use - for standard input."`
+
+	SecretAnswers `embed:""`
 }
 
 // Ending makes what a request adds temporary.
@@ -79,7 +81,7 @@ func (cmd Submitting) submit(ctx context.Context, t Terminal, resource string, a
 	}
 	s.Environment, s.Team, s.Kind, s.Name = id.Environment, id.Team, id.Kind, id.Name
 	s.Reason, s.Ticket, s.Preset = cmd.Reason, cmd.Ticket, answers.Preset
-	s.Values, s.Typed, err = answers.read()
+	s.Values, s.Typed, err = answers.readWithSecrets(t)
 	if err != nil {
 		return err
 	}

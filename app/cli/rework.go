@@ -118,7 +118,7 @@ type Amend struct {
 
 // Run changes the fields that are given, and leaves the others.
 func (cmd Amend) Run(ctx context.Context, t Terminal) error {
-	values, typed, err := cmd.read()
+	values, typed, err := cmd.readWithSecrets(t)
 	if err != nil {
 		return err
 	}

@@ -66,6 +66,9 @@ func rotateTo(ctx context.Context, s installation.Settings, db *store.Store, pat
 	if err := checkNothingRuns(ctx, s, db); err != nil {
 		return err
 	}
+	if err := checkNoSealedState(s); err != nil {
+		return err
+	}
 	if err := installation.MakeKey(path); err != nil {
 		return err
 	}

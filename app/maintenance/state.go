@@ -47,15 +47,18 @@ func ExportState(
 	if err := in.Store.Audit(ctx, audit.New(hostAct(), audit.ExportState, audit.OK, "").On(id)); err != nil {
 		return err
 	}
-	out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	secrets, err := givenSecrets(ctx, in, root, resource)
 	if err != nil {
-		return fmt.Errorf("%w. Choose a new file with --out", err)
-	}
-	_, err = out.Write(state)
-	if err := errors.Join(err, out.Close()); err != nil {
 		return err
 	}
-	_, err = io.WriteString(script, plainCommands(in, resource, root, file))
+	if err := writeNewFile(file, state); err != nil {
+		return err
+	}
+	secretFiles, err := exportSecrets(secrets, file)
+	if err != nil {
+		return errors.Join(err, os.Remove(file))
+	}
+	_, err = io.WriteString(script, plainCommands(in, resource, root, file, secretFiles))
 	return err
 }
 
@@ -159,7 +162,9 @@ func withEngineOutput(err error, output string) error {
 }
 
 // plainCommands is the shell script that manages the resource without Sutler, with the state in file.
-func plainCommands(in *installation.Installation, resource request.Resource, root *platform.Root, file string) string {
+func plainCommands(
+	in *installation.Installation, resource request.Resource, root *platform.Root, file string, secretFiles []string,
+) string {
 	quote, dir, engine := usage.ShellWord, root.Dir, "tofu"
 	if path, err := runner.FindEngine(in.Engine); err == nil {
 		engine = filepath.Base(path)
@@ -167,13 +172,16 @@ func plainCommands(in *installation.Installation, resource request.Resource, roo
 	engine = cmp.Or(root.Pinned.Command, engine)
 	var b strings.Builder
 	fmt.Fprintf(&b, "# The state of %s is in %q. It may hold secrets.\n", resource.ID, file)
+	for _, name := range secretFiles {
+		fmt.Fprintf(&b, "# The secrets that its team has given are in %q, not encrypted.\n", name)
+	}
 	b.WriteString("# To manage the resource without Sutler, set its provider's credentials and run:\n")
 	fmt.Fprintf(&b, "git clone %s platform\ncd %s\n", quote(in.Origin), quote("platform/"+dir))
 	if root.BuiltInState() {
 		b.WriteString("# From now on, use this copy of the state. Sutler's own copy will not get your changes.\n")
 		fmt.Fprintf(&b, "cp %s terraform.tfstate\n", quote(file))
 	}
-	return b.String() + root.PlainCommands(engine)
+	return b.String() + root.PlainCommands(engine, secretFiles...)
 }
 
 // UnlockState releases the built-in backend's lock on a resource's state, which a killed engine leaves behind.

@@ -13,8 +13,8 @@ import (
 )
 
 // PlainCommands returns the shell commands that plan the root in a checkout as Sutler does. They run in the root's directory.
-// Where the state is Sutler's own, they use a local one.
-func (r *Root) PlainCommands(engine string) string {
+// Where the state is Sutler's own, they use a local one. moreVarFiles are files outside the repo.
+func (r *Root) PlainCommands(engine string, moreVarFiles ...string) string {
 	var b strings.Builder
 	if !r.OwnBackend {
 		backend := r.Backend
@@ -30,6 +30,9 @@ func (r *Root) PlainCommands(engine string) string {
 	if !r.identityIsCommitted() {
 		fmt.Fprintf(&b, "cat > %s <<'END_OF_IDENTITY'\n%sEND_OF_IDENTITY\n", r.Identity, r.Files[r.Identity].Content)
 		varFlags = append(varFlags, "-var-file="+r.Identity)
+	}
+	for _, name := range moreVarFiles {
+		varFlags = append(varFlags, "-var-file="+name)
 	}
 	b.WriteString(commandLine([]string{engine, "init"}, r.Flags("-backend-config", r.BackendConfig), varFlags))
 	b.WriteString(commandLine([]string{engine, "plan"}, varFlags))

@@ -58,6 +58,7 @@ func (s *Snapshot) Root(id request.ResourceID, at request.Slot, rootID request.R
 	if err := root.confineToTarget(); err != nil {
 		return nil, err
 	}
+	root.Protected = form.Kind.UsesSecrets()
 	for _, v := range form.RootVariables() {
 		root.Variables = append(root.Variables, runner.Variable(v))
 	}

@@ -30,6 +30,7 @@ import (
 	"github.com/sutler-portal/sutler/app/portal/repeats"
 	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/app/portal/resources"
+	"github.com/sutler-portal/sutler/app/portal/secrets"
 )
 
 // Portal is the bundle of services that packages web and api receive.
@@ -45,6 +46,7 @@ type Portal struct {
 	Appliers  *appliers.Service
 	Admin     *admin.Service
 	Repeats   *repeats.Service
+	Secrets   *secrets.Service
 
 	// Source reads the platform repo.
 	Source *platform.Source
@@ -103,6 +105,7 @@ func New(c Config) *Portal {
 		Appliers:  appliers.New(c.Store, c.Source, c.ApplierReports, c.Now),
 		Admin:     admin.New(c.Store, c.Source, c.State, c.Targets, c.Now),
 		Repeats:   repeats.New(c.Store, c.Keys, c.Logger),
+		Secrets:   secrets.New(c.Store, c.Source, c.Keys, c.Now),
 
 		Source:      c.Source,
 		ForgeWord:   c.ForgeWord,

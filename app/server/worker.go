@@ -9,7 +9,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sutler-portal/sutler/app/infra/probe"
+	"github.com/sutler-portal/sutler/app/infra/runner"
 	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/infra/teamsecrets"
 	"github.com/sutler-portal/sutler/app/maintenance/doctor"
 	"github.com/sutler-portal/sutler/app/monitor/approvals"
 	"github.com/sutler-portal/sutler/app/monitor/cleanup"
@@ -71,9 +73,10 @@ func (m *machine) addWorker(ctx context.Context) error {
 	self := m.node.self()
 	host := &enginerun.Host{
 		Credentials: slices.Concat(m.ext.Credentials, m.config.Credentials), State: m.state, Sandboxed: m.ext.BuiltInState,
+		Vault: teamsecrets.Vault{Store: m.Store, Keys: m.Keys},
 	}
 	if self.Works {
-		engine, err := m.NewRunner(ctx, filepath.Join(m.EngineDir(), "engine"), m.ext.Engine)
+		engine, err := m.NewRunner(ctx, filepath.Join(m.EngineDir(), "engine"), m.configureEngine)
 		if err != nil {
 			return err
 		}
@@ -84,6 +87,13 @@ func (m *machine) addWorker(ctx context.Context) error {
 		BuiltIn: &builtin.Applier{Host: host, InitAdvice: m.ext.InitAdvice, Node: self.ID, LostAfter: m.settings.Node.LostAfter},
 	}
 	return nil
+}
+
+func (m *machine) configureEngine(config *runner.Config) {
+	config.Keys = m.Keys.WorkDirectoryKey
+	if m.ext.Engine != nil {
+		m.ext.Engine(config)
+	}
 }
 
 func (m *machine) addWatcher() {

@@ -48,6 +48,7 @@ func (s *server) addRoutes(e *echo.Echo, reference apiviews.Reference) {
 	mergeHandlers{s}.routes(r)
 	resourceHandlers{s}.routes(r)
 	resourceHandlers{s}.transferRoutes(r)
+	resourceHandlers{s}.secretRoutes(r)
 	accountHandlers{s}.routes(r)
 	serviceAccountHandlers{s}.routes(r)
 	adminHandlers{s}.routes(r)

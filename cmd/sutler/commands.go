@@ -117,6 +117,17 @@ func (c exportCommand) Run(ctx context.Context, log *slog.Logger) error {
 	return maintenance.ExportState(ctx, c.Arguments.Settings, id, file, os.Stdout, log)
 }
 
+type decryptCommand struct {
+	File string `arg:"" help:"The file that the request's page names. Its name ends in .tfstate.sealed."`
+	Out  string `required:"" placeholder:"FILE" help:"A new file to write."`
+
+	installation.Settings `embed:""`
+}
+
+func (c decryptCommand) Run(ctx context.Context, log *slog.Logger) error {
+	return maintenance.DecryptState(ctx, c.Settings, c.File, c.Out, os.Stdout, log)
+}
+
 type unlockCommand struct {
 	Arguments stateArguments `embed:""`
 }

@@ -43,6 +43,7 @@ type commands struct {
 	KeepDrift cli.KeepDrift `cmd:"" group:"request" help:"Keep a change that was made outside Sutler."`
 	Import    cli.Import    `cmd:"" group:"request" help:"Have Sutler manage something that exists already."`
 	Transfer  cli.Transfer  `cmd:"" group:"request" help:"Give a resource to another team."`
+	Rotate    cli.Rotate    `cmd:"" group:"request" help:"Get new values for a resource's secret outputs, such as a password."`
 	Delete    cli.Delete    `cmd:"" group:"request" help:"Delete a resource, with any data in it."`
 	Forget    cli.Forget    `cmd:"" group:"request" help:"Stop managing a resource, and keep the real resource."`
 
@@ -104,6 +105,7 @@ type stateCommands struct {
 	Versions cli.StateVersions `cmd:"" help:"List the saved versions of a resource's state."`
 	Download cli.DownloadState `cmd:"" help:"Download one version of a resource's state."`
 	Restore  cli.RestoreState  `cmd:"" help:"Make an earlier version of a resource's state the current one."`
+	Decrypt  decryptCommand    `cmd:"" help:"On the server: decrypt a state that an apply with secrets could not save."`
 	Export   exportCommand     `cmd:"" help:"On the server: write a resource's state to a file, and print the commands that manage it without Sutler."`
 	Unlock   unlockCommand     `cmd:"" help:"On the server: release the lock that a killed apply left on a resource's state."`
 }

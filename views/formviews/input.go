@@ -126,6 +126,8 @@ func (in input) choices() []forms.Choice {
 // blankLabel names one of the things that a blank input can stand for.
 func (in input) blankLabel(blank forms.Blank) string {
 	switch {
+	case in.Secret:
+		return secretBlankLabel(blank)
 	case blank == forms.Null:
 		return "no value (null)"
 	case blank == forms.Empty:
@@ -142,6 +144,8 @@ func (in input) blankLabel(blank forms.Blank) string {
 func (in input) help() string {
 	text := in.Help
 	switch {
+	case in.Secret:
+		text = strings.TrimSpace(in.secretHelp() + " " + text)
 	case in.Control == forms.LiteralControl:
 		const syntax = `Write it with plain values: "text", 12, true, [lists] and { key = value }. `
 		text = strings.TrimSpace("Type: " + in.Type() + ". " + syntax + text)

@@ -24,16 +24,27 @@ func unsentTitle(status int) string {
 
 type formField struct{ name, value string }
 
-// fields lists what was posted, apart from the CSRF token, which belongs to a sign-in.
+// WriteOnlyField is the hidden input with which a form names each of its inputs that takes a secret.
+const WriteOnlyField = "write_only"
+
+// lostSecret reports that a secret was posted, which no page may repeat.
+func (u Unsent) lostSecret() bool {
+	return slices.ContainsFunc(u.Fields[WriteOnlyField], func(name string) bool { return u.Fields.Get(name) != "" })
+}
+
+// fields lists what was posted, apart from secrets and from the CSRF token, which belongs to a sign-in.
 func (u Unsent) fields() []formField {
 	var fields []formField
 	for _, name := range slices.Sorted(maps.Keys(u.Fields)) {
-		if name == "csrf" {
+		if name == "csrf" || slices.Contains(u.Fields[WriteOnlyField], name) {
 			continue
 		}
 		for _, value := range u.Fields[name] {
 			fields = append(fields, formField{name, value})
 		}
+	}
+	if u.lostSecret() { // The form is then only shown again. Sent without the secret, it would keep an old one in silence.
+		fields = append(fields, formField{"intent", "preview"}, formField{"layout", ""})
 	}
 	return fields
 }

@@ -40,6 +40,7 @@ func (f *Form) Check(base tfvars.Values, answers Answers) Verdict {
 	c.checkTotalSize(changed)
 	c.checkFields(changed)
 	c.checkModuleRules()
+	c.checkSecretRules()
 	c.checkRootRules(changed)
 	c.checkChoices(changed)
 	if !f.standalone {
@@ -78,6 +79,8 @@ func (c *checker) read(answers Answers) {
 	for _, name := range answers.Names() {
 		switch refusal := c.form.whyNotAsked(name); {
 		case refusal == "" && c.form.isLinked(name):
+		case refusal == "" && c.form.field(name).Secret:
+			c.takeSecret(*c.form.field(name), answers)
 		case refusal == "":
 			field := *c.form.field(name)
 			c.takeAnswer(field, answers.read(c.form, field, start))
@@ -238,6 +241,7 @@ func (c *checker) checkFields(changed []*Field) {
 		hadBreach := c.form.Existing && !differs && field.isPastLimit(before)
 		breach := field.limitBreach(now)
 		switch {
+		case field.Secret: // Only the caller knows whether one is stored.
 		case field.Required && missing && !c.form.awaits(field.Name):
 			c.complain(field.Name, "Fill this in.")
 		case differs && c.form.isLocked(field) && !before.Vars[field.Name].RawEquals(now.Vars[field.Name]):

@@ -93,7 +93,9 @@ func leafTexts(value string) (texts []string, shown bool) {
 
 // fieldFor finds the one field that the difference can be about.
 func (f *Form) fieldFor(d difference, effective tfvars.Values) (Field, bool) {
-	candidates := slices.DeleteFunc(slices.Clone(f.Fields), func(field Field) bool { return !d.fits(field, effective[field.Name]) })
+	candidates := slices.DeleteFunc(slices.Clone(f.Fields), func(field Field) bool {
+		return field.Secret || !d.fits(field, effective[field.Name])
+	})
 	// Any blank field fits a value that git does not set, so only its name can tie it to the attribute.
 	if len(candidates) > 1 || len(d.wanted) == 0 && !d.list {
 		candidates = slices.DeleteFunc(candidates, func(field Field) bool {

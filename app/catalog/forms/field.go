@@ -30,6 +30,8 @@ const (
 	LiteralControl Control = "literal"
 	// ReferenceControl takes the address of another resource, whose output is then the field's value.
 	ReferenceControl Control = "reference"
+	// SecretControl takes a text that is never shown again.
+	SecretControl Control = "secret"
 )
 
 // Choice is one allowed value of a field.
@@ -54,6 +56,8 @@ type Field struct {
 	Element *Field
 	// Reference is nil unless the field takes another resource's output.
 	Reference *Reference
+	// Secret is true for a field whose answer is stored encrypted, and is not among the values.
+	Secret bool
 
 	variable *tfmodule.Variable
 	// block is what form.hcl says of it. It has no Name if that says nothing.

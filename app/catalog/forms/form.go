@@ -31,6 +31,8 @@ type Form struct {
 	Start tfvars.Values
 	// Linked, which the caller may set, has the fields that take another resource's output. Answers to those are not read.
 	Linked map[string]Linked
+	// StoredSecrets, which the caller may set, has the ID of each secret that the form starts with, by field.
+	StoredSecrets map[string]string
 	// AppliedWith, which the caller sets for a transfer, is the giving team's form. The last apply had that team's values.
 	AppliedWith *Form
 	// Cancel, which the caller may set to its context's Done, ends all evaluation. What was cut short counts as past its limit.
@@ -46,7 +48,8 @@ type Form struct {
 	standalone bool
 }
 
-// New returns the form of a resource. It leaves off what the server and the platform team set, and whatever is secret.
+// New returns the form of a resource. It leaves off what the server and the platform team set, and the secrets that the
+// server supplies.
 // Fields come in form.hcl's order, then in the module's.
 func New(d *Definition, id request.ResourceID, slot Slot) Form {
 	f := Form{Resource: id, Identity: slot.Identity, kind: d.kind, file: &d.file, slot: slot}
@@ -82,6 +85,9 @@ func (f *Form) addFields() {
 			if !f.standalone {
 				field.Reference = field.block.Reference
 			}
+			if !f.standalone && field.block.Secret {
+				field = f.secretField(field.variable)
+			}
 			f.Fields = append(f.Fields, field)
 		}
 	}
@@ -101,7 +107,7 @@ func (f *Form) whyNotAsked(name string) string {
 		return ""
 	case name == f.file.RotateWith:
 		return "Sutler counts this up when the team asks for a rotation. Leave it out."
-	case v.Secret:
+	case v.Secret && !f.file.takesSecret(name):
 		return "This is a secret, which the server supplies. A request cannot set it."
 	case byPlatform || slices.Contains(f.file.Platform, name):
 		return "The platform team sets this. Leave it out."

@@ -53,6 +53,8 @@ type Input struct {
 	RowKey *Input
 	// Locked is true for a field that cannot be changed any more.
 	Locked bool
+	// Stored is true for a secret field that has a secret already. Dropped is true if one was typed, which the input does not show.
+	Stored, Dropped bool
 
 	// given is the value that it starts from, or cty.NilVal. It stands unless touched.
 	given   cty.Value
@@ -66,6 +68,9 @@ func (f *Form) Inputs(base tfvars.Values, typed Typed) []Input {
 		inputs[i] = field.input(field.Name, base[field.Name], typed, "")
 		if field.Reference != nil {
 			inputs[i] = f.referenceInput(field, base, typed)
+		}
+		if field.Secret {
+			inputs[i] = f.secretInput(field, typed)
 		}
 		inputs[i].Locked = f.isLocked(field)
 	}

@@ -105,6 +105,8 @@ func (c *checker) takeLinked() {
 		linked, isLinked := c.form.Linked[field.Name]
 		switch {
 		case !isLinked:
+		case field.Secret:
+			c.complain(field.Name, "A secret cannot come from another resource's output, because that is written to git.")
 		case linked.Problem != "":
 			c.complain(field.Name, linked.Problem)
 		case linked.Value == nil:

@@ -141,7 +141,7 @@ func (f *Form) MisreadDefaults(values tfvars.Values, planned map[string]json.Raw
 	for _, field := range f.Fields {
 		_, set := values[field.Name]
 		text, inPlan := planned[field.Name]
-		if set || !inPlan {
+		if set || !inPlan || field.Secret {
 			continue
 		}
 		if !readsAsDefault(field.variable, text) && !readsAsDefault(field.variable, withLF(text)) {

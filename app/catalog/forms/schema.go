@@ -40,6 +40,9 @@ func (f *Form) Schema() *Schema {
 func (f *Form) fieldSchema(field Field) *Schema {
 	at := schemaPlace{form: f, field: field, wrap: func(v cty.Value) cty.Value { return v }}
 	s := at.describe(field)
+	if field.Secret {
+		return secretSchema(field, s)
+	}
 	if field.Reference != nil {
 		return referenceSchema(field, s)
 	}

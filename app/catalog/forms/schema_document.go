@@ -11,6 +11,7 @@ type Schema struct {
 	Title       string      `json:"title,omitempty"`
 	Description string      `json:"description,omitempty"`
 	Type        SchemaTypes `json:"type,omitempty"`
+	WriteOnly   bool        `json:"writeOnly,omitempty"`
 
 	Default  json.RawMessage   `json:"default,omitempty"`
 	Enum     []json.RawMessage `json:"enum,omitempty"`

@@ -58,8 +58,10 @@ func (ff *formFile) validateSecretField(m *tfmodule.Module, block fieldBlock) er
 		return errors.New("it has to be a whole variable that the requester sets")
 	case !v.Secret:
 		return errors.New("its variable needs sensitive = true")
-	case v.Type != cty.String && v.Type != cty.DynamicPseudoType:
+	case !v.TakesTextAsIs():
 		return errors.New("its variable needs type = string")
+	case v.SetByOwnVarFile():
+		return errors.New("no var file in the module's folder may set it")
 	case slices.Contains(ff.Platform, block.Name):
 		return errors.New("it cannot be listed under platform")
 	case block.Choices != nil || block.Tidy != nil || block.When != nil || block.Fixed || block.Limits != nil:

@@ -81,11 +81,11 @@ func (f *Form) Render(base request.Content, values tfvars.Values) (request.Conte
 	return content.WithNotesOf(base), err
 }
 
-// Effective gives the value of every field, and of nothing else, with defaults filled in.
+// Effective gives the value of every field that is no secret, and of nothing else, with defaults filled in.
 func (f *Form) Effective(values tfvars.Values) tfvars.Values {
 	effective := tfvars.Values{}
 	for _, field := range f.Fields {
-		if value := field.variable.OrDefault(values[field.Name]); value != cty.NilVal {
+		if value := field.variable.OrDefault(values[field.Name]); value != cty.NilVal && !field.Secret {
 			effective[field.Name] = value
 		}
 	}
@@ -125,7 +125,7 @@ func misfit(v *tfmodule.Variable, value cty.Value) string {
 		return "There is no such field. Check its spelling."
 	}
 	if v.Secret {
-		return "This is a secret, which belongs in the server's credentials."
+		return "This is a secret, which belongs in the server's credentials, or in a secret field of the form."
 	}
 	if _, err := plainField(v).conform(value); err != nil {
 		return sentence(err)

@@ -15,7 +15,9 @@ import (
 // Verdict is the result of checking answers.
 type Verdict struct {
 	// Values are base with the readable answers laid over it.
-	Values   tfvars.Values
+	Values tfvars.Values
+	// Secrets are the new secrets among the answers, by field. One that is "" is to be removed.
+	Secrets  map[string]string
 	Names    []request.UniqueName
 	Problems []fault.Problem
 	// Deferred are the rules that only the plan can decide.

@@ -48,7 +48,7 @@ const RecentDemand = "max_age"
 // ClassDemand names the demand for one class in the history of sign-ins. It is a stored format.
 func ClassDemand(class string) string { return fmt.Sprintf("acr %.200q", class) }
 
-// SignInRule returns what the environment demands of the actor to approve or apply. Demo accounts
+// SignInRule returns what the environment demands of the actor to approve, to apply or to reveal a secret. Demo accounts
 // have no credentials to give, so nothing is demanded of them.
 func (a Actor) SignInRule(environment string) settings.SignInRule {
 	if a.catalog == nil || a.issuer == DemoIssuer || a.catalog.Environment(environment) == nil {
@@ -59,20 +59,26 @@ func (a Actor) SignInRule(environment string) settings.SignInRule {
 
 // CheckSignIn says why the actor's sign-in is not enough to approve or apply in the environment, or nil.
 func (a Actor) CheckSignIn(environment string, now time.Time) error {
-	rule := a.SignInRule(environment)
-	var need string
-	switch {
-	case len(rule.ACR) > 0 && !a.Proof.HasClass(rule.ACR):
-		need = "a stronger sign-in, such as one with a second factor"
-	case rule.MaxAge > 0 && !a.Proof.IsRecent(rule.MaxAge, now):
-		need = "a sign-in that is at most " + FormatDuration(rule.MaxAge) + " old"
-	default:
+	need := a.signInLacks(environment, now)
+	if need == "" {
 		return nil
 	}
 	if !a.Proof.Browser {
 		need += ". An API token cannot prove such a sign-in, so use the request's page"
 	}
 	return fault.Forbidden("To approve or apply in %s, you need %s.", environment, need)
+}
+
+// signInLacks names the sign-in that the environment demands and that the actor does not have, or is "".
+func (a Actor) signInLacks(environment string, now time.Time) string {
+	rule := a.SignInRule(environment)
+	switch {
+	case len(rule.ACR) > 0 && !a.Proof.HasClass(rule.ACR):
+		return "a stronger sign-in, such as one with a second factor"
+	case rule.MaxAge > 0 && !a.Proof.IsRecent(rule.MaxAge, now):
+		return "a sign-in that is at most " + FormatDuration(rule.MaxAge) + " old"
+	}
+	return ""
 }
 
 // FormatDuration writes a duration for a person, to the second: "15 minutes", "1 hour 30 minutes".

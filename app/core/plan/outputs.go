@@ -17,6 +17,8 @@ type State struct {
 	Outputs []request.Output
 	// Withheld names the outputs that carry a sensitive value without being marked.
 	Withheld []string
+	// SecretOutputs are those that Secrets.WatchOutputs has named, in clear. They may only be stored encrypted.
+	SecretOutputs []request.Output
 	// Objects are not scrubbed.
 	Objects []Object
 
@@ -72,7 +74,15 @@ func ParseState(src []byte, secrets *Secrets) (State, error) {
 			values[name] = output.Value
 		}
 	}
+	var secretOutputs []request.Output
+	for _, name := range secrets.outputs {
+		if output := state.Values.Outputs[name]; output != nil && output.Value != nil {
+			secrets.learnOutput(name, output.Value)
+			secretOutputs = append(secretOutputs, request.Output{Name: name, Value: json.RawMessage(encode(output.Value))})
+		}
+	}
 	parsed := publishable(values, secrets)
+	parsed.SecretOutputs = secretOutputs
 	parsed.Objects = objectsOf(state.Values.RootModule)
 	return parsed, nil
 }

@@ -26,6 +26,8 @@ type Secrets struct {
 	order map[string]int
 	// lengths has, by how texts start, how long those texts are. So the cost of Scrub does not grow with their number.
 	lengths map[string][]int
+	// outputs are those that WatchOutputs has named.
+	outputs []string
 }
 
 // Add makes texts secret, as they stand, as the engine and providers quote them, line by line,
@@ -96,6 +98,10 @@ func (s *Secrets) learnPlan(doc *document) {
 		if given := doc.Variables[name]; variable.Sensitive && given != nil {
 			s.learn(given.Value, true)
 		}
+	}
+	for name, change := range doc.OutputChanges {
+		s.learnOutput(name, change.Before)
+		s.learnOutput(name, change.After)
 	}
 	for _, rc := range slices.Concat(doc.ResourceChanges, doc.ResourceDrift) {
 		s.learn(rc.Change.Before, rc.Change.BeforeSensitive)

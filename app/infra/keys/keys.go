@@ -85,6 +85,15 @@ func (r *Ring) ImportDigestKey(encrypted string) error {
 // SecretsOf names the owner of a request's short-lived credentials.
 func SecretsOf(request string) string { return "secrets of " + request }
 
+// FieldSecretOf names the owner of a secret that a requester has given.
+func FieldSecretOf(root, id string) string { return "field secret " + root + " " + id }
+
+// SecretOutputOf names the owner of a secret output.
+func SecretOutputOf(root, name string) string { return "secret output " + root + " " + name }
+
+// WorkDirectoryKey derives the key of a protected work directory from its salt.
+func (r *Ring) WorkDirectoryKey(salt string) string { return r.Token("work directory", salt) }
+
 // RefreshTokenOf names the owner of a user's refresh token.
 func RefreshTokenOf(issuer, subject string) string { return "refresh " + issuer + " " + subject }
 

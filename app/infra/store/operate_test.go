@@ -76,7 +76,7 @@ func TestEveryTableIsBackedUpOrKnownToBeLeftOut(t *testing.T) {
 		}
 	}
 	got := fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(left))), slices.Sorted(slices.Values(sealed)))
-	if want := "[goose_db_version mutexes nodes recent_posts sessions sign_in_links] [request_secrets.sealed state_versions.sealed users.refresh]"; got != want {
+	if want := "[goose_db_version mutexes nodes recent_posts sessions sign_in_links] [field_secrets.sealed request_secrets.sealed secret_outputs.sealed state_versions.sealed users.refresh]"; got != want {
 		t.Errorf("left out, and encrypted: %s, want %s", got, want)
 	}
 }

@@ -36,6 +36,16 @@ var encryptedColumns = []encryptedColumn{{
 	read:  `SELECT sealed FROM request_secrets WHERE request_id = $1 AND request_id = $2`,
 	write: `UPDATE request_secrets SET sealed = $4 WHERE request_id = $1 AND request_id = $2 AND sealed = $3`,
 	owner: func(id, _ string) string { return keys.SecretsOf(id) },
+}, {
+	list:  `SELECT root_id, id FROM field_secrets`,
+	read:  `SELECT sealed FROM field_secrets WHERE root_id = $1 AND id = $2`,
+	write: `UPDATE field_secrets SET sealed = $4 WHERE root_id = $1 AND id = $2 AND sealed = $3`,
+	owner: keys.FieldSecretOf,
+}, {
+	list:  `SELECT root_id, name FROM secret_outputs`,
+	read:  `SELECT sealed FROM secret_outputs WHERE root_id = $1 AND name = $2`,
+	write: `UPDATE secret_outputs SET sealed = $4 WHERE root_id = $1 AND name = $2 AND sealed = $3`,
+	owner: keys.SecretOutputOf,
 }}
 
 // Reencrypt encrypts every encrypted value with another key and stores settings, all or nothing. It returns the number of values.
@@ -99,7 +109,7 @@ func (c encryptedColumn) reencryptRows(ctx context.Context, tx *sql.Tx, a, b str
 // Compact rewrites the database's files, whose free pages may still hold values that a former key can decrypt.
 func (s *Store) Compact(ctx context.Context) error {
 	if s.postgres {
-		_, err := s.write.ExecContext(ctx, `VACUUM FULL state_versions, users, sessions, request_secrets`)
+		_, err := s.write.ExecContext(ctx, `VACUUM FULL state_versions, users, sessions, request_secrets, field_secrets, secret_outputs`)
 		return wrap(err, "compact the database")
 	}
 	_, err := s.write.ExecContext(ctx, `VACUUM`)

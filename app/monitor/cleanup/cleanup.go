@@ -1,5 +1,5 @@
-// Package cleanup removes what nobody needs any more: old logs, nodes that are long gone, and the work directories that a crash
-// has left, whose plans hold secrets.
+// Package cleanup removes what nobody needs any more: old logs, nodes that are long gone, secrets that are not in use, and the
+// work directories that a crash has left, whose plans hold secrets.
 package cleanup
 
 import (
@@ -31,9 +31,14 @@ type Cleaner struct {
 	Now       func() time.Time
 }
 
-// Clean does each of its three parts whatever becomes of the others. It never has more to do.
+// Clean does each of its parts whatever becomes of the others. It never has more to do.
 func (c Cleaner) Clean(ctx context.Context) (more bool, err error) {
-	return false, errors.Join(c.removeWorkspaces(ctx), c.removeLogs(ctx), c.Store.ForgetNodes(ctx, c.Now().Add(-24*time.Hour-c.LostAfter)))
+	return false, errors.Join(
+		c.removeWorkspaces(ctx),
+		c.removeLogs(ctx),
+		c.Store.ForgetNodes(ctx, c.Now().Add(-24*time.Hour-c.LostAfter)),
+		c.Store.RemoveUnusedSecrets(ctx, c.Now().Add(-time.Hour)), // A newer one may be waiting for its request to be stored.
+	)
 }
 
 func (c Cleaner) removeLogs(ctx context.Context) error {

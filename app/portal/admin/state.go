@@ -74,6 +74,9 @@ func (s *Service) downloadState(ctx context.Context, a access.Actor, id request.
 	if err != nil {
 		return Download{}, err
 	}
+	if err := s.checkHasNoSecrets(resource.ID); err != nil {
+		return Download{}, err
+	}
 	state, err := s.state.Version(ctx, resource.Root, version)
 	if err != nil {
 		return Download{}, lookup.NotFound(err)
@@ -90,6 +93,19 @@ func (s *Service) downloadState(ctx context.Context, a access.Actor, id request.
 			return err
 		},
 	}, nil
+}
+
+// checkHasNoSecrets keeps an admin from reading in the state what only the team may reveal.
+func (s *Service) checkHasNoSecrets(id request.ResourceID) error {
+	main, err := s.source.Main()
+	if err != nil {
+		return err
+	}
+	if lookup.Kind(main, id).UsesSecrets() {
+		return fault.Forbidden("This state holds secrets of team %s, so the portal does not hand it out. "+
+			"Someone with access to the server can run sutler state export.", id.Team)
+	}
+	return nil
 }
 
 // RestoreForm is the form for restoring a version of a state.

@@ -57,6 +57,9 @@ func (s *Service) amend(ctx context.Context, a access.Actor, sub Submission, key
 	if err != nil {
 		return request.Request{}, err
 	}
+	if err := s.keepSecrets(ctx, v); err != nil {
+		return request.Request{}, err
+	}
 	draft.Submission = key
 	admissions, err := s.capacityAdmissions(draft)
 	if err != nil {

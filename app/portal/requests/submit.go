@@ -54,6 +54,8 @@ type Submission struct {
 	ToName string `json:",omitempty"`
 	// Target is the target that is asked for, as typed, or "". It is left out of the digest while it is "".
 	Target string `json:",omitempty"`
+	// Rotate asks an update for new values of the secret outputs. It is left out of the digest while it is false.
+	Rotate bool `json:",omitempty"`
 	// Amended is the state of the request that an amendment was written for.
 	Amended request.Seen `json:"-"`
 	// OnPage is true for what was typed on a page, and false for what a script may have sent.
@@ -132,6 +134,9 @@ func (s *Service) submitNew(ctx context.Context, a access.Actor, sub Submission,
 	if err != nil {
 		return request.Request{}, err
 	}
+	if err := s.keepSecrets(ctx, v); err != nil {
+		return request.Request{}, err
+	}
 	return s.open(ctx, a, draft, once)
 }
 
@@ -168,6 +173,8 @@ type Validation struct {
 	base       request.Content
 	baseValues tfvars.Values
 	verdict    forms.Verdict
+	// secrets are the new ones that the draft names, encrypted. keepSecrets stores them.
+	secrets []store.FieldSecret
 	// validValues is true if the module's own rules found nothing wrong with the values.
 	validValues bool
 	// moveRefusal is why a transfer with valid values cannot be made, or nil.
@@ -220,6 +227,12 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 		return nil, err
 	}
 	if err := v.checkAnswers(ctx, sub.Answers); err != nil {
+		return nil, err
+	}
+	if err := v.addRotation(sub); err != nil {
+		return nil, err
+	}
+	if err := vr.addSecrets(ctx, sub, v); err != nil {
 		return nil, err
 	}
 	if v.Draft.Action.Traits().Moves {

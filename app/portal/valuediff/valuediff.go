@@ -33,12 +33,16 @@ func All(form *catalog.Form, edit request.Edit) []Row {
 	var rows []Row
 	for _, field := range form.Fields {
 		row := Row{Field: field.Name, Label: field.Label, Before: field.Display(before), After: field.Display(after), Code: field.IsNested()}
-		row.Changed = edit.Before.Present && row.Before != row.After
 		_, set := after[field.Name]
+		if field.Secret {
+			row.Before, row.After = secretText(edit.Before, field.Name), secretText(edit.After, field.Name)
+			set = row.After != ""
+		}
+		row.Changed = edit.Before.Present && row.Before != row.After
 		row.Default = field.Folded && !set && !row.Changed
 		rows = append(rows, row)
 	}
-	return rows
+	return append(rows, rotationRows(form, edit, before, after)...)
 }
 
 // Changed returns a row for each field that the edit changes.
@@ -49,7 +53,7 @@ func Changed(form *catalog.Form, edit request.Edit) []Row {
 // AcrossRevisions returns a row for each field that any revision after the first has changed, even if a later one changed it back.
 func AcrossRevisions(form *catalog.Form, revisions []request.Revision) []Row {
 	var rows []Row
-	history := make([][]string, len(form.Fields))
+	history := make([][]string, len(All(form, request.Edit{})))
 	for _, rev := range revisions {
 		rows = All(form, request.Edit{Before: revisions[0].Values(), After: rev.Values()})
 		for i, row := range rows {

@@ -36,7 +36,11 @@ func (a assessor) checkPolicy(ctx context.Context) (*request.Policy, error) {
 	if loadErr != nil {
 		return a.noVerdict(loadErr), context.Cause(ctx)
 	}
-	verdict, err := isolated.Check(ctx, set, a.in.JSON, facts)
+	planJSON, err := a.planForPolicies()
+	if err != nil {
+		return nil, err
+	}
+	verdict, err := isolated.Check(ctx, set, planJSON, facts)
 	if errors.Is(err, isolated.ErrNotRun) {
 		return nil, err
 	}
@@ -54,6 +58,14 @@ func (a assessor) checkPolicy(ctx context.Context) (*request.Policy, error) {
 		Warnings: a.presentable(warnings),
 		Withheld: a.presentable(slices.Concat(withheldDenials, withheldWarnings)),
 	}, context.Cause(ctx)
+}
+
+// planForPolicies keeps a team's secrets from the policies.
+func (a assessor) planForPolicies() ([]byte, error) {
+	if !a.root.Protected {
+		return a.in.JSON, nil
+	}
+	return plan.Mask(a.in.JSON, a.in.Secrets)
 }
 
 func (a assessor) noVerdict(cause error) *request.Policy {

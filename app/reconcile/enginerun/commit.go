@@ -62,6 +62,13 @@ func (h *Host) planCommit(
 		rn.Env = env
 		rn.Secrets.Add(env["TF_HTTP_PASSWORD"])
 	}
+	committed, err := at.ReadSlot(resource.Slot)
+	if err != nil && root.Protected {
+		return parsed, nil, step.RepoFault(err)
+	}
+	if err := rn.LoadTeamSecrets(ctx, resource.Root, committed); err != nil {
+		return parsed, nil, err
+	}
 	planJSON, err := rn.planAsCommitted(ctx, root)
 	if errors.Is(err, runner.ErrEngine) {
 		findings, _ := rn.Diagnose(ctx) // Without any, the server's log gets the error.
@@ -83,6 +90,9 @@ func (rn *Run) planAsCommitted(ctx context.Context, root *platform.Root) ([]byte
 		return nil, err
 	}
 	if err := rn.checkNeeds(config.PlanPhase); err != nil {
+		return nil, err
+	}
+	if err := rn.CheckTeamSecrets(); err != nil {
 		return nil, err
 	}
 	if err := rn.Init(ctx, spec); err != nil {

@@ -37,6 +37,9 @@ type runLog struct {
 	errors []string
 	// last is the last line, which explains a failure that came with no diagnostic.
 	last string
+	// holdsBack is true for an apply that makes secret outputs. Those are known only once it has ended, so its log stops at the first
+	// line that could quote one. heldBack is true from that line on.
+	holdsBack, heldBack bool
 	// save is nil for a log that is not stored.
 	save func([]store.Line) error
 }
@@ -52,7 +55,9 @@ func (rn *Run) Write(p []byte) (int, error) {
 		if piece[len(piece)-1] != '\n' {
 			break
 		}
-		if l.overlong {
+		if l.overlong && l.holdsBack {
+			l.heldBack = true
+		} else if l.overlong {
 			l.addWithinLimits(store.Line{Text: lineTooLong})
 		} else {
 			rn.readLine(l.partial)
@@ -69,6 +74,10 @@ func (rn *Run) readLine(raw []byte) {
 		return
 	}
 	line := string(raw)
+	l.heldBack = l.heldBack || l.holdsBack && !plan.OnlyProgress(line)
+	if l.heldBack {
+		return
+	}
 	rn.warnings.keep(line)
 	text, diagnostic := plan.LogLine(strings.TrimRight(line, "\r\n"), &rn.Secrets)
 	switch {

@@ -14,6 +14,7 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/config"
 	"github.com/sutler-portal/sutler/app/infra/runner"
 	"github.com/sutler-portal/sutler/app/infra/store"
+	"github.com/sutler-portal/sutler/app/infra/teamsecrets"
 	"github.com/sutler-portal/sutler/app/infra/tfstate"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/platform/slot"
@@ -25,6 +26,7 @@ type Host struct {
 	Runner      *runner.Runner
 	Credentials config.Credentials
 	State       *tfstate.Backend
+	Vault       teamsecrets.Vault
 	// Sandboxed runs have no real provider and no state but the built-in one.
 	Sandboxed bool
 }
@@ -49,6 +51,8 @@ type Run struct {
 	visible slot.Objects
 	// given are the secrets that came from settings and credentials commands, and not from a plan or a state.
 	given []string
+	// lostSecret is a field whose secret the var file names, and the database does not have.
+	lostSecret string
 
 	log      runLog
 	warnings warningLines
@@ -70,6 +74,9 @@ func (h *Host) Logged(ctx context.Context, j *step.Job, id request.RunID, root *
 		return nil, err
 	}
 	rn := h.newLoggedRun(ctx, j, id, engine, root)
+	if err := rn.LoadTeamSecrets(ctx, j.Request.Root, j.Request.Current.Values()); err != nil {
+		return nil, err
+	}
 	return rn, rn.learnStoredSecrets(ctx)
 }
 
@@ -83,6 +90,10 @@ func (h *Host) Following(ctx context.Context, j *step.Job, id request.RunID, roo
 	}
 	rn := h.newLoggedRun(ctx, j, id, engine, root)
 	rn.EngineMissing = engineMissing
+	rn.log.holdsBack = len(root.Form.Kind.SecretOutputs()) > 0
+	if err := rn.LoadTeamSecrets(ctx, j.Request.Root, j.Request.Current.Values()); err != nil {
+		return nil, err
+	}
 	if err := rn.learnApplySecrets(ctx); err != nil {
 		return nil, err
 	}
@@ -106,6 +117,7 @@ func (h *Host) engineFor(root *platform.Root) (*runner.Runner, error) {
 func (h *Host) newRun(engine *runner.Runner, root *platform.Root, workspace string) *Run {
 	rn := &Run{Workspace: engine.Workspace(workspace), host: h, form: root.Form}
 	_, rn.EngineVersion = engine.Version()
+	rn.Secrets.WatchOutputs(root.Form.Kind.SecretOutputs()...)
 	rn.addSecrets(runner.InheritedSecrets()...)
 	rn.learnConfiguredSecrets(rn.subject())
 	return rn

@@ -21,9 +21,10 @@ import (
 
 // Sentences for an apply whose output could not be checked for secrets.
 const (
-	logWithheld    = "Part of its log is not shown, because Sutler could not check it for secrets. " + askAnAdmin
-	errorsWithheld = "Sutler could not read the Terraform state, and so could not check the errors for secrets. " + askAnAdmin
-	askAnAdmin     = "An admin can find the cause in the server's log."
+	logWithheld       = "Part of its log is not shown, because Sutler could not check it for secrets. " + askAnAdmin
+	errorsWithheld    = "Sutler could not read the Terraform state, and so could not check the errors for secrets. " + askAnAdmin
+	newSecretsUnknown = "The apply may have made a secret that is not in the Terraform state, so Sutler cannot check its output for that secret."
+	askAnAdmin        = "An admin can find the cause in the server's log."
 )
 
 // Finish watches a started apply to its end. It never starts one. It needs only the work directory: whatever else a restart has
@@ -102,12 +103,31 @@ func endGoodApply(ctx context.Context, j *step.Job, rn *enginerun.Run) error {
 	end := request.ApplyEnd{Result: request.Succeeded}
 	var findings store.Findings
 	switch {
-	case rn == nil:
+	case rn == nil || !releaseLog(ctx, j, rn):
 		end.Detail = logWithheld
 	case rn.HasWarnings() && canReadState(ctx, j, rn):
 		findings.Warnings = rn.ApplyWarnings(ctx)
 	}
 	return endApply(ctx, j, end, findings)
+}
+
+// releaseLog stores the rest of a log that was held back, once the state has shown the new secrets. It reports false if it cannot.
+func releaseLog(ctx context.Context, j *step.Job, rn *enginerun.Run) bool {
+	if !rn.LogIsHeldBack() {
+		return true
+	}
+	if !canReadState(ctx, j, rn) {
+		return false
+	}
+	if _, err := rn.ReadState(ctx, io.Discard); err != nil {
+		j.Log.ErrorContext(ctx, "the rest of the apply's log is withheld", "request", j.Request.ID, "error", err)
+		return false
+	}
+	if err := rn.ReleaseLog(ctx); err != nil {
+		j.Log.ErrorContext(ctx, "the rest of the apply's log is not stored", "request", j.Request.ID, "error", err)
+		return false
+	}
+	return true
 }
 
 // endBadApply takes a nil run for an apply that was followed without its log.
@@ -116,7 +136,7 @@ func (a *Applier) endBadApply(ctx context.Context, j *step.Job, rn *enginerun.Ru
 	if err != nil {
 		return fmt.Errorf("tidy the state after the apply: %w", err)
 	}
-	findings, scrubbed, err := explainApply(ctx, j, rn)
+	findings, scrubbed, err := explainApply(ctx, j, rn, end.Result)
 	if err != nil {
 		return fmt.Errorf("read the errors of the apply: %w", err)
 	}
@@ -132,9 +152,16 @@ func (a *Applier) endBadApply(ctx context.Context, j *step.Job, rn *enginerun.Ru
 
 // explainApply returns the errors of an apply, which may quote a secret that it has just made. They are withheld if it is Sutler
 // that cannot read the state. If the engine cannot either, the errors are what says why.
-func explainApply(ctx context.Context, j *step.Job, rn *enginerun.Run) (findings store.Findings, scrubbed bool, err error) {
-	if rn == nil {
+func explainApply(
+	ctx context.Context, j *step.Job, rn *enginerun.Run, result request.Result,
+) (findings store.Findings, scrubbed bool, err error) {
+	switch {
+	case rn == nil:
 		return withheld(logWithheld), false, nil
+	case rn.LogIsHeldBack() && result == request.Unseen:
+		return withheld(newSecretsUnknown), false, nil
+	case !releaseLog(ctx, j, rn):
+		return withheld(errorsWithheld), false, nil
 	}
 	hasAccess := canReadState(ctx, j, rn)
 	if rn.EngineMissing {

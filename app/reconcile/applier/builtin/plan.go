@@ -85,6 +85,9 @@ func (a *Applier) startPlanRun(ctx context.Context, j *step.Job, root *platform.
 	if err := rn.LoadCredentialsOrHold(ctx, config.PlanPhase); err != nil {
 		return nil, err
 	}
+	if err := rn.CheckTeamSecrets(); err != nil && !j.Request.Forgets() {
+		return nil, err
+	}
 	_, err = j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Work().Reserve(names) }, store.RunStart{ID: rn.ID, Purpose: purpose})
 	if taken, ok := errors.AsType[*store.NameTakenError](err); ok {
 		return nil, step.Hold(request.HoldConflict, fmt.Sprintf("The %s belongs to another resource.", taken.UniqueName))

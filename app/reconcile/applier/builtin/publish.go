@@ -20,19 +20,26 @@ import (
 // Publish is a step of its own, so that outputs which cannot be read just now never make a good apply look failed.
 func (a *Applier) Publish(ctx context.Context, j *step.Job) (step.Result, error) {
 	defer a.DiscardWorkspace(ctx, j)
-	publication, withheld, err := a.readPublication(ctx, j)
+	p, withheld, err := a.readPublication(ctx, j)
 	if err != nil {
 		return step.Continue, err
 	}
-	if _, err := j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Work().Published(withheld, j.Now()) }, publication); err != nil {
+	published := func(r *request.Request) { r.Work().Published(withheld, j.Now()) }
+	if _, err := j.Save(ctx, step.SameRevision, published, p.Publication, p.secrets); err != nil {
 		return step.Continue, err
 	}
 	logOutput(ctx, j)
 	return step.Moved, nil
 }
 
+// publication is all that is stored of an apply.
+type publication struct {
+	store.Publication
+	secrets store.AppliedSecrets
+}
+
 // readPublication works out from the state what the apply has made. withheld names the outputs that hold the text of a secret.
-func (a *Applier) readPublication(ctx context.Context, j *step.Job) (p store.Publication, withheld []string, err error) {
+func (a *Applier) readPublication(ctx context.Context, j *step.Job) (p publication, withheld []string, err error) {
 	r, rev := j.Request, j.Request.Current
 	if rev.Destroys() && !r.Slot.Traits().SharesRoot {
 		return p, nil, nil // The root has gone with its only resource.
@@ -51,6 +58,7 @@ func (a *Applier) readPublication(ctx context.Context, j *step.Job) (p store.Pub
 	}
 	own := root.Slot.Outputs(state, r.Resource.Kind, r.Slot)
 	if !rev.Destroys() {
+		p.secrets = store.AppliedSecrets{File: rev.Edit.After, Outputs: a.Host.Vault.SealOutputs(r.Root, state.SecretOutputs)}
 		objects := slot.OwnAddresses(root.Objects(r.MadeVersions()...), assess.Addresses(state))
 		p.Resource = &request.Resource{
 			ID: r.Destination(), Slot: r.DestinationSlot(), Root: r.Root, Applied: rev.Edit.After.Text,

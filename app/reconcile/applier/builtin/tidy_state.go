@@ -44,6 +44,9 @@ func (a *Applier) tidyState(ctx context.Context, j *step.Job, root *platform.Roo
 		end.Result = request.Unseen
 		said = append(said, "The Terraform state could not be saved. An admin can find it on the server, at "+rescued+".")
 	}
+	if strings.HasSuffix(rescued, runner.SealedStateSuffix) {
+		said = append(said, "That file is encrypted, and the command sutler state decrypt opens it.")
+	}
 	end.Detail = strings.Join(said, " ")
 	end.MayHoldLock = end.Result == request.Unseen
 	if root != nil && !builtIn {

@@ -73,6 +73,9 @@ func forceUnlock(ctx context.Context, r *request.Request, rn *enginerun.Run, roo
 	if err := rn.LoadCredentials(ctx, config.ApplyPhase); err != nil {
 		return "", err
 	}
+	if err := rn.LoadTeamSecrets(ctx, r.Root, r.Current.Values()); err != nil {
+		return "", err
+	}
 	spec, _, err := workDirectory(r, root)
 	if err != nil {
 		return "", err

@@ -1,0 +1,4 @@
+package audit
+
+// RevealSecret is a person reading a secret output.
+const RevealSecret Action = "secret.reveal"
