@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/core/tfvars"
 )
 
 // checkReferences refuses a reference block that no resource could ever meet. A shared map that cannot record links is taken off offer.
@@ -43,4 +45,33 @@ func (c *Catalog) checkReference(r forms.Reference) error {
 		return fmt.Errorf("the output %q of kind %q is sensitive, and a reference's value is written to git", r.Output, r.Kind)
 	}
 	return nil
+}
+
+// ownerRequirements asks each other team whose resource the values use. Such a team agrees to the values as a whole, since they say
+// what the use is. So it is asked again when they change, though not when only a linked output does.
+func (c *Catalog) ownerRequirements(f *Form, change request.Change) []request.Requirement {
+	if change.Destroys {
+		return nil
+	}
+	links, granted := change.Values.Links(), change.Applied.Links()
+	asked, applied := f.Effective(parsed(change.Values)), f.Effective(parsed(change.Applied))
+	for _, link := range links {
+		delete(asked, link.Field)
+		delete(applied, link.Field)
+	}
+	sameUse := change.Receiver == "" && slices.Equal(links, granted) && tfvars.Equal(asked, applied)
+	if sameUse {
+		return nil
+	}
+	isNew := map[string]bool{}
+	for _, link := range links {
+		if team := link.To.Team; team != change.Resource.Team && team != change.Receiver {
+			isNew[team] = isNew[team] || !slices.Contains(granted, link)
+		}
+	}
+	var list []request.Requirement
+	for _, team := range slices.Sorted(maps.Keys(isNew)) {
+		list = append(list, request.OwnerRequirement(team, c.speakersOf(team), isNew[team]))
+	}
+	return list
 }

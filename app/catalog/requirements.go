@@ -21,6 +21,9 @@ func (c *Catalog) Demands(f *Form, change request.Change) request.Demands {
 	if !change.EndsLease || !tfvars.Equal(parsed(change.InGit), parsed(change.Applied)) {
 		d.Others = c.requirements(f, e, f.asGranted(change))
 	}
+	if !change.EndsLease && !change.EndsAccess {
+		d.Others = append(c.ownerRequirements(f, f.asGranted(change)), d.Others...)
+	}
 	d.RemindAfter = e.Reminder(len(d.Others) > 0)
 	return d
 }
@@ -44,8 +47,9 @@ func (c *Catalog) requirements(f *Form, e *settings.Environment, change request.
 	target := c.TargetName(id, change.Target)
 	var list []request.Requirement
 	for _, q := range e.Requires {
-		// A team that is gone has no leads to ask. A lead who could reject the end of a lease would make it permanent.
-		if q.TeamLeads && (!c.HasTeam(id.Team) || change.EndsLease) {
+		// A team that is gone has no leads to ask. A lead who could reject the end of a lease would make it permanent,
+		// and likewise the use of another team's resource.
+		if q.TeamLeads && (!c.HasTeam(id.Team) || change.EndsLease || change.EndsAccess) {
 			continue
 		}
 		teams := []string{id.Team}
@@ -63,13 +67,18 @@ func (c *Catalog) requirements(f *Form, e *settings.Environment, change request.
 		list = append(list, request.Requirement{Name: q.Name, Role: role, Count: q.Count, Who: who, First: q.First})
 	}
 	if receiver := change.Receiver; receiver != "" {
-		who := "the members of team " + receiver
-		if c.HasLeads(receiver) {
-			who = "the leads of team " + receiver
-		}
+		who := c.speakersOf(receiver)
 		list = append(list, request.Requirement{Name: request.ReceiverRequirement, Role: request.RoleSpeakers(receiver), Count: 1, Who: who})
 	}
 	return list
+}
+
+// speakersOf names those who decide for a team.
+func (c *Catalog) speakersOf(team string) string {
+	if c.HasLeads(team) {
+		return "the leads of team " + team
+	}
+	return "the members of team " + team
 }
 
 // conditionHolds decides a block's when. One that cannot be decided holds, so that a fault asks for too much and never for

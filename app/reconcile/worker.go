@@ -15,6 +15,7 @@ import (
 	"github.com/sutler-portal/sutler/app/reconcile/applier/builtin"
 	"github.com/sutler-portal/sutler/app/reconcile/applier/external"
 	"github.com/sutler-portal/sutler/app/reconcile/assess"
+	"github.com/sutler-portal/sutler/app/reconcile/links"
 	"github.com/sutler-portal/sutler/app/reconcile/mergerequest"
 	"github.com/sutler-portal/sutler/app/reconcile/step"
 )
@@ -77,6 +78,8 @@ func (w *Worker) work(ctx context.Context, claim store.Claim, queue store.Queue)
 func (w *Worker) do(ctx context.Context, j *step.Job, next request.Step) (step.Result, error) {
 	applies := w.Appliers().For(j.Request)
 	switch next {
+	case request.Resolve:
+		return links.Resolve(ctx, j)
 	case request.Propose:
 		if result, err := catchUp(ctx, j); result != step.Continue || err != nil {
 			return result, err
@@ -155,6 +158,9 @@ func takeLane(ctx context.Context, j *step.Job) (step.Result, error) {
 	if !j.Request.Work().WantsLane() {
 		return step.Blocked, nil
 	}
+	if result, err := links.AwaitOthers(ctx, j); result != step.Continue || err != nil {
+		return result, err
+	}
 	taken, err := j.TakeLane(ctx)
 	if taken || err != nil {
 		return step.Moved, err
@@ -173,6 +179,9 @@ func takeLane(ctx context.Context, j *step.Job) (step.Result, error) {
 
 // land also records a freeze that has begun at the last moment, for which the store has refused to let the apply start.
 func land(ctx context.Context, j *step.Job, applies applier.Applier) (step.Result, error) {
+	if result, err := links.CheckCurrent(ctx, j); result != step.Continue || err != nil {
+		return result, err
+	}
 	result, err := applies.Land(ctx, j)
 	if !errors.Is(err, store.ErrFrozen) {
 		return result, err
@@ -183,7 +192,7 @@ func land(ctx context.Context, j *step.Job, applies applier.Applier) (step.Resul
 
 // reportWhileWaiting tells the forge of an approved request that cannot go on yet. Its report would otherwise wait for its landing.
 func reportWhileWaiting(ctx context.Context, j *step.Job) {
-	if j.Request.Next().Landing() {
+	if j.Request.Next().Landing() || j.Request.Current.LinkWait != "" {
 		mergerequest.ReportInPassing(ctx, j)
 	}
 }

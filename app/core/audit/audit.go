@@ -33,6 +33,8 @@ const (
 	Revert         Action = "request.revert"
 	Hold           Action = "request.hold"
 	Pause          Action = "request.pause"
+	// Link is Sutler filling in a field with another resource's output.
+	Link Action = "request.link"
 	// Outdate is Sutler finding that what was approved no longer holds.
 	Outdate Action = "request.outdate"
 	Merge   Action = "request.merge"
@@ -91,11 +93,12 @@ const (
 // Actions lists every action.
 var Actions = []Action{
 	Submit, Amend, Propose, Plan, Waive, Accept, Approve, OrderApply, Comment, RequestChanges, Reject, Cancel, Retry, Revert,
-	Hold, Pause, Outdate, Merge, MergeSeen, Apply, Publish, Unlock,
+	Hold, Pause, Link, Outdate, Merge, MergeSeen, Apply, Publish, Unlock,
 	AuthorizeApply, Remind, Overdue, Gate, ReleaseManualMR,
 	SignIn, SignOut, Recheck, RevokeAccess, MakeToken, RevokeToken, Export, TestTarget, Resend, AssignEntry, ReleaseEntry,
 	CreateServiceAccount, ChangeServiceAccount, DeleteServiceAccount, SuspendServiceAccount, ResumeServiceAccount,
 	Freeze, LiftFreeze, DownloadState, RestoreState, ProveSetup, MakeLink, ExportState, UnlockState, Backup, Restore, RotateKey,
+	RevealSecret,
 }
 
 // Result is how an action ended. The values are a stored format.
@@ -224,6 +227,7 @@ var outcomes = map[request.EventKind]outcome{
 	request.EventNotUnlocked:      {Unlock, Failed},
 	request.EventApplyAuthorized:  {AuthorizeApply, OK},
 	request.EventOwnerNotRecorded: {AssignEntry, Failed},
+	request.EventLinked:           {Link, OK},
 	request.EventReminded:         {Remind, OK},
 	request.EventOverdue:          {Overdue, Unknown},
 }

@@ -47,6 +47,8 @@ type Parsed struct {
 	// Drift is what the plan's refresh found changed outside the engine, in the whole root. Before is what the state has, and After
 	// what is there. An object that is gone has the verb Destroy, and no attributes.
 	Drift []Change
+	// After has the outputs as the apply would leave them. What is not known yet is a text that IsKnown finds.
+	After State
 	// FailedChecks are the messages of the check blocks that do not pass.
 	FailedChecks []request.EngineWarning
 }
@@ -67,6 +69,7 @@ func Parse(src []byte, secrets *Secrets, sorter Classifier) (Parsed, error) {
 	secrets.learnPlan(doc)
 
 	parsed := Parsed{EngineVersion: doc.TerraformVersion, FailedChecks: failedChecks(doc.Checks, secrets)}
+	parsed.After = plannedOutputs(doc, secrets)
 	drift := map[string]*tfjson.Change{}
 	for _, rc := range doc.ResourceDrift {
 		drift[rc.Address] = rc.Change

@@ -81,6 +81,8 @@ type Source struct {
 	Extension bool `json:"extension,omitempty"`
 	// TakeOver is true where an admin asks in the place of a team that is gone.
 	TakeOver bool `json:"take_over,omitempty"`
+	// EndsAccess is another team's resource, whose team asks that this one stops using it.
+	EndsAccess ResourceID `json:"ends_access,omitzero"`
 }
 
 // Caveat says what such a request does not do, or is "".
@@ -95,6 +97,8 @@ func (s Source) Caveat() string {
 			"If a reviewer rejects the request, the team keeps it permanently."
 	case s.TakeOver:
 		return "An admin made this request, because the resource's team had been removed."
+	case s.EndsAccess != ResourceID{}:
+		return "Team " + s.EndsAccess.Team + " made this request, to end the use of its resource " + s.EndsAccess.String() + "."
 	case s.Extension:
 		return "This request only changes the end date."
 	case s.Drift:

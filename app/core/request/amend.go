@@ -19,6 +19,9 @@ func (r Rework) CanAmend() error {
 	if r.aboutLease() && r.Closed == nil {
 		return fault.Conflict("This request is only about an end date, so it has no values to edit.")
 	}
+	if r.EndsAccess() && r.Closed == nil {
+		return fault.Conflict("Team %s made this request to end the use of its resource, so it cannot be edited.", r.Source.EndsAccess.Team)
+	}
 	return r.canRecall()
 }
 
@@ -49,7 +52,7 @@ func (r Rework) Amend(act Act, d Draft) error {
 	if err := r.retarget(d.Slot.Target); err != nil {
 		return err
 	}
-	next := Revision{Purpose: Amendment, Made: act, Edit: edit, Names: d.Names, Submission: d.Submission}
+	next := Revision{Purpose: Amendment, Made: act, Edit: edit, Names: d.Names, Submission: d.Submission, Linking: d.Linking}
 	if d.Ticket != r.Ticket {
 		next.FormerTicket = new(r.Ticket)
 		r.Ticket = d.Ticket
@@ -78,4 +81,6 @@ func (r Rework) amended(d Draft) string {
 }
 
 // hasValues reports that the request is about values, which an amendment can change.
-func (r Rework) hasValues() bool { return !r.Action.Ends() && !r.aboutLease() && r.Move == nil }
+func (r Rework) hasValues() bool {
+	return !r.Action.Ends() && !r.aboutLease() && r.Move == nil && !r.EndsAccess()
+}

@@ -34,7 +34,7 @@ func (r *Request) Awaits() Awaited {
 		return AwaitsDate
 	case ForApplier, ForForgeReview:
 		return AwaitsPlatformTeam
-	case BehindRepair, ForBatch:
+	case BehindRepair, ForBatch, ForLinks:
 		return AwaitsOtherRequest
 	}
 	return AwaitsSutler

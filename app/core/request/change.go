@@ -19,6 +19,8 @@ type Change struct {
 	Extends *Lease
 	// EndsLease is true if Sutler takes back what was leased.
 	EndsLease bool
+	// EndsAccess is true if another team takes back the use of its resource.
+	EndsAccess bool
 }
 
 // Change describes the current revision.
@@ -27,6 +29,7 @@ func (r *Request) Change() Change {
 	c := Change{
 		Actions: r.amountsTo(), Resource: r.Resource, Target: r.Slot.Target, Applied: r.Applied, Values: rev.Values(), InGit: r.Original,
 		Destroys: rev.Destroys(), EndsLease: r.Source.Expiry != "" && !rev.Reverts,
+		EndsAccess: r.EndsAccess() && !rev.Reverts,
 	}
 	if r.Transfers() {
 		c.Receiver = r.Move.To.Team

@@ -23,13 +23,18 @@ type Seen struct {
 	Revision int
 }
 
-// Seal is what people are shown, and send back with a decision. It is the zero Seal while there is no plan.
+// Seal is what people are shown, and send back with a decision. It is the zero Seal while there is nothing to decide on.
 //
 // It is the plan's seal, extended by what a reviewer reads beside the plan: the lease, the ticket, the messages of
 // policy and the declared losses. Stored approvals need only the plan's seal, because they belong to one revision, whose
 // lease and ticket never change, and because the final plan is judged afresh.
 func (r *Request) Seal() Seal {
 	plan := r.Current.Plan
+	if r.AwaitsOwners() {
+		owners := r.sealForOwners()
+		owners.Edit = extend(owners.Edit, r.Terms().lines())
+		return owners
+	}
 	if plan == nil {
 		return Seal{}
 	}
@@ -66,6 +71,9 @@ func (p *Plan) remarks() []string {
 			lines = append(lines, "failed check "+warning.Where)
 		}
 	}
+	for _, output := range p.ChangesUsed {
+		lines = append(lines, "changes used output "+output)
+	}
 	if p.MayRemain {
 		lines = append(lines, "may remain")
 	}
@@ -89,7 +97,7 @@ func (r Review) checkSeal(seen string) error {
 	seen = strings.TrimSpace(seen)
 	seal := r.Seal()
 	switch {
-	case r.Current.Plan == nil:
+	case seal == Seal{}:
 		return fault.Conflict("That is not the current plan. The request changed after you read it. Wait for the new plan, and review that.")
 	case seen == seal.String():
 		return nil
@@ -105,7 +113,7 @@ func (r Review) checkConsent(c Consent) error {
 	if err := r.checkSeal(c.Seal); err != nil {
 		return err
 	}
-	if p := r.Current.Plan; p.LosesData() && CleanName(c.Confirm) != r.Resource.Name {
+	if p := r.Current.Plan; p != nil && p.LosesData() && CleanName(c.Confirm) != r.Resource.Name {
 		return fault.InvalidField("confirm", "%s Type %s to confirm.", p.Warning(), r.Resource.Name)
 	}
 	return nil

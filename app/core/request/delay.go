@@ -25,6 +25,8 @@ const (
 	// ForForgeReview is a wait for a person on the forge. It ends without anyone acting in Sutler.
 	ForForgeReview
 	InMergeQueue
+	// ForLinks is a wait for a resource that the request uses, or for those that use a resource which is to go.
+	ForLinks
 	// ForBatch is a wait for other members of the request's batch.
 	ForBatch
 )
@@ -49,6 +51,8 @@ func (r *Request) Delay() Delay {
 			rev.MergeBackoff.Reason + ". Sutler keeps trying to merge it. Other requests for the same infrastructure wait until then."}
 	case r.Proposal().WaitsOnForge():
 		return r.forgeWaitDelay()
+	case r.nextWork() == Resolve:
+		return r.linkDelay()
 	case r.Delegation().AwaitsApplier():
 		return Delay{ForApplier, r.Wording().applierSentence()}
 	case r.Phase() == Approved && r.Review().MayLand():
@@ -113,6 +117,7 @@ func (r Work) KnowsLaneDenied(behindRepair bool) bool {
 
 // stepGoals complete "Sutler could not".
 var stepGoals = map[Step]string{
+	Resolve:      "look up the resources that this one is connected to",
 	Propose:      "propose the change on the git server",
 	MakePlan:     "work out what this would change",
 	TakeLane:     "put the request in the queue to be applied",

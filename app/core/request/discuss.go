@@ -72,7 +72,7 @@ func (r Review) RequestChanges(act Act, reason string) error {
 	if err := r.CanRequestChanges(act.By); err != nil {
 		return err
 	}
-	r.HandedBack = true
+	r.HandedBack, r.Current.Shares = true, nil
 	r.setHold(Hold{Cause: HoldChangesRequested, Message: "A reviewer asked for changes.", At: act.At})
 	join(&r.Thread.Writers, act.By)
 	r.handOver(act, EventChangesRequested, "asked for changes", reason)

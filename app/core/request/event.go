@@ -13,6 +13,7 @@ type EventKind string
 const (
 	EventSubmitted       EventKind = "submitted"
 	EventProposed        EventKind = "proposed"
+	EventLinked          EventKind = "linked"
 	EventPlanned         EventKind = "planned"
 	EventOutdated        EventKind = "outdated"
 	EventApproved        EventKind = "approved"

@@ -19,7 +19,7 @@ type ForgeReview struct {
 // name that a plan which loses data asks for.
 func (r Review) TakesForgeReviews() bool {
 	p := r.Current.Plan
-	return r.OpenMR() != nil && r.Phase() == InReview && !p.LosesData()
+	return r.OpenMR() != nil && r.Phase() == InReview && p != nil && !p.LosesData()
 }
 
 // HasForgeApprovals reports whether any of the approvals was given on the forge.
@@ -78,5 +78,5 @@ func (r Review) ReviewedOnForge(reviews []ForgeReview, now time.Time) (changed b
 func (r Review) wroteOrApproved(who Person) bool {
 	same := func(p Person) bool { return p.ID == who.ID || strings.EqualFold(p.Email, who.Email) }
 	return slices.ContainsFunc(r.Revisions(), func(rev Revision) bool { return slices.ContainsFunc(rev.authors(), same) }) ||
-		slices.ContainsFunc(r.Current.Approvals, func(a Approval) bool { return same(a.By) })
+		slices.ContainsFunc(r.Consents(), func(a Approval) bool { return same(a.By) })
 }

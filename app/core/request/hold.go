@@ -38,6 +38,8 @@ const (
 	HoldPushRejected HoldCause = "push_rejected"
 	// HoldTeamGone is a request whose team has been removed from sutler.hcl.
 	HoldTeamGone HoldCause = "team_gone"
+	// HoldLink is an output that cannot be had or does not fit, or a resource that is to go and is still in use.
+	HoldLink HoldCause = "link"
 )
 
 // Hold stops a revision until a person acts.
@@ -59,7 +61,7 @@ func (r *Request) HoldFor(h Hold) {
 // Restored holds a request that could reach an apply with nobody looking, since that apply may have happened after the backup.
 // It reports whether it did.
 func (r Work) Restored(backedUp, now time.Time) bool {
-	underWay := slices.Contains([]Step{Propose, MakePlan, TakeLane, Land}, r.Next())
+	underWay := slices.Contains([]Step{Resolve, Propose, MakePlan, TakeLane, Land}, r.Next())
 	if !underWay && !r.Delegation().ApplyAuthorized() && !r.Proposal().WaitsOnForge() {
 		return false
 	}

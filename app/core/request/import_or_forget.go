@@ -34,7 +34,10 @@ func (r Rework) ImportInstead(act Act, note string) error {
 	} else {
 		r.Reimports = true
 	}
-	r.revise(Revision{Purpose: Amendment, Made: act, Edit: edit, Names: rev.Names, Reverts: rev.Reverts, Lease: rev.Lease})
+	r.revise(Revision{
+		Purpose: Amendment, Made: act, Edit: edit, Names: rev.Names, Reverts: rev.Reverts, Lease: rev.Lease,
+		Linking: rev.Linking, Shares: rev.Shares,
+	})
 	r.handOver(act, EventAmended, fmt.Sprintf("asked to import the existing resource instead (revision %d)", r.Current.Number), note)
 	return nil
 }

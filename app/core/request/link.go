@@ -82,3 +82,8 @@ func (r *Request) HeldLinks() []Link {
 	}
 	return links
 }
+
+// HasLinks reports whether any of the request's revisions has a link.
+func (r *Request) HasLinks() bool {
+	return slices.ContainsFunc(r.Revisions(), func(rev Revision) bool { return len(rev.Edit.After.Links()) > 0 })
+}

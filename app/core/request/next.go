@@ -7,6 +7,8 @@ type Step string
 const (
 	// Wait means that only a person can move the request.
 	Wait Step = "wait"
+	// Resolve fills in the linked fields that have no value yet, or waits for the resources on the other side of a link.
+	Resolve Step = "resolve"
 	// Propose pushes the revision and opens or updates its merge request.
 	Propose Step = "propose"
 	// MakePlan plans the revision for review.
@@ -42,8 +44,10 @@ func (r *Request) nextWork() Step {
 	switch {
 	case r.Closed == nil && r.Work().Unlocking():
 		return Unlock
-	case r.Closed != nil || r.stopped() || r.Proposal().WaitsOnForge():
+	case r.Closed != nil || r.stopped() || r.Proposal().WaitsOnForge() || r.AwaitsOwners():
 		return Wait
+	case r.Unresolved(), rev.LinkWait != "" && r.Review().MayLand():
+		return Resolve
 	case rev.External != nil:
 		return r.Delegation().nextExternal()
 	case rev.Apply != nil && rev.Apply.Result == Running:

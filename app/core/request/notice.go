@@ -94,6 +94,7 @@ func (r Wording) Notice(e Event) Notice {
 		r.describeFailure(&n, e)
 	}
 	r.callTeamOfServiceAccount(&n)
+	r.callTeamLosingAccess(&n, e)
 	if e.Kind == EventReminded {
 		n.Heading, n.Again, n.Next = "Reminder: "+strings.ToLower(topicHeadlines[e.Topic]), false, r.WaitingFor()
 	}
@@ -224,7 +225,7 @@ var topicHeadlines = map[Topic]string{
 	TopicComment: "New comment", TopicDone: "Ready to use", TopicRejected: "Rejected", TopicCancelled: "Cancelled",
 	TopicDrift: "Changed outside Sutler", TopicUnhealthy: "Not working", TopicLease: "Ends soon",
 	TopicApproved: "More approvals needed", TopicDelayed: "Delayed", TopicAmended: "Edited", TopicRetried: "Retried",
-	TopicUnlocked: "Unlocked",
+	TopicUnlocked: "Unlocked", TopicOutOfSync: "Out of sync",
 }
 
 // Headline says what happened in a few words, none of them a user's.

@@ -43,6 +43,8 @@ func (r *Request) Phase() Phase {
 		return Held
 	case rev.Cleared:
 		return Applying
+	case r.AwaitsOwners():
+		return InReview
 	case rev.Plan == nil || !r.proposed():
 		return Planning
 	case rev.unaccepted():

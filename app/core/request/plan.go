@@ -62,6 +62,8 @@ type Plan struct {
 	Losses []Loss  `json:"losses,omitempty"`
 	// Extras are what it applies to the resource besides the values that were asked for.
 	Extras []Extra `json:"extras,omitempty"`
+	// ChangesUsed names the outputs that it changes, or may change, and that other resources use.
+	ChangesUsed []string `json:"changes_used,omitempty"`
 	// ChangedFiles are the first of those behind ExtraCode, where they are known.
 	ChangedFiles []string `json:"changed_files,omitempty"`
 	// Warnings are the engine's, failed check blocks among them.
@@ -135,7 +137,7 @@ func (r Work) FinalPlanned(p Plan) {
 		return
 	}
 	if doubt != "" {
-		rev.Plan.Losses, rev.Plan.MayRemain = p.Losses, p.MayRemain
+		rev.Plan.Losses, rev.Plan.MayRemain, rev.Plan.ChangesUsed = p.Losses, p.MayRemain, p.ChangesUsed
 		r.voidApprovals()
 		r.Proposal().reportAgain()
 		r.note(Act{At: p.At}, EventOutdated, "sent the request back to review", doubt)
@@ -158,6 +160,8 @@ func (rev Revision) approvalsLapse(final Plan) string {
 		return "One of the module's checks has started to fail, and no reviewer has seen that."
 	case final.LosesData() && !rev.Plan.LosesData():
 		return "The platform team now marks this change as one that loses data."
+	case len(final.ChangesUsed) > 0 && len(rev.Plan.ChangesUsed) == 0:
+		return "Another resource has begun to use an output that this plan changes, and no reviewer has seen that."
 	case final.MayRemain && !rev.Plan.MayRemain:
 		return "Part of the resource may remain after this change, and no reviewer has seen that warning."
 	case rev.ApprovedByRule() && final.Rule != rev.Approvals[0].Rule:
@@ -169,7 +173,7 @@ func (rev Revision) approvalsLapse(final Plan) string {
 func (r *Request) voidApprovals() {
 	rev := &r.Current
 	rev.Approvals, rev.Accepted, rev.ApplyPressed, rev.MergeBackoff, rev.Pause = nil, nil, nil, nil, nil
-	rev.Announced = nil
+	rev.Announced, rev.LinkWait = nil, ""
 	if rev.Plan != nil {
 		rev.Plan.Posted = time.Time{} // Or the voided reviews on the forge would count again.
 	}

@@ -102,6 +102,8 @@ const (
 	Amendment Purpose = "amendment"
 	Retry     Purpose = "retry"
 	Revert    Purpose = "revert"
+	// Relink is Sutler's own, for a linked output that has changed since the revision before.
+	Relink Purpose = "relink"
 )
 
 // Revision is one attempt at the change. Planned, approved, merged and applied are separate facts,
@@ -124,6 +126,10 @@ type Revision struct {
 	Removed Content `json:"removed,omitzero"`
 	// Lease is nil unless what is asked for has an end, or the request moves the end of an earlier lease.
 	Lease *Lease `json:"lease,omitempty"`
+	// Linking is zero for values without links.
+	Linking Linking `json:"linking,omitzero"`
+	// Shares are the approvals that the owners of linked resources have given before the plan.
+	Shares []Share `json:"shares,omitempty"`
 	// FormerTicket is the ticket that an amendment replaced. It is nil if the ticket stayed as it was.
 	FormerTicket *string `json:"former_ticket,omitempty"`
 	// Submission digests the form that an amendment was sent with, so that a second sending of it is recognised.
@@ -146,6 +152,8 @@ type Revision struct {
 	Accepted *Approval `json:"accepted,omitempty"`
 	// BehindRepair is true while its turn waits for another request on the root to be repaired.
 	BehindRepair bool `json:"behind_repair,omitempty"`
+	// LinkWait says why the approved revision waits for a resource that it uses, or that uses it. It is "" if it does not.
+	LinkWait string `json:"link_wait,omitempty"`
 	// ApplyPressed is the press on Apply, where the environment asks for one.
 	ApplyPressed *Act `json:"ordered,omitempty"`
 	// Cleared is true once the final plan has matched. From then on nobody can call the revision back.
@@ -204,6 +212,7 @@ type Draft struct {
 	// Move is nil unless the draft is for a transfer.
 	Move    *Move
 	Demands Demands
+	Linking Linking
 }
 
 // New starts a request.
@@ -213,10 +222,13 @@ func New(id ID, d Draft, asked Act) Request {
 		Reason: d.Reason, Ticket: d.Ticket, Source: d.Source, Asked: asked, Move: d.Move,
 		Current: Revision{Number: 1, Purpose: Original, Made: asked, Edit: d.Edit, Names: d.Names, Removed: d.Removed},
 	}
-	r.Current.Lease = r.ownLease(d.Lease)
+	r.Current.Lease, r.Current.Linking = r.ownLease(d.Lease), d.Linking
 	r.demand(d.Demands)
 	if d.Move != nil {
 		r.admit(RoleMembers(d.Move.To.Team))
+	}
+	if r.EndsAccess() {
+		r.admit(RoleMembers(d.Source.EndsAccess.Team))
 	}
 	r.Original, r.Applied = d.Applied, d.Applied
 	r.startFrom(d.Edit.Before)
@@ -272,7 +284,7 @@ func (r *Request) AuthorPeople() []Person {
 // used it, and so counts too.
 func (rev Revision) authors() []Person {
 	switch {
-	case rev.Purpose == Retry:
+	case rev.Purpose == Retry, rev.Purpose == Relink:
 		return nil
 	case rev.Made.TokenMaker.ID != "":
 		return []Person{rev.Made.By, rev.Made.TokenMaker}

@@ -22,6 +22,8 @@ type Requirement struct {
 	Who string `json:"who"`
 	// First is true if no other requirement can be given an approval until this one is met.
 	First bool `json:"first,omitempty"`
+	// Owner is the team whose resource the request uses, if this is that team's consent.
+	Owner string `json:"owner,omitempty"`
 }
 
 // Demands are the approvals that sutler.hcl asks of one revision.
@@ -116,7 +118,7 @@ func (rev Revision) tally(approvals []Approval) []Tally {
 	}
 	var tallies []Tally
 	for _, q := range demands.Requirements() {
-		t := Tally{Requirement: q}
+		t := Tally{Requirement: q, Given: rev.sharesOf(q.Owner)}
 		if rule != "" && rev.Plan.RuleMeets(q.Name) {
 			t.Rule = rule
 		}
@@ -124,8 +126,10 @@ func (rev Revision) tally(approvals []Approval) []Tally {
 	}
 	seat(tallies, people)
 	firstIsOpen := missingFirst(tallies) > 0
+	owners := rev.awaitedOwners()
 	for i, t := range tallies {
-		tallies[i].Waits = firstIsOpen && !t.First && t.Missing() > 0
+		afterOthers := firstIsOpen && !t.First || len(owners) > 0 && !slices.Contains(owners, t.Owner)
+		tallies[i].Waits = afterOthers && t.Missing() > 0
 	}
 	return tallies
 }

@@ -29,7 +29,7 @@ func (t *ReviewTerms) differFrom(p *Plan) bool {
 // Approvers lists the user IDs of the people who have approved the current revision.
 func (r Review) Approvers() []string {
 	var ids []string
-	for _, a := range r.Current.Approvals {
+	for _, a := range r.Consents() {
 		if a.Rule == "" {
 			ids = append(ids, a.By.ID)
 		}
@@ -52,7 +52,8 @@ func (r Review) Outdates(c Recheck) bool {
 		return known && !slices.Equal(roles, a.roles())
 	}
 	demandsDiffer := c.Demands != nil && !c.Demands.Equal(r.Current.Demands)
-	return demandsDiffer || c.Terms.differFrom(r.Current.Plan) || slices.ContainsFunc(r.Current.Approvals, rolesDiffer)
+	shareLapsed := slices.ContainsFunc(r.Current.Shares, func(s Share) bool { return s.lapsed(c.Roles) })
+	return demandsDiffer || shareLapsed || c.Terms.differFrom(r.Current.Plan) || slices.ContainsFunc(r.Current.Approvals, rolesDiffer)
 }
 
 // Rechecked takes the requirements and the approvers' roles as they are now. An approval is dropped if its giver has lost every
@@ -71,7 +72,7 @@ func (r Review) Rechecked(c Recheck, now time.Time) {
 		r.demand(*c.Demands)
 	}
 	var kept []Approval
-	var lapsed []string
+	lapsed := r.dropLapsedShares(c.Roles)
 	for _, a := range rev.Approvals {
 		roles, known := c.Roles[a.By.ID]
 		if !known {

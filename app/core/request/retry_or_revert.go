@@ -70,6 +70,7 @@ func (r Rework) again(act Act) Revision {
 	return Revision{
 		Purpose: Retry, Made: act, Edit: edit,
 		Names: rev.Names, Reverts: rev.Reverts, ForgetsInstead: rev.ForgetsInstead, Removed: rev.Removed, Lease: rev.Lease,
+		Linking: rev.Linking, Shares: rev.Shares,
 	}
 }
 

@@ -47,7 +47,7 @@ func (r Review) MissingApprovals() int {
 
 // ApprovedBy reports whether that person has approved the current plan.
 func (r Review) ApprovedBy(id string) bool {
-	return slices.ContainsFunc(r.Current.Approvals, func(a Approval) bool { return a.By.ID == id })
+	return slices.ContainsFunc(r.Consents(), func(a Approval) bool { return a.By.ID == id })
 }
 
 // MayLand reports whether the revision has every consent that it needs, and no batch keeps it waiting.
@@ -100,7 +100,13 @@ func (r Review) checkTurn(roles []string) error {
 	if len(roles) == 0 {
 		return fault.Forbidden("This request does not ask for your approval.")
 	}
+	if r.AwaitsOwners() && r.ownerAmong(roles) == "" {
+		return fault.Conflict("It is not your turn yet. %s", r.Wording().WaitingFor())
+	}
 	rev := r.Current
+	if rev.Plan == nil {
+		return nil
+	}
 	before := rev.Tallies()
 	after := rev.tally(append(slices.Clip(rev.Approvals), Approval{Seal: rev.Plan.Seal, Roles: roles}))
 	switch {
@@ -121,6 +127,10 @@ func (r Review) Approve(act Act, roles []string, c Consent) error {
 		return err
 	}
 	if r.holdIfLeaseEnded(act.At) {
+		return nil
+	}
+	if r.AwaitsOwners() {
+		r.share(act, roles)
 		return nil
 	}
 	r.Current.Approvals = append(r.Current.Approvals, Approval{Act: act, Seal: r.Current.Plan.Seal, Roles: roles})

@@ -47,6 +47,8 @@ func (r Review) NeedsPerson(p *Plan) string {
 		return "the policy check did not pass without remarks"
 	case p.Warnings.FailedChecks() > 0:
 		return "one of the module's checks fails"
+	case len(p.ChangesUsed) > 0:
+		return "the plan changes an output that other resources use"
 	case p.Unrelated != nil:
 		return "the plan changes more than was asked for"
 	case p.Found || p.Summary.Import+p.Summary.Forget > 0:

@@ -26,6 +26,8 @@ const (
 	TopicUnlocked Topic = "unlocked"
 	// TopicToken is about a service account's token, and about no resource.
 	TopicToken Topic = "token"
+	// TopicOutOfSync is about a resource that uses an output which has changed.
+	TopicOutOfSync Topic = "out_of_sync"
 )
 
 // DefaultTopics are those that a target gets if it lists none. Never add to them: a webhook's receiver may refuse a type that
@@ -36,11 +38,13 @@ var DefaultTopics = []Topic{
 }
 
 // Topics lists every topic.
-var Topics = slices.Concat(DefaultTopics, []Topic{TopicApproved, TopicDelayed, TopicAmended, TopicRetried, TopicUnlocked, TopicToken})
+var Topics = slices.Concat(DefaultTopics, []Topic{
+	TopicApproved, TopicDelayed, TopicAmended, TopicRetried, TopicUnlocked, TopicToken, TopicOutOfSync,
+})
 
 // ForOwners reports whether the topic is about no request, and is told to a whole team.
 func (t Topic) ForOwners() bool {
-	return t == TopicDrift || t == TopicUnhealthy || t == TopicLease || t == TopicToken
+	return t == TopicDrift || t == TopicUnhealthy || t == TopicLease || t == TopicToken || t == TopicOutOfSync
 }
 
 // ForReviewers reports whether the topic calls on whoever reviews the resource.

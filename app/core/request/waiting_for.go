@@ -58,6 +58,9 @@ func (r Wording) waitingForReviewers() string {
 		return "The plan also changes other infrastructure that is managed together with this resource. " +
 			"Waiting for a platform reviewer to accept those changes."
 	}
+	if r.AwaitsOwners() {
+		return r.waitingForApprovers() + " Sutler makes the plan once the use of the other team's resource is approved."
+	}
 	if r.Review().HasRequirements() {
 		return r.waitingForApprovers()
 	}

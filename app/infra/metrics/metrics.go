@@ -43,7 +43,8 @@ type Metrics struct {
 var (
 	outcomes = []request.Phase{request.Done, request.Failed, request.Interrupted, request.Held, request.Rejected, request.Cancelled}
 	steps    = []request.Step{
-		request.Propose, request.MakePlan, request.TakeLane, request.Land, request.Follow, request.Publish, request.Unlock, request.Report,
+		request.Resolve, request.Propose, request.MakePlan, request.TakeLane, request.Land, request.Follow, request.Publish,
+		request.Unlock, request.Report,
 	}
 )
 

@@ -46,14 +46,18 @@ type Checked struct {
 	DriftDue time.Time
 	// RequestedAt is when someone asked for the check that they are waiting for, or zero.
 	RequestedAt time.Time
+	// UsesStale is true if an output that it uses has changed since it took it.
+	UsesStale bool
 
 	healthDue int64
 }
 
-const checkedColumns = "facts, drift, health, drift_due, drift_wanted, health_due"
+const checkedColumns = `facts, drift, health, drift_due, drift_wanted, health_due,
+	EXISTS (SELECT 1 FROM links WHERE user_id = resources.id AND request_id = '' AND stale = 1)`
 
 func scanChecked(row scanner) (c Checked, err error) {
-	err = row.Scan(document{&c.Resource}, document{&c.Drift}, document{&c.Health}, millis{&c.DriftDue}, millis{&c.RequestedAt}, &c.healthDue)
+	err = row.Scan(document{&c.Resource}, document{&c.Drift}, document{&c.Health}, millis{&c.DriftDue}, millis{&c.RequestedAt},
+		&c.healthDue, &c.UsesStale)
 	return c, err
 }
 

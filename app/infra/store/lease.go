@@ -75,6 +75,20 @@ func (s *Store) WarnOfLease(ctx context.Context, l request.Lease, notice request
 	}), "warn of lease %s", l.ID)
 }
 
+// WarnOfKeptLease notifies the team that a lease is over and cannot be ended, once for each end that it is given.
+func (s *Store) WarnOfKeptLease(ctx context.Context, l request.Lease, notice request.Notice) error {
+	end := l.Until.UnixMilli()
+	return wrap(s.transact(ctx, func(tx *sql.Tx) error {
+		// The negative of the end tells this warning from that of WarnOfLease.
+		first, err := execChanged(ctx, tx, `UPDATE leases SET warned_for = $3 WHERE id = $1 AND ends_at = $2 AND warned_for <> $3`,
+			l.ID, end, -end)
+		if err != nil || !first {
+			return err
+		}
+		return s.notifyOwners(ctx, tx, &notice)
+	}), "warn that lease %s cannot end", l.ID)
+}
+
 // DropLease ends a lease that has nothing to take back.
 func (s *Store) DropLease(ctx context.Context, id request.ID) error {
 	_, err := s.write.ExecContext(ctx, `DELETE FROM leases WHERE id = $1`, id)

@@ -263,13 +263,17 @@ func (s *Store) save(ctx context.Context, tx *sql.Tx, r *request.Request) error 
 			return err
 		}
 	}
+	news := r.NewEvents
 	r.EventsSaved()
 	if r.Closed != nil {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM request_secrets WHERE request_id = $1`, r.ID); err != nil {
 			return err
 		}
 	}
-	return saveNames(ctx, tx, r)
+	if err := saveNames(ctx, tx, r); err != nil {
+		return err
+	}
+	return s.saveLinks(ctx, tx, r, news)
 }
 
 // saveEvent appends an event to the request's timeline and to the audit log, with its notices.

@@ -28,9 +28,18 @@ func (p Publication) write(ctx context.Context, w *requestWrite) error {
 		if err != nil {
 			return err
 		}
+		if err := w.store.publishLinks(ctx, tx, other.ID, other, ""); err != nil {
+			return err
+		}
+	}
+	if err := w.store.wakeLinked(ctx, tx, id); err != nil {
+		return err
 	}
 	if p.Resource == nil {
 		return deleteResource(ctx, tx, id)
+	}
+	if err := w.store.publishLinks(ctx, tx, id, *p.Resource, w.request.ID); err != nil {
+		return err
 	}
 	id = w.request.Destination()
 	_, err := tx.ExecContext(ctx, `
@@ -75,7 +84,10 @@ func (s *Store) SetOutputs(ctx context.Context, r *request.Request, outputs []re
 		}
 		resource.Outputs = outputs
 		_, err = tx.ExecContext(ctx, `UPDATE resources SET facts = $2, search = $3 WHERE id = $1`, id, document{resource}, searchText(resource))
-		return err
+		if err != nil {
+			return err
+		}
+		return s.markStale(ctx, tx, r.Address(), outputs)
 	}), "save the outputs of %s", r.Resource)
 }
 
@@ -84,6 +96,9 @@ func deleteResource(ctx context.Context, tx *sql.Tx, id request.ResourceID) erro
 		return err
 	}
 	if _, err := tx.ExecContext(ctx, `DELETE FROM former_addresses WHERE resource_id = $1`, id.String()); err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, `DELETE FROM links WHERE user_id = $1`, id.String()); err != nil {
 		return err
 	}
 	return replaceNames(ctx, tx, id, nil)

@@ -41,6 +41,8 @@ type Findings struct {
 	Diagnostics      []plan.Diagnostic `json:"diagnostics,omitempty"`
 	// Warnings are those of an apply that has succeeded. A plan's are in its request.
 	Warnings request.EngineWarnings `json:"warnings,omitempty"`
+	// Outputs are those of a new resource that its plan knows already. They are kept only if another request is waiting for them.
+	Outputs []request.Output `json:"outputs,omitempty"`
 	// Unshown digests, by name, what a plan's seal covers and its changes do not show.
 	Unshown map[string]string `json:"unshown,omitempty"`
 }

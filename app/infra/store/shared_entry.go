@@ -28,6 +28,9 @@ func (s *Store) AssignEntry(ctx context.Context, resource request.Resource, name
 		if err := replaceNames(ctx, tx, resource.ID, names); err != nil {
 			return err
 		}
+		if err := s.publishLinks(ctx, tx, resource.ID, resource, ""); err != nil {
+			return err
+		}
 		return s.wakeChecks(ctx, tx, resource.ID.Environment)
 	}), "give %s to its team", resource.ID)
 }
@@ -35,6 +38,9 @@ func (s *Store) AssignEntry(ctx context.Context, resource request.Resource, name
 // ReleaseEntry forgets a resource, and leaves its entry and the real thing alone. It returns ErrDuplicate while a request for it is open.
 func (s *Store) ReleaseEntry(ctx context.Context, id request.ResourceID, entry audit.Entry) error {
 	return wrap(s.audited(ctx, entry, func(tx *sql.Tx) error {
+		if err := refuseIfUsed(ctx, tx, id); err != nil {
+			return err
+		}
 		if err := deleteResource(ctx, tx, id); err != nil {
 			return err
 		}

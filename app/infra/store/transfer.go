@@ -102,8 +102,13 @@ func moveResource(ctx context.Context, tx *sql.Tx, transfer *request.Request, to
 	if err := moveHistory(ctx, tx, transfer, to); err != nil {
 		return err
 	}
+	if err := lockLinks(ctx, tx, to.Environment); err != nil { // Or a link that is being added would keep the old address.
+		return err
+	}
 	for _, statement := range []string{
 		`UPDATE leases SET resource_id = $2, warned_for = 0 WHERE resource_id = $1`, // The new team has not been warned.
+		`UPDATE links SET user_id = $2 WHERE user_id = $1`,
+		`UPDATE links SET target_id = $2 WHERE target_id = $1`,
 		`DELETE FROM former_addresses WHERE address = $2 AND resource_id = $1`,
 		`UPDATE former_addresses SET resource_id = $2 WHERE resource_id = $1`,
 	} {

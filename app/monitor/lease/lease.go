@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/catalog/forms"
+	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/infra/store"
@@ -46,13 +47,16 @@ func (k Keeper) CheckNext(ctx context.Context) (bool, error) {
 		return true, k.Store.WarnOfLease(ctx, l.Lease, l.Warning(l.Resource, now))
 	}
 	err = k.expire(ctx, l, now)
-	if errors.Is(err, store.ErrDuplicate) || errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, store.ErrDuplicate) || errors.Is(err, store.ErrNotFound) || fault.Is(err, fault.KindConflict) {
 		return true, nil // A request has got in first.
 	}
 	return true, err
 }
 
 func (k Keeper) expire(ctx context.Context, l store.Leased, now time.Time) error {
+	if used, err := k.isUsed(ctx, l, now); err != nil || used {
+		return err
+	}
 	if free, err := k.makeWay(ctx, l, now); err != nil || !free {
 		return err
 	}
@@ -68,6 +72,29 @@ func (k Keeper) expire(ctx context.Context, l store.Leased, now time.Time) error
 	}
 	id := request.ID("req-" + strings.ToLower(rand.Text()[:10]))
 	return k.Store.Create(ctx, request.New(id, *draft, request.Act{By: request.Sutler, At: now}), store.Idempotency{})
+}
+
+// isUsed reports whether a temporary resource has to stay, because another uses it. Its team and the admins are then told, unless
+// each of those users is about to end as well.
+func (k Keeper) isUsed(ctx context.Context, l store.Leased, now time.Time) (bool, error) {
+	if !l.Whole() {
+		return false, nil
+	}
+	usage, err := k.Store.Usage(ctx, l.Resource)
+	if err != nil || len(usage.Staying) == 0 {
+		return false, err
+	}
+	for _, user := range usage.Staying {
+		leases, err := k.Store.Leases(ctx, user)
+		if err != nil {
+			return true, err
+		}
+		isOver := func(other request.Lease) bool { return other.Whole() && !now.Before(other.Until) }
+		if !slices.ContainsFunc(leases, isOver) {
+			return true, k.Store.WarnOfKeptLease(ctx, l.Lease, l.Resource.KeptLeaseNotice(usage.Staying, now))
+		}
+	}
+	return true, nil
 }
 
 // makeWay reports whether the end can be asked for now. A resource has one open request, so a team could otherwise keep what it

@@ -15,7 +15,7 @@ import (
 
 func canAskAgain(a access.Actor, r *request.Request) bool {
 	dropped := r.Phase() == request.Rejected || r.Phase() == request.Cancelled
-	if !dropped || r.Source.Expiry != "" || r.Address() != r.Resource {
+	if !dropped || r.Source.Expiry != "" || r.EndsAccess() || r.Address() != r.Resource {
 		return false
 	}
 	traits := r.Action.Traits()
@@ -56,6 +56,10 @@ func (s *Service) AskAgain(ctx context.Context, a access.Actor, id request.ID) (
 	asked := request.Edit{Before: d.Original, After: d.Current.Values()}
 	values, _ := tfvars.Parse("", []byte(asked.After.Text)) // Sutler wrote it.
 	changed := valuediff.Changed(d.form, asked)
+	d.form.Linked = map[string]forms.Linked{}
+	for _, link := range asked.After.Links() {
+		d.form.Linked[link.Field] = forms.Linked{Link: link}
+	}
 	inputs := slices.DeleteFunc(d.form.Inputs(values, nil), func(in forms.Input) bool {
 		return !d.Action.Begins() && !slices.ContainsFunc(changed, func(row valuediff.Row) bool { return row.Field == in.Name })
 	})

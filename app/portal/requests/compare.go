@@ -101,7 +101,7 @@ func (s *Service) compare(ctx context.Context, a access.Actor, d *Detail, look s
 // chooseBaseline returns a comparison that has only its earlier plan, or nil.
 func chooseBaseline(r *request.Request, look store.LastSeen) *Comparison {
 	switch rev := r.Current; {
-	case r.Turn() != request.ReviewersTurn:
+	case r.Turn() != request.ReviewersTurn, rev.Plan == nil:
 		return nil
 	case look.Former.Run != "":
 		return &Comparison{Baseline: LastLook, SeenPlan: look.Former}

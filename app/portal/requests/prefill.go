@@ -139,6 +139,7 @@ func (v *Validation) startFrom(origin *catalog.Form, text string, leases []reque
 	if err != nil {
 		return fmt.Errorf("parse the values to start from: %w", err)
 	}
+	v.startLinks = request.Holding(text).Links()
 	v.Form.Start, v.OmittedLeases = platform.WithoutLeases(origin, values, leases)
 	return nil
 }

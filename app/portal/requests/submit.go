@@ -56,6 +56,10 @@ type Submission struct {
 	Target string `json:",omitempty"`
 	// Rotate asks an update for new values of the secret outputs. It is left out of the digest while it is false.
 	Rotate bool `json:",omitempty"`
+	// Wired are the fields that a bundle fills with outputs of its other parts, which need not exist yet.
+	Wired []request.Link `json:",omitempty"`
+	// LeavingWith are resources that are deleted along with this one, and so do not keep it in use.
+	LeavingWith []request.ResourceID `json:"-"`
 	// Amended is the state of the request that an amendment was written for.
 	Amended request.Seen `json:"-"`
 	// OnPage is true for what was typed on a page, and false for what a script may have sent.
@@ -175,6 +179,8 @@ type Validation struct {
 	verdict    forms.Verdict
 	// secrets are the new ones that the draft names, encrypted. keepSecrets stores them.
 	secrets []store.FieldSecret
+	// startLinks are the links of the values that a promotion or a roll back starts from.
+	startLinks []request.Link
 	// validValues is true if the module's own rules found nothing wrong with the values.
 	validValues bool
 	// moveRefusal is why a transfer with valid values cannot be made, or nil.
@@ -226,6 +232,9 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 	if err := vr.prefill(ctx, a, v); err != nil {
 		return nil, err
 	}
+	if err := vr.readLinks(ctx, a, sub, v); err != nil {
+		return nil, err
+	}
 	if err := v.checkAnswers(ctx, sub.Answers); err != nil {
 		return nil, err
 	}
@@ -250,7 +259,7 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 		v.Refusal = errStaleForm()
 		return v, nil
 	}
-	err = cmp.Or(v.moveRefusal, vr.checkAvailable(ctx, sub, v), vr.checkAddress(ctx, v))
+	err = cmp.Or(v.moveRefusal, vr.checkAvailable(ctx, sub, v), vr.checkAddress(ctx, v), vr.checkUnused(ctx, sub, v))
 	if fault.Is(err, fault.KindConflict) {
 		v.Refusal = err
 	} else if err != nil {
@@ -316,7 +325,14 @@ func (v *Validation) checkAnswers(ctx context.Context, answers forms.Answers) er
 	v.validValues = !slices.ContainsFunc(v.Problems, func(p fault.Problem) bool { return p.InValues })
 	var err error
 	v.Draft.Edit.After, err = v.Form.Render(v.base, v.verdict.Values)
-	return err
+	if err != nil || v.Draft.Action.Traits().Moves {
+		return err
+	}
+	v.recordLinks()
+	if v.Draft.Action.Traits().AppliesGit && v.amended == nil && v.takesNewOutputs() {
+		v.Draft.Action = request.Update
+	}
+	return nil
 }
 
 // buildDraft returns the draft to store, or the first reason why there is none. It checks what a preview leaves out.
@@ -342,7 +358,7 @@ func buildDraft(sub Submission, v *Validation) (request.Draft, error) {
 	if err := checkAnswersFitAction(sub, draft); err != nil {
 		return request.Draft{}, err
 	}
-	if sub.Action.Traits().AppliesGit {
+	if sub.Action.Traits().AppliesGit && !v.takesNewOutputs() {
 		draft.Edit.After = draft.Edit.Before
 	}
 	return draft, nil

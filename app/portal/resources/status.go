@@ -40,6 +40,8 @@ type Status struct {
 	Sync    Sync
 	SyncWhy string
 	Lag     platform.Lag
+	// UsesStale is true if an output of another resource has changed since this one took it.
+	UsesStale bool
 	// Drift is as much of the last check as still holds, and as the actor may read.
 	Drift store.Drift
 	// Checking is true from when someone asks for a check until it is made.
@@ -65,10 +67,13 @@ var lagReasons = map[platform.Lag]string{
 	platform.Unfinished:    "It was imported. Some of its parts and outputs have not been created yet.",
 }
 
+const usesStale = "An output of a resource that it uses has changed, and it still has the old value."
+
 // StatusOf works out the status of a resource that the actor may see, from its last checks and from main. The resource has
 // the slot and the root that main gives it. open is its open request, or nil.
 func StatusOf(a access.Actor, main *platform.Snapshot, ring *keys.Ring, c store.Checked, open *request.Request) Status {
 	s := Status{
+		UsesStale: c.UsesStale,
 		Checking:  !c.RequestedAt.IsZero(),
 		Health:    healthOf(c),
 		HealthWhy: cmp.Or(c.Health.Detail, "It has not been checked yet."),
@@ -142,6 +147,10 @@ func (s Status) judgeSync(whyUnchecked string, appliedBySutler bool) (sync Sync,
 		return OutOfSync, lagReasons[s.Lag] + " The last check found no change made outside Sutler."
 	case s.Behind():
 		return OutOfSync, lagReasons[s.Lag]
+	case s.UsesStale && drifted:
+		return Drifted, "It was changed outside Sutler. " + usesStale
+	case s.UsesStale:
+		return OutOfSync, usesStale
 	case whyUnchecked != "":
 		return SyncUnknown, whyUnchecked
 	case failed:

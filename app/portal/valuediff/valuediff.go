@@ -22,6 +22,9 @@ type Row struct {
 	Default bool
 	// Code is true where the texts are HCL.
 	Code bool
+	// From is the link that After comes from, or nil. Pending is true while the field has no value from it yet.
+	From    *request.Link
+	Pending bool
 	// Blamed is true where the engine's error is about this field.
 	Blamed bool
 }
@@ -39,10 +42,30 @@ func All(form *catalog.Form, edit request.Edit) []Row {
 			set = row.After != ""
 		}
 		row.Changed = edit.Before.Present && row.Before != row.After
-		row.Default = field.Folded && !set && !row.Changed
+		row.addLink(edit, set)
+		row.Default = field.Folded && !set && !row.Changed && row.From == nil
 		rows = append(rows, row)
 	}
 	return append(rows, rotationRows(form, edit, before, after)...)
+}
+
+// addLink says where the value comes from. Another source is a change, even if it gives the same value.
+func (row *Row) addLink(edit request.Edit, hasValue bool) {
+	of := func(c request.Content) request.Link {
+		links := c.Links()
+		if i := slices.IndexFunc(links, func(link request.Link) bool { return link.Field == row.Field }); i >= 0 {
+			return links[i]
+		}
+		return request.Link{}
+	}
+	before, after := of(edit.Before), of(edit.After)
+	row.Changed = row.Changed || edit.Before.Present && before != after
+	if after != (request.Link{}) {
+		row.From, row.Pending = &after, !hasValue
+	}
+	if row.Pending {
+		row.After = ""
+	}
 }
 
 // Changed returns a row for each field that the edit changes.

@@ -80,6 +80,9 @@ func Plan(ctx context.Context, j *step.Job, root *platform.Root, in Input) (Asse
 	if err := a.addLosses(ctx, &p); err != nil {
 		return Assessment{}, err
 	}
+	if err := a.addUsers(ctx, &p, &findings); err != nil {
+		return Assessment{}, err
+	}
 	if !r.Forgets() { // The real thing goes on costing what it did.
 		p.Cost = root.Form.Cost(root.Environment, r.Applied, r.Current.Edit.After)
 	}

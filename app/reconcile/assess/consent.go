@@ -36,7 +36,7 @@ func RecheckConsent(ctx context.Context, j *step.Job, freshness Freshness) (step
 	if e := main.Catalog.Environment(r.Resource.Environment); e != nil && !r.Current.RunsEngine() {
 		now.Terms = &request.ReviewTerms{Approvals: e.Rules.Approvals, RuleReplaces: e.ReplacedBy(r.Current.Plan.Rule, r.Resource, r.Action)}
 	}
-	for _, approval := range r.Current.Approvals {
+	for _, approval := range r.Review().Consents() {
 		if approval.Rule != "" {
 			continue
 		}

@@ -114,6 +114,9 @@ func planNotes(r *request.Request) (notes []string) {
 	if warnings := p.Warnings; len(warnings) > 0 {
 		notes = append(notes, "**The plan has "+warnings.String()+".** The request's page has the messages.")
 	}
+	if len(p.ChangesUsed) > 0 {
+		notes = append(notes, "**In use:** this plan changes an output that other resources use. The request's page names them.")
+	}
 	for _, extra := range p.Extras {
 		notes = append(notes, "**Not asked for:** "+extra.Sentence())
 	}
