@@ -44,6 +44,7 @@ type Field struct {
 	Default  string   `json:"default" doc:"The default as you would type it in the form. The schema has it as typed JSON."`
 	Choices  []string `json:"choices,omitempty"`
 	Secret   bool     `json:"secret,omitempty" doc:"True if the value is stored encrypted, and never shown again."`
+	RefersTo string   `json:"refers_to,omitempty" doc:"For a reference: the kind of resource that it takes. Send that resource's address as ref."`
 }
 
 type catalogOutput struct{ Body []Offering }
@@ -107,6 +108,9 @@ func offeringOf(form *catalog.Form) (Offering, error) {
 	}
 	for _, f := range form.Fields {
 		field := Field{Name: f.Name, Label: f.Label, Help: f.Help, Required: f.Required, Default: f.Text(nil), Secret: f.Secret}
+		if f.Reference != nil {
+			field.RefersTo = f.Reference.Kind
+		}
 		for _, choice := range f.Choices {
 			field.Choices = append(field.Choices, choice.Value)
 		}

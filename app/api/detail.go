@@ -26,6 +26,9 @@ type Detail struct {
 	ChangedFiles []string          `json:"changed_files,omitempty" doc:"Files of the Terraform module that have changed since the last apply. A long list is cut short."`
 	FrozenUntil  time.Time         `json:"frozen_until,omitzero" doc:"If a freeze would delay the apply: when the freeze ends."`
 
+	ChangesUsed   []string `json:"changes_used,omitempty" doc:"The outputs that the plan changes, or may change, and that other resources use."`
+	PutsOutOfSync []string `json:"puts_out_of_sync,omitempty" doc:"The addresses of those resources, if you may see this one."`
+
 	Warnings request.EngineWarnings `json:"warnings,omitempty" doc:"Warnings from Terraform or OpenTofu, including the module's failed check blocks."`
 
 	CanWaive   bool `json:"can_waive"`
@@ -36,10 +39,12 @@ type Detail struct {
 
 // Value is one field of the form, as a person reads it.
 type Value struct {
-	Field  string  `json:"field"`
-	Label  string  `json:"label"`
-	Value  string  `json:"value" doc:"The value as text for a person to read. It is empty if the field is not set."`
-	Before *string `json:"before,omitempty" doc:"The earlier value, if it changes."`
+	Field   string  `json:"field"`
+	Label   string  `json:"label"`
+	Value   string  `json:"value" doc:"The value as text for a person to read. It is empty if the field is not set."`
+	Before  *string `json:"before,omitempty" doc:"The earlier value, if it changes."`
+	Ref     string  `json:"ref,omitempty" doc:"The address of the resource whose output it is, if it is a reference."`
+	Pending bool    `json:"pending,omitempty" doc:"True while that output is not known, or its team has not agreed to share it."`
 }
 
 // Event is one line of a request's timeline.
@@ -80,6 +85,7 @@ func (s *server) detail(ctx context.Context, a access.Actor, in *requestInput) (
 		CanApply:     d.Can.Apply,
 	}
 	out.Requirements = requirementsWithHolders(d.Requirements, d.Phase() == request.InReview)
+	out.addAffected(d)
 	for _, consequence := range d.Consequences {
 		out.Consequences = append(out.Consequences, consequence.Text)
 	}
@@ -106,7 +112,10 @@ func eventsOf(timeline []request.Event) []Event {
 func valuesOf(rows []valuediff.Row) []Value {
 	values := []Value{}
 	for _, row := range rows {
-		value := Value{Field: row.Field, Label: row.Label, Value: row.After}
+		value := Value{Field: row.Field, Label: row.Label, Value: row.After, Pending: row.Pending}
+		if row.From != nil {
+			value.Ref = row.From.To.String()
+		}
 		if row.Changed {
 			value.Before = &row.Before
 		}

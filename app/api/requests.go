@@ -264,12 +264,14 @@ func (s *server) requestOf(a access.Actor, r request.Request) Request {
 	for _, milestone := range r.Wording().Progress() {
 		out.Progress = append(out.Progress, Milestone(milestone))
 	}
-	if p := r.Current.Plan; p != nil {
+	if r.Current.Plan != nil || r.AwaitsOwners() {
 		out.Seal = r.Seal().String()
+	}
+	if p := r.Current.Plan; p != nil {
 		out.Plan = new(Plan(p.Summary))
 		out.PlanUnread = p.Unread
 	}
-	for _, approval := range r.Current.Approvals {
+	for _, approval := range r.Review().Consents() {
 		out.ApprovedBy = append(out.ApprovedBy, approval.Approver())
 	}
 	return out

@@ -7,7 +7,7 @@ import (
 
 // Requirement is a number of approvals that have to come from certain people.
 type Requirement struct {
-	Name    string   `json:"name" doc:"The name of a require block. approvals is the platform reviewers, and receiving-team is the team that a transfer goes to."`
+	Name    string   `json:"name" doc:"The name of a require block. approvals is the platform reviewers, receiving-team is the team that a transfer goes to, and owner:TEAM is a team whose resource the request uses."`
 	Needed  int      `json:"needed" doc:"How many approvals it needs."`
 	Given   int      `json:"given" doc:"How many of those it has. If a rule has met it, this is the same as needed."`
 	Who     string   `json:"who" doc:"Who can give them, in words, such as: the leads of team alpha."`

@@ -23,6 +23,7 @@ type Resource struct {
 	Target      string                     `json:"target,omitempty" doc:"The account, region or cluster that it is in, if its environment has several."`
 	Values      map[string]json.RawMessage `json:"values" doc:"The values that were last applied, with defaults filled in."`
 	Status
+	Connections
 	Checking        bool             `json:"checking" doc:"True from a refresh until its check for changes outside Sutler has ended."`
 	CheckedAt       time.Time        `json:"checked_at,omitzero" doc:"When Sutler last checked it for changes made outside Sutler. It is left out if there was no check since the last apply."`
 	Drift           []plan.Change    `json:"drift" doc:"The changes that would undo what was changed outside Sutler. In each, before is the real value and after is the configured one."`
@@ -113,6 +114,7 @@ func (s *server) resourceRoutes() {
 	outputs := get("get-outputs", resourcePath+"/outputs", "Read a resource's outputs")
 	outputs.Responses = outputFormats("The outputs, by name.")
 	route(s, outputs, s.outputs)
+	s.referenceRoutes()
 
 	teamOutputs := get("get-endpoints", "/teams/{team}/endpoints", "Read the outputs of everything that a team has")
 	teamOutputs.Responses = outputFormats("The outputs, by resource and name.")
@@ -186,6 +188,7 @@ func (s *server) resource(ctx context.Context, a access.Actor, in *ResourcePath)
 		AppliedAt:    r.AppliedAt,
 	}
 	out.SecretOutputs = r.Kind.SecretOutputs()
+	out.Connections = connectionsOf(r.Connections)
 	out.FormerAddresses, out.OriginalTeam = r.FormerAddresses, r.Slot.OriginalTeam
 	for _, lease := range r.Leases {
 		out.Leases = append(out.Leases, leaseOf(r.ID, lease))

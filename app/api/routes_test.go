@@ -90,6 +90,7 @@ GET  /resources                                              303 200 200 200 200
 GET  /resources/:env/:team/:kind/:name                       303 404 200 404 200 404 200 200 303 303 303
 GET  /resources/:env/:team/:kind/:name/change                303 403 200 403 403 403 403 403 303 303 303
 POST /resources/:env/:team/:kind/:name/change                401 403 422 403 403 403 403 403 401 401 401
+POST /resources/:env/:team/:kind/:name/end-access            401 404 422 404 403 404 403 403 401 401 401
 POST /resources/:env/:team/:kind/:name/sync                  401 403 409 403 409 403 409 403 401 401 401
 GET  /resources/:env/:team/:kind/:name/transfer              303 403 200 403 403 403 403 403 303 303 303
 POST /resources/:env/:team/:kind/:name/transfer              401 403 422 403 403 403 403 403 401 401 401
@@ -146,6 +147,7 @@ POST /api/v1/requests/:id/amend                              401 404 409 404 403
 POST /api/v1/requests/:id/approve                            401 404 403 404 409 404 403 403 403 404 403
 POST /api/v1/requests/:id/waive                              401 404 403 404 403 404 403 403 403 404 403
 GET  /api/v1/ledger                                          401 200 200 200 200 200 200 200 200 200 200
+POST /api/v1/resources/:env/:team/:kind/:name/end-access     401 404 422 404 403 404 403 403 403 404 403
 POST /api/v1/resources/:env/:team/:kind/:name/leases/:lease/extend 401 404 404 404 403 404 403 403 403 404 404
 POST /api/v1/requests/:id/accept                             401 404 403 404 409 404 403 403 403 404 403
 POST /api/v1/requests/:id/apply                              401 404 403 404 409 404 403 403 403 404 403
@@ -305,6 +307,8 @@ func (w walk) visit(who, method, route string) Reply {
 		return w.Call(who, method, apiPath, api.Claim{Team: "alpha"})
 	case verb == "accept" || verb == "approve" || verb == "apply":
 		return w.Call(who, method, apiPath, api.Consent{Seal: "old"})
+	case verb == "end-access":
+		return w.Call(who, method, apiPath, api.AccessEnd{})
 	case verb == "freezes":
 		return w.Call(who, method, apiPath, api.FreezeWish{})
 	case verb == "waive":

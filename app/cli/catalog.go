@@ -136,6 +136,10 @@ func (s *sheet) offering(offerings []api.Offering) error {
 	}
 	s.heading("Fields")
 	for _, field := range o.Fields {
+		if field.RefersTo != "" {
+			s.referenceField(field)
+			continue
+		}
 		s.field(field.Name, cmp.Or(schema.Properties[field.Name], &forms.Schema{}), slices.Contains(schema.Required, field.Name))
 	}
 	if len(o.Presets) > 0 {

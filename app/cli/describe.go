@@ -91,6 +91,8 @@ func (s *sheet) notes(d api.Detail) {
 	for _, sentence := range d.NotAskedFor {
 		s.line("  Also applied", sentence)
 	}
+	s.note("Changes a used output", d.ChangesUsed...)
+	s.note("Puts out of sync", d.PutsOutOfSync...)
 	for _, name := range d.ChangedFiles {
 		s.line("  Changed module file", name)
 	}
@@ -109,6 +111,12 @@ func (s *sheet) notes(d api.Detail) {
 // valueText writes a field's value, after its earlier one if it changes.
 func valueText(v api.Value) string {
 	text := cmp.Or(v.Value, "not set")
+	if v.Pending {
+		text = "not known yet"
+	}
+	if v.Ref != "" {
+		text += " (from " + v.Ref + ")"
+	}
 	if v.Before != nil {
 		return cmp.Or(*v.Before, "not set") + " → " + text
 	}

@@ -25,6 +25,7 @@ var commandFor = map[string]string{
 	resourcePage + "/delete":                 "delete",
 	resourcePage + "/forget":                 "forget",
 	resourcePage + "/leases/:lease/extend":   "extend",
+	resourcePage + "/end-access":             "end-access",
 	resourcePage + "/transfer":               "transfer",
 	resourcePage + "/rotate":                 "rotate",
 	resourcePage + "/secrets/:output/reveal": "outputs",

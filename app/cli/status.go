@@ -63,6 +63,7 @@ func (s *sheet) resource(r api.Resource) {
 	for _, lease := range r.Leases {
 		s.line("  Temporary", leaseText(lease)+" ("+lease.ID+")")
 	}
+	s.references(id, r.References)
 	s.line("  Health", withValue(r.Health))
 	s.note("", r.HealthDetail)
 	if len(r.Drift) > 0 {

@@ -113,6 +113,7 @@ func (s resourceHandlers) routes(r router) {
 	r.post(resourceRoute+"/delete", s.remove(request.Delete))
 	r.post(resourceRoute+"/forget", s.remove(request.Forget))
 	r.post(resourceRoute+"/leases/:lease/extend", s.extendLease)
+	r.post(resourceRoute+"/end-access", s.endAccess)
 	r.post(resourceRoute+"/release", s.release)
 	r.get(resourceRoute+"/state", s.states)
 	r.get(resourceRoute+"/state/:version", s.downloadState)

@@ -42,6 +42,7 @@ type commands struct {
 	Sync      cli.Sync      `cmd:"" group:"request" help:"Apply the configuration that is in the repository."`
 	KeepDrift cli.KeepDrift `cmd:"" group:"request" help:"Keep a change that was made outside Sutler."`
 	Import    cli.Import    `cmd:"" group:"request" help:"Have Sutler manage something that exists already."`
+	EndAccess cli.EndAccess `cmd:"" group:"request" help:"End another team's use of one of your resources."`
 	Transfer  cli.Transfer  `cmd:"" group:"request" help:"Give a resource to another team."`
 	Rotate    cli.Rotate    `cmd:"" group:"request" help:"Get new values for a resource's secret outputs, such as a password."`
 	Delete    cli.Delete    `cmd:"" group:"request" help:"Delete a resource, with any data in it."`

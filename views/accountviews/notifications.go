@@ -57,6 +57,7 @@ var topicLooks = map[request.Topic]ui.Look{
 	request.TopicRejected:  {Tone: ui.Plain, Icon: "cross"},
 	request.TopicCancelled: {Tone: ui.Plain, Icon: "cross"},
 	request.TopicDrift:     {Tone: ui.Wait, Icon: "tilde"},
+	request.TopicOutOfSync: {Tone: ui.Wait, Icon: "tilde"},
 	request.TopicUnhealthy: {Tone: ui.Bad, Icon: "alert"},
 	request.TopicLease:     {Tone: ui.Wait, Icon: "clock"},
 	request.TopicApproved:  {Tone: ui.Wait, Icon: "check"},

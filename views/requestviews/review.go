@@ -31,9 +31,9 @@ func (v Detail) approvalCount() string {
 	return fmt.Sprintf("%d of %s", given, ui.Count(needed, "approval"))
 }
 
-// seal is the plan's seal as a form carries it. It is "" while there is no plan.
+// seal is the request's seal as a form carries it. It is "" while there is nothing to decide on.
 func (v Detail) seal() string {
-	if v.Current.Plan == nil {
+	if v.Seal() == (request.Seal{}) {
 		return ""
 	}
 	return v.Seal().String()

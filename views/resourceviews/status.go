@@ -27,5 +27,5 @@ func (r Detail) awaitsCheck() bool {
 // needsApply reports whether git is ahead of the resource, or Sutler has never applied it. Drift has a card of its own.
 func (r Detail) needsApply() bool {
 	neverApplied := r.Inputs == "" && r.Sync != resources.Drifted
-	return r.Behind() || neverApplied
+	return r.Behind() || r.UsesStale || neverApplied
 }

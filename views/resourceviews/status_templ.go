@@ -500,7 +500,7 @@ func remedies(f page.Frame, r Detail) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-				} else if r.Behind() {
+				} else if r.Behind() || r.UsesStale {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 35, "<p class=\"grow\">Sutler applies nothing without a request. The request shows what would change, and is reviewed like any other.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -51,6 +51,8 @@ type Input struct {
 	Inputs []Input
 	// RowKey is the key of a map's row.
 	RowKey *Input
+	// MoreChoices is true for a reference that could take more resources than its Choices.
+	MoreChoices bool
 	// Locked is true for a field that cannot be changed any more.
 	Locked bool
 	// Stored is true for a secret field that has a secret already. Dropped is true if one was typed, which the input does not show.

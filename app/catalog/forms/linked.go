@@ -23,6 +23,12 @@ type Linked struct {
 	Problem string
 }
 
+// Offer is the resources that a reference field lists. More is true if those are not all.
+type Offer struct {
+	Choices []Choice
+	More    bool
+}
+
 // ChooseLinks reads which resource each field is to take an output of. links are those that the form starts from, and base
 // its values. The results have no Value yet.
 func (f *Form) ChooseLinks(base tfvars.Values, links []request.Link, answers Answers) map[string]Linked {
@@ -141,7 +147,11 @@ func (c *checker) checkReferences(changed []*Field) {
 // referenceInput is the control of a reference field. It holds the other resource's address, and not the value.
 func (f *Form) referenceInput(field Field, base tfvars.Values, typed Typed) Input {
 	in := Input{Field: field, Key: field.Name, Text: field.Text(base), Blanks: []Blank{LeftOut}, Blank: LeftOut, given: base[field.Name]}
-	in.Control, in.Choices, in.Unit = ReferenceControl, nil, ""
+	offer, offered := f.Offers[field.Name]
+	in.Control, in.Choices, in.MoreChoices, in.Unit = ReferenceControl, offer.Choices, offer.More, ""
+	if offered && len(offer.Choices) == 0 && !offer.More {
+		in.Help = strings.TrimSpace(fmt.Sprintf("%s There is no %s to choose in %s yet.", in.Help, field.Reference.Kind, f.Resource.Environment))
+	}
 	in.Folded = field.Folded && in.given == cty.NilVal && !f.isLinked(field.Name)
 	if f.isLinked(field.Name) {
 		in.Text = f.Linked[field.Name].To.String()

@@ -36,6 +36,12 @@ func (a Actor) CanOn(right Right, r *request.Request) bool {
 	if a.Service != nil {
 		return a.Service.checkOn(right, r, a.catalog) == nil
 	}
+	if r.EndsAccess() && (right == Withdraw || right == Retry) && a.Can(Give, r.Source.EndsAccess) {
+		return true
+	}
+	if r.EndsAccess() && right == Withdraw { // The team that loses its access cannot keep it by cancelling.
+		return a.Admin && a.Can(Withdraw, r.Resource)
+	}
 	if a.Can(right, r.Resource) {
 		return true
 	}
@@ -62,8 +68,14 @@ func (a Actor) CheckOn(right Right, r *request.Request) error {
 		return nil
 	case !a.CanOn(See, r):
 		return ErrNotFound()
+	case right == Withdraw && r.EndsAccess():
+		return errEndsAccess(r)
 	case right == Decide && r.Review().HasRequirements() && !a.readOnly:
 		return fault.Forbidden("This request does not ask for your approval. Its page says whose approval it needs.")
 	}
 	return a.whyNot(right, r.Resource)
+}
+
+func errEndsAccess(r *request.Request) error {
+	return fault.Forbidden("Team %s made this request, so only that team or an admin can take it back.", r.Source.EndsAccess.Team)
 }

@@ -129,6 +129,8 @@ func (t *ServiceToken) checkOn(right Right, r *request.Request, c *catalog.Catal
 	switch {
 	case right == See, right == Discuss:
 		return nil
+	case right == Withdraw && r.EndsAccess():
+		return errEndsAccess(r)
 	case right == Withdraw && r.Source.Expiry != "":
 		return t.CheckAction(request.Update)
 	case right == Retry && r.Current.ForgetsInstead:

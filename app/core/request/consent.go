@@ -97,7 +97,7 @@ func (r Review) checkSeal(seen string) error {
 	seen = strings.TrimSpace(seen)
 	seal := r.Seal()
 	switch {
-	case seal == Seal{}:
+	case r.Current.Plan == nil && !r.AwaitsOwners():
 		return fault.Conflict("That is not the current plan. The request changed after you read it. Wait for the new plan, and review that.")
 	case seen == seal.String():
 		return nil

@@ -18,7 +18,8 @@ var BackedUpTables = []string{
 	"settings", "users", "api_tokens", "requests", "events", "unique_names", "resources", "runs", "run_lines", "request_secrets",
 	"merge_requests", "state_versions", "state_locks", "audit_log", "looks", "notices", "notice_readers", "deliveries",
 	"freezes", "ledgers", "leases", "trials", "trial_roots", "audit_search", "resource_looks",
-	"request_audience", "former_addresses", "service_accounts", "service_tokens", "links", "field_secrets", "secret_outputs", "batches", "bundle_requests",
+	"request_audience", "former_addresses", "service_accounts", "service_tokens",
+	"links", "field_secrets", "secret_outputs", "batches", "bundle_requests",
 }
 
 // Snapshot is a read-only view of the database at one moment. It blocks no writer.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/sutler-portal/sutler/app/core/request"
 )
@@ -163,12 +164,9 @@ func (s *Store) Reaches(ctx context.Context, from, to request.ResourceID) (bool,
 func reaches(ctx context.Context, q querier, from, to request.ResourceID) (bool, error) {
 	seen := map[request.ResourceID]bool{from: true}
 	for queue := []request.ResourceID{from}; len(queue) > 0; queue = queue[1:] {
-		if queue[0] == to {
-			return true, nil
-		}
 		rows, err := linksFrom(ctx, q, queue[0])
-		if err != nil {
-			return false, err
+		if err != nil || queue[0] == to {
+			return err == nil, err
 		}
 		for _, row := range rows {
 			if !seen[row.Link.To] {
@@ -178,4 +176,26 @@ func reaches(ctx context.Context, q querier, from, to request.ResourceID) (bool,
 		}
 	}
 	return false, nil
+}
+
+// ResourcesLike lists the resources of like's kind in like's environment whose name has that text in it. Those of like's team come
+// first, and the others only with anyTeam.
+func (s *Store) ResourcesLike(
+	ctx context.Context, like request.ResourceID, anyTeam bool, text string, limit int,
+) ([]request.Resource, error) {
+	var c conditions
+	search := Search{Environment: like.Environment, Kind: like.Kind, Team: like.Team}
+	if anyTeam {
+		search.Team = ""
+	}
+	search.narrow(&c, "id")
+	// Only the address is searched. The column search also has the outputs, which another team must not be able to guess at.
+	if text != "" && !request.ValidName(strings.Trim(text, "-")) {
+		return nil, nil
+	}
+	c.add("id LIKE " + c.bind("%/"+like.Kind+"/%"+text+"%"))
+	order := " ORDER BY CASE WHEN team = " + c.bind(like.Team) + " THEN 0 ELSE 1 END, id"
+	query := "SELECT facts FROM resources" + c.where() + order + c.limit(limit)
+	list, err := collect(ctx, s.read, scanJSON[request.Resource], query, c.args...)
+	return list, wrap(err, "list the resources of kind %s", like.Kind)
 }

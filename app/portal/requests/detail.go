@@ -81,6 +81,8 @@ type Detail struct {
 	SeesResource bool
 	// MovingLeases are the leases that go along with a transfer that has yet to be applied.
 	MovingLeases []request.Lease
+	// OutOfSync use an output that the plan changes. Users is set only for a transfer, and has all that use the resource.
+	OutOfSync, Users Affected
 	// TeamGone is true if sutler.hcl no longer has the request's team. PutBack then says what its plan may lack, or is "".
 	TeamGone bool
 	PutBack  string
@@ -118,6 +120,9 @@ func (s *Service) Detail(ctx context.Context, a access.Actor, id request.ID) (De
 		return Detail{}, fmt.Errorf("read the events of %s: %w", id, err)
 	}
 	if err := s.addOutlook(ctx, &d); err != nil {
+		return Detail{}, err
+	}
+	if err := s.addAffected(ctx, a, &d); err != nil {
 		return Detail{}, err
 	}
 	if err := s.addPlan(ctx, a, &d); err != nil {

@@ -51,7 +51,10 @@ func (vr validator) readLinks(ctx context.Context, a access.Actor, sub Submissio
 		}
 	}
 	v.Form.Linked = chosen
-	return nil
+	if !sub.OnPage {
+		return nil
+	}
+	return l.offerLinks(ctx, sub.Answers)
 }
 
 // inEnvironment maps links to the resources of the same names in an environment.

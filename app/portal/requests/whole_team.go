@@ -2,6 +2,7 @@ package requests
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -143,16 +144,20 @@ func (s *Service) SubmitForTeam(ctx context.Context, a access.Actor, sub TeamSub
 	if err != nil {
 		return TeamOutcome{}, s.recorder.IfRefused(ctx, a, audit.Submit, err)
 	}
+	ids, err := s.inOrderFor(ctx, sub.Action, owned)
+	if err != nil {
+		return TeamOutcome{}, err
+	}
 	var all TeamOutcome
 	opened := 0
-	for i, resource := range owned {
+	for i, id := range ids {
 		if opened == MaxForTeam {
 			all.Left = len(owned) - i
 			break
 		}
-		outcome, err := s.submitOneForTeam(ctx, a, sub, resource.ID)
+		outcome, err := s.submitOneForTeam(ctx, a, sub, id, ids[:i])
 		if err != nil {
-			return TeamOutcome{}, fmt.Errorf("ask to %s %s: %w", sub.Action, resource.ID, err)
+			return TeamOutcome{}, fmt.Errorf("ask to %s %s: %w", sub.Action, id, err)
 		}
 		if outcome.Result == Opened || outcome.Result == WouldOpen {
 			opened++
@@ -208,7 +213,42 @@ func (sub TeamSubmission) check(c *catalog.Catalog) error {
 	return problems.Err()
 }
 
-func (s *Service) submitOneForTeam(ctx context.Context, a access.Actor, all TeamSubmission, id request.ResourceID) (Outcome, error) {
+// inOrderFor returns the resources' addresses. For an action that ends them, each comes after those that use it.
+func (s *Service) inOrderFor(ctx context.Context, action request.Action, owned []request.Resource) ([]request.ResourceID, error) {
+	var ordered []request.ResourceID
+	waiting := map[request.ResourceID]bool{}
+	for _, resource := range owned {
+		waiting[resource.ID] = true
+	}
+	var add func(id request.ResourceID) error
+	add = func(id request.ResourceID) error {
+		if !waiting[id] {
+			return nil
+		}
+		waiting[id] = false
+		var users []request.User
+		var err error
+		if action.Ends() {
+			users, err = s.store.Users(ctx, id)
+		}
+		for _, user := range users {
+			err = errors.Join(err, add(user.ID))
+		}
+		ordered = append(ordered, id)
+		return err
+	}
+	for _, resource := range owned {
+		if err := add(resource.ID); err != nil {
+			return nil, err
+		}
+	}
+	return ordered, nil
+}
+
+// submitOneForTeam asks for one resource. earlier are those that came before it.
+func (s *Service) submitOneForTeam(
+	ctx context.Context, a access.Actor, all TeamSubmission, id request.ResourceID, earlier []request.ResourceID,
+) (Outcome, error) {
 	outcome, refusal := Outcome{Resource: id}, error(nil)
 	open, err := lookup.OpenRequest(ctx, s.store, id)
 	if err != nil {
@@ -216,6 +256,7 @@ func (s *Service) submitOneForTeam(ctx context.Context, a access.Actor, all Team
 	}
 	sub := Submission{
 		Action: all.Action, Resource: id, ToTeam: all.ToTeam, Answers: forms.Typed{}, Reason: all.Reason, Ticket: all.Ticket, Confirm: id.Name,
+		LeavingWith: earlier,
 	}
 	switch {
 	case open != nil:

@@ -44,6 +44,8 @@ type ResourceDetail struct {
 	CanDelete, CanForget, CanTransfer bool
 	// FormerAddresses are those that it was transferred from.
 	FormerAddresses []string
+	// Connections are what it uses, and what uses it.
+	Connections Connections
 	// CanRelease is true for an admin, on an entry that they can take back from its team.
 	CanRelease bool
 	// RemoteState is Terraform code that reads the outputs from the state, or "" where the backend does not allow that.
@@ -93,6 +95,10 @@ func (s *Service) Get(ctx context.Context, a access.Actor, id request.ResourceID
 		d.limitToRemovedKind()
 	}
 	d.addWaysOut(a, main.RunsEngine(id))
+	d.Connections, err = s.connections(ctx, a, id)
+	if err != nil {
+		return ResourceDetail{}, err
+	}
 	d.FormerAddresses, err = s.store.FormerAddresses(ctx, id)
 	if err != nil {
 		return ResourceDetail{}, err

@@ -15,7 +15,7 @@ import (
 	"github.com/sutler-portal/sutler/app/platform/scaffold"
 )
 
-//go:embed repo existing
+//go:embed repo existing linked
 var repo embed.FS
 
 // New returns the directory of a new git repository that holds the test repo, with extra laid over it.
@@ -44,6 +44,17 @@ func Existing(t testing.TB, more ...string) scaffold.Files {
 	}
 	for pair := range slices.Chunk(more, 2) {
 		files[pair[0]] = []byte(pair[1])
+	}
+	return files
+}
+
+// Linked returns files to lay over the test repo, whose kinds have references: an alias takes the host of any team's service,
+// and a hop may take that too, and the label of another hop of its team.
+func Linked(t testing.TB) scaffold.Files {
+	t.Helper()
+	files := scaffold.Files{}
+	if err := files.Add(repo, "linked", "."); err != nil {
+		t.Fatal(err)
 	}
 	return files
 }

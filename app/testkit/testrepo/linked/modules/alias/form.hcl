@@ -1,0 +1,7 @@
+field "points_to" {
+  reference {
+    kind   = "service"
+    output = "host"
+    teams  = "any"
+  }
+}
