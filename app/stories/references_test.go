@@ -175,9 +175,13 @@ func TestAnotherTeamsOutputIsDisclosedOnlyOnceThatTeamAgrees(t *testing.T) {
 	Equal(t, "a plan or a merge request", []bool{r.Plan != nil, r.MergeRequest != nil}, []bool{false, false})
 	Absent(t, beta.Page("/requests/"+r.ID).Expect(200).Body+s.Call(Beta, "GET", "/requests/"+r.ID+"/detail", nil).Body, host)
 	s.Call(Alpha, "GET", "/notifications", nil).Expect(200, r.ID)
-	for _, path := range []string{"/", "/requests", "/inbox", "/inbox?tray=others", "/requests/" + r.ID} {
-		s.SignIn(Reviewer2).Page(path).Expect(200)
+	alpha.Page("/").Expect(200, "Asks to share")
+	for _, who := range []string{Alpha, Beta, Reviewer2, Admin} { // It is in review, and has no plan for these pages to show.
+		for _, path := range []string{"/", "/requests", "/notifications", "/requests/" + r.ID} {
+			expectLiveLinks(s, who, path)
+		}
 	}
+	expectLiveLinks(s, Reviewer2, "/inbox")
 	s.Approve(Reviewer2, r).Expect(409, "not your turn")
 	s.Approve(Beta, r).Expect(403)
 
