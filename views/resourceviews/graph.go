@@ -15,7 +15,7 @@ const (
 	// maxNodes is the most boxes in a column. The last one then stands for the rest.
 	maxNodes = 6
 	// maxLabel is about how many letters fit in a box.
-	maxLabel = 22
+	maxLabel = 20
 )
 
 // graph is a drawing of a resource and its direct neighbours.

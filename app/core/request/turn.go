@@ -64,6 +64,9 @@ func (r Wording) Progress() []Milestone {
 	if rev.External != nil && !rev.External.MergeFirst {
 		slices.Reverse(way[3:])
 	}
+	if r.AwaitsOwners() || len(rev.Shares) > 0 {
+		way = slices.Insert(way, 1, Milestone{"shared", !r.AwaitsOwners()})
+	}
 	if !rev.Reverts && !r.Action.Ends() {
 		way = append(way, Milestone{"ready", r.Phase() == Done})
 	}

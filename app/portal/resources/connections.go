@@ -31,6 +31,8 @@ type Connection struct {
 	CanEnd bool
 	// Ending is the open request that does so, or "".
 	Ending request.ID
+	// SeesRequest is true if the actor may open that request, or the one that asks for the link.
+	SeesRequest bool
 }
 
 // Others lists the resource on the other side of each connection, once.
@@ -62,21 +64,33 @@ func (s *Service) connections(ctx context.Context, a access.Actor, id request.Re
 	}
 	var all Connections
 	for _, link := range uses {
-		all.Uses = append(all.Uses, connect(link, link.Link.To))
+		c := connect(link, link.Link.To)
+		c.SeesRequest = true
+		all.Uses = append(all.Uses, c)
 	}
 	for _, user := range users {
 		c := connect(user, user.ID)
-		if c.Shared && user.Request == "" {
-			open, err := lookup.OpenRequest(ctx, s.store, user.ID)
-			if err != nil {
+		c.SeesRequest = c.Visible
+		if c.Shared {
+			if err := s.addSharing(ctx, a, &c); err != nil {
 				return Connections{}, err
 			}
-			if open != nil && open.Source.EndsAccess == id {
-				c.Ending = open.ID
-			}
-			c.CanEnd = c.Ending == "" && a.Can(access.Give, id)
 		}
 		all.UsedBy = append(all.UsedBy, c)
 	}
 	return all, nil
+}
+
+// addSharing adds what the actor can see and do of another team's use.
+func (s *Service) addSharing(ctx context.Context, a access.Actor, c *Connection) error {
+	open, err := lookup.OpenRequest(ctx, s.store, c.Other)
+	if err != nil {
+		return err
+	}
+	if open != nil && open.Source.EndsAccess == c.Link.To {
+		c.Ending = open.ID
+	}
+	c.SeesRequest = open != nil && a.CanOn(access.See, open)
+	c.CanEnd = c.Request == "" && c.Ending == "" && a.Can(access.Give, c.Link.To)
+	return nil
 }
