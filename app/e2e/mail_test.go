@@ -19,6 +19,7 @@ import (
 	"github.com/sutler-portal/sutler/app/api"
 	"github.com/sutler-portal/sutler/app/infra/listen"
 	"github.com/sutler-portal/sutler/app/infra/oidc/oidctest"
+	"github.com/sutler-portal/sutler/app/platform/scaffold"
 	. "github.com/sutler-portal/sutler/app/testkit/apptest"
 	"github.com/sutler-portal/sutler/app/testkit/proptest"
 )
@@ -56,10 +57,12 @@ func (m mailpit) start(security string) {
 }
 
 // serving returns a company's server that mails through m.
-func (m mailpit) serving(security, more string) *Server {
+func (m mailpit) serving(security, more string) *Server { return m.servingRepo(Company, security, more) }
+
+func (m mailpit) servingRepo(files scaffold.Files, security, more string) *Server {
 	host, port, err := net.SplitHostPort(m.smtp)
 	Must(m.t, err)
-	s := NewNotes(m.t, Company).BehindFakeSSO().AddConfig(`smtp {
+	s := NewNotes(m.t, files).BehindFakeSSO().AddConfig(`smtp {
   host     = %q
   port     = %s
   security = %q

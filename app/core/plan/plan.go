@@ -1,7 +1,7 @@
 // Package plan turns the engine's JSON into what may be shown and stored: changes with sensitive
 // values removed, diagnostics, log lines and outputs. Its input holds secrets in clear; nothing
 // that it returns does, except Effect.Sealed and Effect.Unshown, which are only ever digested,
-// and Parsed.Edits, which are only ever tested.
+// Parsed.Edits, which are only ever tested, and State.SecretOutputs, which are encrypted.
 package plan
 
 import (

@@ -36,9 +36,11 @@ func (s *Secrets) Add(texts ...string) {
 	for _, text := range texts {
 		escaped, _ := json.Marshal(text)
 		spellings := append(strings.Split(text, "\n"), url.QueryEscape(text))
-		if whole := len(text) / 3 * 3; whole >= shortestEncoded {
-			// The last characters depend on what follows, such as the newline of an echo.
-			spellings = append(spellings, base64.StdEncoding.EncodeToString([]byte(text[:whole])))
+		// The first letters of base64 depend on what comes before, such as a user's name, and the last on what follows.
+		for skip := range 3 {
+			if whole := (len(text) - skip) / 3 * 3; whole >= shortestEncoded {
+				spellings = append(spellings, base64.StdEncoding.EncodeToString([]byte(text[skip:skip+whole])))
+			}
 		}
 		for _, quoted := range []string{string(escaped), encode(text), strconv.Quote(text)} {
 			// A JSON document inside a string attribute is quoted once more when it is shown.
