@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -42,7 +43,9 @@ func TestAsRootTheEngineRunsAsAUserWhoCannotReachTheServersSecrets(t *testing.T)
 		return
 	}
 	const uid = 61234
-	s := NewNotes(t, pries)
+	files := WithLogins(t, nil, RandomPassword)
+	maps.Copy(files, pries)
+	s := NewNotes(t, files)
 	// Everything is open to that user but what Sutler, or its check at the start, has closed.
 	open := func(paths ...string) {
 		for _, path := range paths {
@@ -93,4 +96,9 @@ func TestAsRootTheEngineRunsAsAUserWhoCannotReachTheServersSecrets(t *testing.T)
 		"cannot read the key", "cannot read the config", "cannot read its supervisor's environment", "cannot list the work directories",
 		"cannot forge the result", "cannot change the engine's settings", "cannot read the signing key", "cannot see its passphrase")
 	Equal(t, "the output", s.Output(Note, "text"), "hello")
+
+	// That user can open the files in memory that take the place of a plan with secrets.
+	values, _ := newKey()
+	s.Land(s.InReview(Login, values), "done")
+	Equal(t, "the password", s.Revealed(Alpha, Login, "password"), s.Effects()[2])
 }

@@ -132,6 +132,8 @@ func TestASecretCannotBeCopiedToAnotherResource(t *testing.T) {
 	s.Amend(Beta, r, `{"api_key": "their-own-key"}`).Expect(200)
 	s.Land(s.Await(r, "in_review"), "done")
 	Equal(t, "beta's key", lastKey(s), "their-own-key")
+	s.Land(s.Await(s.AskTo("forget", Login), "in_review"), "done")
+	s.Reveal(Alpha, Login, "password").Expect(404)
 }
 
 func TestNoFormOrReplyRepeatsASecretThatWasTyped(t *testing.T) {

@@ -74,7 +74,7 @@ func (s *Service) downloadState(ctx context.Context, a access.Actor, id request.
 	if err != nil {
 		return Download{}, err
 	}
-	if err := s.checkHasNoSecrets(resource.ID); err != nil {
+	if err := s.checkHasNoSecrets(ctx, resource); err != nil {
 		return Download{}, err
 	}
 	state, err := s.state.Version(ctx, resource.Root, version)
@@ -96,14 +96,19 @@ func (s *Service) downloadState(ctx context.Context, a access.Actor, id request.
 }
 
 // checkHasNoSecrets keeps an admin from reading in the state what only the team may reveal.
-func (s *Service) checkHasNoSecrets(id request.ResourceID) error {
+func (s *Service) checkHasNoSecrets(ctx context.Context, resource request.Resource) error {
 	main, err := s.source.Main()
 	if err != nil {
 		return err
 	}
-	if lookup.Kind(main, id).UsesSecrets() {
+	outputs, err := s.store.SecretOutputs(ctx, resource.Root)
+	if err != nil {
+		return err
+	}
+	given := request.Holding(resource.Applied).Notes(request.SecretNote)
+	if lookup.Kind(main, resource.ID).UsesSecrets() || len(outputs)+len(given) > 0 { // The kind may be gone, or broken.
 		return fault.Forbidden("This state holds secrets of team %s, so the portal does not hand it out. "+
-			"Someone with access to the server can run sutler state export.", id.Team)
+			"Someone with access to the server can run sutler state export.", resource.ID.Team)
 	}
 	return nil
 }
