@@ -48,18 +48,19 @@ func (c *Catalog) checkReference(r forms.Reference) error {
 }
 
 // ownerRequirements asks each other team whose resource the values use. Such a team agrees to the values as a whole, since they say
-// what the use is. So it is asked again when they change, though not when only a linked output does.
+// what the use is. So it is asked again when they change, though not when only a linked output does. It is also asked before
+// Sutler stops managing the use, since it could not end that afterwards.
 func (c *Catalog) ownerRequirements(f *Form, change request.Change) []request.Requirement {
-	if change.Destroys {
+	if change.Destroys && !change.Forgets {
 		return nil
 	}
-	links, granted := change.Values.Links(), change.Applied.Links()
+	links, granted := change.Linking.Present(change.Values.Links()), change.Linking.Present(change.Applied.Links())
 	asked, applied := f.Effective(parsed(change.Values)), f.Effective(parsed(change.Applied))
 	for _, link := range links {
 		delete(asked, link.Field)
 		delete(applied, link.Field)
 	}
-	sameUse := change.Receiver == "" && slices.Equal(links, granted) && tfvars.Equal(asked, applied)
+	sameUse := change.Receiver == "" && !change.Forgets && slices.Equal(links, granted) && tfvars.Equal(asked, applied)
 	if sameUse {
 		return nil
 	}
@@ -71,6 +72,9 @@ func (c *Catalog) ownerRequirements(f *Form, change request.Change) []request.Re
 	}
 	var list []request.Requirement
 	for _, team := range slices.Sorted(maps.Keys(isNew)) {
+		if !isNew[team] && !c.HasTeam(team) { // Nobody is left to ask.
+			continue
+		}
 		list = append(list, request.OwnerRequirement(team, c.speakersOf(team), isNew[team]))
 	}
 	return list

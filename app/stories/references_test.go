@@ -1,6 +1,7 @@
 package stories
 
 import (
+	"bytes"
 	"net/url"
 	"strings"
 	"testing"
@@ -93,6 +94,34 @@ func TestReferencesCannotFormACycle(t *testing.T) {
 	updateInReview(s, "dev/alpha/hop/a", `{"next": {"ref": "c"}}`)
 }
 
+func TestAValueCannotBeKeptWithoutItsReference(t *testing.T) {
+	t.Parallel()
+	s := startLinked(t)
+	const hop = "dev/alpha/hop/one"
+	first := s.Land(s.InReview(hop, `{}`), "done")
+	s.Land(updateInReview(s, hop, `{"service": {"ref": "api"}}`), "done")
+	rollBack := s.Submission("update", hop, `{"service": "api.blue.dev.test"}`)
+	rollBack.RollBackTo = first.ID
+	s.Call(Alpha, "POST", "/requests", rollBack).Expect(422, "no value of its own")
+}
+
+func TestAFixedFieldAndAnExtensionKeepTheOldOutputAndStayOutOfSync(t *testing.T) {
+	t.Parallel()
+	files := testrepo.Linked(t)
+	files["modules/alias/form.hcl"] = bytes.Replace(files["modules/alias/form.hcl"], []byte("  reference"), []byte("fixed = true\nreference"), 1)
+	s := StartNotes(t, files)
+	s.Land(s.InReview(apiService, `{}`), "done")
+	temporary := s.Submission("create", wwwAlias, pointsToAPI)
+	temporary.ExpiresAt = "for 3 days"
+	lease := s.Land(s.Await(s.Submit(Alpha, temporary), "in_review"), "done")
+	s.Land(updateInReview(s, apiService, `{"zone": "green"}`), "done")
+
+	s.Call(Alpha, "POST", "/requests", s.Submission("sync", wwwAlias, `{}`)).Expect(422, "cannot be changed once the resource exists")
+	s.Land(updateInReview(s, wwwAlias, `{"ttl": 5}`), "done")
+	s.Land(s.SignIn(Alpha).Send("/resources/"+wwwAlias+"/leases/"+lease.ID+"/extend"), "done")
+	Equal(t, "the alias", []string{s.Resource(wwwAlias).Sync, s.Output(wwwAlias, "target")}, []string{"out_of_sync", "api.blue.dev.test"})
+}
+
 func TestAChangedOutputPutsItsUsersOutOfSync(t *testing.T) {
 	t.Parallel()
 	s := startLinked(t)
@@ -148,6 +177,8 @@ func TestALeaseDoesNotEndWhatIsInUse(t *testing.T) {
 	s.Land(s.Await(s.Submit(Alpha, temporary), "in_review"), "done")
 	s.Land(s.InReview(wwwAlias, pointsToAPI), "done")
 
+	unanswered := s.Await(s.Submit(Beta, s.Submission("create", betasAlias, pointsToAPI)), "in_review")
+
 	s.Skip(21 * time.Minute)
 	for _, who := range []string{Alpha, Admin} {
 		Eventually(t, who+" is told", func() bool {
@@ -157,6 +188,9 @@ func TestALeaseDoesNotEndWhatIsInUse(t *testing.T) {
 	Equal(t, "its last request", s.Resource(apiService).LastOperation.Action, "create")
 
 	s.Land(s.Await(s.AskTo("delete", wwwAlias), "in_review"), "done")
+	Equal(t, "what is left", s.Resource(apiService).UsedBy, []string{betasAlias})
+	s.Skip(25 * time.Hour)
+	Eventually(t, "the unanswered request gives way", func() bool { return s.Get(unanswered).Phase == "cancelled" })
 	Eventually(t, "its end is requested", func() bool { return s.Resource(apiService).LastOperation.Action == "delete" })
 }
 
@@ -203,6 +237,10 @@ func TestAnotherTeamsOutputIsDisclosedOnlyOnceThatTeamAgrees(t *testing.T) {
 	s.Decide(Alpha, "reject", change, api.Explanation{Reason: "Too long"}).Expect(200)
 	s.Land(updateInReview(s, apiService, `{"zone": "green"}`), "done")
 	s.Land(s.Await(s.Submit(Beta, s.Submission("sync", betasAlias, `{}`)), "in_review"), "done")
+
+	// Unmanaged, the use would go on where the owner could neither see nor end it.
+	s.Call(Beta, "POST", "/requests/preview", removal(s, "forget", betasAlias)).Expect(200, "owner:alpha")
+	Absent(t, s.Call(Beta, "POST", "/requests/preview", removal(s, "delete", betasAlias)).Expect(200).Body, "owner:alpha")
 }
 
 func TestTheOwnerEndsAnotherTeamsAccess(t *testing.T) {
@@ -228,7 +266,9 @@ func TestTheOwnerEndsAnotherTeamsAccess(t *testing.T) {
 	expectLiveLinks(s, Alpha, "/requests/"+ending.ID)
 	s.Land(ending, "done")
 
+	forgetting := s.Await(s.Submit(Beta, removal(s, "forget", betasHop)), "in_review")
 	ending = Decode[api.Request](s.Call(Alpha, "POST", endAccess, api.AccessEnd{User: betasHop, Reason: "No"}).Expect(201))
+	Equal(t, "the request that was in the way", s.Get(forgetting).Phase, "cancelled")
 	s.Amend(Beta, ending, `{"next": null}`).Expect(409, "cannot be edited")
 	s.Land(s.Await(ending, "in_review"), "done")
 	Equal(t, "the hop's service", string(s.Resource(betasHop).Values["service"]), "null")
@@ -242,9 +282,15 @@ func TestAReferenceFollowsATransferAndThenNeedsTheNewOwner(t *testing.T) {
 	s.Land(s.InReview(wwwAlias, pointsToAPI), "done")
 	transfer := s.AskToTransfer(Alpha, apiService, "beta")
 	Contains(t, s.SignIn(Beta).Text("/requests/"+transfer.ID), "It is in use", wwwAlias)
+	overtaken := s.InReview("dev/alpha/alias/late", pointsToAPI)
 	s.LandTransfer(transfer, Beta, "done")
-	Equal(t, "both sides", [][]string{s.Resource(wwwAlias).Uses, s.Resource(moved).UsedBy}, [][]string{{moved}, {wwwAlias}})
+	Equal(t, "what it uses", s.Resource(wwwAlias).Uses, []string{moved})
+	Equal(t, "what uses the service", s.Resource(moved).UsedBy, []string{"dev/alpha/alias/late", wwwAlias})
 	s.Call(Beta, "POST", "/requests", removal(s, "delete", moved)).Expect(409, wwwAlias)
+
+	s.Call(Alpha, "POST", "/requests/preview", removal(s, "forget", wwwAlias)).Expect(200, "owner:beta")
+	s.Call(Alpha, "POST", "/requests/preview", s.Submission("sync", wwwAlias, `{}`)).Expect(200, `"valid":true`)
+	Contains(t, s.Land(overtaken, "held").WaitingFor, "now belongs to team beta, which has not been asked")
 
 	change := updateInReview(s, wwwAlias, `{"ttl": 5}`)
 	s.Approve(Beta, change).Expect(200)

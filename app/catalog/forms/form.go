@@ -33,6 +33,8 @@ type Form struct {
 	Linked map[string]Linked
 	// StoredSecrets, which the caller may set, has the ID of each secret that the form starts with, by field.
 	StoredSecrets map[string]string
+	// WasLinked, which the caller sets along with Linked, are the links of the values that the answers are laid over.
+	WasLinked []request.Link
 	// Offers, which the caller may set, has the resources that each reference field can take.
 	Offers map[string]Offer
 	// AppliedWith, which the caller sets for a transfer, is the giving team's form. The last apply had that team's values.

@@ -19,6 +19,8 @@ type Linked struct {
 	request.Link
 	// Value is the output. It is nil while that is not known, or may not be shown yet, and the field is then left out of the values.
 	Value json.RawMessage
+	// Kept is true if the field stays as it is, whatever the output is now. There is no Value then.
+	Kept bool
 	// Problem says why the field cannot take that output, or is "".
 	Problem string
 }
@@ -99,7 +101,12 @@ func (f *Form) isLinked(field string) bool {
 }
 
 // awaits reports whether the field is to take an output that is not known yet.
-func (f *Form) awaits(field string) bool { return f.isLinked(field) && f.Linked[field].Value == nil }
+func (f *Form) awaits(field string) bool {
+	return f.isLinked(field) && f.Linked[field].Value == nil && !f.Linked[field].Kept
+}
+
+// IsLocked reports whether there is such a field, and it cannot be changed any more.
+func (f *Form) IsLocked(field string) bool { return f.hasField(field) && f.isLocked(*f.field(field)) }
 
 func (f *Form) awaitsAny() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(f.Linked)), f.awaits)
@@ -115,6 +122,8 @@ func (c *checker) takeLinked() {
 			c.complain(field.Name, "A secret cannot come from another resource's output, because that is written to git.")
 		case linked.Problem != "":
 			c.complain(field.Name, linked.Problem)
+		case linked.Kept:
+			c.restore(field.Name)
 		case linked.Value == nil:
 			delete(c.Values, field.Name)
 		default:
@@ -127,10 +136,22 @@ func (c *checker) takeLinked() {
 	}
 }
 
-// checkReferences refuses a new value for a reference field that comes from no resource. Otherwise a team could type the name
-// of what is another team's, and that team would not be asked.
+// restore gives a field the value that it had before the answers, a preset or the form's Start.
+func (c *checker) restore(field string) {
+	delete(c.Values, field)
+	if old, had := c.base[field]; had {
+		c.Values[field] = old
+	}
+}
+
+// checkReferences refuses a value of a reference field that comes from no resource, unless it has been so all along. Otherwise a team
+// could type the name of what is another team's, or keep it and drop the link, and that team would not know.
 func (c *checker) checkReferences(changed []*Field) {
-	for _, field := range changed {
+	for i, field := range c.form.Fields {
+		wasLinked := slices.ContainsFunc(c.form.WasLinked, func(link request.Link) bool { return link.Field == field.Name })
+		if !wasLinked && !slices.Contains(changed, &c.form.Fields[i]) {
+			continue
+		}
 		value := c.Values[field.Name]
 		if field.Reference == nil || c.form.isLinked(field.Name) || !isSet(value) || field.isDefault(value) || ctyval.Text(value) == "" {
 			continue

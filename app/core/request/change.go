@@ -19,6 +19,9 @@ type Change struct {
 	Extends *Lease
 	// EndsLease is true if Sutler takes back what was leased.
 	EndsLease bool
+	// Forgets is true if the real thing goes on unmanaged.
+	Forgets bool
+	Linking Linking
 	// EndsAccess is true if another team takes back the use of its resource.
 	EndsAccess bool
 }
@@ -29,7 +32,7 @@ func (r *Request) Change() Change {
 	c := Change{
 		Actions: r.amountsTo(), Resource: r.Resource, Target: r.Slot.Target, Applied: r.Applied, Values: rev.Values(), InGit: r.Original,
 		Destroys: rev.Destroys(), EndsLease: r.Source.Expiry != "" && !rev.Reverts,
-		EndsAccess: r.EndsAccess() && !rev.Reverts,
+		EndsAccess: r.EndsAccess() && !rev.Reverts, Forgets: r.Forgets(), Linking: rev.Linking,
 	}
 	if r.Transfers() {
 		c.Receiver = r.Move.To.Team

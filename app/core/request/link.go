@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -44,8 +45,19 @@ type Linking struct {
 	Taken map[string]json.RawMessage `json:"taken,omitempty"`
 	// Pending are the links whose fields have no value yet. Until there are none, nothing is pushed or planned.
 	Pending []Link `json:"pending,omitempty"`
+	// Moved has the present address of each resource that has been transferred since the last apply linked to it, by its address then.
+	Moved map[string]ResourceID `json:"moved,omitempty"`
 	// AfterApply is true once Sutler has found that a pending output is known only after its resource has been applied.
 	AfterApply bool `json:"after_apply,omitempty"`
+}
+
+// Present returns the links with the addresses that their resources have now.
+func (l Linking) Present(links []Link) []Link {
+	links = slices.Clone(links)
+	for i, link := range links {
+		links[i].To = cmp.Or(l.Moved[link.To.String()], link.To)
+	}
+	return links
 }
 
 // Output returns the output of that name.

@@ -30,7 +30,7 @@ func (r Work) Resolved(values Content, taken map[string]json.RawMessage, now tim
 	}
 	rev := &r.Current
 	pending := rev.Linking.Pending
-	rev.Edit.After, rev.Linking = values, Linking{Taken: taken}
+	rev.Edit.After, rev.Linking = values, Linking{Taken: taken, Moved: rev.Linking.Moved}
 	r.note(Act{At: now}, EventLinked, "filled in the outputs that the request uses", describeLinks(pending))
 }
 
@@ -49,7 +49,8 @@ func (r Work) Relinked(values Content, taken map[string]json.RawMessage, changed
 	}
 	act := Act{At: now}
 	r.Rework().revise(Revision{
-		Purpose: Relink, Made: act, Edit: edit, Names: rev.Names, Lease: rev.Lease, Linking: Linking{Taken: taken}, Shares: rev.Shares,
+		Purpose: Relink, Made: act, Edit: edit, Names: rev.Names, Lease: rev.Lease, Shares: rev.Shares,
+		Linking: Linking{Taken: taken, Moved: rev.Linking.Moved},
 	})
 	r.note(act, EventLinked, fmt.Sprintf("took the new value of an output that the request uses (revision %d)", r.Current.Number),
 		describeLinks(changed)+" The new plan has to be approved.")

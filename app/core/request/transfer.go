@@ -91,6 +91,9 @@ func (n Notice) AboutTransfer() bool {
 
 // WaitsForTeams reports that the request is in review, and that it is the turn of a team's own people and not the platform's.
 func (r Review) WaitsForTeams() bool {
+	if r.AwaitsOwners() {
+		return true
+	}
 	for _, role := range r.Called() {
 		if role == RoleLeads(r.Resource.Team) || role == RoleSpeakers(r.Destination().Team) {
 			return true

@@ -68,6 +68,11 @@ func refuseIfUsed(ctx context.Context, tx *sql.Tx, id request.ResourceID) error 
 
 // replaceRequestLinks leaves the request with a row for each link that it holds.
 func replaceRequestLinks(ctx context.Context, tx *sql.Tx, r *request.Request) error {
+	if len(r.HeldLinks()) > 0 {
+		if err := lockLinks(ctx, tx, r.Resource.Environment); err != nil {
+			return err
+		}
+	}
 	had, err := linksFrom(ctx, tx, r.Resource)
 	if err != nil {
 		return err
@@ -127,9 +132,6 @@ func deleteRequestLinks(ctx context.Context, tx *sql.Tx, user request.ResourceID
 
 // checkNewLink repeats under the lock what the form has checked, since another request may have come in between.
 func checkNewLink(ctx context.Context, tx *sql.Tx, user request.ResourceID, link request.Link) error {
-	if err := lockLinks(ctx, tx, user.Environment); err != nil {
-		return err
-	}
 	target, err := findTarget(ctx, tx, link.To)
 	if err != nil {
 		return err

@@ -41,7 +41,7 @@ func (s *Service) endAccess(ctx context.Context, a access.Actor, end AccessEnd) 
 	if _, err := lookup.Resource(ctx, s.store, a, end.Resource); err != nil {
 		return request.Request{}, err
 	}
-	if err := a.Check(access.Give, end.Resource); err != nil {
+	if err := a.Check(access.Give, end.Resource); err != nil && !a.Can(access.TakeOver, end.Resource) {
 		return request.Request{}, err
 	}
 	fields, err := s.fieldsUsing(ctx, end)
@@ -90,9 +90,21 @@ func (s *Service) fieldsUsing(ctx context.Context, end AccessEnd) ([]string, err
 	case end.User.Team == end.Resource.Team:
 		return nil, fault.InvalidField("user", "That is your own team's resource. Change or delete it on its own page.")
 	case len(fields) == 0:
-		return nil, fault.Conflict("That team has only asked for access so far. Reject request %s instead.", asking)
+		return nil, s.whyOnlyAsked(ctx, asking)
 	}
 	return fields, nil
+}
+
+// whyOnlyAsked says what to do about an access that a request asks for, and that has not been applied in full.
+func (s *Service) whyOnlyAsked(ctx context.Context, id request.ID) error {
+	r, err := lookup.AnyRequest(ctx, s.store, id)
+	switch {
+	case err != nil:
+		return err
+	case r.NeedsRepair():
+		return fault.Conflict("Request %s for that access has been merged or applied in part. Ask an admin to revert it.", id)
+	}
+	return fault.Conflict("That team has only asked for access so far. Reject request %s instead.", id)
 }
 
 // makeWayForOwner cancels the other team's open request. A resource has only one, so that team could otherwise keep its access
@@ -100,8 +112,11 @@ func (s *Service) fieldsUsing(ctx context.Context, end AccessEnd) ([]string, err
 func (s *Service) makeWayForOwner(ctx context.Context, a access.Actor, open *request.Request, end AccessEnd) error {
 	busy := fault.Conflict("%s has a request that is being applied, or that has stopped halfway. "+
 		"Try again once that is closed, or ask the platform team.", end.User)
-	if open.EndsAccess() || open.Current.Destroys() {
-		return fault.Conflict("%s has an open request that removes it, or ends another team's sharing. Try again once that is closed.", end.User)
+	switch {
+	case open.EndsAccess():
+		return fault.Conflict("%s has an open request that ends its use of another resource. Try again once that is closed.", end.User)
+	case open.Deletes() && open.Review().MayLand():
+		return fault.Conflict("The deletion of %s is approved already, and ends its access.", end.User)
 	}
 	cancel, err := s.unlessMerged(ctx, func(r *request.Request) error {
 		if r.Rework().CanCancel() != nil {
@@ -156,19 +171,21 @@ func (s *Service) draftAccessEnd(ctx context.Context, end AccessEnd, fields []st
 }
 
 // withoutFields gives the draft the values without those fields, or makes it a deletion if the module's rules refuse that.
+// A rule that the values break in any case is no reason to delete.
 func withoutFields(form *catalog.Form, d *request.Draft, fields []string) error {
 	base := cmp.Or(d.Edit.Before, d.Applied)
 	values, err := parseSlot(form, d.Slot, base)
 	if err != nil {
 		return err
 	}
+	asItIs := form.Check(values, forms.JSON{})
 	form.Start = maps.Clone(values)
 	maps.DeleteFunc(form.Start, func(name string, _ cty.Value) bool { return slices.Contains(fields, name) })
 	verdict := form.Check(values, forms.JSON{})
 	d.Names = verdict.Names
-	if len(verdict.Problems) > 0 {
-		form.Start = nil
-		d.Action, d.Removed, d.Names = request.Delete, base, form.Check(values, forms.JSON{}).Names
+	isNew := func(p fault.Problem) bool { return !slices.Contains(asItIs.Problems, p) }
+	if slices.ContainsFunc(verdict.Problems, isNew) {
+		d.Action, d.Removed, d.Names = request.Delete, base, asItIs.Names
 		return nil
 	}
 	after, err := form.Render(base, verdict.Values)

@@ -46,7 +46,8 @@ func (l linker) offer(ctx context.Context, rule forms.Reference, partOfName stri
 	for _, resource := range found[:min(len(found), maxLinkChoices)] {
 		id := resource.ID
 		_, published := resource.Output(rule.Output)
-		if id == own || !published || rule.SameTarget && l.targetOf(resource) != l.currentTarget() {
+		usable := id != own && published && l.main.Catalog.HasTeam(id.Team)
+		if !usable || rule.SameTarget && l.targetOf(resource) != l.currentTarget() {
 			continue
 		}
 		label := id.Name + " of team " + id.Team

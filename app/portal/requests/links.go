@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/access"
@@ -28,10 +29,13 @@ type linker struct {
 
 // readLinks tells the form which fields take another resource's output, and gives it each output that the team may have already.
 func (vr validator) readLinks(ctx context.Context, a access.Actor, sub Submission, v *Validation) error {
+	l := linker{Validation: v, store: vr.store, actor: a, had: v.Draft.Applied.Links(), kept: v.base.Links(), wired: sub.Wired}
+	if err := l.followTransfers(ctx); err != nil {
+		return err
+	}
 	if v.Draft.Action.Ends() || v.Draft.Action.Traits().Moves {
 		return nil
 	}
-	l := linker{Validation: v, store: vr.store, actor: a, had: v.Draft.Applied.Links(), kept: v.base.Links(), wired: sub.Wired}
 	start := l.kept
 	if v.Form.Start != nil && !v.Draft.Source.Drift {
 		start = inEnvironment(v.startLinks, v.Draft.Resource.Environment)
@@ -50,11 +54,29 @@ func (vr validator) readLinks(ctx context.Context, a access.Actor, sub Submissio
 			return fmt.Errorf("look up what %s refers to: %w", field, err)
 		}
 	}
-	v.Form.Linked = chosen
+	v.Form.Linked, v.Form.WasLinked = chosen, l.kept
 	if !sub.OnPage {
 		return nil
 	}
 	return l.offerLinks(ctx, sub.Answers)
+}
+
+// followTransfers tells the draft where the resources are now that the last apply has linked to. Their present teams are the ones to ask.
+func (l linker) followTransfers(ctx context.Context) error {
+	for _, link := range l.had {
+		target, err := l.store.Target(ctx, link.To)
+		if err != nil {
+			return err
+		}
+		if target.ID == link.To {
+			continue
+		}
+		if l.Draft.Linking.Moved == nil {
+			l.Draft.Linking.Moved = map[string]request.ResourceID{}
+		}
+		l.Draft.Linking.Moved[link.To.String()] = target.ID
+	}
+	return nil
 }
 
 // inEnvironment maps links to the resources of the same names in an environment.
@@ -77,11 +99,13 @@ func (l linker) lookUp(ctx context.Context, link request.Link) (forms.Linked, er
 	if err != nil {
 		return linked, err
 	}
-	granted, err := l.isGranted(ctx, link, target)
-	if err != nil {
-		return linked, err
-	}
 	linked.To = target.ID
+	granted := slices.Contains(l.Draft.Linking.Present(l.had), linked.Link)
+	// A field that cannot change must not keep the others from changing. Only a sync asks for the new output itself.
+	if granted && l.Form.IsLocked(link.Field) && !l.Draft.Action.Traits().AppliesGit {
+		linked.Kept = true
+		return linked, nil
+	}
 	if !granted {
 		linked.Problem, err = l.whyNot(ctx, link, target)
 		if linked.Problem != "" {
@@ -102,18 +126,6 @@ func (l linker) lookUp(ctx context.Context, link request.Link) (forms.Linked, er
 	}
 	linked.Value = output.Value
 	return linked, nil
-}
-
-// isGranted reports whether the resource has been applied with this link already, under any address of its target.
-func (l linker) isGranted(ctx context.Context, link request.Link, target store.Target) (bool, error) {
-	for _, had := range l.had {
-		if had.Field != link.Field || had.Output != link.Output {
-			continue
-		}
-		was, err := l.store.Target(ctx, had.To)
-		return was.ID == target.ID, err
-	}
-	return false, nil
 }
 
 // whyNot says why the resource cannot begin to use the target, or is "". It says nothing of a resource that the team may not choose.
@@ -140,6 +152,8 @@ func (l linker) whyNot(ctx context.Context, link request.Link, target store.Targ
 		return "", nil
 	case target.Resource == nil:
 		return l.whyMissing(link), nil
+	case !l.main.Catalog.HasTeam(target.ID.Team):
+		return "The team of " + link.To.String() + " is gone, so nobody can agree to share it. Choose another resource.", nil
 	case target.Leaving():
 		return request.WhyLeaving(target.ID), nil
 	case rule != nil && rule.SameTarget && l.targetOf(*target.Resource) != l.currentTarget():
@@ -177,16 +191,24 @@ func (l linker) whyMissing(link request.Link) string {
 	return "There is no resource " + link.To.String() + ". Check its spelling, or wait until it has been created."
 }
 
-// recordLinks notes the links in the rendered values. A field that does not apply with these values has none.
+// recordLinks notes the links in the rendered values. A field that does not apply keeps its link only with its old value.
 func (v *Validation) recordLinks() {
 	var links []request.Link
-	linking := request.Linking{}
+	linking := request.Linking{Moved: v.Draft.Linking.Moved}
+	for _, link := range v.base.Links() {
+		if _, stays := v.verdict.Values[link.Field]; stays && slices.Contains(v.verdict.Idle, link.Field) {
+			links = append(links, link)
+		}
+	}
 	for _, field := range slices.Sorted(maps.Keys(v.Form.Linked)) {
 		linked := v.Form.Linked[field]
 		if linked.Problem != "" || slices.Contains(v.verdict.Idle, field) {
 			continue
 		}
 		links = append(links, linked.Link)
+		if linked.Kept {
+			continue
+		}
 		if linked.Value == nil {
 			linking.Pending = append(linking.Pending, linked.Link)
 			continue
@@ -196,6 +218,7 @@ func (v *Validation) recordLinks() {
 		}
 		linking.Taken[field] = linked.Value
 	}
+	slices.SortFunc(links, func(a, b request.Link) int { return strings.Compare(a.Field, b.Field) })
 	if !slices.Equal(links, v.Draft.Edit.After.Links()) {
 		v.Draft.Edit.After = v.Draft.Edit.After.WithLinks(links)
 	}

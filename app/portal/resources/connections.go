@@ -91,6 +91,6 @@ func (s *Service) addSharing(ctx context.Context, a access.Actor, c *Connection)
 		c.Ending = open.ID
 	}
 	c.SeesRequest = open != nil && a.CanOn(access.See, open)
-	c.CanEnd = c.Request == "" && c.Ending == "" && a.Can(access.Give, c.Link.To)
+	c.CanEnd = c.Request == "" && c.Ending == "" && (a.Can(access.Give, c.Link.To) || a.Can(access.TakeOver, c.Link.To))
 	return nil
 }

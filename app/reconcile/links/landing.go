@@ -3,8 +3,10 @@ package links
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/reconcile/step"
 )
 
@@ -76,6 +78,9 @@ func CheckCurrent(ctx context.Context, j *step.Job) (step.Result, error) {
 		if err != nil {
 			return step.Continue, err
 		}
+		if err := checkOwner(j.Request, link, target); err != nil {
+			return step.Continue, err
+		}
 		target.Open = nil // Only what has been applied counts now.
 		taken[link.Field], err = outputOf(ctx, j, link, target)
 		if err != nil {
@@ -93,4 +98,19 @@ func CheckCurrent(ctx context.Context, j *step.Job) (step.Result, error) {
 		return step.Continue, err
 	}
 	return step.Saved(j.Save(ctx, step.SameRevision, func(r *request.Request) { r.Work().Relinked(values, taken, changed, j.Now()) }))
+}
+
+// checkOwner holds a request whose new link leads to a resource that has been given to a team which has not been asked.
+func checkOwner(r *request.Request, link request.Link, target store.Target) error {
+	team := target.ID.Team
+	applied := slices.Contains(r.Current.Linking.Present(r.Applied.Links()), link)
+	if applied || team == r.Resource.Team || team == link.To.Team {
+		return nil
+	}
+	return errNewOwner(link, team)
+}
+
+func errNewOwner(link request.Link, team string) error {
+	return step.Hold(request.HoldLink, link.To.String()+" now belongs to team "+team+", which has not been asked. "+
+		"Edit the request and send it again.")
 }

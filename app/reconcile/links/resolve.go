@@ -40,8 +40,7 @@ func fillIn(ctx context.Context, j *step.Job) (step.Result, error) {
 			return step.Continue, err
 		}
 		if team := target.ID.Team; team != j.Request.Resource.Team && !j.Request.SharedBy(team) {
-			return step.Continue, step.Hold(request.HoldLink,
-				link.To.String()+" now belongs to team "+team+", which has not been asked. Edit the request and send it again.")
+			return step.Continue, errNewOwner(link, team)
 		}
 		if target.Coming() && target.Open.Current.Plan == nil {
 			return step.Blocked, nil
