@@ -143,7 +143,7 @@
     for (const move of moves) move.edited.add(target.name);
     saveDraft({ submitted: false });
     previewIsDue = true;
-    if (target.closest("#place, #target")) askForFields({ intent: "preview" });
+    if (target.closest("#place, #target, [data-reshapes]")) askForFields({ intent: "preview" });
     else catchUpIn(typingPause);
   });
 

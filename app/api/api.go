@@ -47,6 +47,7 @@ func Handler(p *portal.Portal, g *httpguard.Guard, log *slog.Logger) (*echo.Echo
 	s.requestRoutes()
 	s.previewRoute()
 	s.decisionRoutes()
+	s.bundleRoutes()
 	s.resourceRoutes()
 	s.auditRoutes()
 	s.detailRoute()

@@ -21,7 +21,7 @@ func unmarshalBody(body []byte, into any) error {
 	switch into.(type) {
 	case *any:
 		return unmarshalForValidation(bounded.CutJSON(body), into)
-	case *Submission, *PreviewSubmission, *Amendment:
+	case *Submission, *PreviewSubmission, *Amendment, *BundleSubmission, *BundleTerms:
 		return json.Unmarshal(bounded.CutJSON(body), into)
 	}
 	return json.Unmarshal(body, into)

@@ -87,7 +87,7 @@ func (s *server) ledgerRoutes() {
 func (s *server) extend(ctx context.Context, a access.Actor, in *extensionInput) (*requestOutput, error) {
 	body := cmp.Or(in.Body, &Extension{})
 	lease := request.ID(request.CleanName(in.Lease))
-	return s.answerFor(a)(s.portal.Requests.Extend(ctx, a, request.ResourceID(in.ResourcePath), lease, body.ExpiresAt))
+	return s.answerFor(a)(s.portal.Bundles.ExtendResource(ctx, a, request.ResourceID(in.ResourcePath), lease, body.ExpiresAt))
 }
 
 func (s *server) ledger(ctx context.Context, a access.Actor, _ *struct{}) (*withBody[Ledger], error) {

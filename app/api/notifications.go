@@ -17,6 +17,7 @@ type Notification struct {
 	Headline string    `json:"headline" doc:"What happened, in a few words."`
 	Resource string    `json:"resource" doc:"The resource's address, ENV/TEAM/KIND/NAME."`
 	Request  string    `json:"request,omitempty" doc:"The request's ID, if the notification is about a request."`
+	BundleID string    `json:"bundle_id,omitempty" doc:"The ID of a request for a bundle, if the notification is about the whole. Then request is one of its parts."`
 	By       string    `json:"by,omitempty" doc:"The person who caused it. It is left out if Sutler did."`
 	Text     string    `json:"text,omitempty" doc:"A reason, a comment or an explanation."`
 	Next     string    `json:"next,omitempty" doc:"Whose turn it was then, and what they could do."`
@@ -72,6 +73,7 @@ func (s *server) notifications(ctx context.Context, a access.Actor, in *notifica
 			Headline: item.Headline(),
 			Resource: item.Resource.String(),
 			Request:  string(item.Request),
+			BundleID: string(item.Batch),
 			By:       item.By.Name,
 			Text:     item.Words,
 			Next:     item.Next,

@@ -47,6 +47,7 @@ type Request struct {
 	Applier      string      `json:"applier,omitempty" enum:"enforced,observed" doc:"Only if the platform team's pipeline applies the change. enforced means that it can apply only the approved plan, and observed means that nothing checks this."`
 	Guardrails
 	Transfer
+	BundlePart
 	MergeRequest *MergeRequest `json:"merge_request,omitempty" doc:"The request's newest pull request (merge request on GitLab), if it has one."`
 }
 
@@ -256,6 +257,7 @@ func (s *server) requestOf(a access.Actor, r request.Request) Request {
 		Applier:      string(r.Current.Enforcement()),
 		Guardrails:   guardrailsOf(&r),
 		Transfer:     transferOf(a, &r),
+		BundlePart:   bundlePartOf(&r),
 		MergeRequest: s.mergeRequestOf(&r),
 	}
 	if pause := r.Current.Pause; pause != nil && r.Closed == nil {

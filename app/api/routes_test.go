@@ -75,6 +75,35 @@ POST /requests/:id/forget                                    401 404 409 404 403
 POST /requests/:id/import                                    401 404 409 404 403 404 403 403 401 401 401
 POST /requests/:id/unlock                                    401 404 403 404 403 404 409 403 401 401 401
 POST /requests/:id/retry                                     401 404 409 404 409 404 409 403 401 401 401
+GET  /bundles                                                303 200 200 200 200 200 200 200 303 303 303
+GET  /new-bundle/:bundle                                     303 404 200 200 404 404 404 404 303 303 303
+POST /new-bundle/:bundle                                     401 404 422 403 404 404 404 404 401 401 401
+GET  /bundles/:id                                            303 404 200 404 200 404 200 200 303 303 303
+GET  /bundles/:id/live                                       303 404 200 404 200 404 200 200 303 303 303
+GET  /bundles/:id/promote                                    303 404 409 404 403 404 403 403 303 303 303
+POST /bundles/:id/promote                                    401 404 409 404 403 404 403 403 401 401 401
+POST /bundles/:id/extend                                     401 404 409 404 403 404 403 403 401 401 401
+POST /bundles/:id/delete                                     401 404 409 404 403 404 403 403 401 401 401
+POST /bundles/:id/approve                                    401 404 403 404 409 404 403 403 401 401 401
+POST /bundles/:id/apply                                      401 404 403 404 409 404 403 403 401 401 401
+POST /bundles/:id/reject                                     401 404 403 404 409 404 403 403 401 401 401
+POST /bundles/:id/cancel                                     401 404 409 404 403 404 409 403 401 401 401
+POST /bundles/:id/undo                                       401 404 409 404 403 404 409 403 401 401 401
+POST /bundles/:id/retry                                      401 404 409 404 409 404 409 403 401 401 401
+GET  /api/v1/catalog/bundles                                 401 200 200 200 200 200 200 200 200 200 200
+GET  /api/v1/bundles                                         401 200 200 200 200 200 200 200 200 200 200
+POST /api/v1/bundles                                         401 403 422 403 403 403 403 403 403 403 422
+GET  /api/v1/bundles/:id                                     401 404 200 404 200 404 200 200 200 404 200
+GET  /api/v1/bundles/:id/outputs                             401 404 200 404 200 404 200 200 200 404 200
+POST /api/v1/bundles/:id/promote                             401 404 409 404 403 404 403 403 403 404 409
+POST /api/v1/bundles/:id/extend                              401 404 409 404 403 404 403 403 403 404 409
+POST /api/v1/bundles/:id/delete                              401 404 409 404 403 404 403 403 403 404 409
+POST /api/v1/bundles/:id/approve                             401 404 403 404 409 404 403 403 403 404 403
+POST /api/v1/bundles/:id/apply                               401 404 403 404 409 404 403 403 403 404 403
+POST /api/v1/bundles/:id/reject                              401 404 403 404 409 404 403 403 403 404 403
+POST /api/v1/bundles/:id/cancel                              401 404 409 404 403 404 409 403 403 404 409
+POST /api/v1/bundles/:id/undo                                401 404 409 404 403 404 409 403 403 404 409
+POST /api/v1/bundles/:id/retry                               401 404 409 404 409 404 409 403 403 404 409
 GET  /merge-requests/:number                                 303 404 200 404 200 404 200 200 303 303 303
 GET  /hand-written                                           303 403 403 403 200 200 200 200 303 303 303
 GET  /hand-written/:number                                   303 403 403 403 404 404 404 404 303 303 303
@@ -223,12 +252,15 @@ type walk struct {
 	*Server
 	browsers map[string]*Session
 	names    *strings.Replacer
+	// bundle is the path of a request for a bundle that was cancelled.
+	bundle string
 }
 
 func newWalk(t *testing.T) walk {
 	s, resource := StartCompany(t), "dev/alpha/note/"+Private
 	addApprovers(s)
 	s.Engine.Hold("plan")
+	bundle := cancelledBundle(s)
 	r := s.Submit(Alpha, s.Submission("create", resource, `{"text": "`+Private+`"}`))
 	own := s.SignIn(Alpha)
 	Eventually(t, "the plan runs", func() bool { return strings.Contains(own.Page("/requests/"+r.ID).Body, "/log?") })
@@ -247,7 +279,7 @@ func newWalk(t *testing.T) walk {
 	s.Tokens[Newcomer] = s.SignIn(Newcomer).MakeToken("from before", "")
 	s.SSO.Set(Newcomer, InGroups())
 
-	w := walk{Server: s, browsers: map[string]*Session{}}
+	w := walk{Server: s, bundle: bundle, browsers: map[string]*Session{}}
 	for _, who := range allVisitors() {
 		if w.browsers[who] = s.SignedOut(); !strings.Contains(who, " ") {
 			w.browsers[who] = s.SignIn(who)
@@ -256,6 +288,16 @@ func newWalk(t *testing.T) walk {
 	user := w.browsers[Admin].Page("/people").Find(`id="(user-\w+)"><div><strong>` + Reviewer1)
 	w.names = strings.NewReplacer(":env/:team/:kind/:name", resource, ":kind", "note", ":team", "alpha", ":id", r.ID, ":run", run, ":number", "1", ":version", "1", ":user", user, "*", "app.js")
 	return w
+}
+
+// cancelledBundle offers a bundle, and returns the path of a request for it that was cancelled while plans were held.
+func cancelledBundle(s *Server) string {
+	repo := s.Clone()
+	repo.Replace("sutler.hcl", `kind "note"`, "bundle \"pair\" {\npart \"a\" { kind = \"note\" }\npart \"b\" { kind = \"note\" }\n}\n"+`kind "note"`)
+	repo.Push()
+	b := s.SubmitBundle(Alpha, s.BundleSubmission("dev/alpha/pair/"+Private, `{}`))
+	s.DecideBundle(Alpha, "cancel", b, nil).Expect(200)
+	return "/bundles/" + b.ID
 }
 
 // aimAtServiceAccount fills in a service account and its token. It makes the account again if an earlier visit has used either up.
@@ -273,7 +315,7 @@ func (w walk) aimAtServiceAccount(path string) string {
 
 func (w walk) visit(who, method, route string) Reply {
 	w.T.Helper()
-	path, b := w.names.Replace(route), w.browsers[who]
+	path, b := w.names.Replace(strings.NewReplacer("/bundles/:id", w.bundle, ":bundle", "pair").Replace(route)), w.browsers[who]
 	if strings.Contains(path, ":account") {
 		path = w.aimAtServiceAccount(path)
 	}
@@ -289,6 +331,12 @@ func (w walk) visit(who, method, route string) Reply {
 		return Send(w.T, b.HTTP, method, w.URL+path, nil, "Authorization", "Bearer "+w.Tokens[who])
 	case method == http.MethodGet:
 		return w.Call(who, method, apiPath, nil)
+	case route == "/api/v1/bundles":
+		return w.Call(who, method, apiPath, w.BundleSubmission("dev/alpha/pair/bad name", `{}`))
+	case route == "/api/v1/bundles/:id/promote":
+		return w.Call(who, method, apiPath, api.BundleTerms{})
+	case route == "/api/v1/bundles/:id/undo" || route == "/api/v1/bundles/:id/delete":
+		return w.Call(who, method, apiPath, api.BundleRemoval{})
 	case verb == "read":
 		return w.Call(who, method, apiPath, api.ReadMark{UpTo: "none"})
 	case verb == "mail":

@@ -26,7 +26,8 @@ import (
 // Catalog is the platform repo at one commit, read. It does not change once loaded.
 type Catalog struct {
 	settings.Settings
-	Kinds []*Kind
+	Kinds   []*Kind
+	Bundles []*Bundle
 }
 
 // Load reads the catalog from the root of a platform repo. A fault in sutler.hcl fails it; a fault
@@ -53,6 +54,7 @@ func Load(repo fs.FS) (*Catalog, error) {
 			kind.Broken = c.checkReferences(kind)
 		}
 	}
+	c.loadBundles(repo)
 	return c, nil
 }
 
@@ -107,7 +109,7 @@ func (c *Catalog) Faults() []string {
 			faults = append(faults, "Kind "+shared.Kind+" is not on offer in "+shared.Environment+": "+shared.Broken.Error())
 		}
 	}
-	return faults
+	return append(faults, c.bundleFaults()...)
 }
 
 // SharedMaps lists every kind's shared maps, in the order of sutler.hcl.

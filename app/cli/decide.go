@@ -76,8 +76,14 @@ func askConsent(ctx context.Context, t Terminal, verb string, d api.Detail) (api
 	if d.LosesData {
 		question, want = "This plan loses data. Type "+d.Name+" to "+verb+" it:", d.Name
 	}
+	answer, err := confirm(ctx, t, &s, question, want)
+	return api.Consent{Seal: d.Seal, Confirm: answer}, err
+}
+
+// confirm prints a sheet and a question, and returns the answer if it is the wanted one.
+func confirm(ctx context.Context, t Terminal, s *sheet, question, want string) (string, error) {
 	if err := s.print(t.Err); err != nil {
-		return api.Consent{}, err
+		return "", err
 	}
 	_, _ = fmt.Fprint(t.Err, "\n", plain(question), " ")
 	answer := make(chan string, 1)
@@ -88,9 +94,9 @@ func askConsent(ctx context.Context, t Terminal, verb string, d api.Detail) (api
 	select {
 	case line := <-answer:
 		if line == want || want == "yes" && line == "y" {
-			return api.Consent{Seal: d.Seal, Confirm: line}, nil
+			return line, nil
 		}
 	case <-ctx.Done():
 	}
-	return api.Consent{}, fail(ExitError, "You did not confirm, so nothing was done.")
+	return "", fail(ExitError, "You did not confirm, so nothing was done.")
 }

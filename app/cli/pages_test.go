@@ -49,6 +49,17 @@ var commandFor = map[string]string{
 	"/requests/:id/request-changes": "request-changes",
 	"/inbox/approve":                "approve",
 
+	"/new-bundle/:bundle":  "bundles request",
+	"/bundles/:id/approve": "bundles approve",
+	"/bundles/:id/apply":   "bundles apply",
+	"/bundles/:id/reject":  "bundles reject",
+	"/bundles/:id/cancel":  "bundles cancel",
+	"/bundles/:id/retry":   "bundles retry",
+	"/bundles/:id/undo":    "bundles undo",
+	"/bundles/:id/delete":  "bundles delete",
+	"/bundles/:id/promote": "bundles promote",
+	"/bundles/:id/extend":  "bundles extend",
+
 	"/hand-written/:number/release": "hand-written release",
 	"/attention/sync":               "sync-all",
 	"/teams/:team/transfer":         "transfer-all",

@@ -84,12 +84,8 @@ const pollRetries = 300
 
 // wait polls until the request has ended or needs its team. It returns the request as it last was, also with an error.
 func (f Following) wait(ctx context.Context, c client, t Terminal, r api.Request) (api.Request, error) {
-	if f.Timeout > 0 {
-		var cancel context.CancelFunc
-		timeout := fail(ExitTimeout, "Stopped waiting after %s. The request is still open.", f.Timeout)
-		ctx, cancel = context.WithTimeoutCause(ctx, f.Timeout, timeout)
-		defer cancel()
-	}
+	ctx, cancel := f.withTimeout(ctx)
+	defer cancel()
 	line := statusLine{Terminal: t}
 	defer line.end()
 	line.show(r)
@@ -98,14 +94,7 @@ func (f Following) wait(ctx context.Context, c client, t Terminal, r api.Request
 		if r.Turn == string(request.SutlersTurn) {
 			interval = 300 * time.Millisecond
 		}
-		pause(ctx, interval)
-		latest, err := fetchRetrying[api.Request](ctx, c, call{path: "/requests/" + r.ID}, pollRetries)
-		if timeout, ok := errors.AsType[*Failure](context.Cause(ctx)); ok {
-			return r, timeout
-		}
-		if ctx.Err() != nil {
-			return r, fail(ExitError, "Stopped waiting. The request is still open.")
-		}
+		latest, err := poll[api.Request](ctx, c, "/requests/"+r.ID, interval)
 		if err != nil {
 			return r, err
 		}
@@ -117,6 +106,27 @@ func (f Following) wait(ctx context.Context, c client, t Terminal, r api.Request
 		return r, fail(ExitNotDone, "The request is not done. Its status is: %s. `sutler show %s` says why.", withValue(r.Phase), r.ID)
 	}
 	return r, nil
+}
+
+// withTimeout returns a context that ends with the Failure of a timeout, if there is one.
+func (f Following) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if f.Timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, f.Timeout, fail(ExitTimeout, "Stopped waiting after %s. The request is still open.", f.Timeout))
+}
+
+// poll pauses, and then reads a request again.
+func poll[T any](ctx context.Context, c client, path string, interval time.Duration) (T, error) {
+	pause(ctx, interval)
+	latest, err := fetchRetrying[T](ctx, c, call{path: path}, pollRetries)
+	if timeout, ok := errors.AsType[*Failure](context.Cause(ctx)); ok {
+		return latest, timeout
+	}
+	if ctx.Err() != nil {
+		return latest, fail(ExitError, "Stopped waiting. The request is still open.")
+	}
+	return latest, err
 }
 
 // statusLine writes over itself on a terminal. In a log it takes a new line for each change.

@@ -26,6 +26,7 @@ func TestNoServicePassesAnOutageOffAsAnAnswer(t *testing.T) {
 		reflect.TypeFor[context.Context]():    t.Context(),
 		reflect.TypeFor[access.Actor]():       everyRole,
 		reflect.TypeFor[request.ID]():         request.ID("req-4kq7xw2mzt"),
+		reflect.TypeFor[request.BatchID]():    request.BatchID("bun-4kq7xw2mzt"),
 		reflect.TypeFor[[]request.ID]():       []request.ID{"req-4kq7xw2mzt"},
 		reflect.TypeFor[request.ResourceID](): request.ResourceID{Environment: "dev", Team: "alpha", Kind: "note", Name: "one"},
 		reflect.TypeFor[listing.Search]():     listing.Search{Team: "alpha"},
@@ -40,7 +41,8 @@ func TestNoServicePassesAnOutageOffAsAnAnswer(t *testing.T) {
 		"MergeRequest", "Resend", "TestTarget", // The rig has no forge and no targets.
 	}
 
-	for _, service := range []any{g.Identity, g.Requests, g.Resources, g.Dashboard, g.Notices, g.Ownership, g.ManualMRs, g.Admin} {
+	services := []any{g.Identity, g.Bundles, g.Requests, g.Resources, g.Dashboard, g.Notices, g.Ownership, g.ManualMRs, g.Admin}
+	for _, service := range services {
 		for method, call := range reflect.ValueOf(service).Methods() {
 			signature := call.Type()
 			takesActor := signature.NumIn() >= 2 && signature.In(1) == reflect.TypeFor[access.Actor]()

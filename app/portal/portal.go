@@ -2,7 +2,7 @@
 // package of its own below this one. A method that takes an actor checks their rights, with package access, before it
 // reveals or changes anything.
 //
-// This package only builds the services and bundles them.
+// This package only builds the services and puts them together.
 package portal
 
 import (
@@ -21,6 +21,7 @@ import (
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal/admin"
 	"github.com/sutler-portal/sutler/app/portal/appliers"
+	"github.com/sutler-portal/sutler/app/portal/bundles"
 	"github.com/sutler-portal/sutler/app/portal/dashboard"
 	"github.com/sutler-portal/sutler/app/portal/identity"
 	"github.com/sutler-portal/sutler/app/portal/manualmrs"
@@ -33,11 +34,12 @@ import (
 	"github.com/sutler-portal/sutler/app/portal/secrets"
 )
 
-// Portal is the bundle of services that packages web and api receive.
+// Portal is the set of services that packages web and api receive.
 type Portal struct {
 	Identity  *identity.Service
 	Offers    *offers.Service
 	Requests  *requests.Service
+	Bundles   *bundles.Service
 	Resources *resources.Service
 	Dashboard *dashboard.Service
 	Notices   *notices.Service
@@ -118,6 +120,9 @@ func New(c Config) *Portal {
 	p.Admin.Demo = users.Demo
 	p.Requests = requests.New(requests.Config{
 		Store: c.Store, Source: c.Source, Keys: c.Keys, Forge: c.Forge, Embedded: c.Embedded, Resources: p.Resources, Now: c.Now,
+	})
+	p.Bundles = bundles.New(bundles.Config{
+		Store: c.Store, Source: c.Source, Keys: c.Keys, Requests: p.Requests, Resources: p.Resources, Now: c.Now,
 	})
 	p.Dashboard = dashboard.New(c.Store, c.Source, p.Offers, p.Requests, p.Resources)
 	return p

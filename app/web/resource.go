@@ -37,6 +37,10 @@ func (s resourceHandlers) showResource(c echo.Context, a access.Actor, status in
 		if err := s.portal.Notices.MarkResourceRead(ctx, a, detail.ID); err != nil {
 			return err
 		}
+		v.Bundle, err = s.portal.Bundles.ThatMade(ctx, a, detail.ID)
+		if err != nil {
+			return err
+		}
 		v.Overdrawn, err = s.portal.Resources.OverdrawnBy(ctx, a, detail.ID)
 		if err != nil {
 			return err
@@ -127,7 +131,7 @@ func (s resourceHandlers) submit(c echo.Context, a access.Actor, sub requests.Su
 
 func (s resourceHandlers) extendLease(c echo.Context, a access.Actor) error {
 	id, err := once(s.server, c, a, func(ctx context.Context) (request.ID, error) {
-		r, err := s.portal.Requests.Extend(ctx, a, resourceID(c), request.ID(c.Param("lease")), "")
+		r, err := s.portal.Bundles.ExtendResource(ctx, a, resourceID(c), request.ID(c.Param("lease")), "")
 		return r.ID, err
 	})
 	if err != nil {

@@ -45,6 +45,7 @@ func (s *server) addRoutes(e *echo.Echo, reference apiviews.Reference) {
 	r.get(paths.Bell, s.bell)
 	formHandlers{s}.routes(r)
 	requestHandlers{s}.routes(r)
+	bundleHandlers{s}.routes(r)
 	mergeHandlers{s}.routes(r)
 	resourceHandlers{s}.routes(r)
 	resourceHandlers{s}.transferRoutes(r)

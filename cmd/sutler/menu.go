@@ -35,6 +35,7 @@ type commands struct {
 	Capacity  cli.Capacity  `cmd:"" group:"read" help:"Show free capacity, end dates and estimated costs."`
 
 	Request   cli.Request   `cmd:"" group:"request" help:"Request a new resource. Add --dry-run to only check it."`
+	Bundles   cli.Bundles   `cmd:"" group:"request" help:"Request, review and manage several resources as one."`
 	Change    cli.Change    `cmd:"" group:"request" help:"Change some values of a resource."`
 	Promote   cli.Promote   `cmd:"" group:"request" help:"Copy a resource's settings to the next environment."`
 	RollBack  cli.RollBack  `cmd:"" group:"request" help:"Go back to the settings of an earlier request."`

@@ -25,6 +25,9 @@ type Notification struct {
 
 // path is the page that the notice is about.
 func (n Notification) path() string {
+	if n.Batch != "" {
+		return paths.Bundle(n.Batch)
+	}
 	if n.AboutRequest() {
 		return paths.Request(n.Request)
 	}

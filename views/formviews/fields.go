@@ -77,7 +77,9 @@ func (v *Form) valueInputs() (inputs []input) {
 		v.inputs = v.Form.Inputs(v.Base, v.Typed)
 	}
 	for _, in := range v.inputs {
-		inputs = append(inputs, input{in, v, ValuePrefix})
+		if v.asks(in.Name) {
+			inputs = append(inputs, input{in, v, v.valuePrefix()})
+		}
 	}
 	return inputs
 }
@@ -88,10 +90,16 @@ func (v *Form) controls() []input {
 	if v.isNew() {
 		all = append(all, v.nameInput())
 	}
+	all = append(all, v.valueControls()...)
+	return append(append(all, v.reasonInput()), v.termInputs()...)
+}
+
+// valueControls lists the inputs of the module's variables, and every input inside them.
+func (v *Form) valueControls() (all []input) {
 	for _, top := range v.valueInputs() {
 		top.Walk(func(in forms.Input) { all = append(all, top.with(in)) })
 	}
-	return append(append(all, v.reasonInput()), v.termInputs()...)
+	return all
 }
 
 // focus is the name of the control to start at: after a move, the first one inside what it made.

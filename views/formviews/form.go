@@ -12,6 +12,7 @@ import (
 	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
+	"github.com/sutler-portal/sutler/app/portal/bundles"
 	"github.com/sutler-portal/sutler/app/portal/offers"
 	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/paths"
@@ -28,6 +29,9 @@ type Form struct {
 	// Freeze takes the place of the preview's. It is nil unless applies are frozen there.
 	Freeze     *widgets.Freeze
 	Submission requests.Submission
+	// Part is nil unless this is one part of a BundleForm. OfBundle is true for what that form asks only once.
+	Part     *bundles.PartSubmission
+	OfBundle bool
 	// URL is where the form posts.
 	URL   string
 	Nonce string
@@ -50,7 +54,7 @@ type Form struct {
 
 // isNew reports whether the person chooses the place and the name.
 func (v *Form) isNew() bool {
-	return v.Submission.Amends == "" && v.Draft.Action.Begins() && v.Draft.Source.Environment == ""
+	return v.Part == nil && v.Submission.Amends == "" && v.Draft.Action.Begins() && v.Draft.Source.Environment == ""
 }
 
 func (v *Form) isImport() bool { return v.Draft.Action == request.Import }

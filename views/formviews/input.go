@@ -15,7 +15,7 @@ import (
 type input struct {
 	forms.Input
 	form *Form
-	// prefix is ValuePrefix, or "" for one of the form's own inputs.
+	// prefix is the form's valuePrefix, or "" for one of the form's own inputs.
 	prefix string
 }
 
@@ -26,7 +26,7 @@ var idParts = strings.NewReplacer(".#", "--", ".", "--")
 
 // id is the HTML id of one part of the input, such as its "help".
 func (in input) id(part string) string {
-	return part + "-" + strings.Replace(in.prefix, ".", "-", 1) + idParts.Replace(in.Key)
+	return part + "-" + idParts.Replace(strings.Replace(in.prefix, ".", "-", 1)+in.Key)
 }
 
 // owns reports whether the problem is about this input.

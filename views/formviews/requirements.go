@@ -55,6 +55,9 @@ func whenAsked(q requests.Requirement) string {
 // approvalsIn says what a new resource needs in an environment that can be chosen. It holds for each of the person's teams, any
 // target and any values, so the preview can be more exact.
 func (v *Form) approvalsIn(e settings.Environment) string {
+	if v.OfBundle && len(e.Requires) > 0 { // Its parts have several kinds.
+		return "at least " + widgets.RulesText(e.Rules)
+	}
 	rules, mayNeedMore, actions := e.Rules, false, v.Draft.Change().Actions
 	for _, q := range e.Requires {
 		teams := v.teamsIn(e)

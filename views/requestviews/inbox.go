@@ -4,6 +4,7 @@ import (
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/portal/requests"
 	"github.com/sutler-portal/sutler/views/page"
+	"github.com/sutler-portal/sutler/views/paths"
 	"github.com/sutler-portal/sutler/views/ui"
 )
 
@@ -26,6 +27,9 @@ func (v Inbox) tabs(f page.Frame) []ui.Tab {
 }
 
 // pathOf is the page of the i-th request on this page of the inbox.
-func (v Inbox) pathOf(i int, id request.ID) string {
-	return InboxPlace{View: v.Place.View, At: v.Skipped() + i + 1}.RequestPath(id)
+func (v Inbox) pathOf(i int, r *request.Request) string {
+	if r.Membership().DecidedTogether() {
+		return paths.Bundle(r.Part.Batch)
+	}
+	return InboxPlace{View: v.Place.View, At: v.Skipped() + i + 1}.RequestPath(r.ID)
 }

@@ -309,7 +309,7 @@ func InboxTrays(f page.Frame, inbox Inbox) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for i, r := range inbox.Items {
-			templ_7745c5c3_Err = widgets.ReviewRow(f, r, inbox.pathOf(i, r.ID)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = widgets.ReviewRow(f, r, inbox.pathOf(i, &r.Request)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

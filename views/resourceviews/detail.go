@@ -5,6 +5,7 @@ package resourceviews
 import (
 	"time"
 
+	"github.com/sutler-portal/sutler/app/core/bundle"
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal/resources"
@@ -20,6 +21,8 @@ type Detail struct {
 	Drift  DriftCheck
 	// Overdrawn are the overdrawn pools that the resource draws on.
 	Overdrawn []platform.Pool
+	// Bundle is the request that made the resource as a part of a bundle, or nil.
+	Bundle *bundle.Request
 	// Needs says who would be asked about the requests that this page can make.
 	Needs resources.Needs
 	// Refused is the action that was just refused, if any.

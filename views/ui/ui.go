@@ -44,6 +44,7 @@ var icons = map[string]string{
 	"inbox":    "M3 13l3-8h12l3 8v6H3zM3 13h5l1 3h6l1-3h5",
 	"key":      "M3 15a4 4 0 1 0 8 0 4 4 0 1 0-8 0M10 12l9-8M16 7l3 3",
 	"download": "M12 4v11M7 11l5 5 5-5M5 20h14",
+	"bundle":   "M4 4h7v7H4zM13 4h7v7h-7zM4 13h7v7H4zM13 13h7v7h-7z",
 	"storage":  "M4 6c0-3.5 16-3.5 16 0s-16 3.5-16 0l2 13c.5 2.5 11.5 2.5 12 0l2-13",
 	"compute":  "M6 6h12v12H6zM10 10h4v4h-4zM9 3v3M15 3v3M9 18v3M15 18v3M3 9h3M3 15h3M18 9h3M18 15h3",
 	"network":  circle + "M3 12h18M12 3c-5 5-5 13 0 18M12 3c5 5 5 13 0 18",

@@ -51,6 +51,8 @@ func RequestStatus(r request.Request) ui.Status {
 			return ui.Status{Tone: ui.Wait, Label: "Deletion scheduled"}
 		}
 		return ui.Status{Tone: ui.Wait, Label: "Frozen"}
+	case r.Delay().Cause == request.ForBatch:
+		return ui.Status{Tone: ui.Wait, Label: "Waiting for other parts"}
 	case r.Review().CanOrderApply() == nil:
 		return ui.Status{Tone: ui.Wait, Label: "Ready to apply"}
 	}

@@ -34,3 +34,19 @@ func riskOf(r request.Request) (tone ui.Tone, icon, text string) {
 	}
 	return ui.Good, "plus", "Only adds"
 }
+
+// reviewTitle is that of the request's batch, if that is what a reviewer decides on.
+func reviewTitle(r request.Request) string {
+	if r.Membership().DecidedTogether() {
+		return r.Part.Title
+	}
+	return r.Title()
+}
+
+// partPrefix says which part a plan is for, in a row that stands for a whole batch.
+func partPrefix(r request.Request) string {
+	if r.Part == nil {
+		return ""
+	}
+	return r.Part.Label + ": "
+}

@@ -20,6 +20,7 @@ type settingsFile struct {
 	Teams         []teamBlock        `hcl:"team,block"`
 	Environments  []environmentBlock `hcl:"environment,block"`
 	Kinds         []kindBlock        `hcl:"kind,block"`
+	Bundles       []bundleBlock      `hcl:"bundle,block"`
 	ForgeAccounts map[string]string  `hcl:"forge_accounts,optional"`
 	Policy        *policyBlock       `hcl:"policy,block"`
 	Currency      string             `hcl:"currency,optional"`
@@ -44,6 +45,9 @@ func Parse(src []byte) (*Settings, []Kind, error) {
 	for _, block := range file.Kinds {
 		p.declare("kind", block.Name,
 			p.declared.resolve("team", block.Teams), p.declared.resolve("environment", block.Environments), p.addKind(block))
+	}
+	for _, block := range file.Bundles {
+		p.declare("bundle", block.Name, p.addBundle(block))
 	}
 	currency, err := parseCurrency(file.Currency)
 	p.report("currency", err)

@@ -25,6 +25,8 @@ type Settings struct {
 	NoPolicies bool
 	// Contact is whom to ask for access, in the platform team's own words. It may be "".
 	Contact string
+	// DeclaredBundles have not been checked against their kinds' modules. The catalog's Bundles have.
+	DeclaredBundles []Bundle
 	// Notices tell the platform team of settings that are valid but have no effect.
 	Notices []string
 

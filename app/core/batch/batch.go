@@ -128,6 +128,14 @@ func (g *Group) planning() bool {
 	return slices.ContainsFunc(g.Open(), func(r *request.Request) bool { return r.Phase() == request.Planning && !g.PlannedLater(r) })
 }
 
+// awaitingOwners returns a member that cannot be planned until another team has agreed to share a resource, or nil.
+func (g *Group) awaitingOwners() *request.Request {
+	if i := slices.IndexFunc(g.Members, (*request.Request).AwaitsOwners); i >= 0 {
+		return g.Members[i]
+	}
+	return nil
+}
+
 // unfulfilled returns a member that has ended otherwise than the batch wants, or nil. One that a person closed comes first.
 func (g *Group) unfulfilled() (found *request.Request) {
 	for _, r := range g.Members {

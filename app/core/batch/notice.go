@@ -25,7 +25,7 @@ func (g *Group) Notices(now time.Time, remind bool) []request.Notice {
 		return g.endNotices(now)
 	}
 	seal := g.SealText()
-	if seal == "" || g.Released.IsZero() && slices.ContainsFunc(g.Open(), isStopped) {
+	if seal == "" || g.Released.IsZero() && (g.awaitingOwners() != nil || slices.ContainsFunc(g.Open(), isStopped)) {
 		return nil // Nobody is called to a decision that cannot let anything land.
 	}
 	kind := request.EventPlanned
@@ -72,6 +72,9 @@ func (g *Group) callNotices(kind request.EventKind, now time.Time) (notices []re
 
 // turnOf names the roles that a member waits for, and what it asks of them.
 func (g *Group) turnOf(r *request.Request) (request.Topic, []string) {
+	if !r.Membership().DecidedTogether() {
+		return "", nil
+	}
 	if r.Review().CanOrderApply() == nil && g.FirstIn(request.InReview) == nil {
 		return request.TopicApply, []string{request.RoleReviewers}
 	}

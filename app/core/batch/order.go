@@ -17,7 +17,7 @@ func (g *Group) Settle(now time.Time) (changed []*request.Request) {
 	if g.Released.IsZero() && ended == nil && g.allConsent() {
 		g.Released = now
 	}
-	planning := g.planning()
+	planning := g.planning() || g.awaitingOwners() != nil
 	for _, r := range g.Open() {
 		wait := g.waitOf(r, planning, ended != nil)
 		switch {

@@ -10,6 +10,9 @@ import (
 // WaitingFor says in a sentence or two whose turn it is. It quotes no value and no member's own message, since a reader may be
 // allowed to see only some of the members.
 func (g *Group) WaitingFor() string {
+	if r := g.awaitingOwners(); r != nil {
+		return `The part "` + r.Part.Label + `" uses a resource of another team. It is planned once that team has agreed.`
+	}
 	switch phase := g.Phase(); phase {
 	case request.Planning:
 		return "Sutler is working out what each part would change."

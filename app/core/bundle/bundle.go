@@ -4,6 +4,7 @@
 package bundle
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sutler-portal/sutler/app/core/batch"
@@ -80,28 +81,19 @@ type Request struct {
 }
 
 // NewRequest starts a request that has no members yet.
-func NewRequest(id request.BatchID, d Details, reason string, asked request.Act) *Request {
+func NewRequest(id request.BatchID, d Details, asked request.Act) Request {
 	at, where := d.Bundle.ID, " in "
 	if d.Action == Promote {
 		where = " to "
 	}
 	title := verbs[d.Action] + " " + d.Bundle.Label + " " + at.Name + " for " + at.Team + where + at.Environment
-	return &Request{Group: batch.Group{Batch: batch.Batch{ID: id, Title: title, Reason: reason, Asked: asked}}, Details: d}
+	return Request{Group: batch.Group{Batch: batch.Batch{ID: id, Title: title, Asked: asked}}, Details: d}
 }
 
 // Removes reports whether the request takes parts away, which it does in the reverse order.
 func (d Details) Removes() bool { return d.Action == Delete || d.Action == Undo }
 
-// PartsInOrder lists the bundle's parts in an order in which the request can land them.
-func (d Details) PartsInOrder() []Part {
-	parts := slices.Clone(d.Bundle.Parts)
-	if d.Removes() {
-		slices.Reverse(parts)
-	}
-	return parts
-}
-
-// AddPart makes r the member for a part. Parts are added as PartsInOrder lists them, and any may be left out.
+// AddPart makes r the member for a part. Parts are added in the order in which they land, and any may be left out.
 // reviewers is as in request.Part.
 func (q *Request) AddPart(part Part, r *request.Request, reviewers string) {
 	place := request.Part{Name: part.Name, Label: part.Label, Reverts: r.Current.Reverts, Reviewers: reviewers}
@@ -114,13 +106,6 @@ func (q *Request) AddPart(part Part, r *request.Request, reviewers string) {
 			place.After = append(place.After, other.Request)
 		}
 	}
+	q.Reason = cmp.Or(q.Reason, r.Reason)
 	q.Add(r, place)
-}
-
-// MemberFor returns the request for the part of that name, or nil.
-func (q *Request) MemberFor(part string) *request.Request {
-	if i := slices.IndexFunc(q.Places, func(p batch.Place) bool { return p.Name == part }); i >= 0 {
-		return q.Members[i]
-	}
-	return nil
 }

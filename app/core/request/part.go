@@ -111,6 +111,10 @@ func (r Membership) Fulfilled() bool {
 	return r.Closed.Outcome == Completed
 }
 
+// DecidedTogether reports that the request's approvers decide on it as a member of its batch. A team that is asked to share
+// a resource decides on that request alone, and before the others have their plans.
+func (r Membership) DecidedTogether() bool { return r.Part != nil && !r.AwaitsOwners() }
+
 // Stopped reports that the request is open, and goes on only if its team acts.
 func (r Membership) Stopped() bool { return r.Closed == nil && r.stopped() }
 
@@ -128,7 +132,7 @@ func (r Membership) EndWith(other *Request, now time.Time) {
 
 // LeavesToBatch reports that people hear of the event in one notice for the whole batch, and not in one for each member.
 func (r Membership) LeavesToBatch(e Event) bool {
-	if r.Part == nil || r.Review().AwaitsAcceptance() || r.HeldFor(HoldRejected) {
+	if !r.DecidedTogether() || r.Review().AwaitsAcceptance() || r.HeldFor(HoldRejected) {
 		return false
 	}
 	return slices.Contains([]Topic{TopicReview, TopicApply, TopicApproved, TopicDone, TopicRejected, TopicCancelled}, e.Topic)

@@ -29,6 +29,9 @@ func Compose(n request.Notice, portal string) Message {
 	if resourceIsReady || !n.AboutRequest() {
 		m.Link = portal + "/resources/" + n.Resource.String()
 	}
+	if n.Batch != "" {
+		m.Link = portal + "/bundles/" + string(n.Batch)
+	}
 	if account := n.ServiceAccount(); account != "" {
 		m.Link = portal + "/service-accounts/" + account
 	}

@@ -25,6 +25,7 @@ type PayloadData struct {
 	Summary  string             `json:"summary"`
 	URL      string             `json:"url"`
 	Request  request.ID         `json:"request,omitempty"`
+	BundleID request.BatchID    `json:"bundle_id,omitempty"`
 	Revision int                `json:"revision,omitempty"`
 	Phase    request.Phase      `json:"phase,omitempty"`
 	Resource request.ResourceID `json:"resource,omitzero"`
@@ -46,7 +47,7 @@ type hook struct {
 
 func (h hook) send(ctx context.Context, m Message, _ string) error {
 	payload := Payload{Type: "request." + string(m.Topic), Timestamp: m.At.UTC(), Data: PayloadData{
-		Summary: m.Subject, URL: m.Link, Request: m.Request, Revision: m.Revision, Phase: m.Phase,
+		Summary: m.Subject, URL: m.Link, Request: m.Request, BundleID: m.Batch, Revision: m.Revision, Phase: m.Phase,
 		Resource: m.Resource, Plan: m.Plan, By: m.By.Name, Text: m.Words, Requirements: m.Requirements,
 	}}
 	switch {

@@ -189,13 +189,17 @@ func (s *Store) BundleThatMade(ctx context.Context, id request.ResourceID) (*bun
 	return s.BundleRequest(ctx, batchID)
 }
 
-// BundleParts returns the resources that a bundle's requests have made, and that have been neither deleted nor transferred since.
-func (s *Store) BundleParts(ctx context.Context, b bundle.Bundle) (map[request.ResourceID]request.Resource, error) {
-	list, err := collect(ctx, s.read, scanJSON[request.Resource], `
-		SELECT facts FROM resources WHERE batch_id <> '' AND batch_id IN (SELECT id FROM bundle_requests WHERE address = $1)`, b.ID.String())
-	parts := map[request.ResourceID]request.Resource{}
-	for _, resource := range list {
-		parts[resource.ID] = resource
-	}
-	return parts, wrap(err, "list the parts of %s", b.ID)
+// StandingBundle returns what exists of a bundle now.
+func (s *Store) StandingBundle(ctx context.Context, b bundle.Bundle) (bundle.Standing, error) {
+	standing := bundle.Standing{Bundle: b, Resources: map[request.ResourceID]request.Resource{}}
+	_, err := collect(ctx, s.read, func(row scanner) (resource request.Resource, err error) {
+		var maker bundle.Details
+		err = row.Scan(document{&resource}, document{&maker})
+		standing.Bundle = standing.With(maker.Bundle)
+		standing.Resources[resource.ID] = resource
+		return resource, err
+	}, `
+		SELECT resources.facts, bundle_requests.facts FROM bundle_requests JOIN resources ON resources.batch_id = bundle_requests.id
+		WHERE address = $1 AND resources.batch_id <> '' ORDER BY created_at`, b.ID.String())
+	return standing, wrap(err, "list the parts of %s", b.ID)
 }

@@ -4,12 +4,10 @@ package lease
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sutler-portal/sutler/app/catalog/forms"
@@ -54,6 +52,13 @@ func (k Keeper) CheckNext(ctx context.Context) (bool, error) {
 }
 
 func (k Keeper) expire(ctx context.Context, l store.Leased, now time.Time) error {
+	made, err := k.Store.BundleThatMade(ctx, l.Resource)
+	if err != nil {
+		return err
+	}
+	if made != nil && l.Whole() {
+		return k.expireBundle(ctx, made.Bundle, now)
+	}
 	if used, err := k.isUsed(ctx, l, now); err != nil || used {
 		return err
 	}
@@ -70,7 +75,7 @@ func (k Keeper) expire(ctx context.Context, l store.Leased, now time.Time) error
 	if draft == nil {
 		return k.Store.DropLease(ctx, l.ID)
 	}
-	id := request.ID("req-" + strings.ToLower(rand.Text()[:10]))
+	id := request.ID(newID("req"))
 	return k.Store.Create(ctx, request.New(id, *draft, request.Act{By: request.Sutler, At: now}), store.Idempotency{})
 }
 

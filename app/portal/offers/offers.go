@@ -25,7 +25,8 @@ func New(source *platform.Source, forgeFailure func() error) *Service {
 
 // Offer is all that a person may ask for.
 type Offer struct {
-	Kinds []KindOffer
+	Kinds   []KindOffer
+	Bundles []BundleOffer
 	// Closed is true while sutler.hcl is broken, so that no request would be accepted.
 	Closed bool
 	// Notices are faults in the platform repo. Only the platform team gets them.
@@ -54,6 +55,7 @@ func (s *Service) Offer(a access.Actor) (Offer, error) {
 		return Offer{}, err
 	}
 	offer := Offer{Kinds: offered(a, main.Catalog), Closed: main.Broken != nil, Contact: contact(main.Catalog)}
+	offer.Bundles = offeredBundles(main.Catalog, offer.Kinds)
 	if a.HasPlatformRole() {
 		offer.Notices = s.platformFaults(main)
 	}

@@ -115,15 +115,19 @@ func (s *Service) sortIntoTrays(ctx context.Context, a access.Actor, q InboxQuer
 
 	inbox := Inbox{Counts: map[Tray]int{}, Overflows: len(open) > InboxLimit}
 	var inTray []*request.Request
+	counted := map[inboxEntry]bool{}
 	for _, r := range open[:min(len(open), InboxLimit)] {
-		if r.Turn() == request.SutlersTurn {
+		if r.Turn() == request.SutlersTurn || awaitsOtherPlans(r) {
 			continue
 		}
 		tray := trayOf(a, r)
 		if !belongsInInbox(a, r, tray) {
 			continue
 		}
-		inbox.Counts[tray]++
+		if entry := (inboxEntry{tray, entryOf(r)}); !counted[entry] {
+			counted[entry] = true
+			inbox.Counts[tray]++
+		}
 		if tray == q.Tray {
 			inTray = append(inTray, r)
 		}
@@ -133,7 +137,35 @@ func (s *Service) sortIntoTrays(ctx context.Context, a access.Actor, q InboxQuer
 		order = byAge
 	}
 	slices.SortStableFunc(inTray, order)
-	return inbox, inTray, nil
+	return inbox, firstOfEachEntry(inTray), nil
+}
+
+// inboxEntry is one row of a tray: a request, or all members of a batch that are in that tray.
+type inboxEntry struct {
+	tray Tray
+	id   string
+}
+
+func entryOf(r *request.Request) string {
+	if r.Membership().DecidedTogether() {
+		return string(r.Part.Batch)
+	}
+	return string(r.ID)
+}
+
+// firstOfEachEntry lets the member of a batch that comes first in the order stand for all.
+func firstOfEachEntry(tray []*request.Request) []*request.Request {
+	listed := map[string]bool{}
+	return slices.DeleteFunc(tray, func(r *request.Request) bool {
+		again := listed[entryOf(r)]
+		listed[entryOf(r)] = true
+		return again
+	})
+}
+
+// awaitsOtherPlans reports that nobody is asked to review the request yet, because its batch lacks another member's plan.
+func awaitsOtherPlans(r *request.Request) bool {
+	return r.Membership().DecidedTogether() && r.Phase() == request.InReview && r.Part.Wait.Cause == request.ForOtherPlans
 }
 
 // belongsInInbox keeps out of an approver's inbox what no longer asks them, and the failures, which are the platform team's.

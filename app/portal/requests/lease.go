@@ -103,10 +103,7 @@ func (s *Service) Extend(
 func (s *Service) extend(
 	ctx context.Context, a access.Actor, id request.ResourceID, lease request.ID, until string,
 ) (request.Request, error) {
-	if err := a.Check(access.Ask, id); err != nil {
-		return request.Request{}, err
-	}
-	if err := a.Service.CheckAction(request.Update); err != nil {
+	if err := checkMayExtend(a, id); err != nil {
 		return request.Request{}, err
 	}
 	draft, err := s.extensionDraft(ctx, a, id, lease, until)

@@ -22,10 +22,8 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal/internal/auditlog"
-	"github.com/sutler-portal/sutler/app/portal/internal/conflict"
 	"github.com/sutler-portal/sutler/app/portal/internal/input"
 	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
-	"github.com/sutler-portal/sutler/app/portal/internal/randid"
 	"github.com/sutler-portal/sutler/app/portal/valuediff"
 )
 
@@ -58,6 +56,8 @@ type Submission struct {
 	Rotate bool `json:",omitempty"`
 	// Wired are the fields that a bundle fills with outputs of its other parts, which need not exist yet.
 	Wired []request.Link `json:",omitempty"`
+	// Start are values that a bundle fills the form in with. They are laid over those of the Source.
+	Start tfvars.Values `json:"-"`
 	// LeavingWith are resources that are deleted along with this one, and so do not keep it in use.
 	LeavingWith []request.ResourceID `json:"-"`
 	// Amended is the state of the request that an amendment was written for.
@@ -232,6 +232,7 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 	if err := vr.prefill(ctx, a, v); err != nil {
 		return nil, err
 	}
+	v.startWith(sub.Start)
 	if err := vr.readLinks(ctx, a, sub, v); err != nil {
 		return nil, err
 	}
@@ -367,19 +368,12 @@ func buildDraft(sub Submission, v *Validation) (request.Draft, error) {
 // open stores a new request. The store's unique indexes reserve the resource and its real-world names, and the capacity
 // is checked again in the same transaction, so of two submissions that race only one gets through.
 func (s *Service) open(ctx context.Context, a access.Actor, draft request.Draft, once store.Idempotency) (request.Request, error) {
-	admissions, err := s.capacityAdmissions(draft)
+	p, err := s.prepare(a, draft)
 	if err != nil {
 		return request.Request{}, err
 	}
-	r := request.New(request.ID(randid.New("req")), draft, s.recorder.Act(a))
-	err = s.store.Create(ctx, r, once, admissions...)
-	switch {
-	case errors.Is(err, store.ErrDuplicate) && r.Action.Begins():
-		return request.Request{}, conflict.Taken(r.Resource, true)
-	case errors.Is(err, store.ErrDuplicate):
-		return request.Request{}, conflict.Busy()
-	case err != nil:
-		return request.Request{}, explainAddress(draft, explainTakenName(err))
+	if err := s.store.Create(ctx, p.Request, once, p.Admissions...); err != nil {
+		return request.Request{}, p.Explain(err)
 	}
-	return r, nil
+	return p.Request, nil
 }

@@ -162,22 +162,32 @@ func addUsage(ctx context.Context, a access.Actor, resource *Resource, notes *us
 	if notes == nil || resource.Partial {
 		return
 	}
+	resource.UsageHTML, resource.UsageProblem = RenderUsage(ctx, a, notes, resource.UsageData())
+}
+
+// UsageData is what usage notes can say of a resource that has its Values.
+func (r *Resource) UsageData() usage.Data {
 	data := usage.Data{
-		Name: resource.Slot.OriginalID(resource.ID).Name, Team: resource.ID.Team, Environment: resource.ID.Environment,
-		Address: resource.ID.String(), Values: resource.Values, Outputs: map[string]json.RawMessage{},
+		Name: r.Slot.OriginalID(r.ID).Name, Team: r.ID.Team, Environment: r.ID.Environment,
+		Address: r.ID.String(), Values: r.Values, Outputs: map[string]json.RawMessage{},
 	}
-	for _, output := range resource.Outputs {
+	for _, output := range r.Outputs {
 		data.Outputs[output.Name] = output.Value
 	}
+	return data
+}
+
+// RenderUsage fills usage notes in. problem says what is wrong with them, as far as the actor may know, or is "".
+func RenderUsage(ctx context.Context, a access.Actor, notes *usage.Template, data usage.Data) (html, problem string) {
 	rendered, err := notes.Render(ctx, data)
-	resource.UsageHTML = rendered.HTML
 	switch {
 	case err != nil && a.HasPlatformRole():
-		resource.UsageProblem = "The usage notes cannot be shown: " + err.Error()
+		problem = "The usage notes cannot be shown: " + err.Error()
 	case err != nil:
-		resource.UsageProblem = "The usage notes cannot be shown, because their template fails. The platform team can see why on this page."
+		problem = "The usage notes cannot be shown, because their template fails. The platform team can see why on this page."
 	case rendered.Incomplete:
-		resource.UsageProblem = "Where the usage notes say " + usage.NotAvailable + ", they need an output " +
+		problem = "Where the usage notes say " + usage.NotAvailable + ", they need an output " +
 			"that this resource does not publish. The output may be empty or secret, or may have been added after the last apply."
 	}
+	return rendered.HTML, problem
 }
