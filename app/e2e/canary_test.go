@@ -3,12 +3,16 @@ package e2e
 import (
 	"crypto/rand"
 	"fmt"
+	"io"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -90,8 +94,9 @@ func TestACanaryIsNowhereAfterAFailureAndASuccessAndOutlivesABackupAndANewKey(t 
 	Equal(t, "the published outputs", s.Call(Alpha, "GET", "/resources/"+Login+"/outputs", nil).Body, `{"user":"app"}`+"\n")
 
 	// The plan of a rotation shows the old password's object, on which nothing is marked as sensitive.
-	rotation := Decode[api.Request](s.Call(Alpha, "POST", "/resources/"+Login+"/rotate", nil).Expect(201))
-	rotation = s.Land(s.Await(rotation, "in_review"), "done")
+	printed, err := s.CLI(Alpha, "rotate", Login, "--json")
+	Must(t, err)
+	rotation := s.Land(s.Await(Decode[api.Request](Reply{T: t, Body: printed}), "in_review"), "done")
 	password = s.Revealed(Alpha, Login, "password")
 	Equal(t, "secrets so far, and the last that the module had", fmt.Sprint(len(canaries(s.Server)), s.Effects()[4:]), fmt.Sprint(3, []string{key, password}))
 	Contains(t, s.SignIn(Alpha).Text("/requests/"+rotation.ID), "key: (sensitive), password: (sensitive).")
@@ -169,6 +174,46 @@ func TestACanaryIsNowhereAfterTheServerOrTheEngineIsKilled(t *testing.T) {
 	rotation = s.Await(rotation, "interrupted")
 	Equal(t, "secrets so far", len(canaries(s)), 3)
 	expectNoCanary(s, "after the engine was killed", shownOf(s, rotation))
+}
+
+// An ephemeral variable is in no saved plan, so the apply has to get the secret again. The state is in a backend of the repo's.
+func TestACanaryReachesAnEphemeralVariableOnAnotherBackend(t *testing.T) {
+	tier.Long(t)
+	t.Parallel()
+	files := WithLogins(t, Company["sutler.hcl"], RandomPassword)
+	files["modules/login/main.tf"] = []byte(`
+variable "api_key" {
+  type      = string
+  ephemeral = true
+}
+resource "terraform_data" "effect" {
+  input = "canary-out-${uuid()}"
+  provisioner "local-exec" { command = "echo ${var.api_key} ${self.input} >> $SCRATCH/effects" }
+}
+output "password" {
+  value     = terraform_data.effect.output
+  sensitive = true
+}`)
+	files["modules/login/form.hcl"] = []byte("field \"api_key\" { secret = true }\nsecret_outputs = [\"password\"]")
+	var state atomic.Value
+	state.Store([]byte{})
+	backend := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, call *http.Request) {
+		if call.Method == http.MethodPost {
+			saved, _ := io.ReadAll(call.Body)
+			state.Store(saved)
+			return
+		}
+		_, _ = w.Write(state.Load().([]byte))
+	}))
+	t.Cleanup(backend.Close)
+	files["environments/dev/backend.hcl"] = fmt.Appendf(nil, `backend "http" { address = "%s/${root}" }`, backend.URL)
+	s := NewNotes(t, files).BehindFakeSSO().Start().MakeTokens()
+	values, key := newKey()
+	r := s.Land(s.InReview(Login, values), "done")
+	password := s.Revealed(Alpha, Login, "password")
+	Equal(t, "what the module has had", s.Effects(), []string{key, password})
+	Equal(t, "the repo's backend has the state", canary.In(state.Load().([]byte), password), true)
+	expectNoCanary(s, "after the apply", shownOf(s, r))
 }
 
 // The same module without secret_outputs shows that the search finds what a work directory usually holds.

@@ -23,8 +23,9 @@ import (
 const (
 	logWithheld       = "Part of its log is not shown, because Sutler could not check it for secrets. " + askAnAdmin
 	errorsWithheld    = "Sutler could not read the Terraform state, and so could not check the errors for secrets. " + askAnAdmin
-	newSecretsUnknown = "The apply may have made a secret that is not in the Terraform state, so Sutler cannot check its output for that secret."
-	askAnAdmin        = "An admin can find the cause in the server's log."
+	newSecretsUnknown = "The apply may have made a secret that is not in the Terraform state, " +
+		"so Sutler cannot check its output for that secret."
+	askAnAdmin = "An admin can find the cause in the server's log."
 )
 
 // Finish watches a started apply to its end. It never starts one. It needs only the work directory: whatever else a restart has
