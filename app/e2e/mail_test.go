@@ -57,7 +57,9 @@ func (m mailpit) start(security string) {
 }
 
 // serving returns a company's server that mails through m.
-func (m mailpit) serving(security, more string) *Server { return m.servingRepo(Company, security, more) }
+func (m mailpit) serving(security, more string) *Server {
+	return m.servingRepo(Company, security, more)
+}
 
 func (m mailpit) servingRepo(files scaffold.Files, security, more string) *Server {
 	host, port, err := net.SplitHostPort(m.smtp)
