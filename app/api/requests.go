@@ -53,7 +53,7 @@ type Request struct {
 
 // Milestone is one point on a request's way.
 type Milestone struct {
-	Name    string `json:"name" enum:"submitted,planned,reviewed,merged,applied,ready"`
+	Name    string `json:"name" enum:"submitted,shared,planned,reviewed,merged,applied,ready" doc:"shared is there only if another team has to agree before the plan."`
 	Reached bool   `json:"reached"`
 }
 

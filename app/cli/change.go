@@ -107,7 +107,7 @@ type Sync struct {
 
 // Run requests that the configuration in the repository be applied.
 func (cmd Sync) Run(ctx context.Context, t Terminal) error {
-	cmd.Reason = cmp.Or(cmd.Reason, "Apply the configuration that is in the repository.")
+	cmd.Reason = cmp.Or(cmd.Reason, request.SyncReason)
 	return cmd.submit(ctx, t, cmd.Resource, Answers{}, api.Submission{Action: string(request.Sync)})
 }
 

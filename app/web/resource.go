@@ -98,7 +98,7 @@ func (s resourceHandlers) sync(c echo.Context, a access.Actor) error {
 		Action:   request.Sync,
 		Resource: resourceID(c),
 		Answers:  forms.Typed{},
-		Reason:   "Apply the configuration as it is in the repository.",
+		Reason:   request.SyncReason,
 	})
 }
 

@@ -22,6 +22,9 @@ const (
 // Actions lists every action.
 var Actions = []Action{Create, Update, Sync, Delete, Import, Forget, Transfer}
 
+// SyncReason is the reason of a sync for which the requester gives none.
+const SyncReason = "Apply the configuration as it is in the repository."
+
 // Traits say what an action is. Code asks for a trait, so that a new action is one more row in the table below.
 type Traits struct {
 	// Verb starts the request's title. Commits carry titles, so it is a stored format.

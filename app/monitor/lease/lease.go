@@ -85,6 +85,9 @@ func (k Keeper) isUsed(ctx context.Context, l store.Leased, now time.Time) (bool
 	if !l.Whole() {
 		return false, nil
 	}
+	if err := k.cancelIdleUsers(ctx, l, now); err != nil {
+		return true, err
+	}
 	usage, err := k.Store.Usage(ctx, l.Resource)
 	if err != nil || len(usage.Staying) == 0 {
 		return false, err
@@ -102,6 +105,27 @@ func (k Keeper) isUsed(ctx context.Context, l store.Leased, now time.Time) (bool
 	return true, nil
 }
 
+// cancelIdleUsers cancels the requests that only ask to use the resource, and that a team has left waiting. They would keep it for ever.
+func (k Keeper) cancelIdleUsers(ctx context.Context, l store.Leased, now time.Time) error {
+	users, err := k.Store.Users(ctx, l.Resource)
+	if err != nil {
+		return err
+	}
+	for _, user := range users {
+		if user.Request == "" {
+			continue
+		}
+		asking, err := k.Store.Request(ctx, user.Request)
+		if err != nil {
+			return err
+		}
+		if _, err := k.cancelIfIdle(ctx, asking, l, now); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // makeWay reports whether the end can be asked for now. A resource has one open request, so a team could otherwise keep what it
 // has leased by leaving one on hold.
 func (k Keeper) makeWay(ctx context.Context, l store.Leased, now time.Time) (bool, error) {
@@ -113,10 +137,15 @@ func (k Keeper) makeWay(ctx context.Context, l store.Leased, now time.Time) (boo
 	if last.Closed != nil {
 		return last.Source.Expiry != l.ID || now.Sub(last.Closed.At) >= expiryPause, nil
 	}
-	if !leftIdle(&last, l, now) {
+	return k.cancelIfIdle(ctx, last, l, now)
+}
+
+// cancelIfIdle reports whether the request has been cancelled to make way for the lease's end.
+func (k Keeper) cancelIfIdle(ctx context.Context, open request.Request, l store.Leased, now time.Time) (bool, error) {
+	if !leftIdle(&open, l, now) {
 		return false, nil
 	}
-	last, err = k.Unclaimed(last).Save(ctx, step.Always, func(r *request.Request) {
+	last, err := k.Unclaimed(open).Save(ctx, step.Always, func(r *request.Request) {
 		if leftIdle(r, l, now) {
 			// leftIdle has seen that it can be cancelled.
 			_ = r.Rework().Cancel(request.Act{At: now}, "Sutler cancelled it to take back something temporary, whose end date has passed.")

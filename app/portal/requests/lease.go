@@ -158,6 +158,7 @@ func (s *Service) extensionDraft(
 	}
 	draft.Action = request.Update
 	draft.Edit.After = draft.Edit.Before
+	draft.Linking = request.Linking{Moved: draft.Linking.Moved} // It takes no output.
 	draft.Source = request.Source{Extension: true}
 	draft.Lease = &longer
 	draft.Ticket = longer.Ticket

@@ -362,6 +362,9 @@ func buildDraft(sub Submission, v *Validation) (request.Draft, error) {
 	if sub.Action.Traits().AppliesGit && !v.takesNewOutputs() {
 		draft.Edit.After = draft.Edit.Before
 	}
+	if draft.Reason == request.SyncReason && v.takesNewOutputs() {
+		draft.Reason = "Take the present values of the outputs that it uses."
+	}
 	return draft, nil
 }
 
