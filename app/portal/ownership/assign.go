@@ -13,7 +13,6 @@ import (
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/platform/ownerbranch"
-	"github.com/sutler-portal/sutler/app/platform/slot/sharedmap"
 	"github.com/sutler-portal/sutler/app/portal/internal/conflict"
 	"github.com/sutler-portal/sutler/app/portal/internal/input"
 	"github.com/sutler-portal/sutler/app/portal/internal/lookup"
@@ -105,7 +104,11 @@ func (s *Service) checkAssignment(ctx context.Context, id request.ResourceID, ke
 	if err != nil {
 		return assignment{}, conflict.Unreadable(err)
 	}
-	resource.Applied, resource.AppliedAt = sharedmap.ContentOf(form.Shared.Entries, key, values).Text, s.now()
+	held, err := main.ReadSlot(resource.Slot)
+	if err != nil {
+		return assignment{}, conflict.Unreadable(err)
+	}
+	resource.Applied, resource.AppliedAt = held.Text, s.now()
 	form.Existing = true
 	names := form.Check(values, forms.JSON{}).Names
 

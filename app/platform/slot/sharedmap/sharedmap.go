@@ -39,11 +39,11 @@ func (Kind) Read(repo slot.Repo, at request.Slot) (request.Content, error) {
 	if err != nil || entry == nil {
 		return request.Content{}, err
 	}
-	return ContentOf(entries, at.Key, entry), nil
+	return contentOf(entries, at.Key, entry), nil
 }
 
-// ContentOf returns what the slot of an entry holds: its values, and the notes that it starts with.
-func ContentOf(entries *tfvars.Map, key string, values tfvars.Values) request.Content {
+// contentOf returns what the slot of an entry holds: its values, and the notes that it starts with.
+func contentOf(entries *tfvars.Map, key string, values tfvars.Values) request.Content {
 	notes := request.Holding(strings.Join(entries.Comments(key, request.IsNote), "\n"))
 	return request.Holding(values.Text()).WithNotesOf(notes)
 }
@@ -101,7 +101,7 @@ func (Kind) Write(files fs.FS, at request.Slot, values request.Content) (request
 	if err != nil {
 		return request.Content{}, err
 	}
-	if slices.Equal(ContentOf(entries, at.Key, nil).NoteLines(), values.NoteLines()) {
+	if slices.Equal(contentOf(entries, at.Key, nil).NoteLines(), values.NoteLines()) {
 		return request.Holding(text), nil
 	}
 	text, err = entries.PutComments(at.Key, request.IsNote, values.NoteLines())
@@ -146,7 +146,7 @@ func (Kind) Adoptable(c *catalog.Catalog, like request.ResourceID) (list []reque
 	for _, key := range shared.Entries.Keys {
 		id := request.ResourceID{Environment: like.Environment, Kind: like.Kind, Name: request.NameOfKey(key)}
 		if values, err := shared.Entries.Entry(key); err == nil {
-			applied := ContentOf(shared.Entries, key, values).Text
+			applied := contentOf(shared.Entries, key, values).Text
 			list = append(list, request.Resource{ID: id, Slot: shared.Slot(key), Root: shared.Root(), Applied: applied})
 		}
 	}
