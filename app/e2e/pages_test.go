@@ -208,7 +208,7 @@ func TestBrowserFindsEveryPageAccessibleInLightAndDarkAndOnAPhone(t *testing.T) 
 			unseen["^"+regexp.MustCompile(`:\w+`).ReplaceAllString(path, "[^/]+")+`(\?|$)`] = true
 		}
 	}
-	for _, furnished := range []func(*testing.T) (*Server, []visit){furnish, furnishOnAForge, furnishReferences} {
+	for _, furnished := range []func(*testing.T) (*Server, []visit){furnish, furnishOnAForge, furnishReferences, furnishBundles} {
 		s, visits := furnished(t)
 		lookAtPages(s, t, visits, unseen)
 	}

@@ -244,7 +244,7 @@ func TestAPartThatNeedsAnAppliedOutputIsReviewedThenAndATemporaryBundleEndsAsOne
 	}
 	s.Skip(49 * time.Hour)
 	deletion := nextDeletion(b)
-	part := Decode[api.Request](s.Call(Alpha, "POST", "/resources/dev/alpha/piece/trial-first/leases/"+b.Requests[0].ID+"/extend", nil).Expect(200))
+	part := Decode[api.Request](s.Call(Alpha, "POST", "/resources/dev/alpha/piece/trial-first/leases/"+b.Requests[0].ID+"/extend", nil).Expect(201))
 	s.AwaitBundle(deletion, "cancelled")
 	extension := s.AwaitBundle(api.Bundle{ID: part.BundleID}, "in_review")
 	Equal(t, "the parts that are extended", PhasesOf(extension), "first:in_review second:in_review")
@@ -276,4 +276,42 @@ func TestTheFormOfABundleChecksEachPartWhileItIsFilledIn(t *testing.T) {
 	form.Set("move", fresh.Find(`name="move" value="(www\.[^"]*)"`))
 	moved := alpha.Post(path, form).Expect(200, `name="v.www.tags.`, `value="5"`)
 	Equal(t, "the rows of all parts", len(moved.All(`name="(v\.\w+\.tags\.\w+\.#key)"`)), 1)
+}
+
+func TestEachPartOfABundleKeepsItsOwnApproversAndAnotherTeamIsAskedFirst(t *testing.T) {
+	t.Parallel()
+	const more = `
+kind "link" {
+  module = "modules/piece"
+  form   = "link.hcl"
+}
+bundle "borrowing" {
+  part "own" { kind = "piece" }
+  part "borrowed" { kind = "link" }
+}`
+	const network = "\nrequire \"network\" {\ngroups = [\"network\"]\nkinds = [\"link\"]\n}"
+	s := NewNotes(t, scaffold.Files{
+		"sutler.hcl":            []byte(strings.Replace(bundleSettings, `environment "dev" {`, `environment "dev" {`+network, 1) + more),
+		"modules/piece/main.tf": []byte(pieceModule),
+		"project.md.tmpl":       []byte("Nothing"),
+		"link.hcl":              []byte("field \"source_text\" {\nreference {\nkind = \"piece\"\noutput = \"host\"\nteams = \"any\"\n}\n}"),
+	}).Start()
+	const approver = "network-approver"
+	s.Land(s.Await(s.Submit(Beta, s.Submission("create", "dev/beta/piece/theirs", `{}`)), "in_review"), "done")
+	b := s.SubmitBundle(Alpha, s.BundleSubmission("dev/alpha/borrowing/x", `{"borrowed": {"source_text": {"ref": "dev/beta/piece/theirs"}}}`))
+	b = s.AwaitBundle(b, "in_review")
+	page, reviewer, beta := "/bundles/"+b.ID, s.SignIn(Reviewer1), s.SignIn(Beta)
+	Contains(t, reviewer.Text(page), "It is planned once that team has agreed.")
+	Equal(t, "the reviewer's turn before the owner has agreed", reviewer.Page("/inbox").All(`class="title" href="([^"]*)"`), nil)
+	Absent(t, beta.Text(page), "x-own", "theirs.example")
+	s.Approve(Beta, b.Requests[1]).Expect(200)
+
+	b = s.LandBundle(s.AwaitBundle(b, "in_review"), "in_review")
+	Equal(t, "the parts", PhasesOf(b), "own:approved borrowed:in_review")
+	Equal(t, "what is applied before the whole is approved", s.Effects(), []string{"theirs"})
+	Equal(t, "the approver's notices", headlinesOf(s, approver), []string{"Ready for review"})
+	Equal(t, "the parts that they see", PhasesOf(Decode[api.Bundle](s.Call(approver, "GET", page, nil).Expect(200))), "borrowed:in_review")
+	Absent(t, s.SignIn(approver).Page(page).Expect(200, "leaves out 1 part").Body, "x-own")
+	s.DecideBundle(approver, "approve", b, api.Consent{Seal: b.Seal}).Expect(200)
+	s.AwaitBundle(b, "done")
 }

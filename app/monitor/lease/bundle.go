@@ -31,7 +31,7 @@ func (k Keeper) expireBundle(ctx context.Context, b bundle.Bundle, now time.Time
 		return err
 	}
 	for _, part := range ended {
-		if used, err := k.isUsed(ctx, part.lease, now); err != nil || used {
+		if used, err := k.isUsedOutside(ctx, part, ended, now); err != nil || used {
 			return err
 		}
 		if free, err := k.makeWay(ctx, part.lease, now); err != nil || !free {
@@ -58,6 +58,21 @@ func (k Keeper) expireBundle(ctx context.Context, b bundle.Bundle, now time.Time
 		q.AddPart(part.Part, new(request.New(request.ID(newID("req")), *draft, asked)), main.Catalog.ReviewersKey(part.Resource))
 	}
 	return k.Store.CreateBundleRequest(ctx, store.NewBundleRequest{Request: q})
+}
+
+// isUsedOutside is isUsed for a part. The parts that end with it do not keep it.
+func (k Keeper) isUsedOutside(ctx context.Context, part endedPart, ended []endedPart, now time.Time) (bool, error) {
+	usage, err := k.Store.Usage(ctx, part.Resource)
+	if err != nil {
+		return false, err
+	}
+	isOutside := func(user request.ResourceID) bool {
+		return !slices.ContainsFunc(ended, func(other endedPart) bool { return other.Resource == user })
+	}
+	if !slices.ContainsFunc(usage.Staying, isOutside) {
+		return false, nil
+	}
+	return k.isUsed(ctx, part.lease, now)
 }
 
 // endedParts lists the parts whose end has come, the last one first.

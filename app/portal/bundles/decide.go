@@ -137,7 +137,7 @@ func (s *Service) Cancel(ctx context.Context, a access.Actor, id request.BatchID
 
 // recall closes the members that the actor can close. The store then closes the others.
 func (s *Service) recall(
-	ctx context.Context, a access.Actor, id request.BatchID, d decision, seal string, problems input.Problems, do func(*request.Request) error,
+	ctx context.Context, a access.Actor, id request.BatchID, d decision, seal string, problems input.Problems, do transition,
 ) (*bundle.Request, error) {
 	return s.decide(ctx, a, id, d, func(q *bundle.Request) (change, error) {
 		return func(g *batch.Group) error {
@@ -159,7 +159,7 @@ func (s *Service) Retry(ctx context.Context, a access.Actor, id request.BatchID,
 }
 
 // onEach makes the decision on each member that the actor can make it on, unless the batch is no longer as they saw it.
-func (d decision) onEach(a access.Actor, seal string, problems input.Problems, do func(*request.Request) error) change {
+func (d decision) onEach(a access.Actor, seal string, problems input.Problems, do transition) change {
 	return func(g *batch.Group) error {
 		if strings.TrimSpace(seal) != "" {
 			if err := g.CheckSeal(seal); err != nil {
@@ -195,6 +195,9 @@ func (s *Service) checkNotMerged(ctx context.Context, q *bundle.Request) error {
 	}
 	return nil
 }
+
+// transition is a change to one member.
+type transition = func(*request.Request) error
 
 // change is a transition of a batch's members. The store runs it with the batch locked, and saves the result unless it fails.
 type change func(*batch.Group) error

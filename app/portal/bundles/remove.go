@@ -103,7 +103,7 @@ func (s *Service) undo(ctx context.Context, a access.Actor, id request.BatchID, 
 	if err != nil {
 		return nil, err
 	}
-	u := undoing{by: d.ID, act: d.Asked, seen: map[request.ID]progress{}, reverts: map[request.ID]func(*request.Request) error{}}
+	u := undoing{by: d.ID, act: d.Asked, seen: map[request.ID]progress{}, reverts: map[request.ID]transition{}}
 	wrong := refusals{problems: removal.problems(q.Bundle)}
 	for i, r := range slices.Backward(q.Members) {
 		part := *q.Bundle.Part(q.Places[i].Name)
@@ -146,8 +146,8 @@ func checkUndo(a access.Actor, q *bundle.Request, standing bundle.Standing) erro
 }
 
 // addRevert adds a member that has stopped halfway to the draft. It returns the change that reverts it, and moves it there.
-func (s *Service) addRevert(a access.Actor, d *draft, part bundle.Part, r request.Request, reason string) (func(*request.Request) error, error) {
-	revert, err := s.requests.RevertOf(&r, a, reason)
+func (s *Service) addRevert(a access.Actor, d *draft, part bundle.Part, r request.Request, reason string) (transition, error) {
+	revert, err := s.requests.RevertOf(a, &r, reason)
 	if err != nil {
 		return nil, err
 	}
@@ -176,7 +176,7 @@ type undoing struct {
 	by      request.BatchID
 	act     request.Act
 	seen    map[request.ID]progress
-	reverts map[request.ID]func(*request.Request) error
+	reverts map[request.ID]transition
 }
 
 func (u undoing) end(g *batch.Group) error {

@@ -80,8 +80,11 @@ func (v *Validation) startWith(values tfvars.Values) {
 	v.Form.Start = start
 }
 
-// RevertOf returns the change that Revert would make to r. The caller checks the actor's rights.
-func (s *Service) RevertOf(r *request.Request, a access.Actor, reason string) (func(*request.Request) error, error) {
+// RevertOf returns the change that Revert would make to r.
+func (s *Service) RevertOf(a access.Actor, r *request.Request, reason string) (func(*request.Request) error, error) {
+	if err := a.CheckOn(access.Withdraw, r); err != nil {
+		return nil, err
+	}
 	return s.fromMain(a, reason, nil, request.Rework.Revert)(r)
 }
 
