@@ -21,7 +21,7 @@ addEventListener("pageshow", stopSending);
 let pointer = null;
 let intruder = null;
 let pointedAt = null;
-const buttonAtPointer = () => (pointer && document.elementFromPoint(pointer.x, pointer.y)?.closest("#request form[method=post] button")) ?? null;
+const buttonAtPointer = () => (pointer && document.elementFromPoint(pointer.x, pointer.y)?.closest(":is(#request, #bundle) form[method=post] button")) ?? null;
 document.addEventListener("pointermove", ({ clientX, clientY, pointerType }) => {
   pointer = pointerType === "touch" ? null : { x: clientX, y: clientY };
   if (intruder && buttonAtPointer()?.id !== intruder.id) intruder = null;

@@ -45,7 +45,7 @@ func (cmd BundleConsent) give(ctx context.Context, t Terminal, verb string) erro
 		return err
 	}
 	if !t.Interactive {
-		return fail(ExitInvalid, "Use --seal to say which plans you have read. `sutler bundles show %s` prints them, and the whole command.", b.ID)
+		return fail(ExitInvalid, "Use --seal to say which plans you have read. `sutler bundles show %s` prints the whole command.", b.ID)
 	}
 	review, err := readBundleReview(ctx, c, b)
 	if err != nil {

@@ -73,8 +73,8 @@ bundle "project" {
     values = { source_text = part.data.outputs.host }
   }
   part "www" {
-    kind  = "piece"
-    after = ["api"]
+    kind   = "piece"
+    values = { source_text = part.api.outputs.host }
   }
 }
 bundle "staged" {
@@ -198,12 +198,16 @@ func TestABundleReservesNamesAndCapacityForAllPartsOrNone(t *testing.T) {
 func TestAFailedPartStopsThoseAfterItUntilItIsRetriedOrTheWholeIsUndone(t *testing.T) {
 	t.Parallel()
 	s := startBundles(t)
-	b := s.AwaitBundle(s.SubmitBundle(Alpha, s.BundleSubmission(project, `{"api": {"fault": "apply"}}`)), "in_review")
-	b = s.LandBundle(b, "failed")
+	submission := s.BundleSubmission(project, `{"api": {"fault": "apply"}}`)
+	submission.ExpiresAt = "30d"
+	b := s.LandBundle(s.AwaitBundle(s.SubmitBundle(Alpha, submission), "in_review"), "failed")
 	Equal(t, "the parts", PhasesOf(b), "data:done api:failed www:approved")
 	alpha, page := s.SignIn(Alpha), "/bundles/"+b.ID
 	alpha.Page(page).Expect(200, `id="retry"`, `id="undo"`, "has to be finished first, and that part has stopped")
 	s.DecideBundle(Alpha, "cancel", b, nil).Expect(409, "can no longer be cancelled")
+	extension := Decode[api.Request](s.Call(Alpha, "POST", "/resources/dev/alpha/piece/churn-data/leases/"+b.Requests[0].ID+"/extend", nil).Expect(201))
+	Equal(t, "the bundle of a finished part's extension", extension.BundleID, "")
+	s.Decide(Alpha, "cancel", s.Await(extension, "in_review"), nil).Expect(200)
 
 	alpha.Post(page+"/retry", nil).Expect(303)
 	b = s.LandBundle(s.AwaitBundle(b, "in_review"), "failed")

@@ -62,6 +62,11 @@ func (v Detail) liveTrigger() string {
 	return "every 2s"
 }
 
+// justActed reports that the second half of a double click may still come.
+func (v Detail) justActed(f page.Frame) bool {
+	return slices.ContainsFunc(v.Views, func(part requestviews.Detail) bool { return part.JustActed(f) })
+}
+
 // status is how the phase of the whole looks.
 func status(q *bundle.Request) ui.Status {
 	if q.Phase() != request.Approved {

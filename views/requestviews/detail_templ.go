@@ -134,7 +134,7 @@ func Body(f page.Frame, v Detail) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var6 = []any{"stack", templ.KV("just-acted", v.justActed(f))}
+			var templ_7745c5c3_Var6 = []any{"stack", templ.KV("just-acted", v.JustActed(f))}
 			templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var6...)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -43,9 +43,9 @@ func (v Detail) Replaces(seen request.Seen) bool {
 // doubleClick is longer than any double click takes.
 const doubleClick = time.Second
 
-// justActed reports that the reader has only just moved the request on. The second half of a double click may still come,
+// JustActed reports that the reader has only just moved the request on. The second half of a double click may still come,
 // and would land on whichever button the page now has in that place.
-func (v Detail) justActed(f page.Frame) bool {
+func (v Detail) JustActed(f page.Frame) bool {
 	return slices.ContainsFunc(v.Events, func(e request.Event) bool {
 		return e.By.ID == f.Actor.ID && e.Kind != request.EventCommented && f.Now.Sub(e.At) < doubleClick
 	})

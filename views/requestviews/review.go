@@ -49,6 +49,8 @@ func (v Detail) effectOf(verb string, f page.Frame) string {
 		return "The request still needs approval afterwards."
 	case v.LeaseEnded(f.Now):
 		return "Its end date has passed, so this sends it back to the team to choose a new one."
+	case v.Part != nil && isLast:
+		return "It is applied in its turn, once the other parts of its bundle are approved too."
 	case !isLast || !v.Current.RunsEngine() || v.Work().Grace(rules, f.Now) != nil:
 		return ""
 	case v.Freeze != nil:

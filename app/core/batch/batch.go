@@ -125,7 +125,9 @@ func isMoving(r *request.Request) bool {
 
 // planning reports that a member's plan is on its way.
 func (g *Group) planning() bool {
-	return slices.ContainsFunc(g.Open(), func(r *request.Request) bool { return r.Phase() == request.Planning && !g.PlannedLater(r) })
+	return slices.ContainsFunc(g.Open(), func(r *request.Request) bool {
+		return r.Phase() == request.Planning && !g.PlannedLater(r) && !g.stalled(r)
+	})
 }
 
 // awaitingOwners returns a member that cannot be planned until another team has agreed to share a resource, or nil.

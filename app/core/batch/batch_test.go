@@ -214,3 +214,45 @@ func TestEachGroupOfApproversIsCalledOnceWhenItIsItsTurn(t *testing.T) {
 		t.Errorf("the reminders are %v, and then %v", first, second)
 	}
 }
+
+func TestAMemberThatNeedsThePlanOfAStoppedOneDoesNotKeepTheBatchPlanning(t *testing.T) {
+	g := newRig(t, "a", "b:a", "c:b")
+	g.Member("b").Current.Linking.Pending = []request.Link{{To: g.Member("a").Resource}}
+	g.Member("c").Current.Linking.Pending = []request.Link{{To: g.Member("b").Resource}}
+	g.change(func(r *request.Request) error {
+		r.HoldFor(request.Hold{Cause: request.HoldSetup, At: noon})
+		return nil
+	}, "a")
+	g.expect(request.Held, "")
+	if !g.Released.IsZero() || g.PlannedLater(g.Member("b")) {
+		t.Errorf("it was released at %v, or passes the member off as planned later", g.Released)
+	}
+	g.change(func(r *request.Request) error { return r.Rework().Retry(by("author"), "") }, "a")
+	g.expect(request.Planning, "")
+}
+
+func TestAMemberThatWasMergedByHandIsNotAppliedOnceAnotherIsRejected(t *testing.T) {
+	g := newRig(t, "a", "b")
+	g.change(plan, "a", "b")
+	g.change(approve, "a")
+	g.Member("a").Branch().Merge = &request.Merge{Commit: "merged"}
+	g.change(func(r *request.Request) error { return r.Review().Reject(by("reviewer"), "No") }, "b")
+	g.expect(request.Approved, "")
+	g.expectTold("review a", "rejected b")
+	if err := g.CanUndo(); err != nil {
+		t.Error(err)
+	}
+	g.change(func(r *request.Request) error { return r.Rework().Revert(by("author"), request.Holding("a = 1"), "") }, "a")
+	g.change(plan, "a")
+	g.change(approve, "a")
+	g.expect(request.Applying, "a")
+}
+
+func TestARestoreHoldsAnApprovedMemberThatWaitedForItsTurn(t *testing.T) {
+	g := newRig(t, "a", "b:a")
+	g.change(plan, "a", "b")
+	g.change(approve, "a", "b")
+	if !g.Member("b").Work().Restored(noon, noon) {
+		t.Error("it may have been applied since the backup, and is not held")
+	}
+}

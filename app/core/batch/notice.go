@@ -15,13 +15,14 @@ type Told struct {
 	Called []string `json:"called,omitempty"`
 	// Reminded is true once those people have had their reminder.
 	Reminded bool `json:"reminded,omitempty"`
-	End      bool `json:"end,omitempty"`
+	// End is true once the authors know how the batch ends. A member that needs repair may still be open then.
+	End bool `json:"end,omitempty"`
 }
 
 // Notices returns what people have yet to hear of the batch, and records that they have.
 // remind is true if a member's reminder has become due.
 func (g *Group) Notices(now time.Time, remind bool) []request.Notice {
-	if g.Closed() {
+	if g.Closed() || !g.Told.End && g.unfulfilled() != nil {
 		return g.endNotices(now)
 	}
 	seal := g.SealText()
@@ -31,9 +32,9 @@ func (g *Group) Notices(now time.Time, remind bool) []request.Notice {
 	kind := request.EventPlanned
 	switch {
 	case seal != g.Told.Seal:
-		g.Told = Told{Seal: seal}
+		g.Told = Told{Seal: seal, End: g.Told.End}
 	case remind && !g.Told.Reminded:
-		g.Told, kind = Told{Seal: seal, Reminded: true}, request.EventReminded
+		g.Told, kind = Told{Seal: seal, Reminded: true, End: g.Told.End}, request.EventReminded
 	}
 	return g.callNotices(kind, now)
 }
@@ -86,7 +87,7 @@ func (g *Group) endNotices(now time.Time) []request.Notice {
 	if g.Told.End || g.UndoneBy != "" {
 		return nil
 	}
-	g.Told = Told{End: true}
+	g.Told.End = true
 	ended := g.unfulfilled()
 	if ended == nil {
 		last := g.Members[len(g.Members)-1]

@@ -19,7 +19,7 @@ func (g *Group) Settle(now time.Time) (changed []*request.Request) {
 	}
 	planning := g.planning() || g.awaitingOwners() != nil
 	for _, r := range g.Open() {
-		wait := g.waitOf(r, planning, ended != nil)
+		wait := g.waitOf(r, planning, ended)
 		switch {
 		case ended != nil && r.Rework().CanCancel() == nil:
 			r.Membership().EndWith(ended, now)
@@ -41,21 +41,25 @@ func (g *Group) allConsent() bool {
 	})
 }
 
-// waitOf says what keeps a member from landing. abandoned is true once the batch can no longer be done.
-func (g *Group) waitOf(r *request.Request, planning, abandoned bool) request.PartWait {
+// waitOf says what keeps a member from landing. ended is nil unless a member has ended unfulfilled.
+func (g *Group) waitOf(r *request.Request, planning bool, ended *request.Request) request.PartWait {
 	switch {
-	case r.Current.Reverts && (!r.Part.Reverts || abandoned):
+	case r.Current.Reverts && (!r.Part.Reverts || ended != nil):
 		return request.PartWait{} // Taking one member back needs nothing of the others.
-	case g.Released.IsZero() && !abandoned && planning:
+	case g.Released.IsZero() && ended != nil:
+		return request.PartWait{Cause: request.ForEndedPart, For: ended.Part.Label}
+	case g.Released.IsZero() && planning:
 		return request.PartWait{Cause: request.ForOtherPlans}
-	case g.Released.IsZero() && !abandoned:
+	case g.Released.IsZero():
 		return request.PartWait{Cause: request.ForOtherApprovals}
 	}
 	var wait request.PartWait
 	for _, id := range r.Part.After {
 		switch earlier := g.Member(id); {
 		case earlier.Membership().Fulfilled():
-		case earlier.Closed != nil, earlier.Membership().Stopped():
+		case earlier.Closed != nil:
+			return request.PartWait{Cause: request.ForEndedPart, For: earlier.Part.Label}
+		case earlier.Membership().Stopped():
 			return request.PartWait{Cause: request.ForStoppedPart, For: earlier.Part.Label}
 		case earlier.Part.Wait.Cause == request.ForStoppedPart: // It comes earlier in the batch, and so is settled already.
 			return earlier.Part.Wait

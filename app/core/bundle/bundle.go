@@ -54,16 +54,19 @@ func (b Bundle) Part(name string) *Part {
 
 // ComesAfter reports whether a part needs another one, be it only by way of a third.
 func (b Bundle) ComesAfter(name, earlier string) bool {
-	needed := map[string]bool{name: true}
-	for _, part := range slices.Backward(b.Parts) {
-		if !needed[part.Name] {
+	reached := []string{name}
+	for i := 0; i < len(reached); i++ {
+		part := b.Part(reached[i])
+		if part == nil {
 			continue
 		}
 		for _, before := range part.After {
-			needed[before] = true
+			if !slices.Contains(reached, before) {
+				reached = append(reached, before)
+			}
 		}
 	}
-	return name != earlier && needed[earlier]
+	return slices.Contains(reached[1:], earlier)
 }
 
 // Details are what a request for a bundle has that another batch has not.

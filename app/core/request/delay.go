@@ -58,7 +58,7 @@ func (r *Request) Delay() Delay {
 	case r.Phase() == Approved && r.Review().MayLand():
 		return r.landingDelay()
 	case r.Phase() == Approved && r.Review().HasConsent():
-		return Delay{ForBatch, r.Part.Wait.sentence()}
+		return r.partDelay()
 	}
 	return Delay{}
 }

@@ -62,7 +62,8 @@ func (r *Request) HoldFor(h Hold) {
 // It reports whether it did.
 func (r Work) Restored(backedUp, now time.Time) bool {
 	underWay := slices.Contains([]Step{Resolve, Propose, MakePlan, TakeLane, Land}, r.Next())
-	if !underWay && !r.Delegation().ApplyAuthorized() && !r.Proposal().WaitsOnForge() {
+	waitsForBatch := r.Delay().Cause == ForBatch
+	if !underWay && !waitsForBatch && !r.Delegation().ApplyAuthorized() && !r.Proposal().WaitsOnForge() {
 		return false
 	}
 	r.Current.MayHaveRun = true

@@ -29,7 +29,7 @@ type Part struct {
 // PartWait is why a batch keeps a member from landing.
 type PartWait struct {
 	Cause PartWaitCause `json:"cause"`
-	// For is the label of the part that it waits for, with ForEarlierPart and ForStoppedPart.
+	// For is the label of the part that it waits for, or "" if it waits for all.
 	For string `json:"for,omitempty"`
 }
 
@@ -43,10 +43,24 @@ const (
 	ForEarlierPart    PartWaitCause = "earlier_part"
 	// ForStoppedPart is a wait for a part that goes on only if a person acts.
 	ForStoppedPart PartWaitCause = "stopped_part"
+	// ForEndedPart never ends, because that part was rejected or cancelled. The member is open only because it needs repair.
+	ForEndedPart PartWaitCause = "ended_part"
 )
+
+// partDelay is Delay for a request that has every consent, and that its batch keeps waiting.
+func (r *Request) partDelay() Delay {
+	sentence := r.Part.Wait.sentence()
+	if r.Part.Wait.Cause == ForEarlierPart && r.NeedsRepair() && r.Slot.Traits().SharesRoot {
+		sentence += " It was merged too early, so other requests for the same infrastructure wait for it. " +
+			"If that part is one of them, this request has to be reverted."
+	}
+	return Delay{ForBatch, sentence}
+}
 
 func (w PartWait) sentence() string {
 	switch w.Cause {
+	case ForEndedPart:
+		return `It will not be applied, because the part "` + w.For + `" was rejected or cancelled. It is merged, so its team has to revert it.`
 	case ForEarlierPart:
 		return `It is approved, and waits for the part "` + w.For + `", which has to be finished first.`
 	case ForStoppedPart:

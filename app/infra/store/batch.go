@@ -79,6 +79,7 @@ func (s *Store) changeBatch(ctx context.Context, tx *sql.Tx, id request.BatchID,
 		return nil, err
 	}
 	changed := slices.DeleteFunc(slices.Clone(g.Members), func(r *request.Request) bool { return len(r.NewEvents) == 0 })
+	slices.Reverse(changed) // A member that uses another has to let go before that one can be reverted.
 	written, err := s.saveMembers(ctx, tx, changed)
 	if err != nil {
 		return nil, err

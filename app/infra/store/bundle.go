@@ -191,15 +191,20 @@ func (s *Store) BundleThatMade(ctx context.Context, id request.ResourceID) (*bun
 
 // StandingBundle returns what exists of a bundle now.
 func (s *Store) StandingBundle(ctx context.Context, b bundle.Bundle) (bundle.Standing, error) {
-	standing := bundle.Standing{Bundle: b, Resources: map[request.ResourceID]request.Resource{}}
+	standing := bundle.Standing{
+		Bundle: b, Resources: map[request.ResourceID]request.Resource{}, MadeBy: map[request.ResourceID]request.BatchID{},
+	}
 	_, err := collect(ctx, s.read, func(row scanner) (resource request.Resource, err error) {
 		var maker bundle.Details
-		err = row.Scan(document{&resource}, document{&maker})
+		var makerID request.BatchID
+		err = row.Scan(document{&resource}, document{&maker}, &makerID)
 		standing.Bundle = standing.With(maker.Bundle)
-		standing.Resources[resource.ID] = resource
+		standing.Resources[resource.ID], standing.MadeBy[resource.ID] = resource, makerID
 		return resource, err
 	}, `
-		SELECT resources.facts, bundle_requests.facts FROM bundle_requests JOIN resources ON resources.batch_id = bundle_requests.id
+		SELECT resources.facts, bundle_requests.facts, bundle_requests.id
+		FROM bundle_requests JOIN resources ON resources.batch_id = bundle_requests.id
 		WHERE address = $1 AND resources.batch_id <> '' ORDER BY created_at`, b.ID.String())
+	standing.FollowLinks()
 	return standing, wrap(err, "list the parts of %s", b.ID)
 }

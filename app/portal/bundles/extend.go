@@ -22,7 +22,8 @@ func (s *Service) Extend(ctx context.Context, a access.Actor, id request.BatchID
 	return q, s.recorder.IfRefused(ctx, a, audit.Submit, err)
 }
 
-// ExtendResource is requests.Service.Extend, except that a part of a bundle is extended together with the other parts.
+// ExtendResource is requests.Service.Extend, except that a part of a bundle is extended together with the other parts,
+// once the request that made it is closed.
 func (s *Service) ExtendResource(
 	ctx context.Context, a access.Actor, id request.ResourceID, lease request.ID, until string,
 ) (request.Request, error) {
@@ -35,7 +36,7 @@ func (s *Service) ExtendResource(
 	if err != nil {
 		return request.Request{}, err
 	}
-	if made == nil || whole == nil || whole.ID != lease || !a.Can(access.Ask, id) {
+	if made == nil || !made.Closed() || whole == nil || whole.ID != lease || !a.Can(access.Ask, id) {
 		return s.requests.Extend(ctx, a, id, lease, until)
 	}
 	q, err := s.Extend(ctx, a, made.ID, until)

@@ -73,7 +73,7 @@ func (s *Service) Page(ctx context.Context, a access.Actor, id request.BatchID, 
 			return Page{}, err
 		}
 		q.Members[i] = new(part.Request) // It may have changed since the batch was read, and the seal has to be for what is shown.
-		if _, exists := standing.Resources[r.Resource]; exists || r.Action == request.Update {
+		if standing.CreatedBy(r) || r.Action == request.Update {
 			part.Now = part.Result
 		}
 		p.Parts = append(p.Parts, part)
