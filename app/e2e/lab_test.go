@@ -34,10 +34,15 @@ func lab(t testing.TB, name string) string {
 
 // startLab starts the portal on the production modules. The lab's servers outlive a test, so the
 // names in these tests carry the engine's.
-func startLab(t *testing.T) (s *Server, suffix string) {
+func startLab(t *testing.T, offers ...string) (s *Server, suffix string) {
 	t.Helper()
-	files, err := scaffold.Default()
+	company := scaffold.Example()
+	company.Offers = offers
+	files, err := scaffold.For(company)
 	Must(t, err)
+	if len(offers) > 0 {
+		Must(t, files.Add(os.DirFS(lab(t, "DIR")), "offers/environments", "environments"))
+	}
 	Must(t, files.Add(os.DirFS(lab(t, "DIR")), "environments", "environments"))
 	repo := t.TempDir()
 	_, err = files.Write(repo, time.Now())

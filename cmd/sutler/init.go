@@ -19,6 +19,7 @@ import (
 type initCommand struct {
 	Dir     string          `arg:"" default:"." help:"An empty directory, or a repo that has Terraform code."`
 	Yes     bool            `short:"y" help:"Ask nothing, and guess Terraform workspaces. A question that no flag answers takes its default. With no answer at all, write examples."`
+	Offer   []string        `placeholder:"NAME" help:"Also offer these in a new repo: database, secret, bucket-access, or the bundle ml-project."`
 	Answers interview.Flags `embed:""`
 }
 
@@ -26,6 +27,9 @@ func (c initCommand) Run(ctx context.Context, terminal cli.Terminal) error {
 	found, err := scaffold.Adopt(os.DirFS(c.Dir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
+	}
+	if err := c.checkOffers(found); err != nil {
+		return &cli.Failure{Code: cli.ExitInvalid, Message: "--offer: " + err.Error()}
 	}
 	var person *interview.Person
 	if terminal.Interactive && !c.Yes {
@@ -41,12 +45,21 @@ func (c initCommand) Run(ctx context.Context, terminal cli.Terminal) error {
 	return err
 }
 
+// checkOffers comes before the questions, so that nobody answers them in vain.
+func (c initCommand) checkOffers(found *scaffold.Adoption) error {
+	if found != nil && len(c.Offer) > 0 {
+		return errors.New("this repo has Terraform code already. Run the command in an empty directory, and copy what you need from there")
+	}
+	_, err := scaffold.ParseOffers(c.Offer)
+	return err
+}
+
 // writeExamples is for when there are no answers. found is nil for a new repo.
 func (c initCommand) writeExamples(ctx context.Context, found *scaffold.Adoption) error {
 	if err := c.chooseWorkspaces(ctx, nil, found); err != nil {
 		return err
 	}
-	files, err := exampleFiles(found)
+	files, err := c.exampleFiles(found)
 	if err != nil {
 		return err
 	}
@@ -83,7 +96,7 @@ func (c initCommand) writeAnswers(ctx context.Context, person *interview.Person,
 	if err := c.chooseWorkspaces(ctx, person, found); err != nil {
 		return err
 	}
-	files, err := companyFiles(found, answers.Company)
+	files, err := c.companyFiles(found, answers.Company)
 	if err != nil {
 		return err
 	}
@@ -115,7 +128,7 @@ func (c initCommand) writeAnswers(ctx context.Context, person *interview.Person,
 
 // checkAbsent spares a person the questions if a file is in the way.
 func (c initCommand) checkAbsent(found *scaffold.Adoption) error {
-	files, err := exampleFiles(found)
+	files, err := c.exampleFiles(found)
 	if err != nil {
 		return err
 	}
@@ -133,17 +146,18 @@ func (c initCommand) chooseWorkspaces(ctx context.Context, person *interview.Per
 	return interview.AskWorkspaces(ctx, person, found)
 }
 
-func exampleFiles(found *scaffold.Adoption) (scaffold.Files, error) {
+func (c initCommand) exampleFiles(found *scaffold.Adoption) (scaffold.Files, error) {
 	if found != nil {
 		return found.Files(), nil
 	}
-	return scaffold.Default()
+	return c.companyFiles(nil, scaffold.Example())
 }
 
-func companyFiles(found *scaffold.Adoption, company scaffold.Company) (scaffold.Files, error) {
+func (c initCommand) companyFiles(found *scaffold.Adoption, company scaffold.Company) (scaffold.Files, error) {
 	if found != nil {
 		return found.FilesFor(company), nil
 	}
+	company.Offers = c.Offer
 	return scaffold.For(company)
 }
 

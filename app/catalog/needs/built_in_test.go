@@ -29,6 +29,9 @@ func TestTheBuiltInKindsAcceptEachWayToGiveTheirProviderCredentials(t *testing.T
 			},
 			tooLittle: []string{"", "KUBECONFIG", "KUBE_TOKEN", "KUBE_HOST"},
 		},
+		"k8s-secret":        {enough: []string{"KUBE_CONFIG_PATH", "KUBE_HOST KUBE_TOKEN"}, tooLittle: []string{"", "KUBECONFIG"}},
+		"s3-bucket-access":  {enough: []string{"AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY"}, tooLittle: []string{"", "AWS_PROFILE"}},
+		"postgres-database": {enough: []string{"PGPASSWORD"}, tooLittle: []string{"", "PGUSER"}},
 		"dns-record": {
 			enough:    []string{"DNS_UPDATE_SERVER " + tsig, "DNS_UPDATE_SERVER DNS_UPDATE_REALM DNS_UPDATE_USERNAME DNS_UPDATE_KEYTAB"},
 			tooLittle: []string{"", tsig, "DNS_UPDATE_SERVER", "DNS_UPDATE_SERVER DNS_UPDATE_KEYNAME DNS_UPDATE_KEYSECRET"},

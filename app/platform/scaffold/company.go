@@ -22,6 +22,8 @@ type Company struct {
 	SignIn string
 	// ValuesInMaps puts the teams' values in a map for each kind, and not in their blocks. The names must then be HCL identifiers.
 	ValuesInMaps bool
+	// Offers are the optional kinds and bundles, by the names that ParseOffers accepts.
+	Offers []string
 }
 
 // Team has a name that request.ValidName accepts.
@@ -51,12 +53,12 @@ max_age = "1h"
 }`,
 }
 
-// fillTemplates replaces each NAME.tmpl, which is a template of HCL, with NAME.
+// fillTemplates replaces each NAME.tmpl, which is a template of HCL, with NAME. Usage notes are for Sutler to fill in later.
 func (f Files) fillTemplates(company Company) error {
 	functions := template.FuncMap{"list": quoteAll, "comment": commentOut}
 	for _, name := range slices.Collect(maps.Keys(f)) {
 		filledName, isTemplate := strings.CutSuffix(name, ".tmpl")
-		if !isTemplate {
+		if !isTemplate || strings.HasSuffix(filledName, ".md") {
 			continue
 		}
 		parsed, err := template.New(name).Funcs(functions).Parse(string(f[name]))

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/sutler-portal/sutler/app/infra/gitrepo"
-	"github.com/sutler-portal/sutler/modules"
 )
 
 //go:embed files
@@ -35,7 +34,7 @@ func For(company Company) (Files, error) {
 	if err := files.fillTemplates(company); err != nil {
 		return nil, err
 	}
-	return files, files.Add(modules.FS, ".", "modules")
+	return files, files.addOffers(company)
 }
 
 // Add copies the directory from of source into the directory to of the repo. It replaces files of the same name.

@@ -1,0 +1,1 @@
+kind "bucket-access" { module = "modules/s3-bucket-access" }

@@ -1,0 +1,1 @@
+kind "database" { module = "modules/postgres-database" }

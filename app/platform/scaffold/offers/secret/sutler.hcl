@@ -1,0 +1,1 @@
+kind "secret" { module = "modules/k8s-secret" }
