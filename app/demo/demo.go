@@ -35,7 +35,9 @@ import (
 	"github.com/sutler-portal/sutler/app/web"
 )
 
-//go:embed repo
+// overlay has the files that take the place of production ones: in repo for every demo, and in offers for the sample's further kinds.
+//
+//go:embed repo offers
 var overlay embed.FS
 
 // Settings are those of `serve`, and two more.
@@ -119,6 +121,9 @@ func (s Settings) seed(withSample bool) error {
 	}
 	company := scaffold.Example()
 	company.ValuesInMaps = !withSample // The sample's sutler.hcl has its teams' values.
+	if withSample {
+		company.Offers = []string{"ml-project"}
+	}
 	files, err := scaffold.For(company)
 	if err != nil {
 		return err
@@ -128,7 +133,7 @@ func (s Settings) seed(withSample bool) error {
 		return err
 	}
 	if withSample {
-		if err := sample.AddSettings(files); err != nil {
+		if err := errors.Join(files.Add(overlay, "offers", "."), sample.AddSettings(files)); err != nil {
 			return err
 		}
 	}

@@ -18,6 +18,8 @@ func firstSteps(accounts []demoviews.Account, withSample bool) []string {
 			"Switch back to alpha-engineer. The finished request shows how to use the bucket.",
 			"As reviewer-1, open the request for call-recordings. It would delete data, and its page warns you.",
 			"As alpha-engineer, open the bucket ranker-checkpoints. It was changed outside Sutler, and you can restore it.",
+			"As alpha-engineer, open the database query-rewriter-db and reveal its password.",
+			"Request an ML project, with any text as its token. One form and one approval give you five resources.",
 		}
 	}
 	if len(accounts) == 0 || !strings.HasSuffix(accounts[0].Name, engineerSuffix) {

@@ -70,19 +70,20 @@ func TestTheSampleCompanyIsRealAndIsMadeOnce(t *testing.T) {
 		}
 	}
 	Equal(t, "the thread", speakers, []string{Reviewer2, Alpha, Reviewer2})
-	Equal(t, "resources", resourcesBySync(s), map[string]int{"synced": 9, "drifted": 1})
+	Equal(t, "resources", resourcesBySync(s), map[string]int{"synced": 14, "drifted": 1})
 	Equal(t, "the drifted one", s.Resource(drifted).Sync, "drifted")
 	ledger := Decode[api.Ledger](s.Call(Admin, "GET", "/ledger", nil).Expect(200))
 	gpus := map[string][2]float64{}
 	for _, pool := range ledger.Capacity {
 		gpus[pool.Environment] = [2]float64{pool.Held, pool.Pending}
 	}
-	Equal(t, "GPUs held and pending", gpus, map[string][2]float64{"dev": {34, 16}, "prod": {4, 2}})
+	Equal(t, "GPUs held and pending", gpus, map[string][2]float64{"dev": {35, 16}, "prod": {4, 2}})
 	Equal(t, "leases", len(ledger.Leases), 1)
 
 	// The visitor withdraws one request and undoes the drift. The next start brings back neither.
 	s.Decide(Alpha, "cancel", open["mlflow"], nil).Expect(200)
 	s.Land(s.Await(s.AskTo("sync", drifted), "in_review"), "done")
+	checkTheSamplesSecrets(s)
 	requests := len(sampleRequests(s, ""))
 	s.Stop(syscall.SIGINT)
 	s.Remove("server.log")

@@ -30,7 +30,7 @@ const (
 
 // story is all that happens to one resource, in order.
 type story struct {
-	// resource is ENVIRONMENT/TEAM/KIND/NAME.
+	// resource is ENVIRONMENT/TEAM/KIND/NAME. A bundle's name can take the place of the kind.
 	resource string
 	steps    []step
 }
@@ -71,6 +71,14 @@ var company = []story{
 			ticket: "PRIV-42",
 		},
 		awaitReview{},
+	}},
+	{"dev/alpha/ml-project/query-rewriter", []step{
+		completeBundle{
+			values: `{"data": {"description": "Search queries, and the runs of the model that rewrites them"},
+				"token": {"value": "hf_only_an_example"}, "www": {"records": ["192.0.2.32"]}}`,
+			reason: "A new project: a small language model that corrects and expands search queries.",
+			ticket: "RANK-244",
+		},
 	}},
 	{"dev/gamma/bucket/augmented-photos", []step{
 		create{

@@ -59,13 +59,18 @@ func (sc *scene) settled(ctx context.Context) (request.Request, error) {
 			return request.Request{}, err
 		}
 	}
+	return r, whyLeftAlone(&r)
+}
+
+// whyLeftAlone returns errTakenOver or errStopped for a request that the sample has to leave to a person, or else nil.
+func whyLeftAlone(r *request.Request) error {
 	switch phase := r.Phase(); {
 	case r.Current.Number > 1, r.HandedBack, phase == request.Rejected, phase == request.Cancelled:
-		return r, errTakenOver
+		return errTakenOver
 	case r.Current.Pause != nil, phase == request.Held, phase == request.Failed, phase == request.Interrupted:
-		return r, errStopped
+		return errStopped
 	}
-	return r, nil
+	return nil
 }
 
 // untouchedResource returns the resource, unless a person has made a request for it since the story's latest.

@@ -27,6 +27,7 @@ func (s *Sandbox) clusterAPI() http.Handler {
 		"/apis": `{"kind": "APIGroupList", "apiVersion": "v1", "groups": []}`,
 		"/api/v1": `{"kind": "APIResourceList", "groupVersion": "v1", "resources": [{"name": "resourcequotas",
 			"singularName": "resourcequota", "shortNames": ["quota"], "namespaced": true, "kind": "ResourceQuota", "verbs": ["get"]},
+			{"name": "secrets", "singularName": "secret", "namespaced": true, "kind": "Secret", "verbs": ["get"]},
 			{"name": "pods", "singularName": "pod", "namespaced": true, "kind": "Pod", "verbs": ["create"]}]}`,
 		// From these, kubectl learns that it may leave the checking of a pod to the server.
 		"/openapi/v3": `{"paths": {"api/v1": {"serverRelativeURL": "/openapi/v3/api/v1"}}}`,
@@ -50,6 +51,7 @@ func (s *Sandbox) clusterAPI() http.Handler {
 		}
 		writeJSON(w, http.StatusOK, out)
 	})
+	mux.HandleFunc("GET /api/v1/namespaces/{namespace}/secrets/{name}", s.getSecret)
 	mux.HandleFunc("POST /api/v1/namespaces/{namespace}/pods", func(w http.ResponseWriter, r *http.Request) {
 		if _, found := lookup[Quota](s, QuotaType, r.PathValue("namespace")); !found {
 			http.NotFound(w, r)
@@ -59,4 +61,26 @@ func (s *Sandbox) clusterAPI() http.Handler {
 		writeJSON(w, http.StatusCreated, json.RawMessage(`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "sandbox"}}`))
 	})
 	return mux
+}
+
+type clusterSecret struct {
+	APIVersion string            `json:"apiVersion"`
+	Kind       string            `json:"kind"`
+	Metadata   map[string]string `json:"metadata"`
+	Type       string            `json:"type"`
+	Data       map[string][]byte `json:"data"`
+}
+
+func (s *Sandbox) getSecret(w http.ResponseWriter, r *http.Request) {
+	namespace, name := r.PathValue("namespace"), r.PathValue("name")
+	secret, found := lookup[Secret](s, SecretType, namespace+"."+name)
+	if !found {
+		http.NotFound(w, r)
+		return
+	}
+	writeJSON(w, http.StatusOK, clusterSecret{
+		APIVersion: "v1", Kind: "Secret", Type: "Opaque",
+		Metadata: map[string]string{"namespace": namespace, "name": name},
+		Data:     map[string][]byte{secret.Key: []byte(secret.Value)},
+	})
 }

@@ -22,9 +22,11 @@ var errMissing = errors.New("there is no such object")
 // Endpoints says where clients reach each type of object.
 func (s *Sandbox) Endpoints() map[string]string {
 	return map[string]string{
-		BucketType: "http://" + s.storage.Addr().String(),
-		QuotaType:  "http://" + s.cluster.Addr().String(),
-		RecordType: s.dnsTCP.Addr().String(),
+		BucketType:   "http://" + s.storage.Addr().String(),
+		QuotaType:    "http://" + s.cluster.Addr().String(),
+		RecordType:   s.dnsTCP.Addr().String(),
+		SecretType:   "http://" + s.cluster.Addr().String(),
+		DatabaseType: s.postgres.Addr().String(),
 	}
 }
 
@@ -84,6 +86,8 @@ func (s *Sandbox) act(method, kind, name string, attributes []byte) (result []by
 		err = s.s3.CreateBucket(name)
 	case method == http.MethodDelete && kind == BucketType:
 		err = s.s3.DeleteBucket(name)
+	case method != http.MethodDelete && kind == PasswordType:
+		attributes, err = withNewPassword(attributes)
 	}
 	if err != nil {
 		return nil, err

@@ -8,9 +8,12 @@ import (
 
 // The types of object, as the provider and the control API name them.
 const (
-	BucketType = "bucket"
-	QuotaType  = "quota"
-	RecordType = "record"
+	BucketType   = "bucket"
+	QuotaType    = "quota"
+	RecordType   = "record"
+	SecretType   = "secret"
+	DatabaseType = "database"
+	PasswordType = "password"
 )
 
 // Bucket is a bucket's settings.
@@ -33,6 +36,24 @@ type Record struct {
 	TTL     uint32   `json:"ttl"`
 }
 
+// Secret is a Kubernetes Secret with one key. Its name is NAMESPACE.NAME.
+type Secret struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+// Database is a database, and the role of the same name.
+type Database struct {
+	Password string `json:"password"`
+}
+
+// Password stands in for the random provider. Each new version has a new result.
+type Password struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	Result  string `json:"result"`
+}
+
 func key(kind, name string) []byte { return []byte(kind + "/" + name) }
 
 const table = "resources"
@@ -45,11 +66,17 @@ func (s *Sandbox) load(kind, name string) (attributes []byte) {
 		}
 		return nil
 	})
+	if attributes != nil && holdsSecret(kind) {
+		attributes, _ = s.cipher.Open(nil, nil, attributes, nil) // If the token was deleted, so are these objects.
+	}
 	return attributes
 }
 
 // save stores an object, or removes it if attributes is nil.
 func (s *Sandbox) save(kind, name string, attributes []byte) error {
+	if attributes != nil && holdsSecret(kind) {
+		attributes = s.cipher.Seal(nil, nil, attributes, nil)
+	}
 	return s.db.Update(func(tx *bolt.Tx) error {
 		b, err := tx.CreateBucketIfNotExists([]byte(table))
 		if err != nil {

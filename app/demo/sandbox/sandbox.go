@@ -1,10 +1,12 @@
-// Package sandbox gives the demo something to manage, inside its own process. All three servers are
+// Package sandbox gives the demo something to manage, inside its own process. All its servers are
 // fakes, though real clients can talk to them: an S3 server that stores objects but acts on no
-// lifecycle or versioning setting, a DNS responder, and a table of quotas that kubectl can read.
+// lifecycle or versioning setting, a DNS responder, a table of quotas and Secrets that kubectl can read,
+// and a PostgreSQL server that only checks passwords.
 package sandbox
 
 import (
 	"context"
+	"crypto/cipher"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -25,12 +27,13 @@ import (
 type Sandbox struct {
 	// token guards the control API, so that only the provider changes anything.
 	token   string
+	cipher  cipher.AEAD
 	db      *bolt.DB
 	objects *bolt.DB
 	s3      gofakes3.Backend
 
-	control, storage, cluster, dnsTCP net.Listener
-	dnsUDP                            net.PacketConn
+	control, storage, cluster, postgres, dnsTCP net.Listener
+	dnsUDP                                      net.PacketConn
 }
 
 // Open opens the sandbox in dir and takes its ports. Run serves on them, and releases everything.
@@ -39,6 +42,10 @@ func Open(ctx context.Context, dir, token string, log *slog.Logger) (s *Sandbox,
 		return nil, err
 	}
 	s = &Sandbox{token: token}
+	s.cipher, err = newCipher(token)
+	if err != nil {
+		return nil, fmt.Errorf("open the sandbox: %w", err)
+	}
 	s.db, err = bolt.Open(filepath.Join(dir, "resources.db"), 0o600, nil)
 	if err != nil {
 		return nil, fmt.Errorf("open the sandbox: %w", err)
@@ -48,7 +55,9 @@ func Open(ctx context.Context, dir, token string, log *slog.Logger) (s *Sandbox,
 		return nil, fmt.Errorf("open the sandbox: %w", err)
 	}
 	s.s3 = s3bolt.New(s.objects)
-	listeners := map[string]*net.Listener{"control": &s.control, "s3": &s.storage, "cluster": &s.cluster, "dns": &s.dnsTCP}
+	listeners := map[string]*net.Listener{
+		"control": &s.control, "s3": &s.storage, "cluster": &s.cluster, "postgres": &s.postgres, "dns": &s.dnsTCP,
+	}
 	for name, field := range listeners {
 		listener, moved, err := listen.Loopback(ctx, filepath.Join(dir, name+".port"))
 		if err != nil {
@@ -74,5 +83,6 @@ func (s *Sandbox) Run(ctx context.Context) error {
 		group.Go(func() error { return listen.Serve(ctx, listener, handler) })
 	}
 	group.Go(func() error { return s.serveDNS(ctx) })
+	group.Go(func() error { return s.servePostgres(ctx) })
 	return errors.Join(group.Wait(), s.db.Close(), s.objects.Close())
 }

@@ -94,5 +94,17 @@ func (sandboxProvider) Resources(context.Context) []func() resource.Resource {
 			"records": schema.ListAttribute{Required: true, ElementType: types.StringType},
 			"ttl":     schema.Int64Attribute{Required: true},
 		}),
+		define(sandbox.SecretType, map[string]schema.Attribute{
+			"key":   schema.StringAttribute{Required: true},
+			"value": schema.StringAttribute{Required: true, Sensitive: true},
+		}),
+		define(sandbox.DatabaseType, map[string]schema.Attribute{
+			"password":    schema.StringAttribute{Required: true, Sensitive: true},
+			"connections": schema.Int64Attribute{Required: true},
+		}),
+		define(sandbox.PasswordType, map[string]schema.Attribute{
+			"version": schema.StringAttribute{Required: true},
+			"result":  schema.StringAttribute{Computed: true, Sensitive: true},
+		}),
 	}
 }

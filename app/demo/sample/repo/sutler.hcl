@@ -57,6 +57,7 @@ environment "dev" {
   }
   price "bucket" { monthly = 25 }
   price "dns" { monthly = 1 }
+  price "database" { monthly = 30 }
 }
 
 environment "prod" {
@@ -82,6 +83,7 @@ environment "prod" {
   }
   price "bucket" { monthly = 40 }
   price "dns" { monthly = 1 }
+  price "database" { monthly = 60 }
 
   delete {
     ticket = true     # a request to delete has to name one
@@ -93,3 +95,41 @@ environment "prod" {
 kind "bucket" { module = "modules/s3-bucket" }
 kind "quota" { module = "modules/k8s-quota" }
 kind "dns" { module = "modules/dns-record" }
+kind "database" { module = "modules/postgres-database" }
+kind "secret" { module = "modules/k8s-secret" }
+
+# A bundle is several resources with one form and one review. Each is named <the bundle's name>-<part>.
+bundle "ml-project" {
+  label       = "ML project"
+  description = "A bucket, a GPU namespace with your token in it, a database for MLflow, and a DNS name."
+  usage       = "bundles/ml-project.md.tmpl"
+
+  part "data" {
+    kind  = "bucket"
+    label = "Bucket"
+  }
+
+  part "gpus" {
+    kind     = "quota"
+    label    = "GPU namespace"
+    defaults = { gpus = 1, memory = "64Gi" }
+  }
+
+  part "token" {
+    kind     = "secret"
+    label    = "Token"
+    values   = { namespace = part.gpus.outputs.namespace }
+    defaults = { key = "HF_TOKEN" }
+  }
+
+  part "db" {
+    kind  = "database"
+    label = "Database"
+  }
+
+  part "www" {
+    kind  = "dns"
+    label = "DNS name"
+    name  = bundle.name
+  }
+}
