@@ -28,6 +28,8 @@ type soaked struct {
 	// text is what its last request asked for, and "" if that was its deletion.
 	text string
 	open *api.Request
+	// inBundle is true for a part, which is requested only together with the others.
+	inBundle bool
 }
 
 func (l *soaked) id() string { return "dev/alpha/note/" + l.name }
@@ -36,18 +38,21 @@ type soak struct {
 	OnForge
 	random               *rand.Rand
 	lives                []*soaked
+	bundles              []*soakedBundle
 	asked, kills, faults int
+	// approvals counts those of bundles.
+	approvals int
 }
 
 // The seed fixes each draw, though not the moment that it meets. SUTLER_SOAK sets the number of requests, and SUTLER_SOAK_SEED the seed.
 func TestSoakEndsWithGitStateAndDatabaseAgreeing(t *testing.T) {
 	tier.Long(t)
 	t.Parallel()
-	total, err := strconv.Atoi(cmp.Or(os.Getenv("SUTLER_SOAK"), "8"))
+	total, err := strconv.Atoi(cmp.Or(os.Getenv("SUTLER_SOAK"), "11"))
 	Must(t, err)
 	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("SUTLER_SOAK_SEED"), "9"), 10, 64)
 	Must(t, err)
-	s := &soak{OnForge: NewOnForge(t, forgetest.StartGitHub, nil).Open(), random: rand.New(rand.NewPCG(seed, 0))}
+	s := &soak{OnForge: NewOnForge(t, forgetest.StartGitHub, withTrio).Open(), random: rand.New(rand.NewPCG(seed, 0))}
 	for s.asked < total {
 		for s.advance() < 4 && s.asked < total {
 			s.ask()
@@ -60,8 +65,9 @@ func TestSoakEndsWithGitStateAndDatabaseAgreeing(t *testing.T) {
 	}
 	s.Site.Line.Mend()
 	Eventually(t, "every request is done", func() bool { return s.advance() == 0 })
-	t.Logf("%d requests on %d resources, %d kills, %d faults of the forge", s.asked, len(s.lives), s.kills, s.faults)
+	t.Logf("%d requests on %d resources, %d bundles, %d kills, %d faults of the forge", s.asked, len(s.lives), len(s.bundles), s.kills, s.faults)
 	s.checkAgreement()
+	s.checkBundles()
 }
 
 // advance approves what can be, and counts the requests that are open. None may ever need a person for anything else.
@@ -81,12 +87,16 @@ func (s *soak) advance() (open int) {
 		}
 		open++
 	}
-	return open
+	return open + s.advanceBundles()
 }
 
 func (s *soak) ask() {
+	if len(s.bundles) == 0 || s.random.IntN(8) == 0 {
+		s.askForBundle()
+		return
+	}
 	s.asked++
-	idle := slices.DeleteFunc(slices.Clone(s.lives), func(l *soaked) bool { return l.open != nil || l.text == "" })
+	idle := slices.DeleteFunc(slices.Clone(s.lives), func(l *soaked) bool { return l.open != nil || l.text == "" || l.inBundle })
 	l, action, text := &soaked{name: fmt.Sprint("note-", s.asked)}, "create", fmt.Sprint("text-", s.asked, "-end")
 	values := fmt.Sprintf(`{"text": %q}`, text)
 	if draw := s.random.IntN(6); len(idle) == 0 || draw < 2 {
