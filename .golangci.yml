@@ -48,6 +48,14 @@ linters:
       - path: (_test\.go|app/testkit/)
         linters: [gosec]
         text: "G(101|122|404|702|710):"
+      # The taint analysis (G7xx) does not find the same in every run, so a nolint comment for it would at times count as unused.
+      # The demo itself sets the sandbox's URL, and a recording passes the state backend's own JSON on to the engine.
+      - path: app/demo/sandboxtf/object\.go
+        linters: [gosec]
+        text: "G704:"
+      - path: app/testkit/replay/record\.go
+        linters: [gosec]
+        text: "G705:"
       # Tests set up any state that they need, and keep a case or an expected sentence on one line.
       - path: _test\.go
         linters: [gocognit, lll]

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,8 +21,8 @@ import (
 func (a *fakeAWS) iam(action string, parameters ...string) Reply {
 	a.t.Helper()
 	form := url.Values{"Action": {action}, "Version": {"2010-05-08"}}
-	for i := 0; i < len(parameters); i += 2 {
-		form.Set(parameters[i], parameters[i+1])
+	for pair := range slices.Chunk(parameters, 2) {
+		form.Set(pair[0], pair[1])
 	}
 	signature := "AWS4-HMAC-SHA256 Credential=owner/20260101/us-east-1/iam/aws4_request, SignedHeaders=host, Signature=0"
 	return Send(a.t, http.DefaultClient, "POST", a.url+"/", strings.NewReader(form.Encode()),

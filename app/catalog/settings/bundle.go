@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -102,7 +101,7 @@ func (p *parser) addBundle(block bundleBlock) error {
 
 func (p *parser) readPart(block partBlock) (Part, error) {
 	if !request.ValidName(block.Name) {
-		return Part{}, errors.New("its label is no valid name. " + request.NameRule)
+		return Part{}, fmt.Errorf("its label is no valid name. %s", request.NameRule)
 	}
 	part := Part{Name: block.Name, Kind: request.CleanName(block.Kind), Label: strings.TrimSpace(block.Label)}
 	if !p.declared.has("kind", part.Kind) {

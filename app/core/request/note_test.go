@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	. "github.com/sutler-portal/sutler/app/core/request"
+	. "github.com/sutler-portal/sutler/app/core/request" //nolint:revive // The tables read as the rules they state.
 )
 
 func TestNotesAreReadAsPeopleTypeThem(t *testing.T) {

@@ -151,3 +151,9 @@ func (r Membership) LeavesToBatch(e Event) bool {
 	}
 	return slices.Contains([]Topic{TopicReview, TopicApply, TopicApproved, TopicDone, TopicRejected, TopicCancelled}, e.Topic)
 }
+
+// TakeFactsOf is for the store. It replaces the request with the copy that its batch has changed, and keeps its own count of saves.
+func (r Membership) TakeFactsOf(changed *Request) {
+	changed.Version = r.Version
+	*r.Request = *changed
+}

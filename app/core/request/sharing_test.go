@@ -3,7 +3,7 @@ package request_test
 import (
 	"testing"
 
-	. "github.com/sutler-portal/sutler/app/core/request"
+	. "github.com/sutler-portal/sutler/app/core/request" //nolint:revive // The tables read as the rules they state.
 )
 
 // askingOwners is a request of team alpha that uses a resource of each of those teams.

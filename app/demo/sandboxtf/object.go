@@ -92,12 +92,12 @@ func (o object) call(ctx context.Context, method string, value tftypes.Value) (a
 		return answer, err
 	}
 	target := os.Getenv(URLVariable) + "/" + o.kind + "/" + url.PathEscape(name)
-	req, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(attributes)) //nolint:gosec // The demo itself sets the URL.
+	req, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(attributes))
 	if err != nil {
 		return answer, err
 	}
 	req.Header.Set("Authorization", os.Getenv(TokenVariable))
-	resp, err := http.DefaultClient.Do(req) //nolint:gosec // As above.
+	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
 		return answer, err
 	}

@@ -132,8 +132,7 @@ func (s *Store) saveMembers(ctx context.Context, tx *sql.Tx, members []*request.
 	for _, member := range members {
 		saved, err := s.change(ctx, tx, Claim{Request: member.ID}, func(tx *sql.Tx, r *request.Request) error {
 			next := r.Next()
-			member.Version = r.Version
-			*r = *member
+			r.Membership().TakeFactsOf(member)
 			if r.Next() == next {
 				return nil
 			}

@@ -55,11 +55,12 @@ func (rn *Run) Write(p []byte) (int, error) {
 		if piece[len(piece)-1] != '\n' {
 			break
 		}
-		if l.overlong && l.holdsBack {
+		switch {
+		case l.overlong && l.holdsBack:
 			l.heldBack = true
-		} else if l.overlong {
+		case l.overlong:
 			l.addWithinLimits(store.Line{Text: lineTooLong})
-		} else {
+		default:
 			rn.readLine(l.partial)
 		}
 		l.partial, l.overlong = l.partial[:0], false

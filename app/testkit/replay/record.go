@@ -138,7 +138,7 @@ func (c *recorder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, answer) //nolint:gosec // It is the backend's own JSON, passed on to the engine.
+	_, _ = io.WriteString(w, answer)
 }
 
 func (c *recorder) pass(r *http.Request) (status int, answer string, err error) {
