@@ -77,7 +77,10 @@ func askConsent(ctx context.Context, t Terminal, verb string, d api.Detail) (api
 		question, want = "This plan loses data. Type "+d.Name+" to "+verb+" it:", d.Name
 	}
 	answer, err := confirm(ctx, t, &s, question, want)
-	return api.Consent{Seal: d.Seal, Confirm: answer}, err
+	if err != nil {
+		return api.Consent{}, err
+	}
+	return api.Consent{Seal: d.Seal, Confirm: answer}, nil
 }
 
 // confirm prints a sheet and a question, and returns the answer if it is the wanted one.
