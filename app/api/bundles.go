@@ -52,6 +52,7 @@ type BundleTerms struct {
 	Targets   map[string]string                     `json:"targets,omitempty" doc:"For each part that goes elsewhere, its target."`
 	Values    map[string]map[string]json.RawMessage `json:"values,omitempty" doc:"For each part, the value of each of its fields."`
 	Typed     map[string]map[string]string          `json:"typed,omitempty" doc:"Use this instead of values to send each field as text."`
+	Secrets   map[string][]string                   `json:"secret_fields,omitempty" doc:"For each part, the fields for which you send a secret. Each has to be a secret field."`
 	Reason    string                                `json:"reason"`
 	Ticket    string                                `json:"ticket,omitempty"`
 	ExpiresAt string                                `json:"expires_at,omitempty" doc:"An end date for all new parts. Send an RFC 3339 time, or text such as 30d or Friday."`
@@ -198,6 +199,7 @@ func (t BundleTerms) submission(key string) (bundles.Submission, error) {
 	}
 	return bundles.Submission{
 		Answers: answers, Target: t.Target, Targets: t.Targets, Reason: t.Reason, Ticket: t.Ticket, Until: t.ExpiresAt, Key: key,
+		SecretFields: t.Secrets,
 	}, nil
 }
 

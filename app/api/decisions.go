@@ -41,6 +41,7 @@ type Comment struct {
 type Amendment struct {
 	Values    map[string]json.RawMessage `json:"values,omitempty" doc:"The new value of each field that you want to change."`
 	Typed     map[string]string          `json:"typed,omitempty" doc:"Use this instead of values to send each field as text. Sutler reads the text as the form does."`
+	Secrets   []string                   `json:"secret_fields,omitempty" doc:"The fields for which you send a secret. If one of them is not a secret field, the answer is 422."`
 	Preset    string                     `json:"preset,omitempty" doc:"The name of a preset to take values from. What you send in values or typed replaces the preset's values."`
 	Target    string                     `json:"target,omitempty" doc:"Another target for a new resource. This is possible only until something has been merged or applied."`
 	Ticket    *string                    `json:"ticket,omitempty" doc:"A new ticket. Leave it out to keep the current one."`
@@ -88,7 +89,7 @@ func (s *server) amend(ctx context.Context, a access.Actor, in *decisionInput[Am
 		return nil, err
 	}
 	sub := s.portal.Requests.NewAmendment(ctx, a, request.ID(in.ID))
-	sub.Answers = answers
+	sub.Answers, sub.SecretFields = answers, body.Secrets
 	sub.Reason = body.Reason
 	sub.Target = body.Target
 	sub.Amended = request.Seen{Seal: body.Seal, Revision: cmp.Or(body.Revision, sub.Amended.Revision)}

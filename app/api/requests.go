@@ -89,6 +89,7 @@ type Submission struct {
 	Target      string                     `json:"target,omitempty" doc:"The account, region or cluster for a new resource. The catalog lists the choices. You can leave it out if there is a default, or only one."`
 	Values      map[string]json.RawMessage `json:"values,omitempty" doc:"The value of each field. The catalog has their schema. An update changes only the fields that you send."`
 	Typed       map[string]string          `json:"typed,omitempty" doc:"Use this instead of values to send each field as text. Sutler reads the text as the form does."`
+	Secrets     []string                   `json:"secret_fields,omitempty" doc:"The fields for which you send a secret. If one of them is not a secret field, the answer is 422."`
 	Preset      string                     `json:"preset,omitempty" doc:"The name of a preset to start from. What you send in values or typed replaces the preset's values."`
 	Reason      string                     `json:"reason"`
 	Ticket      string                     `json:"ticket,omitempty"`
@@ -159,18 +160,20 @@ func submissionOf(body Submission) (requests.Submission, error) {
 		return requests.Submission{}, fault.InvalidField("keep_drift",
 			"This works only with the action update, and not together with promote_from or roll_back_to.")
 	}
+	source := request.Source{Environment: body.PromoteFrom, Request: request.ID(request.CleanName(body.RollBackTo)), Drift: body.KeepDrift}
 	return requests.Submission{
-		Action:   action,
-		Resource: request.ResourceID{Environment: body.Environment, Team: body.Team, Kind: body.Kind, Name: body.Name},
-		Source:   request.Source{Environment: body.PromoteFrom, Request: request.ID(request.CleanName(body.RollBackTo)), Drift: body.KeepDrift},
-		Answers:  answers,
-		Reason:   body.Reason,
-		Ticket:   body.Ticket,
-		Until:    body.ExpiresAt,
-		Confirm:  body.Confirm,
-		ToTeam:   body.ToTeam,
-		ToName:   body.ToName,
-		Target:   request.CleanName(body.Target),
+		Action:       action,
+		Resource:     request.ResourceID{Environment: body.Environment, Team: body.Team, Kind: body.Kind, Name: body.Name},
+		Source:       source,
+		Answers:      answers,
+		SecretFields: body.Secrets,
+		Reason:       body.Reason,
+		Ticket:       body.Ticket,
+		Until:        body.ExpiresAt,
+		Confirm:      body.Confirm,
+		ToTeam:       body.ToTeam,
+		ToName:       body.ToName,
+		Target:       request.CleanName(body.Target),
 	}, nil
 }
 

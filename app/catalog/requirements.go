@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -18,7 +19,7 @@ func (c *Catalog) Demands(f *Form, change request.Change) request.Demands {
 	e := c.Environment(id.Environment)
 	d := request.Demands{Approvals: e.Rules.Approvals}
 	// Those who are asked have agreed to a lease's end with the lease, but not to an edit by hand that comes along with it.
-	if !change.EndsLease || !tfvars.Equal(parsed(change.InGit), parsed(change.Applied)) {
+	if !change.EndsLease || !tfvars.Equal(parsed(change.InGit), parsed(change.Applied)) || !sameSecrets(change.InGit, change.Applied) {
 		d.Others = c.requirements(f, e, f.asGranted(change))
 	}
 	if !change.EndsLease && !change.EndsAccess {
@@ -36,10 +37,19 @@ func (f *Form) asGranted(change request.Change) request.Change {
 		change.Applied = request.Content{}
 	case lease != nil:
 		change.Applied = request.Holding(f.WithoutLease(*lease, parsed(change.Applied)).Text())
-	case change.Applied.Present && !change.Destroys && !tfvars.Equal(f.Effective(parsed(change.Applied)), f.Effective(parsed(change.Values))):
+	case change.Applied.Present && !change.Destroys && !f.sameAnswers(change.Applied, change.Values):
 		change.Actions = append(slices.Clip(change.Actions), request.Update)
 	}
 	return change
+}
+
+// sameAnswers reports whether two versions of a slot give every field the same value, or the same secret.
+func (f *Form) sameAnswers(a, b request.Content) bool {
+	return tfvars.Equal(f.Effective(parsed(a)), f.Effective(parsed(b))) && sameSecrets(a, b)
+}
+
+func sameSecrets(a, b request.Content) bool {
+	return maps.Equal(a.Notes(request.SecretNote), b.Notes(request.SecretNote))
 }
 
 func (c *Catalog) requirements(f *Form, e *settings.Environment, change request.Change) []request.Requirement {

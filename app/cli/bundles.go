@@ -184,6 +184,14 @@ func (cmd BundleAnswers) terms(t Terminal) (api.BundleTerms, error) {
 			return terms, fail(ExitInvalid, `--values must hold an object for each part, such as {"data": {"lifecycle_days": 90}}.`)
 		}
 	}
+	terms.Secrets = map[string][]string{}
+	for _, key := range cmd.secretFields() {
+		part, field, ok := strings.Cut(key, ".")
+		if !ok {
+			return terms, fail(ExitInvalid, "Name a secret's field as PART.FIELD. `sutler bundles catalog` lists the parts.")
+		}
+		terms.Secrets[part] = append(terms.Secrets[part], field)
+	}
 	for key, text := range typed {
 		part, field, ok := strings.Cut(key, ".")
 		if !ok {

@@ -85,6 +85,7 @@ func (cmd Submitting) submit(ctx context.Context, t Terminal, resource string, a
 	if err != nil {
 		return err
 	}
+	s.Secrets = answers.secretFields()
 	c, err := cmd.open(t)
 	if err != nil {
 		return err

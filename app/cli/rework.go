@@ -129,6 +129,7 @@ func (cmd Amend) Run(ctx context.Context, t Terminal) error {
 	return cmd.post(ctx, c, t, path+"/amend", api.Amendment{
 		Values:    values,
 		Typed:     typed,
+		Secrets:   cmd.secretFields(),
 		Preset:    cmd.Preset,
 		Target:    cmd.InTarget,
 		Ticket:    cmd.Ticket,

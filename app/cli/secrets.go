@@ -125,6 +125,15 @@ type SecretAnswers struct {
 	SecretEnv  []string `sep:"none" placeholder:"FIELD=NAME" help:"Read a secret field from the environment variable with that name."`
 }
 
+// secretFields names the fields that the flags give, so that the server refuses one that it would not keep secret.
+func (a SecretAnswers) secretFields() (fields []string) {
+	for _, pair := range slices.Concat(a.SecretFile, a.SecretEnv) {
+		field, _, _ := strings.Cut(pair, "=")
+		fields = append(fields, strings.TrimSpace(field))
+	}
+	return fields
+}
+
 // readSecrets returns the secrets by field.
 func (a SecretAnswers) readSecrets(t Terminal) (map[string]string, error) {
 	secrets := map[string]string{}
@@ -144,6 +153,7 @@ func (a SecretAnswers) readSecrets(t Terminal) (map[string]string, error) {
 				return nil, fail(ExitInvalid, "Write it as %s.", source.flag)
 			}
 			text, err := source.read(strings.TrimSpace(from))
+			text = forms.TypedSecret(strings.TrimPrefix(text, "\ufeff")) // An editor may start a file with a byte order mark.
 			if err := checkSecretRead(field, text, err); err != nil {
 				return nil, err
 			}
@@ -170,7 +180,7 @@ func checkSecretRead(field, text string, readErr error) error {
 	return nil
 }
 
-// secretInFile drops the line end after a secret of one line.
+// secretInFile reads the file, or standard input for "-". It stops soon after the most that a secret can have.
 func (t Terminal) secretInFile(name string) (string, error) {
 	from := t.In
 	if name != "-" {
@@ -181,12 +191,13 @@ func (t Terminal) secretInFile(name string) (string, error) {
 		defer func() { _ = file.Close() }()
 		from = file
 	}
-	content, err := io.ReadAll(io.LimitReader(from, forms.MaxAnswer+int64(len("\r\n"))+1))
+	const most = 2 * forms.MaxAnswer // Its line ends may still shrink.
+	content, err := io.ReadAll(io.LimitReader(from, most+1))
 	if err != nil {
 		return "", fmt.Errorf("read it: %w", err)
 	}
-	if line := strings.TrimRight(string(content), "\r\n"); !strings.Contains(line, "\n") {
-		return line, nil
+	if len(content) > most {
+		return "", fmt.Errorf("it is too long, and can have %d KiB at most", forms.MaxAnswer>>10)
 	}
 	return string(content), nil
 }

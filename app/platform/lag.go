@@ -1,6 +1,8 @@
 package platform
 
 import (
+	"maps"
+
 	"github.com/sutler-portal/sutler/app/core/request"
 	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/infra/keys"
@@ -51,14 +53,23 @@ func (s *Snapshot) Lag(ring *keys.Ring, resource request.Resource) (Lag, string)
 	return NoLag, inputs
 }
 
-// sameValues reports whether two texts set the same values, whatever their comments and layout.
+// SameInputs reports whether two versions of a slot set the same values, and name the same secrets.
+func SameInputs(a, b request.Content) bool {
+	return tfvars.Equal(Values(a), Values(b)) && sameSecrets(a, b)
+}
+
+func sameSecrets(a, b request.Content) bool {
+	return maps.Equal(a.Notes(request.SecretNote), b.Notes(request.SecretNote))
+}
+
+// sameValues reports whether two texts set the same values and name the same secrets, whatever their other comments and layout.
 func sameValues(a, b string) bool {
 	if a == b {
 		return true
 	}
 	x, errX := tfvars.Parse("", []byte(a))
 	y, errY := tfvars.Parse("", []byte(b))
-	return errX == nil && errY == nil && tfvars.Equal(x, y)
+	return errX == nil && errY == nil && tfvars.Equal(x, y) && sameSecrets(request.Holding(a), request.Holding(b))
 }
 
 // inputsKey is what a root's inputs depend on, besides the commit.

@@ -36,6 +36,7 @@ func TestOnlyTheTeamsMembersRevealASecretAndEachTimeIsAudited(t *testing.T) {
 	}
 	s.Reveal(Alpha, Login, "not_for_the_team").Expect(404, "It has: password.")
 	s.Call(Admin, "GET", loginPage+"/state/1", nil).Expect(403, "sutler state export")
+	Absent(t, s.SignIn(Admin).Page(loginPage+"/state").Expect(200, "Version 1", "sutler state export").Body, "Download")
 	Absent(t, s.SignIn(Admin).Page(loginPage).Expect(200, "Only a member of team alpha").Body, "/reveal", oldPassword)
 	Absent(t, member.Page(loginPage).Expect(200, "/secrets/password/reveal").Body, oldPassword, firstKey)
 	Equal(t, "a search for the password", s.Call(Alpha, "GET", "/resources?q="+oldPassword, nil).Body, "[]\n")
@@ -75,7 +76,7 @@ func TestASecretIsKeptReplacedAndRotatedAndGoesWithItsResource(t *testing.T) {
 	t.Parallel()
 	s := StartNotes(t, WithLogins(t, nil, FixedPassword))
 	r := s.InReview(Login, `{"api_key": "mistyped-key"}`)
-	s.Write("key", firstKey+"\n")
+	s.Write("key", "\ufeff"+firstKey+" \r\n")
 	_, err := s.CLI(Alpha, "amend", r.ID, "--secret-file", "api_key=key")
 	Must(t, err)
 	amended := s.Await(r, "in_review")
@@ -152,7 +153,7 @@ func TestNoFormOrReplyRepeatsASecretThatWasTyped(t *testing.T) {
 		member.Page("/new/login").Expect(200, `type="password"`),
 		member.Post("/new/login", form()).Expect(422, "except for secrets", "Enter it again"),
 		member.Post("/new/login", form("intent", "check")).Expect(200, "sutler: secret api_key"),
-		member.Post("/new/login", form("move", "preset:Large")).Expect(200),
+		member.Post("/new/login", form("move", "preset:Large")).Expect(200, "Enter it again"),
 		member.Post("/new/login", form("v.api_key", "expired-"+firstKey, "reason", "Because")).Expect(422, "That key has expired."),
 		s.SignedOut().Post("/new/login", form()).Expect(401, "your secret is not kept"),
 		s.Call(Alpha, "POST", "/requests/preview", s.Submission("create", Login, withKey)).Expect(200, `"valid":true`),
@@ -165,7 +166,11 @@ func TestNoFormOrReplyRepeatsASecretThatWasTyped(t *testing.T) {
 	}
 	_, err := s.CLI(Alpha, "request", Login, "--secret-env", "api_key="+firstKey, "--dry-run")
 	Contains(t, fmt.Sprint(err), "The secret for api_key is empty")
-	Absent(t, seen.String()+fmt.Sprint(err)+s.OnDisk(), firstKey, "default-certificate")
+	seen.WriteString(err.Error())
+	s.Write("key", firstKey)
+	printed, err := s.CLI(Alpha, "request", Login, "--secret-file", "api_key=key", "--secret-file", "size=key", "--dry-run")
+	Contains(t, fmt.Sprint(err), "This is not a secret field")
+	Absent(t, seen.String()+printed+fmt.Sprint(err)+s.OnDisk(), firstKey, "default-certificate")
 }
 
 func TestAPolicyIsNotGivenATeamsSecrets(t *testing.T) {
@@ -185,4 +190,57 @@ deny contains "It has a secret." if {
 	page := s.SignIn(Reviewer2).Text("/requests/" + r.ID)
 	Contains(t, page, "Size 2.")
 	Absent(t, page, "It has a secret.")
+}
+
+func TestASecretThatARequestLeavesBehindIsNotDroppedInSilence(t *testing.T) {
+	t.Parallel()
+	s := StartNotes(t, WithLogins(t, nil, FixedPassword))
+	s.Land(s.InReview(Login, `{"api_key": "`+firstKey+`", "certificate": "a-certificate-5c2e"}`), "done")
+	member := s.SignIn(Alpha)
+	askAgainPath := func(r api.Request) string {
+		s.Decide(Alpha, "cancel", r, struct{}{}).Expect(200)
+		return member.Page("/requests/" + r.ID).Find(`id="ask-again"[^>]* href="([^"]*)"`)
+	}
+	form := member.Page(askAgainPath(member.Send(loginPage+"/change", "v.size", "2", "v.api_key", "second-key-77b0"))).Expect(200)
+	help := form.All(`(Enter it again|blank to keep the stored)`)
+	Equal(t, "what the two fields say", help, []string{"Enter it again", "blank to keep the stored"})
+	Equal(t, "where a rotation is asked for again", askAgainPath(member.Send(loginPage+"/rotate")), loginPage)
+
+	repo := s.Clone()
+	repo.Replace(LoginFile, regexp.MustCompile(`# sutler: secret certificate .*\n`).FindString(s.OnMainText(LoginFile)), "")
+	repo.Push()
+	s.Call(Alpha, "GET", "/resources/"+Login, nil).Expect(200, `"sync":"out_of_sync"`)
+	preview := s.Call(Alpha, "POST", "/requests/preview", s.Submission("update", Login, `{"size": 2}`)).Expect(200)
+	Equal(t, "what comes along with a change", len(Decode[api.Preview](preview).NotAskedFor), 1)
+}
+
+func TestABundleTakesASecretForEachPartAndRepeatsNone(t *testing.T) {
+	t.Parallel()
+	files := WithLogins(t, nil, FixedPassword)
+	files["sutler.hcl"] = append(files["sutler.hcl"], `bundle "app" {
+  part "login" { kind = "login" }
+}
+`...)
+	s := StartNotes(t, files)
+	member := s.SignIn(Alpha)
+	post := func(name, value string) Reply {
+		return member.Post("/new-bundle/app", url.Values{"name": {"one"}, "v.login.api_key": {" " + firstKey + "\r\n"}, name: {value}})
+	}
+	seen := member.Page("/new-bundle/app").Expect(200, `name="write_only" value="v.login.api_key"`).Body +
+		post("intent", "check").Expect(200).Body +
+		post("intent", "preview").Expect(200, "Enter it again").Body +
+		post("reason", "").Expect(422, "except for secrets", "Enter it again").Body
+	s.Write("key", firstKey)
+	printed, err := s.CLI(Alpha, "bundles", "request", "dev/alpha/app/one", "--secret-file", "login.size=key", "--reason", "Because")
+	Contains(t, fmt.Sprint(err), "This is not a secret field")
+	seen += printed + err.Error()
+
+	page := post("reason", "Because").Expect(303).Header.Get("Location")
+	b := s.AwaitBundle(api.Bundle{ID: strings.TrimPrefix(page, "/bundles/")}, "in_review")
+	seen += s.SignIn(Reviewer2).Page(page).Expect(200).Body
+	s.LandBundle(b, "done")
+	Equal(t, "the key", lastKey(s), firstKey)
+	seen += member.Page(page).Expect(200, "/secrets/password/reveal").Body
+	s.DecideBundle(Alpha, "promote", b, api.BundleTerms{Reason: "It works"}).Expect(422, "body.values.login.api_key")
+	Absent(t, seen, firstKey)
 }

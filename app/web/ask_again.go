@@ -24,7 +24,7 @@ func (s formHandlers) askAgain(c echo.Context, a access.Actor) error {
 		return err
 	}
 	id := submission.Resource
-	v := formviews.Form{Submission: submission, Typed: typed, Nonce: rand.Text()}
+	v := formviews.Form{Submission: submission, Typed: typed, DroppedSecrets: submission.SecretFields, Nonce: rand.Text()}
 	switch submission.Action {
 	case request.Create:
 		v.URL = "/new/" + id.Kind

@@ -147,7 +147,7 @@ func (s bundleHandlers) submit(c echo.Context, a access.Actor, d bundleDraft) er
 // reshape shows a form that has been previewed, after a move in one of its parts. It drops the inputs of another environment's form.
 func (s bundleHandlers) reshape(c echo.Context, a access.Actor, d bundleDraft, before *formviews.BundleForm, move string) error {
 	moved, own, _ := strings.Cut(move, ".")
-	focus := map[string]string{}
+	focus, dropped := map[string]string{}, map[string][]string{}
 	for _, part := range before.Forms {
 		var its forms.Move
 		if part.Part.Name == moved {
@@ -158,14 +158,14 @@ func (s bundleHandlers) reshape(c echo.Context, a access.Actor, d bundleDraft, b
 			return err
 		}
 		d.answer(part.Part.Name, typed.Without(part.Part.Set))
-		focus[part.Part.Name] = key
+		focus[part.Part.Name], dropped[part.Part.Name] = key, droppedSecrets(c, part)
 	}
 	v, err := s.preview(c, a, d, before.Whole.Refused)
 	if err != nil {
 		return err
 	}
 	for _, part := range v.Forms {
-		part.Focus = focus[part.Part.Name]
+		part.Focus, part.DroppedSecrets = focus[part.Part.Name], dropped[part.Part.Name]
 		v.Whole.Focus = cmp.Or(v.Whole.Focus, part.Focus)
 	}
 	return render(c, http.StatusOK, formviews.BundlePage(s.frame(c), v))

@@ -113,6 +113,7 @@ func (s formHandlers) showRefusal(c echo.Context, a access.Actor, v formviews.Fo
 // reshape shows a form that has been previewed, after a move such as adding a row. It previews what the form would then send.
 func (s formHandlers) reshape(c echo.Context, a access.Actor, v formviews.Form, move forms.Move) error {
 	typed, focus := v.Form.ApplyMove(v.Base, v.Typed, move)
+	v.DroppedSecrets = append(v.DroppedSecrets, droppedSecrets(c, &v)...)
 	refusal := typed.Check()
 	if refusal == nil {
 		v.Typed, v.Submission.Answers, v.Focus = typed, typed, focus
@@ -125,6 +126,14 @@ func (s formHandlers) reshape(c echo.Context, a access.Actor, v formviews.Form, 
 		v.Shown = append(v.Shown, problemsOf(refusal)...)
 	}
 	return render(c, http.StatusOK, formviews.Page(s.frame(c), v))
+}
+
+// droppedSecrets names the fields that lose their secret when the form is shown again. The page's script fills them in by itself.
+func droppedSecrets(c echo.Context, v *formviews.Form) []string {
+	if fromHTMX(c) {
+		return nil
+	}
+	return v.Form.SecretsTyped(v.Typed)
 }
 
 // preview adds the fields to the form, and what its answers would lead to.

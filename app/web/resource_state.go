@@ -63,7 +63,7 @@ func stateVersion(text string) int64 {
 }
 
 func statesView(states admin.States) resourceviews.States {
-	v := resourceviews.States{Resource: states.Resource, Latest: states.Latest, Next: states.Next}
+	v := resourceviews.States{Resource: states.Resource, Latest: states.Latest, Next: states.Next, HasSecrets: states.HasSecrets}
 	for _, version := range states.Versions {
 		v.Versions = append(v.Versions, resourceviews.StateVersion{
 			Version:      version.Version,

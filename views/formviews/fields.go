@@ -78,6 +78,8 @@ func (v *Form) valueInputs() (inputs []input) {
 	}
 	for _, in := range v.inputs {
 		if v.asks(in.Name) {
+			in.Dropped = in.Dropped || slices.Contains(v.DroppedSecrets, in.Name)
+			in.Folded = in.Folded && !in.Dropped
 			inputs = append(inputs, input{in, v, v.valuePrefix()})
 		}
 	}

@@ -40,6 +40,8 @@ type Form struct {
 	Misplaced error
 	// Typed is the text of each field that the browser sent.
 	Typed forms.Typed
+	// DroppedSecrets names the fields whose secret the person has entered before, and has to enter again.
+	DroppedSecrets []string
 	// Posted is true where the page answers a post, so that it holds what was typed. Refused is true once a submit has been refused.
 	Posted, Refused bool
 	// Shown are the problems to show now.

@@ -69,7 +69,7 @@ func (v Detail) askAgainPath() string {
 	if v.Action.Traits().Moves {
 		return v.transferAgainPath()
 	}
-	if v.Action.Ends() || v.Action == request.Sync || v.Source.Extension {
+	if v.Action.Ends() || v.Action == request.Sync || v.Source.Extension || v.OnlyRotates() {
 		return paths.Resource(v.Resource)
 	}
 	return paths.Request(v.ID) + "/again"

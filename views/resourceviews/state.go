@@ -18,6 +18,8 @@ type States struct {
 	Versions []StateVersion
 	// Latest is the version in use, and Next the one that the next page starts after. Each is 0 if there is none.
 	Latest, Next int64
+	// HasSecrets is true for a state with a team's secrets, which cannot be downloaded.
+	HasSecrets bool
 	// Typed is a restore that was refused, and Problems say why.
 	Typed    admin.RestoreForm
 	Problems widgets.FormProblems

@@ -56,6 +56,16 @@ func (f *Form) secretInput(field Field, typed Typed) Input {
 	return in
 }
 
+// SecretsTyped names the secret fields for which something was typed.
+func (f *Form) SecretsTyped(typed Typed) (names []string) {
+	for _, field := range f.SecretFields() {
+		if f.secretInput(field, typed).Dropped {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}
+
 // takeSecret reads the answer to a secret field. No message quotes it.
 func (c *checker) takeSecret(field Field, answers Answers) {
 	text, remove, err := secretIn(answers, field.Name)
@@ -84,7 +94,7 @@ func secretIn(answers Answers, name string) (text string, remove bool, err error
 	case Preset:
 		return secretIn(given.Answers, name)
 	case Typed:
-		text = typedSecret(given[name])
+		text = TypedSecret(given[name])
 		return text, text == "" && Blank(given[name+BlankSuffix]) == Null, nil
 	case JSON:
 		var value *string
@@ -99,8 +109,8 @@ func secretIn(answers Answers, name string) (text string, remove bool, err error
 	return "", false, nil
 }
 
-// typedSecret drops the spaces that come with pasting one line. Several lines, such as a key, only lose the browser's line ends.
-func typedSecret(text string) string {
+// TypedSecret drops the spaces that come with pasting one line. Several lines, such as a key, only lose their carriage returns.
+func TypedSecret(text string) string {
 	if trimmed := strings.TrimSpace(text); !strings.Contains(trimmed, "\n") {
 		return trimmed
 	}

@@ -24,6 +24,8 @@ type States struct {
 	Versions []store.StateVersion
 	// Latest is the version in use, and Next the cursor for the next page. Either is 0 if there is none.
 	Latest, Next int64
+	// HasSecrets is true for a state with a team's secrets, which cannot be downloaded.
+	HasSecrets bool
 }
 
 // resourceForAdmin checks that the actor is an admin, and finds the resource whose state they want.
@@ -56,6 +58,10 @@ func (s *Service) States(ctx context.Context, a access.Actor, id request.Resourc
 		return States{}, fmt.Errorf("list the states of %s: %w", resource.Root, err)
 	}
 	states := States{Resource: resource, Versions: versions, Latest: newest[0].Version}
+	states.HasSecrets, err = s.hasSecrets(ctx, resource)
+	if err != nil {
+		return States{}, err
+	}
 	if len(versions) > listing.PageSize {
 		states.Versions = versions[:listing.PageSize]
 		states.Next = versions[listing.PageSize-1].Version
@@ -74,8 +80,13 @@ func (s *Service) downloadState(ctx context.Context, a access.Actor, id request.
 	if err != nil {
 		return Download{}, err
 	}
-	if err := s.checkHasNoSecrets(ctx, resource); err != nil {
+	hasSecrets, err := s.hasSecrets(ctx, resource)
+	if err != nil {
 		return Download{}, err
+	}
+	if hasSecrets {
+		return Download{}, fault.Forbidden("This state holds secrets of team %s, so the portal does not hand it out. "+
+			"Someone with access to the server can run sutler state export.", resource.ID.Team)
 	}
 	state, err := s.state.Version(ctx, resource.Root, version)
 	if err != nil {
@@ -95,22 +106,18 @@ func (s *Service) downloadState(ctx context.Context, a access.Actor, id request.
 	}, nil
 }
 
-// checkHasNoSecrets keeps an admin from reading in the state what only the team may reveal.
-func (s *Service) checkHasNoSecrets(ctx context.Context, resource request.Resource) error {
+// hasSecrets reports that an admin could read in the state what only the team may reveal.
+func (s *Service) hasSecrets(ctx context.Context, resource request.Resource) (bool, error) {
 	main, err := s.source.Main()
 	if err != nil {
-		return err
+		return false, err
 	}
 	outputs, err := s.store.SecretOutputs(ctx, resource.Root)
 	if err != nil {
-		return err
+		return false, err
 	}
 	given := request.Holding(resource.Applied).Notes(request.SecretNote)
-	if lookup.Kind(main, resource.ID).UsesSecrets() || len(outputs)+len(given) > 0 { // The kind may be gone, or broken.
-		return fault.Forbidden("This state holds secrets of team %s, so the portal does not hand it out. "+
-			"Someone with access to the server can run sutler state export.", resource.ID.Team)
-	}
-	return nil
+	return lookup.Kind(main, resource.ID).UsesSecrets() || len(outputs)+len(given) > 0, nil // The kind may be gone, or broken.
 }
 
 // RestoreForm is the form for restoring a version of a state.

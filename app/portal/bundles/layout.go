@@ -107,6 +107,7 @@ func (l *Layout) addAnswers(sub Submission) {
 			answers = forms.Typed{}
 		}
 		l.Parts[i].Submission.Answers = answers
+		l.Parts[i].Submission.SecretFields = sub.SecretFields[part.Name]
 		for _, field := range answers.Names() {
 			if slices.Contains(part.Set, field) {
 				l.Problems = append(l.Problems,

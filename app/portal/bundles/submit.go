@@ -29,6 +29,8 @@ type Submission struct {
 	Answers map[string]forms.Answers
 	// Targets are by part. Target is for every other new part that can go there.
 	Targets map[string]string
+	// SecretFields are by part. They are left out of the digest while there are none.
+	SecretFields map[string][]string `json:",omitempty"`
 	// The rest is as in a requests.Submission.
 	Target, Reason, Ticket, Until, Key string
 	OnPage                             bool `json:"-"`

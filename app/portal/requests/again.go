@@ -29,7 +29,8 @@ func canAskAgain(a access.Actor, r *request.Request) bool {
 }
 
 // AskAgain returns a submission that asks for what a rejected or cancelled request did, and the same answers as a form's text.
-// Of a change it repeats only the changed fields, so that it does not undo what has been applied since.
+// Of a change it repeats only the changed fields, so that it does not undo what has been applied since. It repeats no secret, and
+// names those that were given in the submission's SecretFields.
 func (s *Service) AskAgain(ctx context.Context, a access.Actor, id request.ID) (Submission, forms.Typed, error) {
 	d, err := s.Detail(ctx, a, id)
 	if err != nil {
@@ -65,5 +66,20 @@ func (s *Service) AskAgain(ctx context.Context, a access.Actor, id request.ID) (
 	})
 	typed := forms.Sent(inputs...)
 	sub.Answers = typed
+	for _, in := range inputs {
+		if in.Secret && asked.After.Notes(request.SecretNote)[in.Name] != "" {
+			sub.SecretFields = append(sub.SecretFields, in.Name)
+		}
+	}
 	return sub, typed, nil
+}
+
+// OnlyRotates reports that the request asks for nothing but a rotation, which no form has a field for.
+func (d *Detail) OnlyRotates() bool {
+	if d.form == nil || d.Action != request.Update {
+		return false
+	}
+	variable, _ := d.form.Rotations(nil)
+	changed := valuediff.Changed(d.form, request.Edit{Before: d.Original, After: d.Current.Values()})
+	return len(changed) == 1 && changed[0].Field == variable
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/sutler-portal/sutler/app/core/audit"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/infra/store"
 	"github.com/sutler-portal/sutler/app/platform"
 	"github.com/sutler-portal/sutler/app/portal/internal/auditlog"
@@ -152,7 +151,7 @@ func (s *Service) extensionDraft(
 		return request.Draft{}, err
 	}
 	draft := v.Draft
-	if !tfvars.Equal(platform.Values(draft.Edit.Before), platform.Values(draft.Applied)) {
+	if !platform.SameInputs(draft.Edit.Before, draft.Applied) {
 		return request.Draft{}, fault.Conflict("The configuration was changed in the repository and has not been applied yet. " +
 			"Request to apply it first, or have the change undone. Then request the extension.")
 	}

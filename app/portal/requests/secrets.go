@@ -2,8 +2,10 @@ package requests
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/sutler-portal/sutler/app/catalog"
 	"github.com/sutler-portal/sutler/app/catalog/forms"
 	"github.com/sutler-portal/sutler/app/core/fault"
 	"github.com/sutler-portal/sutler/app/core/request"
@@ -13,6 +15,21 @@ import (
 
 // RotationReason is the reason of a rotation for which the requester gives none.
 const RotationReason = "Replace the generated secrets with new ones."
+
+// checkKeptSecret refuses a secret that is meant for an ordinary field. It comes before the answers are read, since a preview or a
+// problem would quote that one.
+func checkKeptSecret(form *catalog.Form, names []string) error {
+	secret := form.SecretFields()
+	for _, name := range names {
+		if !slices.ContainsFunc(secret, func(field forms.Field) bool { return field.Name == name }) {
+			return fault.Invalid(fault.Problem{
+				Field: fmt.Sprintf("%.80s", name), InValues: true,
+				Message: "This is not a secret field. The value of any other field is written to git, and is shown to reviewers.",
+			})
+		}
+	}
+	return nil
+}
 
 // addSecrets encrypts the secrets among the answers, and has the draft name them. A field without an answer keeps its secret.
 func (vr validator) addSecrets(ctx context.Context, sub Submission, v *Validation) error {

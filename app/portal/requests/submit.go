@@ -54,6 +54,8 @@ type Submission struct {
 	Target string `json:",omitempty"`
 	// Rotate asks an update for new values of the secret outputs. It is left out of the digest while it is false.
 	Rotate bool `json:",omitempty"`
+	// SecretFields are those whose answer the sender takes for a secret. It is left out of the digest while it is empty.
+	SecretFields []string `json:",omitempty"`
 	// Wired are the fields that a bundle fills with outputs of its other parts, which need not exist yet.
 	Wired []request.Link `json:",omitempty"`
 	// Start are values that a bundle fills the form in with. They are laid over those of the Source.
@@ -220,7 +222,7 @@ func (vr validator) validate(ctx context.Context, a access.Actor, sub Submission
 	if err != nil {
 		return nil, err
 	}
-	if err := v.openForm(ctx); err != nil {
+	if err := v.openForm(ctx, sub.SecretFields); err != nil {
 		return nil, err
 	}
 	if kindIsGone := v.main != main; kindIsGone {
@@ -293,11 +295,14 @@ func (vr validator) locateNew(ctx context.Context, a access.Actor, sub Submissio
 	return err
 }
 
-// openForm loads the kind's form, and the values that it starts from.
-func (v *Validation) openForm(ctx context.Context) error {
+// openForm loads the kind's form, and the values that it starts from. It refuses a form that would not keep those fields secret.
+func (v *Validation) openForm(ctx context.Context, secretFields []string) error {
 	form, err := v.main.Form(v.Draft.Resource, v.Draft.Slot)
 	if err != nil {
 		return errUnusable(err)
+	}
+	if err := checkKeptSecret(form, secretFields); err != nil {
+		return err
 	}
 	form.Existing = !v.Draft.Action.Begins()
 	form.Cancel = ctx.Done()

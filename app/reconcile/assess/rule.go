@@ -6,7 +6,6 @@ import (
 
 	"github.com/sutler-portal/sutler/app/catalog/settings"
 	"github.com/sutler-portal/sutler/app/core/request"
-	"github.com/sutler-portal/sutler/app/core/tfvars"
 	"github.com/sutler-portal/sutler/app/platform"
 )
 
@@ -68,5 +67,5 @@ func editedByHand(r *request.Request) bool {
 	if r.Action.Begins() {
 		return before.Present
 	}
-	return !tfvars.Equal(platform.Values(before), platform.Values(r.Applied))
+	return !platform.SameInputs(before, r.Applied)
 }
