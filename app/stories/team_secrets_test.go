@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -143,8 +144,8 @@ func TestNoFormOrReplyRepeatsASecretThatWasTyped(t *testing.T) {
 	member := s.SignIn(Alpha)
 	form := func(pairs ...string) url.Values {
 		values := url.Values{"name": {"one"}, "v.api_key": {firstKey}, "v.certificate": {firstKey}, "write_only": {"v.api_key", "v.certificate"}}
-		for i := 0; i < len(pairs); i += 2 {
-			values.Set(pairs[i], pairs[i+1])
+		for pair := range slices.Chunk(pairs, 2) {
+			values.Set(pair[0], pair[1])
 		}
 		return values
 	}
