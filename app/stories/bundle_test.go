@@ -1,6 +1,7 @@
 package stories
 
 import (
+	"html"
 	"net/url"
 	"slices"
 	"strings"
@@ -123,8 +124,11 @@ func TestABundleIsReviewedOnceLandsInOrderAndIsPromotedAndDeletedAsOne(t *testin
 
 	// A part that is approved alone waits, and a part that is edited needs the whole to be read again.
 	s.Approve(Reviewer1, b.Requests[0]).Expect(200, "waits until the other parts")
+	live := html.UnescapeString(LivePath.FindStringSubmatch(reviewer.Page(page).Body)[1])
+	reviewer.Page(live).Expect(204)
 	s.Amend(Alpha, b.Requests[2], `{"gpus": 3}`).Expect(200)
 	now := s.AwaitBundle(b, "in_review")
+	reviewer.Page(live).Expect(286, "A part has changed since this page was loaded.")
 	s.DecideBundle(Reviewer1, "approve", b, api.Consent{Seal: b.Seal}).Expect(409, "not the current plans")
 	Equal(t, "what is applied before the whole is approved", len(s.Effects()), 0)
 	reviewer.Post(page+"/approve", url.Values{"seal": {now.Seal}}).Expect(303)

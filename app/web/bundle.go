@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"net/http"
-	"strconv"
 
 	"github.com/labstack/echo/v4"
 
@@ -52,11 +51,11 @@ func (s bundleHandlers) bundle(c echo.Context, a access.Actor) error {
 
 // live answers the page's polling: with nothing while the parts are as shown, and otherwise with its new body.
 func (s bundleHandlers) live(c echo.Context, a access.Actor) error {
-	q, err := s.portal.Bundles.Get(c.Request().Context(), a, batchID(c))
+	changed, err := s.portal.Bundles.AwaitChange(c.Request().Context(), a, batchID(c), c.QueryParam("status"))
 	if err != nil {
 		return err
 	}
-	if c.QueryParam("version") == strconv.FormatInt(q.Version(), 10) {
+	if !changed {
 		return c.NoContent(http.StatusNoContent)
 	}
 	v, err := s.read(c, a, true)

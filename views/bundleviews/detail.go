@@ -3,7 +3,6 @@ package bundleviews
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -51,13 +50,13 @@ func (v Detail) livePath() string {
 	if v.Can.Approve || v.Can.Apply {
 		seal = v.SealText()
 	}
-	return page.Location{Path: v.actionPath("live")}.With("version", strconv.FormatInt(v.Version(), 10), "seal", seal)
+	return page.Location{Path: v.actionPath("live")}.With("status", v.Status(), "seal", seal)
 }
 
 // liveTrigger polls faster while Sutler is at work on the parts.
 func (v Detail) liveTrigger() string {
 	if status(v.Request).Tone == ui.Busy {
-		return "every 700ms"
+		return "load, every 700ms"
 	}
 	return "every 2s"
 }

@@ -190,10 +190,12 @@ func (g *Group) Summary() (sum request.Summary) {
 	return sum
 }
 
-// Version changes whenever a member is saved.
-func (g *Group) Version() (sum int64) {
+// Status digests where each member stands. It stays the same through the saves that a reader would not notice.
+func (g *Group) Status() string {
+	digest := sha256.New()
 	for _, r := range g.Members {
-		sum += r.Version
+		// A hash takes every write.
+		_, _ = fmt.Fprintln(digest, r.Current.Number, r.Phase(), r.Seal(), len(r.Current.Approvals), r.Wording().WaitingFor())
 	}
-	return sum
+	return fmt.Sprintf("%.8x", digest.Sum(nil))
 }

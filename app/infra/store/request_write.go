@@ -56,6 +56,9 @@ type savedRequest struct {
 func (s *Store) announce(ctx context.Context, written ...savedRequest) {
 	for _, saved := range written {
 		s.watchers.notify(saved.request.ID)
+		if part := saved.request.Part; part != nil {
+			s.watchers.notify(request.ID(part.Batch))
+		}
 		if s.Observer != nil {
 			s.Observer.Saved(ctx, saved.request, saved.before, saved.news)
 		}

@@ -31,6 +31,11 @@ func (s *Store) Watch(id request.ID) (saved <-chan struct{}, stop func()) {
 	}
 }
 
+// WatchBatch is Watch for any member of a batch. No request has the ID of a batch.
+func (s *Store) WatchBatch(id request.BatchID) (saved <-chan struct{}, stop func()) {
+	return s.Watch(request.ID(id))
+}
+
 func (w *watchers) notify(id request.ID) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

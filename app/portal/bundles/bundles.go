@@ -65,6 +65,38 @@ func (s *Service) Get(ctx context.Context, a access.Actor, id request.BatchID) (
 	return q, nil
 }
 
+// pollWait is short, because what other nodes save is seen only at its end, and a browser has few connections.
+const pollWait = time.Second
+
+// AwaitChange reports whether a page that shows that status is out of date. While Sutler is at work on a member, it waits a moment
+// for that to happen.
+func (s *Service) AwaitChange(ctx context.Context, a access.Actor, id request.BatchID, shown string) (changed bool, err error) {
+	timeUp := time.After(pollWait)
+	for again := true; again; {
+		saved, stop := s.store.WatchBatch(id)
+		q, err := s.Get(ctx, a, id)
+		if err != nil {
+			stop()
+			return false, err
+		}
+		if q.Status() != shown || !slices.ContainsFunc(q.Open(), hasWork) {
+			stop()
+			return q.Status() != shown, nil
+		}
+		select {
+		case <-saved:
+		case <-ctx.Done():
+			again = false
+		case <-timeUp:
+			again = false
+		}
+		stop()
+	}
+	return false, nil
+}
+
+func hasWork(r *request.Request) bool { return r.Next() != request.Wait }
+
 // List is a page of requests for bundles, newest first.
 type List struct {
 	Requests []*bundle.Request
