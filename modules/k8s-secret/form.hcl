@@ -37,7 +37,7 @@ field "key" {
 
 field "value" {
   label  = "Value"
-  help   = "The token or key. Sutler encrypts it at once, and never shows it again. You can replace it later."
+  help   = "Paste the token or the key. You can replace it later."
   secret = true
 }
 
