@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"html"
+	"slices"
 	"testing"
 	"time"
 
@@ -45,7 +46,10 @@ func BenchmarkBundleOfThree(b *testing.B) {
 		b.Run(w.name, func(b *testing.B) {
 			files := benchFiles(b)
 			files["sutler.hcl"] = fmt.Appendf(files["sutler.hcl"], threeIndependentParts, w.kind)
-			s := newBenched(b, "--repo", writeRepo(b, files)).Start()
+			s := newBenched(b, "--repo", writeRepo(b, files))
+			// The server gets its default of four workers. With the two of the other benchmarks, the third part would wait for its turn.
+			s.Args = slices.DeleteFunc(s.Args, func(arg string) bool { return arg == "--workers=2" })
+			s.Start()
 			page, took := s.SignIn(Alpha), timings{}
 			one := func() {
 				r := watch(page, askFor(s, w), "in_review")

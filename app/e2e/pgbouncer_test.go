@@ -31,8 +31,8 @@ func TestPgBouncerCarriesARequestABackupAndARestore(t *testing.T) {
 			Must(t, err)
 			defer func() { _ = direct.Close(t.Context()) }()
 			var listening int
-			const query = `SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND query ~ '^(LISTEN|-- ping)'`
-			Must(t, direct.QueryRow(t.Context(), query).Scan(&listening))
+			const query = `SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name = $1`
+			Must(t, direct.QueryRow(t.Context(), query, store.ListenerName).Scan(&listening))
 			Equal(t, "connections that wait for jobs", min(listening, 1), listeners)
 
 			mustRun(s, "backup", "pooled.zip")

@@ -106,3 +106,6 @@ func explainPooler(err error) error {
 	}
 	return err
 }
+
+// ListenerName is what pg_stat_activity calls the connection that waits for new jobs, unless the database's URL names the application.
+const ListenerName = "sutler listener"

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -151,7 +152,13 @@ func (s *Store) connectPostgres(ctx context.Context, dsn string) error {
 	case bySession:
 		s.write.SetConnMaxIdleTime(5 * time.Second) // An idle connection keeps one of the pooler's from the other nodes.
 	}
-	s.listeners, err = pgxpool.New(context.WithoutCancel(ctx), dsn) // It connects only once jobs are run.
+	listening, err := pgxpool.ParseConfig(dsn)
+	if err != nil {
+		return err
+	}
+	parameters := listening.ConnConfig.RuntimeParams
+	parameters["application_name"] = cmp.Or(parameters["application_name"], ListenerName)
+	s.listeners, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), listening) // It connects only once jobs are run.
 	if err != nil {
 		return err
 	}
