@@ -88,6 +88,9 @@ func (v Detail) waitingFor() string {
 	if v.Queued() {
 		return "Sutler is busy with other requests. It will work out what this one would change as soon as it can."
 	}
+	if v.Phase() == request.Planning && v.Unresolved() && v.Delay() == (request.Delay{}) {
+		return "It takes an output of another resource. Sutler makes its plan as soon as that value is known."
+	}
 	return v.Wording().WaitingFor()
 }
 

@@ -46,6 +46,8 @@ type Abilities struct {
 	Approve, Apply, Reject, Cancel, Retry, Undo, Delete, Extend bool
 	// Confirms is true if the approval or the apply needs the bundle's name typed.
 	Confirms bool
+	// OnlyShares is true if the approval is only an owner's agreement to share a resource, which comes before any plan.
+	OnlyShares bool
 	// Refusal tells an approver why a request that is in review is not theirs to approve.
 	Refusal string
 	// StepUp says why a reviewer has to sign in again before they approve or apply.
@@ -102,6 +104,7 @@ func (s *Service) abilities(a access.Actor, q *bundle.Request, standing bundle.S
 	}
 	consented, refusal := approving.members(a, g)
 	can.Approve = refusal == nil
+	can.OnlyShares = can.Approve && !slices.ContainsFunc(consented, func(r *request.Request) bool { return !r.AwaitsOwners() })
 	if !can.Approve && g.FirstIn(request.InReview) == nil {
 		consented, _ = applying.members(a, g) // Without any, there is no button.
 		can.Apply = len(consented) > 0

@@ -3,9 +3,11 @@ package bundles
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sutler-portal/sutler/app/core/bundle"
 	"github.com/sutler-portal/sutler/app/core/fault"
+	"github.com/sutler-portal/sutler/app/portal/requests"
 )
 
 // sharedFields are asked for once, and handed to every part.
@@ -14,13 +16,16 @@ var sharedFields = []string{"reason", "ticket", "expires_at", "environment", "co
 // IsShared reports whether a part's problem is about a field of the whole submission.
 func IsShared(p fault.Problem) bool { return !p.InValues && slices.Contains(sharedFields, p.Field) }
 
+// partPrefix begins a message about one part.
+const partPrefix = `Part "`
+
 // inPart makes a part's fault say which part it is about. A problem with a value gets the field PART.FIELD.
 func inPart(part bundle.Part, err error) error {
 	f := fault.From(err)
 	if f.Kind == fault.KindInternal {
 		return err
 	}
-	prefix := `Part "` + part.Label + `": `
+	prefix := partPrefix + part.Label + `": `
 	problems := slices.Clone(f.Problems)
 	for i, p := range problems {
 		switch {
@@ -53,7 +58,8 @@ func (r *refusals) add(part bundle.Part, err error) error {
 	case fault.KindInvalid:
 		for _, p := range f.Problems {
 			told := func(other fault.Problem) bool {
-				return !p.InValues && !other.InValues && other.Field == p.Field && p.Field != ""
+				ofAnotherPart := p.Field == requests.TargetField && strings.HasPrefix(other.Message, partPrefix) // Each has its own target.
+				return !p.InValues && !other.InValues && other.Field == p.Field && p.Field != "" && !ofAnotherPart
 			}
 			if !slices.ContainsFunc(r.problems, told) {
 				r.problems = append(r.problems, p)

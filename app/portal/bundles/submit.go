@@ -128,6 +128,10 @@ func (s *Service) submit(ctx context.Context, a access.Actor, sub Submission, on
 // addPart checks one part's submission, and adds its request to the draft.
 func (s *Service) addPart(ctx context.Context, a access.Actor, d *draft, part PartSubmission) error {
 	sub := part.Submission
+	sub.PartSlots = map[request.ResourceID]request.Slot{}
+	for _, r := range d.Members {
+		sub.PartSlots[r.Resource] = r.Slot
+	}
 	if sub.Until != "" && d.until != "" {
 		sub.Until = d.until
 	}

@@ -29,6 +29,13 @@ func (o Offer) BrowseBundles(words string) []BundleOffer {
 	return slices.DeleteFunc(slices.Clone(o.Bundles), func(b BundleOffer) bool { return !matches("bundle", b.Name, b.Label, b.Description) })
 }
 
+// canRecordWires is false for a part that takes another's output in a JSON map, which has no comments to record a reference in.
+// The part's kind has to be on offer in the environment.
+func canRecordWires(c *catalog.Catalog, part settings.Part, environment string) bool {
+	shared := c.Kind(part.Kind).Shared[environment]
+	return len(part.Wires) == 0 || shared == nil || shared.Entries.HasComments()
+}
+
 func offeredBundles(c *catalog.Catalog, kinds []KindOffer) (list []BundleOffer) {
 	placesOf := map[string][]Place{}
 	for _, kind := range kinds {
@@ -39,7 +46,9 @@ func offeredBundles(c *catalog.Catalog, kinds []KindOffer) (list []BundleOffer) 
 			isHere := func(other Place) bool {
 				return other.Team == place.Team && other.Environment.Name == place.Environment.Name
 			}
-			return slices.ContainsFunc(b.Parts, func(part settings.Part) bool { return !slices.ContainsFunc(placesOf[part.Kind], isHere) })
+			return slices.ContainsFunc(b.Parts, func(part settings.Part) bool {
+				return !slices.ContainsFunc(placesOf[part.Kind], isHere) || !canRecordWires(c, part, place.Environment.Name)
+			})
 		}
 		places := slices.DeleteFunc(slices.Clone(placesOf[b.Parts[0].Kind]), lacksPart)
 		if b.Broken == nil && len(places) > 0 {

@@ -116,8 +116,9 @@ func (s *Service) sortIntoTrays(ctx context.Context, a access.Actor, q InboxQuer
 	inbox := Inbox{Counts: map[Tray]int{}, Overflows: len(open) > InboxLimit}
 	var inTray []*request.Request
 	counted := map[inboxEntry]bool{}
+	inReview := batchesInReview(open)
 	for _, r := range open[:min(len(open), InboxLimit)] {
-		if r.Turn() == request.SutlersTurn || awaitsOtherPlans(r) {
+		if r.Turn() == request.SutlersTurn || awaitsOtherPlans(r) || applyComesLater(r, inReview) {
 			continue
 		}
 		tray := trayOf(a, r)
@@ -166,6 +167,22 @@ func firstOfEachEntry(tray []*request.Request) []*request.Request {
 // awaitsOtherPlans reports that nobody is asked to review the request yet, because its batch lacks another member's plan.
 func awaitsOtherPlans(r *request.Request) bool {
 	return r.Membership().DecidedTogether() && r.Phase() == request.InReview && r.Part.Wait.Cause == request.ForOtherPlans
+}
+
+// batchesInReview names the batches of which one of the requests is a member in review.
+func batchesInReview(open []*request.Request) map[request.BatchID]bool {
+	batches := map[request.BatchID]bool{}
+	for _, r := range open {
+		if r.Part != nil && r.Phase() == request.InReview {
+			batches[r.Part.Batch] = true
+		}
+	}
+	return batches
+}
+
+// applyComesLater reports that the request waits for Apply, which its batch's page offers only once the other members are approved.
+func applyComesLater(r *request.Request, inReview map[request.BatchID]bool) bool {
+	return r.Part != nil && (inReview[r.Part.Batch] || r.Part.Wait.Cause == request.ForOtherPlans) && r.Review().CanOrderApply() == nil
 }
 
 // belongsInInbox keeps out of an approver's inbox what no longer asks them, and the failures, which are the platform team's.

@@ -25,11 +25,14 @@ type linker struct {
 	had, kept []request.Link
 	// wired are set by a bundle.
 	wired []request.Link
+	// partSlots are those of the bundle's parts that are not stored yet.
+	partSlots map[request.ResourceID]request.Slot
 }
 
 // readLinks tells the form which fields take another resource's output, and gives it each output that the team may have already.
 func (vr validator) readLinks(ctx context.Context, a access.Actor, sub Submission, v *Validation) error {
 	l := linker{Validation: v, store: vr.store, actor: a, had: v.Draft.Applied.Links(), kept: v.base.Links(), wired: sub.Wired}
+	l.partSlots = sub.PartSlots
 	if err := l.followTransfers(ctx); err != nil {
 		return err
 	}
@@ -149,7 +152,7 @@ func (l linker) whyNot(ctx context.Context, link request.Link, target store.Targ
 	case target.ID == own:
 		return request.WhyCycle(own, own), nil
 	case target.Resource == nil && mayWait:
-		return "", nil
+		return l.whyNotComing(rule, target), nil
 	case target.Resource == nil:
 		return l.whyMissing(link), nil
 	case !l.main.Catalog.HasTeam(target.ID.Team):
@@ -157,7 +160,7 @@ func (l linker) whyNot(ctx context.Context, link request.Link, target store.Targ
 	case target.Leaving():
 		return request.WhyLeaving(target.ID), nil
 	case rule != nil && rule.SameTarget && l.targetOf(*target.Resource) != l.currentTarget():
-		return fmt.Sprintf("%s is in another target than this resource. Both have to be in the same one.", target.ID), nil
+		return whyOtherTarget(target.ID), nil
 	}
 	if _, published := target.Resource.Output(link.Output); !published {
 		return request.WhyNoOutput(link), nil
@@ -167,6 +170,22 @@ func (l linker) whyNot(ctx context.Context, link request.Link, target store.Targ
 		return request.WhyCycle(own, target.ID), err
 	}
 	return "", err
+}
+
+// whyNotComing is whyNot for another part of the same bundle, which does not exist yet.
+func (l linker) whyNotComing(rule *forms.Reference, target store.Target) string {
+	slot, known := l.partSlots[target.ID]
+	if !known && target.Open != nil {
+		slot, known = target.Open.Slot, true
+	}
+	if known && rule != nil && rule.SameTarget && l.main.Catalog.TargetName(target.ID, slot.Target) != l.currentTarget() {
+		return whyOtherTarget(target.ID)
+	}
+	return ""
+}
+
+func whyOtherTarget(id request.ResourceID) string {
+	return id.String() + " is in another target than this resource. Both have to be in the same one."
 }
 
 func (l linker) targetOf(resource request.Resource) string {

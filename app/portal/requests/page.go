@@ -52,7 +52,7 @@ type RequestPage struct {
 
 // Queued reports that the plan has not begun, because no worker is free.
 func (p RequestPage) Queued() bool {
-	awaitsPlan := p.Phase() == request.Planning && p.Current.Plan == nil && p.Current.RunsEngine()
+	awaitsPlan := p.Phase() == request.Planning && p.Current.Plan == nil && p.Current.RunsEngine() && !p.Unresolved()
 	running := len(p.Logs) > 0 && p.Logs[0].Result == request.Running
 	return awaitsPlan && !running && p.Backoff == nil
 }

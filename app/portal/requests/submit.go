@@ -58,6 +58,8 @@ type Submission struct {
 	SecretFields []string `json:",omitempty"`
 	// Wired are the fields that a bundle fills with outputs of its other parts, which need not exist yet.
 	Wired []request.Link `json:",omitempty"`
+	// PartSlots are the slots of the bundle's earlier parts, which say what targets those go in.
+	PartSlots map[request.ResourceID]request.Slot `json:"-"`
 	// Start are values that a bundle fills the form in with. They are laid over those of the Source.
 	Start tfvars.Values `json:"-"`
 	// LeavingWith are resources that are deleted along with this one, and so do not keep it in use.
