@@ -44,15 +44,17 @@ func TestAsRootAFullDiskDelaysWorkAndCorruptsNothing(t *testing.T) {
 	s.Start().MakeTokens()
 	approved, applying := s.InReview("dev/alpha/note/two", `{}`), startHeldApply(s)
 
-	// The apply ends, and can save neither its state nor its log.
+	// The apply ends, and neither its result nor its log can be saved.
 	ballast := fillDisk(s)
 	s.Probe("/readyz").Expect(503, "the disk is nearly full")
-	s.Engine.Release("apply")
-	Eventually(t, "the state is refused", func() bool {
-		s.Call(Alpha, "POST", "/requests/"+approved.ID+"/comment", api.Comment{Text: strings.Repeat("use up the log's spare pages ", 60) + rand.Text()})
-		return strings.Contains(s.Read("server.log"), "disk is full")
+	// SQLite's log has spare pages. They have to be gone before the apply ends, or it could still save its result in them.
+	Eventually(t, "the database is full", func() bool {
+		return s.Call(Alpha, "POST", "/requests/"+approved.ID+"/comment", api.Comment{Text: rand.Text()}).Status == 500
 	})
+	Contains(t, s.Read("server.log"), "disk is full")
 	s.Call(Alpha, "POST", "/requests", s.Submission("create", "dev/alpha/note/three", `{}`)).Expect(500)
+	s.Engine.Release("apply")
+	Eventually(t, "the apply has done its work", func() bool { return len(s.Effects()) == 1 })
 
 	// With a little room the database works again. No run begins on so little.
 	Must(t, os.Truncate(ballast, 90<<20))
