@@ -219,6 +219,7 @@ func TestAFailedPartStopsThoseAfterItUntilItIsRetriedOrTheWholeIsUndone(t *testi
 	next := alpha.Post(page+"/undo", url.Values{"reason": {"It does not work"}, "confirm": {"churn"}}).Expect(303).Header.Get("Location")
 	undo := s.AwaitBundle(api.Bundle{ID: strings.TrimPrefix(next, "/bundles/")}, "in_review")
 	Equal(t, "the parts of the undo", PhasesOf(undo), "api:in_review data:in_review")
+	Equal(t, "the reason of the undo", undo.Reason, "It does not work")
 	b = s.AwaitBundle(b, "cancelled")
 	Equal(t, "what undoes it", b.UndoneBy, undo.ID)
 	s.DecideBundle(Alpha, "undo", b, api.BundleRemoval{Reason: "Again", Confirm: "churn"}).Expect(409, "already")

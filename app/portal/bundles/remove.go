@@ -103,6 +103,7 @@ func (s *Service) undo(ctx context.Context, a access.Actor, id request.BatchID, 
 	if err != nil {
 		return nil, err
 	}
+	d.Reason = input.Note("reason", removal.Reason, new(input.Problems)) // A member that is reverted has the reason that it was made with.
 	u := undoing{by: d.ID, act: d.Asked, seen: map[request.ID]progress{}, reverts: map[request.ID]transition{}}
 	wrong := refusals{problems: removal.problems(q.Bundle)}
 	for i, r := range slices.Backward(q.Members) {
